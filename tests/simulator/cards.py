@@ -1,0 +1,52 @@
+"""Cards, what they count, and the shoe they come from. A card is text such as `AS` or `TD`."""
+
+RANKS = "A23456789TJQK"
+DECK = [rank + suit for suit in "SHDC" for rank in RANKS]
+PIPS = {card: min(RANKS.index(card[0]) + 1, 10) for card in DECK}
+
+
+def count(cards):
+    """Return the best total, and whether an ace counts 11 in it."""
+    pips = [PIPS[card] for card in cards]
+    hard = sum(pips)
+    if hard <= 11 and 1 in pips:
+        return hard + 10, True
+    return hard, False
+
+
+def total(cards):
+    return count(cards)[0]
+
+
+def is_natural(cards):
+    return len(cards) == 2 and {PIPS[cards[0]], PIPS[cards[1]]} == {1, 10}
+
+
+class Shoe:
+    def __init__(self, decks, continuous, rng):
+        self.number = 0
+        self._cards = DECK * decks
+        self._continuous = continuous
+        self._random = rng.random
+        # A full table with splits can need most of a deck, so the cut card never lies deeper.
+        self._behind_cut_card = max(52, len(self._cards) // 4)
+        self.left = 0
+
+    def prepare(self):
+        """Get ready for a round. Return the card burnt if this begins a new shoe."""
+        if self._continuous:
+            self.number, self.left = 1, len(self._cards)
+        elif self.left < self._behind_cut_card:
+            self.number, self.left = self.number + 1, len(self._cards)
+            return self.draw()
+        return None
+
+    def draw(self):
+        # Shuffling one card at a time makes a shuffle free, which a continuous shuffler needs.
+        if not self.left:
+            raise RuntimeError("the shoe ran out in the middle of a round")
+        cards = self._cards
+        pick = int(self._random() * self.left)
+        self.left = last = self.left - 1
+        cards[pick], cards[last] = cards[last], cards[pick]
+        return cards[last]

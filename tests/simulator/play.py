@@ -1,0 +1,174 @@
+"""Deal one round and play it out, lawfully."""
+
+from . import side_bets, strategy
+from .cards import PIPS, count, is_natural
+from .settle import settle
+from .table import Bet, Hand
+
+# With fewer cards left than this nobody splits, so that even a single deck lasts the round.
+CARDS_FOR_A_SPLIT = 30
+
+
+def play(round_):
+    table = round_.table
+    _deal(round_)
+    if table.rng.random() < 0.002:
+        _call_misdeal(round_)
+    else:
+        if table.rules.hole_card != "none":
+            round_.dealer_cards.append(table.shoe.draw())
+        _play_seats(round_)
+        _play_dealer(round_)
+    settle(round_)
+
+
+def void_a_hand(round_):
+    """Void one hand lawfully, and say whether there was one.
+
+    The log does not tell when a hand was voided, so only one that has not lost by the dealer's
+    last card is beyond suspicion.
+    """
+    for _, hand, bet in round_.bets():
+        if hand.plain and len(hand.cards) == 2 and bet.result in ("win", "standoff") and hand.live:
+            hand.void = True
+            hand.decisions.clear()
+            settle(round_)
+            return True
+    return False
+
+
+def split(seat, hand, shoe):
+    """Move the hand's second card to a new hand, and deal the old one another."""
+    bets = [Bet(bet.player, bet.stake) for bet in hand.bets if not bet.declined_split]
+    other = Hand(len(seat.hands) + 1, [hand.cards.pop()], bets, split=True)
+    seat.hands.append(other)
+    hand.split = True
+    hand.split_off.append(other)
+    hand.cards.append(shoe.draw())
+    return other
+
+
+def _deal(round_):
+    shoe = round_.table.shoe
+    round_.burnt = shoe.prepare()
+    round_.shoe_number = shoe.number
+    for seat in round_.seats:
+        seat.hands[0].cards.append(shoe.draw())
+    round_.dealer_cards.append(shoe.draw())
+    for seat in round_.seats:
+        seat.hands[0].cards.append(shoe.draw())
+
+
+def _call_misdeal(round_):
+    round_.void = True
+    for _, hand in round_.hands():
+        hand.void = True
+
+
+def _play_seats(round_):
+    table, up_card = round_.table, round_.dealer_cards[0]
+    for seat in round_.seats:
+        if table.side_bets:
+            seat.hands[0].bets[0].sides = side_bets.place(table.rng)
+        _make_early_offers(table, seat.hands[0], up_card)
+    if table.rules.peeks_under(up_card) and is_natural(round_.dealer_cards):
+        return
+    for seat in round_.seats:
+        # A split appends to the list, and so the new hand gets its turn.
+        for hand in seat.hands:
+            if not hand.decisions and not hand.blackjack:
+                _play_hand(table, seat, hand, PIPS[up_card])
+
+
+def _make_early_offers(table, hand, up_card):
+    """Even money, early surrender and insurance: all that comes before a peek."""
+    rules, rng = table.rules, table.rng
+    if rules.offers_even_money(up_card) and hand.blackjack and rng.random() < 0.4:
+        hand.decisions.append("even-money")
+    elif rules.surrender == "early" and _surrenders(hand, PIPS[up_card], rng):
+        hand.decisions.append("surrender")
+    elif rules.insurance and PIPS[up_card] == 1:
+        for bet in hand.bets:
+            if rng.random() < 0.25:
+                half = (bet.stake + 1) // 2
+                bet.insurance = half if rng.random() < 0.8 else min(half, 200)
+
+
+def _surrenders(hand, up, rng):
+    return strategy.wants_surrender(*count(hand.cards), up, rng)
+
+
+def _play_hand(table, seat, hand, up):
+    rules, rng, cards = table.rules, table.rng, hand.cards
+    if len(cards) == 1:
+        cards.append(table.shoe.draw())
+    while _splits(table, seat, hand, up):
+        if not hand.split and not table.plain_doubles:
+            for behind in hand.bets[1:]:
+                behind.declined_split = rng.random() < 0.3
+        split(seat, hand, table.shoe)
+    if hand.split_ace and not rules.hit_split_aces:
+        return
+    if rules.surrender == "late" and not hand.split and _surrenders(hand, up, rng):
+        hand.decisions.append("surrender")
+        return
+    points, soft = count(cards)
+    # Houses that let a split ace draw differ on whether it may double, so nobody asks.
+    may_double = rules.may_double(cards, hand.split) and not hand.split_ace
+    if may_double and strategy.wants_double(points, soft, up, rng):
+        _double(table, hand)
+        return
+    while strategy.wants_card(points, soft, up, rng):
+        hand.decisions.append("hit")
+        cards.append(table.shoe.draw())
+        points, soft = count(cards)
+    # The closing stand is optional in a log, and some go unwritten.
+    if points < 21 and rng.random() < 0.9:
+        hand.decisions.append("stand")
+
+
+def _splits(table, seat, hand, up):
+    if not table.rules.may_split(hand.cards, len(seat.hands)):
+        return False
+    # After a resplit a hand log no longer shows which two cards a side bet was decided on.
+    if hand.split and seat.hands[0].bets[0].sides:
+        return False
+    enough_cards = table.shoe.left >= CARDS_FOR_A_SPLIT
+    return enough_cards and strategy.wants_split(hand.cards[0], up, table.rng)
+
+
+def _double(table, hand):
+    hand.decisions.append("double")
+    hand.cards.append(table.shoe.draw())
+    for bet in hand.bets:
+        bet.double = bet.stake
+        if table.plain_doubles:
+            continue
+        if bet is not hand.bets[0] and table.rng.random() < 0.3:
+            bet.double = 0
+        elif table.rules.double_for_less and table.rng.random() < 0.3:
+            bet.double = bet.stake // 2
+
+
+def _play_dealer(round_):
+    table, cards = round_.table, round_.dealer_cards
+    must_finish = round_.has_live_hand() or round_.has_bust_bet()
+    if len(cards) == 1 and (must_finish or _needs_second_card(round_)):
+        cards.append(table.shoe.draw())
+    while table.rules.dealer_must_draw(cards) and (must_finish or table.rng.random() < 0.4):
+        cards.append(table.shoe.draw())
+
+
+def _needs_second_card(round_):
+    """Whether any money turns on a dealer's blackjack."""
+    rules = round_.table.rules
+    if PIPS[round_.dealer_cards[0]] not in (1, 10):
+        return False
+    return any(
+        bet.insurance
+        or (hand.blackjack and "even-money" not in hand.decisions)
+        or (rules.surrender == "late" and "surrender" in hand.decisions)
+        # Under this rule a dealer's blackjack gives back even busted doubles and splits.
+        or (rules.dealer_blackjack_takes == "original" and (hand.split or bet.double))
+        for _, hand, bet in round_.bets()
+    )

@@ -1,0 +1,97 @@
+"""Run the pit for a number of hands, and keep both its logs and the truth about them."""
+
+from datetime import datetime
+from functools import cached_property, partial
+from random import Random
+
+from .cards import Shoe
+from .event_log import event_rows
+from .faults import LOG_FAULTS, Planter
+from .hand_log import hand_rows
+from .money import decimal
+from .pit import open_rounds
+from .play import play, void_a_hand
+from .rules import Rules
+from .table import Table
+
+OPENING_TIME = datetime(2026, 3, 14, 18)
+LAWFUL_VOID_RATE = 0.005
+
+
+class Shift:
+    """Simulated play: `rows`, `events`, what was `planted`, and what was over- and underpaid."""
+
+    def __init__(self, deal_rounds, plain_doubles):
+        self._deal_rounds = deal_rounds
+        self._plain_doubles = plain_doubles
+        self.rows, self.planted, errors = [], [], []
+        for round_ in deal_rounds():
+            self.rows += round_.rows
+            self.planted += round_.planted
+            errors += round_.errors
+        self.overpaid = decimal(sum(error for error in errors if error > 0))
+        self.underpaid = decimal(sum(-error for error in errors if error < 0))
+
+    @cached_property
+    def events(self):
+        """The same play as an event log, which shows only `PLAY_FAULTS` and `EVENT_FAULTS`."""
+        if not self._plain_doubles:
+            raise ValueError("an event log cannot state a double's amount: pass plain_doubles=True")
+        # Dealing again from the seed spares a hand-log run from keeping every round in memory.
+        return event_rows(self._deal_rounds())
+
+
+def simulate(
+    hands,
+    *,
+    seed,
+    rules=None,
+    tables=2,
+    fault_rate=0.0,
+    faults=None,
+    side_bets=False,
+    dealers=4,
+    players=30,
+    start=OPENING_TIME,
+    favour=None,
+    plain_doubles=False,
+):
+    """Deal whole rounds until the hand log has at least `hands` rows.
+
+    `rules` is a dict shaped like a rules file. `fault_rate` is the share of rounds that get one
+    of `faults`. `favour=(dealer, player, share)` has that dealer leave that share of the player's
+    losing bets standing. With `plain_doubles` every bet follows each double and split in full.
+    """
+    house = {f"BJ{n}": Rules.for_table(rules or {}, f"BJ{n}") for n in range(1, tables + 1)}
+    new_planter = partial(
+        Planter, sorted(set(LOG_FAULTS if faults is None else faults)), fault_rate, favour
+    )
+
+    def deal_rounds():
+        rng = Random(seed)
+        pit = [
+            Table(
+                name,
+                own,
+                Shoe(own.decks, own.continuous_shuffler, rng),
+                rng,
+                side_bets,
+                plain_doubles,
+            )
+            for name, own in house.items()
+        ]
+        return _deal(open_rounds(pit, dealers, players, start, rng), hands, new_planter(rng), rng)
+
+    return Shift(deal_rounds, plain_doubles)
+
+
+def _deal(rounds, hands, planter, rng):
+    while hands > 0:
+        round_ = next(rounds)
+        play(round_)
+        voided = round_.void or (rng.random() < LAWFUL_VOID_RATE and void_a_hand(round_))
+        planter.visit(round_, spare=voided)
+        if round_.rows is None:
+            round_.rows = hand_rows(round_)
+        hands -= len(round_.rows)
+        yield round_
