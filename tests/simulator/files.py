@@ -3,6 +3,7 @@
 import csv
 import json
 from decimal import InvalidOperation
+from pathlib import Path
 from random import Random
 
 from .money import cents, text
@@ -13,7 +14,7 @@ def write_csv(rows, path, *, columns=None, shuffle_seed=None):
     rows = list(rows)
     if shuffle_seed is not None:
         Random(shuffle_seed).shuffle(rows)
-    with open(path, "w", newline="", encoding="utf-8") as file:
+    with Path(path).open("w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(
             file, list(columns or rows[0]), extrasaction="ignore", lineterminator="\n"
         )
