@@ -1,0 +1,23 @@
+"""The one error that users and programs are meant to see."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from auditor.phrases import Phrase
+
+
+class AuditError(Exception):
+    """The audit could not be carried out. The message names the cause and the remedy."""
+
+    def __init__(self, phrase: Phrase) -> None:
+        super().__init__(phrase)
+        self._phrase = phrase
+
+
+def reason(error: AuditError) -> Phrase:
+    """What an error says, for wording in the reader's language."""
+    return error._phrase
+
+
+def nearest(mistyped: str, valid: Iterable[str]) -> str:
+    return get_close_matches(mistyped.lower(), list(valid), n=1, cutoff=0)[0]

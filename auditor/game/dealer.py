@@ -1,0 +1,89 @@
+"""The dealer's draw, in which he has no choice."""
+
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from auditor.game.rules import Rules
+from auditor.game.totals import BEST, Total, is_ace_and_ten, total
+from auditor.vocabulary import ACE, TEN, Values
+
+STANDS_ON = 17
+
+
+class End(NamedTuple):
+    """Where the dealer's hand ended."""
+
+    points: int
+    blackjack: bool = False
+
+    @property
+    def bust(self) -> bool:
+        return self.points > BEST
+
+
+BLACKJACK = End(BEST, blackjack=True)
+_BUST = End(BEST + 1)
+
+
+class Draw(NamedTuple):
+    """The dealer's cards as the rules read them."""
+
+    counted: int
+    """How many of the cards count. Any others were drawn on a standing total, and are burnt."""
+    total: Total
+    """Of the cards that count."""
+    ends: frozenset[End]
+    """The one end of a finished hand, or each end that an unfinished one could still reach."""
+    as_laid: End | None
+    """The total of all his cards, if he drew too many."""
+
+    @property
+    def finished(self) -> bool:
+        return len(self.ends) == 1
+
+
+def must_draw(so_far: Total, rules: Rules) -> bool:
+    if so_far.points == STANDS_ON:
+        return so_far.soft and rules.dealer_hits_soft_17
+    return so_far.points < STANDS_ON
+
+
+def peeks_under(up_card: int, rules: Rules) -> bool:
+    if up_card == ACE:
+        return rules.hole_card in ("peek", "peek-ace")
+    return up_card == TEN and rules.hole_card == "peek"
+
+
+@lru_cache(maxsize=1 << 16)
+def follow_draw(values: Values, rules: Rules, play_went_on: bool = False) -> Draw:
+    """Read the dealer's cards, up-card first, however few or many they are."""
+    counted = 0
+    while counted < len(values) and must_draw(total(values[:counted]), rules):
+        counted += 1
+    lawful = values[:counted]
+    reached = total(lawful)
+    if must_draw(reached, rules):
+        ends = _ends_within_reach(reached, rules)
+        if _could_become_blackjack(lawful, rules, play_went_on):
+            ends |= {BLACKJACK}
+    else:
+        ends = frozenset({End(reached.points, is_ace_and_ten(lawful))})
+    as_laid = End(total(values).points) if counted < len(values) else None
+    return Draw(counted, reached, ends, as_laid)
+
+
+def _could_become_blackjack(values: Values, rules: Rules, play_went_on: bool) -> bool:
+    if values not in ((), (ACE,), (TEN,)):
+        return False
+    # A dealer who peeks and finds a blackjack ends the round there.
+    return not (values and play_went_on and peeks_under(values[0], rules))
+
+
+@cache
+def _ends_within_reach(so_far: Total, rules: Rules) -> frozenset[End]:
+    if not must_draw(so_far, rules):
+        return frozenset({_BUST if so_far.points > BEST else End(so_far.points)})
+    held = (ACE, so_far.points - 11) if so_far.soft else (so_far.points,)
+    return frozenset().union(
+        *(_ends_within_reach(total((*held, card)), rules) for card in range(ACE, TEN + 1))
+    )

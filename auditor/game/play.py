@@ -1,0 +1,193 @@
+"""The player's side: how a hand was played, and whether the house rules allow it."""
+
+from collections.abc import Collection
+from enum import Enum, auto
+from functools import lru_cache
+from typing import NamedTuple
+
+from auditor.game.rules import Rules
+from auditor.game.totals import BEST, is_ace_and_ten, total
+from auditor.vocabulary import ACE, TEN, Decision, Decisions, Result, Values, could_be_one_rank
+
+_DRAWS = (Decision.HIT, Decision.DOUBLE)
+_CLOSES = (Decision.STAND, Decision.DOUBLE, Decision.SURRENDER, Decision.EVEN_MONEY)
+
+
+class State(Enum):
+    STANDS = auto()
+    BLACKJACK = auto()
+    BUST = auto()
+    SURRENDERED = auto()
+    EVEN_MONEY = auto()
+
+
+class Finish(NamedTuple):
+    """All that settlement needs to know of a hand."""
+
+    state: State
+    points: int
+
+
+class Fault(Enum):
+    CARD_AFTER_BUST = auto()
+    # The decisions do not explain the cards.
+    DRAWS_DIFFER = auto()
+    PLAYED_ON = auto()
+    # The house rules forbid the play.
+    BLACKJACK_DREW = auto()
+    SPLIT_ACE_DREW = auto()
+    NOT_FIRST_DECISION = auto()
+    DOUBLE_TOTAL = auto()
+    DOUBLE_AFTER_SPLIT = auto()
+    DOUBLE_FOR_MORE = auto()
+    DOUBLE_FOR_LESS = auto()
+    SURRENDER_NOT_OFFERED = auto()
+    SURRENDER_AFTER_SPLIT = auto()
+    EVEN_MONEY_NO_BLACKJACK = auto()
+    EVEN_MONEY_NOT_OFFERED = auto()
+    SPLIT_NOT_OFFERED = auto()
+    SPLIT_NO_PAIR = auto()
+    SPLIT_TOO_OFTEN = auto()
+    ACES_RESPLIT = auto()
+
+
+class Play(NamedTuple):
+    finish: Finish
+    doubled: bool
+    fault: Fault | None
+    """The first thing wrong with the play. The money is still judged as it was played."""
+
+
+def recorded_decisions(written: Decisions, double_staked: bool, result: Result | None) -> Decisions:
+    """The decisions that a row records, in its decisions cell or in another."""
+    if double_staked and Decision.DOUBLE not in written:
+        # Some logs write the double's card as a hit and leave the double to its own column.
+        last = max((at for at, made in enumerate(written) if made is Decision.HIT), default=None)
+        if last is None:
+            splits = tuple(made for made in written if made is Decision.SPLIT)
+            return (*splits, Decision.DOUBLE, *written[len(splits) :])
+        return (*written[:last], Decision.DOUBLE, *written[last + 1 :])
+    if not written and result is Result.SURRENDER:
+        return (Decision.SURRENDER,)
+    return written
+
+
+@lru_cache(maxsize=1 << 17)
+def follow_play(values: Values, decisions: Decisions, split: bool, rules: Rules) -> Play:
+    """Replay a hand of two cards or more. No decisions at all are not held against the cards."""
+    moves = _moves(decisions)
+    fault = (
+        _bust_fault(values)
+        or (_record_fault(values, moves) if decisions else None)
+        or _draw_fault(values, split, rules)
+        or _move_fault(values, moves, split, rules)
+    )
+    return Play(_finish(values, moves, split), Decision.DOUBLE in moves, fault)
+
+
+def _moves(decisions: Decisions) -> Decisions:
+    """The decisions without the splits that lead them and the stand that may close them."""
+    moves = list(decisions)
+    while moves and moves[0] is Decision.SPLIT:
+        del moves[0]
+    while moves and moves[-1] is Decision.STAND:
+        del moves[-1]
+    return tuple(moves)
+
+
+def _finish(values: Values, moves: Decisions, split: bool) -> Finish:
+    points = total(values).points
+    if points > BEST:
+        return Finish(State.BUST, points)
+    if Decision.SURRENDER in moves:
+        return Finish(State.SURRENDERED, points)
+    if Decision.EVEN_MONEY in moves:
+        return Finish(State.EVEN_MONEY, points)
+    blackjack = is_ace_and_ten(values) and not split
+    return Finish(State.BLACKJACK if blackjack else State.STANDS, points)
+
+
+def _bust_fault(values: Values) -> Fault | None:
+    return Fault.CARD_AFTER_BUST if total(values[:-1]).points > BEST else None
+
+
+def _record_fault(values: Values, moves: Decisions) -> Fault | None:
+    if sum(move in _DRAWS for move in moves) != len(values) - 2:
+        return Fault.DRAWS_DIFFER
+    closed_early = any(move in _CLOSES for move in moves[:-1])
+    chose_after_bust = total(values).points > BEST and moves[-1] not in _DRAWS
+    return Fault.PLAYED_ON if closed_early or chose_after_bust else None
+
+
+def _draw_fault(values: Values, split: bool, rules: Rules) -> Fault | None:
+    if len(values) == 2:
+        return None
+    if not split and is_ace_and_ten(values[:2]):
+        return Fault.BLACKJACK_DREW
+    if split and values[0] == ACE and not rules.hit_split_aces:
+        return Fault.SPLIT_ACE_DREW
+    return None
+
+
+def _move_fault(values: Values, moves: Decisions, split: bool, rules: Rules) -> Fault | None:
+    if any(move is not Decision.HIT for move in moves[1:]):
+        return Fault.NOT_FIRST_DECISION
+    match moves:
+        case (Decision.DOUBLE,):
+            return _double_fault(values[:2], split, rules)
+        case (Decision.SURRENDER,) if rules.surrender == "none":
+            return Fault.SURRENDER_NOT_OFFERED
+        case (Decision.SURRENDER,) if split:
+            return Fault.SURRENDER_AFTER_SPLIT
+        case (Decision.EVEN_MONEY,) if split or not is_ace_and_ten(values):
+            return Fault.EVEN_MONEY_NO_BLACKJACK
+    return None
+
+
+def _double_fault(first_two: Values, split: bool, rules: Rules) -> Fault | None:
+    if split and not rules.double_after_split:
+        return Fault.DOUBLE_AFTER_SPLIT
+    totals = {"any": range(2, 21), "9-11": range(9, 12), "10-11": range(10, 12), "none": range(0)}
+    return None if sum(first_two) in totals[rules.double_on] else Fault.DOUBLE_TOTAL
+
+
+def double_stake_fault(bet: int, double: int, rules: Rules) -> Fault | None:
+    """A double of 0 is no fault: one who bets behind may decline it."""
+    if double > bet:
+        return Fault.DOUBLE_FOR_MORE
+    return Fault.DOUBLE_FOR_LESS if 0 < double < bet and not rules.double_for_less else None
+
+
+def even_money_fault(finish: Finish, up_card: int, rules: Rules) -> Fault | None:
+    offered_against = {"ace": (ACE,), "ace-or-ten": (ACE, TEN), "none": ()}[rules.even_money]
+    if finish.state is State.EVEN_MONEY and up_card not in offered_against:
+        return Fault.EVEN_MONEY_NOT_OFFERED
+    return None
+
+
+def split_fault(ranks: Collection[int], hands: int, rules: Rules) -> Fault | None:
+    """Judge a seat's split by the ranks that its hands begin with."""
+    if rules.split_by == "none":
+        return Fault.SPLIT_NOT_OFFERED
+    if rules.split_by == "rank":
+        paired = all(could_be_one_rank(one, other) for one in ranks for other in ranks)
+    else:
+        paired = len({min(rank, TEN) for rank in ranks}) == 1
+    if not paired:
+        return Fault.SPLIT_NO_PAIR
+    if hands > rules.max_hands:
+        return Fault.SPLIT_TOO_OFTEN
+    return Fault.ACES_RESPLIT if hands > 2 and ACE in ranks and not rules.resplit_aces else None
+
+
+def offered_plays(values: Values, split: bool, up_card: int, rules: Rules) -> dict[Decision, Play]:
+    """The decisions that change a hand's money, were offered to it, and fit its cards."""
+    plays = {
+        decision: follow_play(values, (decision,), split, rules)
+        for decision in (Decision.DOUBLE, Decision.SURRENDER, Decision.EVEN_MONEY)
+    }
+    return {
+        decision: play
+        for decision, play in plays.items()
+        if not (play.fault or even_money_fault(play.finish, up_card, rules))
+    }

@@ -1,0 +1,177 @@
+"""The house rules of one table."""
+
+import re
+from decimal import Decimal
+from functools import cache, cached_property
+from typing import Annotated, Literal, NamedTuple, Self
+from zlib import crc32
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StrictBool,
+    WithJsonSchema,
+    model_validator,
+)
+
+from auditor.money import PLACES
+
+_RATIO = r"^([1-9][0-9]{0,3}):([1-9][0-9]{0,3})$"
+
+
+class Odds(NamedTuple):
+    wins: int
+    per: int
+
+
+@cache
+def odds(ratio: str) -> Odds:
+    wins, per = ratio.split(":")
+    return Odds(int(wins), int(per))
+
+
+def _as_ratio(written: object) -> str:
+    ratio = f"{written}:1" if type(written) is int else str(written).replace(" ", "")
+    if not re.match(_RATIO, ratio):
+        raise ValueError('write a ratio of whole numbers in quotes, such as "3:2"')
+    return ratio
+
+
+Ratio = Annotated[
+    str,
+    BeforeValidator(_as_ratio),
+    WithJsonSchema(
+        {"anyOf": [{"type": "string", "pattern": _RATIO}, {"type": "integer", "minimum": 1}]}
+    ),
+]
+Amount = Annotated[Decimal, Field(gt=0, lt=10**15, decimal_places=PLACES)]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", use_attribute_docstrings=True, serialize_by_alias=True
+    )
+
+
+class PerfectPairs(_Section):
+    """The hand's first two cards are of one rank."""
+
+    mixed: Ratio = "6:1"
+    coloured: Ratio = "12:1"
+    perfect: Ratio = "25:1"
+
+
+class TwentyOnePlusThree(_Section):
+    """The hand's first two cards and the dealer's up-card make a poker hand."""
+
+    flush: Ratio = "5:1"
+    straight: Ratio = "10:1"
+    trips: Ratio = "30:1"
+    straight_flush: Ratio = "40:1"
+    suited_trips: Ratio = "100:1"
+
+
+class Twins(_Section):
+    """The hand's first two cards are of one rank, whatever their suits."""
+
+    same_rank: Ratio = "11:1"
+
+
+class Bust(_Section):
+    """The dealer busts."""
+
+    bust: Ratio = "5:2"
+
+
+class SideBets(_Section):
+    perfect_pairs: PerfectPairs = PerfectPairs()
+    twenty_one_plus_three: TwentyOnePlusThree = Field(TwentyOnePlusThree(), alias="21_3")
+    twins: Twins = Twins()
+    bust: Bust = Bust()
+
+
+class Rules(_Section):
+    """The house rules of one table. The defaults are the preset `european`."""
+
+    decks: Annotated[int, Field(strict=True, ge=1, le=8)] = 6
+    """Decks of 52 cards in the shoe."""
+    continuous_shuffler: StrictBool = False
+    """Cards go back into a shuffler after each round, so none are counted per shoe."""
+    hole_card: Literal["none", "peek", "peek-ace", "no-peek"] = "none"
+    """Whether the dealer takes a hole card, and looks at it under ace and ten, or ace alone."""
+    dealer_hits_soft_17: StrictBool = False
+    """The dealer draws on a 17 that counts an ace as 11."""
+    blackjack_pays: Ratio = "3:2"
+    """What a winning blackjack is paid."""
+    rounding: Literal["exact", "down", "up"] = "exact"
+    """How a blackjack's win and a surrender's refund are rounded to a multiple of `chip`."""
+    chip: Annotated[Amount, Field(le=10**6)] = Decimal("0.01")
+    """The smallest chip, for `rounding` down or up."""
+    double_on: Literal["any", "9-11", "10-11", "none"] = "any"
+    """The totals of two cards that may be doubled. Aces may count 1."""
+    double_after_split: StrictBool = True
+    """A split hand may be doubled."""
+    double_for_less: StrictBool = False
+    """A double may be smaller than the bet."""
+    split_by: Literal["value", "rank", "none"] = "value"
+    """What two cards must share to be split."""
+    max_hands: Annotated[int, Field(strict=True, ge=2)] = 4
+    """The most hands that one seat may split into."""
+    resplit_aces: StrictBool = True
+    """Split aces may be split again."""
+    hit_split_aces: StrictBool = False
+    """A split ace may take more than one card."""
+    surrender: Literal["none", "early", "late"] = "none"
+    """Giving up an unsplit hand for half the bet. `late` loses all to a dealer's blackjack."""
+    insurance: StrictBool = True
+    """Against an ace, up to half the bet may be staked on a dealer's blackjack, at 2:1."""
+    even_money: Literal["ace", "ace-or-ten", "none"] = "ace"
+    """The up-cards against which a blackjack may become a certain 1:1 win."""
+    dealer_blackjack_takes: Literal["all", "original", "busted-plus-one", "original-and-busted"] = (
+        "all"
+    )
+    """Which of a doubled or split seat's stakes are lost to a dealer's blackjack."""
+    min_bet: Amount | None = None
+    """The smallest opening bet."""
+    max_bet: Amount | None = None
+    """The largest opening bet."""
+    side_bets: SideBets = SideBets()
+    """The pay tables of the side bets."""
+
+    @model_validator(mode="after")
+    def _limits_in_order(self) -> Self:
+        if self.min_bet and self.max_bet and self.min_bet > self.max_bet:
+            raise ValueError("min_bet is above max_bet; lower the one or raise the other")
+        return self
+
+    @cached_property
+    def _checksum(self) -> int:
+        return crc32(self.model_dump_json().encode())
+
+    def __hash__(self) -> int:
+        # Every cached verdict is keyed on the rules, so hashing them must cost next to nothing.
+        return self._checksum
+
+
+Preset = Literal["european", "european-9-11", "american-s17", "american-h17", "american-6-5"]
+DEFAULT_PRESET: Preset = "european"
+_AMERICAN: dict[str, object] = {
+    "hole_card": "peek",
+    "surrender": "late",
+    "dealer_blackjack_takes": "original",
+}
+PRESETS: dict[str, dict[str, object]] = {
+    "european": {},
+    "european-9-11": {"double_on": "9-11"},
+    "american-s17": _AMERICAN,
+    "american-h17": _AMERICAN | {"dealer_hits_soft_17": True},
+    "american-6-5": _AMERICAN
+    | {
+        "dealer_hits_soft_17": True,
+        "blackjack_pays": "6:5",
+        "surrender": "none",
+        "even_money": "none",
+    },
+}

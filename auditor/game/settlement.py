@@ -1,0 +1,155 @@
+"""What each bet is due.
+
+The sums are plain integer arithmetic, so the same lines settle one stake or a column of them.
+"""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from enum import Enum, auto
+from functools import lru_cache
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from auditor.game.dealer import End
+from auditor.game.play import Finish, State
+from auditor.game.rules import Odds, Rules, odds
+from auditor.money import CENT, to_units
+from auditor.vocabulary import ACE, Result
+
+Money = TypeVar("Money", int, NDArray[np.int64])
+
+INSURANCE_PAYS = 2
+_HALF = Odds(1, 2)
+
+
+class Outcome(Enum):
+    BLACKJACK = auto()
+    WIN = auto()
+    EVEN_MONEY = auto()
+    STANDOFF = auto()
+    LOSE = auto()
+    BUST = auto()
+    SURRENDER = auto()
+    SURRENDER_TOO_LATE = auto()
+    VOID = auto()
+
+
+WINS = frozenset({Outcome.BLACKJACK, Outcome.WIN, Outcome.EVEN_MONEY})
+LOSSES = frozenset({Outcome.LOSE, Outcome.BUST, Outcome.SURRENDER, Outcome.SURRENDER_TOO_LATE})
+
+RIGHT_WORDS = {
+    Outcome.BLACKJACK: (Result.BLACKJACK, Result.WIN),
+    Outcome.WIN: (Result.WIN,),
+    Outcome.EVEN_MONEY: (Result.WIN, Result.BLACKJACK),
+    Outcome.STANDOFF: (Result.STANDOFF,),
+    Outcome.LOSE: (Result.LOSE,),
+    Outcome.BUST: (Result.BUST, Result.LOSE),
+    Outcome.SURRENDER: (Result.SURRENDER, Result.LOSE),
+    Outcome.SURRENDER_TOO_LATE: (Result.LOSE, Result.SURRENDER),
+    Outcome.VOID: (Result.VOID,),
+}
+
+
+class Due(NamedTuple, Generic[Money]):
+    """The net sums that are right. They differ where a sum falls between two cents."""
+
+    least: Money
+    most: Money
+
+
+def nearest_due(right: Due[int], paid: int) -> int:
+    return max(right.least, min(paid, right.most))
+
+
+def outcome(hand: Finish, dealer: End, rules: Rules) -> Outcome:
+    match hand.state:
+        case State.BUST:
+            return Outcome.BUST
+        case State.EVEN_MONEY:
+            return Outcome.EVEN_MONEY
+        case State.SURRENDERED:
+            too_late = dealer.blackjack and rules.surrender == "late"
+            return Outcome.SURRENDER_TOO_LATE if too_late else Outcome.SURRENDER
+        case State.BLACKJACK:
+            return Outcome.STANDOFF if dealer.blackjack else Outcome.BLACKJACK
+    if dealer.blackjack:
+        return Outcome.LOSE
+    if dealer.bust or hand.points > dealer.points:
+        return Outcome.WIN
+    return Outcome.STANDOFF if hand.points == dealer.points else Outcome.LOSE
+
+
+@lru_cache(maxsize=1 << 14)
+def outcomes(hand: Finish, ends: frozenset[End], rules: Rules) -> tuple[Outcome, ...]:
+    """More than one outcome means that the hand depends on cards the dealer has yet to draw."""
+    possible = {outcome(hand, end, rules) for end in ends}
+    return tuple(each for each in Outcome if each in possible)
+
+
+def due(settled: Outcome, stake: Money, rules: Rules) -> Due[Money]:
+    if settled is Outcome.BLACKJACK:
+        return _in_chips(stake, odds(rules.blackjack_pays), rules)
+    if settled is Outcome.SURRENDER:
+        refund = _in_chips(stake, _HALF, rules)
+        return Due(refund.least - stake, refund.most - stake)
+    net = stake * ((settled in WINS) - (settled in LOSSES))
+    return Due(net, net)
+
+
+def at_odds(stake: Money, ratio: Odds) -> Due[Money]:
+    """A win at the given odds; between two cents, either cent is right."""
+    # A stake finer than a cent is in a currency that has no cents to round to.
+    step = 1 + (CENT - 1) * (stake % CENT == 0)
+    return _between_steps(stake, ratio, step)
+
+
+def _in_chips(stake: Money, ratio: Odds, rules: Rules) -> Due[Money]:
+    if rules.rounding == "exact":
+        return at_odds(stake, ratio)
+    down, up = _between_steps(stake, ratio, to_units(rules.chip))
+    return Due(down, down) if rules.rounding == "down" else Due(up, up)
+
+
+def _between_steps(stake: Money, ratio: Odds, step: Money | int) -> Due[Money]:
+    exact = stake * ratio.wins
+    return Due(exact // ratio.per // step * step, -(-exact // ratio.per // step) * step)
+
+
+class Stake(NamedTuple):
+    """One player's money on one of a seat's hands."""
+
+    bet: int
+    with_double: int
+    bust: bool
+
+
+def taken_by_blackjack(stakes: Sequence[Stake], rules: Rules) -> int:
+    """What a dealer's blackjack takes from one player, over all the hands of a seat."""
+    busted = sum(stake.with_double for stake in stakes if stake.bust)
+    left = [stake.bet for stake in stakes if not stake.bust]
+    return {
+        "all": sum(stake.with_double for stake in stakes),
+        "original": max(stake.bet for stake in stakes),
+        "busted-plus-one": busted + max(left, default=0),
+        "original-and-busted": busted + sum(left),
+    }[rules.dealer_blackjack_takes]
+
+
+def insurance_offered(up_card: int, rules: Rules) -> bool:
+    return rules.insurance and up_card == ACE
+
+
+def most_insurance(bet: Money) -> Money:
+    return at_odds(bet, _HALF).most
+
+
+def insurance_due(stake: Money, dealer_blackjack: bool) -> Money:
+    return stake * (INSURANCE_PAYS if dealer_blackjack else -1)
+
+
+def limit_broken(bet: int, rules: Rules) -> Decimal | None:
+    if rules.min_bet and bet < to_units(rules.min_bet):
+        return rules.min_bet
+    return rules.max_bet if rules.max_bet and bet > to_units(rules.max_bet) else None

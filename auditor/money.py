@@ -1,0 +1,27 @@
+"""Money is a whole number of units, so no sum is ever rounded by accident."""
+
+from decimal import Decimal
+
+PLACES = 8
+UNIT: int = 10**PLACES
+CENT = UNIT // 100
+
+
+def to_units(amount: Decimal) -> int:
+    return int(amount.scaleb(PLACES))
+
+
+def to_text(units: int) -> str:
+    """Write an amount with two decimals, and with more only where it has more."""
+    whole, fraction = divmod(abs(units), UNIT)
+    digits = f"{fraction:0{PLACES}d}".rstrip("0")
+    return f"{'-' if units < 0 else ''}{whole}.{digits:0<2}"
+
+
+def to_decimal(units: int) -> Decimal:
+    return Decimal(to_text(units))
+
+
+def tidy(amount: Decimal) -> Decimal:
+    """The same amount, without the zeros that a fixed-point column pads it with."""
+    return to_decimal(to_units(amount))

@@ -1,0 +1,112 @@
+"""The rules in force at each table, from a preset or a rules file."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from auditor.errors import AuditError, nearest
+from auditor.game.rules import DEFAULT_PRESET, PRESETS, Preset, Rules
+from auditor.phrases import quoted, say
+from auditor.toml_files import read_toml, validate
+
+
+class TableSection(Rules):
+    """Any setting, for one table alone."""
+
+    extends: Preset = DEFAULT_PRESET
+    """The preset that supplies every setting left out."""
+
+
+class RulesFile(TableSection):
+    """A bj-audit rules file (TOML)."""
+
+    tables: dict[str, TableSection] = Field(default_factory=dict)
+    """Settings for single tables, by the name that the log gives them."""
+
+
+class Rulebook(BaseModel):
+    """The rules in force, in full."""
+
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+
+    source: str
+    """The preset or the file that they came from."""
+    house: Rules
+    """In force at every table that `tables` does not name."""
+    tables: dict[str, Rules]
+
+    def at(self, table: str) -> Rules:
+        return self.tables.get(table, self.house)
+
+    def in_force(self) -> list[Rules]:
+        """Each distinct set of rules, the house's first."""
+        return list(dict.fromkeys([self.house, *self.tables.values()]))
+
+
+def load_rulebook(source: str | os.PathLike[str]) -> Rulebook:
+    name = os.fspath(source)
+    if name in PRESETS:
+        return build_rulebook({"extends": name}, name)
+    if not Path(name).is_file():
+        raise AuditError(
+            say(
+                "{name} is neither a preset nor a rules file. Did you mean {nearest}? "
+                "`bj-audit rules list` shows the presets.",
+                name=quoted(name, 200),
+                nearest=nearest(name, PRESETS),
+            )
+        )
+    return build_rulebook(read_toml(Path(name)), name)
+
+
+def build_rulebook(content: Mapping[str, Any], source: str) -> Rulebook:
+    validate(RulesFile, content, source)
+    house = {key: value for key, value in content.items() if key != "tables"}
+    tables = {
+        name.strip(): _resolve(_overlay(house, own), f"{source}, tables.{name}")
+        for name, own in content.get("tables", {}).items()
+    }
+    return Rulebook(source=source, house=_resolve(house, source), tables=tables)
+
+
+def _resolve(settings: Mapping[str, Any], source: str) -> Rules:
+    own = dict(settings)
+    preset = PRESETS[own.pop("extends", DEFAULT_PRESET)]
+    return validate(Rules, _overlay(preset, own), source)
+
+
+def _overlay(base: Mapping[str, Any], top: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in top.items():
+        merged[key] = _overlay(base.get(key, {}), value) if isinstance(value, Mapping) else value
+    return merged
+
+
+def changed_settings(rules: Rules, base: Rules) -> dict[str, Any]:
+    """The settings in which one set of rules departs from another, under dotted keys."""
+    before = flat_settings(base)
+    return {key: value for key, value in flat_settings(rules).items() if value != before[key]}
+
+
+def flat_settings(rules: Rules) -> dict[str, Any]:
+    def walk(settings: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+        for key, value in settings.items():
+            if isinstance(value, Mapping):
+                yield from walk(value, f"{prefix}{key}.")
+            else:
+                yield prefix + key, value
+
+    return dict(walk(rules.model_dump(mode="json"), ""))
+
+
+def toml_value(value: object) -> str:
+    # JSON's strings, integers and booleans are TOML's too; DEL alone needs another escape.
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def toml_line(key: str, value: object) -> str:
+    return f"{key} = {toml_value(value)}"

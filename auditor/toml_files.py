@@ -1,0 +1,111 @@
+"""Read a TOML file that a person wrote, and say plainly what is wrong with it."""
+
+import tomllib
+from collections.abc import Mapping
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from auditor.errors import AuditError, nearest
+from auditor.phrases import Phrase, joined, quoted, say
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(_decode(path.read_bytes()), parse_float=Decimal)
+    except OSError as error:
+        raise AuditError(
+            say(
+                "{file} cannot be opened: {cause}. Check its path and your access to it.",
+                file=path,
+                cause=error.strerror,
+            )
+        ) from error
+    except (ValueError, RecursionError) as error:
+        raise AuditError(
+            say(
+                "{file} is not valid TOML: {cause}. Write one setting a line, with text in "
+                'double quotes: key = "value"',
+                file=path,
+                cause=error,
+            )
+        ) from error
+
+
+def _decode(raw: bytes) -> str:
+    # Notepad and PowerShell save a BOM, UTF-16 or Windows-1252 without asking.
+    if raw.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return raw.decode("utf-16")
+    try:
+        return raw.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return raw.decode("cp1252")
+
+
+def validate(model: type[Model], content: Mapping[str, Any], source: str) -> Model:
+    try:
+        return model.model_validate(content)
+    except ValidationError as error:
+        schema = model.model_json_schema()
+        faults = {_place(fault, content): fault for fault in reversed(error.errors())}
+        lines = [_explain(fault, place, schema) for place, fault in reversed(faults.items())]
+        raise AuditError(joined((joined([f"{source}:", line]) for line in lines), "\n")) from error
+
+
+def _place(fault: ErrorDetails, content: Any) -> tuple[str, ...]:
+    """The keys that lead to a fault, without pydantic's names for the branches of a union."""
+    place = []
+    for key in fault["loc"]:
+        if not isinstance(content, Mapping) or (key not in content and fault["type"] != "missing"):
+            break
+        place.append(str(key))
+        content = content.get(key)
+    return tuple(place)
+
+
+def _explain(fault: ErrorDetails, place: tuple[str, ...], schema: dict[str, Any]) -> Phrase:
+    key = ".".join(place)
+    if fault["type"] == "extra_forbidden":
+        valid = _described(schema, place[:-1]).get("properties", {})
+        return say(
+            "{key} is not a setting. Did you mean {nearest}?",
+            key=key,
+            nearest=nearest(place[-1], valid or place),
+        )
+    if fault["type"] == "missing":
+        return say("{key} is missing. Add it.", key=key)
+    written = fault["input"]
+    value = quoted(written) if isinstance(written, str) else str(written).lower()[:60]
+    choices = _described(schema, place).get("enum")
+    if choices:
+        return say(
+            '{key} cannot be {value}. Did you mean "{nearest}"? It takes {choices}.',
+            key=key,
+            value=value,
+            nearest=nearest(str(written), choices),
+            choices=", ".join(map(quoted, choices)),
+        )
+    if fault["type"] == "bool_type":
+        return say(
+            "{key} cannot be {value}. Write true or false, without quotes.", key=key, value=value
+        )
+    cause = fault["msg"].removeprefix("Value error, ").replace("Input should", "it must")
+    if isinstance(written, Mapping):
+        return joined([f"{key}: {cause}." if key else f"{cause}."])
+    return say("{key} cannot be {value}: {cause}.", key=key, value=value, cause=cause)
+
+
+def _described(schema: dict[str, Any], place: tuple[str, ...]) -> dict[str, Any]:
+    """The part of a JSON Schema that describes one place in a file."""
+    node = schema
+    for key in place:
+        node = node.get("properties", {}).get(key) or node.get("additionalProperties") or {}
+        node = node.get("anyOf", [node])[0]
+        if "$ref" in node:
+            node = schema["$defs"][node["$ref"].rsplit("/", 1)[1]]
+    return node

@@ -1,0 +1,78 @@
+"""The table's own words: what a log records and the rules speak of."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import NamedTuple
+
+ACE, TEN, JACK, QUEEN, KING = 1, 10, 11, 12, 13
+PICTURE = 14  # A jack, queen or king: the log does not say which.
+NO_SUIT, SPADES, HEARTS, DIAMONDS, CLUBS = range(5)
+
+_RANK_NAMES = ("", "A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "Bild")
+_SUIT_LETTERS = ("", "S", "H", "D", "C")
+
+
+class Card(NamedTuple):
+    rank: int
+    suit: int = NO_SUIT
+
+    @property
+    def value(self) -> int:
+        """What the card counts, an ace as 1."""
+        return min(self.rank, TEN)
+
+    def could_be(self, other: "Card") -> bool:
+        """Whether two records, of which one may say less, can show the same card."""
+        suits_agree = self.suit == other.suit or NO_SUIT in (self.suit, other.suit)
+        return suits_agree and could_be_one_rank(self.rank, other.rank)
+
+    def __str__(self) -> str:
+        return _RANK_NAMES[self.rank] + _SUIT_LETTERS[self.suit]
+
+
+Cards = tuple[Card, ...]
+Values = tuple[int, ...]
+
+
+def could_be_one_rank(one: int, other: int) -> bool:
+    return one == other or (PICTURE in (one, other) and min(one, other) >= JACK)
+
+
+def values_of(cards: Iterable[Card]) -> Values:
+    return tuple([card.value for card in cards])
+
+
+def spell(cards: Iterable[Card]) -> str:
+    return " ".join(map(str, cards))
+
+
+class Decision(StrEnum):
+    HIT = "hit"
+    STAND = "stand"
+    DOUBLE = "double"
+    SPLIT = "split"
+    SURRENDER = "surrender"
+    EVEN_MONEY = "even-money"
+
+
+Decisions = tuple[Decision, ...]
+
+
+class Result(StrEnum):
+    """The word that a log gives for how a hand was settled."""
+
+    WIN = "win"
+    BLACKJACK = "blackjack"
+    LOSE = "lose"
+    BUST = "bust"
+    STANDOFF = "standoff"
+    SURRENDER = "surrender"
+    VOID = "void"
+
+
+class Basis(StrEnum):
+    """What a log's payout columns hold."""
+
+    NET = "net"
+    GROSS = "gross"
+    WINNINGS = "winnings"
