@@ -1,0 +1,160 @@
+"""Work on whole columns: judge each distinct thing once, and spread the verdict by look-up."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+Hashes = NDArray[np.uint64]
+T = TypeVar("T")
+U = TypeVar("U")
+
+_KEY_ROOM = 1 << 62
+_ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+
+@dataclass(frozen=True)
+class Column(Generic[T]):
+    """Each distinct value once, and for each row the place of its value."""
+
+    codes: Ints
+    values: Sequence[T]
+
+    @staticmethod
+    def of(array: pa.Array | NDArray[Any]) -> "Column[Any]":
+        codes, values = encode(array)
+        return Column(codes, values.to_pylist())
+
+    def map(self, change: Callable[[T], U]) -> "Column[U]":
+        """Values that become equal are merged, so that later keys stay few."""
+        places: dict[U, int] = {}
+        moved = [places.setdefault(change(value), len(places)) for value in self.values]
+        return Column(np.array(moved, np.int64)[self.codes], list(places))
+
+    def where(self, test: Callable[[T], object]) -> Mask:
+        return np.array([bool(test(value)) for value in self.values], np.bool_)[self.codes]
+
+    def numbers(self, measure: Callable[[T], int]) -> Ints:
+        return np.array([measure(value) for value in self.values], np.int64)[self.codes]
+
+    def take(self, rows: Ints | Mask) -> "Column[T]":
+        return Column(self.codes[rows], self.values)
+
+    def at(self, rows: Ints) -> list[T]:
+        values = self.values
+        return [values[code] for code in self.codes[rows].tolist()]
+
+
+def judge(rule: Callable[..., T], *columns: Column[Any]) -> Column[T]:
+    """Apply a rule written for single values, once for each distinct combination of them."""
+    keys = group(*(column.codes for column in columns))
+    examples = firsts(keys)
+    verdicts = list(map(rule, *(column.at(examples) for column in columns)))
+    return Column(keys, verdicts).map(lambda verdict: verdict)
+
+
+def flags(mask: Mask) -> Column[bool]:
+    return Column(mask.astype(np.int64), (False, True))
+
+
+def encode(array: pa.Array | NDArray[Any]) -> tuple[Ints, pa.Array]:
+    encoded = pc.dictionary_encode(array)
+    return encoded.indices.to_numpy().astype(np.int64), encoded.dictionary
+
+
+def group(*keys: Ints) -> Ints:
+    """Number the distinct combinations of some non-negative columns, from 0 and without gaps."""
+    combined = keys[0]
+    for key in keys[1:]:
+        width = size(key)
+        if size(combined) * width >= _KEY_ROOM:
+            combined, key = encode(combined)[0], encode(key)[0]
+            width = size(key)
+        combined = combined * width + key
+    return encode(combined)[0]
+
+
+def each_alone(mask: Mask) -> Ints:
+    """A key that puts every row of the mask in a group of its own."""
+    return np.where(mask, np.arange(1, len(mask) + 1), 0)
+
+
+def size(groups: Ints) -> int:
+    return int(groups.max(initial=-1)) + 1
+
+
+def firsts(groups: Ints) -> Ints:
+    """The first row of each group."""
+    return lowest(np.arange(len(groups)), groups)
+
+
+def lowest(numbers: Ints, groups: Ints) -> Ints:
+    found = np.full(size(groups), np.iinfo(np.int64).max)
+    np.minimum.at(found, groups, numbers)
+    return found
+
+
+def highest(numbers: Ints, groups: Ints) -> Ints:
+    found = np.full(size(groups), np.iinfo(np.int64).min)
+    np.maximum.at(found, groups, numbers)
+    return found
+
+
+def anywhere(mask: Mask, groups: Ints) -> Mask:
+    """For each row, whether the mask holds on any row of its group."""
+    found = np.zeros(size(groups), np.bool_)
+    found[groups[mask]] = True
+    return found[groups]
+
+
+def members(inner: Ints, outer: Ints) -> Ints:
+    """For each row, how many inner groups its outer group holds."""
+    return np.bincount(outer[firsts(inner)], minlength=size(outer))[outer]
+
+
+def runs(starts: Ints, lengths: Ints) -> Ints:
+    """Every position of several runs, each given by its start and length, one after another."""
+    ends = np.cumsum(lengths)
+    shifts: Ints = np.repeat(starts - (ends - lengths), lengths)
+    return shifts + np.arange(len(shifts))
+
+
+def to_mask(array: pa.Array) -> Mask:
+    return np.asarray(array.to_numpy(zero_copy_only=False), np.bool_)
+
+
+def text_bytes(texts: pa.Array) -> tuple[Ints, NDArray[np.uint8]]:
+    """Where each text of a string array starts (and the last one ends), and the bytes."""
+    _, offsets, data = texts.buffers()
+    bounds = np.frombuffer(offsets, np.int32)[texts.offset :][: len(texts) + 1].astype(np.int64)
+    return bounds - bounds[0], np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]]
+
+
+def hash_texts(texts: pa.Array) -> Hashes:
+    """Equal in every process and on every machine, which Python's own hash is not."""
+    bounds, data = text_bytes(texts)
+    padded = np.concatenate([data, np.zeros(8, np.uint8)])
+    words: Hashes = np.ndarray(len(data) + 1, "<u8", padded, strides=1)
+    starts, left = bounds[:-1], np.diff(bounds)
+    hashes = mix(left.astype(np.uint64))
+    rows = np.arange(len(texts))
+    while len(rows):
+        beyond = (8 * (8 - left.clip(1, 8))).astype(np.uint64)
+        hashes[rows] = mix(hashes[rows], (words[starts] << beyond) * (left > 0))
+        longer = left > 8
+        rows, starts, left = rows[longer], starts[longer] + 8, left[longer] - 8
+    return hashes
+
+
+def mix(*columns: Hashes) -> Hashes:
+    mixed = np.zeros(len(columns[0]), np.uint64)
+    for column in columns:
+        mixed = (mixed ^ column) * _ODD_MULTIPLIER
+        mixed ^= mixed >> np.uint64(29)
+    return mixed

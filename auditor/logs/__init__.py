@@ -1,0 +1,1 @@
+"""Turn a file into a typed table of hands, each with its line. Nothing here knows the rules."""

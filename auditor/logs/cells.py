@@ -1,0 +1,32 @@
+"""What all cells have in common: padding that means nothing, and spelling that does not matter."""
+
+import re
+import unicodedata
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+TYPED = "\u2063"
+"""An invisible tag on a fraction that its file stored as a number: its point is a decimal mark."""
+
+PADDING = " \t\r\n\u00a0\u2007\u2009\u202f\u3000\u200b\u200e\u200f\u2060\ufeff" + TYPED
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "œ": "oe"})
+
+
+def trim(cell: str) -> str:
+    return cell.strip(PADDING)
+
+
+def trim_all(cells: pa.Array) -> pa.Array:
+    return pc.utf8_trim(cells, PADDING)
+
+
+def fold(text: str) -> str:
+    """Lower case without accents, so that Égalité, EGALITE and egalite are one word."""
+    lower = unicodedata.normalize("NFKC", text).casefold().translate(_UMLAUTS)
+    return "".join(c for c in unicodedata.normalize("NFD", lower) if not unicodedata.combining(c))
+
+
+def squash(text: str) -> str:
+    """Letters and digits alone, so that `Player Cards` and `player_cards` are one name."""
+    return re.sub(r"[\W_]+", "", fold(text))

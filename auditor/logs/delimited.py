@@ -1,0 +1,217 @@
+"""Read CSV and its relatives, with every row's physical line.
+
+Arrow reads a block in which each line is one full row. Any other block goes through Python's csv
+module line by line, because Arrow can tell neither where a row began nor that a quote stayed open.
+"""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from typing import IO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from auditor.errors import AuditError
+from auditor.logs.cells import trim
+from auditor.logs.decoding import LONGEST_ROW, check_encoding, detect_encoding, text_blocks
+from auditor.logs.flaws import Flaw
+from auditor.logs.options import ReadOptions
+from auditor.logs.sheet import (
+    HEADER_WITHIN,
+    LONGEST_CELL,
+    Recogniser,
+    Record,
+    Sheet,
+    block_of,
+    cell_too_long,
+    find_header,
+    make_block,
+)
+from auditor.phrases import Phrase, quoted, say
+
+DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|"}
+_HEAD_BYTES = 1 << 16
+_ROWS_PER_SLOW_BLOCK = 20_000
+
+
+def read_delimited(stream: IO[bytes], options: ReadOptions, recognise: Recogniser) -> Sheet:
+    encoding = check_encoding(options.encoding) if options.encoding else detect_encoding(stream)
+    blocks = text_blocks(stream, encoding)
+    head = b""
+    while len(head) < _HEAD_BYTES and (block := next(blocks, None)):
+        head += block
+    lines = [line.decode() for line in head.split(b"\n", HEADER_WITHIN + 1)[:HEADER_WITHIN]]
+    if not any(map(trim, lines)):
+        raise AuditError(say("The file is empty. Export the log again."))
+
+    trials = []
+    for delimiter in _delimiters(lines[0], options):
+        records = list(_records(lines, 1, delimiter, final=True))
+        score, place = find_header(records, recognise)
+        trials.append((score, len(records[place].cells), delimiter, records, place))
+    *_, delimiter, records, place = max(trials, key=lambda trial: trial[:2])
+    header = records[place]
+    header_ends = header.line + sum(cell.count("\n") for cell in header.cells)
+    body = b"".join(head.split(b"\n", header_ends)[header_ends:])
+    notes: list[Phrase] = []
+    reader = _Body(header.cells, delimiter, header_ends + 1, notes)
+    return Sheet(
+        header.cells,
+        reader.blocks(chain([body], blocks)),
+        container="csv",
+        above_header=records[:place],
+        encoding=encoding,
+        delimiter=delimiter,
+        notes=notes,
+    )
+
+
+def _delimiters(first_line: str, options: ReadOptions) -> list[str]:
+    if options.delimiter is None:
+        declared = re.fullmatch(r'"?sep=([!#-~\t])"?\W*', first_line, re.IGNORECASE)
+        return [declared[1]] if declared else list(DELIMITERS.values())
+    delimiter = (DELIMITERS | {"\\t": "\t"}).get(options.delimiter, options.delimiter)
+    if not re.fullmatch(r"[ !#-~\t]", delimiter):
+        raise AuditError(
+            say(
+                "{name} is not a delimiter. Use comma, semicolon, tab, pipe or one character.",
+                name=quoted(delimiter),
+            )
+        )
+    return [delimiter]
+
+
+class _Body:
+    """The rows below the header."""
+
+    def __init__(self, header: Sequence[str], delimiter: str, line: int, notes: list[Phrase]):
+        self._width = len(header)
+        self._named = max((n for n, title in enumerate(header, 1) if trim(title)), default=1)
+        self._delimiter = delimiter
+        self._line = line
+        self._notes = notes
+        self._open: list[str] = []
+        """Lines of a quoted cell that the next block may close."""
+
+    def blocks(self, texts: Iterator[bytes]) -> Iterator[pa.RecordBatch]:
+        for text in filter(None, texts):
+            if not text.endswith(b"\n"):
+                text += b"\n"
+                self._notes.append(
+                    say("The last line has no line end. If the file was cut, so is its last cell.")
+                )
+            block = None if self._open else self._by_arrow(text)
+            if block is None:
+                yield from self._by_line(text.decode().split("\n")[:-1], final=False)
+            else:
+                self._line += block.num_rows
+                yield block
+        yield from self._by_line([], final=True)
+
+    def _by_arrow(self, text: bytes) -> pa.RecordBatch | None:
+        names = list(map(str, range(self._width)))
+        lines = text.count(b"\n")
+        # A quote left open would swallow this added empty line, and so give itself away.
+        data = text + b"\n" if b'"' in text else text
+        try:
+            table = pyarrow.csv.read_csv(
+                pa.py_buffer(data),
+                pyarrow.csv.ReadOptions(
+                    use_threads=False, block_size=len(data) + 1, column_names=names
+                ),
+                pyarrow.csv.ParseOptions(delimiter=self._delimiter, ignore_empty_lines=False),
+                pyarrow.csv.ConvertOptions(
+                    check_utf8=False, column_types=dict.fromkeys(names, pa.string())
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
+        columns = [column.combine_chunks()[:lines] for column in table.columns]
+        if table.num_rows != lines + len(data) - len(text):
+            return None
+        if any(pc.max(pc.binary_length(column)).as_py() > LONGEST_CELL for column in columns):
+            return None
+        return make_block(columns, np.arange(self._line, self._line + lines))
+
+    def _by_line(self, more: list[str], final: bool) -> Iterator[pa.RecordBatch]:
+        lines, first = self._open + more, self._line
+        records = _records(lines, first, self._delimiter, final, self._width)
+        while some := list(islice(records, _ROWS_PER_SLOW_BLOCK)):
+            self._line = some[-1].line + 1 + sum(cell.count("\n") for cell in some[-1].cells)
+            yield block_of([self._measured(record) for record in some], self._width)
+        self._open = lines[self._line - first :]
+
+    def _measured(self, record: Record) -> Record:
+        line, cells = record.line, record.cells
+        if record.flaw or self._named <= len(cells) <= self._width or not any(map(trim, cells)):
+            return record
+        if len(cells) < self._named:
+            return Record(line, cells, Flaw.CUT, cells[-1], len(cells))
+        beyond = next(filter(trim, cells[self._width :]), None)
+        return Record(line, cells, Flaw.OVERLONG, beyond, self._named - 1) if beyond else record
+
+
+def _records(
+    lines: list[str], first: int, delimiter: str, final: bool, width: int = 0
+) -> Iterator[Record]:
+    """Stops early, unless `final`, at a quote that lines still to come may close."""
+    at = 0
+    while at < len(lines):
+        line = first + at
+        record = Record(line, _split(lines[at], delimiter, line))
+        if record.cells[-1].endswith("\n"):
+            cells = _spanning(lines, at, delimiter)
+            if cells is None and not final:
+                return
+            # A stray quote at each end of several rows must not make one cell of them.
+            if cells and not _holds_rows(cells, delimiter, width):
+                record = Record(line, cells)
+                at += sum(cell.count("\n") for cell in cells)
+            else:
+                *before, opened = record.cells
+                place = min(len(before), max(width - 1, 0))
+                record = Record(line, [*before, opened[:-1]], Flaw.OPEN_QUOTE, opened[:-1], place)
+        if len(lines[at]) > LONGEST_CELL or "\n" in "".join(record.cells):
+            _check_lengths(record)
+        yield record
+        at += 1
+
+
+def _split(text: str, delimiter: str, line: int) -> list[str]:
+    """The cells of one line. The last ends in a line feed if it opens a quote and leaves it so."""
+    if '"' not in text:
+        return text.split(delimiter)
+    try:
+        return next(csv.reader([text + "\n"], delimiter=delimiter))
+    except csv.Error as error:
+        raise cell_too_long(line) from error
+
+
+def _spanning(lines: list[str], at: int, delimiter: str) -> list[str] | None:
+    """The cells of a row of several lines; none if it is malformed, None if the lines run out."""
+    ran_out = False
+
+    def following() -> Iterator[str]:
+        nonlocal ran_out
+        yield from (lines[place] + "\n" for place in range(at, len(lines)))
+        ran_out = True
+
+    try:
+        return next(csv.reader(following(), delimiter=delimiter, strict=True))
+    except csv.Error:
+        return None if ran_out else []
+
+
+def _holds_rows(cells: list[str], delimiter: str, width: int) -> bool:
+    inner_lines = (line for cell in cells for line in cell.split("\n")[1:])
+    return width > 1 and any(line.count(delimiter) >= width - 1 for line in inner_lines)
+
+
+def _check_lengths(record: Record) -> None:
+    lengths = list(map(len, record.cells))
+    if max(lengths) > LONGEST_CELL or sum(lengths) > LONGEST_ROW:
+        raise cell_too_long(record.line)

@@ -1,0 +1,92 @@
+"""The ways in which a row can be unreadable, and how to tell its author."""
+
+import re
+from enum import IntEnum, auto
+
+from auditor.phrases import Phrase, quoted, say
+
+
+class Flaw(IntEnum):
+    """Numbered from 1, so that a column of flaws can hold 0 for a sound row."""
+
+    CUT = auto()
+    OVERLONG = auto()
+    OPEN_QUOTE = auto()
+    EMPTY = auto()
+    NO_ROUND = auto()
+    MADE_DATE = auto()
+    MADE_SCIENTIFIC = auto()
+    NOT_AN_AMOUNT = auto()
+    OTHER_DECIMAL_MARK = auto()
+    TOO_MANY_DIGITS = auto()
+    NEGATIVE = auto()
+    OTHER_CURRENCY = auto()
+    NOT_CARDS = auto()
+    TOTAL = auto()
+    NUMBER_FOR_ACE = auto()
+    NOT_A_DECISION = auto()
+    NOT_A_RESULT = auto()
+    NOT_A_TIME = auto()
+
+
+RAGGED = (Flaw.CUT, Flaw.OVERLONG, Flaw.OPEN_QUOTE)
+"""Flaws of a whole row, after which none of its cells can be trusted to be in its column."""
+
+_EXPLANATIONS = {
+    Flaw.CUT: say("The row is cut: it ends with {cell}, before the column {column}."),
+    Flaw.OVERLONG: say(
+        "The row runs past the header: {cell} stands after the last column, {column}. "
+        "A cell that holds the separator needs quotes."
+    ),
+    Flaw.OPEN_QUOTE: say("Column {column}: {cell} opens a quote that is never closed."),
+    Flaw.EMPTY: say("Column {column} is empty, but this row needs it."),
+    Flaw.NO_ROUND: say(
+        "Column {column} is empty. If the round is typed only on its first row, use --fill-down."
+    ),
+    Flaw.MADE_DATE: say(
+        "Column {column}: a spreadsheet has turned the cell into a date, {cell}. "
+        "Export the log again, with this column formatted as text."
+    ),
+    Flaw.MADE_SCIENTIFIC: say(
+        "Column {column}: a spreadsheet has turned the id into the rounded number {cell}. "
+        "Export the log again, with this column formatted as text."
+    ),
+    Flaw.NOT_AN_AMOUNT: say("Column {column}: {cell} is not an amount."),
+    Flaw.OTHER_DECIMAL_MARK: say(
+        "Column {column}: {cell} does not fit the decimal mark of the rest of the file."
+    ),
+    Flaw.TOO_MANY_DIGITS: say("Column {column}: {cell} has more than 15 digits or 8 decimals."),
+    Flaw.NEGATIVE: say("Column {column}: the stake {cell} is negative."),
+    Flaw.OTHER_CURRENCY: say("Column {column}: {cell} is not in the currency of the row."),
+    Flaw.NOT_CARDS: say('Column {column}: {cell} is not a list of cards, such as "AS 10H".'),
+    Flaw.TOTAL: say("Column {column}: {cell} is a number, not cards. Each card must be listed."),
+    Flaw.NUMBER_FOR_ACE: say(
+        "Column {column}: {cell} has a 1 or an 11, which are aces only in a file that writes "
+        "every rank as its value. A spreadsheet turns 10,10 into 10,1."
+    ),
+    Flaw.NOT_A_DECISION: say(
+        "Column {column}: {cell} holds a word that is none of hit, stand, double, split, "
+        "surrender and even-money."
+    ),
+    Flaw.NOT_A_RESULT: say(
+        "Column {column}: {cell} is none of win, blackjack, lose, bust, standoff, surrender "
+        "and void."
+    ),
+    Flaw.NOT_A_TIME: say("Column {column}: {cell} is not a date or a time."),
+}
+
+_MONTH = "(?:jan|feb|mar|mär|mrz|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])[a-z]*"
+DATE_WITH_MONTH_NAME = rf"\d\d?(?:\. ?|[- ]){_MONTH}\.?(?:[- ]\d+)?|{_MONTH}[- ]\d\d"
+_DATE = re.compile(
+    rf"{DATE_WITH_MONTH_NAME}|(?:\d{{4}}-\d\d-\d\d|\d\d?[./]\d\d?[./](?:\d{{4}}|\d\d))(?:[ T].*)?",
+    re.IGNORECASE,
+)
+
+
+def date_or(otherwise: Flaw, cell: str) -> Flaw:
+    """Name the usual cause, where an unreadable cell looks like a date."""
+    return Flaw.MADE_DATE if _DATE.fullmatch(cell) else otherwise
+
+
+def explain(flaw: Flaw, column: str, cell: str) -> Phrase:
+    return _EXPLANATIONS[flaw].filled({"column": quoted(column), "cell": quoted(cell)})

@@ -1,0 +1,34 @@
+"""What a user can tell the reader. Whatever is left unsaid is detected."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from auditor.vocabulary import Basis
+
+
+class DecimalMark(StrEnum):
+    POINT = "point"
+    COMMA = "comma"
+
+
+class DateOrder(StrEnum):
+    DAY_FIRST = "dmy"
+    MONTH_FIRST = "mdy"
+
+
+class CardLetters(StrEnum):
+    """What the letters S, H, D and C mean in a card."""
+
+    SUITS = "suits"
+    GERMAN = "german"
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    payout: Basis | None = None
+    results_only: bool = False
+    encoding: str | None = None
+    delimiter: str | None = None
+    decimal: DecimalMark | None = None
+    date_order: DateOrder | None = None
+    cards: CardLetters | None = None

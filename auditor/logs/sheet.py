@@ -1,0 +1,99 @@
+"""What every container is read into: a header, and blocks of text cells with their lines."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from auditor.errors import AuditError
+from auditor.logs.cells import trim
+from auditor.phrases import Phrase, say
+
+MOST_COLUMNS = 2_000
+LONGEST_CELL = 100_000
+HEADER_WITHIN = 100
+"""The rows in which a header is looked for."""
+
+Recogniser = Callable[[Sequence[str]], int]
+"""Counts the fields that a row would name, were it the header."""
+
+
+class Record(NamedTuple):
+    line: int
+    cells: Sequence[str]
+    flaw: int = 0
+    flawed: str = ""
+    """The cell to quote for the flaw."""
+    place: int = 0
+    """The column to name for the flaw."""
+
+
+@dataclass
+class Sheet:
+    header: Sequence[str]
+    blocks: Iterator[pa.RecordBatch]
+    container: str
+    name: str | None = None
+    above_header: Sequence[Record] = ()
+    encoding: str | None = None
+    delimiter: str | None = None
+    notes: list[Phrase] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if len(self.header) > MOST_COLUMNS:
+            raise AuditError(
+                say(
+                    "The log has more than {most} columns. Export only those that the audit needs.",
+                    most=MOST_COLUMNS,
+                )
+            )
+
+
+def make_block(
+    columns: Sequence[pa.Array], lines: Iterable[int], flawed: Sequence[Record] = ()
+) -> pa.RecordBatch:
+    """The columns are named by their place. `flawed` is empty, or has a record for every row."""
+    rows = len(columns[0])
+    marks = {
+        "flaw": ([record.flaw for record in flawed], 0, pa.int8()),
+        "flaw_place": ([record.place for record in flawed], 0, pa.int16()),
+        "flaw_cell": ([record.flawed for record in flawed], "", pa.string()),
+    }
+    return pa.record_batch(
+        {str(place): column for place, column in enumerate(columns)}
+        | {"line": pa.array(lines, pa.int64())}
+        | {
+            name: pa.array(given, kind) if flawed else pa.repeat(pa.scalar(sound, kind), rows)
+            for name, (given, sound, kind) in marks.items()
+        }
+    )
+
+
+def block_of(records: Sequence[Record], width: int) -> pa.RecordBatch:
+    padding = [""] * width
+    rows = [r.cells if len(r.cells) == width else [*r.cells, *padding][:width] for r in records]
+    columns = [pa.array(cells, pa.string()) for cells in zip(*rows, strict=True)]
+    return make_block(columns, [record.line for record in records], records)
+
+
+def find_header(records: Sequence[Record], recognise: Recogniser) -> tuple[int, int]:
+    """The score and the place of the row that is most like a header; the first of equals."""
+    scores = [recognise(record.cells[: MOST_COLUMNS + 1]) for record in records]
+    best = max(scores, default=0)
+    if best < 2:
+        # With nothing to go by, show the user the first full row as what was taken for one.
+        filled = [sum(map(bool, map(trim, record.cells))) for record in records]
+        return best, filled.index(max(filled)) if filled else 0
+    return best, scores.index(best)
+
+
+def cell_too_long(line: int) -> AuditError:
+    return AuditError(
+        say(
+            "Line {line} has a cell of more than {most} characters. This is no hand log, or it "
+            "is damaged: export it again.",
+            line=str(line),
+            most=LONGEST_CELL,
+        )
+    )

@@ -1,0 +1,230 @@
+"""Read a column of times.
+
+Times hardly repeat, but their shapes do: `00.00.0000 00:00`. Each shape is matched once, which
+tells where the digits of every time of that shape stand.
+"""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime, timedelta, timezone
+from enum import IntFlag
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from auditor.columns import Ints, Mask, encode, text_bytes
+from auditor.logs.cells import fold, trim_all
+from auditor.logs.options import DateOrder
+
+MINUTE, HOUR, DAY = 60, 3600, 86400
+_EPOCH = datetime(1970, 1, 1)
+_EXCEL_EPOCH = -25569  # 30 December 1899, in days since 1970.
+_ZONES = {"z": 0, "utc": 0, "gmt": 0, "cet": 1, "mez": 1, "cest": 2, "mesz": 2}
+_MONTHS = (
+    "jan|jaen", "feb|fev", "mar|maer|mrz", "apr|avr", "ma[iy]", "jun|juin",
+    "jul|juil", "aug|aou", "sep", "o[ck]t", "nov", "de[cz]",
+)  # fmt: skip
+
+# The patterns see a shape's UTF-8 bytes as Latin-1, so that a position is a byte's.
+_SPACE = r"(?: |\xc2\xa0|\xe2\x80\xaf)"
+_NAME = r"(?P<name>[a-z\x80-\xff]{3,10})\.?"
+_DATES = (
+    r"(?P<year>0000)[-/.](?P<month>00?)[-/.](?P<day>00?)",
+    r"(?P<first>00?)(?P<by>[-/.]) ?(?P<next>00?)[-/.] ?(?P<year>0000|00)",
+    rf"(?P<day>00?)\.?[- ]?{_NAME},?[- ]?(?P<year>0000|00)",
+    rf"{_NAME} (?P<day>00?)(?:st|nd|rd|th)?,? (?P<year>0000)",
+)
+_ZONE = (
+    rf"{_SPACE}?(?P<zone>{'|'.join(_ZONES)})?"
+    r"(?:(?P<sign>[+-])(?P<zone_hour>00?):?(?P<zone_minute>00)?)?"
+)
+_CLOCK = (
+    r"(?P<hour>00?)[:.h](?P<minute>00)(?:[:.](?P<second>00)(?:[.,]0+)?)?"
+    rf"(?:{_SPACE}?(?P<half>[ap])\.?m\.?| uhr)?{_ZONE}"
+)
+_SHAPES = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        *(rf"(?:[a-z]{{2,10}}\.?,? )?{date}(?:(?:[t_]|,?{_SPACE}+){_CLOCK})?" for date in _DATES),
+        _CLOCK,
+        r"(?P<year>0000)(?P<month>00)(?P<day>00)"
+        rf"(?:[t ]?(?P<hour>00)(?P<minute>00)(?P<second>00){_ZONE})?",
+        r"(?P<unix>0{10})(?:000|0{6}|0{9})?(?:[.,]0+)?",
+        r"(?:(?P<serial>00000)|(?P<no_day>0)(?=[.,]))(?:[.,](?P<fraction>0{1,10})0*)?",
+    )
+]
+
+
+class Has(IntFlag):
+    DATE = 1
+    CLOCK = 2
+    ZONE = 4
+
+
+class Moment(NamedTuple):
+    """A time as the log gives it: on the clock of the house, with as much as the log says."""
+
+    seconds: int
+    has: int
+    offset: int = 0
+
+    @property
+    def on_the_clock(self) -> datetime:
+        return _EPOCH + timedelta(seconds=self.seconds)
+
+
+@lru_cache(maxsize=1 << 12)
+def iso(moment: Moment) -> str | None:
+    when = moment.on_the_clock
+    if moment.has & Has.ZONE:
+        when = when.replace(tzinfo=timezone(timedelta(seconds=moment.offset)))
+    if moment.has & Has.DATE:
+        return when.isoformat() if moment.has & Has.CLOCK else when.date().isoformat()
+    return when.timetz().isoformat() if moment.has else None
+
+
+@dataclass(frozen=True)
+class Times:
+    seconds: Ints
+    has: Ints
+    offset: Ints
+    unreadable: Mask
+
+    def take(self, rows: Ints) -> "Times":
+        return Times(self.seconds[rows], self.has[rows], self.offset[rows], self.unreadable[rows])
+
+    def at(self, rows: Ints) -> list[Moment]:
+        fields = (column[rows].tolist() for column in (self.seconds, self.has, self.offset))
+        return list(map(Moment, *fields))
+
+    def on(self, dates: "Times") -> "Times":
+        """These times on the dates of another column, where they bring no date themselves."""
+        undated = self.has & Has.DATE == 0
+        days = np.where(self.has == 0, dates.seconds, dates.seconds // DAY * DAY)
+        has = self.has | np.where(self.has == 0, dates.has, dates.has & Has.DATE)
+        return Times(
+            self.seconds + days * undated,
+            np.where(undated, has, self.has),
+            np.where(self.has == 0, dates.offset, self.offset),
+            self.unreadable,
+        )
+
+
+class _Shaped:
+    """The times of one shape."""
+
+    def __init__(
+        self, match: re.Match[str], rows: Ints, starts: Ints, digits: NDArray[Any]
+    ) -> None:
+        self.found = {name: text for name, text in match.groupdict().items() if text}
+        self.rows, self._match, self._starts, self._digits = rows, match, starts, digits
+
+    def number(self, name: str) -> Ints:
+        number = np.zeros(len(self.rows), np.int64)
+        for place in range(*self._match.span(name)) if name in self.found else ():
+            number = number * 10 + self._digits[self._starts + place]
+        return number
+
+
+def _by_shape(cells: pa.Array) -> list[_Shaped]:
+    bounds, data = text_bytes(cells)
+    digits = data - np.uint8(ord("0"))
+    masked = np.where(digits < 10, np.uint8(ord("0")), data)
+    buffers = [None, pa.py_buffer(bounds.astype(np.int32)), pa.py_buffer(masked)]
+    codes, shapes = encode(pa.Array.from_buffers(pa.binary(), len(cells), buffers))
+    found = []
+    for code, shape in enumerate(shapes.to_pylist()):
+        matches = (pattern.fullmatch(shape.decode("latin-1")) for pattern in _SHAPES)
+        if match := next(filter(None, matches), None):
+            rows = np.flatnonzero(codes == code)
+            found.append(_Shaped(match, rows, bounds[rows], digits))
+    return found
+
+
+def read_times(codes: Ints, distinct: pa.Array, order: DateOrder) -> Times:
+    distinct = trim_all(distinct)
+    seconds, has, offset = np.zeros((3, len(distinct)), np.int64)
+    for shaped in _by_shape(distinct):
+        days, good_day = _days(shaped, order)
+        clock, good_clock = _clock(shaped)
+        zone = _offset(shaped)
+        good = good_day & good_clock & (abs(zone) < DAY)
+        rows = shaped.rows[good]
+        seconds[rows], offset[rows], has[rows] = (
+            (days * DAY + clock)[good],
+            zone[good],
+            _has(shaped),
+        )
+    written = np.diff(text_bytes(distinct)[0]) > 0
+    return Times(seconds, has, offset, written & (has == 0)).take(codes)
+
+
+def _has(shaped: _Shaped) -> int:
+    shown_by = {
+        Has.DATE: {"year", "unix", "serial"},
+        Has.CLOCK: {"hour", "unix", "fraction"},
+        Has.ZONE: {"zone", "sign", "unix"},
+    }
+    return sum(part for part, names in shown_by.items() if names & shaped.found.keys())
+
+
+def _days(shaped: _Shaped, order: DateOrder) -> tuple[Ints, Mask]:
+    if "year" not in shaped.found:
+        days = shaped.number("serial") + _EXCEL_EPOCH * ("serial" in shaped.found)
+        return days, (days >= 0) & (shaped.number("no_day") == 0)
+    year = shaped.number("year") + 2000 * (len(shaped.found["year"]) == 2)
+    day, month = shaped.number("day"), shaped.number("month")
+    if "first" in shaped.found:
+        day, month = shaped.number("first"), shaped.number("next")
+        if order is DateOrder.MONTH_FIRST:
+            day, month = month, day
+    elif "name" in shaped.found:
+        name = fold(shaped.found["name"].encode("latin-1").decode(errors="replace"))
+        month += next((n for n, names in enumerate(_MONTHS, 1) if re.match(names, name)), 0)
+    months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
+    first, following = (m.astype("datetime64[D]").astype(np.int64) for m in (months, months + 1))
+    good = (year >= 1899) & (year < 2200) & (month >= 1) & (month <= 12)
+    return first + day - 1, good & (day >= 1) & (day <= following - first)
+
+
+def _clock(shaped: _Shaped) -> tuple[Ints, Mask]:
+    hour, minute, second = map(shaped.number, ("hour", "minute", "second"))
+    good = (minute < 60) & (second <= 60) & ((hour < 24) | (hour + minute + second == 24))
+    if "half" in shaped.found:
+        good &= hour <= 12
+        hour = hour % 12 + 12 * (shaped.found["half"].lower() == "p")
+    scale = 10 ** len(shaped.found.get("fraction", ""))
+    of_day = (shaped.number("fraction") * DAY + scale // 2) // scale
+    return hour * HOUR + minute * MINUTE + second + of_day + shaped.number("unix"), good
+
+
+def _offset(shaped: _Shaped) -> Ints:
+    ahead = shaped.number("zone_hour") * HOUR + shaped.number("zone_minute") * MINUTE
+    named = _ZONES[shaped.found.get("zone", "z").lower()] * HOUR
+    return named + (-ahead if shaped.found.get("sign") == "-" else ahead)
+
+
+class DateClues(NamedTuple):
+    """How many of a column's dates show, suggest or leave open the order of day and month."""
+
+    day_first: int = 0
+    month_first: int = 0
+    open_either_way: int = 0
+    american_clock: int = 0
+
+
+def count_date_clues(cells: pa.Array) -> DateClues:
+    clues = np.zeros(len(DateClues._fields), np.int64)
+    for shaped in _by_shape(trim_all(cells.unique())):
+        if "first" in shaped.found:
+            first, second = shaped.number("first"), shaped.number("next")
+            either = (first <= 12) & (second <= 12) & (first != second)
+            # No calendar writes the month first with full stops.
+            dotted = shaped.found["by"] == "."
+            day_first = (first > 12) | (either & dotted)
+            american = either & ("half" in shaped.found)
+            clues += np.sum([day_first, second > 12, either & ~day_first, american], axis=1)
+    return DateClues(*clues.tolist())
