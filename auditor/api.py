@@ -1,0 +1,99 @@
+"""The Python API."""
+
+import io
+import json
+import os
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from auditor.audit import audit
+from auditor.errors import AuditError
+from auditor.logs.options import ReadOptions
+from auditor.logs.sources import Source
+from auditor.phrases import say
+from auditor.reports import files, frame, json_report, wording
+from auditor.results import Audit, Summary
+from auditor.rulebook import build_rulebook, load_rulebook
+from auditor.settings import Check, FailOn, Settings, choose, codes_switched_off, listed
+from auditor.vocabulary import Basis
+
+_Log = str | os.PathLike[str] | pd.DataFrame
+
+
+class Report:
+    """The result of `check`."""
+
+    def __init__(self, audit: Audit) -> None:
+        self._audit = audit
+
+    @property
+    def passed(self) -> bool:
+        """No finding is at or above `fail_on`: the command would exit with 0."""
+        return self._audit.head.summary.passed
+
+    @property
+    def summary(self) -> Summary:
+        """The counts and sums, as attributes named like the keys of the JSON `summary`."""
+        return self._audit.head.summary
+
+    @cached_property
+    def findings(self) -> pd.DataFrame:
+        """A row for each finding, with the JSON keys as columns and amounts as `Decimal`."""
+        return frame.to_frame(self._audit.findings)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The whole JSON report."""
+        stream = io.BytesIO()
+        json_report.write(self._audit, stream)
+        return dict(json.loads(stream.getvalue()))
+
+    def write(self, path: str | os.PathLike[str]) -> None:
+        """Write a report file of the kind that its ending names."""
+        files.check_target(Path(path), [file.file for file in self._audit.head.inputs])
+        files.write_report(self._audit, Path(path))
+
+    def __repr__(self) -> str:
+        return f"<Report {wording.verdict(self.summary)}>"
+
+
+def check(
+    logs: _Log | Iterable[_Log],
+    rules: str | os.PathLike[str] | Mapping[str, Any] = "european",
+    *,
+    payout: str | None = None,
+    results_only: bool = False,
+    select: Iterable[str] = (),
+    ignore: Iterable[str] = (),
+    require: Iterable[str] = (),
+    fail_on: str = "error",
+) -> Report:
+    """Audit a log, or several, each a path or a DataFrame.
+
+    `rules` is a preset, the path of a rules file, or a dict with the same keys. The other arguments
+    are the flags of `bj-audit check`. Raises `AuditError` where the command would exit with 2.
+    """
+    settings = Settings(
+        rulebook=build_rulebook(rules, "rules")
+        if isinstance(rules, Mapping)
+        else load_rulebook(rules),
+        reading=ReadOptions(
+            payout=choose(Basis, payout, "payout") if payout else None, results_only=results_only
+        ),
+        switched_off=codes_switched_off(select, ignore),
+        require=frozenset(choose(Check, name, "require") for name in listed(require)),
+        fail_on=choose(FailOn, fail_on, "fail_on"),
+    )
+    return Report(audit(_sources(logs), settings))
+
+
+def _sources(logs: object) -> list[Source]:
+    one = isinstance(logs, str | os.PathLike | pd.DataFrame | io.IOBase | Mapping)
+    given = list(logs) if isinstance(logs, Iterable) and not one else [logs]
+    logs_given = [log for log in given if isinstance(log, str | os.PathLike | pd.DataFrame)]
+    if not given or len(logs_given) < len(given):
+        raise AuditError(say("Give a path or a DataFrame, or a list of them."))
+    return [log if isinstance(log, pd.DataFrame) else os.fsdecode(log) for log in logs_given]

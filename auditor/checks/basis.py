@@ -1,0 +1,64 @@
+"""What the payout columns hold: converting it to net, and noticing when it is something else."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from auditor.errors import AuditError
+from auditor.game.settlement import Money
+from auditor.phrases import say
+from auditor.vocabulary import Basis
+
+SIZEABLE = 20
+"""The hands from which a log can show that it was misread rather than misdealt."""
+_NEARLY_ALL = 0.9
+
+
+def as_written(net: Money, stake: Money, basis: Basis) -> Money:
+    if basis is Basis.GROSS:
+        return net + stake
+    return net * (net > 0) if basis is Basis.WINNINGS else net
+
+
+def as_net(payout: int, stake: int, basis: Basis, loss: int) -> int:
+    """Winnings alone do not show a loss, so the caller says what a 0 stands for."""
+    if basis is Basis.GROSS:
+        return payout - stake
+    return loss if basis is Basis.WINNINGS and payout == 0 else payout
+
+
+@dataclass
+class BasisEvidence:
+    judged: int = 0
+    fits: Counter[Basis] = field(default_factory=Counter)
+    negative_payouts: int = 0
+    losses_shown_as_zero: int = 0
+
+    def add(self, other: "BasisEvidence") -> None:
+        self.judged += other.judged
+        self.fits.update(other.fits)
+        self.negative_payouts += other.negative_payouts
+        self.losses_shown_as_zero += other.losses_shown_as_zero
+
+    def refuse_wrong_basis(self, given: Basis | None) -> None:
+        in_force = given or Basis.NET
+        best = max(Basis, key=lambda basis: self.fits[basis])
+        sizeable = self.judged >= SIZEABLE
+        if sizeable and self.fits[best] >= _NEARLY_ALL * self.judged > self.fits[in_force] + 2:
+            raise AuditError(
+                say(
+                    "The payouts are read as {in_force}, but {fitting} of {judged} hands fit "
+                    "{best}. Use --payout {best}.",
+                    in_force=in_force,
+                    fitting=self.fits[best],
+                    judged=self.judged,
+                    best=best,
+                )
+            )
+        if given is None and self.losses_shown_as_zero and not self.negative_payouts:
+            raise AuditError(
+                say(
+                    "No payout is negative and a losing hand shows 0, so it is unclear what the "
+                    "payouts are. Use --payout gross if they include the stake, --payout winnings "
+                    "if they are winnings alone, or --payout net if they are the net result."
+                )
+            )

@@ -1,0 +1,83 @@
+"""What could not be checked in a log, and whether the log was understood at all."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from auditor.checks.basis import SIZEABLE
+from auditor.checks.tally import Tally
+from auditor.errors import AuditError
+from auditor.logs.log import Log
+from auditor.phrases import Phrase, count, quoted, say
+from auditor.vocabulary import Basis
+
+
+class Gap(NamedTuple):
+    check: str
+    missing: tuple[str, ...]
+    """The columns that it lacked."""
+    reason: Phrase
+    partly: bool = False
+    """The check ran, but not on every hand."""
+
+
+def gaps_in(log: Log, tally: Tally) -> Iterator[Gap]:
+    needs = {
+        "money": (("bet", "payout"), say("Sums were not checked, only results")),
+        "decisions": (("decisions",), say("Decisions were not held against the cards")),
+        "splits": (("seat",), say("Split hands were not paired, nor repeated rows looked for")),
+        "insurance": (("insurance", "insurance_payout"), say("Insurance was not checked")),
+    }
+    for check, (columns, consequence) in needs.items():
+        if missing := tuple(column for column in columns if not log.has(column)):
+            yield Gap(check, missing, lacking(consequence, missing))
+    if log.has("decisions") and tally.drew_without_decisions:
+        reason = count(
+            tally.drew_without_decisions,
+            "{n} hand drew cards with no decision recorded; only its cards and money were checked.",
+            "{n} hands drew cards with no decision recorded; only their cards and money were "
+            "checked.",
+        )
+        yield Gap("decisions", (), reason, partly=tally.with_decisions > 0)
+    if log.has_money and not log.shows_losses:
+        reason = say("The size of losses was not checked: the payouts hold winnings alone.")
+        yield Gap("money", (), reason, partly=True)
+    yield Gap("shoe", (), say("This version does not count the cards of a shoe."))
+    yield Gap("side-bets", (), say("This version does not check side bets."))
+
+
+def lacking(consequence: Phrase, missing: tuple[str, ...]) -> Phrase:
+    return count(
+        len(missing),
+        "{consequence}: no column {columns}.",
+        "{consequence}: no columns {columns}.",
+        consequence=consequence,
+        columns=", ".join(missing),
+    )
+
+
+def refuse_misreading(log: Log, tally: Tally, basis: Basis | None) -> None:
+    """A log in which nearly everything is wrong has been misread. To report it would be slander."""
+    if tally.hands >= SIZEABLE and tally.conflicting_rounds * 2 > tally.rounds:
+        raise AuditError(
+            say(
+                "{conflicting} of {rounds} rounds contradict themselves, so different rounds seem "
+                "to share a number. {remedy}",
+                conflicting=tally.conflicting_rounds,
+                rounds=tally.rounds,
+                remedy=_how_to_tell_rounds_apart(log),
+            )
+        )
+    tally.basis.refuse_wrong_basis(basis)
+
+
+def _how_to_tell_rounds_apart(log: Log) -> Phrase:
+    missing = ", ".join(field for field in ("table", "shoe", "time") if not log.has(field))
+    if not missing:
+        return say("Check that the columns table, shoe, round and time are filled in.")
+    if log.layout.ignored:
+        return say(
+            "Add a column that tells them apart ({missing}), or rename one of these: {ignored}.",
+            missing=missing,
+            ignored=", ".join(map(quoted, log.layout.ignored[:20])),
+        )
+    return say("Add a column that tells them apart: {missing}.", missing=missing)

@@ -1,0 +1,59 @@
+"""Was insurance offered, within its limit, and settled at 2:1?"""
+
+from auditor.checks.basis import as_net
+from auditor.checks.payouts import report_out_of_bounds
+from auditor.checks.round import Finding, Listed, Round
+from auditor.checks.sentences import missettled
+from auditor.findings import Code
+from auditor.game.settlement import Due, insurance_due, insurance_offered, most_insurance
+from auditor.logs.rows import Row
+from auditor.money import to_decimal
+from auditor.phrases import Phrase, say
+
+_SUBJECT = "insurance"
+
+
+def check_insurance(round: Round) -> None:
+    if not round.log.has("insurance"):
+        return
+    for row in (bet.row for bet in round.bets if bet.row.insurance or bet.row.insurance_payout):
+        if objection := _objection(round, row):
+            round.report(Finding(Code.ILLEGAL_DECISION, row, objection, subject=_SUBJECT))
+        if round.log.has("insurance_payout"):
+            _check_payout(round, row)
+
+
+def _objection(round: Round, row: Row) -> Phrase | None:
+    if not row.insurance:
+        return None
+    if not round.rules.insurance:
+        return say("Insurance was taken, which this table does not offer.")
+    if round.up_card and not insurance_offered(round.up_card, round.rules):
+        return say("Insurance was taken although the dealer showed no ace.")
+    if row.bet is not None and row.insurance > most_insurance(row.bet):
+        return say(
+            "The insurance of {insurance} is more than half the bet of {bet}.",
+            insurance=to_decimal(row.insurance),
+            bet=to_decimal(row.bet),
+        )
+    return None
+
+
+def _check_payout(round: Round, row: Row) -> None:
+    stake = row.insurance or 0
+    paid = as_net(row.insurance_payout or 0, stake, round.log.basis, loss=-stake)
+    sums = {insurance_due(stake, end.blackjack) for end in round.draw.ends}
+    due = max(sums)
+    if len(sums) > 1:
+        listed = Listed(row, paid, bounds=Due(min(sums), due))
+        round.wait(listed)
+        report_out_of_bounds(round, Code.INSURANCE_PAYOUT, listed)
+    elif paid != due:
+        if due > 0:
+            why = say("Insurance pays 2:1 on the dealer's blackjack")
+        elif due < 0:
+            why = say("Insurance is lost, as the dealer has no blackjack")
+        else:
+            why = say("No insurance was taken")
+        message = missettled(why, stake, paid, due)
+        round.report(Finding(Code.INSURANCE_PAYOUT, row, message, paid=paid, due=due))

@@ -1,0 +1,133 @@
+"""Were the hands played by the rules? Cards, decisions, splits and the table's limits."""
+
+from decimal import Decimal
+
+from auditor.checks.round import About, Bet, Finding, Round, Seat, Status
+from auditor.checks.seating import about_hand
+from auditor.findings import Code
+from auditor.game.dealer import BLACKJACK, peeks_under
+from auditor.game.play import Fault, double_stake_fault, even_money_fault, split_fault
+from auditor.game.settlement import limit_broken
+from auditor.money import tidy, to_decimal
+from auditor.phrases import Phrase, say
+from auditor.vocabulary import Decision, spell
+
+_CODES = {
+    Fault.CARD_AFTER_BUST: Code.CARD_AFTER_BUST,
+    Fault.DRAWS_DIFFER: Code.DECISION_MISMATCH,
+    Fault.PLAYED_ON: Code.DECISION_MISMATCH,
+}
+_MESSAGES = {
+    Fault.CARD_AFTER_BUST: say("The hand was over 21 and got another card."),
+    Fault.DRAWS_DIFFER: say(
+        "The decisions do not explain the cards: {asked} asked for, {drawn} drawn."
+    ),
+    Fault.PLAYED_ON: say("The decisions go on after the hand was closed."),
+    Fault.BLACKJACK_DREW: say("A blackjack takes no further card, but this one drew."),
+    Fault.SPLIT_ACE_DREW: say("A split ace takes one card only, but this one drew more."),
+    Fault.NOT_FIRST_DECISION: say(
+        "A hand that has drawn a card may only hit or stand (no double, split, surrender or even "
+        "money)."
+    ),
+    Fault.DOUBLE_TOTAL: say('{first_two} may not be doubled here (double_on = "{double_on}").'),
+    Fault.DOUBLE_AFTER_SPLIT: say("A split hand may not be doubled here."),
+    Fault.DOUBLE_FOR_MORE: say("The double of {double} is more than the bet of {bet}."),
+    Fault.DOUBLE_FOR_LESS: say("The double of {double} must equal the bet of {bet} here."),
+    Fault.SURRENDER_NOT_OFFERED: say("The hand was surrendered, which this table does not offer."),
+    Fault.SURRENDER_AFTER_SPLIT: say("A split hand may not be surrendered."),
+    Fault.EVEN_MONEY_NO_BLACKJACK: say("Even money was given to a hand that is no blackjack."),
+    Fault.EVEN_MONEY_NOT_OFFERED: say("Even money is not offered against this up-card here."),
+    Fault.SPLIT_NOT_OFFERED: say("The hand was split, which this table does not offer."),
+    Fault.SPLIT_NO_PAIR: say(
+        'The seat has split hands that begin with {pair}: no pair here (split_by = "{split_by}").'
+    ),
+    Fault.SPLIT_TOO_OFTEN: say("The seat was split into {hands} hands; {most} are allowed."),
+    Fault.ACES_RESPLIT: say("Aces may be split only once here, but the seat has {hands} hands."),
+}
+
+
+def check_plays(round: Round) -> None:
+    for seat in round.seats:
+        for hand in seat.hands:
+            _check_hand(round, hand)
+        if seat.split:
+            _check_split(round, seat)
+        if round.rules.min_bet or round.rules.max_bet:
+            _check_limits(round, seat)
+    _check_peek(round)
+
+
+def _check_hand(round: Round, hand: list[Bet]) -> None:
+    """One finding for the play, however many have bet on it."""
+    faults = [(fault, bet) for bet in hand if (fault := _fault(round, bet))]
+    if not faults:
+        return
+    fault, bet = min(faults, key=lambda found: found[0].value)
+    facts = {
+        "asked": sum(made in (Decision.HIT, Decision.DOUBLE) for made in bet.decisions),
+        "drawn": len(bet.values) - 2,
+        "first_two": spell(bet.row.cards[:2]),
+        "double_on": round.rules.double_on,
+        "bet": to_decimal(bet.row.bet or 0),
+        "double": to_decimal(bet.row.double or 0),
+    }
+    message = _MESSAGES[fault].filled(facts)
+    code = _CODES.get(fault, Code.ILLEGAL_DECISION)
+    round.report(Finding(code, bet.row, message, about_hand(hand), subject=fault.name))
+    round.mark((each.row for _, each in faults), Status.FLAGGED)
+
+
+def _fault(round: Round, bet: Bet) -> Fault | None:
+    if all(play.fault for play in bet.readings):
+        return bet.play.fault
+    if bet.row.bet is not None and bet.row.double:
+        return double_stake_fault(bet.row.bet, bet.row.double, round.rules)
+    return even_money_fault(bet.play.finish, round.up_card, round.rules) if round.up_card else None
+
+
+def _check_split(round: Round, seat: Seat) -> None:
+    first_cards = sorted({row.cards[0] for row in seat.rows})
+    fault = split_fault({card.rank for card in first_cards}, seat.hand_count, round.rules)
+    if fault:
+        facts = {
+            "pair": spell(first_cards),
+            "split_by": round.rules.split_by,
+            "hands": seat.hand_count,
+            "most": round.rules.max_hands,
+        }
+        message = _MESSAGES[fault].filled(facts)
+        round.report(
+            Finding(Code.ILLEGAL_DECISION, seat.rows[0], message, About.SEAT, subject=fault.name)
+        )
+        round.mark(seat.rows, Status.FLAGGED)
+
+
+def _check_limits(round: Round, seat: Seat) -> None:
+    """A split repeats the opening bet, so each player's bet is reported once."""
+    reported: set[tuple[str, int | None]] = set()
+    for hand in seat.hands:
+        for row in (bet.row for bet in hand):
+            new = row.bet is not None and (row.player, row.bet) not in reported
+            if new and (limit := limit_broken(row.bet or 0, round.rules)):
+                message = _over_limit(to_decimal(row.bet or 0), tidy(limit))
+                round.report(Finding(Code.BET_LIMIT, row, message))
+        reported.update((bet.row.player, bet.row.bet) for bet in hand)
+
+
+def _over_limit(bet: Decimal, limit: Decimal) -> Phrase:
+    if bet > limit:
+        return say("The bet of {bet} is above the table's maximum of {most}.", bet=bet, most=limit)
+    return say("The bet of {bet} is below the table's minimum of {least}.", bet=bet, least=limit)
+
+
+def _check_peek(round: Round) -> None:
+    """A dealer who peeks and finds a blackjack deals no more cards: one mistake for the round."""
+    if round.draw.ends != {BLACKJACK} or not peeks_under(round.up_card or 0, round.rules):
+        return
+    played_on = [bet.row for bet in round.bets if bet.split or len(bet.values) > 2]
+    if played_on:
+        message = say(
+            "The dealer peeks at this table and had a blackjack, but the hands were played on."
+        )
+        round.report(Finding(Code.ILLEGAL_DECISION, round.rows[0], message, About.ROUND))
+        round.mark(played_on, Status.FLAGGED)

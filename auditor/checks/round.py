@@ -1,0 +1,142 @@
+"""One round while it is replayed: what is known of it, and what has been found."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import Enum, IntEnum, auto
+from typing import Literal, NamedTuple
+
+from auditor.findings import Code
+from auditor.game.dealer import Draw
+from auditor.game.play import Play
+from auditor.game.rules import Rules
+from auditor.game.settlement import Due, Outcome
+from auditor.logs.log import Log
+from auditor.logs.rows import Row
+from auditor.logs.times import Moment
+from auditor.phrases import Phrase
+from auditor.vocabulary import Cards, Decisions, Values
+
+
+class Status(IntEnum):
+    """How a row ends. Of two that apply, the later one holds."""
+
+    VERIFIED = 0
+    VOID = 1
+    FLAGGED = 2
+    UNVERIFIED = 3
+
+
+class About(Enum):
+    ROUND = auto()
+    SEAT = auto()
+    HAND = auto()
+    """A hand on which several players have bet."""
+    BET = auto()
+
+
+@dataclass(slots=True, eq=False)
+class Bet:
+    """One player's money on one hand: a row that can be replayed."""
+
+    row: Row
+    values: Values
+    decisions: Decisions
+    split: bool
+    play: Play
+    if_split: Play | None
+    """The other reading, where the log cannot tell whether the hand was split."""
+    outcome: Outcome | None = None
+    paid: int | None = None
+    due: int | None = None
+
+    @property
+    def readings(self) -> tuple[Play, ...]:
+        return (self.play, self.if_split) if self.if_split else (self.play,)
+
+    def stake(self, play: Play) -> int:
+        bet, double = self.row.bet or 0, self.row.double
+        return bet + (bet if double is None else double) * play.doubled
+
+
+@dataclass(slots=True)
+class Seat:
+    hands: list[list[Bet]]
+    """The bets on each hand that can be replayed."""
+    rows: list[Row]
+    hand_count: int
+    """The fewest hands that the rows can stand for."""
+    split: bool
+    whole: bool
+    """No hand of the seat is missing or unreadable."""
+
+    @property
+    def bets(self) -> list[Bet]:
+        return [bet for hand in self.hands for bet in hand]
+
+
+class Listed(NamedTuple):
+    """A hand that a finding about the dealer's draw concerns."""
+
+    row: Row
+    paid: int | None
+    due: int | None = None
+    bounds: Due[int] | None = None
+
+
+class Finding(NamedTuple):
+    code: Code
+    row: Row
+    message: Phrase
+    about: About = About.BET
+    paid: int | None = None
+    due: int | None = None
+    listed: tuple[Listed, ...] = ()
+    subject: str = ""
+    """Tells apart two findings of one code on one row."""
+
+
+@dataclass(slots=True)
+class Round:
+    log: Log
+    rules: Rules
+    rows: list[Row]
+    draw: Draw
+    dealer_cards: Cards = ()
+    dealer_in_doubt: bool = False
+    """An unreadable row may hold more of the dealer's cards."""
+    seats: list[Seat] = field(default_factory=list)
+    voided: list[Row] = field(default_factory=list)
+    waiting: dict[int, Listed] = field(default_factory=dict)
+    """Bets that depend on a card the dealer did not draw, by their row's place."""
+    paid_as_laid: list[Listed] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    statuses: dict[int, Status] = field(default_factory=dict)
+
+    @property
+    def bets(self) -> list[Bet]:
+        return [bet for seat in self.seats for hand in seat.hands for bet in hand]
+
+    @property
+    def up_card(self) -> int | None:
+        return self.dealer_cards[0].value if self.dealer_cards else None
+
+    @property
+    def time(self) -> Moment:
+        return next((row.time for row in self.rows if row.time.has), self.rows[0].time)
+
+    def given(self, name: Literal["dealer", "supervisor", "shift"]) -> str:
+        """What holds for the whole round may be written on one of its rows only."""
+        return next(filter(None, (getattr(row, name) for row in self.rows)), "")
+
+    def report(self, finding: Finding) -> None:
+        self.findings.append(finding)
+        if finding.about is not About.ROUND:
+            self.mark([finding.row], Status.FLAGGED)
+
+    def mark(self, rows: Iterable[Row], status: Status) -> None:
+        for row in rows:
+            self.statuses[row.place] = max(status, self.statuses.get(row.place, status))
+
+    def wait(self, listed: Listed) -> None:
+        self.waiting.setdefault(listed.row.place, listed)
+        self.mark([listed.row], Status.UNVERIFIED)

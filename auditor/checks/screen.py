@@ -1,0 +1,132 @@
+"""Clear, on whole columns, the rounds in which a replay would find nothing.
+
+The screen states no rule and words no finding: it hands every round that is at all unusual to the
+replay. A test holds the two together: with the screen switched off, the report must be the same.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from auditor.checks.verdicts import LARGEST, Verdicts, fits
+from auditor.columns import (
+    Column,
+    Mask,
+    anywhere,
+    firsts,
+    group,
+    highest,
+    judge,
+    lowest,
+    runs,
+    size,
+)
+from auditor.game.dealer import BLACKJACK, peeks_under
+from auditor.game.play import (
+    double_stake_fault,
+    even_money_fault,
+    split_fault,
+)
+from auditor.game.rules import Rules
+from auditor.game.settlement import (
+    RIGHT_WORDS,
+    Due,
+    Outcome,
+    insurance_due,
+    insurance_offered,
+    limit_broken,
+    most_insurance,
+)
+from auditor.vocabulary import Result
+
+
+def suspects(part: Verdicts) -> Mask:
+    """The rows of every round that needs a replay."""
+    families = (_records, _seats, _plays, _payouts, _insurance)
+    doubts = [doubt for family in families for doubt in family(part)]
+    return anywhere(np.any(doubts, axis=0), part.hands.rounds)
+
+
+def _records(part: Verdicts) -> Iterator[Mask]:
+    hands, dealer = part.hands, part.hands.dealer_cards
+    yield hands.unreadable
+    yield hands.results.where(lambda result: result is Result.VOID)
+    yield hands.cards.count < 2
+    yield part.draws.where(lambda draw: draw.as_laid or not draw.counted)
+    shorter = np.flatnonzero(dealer.cell != dealer.cell[part.dealer_rows])
+    fullest = runs(dealer.starts[dealer.cell[part.dealer_rows[shorter]]], dealer.count[shorter])
+    differs = dealer.flat(shorter) != dealer.numbers[fullest]
+    disputes = np.zeros(len(hands), np.bool_)
+    disputes[np.repeat(shorter, dealer.count[shorter])[differs]] = True
+    yield disputes
+
+
+def _seats(part: Verdicts) -> Iterator[Mask]:
+    hands, seats, hand = part.hands, part.seats, part.hand
+    numbered = hands.names("hand").given
+    yield numbered != numbered[firsts(seats)][seats]
+    yield hands.cards.cell != hands.cards.cell[firsts(hand)][hand]
+    if size(hand) < len(hands):
+        players = hands.names("player")
+        bets = group(hand, players.codes)
+        repeated = np.bincount(bets)[bets] > 1
+        yield repeated & players.given
+        yield ~anywhere(~repeated, hands.rounds)
+    yield part.split & (part.hand_count == 1) & hands.names("seat").given
+    ranks = hands.cards.nth(0).numbers(lambda card: card.rank)
+    bounds = [Column.of(each(ranks, seats)[seats] * part.split) for each in (lowest, highest)]
+    yield judge(_split_in_doubt, *bounds, Column.of(part.hand_count), part.rules).where(bool)
+
+
+def _plays(part: Verdicts) -> Iterator[Mask]:
+    hands, rules = part.hands, part.rules
+    yield part.plays.where(lambda play: play.fault)
+    yield judge(even_money_fault, part.finishes, part.up_cards, rules).where(bool)
+    yield judge(_stakes_in_doubt, hands.amounts("bet"), hands.amounts("double"), rules).where(bool)
+    raised = part.split | (hands.cards.count > 2)
+    beaten = part.ends.where(lambda ends: ends == {BLACKJACK})
+    yield raised & beaten & judge(_spares_raised_seats, part.up_cards, rules).where(bool)
+
+
+def _payouts(part: Verdicts) -> Iterator[Mask]:
+    hands, log = part.hands, part.hands.log
+    yield judge(_word_in_doubt, part.outcomes, hands.results).where(bool)
+    for field in log.layout.amounts:
+        yield hands.amounts(field).where(lambda units: abs(units or 0) > LARGEST)
+    if log.has_money:
+        yield ~part.paid_right(log.basis)
+
+
+def _insurance(part: Verdicts) -> Iterator[Mask]:
+    log = part.hands.log
+    if not log.has("insurance"):
+        return
+    stakes = part.units("insurance")
+    offered = judge(insurance_offered, part.up_cards, part.rules).where(bool)
+    yield (stakes > 0) & (~offered | (stakes > most_insurance(part.units("bet"))))
+    if log.has("insurance_payout"):
+        may_win = part.ends.where(lambda ends: BLACKJACK in ends)
+        may_lose = part.ends.where(lambda ends: ends != {BLACKJACK})
+        net = np.where(may_win, insurance_due(stakes, True), insurance_due(stakes, False))
+        yield (stakes > 0) & may_win & may_lose
+        yield ~fits(part.units("insurance_payout"), Due(net, net), stakes, log.basis)
+
+
+def _split_in_doubt(low: int, high: int, hands: int, rules: Rules) -> bool:
+    """Ranks of 0 stand for a seat that was not split. A picture of unknown rank hides others."""
+    hides_others = hands > 2 and low != high and rules.split_by == "rank"
+    return low > 0 and (hides_others or split_fault({low, high}, hands, rules) is not None)
+
+
+def _stakes_in_doubt(bet: int | None, double: int | None, rules: Rules) -> bool:
+    return bet is not None and bool(
+        limit_broken(bet, rules) or double_stake_fault(bet, double or 0, rules)
+    )
+
+
+def _spares_raised_seats(up_card: int, rules: Rules) -> bool:
+    return peeks_under(up_card, rules) or rules.dealer_blackjack_takes != "all"
+
+
+def _word_in_doubt(settled: Outcome | None, word: Result | None) -> bool:
+    return settled is None or not (word is None or word in RIGHT_WORDS[settled])

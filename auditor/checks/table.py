@@ -1,0 +1,113 @@
+"""Findings as a table, so that a million of them fit in memory."""
+
+from collections import Counter
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from auditor.checks.identity import finding_id, round_identity
+from auditor.checks.round import About, Finding, Listed, Round
+from auditor.findings import CATALOGUE
+from auditor.logs.times import iso
+from auditor.money import to_text
+from auditor.phrases import Language
+from auditor.results import FINDINGS
+from auditor.vocabulary import spell
+
+_FINDINGS_AT_ONCE = 10_000
+
+
+class FindingsTable:
+    def __init__(self, language: Language) -> None:
+        self._language = language
+        self._records: list[dict[str, Any]] = []
+        self._batches: list[pa.RecordBatch] = []
+
+    def add(self, round: Round) -> None:
+        identity = round_identity(round) if round.findings else ""
+        for finding in round.findings:
+            self._records.append(self._record(round, identity, finding))
+        if len(self._records) >= _FINDINGS_AT_ONCE:
+            self._flush()
+
+    def finish(self) -> pa.Table:
+        self._flush()
+        return pa.Table.from_batches(self._batches, FINDINGS)
+
+    def _flush(self) -> None:
+        self._batches.append(pa.RecordBatch.from_pylist(self._records, FINDINGS))
+        self._records = []
+
+    def _record(self, round: Round, identity: str, finding: Finding) -> dict[str, Any]:
+        row, about = finding.row, finding.about
+        of_hand, of_bet = about in (About.HAND, About.BET), about is About.BET
+        currencies = {each.row.currency for each in finding.listed} or {row.currency}
+        return {
+            "id": finding_id(round, identity, finding),
+            "code": finding.code.value,
+            "severity": CATALOGUE[finding.code].severity.value,
+            "file": round.log.file,
+            "sheet": round.log.sheet,
+            "line": row.line,
+            "time": iso(row.time if row.time.has else round.time),
+            "table": row.table or None,
+            "shoe": row.shoe or None,
+            "round": row.round or None,
+            "seat": (about is not About.ROUND and row.seat) or None,
+            "hand": (of_hand and row.hand) or None,
+            "dealer": row.dealer or round.given("dealer") or None,
+            "supervisor": row.supervisor or round.given("supervisor") or None,
+            "shift": row.shift or round.given("shift") or None,
+            "player": (of_bet and row.player) or None,
+            "player_cards": (of_hand and spell(row.cards)) or None,
+            "decisions": (of_hand and " ".join(row.decisions)) or None,
+            "dealer_cards": spell(round.dealer_cards or row.dealer_cards) or None,
+            "currency": (len(currencies) == 1 and currencies.pop()) or None,
+            "bet": _amount(row.bet if of_bet else None),
+            **_sums(finding.paid, finding.due),
+            "message": self._language.word(finding.message),
+            "note": row.note or None,
+            "hands": [_listed(each) for each in finding.listed],
+        }
+
+
+def _amount(units: int | None) -> str | None:
+    return None if units is None else to_text(units)
+
+
+def _sums(paid: int | None, due: int | None) -> dict[str, str | None]:
+    difference = None if paid is None or due is None else paid - due
+    return {"paid": _amount(paid), "due": _amount(due), "difference": _amount(difference)}
+
+
+def _listed(listed: Listed) -> dict[str, Any]:
+    row, (least, most) = listed.row, listed.bounds or (None, None)
+    return {
+        "line": row.line,
+        "seat": row.seat or None,
+        "hand": row.hand or None,
+        "player": row.player or None,
+        "player_cards": spell(row.cards),
+        "currency": row.currency or None,
+        **_sums(listed.paid, listed.due),
+        "least_due": _amount(least),
+        "most_due": _amount(most),
+    }
+
+
+def in_order(findings: pa.Table) -> pa.Table:
+    """One log's findings by line."""
+    return findings.sort_by([(key, "ascending") for key in ("line", "code", "id")])
+
+
+def with_unique_ids(findings: pa.Table) -> pa.Table:
+    """Findings that are alike in all that an id is made of are numbered in order."""
+    if pc.count_distinct(findings["id"]).as_py() == len(findings):
+        return findings
+    seen: Counter[str] = Counter()
+    ids = []
+    for name in findings["id"].to_pylist():
+        seen[name] += 1
+        ids.append(name if seen[name] == 1 else f"{name}-{seen[name]}")
+    return findings.set_column(0, "id", pa.array(ids, pa.string()))

@@ -1,0 +1,138 @@
+"""The rules' verdicts on a whole part, as columns: asked for once for each distinct case."""
+
+from functools import cached_property
+
+import numpy as np
+
+from auditor.checks.basis import as_written
+from auditor.columns import (
+    Column,
+    Ints,
+    Mask,
+    anywhere,
+    each_alone,
+    flags,
+    group,
+    highest,
+    judge,
+    members,
+)
+from auditor.game.dealer import Draw, End, follow_draw
+from auditor.game.play import (
+    Finish,
+    Play,
+    follow_play,
+    recorded_decisions,
+)
+from auditor.game.settlement import (
+    LOSSES,
+    Due,
+    Outcome,
+    due,
+    outcomes,
+)
+from auditor.logs.hands import Hands
+from auditor.rulebook import Rulebook
+from auditor.vocabulary import Basis, Decision, Result
+
+# Larger sums could overflow 64 bits at the longest odds. The replay's integers have no such limit.
+LARGEST = 4 * 10**14
+
+
+class Verdicts:
+    def __init__(self, hands: Hands, rulebook: Rulebook) -> None:
+        self.hands = hands
+        self.rules = hands.names("table").column().map(rulebook.at)
+
+    def units(self, field: str) -> Ints:
+        return self.hands.amounts(field).numbers(lambda n: max(-LARGEST, min(n or 0, LARGEST)))
+
+    @cached_property
+    def judged(self) -> Mask:
+        """Rows whose outcome the cards decide."""
+        played = self.hands.results.where(lambda result: result is not Result.VOID)
+        whole = played & ~self.hands.unreadable & (self.hands.cards.count > 1)
+        return whole & self.outcomes.where(bool)
+
+    @cached_property
+    def lost(self) -> Mask:
+        return self.judged & self.outcomes.where(LOSSES.__contains__)
+
+    @cached_property
+    def seats(self) -> Ints:
+        seats = self.hands.names("seat")
+        return group(self.hands.rounds, seats.codes, each_alone(~seats.given))
+
+    @cached_property
+    def hand(self) -> Ints:
+        numbers = self.hands.names("hand")
+        return group(self.seats, numbers.codes, self.hands.cards.values.codes * ~numbers.given)
+
+    @cached_property
+    def hand_count(self) -> Ints:
+        return members(self.hand, self.seats)
+
+    @cached_property
+    def split(self) -> Mask:
+        says_so = self.hands.decisions.where(lambda made: Decision.SPLIT in made)
+        return anywhere(says_so, self.seats) | (self.hand_count > 1)
+
+    @cached_property
+    def dealer_rows(self) -> Ints:
+        """For each row, the row of its round that lists the most of the dealer's cards."""
+        rows, rounds = len(self.hands), self.hands.rounds
+        fullest: Ints = highest(self.hands.dealer_cards.count * rows + np.arange(rows), rounds)
+        return fullest[rounds] % rows
+
+    @cached_property
+    def draws(self) -> Column[Draw]:
+        return judge(follow_draw, self.hands.dealer_cards.values.take(self.dealer_rows), self.rules)
+
+    @cached_property
+    def ends(self) -> Column[frozenset[End]]:
+        return self.draws.map(lambda draw: draw.ends)
+
+    @cached_property
+    def up_cards(self) -> Column[int]:
+        return self.hands.dealer_cards.nth(0).take(self.dealer_rows).map(lambda card: card.value)
+
+    @cached_property
+    def plays(self) -> Column[Play]:
+        hands = self.hands
+        double_staked = flags(self.units("double") > 0)
+        decisions = judge(recorded_decisions, hands.decisions, double_staked, hands.results)
+        return judge(follow_play, hands.cards.values, decisions, flags(self.split), self.rules)
+
+    @cached_property
+    def finishes(self) -> Column[Finish]:
+        return self.plays.map(lambda play: play.finish)
+
+    @cached_property
+    def outcomes(self) -> Column[Outcome | None]:
+        possible = judge(outcomes, self.finishes, self.ends, self.rules)
+        return possible.map(lambda each: each[0] if len(each) == 1 else None)
+
+    @cached_property
+    def stakes(self) -> Ints:
+        bets = self.units("bet")
+        unstated = self.hands.amounts("double").where(lambda units: units is None)
+        doubles: Ints = np.where(unstated, bets, self.units("double"))
+        return bets + doubles * self.plays.where(lambda play: play.doubled)
+
+    @cached_property
+    def due(self) -> Due[Ints]:
+        least, most = np.zeros((2, len(self.hands)), np.int64)
+        cases = judge(lambda settled, rules: (settled, rules), self.outcomes, self.rules)
+        for code, (settled, rules) in enumerate(cases.values):
+            if settled:
+                rows = np.flatnonzero(cases.codes == code)
+                least[rows], most[rows] = due(settled, self.stakes[rows], rules)
+        return Due(least, most)
+
+    def paid_right(self, basis: Basis) -> Mask:
+        return fits(self.units("payout"), self.due, self.stakes, basis)
+
+
+def fits(written: Ints, net: Due[Ints], stakes: Ints, basis: Basis) -> Mask:
+    least, most = (as_written(bound, stakes, basis) for bound in net)
+    return (least <= written) & (written <= most)

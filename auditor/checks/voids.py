@@ -1,0 +1,43 @@
+"""A void hand is not replayed: no money may move, and it should not have lost already."""
+
+from auditor.checks.basis import as_net
+from auditor.checks.round import Finding, Round, Status
+from auditor.checks.sentences import missettled, showdown
+from auditor.findings import Code
+from auditor.game.dealer import follow_draw
+from auditor.game.play import follow_play, recorded_decisions
+from auditor.game.settlement import LOSSES, outcomes
+from auditor.logs.rows import Row
+from auditor.phrases import say
+from auditor.vocabulary import Decision, values_of
+
+
+def check_voids(round: Round) -> None:
+    for row in round.voided:
+        round.mark([row], Status.VOID)
+        _check_cards(round, row)
+        doubled = Decision.DOUBLE in row.decisions and row.double is None
+        stake = (row.bet or 0) * (1 + doubled) + (row.double or 0)
+        _check_money(round, row, Code.WRONG_AMOUNT, stake, row.payout)
+        _check_money(round, row, Code.INSURANCE_PAYOUT, row.insurance or 0, row.insurance_payout)
+
+
+def _check_money(round: Round, row: Row, code: Code, stake: int, payout: int | None) -> None:
+    if payout is not None and (paid := as_net(payout, stake, round.log.basis, loss=0)):
+        message = missettled(say("The hand is void"), stake, paid, 0)
+        round.report(Finding(code, row, message, paid=paid, due=0))
+
+
+def _check_cards(round: Round, row: Row) -> None:
+    if len(row.cards) < 2:
+        return
+    # The round may have been dealt again under its number, so a row's own cards come first.
+    dealer = follow_draw(values_of(row.dealer_cards or round.dealer_cards), round.rules)
+    decisions = recorded_decisions(row.decisions, bool(row.double), None)
+    split = Decision.SPLIT in decisions
+    finish = follow_play(values_of(row.cards), decisions, split, round.rules).finish
+    possible = outcomes(finish, dealer.ends, round.rules)
+    if LOSSES.issuperset(possible):
+        why = showdown(possible[0], finish, min(dealer.ends))
+        message = say("{why}, and was then declared void.", why=why)
+        round.report(Finding(Code.VOID_HAND, row, message))

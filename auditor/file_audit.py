@@ -1,0 +1,82 @@
+"""Lead one file through reading and checking."""
+
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+
+from auditor.checks.coverage import Gap, gaps_in, refuse_misreading
+from auditor.checks.part import check_part
+from auditor.checks.table import in_order
+from auditor.checks.tally import Tally
+from auditor.errors import AuditError, reason
+from auditor.logs.hands import Hands
+from auditor.logs.log import read_log
+from auditor.logs.reading import Reading, describe
+from auditor.logs.sheet import Sheet
+from auditor.logs.sources import Source, name_of, open_source
+from auditor.phrases import joined, say
+from auditor.results import Input, NotChecked
+from auditor.settings import Settings
+
+
+@dataclass
+class FileAudit:
+    file: str
+    sha256: str | None
+    readings: list[Reading] = field(default_factory=list)
+    findings: list[pa.Table] = field(default_factory=list)
+    not_checked: list[NotChecked] = field(default_factory=list)
+    tally: Tally = field(default_factory=Tally)
+
+    @property
+    def input(self) -> Input:
+        return Input(file=self.file, sha256=self.sha256, logs=self.readings)
+
+
+def audit_file(source: Source, settings: Settings) -> FileAudit:
+    name = name_of(source)
+    try:
+        with open_source(source, settings.reading) as opened:
+            audit = FileAudit(name, opened.sha256)
+            for sheet in opened.sheets:
+                _audit_sheet(sheet, settings, audit)
+    except AuditError as error:
+        raise AuditError(joined([f"{name}:", reason(error)])) from error
+    return audit
+
+
+def _audit_sheet(sheet: Sheet, settings: Settings, audit: FileAudit) -> None:
+    language = settings.language
+    log, sieve, parts = read_log(audit.file, sheet, settings.reading, whole_shoes=False)
+    tally, findings = Tally(), []
+    for cells in parts:
+        checked = check_part(Hands(log, cells), settings.rulebook, language)
+        tally.add(checked.tally)
+        findings.append(checked.findings)
+    refuse_misreading(log, tally, settings.reading.payout)
+    for gap in gaps_in(log, tally):
+        _refuse_if_required(gap, settings)
+        audit.not_checked.append(
+            NotChecked(
+                check=gap.check,
+                file=log.file,
+                sheet=log.sheet,
+                missing_columns=list(gap.missing),
+                reason=language.word(gap.reason),
+            )
+        )
+    audit.readings.append(describe(log, sheet, sieve, tally.hands, language))
+    audit.findings.append(in_order(pa.concat_tables(findings)))
+    audit.tally.add(tally)
+
+
+def _refuse_if_required(gap: Gap, settings: Settings) -> None:
+    if gap.check in settings.require and not gap.partly:
+        raise AuditError(
+            say(
+                "--require {check} cannot be met. {reason} Export the log with what is missing, "
+                "or drop the requirement.",
+                check=gap.check,
+                reason=gap.reason,
+            )
+        )

@@ -1,0 +1,1 @@
+"""One audit to each output format. Nothing here knows how findings were found."""

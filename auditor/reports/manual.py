@@ -1,0 +1,81 @@
+"""What the tool says about itself: its finding codes and its rules."""
+
+import textwrap
+from collections.abc import Iterator
+
+from auditor.findings import CATALOGUE, Code, Severity
+from auditor.game.rules import DEFAULT_PRESET, PRESETS, Rules
+from auditor.phrases import joined, say
+from auditor.reports.printer import Printer
+from auditor.rulebook import (
+    Rulebook,
+    changed_settings,
+    flat_settings,
+    load_rulebook,
+    toml_line,
+    toml_value,
+)
+
+SEVERITIES = {Severity.ERROR: say("error"), Severity.WARNING: say("warning")}
+_UNSET_EXAMPLES = {"min_bet": "5", "max_bet": "500"}
+
+
+def list_codes(out: Printer) -> None:
+    rows = ([code, SEVERITIES[entry.severity], entry.title] for code, entry in CATALOGUE.items())
+    out.table([say("Code"), say("Severity"), say("Meaning")], rows, left=3)
+    out.line()
+    out.line(say("`bj-audit explain CODE` gives the rule and an example."))
+
+
+def explain_code(out: Printer, code: Code) -> None:
+    entry = CATALOGUE[code]
+    out.line(joined([code, " (", SEVERITIES[entry.severity], "): ", entry.title], ""), "bold")
+    out.line()
+    out.line(entry.meaning)
+    out.heading(say("Example"))
+    for line in entry.example.splitlines():
+        out.verbatim(f"  {line}")
+    if entry.rules:
+        out.line(say("Rules: {source}", source=entry.rules), indent=2)
+
+
+def list_presets(out: Printer) -> None:
+    for name in PRESETS:
+        out.line(name, "bold")
+        changes = changed_settings(load_rulebook(name).house, Rules())
+        for key, value in changes.items():
+            out.line(toml_line(key, value), indent=2)
+        if name == DEFAULT_PRESET:
+            out.line(
+                say("The default: six decks, no hole card, soft 17 stands, blackjack pays 3:2."),
+                indent=2,
+            )
+    out.line()
+    out.line(say("`bj-audit rules show PRESET` prints one in full, as a rules file to edit."))
+
+
+def rules_file(rulebook: Rulebook) -> str:
+    """The rules in full, as a commented rules file."""
+    lines = list(_house(rulebook.house))
+    for table, rules in rulebook.tables.items():
+        lines += ["", f"[tables.{toml_value(table)}]"]
+        lines += [toml_line(*each) for each in changed_settings(rules, rulebook.house).items()]
+    return "\n".join(lines).lstrip() + "\n"
+
+
+def _house(rules: Rules) -> Iterator[str]:
+    settings = flat_settings(rules)
+    described = Rules.model_json_schema()["properties"]
+    for key, field in Rules.model_fields.items():
+        choices = " | ".join(map(toml_value, described[key].get("enum", ())))
+        yield ""
+        for comment in (field.description or "", choices):
+            yield from textwrap.wrap(comment, 80, initial_indent="# ", subsequent_indent="# ")
+        for name, value in settings.items():
+            if name.partition(".")[0] == key:
+                unset = value is None
+                yield (
+                    f"# {toml_line(name, _UNSET_EXAMPLES[name])}"
+                    if unset
+                    else toml_line(name, value)
+                )

@@ -1,0 +1,19 @@
+"""Keep text from a log inert: it may hold anything, and reports are opened without suspicion."""
+
+import re
+
+# Control codes, what XML forbids, and the marks that reverse the direction of text.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+_WORKFLOW_COMMAND = re.compile(r"(?<=:)(?=:)|(?<=##)(?=\[|vso\[)")
+
+
+def printable(text: str) -> str:
+    """Show each such character as its escape, so that nothing is hidden or lost."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def for_console(text: str) -> str:
+    """CI runners obey `::command::` and `##[command]` in whatever a job prints."""
+    return _WORKFLOW_COMMAND.sub(" ", printable(text))

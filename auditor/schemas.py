@@ -1,0 +1,81 @@
+"""The published JSON Schemas, generated from the models."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
+from pydantic.json_schema import JsonSchemaMode
+
+from auditor.results import ReportFile
+from auditor.rulebook import RulesFile
+
+Cell = Annotated[str | None, WithJsonSchema({"type": ["string", "number", "null"]})]
+ListCell = Annotated[str | None, WithJsonSchema({"type": ["string", "array", "null"]})]
+
+
+class LogRow(BaseModel):
+    """One row of a hand log: one bet on one hand. Other columns are ignored."""
+
+    model_config = ConfigDict(
+        use_attribute_docstrings=True,
+        json_schema_extra={"anyOf": [{"required": ["bet", "payout"]}, {"required": ["result"]}]},
+    )
+
+    time: Cell = None
+    """When the round was dealt. Tells apart rounds and shoes whose numbers start again."""
+    date: Cell = None
+    """The day, where `time` holds only the time of day."""
+    table: Cell = None
+    """With `shoe` and `round`, names a round. Chooses the rules of `[tables.NAME]`."""
+    shoe: Cell = None
+    """The shoe that the round was dealt from."""
+    round: Cell
+    """The round's number or id. Its rows need not be adjacent."""
+    dealer: Cell = None
+    """Carried into findings and summaries."""
+    supervisor: Cell = None
+    """Carried into findings."""
+    shift: Cell = None
+    """Carried into findings and summaries."""
+    seat: Cell = None
+    """The box. Without it, each row is a seat of its own."""
+    hand: Cell = None
+    """Tells a seat's split hands apart. Without it, their cards do."""
+    player: Cell = None
+    """Who placed the bet. Several players on one hand have a row each."""
+    currency: Cell = None
+    """Sums are kept apart by currency."""
+    bet: Cell = None
+    """The opening stake, before a double."""
+    double: Cell = None
+    """The extra stake. 0: this player declined. Empty with the decision `double`: the bet."""
+    player_cards: ListCell = Field()
+    """In the order dealt. A split hand starts with its card of the pair."""
+    decisions: ListCell = None
+    """`hit`, `stand`, `double`, `split`, `surrender` and `even-money`, in order."""
+    dealer_cards: ListCell = Field()
+    """Up-card first, in the order drawn. On every row of the round, or on some."""
+    payout: Cell = None
+    """The hand's net result, insurance apart: 30 won, 0 stand-off, -20 lost. Empty is not 0."""
+    result: Cell = None
+    """`win`, `blackjack`, `lose`, `bust`, `standoff`, `surrender` or `void`."""
+    insurance: Cell = None
+    """The insurance stake. Empty or 0: none taken."""
+    insurance_payout: Cell = None
+    """The net result of the insurance."""
+    note: Cell = None
+    """Carried into findings."""
+
+
+_MODELS: dict[str, tuple[type[BaseModel], JsonSchemaMode]] = {
+    "rules": (RulesFile, "validation"),
+    "log-row": (LogRow, "validation"),
+    "report": (ReportFile, "serialization"),
+}
+
+
+def schemas() -> dict[str, dict[str, Any]]:
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return {
+        name: dialect | model.model_json_schema(mode=mode)
+        for name, (model, mode) in _MODELS.items()
+    }

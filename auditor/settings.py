@@ -1,0 +1,69 @@
+"""Everything that an audit can be told."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import TYPE_CHECKING, TypeVar
+
+from auditor.errors import AuditError, nearest
+from auditor.findings import Code, code_named
+from auditor.logs.options import ReadOptions
+from auditor.phrases import ENGLISH, Language, quoted, say
+
+if TYPE_CHECKING:
+    from auditor.rulebook import Rulebook
+
+Choice = TypeVar("Choice", bound=StrEnum)
+
+
+class FailOn(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    NEVER = "never"
+
+
+class Check(StrEnum):
+    """The checks that depend on optional columns, and can be required."""
+
+    MONEY = "money"
+    DECISIONS = "decisions"
+    SHOE = "shoe"
+    SIDE_BETS = "side-bets"
+
+
+@dataclass(frozen=True)
+class Settings:
+    rulebook: "Rulebook"
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    switched_off: frozenset[Code] = frozenset()
+    require: frozenset[Check] = frozenset()
+    fail_on: FailOn = FailOn.ERROR
+    language: Language = ENGLISH
+
+
+def listed(values: str | Iterable[str] | None) -> list[str]:
+    """An option may be repeated, or hold several values with commas between them."""
+    texts = [values] if isinstance(values, str) else values or []
+    return [value.strip() for text in texts for value in text.split(",") if value.strip()]
+
+
+def codes_switched_off(
+    select: Iterable[str] | None, ignore: Iterable[str] | None
+) -> frozenset[Code]:
+    selected = set(map(code_named, listed(select))) or set(Code)
+    return frozenset(Code) - selected | set(map(code_named, listed(ignore)))
+
+
+def choose(choices: type[Choice], value: str, option: str) -> Choice:
+    try:
+        return choices(value)
+    except ValueError:
+        raise AuditError(
+            say(
+                '{key} cannot be {value}. Did you mean "{nearest}"? It takes {choices}.',
+                key=option,
+                value=quoted(str(value)),
+                nearest=nearest(str(value), map(str, choices)),
+                choices=", ".join(map(quoted, choices)),
+            )
+        ) from None

@@ -1,0 +1,80 @@
+"""Add up the money of findings: hand by hand, each currency apart, and never netted."""
+
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from auditor.money import PLACES, tidy
+from auditor.results import Money
+
+EXACT = pa.decimal128(38, PLACES)
+_ZERO = pa.scalar(Decimal(0), EXACT)
+
+
+def errors_by_hand(findings: pa.Table, *carried: str) -> pa.Table:
+    """A row for each wrong sum: a finding's own, or those of the hands that it lists.
+
+    The columns are `finding` (its row), `player`, `currency`, `overpaid`, `underpaid`, and the
+    `carried` columns of the finding.
+    """
+    own_columns = ["player", "currency", "difference"]
+    listed = findings["hands"].combine_chunks()
+    lists_none = pc.equal(pc.list_value_length(listed), 0)
+    own = findings.select(own_columns).append_column("finding", [np.arange(len(findings))])
+    hands = pa.Table.from_struct_array(listed.flatten()).select(own_columns)
+    hands = hands.append_column("finding", pc.list_parent_indices(listed))
+    errors = pa.concat_tables([own.filter(lists_none), hands])
+    errors = errors.filter(pc.is_valid(errors["difference"]))
+    difference = errors["difference"].cast(EXACT)
+    return pa.table(
+        {name: errors[name] for name in ("finding", "player", "currency")}
+        | {name: findings[name].take(errors["finding"]) for name in carried}
+        | {
+            "overpaid": pc.max_element_wise(difference, _ZERO),
+            "underpaid": pc.max_element_wise(pc.negate(difference), _ZERO),
+        }
+    )
+
+
+def money_by(errors: pa.Table, keys: Sequence[str]) -> dict[tuple[Any, ...], list[Money]]:
+    grouped = errors.group_by([*keys, "currency"], use_threads=False)
+    sums = grouped.aggregate([("overpaid", "sum"), ("underpaid", "sum")]).sort_by("currency")
+    found: dict[tuple[Any, ...], list[Money]] = {}
+    for row in sums.to_pylist():
+        found.setdefault(tuple(row[key] for key in keys), []).append(
+            Money(
+                currency=row["currency"],
+                overpaid=tidy(row["overpaid_sum"]),
+                underpaid=tidy(row["underpaid_sum"]),
+            )
+        )
+    return found
+
+
+def money_in_all(errors: pa.Table, currencies: Iterable[str]) -> list[Money]:
+    """With a line of zeros for each currency that was played without an error."""
+    zero = tidy(Decimal(0))
+    found = {money.currency or "": money for money in money_by(errors, []).get((), [])}
+    return [
+        found.get(name) or Money(currency=name or None, overpaid=zero, underpaid=zero)
+        for name in sorted({*currencies, *found})
+    ]
+
+
+def sizes(findings: pa.Table) -> np.ndarray[Any, np.dtype[np.float64]]:
+    """Roughly how much money each finding is about: for ranking, never for a sum."""
+    errors = errors_by_hand(findings)
+    amounts = sum(errors[side].cast(pa.float64()).to_numpy() for side in ("overpaid", "underpaid"))
+    return np.bincount(errors["finding"].to_numpy(), amounts, len(findings)).astype(np.float64)
+
+
+def largest(findings: pa.Table, most: int) -> pa.Table:
+    """The findings with the largest sums, errors before warnings, in their own order."""
+    if len(findings) <= most:
+        return findings
+    is_warning = pc.equal(findings["severity"], "warning").to_numpy()
+    return findings.take(np.sort(np.lexsort((is_warning, -sizes(findings)))[:most]))
