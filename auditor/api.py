@@ -12,9 +12,10 @@ import pandas as pd
 
 from auditor.audit import audit
 from auditor.errors import AuditError
-from auditor.logs.options import ReadOptions
+from auditor.logs.mapping import load_mapping
+from auditor.logs.options import CardLetters, DateOrder, DecimalMark, ReadOptions
 from auditor.logs.sources import Source
-from auditor.phrases import say
+from auditor.phrases import joined, say
 from auditor.reports import files, frame, json_report, wording
 from auditor.results import Audit, Summary
 from auditor.rulebook import build_rulebook, load_rulebook
@@ -57,7 +58,7 @@ class Report:
         files.write_report(self._audit, Path(path))
 
     def __repr__(self) -> str:
-        return f"<Report {wording.verdict(self.summary)}>"
+        return f"<Report {wording.verdict(self._audit.head)}>"
 
 
 def check(
@@ -66,6 +67,14 @@ def check(
     *,
     payout: str | None = None,
     results_only: bool = False,
+    mapping: str | os.PathLike[str] | Mapping[str, Any] | None = None,
+    sheet: str | Iterable[str] = (),
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    date_order: str | None = None,
+    cards: str | None = None,
+    fill_down: bool = False,
     select: Iterable[str] = (),
     ignore: Iterable[str] = (),
     require: Iterable[str] = (),
@@ -81,13 +90,25 @@ def check(
         if isinstance(rules, Mapping)
         else load_rulebook(rules),
         reading=ReadOptions(
-            payout=choose(Basis, payout, "payout") if payout else None, results_only=results_only
+            payout=choose(Basis, payout, "payout") if payout else None,
+            results_only=results_only,
+            mapping=None if mapping is None else load_mapping(mapping),
+            sheets=(sheet,) if isinstance(sheet, str) else tuple(sheet),
+            encoding=encoding,
+            delimiter=delimiter,
+            decimal=choose(DecimalMark, decimal, "decimal") if decimal else None,
+            date_order=choose(DateOrder, date_order, "date_order") if date_order else None,
+            cards=choose(CardLetters, cards, "cards") if cards else None,
+            fill_down=fill_down,
         ),
         switched_off=codes_switched_off(select, ignore),
         require=frozenset(choose(Check, name, "require") for name in listed(require)),
         fail_on=choose(FailOn, fail_on, "fail_on"),
     )
-    return Report(audit(_sources(logs), settings))
+    result = audit(_sources(logs), settings)
+    if unreadable := result.head.unreadable_files:
+        raise AuditError(joined((f"{each.file}: {each.reason}" for each in unreadable), "\n"))
+    return Report(result)
 
 
 def _sources(logs: object) -> list[Source]:

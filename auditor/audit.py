@@ -1,25 +1,34 @@
 """Audit several files, and add up the result."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from auditor.checks.findings_table import with_unique_ids
 from auditor.checks.round import Status
-from auditor.checks.table import with_unique_ids
 from auditor.checks.tally import Tally
+from auditor.errors import AuditError
 from auditor.file_audit import audit_file
 from auditor.findings import Code, Severity
-from auditor.logs.sources import Source, name_of
-from auditor.phrases import Phrase, quoted, say
-from auditor.results import Audit, CodeCount, Head, Summary, Tool
+from auditor.logs.discovery import find_logs
+from auditor.logs.sources import Source
+from auditor.phrases import Phrase, joined, quoted, say
+from auditor.results import Audit, CodeCount, Head, PassedOver, Summary, Tool
 from auditor.settings import FailOn, Settings
 from auditor.sums import errors_by_hand, money_by, money_in_all
 from auditor.version import VERSION
 
 
 def audit(sources: Sequence[Source], settings: Settings) -> Audit:
-    files = [audit_file(source, settings) for source in sorted(sources, key=name_of)]
+    paths, skipped = find_logs([source for source in sources if isinstance(source, str)])
+    frames = [source for source in sources if not isinstance(source, str)]
+    in_order: list[Source] = [*sorted(paths), *frames]
+    tried = [audit_file(source, settings) for source in in_order]
+    files = [file for file in tried if not file.refusal]
+    refused = {file.file: file.refusal for file in tried if file.refusal}
+    if not files:
+        raise AuditError(joined((joined([f"{name}:", why]) for name, why in refused.items()), "\n"))
     tally = Tally()
     for file in files:
         tally.add(file.tally)
@@ -30,14 +39,24 @@ def audit(sources: Sequence[Source], settings: Settings) -> Audit:
         format_version=1,
         tool=Tool(name="bj-audit", version=VERSION),
         inputs=[file.input for file in files],
+        unreadable_files=_passed_over(refused, settings),
+        skipped_files=_passed_over(skipped, settings),
         rules=settings.rulebook,
         fail_on=settings.fail_on,
         switched_off=switched_off,
         not_checked=[gap for file in files for gap in file.not_checked],
         notes=list(map(settings.language.word, _notes(tally, settings))),
-        summary=_summary(findings, len(found) - len(findings), tally, settings.fail_on),
+        summary=_summary(
+            findings, len(found) - len(findings), tally, settings.fail_on, bool(refused)
+        ),
     )
     return Audit(head, findings, settings.language)
+
+
+def _passed_over(files: Mapping[str, Phrase], settings: Settings) -> list[PassedOver]:
+    return [
+        PassedOver(file=name, reason=settings.language.word(why)) for name, why in files.items()
+    ]
 
 
 def _notes(tally: Tally, settings: Settings) -> Iterator[Phrase]:
@@ -46,16 +65,20 @@ def _notes(tally: Tally, settings: Settings) -> Iterator[Phrase]:
             "The rules name tables that no log holds: {tables}. Check their spelling.",
             tables=", ".join(map(quoted, unseen)),
         )
+    if settings.rulebook.tables and "" in tally.tables:
+        yield say("Some rows name no table, and were judged by the rules of the house.")
 
 
-def _summary(findings: pa.Table, left_out: int, tally: Tally, fail_on: FailOn) -> Summary:
+def _summary(
+    findings: pa.Table, left_out: int, tally: Tally, fail_on: FailOn, refused: bool
+) -> Summary:
     by_code, by_severity = _counts(findings["code"]), _counts(findings["severity"])
     errors, warnings = by_severity.get(Severity.ERROR, 0), by_severity.get(Severity.WARNING, 0)
     failing = {FailOn.ERROR: errors, FailOn.WARNING: errors + warnings, FailOn.NEVER: 0}[fail_on]
     wrong_sums = errors_by_hand(findings, "code")
     money = money_by(wrong_sums, ["code"])
     return Summary(
-        passed=not failing,
+        passed=not (failing or refused),
         rounds=tally.rounds,
         hands=tally.hands,
         verified_hands=tally.statuses[Status.VERIFIED],

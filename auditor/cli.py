@@ -12,14 +12,14 @@ from typing import Annotated
 
 import typer
 
+from auditor.cli_options import RulesOption, reading_options, with_options
 from auditor.errors import AuditError, reason
 from auditor.findings import code_named
 from auditor.logs.options import ReadOptions
-from auditor.phrases import ENGLISH, Phrase, say
+from auditor.phrases import ENGLISH, Phrase, joined, say
 from auditor.reports.printer import Printer
 from auditor.settings import Check, FailOn, Settings, choose, codes_switched_off, listed
 from auditor.version import VERSION
-from auditor.vocabulary import Basis
 
 FINDINGS, CANNOT_AUDIT = 1, 2
 
@@ -56,17 +56,14 @@ def _options(
 
 
 @app.command()
+@with_options(reading=reading_options)
 def check(
-    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="The logs to audit.")],
-    rules: Annotated[
-        str, typer.Option(metavar="PRESET|FILE", help="The house rules; see `rules list`.")
-    ] = "european",
-    payout: Annotated[
-        Basis | None, typer.Option(help="What the payout columns hold. [default: net]")
-    ] = None,
-    results_only: Annotated[
-        bool, typer.Option("--results-only", help="Check the result words, and no money.")
-    ] = False,
+    paths: Annotated[
+        list[str],
+        typer.Argument(metavar="PATH...", help="Logs, folders or wildcards; - is standard input."),
+    ],
+    reading: ReadOptions,
+    rules: RulesOption = "european",
     format: Annotated[Format, typer.Option(help="What goes to standard output.")] = Format.TEXT,
     report: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="Also write this .json file.")
@@ -86,20 +83,21 @@ def check(
         typer.Option(metavar="|".join(Check), help="Stop if this check cannot run. Repeatable."),
     ] = None,
 ) -> None:
-    """Audit hand logs. Exit code 0: passed. 1: findings. 2: could not audit."""
+    """Audit logs. Exit code 0: passed. 1: findings. 2: could not audit."""
     from auditor.audit import audit
+    from auditor.logs.discovery import find_logs
     from auditor.reports import files, terminal
     from auditor.rulebook import load_rulebook
 
     settings = Settings(
         rulebook=load_rulebook(rules),
-        reading=ReadOptions(payout=payout, results_only=results_only),
+        reading=reading,
         switched_off=codes_switched_off(select, ignore),
         require=frozenset(choose(Check, name, "--require") for name in listed(require)),
         fail_on=fail_on,
     )
     for path in report or []:
-        files.check_target(path, [*paths, rules])
+        files.check_target(path, [*find_logs(paths).files, rules])
     result = audit(paths, settings)
     for path in report or []:
         files.write_report(result, path)
@@ -107,6 +105,8 @@ def check(
         terminal.show(result, sys.stdout, everything)
     else:
         files.writer(".json")(result, sys.stdout.buffer)
+    if unreadable := result.head.unreadable_files:
+        _give_up(joined((f"{each.file}: {each.reason}" for each in unreadable), "\n"))
     raise typer.Exit(0 if result.head.summary.passed else FINDINGS)
 
 

@@ -94,6 +94,22 @@ def firsts(groups: Ints) -> Ints:
     return lowest(np.arange(len(groups)), groups)
 
 
+def first_where(mask: Mask, groups: Ints) -> Ints:
+    """For each row, the first row of its group on which the mask holds, or -1."""
+    rows = np.flatnonzero(mask)
+    first = np.full(size(groups), len(mask))
+    np.minimum.at(first, groups[rows], rows)
+    return np.where(first < len(mask), first, -1)[groups]
+
+
+def nth_in_group(groups: Ints) -> Ints:
+    """For each row, how many rows of its group come before it."""
+    order = np.argsort(groups, kind="stable")
+    nth = np.empty(len(groups), np.int64)
+    nth[order] = np.arange(len(groups)) - firsts(groups[order])[groups[order]]
+    return nth
+
+
 def lowest(numbers: Ints, groups: Ints) -> Ints:
     found = np.full(size(groups), np.iinfo(np.int64).max)
     np.minimum.at(found, groups, numbers)

@@ -34,6 +34,8 @@ class Code(StrEnum):
     ILLEGAL_DECISION = "illegal-decision"
     BET_LIMIT = "bet-limit"
     VOID_HAND = "void-hand"
+    DEAL_ORDER = "deal-order"
+    LATE_BET = "late-bet"
     UNREADABLE_ROW = "unreadable-row"
     DUPLICATE_ROW = "duplicate-row"
     ROUND_CONFLICT = "round-conflict"
@@ -53,6 +55,10 @@ class Entry(NamedTuple):
 def _log(*rows: str, more: str = "") -> str:
     header = "round,seat,bet,player_cards,decisions,dealer_cards,payout"
     return "\n".join([f"{header},{more}".rstrip(","), *rows, ""])
+
+
+def _events(*rows: str) -> str:
+    return "".join(f"{row}\n" for row in ("round,event,seat,value", *(f"1,{row}" for row in rows)))
 
 
 CATALOGUE = {
@@ -181,6 +187,24 @@ CATALOGUE = {
         ),
         _log("1,1,10,10 6 9,hit,10 8,0,void", more="result"),
         Severity.WARNING,
+    ),
+    Code.DEAL_ORDER: Entry(
+        say("A card was dealt out of turn"),
+        say(
+            "One card goes to each seat, one to the dealer, then a second to each seat and the "
+            "hole card if there is one. The seats play in turn, and the dealer draws last. The "
+            "round's first card that came too early is reported. Event logs only."
+        ),
+        _events(
+            "bet,1,10", "card,1,10", "card,1,9", "card,dealer,10", "card,dealer,8", "payout,1,10"
+        ),
+    ),
+    Code.LATE_BET: Entry(
+        say("A bet was taken after the first card"),
+        say("Bets close before the first card of the round is dealt. Event logs only."),
+        _events(
+            "card,1,10", "bet,1,10", "card,dealer,10", "card,1,9", "card,dealer,8", "payout,1,10"
+        ),
     ),
     Code.UNREADABLE_ROW: Entry(
         say("A row cannot be read"),

@@ -9,8 +9,8 @@ from pydantic import BaseModel, PlainSerializer, StringConstraints, WithJsonSche
 
 from auditor.findings import Severity
 from auditor.logs.reading import Reading
+from auditor.model import Model
 from auditor.phrases import Language
-from auditor.records import Record
 from auditor.rulebook import Rulebook
 from auditor.settings import FailOn
 
@@ -23,7 +23,7 @@ Sum = Annotated[
 ]
 
 
-class ListedHand(Record):
+class ListedHand(Model):
     """A bet that a finding about the dealer's draw concerns."""
 
     line: int
@@ -40,7 +40,7 @@ class ListedHand(Record):
     most_due: AmountText | None
 
 
-class FindingRecord(Record):
+class FindingRecord(Model):
     """One finding. Amounts are net, from the player's side."""
 
     id: str
@@ -89,14 +89,20 @@ def _arrow_fields(model: type[BaseModel]) -> list[pa.Field]:
 FINDINGS = pa.schema(_arrow_fields(FindingRecord))
 
 
-class Input(Record):
+class Input(Model):
     file: str
     sha256: str | None
     """Null for a DataFrame."""
     logs: list[Reading]
+    skipped_sheets: list[str]
 
 
-class NotChecked(Record):
+class PassedOver(Model):
+    file: str
+    reason: str
+
+
+class NotChecked(Model):
     check: str
     file: str
     sheet: str | None
@@ -104,7 +110,7 @@ class NotChecked(Record):
     reason: str
 
 
-class Money(Record):
+class Money(Model):
     """Positive sums over hands, never netted."""
 
     currency: str | None
@@ -112,15 +118,15 @@ class Money(Record):
     underpaid: Sum
 
 
-class CodeCount(Record):
+class CodeCount(Model):
     code: str
     findings: int
     money: list[Money]
 
 
-class Summary(Record):
+class Summary(Model):
     passed: bool
-    """No finding is at or above `fail_on`."""
+    """Every file was audited, and no finding is at or above `fail_on`."""
     rounds: int
     hands: int
     """Every row that holds or should hold a hand: the sum of the next four."""
@@ -137,17 +143,21 @@ class Summary(Record):
     by_code: list[CodeCount]
 
 
-class Tool(Record):
+class Tool(Model):
     name: str
     version: str
 
 
-class Head(Record):
+class Head(Model):
     """All of a report but its findings."""
 
     format_version: Literal[1]
     tool: Tool
     inputs: list[Input]
+    unreadable_files: list[PassedOver]
+    """Files that could not be audited. With any of them, the exit code is 2."""
+    skipped_files: list[PassedOver]
+    """Files that are no logs."""
     rules: Rulebook
     fail_on: FailOn
     switched_off: list[str]

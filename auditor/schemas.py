@@ -5,8 +5,10 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
 from pydantic.json_schema import JsonSchemaMode
 
+from auditor.logs.mapping import Mapping
 from auditor.results import ReportFile
 from auditor.rulebook import RulesFile
+from auditor.vocabulary import Event
 
 Cell = Annotated[str | None, WithJsonSchema({"type": ["string", "number", "null"]})]
 ListCell = Annotated[str | None, WithJsonSchema({"type": ["string", "array", "null"]})]
@@ -66,9 +68,26 @@ class LogRow(BaseModel):
     """Carried into findings."""
 
 
+class EventRow(BaseModel):
+    """One row of an event log. It may also have the hand log's columns of time and names."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+    round: Cell
+    event: Event
+    seat: Cell = None
+    """The box, `dealer`, or empty."""
+    hand: Cell = None
+    """Empty is 1."""
+    value: Cell = None
+    """The stake, card, decision, payout or reason."""
+
+
 _MODELS: dict[str, tuple[type[BaseModel], JsonSchemaMode]] = {
     "rules": (RulesFile, "validation"),
     "log-row": (LogRow, "validation"),
+    "event-row": (EventRow, "validation"),
+    "mapping": (Mapping, "validation"),
     "report": (ReportFile, "serialization"),
 }
 

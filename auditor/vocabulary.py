@@ -70,6 +70,22 @@ class Result(StrEnum):
     VOID = "void"
 
 
+class Event(StrEnum):
+    """What a row of an event log records."""
+
+    BET = "bet"
+    INSURANCE = "insurance"
+    CARD = "card"
+    DECISION = "decision"
+    PAYOUT = "payout"
+    INSURANCE_PAYOUT = "insurance_payout"
+    BURN = "burn"
+    VOID = "void"
+
+
+MONEY_EVENTS = (Event.BET, Event.INSURANCE, Event.PAYOUT, Event.INSURANCE_PAYOUT)
+
+
 class Basis(StrEnum):
     """What a log's payout columns hold."""
 

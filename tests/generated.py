@@ -6,7 +6,7 @@ from pathlib import Path
 
 from auditor.findings import CATALOGUE
 from auditor.game.rules import Rules
-from auditor.logs.layout import SYNONYMS
+from auditor.logs.fields import SYNONYMS
 from auditor.rulebook import toml_value
 from auditor.schemas import LogRow, schemas
 

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from tests.simulator import PLAY_FAULTS, simulate, write_csv
+from tests.dialects import write_german_workbook
+from tests.simulator import EVENT_FAULTS, PLAY_FAULTS, Planted, simulate, write_csv
 
 FOLDER = Path(__file__).parent.parent / "sample_logs"
 
@@ -11,11 +12,20 @@ def write_samples():
     write_csv(simulate(300, seed=1).rows, FOLDER / "clean-shift.csv")
     shift = simulate(2_400, seed=2, tables=3, dealers=5, fault_rate=0.025, faults=PLAY_FAULTS)
     write_csv(shift.rows, FOLDER / "shift.csv")
-    planted = [
-        {key: "" if value is None else str(value) for key, value in fault._asdict().items()}
-        for fault in shift.planted
-    ]
-    write_csv(planted, FOLDER / "shift.planted.csv")
+    events = simulate(
+        400, seed=3, fault_rate=0.1, faults=PLAY_FAULTS + EVENT_FAULTS, plain_doubles=True
+    )
+    write_csv(events.events, FOLDER / "events.csv")
+    german = simulate(250, seed=4, fault_rate=0.15, faults=PLAY_FAULTS)
+    write_german_workbook(german.rows, FOLDER / "Schichtprotokoll.xlsx")
+    shifts = {"shift.csv": shift, "events.csv": events, "Schichtprotokoll.xlsx": german}
+    lines = ["# The planted errors", "", "As the simulator recorded them.", ""]
+    lines += ["| file | " + " | ".join(Planted._fields) + " |", "|---" * 7 + "|"]
+    for name, each in shifts.items():
+        for fault in each.planted:
+            cells = ("" if value is None else str(value) for value in fault)
+            lines.append(f"| {name} | {' | '.join(cells)} |")
+    (FOLDER / "planted-errors.md").write_text("\n".join(lines) + "\n", newline="\n")
 
 
 if __name__ == "__main__":

@@ -54,6 +54,13 @@ def test_ids_survive_resaving_and_follow_the_evidence(check):
     assert ids("2026-03-14 21:04:10,007,1,1,20.00,AS KH,,9D 8C,25.00") != original
 
 
+@pytest.mark.parametrize("row", ["10 9,,A 7,10,{0},-{0}", "10 X{0},,A 7,10,,"])
+def test_ids_differ_with_the_stake_or_the_cell_at_fault(check, row):
+    header = f"{HEADER},insurance,insurance_payout"
+    one, other = (check(f"{header}\n1,1,10,{row.format(n)}").findings["id"][0] for n in (8, 80))
+    assert one != other
+
+
 def test_what_is_switched_off_is_stated_and_left_out_of_the_sums(check):
     report = check(f"{HEADER}\n1,1,20,A K,,9 8,20", ignore=["blackjack-payout"])
     assert found(report) == []

@@ -1,6 +1,7 @@
 import hashlib
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import pytest
 
 import auditor
 from auditor import audit
-from tests.helpers import COMMAND, HEADER, SAMPLES
+from tests.helpers import COMMAND, HEADER, ROOT, SAMPLES
 
 CLEAN = f"{HEADER}\n1,1,20,A K,,9 8,30"
 SHORT_PAID = f"{HEADER}\n1,1,20,A K,,9 8,20"
@@ -36,7 +37,6 @@ def test_exit_code(run, write, log, flags, code):
 @pytest.mark.parametrize(
     ("log", "flags", "message"),
     [
-        (CLEAN, "missing.csv", "missing.csv: There is no such file"),
         (b"", "", "empty"),
         (HEADER, "", "holds no hand"),
         ("round,bet,payout,karten des gastes\n1,1,1,A", "", "player_cards, dealer_cards"),
@@ -57,6 +57,22 @@ def test_what_cannot_be_audited_gets_exit_2_and_a_remedy(run, write, log, flags,
     ran = run("check", write(log), *flags.split())
     assert (ran.code, ran.out) == (2, "")
     assert message in ran.err
+
+
+def test_a_missing_file(run):
+    assert run("check", "missing.csv") == (
+        2,
+        "",
+        "Error: missing.csv: There is no such file. Check its name and folder.\n",
+    )
+
+
+def test_every_flag_that_a_message_names_exists(run):
+    commands = (["check"], [])
+    offered = "".join(run(*command, "--help").out for command in commands)
+    source = "".join(path.read_text("utf-8") for path in (ROOT / "auditor").rglob("*.py"))
+    named = set(re.findall(r"(?<=[ (])--[a-z][a-z-]+", source)) - {"--skip"}
+    assert {flag for flag in named if flag not in offered} == set()
 
 
 def test_an_unforeseen_failure_is_exit_2_without_a_traceback(run, write, monkeypatch):

@@ -39,10 +39,40 @@ def test_each_example_shows_its_finding_alone(code, write):
     assert list(report.findings["code"]) == [code]
 
 
-def test_the_sample_shifts():
-    assert found(auditor.check(SAMPLES / "clean-shift.csv")) == []
-    findings = auditor.check(SAMPLES / "shift.csv").to_dict()["findings"]
-    assert as_planted(findings) == as_planted(read(SAMPLES / "shift.planted.csv"))
+@pytest.mark.parametrize(
+    "name", ["clean-shift.csv", "shift.csv", "events.csv", "Schichtprotokoll.xlsx"]
+)
+def test_the_samples_show_the_errors_listed_beside_them(name):
+    table = (SAMPLES / "planted-errors.md").read_text().splitlines()[4:]
+    keys, _, *rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in table)
+    planted = [dict(zip(keys, row, strict=True)) for row in rows if row[0] == name]
+    assert as_planted(auditor.check(SAMPLES / name).to_dict()["findings"]) == as_planted(planted)
+
+
+@pytest.mark.parametrize("name", ["clean.csv", "german-excel.csv", "swiss.csv", "unicode-text.txt"])
+def test_five_hands_as_four_spreadsheets_save_them(name):
+    report = auditor.check(CASES / name)
+    keys = ("code", "difference", "time", "table", "round", "seat", "dealer")
+    assert [[each[key] for key in keys] for each in report.to_dict()["findings"]] == [
+        ["blackjack-payout", "-500.00", "2026-03-14T23:58:00", "007", "1", "1", "Jürgen"],
+        ["standoff-taken", "-15.00", "2026-03-14T23:58:00", "007", "1", "2", "Jürgen"],
+    ]
+    assert report.summary.hands == 5
+    assert list(report.findings["id"]) == list(auditor.check(CASES / "clean.csv").findings["id"])
+
+
+def test_ambiguous_thousands_stop_the_audit_until_a_flag_settles_them():
+    with pytest.raises(auditor.AuditError, match=r"decimal mark .* --decimal comma"):
+        auditor.check(CASES / "ambiguous-thousands.csv")
+    for mark, difference in (("comma", "-500.00"), ("point", "-0.50")):
+        report = auditor.check(CASES / "ambiguous-thousands.csv", decimal=mark)
+        assert found(report) == [f"2 blackjack-payout {difference}"]
+
+
+def test_cells_that_a_spreadsheet_made_dates_of():
+    report = auditor.check(CASES / "excel-made-dates.csv")
+    assert found(report) == ["2 unreadable-row", "3 unreadable-row"]
+    assert report.findings["message"].str.contains("turned the cell into a date").all()
 
 
 def test_generated_files_are_current():

@@ -110,17 +110,20 @@ def test_one_part_and_many_agree(monkeypatch):
         )
     ),
 )
-def test_the_screen_clears_nothing_that_a_replay_would_report(seed, rules, dropped):
+def test_neither_the_screen_nor_the_order_of_rows_changes_a_finding(seed, rules, dropped):
     """On logs with cells swapped at random, which no simulator would think of."""
     rows, chance = simulate(600, seed=seed, rules=rules, fault_rate=0.1).rows, random.Random(seed)
     for _ in range(100):
         at, column = chance.randrange(len(rows) - 3), chance.choice(list(rows[0])[7:])
         rows[at] = rows[at] | {column: rows[at + chance.randint(1, 3)][column]}
     columns = [column for column in rows[0] if column not in dropped]
-    screened = audit(rows, rules, columns=columns).to_dict()
+    screened = audit(rows, rules, columns=columns)
+    shuffled = audit(rows, rules, columns=columns, shuffle_seed=seed)
+    assert shuffled.summary == screened.summary
+    assert sorted(shuffled.findings["id"]) == sorted(screened.findings["id"])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(screen, "suspects", lambda part: np.ones(len(part.hands), bool))
-        assert audit(rows, rules, columns=columns).to_dict() == screened
+        assert audit(rows, rules, columns=columns).to_dict() == screened.to_dict()
 
 
 @settings(max_examples=25)

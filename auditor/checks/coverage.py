@@ -8,7 +8,6 @@ from auditor.checks.tally import Tally
 from auditor.errors import AuditError
 from auditor.logs.log import Log
 from auditor.phrases import Phrase, count, quoted, say
-from auditor.vocabulary import Basis
 
 
 class Gap(NamedTuple):
@@ -25,11 +24,15 @@ def gaps_in(log: Log, tally: Tally) -> Iterator[Gap]:
         "money": (("bet", "payout"), say("Sums were not checked, only results")),
         "decisions": (("decisions",), say("Decisions were not held against the cards")),
         "splits": (("seat",), say("Split hands were not paired, nor repeated rows looked for")),
-        "insurance": (("insurance", "insurance_payout"), say("Insurance was not checked")),
     }
     for check, (columns, consequence) in needs.items():
         if missing := tuple(column for column in columns if not log.has(column)):
             yield Gap(check, missing, lacking(consequence, missing))
+    insurance = ("insurance", "insurance_payout")[: 2 - log.mapping.payout_includes_insurance]
+    if missing := tuple(column for column in insurance if not log.has(column)):
+        # Half of the pair means that money was staked, and went unchecked.
+        check = "money" if len(missing) < len(insurance) else "insurance"
+        yield Gap(check, missing, lacking(say("Insurance was not checked"), missing))
     if log.has("decisions") and tally.drew_without_decisions:
         reason = count(
             tally.drew_without_decisions,
@@ -41,6 +44,9 @@ def gaps_in(log: Log, tally: Tally) -> Iterator[Gap]:
     if log.has_money and not log.shows_losses:
         reason = say("The size of losses was not checked: the payouts hold winnings alone.")
         yield Gap("money", (), reason, partly=True)
+    if not log.layout.of_events:
+        reason = say("The order of cards and bets was not checked: that takes an event log.")
+        yield Gap("order", ("event",), reason)
     yield Gap("shoe", (), say("This version does not count the cards of a shoe."))
     yield Gap("side-bets", (), say("This version does not check side bets."))
 
@@ -55,7 +61,7 @@ def lacking(consequence: Phrase, missing: tuple[str, ...]) -> Phrase:
     )
 
 
-def refuse_misreading(log: Log, tally: Tally, basis: Basis | None) -> None:
+def refuse_misreading(log: Log, tally: Tally) -> None:
     """A log in which nearly everything is wrong has been misread. To report it would be slander."""
     if tally.hands >= SIZEABLE and tally.conflicting_rounds * 2 > tally.rounds:
         raise AuditError(
@@ -67,7 +73,7 @@ def refuse_misreading(log: Log, tally: Tally, basis: Basis | None) -> None:
                 remedy=_how_to_tell_rounds_apart(log),
             )
         )
-    tally.basis.refuse_wrong_basis(basis)
+    tally.basis.refuse_wrong_basis(log.basis if log.basis_given else None)
 
 
 def _how_to_tell_rounds_apart(log: Log) -> Phrase:

@@ -12,7 +12,7 @@ from auditor.vocabulary import spell, values_of
 def follow_dealer(round: Round) -> None:
     if len(round.dealer_cards) == 1 and peeks_under(round.up_card or 0, round.rules):
         went_on = _play_went_on(round)
-        round.dealer_in_doubt |= not went_on and any(row.damage for row in round.rows)
+        round.dealer_in_doubt |= not went_on and bool(round.damaged)
     else:
         went_on = False
     round.draw = follow_draw(values_of(round.dealer_cards), round.rules, went_on)
@@ -29,7 +29,7 @@ def _play_went_on(round: Round) -> bool:
 def check_draw(round: Round) -> None:
     if round.draw.as_laid:
         _report_overdraw(round)
-    elif round.dealer_in_doubt:
+    elif round.dealer_in_doubt or not round.seats:
         return
     elif not round.dealer_cards:
         message = say("The log holds no card for the dealer.")
@@ -91,4 +91,4 @@ def _report(
     due: int | None = None,
 ) -> None:
     in_order = tuple(sorted(listed, key=lambda each: each.row.line))
-    round.report(Finding(code, round.rows[0], message, About.ROUND, paid, due, in_order))
+    round.report(Finding(code, round.first, message, About.ROUND, paid, due, in_order))

@@ -3,7 +3,9 @@
 Review files refer to findings by these ids, so what goes into them must never change.
 """
 
+from collections.abc import Iterable
 from hashlib import blake2b
+from itertools import groupby
 
 from auditor.checks.round import About, Finding, Round
 from auditor.logs.rows import Row
@@ -11,42 +13,42 @@ from auditor.logs.times import MINUTE
 from auditor.vocabulary import spell
 
 
-def round_identity(round: Round) -> str:
-    row = round.rows[0]
-    # Excel drops seconds and leading zeros when it saves a CSV file.
-    minute = min((each.time.seconds // MINUTE for each in round.rows if each.time.has), default="")
-    names = (name.lstrip("0") for name in (row.table, row.shoe, row.round))
-    return "\x1f".join([str(minute), *names, spell(round.dealer_cards)])
+class Identity:
+    """Gives ids to the findings of one round."""
+
+    def __init__(self, round: Round) -> None:
+        self._rows = round.rows
+        # Excel drops seconds and leading zeros when it saves a CSV file.
+        minute = round.time.seconds // MINUTE if round.time.has else ""
+        names = (
+            name.lstrip("0") for name in (round.first.table, round.first.shoe, round.first.round)
+        )
+        self._round = "\x1f".join([str(minute), *names, spell(round.dealer_cards)])
+        self._ranks: dict[int, int] = {}
+        for _, bettors in groupby(self._rows, lambda row: (row.seat, row.hand, row.cards)):
+            self._ranks.update((row.place, rank) for rank, row in enumerate(bettors))
+
+    def of(self, finding: Finding) -> str:
+        sums = f"{finding.paid} {finding.due}"
+        parts = [self._round, finding.code, finding.subject, sums, *self._about(finding)]
+        digest = blake2b("\x1e".join(parts).encode(), digest_size=8).hexdigest()
+        # The letter keeps a spreadsheet from taking an id such as 123e45 for a number.
+        return f"F{digest}"
+
+    def _about(self, finding: Finding) -> Iterable[str]:
+        row = finding.row
+        if finding.about is About.BET:
+            # The rank tells equal bets apart without names, which an id must not betray.
+            return _evidence(row), str(self._ranks[row.place])
+        if finding.about is About.ROUND:
+            return sorted(map(_evidence, self._rows))
+        rows = [each for each in self._rows if each.seat == row.seat] if row.seat else [row]
+        hand = [row.hand.lstrip("0"), spell(row.cards)] * (finding.about is About.HAND)
+        return "seat", *hand, *sorted(map(_evidence, rows))
 
 
-def finding_id(round: Round, identity: str, finding: Finding) -> str:
-    row = finding.row
-    if finding.about is About.ROUND:
-        about = sorted(map(_whole_row, round.rows))
-    elif finding.about is About.SEAT or finding.subject == "seat":
-        at_seat = [each for each in round.rows if row.seat and each.seat == row.seat] or [row]
-        about = sorted(map(_whole_row, at_seat))
-    elif finding.about is About.HAND:
-        about = [_hand(row)]
-    else:
-        about = [_whole_row(row), str(_rank_among_bettors(round, row))]
-    parts = [identity, finding.code, finding.subject, str(finding.paid), str(finding.due), *about]
-    digest = blake2b("\x1e".join(parts).encode(), digest_size=8).hexdigest()
-    # The letter keeps a spreadsheet from taking an id such as 123e45 for a number.
-    return f"F{digest}"
-
-
-def _hand(row: Row) -> str:
-    return f"{row.seat.lstrip('0')}\x1f{row.hand.lstrip('0')}\x1f{spell(row.cards)}"
-
-
-def _whole_row(row: Row) -> str:
-    return f"{_hand(row)}\x1f{spell(row.dealer_cards)}\x1f{row.bet}\x1f{row.payout}"
-
-
-def _rank_among_bettors(round: Round, row: Row) -> int:
-    """Tells two players' equal bets apart without their names, which an id must not betray."""
-    return sum(
-        each.player < row.player and each.seat == row.seat and each.cards == row.cards
-        for each in round.rows
-    )
+def _evidence(row: Row) -> str:
+    names = f"{row.seat.lstrip('0')}\x1f{row.hand.lstrip('0')}"
+    play = f"{spell(row.cards)}\x1f{' '.join(row.decisions)}\x1f{spell(row.dealer_cards)}"
+    stakes = f"{row.bet} {row.double or 0} {row.insurance or 0}"
+    return f"{names}\x1f{play}\x1f{stakes} {row.payout} {row.insurance_payout or 0}"

@@ -9,8 +9,7 @@ from auditor.game.settlement import Due, insurance_due, insurance_offered, most_
 from auditor.logs.rows import Row
 from auditor.money import to_decimal
 from auditor.phrases import Phrase, say
-
-_SUBJECT = "insurance"
+from auditor.vocabulary import Event
 
 
 def check_insurance(round: Round) -> None:
@@ -18,7 +17,7 @@ def check_insurance(round: Round) -> None:
         return
     for row in (bet.row for bet in round.bets if bet.row.insurance or bet.row.insurance_payout):
         if objection := _objection(round, row):
-            round.report(Finding(Code.ILLEGAL_DECISION, row, objection, subject=_SUBJECT))
+            round.report(Finding(Code.ILLEGAL_DECISION, row, objection, subject=Event.INSURANCE))
         if round.log.has("insurance_payout"):
             _check_payout(round, row)
 

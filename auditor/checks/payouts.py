@@ -47,7 +47,7 @@ def settle(round: Round, bet: Bet) -> None:
     lawful = _first_right(round, bet, bet.readings, ends)
     if lawful and len(possible) == 1:
         bet.outcome, _, bet.paid, bet.due = lawful
-        _check_word(round, bet, lawful.outcome)
+        check_word(round, bet, lawful.outcome)
         return
     if not lawful and _fits_unrecorded_decision(round, bet):
         return
@@ -106,7 +106,7 @@ def _first_right(
     return None
 
 
-def _check_word(round: Round, bet: Bet, settled: Outcome) -> None:
+def check_word(round: Round, bet: Bet, settled: Outcome) -> None:
     word = bet.row.result
     if word and word not in RIGHT_WORDS[settled]:
         message = say(
@@ -162,9 +162,7 @@ def _wait_for_dealer(round: Round, bet: Bet, possible: tuple[Outcome, ...]) -> N
 
 def report_out_of_bounds(round: Round, code: Code, listed: Listed, subject: str = "") -> None:
     row, paid, _, bounds = listed
-    if paid is None or bounds is None or not round.dealer_cards or round.dealer_in_doubt:
-        return
-    if paid == (nearest := nearest_due(bounds, paid)):
+    if paid is None or bounds is None or paid == (nearest := nearest_due(bounds, paid)):
         return
     message = say(
         "Whatever the dealer had drawn, the result lies between {least} and {most}, but {did}: "

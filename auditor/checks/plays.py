@@ -1,8 +1,9 @@
 """Were the hands played by the rules? Cards, decisions, splits and the table's limits."""
 
+from collections import Counter
 from decimal import Decimal
 
-from auditor.checks.round import About, Bet, Finding, Round, Seat, Status
+from auditor.checks.round import About, Bet, Finding, Round, Seat, Status, first_of
 from auditor.checks.seating import about_hand
 from auditor.findings import Code
 from auditor.game.dealer import BLACKJACK, peeks_under
@@ -97,21 +98,26 @@ def _check_split(round: Round, seat: Seat) -> None:
         }
         message = _MESSAGES[fault].filled(facts)
         round.report(
-            Finding(Code.ILLEGAL_DECISION, seat.rows[0], message, About.SEAT, subject=fault.name)
+            Finding(
+                Code.ILLEGAL_DECISION, first_of(seat.rows), message, About.SEAT, subject=fault.name
+            )
         )
         round.mark(seat.rows, Status.FLAGGED)
 
 
 def _check_limits(round: Round, seat: Seat) -> None:
     """A split repeats the opening bet, so each player's bet is reported once."""
-    reported: set[tuple[str, int | None]] = set()
+    reported: Counter[tuple[str, int | None]] = Counter()
     for hand in seat.hands:
+        on_hand: Counter[tuple[str, int | None]] = Counter()
         for row in (bet.row for bet in hand):
-            new = row.bet is not None and (row.player, row.bet) not in reported
-            if new and (limit := limit_broken(row.bet or 0, round.rules)):
+            bettor = (row.player, row.bet)
+            on_hand[bettor] = 1 if row.player else on_hand[bettor] + 1
+            limit = None if row.bet is None else limit_broken(row.bet, round.rules)
+            if limit and on_hand[bettor] > reported[bettor]:
+                reported[bettor] += 1
                 message = _over_limit(to_decimal(row.bet or 0), tidy(limit))
                 round.report(Finding(Code.BET_LIMIT, row, message))
-        reported.update((bet.row.player, bet.row.bet) for bet in hand)
 
 
 def _over_limit(bet: Decimal, limit: Decimal) -> Phrase:
@@ -129,5 +135,5 @@ def _check_peek(round: Round) -> None:
         message = say(
             "The dealer peeks at this table and had a blackjack, but the hands were played on."
         )
-        round.report(Finding(Code.ILLEGAL_DECISION, round.rows[0], message, About.ROUND))
+        round.report(Finding(Code.ILLEGAL_DECISION, round.first, message, About.ROUND))
         round.mark(played_on, Status.FLAGGED)

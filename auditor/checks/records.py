@@ -1,103 +1,131 @@
 """Is the record of a round sound? Unreadable and repeated rows, and the dealer's cards."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from auditor.checks.round import About, Finding, Round, Status
 from auditor.findings import Code
-from auditor.logs.log import Stray
+from auditor.logs.flaws import GAPS, Flaw
+from auditor.logs.rounds import LONGEST_PAUSE
 from auditor.logs.rows import Row
+from auditor.logs.strays import Stray
+from auditor.logs.times import Has
 from auditor.phrases import say
-from auditor.vocabulary import Card, Cards, Decision, Result, spell
+from auditor.vocabulary import Card, Cards, Decision, Event, Result, spell
 
 
 def rows_to_replay(round: Round) -> list[Row]:
     """Report the rows that cannot be replayed, set the void ones aside, and return the rest."""
     readable = []
     for row in round.rows:
-        if row.damage:
-            round.report(Finding(Code.UNREADABLE_ROW, row, row.damage.explanation))
-            round.mark([row], Status.UNVERIFIED)
-        else:
+        if not row.damage:
             readable.append(row)
-    played = []
+            continue
+        round.damaged.append(row)
+        round.mark([row], Status.UNVERIFIED)
+        if row.damage.flaw is not Flaw.UNREADABLE_EVENT:
+            code = Code.INCOMPLETE_ROUND if row.damage.flaw in GAPS else Code.UNREADABLE_ROW
+            why = row.damage.explanation
+            round.report(Finding(code, row, why, subject=str(why.facts["cell"])))
+    _report_unreadable_events(round)
+    played: list[Row] = []
     for row in _without_duplicates(round, readable):
-        if row.result is Result.VOID:
-            round.voided.append(row)
-        else:
-            played.append(row)
+        (round.voided if row.result is Result.VOID else played).append(row)
     return played
 
 
+def _report_unreadable_events(round: Round) -> None:
+    for event in round.events:
+        if event.damage:
+            row = next((row for row in round.rows if row.seat == event.seat), round.first)
+            about = About.SEAT if row.seat == event.seat else About.ROUND
+            subject = str(event.damage.facts["cell"])
+            round.report(
+                Finding(Code.UNREADABLE_ROW, row, event.damage, about, subject=subject, event=event)
+            )
+            round.dealer_in_doubt |= event.of_dealer and event.event in (Event.CARD, None)
+
+
+def says_split(rows: Iterable[Row]) -> bool:
+    return any(Decision.SPLIT in row.decisions for row in rows)
+
+
 def _without_duplicates(round: Round, rows: list[Row]) -> list[Row]:
-    copies = Counter(row.cells for row in rows)
+    copies: dict[object, list[Row]] = {}
+    for row in rows:
+        # A mapping may unpack several hands from one row of the file.
+        copies.setdefault((row.hand, row.cells), []).append(row)
     if len(copies) == len(rows):
         return rows
-    times = _times_round_stands(rows, copies)
-    kept: list[Row] = []
-    for row in rows:
-        earlier = [other for other in kept if other.cells == row.cells]
-        one_bet_only = row.seat and row.player and not _may_be_twin_hand(row, rows)
-        if earlier and (one_bet_only or len(earlier) * times >= copies[row.cells]):
+    twin_seats = _seats_that_may_hold_twins(rows)
+    times = _times_round_stands(list(copies.values()), twin_seats)
+    repeats = set()
+    for equal in copies.values():
+        first = equal[0]
+        one_bet_only = first.seat and first.player and first.seat not in twin_seats
+        for row in equal[1 if one_bet_only else -(-len(equal) // times) :]:
             message = say(
-                "This row repeats line {line}, and is left out of all sums.",
-                line=str(earlier[0].line),
+                "This row repeats line {line}, and is left out of all sums.", line=str(first.line)
             )
             round.report(Finding(Code.DUPLICATE_ROW, row, message))
-        else:
-            kept.append(row)
-    return kept
+            repeats.add(row.place)
+    return [row for row in rows if row.place not in repeats]
 
 
-def _times_round_stands(rows: Sequence[Row], copies: Counter[tuple[str, ...]]) -> int:
+def _seats_that_may_hold_twins(rows: Sequence[Row]) -> set[str]:
+    """Without hand numbers, two split hands with the same cards make the same row."""
+    seats = ((seat, list(at_seat)) for seat, at_seat in groupby(rows, lambda row: row.seat))
+    return {
+        seat
+        for seat, at_seat in seats
+        if not any(row.hand for row in at_seat)
+        and (says_split(at_seat) or len({row.cards for row in at_seat}) > 1)
+    }
+
+
+def _times_round_stands(copies: Sequence[list[Row]], twin_seats: set[str]) -> int:
     """A whole round of several seats does not repeat by chance, as one anonymous bet can."""
-    seats = {row.seat for row in rows}
+    seats = {equal[0].seat for equal in copies}
     if len(seats) < 2 or "" in seats:
         return 1
-    all_twins = len(seats) == len(copies) and all(_may_be_twin_hand(row, rows) for row in rows)
-    return min(copies.values()) // (2 if all_twins else 1) or 1
-
-
-def _may_be_twin_hand(row: Row, rows: Sequence[Row]) -> bool:
-    """Without hand numbers, two split hands with the same cards make the same row."""
-    at_seat = [other for other in rows if other.seat == row.seat]
-    return not row.hand and any(
-        Decision.SPLIT in other.decisions or other.cards != row.cards for other in at_seat
-    )
+    all_twins = len(seats) == len(copies) and seats <= twin_seats
+    return min(map(len, copies)) // (2 if all_twins else 1) or 1
 
 
 def agree_on_dealer(round: Round, played: Sequence[Row]) -> bool:
     """Settle the dealer's cards, or report that the rows dispute them."""
-    fullest = max(played, key=_how_much_it_says, default=round.rows[0])
-    cards = fullest.dealer_cards if played else ()
-    for row in played:
-        if not begins(cards, row.dealer_cards):
-            one, other = sorted((fullest, row), key=lambda each: each.line)
-            message = say(
-                "The rows disagree on the dealer's cards: {one} on line {line}, {other} on line "
-                "{other_line}. The round cannot be verified.",
-                one=spell(one.dealer_cards),
-                line=str(one.line),
-                other=spell(other.dealer_cards),
-                other_line=str(other.line),
-            )
-            round.report(Finding(Code.ROUND_CONFLICT, round.rows[0], message, About.ROUND))
-            round.mark(played, Status.UNVERIFIED)
-            return False
+    lists = {row.dealer_cards: row for row in reversed(played)}
+    cards = max(lists, key=fullest, default=())
+    if odd := next((other for other in sorted(lists) if not begins(cards, other)), None):
+        one, other = sorted((lists[cards], lists[odd]), key=lambda row: row.line)
+        message = say(
+            "The rows disagree on the dealer's cards: {one} on line {line}, {other} on line "
+            "{other_line}. The round cannot be verified.",
+            one=spell(one.dealer_cards),
+            line=str(one.line),
+            other=spell(other.dealer_cards),
+            other_line=str(other.line),
+        )
+        round.report(Finding(Code.ROUND_CONFLICT, round.first, message, About.ROUND))
+        round.mark(played, Status.UNVERIFIED)
+        return False
     # A void or unreadable row may be the one that carries them, but can dispute nothing.
-    for row in sorted(round.rows, key=_how_much_it_says):
+    for row in sorted(round.damaged + round.voided, key=lambda row: fullest(row.dealer_cards)):
         if row.damage and row.damage.spoils("dealer_cards"):
             round.dealer_in_doubt = True
         elif len(row.dealer_cards) > len(cards) and begins(row.dealer_cards, cards):
             cards = row.dealer_cards
     round.dealer_cards = cards
-    round.dealer_in_doubt |= any(len(s.dealer_cards) > len(cards) for s in strays_of(round))
+    round.strays = [stray for stray in round.log.strays if _may_belong(stray, round)]
+    round.dealer_in_doubt |= any(
+        len(s.dealer_cards) > len(cards) or not cards for s in round.strays
+    )
     return True
 
 
-def _how_much_it_says(row: Row) -> tuple[int, int, Cards]:
-    cards = row.dealer_cards
-    return len(cards), sum(card.suit > 0 for card in cards), cards
+def fullest(cards: Cards) -> tuple[int, int, Cards]:
+    """A key that ranks lists of cards by how much they say."""
+    return len(cards), sum([card.suit > 0 for card in cards]), cards
 
 
 def begins(cards: Cards, start: Cards) -> bool:
@@ -106,13 +134,12 @@ def begins(cards: Cards, start: Cards) -> bool:
     return len(start) <= len(cards) and all(map(Card.could_be, cards, start))
 
 
-def strays_of(round: Round) -> list[Stray]:
-    """The rows without a round that nothing rules out from being of this one."""
-    row, cards = round.rows[0], round.dealer_cards
-    return [
-        stray
-        for stray in round.log.strays
-        if stray.table in ("", row.table)
+def _may_belong(stray: Stray, round: Round) -> bool:
+    row, cards, time = round.first, round.dealer_cards, round.time
+    clocked = stray.time.has == time.has and time.has & Has.CLOCK
+    return (
+        not (clocked and abs(stray.time.seconds - time.seconds) > LONGEST_PAUSE)
+        and stray.table in ("", row.table)
         and stray.shoe in ("", row.shoe)
         and (begins(cards, stray.dealer_cards) or begins(stray.dealer_cards, cards))
-    ]
+    )

@@ -5,22 +5,45 @@ from auditor.checks.insurance import check_insurance
 from auditor.checks.payouts import settle
 from auditor.checks.plays import check_plays
 from auditor.checks.records import agree_on_dealer, rows_to_replay
-from auditor.checks.round import Round
+from auditor.checks.round import Round, first_of
 from auditor.checks.seat_sums import settle_seat_sums
 from auditor.checks.seating import seat_rows
 from auditor.checks.voids import check_voids
 from auditor.game.dealer import follow_draw
-from auditor.game.rules import Rules
 from auditor.logs.log import Log
-from auditor.logs.rows import Row
+from auditor.logs.rows import Recorded
+from auditor.rulebook import Rulebook
 
 
-def replay(rows: list[Row], log: Log, rules: Rules) -> Round:
-    round = Round(log, rules, rows, draw=follow_draw((), rules))
+def replay(recorded: Recorded, log: Log, rulebook: Rulebook) -> Round:
+    # In an order of their own content, so that the order of the file decides nothing.
+    rows = sorted(
+        recorded.rows,
+        key=lambda row: (
+            row.seat,
+            row.hand,
+            row.cards,
+            row.player,
+            row.bet or 0,
+            row.cells,
+            row.line,
+        ),
+    )
+    times = [row.time for row in rows if row.time.has]
+    rules = rulebook.at(rows[0].table)
+    round = Round(
+        log,
+        rules,
+        rows,
+        recorded.events,
+        first=first_of(rows),
+        time=min(times, key=lambda time: (-time.has, time), default=rows[0].time),
+        draw=follow_draw((), rules),
+    )
     played = rows_to_replay(round)
     agreed = agree_on_dealer(round, played)
     check_voids(round)
-    if agreed and played:
+    if agreed and (played or (round.events and not round.voided)):
         seat_rows(round, played)
         follow_dealer(round)
         check_plays(round)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from auditor.findings import Code
 from auditor.game.dealer import Draw
@@ -12,6 +12,8 @@ from auditor.game.rules import Rules
 from auditor.game.settlement import Due, Outcome
 from auditor.logs.log import Log
 from auditor.logs.rows import Row
+from auditor.logs.strays import Stray
+from auditor.logs.timeline import Happening
 from auditor.logs.times import Moment
 from auditor.phrases import Phrase
 from auditor.vocabulary import Cards, Decisions, Values
@@ -31,6 +33,8 @@ class About(Enum):
     SEAT = auto()
     HAND = auto()
     """A hand on which several players have bet."""
+    ACCOUNT = auto()
+    """One player's bets on all the hands of a seat."""
     BET = auto()
 
 
@@ -93,6 +97,12 @@ class Finding(NamedTuple):
     listed: tuple[Listed, ...] = ()
     subject: str = ""
     """Tells apart two findings of one code on one row."""
+    event: Happening | None = None
+    """The event at fault, where the check has it at hand."""
+
+
+def first_of(rows: Iterable[Row]) -> Row:
+    return min(rows, key=lambda row: row.line)
 
 
 @dataclass(slots=True)
@@ -100,11 +110,18 @@ class Round:
     log: Log
     rules: Rules
     rows: list[Row]
+    events: list[Happening]
+    first: Row
+    """The row that stands first in the file."""
+    time: Moment
     draw: Draw
     dealer_cards: Cards = ()
     dealer_in_doubt: bool = False
     """An unreadable row may hold more of the dealer's cards."""
     seats: list[Seat] = field(default_factory=list)
+    damaged: list[Row] = field(default_factory=list)
+    strays: list[Stray] = field(default_factory=list)
+    """The log's rows without a round that nothing rules out from being of this one."""
     voided: list[Row] = field(default_factory=list)
     waiting: dict[int, Listed] = field(default_factory=dict)
     """Bets that depend on a card the dealer did not draw, by their row's place."""
@@ -119,14 +136,6 @@ class Round:
     @property
     def up_card(self) -> int | None:
         return self.dealer_cards[0].value if self.dealer_cards else None
-
-    @property
-    def time(self) -> Moment:
-        return next((row.time for row in self.rows if row.time.has), self.rows[0].time)
-
-    def given(self, name: Literal["dealer", "supervisor", "shift"]) -> str:
-        """What holds for the whole round may be written on one of its rows only."""
-        return next(filter(None, (getattr(row, name) for row in self.rows)), "")
 
     def report(self, finding: Finding) -> None:
         self.findings.append(finding)

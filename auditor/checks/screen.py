@@ -40,29 +40,29 @@ from auditor.game.settlement import (
 from auditor.vocabulary import Result
 
 
-def suspects(part: Verdicts) -> Mask:
+def suspects(verdicts: Verdicts) -> Mask:
     """The rows of every round that needs a replay."""
     families = (_records, _seats, _plays, _payouts, _insurance)
-    doubts = [doubt for family in families for doubt in family(part)]
-    return anywhere(np.any(doubts, axis=0), part.hands.rounds)
+    doubts = [doubt for family in families for doubt in family(verdicts)]
+    return anywhere(np.any(doubts, axis=0), verdicts.hands.rounds)
 
 
-def _records(part: Verdicts) -> Iterator[Mask]:
-    hands, dealer = part.hands, part.hands.dealer_cards
+def _records(verdicts: Verdicts) -> Iterator[Mask]:
+    hands, dealer = verdicts.hands, verdicts.hands.dealer_cards
     yield hands.unreadable
     yield hands.results.where(lambda result: result is Result.VOID)
     yield hands.cards.count < 2
-    yield part.draws.where(lambda draw: draw.as_laid or not draw.counted)
-    shorter = np.flatnonzero(dealer.cell != dealer.cell[part.dealer_rows])
-    fullest = runs(dealer.starts[dealer.cell[part.dealer_rows[shorter]]], dealer.count[shorter])
+    yield verdicts.draws.where(lambda draw: draw.as_laid or not draw.counted)
+    shorter = np.flatnonzero(dealer.cell != dealer.cell[verdicts.dealer_rows])
+    fullest = runs(dealer.starts[dealer.cell[verdicts.dealer_rows[shorter]]], dealer.count[shorter])
     differs = dealer.flat(shorter) != dealer.numbers[fullest]
     disputes = np.zeros(len(hands), np.bool_)
     disputes[np.repeat(shorter, dealer.count[shorter])[differs]] = True
     yield disputes
 
 
-def _seats(part: Verdicts) -> Iterator[Mask]:
-    hands, seats, hand = part.hands, part.seats, part.hand
+def _seats(verdicts: Verdicts) -> Iterator[Mask]:
+    hands, seats, hand = verdicts.hands, verdicts.hands.seats, verdicts.hand_ids
     numbered = hands.names("hand").given
     yield numbered != numbered[firsts(seats)][seats]
     yield hands.cards.cell != hands.cards.cell[firsts(hand)][hand]
@@ -72,44 +72,51 @@ def _seats(part: Verdicts) -> Iterator[Mask]:
         repeated = np.bincount(bets)[bets] > 1
         yield repeated & players.given
         yield ~anywhere(~repeated, hands.rounds)
-    yield part.split & (part.hand_count == 1) & hands.names("seat").given
+    yield verdicts.split & (verdicts.hand_count == 1) & hands.names("seat").given
     ranks = hands.cards.nth(0).numbers(lambda card: card.rank)
-    bounds = [Column.of(each(ranks, seats)[seats] * part.split) for each in (lowest, highest)]
-    yield judge(_split_in_doubt, *bounds, Column.of(part.hand_count), part.rules).where(bool)
+    bounds = [Column.of(each(ranks, seats)[seats] * verdicts.split) for each in (lowest, highest)]
+    yield judge(_split_in_doubt, *bounds, Column.of(verdicts.hand_count), verdicts.rules).where(
+        bool
+    )
 
 
-def _plays(part: Verdicts) -> Iterator[Mask]:
-    hands, rules = part.hands, part.rules
-    yield part.plays.where(lambda play: play.fault)
-    yield judge(even_money_fault, part.finishes, part.up_cards, rules).where(bool)
+def _plays(verdicts: Verdicts) -> Iterator[Mask]:
+    hands, rules = verdicts.hands, verdicts.rules
+    yield hands.results.where(lambda word: word is Result.SURRENDER) & ~hands.decisions.where(bool)
+    yield verdicts.plays.where(lambda play: play.fault)
+    yield judge(even_money_fault, verdicts.finishes, verdicts.up_cards, rules).where(bool)
     yield judge(_stakes_in_doubt, hands.amounts("bet"), hands.amounts("double"), rules).where(bool)
-    raised = part.split | (hands.cards.count > 2)
-    beaten = part.ends.where(lambda ends: ends == {BLACKJACK})
-    yield raised & beaten & judge(_spares_raised_seats, part.up_cards, rules).where(bool)
+    raised = verdicts.split | (hands.cards.count > 2)
+    beaten = verdicts.ends.where(lambda ends: ends == {BLACKJACK})
+    yield raised & beaten & judge(_spares_raised_seats, verdicts.up_cards, rules).where(bool)
 
 
-def _payouts(part: Verdicts) -> Iterator[Mask]:
-    hands, log = part.hands, part.hands.log
-    yield judge(_word_in_doubt, part.outcomes, hands.results).where(bool)
+def _payouts(verdicts: Verdicts) -> Iterator[Mask]:
+    hands, log = verdicts.hands, verdicts.hands.log
+    yield judge(_word_in_doubt, verdicts.outcomes, hands.results).where(bool)
     for field in log.layout.amounts:
         yield hands.amounts(field).where(lambda units: abs(units or 0) > LARGEST)
+    if log.mapping.sums_seats:
+        yield verdicts.split
+    if log.mapping.payout_includes_insurance:
+        yield verdicts.units("insurance") > 0
     if log.has_money:
-        yield ~part.paid_right(log.basis)
+        yield ~verdicts.paid_right(log.basis)
 
 
-def _insurance(part: Verdicts) -> Iterator[Mask]:
-    log = part.hands.log
+def _insurance(verdicts: Verdicts) -> Iterator[Mask]:
+    log = verdicts.hands.log
     if not log.has("insurance"):
         return
-    stakes = part.units("insurance")
-    offered = judge(insurance_offered, part.up_cards, part.rules).where(bool)
-    yield (stakes > 0) & (~offered | (stakes > most_insurance(part.units("bet"))))
+    stakes = verdicts.units("insurance")
+    offered = judge(insurance_offered, verdicts.up_cards, verdicts.rules).where(bool)
+    yield (stakes > 0) & (~offered | (stakes > most_insurance(verdicts.units("bet"))))
     if log.has("insurance_payout"):
-        may_win = part.ends.where(lambda ends: BLACKJACK in ends)
-        may_lose = part.ends.where(lambda ends: ends != {BLACKJACK})
+        may_win = verdicts.ends.where(lambda ends: BLACKJACK in ends)
+        may_lose = verdicts.ends.where(lambda ends: ends != {BLACKJACK})
         net = np.where(may_win, insurance_due(stakes, True), insurance_due(stakes, False))
         yield (stakes > 0) & may_win & may_lose
-        yield ~fits(part.units("insurance_payout"), Due(net, net), stakes, log.basis)
+        yield ~fits(verdicts.units("insurance_payout"), Due(net, net), stakes, log.basis)
 
 
 def _split_in_doubt(low: int, high: int, hands: int, rules: Rules) -> bool:

@@ -38,8 +38,8 @@ class Tally:
         self.basis.add(other.basis)
 
 
-def count_part(part: Verdicts, statuses: Ints, conflicting_rounds: int) -> Tally:
-    hands = part.hands
+def count_part(verdicts: Verdicts, statuses: Ints, conflicting_rounds: int) -> Tally:
+    hands = verdicts.hands
     decided = hands.decisions.where(bool)
     readable = ~hands.unreadable
     by_status = np.bincount(statuses, minlength=len(Status)).tolist()
@@ -49,19 +49,21 @@ def count_part(part: Verdicts, statuses: Ints, conflicting_rounds: int) -> Tally
         rounds=int(np.count_nonzero(np.bincount(hands.rounds[hands.names("round").given]))),
         conflicting_rounds=conflicting_rounds,
         with_decisions=int(decided.sum()),
-        drew_without_decisions=int((part.judged & ~decided & (hands.cards.count > 2)).sum()),
+        drew_without_decisions=int((verdicts.judged & ~decided & (hands.cards.count > 2)).sum()),
         currencies={hands.currencies.values[code] for code in currencies},
         tables=set(hands.names("table").distinct.to_pylist()),
-        basis=_basis_evidence(part) if hands.log.has_money else BasisEvidence(),
+        basis=_basis_evidence(verdicts) if hands.log.has_money else BasisEvidence(),
     )
 
 
-def _basis_evidence(part: Verdicts) -> BasisEvidence:
-    payouts = [field for field in part.hands.log.layout.amounts if field.endswith("payout")]
-    shown_as_zero = part.lost & (part.units("payout") == 0) & (part.stakes > 0)
+def _basis_evidence(verdicts: Verdicts) -> BasisEvidence:
+    payouts = [field for field in verdicts.hands.log.layout.amounts if field.endswith("payout")]
+    shown_as_zero = verdicts.lost & (verdicts.units("payout") == 0) & (verdicts.stakes > 0)
     return BasisEvidence(
-        judged=int(part.judged.sum()),
-        fits=Counter({basis: int((part.judged & part.paid_right(basis)).sum()) for basis in Basis}),
-        negative_payouts=sum(int((part.units(field) < 0).sum()) for field in payouts),
+        judged=int(verdicts.judged.sum()),
+        fits=Counter(
+            {basis: int((verdicts.judged & verdicts.paid_right(basis)).sum()) for basis in Basis}
+        ),
+        negative_payouts=sum(int((verdicts.units(field) < 0).sum()) for field in payouts),
         losses_shown_as_zero=int(shown_as_zero.sum()),
     )

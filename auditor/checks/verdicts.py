@@ -10,7 +10,6 @@ from auditor.columns import (
     Ints,
     Mask,
     anywhere,
-    each_alone,
     flags,
     group,
     highest,
@@ -59,23 +58,20 @@ class Verdicts:
         return self.judged & self.outcomes.where(LOSSES.__contains__)
 
     @cached_property
-    def seats(self) -> Ints:
-        seats = self.hands.names("seat")
-        return group(self.hands.rounds, seats.codes, each_alone(~seats.given))
-
-    @cached_property
-    def hand(self) -> Ints:
+    def hand_ids(self) -> Ints:
         numbers = self.hands.names("hand")
-        return group(self.seats, numbers.codes, self.hands.cards.values.codes * ~numbers.given)
+        return group(
+            self.hands.seats, numbers.codes, self.hands.cards.values.codes * ~numbers.given
+        )
 
     @cached_property
     def hand_count(self) -> Ints:
-        return members(self.hand, self.seats)
+        return members(self.hand_ids, self.hands.seats)
 
     @cached_property
     def split(self) -> Mask:
         says_so = self.hands.decisions.where(lambda made: Decision.SPLIT in made)
-        return anywhere(says_so, self.seats) | (self.hand_count > 1)
+        return anywhere(says_so, self.hands.seats) | (self.hand_count > 1)
 
     @cached_property
     def dealer_rows(self) -> Ints:
@@ -100,7 +96,8 @@ class Verdicts:
     def plays(self) -> Column[Play]:
         hands = self.hands
         double_staked = flags(self.units("double") > 0)
-        decisions = judge(recorded_decisions, hands.decisions, double_staked, hands.results)
+        surrendered = hands.results.map(lambda result: result is Result.SURRENDER)
+        decisions = judge(recorded_decisions, hands.decisions, double_staked, surrendered)
         return judge(follow_play, hands.cards.values, decisions, flags(self.split), self.rules)
 
     @cached_property

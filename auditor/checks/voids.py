@@ -33,7 +33,7 @@ def _check_cards(round: Round, row: Row) -> None:
         return
     # The round may have been dealt again under its number, so a row's own cards come first.
     dealer = follow_draw(values_of(row.dealer_cards or round.dealer_cards), round.rules)
-    decisions = recorded_decisions(row.decisions, bool(row.double), None)
+    decisions = recorded_decisions(row.decisions, bool(row.double))
     split = Decision.SPLIT in decisions
     finish = follow_play(values_of(row.cards), decisions, split, round.rules).finish
     possible = outcomes(finish, dealer.ends, round.rules)

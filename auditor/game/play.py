@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from auditor.game.rules import Rules
 from auditor.game.totals import BEST, is_ace_and_ten, total
-from auditor.vocabulary import ACE, TEN, Decision, Decisions, Result, Values, could_be_one_rank
+from auditor.vocabulary import ACE, TEN, Decision, Decisions, Values, could_be_one_rank
 
 _DRAWS = (Decision.HIT, Decision.DOUBLE)
 _CLOSES = (Decision.STAND, Decision.DOUBLE, Decision.SURRENDER, Decision.EVEN_MONEY)
@@ -29,6 +29,8 @@ class Finish(NamedTuple):
 
 
 class Fault(Enum):
+    """In order of precedence. The names go into finding ids, and must not change."""
+
     CARD_AFTER_BUST = auto()
     # The decisions do not explain the cards.
     DRAWS_DIFFER = auto()
@@ -58,7 +60,9 @@ class Play(NamedTuple):
     """The first thing wrong with the play. The money is still judged as it was played."""
 
 
-def recorded_decisions(written: Decisions, double_staked: bool, result: Result | None) -> Decisions:
+def recorded_decisions(
+    written: Decisions, double_staked: bool, surrendered: bool = False
+) -> Decisions:
     """The decisions that a row records, in its decisions cell or in another."""
     if double_staked and Decision.DOUBLE not in written:
         # Some logs write the double's card as a hit and leave the double to its own column.
@@ -67,7 +71,7 @@ def recorded_decisions(written: Decisions, double_staked: bool, result: Result |
             splits = tuple(made for made in written if made is Decision.SPLIT)
             return (*splits, Decision.DOUBLE, *written[len(splits) :])
         return (*written[:last], Decision.DOUBLE, *written[last + 1 :])
-    if not written and result is Result.SURRENDER:
+    if not written and surrendered:
         return (Decision.SURRENDER,)
     return written
 
@@ -120,7 +124,7 @@ def _record_fault(values: Values, moves: Decisions) -> Fault | None:
 
 
 def _draw_fault(values: Values, split: bool, rules: Rules) -> Fault | None:
-    if len(values) == 2:
+    if len(values) <= 2:
         return None
     if not split and is_ace_and_ten(values[:2]):
         return Fault.BLACKJACK_DREW

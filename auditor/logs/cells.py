@@ -6,6 +6,8 @@ import unicodedata
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from auditor.columns import Mask, to_mask
+
 TYPED = "\u2063"
 """An invisible tag on a fraction that its file stored as a number: its point is a decimal mark."""
 
@@ -19,6 +21,10 @@ def trim(cell: str) -> str:
 
 def trim_all(cells: pa.Array) -> pa.Array:
     return pc.utf8_trim(cells, PADDING)
+
+
+def is_blank(cells: pa.Array) -> Mask:
+    return to_mask(pc.equal(trim_all(cells), ""))
 
 
 def fold(text: str) -> str:

@@ -12,6 +12,8 @@ class Flaw(IntEnum):
     CUT = auto()
     OVERLONG = auto()
     OPEN_QUOTE = auto()
+    NOT_A_ROW = auto()
+    OTHER_LENGTH = auto()
     EMPTY = auto()
     NO_ROUND = auto()
     MADE_DATE = auto()
@@ -27,12 +29,25 @@ class Flaw(IntEnum):
     NOT_A_DECISION = auto()
     NOT_A_RESULT = auto()
     NOT_A_TIME = auto()
+    NOT_AN_EVENT = auto()
+    NOT_ONE = auto()
+    NOT_A_SEAT = auto()
+    NOT_A_HAND = auto()
+    # The rest are of hands made from events.
+    NO_BET = auto()
+    NO_CARDS = auto()
+    NO_PAYOUT = auto()
+    UNREADABLE_EVENT = auto()
 
 
-RAGGED = (Flaw.CUT, Flaw.OVERLONG, Flaw.OPEN_QUOTE)
+RAGGED = (Flaw.CUT, Flaw.OVERLONG, Flaw.OPEN_QUOTE, Flaw.NOT_A_ROW)
 """Flaws of a whole row, after which none of its cells can be trusted to be in its column."""
+GAPS = (Flaw.NO_BET, Flaw.NO_CARDS, Flaw.NO_PAYOUT)
+"""Every event was read, but one is missing."""
 
 _EXPLANATIONS = {
+    Flaw.NOT_A_ROW: say("{cell} is not one whole JSON object with each key once."),
+    Flaw.OTHER_LENGTH: say("Column {column}: {cell} does not have one entry for each hand."),
     Flaw.CUT: say("The row is cut: it ends with {cell}, before the column {column}."),
     Flaw.OVERLONG: say(
         "The row runs past the header: {cell} stands after the last column, {column}. "
@@ -73,6 +88,17 @@ _EXPLANATIONS = {
         "and void."
     ),
     Flaw.NOT_A_TIME: say("Column {column}: {cell} is not a date or a time."),
+    Flaw.NOT_AN_EVENT: say(
+        "Column {column}: {cell} is none of bet, card, decision, insurance, payout, "
+        "insurance_payout, burn and void."
+    ),
+    Flaw.NOT_ONE: say("Column {column}: {cell} must be exactly one card or one decision."),
+    Flaw.NOT_A_SEAT: say("Column {column}: this event needs a box, not {cell}."),
+    Flaw.NOT_A_HAND: say("Column {column}: {cell} is not the number of a hand."),
+    Flaw.NO_BET: say("The log holds no bet for this hand, which cannot be verified."),
+    Flaw.NO_CARDS: say("The log holds no card for this bet, which cannot be verified."),
+    Flaw.NO_PAYOUT: say("The hand, or its insurance, was never settled and cannot be verified."),
+    Flaw.UNREADABLE_EVENT: say("An event of this hand cannot be read."),
 }
 
 _MONTH = "(?:jan|feb|mar|mär|mrz|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])[a-z]*"

@@ -1,75 +1,40 @@
-"""One part of a log as typed columns, each parsed when it is first asked for."""
+"""One part of a hand log as typed columns, with a row for each bet on a hand."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from auditor.columns import Column, Ints, Mask, each_alone, encode, group, judge, to_mask
+from auditor.columns import Column, Ints, Mask, anywhere, each_alone, group, judge
 from auditor.logs.amounts import Amount, currency_named, read_amount
 from auditor.logs.card_lists import CardLists, read_card_lists
-from auditor.logs.cells import trim_all
-from auditor.logs.flaws import DATE_WITH_MONTH_NAME, Flaw
+from auditor.logs.flaws import Flaw
 from auditor.logs.log import Log
 from auditor.logs.rounds import split_at_pauses
-from auditor.logs.times import Times, read_times
-from auditor.logs.words import read_decisions, read_result
-from auditor.vocabulary import Basis, Decisions, Result
-
-T = TypeVar("T")
-
-_IDS = ("table", "shoe", "round", "seat", "hand", "player")
-_SPOILT_IDS = {
-    Flaw.MADE_SCIENTIFIC: r"^\d([.,]\d+)?[eE]\+\d+$",
-    Flaw.MADE_DATE: rf"(?i)^({DATE_WITH_MONTH_NAME})$",
-}
+from auditor.logs.timeline import Timeline
+from auditor.logs.typed import TypedCells
+from auditor.logs.words import read_decisions, read_result, takes_insurance
+from auditor.vocabulary import Basis, Decision, Decisions, Result
 
 
-class Names(NamedTuple):
-    """Text that may differ on every row, and therefore stays in Arrow."""
+class Hands(TypedCells):
+    timeline: Timeline | None = None
+    """The events that the hands were made from, if they were."""
 
-    codes: Ints
-    distinct: pa.Array
-
-    @property
-    def given(self) -> Mask:
-        return to_mask(pc.not_equal(self.distinct, ""))[self.codes]
-
-    def column(self) -> Column[str]:
-        return Column(self.codes, self.distinct.to_pylist())
-
-
-class Hands:
     def __init__(self, log: Log, cells: pa.RecordBatch) -> None:
-        self.log = log
-        self.cells = cells
-        self.lines: Ints = cells["line"].to_numpy()
-        self._names: dict[str, Names] = {}
+        super().__init__(log, cells)
         self._amounts: dict[str, Column[Amount | Flaw | None]] = {}
 
-    def __len__(self) -> int:
-        return len(self.lines)
-
-    def text(self, field: str) -> pa.Array:
-        return self.log.layout.cells(self.cells, field)
-
-    def names(self, field: str) -> Names:
-        if field not in self._names:
-            codes, written = self._encoded(field)
-            trimmed = trim_all(written)
-            if not trimmed.equals(written):
-                merged, trimmed = encode(trimmed)
-                codes = merged[codes]
-            self._names[field] = Names(codes, trimmed)
-        return self._names[field]
-
     def amounts(self, field: str) -> Column[int | None]:
-        read = self._read_amounts(field)
-        units = [amount.units if isinstance(amount, Amount) else None for amount in read.values]
-        return Column(read.codes, units)
+        """In units; None where the cell is empty or unreadable."""
+        mapping = self.log.mapping
+        if field == "bet" and mapping.bet_includes_double:
+            return judge(_opening_bet, self._units(field), self._units("double"), self.decisions)
+        if field == "insurance" and mapping.insurance_is_half_bet:
+            insured = self.read("decisions", takes_insurance)
+            return judge(lambda bet, taken: (bet or 0) // 2 * taken, self.amounts("bet"), insured)
+        return self._units(field)
 
     @cached_property
     def cards(self) -> CardLists:
@@ -88,11 +53,6 @@ class Hands:
         return self._read_results.map(lambda read: None if isinstance(read, Flaw) else read)
 
     @cached_property
-    def times(self) -> Times:
-        clock, dates = self._read_times["time"], self._read_times["date"]
-        return clock.on(dates) if self.log.has("date") else clock
-
-    @cached_property
     def currencies(self) -> Column[str]:
         def of_row(named: str, *signs: str) -> str:
             return currency_named(named) or next(filter(None, signs), self.log.notation.currency)
@@ -101,41 +61,34 @@ class Hands:
 
     @cached_property
     def rounds(self) -> Ints:
-        """Each row's round, numbered from 0. A row that cannot name its round stands alone."""
-        names = [self.names(field).codes for field in ("table", "shoe", "round")]
-        lost = ~self.names("round").given | (self._spoilt("round") != 0)
-        return split_at_pauses(group(*names, each_alone(lost)), self.times)
+        """Each row's round, as a number."""
+        return split_at_pauses(self.round_names, self.times, self.dealer_cards.cell)
 
     @cached_property
-    def flaws(self) -> dict[str, Ints]:
-        """For each field that has any, the flaw of its cell on each row, or 0."""
-        found: dict[str, Ints] = {}
-        for field, flaws in self._find_flaws():
-            if flaws.any():
-                found[field] = (
-                    np.where(found[field], found[field], flaws) if field in found else flaws
-                )
-        return found
+    def seats(self) -> Ints:
+        """Each row's seat in its round, as a number. A row that names none is a seat of its own."""
+        seats = self.names("seat")
+        return group(self.rounds, seats.codes, each_alone(~seats.given))
 
     @cached_property
     def unreadable(self) -> Mask:
         return np.asarray(np.any([self.cells["flaw"].to_numpy(), *self.flaws.values()], axis=0))
 
-    def _find_flaws(self) -> Iterator[tuple[str, Ints]]:
-        yield "round", ~self.names("round").given * Flaw.NO_ROUND
-        for field in filter(self.log.has, _IDS):
-            yield field, self._spoilt(field)
+    def find_flaws(self) -> Iterable[tuple[str, Ints]]:
+        yield from super().find_flaws()
         yield "player_cards", self.cards.flaws[self.cards.cell]
         yield "dealer_cards", self.dealer_cards.flaws[self.dealer_cards.cell]
         yield "decisions", self._read_decisions.numbers(_flaw_of)
         yield "result", self._read_results.numbers(_flaw_of)
-        for field, times in self._read_times.items():
-            yield field, times.unreadable * Flaw.NOT_A_TIME
         for field in self.log.layout.amounts:
             yield field, self._read_amounts(field).numbers(_flaw_of)
             if not field.endswith("payout"):
                 yield field, self.amounts(field).numbers(lambda n: Flaw.NEGATIVE * ((n or 0) < 0))
-            yield field, judge(_other_currency, self._signs(field), self.currencies).numbers(int)
+            if any(self._signs(field).values):
+                yield (
+                    field,
+                    judge(_other_currency, self._signs(field), self.currencies).numbers(int),
+                )
         for field, empty in self._needed_but_empty():
             yield field, empty * Flaw.EMPTY
 
@@ -149,34 +102,26 @@ class Hands:
         if not self.log.has_money:
             yield "result", no_result
             return
+        unsettled = empty("payout")
+        if self.log.mapping.sums_seats:
+            unsettled = ~anywhere(~unsettled, group(self.seats, self.names("player").codes))
         yield "bet", played & empty("bet")
-        yield "payout", played & empty("payout")
+        yield "payout", played & unsettled
         if self.log.basis is Basis.WINNINGS:
             yield "result", no_result & self.amounts("payout").where(lambda units: units == 0)
         for field in self.log.layout.amounts:
             if self.log.has(payout := f"{field}_payout"):
                 yield payout, played & self.amounts(field).where(bool) & empty(payout)
 
-    def _spoilt(self, field: str) -> Ints:
-        codes, names = self.names(field)
-        flaws = np.zeros(len(names), np.int64)
-        for flaw, pattern in _SPOILT_IDS.items():
-            flaws[to_mask(pc.match_substring_regex(names, pattern))] = flaw
-        return flaws[codes]
-
-    def _encoded(self, field: str) -> tuple[Ints, pa.Array]:
-        if self.log.has(field):
-            return encode(self.text(field))
-        return np.zeros(len(self), np.int64), pa.array([""])
-
-    def _read(self, field: str, read: Callable[[str], T]) -> Column[T]:
-        codes, cells = self._encoded(field)
-        return Column(codes, [read(cell) for cell in cells.to_pylist()])
+    def _units(self, field: str) -> Column[int | None]:
+        read = self._read_amounts(field)
+        units = [amount.units if isinstance(amount, Amount) else None for amount in read.values]
+        return Column(read.codes, units)
 
     def _read_amounts(self, field: str) -> Column[Amount | Flaw | None]:
         if field not in self._amounts:
             mark = self.log.notation.decimal
-            self._amounts[field] = self._read(field, lambda cell: read_amount(cell, mark))
+            self._amounts[field] = self.read(field, lambda cell: read_amount(cell, mark))
         return self._amounts[field]
 
     def _signs(self, field: str) -> Column[str]:
@@ -184,20 +129,21 @@ class Hands:
 
     @cached_property
     def _read_decisions(self) -> Column[Decisions | Flaw]:
-        return self._read("decisions", lambda cell: read_decisions(cell, self.log.has("insurance")))
+        return self.read("decisions", lambda cell: read_decisions(cell, self.log.has("insurance")))
 
     @cached_property
     def _read_results(self) -> Column[Result | Flaw | None]:
-        return self._read("result", read_result)
-
-    @cached_property
-    def _read_times(self) -> dict[str, Times]:
-        order = self.log.notation.date_order
-        return {field: read_times(*self._encoded(field), order) for field in ("time", "date")}
+        return self.read("result", read_result)
 
 
 def _flaw_of(read: object) -> int:
     return read if isinstance(read, Flaw) else 0
+
+
+def _opening_bet(whole: int | None, double: int | None, decisions: Decisions) -> int | None:
+    if whole is None or (double is None and Decision.DOUBLE not in decisions):
+        return whole
+    return whole // 2 if double is None else whole - double
 
 
 def _other_currency(sign: str, currency: str) -> int:

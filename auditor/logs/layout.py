@@ -1,156 +1,189 @@
-"""Which column holds what, told from a header in English, German or French."""
+"""Which column holds which field, told from the header and the mapping."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import pyarrow as pa
 
 from auditor.errors import AuditError
-from auditor.logs.amounts import is_currency
-from auditor.logs.cells import fold, squash, trim
-from auditor.phrases import quoted, say
+from auditor.logs.cells import squash, trim
+from auditor.logs.fields import field_named, is_side_bet, is_vague
+from auditor.logs.mapping import NO_MAPPING, ColumnName, Mapping
+from auditor.logs.sheet import Recogniser
+from auditor.phrases import Phrase, joined, quoted, say
 
-SYNONYMS = {
-    "time": "timestamp, date time, Zeit, Uhrzeit, Zeitstempel, Zeitpunkt, Datum Uhrzeit, "
-    "Datum Zeit, heure, horodatage, date heure",
-    "date": "Datum",
-    "table": "table name, Tisch, Spieltisch",
-    "shoe": "Schlitten, Schuh, Kartenschlitten, sabot",
-    "round": "game, game round, Runde, Runden, Spiel, Spielrunde, coup, tour, manche, partie",
-    "dealer": "dealer name, Croupier, Croupière, Geber",
-    "supervisor": "pit boss, inspector, Aufsicht, Tischchef, Saalchef, chef de table, superviseur",
-    "shift": "Schicht, équipe",
-    "seat": "box, spot, position, Platz, Sitz, Sitzplatz, case, place, siège",
-    "hand": "split hand, Blatt, main",
-    "player": "player name, guest, patron, Spieler, Gast, joueur, client",
-    "currency": "Währung, devise, monnaie",
-    "note": "notes, comment, comments, remark, Notiz, Bemerkung, Kommentar, remarque, commentaire",
-    "bet": "wager, stake, bet amount, initial bet, Einsatz, mise",
-    "double": "double bet, double amount, double down, Doppel, Verdoppelung, Verdopplung",
-    "player_cards": "player hand, cards, Spielerkarten, Karten Spieler, Karten, Gastkarten, "
-    "cartes joueur, cartes du joueur, cartes",
-    "decisions": "decision, actions, action, moves, Entscheidungen, Entscheidung, Aktionen",
-    "dealer_cards": "dealer hand, bank cards, Bankkarten, Karten Bank, Croupierkarten, "
-    "Karten Croupier, Dealerkarten, Geberkarten, cartes croupier, cartes du croupier, "
-    "cartes banque, cartes de la banque",
-    "payout": "net, profit, net win, net result, net payout, win loss, Auszahlung, Gewinn, "
-    "Netto, Gewinn Verlust, paiement, gain",
-    "result": "outcome, Ergebnis, Resultat, Ausgang",
-    "insurance": "insurance bet, Versicherung, assurance",
-    "insurance_payout": "insurance net, Versicherung Auszahlung, Versicherungsauszahlung, "
-    "Auszahlung Versicherung, paiement assurance",
-}
-_NUMBERED = ("table", "shoe", "round", "dealer", "supervisor", "shift", "seat", "hand", "player")
-_FIELDS = {
-    squash(name) + ending: field
-    for field, names in SYNONYMS.items()
-    for name in (field, *names.split(","))
-    for ending in (("", "id", "no", "nr", "number", "nummer") if field in _NUMBERED else ("",))
-}
 _STAKES = ("bet", "double", "insurance")
 _PAYOUTS = ("payout", "insurance_payout")
+_OF_HANDS_ONLY = (*_STAKES, *_PAYOUTS, "player_cards", "dealer_cards", "decisions", "result")
+
+Places = dict[str, tuple[int, ...]]
+"""For each field, the file's columns that it is made from, counted from 0."""
 
 
 @dataclass(frozen=True)
 class Layout:
     header: tuple[str, ...]
-    fields: Mapping[str, str]
-    """For each field, its column in a block: the file's own are named by their place, from 0."""
-    ignored: tuple[str, ...]
+    fields: Places
 
     def cells(self, block: pa.RecordBatch, field: str) -> pa.Array:
-        """A field's cells; empty ones if the log has no such column."""
-        if field in self.fields:
-            return block[self.fields[field]]
+        """A field's cells; empty ones if the log has no such column.
+
+        A block names the file's own columns by their place, and those made from them by field.
+        """
+        if block.schema.get_field_index(field) >= 0:
+            return block[field]
+        if self.fields.get(field):
+            return block[str(self.fields[field][0])]
         return pa.repeat("", block.num_rows)
 
     def title(self, field: str) -> str:
         """What the file calls a field."""
-        column = self.fields.get(field, field)
-        return self.header[int(column)] if column.isdigit() else column
+        return " + ".join(self.header[place] for place in self.fields.get(field, ())) or field
+
+    @property
+    def ignored(self) -> list[str]:
+        used = {place for places in self.fields.values() for place in places}
+        return [title for place, title in enumerate(self.header) if title and place not in used]
+
+    @property
+    def of_events(self) -> bool:
+        return "event" in self.fields
 
     @property
     def play(self) -> tuple[str, ...]:
-        """The fields that tell a row of play from a title or a total."""
+        """The fields that tell a row of play from a title or a total; it always has the first."""
+        if self.of_events:
+            return ("event",)
         return ("player_cards", "dealer_cards", "decisions", "result")
 
-    @property
-    def key(self) -> str:
-        """The field that no row of play leaves empty."""
-        return self.play[0]
-
-    @property
+    @cached_property
     def side_bets(self) -> list[str]:
-        sides = (field for field in self.fields if field.startswith("side_"))
+        sides = filter(is_side_bet, self.fields)
         return list(dict.fromkeys(field[5:].removesuffix("_payout") for field in sides))
 
-    @property
+    @cached_property
     def amounts(self) -> list[str]:
-        return [f for f in self.fields if f in _STAKES + _PAYOUTS or f.startswith("side_")]
+        return [field for field in self.fields if field in _STAKES + _PAYOUTS or is_side_bet(field)]
 
 
-def field_named(title: str) -> str | None:
-    # "Einsatz (€)" and "Einsatz in CHF" are the bet; "Payout (gross)" must not pass unnoticed.
-    unit = re.fullmatch(r"(.+?)(?:\s+in\s+|[\s_(\[]+)([^\s()\[\]]+)[)\]]?", trim(title))
-    if unit and is_currency(unit[2]):
-        title = unit[1]
-    words = re.findall(r"[^\W_]+", fold(title))
-    if len(words) > 1 and words[0] == "side":
-        return "_".join(words)
-    return _FIELDS.get(squash(title))
+def recogniser(mapping: Mapping | None) -> Recogniser:
+    mapping = mapping or NO_MAPPING
+    mapped = {squash(str(name)) for field in mapping.columns for name in mapping.columns_of(field)}
+
+    def count_fields(cells: Sequence[str]) -> int:
+        titles = [cell[:100] for cell in cells]
+        return len({t if squash(t) in mapped else field_named(t) for t in titles} - {None})
+
+    return count_fields
 
 
-def find_layout(header: Sequence[str], results_only: bool) -> Layout:
+def names_play(header: Sequence[str], mapping: Mapping) -> bool:
+    """Whether a header is meant as a log's, even if it lacks some column."""
+    titles = set(map(squash, header))
+    return any(
+        field in map(field_named, header)
+        or not titles.isdisjoint(squash(str(name)) for name in mapping.columns_of(field))
+        for field in ("player_cards", "dealer_cards", "event")
+    )
+
+
+def find_layout(header: Sequence[str], mapping: Mapping, results_only: bool) -> Layout:
     header = tuple(map(trim, header))
-    fields: dict[str, str] = {}
+    fields: Places = dict.fromkeys(mapping.made_fields, ())
+    for field in mapping.columns:
+        fields[field] = tuple(place_of(name, header) for name in mapping.columns_of(field))
+    taken = {place for places in fields.values() for place in places}
+    taken |= {place_of(name, header) for name in mapping.ignore}
+    claims: dict[str, list[int]] = {}
     for place, title in enumerate(header):
-        field = field_named(title)
-        if field in fields:
-            raise AuditError(
-                say(
-                    "Two columns claim to be {field}: {one} and {other}. Rename or remove one.",
-                    field=field,
-                    one=quoted(header[int(fields[field])]),
-                    other=quoted(title),
-                )
-            )
-        if field:
-            fields[field] = str(place)
-    if results_only:
-        fields = {f: at for f, at in fields.items() if f not in _PAYOUTS and f[:5] != "side_"}
-    _require_columns(fields, header, results_only)
-    used = set(fields.values())
-    ignored = tuple(title for place, title in enumerate(header) if str(place) not in used and title)
-    return Layout(header, fields, ignored)
+        if place not in taken and (named := field_named(title)) and named not in fields:
+            claims.setdefault(named, []).append(place)
+    for field, places in claims.items():
+        places[:] = [at for at in places if not is_vague(header[at])] or places
+        # A side bet has both its columns; "side_bet_type" is something else.
+        pair = {field.removesuffix("_payout") + ending for ending in ("", "_payout")}
+        if not is_side_bet(field) or pair <= claims.keys() | fields.keys():
+            fields[field] = tuple(places)
+    of_events = "event" in fields and "player_cards" not in fields
+    fields = {f: at for f, at in fields.items() if _is_used(f, of_events, results_only)}
+    for field in fields.keys() & claims.keys():
+        if len(claims[field]) > 1:
+            raise AuditError(_rivals(field, header, claims[field]))
+    if missing := _missing(fields, of_events, results_only):
+        raise AuditError(_how_to_supply(missing, fields, header))
+    return Layout(header, fields)
 
 
-def _require_columns(fields: Mapping[str, str], header: Sequence[str], results_only: bool) -> None:
-    needed = ["round", "player_cards", "dealer_cards"]
-    with_money = not results_only and ("bet" in fields or "payout" in fields)
-    needed += ["bet", "payout"] if with_money else ["result"]
-    missing = [field for field in needed if field not in fields]
-    found = ", ".join(quoted(title, 30) for title in header[:40] if title)
-    if missing == ["payout"] and "result" in fields:
+def _is_used(field: str, of_events: bool, results_only: bool) -> bool:
+    if of_events:
+        return field not in _OF_HANDS_ONLY and not is_side_bet(field)
+    about_money = field in _PAYOUTS or is_side_bet(field)
+    return field not in ("event", "value") and not (results_only and about_money)
+
+
+def place_of(name: ColumnName, header: Sequence[str]) -> int:
+    if isinstance(name, int):
+        places = [name - 1] * (name <= len(header))
+    else:
+        places = [at for at, title in enumerate(header) if title == trim(name)]
+        places = places or [at for at, title in enumerate(header) if squash(title) == squash(name)]
+    if len(places) != 1:
         raise AuditError(
             say(
-                "The log has a bet column but no payout column, so no money can be checked. Its "
-                "columns are {found}. Rename the one with the payouts to payout, or use "
-                "--results-only to check the results alone.",
-                found=found,
+                "The mapping names the column {name}, of which the log has {n}. Its columns are "
+                "{found}. Correct the mapping; a column's number from 1 will do for its name.",
+                name=quoted(str(name)),
+                n=len(places),
+                found=_listed(header),
             )
         )
-    if missing:
-        raise AuditError(
-            say(
-                "No column for {missing}. The log's columns are {found}. A log needs round, "
-                "player_cards, dealer_cards, and either bet with payout, or result "
-                "(--results-only). Rename the columns.",
-                missing=", ".join(missing),
-                found=found,
-            )
+    return places[0]
+
+
+def _missing(fields: Places, of_events: bool, results_only: bool) -> list[str]:
+    if of_events:
+        needed = ["round", "seat", "value"]
+    else:
+        by_result = results_only or fields.keys() & {"bet", "payout", "result"} == {"result"}
+        needed = ["round", "player_cards", "dealer_cards"]
+        needed += ["result"] if by_result else ["bet", "payout"]
+    return [field for field in needed if field not in fields]
+
+
+def _rivals(field: str, header: Sequence[str], places: Sequence[int]) -> Phrase:
+    one, other = (header[place] for place in places[:2])
+    return say(
+        "Two columns claim to be {field}: {one} and {other}. Rename one, or choose with "
+        "--mapping FILE:\n\n[columns]\n{field} = {choice}",
+        field=field,
+        one=quoted(one),
+        other=quoted(other),
+        choice=places[0] + 1 if squash(one) == squash(other) else quoted(one),
+    )
+
+
+def _how_to_supply(missing: Sequence[str], fields: Places, header: Sequence[str]) -> Phrase:
+    sentences = [
+        say(
+            "No column for {missing}. The log's columns are {found}.",
+            missing=", ".join(missing),
+            found=_listed(header),
         )
+    ]
+    if "payout" in missing or "bet" in missing:
+        sentences.append(say("To check a result column and no money, use --results-only."))
+    lines = [f'{field} = "?"' for field in missing]
+    lines += [f"{field} = {quoted(header[at[0]])}" for field, at in fields.items() if len(at) == 1]
+    sentences.append(
+        say(
+            "Rename the columns, or complete this, save it as mapping.toml, and add "
+            "--mapping mapping.toml:\n\n[columns]\n{lines}",
+            lines=joined(lines, "\n"),
+        )
+    )
+    return joined(sentences)
 
 
-def count_fields(cells: Sequence[str]) -> int:
-    return len({field_named(cell[:100]) for cell in cells} - {None})
+def _listed(header: Sequence[str]) -> str:
+    return ", ".join(quoted(title, 30) for title in header[:60] if title)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from auditor.columns import Column
 from auditor.errors import AuditError
 from auditor.logs.amounts import Amount, read_amount
 from auditor.logs.card_lists import count_clues
@@ -15,7 +16,9 @@ from auditor.logs.cells import trim
 from auditor.logs.layout import Layout
 from auditor.logs.options import CardLetters, DateOrder, DecimalMark, ReadOptions
 from auditor.logs.times import DateClues, count_date_clues
+from auditor.logs.words import read_event
 from auditor.phrases import quoted, say
+from auditor.vocabulary import MONEY_EVENTS, Event
 
 # Where a few cells contradict this many times as many, they are the typing errors.
 _OVERWHELMING = 10
@@ -39,6 +42,8 @@ class _Example(NamedTuple):
 class Survey:
     """Gathers the evidence, block by block."""
 
+    layout: Layout
+    events: set[Event | None] = field(default_factory=set)
     marks: Counter[DecimalMark | None] = field(default_factory=Counter)
     """Amounts that fit one decimal mark alone; under None, those that differ by the mark."""
     examples: dict[DecimalMark | None, _Example] = field(default_factory=dict)
@@ -46,14 +51,27 @@ class Survey:
     clues: Counter[Clue] = field(default_factory=Counter)
     dates: DateClues = field(default_factory=DateClues)
 
-    def add(self, block: pa.RecordBatch, layout: Layout) -> None:
-        for name in layout.amounts:
-            self._add_amounts(layout.cells(block, name), block["line"])
-        for name in ("player_cards", "dealer_cards"):
-            self.clues += count_clues(layout.cells(block, name))
+    def add(self, block: pa.RecordBatch) -> None:
+        layout = self.layout
+        if layout.of_events:
+            self._add_events(block)
+        else:
+            for name in layout.amounts:
+                self._add_amounts(layout.cells(block, name), block["line"])
+            for name in ("player_cards", "dealer_cards"):
+                self.clues += count_clues(layout.cells(block, name))
         for name in {"date", "time"} & layout.fields.keys():
             more = count_date_clues(layout.cells(block, name))
             self.dates = DateClues(*map(sum, zip(self.dates, more, strict=True)))
+
+    def _add_events(self, block: pa.RecordBatch) -> None:
+        events = Column.of(self.layout.cells(block, "event")).map(read_event)
+        self.events.update(events.values)
+        values, money = self.layout.cells(block, "value"), events.where(MONEY_EVENTS.__contains__)
+        self._add_amounts(values.filter(money), block["line"].filter(money))
+        self.clues += count_clues(values.filter(events.where(lambda event: event is Event.CARD)))
+        # An event holds one card, so its D cannot be a second one.
+        self.clues[Clue.SPACED_D] += 1
 
     def _add_amounts(self, cells: pa.Array, lines: pa.Array) -> None:
         counted = pc.value_counts(cells)

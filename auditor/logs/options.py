@@ -2,8 +2,12 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
 from auditor.vocabulary import Basis
+
+if TYPE_CHECKING:
+    from auditor.logs.mapping import Mapping
 
 
 class DecimalMark(StrEnum):
@@ -32,3 +36,6 @@ class ReadOptions:
     decimal: DecimalMark | None = None
     date_order: DateOrder | None = None
     cards: CardLetters | None = None
+    sheets: tuple[str, ...] = ()
+    mapping: "Mapping | None" = None
+    fill_down: bool = False

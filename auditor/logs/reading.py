@@ -1,11 +1,13 @@
 """State how a log was read, so that a reader can tell whether it was read rightly."""
 
+from typing import Any
+
 from auditor.logs.log import Log
-from auditor.logs.options import CardLetters, DateOrder
+from auditor.logs.options import DateOrder, ReadOptions
 from auditor.logs.sheet import Sheet
 from auditor.logs.sifting import Sieve
+from auditor.model import Model
 from auditor.phrases import Language, say
-from auditor.records import Record
 from auditor.vocabulary import Basis
 
 _ASSUMED = {
@@ -20,7 +22,7 @@ _ASSUMED = {
 }
 
 
-class Skipped(Record):
+class Skipped(Model):
     """Rows that are no hands."""
 
     kind: str
@@ -29,17 +31,22 @@ class Skipped(Record):
     """The first thousand."""
 
 
-class Reading(Record):
+class Reading(Model):
     """How one log was read."""
 
     sheet: str | None
     container: str
+    events: bool
+    """An event log, not a hand log."""
     encoding: str | None
     delimiter: str | None
     decimal: str
     date_order: str
-    cards: str
+    suit_letters: bool
+    """Whether S, H, D and C in a card are suits."""
     payout: Basis | None
+    fill_down: bool
+    mapping: dict[str, Any] | None
     columns: dict[str, str]
     """For each field, the file's own name for its column."""
     ignored_columns: list[str]
@@ -48,19 +55,24 @@ class Reading(Record):
     notes: list[str]
 
 
-def describe(log: Log, sheet: Sheet, sieve: Sieve, hands: int, language: Language) -> Reading:
+def describe(
+    log: Log, sheet: Sheet, sieve: Sieve, options: ReadOptions, hands: int, language: Language
+) -> Reading:
     notation, layout = log.notation, log.layout
     notes = [*sheet.notes, *([_ASSUMED[notation.date_order]] * notation.date_order_assumed)]
     return Reading(
         sheet=sheet.name,
         container=sheet.container,
+        events=layout.of_events,
         encoding=sheet.encoding,
         delimiter=sheet.delimiter,
         decimal=notation.decimal,
         date_order=notation.date_order,
-        cards=CardLetters.SUITS if notation.cards.suit_letters else CardLetters.GERMAN,
+        suit_letters=notation.cards.suit_letters,
         payout=log.basis if log.has_money else None,
-        columns={field: layout.title(field) for field in layout.fields},
+        fill_down=options.fill_down,
+        mapping=options.mapping and options.mapping.model_dump(mode="json", exclude_defaults=True),
+        columns={field: layout.title(field) for field, at in layout.fields.items() if at},
         ignored_columns=list(layout.ignored),
         skipped=[
             Skipped(kind=kind, count=count, lines=sorted(sieve.lines[kind]))

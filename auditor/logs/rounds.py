@@ -8,27 +8,45 @@ from auditor.logs.times import DAY, HOUR, MINUTE, Has, Times
 LONGEST_PAUSE = 5 * MINUTE
 
 
-def split_at_pauses(names: Ints, times: Times) -> Ints:
-    """Rows of one name, more than five minutes from the nearest other, are of another group."""
-    timed = times.has != 0
+def split_at_pauses(names: Ints, times: Times, likeness: Ints) -> Ints:
+    """Rows of one name, more than five minutes from the nearest other, are of another group.
+
+    A row with no time of day joins the only group of its name and date, or else the only one that
+    it shares its `likeness` with.
+    """
+    clocked = times.has & Has.CLOCK != 0
+    stretches = _stretches(names, times, clocked)
+    if not clocked.all():
+        dated = times.has & Has.DATE != 0
+        days = group(times.seconds // DAY * dated)
+        for key in (group(names, days), group(names, days, likeness)):
+            stretches = np.where(dated, _adopted(stretches, key), stretches)
+        stretches = np.where(dated & (stretches == 0), len(names) + 2 + days, stretches)
+        for key in (names, group(names, likeness)):
+            stretches = _adopted(stretches, key)
+    return group(names, stretches)
+
+
+def _stretches(names: Ints, times: Times, clocked: Mask) -> Ints:
+    """A number from 1 for each run of one name's rows without a pause; 0 for rows with no clock."""
     instants = times.seconds - times.offset
-    far = np.iinfo(np.int32).max * 16
-    spread = highest(np.where(timed, instants, -far), names) - lowest(
-        np.where(timed, instants, far), names
+    earliest = lowest(np.where(clocked, instants, instants.max(initial=0)), names)
+    rows = np.flatnonzero(
+        anywhere(clocked & (instants - earliest[names] > LONGEST_PAUSE), names) & clocked
     )
-    rows = np.flatnonzero((spread > LONGEST_PAUSE)[names] & timed)
-    if not len(rows):
-        return names
-    rows = rows[np.lexsort((instants[rows], names[rows]))]
-    same_name = np.diff(names[rows]) == 0
-    pause = np.diff(instants[rows]) > LONGEST_PAUSE
-    pause &= ~_clock_jumped(times.take(rows[:-1]), times.take(rows[1:]))
-    stretch = np.zeros(len(names), np.int64)
-    stretch[rows] = np.cumsum(np.append(True, pause | ~same_name))
-    # A row without a time stays with its name's only stretch; among several it joins none.
-    restarts = np.zeros(len(names), np.bool_)
-    restarts[rows[1:][pause & same_name]] = True
-    return group(names, stretch * anywhere(restarts, names))
+    stretches = clocked.astype(np.int64)
+    if len(rows):
+        rows = rows[np.lexsort((instants[rows], names[rows]))]
+        pause = np.diff(instants[rows]) > LONGEST_PAUSE
+        pause &= ~_clock_jumped(times.take(rows[:-1]), times.take(rows[1:]))
+        stretches[rows] = np.cumsum(np.append(True, pause | (np.diff(names[rows]) != 0)))
+    return stretches
+
+
+def _adopted(stretches: Ints, key: Ints) -> Ints:
+    last = highest(stretches, key)[key]
+    first = lowest(np.where(stretches > 0, stretches, last), key)[key]
+    return np.where((stretches == 0) & (first == last), last, stretches)
 
 
 def _clock_jumped(earlier: Times, later: Times) -> Mask:

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from auditor.columns import Ints
-from auditor.logs.cells import trim, trim_all
+from auditor.logs.cells import trim
 from auditor.logs.flaws import RAGGED, Flaw, explain
 from auditor.logs.hands import Hands
+from auditor.logs.timeline import Happening
 from auditor.logs.times import Moment
 from auditor.phrases import Phrase
 from auditor.vocabulary import Cards, Decisions, Result
@@ -17,15 +18,19 @@ _TEXTS = (
     "table", "shoe", "round", "seat", "hand", "player", "dealer", "supervisor", "shift", "note",
 )  # fmt: skip
 _AMOUNTS = ("bet", "double", "payout", "insurance", "insurance_payout")
-_ROWS_AT_ONCE = 10_000
+_ROUNDS_AT_ONCE = 1_000
 
 
 class Damage(NamedTuple):
-    """Why a row is unreadable."""
+    """Why a row cannot be replayed."""
 
+    flaw: Flaw
     explanation: Phrase
     fields: frozenset[str]
-    ragged: bool
+
+    @property
+    def ragged(self) -> bool:
+        return self.flaw in RAGGED
 
     def spoils(self, field: str) -> bool:
         return self.ragged or field in self.fields
@@ -61,29 +66,33 @@ class Row(NamedTuple):
     """The row as the file has it."""
 
 
-def rows_by_round(hands: Hands, places: Ints) -> Iterator[list[Row]]:
-    """The given rows, which must make up whole rounds, a round at a time in order of line."""
-    places = places[np.lexsort((hands.lines[places], hands.rounds[places]))]
-    starts = np.flatnonzero(np.diff(hands.rounds[places], prepend=-1)).tolist()
-    rows = (
-        row
-        for start in range(0, len(places), _ROWS_AT_ONCE)
-        for row in _rows(hands, places[start : start + _ROWS_AT_ONCE])
-    )
-    for start, end in zip(starts, [*starts[1:], len(places)], strict=False):
-        yield [next(rows) for _ in range(end - start)]
+class Recorded(NamedTuple):
+    """All that a log holds of one round."""
+
+    rows: list[Row]
+    events: list[Happening]
+
+
+def recorded_rounds(hands: Hands, places: Ints) -> Iterator[Recorded]:
+    """The given rows, which must make up whole rounds, a round at a time."""
+    places = places[np.argsort(hands.rounds[places], kind="stable")]
+    rounds, starts = np.unique(hands.rounds[places], return_index=True)
+    bounds = np.append(starts, len(places))
+    for first in range(0, len(rounds), _ROUNDS_AT_ONCE):
+        some, edges = rounds[first:][:_ROUNDS_AT_ONCE], bounds[first:][: _ROUNDS_AT_ONCE + 1]
+        rows = _rows(hands, places[edges[0] : edges[-1]])
+        events = hands.timeline.happenings(some) if hands.timeline else [[] for _ in some]
+        for length, happened in zip(np.diff(edges).tolist(), events, strict=True):
+            yield Recorded([next(rows) for _ in range(length)], happened)
 
 
 def _rows(hands: Hands, places: Ints) -> Iterator[Row]:
-    layout = hands.log.layout
-    taken = hands.cells.take(places)
-    cells = (taken[str(place)].to_pylist() for place in range(len(layout.header)))
     unreadable = hands.unreadable[places].tolist()
     return map(
         Row,
         places.tolist(),
         hands.lines[places].tolist(),
-        *(trim_all(layout.cells(taken, field)).to_pylist() for field in _TEXTS),
+        *(hands.texts(field, places) for field in _TEXTS),
         *(hands.amounts(field).at(places) for field in _AMOUNTS),
         hands.currencies.at(places),
         hands.times.at(places),
@@ -92,20 +101,14 @@ def _rows(hands: Hands, places: Ints) -> Iterator[Row]:
         hands.decisions.at(places),
         hands.results.at(places),
         [_damage(hands, at) if bad else None for at, bad in zip(places, unreadable, strict=True)],
-        zip(*cells, strict=True),
+        hands.as_written(places),
     )
 
 
 def _damage(hands: Hands, place: int) -> Damage:
-    layout = hands.log.layout
     flaws = {field: Flaw(found[place]) for field, found in hands.flaws.items() if found[place]}
-    flaw, column, cell = (
-        hands.cells[name][place].as_py() for name in ("flaw", "flaw_place", "flaw_cell")
-    )
-    if flaw:
-        explanation = explain(Flaw(flaw), layout.header[column], trim(cell))
-    else:
-        field, flaw = next(iter(flaws.items()))
-        cell = hands.text(field)[place].as_py()
-        explanation = explain(flaw, layout.title(field), trim(cell))
-    return Damage(explanation, frozenset(flaws), ragged=flaw in RAGGED)
+    if whole := hands.whole_row_flaw(place):
+        return Damage(*whole, frozenset(flaws))
+    field, flaw = next(iter(flaws.items()))
+    cell = trim(hands.text(field)[place].as_py())
+    return Damage(flaw, explain(flaw, hands.log.layout.title(field), cell), frozenset(flaws))

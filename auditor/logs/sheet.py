@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
+from auditor.columns import text_bytes
 from auditor.errors import AuditError
 from auditor.logs.cells import trim
 from auditor.phrases import Phrase, say
@@ -14,6 +17,7 @@ MOST_COLUMNS = 2_000
 LONGEST_CELL = 100_000
 HEADER_WITHIN = 100
 """The rows in which a header is looked for."""
+_CELLS_AT_ONCE = 300_000
 
 Recogniser = Callable[[Sequence[str]], int]
 """Counts the fields that a row would name, were it the header."""
@@ -70,7 +74,17 @@ def make_block(
     )
 
 
-def block_of(records: Sequence[Record], width: int) -> pa.RecordBatch:
+def with_column(block: pa.RecordBatch, name: str, cells: pa.Array) -> pa.RecordBatch:
+    place = block.schema.get_field_index(name)
+    return block.append_column(name, cells) if place < 0 else block.set_column(place, name, cells)
+
+
+def blocks_of(records: Iterator[Record], width: int) -> Iterator[pa.RecordBatch]:
+    while some := list(islice(records, _CELLS_AT_ONCE // width)):
+        yield _block_of(some, width)
+
+
+def _block_of(records: Sequence[Record], width: int) -> pa.RecordBatch:
     padding = [""] * width
     rows = [r.cells if len(r.cells) == width else [*r.cells, *padding][:width] for r in records]
     columns = [pa.array(cells, pa.string()) for cells in zip(*rows, strict=True)]
@@ -88,10 +102,19 @@ def find_header(records: Sequence[Record], recognise: Recogniser) -> tuple[int, 
     return best, scores.index(best)
 
 
+def check_cell_lengths(block: pa.RecordBatch) -> pa.RecordBatch:
+    for column in block.columns:
+        if column.type == pa.string() and column.nbytes > LONGEST_CELL:
+            lengths = np.diff(text_bytes(column)[0])
+            if lengths.max() > LONGEST_CELL:
+                raise cell_too_long(block["line"][int(lengths.argmax())].as_py())
+    return block
+
+
 def cell_too_long(line: int) -> AuditError:
     return AuditError(
         say(
-            "Line {line} has a cell of more than {most} characters. This is no hand log, or it "
+            "Line {line} has a cell of more than {most} bytes. This is no hand log, or it "
             "is damaged: export it again.",
             line=str(line),
             most=LONGEST_CELL,

@@ -6,9 +6,9 @@ from typing import TypeVar
 
 from auditor.logs.cells import fold, squash
 from auditor.logs.flaws import Flaw
-from auditor.vocabulary import Decision, Decisions, Result
+from auditor.vocabulary import Decision, Decisions, Event, Result
 
-Word = TypeVar("Word", Decision, Result)
+Word = TypeVar("Word", Decision, Event, Result)
 
 
 def _spellings(words: dict[Word, str]) -> dict[str, Word]:
@@ -40,6 +40,19 @@ _RESULTS = _spellings(
         "annulliert, annulé",
     }
 )
+_EVENTS = _spellings(
+    {
+        Event.BET: "bet, wager, stake, Einsatz, mise",
+        Event.INSURANCE: "insurance, Versicherung, assurance",
+        Event.CARD: "card, deal, Karte, carte",
+        Event.DECISION: "decision, action, Entscheidung",
+        Event.PAYOUT: "payout, Auszahlung, paiement",
+        Event.INSURANCE_PAYOUT: "insurance payout, Versicherungsauszahlung, paiement assurance",
+        Event.BURN: "burn, verbrannt, brûlée",
+        Event.VOID: "void, ungültig, Storno, annulé",
+    }
+)
+DEALER = ("dealer", "croupier", "bank", "banque", "geber")
 _LONGEST_PHRASE = 3
 _INSURANCE = r"\b(?:insurance|insure|versicherung|versichern|assurance)\b"
 _NO_INSURANCE = re.compile(rf"\b(?:no|keine|pas d)[ '’_-]{_INSURANCE[2:]}")
@@ -69,3 +82,11 @@ def read_decisions(cell: str, insurance_apart: bool) -> Decisions | Flaw:
 def read_result(cell: str) -> Result | Flaw | None:
     word = squash(cell)
     return _RESULTS.get(word, Flaw.NOT_A_RESULT) if word else None
+
+
+def read_event(cell: str) -> Event | None:
+    return _EVENTS.get(squash(cell))
+
+
+def takes_insurance(decisions: str) -> bool:
+    return re.search(_INSURANCE, _NO_INSURANCE.sub(" ", fold(decisions))) is not None

@@ -47,8 +47,14 @@ def show(audit: Audit, stream: IO[str], everything: bool = False) -> None:
 
 def _verdict(out: Printer, head: Head) -> None:
     summary = head.summary
-    colour = "red" if summary.errors else "yellow" if summary.warnings else "green"
-    out.line(wording.verdict(summary), f"bold {colour}")
+    colour = (
+        "red"
+        if summary.errors or head.unreadable_files
+        else "yellow"
+        if summary.warnings
+        else "green"
+    )
+    out.line(wording.verdict(head), f"bold {colour}")
     if not wording.money_was_checked(head):
         out.line(say("No sums were checked, only results."))
     elif summary.findings:
@@ -104,6 +110,7 @@ def _inputs(out: Printer, head: Head, everything: bool) -> None:
             out.line(note, indent=2)
     if more := len(logs) - len(shown):
         out.bullets([count(more, "{n} more log: add --all.", "{n} more logs: add --all.")])
+    out.bullets(wording.skipped(head))
     out.line(say("Rules: {source}", source=head.rules.source), lead="- ")
     for table in wording.table_rules(head.rules):
         out.line(table, indent=2)

@@ -25,7 +25,18 @@ _SKIPPED = {
 _LINES_SHOWN = 8
 
 
-def verdict(summary: Summary) -> Phrase:
+def verdict(head: Head) -> Phrase:
+    if not head.unreadable_files:
+        return _verdict(head.summary)
+    return count(
+        len(head.unreadable_files),
+        "INCOMPLETE: {n} file could not be audited. In the others: {verdict}",
+        "INCOMPLETE: {n} files could not be audited. In the others: {verdict}",
+        verdict=_verdict(head.summary),
+    )
+
+
+def _verdict(summary: Summary) -> Phrase:
     hands = count(summary.hands, "{n} hand", "{n} hands")
     errors = count(summary.errors, "{n} error", "{n} errors")
     warnings = count(summary.warnings, "{n} warning", "{n} warnings")
@@ -106,6 +117,7 @@ def listed_hand(hand: Mapping[str, Any]) -> Phrase:
 
 def not_checked(head: Head) -> Iterator[Phrase]:
     """Each reason once, with the files that it holds for unless it holds for all."""
+    yield from (joined([f"{each.file}:", each.reason]) for each in head.unreadable_files)
     files: dict[str, list[str]] = {}
     for gap in head.not_checked:
         files.setdefault(gap.reason, []).append(log_name(gap.file, gap.sheet))
@@ -134,6 +146,12 @@ def how_read(log: Reading) -> Phrase:
     if log.encoding and log.delimiter:
         delimiter = "tab" if log.delimiter == "\t" else quoted(log.delimiter)
         parts += [log.encoding, say("separator {delimiter}", delimiter=delimiter)]
+    if log.events:
+        parts.append(say("an event log"))
+    if log.mapping is not None:
+        parts.append(say("with a mapping"))
+    if log.fill_down:
+        parts.append(say("filled down"))
     if log.payout:
         parts.append(say("decimal comma") if log.decimal == "comma" else say("decimal point"))
         parts.append(say("payouts {basis}", basis=log.payout))
@@ -156,6 +174,15 @@ def _skipped(rows: Skipped) -> Phrase:
         kind=_SKIPPED[rows.kind],
         lines=some(rows.lines, _LINES_SHOWN, rows.count),
     )
+
+
+def skipped(head: Head) -> Iterator[Phrase]:
+    for file in head.inputs:
+        if file.skipped_sheets:
+            sheets = ", ".join(map(quoted, file.skipped_sheets))
+            yield say("Sheets of {file} not audited: {sheets}.", file=file.file, sheets=sheets)
+    for each in head.skipped_files:
+        yield say("Skipped {file}: {reason}.", file=each.file, reason=each.reason)
 
 
 def table_rules(rulebook: Rulebook) -> Iterator[Phrase]:

@@ -202,3 +202,69 @@ def test_a_log_whose_rounds_mostly_conflict_is_refused(check):
     rows = [f"{n},1,1,P1,10,K K,,10 {up},10" for n in range(15) for up in (7, 8)]
     with pytest.raises(AuditError, match=r"15 of 15 rounds .* table, shoe, time"):
         check(log(FULL, *rows))
+
+
+@pytest.mark.parametrize("second", ["1,1,2", "1,1,2,P1,10,A ?,,10 8,10", "1,1,2,P1,10,,,10 8,10"])
+def test_a_split_whose_other_hand_shows_no_cards(check, second):
+    assert found(check(log(FULL, "1,1,1,P1,10,A K,split,10 8,10", second))) == ["3 unreadable-row"]
+
+
+def test_a_row_without_a_round_excuses_no_gap_on_another_night(check):
+    rows = ["1,1,1,P1,10,8 K,split,10 7,10,2026-03-14 21:00", ",,,,10,8 9,,,10,2026-03-20 21:00"]
+    assert found(check(log(f"{FULL},time", *rows))) == ["2 incomplete-round", "3 unreadable-row"]
+
+
+def test_a_sum_that_no_card_could_make_right_is_reported_whatever_is_missing(check):
+    rows = ["1,1,1,P1,10,K 9,,9,500", "1,2,1,P2,10,K 8,,9 ?,10"]
+    assert found(check(log(FULL, *rows))) == ["2 wrong-amount 490.00", "3 unreadable-row"]
+
+
+@pytest.mark.parametrize(("time", "due"), [("", []), ("21:0x", ["3 unreadable-row"])])
+def test_a_row_without_a_time_of_day_stays_with_its_round(check, time, due):
+    rows = [
+        "1,1,1,P1,10,A K,,10 7,10,14.03.2026,21:00",
+        f"1,1,2,P1,10,A 9,,10 7,10,14.03.2026,{time}",
+        "1,1,1,P1,10,10 9,,10 8,10,14.03.2026,23:00",
+        "1,2,1,P2,10,10 9,,10 8,10,,",
+    ]
+    report = check(log(f"{FULL},date,time", *rows))
+    assert (found(report), report.summary.rounds) == (due, 2)
+
+
+def test_a_row_without_suits_is_no_second_hand(check):
+    assert found(check(log(NO_HAND, "1,1,P1,10,AS KH,,9 8,15", "1,1,P2,10,A K,,9 8,15"))) == []
+
+
+def test_two_rows_at_a_seat_with_no_sign_of_a_split_conflict(check):
+    rows = ["1,1,,10,A K,,10 7,15", "1,1,,10,9 9,,10 7,10"]
+    assert found(check(log(NO_HAND, *rows))) == ["2 round-conflict"]
+
+
+def test_guests_are_not_netted_where_a_blackjack_takes_the_original_bet(check):
+    rules = {"dealer_blackjack_takes": "original"}
+    doubled = [f"1,1,1,,10,6 5 9,double,10 A,{paid}" for paid in (-20, 0)]
+    assert found(check(log(FULL, *doubled), rules)) == [
+        "2 wrong-amount -10.00",
+        "3 false-standoff 10.00",
+    ]
+    seatless = [f"1,,,,{bet},8 9,split,10 A,{-bet * n}" for bet in (10, 10, 50) for n in (0, 1)]
+    assert found(check(log(FULL, *seatless), rules)) == []
+    called_a_win = log(f"{FULL},result", "1,1,1,,10,6 5 9,double,10 A,-10,win")
+    assert found(check(called_a_win, rules)) == ["2 result-mismatch"]
+    assert found(check(called_a_win.replace("-10", "10"), rules, payout="winnings")) == [
+        "2 loser-paid 20.00"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("row", "due"),
+    [("10 6,,10 7,-5", []), ("10 6,,10 A,-10", []), ("10 9,,10 7,10", ["2 result-mismatch"])],
+)
+def test_the_result_word_surrender_without_a_decision(check, row, due):
+    rows = log(f"{FULL},result", f"1,1,1,P1,10,{row},surrender")
+    assert found(check(rows, {"surrender": "late"})) == due
+
+
+def test_half_of_the_insurance_columns_fails_require_money(check):
+    with pytest.raises(AuditError, match="no column insurance_payout"):
+        check(log(f"{FULL},insurance", "1,1,1,P1,10,10 9,,A 7,10,5"), require="money")

@@ -7,7 +7,7 @@ from typing import IO
 from auditor.errors import AuditError
 from auditor.phrases import quoted, say
 
-BLOCK_BYTES = 8 << 20
+BLOCK_BYTES = 4 << 20
 LONGEST_ROW = 1 << 20
 
 _MARKS = (

@@ -7,26 +7,26 @@ module line by line, because Arrow can tell neither where a row began nor that a
 import csv
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain
 from typing import IO
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 
 from auditor.errors import AuditError
 from auditor.logs.cells import trim
-from auditor.logs.decoding import LONGEST_ROW, check_encoding, detect_encoding, text_blocks
+from auditor.logs.containers.decoding import (
+    LONGEST_ROW,
+    text_blocks,
+)
 from auditor.logs.flaws import Flaw
-from auditor.logs.options import ReadOptions
 from auditor.logs.sheet import (
     HEADER_WITHIN,
-    LONGEST_CELL,
     Recogniser,
     Record,
     Sheet,
-    block_of,
+    blocks_of,
     cell_too_long,
     find_header,
     make_block,
@@ -35,11 +35,11 @@ from auditor.phrases import Phrase, quoted, say
 
 DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|"}
 _HEAD_BYTES = 1 << 16
-_ROWS_PER_SLOW_BLOCK = 20_000
 
 
-def read_delimited(stream: IO[bytes], options: ReadOptions, recognise: Recogniser) -> Sheet:
-    encoding = check_encoding(options.encoding) if options.encoding else detect_encoding(stream)
+def read_delimited(
+    stream: IO[bytes], encoding: str, chosen_delimiter: str | None, recognise: Recogniser
+) -> Sheet:
     blocks = text_blocks(stream, encoding)
     head = b""
     while len(head) < _HEAD_BYTES and (block := next(blocks, None)):
@@ -49,7 +49,7 @@ def read_delimited(stream: IO[bytes], options: ReadOptions, recognise: Recognise
         raise AuditError(say("The file is empty. Export the log again."))
 
     trials = []
-    for delimiter in _delimiters(lines[0], options):
+    for delimiter in _delimiters(lines[0], chosen_delimiter):
         records = list(_records(lines, 1, delimiter, final=True))
         score, place = find_header(records, recognise)
         trials.append((score, len(records[place].cells), delimiter, records, place))
@@ -70,11 +70,11 @@ def read_delimited(stream: IO[bytes], options: ReadOptions, recognise: Recognise
     )
 
 
-def _delimiters(first_line: str, options: ReadOptions) -> list[str]:
-    if options.delimiter is None:
+def _delimiters(first_line: str, chosen: str | None) -> list[str]:
+    if chosen is None:
         declared = re.fullmatch(r'"?sep=([!#-~\t])"?\W*', first_line, re.IGNORECASE)
         return [declared[1]] if declared else list(DELIMITERS.values())
-    delimiter = (DELIMITERS | {"\\t": "\t"}).get(options.delimiter, options.delimiter)
+    delimiter = (DELIMITERS | {"\\t": "\t"}).get(chosen, chosen)
     if not re.fullmatch(r"[ !#-~\t]", delimiter):
         raise AuditError(
             say(
@@ -115,6 +115,8 @@ class _Body:
     def _by_arrow(self, text: bytes) -> pa.RecordBatch | None:
         names = list(map(str, range(self._width)))
         lines = text.count(b"\n")
+        if lines * self._width > 2 * len(text):
+            return None  # Mostly empty lines, of which Arrow would make full rows all at once.
         # A quote left open would swallow this added empty line, and so give itself away.
         data = text + b"\n" if b'"' in text else text
         try:
@@ -133,16 +135,17 @@ class _Body:
         columns = [column.combine_chunks()[:lines] for column in table.columns]
         if table.num_rows != lines + len(data) - len(text):
             return None
-        if any(pc.max(pc.binary_length(column)).as_py() > LONGEST_CELL for column in columns):
-            return None
         return make_block(columns, np.arange(self._line, self._line + lines))
 
     def _by_line(self, more: list[str], final: bool) -> Iterator[pa.RecordBatch]:
         lines, first = self._open + more, self._line
-        records = _records(lines, first, self._delimiter, final, self._width)
-        while some := list(islice(records, _ROWS_PER_SLOW_BLOCK)):
-            self._line = some[-1].line + 1 + sum(cell.count("\n") for cell in some[-1].cells)
-            yield block_of([self._measured(record) for record in some], self._width)
+
+        def measured() -> Iterator[Record]:
+            for record in _records(lines, first, self._delimiter, final, self._width):
+                self._line = record.line + 1 + "".join(record.cells).count("\n")
+                yield self._measured(record)
+
+        yield from blocks_of(measured(), self._width)
         self._open = lines[self._line - first :]
 
     def _measured(self, record: Record) -> Record:
@@ -175,8 +178,8 @@ def _records(
                 *before, opened = record.cells
                 place = min(len(before), max(width - 1, 0))
                 record = Record(line, [*before, opened[:-1]], Flaw.OPEN_QUOTE, opened[:-1], place)
-        if len(lines[at]) > LONGEST_CELL or "\n" in "".join(record.cells):
-            _check_lengths(record)
+        if len(lines[at]) > LONGEST_ROW:
+            raise cell_too_long(line)
         yield record
         at += 1
 
@@ -209,9 +212,3 @@ def _spanning(lines: list[str], at: int, delimiter: str) -> list[str] | None:
 def _holds_rows(cells: list[str], delimiter: str, width: int) -> bool:
     inner_lines = (line for cell in cells for line in cell.split("\n")[1:])
     return width > 1 and any(line.count(delimiter) >= width - 1 for line in inner_lines)
-
-
-def _check_lengths(record: Record) -> None:
-    lengths = list(map(len, record.cells))
-    if max(lengths) > LONGEST_CELL or sum(lengths) > LONGEST_ROW:
-        raise cell_too_long(record.line)

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from auditor.logs.amounts import MOST_DIGITS
 from auditor.logs.cells import TYPED
-from auditor.logs.sheet import Sheet, make_block
+from auditor.logs.sheet import LONGEST_CELL, Sheet, cell_too_long, make_block
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -56,10 +56,14 @@ def _tagged(digits: str) -> str:
     return digits + TYPED if "." in digits else digits
 
 
-def column_text(column: pa.Array) -> pa.Array:
+def column_text(column: pa.Array, first_line: int) -> pa.Array:
     kind = column.type
     if pa.types.is_dictionary(kind):
-        return column_text(column.dictionary_decode())
+        texts = column_text(column.dictionary, first_line)
+        too_long = pc.greater(pc.binary_length(texts), LONGEST_CELL).take(column.indices)
+        if (row := pc.index(too_long, True).as_py()) >= 0:
+            raise cell_too_long(first_line + row)
+        return texts.take(column.indices).fill_null("")
     if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
         encoded = pc.dictionary_encode(column)
         values = encoded.dictionary.to_numpy(zero_copy_only=False)
@@ -81,13 +85,14 @@ def read_frame(frame: "pd.DataFrame") -> Sheet:
     def blocks() -> Iterator[pa.RecordBatch]:
         for start in range(0, len(table), BLOCK_ROWS):
             rows = table.iloc[start : start + BLOCK_ROWS]
-            columns = [_series_text(series) for _, series in rows.items()]
+            columns = [_series_text(series, start + 2) for _, series in rows.items()]
             yield make_block(columns, np.arange(len(rows)) + start + 2)
 
     return Sheet([str(name) for name in table.columns], blocks(), container="dataframe")
 
 
-def _series_text(series: "pd.Series") -> pa.Array:
+def _series_text(series: "pd.Series", first_line: int) -> pa.Array:
     if series.dtype == object:
         return _texts(series.where(series.notna(), None))
-    return column_text(pa.chunked_array(pa.array(series, from_pandas=True)).combine_chunks())
+    column = pa.chunked_array(pa.array(series, from_pandas=True)).combine_chunks()
+    return column_text(column, first_line)

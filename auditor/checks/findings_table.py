@@ -1,21 +1,24 @@
 """Findings as a table, so that a million of them fit in memory."""
 
 from collections import Counter
+from operator import attrgetter
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.checks.identity import finding_id, round_identity
+from auditor.checks.event_lines import event_at_fault
+from auditor.checks.identity import Identity
 from auditor.checks.round import About, Finding, Listed, Round
 from auditor.findings import CATALOGUE
-from auditor.logs.times import iso
+from auditor.logs.times import Has, iso
 from auditor.money import to_text
 from auditor.phrases import Language
 from auditor.results import FINDINGS
 from auditor.vocabulary import spell
 
 _FINDINGS_AT_ONCE = 10_000
+_STAFF = ("dealer", "supervisor", "shift")
 
 
 class FindingsTable:
@@ -25,9 +28,15 @@ class FindingsTable:
         self._batches: list[pa.RecordBatch] = []
 
     def add(self, round: Round) -> None:
-        identity = round_identity(round) if round.findings else ""
+        if not round.findings:
+            return
+        identity = Identity(round)
+        # What holds for the whole round may be written on one of its rows only.
+        staff = {
+            name: next(filter(None, map(attrgetter(name), round.rows)), None) for name in _STAFF
+        }
         for finding in round.findings:
-            self._records.append(self._record(round, identity, finding))
+            self._records.append(self._record(round, identity.of(finding), staff, finding))
         if len(self._records) >= _FINDINGS_AT_ONCE:
             self._flush()
 
@@ -39,26 +48,31 @@ class FindingsTable:
         self._batches.append(pa.RecordBatch.from_pylist(self._records, FINDINGS))
         self._records = []
 
-    def _record(self, round: Round, identity: str, finding: Finding) -> dict[str, Any]:
+    def _record(
+        self, round: Round, id: str, staff: dict[str, Any], finding: Finding
+    ) -> dict[str, Any]:
         row, about = finding.row, finding.about
-        of_hand, of_bet = about in (About.HAND, About.BET), about is About.BET
+        of_bet = about in (About.ACCOUNT, About.BET)
+        of_hand = of_bet or about is About.HAND
+        place = event_at_fault(round, finding) if round.events else row
+        own_time = place.time.has & Has.CLOCK and (round.events or about is not About.ROUND)
         currencies = {each.row.currency for each in finding.listed} or {row.currency}
         return {
-            "id": finding_id(round, identity, finding),
+            "id": id,
             "code": finding.code.value,
             "severity": CATALOGUE[finding.code].severity.value,
             "file": round.log.file,
             "sheet": round.log.sheet,
-            "line": row.line,
-            "time": iso(row.time if row.time.has else round.time),
+            "line": place.line,
+            "time": iso(place.time if own_time else round.time),
             "table": row.table or None,
             "shoe": row.shoe or None,
             "round": row.round or None,
             "seat": (about is not About.ROUND and row.seat) or None,
             "hand": (of_hand and row.hand) or None,
-            "dealer": row.dealer or round.given("dealer") or None,
-            "supervisor": row.supervisor or round.given("supervisor") or None,
-            "shift": row.shift or round.given("shift") or None,
+            "dealer": row.dealer or staff["dealer"],
+            "supervisor": row.supervisor or staff["supervisor"],
+            "shift": row.shift or staff["shift"],
             "player": (of_bet and row.player) or None,
             "player_cards": (of_hand and spell(row.cards)) or None,
             "decisions": (of_hand and " ".join(row.decisions)) or None,

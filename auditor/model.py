@@ -3,5 +3,5 @@
 from pydantic import BaseModel, ConfigDict
 
 
-class Record(BaseModel):
+class Model(BaseModel):
     model_config = ConfigDict(frozen=True, use_attribute_docstrings=True, defer_build=True)

@@ -1,0 +1,88 @@
+"""What only an event log shows: a card out of turn, a bet after the first card."""
+
+from functools import cached_property
+
+import numpy as np
+
+from auditor.checks.round import About, Finding, Round, Status
+from auditor.columns import Column, Ints, Mask, anywhere, first_where, flags, judge, nth_in_group
+from auditor.findings import Code
+from auditor.game.order import Stage, stage_of_card
+from auditor.logs.amounts import Amount
+from auditor.logs.timeline import THE_DEALER, Happening, Timeline
+from auditor.money import to_decimal
+from auditor.phrases import Phrase, say
+from auditor.rulebook import Rulebook
+from auditor.vocabulary import Decision, Event
+
+# Surrender and even money may be offered to the whole table before any seat plays.
+_IN_TURN = (Decision.HIT, Decision.STAND, Decision.DOUBLE, Decision.SPLIT)
+
+
+class Order:
+    def __init__(self, timeline: Timeline, rulebook: Rulebook) -> None:
+        self._timeline = timeline
+        self._rules = timeline.typed.names("table").column().map(rulebook.at).take(timeline.rows)
+
+    @property
+    def suspect_rounds(self) -> Ints:
+        return self._timeline.rounds[self._late | self._early | self._timeline.unreadable]
+
+    def check(self, round: Round) -> None:
+        for event in round.events:
+            if self._late[event.place] and isinstance(event.value, Amount):
+                message = say(
+                    "A bet of {bet} was taken after the first card had been dealt.",
+                    bet=to_decimal(event.value.units),
+                )
+                _report(round, Code.LATE_BET, event, message)
+        if early := next((event for event in round.events if self._early[event.place]), None):
+            if early.of_dealer:
+                message = say("The dealer took {card} out of turn.", card=str(early.value))
+            else:
+                message = say("This seat got {card} out of turn.", card=str(early.value))
+            _report(round, Code.DEAL_ORDER, early, message)
+
+    @cached_property
+    def _sound(self) -> Mask:
+        """A void is the pit's answer to a misdeal, and needs no second one."""
+        return ~self._timeline.void & ~self._timeline.unreadable
+
+    @cached_property
+    def _late(self) -> Mask:
+        timeline = self._timeline
+        first_card = first_where(timeline.are(Event.CARD), timeline.rounds)
+        after = (first_card >= 0) & (np.arange(len(first_card)) > first_card)
+        return timeline.are(Event.BET) & after & self._sound
+
+    @cached_property
+    def _early(self) -> Mask:
+        """Cards dealt while something that comes before them was still to happen."""
+        timeline = self._timeline
+        cards = timeline.are(Event.CARD)
+        # A seat that joins late is out of turn by that one mistake.
+        joined_late = anywhere(self._late, timeline.boxes) & ~anywhere(
+            timeline.are(Event.BET) & ~self._late, timeline.boxes
+        )
+        judged = self._sound & ~joined_late & ~anywhere(timeline.unreadable, timeline.rounds)
+        places = np.flatnonzero(judged & (cards | timeline.values.where(_IN_TURN.__contains__)))
+        dealt, seats = cards[places], timeline.seats[places]
+        held = nth_in_group(timeline.boxes[places] * 2 + dealt).clip(max=2)
+        to_dealer = flags(seats == THE_DEALER)
+        stages = judge(stage_of_card, Column(held, range(3)), to_dealer, self._rules.take(places))
+        turns = timeline.rounds[places] * len(Stage) + np.where(
+            dealt, stages.numbers(int), Stage.PLAY
+        )
+        turns = turns * (seats.max(initial=0) + 1) + seats.clip(min=0)
+        early = np.zeros(len(cards), np.bool_)
+        early[places] = dealt & (turns > np.minimum.accumulate(turns[::-1])[::-1])
+        return early
+
+
+def _report(round: Round, code: Code, event: Happening, message: Phrase) -> None:
+    at_seat = [row for row in round.rows if row.seat == event.seat]
+    own = [row for row in at_seat if row.player == event.player and code is Code.LATE_BET]
+    about = About.BET if own else About.SEAT if at_seat else About.ROUND
+    row = (own or at_seat or round.rows)[0]
+    round.report(Finding(code, row, message, about, subject=str(event.value), event=event))
+    round.mark(own or at_seat or round.rows, Status.FLAGGED)

@@ -1,0 +1,137 @@
+"""Make hands of events, so that an event log gets the very checks that a hand log gets."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from auditor.columns import Ints, Mask, anywhere, first_where, group, size, to_mask
+from auditor.logs.amounts import Amount
+from auditor.logs.cards import CardNotation
+from auditor.logs.cells import TYPED, is_blank
+from auditor.logs.flaws import Flaw
+from auditor.logs.hands import Hands
+from auditor.logs.log import Log
+from auditor.logs.sheet import with_column
+from auditor.logs.timeline import NO_SEAT, THE_DEALER, Timeline
+from auditor.logs.wagers import NONE, Wagers, match_wagers
+from auditor.money import to_text
+from auditor.vocabulary import Card, Decision, Event
+
+_OF_THE_ROUND = ("time", "date", "dealer", "supervisor", "shift")
+
+
+def hands_of(log: Log, cells: pa.RecordBatch) -> Hands:
+    return EventHands(log, cells) if log.layout.of_events else Hands(log, cells)
+
+
+class EventHands(Hands):
+    def __init__(self, log: Log, events: pa.RecordBatch) -> None:
+        self.timeline = timeline = Timeline(log, events)
+        hand_ids = group(timeline.boxes, timeline.hands)
+        wagers = match_wagers(timeline, hand_ids)
+        shown = wagers.shown_by
+        made = (
+            _play(timeline, hand_ids, shown) | _money(timeline, wagers) | _texts(timeline, wagers)
+        )
+        cells = events.take(timeline.rows[shown])
+        for name, column in (made | _gaps(timeline, wagers, made)).items():
+            cells = with_column(cells, name, column)
+        super().__init__(replace(log, notation=log.notation._replace(cards=CardNotation())), cells)
+        self.rounds = timeline.rounds[shown]
+
+
+def _play(timeline: Timeline, hand_ids: Ints, shown: Ints) -> dict[str, pa.Array]:
+    sound = ~timeline.unreadable
+    cards, decisions = (timeline.are(event) & sound for event in (Event.CARD, Event.DECISION))
+    to_dealer = timeline.seats == THE_DEALER
+    # What follows a card of the dealer's that cannot be read says nothing of his total.
+    lost = first_where(timeline.unreadable & _may_be_dealers(timeline), timeline.rounds)
+    before_lost = (lost == NONE) | (np.arange(len(lost)) < lost)
+    made = _listed(timeline, decisions, hand_ids).take(hand_ids[shown])
+    split_off = (timeline.hands[shown] > 1) & anywhere(timeline.splits, timeline.boxes)[shown]
+    dealer_cards = _listed(timeline, cards & to_dealer & before_lost, timeline.rounds)
+    return {
+        "hand": pa.array(timeline.hands[shown]).cast(pa.string()),
+        "player_cards": _listed(timeline, cards & ~to_dealer, hand_ids).take(hand_ids[shown]),
+        "dealer_cards": dealer_cards.take(timeline.rounds[shown]),
+        "decisions": pc.binary_join_element_wise(pc.if_else(split_off, "split ", ""), made, ""),
+        "result": pc.if_else(timeline.void[shown], "void", ""),
+    }
+
+
+def _may_be_dealers(timeline: Timeline) -> Mask:
+    may_be_card = timeline.events.where(lambda event: event in (Event.CARD, None))
+    return may_be_card & (timeline.seats < 0) & _says_something(timeline)
+
+
+def _says_something(timeline: Timeline) -> Mask:
+    """An unknown event with neither a seat nor a value, such as "shuffle", touches no hand."""
+    known: Mask = timeline.events.where(bool) | (timeline.seats != NO_SEAT)
+    if known.all():
+        return known
+    return known | ~is_blank(timeline.typed.text("value"))[timeline.rows]
+
+
+def _listed(timeline: Timeline, events: Mask, groups: Ints) -> pa.Array:
+    """For each group, its cards or decisions in one cell, as a hand log would have them."""
+    places = np.flatnonzero(events)
+    places = places[np.argsort(groups[places], kind="stable")]
+    words = [str(v) if isinstance(v, Card | Decision) else "" for v in timeline.values.values]
+    offsets = np.append(0, np.cumsum(np.bincount(groups[places], minlength=size(groups))))
+    listed = pa.array(words, pa.string()).take(timeline.values.codes[places])
+    return pc.binary_join(pa.ListArray.from_arrays(offsets.astype(np.int32), listed), " ")
+
+
+def _cells_at(timeline: Timeline, field: str, places: Ints) -> pa.Array:
+    rows = pa.array(timeline.rows[places], mask=places == NONE)
+    return timeline.typed.text(field).take(rows).fill_null("")
+
+
+def _money(timeline: Timeline, wagers: Wagers) -> dict[str, pa.Array]:
+    fields = ("bet", "payout", "insurance", "insurance_payout")
+    money = {field: _cells_at(timeline, "value", getattr(wagers, field)) for field in fields}
+    raised = np.isin(wagers.bet, list(wagers.raises))
+    if raised.any():
+        sums = [_sum(timeline, [at, *wagers.raises[at]]) for at in wagers.bet[raised].tolist()]
+        money["bet"] = pc.replace_with_mask(money["bet"], raised, pa.array(sums))
+    return money
+
+
+def _sum(timeline: Timeline, places: list[int]) -> str:
+    amounts = [each for each in timeline.values.at(np.array(places)) if isinstance(each, Amount)]
+    return f"{amounts[0].currency}{to_text(sum(each.units for each in amounts))}{TYPED}"
+
+
+def _texts(timeline: Timeline, wagers: Wagers) -> dict[str, pa.Array]:
+    texts = {}
+    for field in filter(timeline.log.has, _OF_THE_ROUND):
+        given = to_mask(pc.not_equal(timeline.typed.text(field), ""))[timeline.rows]
+        first = first_where(given & ~timeline.unreadable, timeline.rounds)[wagers.shown_by]
+        texts[field] = _cells_at(timeline, field, first)
+    for field in filter(timeline.log.has, ("player", "currency")):
+        own, of_bet = (_cells_at(timeline, field, at) for at in (wagers.shown_by, wagers.bet))
+        texts[field] = pc.if_else(pc.equal(of_bet, ""), own, of_bet)
+    return texts
+
+
+def _gaps(timeline: Timeline, wagers: Wagers, made: dict[str, pa.Array]) -> dict[str, pa.Array]:
+    bad, shown = timeline.unreadable, wagers.shown_by
+    astray = bad & (timeline.seats == NO_SEAT) & _says_something(timeline)
+    touched = anywhere(bad, timeline.boxes) | anywhere(astray, timeline.rounds)
+    played = to_mask(pc.equal(made["result"], ""))
+    unsettled = (wagers.payout == NONE) | (
+        timeline.values.where(lambda value: isinstance(value, Amount) and value.units)[
+            wagers.insurance
+        ]
+        & (wagers.insurance != NONE)
+        & (wagers.insurance_payout == NONE)
+    )
+    gaps = {
+        Flaw.UNREADABLE_EVENT: touched[shown],
+        Flaw.NO_BET: played & (wagers.bet == NONE),
+        Flaw.NO_CARDS: played & is_blank(made["player_cards"]),
+        Flaw.NO_PAYOUT: played & unsettled,
+    }
+    return {"flaw": pa.array(np.select(list(gaps.values()), list(map(int, gaps))), pa.int8())}

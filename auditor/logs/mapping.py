@@ -1,0 +1,117 @@
+"""A mapping file: how another system's layout becomes a hand log."""
+
+import os
+from collections.abc import Mapping as MappingOf
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt, model_validator
+
+from auditor.errors import AuditError, nearest
+from auditor.logs.fields import FIELDS, is_side_bet
+from auditor.phrases import quoted, say
+from auditor.toml_files import read_toml, validate
+from auditor.vocabulary import Basis
+
+_SHIPPED = Path(__file__).parent / "mappings"
+
+ColumnName = str | Annotated[StrictInt, Field(ge=1)]
+"""A header, or the column's number counted from 1."""
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+
+
+class RoundStart(_Section):
+    column: ColumnName
+    value: str | StrictInt
+
+
+class Mapping(_Section):
+    """A bj-audit mapping file (TOML). Columns that it does not mention are recognised as usual."""
+
+    columns: dict[str, ColumnName | Annotated[list[ColumnName], Field(min_length=1)]] = {}
+    """For a field, its header or its number from 1. A list is joined: a card per column."""
+    ignore: list[ColumnName] = []
+    """Columns to leave out, whatever they are called."""
+    constants: dict[str, str | StrictInt | Decimal] = {}
+    """Fields that have one value throughout, such as a fixed bet."""
+    words: dict[str, dict[str, str]] = {}
+    """For a field, what its words stand for. An empty translation drops the word."""
+    round_per_row: StrictBool = False
+    """Each row is a round of its own."""
+    round_starts: RoundStart | None = None
+    """A round begins at each row where this column has this value."""
+    split_lists: list[
+        Literal["player_cards", "decisions", "bet", "double", "payout", "result"]
+    ] = []
+    """Fields that hold a list with an entry for each of the seat's hands."""
+    payout: Basis | None = None
+    """What the payout columns hold, unless --payout says otherwise."""
+    payout_is_seat_sum: StrictBool = False
+    """A payout is the sum over a player's split hands, on one of their rows or on each."""
+    payout_includes_insurance: StrictBool = False
+    """A payout includes what the insurance won or lost."""
+    bet_includes_double: StrictBool = False
+    """A doubled hand's bet is its whole stake."""
+    insurance_is_half_bet: StrictBool = False
+    """The decision `insurance` stakes half the bet."""
+
+    @model_validator(mode="after")
+    def _holds_together(self) -> Self:
+        for section in ("columns", "constants", "words"):
+            for name in getattr(self, section):
+                if name not in FIELDS and not is_side_bet(name):
+                    raise ValueError(
+                        f"{section}.{name} is not a field; the nearest is {nearest(name, FIELDS)}"
+                    )
+        if twice := sorted(self.columns.keys() & self.constants.keys()):
+            raise ValueError(f"{twice[0]} is both a column and a constant; remove one")
+        if self.round_per_row + bool(self.round_starts) + ("round" in self.columns) > 1:
+            raise ValueError("keep only one of round_per_row, round_starts and columns.round")
+        if self.split_lists and "player_cards" not in self.split_lists:
+            raise ValueError("add player_cards to split_lists")
+        if self.insurance_is_half_bet and not self.payout_includes_insurance:
+            raise ValueError("insurance_is_half_bet needs payout_includes_insurance = true")
+        return self
+
+    def columns_of(self, field: str) -> list[ColumnName]:
+        named = self.columns.get(field, [])
+        return named if isinstance(named, list) else [named]
+
+    @property
+    def made_fields(self) -> list[str]:
+        """The fields that it supplies without a column."""
+        made = {
+            "round": self.round_per_row or self.round_starts,
+            "hand": self.split_lists,
+            "insurance": self.insurance_is_half_bet,
+        }
+        return [*self.constants, *(field for field, supplied in made.items() if supplied)]
+
+    @property
+    def sums_seats(self) -> bool:
+        one_payout_a_list = self.split_lists and "payout" not in self.split_lists
+        return self.payout_is_seat_sum or bool(one_payout_a_list)
+
+
+NO_MAPPING = Mapping()
+
+
+def load_mapping(source: str | os.PathLike[str] | MappingOf[str, Any]) -> Mapping:
+    if isinstance(source, MappingOf):
+        return validate(Mapping, source, "mapping")
+    name = os.fspath(source)
+    shipped = {path.stem: path for path in sorted(_SHIPPED.glob("*.toml"))}
+    path = shipped.get(name, Path(name))
+    if not path.is_file():
+        raise AuditError(
+            say(
+                "{name} is neither a mapping file nor one of the built-in mappings: {shipped}.",
+                name=quoted(name, 200),
+                shipped=", ".join(shipped),
+            )
+        )
+    return validate(Mapping, read_toml(path), name)

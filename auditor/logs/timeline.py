@@ -1,0 +1,194 @@
+"""One part of an event log as typed columns: each round's events together, in their order."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from auditor.columns import Column, Ints, Mask, anywhere, group, judge, runs
+from auditor.logs.amounts import Amount, read_amount
+from auditor.logs.cards import read_cards
+from auditor.logs.cells import squash, trim
+from auditor.logs.flaws import Flaw, explain
+from auditor.logs.log import Log
+from auditor.logs.rounds import LONGEST_PAUSE
+from auditor.logs.times import Has, Moment
+from auditor.logs.typed import TypedCells
+from auditor.logs.words import DEALER, read_decisions, read_event
+from auditor.phrases import Phrase
+from auditor.vocabulary import MONEY_EVENTS, Card, Decision, Event
+
+Value = Amount | Card | Decision | Flaw | None
+THE_DEALER, NO_SEAT = -1, -2
+
+
+class Happening(NamedTuple):
+    """One event, for the few rounds that are replayed one by one."""
+
+    place: int
+    line: int
+    time: Moment
+    event: Event | None
+    seat: str
+    of_dealer: bool
+    hand: int
+    player: str
+    value: Value
+    damage: Phrase | None
+    cells: tuple[str, ...]
+
+
+class Timeline:
+    def __init__(self, log: Log, cells: pa.RecordBatch) -> None:
+        self.log = log
+        self.typed = TypedCells(log, cells)
+        names = self.typed.round_names
+        self.rows: Ints = np.lexsort((self.typed.lines, names))
+        """Each event's row in the part. All other columns here are in this order."""
+        self.events = self.typed.read("event", read_event).take(self.rows)
+        self.rounds = self._number_rounds(names[self.rows])
+
+    def are(self, *events: Event) -> Mask:
+        return self.events.where(events.__contains__)
+
+    @cached_property
+    def seats(self) -> Ints:
+        """A box's place in dealing order, or THE_DEALER, or NO_SEAT."""
+        names = self.typed.names("seat").column()
+        in_order = sorted(names.values, key=lambda name: (len(name.lstrip("0")), name.lstrip("0")))
+        places = {name: place for place, name in enumerate(in_order)} | {"": NO_SEAT}
+        numbered = names.numbers(
+            lambda name: THE_DEALER if squash(name) in DEALER else places[name]
+        )
+        return numbered[self.rows]
+
+    @cached_property
+    def boxes(self) -> Ints:
+        """Each seat of each round, the dealer's and none included, numbered from 0."""
+        return group(self.rounds, self.seats - NO_SEAT)
+
+    @cached_property
+    def values(self) -> Column[Value]:
+        return judge(self._read_value, self.events, self.typed.read("value", str).take(self.rows))
+
+    @cached_property
+    def hands(self) -> Ints:
+        """The hand that each event ends up on, once the splits have moved their cards."""
+        hands = self._written_hands.copy()
+        is_card = self.are(Event.CARD)
+        in_split_box = np.isin(self.boxes, self.boxes[self.splits]) & is_card
+        places = np.flatnonzero(in_split_box | self.splits)
+        held: dict[int, dict[int, list[int]]] = {}
+        columns = (self.boxes[places], hands[places], is_card[places], places)
+        for box, hand, card, place in zip(*(each.tolist() for each in columns), strict=True):
+            at_box = held.setdefault(box, {1: []})
+            cards = at_box.setdefault(hand, [])
+            if card:
+                cards.append(place)
+            elif len(cards) > 1:
+                new = max(at_box) + 1
+                at_box[new] = [cards.pop(1)]
+                hands[at_box[new]] = new
+        return hands
+
+    @cached_property
+    def splits(self) -> Mask:
+        return self.values.where(lambda value: value is Decision.SPLIT) & (self.seats >= 0)
+
+    @cached_property
+    def void(self) -> Mask:
+        """The events of a box or a round that was declared void."""
+        voids = self.are(Event.VOID) & ~self.unreadable
+        return anywhere(voids, self.boxes) | anywhere(voids & (self.seats < 0), self.rounds)
+
+    @cached_property
+    def flaws(self) -> dict[str, Ints]:
+        needs_box = ~self.are(Event.BURN, Event.VOID)
+        dealt_to_dealer = self.are(Event.CARD) & (self.seats == THE_DEALER)
+        found = {field: flaws[self.rows] for field, flaws in self.typed.flaws.items()}
+        own = {
+            "event": self.events.where(lambda event: event is None) * Flaw.NOT_AN_EVENT,
+            "value": self.values.numbers(lambda value: value if isinstance(value, Flaw) else 0),
+            "seat": (needs_box & (self.seats < 0) & ~dealt_to_dealer) * Flaw.NOT_A_SEAT,
+            "hand": (self._written_hands == 0) * Flaw.NOT_A_HAND,
+        }
+        return found | {field: flaws for field, flaws in own.items() if flaws.any()}
+
+    @cached_property
+    def unreadable(self) -> Mask:
+        ragged = self.typed.cells["flaw"].to_numpy()[self.rows]
+        return np.asarray(np.any([ragged, *self.flaws.values()], axis=0))
+
+    def happenings(self, rounds: Ints) -> list[list[Happening]]:
+        starts, ends = (np.searchsorted(self.rounds, rounds, side) for side in ("left", "right"))
+        places = runs(starts, ends - starts)
+        rows = self.rows[places]
+        flat = map(
+            Happening,
+            places.tolist(),
+            self.typed.lines[rows].tolist(),
+            self.typed.times.at(rows),
+            self.events.at(places),
+            self.typed.texts("seat", rows),
+            (self.seats[places] == THE_DEALER).tolist(),
+            self.hands[places].tolist(),
+            self.typed.texts("player", rows),
+            self.values.at(places),
+            [self._damage(at) if self.unreadable[at] else None for at in places.tolist()],
+            self.typed.as_written(rows),
+        )
+        return [[next(flat) for _ in range(length)] for length in (ends - starts).tolist()]
+
+    def _damage(self, place: int) -> Phrase:
+        row = self.rows[place]
+        if ragged := self.typed.whole_row_flaw(row):
+            return ragged[1]
+        field = next(field for field, flaws in self.flaws.items() if flaws[place])
+        cell = trim(self.typed.text(field)[row].as_py())
+        return explain(Flaw(self.flaws[field][place]), self.log.layout.title(field), cell)
+
+    @cached_property
+    def _written_hands(self) -> Ints:
+        def number(cell: str) -> int:
+            return int(cell) if cell.isdecimal() and len(cell) < 4 else int(not cell)
+
+        return self.typed.names("hand").column().numbers(number)[self.rows]
+
+    def _read_value(self, event: Event | None, cell: str) -> Value:
+        notation = self.log.notation
+        if event in MONEY_EVENTS:
+            amount = read_amount(cell, notation.decimal)
+            is_stake = event in (Event.BET, Event.INSURANCE)
+            if isinstance(amount, Amount) and is_stake and amount.units < 0:
+                return Flaw.NEGATIVE
+            return Flaw.EMPTY if amount is None else amount
+        if event is Event.DECISION:
+            return _only_one(read_decisions(cell, False))
+        if event in (Event.CARD, Event.BURN):
+            card = _only_one(read_cards(cell, notation.cards))
+            # A burnt card is often not seen, and then written as "?" or "hidden".
+            return None if event is Event.BURN and isinstance(card, Flaw) else card
+        return None
+
+    def _number_rounds(self, names: Ints) -> Ints:
+        """A bet begins a new round of its name once the last was settled, or long ago."""
+        times = self.typed.times.take(self.rows)
+        instants = times.seconds - times.offset
+        clocked = times.has & Has.CLOCK != 0
+        # A pause between two bets is only a slow table.
+        paused = (np.diff(instants) > LONGEST_PAUSE) & clocked[1:] & clocked[:-1]
+        paused &= self.are(Event.BET, Event.BURN)[1:] & ~self.are(Event.BET, Event.BURN)[:-1]
+        voided = self.are(Event.VOID) & (self.seats == NO_SEAT)
+        closings = np.cumsum(self.are(Event.PAYOUT) | voided | np.append(False, paused))
+        bets = np.flatnonzero(self.are(Event.BET))
+        starts = np.diff(names, prepend=-1) != 0
+        again = (np.diff(closings[bets]) > 0) & (np.diff(names[bets]) == 0)
+        starts[bets[1:][again]] = True
+        return np.cumsum(starts, dtype=np.int64) - 1
+
+
+def _only_one(read: tuple[Card, ...] | tuple[Decision, ...] | Flaw) -> Card | Decision | Flaw:
+    if isinstance(read, Flaw):
+        return read
+    return read[0] if len(read) == 1 else Flaw.NOT_ONE if read else Flaw.EMPTY

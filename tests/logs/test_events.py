@@ -1,0 +1,97 @@
+import pytest
+
+import auditor
+from auditor.logs import parts
+from tests.helpers import assert_finds_exactly, found, without_places
+from tests.simulator import EVENT_FAULTS, PLAY_FAULTS, simulate, write_csv
+from tests.test_simulated_play import HOUSES
+
+DEAL = "bet 1 10; bet 2 10; card 1 K; card 2 8; card dealer 10; card 1 9; card 2 8"
+PLAY = "decision 1 stand; decision 2 stand; card dealer 8"
+PAY = "payout 1 10; payout 2 -10"
+
+
+def log(*steps):
+    """Each event is `event seat value hand player`, with `_` for an empty cell."""
+    events = [event.split() for step in steps for event in step.split("; ")]
+    rows = (",".join(["1", *cells, *"_____"][:6]).replace(",_", ",") for cells in events)
+    return "\n".join(["round,event,seat,value,hand,player", *rows])
+
+
+@pytest.mark.parametrize("house", HOUSES)
+def test_the_same_play_as_hands_and_as_events(house, monkeypatch):
+    rules = HOUSES[house]
+    shift = simulate(
+        5_000, seed=31, rules=rules, fault_rate=0.2, faults=PLAY_FAULTS, plain_doubles=True
+    )
+    as_hands = auditor.check(write_csv(shift.rows, "hands.csv"), rules)
+    monkeypatch.setattr(parts, "PART_ROWS", 9_000)
+    as_events = auditor.check(write_csv(shift.events, "events.csv"), rules)
+    assert_finds_exactly(as_events, shift)
+    assert [each[1:] for each in sorted(without_places(as_events), key=lambda f: f[1:])] == sorted(
+        each[1:] for each in without_places(as_hands)
+    )
+    assert as_events.summary == as_hands.summary
+
+
+@pytest.mark.parametrize("house", ["european", "american"])
+def test_planted_faults_of_order(house):
+    rules = HOUSES[house]
+    shift = simulate(
+        2_000, seed=32, rules=rules, fault_rate=0.2, faults=EVENT_FAULTS, plain_doubles=True
+    )
+    assert_finds_exactly(auditor.check(write_csv(shift.events, "events.csv"), rules), shift)
+
+
+def test_guests_without_names_raise_no_alarm():
+    events = simulate(4_000, seed=33, plain_doubles=True).events
+    columns = [column for column in events[0] if column != "player"]
+    assert found(auditor.check(write_csv(events, "events.csv", columns=columns))) == []
+
+
+@pytest.mark.parametrize(
+    ("steps", "due"),
+    [
+        ((DEAL, PLAY, PAY), []),
+        (("burn _ ?", DEAL, PLAY, PAY, DEAL, PLAY, PAY), []),
+        ((DEAL, PLAY, "payout 1 0; payout 2 -10"), ["12 false-standoff -10.00"]),
+        ((DEAL, PLAY, "card dealer 2", PAY), ["12 dealer-overdraw 0.00"]),
+        ((DEAL, PAY), ["2 dealer-underdraw"]),
+        ((DEAL, PLAY, "payout 1 10"), ["2 incomplete-round"]),
+        ((DEAL, PLAY, PAY, "payout 2 -10"), ["14 duplicate-row"]),
+        ((DEAL, "void _ misdeal"), []),
+        ((DEAL, PLAY, "void 2; payout 1 10"), ["12 void-hand"]),
+        ((DEAL, "bet 1 5 _ P1", PLAY, PAY, "payout 1 5 _ P1"), ["9 late-bet"]),
+        ((DEAL, "card dealer 8; decision 1 stand", PAY), ["9 deal-order"]),
+        ((DEAL.replace("card 1 K; card 2 8", "card 2 8; card 1 K"), PLAY, PAY), ["4 deal-order"]),
+        ((DEAL, "decision 2 hit; card 2 K; card 2 2; card dealer 8", PAY), ["11 card-after-bust"]),
+        ((DEAL, "insurance 1 5", PLAY, PAY, "insurance_payout 1 -5"), ["9 illegal-decision"]),
+        ((DEAL.replace("1 9", "1 ?"), PLAY, PAY), ["7 unreadable-row"]),
+        ((DEAL, PLAY.replace("dealer 8", "dealer ?"), PAY), ["11 unreadable-row"]),
+        ((DEAL.replace("bet 1 10", "bet 1 ten"), PLAY, PAY), ["2 unreadable-row"]),
+        ((DEAL.replace("card 1 9", "card _ 9"), PLAY, PAY), ["7 unreadable-row"]),
+        (
+            ("shuffle", DEAL, PLAY, "payout 1 10; payout 2 0"),
+            ["2 unreadable-row", "14 false-standoff 10.00"],
+        ),
+    ],
+)
+def test_a_finding_points_at_the_event_at_fault(check, steps, due):
+    text = log(*steps)
+    if "duplicate-row" in str(due):
+        text = text.replace(",,\n", ",,P1\n").removesuffix(",,") + ",,P1"
+    assert found(check(text, payout="net")) == due
+
+
+def test_a_split_moves_the_second_card_to_the_next_free_hand(check):
+    play = (
+        "decision 2 split; card 2 8 2; decision 2 split 2; card 2 A 3; card 2 K 1; card 2 9 2; "
+        "card dealer 8"
+    )
+    report = check(log(DEAL, play, "payout 1 10; payout 2 0 1; payout 2 -10 2; payout 2 0 3"))
+    assert report.findings[["hand", "player_cards"]].values.tolist() == [["3", "8 A"]]
+
+
+def test_a_hole_card_follows_the_second_cards(check):
+    dealt = log(DEAL, "card dealer 8; decision 1 stand; decision 2 stand", PAY)
+    assert found(check(dealt, {"hole_card": "no-peek"})) == []
