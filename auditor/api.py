@@ -4,6 +4,7 @@ import io
 import json
 import os
 from collections.abc import Iterable, Mapping
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,8 @@ from auditor.errors import AuditError
 from auditor.logs.mapping import load_mapping
 from auditor.logs.options import CardLetters, DateOrder, DecimalMark, ReadOptions
 from auditor.logs.sources import Source
-from auditor.phrases import joined, say
+from auditor.periods import DAY_STARTS, read_period
+from auditor.phrases import Language, joined, say
 from auditor.reports import files, frame, json_report, wording
 from auditor.results import Audit, Summary
 from auditor.rulebook import build_rulebook, load_rulebook
@@ -44,7 +46,7 @@ class Report:
     @cached_property
     def findings(self) -> pd.DataFrame:
         """A row for each finding, with the JSON keys as columns and amounts as `Decimal`."""
-        return frame.to_frame(self._audit.findings)
+        return frame.to_frame(self._audit.records())
 
     def to_dict(self) -> dict[str, Any]:
         """The whole JSON report."""
@@ -55,7 +57,7 @@ class Report:
     def write(self, path: str | os.PathLike[str]) -> None:
         """Write a report file of the kind that its ending names."""
         files.check_target(Path(path), [file.file for file in self._audit.head.inputs])
-        files.write_report(self._audit, Path(path))
+        files.write_reports(self._audit, [Path(path)])
 
     def __repr__(self) -> str:
         return f"<Report {wording.verdict(self._audit.head)}>"
@@ -79,6 +81,11 @@ def check(
     ignore: Iterable[str] = (),
     require: Iterable[str] = (),
     fail_on: str = "error",
+    reviewed: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] = (),
+    first_day: str | date | None = None,
+    last_day: str | date | None = None,
+    day_starts: int = DAY_STARTS,
+    lang: str = "en",
 ) -> Report:
     """Audit a log, or several, each a path or a DataFrame.
 
@@ -104,8 +111,12 @@ def check(
         switched_off=codes_switched_off(select, ignore),
         require=frozenset(choose(Check, name, "require") for name in listed(require)),
         fail_on=choose(FailOn, fail_on, "fail_on"),
+        language=choose(Language, lang, "lang"),
+        period=read_period(first_day, last_day, day_starts),
+        draw_rounds=True,
     )
-    result = audit(_sources(logs), settings)
+    review_files = [reviewed] if isinstance(reviewed, str | os.PathLike) else reviewed
+    result = audit(_sources(logs), settings, list(map(os.fsdecode, review_files)))
     if unreadable := result.head.unreadable_files:
         raise AuditError(joined((f"{each.file}: {each.reason}" for each in unreadable), "\n"))
     return Report(result)

@@ -6,24 +6,24 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from auditor.checks.findings_table import with_unique_ids
-from auditor.checks.round import Status
 from auditor.checks.tally import Tally
 from auditor.errors import AuditError
 from auditor.file_audit import audit_file
-from auditor.findings import Code, Severity
 from auditor.logs.discovery import find_logs
 from auditor.logs.sources import Source
-from auditor.phrases import Phrase, joined, quoted, say
-from auditor.results import Audit, CodeCount, Head, PassedOver, Summary, Tool
-from auditor.settings import FailOn, Settings
-from auditor.sums import errors_by_hand, money_by, money_in_all
+from auditor.patterns.scorecards import scorecards, table_errors
+from auditor.phrases import Phrase, count, joined, quoted, say
+from auditor.results import Audit, Days, Head, PassedOver, Scorecards, Tool
+from auditor.reviews import apply_reviews, load_reviews
+from auditor.settings import Settings
+from auditor.summary import summarise
 from auditor.version import VERSION
 
 
-def audit(sources: Sequence[Source], settings: Settings) -> Audit:
+def audit(sources: Sequence[Source], settings: Settings, reviewed: Sequence[str] = ()) -> Audit:
+    reviews = load_reviews(reviewed)
     paths, skipped = find_logs([source for source in sources if isinstance(source, str)])
-    frames = [source for source in sources if not isinstance(source, str)]
-    in_order: list[Source] = [*sorted(paths), *frames]
+    in_order: list[Source] = [*sorted(paths), *(s for s in sources if not isinstance(s, str))]
     tried = [audit_file(source, settings) for source in in_order]
     files = [file for file in tried if not file.refusal]
     refused = {file.file: file.refusal for file in tried if file.refusal}
@@ -32,71 +32,70 @@ def audit(sources: Sequence[Source], settings: Settings) -> Audit:
     tally = Tally()
     for file in files:
         tally.add(file.tally)
+    if not tally.hands:
+        raise AuditError(say("No hand was played on these gaming days. Check --from and --to."))
+
     found = with_unique_ids(pa.concat_tables(table for file in files for table in file.findings))
+    found, unmatched = apply_reviews(found, reviews)
     switched_off = sorted(map(str, settings.switched_off))
     findings = found.filter(~pc.field("code").isin(switched_off)) if switched_off else found
+    period = settings.period
     head = Head(
         format_version=1,
         tool=Tool(name="bj-audit", version=VERSION),
         inputs=[file.input for file in files],
         unreadable_files=_passed_over(refused, settings),
         skipped_files=_passed_over(skipped, settings),
+        config=settings.config,
         rules=settings.rulebook,
         fail_on=settings.fail_on,
         switched_off=switched_off,
+        gaming_days=Days(
+            first=period.first,
+            last=period.last,
+            day_starts=period.day_starts,
+            hands_outside=tally.outside_period,
+        ),
+        review_files=reviews.files,
+        unmatched_reviews=unmatched,
         not_checked=[gap for file in files for gap in file.not_checked],
         notes=list(map(settings.language.word, _notes(tally, settings))),
-        summary=_summary(
-            findings, len(found) - len(findings), tally, settings.fail_on, bool(refused)
-        ),
+        summary=summarise(findings, len(found), tally, settings.fail_on, bool(refused)),
+        scorecards=_scorecards(table_errors(findings), tally),
     )
-    return Audit(head, findings, settings.language)
+    asked_for = [view for file in files for view in file.asked_for]
+    return Audit(head, findings, settings.language, asked_for)
 
 
 def _passed_over(files: Mapping[str, Phrase], settings: Settings) -> list[PassedOver]:
-    return [
-        PassedOver(file=name, reason=settings.language.word(why)) for name, why in files.items()
-    ]
+    word = settings.language.word
+    return [PassedOver(file=name, reason=word(why)) for name, why in files.items()]
+
+
+def _scorecards(errors: pa.Table, tally: Tally) -> Scorecards:
+    hands = {
+        "dealer": tally.by_dealer,
+        "table": tally.by_table,
+        "shift": tally.by_shift,
+        "gaming_day": tally.by_day,
+    }
+    named = {column: played.copy() for column, played in hands.items()}
+    for played in named.values():
+        del played[""]
+    return Scorecards(**scorecards(errors, named))
 
 
 def _notes(tally: Tally, settings: Settings) -> Iterator[Phrase]:
-    if unseen := sorted(settings.rulebook.tables.keys() - tally.tables):
+    if unseen := sorted(settings.rulebook.tables.keys() - tally.by_table.keys()):
         yield say(
             "The rules name tables that no log holds: {tables}. Check their spelling.",
             tables=", ".join(map(quoted, unseen)),
         )
-    if settings.rulebook.tables and "" in tally.tables:
+    if settings.rulebook.tables and tally.by_table[""]:
         yield say("Some rows name no table, and were judged by the rules of the house.")
-
-
-def _summary(
-    findings: pa.Table, left_out: int, tally: Tally, fail_on: FailOn, refused: bool
-) -> Summary:
-    by_code, by_severity = _counts(findings["code"]), _counts(findings["severity"])
-    errors, warnings = by_severity.get(Severity.ERROR, 0), by_severity.get(Severity.WARNING, 0)
-    failing = {FailOn.ERROR: errors, FailOn.WARNING: errors + warnings, FailOn.NEVER: 0}[fail_on]
-    wrong_sums = errors_by_hand(findings, "code")
-    money = money_by(wrong_sums, ["code"])
-    return Summary(
-        passed=not (failing or refused),
-        rounds=tally.rounds,
-        hands=tally.hands,
-        verified_hands=tally.statuses[Status.VERIFIED],
-        flagged_hands=tally.statuses[Status.FLAGGED],
-        void_hands=tally.statuses[Status.VOID],
-        unverified_hands=tally.statuses[Status.UNVERIFIED],
-        findings=len(findings),
-        errors=errors,
-        warnings=warnings,
-        left_out=left_out,
-        money=money_in_all(wrong_sums, tally.currencies),
-        by_code=[
-            CodeCount(code=code, findings=by_code[code], money=money.get((code,), []))
-            for code in Code
-            if code in by_code
-        ],
-    )
-
-
-def _counts(column: pa.ChunkedArray) -> dict[str, int]:
-    return {each["values"]: each["counts"] for each in pc.value_counts(column).to_pylist()}
+    if settings.period.is_limited and (undated := tally.by_day[""]):
+        yield count(
+            undated,
+            "{n} hand has no date, and was audited whatever its gaming day.",
+            "{n} hands have no date, and were audited whatever their gaming day.",
+        )

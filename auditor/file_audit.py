@@ -18,6 +18,7 @@ from auditor.logs.sources import Source, name_of, open_source
 from auditor.phrases import Phrase, say
 from auditor.results import Input, NotChecked
 from auditor.settings import Settings
+from auditor.views import RoundView
 
 
 @dataclass
@@ -30,6 +31,7 @@ class FileAudit:
     skipped_sheets: list[str] = field(default_factory=list)
     findings: list[pa.Table] = field(default_factory=list)
     not_checked: list[NotChecked] = field(default_factory=list)
+    asked_for: list[RoundView] = field(default_factory=list)
     tally: Tally = field(default_factory=Tally)
 
     @property
@@ -60,11 +62,14 @@ def _audit_sheet(sheet: Sheet, settings: Settings, audit: FileAudit) -> None:
     log, sieve, parts = read_log(audit.file, sheet, settings.reading, whole_shoes=False)
     tally, findings = Tally(), []
     for cells in parts:
-        checked = check_part(hands_of(log, cells), settings.rulebook, language)
+        checked = check_part(hands_of(log, cells), settings)
+        audit.asked_for += checked.asked_for
         tally.add(checked.tally)
         findings.append(checked.findings)
-    if not tally.hands:
+    if not (tally.hands or tally.outside_period):
         raise NoHandsError(say("The log has events, but holds no hand. Export it again."))
+    if settings.period.is_limited and tally.by_day[""] == tally.hands + tally.outside_period:
+        raise AuditError(say("--from and --to need dates, and the log has none. Leave them out."))
     refuse_misreading(log, tally)
     for gap in gaps_in(log, tally):
         _refuse_if_required(gap, settings)

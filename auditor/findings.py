@@ -245,6 +245,14 @@ CATALOGUE = {
 }
 
 
+_OF_THE_LOG = {Code.UNREADABLE_ROW, Code.DUPLICATE_ROW, Code.ROUND_CONFLICT, Code.INCOMPLETE_ROUND}
+AT_THE_TABLE = (
+    frozenset(code for code, entry in CATALOGUE.items() if entry.severity is Severity.ERROR)
+    - _OF_THE_LOG
+)
+"""The errors that a dealer can have made, and that scorecards count."""
+
+
 def code_named(name: str) -> Code:
     try:
         return Code(name.strip().lower())

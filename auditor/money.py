@@ -25,3 +25,9 @@ def to_decimal(units: int) -> Decimal:
 def tidy(amount: Decimal) -> Decimal:
     """The same amount, without the zeros that a fixed-point column pads it with."""
     return to_decimal(to_units(amount))
+
+
+def sums_as_text(paid: int | None, due: int | None) -> dict[str, str | None]:
+    difference = None if paid is None or due is None else paid - due
+    sums = {"paid": paid, "due": due, "difference": difference}
+    return {name: None if units is None else to_text(units) for name, units in sums.items()}

@@ -1,9 +1,14 @@
 """Sentences for people, kept apart from their facts until the reader's language is known."""
 
+import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from decimal import Decimal
+from enum import StrEnum
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
+
+_GERMAN_MARKS = str.maketrans(",.", ".,")
 
 
 class Phrase(NamedTuple):
@@ -16,7 +21,13 @@ class Phrase(NamedTuple):
         return Phrase(self.template, facts)
 
     def __str__(self) -> str:
-        return ENGLISH.word(self)
+        return Language.ENGLISH.word(self)
+
+
+class When(NamedTuple):
+    """A date, a time or both, in ISO 8601."""
+
+    iso: str
 
 
 def say(template: str, /, **facts: object) -> Phrase:
@@ -35,26 +46,42 @@ def joined(parts: Iterable[object], separator: str = " ") -> Phrase:
 
 def quoted(text: str, limit: int = 60) -> str:
     """Quote a cell for a message, cut so that one huge cell cannot flood a report."""
-    return f'"{text}"' if len(text) <= limit else f'"{text[:limit]}…"'
+    return f'"{shortened(text, limit)}"'
 
 
-@dataclass(frozen=True)
-class Language:
-    code: str
+def shortened(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[:limit]}…"
+
+
+class Language(StrEnum):
+    ENGLISH = "en"
+    GERMAN = "de"
 
     def word(self, phrase: Phrase) -> str:
-        return phrase.template.format_map(
-            {name: self.show(fact) for name, fact in phrase.facts.items()}
-        )
+        template = translations(self).get(phrase.template, phrase.template)
+        return template.format_map({name: self.show(fact) for name, fact in phrase.facts.items()})
 
     def show(self, fact: object) -> str:
+        if isinstance(fact, str):
+            return fact
         if isinstance(fact, Phrase):
             return self.word(fact)
-        if isinstance(fact, Decimal):
-            return f"{fact:,f}"
-        if isinstance(fact, int):
-            return f"{fact:,}"
+        german = self == "de"
+        if isinstance(fact, Decimal | int | float):
+            number = f"{fact:,f}" if isinstance(fact, Decimal) else f"{fact:,}"
+            return number.translate(_GERMAN_MARKS) if german else number
+        if isinstance(fact, When):
+            text = fact.iso.replace("T", " ")
+            return re.sub(r"^(\d{4})-(\d\d)-(\d\d)", r"\3.\2.\1", text) if german else text
         return str(fact)
 
 
-ENGLISH = Language("en")
+@cache
+def translations(language: Language) -> dict[str, str]:
+    if language is Language.ENGLISH:
+        return {}
+    import polib
+
+    catalogue = Path(__file__).parent / "locale" / f"{language}.po"
+    entries = polib.pofile(catalogue.read_text(encoding="utf-8")).translated_entries()
+    return {entry.msgid: entry.msgstr for entry in entries}

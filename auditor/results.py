@@ -1,8 +1,10 @@
 """What an audit yields. The models are the JSON report, and its schema is generated from them."""
 
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
-from typing import Annotated, Any, Literal, get_args, get_origin
+from enum import StrEnum
+from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 
 import pyarrow as pa
 from pydantic import BaseModel, PlainSerializer, StringConstraints, WithJsonSchema
@@ -10,9 +12,10 @@ from pydantic import BaseModel, PlainSerializer, StringConstraints, WithJsonSche
 from auditor.findings import Severity
 from auditor.logs.reading import Reading
 from auditor.model import Model
-from auditor.phrases import Language
+from auditor.phrases import Language, Phrase
 from auditor.rulebook import Rulebook
 from auditor.settings import FailOn
+from auditor.views import RoundView
 
 _DECIMAL = r"^-?[0-9]+\.[0-9]{2,8}$"
 AmountText = Annotated[str, StringConstraints(pattern=_DECIMAL)]
@@ -21,6 +24,15 @@ Sum = Annotated[
     PlainSerializer(lambda amount: f"{amount:f}", when_used="json"),
     WithJsonSchema({"type": "string", "pattern": _DECIMAL}),
 ]
+
+
+class ReviewStatus(StrEnum):
+    ACCEPTED = "accepted"
+    CORRECTED = "corrected"
+    LOG_ERROR = "log-error"
+
+
+REVIEW_COLUMNS = ("status", "reason", "reviewer", "date")
 
 
 class ListedHand(Model):
@@ -53,6 +65,7 @@ class FindingRecord(Model):
     """The physical line of the file, or the row of the sheet, counted from 1."""
     time: str | None
     """ISO 8601, with as much as the log gives."""
+    gaming_day: str | None
     table: str | None
     shoe: str | None
     round: str | None
@@ -74,6 +87,11 @@ class FindingRecord(Model):
     message: str
     note: str | None
     hands: list[ListedHand]
+    status: ReviewStatus | None
+    """Null while the finding is open. This and the next three come from a review file."""
+    reason: str | None
+    reviewer: str | None
+    date: str | None
 
 
 def _arrow_type(annotation: Any) -> pa.DataType:
@@ -86,7 +104,10 @@ def _arrow_fields(model: type[BaseModel]) -> list[pa.Field]:
     return [pa.field(name, _arrow_type(f.annotation)) for name, f in model.model_fields.items()]
 
 
-FINDINGS = pa.schema(_arrow_fields(FindingRecord))
+VIEW = "view"
+"""A column beside those of the report: the finding's round as a `RoundView` in JSON, or null."""
+MOST_DRAWN = 2_000
+FINDINGS = pa.schema([*_arrow_fields(FindingRecord), pa.field(VIEW, pa.string())])
 
 
 class Input(Model):
@@ -126,7 +147,7 @@ class CodeCount(Model):
 
 class Summary(Model):
     passed: bool
-    """Every file was audited, and no finding is at or above `fail_on`."""
+    """Every file was audited, and no open finding is at or above `fail_on`."""
     rounds: int
     hands: int
     """Every row that holds or should hold a hand: the sum of the next four."""
@@ -135,12 +156,69 @@ class Summary(Model):
     void_hands: int
     unverified_hands: int
     findings: int
+    """Open errors, open warnings and reviewed findings together."""
     errors: int
     warnings: int
+    reviewed: int
     left_out: int
     """Findings of codes that were switched off."""
     money: list[Money]
+    """What is still open."""
+    closed_money: list[Money]
+    """Of findings reviewed as accepted or corrected."""
+    log_error_money: list[Money]
     by_code: list[CodeCount]
+
+
+class Scorecard(Model):
+    name: str
+    hands: int
+    errors: int
+    """Errors at the table, reviewed or not. Warnings and faults of the log are left out."""
+    per_1000: float
+    interval: tuple[float, float]
+    """Where the true rate lies, with 95% confidence."""
+    money: list[Money]
+
+
+class Scorecards(Model):
+    dealer: list[Scorecard]
+    table: list[Scorecard]
+    shift: list[Scorecard]
+    gaming_day: list[Scorecard]
+
+
+class Note(Model):
+    """An entry in a review file."""
+
+    id: str
+    file: str
+    line: int
+    status: ReviewStatus | None
+    reason: str | None
+    reviewer: str | None
+    date: str | None
+
+
+class ReviewFile(Model):
+    file: str
+    sha256: str
+    notes: int
+
+
+class Days(Model):
+    first: date | None
+    last: date | None
+    day_starts: int
+    """The hour at which a gaming day turns."""
+    hands_outside: int
+
+
+class Config(Model):
+    """A file that set defaults for the flags."""
+
+    file: str
+    settings: dict[str, str | list[str]]
 
 
 class Tool(Model):
@@ -158,13 +236,18 @@ class Head(Model):
     """Files that could not be audited. With any of them, the exit code is 2."""
     skipped_files: list[PassedOver]
     """Files that are no logs."""
+    config: Config | None
     rules: Rulebook
     fail_on: FailOn
     switched_off: list[str]
     """The codes that `--select` or `--ignore` left out."""
+    gaming_days: Days
+    review_files: list[ReviewFile]
+    unmatched_reviews: list[Note]
     not_checked: list[NotChecked]
     notes: list[str]
     summary: Summary
+    scorecards: Scorecards
 
 
 class ReportFile(Head):
@@ -178,3 +261,15 @@ class Audit:
     head: Head
     findings: pa.Table
     language: Language
+    asked_for: list[RoundView]
+
+    def records(self) -> pa.Table:
+        """The findings with the keys of the JSON report."""
+        return self.findings.drop_columns(VIEW)
+
+
+class Dispute(NamedTuple):
+    audit: Audit
+    """Of the whole log, but with the findings of this round alone."""
+    round: RoundView
+    neighbours: list[Phrase]

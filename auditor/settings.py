@@ -3,14 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from auditor.errors import AuditError, nearest
 from auditor.findings import Code, code_named
 from auditor.logs.options import ReadOptions
-from auditor.phrases import ENGLISH, Language, quoted, say
+from auditor.periods import Period
+from auditor.phrases import Language, quoted, say
 
 if TYPE_CHECKING:
+    from auditor.results import Config
     from auditor.rulebook import Rulebook
 
 Choice = TypeVar("Choice", bound=StrEnum)
@@ -31,6 +33,15 @@ class Check(StrEnum):
     SIDE_BETS = "side-bets"
 
 
+class Wanted(NamedTuple):
+    """Rounds to retell, with or without findings. What is None may be anything."""
+
+    round: str | None
+    at: str | None
+    table: str | None
+    shoe: str | None
+
+
 @dataclass(frozen=True)
 class Settings:
     rulebook: "Rulebook"
@@ -38,7 +49,12 @@ class Settings:
     switched_off: frozenset[Code] = frozenset()
     require: frozenset[Check] = frozenset()
     fail_on: FailOn = FailOn.ERROR
-    language: Language = ENGLISH
+    language: Language = Language.ENGLISH
+    period: Period = field(default_factory=Period)
+    config: "Config | None" = None
+    draw_rounds: bool = False
+    """Keep the rounds of the largest findings, for a report that draws them."""
+    wanted: Wanted | None = None
 
 
 def listed(values: str | Iterable[str] | None) -> list[str]:

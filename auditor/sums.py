@@ -72,9 +72,16 @@ def sizes(findings: pa.Table) -> np.ndarray[Any, np.dtype[np.float64]]:
     return np.bincount(errors["finding"].to_numpy(), amounts, len(findings)).astype(np.float64)
 
 
-def largest(findings: pa.Table, most: int) -> pa.Table:
-    """The findings with the largest sums, errors before warnings, in their own order."""
-    if len(findings) <= most:
-        return findings
+def ranking(findings: pa.Table) -> np.ndarray[Any, np.dtype[np.intp]]:
+    """Open findings first, then by the size of their sums, then errors before warnings."""
     is_warning = pc.equal(findings["severity"], "warning").to_numpy()
-    return findings.take(np.sort(np.lexsort((is_warning, -sizes(findings)))[:most]))
+    return np.lexsort((is_warning, -sizes(findings), findings["status"].is_valid().to_numpy()))
+
+
+def largest(findings: pa.Table, most: int) -> pa.Table:
+    """The first findings of the ranking, in their own order."""
+    return findings if len(findings) <= most else findings.take(np.sort(ranking(findings)[:most]))
+
+
+def counts(column: pa.ChunkedArray) -> dict[Any, int]:
+    return {each["values"]: each["counts"] for each in pc.value_counts(column).to_pylist()}

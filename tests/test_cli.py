@@ -68,10 +68,10 @@ def test_a_missing_file(run):
 
 
 def test_every_flag_that_a_message_names_exists(run):
-    commands = (["check"], [])
+    commands = (["check"], ["replay"], [])
     offered = "".join(run(*command, "--help").out for command in commands)
     source = "".join(path.read_text("utf-8") for path in (ROOT / "auditor").rglob("*.py"))
-    named = set(re.findall(r"(?<=[ (])--[a-z][a-z-]+", source)) - {"--skip"}
+    named = set(re.findall(r"(?<=[ (])--[a-z][a-z-]+", source))
     assert {flag for flag in named if flag not in offered} == set()
 
 

@@ -33,7 +33,7 @@ class BasisEvidence:
     negative_payouts: int = 0
     losses_shown_as_zero: int = 0
 
-    def add(self, other: "BasisEvidence") -> None:
+    def update(self, other: "BasisEvidence") -> None:
         self.judged += other.judged
         self.fits.update(other.fits)
         self.negative_payouts += other.negative_payouts

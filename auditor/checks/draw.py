@@ -1,8 +1,9 @@
 """Did the dealer draw by the rules? One finding for the round, with the hands that it touches."""
 
 from auditor.checks.round import About, Finding, Listed, Round, Status
+from auditor.checks.sentences import count_of
 from auditor.findings import Code
-from auditor.game.dealer import follow_draw, peeks_under
+from auditor.game.dealer import BLACKJACK, follow_draw, peeks_under
 from auditor.game.play import State
 from auditor.money import to_decimal
 from auditor.phrases import Phrase, count, joined, say
@@ -29,7 +30,7 @@ def _play_went_on(round: Round) -> bool:
 def check_draw(round: Round) -> None:
     if round.draw.as_laid:
         _report_overdraw(round)
-    elif round.dealer_in_doubt or not round.seats:
+    elif round.dealer_in_doubt:
         return
     elif not round.dealer_cards:
         message = say("The log holds no card for the dealer.")
@@ -51,10 +52,7 @@ def _stopped(round: Round) -> Phrase:
 
 
 def _total(round: Round) -> Phrase:
-    points, soft = round.draw.total
-    if soft and round.draw.counted == 2 and points == 21:
-        return say("a blackjack")
-    return say("soft {points}", points=points) if soft else joined([str(points)])
+    return say("a blackjack") if round.draw.ends == {BLACKJACK} else count_of(round.draw.total)
 
 
 def _report_overdraw(round: Round) -> None:

@@ -1,20 +1,26 @@
 """Findings as a table, so that a million of them fit in memory."""
 
+import json
 from collections import Counter
 from operator import attrgetter
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from auditor.checks.event_lines import event_at_fault
 from auditor.checks.identity import Identity
 from auditor.checks.round import About, Finding, Listed, Round
+from auditor.checks.tally import day_name
+from auditor.checks.viewing import view
+from auditor.columns import Ints
 from auditor.findings import CATALOGUE
 from auditor.logs.times import Has, iso
-from auditor.money import to_text
-from auditor.phrases import Language
-from auditor.results import FINDINGS
+from auditor.money import sums_as_text, to_text
+from auditor.results import FINDINGS, MOST_DRAWN, VIEW
+from auditor.settings import Settings
+from auditor.sums import ranking
 from auditor.vocabulary import spell
 
 _FINDINGS_AT_ONCE = 10_000
@@ -22,8 +28,9 @@ _STAFF = ("dealer", "supervisor", "shift")
 
 
 class FindingsTable:
-    def __init__(self, language: Language) -> None:
-        self._language = language
+    def __init__(self, settings: Settings, days: Ints) -> None:
+        self._language, self._draws_rounds = settings.language, settings.draw_rounds
+        self._days = days
         self._records: list[dict[str, Any]] = []
         self._batches: list[pa.RecordBatch] = []
 
@@ -35,14 +42,18 @@ class FindingsTable:
         staff = {
             name: next(filter(None, map(attrgetter(name), round.rows)), None) for name in _STAFF
         }
+        shared = {
+            "gaming_day": day_name(int(self._days[round.first.place])) or None,
+            VIEW: json.dumps(view(round, self._language)) if self._draws_rounds else None,
+        }
         for finding in round.findings:
-            self._records.append(self._record(round, identity.of(finding), staff, finding))
+            self._records.append(self._record(round, identity.of(finding), staff, finding) | shared)
         if len(self._records) >= _FINDINGS_AT_ONCE:
             self._flush()
 
     def finish(self) -> pa.Table:
         self._flush()
-        return pa.Table.from_batches(self._batches, FINDINGS)
+        return with_fewer_views(pa.Table.from_batches(self._batches, FINDINGS))
 
     def _flush(self) -> None:
         self._batches.append(pa.RecordBatch.from_pylist(self._records, FINDINGS))
@@ -79,7 +90,7 @@ class FindingsTable:
             "dealer_cards": spell(round.dealer_cards or row.dealer_cards) or None,
             "currency": (len(currencies) == 1 and currencies.pop()) or None,
             "bet": _amount(row.bet if of_bet else None),
-            **_sums(finding.paid, finding.due),
+            **sums_as_text(finding.paid, finding.due),
             "message": self._language.word(finding.message),
             "note": row.note or None,
             "hands": [_listed(each) for each in finding.listed],
@@ -88,11 +99,6 @@ class FindingsTable:
 
 def _amount(units: int | None) -> str | None:
     return None if units is None else to_text(units)
-
-
-def _sums(paid: int | None, due: int | None) -> dict[str, str | None]:
-    difference = None if paid is None or due is None else paid - due
-    return {"paid": _amount(paid), "due": _amount(due), "difference": _amount(difference)}
 
 
 def _listed(listed: Listed) -> dict[str, Any]:
@@ -104,15 +110,27 @@ def _listed(listed: Listed) -> dict[str, Any]:
         "player": row.player or None,
         "player_cards": spell(row.cards),
         "currency": row.currency or None,
-        **_sums(listed.paid, listed.due),
+        **sums_as_text(listed.paid, listed.due),
         "least_due": _amount(least),
         "most_due": _amount(most),
     }
 
 
+def with_fewer_views(findings: pa.Table) -> pa.Table:
+    """Only the largest findings are ever drawn, and all the rounds of a year would fill memory."""
+    if len(findings) - findings[VIEW].null_count <= MOST_DRAWN:
+        return findings
+    kept = np.zeros(len(findings), np.bool_)
+    kept[ranking(findings)[:MOST_DRAWN]] = True
+    views = pc.if_else(kept, findings[VIEW], None)
+    return findings.set_column(findings.schema.get_field_index(VIEW), VIEW, views)
+
+
 def in_order(findings: pa.Table) -> pa.Table:
     """One log's findings by line."""
-    return findings.sort_by([(key, "ascending") for key in ("line", "code", "id")])
+    return with_fewer_views(
+        findings.sort_by([(key, "ascending") for key in ("line", "code", "id")])
+    )
 
 
 def with_unique_ids(findings: pa.Table) -> pa.Table:

@@ -2,7 +2,7 @@
 
 from auditor.checks.basis import as_net
 from auditor.checks.payouts import report_out_of_bounds
-from auditor.checks.round import Finding, Listed, Round
+from auditor.checks.round import Extra, Finding, Listed, Round
 from auditor.checks.sentences import missettled
 from auditor.findings import Code
 from auditor.game.settlement import Due, insurance_due, insurance_offered, most_insurance
@@ -43,6 +43,8 @@ def _check_payout(round: Round, row: Row) -> None:
     paid = as_net(row.insurance_payout or 0, stake, round.log.basis, loss=-stake)
     sums = {insurance_due(stake, end.blackjack) for end in round.draw.ends}
     due = max(sums)
+    extra = Extra(say("Insurance"), stake, paid, due if len(sums) == 1 else None)
+    round.extras.setdefault(row.place, []).append(extra)
     if len(sums) > 1:
         listed = Listed(row, paid, bounds=Due(min(sums), due))
         round.wait(listed)

@@ -15,7 +15,7 @@ from auditor.phrases import Phrase, say
 from auditor.rulebook import Rulebook
 from auditor.vocabulary import Decision, Event
 
-# Surrender and even money may be offered to the whole table before any seat plays.
+# Insurance, surrender and even money may come at any time before the dealer draws.
 _IN_TURN = (Decision.HIT, Decision.STAND, Decision.DOUBLE, Decision.SPLIT)
 
 
@@ -46,14 +46,15 @@ class Order:
     @cached_property
     def _sound(self) -> Mask:
         """A void is the pit's answer to a misdeal, and needs no second one."""
-        return ~self._timeline.void & ~self._timeline.unreadable
+        return ~(self._timeline.void | self._timeline.unreadable | self._timeline.in_doubt)
 
     @cached_property
     def _late(self) -> Mask:
         timeline = self._timeline
         first_card = first_where(timeline.are(Event.CARD), timeline.rounds)
         after = (first_card >= 0) & (np.arange(len(first_card)) > first_card)
-        return timeline.are(Event.BET) & after & self._sound
+        late: Mask = timeline.are(Event.BET) & (timeline.hands == 1) & after
+        return late & self._sound
 
     @cached_property
     def _early(self) -> Mask:
@@ -65,7 +66,7 @@ class Order:
             timeline.are(Event.BET) & ~self._late, timeline.boxes
         )
         judged = self._sound & ~joined_late & ~anywhere(timeline.unreadable, timeline.rounds)
-        places = np.flatnonzero(judged & (cards | timeline.values.where(_IN_TURN.__contains__)))
+        places = np.flatnonzero(judged & (cards | timeline.are(Event.DECISION, Event.INSURANCE)))
         dealt, seats = cards[places], timeline.seats[places]
         held = nth_in_group(timeline.boxes[places] * 2 + dealt).clip(max=2)
         to_dealer = flags(seats == THE_DEALER)
@@ -73,7 +74,9 @@ class Order:
         turns = timeline.rounds[places] * len(Stage) + np.where(
             dealt, stages.numbers(int), Stage.PLAY
         )
-        turns = turns * (seats.max(initial=0) + 1) + seats.clip(min=0)
+        in_turn = dealt | timeline.values.take(places).where(_IN_TURN.__contains__)
+        last_seat = seats.max(initial=0)
+        turns = turns * (last_seat + 1) + np.where(in_turn, seats.clip(min=0), last_seat)
         early = np.zeros(len(cards), np.bool_)
         early[places] = dealt & (turns > np.minimum.accumulate(turns[::-1])[::-1])
         return early

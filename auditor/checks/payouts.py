@@ -22,6 +22,7 @@ from auditor.game.settlement import (
 from auditor.game.totals import BEST
 from auditor.money import to_decimal
 from auditor.phrases import Phrase, joined, say
+from auditor.terms import RESULTS
 from auditor.vocabulary import Decision, Result
 
 _LOST = (Result.LOSE, Result.BUST, Result.SURRENDER)
@@ -112,7 +113,7 @@ def check_word(round: Round, bet: Bet, settled: Outcome) -> None:
         message = say(
             '{why}, but the log says "{word}". No money is affected.',
             why=_why(round, bet, settled),
-            word=word,
+            word=RESULTS[word],
         )
         round.report(Finding(Code.RESULT_MISMATCH, bet.row, message))
 
@@ -134,6 +135,7 @@ def _fits_unrecorded_decision(round: Round, bet: Bet) -> bool:
             )
             round.report(Finding(Code.UNRECORDED_DECISION, bet.row, message, paid=fit.paid))
             round.mark([bet.row], Status.UNVERIFIED)
+            bet.paid = fit.paid
             if len(possible := outcomes(play.finish, draw.ends, round.rules)) > 1:
                 round.wait(_with_bounds(round, bet, play, possible))
             return True
@@ -203,7 +205,11 @@ def _message(round: Round, bet: Bet, wrong: Settled, code: Code) -> Phrase:
     if code is Code.FALSE_BLACKJACK:
         why = say("This 21 is no blackjack")
     if wrong.paid is None or wrong.due is None:
-        return say('{why}, but it was settled as "{word}".', why=why, word=bet.row.result)
+        return say(
+            '{why}, but it was settled as "{word}".',
+            why=why,
+            word=RESULTS[bet.row.result or Result.VOID],
+        )
     stake = bet.stake(bet.play)
     if code is Code.BLACKJACK_PAYOUT and wrong.paid > 0:
         sentence = say(

@@ -116,7 +116,8 @@ def agree_on_dealer(round: Round, played: Sequence[Row]) -> bool:
         elif len(row.dealer_cards) > len(cards) and begins(row.dealer_cards, cards):
             cards = row.dealer_cards
     round.dealer_cards = cards
-    round.strays = [stray for stray in round.log.strays if _may_belong(stray, round)]
+    if not round.events:
+        round.strays = [stray for stray in round.log.strays if _may_belong(stray, round)]
     round.dealer_in_doubt |= any(
         len(s.dealer_cards) > len(cards) or not cards for s in round.strays
     )

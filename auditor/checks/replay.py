@@ -43,7 +43,7 @@ def replay(recorded: Recorded, log: Log, rulebook: Rulebook) -> Round:
     played = rows_to_replay(round)
     agreed = agree_on_dealer(round, played)
     check_voids(round)
-    if agreed and (played or (round.events and not round.voided)):
+    if agreed and played:
         seat_rows(round, played)
         follow_dealer(round)
         check_plays(round)

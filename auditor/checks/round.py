@@ -87,6 +87,15 @@ class Listed(NamedTuple):
     bounds: Due[int] | None = None
 
 
+class Extra(NamedTuple):
+    """How a stake beside the hand was settled: insurance or a side bet."""
+
+    about: Phrase
+    stake: int
+    paid: int
+    due: int | None
+
+
 class Finding(NamedTuple):
     code: Code
     row: Row
@@ -126,6 +135,8 @@ class Round:
     waiting: dict[int, Listed] = field(default_factory=dict)
     """Bets that depend on a card the dealer did not draw, by their row's place."""
     paid_as_laid: list[Listed] = field(default_factory=list)
+    extras: dict[int, list[Extra]] = field(default_factory=dict)
+    """By their row's place."""
     findings: list[Finding] = field(default_factory=list)
     statuses: dict[int, Status] = field(default_factory=dict)
 

@@ -3,6 +3,7 @@
 from auditor.game.dealer import End
 from auditor.game.play import Finish, State
 from auditor.game.settlement import Outcome
+from auditor.game.totals import BEST, Total
 from auditor.money import to_decimal
 from auditor.phrases import Phrase, joined, say
 
@@ -14,6 +15,11 @@ _WHATEVER_THE_DEALER_HAS = {
     Outcome.SURRENDER_TOO_LATE: say("A late surrender loses all to the dealer's blackjack"),
     Outcome.VOID: say("The hand is void"),
 }
+
+
+def count_of(hand: Total) -> Phrase:
+    soft = hand.soft and hand.points < BEST
+    return say("soft {points}", points=hand.points) if soft else joined([hand.points])
 
 
 def showdown(settled: Outcome, hand: Finish, dealer: End) -> Phrase:

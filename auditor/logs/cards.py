@@ -33,6 +33,7 @@ def _spellings(words: dict[int, str]) -> dict[str, int]:
 _RANKS = {str(pips): pips for pips in range(2, 11)} | _spellings(
     {
         ACE: "a as ass ace",
+        **dict(enumerate(("zwei", "drei", "vier", "fuenf", "sechs", "sieben", "acht", "neun"), 2)),
         TEN: "t ten zehn",
         JACK: "j b v jack bube valet",
         QUEEN: "q d queen dame",

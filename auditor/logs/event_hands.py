@@ -6,15 +6,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.columns import Ints, Mask, anywhere, first_where, group, size, to_mask
+from auditor.columns import Ints, Mask, anywhere, first_where, size, to_mask
 from auditor.logs.amounts import Amount
 from auditor.logs.cards import CardNotation
-from auditor.logs.cells import TYPED, is_blank
+from auditor.logs.cells import TYPED, is_blank, trim_all
 from auditor.logs.flaws import Flaw
 from auditor.logs.hands import Hands
 from auditor.logs.log import Log
 from auditor.logs.sheet import with_column
-from auditor.logs.timeline import NO_SEAT, THE_DEALER, Timeline
+from auditor.logs.timeline import THE_DEALER, Timeline
 from auditor.logs.wagers import NONE, Wagers, match_wagers
 from auditor.money import to_text
 from auditor.vocabulary import Card, Decision, Event
@@ -29,12 +29,9 @@ def hands_of(log: Log, cells: pa.RecordBatch) -> Hands:
 class EventHands(Hands):
     def __init__(self, log: Log, events: pa.RecordBatch) -> None:
         self.timeline = timeline = Timeline(log, events)
-        hand_ids = group(timeline.boxes, timeline.hands)
-        wagers = match_wagers(timeline, hand_ids)
+        wagers = match_wagers(timeline)
         shown = wagers.shown_by
-        made = (
-            _play(timeline, hand_ids, shown) | _money(timeline, wagers) | _texts(timeline, wagers)
-        )
+        made = _play(timeline, shown) | _money(timeline, wagers) | _texts(timeline, wagers)
         cells = events.take(timeline.rows[shown])
         for name, column in (made | _gaps(timeline, wagers, made)).items():
             cells = with_column(cells, name, column)
@@ -42,12 +39,12 @@ class EventHands(Hands):
         self.rounds = timeline.rounds[shown]
 
 
-def _play(timeline: Timeline, hand_ids: Ints, shown: Ints) -> dict[str, pa.Array]:
-    sound = ~timeline.unreadable
+def _play(timeline: Timeline, shown: Ints) -> dict[str, pa.Array]:
+    sound, hand_ids = ~timeline.unreadable, timeline.hand_ids
     cards, decisions = (timeline.are(event) & sound for event in (Event.CARD, Event.DECISION))
     to_dealer = timeline.seats == THE_DEALER
     # What follows a card of the dealer's that cannot be read says nothing of his total.
-    lost = first_where(timeline.unreadable & _may_be_dealers(timeline), timeline.rounds)
+    lost = first_where(timeline.unreadable & to_dealer, timeline.rounds)
     before_lost = (lost == NONE) | (np.arange(len(lost)) < lost)
     made = _listed(timeline, decisions, hand_ids).take(hand_ids[shown])
     split_off = (timeline.hands[shown] > 1) & anywhere(timeline.splits, timeline.boxes)[shown]
@@ -59,19 +56,6 @@ def _play(timeline: Timeline, hand_ids: Ints, shown: Ints) -> dict[str, pa.Array
         "decisions": pc.binary_join_element_wise(pc.if_else(split_off, "split ", ""), made, ""),
         "result": pc.if_else(timeline.void[shown], "void", ""),
     }
-
-
-def _may_be_dealers(timeline: Timeline) -> Mask:
-    may_be_card = timeline.events.where(lambda event: event in (Event.CARD, None))
-    return may_be_card & (timeline.seats < 0) & _says_something(timeline)
-
-
-def _says_something(timeline: Timeline) -> Mask:
-    """An unknown event with neither a seat nor a value, such as "shuffle", touches no hand."""
-    known: Mask = timeline.events.where(bool) | (timeline.seats != NO_SEAT)
-    if known.all():
-        return known
-    return known | ~is_blank(timeline.typed.text("value"))[timeline.rows]
 
 
 def _listed(timeline: Timeline, events: Mask, groups: Ints) -> pa.Array:
@@ -92,6 +76,7 @@ def _cells_at(timeline: Timeline, field: str, places: Ints) -> pa.Array:
 def _money(timeline: Timeline, wagers: Wagers) -> dict[str, pa.Array]:
     fields = ("bet", "payout", "insurance", "insurance_payout")
     money = {field: _cells_at(timeline, "value", getattr(wagers, field)) for field in fields}
+    money["double"] = pc.if_else(_declined_double(timeline, wagers), "0", "")
     raised = np.isin(wagers.bet, list(wagers.raises))
     if raised.any():
         sums = [_sum(timeline, [at, *wagers.raises[at]]) for at in wagers.bet[raised].tolist()]
@@ -99,9 +84,25 @@ def _money(timeline: Timeline, wagers: Wagers) -> dict[str, pa.Array]:
     return money
 
 
+def _declined_double(timeline: Timeline, wagers: Wagers) -> Mask:
+    """Another player doubled, and this one was settled on his bare bet: he may decline."""
+    doubles = timeline.values.where(lambda value: value is Decision.DOUBLE)
+    doubler = first_where(doubles, timeline.hand_ids)[wagers.shown_by]
+    players = timeline.typed.names("player")
+    names = np.where(players.given, players.codes, NONE)[timeline.rows]
+    sizes = timeline.values.map(lambda value: isinstance(value, Amount) and abs(value.units)).codes
+    by_other = (doubler != NONE) & (names[doubler] != NONE) & (names[doubler] != names[wagers.bet])
+    declined: Mask = (
+        by_other & (names[wagers.bet] != NONE) & (sizes[wagers.payout] == sizes[wagers.bet])
+    )
+    return declined
+
+
 def _sum(timeline: Timeline, places: list[int]) -> str:
     amounts = [each for each in timeline.values.at(np.array(places)) if isinstance(each, Amount)]
-    return f"{amounts[0].currency}{to_text(sum(each.units for each in amounts))}{TYPED}"
+    # Two currencies make a cell that cannot be read, as they should.
+    currencies = "".join(sorted({each.currency for each in amounts}))
+    return f"{currencies}{to_text(sum(each.units for each in amounts))}{TYPED}"
 
 
 def _texts(timeline: Timeline, wagers: Wagers) -> dict[str, pa.Array]:
@@ -118,8 +119,9 @@ def _texts(timeline: Timeline, wagers: Wagers) -> dict[str, pa.Array]:
 
 def _gaps(timeline: Timeline, wagers: Wagers, made: dict[str, pa.Array]) -> dict[str, pa.Array]:
     bad, shown = timeline.unreadable, wagers.shown_by
-    astray = bad & (timeline.seats == NO_SEAT) & _says_something(timeline)
-    touched = anywhere(bad, timeline.boxes) | anywhere(astray, timeline.rounds)
+    touched = anywhere(bad, timeline.boxes) | timeline.in_doubt
+    own, of_bet = (trim_all(_cells_at(timeline, "currency", at)) for at in (shown, wagers.bet))
+    other_currency = ~to_mask(pc.equal(own, of_bet)) & ~is_blank(own) & ~is_blank(of_bet)
     played = to_mask(pc.equal(made["result"], ""))
     unsettled = (wagers.payout == NONE) | (
         timeline.values.where(lambda value: isinstance(value, Amount) and value.units)[
@@ -133,5 +135,6 @@ def _gaps(timeline: Timeline, wagers: Wagers, made: dict[str, pa.Array]) -> dict
         Flaw.NO_BET: played & (wagers.bet == NONE),
         Flaw.NO_CARDS: played & is_blank(made["player_cards"]),
         Flaw.NO_PAYOUT: played & unsettled,
+        Flaw.PAID_IN_OTHER_CURRENCY: other_currency,
     }
     return {"flaw": pa.array(np.select(list(gaps.values()), list(map(int, gaps))), pa.int8())}

@@ -2,7 +2,7 @@
 
 import re
 
-from auditor.logs.amounts import is_currency
+from auditor.logs.amounts import currency_named, is_currency
 from auditor.logs.cells import fold, squash, trim
 
 SYNONYMS = {
@@ -51,6 +51,7 @@ _VAGUE = {
     "place",
     "client",
 }
+_WITH_UNIT = re.compile(r"^(.{1,80}?)(?:\s+in\s+|[\s_(\[]+)([^\s()\[\]]+)[)\]]?$")
 FIELDS = tuple(SYNONYMS)
 _NAMES = {
     squash(name) + ending: field
@@ -68,11 +69,15 @@ def is_vague(title: str) -> bool:
     return squash(title) in _VAGUE
 
 
+def currency_in(title: str) -> str:
+    unit = _WITH_UNIT.fullmatch(trim(title))
+    return currency_named(unit[2]) if unit and is_currency(unit[2]) else ""
+
+
 def field_named(title: str) -> str | None:
     # "Einsatz (€)" and "Einsatz in CHF" are the bet; "Payout (gross)" must not pass unnoticed.
-    unit = re.fullmatch(r"(.+?)(?:\s+in\s+|[\s_(\[]+)([^\s()\[\]]+)[)\]]?", trim(title))
-    if unit and is_currency(unit[2]):
-        title = unit[1]
+    if currency_in(title):
+        title = _WITH_UNIT.sub(r"\1", trim(title))
     words = re.findall(r"[^\W_]+", fold(title))
     if len(words) > 1 and words[0] == "side":
         return "_".join(words)

@@ -37,6 +37,7 @@ class Flaw(IntEnum):
     NO_BET = auto()
     NO_CARDS = auto()
     NO_PAYOUT = auto()
+    PAID_IN_OTHER_CURRENCY = auto()
     UNREADABLE_EVENT = auto()
 
 
@@ -98,6 +99,7 @@ _EXPLANATIONS = {
     Flaw.NO_BET: say("The log holds no bet for this hand, which cannot be verified."),
     Flaw.NO_CARDS: say("The log holds no card for this bet, which cannot be verified."),
     Flaw.NO_PAYOUT: say("The hand, or its insurance, was never settled and cannot be verified."),
+    Flaw.PAID_IN_OTHER_CURRENCY: say("The payout is not in the currency of the bet."),
     Flaw.UNREADABLE_EVENT: say("An event of this hand cannot be read."),
 }
 

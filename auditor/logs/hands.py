@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
-from auditor.columns import Column, Ints, Mask, anywhere, each_alone, group, judge
+from auditor.columns import Column, Ints, Mask, anywhere, each_alone, first_where, group, judge
 from auditor.logs.amounts import Amount, currency_named, read_amount
 from auditor.logs.card_lists import CardLists, read_card_lists
 from auditor.logs.flaws import Flaw
@@ -69,6 +69,12 @@ class Hands(TypedCells):
         """Each row's seat in its round, as a number. A row that names none is a seat of its own."""
         seats = self.names("seat")
         return group(self.rounds, seats.codes, each_alone(~seats.given))
+
+    def of_round(self, field: str) -> Column[str]:
+        """A name that holds for a whole round, and may be written on one of its rows only."""
+        names = self.names(field)
+        first = first_where(names.given, self.rounds)
+        return names.column().take(np.where(names.given | (first < 0), np.arange(len(self)), first))
 
     @cached_property
     def unreadable(self) -> Mask:

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from auditor.errors import AuditError
 from auditor.logs.cells import squash, trim
-from auditor.logs.fields import field_named, is_side_bet, is_vague
+from auditor.logs.fields import currency_in, field_named, is_side_bet, is_vague
 from auditor.logs.mapping import NO_MAPPING, ColumnName, Mapping
 from auditor.logs.sheet import Recogniser
 from auditor.phrases import Phrase, joined, quoted, say
@@ -82,7 +82,7 @@ def names_play(header: Sequence[str], mapping: Mapping) -> bool:
     """Whether a header is meant as a log's, even if it lacks some column."""
     titles = set(map(squash, header))
     return any(
-        field in map(field_named, header)
+        field in (field_named(title) for title in header if not is_vague(title))
         or not titles.isdisjoint(squash(str(name)) for name in mapping.columns_of(field))
         for field in ("player_cards", "dealer_cards", "event")
     )
@@ -112,7 +112,15 @@ def find_layout(header: Sequence[str], mapping: Mapping, results_only: bool) -> 
             raise AuditError(_rivals(field, header, claims[field]))
     if missing := _missing(fields, of_events, results_only):
         raise AuditError(_how_to_supply(missing, fields, header))
-    return Layout(header, fields)
+    layout = Layout(header, fields)
+    if len(currencies := {currency_in(layout.title(f)) for f in layout.amounts} - {""}) > 1:
+        raise AuditError(
+            say(
+                "The amounts are headed {currencies}. Export them in one currency.",
+                currencies=", ".join(sorted(currencies)),
+            )
+        )
+    return layout
 
 
 def _is_used(field: str, of_events: bool, results_only: bool) -> bool:

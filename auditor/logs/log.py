@@ -35,6 +35,8 @@ class Log:
 
     file: str
     sheet: str | None
+    delimiter: str
+    """For quoting its rows."""
     layout: Layout
     mapping: Mapping
     notation: Notation
@@ -86,11 +88,12 @@ def read_log(file: str, sheet: Sheet, options: ReadOptions, whole_shoes: bool) -
         strays.refuse_if_typed_once()
     notation = survey.settle(options)
     if layout.of_events:
-        made = [*_MADE_FROM_EVENTS, *["decisions"] * (Event.DECISION in survey.events)]
+        made = [*_MADE_FROM_EVENTS, *["decisions", "double"] * (Event.DECISION in survey.events)]
         layout = replace(layout, fields=dict.fromkeys(made, ()) | layout.fields)
     log = Log(
         file,
         sheet.name,
+        sheet.delimiter or ";",
         layout,
         mapping,
         notation,

@@ -46,6 +46,8 @@ class Survey:
     events: set[Event | None] = field(default_factory=set)
     marks: Counter[DecimalMark | None] = field(default_factory=Counter)
     """Amounts that fit one decimal mark alone; under None, those that differ by the mark."""
+    three_decimals: Counter[DecimalMark] = field(default_factory=Counter)
+    """The amounts that differ by the mark, under the mark that would give them three decimals."""
     examples: dict[DecimalMark | None, _Example] = field(default_factory=dict)
     currencies: set[str] = field(default_factory=set)
     clues: Counter[Clue] = field(default_factory=Counter)
@@ -82,6 +84,8 @@ class Survey:
             if fits and len(set(readings.values())) > 1:
                 mark = next(iter(fits)) if len(fits) == 1 else None
                 self.marks[mark] += times
+                if mark is None:
+                    self.three_decimals[min(fits, key=lambda each: abs(fits[each].units))] += times
                 if mark not in self.examples:
                     line = lines[pc.index(cells, cell).as_py()].as_py()
                     self.examples[mark] = _Example(line, trim(cell))
@@ -110,7 +114,9 @@ class Survey:
     def _decimal_mark(self) -> DecimalMark:
         ahead, behind = sorted(DecimalMark, key=lambda mark: -self.marks[mark])
         margin = _OVERWHELMING if self.marks[None] else 1
-        if self.marks[ahead] > margin * self.marks[behind] or not self.marks:
+        # One stray 22.5 must not turn a file of 1.000s into ones.
+        outweighed = self.three_decimals[ahead] > self.marks[ahead]
+        if (self.marks[ahead] > margin * self.marks[behind] and not outweighed) or not self.marks:
             return ahead
         if self.marks[behind]:
             point, comma = self.examples[DecimalMark.POINT], self.examples[DecimalMark.COMMA]

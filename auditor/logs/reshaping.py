@@ -118,7 +118,8 @@ def _for_each_distinct(cells: pa.Array, change: Callable[[str], object]) -> pa.A
 def _unpacked(cells: pa.Array, field: str) -> pa.Array:
     def entries(cell: str) -> list[str]:
         if field not in ("player_cards", "decisions"):
-            return [entry.strip(" '\"") for entry in trim(cell).strip("[]").split(",")]
+            listed = _INNER_LIST.fullmatch(trim(cell))
+            return [entry.strip(" '\"") for entry in listed[1].split(",")] if listed else [cell]
         # Whatever stands outside the inner lists must not vanish: the cell is then read whole.
         rest = _INNER_LIST.sub("", cell)
         return _INNER_LIST.findall(cell) if re.fullmatch(r"\s*\[[\s,]*\]\s*", rest) else [cell]

@@ -10,7 +10,7 @@ from auditor.logs.options import ReadOptions
 from auditor.logs.sheet import Sheet
 from auditor.phrases import quoted, say
 
-NOT_AUDITED = "bj-audit --skip"
+NOT_AUDITED = "[bj-audit: examples]"
 """A sheet with this text above its header holds examples, and no evidence."""
 
 

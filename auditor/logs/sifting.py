@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import reduce
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -21,8 +21,9 @@ from auditor.phrases import say
 
 MOST_LISTED = 1_000
 MOST_SKIPPED = 1_100_000  # Excel can save a million empty rows.
-_TOTALS = re.compile(r"\W*(grand |sub-?|zwischen|gesamt|end)?(totals?|totaux|summen?|sum|gesamt)\b")
-_PROSE = re.compile(r"[^\W\d]{3}.*[\s:]|[\s:].*[^\W\d]{3}|^[-=_*#]{3}|^\x1a$")
+_TOTALS = re.compile(r"\b(sub)?(totals?|totaux|sum)\b|summe|gesamt|ergebnis")
+_PROSE = re.compile(r"[^\W\d]{3}.*[\s:]|[\s:].*[^\W\d]{3}|^[-=_*#`]{3}|^\x1a$")
+_LOOKED_AT = 100  # Characters of a cell.
 
 
 class Skip(StrEnum):
@@ -52,10 +53,8 @@ class Sieve:
 
     def sift(self, block: pa.RecordBatch) -> pa.RecordBatch:
         # Every hand has this cell and few other rows do, so only those few are looked at.
-        key = self.layout.play[0]
-        cells, start = trim_all(self.layout.cells(block, key)), self.layout.title(key)[:3]
-        like_header = (pc.starts_with(cells, s) for s in {start.lower(), start.upper(), start})
-        odd = np.flatnonzero(to_mask(reduce(pc.or_, like_header, pc.equal(cells, ""))))
+        cells = trim_all(self.layout.cells(block, self.layout.play[0]))
+        odd = np.flatnonzero(to_mask(pc.is_in(cells, self._signs_of_no_hand)))
         if not len(odd):
             return block
         keep = np.ones(block.num_rows, np.bool_)
@@ -67,28 +66,56 @@ class Sieve:
         keep[odd[empty]] = False
         texts = zip(*(column.filter(~empty).to_pylist() for column in columns), strict=True)
         for place, row in zip(odd[~empty].tolist(), texts, strict=True):
-            if why := self._why_no_hand(row, block["flaw"][place].as_py()):
-                self._note(why, [block["line"][place].as_py()])
+            line = block["line"][place].as_py()
+            if why := self._why_no_hand(row, block["flaw"][place].as_py(), line):
+                self._note(why, [line])
                 keep[place] = False
         return block.filter(keep)
 
-    def _why_no_hand(self, cells: Sequence[str], flaw: int) -> Skip | None:
-        if list(map(squash, cells)) == list(map(squash, self.layout.header)):
+    @cached_property
+    def _signs_of_no_hand(self) -> pa.Array:
+        words = ("", "Total", "Summe", "Gesamt", *self.layout.header)
+        return pa.array([form(w) for w in words for form in (str, str.lower, str.upper)])
+
+    def _why_no_hand(self, cells: Sequence[str], flaw: int, line: int) -> Skip | None:
+        if self._is_header(cells, line):
             return Skip.HEADER
-        if any(self._cell(cells, name) for name in self.layout.play):
+        filled = [cell[:_LOOKED_AT] for cell in cells if cell]
+        play = [self._cell(cells, name) for name in self.layout.play]
+        if not filled or flaw == Flaw.OPEN_QUOTE or any(map(_is_other_text, play)):
             return None
-        filled = [cell for cell in cells if cell]
-        if any(_TOTALS.match(fold(cell)) for cell in filled[:2]):
-            return Skip.TOTALS
-        # A lone cell with no separator after it may be all that is left of a cut row.
-        if len(filled) != 1 or (flaw == Flaw.CUT and len(filled[0]) < 20 and ":" not in filled[0]):
-            return None
-        return Skip.TITLE if _PROSE.search(filled[0]) else None
+        if not any(_is_other_text(self._cell(cells, name)) for name in ("round", "seat")):
+            sums = [cell for name in self.layout.amounts if (cell := self._cell(cells, name))]
+            if any(map(_names_total, filled[:3])) or len(sums) == len(filled) > 1:
+                return Skip.TOTALS
+        return Skip.TITLE if self._is_remark(cells, filled, flaw) else None
+
+    def _is_header(self, cells: Sequence[str], line: int) -> bool:
+        titles, header = list(map(squash, cells)), list(map(squash, self.layout.header))
+        if titles != header and len(set(filter(None, titles)) & set(header)) >= 3:
+            raise AuditError(
+                say(
+                    "Line {line} is a second header, with other columns than the first. Save the "
+                    "two logs as files of their own.",
+                    line=str(line),
+                )
+            )
+        return titles == header
+
+    def _is_remark(self, cells: Sequence[str], filled: list[str], flaw: int) -> bool:
+        if len(filled) > 2 or not _PROSE.search(filled[0]):
+            return False
+        # A whole row in one cell, or all that is left of a cut one, is no remark.
+        in_one_cell = max(map(max(cells, key=len).count, ",;\t|")) * 2 >= len(cells)
+        cut_short = flaw == Flaw.CUT and filled[0].count(" ") < 2 and ":" not in filled[0]
+        is_sum = any(self._cell(cells, name) == filled[-1] for name in self.layout.amounts)
+        return not (in_one_cell or cut_short or (is_sum and len(filled) > 1))
 
     def _is_hand(self, cells: Sequence[str]) -> bool:
         notation = CardNotation(number_aces=True)
         lists = [read_cards(self._cell(cells, name), notation) for name in self.layout.play[:2]]
-        return all(cards and not isinstance(cards, Flaw) for cards in lists)
+        has_cards = any(not isinstance(cards, Flaw) and len(cards) > 1 for cards in lists)
+        return has_cards and sum(map(bool, cells)) > 3
 
     def _cell(self, cells: Sequence[str], name: str) -> str:
         return " ".join(
@@ -104,3 +131,11 @@ class Sieve:
                 raise AuditError(
                     say("More than {most} rows hold no hand. Remove them.", most=MOST_SKIPPED)
                 )
+
+
+def _names_total(cell: str) -> bool:
+    return _TOTALS.search(fold(cell[:_LOOKED_AT])) is not None
+
+
+def _is_other_text(cell: str) -> bool:
+    return bool(cell) and not _names_total(cell)

@@ -19,7 +19,7 @@ from auditor.logs.containers.json_files import read_json
 from auditor.logs.containers.packages import MOST_PACKING, SMALL
 from auditor.logs.layout import recogniser
 from auditor.logs.options import ReadOptions
-from auditor.logs.sheet import Sheet
+from auditor.logs.sheet import Recogniser, Sheet
 from auditor.phrases import say
 
 if TYPE_CHECKING:
@@ -39,7 +39,10 @@ def name_of(source: Source) -> str:
 
 
 @contextmanager
-def open_source(source: Source, options: ReadOptions) -> Iterator[Opened]:
+def open_source(
+    source: Source, options: ReadOptions, recognise: Recogniser | None = None
+) -> Iterator[Opened]:
+    """`recognise` tells the header from the titles above it; by default, a log's header."""
     if not isinstance(source, str):
         yield Opened(None, [read_frame(source)])
         return
@@ -49,7 +52,10 @@ def open_source(source: Source, options: ReadOptions) -> Iterator[Opened]:
             sha256 = _checksum(stream)
             if _starts(stream, b"\x1f\x8b"):
                 stream = _unpacked(stream, stack.enter_context(TemporaryFile()))
-            yield Opened(sha256, _sheets(stream, source.lower().removesuffix(".gz"), options))
+            name = source.lower().removesuffix(".gz")
+            yield Opened(
+                sha256, _sheets(stream, name, options, recognise or recogniser(options.mapping))
+            )
     except FileNotFoundError as error:
         raise AuditError(say("There is no such file. Check its name and folder.")) from error
     except OSError as error:
@@ -105,8 +111,9 @@ def _unpacked(stream: IO[bytes], into: IO[bytes]) -> IO[bytes]:
     return into
 
 
-def _sheets(stream: IO[bytes], name: str, options: ReadOptions) -> Iterable[Sheet]:
-    recognise = recogniser(options.mapping)
+def _sheets(
+    stream: IO[bytes], name: str, options: ReadOptions, recognise: Recogniser
+) -> Iterable[Sheet]:
     if _starts(stream, b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
         from auditor.logs.containers.workbooks import read_workbook
 

@@ -1,6 +1,6 @@
 """Rows that do not name their round: a few are damaged, but many are a way of typing."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -28,12 +28,13 @@ class Stray(NamedTuple):
     seat: str
     dealer_cards: Cards
     time: Moment
+    line: int
 
 
 class Strays:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
-        self._cells: set[tuple[str, ...]] = set()
+        self._cells: set[tuple[Any, ...]] = set()
         self._rows = self._continuing = 0
         self._example: tuple[int, str] | None = None
 
@@ -48,7 +49,9 @@ class Strays:
                 if blank.any():
                     same_round = to_mask(pc.equal(rounds[1:], rounds[:-1])) & ~nameless[1:]
                     follows_named = np.append(False, same_round & ~blank[:-1])
-                    self._note_continuing(block, field, blank & follows_named & sound)
+                    # A name that is never repeated on the next row is typed only where it changes.
+                    sparse = not blank[0] and blank.sum() > 2 and (blank[1:] | blank[:-1]).all()
+                    self._note_continuing(block, field, blank & (follows_named | sparse) & sound)
         if nameless.any() or not sound.all():
             cut_in_round = to_mask(pc.equal(rounds, block["flaw_cell"]))
             self._keep(block.filter(nameless | cut_in_round))
@@ -60,9 +63,15 @@ class Strays:
 
     def _keep(self, rows: pa.RecordBatch) -> None:
         # The cell in which a row was cut says nothing for sure.
-        columns = (self._layout.cells(rows, name) for name in Stray._fields)
+        columns = (self._layout.cells(rows, name) for name in Stray._fields[:-1])
         sure = (pc.if_else(pc.equal(cells, rows["flaw_cell"]), "", cells) for cells in columns)
-        self._cells.update(zip(*(trim_all(cells).to_pylist() for cells in sure), strict=True))
+        self._cells.update(
+            zip(
+                *(trim_all(cells).to_pylist() for cells in sure),
+                rows["line"].to_pylist(),
+                strict=True,
+            )
+        )
         self._cells = set(sorted(self._cells)[:_MOST_KEPT])
 
     def refuse_if_typed_once(self) -> None:
@@ -79,13 +88,13 @@ class Strays:
             )
 
     def read(self, notation: Notation) -> frozenset[Stray]:
-        def stray(cells: tuple[str, ...], time: Moment) -> Stray:
-            table, shoe, seat, dealer_cell, _ = cells
+        def stray(cells: tuple[Any, ...], time: Moment) -> Stray:
+            table, shoe, seat, dealer_cell, _, line = cells
             cards = read_cards(dealer_cell, notation.cards)
-            return Stray(table, shoe, seat, () if isinstance(cards, Flaw) else cards, time)
+            return Stray(table, shoe, seat, () if isinstance(cards, Flaw) else cards, time, line)
 
         kept, rows = list(self._cells), np.arange(len(self._cells))
         times = read_times(
-            rows, pa.array([cells[-1] for cells in kept], pa.string()), notation.date_order
+            rows, pa.array([cells[-2] for cells in kept], pa.string()), notation.date_order
         )
         return frozenset(map(stray, kept, times.at(rows)))

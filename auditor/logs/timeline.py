@@ -1,12 +1,25 @@
 """One part of an event log as typed columns: each round's events together, in their order."""
 
+import re
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from auditor.columns import Column, Ints, Mask, anywhere, group, judge, runs
+from auditor.columns import (
+    Column,
+    Ints,
+    Mask,
+    anywhere,
+    first_where,
+    firsts,
+    group,
+    highest,
+    judge,
+    runs,
+    size,
+)
 from auditor.logs.amounts import Amount, read_amount
 from auditor.logs.cards import read_cards
 from auditor.logs.cells import squash, trim
@@ -15,12 +28,13 @@ from auditor.logs.log import Log
 from auditor.logs.rounds import LONGEST_PAUSE
 from auditor.logs.times import Has, Moment
 from auditor.logs.typed import TypedCells
-from auditor.logs.words import DEALER, read_decisions, read_event
+from auditor.logs.words import DEALER, is_housekeeping, read_decisions, read_event
 from auditor.phrases import Phrase
 from auditor.vocabulary import MONEY_EVENTS, Card, Decision, Event
 
 Value = Amount | Card | Decision | Flaw | None
 THE_DEALER, NO_SEAT = -1, -2
+_LINES_BETWEEN = 200  # Other tables' events between two of one round.
 
 
 class Happening(NamedTuple):
@@ -56,17 +70,26 @@ class Timeline:
     def seats(self) -> Ints:
         """A box's place in dealing order, or THE_DEALER, or NO_SEAT."""
         names = self.typed.names("seat").column()
-        in_order = sorted(names.values, key=lambda name: (len(name.lstrip("0")), name.lstrip("0")))
-        places = {name: place for place, name in enumerate(in_order)} | {"": NO_SEAT}
-        numbered = names.numbers(
-            lambda name: THE_DEALER if squash(name) in DEALER else places[name]
-        )
-        return numbered[self.rows]
+        boxes = [name for name in names.values if name and squash(name) not in DEALER]
+        # Among numbered boxes, a word is a mistyped "dealer".
+        boxes = [name for name in boxes if any(map(str.isdecimal, name))] or boxes
+        boxes.sort(key=lambda name: (len(name.lstrip("0")), name.lstrip("0")))
+        places = {name: place for place, name in enumerate(boxes)}
+        return names.numbers(
+            lambda name: THE_DEALER if squash(name) in DEALER else places.get(name, NO_SEAT)
+        )[self.rows]
 
     @cached_property
     def boxes(self) -> Ints:
         """Each seat of each round, the dealer's and none included, numbered from 0."""
-        return group(self.rounds, self.seats - NO_SEAT)
+        boxes = group(self.rounds, self.seats - NO_SEAT)
+        voids = self.are(Event.VOID) & (self.seats >= 0)
+        if not voids.any():
+            return boxes
+        # A bet on a box that was voided starts that box afresh.
+        places, void = np.arange(len(boxes)), first_where(voids, boxes)
+        afresh = first_where(self.are(Event.BET) & (void >= 0) & (places > void), boxes)
+        return group(boxes, ((afresh >= 0) & (places >= afresh)).astype(np.int64))
 
     @cached_property
     def values(self) -> Column[Value]:
@@ -93,18 +116,56 @@ class Timeline:
         return hands
 
     @cached_property
+    def hand_ids(self) -> Ints:
+        return group(self.boxes, self.hands)
+
+    @cached_property
     def splits(self) -> Mask:
         return self.values.where(lambda value: value is Decision.SPLIT) & (self.seats >= 0)
 
     @cached_property
     def void(self) -> Mask:
-        """The events of a box or a round that was declared void."""
+        """The events of a round, a box or one of its hands that was declared void."""
         voids = self.are(Event.VOID) & ~self.unreadable
-        return anywhere(voids, self.boxes) | anywhere(voids & (self.seats < 0), self.rounds)
+        if not voids.any():
+            return voids
+        of_hand = (
+            voids & self.typed.names("hand").given[self.rows] & anywhere(self.splits, self.boxes)
+        )
+        return (
+            anywhere(voids & (self.seats == NO_SEAT), self.rounds)
+            | anywhere(voids & ~of_hand, self.boxes)
+            | anywhere(of_hand, self.hand_ids)
+        )
+
+    @cached_property
+    def in_doubt(self) -> Mask:
+        """The events of rounds with an unreadable event that may concern any seat."""
+        unknown = self.events.where(lambda event: event is None)
+        astray = self.unreadable & (unknown | (self.seats == NO_SEAT))
+        if astray.any():
+            astray &= ~self.typed.read("event", is_housekeeping).where(bool)[self.rows]
+        return anywhere(astray, self.rounds) | self._beside_strays()[self.rounds]
+
+    def _beside_strays(self) -> Mask:
+        """The rounds that were in play at a table where an event has lost its round."""
+        beside = np.zeros(size(self.rounds), np.bool_)
+        if self.log.strays:
+            lines, starts = self.typed.lines[self.rows], firsts(self.rounds)
+            tables = self.typed.names("table").column().take(self.rows[starts])
+            first, last = lines[starts], highest(lines, self.rounds)
+            named = self.typed.names("round").given[self.rows[starts]]
+            for stray in self.log.strays:
+                near = named & (first <= stray.line + 1) & (stray.line <= last + _LINES_BETWEEN)
+                near &= tables.where(stray.table.__eq__) | (not stray.table)
+                begun = np.where(near & (first <= stray.line), first, 0).max()
+                beside |= near & (first >= begun)
+        return beside
 
     @cached_property
     def flaws(self) -> dict[str, Ints]:
-        needs_box = ~self.are(Event.BURN, Event.VOID)
+        named = self.typed.names("seat").given[self.rows]
+        needs_box = ~self.are(Event.BURN, Event.VOID) | (self.are(Event.VOID) & named)
         dealt_to_dealer = self.are(Event.CARD) & (self.seats == THE_DEALER)
         found = {field: flaws[self.rows] for field, flaws in self.typed.flaws.items()}
         own = {
@@ -151,7 +212,11 @@ class Timeline:
     @cached_property
     def _written_hands(self) -> Ints:
         def number(cell: str) -> int:
-            return int(cell) if cell.isdecimal() and len(cell) < 4 else int(not cell)
+            return (
+                int(cell.partition(".")[0])
+                if re.fullmatch(r"[0-9]{1,3}(\.0)?", cell)
+                else int(not cell)
+            )
 
         return self.typed.names("hand").column().numbers(number)[self.rows]
 
@@ -185,6 +250,8 @@ class Timeline:
         starts = np.diff(names, prepend=-1) != 0
         again = (np.diff(closings[bets]) > 0) & (np.diff(names[bets]) == 0)
         starts[bets[1:][again]] = True
+        # So does a card after the round was voided: it is dealt again.
+        starts[1:] |= voided[:-1] & self.are(Event.CARD)[1:]
         return np.cumsum(starts, dtype=np.int64) - 1
 
 

@@ -38,7 +38,7 @@ _DATES = (
     rf"{_NAME} (?P<day>00?)(?:st|nd|rd|th)?,? (?P<year>0000)",
 )
 _ZONE = (
-    rf"{_SPACE}?(?P<zone>{'|'.join(_ZONES)})?"
+    rf"{_SPACE}?(?:(?P<zone>{'|'.join(_ZONES)})|[a-z]{{1,3}}[sd]?t|\[?[a-z]+/[a-z_]+\]?)?"
     r"(?:(?P<sign>[+-])(?P<zone_hour>00?):?(?P<zone_minute>00)?)?"
 )
 _CLOCK = (
@@ -48,8 +48,13 @@ _CLOCK = (
 _SHAPES = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        *(rf"(?:[a-z]{{2,10}}\.?,? )?{date}(?:(?:[t_]|,?{_SPACE}+){_CLOCK})?" for date in _DATES),
+        *(
+            rf"(?:[a-z]{{2,10}}\.?,? )?{date}(?:(?:[t_]|,?{_SPACE}+(?:- )?){_CLOCK})?"
+            for date in _DATES
+        ),
         _CLOCK,
+        r"(?P<hour>00?) uhr",
+        rf"[a-z]{{3}} {_NAME} +(?P<day>00?) {_CLOCK} (?P<year>0000)",
         r"(?P<year>0000)(?P<month>00)(?P<day>00)"
         rf"(?:[t ]?(?P<hour>00)(?P<minute>00)(?P<second>00){_ZONE})?",
         r"(?P<unix>0{10})(?:000|0{6}|0{9})?(?:[.,]0+)?",
@@ -160,6 +165,12 @@ def read_times(codes: Ints, distinct: pa.Array, order: DateOrder) -> Times:
         )
     written = np.diff(text_bytes(distinct)[0]) > 0
     return Times(seconds, has, offset, written & (has == 0)).take(codes)
+
+
+def read_time(text: str) -> Moment:
+    """One time that a person typed, with the day before the month."""
+    only = np.zeros(1, np.int64)
+    return read_times(only, pa.array([text]), DateOrder.DAY_FIRST).at(only)[0]
 
 
 def _has(shaped: _Shaped) -> int:

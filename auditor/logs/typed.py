@@ -22,6 +22,7 @@ _SPOILT_IDS = {
     Flaw.MADE_SCIENTIFIC: r"^\d([.,]\d+)?[eE]\+\d+$",
     Flaw.MADE_DATE: rf"(?i)^({DATE_WITH_MONTH_NAME})$",
 }
+_ISO_DATE = r"^\d{4}-\d\d-\d\d$"
 
 
 class Names(NamedTuple):
@@ -116,6 +117,8 @@ class TypedCells:
             flaws = np.zeros(len(names), np.int64)
             for flaw, pattern in _SPOILT_IDS.items():
                 flaws[to_mask(pc.match_substring_regex(names, pattern))] = flaw
+            if field in ("round", "seat"):
+                flaws[to_mask(pc.match_substring_regex(names, _ISO_DATE))] = Flaw.MADE_DATE
             found[field] = flaws[codes]
         return found
 

@@ -1,5 +1,7 @@
 """Match an event log's bets, insurance and payouts to each other, and to the hands."""
 
+from collections.abc import Iterator, Sequence
+from itertools import chain, count, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +22,8 @@ from auditor.logs.timeline import Timeline
 from auditor.vocabulary import MONEY_EVENTS, Event
 
 NONE = -1
+_HALF = ((1, 2),)
+_USUAL_RATIOS = ((1, 1), (2, 1), (3, 2), (1, 2), (6, 5))
 
 
 class Wagers(NamedTuple):
@@ -35,11 +39,13 @@ class Wagers(NamedTuple):
     """By the place of a named player's bet, his further bets on that box."""
 
 
-def match_wagers(timeline: Timeline, hand_ids: Ints) -> Wagers:
+def match_wagers(timeline: Timeline) -> Wagers:
     sound = ~timeline.unreadable & (timeline.seats >= 0)
     bets, insurances, payouts, insurance_payouts = (
         timeline.are(event) & sound for event in MONEY_EVENTS
     )
+    # Some logs book the stake of a split, which is the bet again and no new one.
+    bets &= timeline.hands == 1
     money = bets | insurances | payouts | insurance_payouts
     bettors = _bettors(timeline, bets, money)
 
@@ -52,7 +58,7 @@ def match_wagers(timeline: Timeline, hand_ids: Ints) -> Wagers:
     # Money, a hand or a whole round that no row shows yet must not go unseen.
     for leftovers, within in (
         (money, bettors),
-        (sound & timeline.are(Event.CARD, Event.DECISION), hand_ids),
+        (sound & timeline.are(Event.CARD, Event.DECISION), timeline.hand_ids),
         (~timeline.are(Event.BURN, Event.VOID) | timeline.unreadable, timeline.rounds),
     ):
         alone = np.flatnonzero(leftovers & ~anywhere(shown, within))
@@ -85,19 +91,58 @@ def _bettors(timeline: Timeline, bets: Mask, money: Mask) -> Ints:
     bettor = highest(players * bets, boxes)[boxes]
     players = np.where(one_bet & ((players == 0) | (bettor == 0)), bettor, players)
 
-    # Guests without a name are told apart by size: the largest bet gets the largest payout.
-    nth = np.zeros(len(boxes), np.int64)
-    insurance = timeline.are(Event.INSURANCE, Event.INSURANCE_PAYOUT)
+    # Payouts that name nobody cannot be matched by name, whatever the bets say.
+    payouts = timeline.are(Event.PAYOUT) & money
+    by_name = anywhere(payouts & (players > 0), boxes) | ~anywhere(payouts, boxes)
+    players = players * by_name
+
     # A second insurance gets a person of its own, and is then reported for having no bet.
-    places = np.flatnonzero(money & ((~one_bet & (players == 0)) | insurance))
-    if len(places):
-        sizes = sorted({abs(v.units) for v in timeline.values.values if isinstance(v, Amount)})
-        order = {units: at for at, units in enumerate(reversed(sizes))}
-        amounts = timeline.values.take(places)
-        ranks = amounts.numbers(lambda v: order[abs(v.units)] if isinstance(v, Amount) else 0)
-        alike = group(
-            *(key[places] for key in (boxes, players, timeline.events.codes, timeline.hands))
-        )
-        by_size = np.argsort(ranks, kind="stable")
-        nth[places[by_size]] = nth_in_group(alike[by_size])
+    insurance = money & ~bets & ~payouts
+    alike = group(boxes, players, timeline.events.codes, np.where(insurance, 1, timeline.hands))
+    nth = np.zeros(len(boxes), np.int64)
+    counted = np.flatnonzero(money & ((players == 0) | insurance))
+    nth[counted] = nth_in_group(alike[counted])
+    shared = np.flatnonzero(money & (players == 0) & anywhere(bets & (nth > 0), boxes))
+    for _, places in groupby(sorted(shared.tolist(), key=boxes.__getitem__), boxes.__getitem__):
+        for place, guest in _guests(timeline, list(places)):
+            nth[place] = guest
     return group(boxes, players, nth)
+
+
+def _guests(timeline: Timeline, places: list[int]) -> Iterator[tuple[int, int]]:
+    """Tell unnamed guests on one box apart by their sums, and give each event its guest."""
+    lists: dict[tuple[Event | None, int], dict[int, int]] = {}
+    at = np.array(places)
+    columns = (timeline.events.at(at), timeline.hands[at].tolist(), timeline.values.at(at))
+    for place, event, hand, value in zip(places, *columns, strict=True):
+        units = abs(value.units) if isinstance(value, Amount) else 0
+        lists.setdefault((event, hand if event is Event.PAYOUT else 1), {})[place] = units
+    stakes = sorted(lists[Event.BET, 1].values(), reverse=True)
+    for (event, _), sums in lists.items():
+        if event is Event.INSURANCE_PAYOUT and (Event.INSURANCE, 1) in lists:
+            insured = _pair(stakes, lists[Event.INSURANCE, 1], _HALF)
+            premiums = {guest: lists[Event.INSURANCE, 1][at] for at, guest in insured.items()}
+            yield from _pair([premiums.get(n, -1) for n in range(len(stakes))], sums).items()
+        else:
+            ratios = _HALF if event is Event.INSURANCE else _USUAL_RATIOS
+            yield from _pair(stakes, sums, ratios).items()
+
+
+def _pair(
+    stakes: list[int], sums: dict[int, int], ratios: Sequence[tuple[int, int]] = _USUAL_RATIOS
+) -> dict[int, int]:
+    """All on one hand get the same multiple of their stakes: pair those first, the rest by size."""
+
+    def at_ratio(ratio: tuple[int, int]) -> dict[int, int]:
+        free: dict[int, list[int]] = {}
+        for guest, stake in enumerate(stakes):
+            free.setdefault(stake * ratio[0], []).append(guest)
+        fitting = ((place, free.get(units * ratio[1])) for place, units in sums.items())
+        return {place: guests.pop(0) for place, guests in fitting if guests}
+
+    paired = max(map(at_ratio, ratios), key=len)
+    taken = set(paired.values())
+    by_size = sorted(range(len(stakes)), key=lambda guest: -stakes[guest])
+    guests = (guest for guest in chain(by_size, count(len(stakes))) if guest not in taken)
+    rest = sorted(sums.keys() - paired.keys(), key=lambda place: (-sums[place], place))
+    return paired | dict(zip(rest, guests, strict=False))

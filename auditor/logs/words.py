@@ -90,3 +90,8 @@ def read_event(cell: str) -> Event | None:
 
 def takes_insurance(decisions: str) -> bool:
     return re.search(_INSURANCE, _NO_INSURANCE.sub(" ", fold(decisions))) is not None
+
+
+def is_housekeeping(event: str) -> bool:
+    """Words that are no event of the game, and that no mistyped one could be."""
+    return re.search("shuffle|misch|shoe|start|end|open|close", squash(event)) is not None

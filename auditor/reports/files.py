@@ -1,40 +1,50 @@
-"""Write report files: whole or not at all, and never over a log."""
+"""Write report files: whole or not at all, never over a log, and never over someone's notes."""
 
 import os
 import secrets
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
-from typing import IO
+from types import ModuleType
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from auditor.errors import AuditError
-from auditor.phrases import say
-from auditor.results import Audit
+from auditor.phrases import count, say
+from auditor.results import REVIEW_COLUMNS, Audit
+from auditor.reviews import ENDINGS, Entry, read_entries
 
-# Imported on demand: a run should not pay for the libraries of formats that it does not write.
-_WRITERS = {".json": "json_report"}
+REPORTS = {
+    ".html": "html",
+    ".xlsx": "excel",
+    ".csv": "csv_report",
+    ".json": "json_report",
+    ".xml": "junit",
+}
 
 
-def writer(ending: str) -> Callable[[Audit, IO[bytes]], None]:
-    module = import_module(f"auditor.reports.{_WRITERS[ending]}")
-    write: Callable[[Audit, IO[bytes]], None] = module.write
-    return write
+def report_module(name: str) -> ModuleType:
+    """Imported on demand: a run should not pay for the libraries of formats it does not write."""
+    return import_module(f"auditor.reports.{name}")
 
 
-def check_target(path: Path, inputs: Sequence[str]) -> None:
+def check_target(
+    path: Path, inputs: Sequence[str], endings: Sequence[str] = tuple(REPORTS)
+) -> None:
     """Refuse a bad path before an audit that may take minutes, not after it."""
-    if path.suffix.lower() not in _WRITERS:
+    if path.suffix.lower() not in endings:
         raise AuditError(
             say(
                 "{file}: a report's name must end in {endings}.",
                 file=path,
-                endings=", ".join(_WRITERS),
+                endings=", ".join(endings),
             )
         )
-    with _explained(path):
+    with explained(path):
         if path.exists():
-            if any(Path(name).exists() and path.samefile(name) for name in inputs):
+            if any(os.path.exists(name) and path.samefile(name) for name in inputs):  # noqa: PTH110
                 raise AuditError(
                     say(
                         "{file} is an input of this audit. Give the report another name.", file=path
@@ -45,27 +55,93 @@ def check_target(path: Path, inputs: Sequence[str]) -> None:
             pass
 
 
-def write_report(audit: Audit, path: Path) -> None:
-    with _explained(path), _draft(path) as draft:
-        with draft.open("wb") as stream:
-            writer(path.suffix.lower())(audit, stream)
-            stream.flush()
+def check_notes_are_passed_back(path: Path, reviewed: Sequence[str]) -> None:
+    passed = [Path(name).resolve() for name in reviewed]
+    if not any(map(path.resolve().is_relative_to, passed)):
+        _refuse_to_lose(path, _entries(path))
+
+
+def write_reports(audit: Audit, paths: Sequence[Path]) -> None:
+    """None takes its place before all are written."""
+    with ExitStack() as drafts:
+        written = []
+        for path in dict.fromkeys(paths):
+            with explained(path):
+                draft = drafts.enter_context(_draft(path))
+                with draft.open("wb") as stream:
+                    report_module(REPORTS[path.suffix.lower()]).write(audit, stream)
+            _refuse_to_lose(path, _not_carried(_entries(path), audit.findings))
+            written.append((draft, path))
+        for draft, path in written:
+            _put_in_place(draft, path)
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    with explained(path), _draft(path) as draft:
+        draft.write_bytes(content)
+        _put_in_place(draft, path)
+
+
+def _put_in_place(draft: Path, path: Path) -> None:
+    with explained(path):
+        with draft.open("r+b") as stream:
             os.fsync(stream.fileno())
+        if path.exists():
+            # A report that was kept from others' eyes stays so.
+            draft.chmod(path.stat().st_mode)
         draft.replace(path)
+
+
+def _entries(path: Path) -> list[Entry]:
+    if path.suffix.lower() in ENDINGS and path.is_file():
+        with suppress(AuditError):
+            return read_entries(str(path))[1] or []
+    return []
+
+
+def _not_carried(entries: list[Entry], findings: pa.Table) -> list[Entry]:
+    if not entries:
+        return []
+    noted = findings.filter(pc.field("id").isin([entry.id for entry in entries]))
+    carried = {each["id"]: each for each in noted.select(["id", *REVIEW_COLUMNS]).to_pylist()}
+
+    def is_carried(entry: Entry) -> bool:
+        now = carried.get(entry.id)
+        return bool(
+            now and (now["reason"] or "", now["reviewer"] or "") == (entry.reason, entry.reviewer)
+        )
+
+    return [entry for entry in entries if not is_carried(entry)]
+
+
+def _refuse_to_lose(path: Path, entries: list[Entry]) -> None:
+    if entries:
+        raise AuditError(
+            count(
+                len(entries),
+                "{file} holds a review note on line {line} that a new report would lose. Give the "
+                "report another name, and pass this file with --reviewed.",
+                "{file} holds {n} review notes that a new report would lose, the first on line "
+                "{line}. Give the report another name, and pass this file with --reviewed.",
+                file=path,
+                line=str(entries[0].line),
+            )
+        )
 
 
 @contextmanager
 def _draft(path: Path) -> Iterator[Path]:
     draft = path.with_name(f".bj-audit-{secrets.token_hex(4)}.tmp")
-    draft.touch(exist_ok=False)
     try:
+        draft.touch(exist_ok=False)
         yield draft
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def explained(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -12,7 +12,7 @@ def write(audit: Audit, stream: IO[bytes]) -> None:
     head = json.dumps(audit.head.model_dump(mode="json"), indent=2)
     stream.write(_inert(head.removesuffix("\n}") + ',\n  "findings": ['))
     separator = "\n    "
-    for batch in audit.findings.to_batches(_FINDINGS_AT_ONCE):
+    for batch in audit.records().to_batches(_FINDINGS_AT_ONCE):
         if batch.num_rows:
             stream.write(_inert(separator + ",\n    ".join(map(json.dumps, batch.to_pylist()))))
             separator = ",\n    "
@@ -22,3 +22,6 @@ def write(audit: Audit, stream: IO[bytes]) -> None:
 def _inert(text: str) -> bytes:
     # Plain ASCII survives any console, and CI runners obey "##[" wherever a job prints it.
     return text.replace("##", "#\\u0023").replace("::", ":\\u003a").encode("ascii")
+
+
+show = write

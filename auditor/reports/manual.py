@@ -3,10 +3,11 @@
 import textwrap
 from collections.abc import Iterator
 
-from auditor.findings import CATALOGUE, Code, Severity
+from auditor.findings import CATALOGUE, Code
 from auditor.game.rules import DEFAULT_PRESET, PRESETS, Rules
-from auditor.phrases import joined, say
+from auditor.phrases import Language, Phrase, joined, say
 from auditor.reports.printer import Printer
+from auditor.reports.wording import SEVERITIES
 from auditor.rulebook import (
     Rulebook,
     changed_settings,
@@ -16,7 +17,6 @@ from auditor.rulebook import (
     toml_value,
 )
 
-SEVERITIES = {Severity.ERROR: say("error"), Severity.WARNING: say("warning")}
 _UNSET_EXAMPLES = {"min_bet": "5", "max_bet": "500"}
 
 
@@ -54,22 +54,22 @@ def list_presets(out: Printer) -> None:
     out.line(say("`bj-audit rules show PRESET` prints one in full, as a rules file to edit."))
 
 
-def rules_file(rulebook: Rulebook) -> str:
+def rules_file(rulebook: Rulebook, language: Language) -> str:
     """The rules in full, as a commented rules file."""
-    lines = list(_house(rulebook.house))
+    lines = list(_house(rulebook.house, language))
     for table, rules in rulebook.tables.items():
         lines += ["", f"[tables.{toml_value(table)}]"]
         lines += [toml_line(*each) for each in changed_settings(rules, rulebook.house).items()]
     return "\n".join(lines).lstrip() + "\n"
 
 
-def _house(rules: Rules) -> Iterator[str]:
+def _house(rules: Rules, language: Language) -> Iterator[str]:
     settings = flat_settings(rules)
     described = Rules.model_json_schema()["properties"]
     for key, field in Rules.model_fields.items():
         choices = " | ".join(map(toml_value, described[key].get("enum", ())))
         yield ""
-        for comment in (field.description or "", choices):
+        for comment in (language.word(Phrase(field.description or "", {})), choices):
             yield from textwrap.wrap(comment, 80, initial_indent="# ", subsequent_indent="# ")
         for name, value in settings.items():
             if name.partition(".")[0] == key:

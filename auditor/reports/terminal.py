@@ -6,15 +6,14 @@ from typing import IO, Any
 from rich.text import Text
 
 from auditor.findings import Severity
-from auditor.phrases import count, joined, say
-from auditor.reports import wording
+from auditor.phrases import joined, say
+from auditor.reports import provenance, wording
 from auditor.reports.printer import Printer
 from auditor.results import Audit, Head, Summary
 from auditor.sums import largest
 
 MOST_FINDINGS = 30
-_MOST_LOGS = 10
-_COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow"}
+_COLOURS = {"error": "red", "warning": "yellow", "clean": "green"}
 
 
 def show(audit: Audit, stream: IO[str], everything: bool = False) -> None:
@@ -29,44 +28,32 @@ def show(audit: Audit, stream: IO[str], everything: bool = False) -> None:
         out.line(
             say(
                 "These are the {shown} largest of {all} findings. For the rest, add --all, or "
-                "--report FILE.json.",
+                "--report FILE.xlsx.",
                 shown=len(shown),
                 all=head.summary.findings,
             ),
             "bold",
         )
     _by_code(out, head.summary)
-    if gaps := list(wording.not_checked(head)):
-        out.heading(say("Not checked"))
-        out.bullets(gaps)
-    if head.notes:
-        out.heading(say("Notes"))
-        out.bullets(head.notes)
-    _inputs(out, head, everything)
+    for title, lines in provenance.sections(head):
+        out.heading(title)
+        out.bullets(lines)
+    out.heading(say("Evidence"))
+    out.bullets(joined(each, ": ") for each in provenance.evidence(head, in_full=everything))
 
 
 def _verdict(out: Printer, head: Head) -> None:
-    summary = head.summary
-    colour = (
-        "red"
-        if summary.errors or head.unreadable_files
-        else "yellow"
-        if summary.warnings
-        else "green"
-    )
-    out.line(wording.verdict(head), f"bold {colour}")
-    if not wording.money_was_checked(head):
-        out.line(say("No sums were checked, only results."))
-    elif summary.findings:
-        for money in summary.money:
-            out.line(wording.money_line(money))
-    out.line(wording.coverage(summary))
+    out.line(wording.verdict(head), f"bold {_COLOURS[wording.tone(head)]}")
+    for line in (*wording.money_lines(head), wording.coverage(head.summary)):
+        out.line(line)
 
 
 def show_finding(out: Printer, finding: Mapping[str, Any]) -> None:
-    label = out.text(finding["code"], f"bold {_COLOURS[finding['severity']]}")
-    if finding["severity"] == Severity.WARNING:
-        label += out.text(joined([" (", say("warning"), ")"], ""))
+    tone = "clean" if finding["status"] else finding["severity"]
+    label = out.text(finding["code"], f"bold {_COLOURS[tone]}")
+    if tone != Severity.ERROR:
+        mark = wording.STATUSES.get(finding["status"], wording.SEVERITIES[Severity.WARNING])
+        label += out.text(joined([" (", mark, ")"], ""))
     if finding["difference"] is not None:
         label += Text("  ") + out.text(wording.signed(finding["difference"], finding["currency"]))
     where = f"{wording.log_name(finding['file'], finding['sheet'])}:{finding['line']}"
@@ -80,6 +67,8 @@ def show_finding(out: Printer, finding: Mapping[str, Any]) -> None:
     out.line(finding["message"], indent=2)
     for hand in finding["hands"]:
         out.line(wording.listed_hand(hand), indent=2, lead="- ")
+    if review := wording.review(finding):
+        out.line(review, indent=2)
     if finding["note"]:
         out.line(say("Note in the log: {note}", note=finding["note"][:200]), "dim", indent=2)
 
@@ -97,20 +86,3 @@ def _by_code(out: Printer, summary: Summary) -> None:
     if summary.by_code:
         out.heading(say("Findings by code"))
         out.table([say("Code"), say("Findings"), say("Overpaid"), say("Underpaid")], rows())
-
-
-def _inputs(out: Printer, head: Head, everything: bool) -> None:
-    out.heading(say("Read"))
-    logs = [(file.file, log) for file in head.inputs for log in file.logs]
-    shown = logs if everything else sorted(logs, key=lambda each: not each[1].notes)[:_MOST_LOGS]
-    for file, log in shown:
-        name = wording.log_name(file, log.sheet)
-        out.line(joined([f"{name}:", wording.how_read(log)]), lead="- ")
-        for note in wording.reading_notes(log):
-            out.line(note, indent=2)
-    if more := len(logs) - len(shown):
-        out.bullets([count(more, "{n} more log: add --all.", "{n} more logs: add --all.")])
-    out.bullets(wording.skipped(head))
-    out.line(say("Rules: {source}", source=head.rules.source), lead="- ")
-    for table in wording.table_rules(head.rules):
-        out.line(table, indent=2)

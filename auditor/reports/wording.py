@@ -1,13 +1,15 @@
 """What every report for people says in the same words."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
+from pathlib import PurePath
 from typing import Any
 
-from auditor.logs.reading import Reading, Skipped
-from auditor.phrases import Phrase, count, joined, quoted, say
-from auditor.results import Head, Money, Summary
-from auditor.rulebook import Rulebook, changed_settings, toml_line
+from auditor.findings import Severity
+from auditor.phrases import Phrase, When, count, joined, say
+from auditor.results import Head, Money, ReviewStatus, Scorecard, Summary
+from auditor.terms import DECISIONS
 
 _PLACE = {
     "table": say("table {name}"),
@@ -16,13 +18,13 @@ _PLACE = {
     "seat": say("seat {name}"),
     "player": say("player {name}"),
 }
-_SKIPPED = {
-    "title": say("titles or remarks"),
-    "empty": say("empty"),
-    "repeated-header": say("the header again"),
-    "totals": say("totals"),
+NO_SUMS = say("No sums were checked, only results.")
+SEVERITIES = {Severity.ERROR: say("error"), Severity.WARNING: say("warning")}
+STATUSES = {
+    ReviewStatus.ACCEPTED: say("accepted"),
+    ReviewStatus.CORRECTED: say("corrected"),
+    ReviewStatus.LOG_ERROR: say("log-error"),
 }
-_LINES_SHOWN = 8
 
 
 def verdict(head: Head) -> Phrase:
@@ -45,9 +47,64 @@ def _verdict(summary: Summary) -> Phrase:
         return say("ERRORS FOUND: {found} in {hands}.", found=found, hands=hands)
     if summary.warnings:
         return say("WARNINGS: {found} and no error in {hands}.", found=warnings, hands=hands)
+    if summary.reviewed:
+        return say("NOTHING OPEN: every finding in {hands} has been reviewed.", hands=hands)
     if summary.left_out:
         return say("NO FINDINGS of the selected kinds in {hands}.", hands=hands)
     return say("NO FINDINGS in {hands}.", hands=hands)
+
+
+def tone(head: Head) -> str:
+    if head.summary.errors or head.unreadable_files:
+        return "error"
+    return "warning" if head.summary.warnings else "clean"
+
+
+def subject(head: Head) -> Phrase:
+    """What was audited, in a few words."""
+    days = [card.name for card in head.scorecards.gaming_day]
+    span = [joined(map(When, dict.fromkeys([days[0], days[-1]])), " – ")] if days else []
+    return joined([*span, some([PurePath(file.file).name for file in head.inputs], 3)], " · ")
+
+
+def money_lines(head: Head) -> list[Phrase]:
+    if not money_was_checked(head):
+        return [NO_SUMS]
+    still_open = list(map(money_line, head.summary.money)) if head.summary.findings else []
+    return still_open + list(reviewed_lines(head))
+
+
+def reviewed_lines(head: Head) -> Iterator[Phrase]:
+    if reviewed := head.summary.reviewed:
+        yield count(
+            reviewed,
+            "{n} finding has been reviewed, and is not in the open sums.",
+            "{n} findings have been reviewed, and are not in the open sums.",
+        )
+    for title, money in sums(head)[len(head.summary.money) :]:
+        yield joined([title, money_line(money)], ": ")
+
+
+def sums(head: Head) -> list[tuple[Phrase, Money]]:
+    kinds = (
+        (say("Still open"), head.summary.money),
+        (say("Accepted or corrected"), head.summary.closed_money),
+        (say("Log errors"), head.summary.log_error_money),
+    )
+    return [(title, money) for title, each in kinds for money in each if money_was_checked(head)]
+
+
+def with_money(cells: Sequence[object], money: Sequence[Money]) -> Iterator[list[object]]:
+    """A table's row with its sums, and a further row for each further currency."""
+    if not money:
+        yield [*cells, None, None, None]
+    for place, each in enumerate(money):
+        yield [
+            *(None if place else cell for cell in cells),
+            each.overpaid,
+            each.underpaid,
+            each.currency,
+        ]
 
 
 def money_line(money: Money) -> Phrase:
@@ -86,19 +143,69 @@ def coverage(summary: Summary) -> Phrase:
 def place(finding: Mapping[str, Any]) -> Phrase:
     """When and where, as one would say it to find the video."""
     parts = [
-        phrase.filled({"name": finding[key]}) for key, phrase in _PLACE.items() if finding[key]
+        phrase.filled({"name": finding[key]}) for key, phrase in _PLACE.items() if finding.get(key)
     ]
-    time = [finding["time"].replace("T", " ")] if finding["time"] else []
+    time = [When(finding["time"])] if finding["time"] else []
     return joined([*time, *parts], ", ")
 
 
 def cards(finding: Mapping[str, Any]) -> Phrase | None:
     hand, dealer = finding["player_cards"], finding["dealer_cards"]
     if hand and finding["decisions"]:
-        hand = f"{hand} ({finding['decisions']})"
+        made = joined(DECISIONS[each] for each in finding["decisions"].split())
+        hand = joined([hand, " (", made, ")"], "")
     parts = [say("Hand: {cards}", cards=hand)] * bool(hand)
     parts += [say("Dealer: {cards}", cards=dealer)] * bool(dealer)
     return joined(parts, "   ") if parts else None
+
+
+def review(finding: Mapping[str, Any]) -> Phrase | None:
+    date = (
+        When(finding["date"])
+        if finding["date"] and finding["date"][0].isdigit()
+        else finding["date"]
+    )
+    parts = [STATUSES.get(finding["status"]), finding["reason"], finding["reviewer"], date]
+    return say("Review: {note}", note=joined(filter(None, parts), ", ")) if any(parts) else None
+
+
+def on_the_clock(time: str) -> str:
+    """Without its zone, for spreadsheets, which have none."""
+    return re.sub(r"(?<=:\d\d)[+-]\d\d:\d\d$", "", time)
+
+
+def hand_name(hand: Mapping[str, Any]) -> Phrase:
+    if hand["seat"] and hand["hand"]:
+        return say("Seat {seat}, hand {hand}", seat=hand["seat"], hand=hand["hand"])
+    return say("Seat {seat}", seat=hand["seat"]) if hand["seat"] else say("Player")
+
+
+def rows_left_out(round: Mapping[str, Any]) -> Phrase:
+    return say("Further rows of this round, not shown: {n}.", n=round["rows_left_out"])
+
+
+def left_out(shown: int, findings: int) -> Phrase:
+    return say(
+        "Only the {shown} largest of {all} findings are listed, open ones first. The counts and "
+        "sums cover them all, and the CSV and JSON reports list them all.",
+        shown=shown,
+        all=findings,
+    )
+
+
+def rate(per_1000: float) -> Decimal:
+    return Decimal(f"{per_1000:.1f}")
+
+
+def scorecards(head: Head) -> list[tuple[Phrase, list[Scorecard]]]:
+    cards = head.scorecards
+    titled = (
+        (say("By dealer"), cards.dealer),
+        (say("By table"), cards.table),
+        (say("By shift"), cards.shift),
+        (say("By gaming day"), cards.gaming_day),
+    )
+    return [(title, each) for title, each in titled if each]
 
 
 def listed_hand(hand: Mapping[str, Any]) -> Phrase:
@@ -115,23 +222,6 @@ def listed_hand(hand: Mapping[str, Any]) -> Phrase:
     return joined(parts, ", ")
 
 
-def not_checked(head: Head) -> Iterator[Phrase]:
-    """Each reason once, with the files that it holds for unless it holds for all."""
-    yield from (joined([f"{each.file}:", each.reason]) for each in head.unreadable_files)
-    files: dict[str, list[str]] = {}
-    for gap in head.not_checked:
-        files.setdefault(gap.reason, []).append(log_name(gap.file, gap.sheet))
-    logs = sum(len(file.logs) for file in head.inputs)
-    for reason, names in files.items():
-        yield joined([reason] if len(names) == logs else [reason, f"({some(names, 3)})"])
-    if head.switched_off:
-        yield say(
-            "Switched off, which leaves out {findings}: {codes}.",
-            findings=count(head.summary.left_out, "{n} finding", "{n} findings"),
-            codes=", ".join(head.switched_off),
-        )
-
-
 def log_name(file: str, sheet: str | None) -> str:
     return f"{file}[{sheet}]" if sheet else file
 
@@ -139,54 +229,3 @@ def log_name(file: str, sheet: str | None) -> str:
 def some(items: Sequence[object], most: int, total: int = 0) -> str:
     more = max(total, len(items)) > most
     return ", ".join(map(str, items[:most])) + (", …" if more else "")
-
-
-def how_read(log: Reading) -> Phrase:
-    parts: list[Phrase | str] = [log.container.upper()]
-    if log.encoding and log.delimiter:
-        delimiter = "tab" if log.delimiter == "\t" else quoted(log.delimiter)
-        parts += [log.encoding, say("separator {delimiter}", delimiter=delimiter)]
-    if log.events:
-        parts.append(say("an event log"))
-    if log.mapping is not None:
-        parts.append(say("with a mapping"))
-    if log.fill_down:
-        parts.append(say("filled down"))
-    if log.payout:
-        parts.append(say("decimal comma") if log.decimal == "comma" else say("decimal point"))
-        parts.append(say("payouts {basis}", basis=log.payout))
-    return joined([joined([*parts, count(log.hands, "{n} hand", "{n} hands")], ", "), "."], "")
-
-
-def reading_notes(log: Reading) -> Iterator[Phrase]:
-    if log.ignored_columns:
-        columns = some(list(map(quoted, log.ignored_columns)), 30)
-        yield say("Columns ignored: {columns}.", columns=columns)
-    yield from map(_skipped, log.skipped)
-    yield from (joined([note]) for note in log.notes)
-
-
-def _skipped(rows: Skipped) -> Phrase:
-    return count(
-        rows.count,
-        "Skipped as {kind}: line {lines}.",
-        "Skipped as {kind}: {n} rows (lines {lines}).",
-        kind=_SKIPPED[rows.kind],
-        lines=some(rows.lines, _LINES_SHOWN, rows.count),
-    )
-
-
-def skipped(head: Head) -> Iterator[Phrase]:
-    for file in head.inputs:
-        if file.skipped_sheets:
-            sheets = ", ".join(map(quoted, file.skipped_sheets))
-            yield say("Sheets of {file} not audited: {sheets}.", file=file.file, sheets=sheets)
-    for each in head.skipped_files:
-        yield say("Skipped {file}: {reason}.", file=each.file, reason=each.reason)
-
-
-def table_rules(rulebook: Rulebook) -> Iterator[Phrase]:
-    for table, rules in rulebook.tables.items():
-        if changes := changed_settings(rules, rulebook.house):
-            settings = ", ".join(toml_line(key, value) for key, value in changes.items())
-            yield say("Table {table}: {settings}", table=table, settings=settings)

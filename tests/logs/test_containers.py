@@ -4,6 +4,7 @@ import gzip
 import json
 import subprocess
 import zipfile
+from datetime import date
 from pathlib import Path
 
 import pandas as pd
@@ -234,3 +235,26 @@ def test_one_unreadable_file_is_named_and_the_others_are_reported(run, write):
     assert (ran.code, report["summary"]["passed"], report["summary"]["hands"]) == (2, False, 1)
     assert report["unreadable_files"][0]["file"] == "b.csv"
     assert "b.csv: The file is empty" in ran.err
+
+
+def test_error_cells_and_dates_for_ids_are_unreadable():
+    with xlsxwriter.Workbook("log.xlsx") as book:
+        book.add_worksheet("Legend").write_row(0, 0, ["Karten", "Wert"])
+        sheet = book.add_worksheet("Log")
+        for at, row in enumerate([[*COLUMNS, "double"], *[[1, 1, 20, "A K", "", "9 8", 30]] * 2]):
+            sheet.write_row(at, 1, row)
+        sheet.write_formula(1, 8, "=Z1", None, "#REF!")
+        sheet.write_datetime(2, 1, date(2026, 3, 1), book.add_format({"num_format": "d-mmm"}))
+    assert found(auditor.check("log.xlsx")) == ["2 unreadable-row", "3 unreadable-row"]
+
+
+def test_parquet_with_lists_and_bytes():
+    hand = {"round": 1, "bet": 20, "player_cards": ["A", "K"], "dealer_cards": [9, 8], "payout": 20}
+    pd.DataFrame([hand | {"photo": b"\xff"}]).to_parquet("log.parquet")
+    assert found(auditor.check("log.parquet")) == ["2 blackjack-payout -10.00"]
+
+
+def test_rows_nested_deeper_in_json_are_not_dropped(write):
+    nested = {"hands": SHIFT.rows[:1], "late": {"hands": SHIFT.rows[1:2]}}
+    with pytest.raises(auditor.AuditError, match='nested under "late"'):
+        auditor.check(write(json.dumps(nested), "log.json"))

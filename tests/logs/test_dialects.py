@@ -178,3 +178,59 @@ def test_an_unclear_day_and_month_is_stated_and_blocks_nothing(check, other, ord
     report = check(log, date_order=order)
     assert list(report.findings["time"]) == [f"{time}T21:00:00"]
     assert ("--date-order" in str(report.to_dict()["inputs"])) == noted
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        '"2,1,10,KS 6H,stand,9D 8C,500"',
+        '"2,1,10,KS 6H,stand,9D 8C,500',
+        "2;1;10;KS 6H;stand;9D 8C;500",
+        "total disputed,1,10,,,,500",
+        "2,,,,,,",
+    ],
+)
+def test_a_damaged_hand_is_not_taken_for_a_title_or_a_total(check, row):
+    assert found(check(f"{HEADER}\n1,1,20,A K,,9 8,30\n{row}")) == ["3 unreadable-row"]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "Gesamtergebnis,,20,,,,30",
+        "Tagessumme,,20,,,,30",
+        ",,20,Summe,,,30",
+        ",,20,,,,30",
+        "Seite 1 von 3",
+        "Erstellt am,14.03.2026,,,,,",
+    ],
+)
+def test_totals_and_footers(check, row):
+    report = check(f"{HEADER}\n1,1,20,A K,,9 8,30\n{row}")
+    assert (found(report), report.summary.hands) == ([], 1)
+
+
+@pytest.mark.parametrize(
+    ("log", "message"),
+    [
+        (
+            f"{HEADER}\n{SHORT_PAID}\nround,seat,payout,player_cards,decisions,dealer_cards,bet",
+            "second header",
+        ),
+        ("round,bet (EUR),player_cards,dealer_cards,payout (CHF)\n1,1,A K,9,1", "CHF, EUR"),
+        (f"{HEADER}\n1,1,1.000,K K,,9 8,1.000\n2,1,15,A K,,9 8,22.5", "decimal mark is unclear"),
+        (
+            f"table,{HEADER}\nA,{SHORT_PAID}"
+            + "".join(f"\n,{n},1,20,A K,,9 8,30" for n in (2, 3, 4)),
+            "--fill-down",
+        ),
+    ],
+)
+def test_what_would_be_misread_stops_the_audit(check, log, message):
+    with pytest.raises(auditor.AuditError, match=message):
+        check(log)
+
+
+def test_windows_1252_that_is_partly_sound_utf_8(check):
+    report = check(f"{HEADER},dealer\n{SHORT_PAID},Müller „Weiß“\n".encode("cp1252"))
+    assert report.findings["dealer"][0] == "Müller „Weiß“"

@@ -95,3 +95,59 @@ def test_a_split_moves_the_second_card_to_the_next_free_hand(check):
 def test_a_hole_card_follows_the_second_cards(check):
     dealt = log(DEAL, "card dealer 8; decision 1 stand; decision 2 stand", PAY)
     assert found(check(dealt, {"hole_card": "no-peek"})) == []
+
+
+ALONE = "card 1 K; card dealer 9; card 1 K; decision 1 stand; card dealer 8"
+DOUBLED = "card 1 6; card dealer 9; card 1 5; decision 1 double _ A; card 1 9; card dealer 8"
+SPLIT = "card 1 8; card dealer 9; card 1 8; decision 1 split; {}card 1 K; card 1 K 2; card dealer 8"
+INSURED = "bet 1 10; card 1 K; card dealer A; card 1 K"
+
+
+@pytest.mark.parametrize(
+    ("steps", "due"),
+    [
+        (("bet 1 10", ALONE, "payout 1 10; payout 1 10"), ["incomplete-round"]),
+        (
+            ("bet 1 10; bet 1 20; bet 1 50", ALONE, "payout 1 10; payout 1 20; payout 1 0"),
+            ["false-standoff -50.00"],
+        ),
+        (("bet 1 10; bet 1 50", ALONE, "payout 1 10"), ["incomplete-round"]),
+        (("bet 1 10 _ A; bet 1 20 _ B", ALONE, "payout 1 20; payout 1 10"), []),
+        (("bet 1 10; bet 1 50", SPLIT.format(""), "payout 1 10; payout 1 50; payout 1 10 2"), []),
+        (("bet 1 10", SPLIT.format("bet 1 10 2; "), "payout 1 10; payout 1 10 2"), []),
+        (("bet 1 10", SPLIT.format(""), "payout 1 10; void 1 _ 2"), []),
+        (("bet 1 10 _ A; bet 1 50 _ B", DOUBLED, "payout 1 20 _ A; payout 1 50 _ B"), []),
+        (("bet 1 10 _ A", DOUBLED, "payout 1 10 _ A"), ["wrong-amount -10.00"]),
+        (("bet 1 10; void 1; bet 1 20", ALONE, "payout 1 20"), []),
+        (
+            ("bet 1 10", ALONE, "void dealer; payout 1 0"),
+            ["unreadable-row", "false-standoff -10.00"],
+        ),
+        (("bet 1 10", ALONE, "viod; payout 1 0"), ["unreadable-row"]),
+        (("bet 1 10", ALONE.replace("dealer 8", "dealr 8"), "payout 1 10"), ["unreadable-row"]),
+        (
+            (INSURED, "card dealer K; insurance 1 5; payout 1 -10; insurance_payout 1 10"),
+            ["deal-order"],
+        ),
+        (
+            (
+                INSURED,
+                "insurance 1 5; card dealer K; payout 1 -10",
+                "insurance_payout 1 10; insurance_payout 1 500 2",
+            ),
+            ["incomplete-round"],
+        ),
+    ],
+)
+def test_whose_money_an_event_is(check, steps, due):
+    assert [each.partition(" ")[2] for each in found(check(log(*steps), payout="net"))] == due
+
+
+def test_an_event_that_lost_its_round_causes_no_other_finding(check):
+    text = log(DEAL, PLAY, PAY).replace("1,card,dealer,8", ",card,dealer,8")
+    assert found(check(text)) == ["11 unreadable-row"]
+
+
+def test_a_payout_in_another_currency_is_not_verified(check):
+    text = log("bet 1 10 _ EUR", ALONE, "payout 1 10 _ USD").replace("player", "currency")
+    assert found(check(text)) == ["8 unreadable-row"]

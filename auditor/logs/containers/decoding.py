@@ -29,16 +29,15 @@ def detect_encoding(stream: IO[bytes]) -> str:
     for zeros, encoding in ((head[1::2], "utf-16-le"), (head[::2], "utf-16-be")):
         if zeros.count(0) * 2 > len(zeros):
             return encoding
-    decoder = codecs.getincrementaldecoder("utf-8")(errors="ignore")
-    given = kept = 0
-    all_ascii = True
+    decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
+    sound = broken = 0
     for block in _blocks(stream):
         if not block.isascii() or decoder.getstate()[0]:
             text = decoder.decode(block)
-            given, kept = given + len(block), kept + len(text.encode())
-            all_ascii &= text.isascii()
-    # Sound UTF-8 beside broken bytes is UTF-8 with damage, which decoding will point out.
-    return "windows-1252" if kept < given and all_ascii else "utf-8"
+            broken += text.count("\ufffd") - block.count("\ufffd".encode())
+            sound += len(text) - len(text.encode("ascii", "ignore"))
+    # Windows-1252 is now and then sound UTF-8 by chance, and UTF-8 may be damaged here and there.
+    return "windows-1252" if broken > sound - broken else "utf-8"
 
 
 def check_encoding(name: str) -> str:

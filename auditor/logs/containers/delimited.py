@@ -35,6 +35,7 @@ from auditor.phrases import Phrase, quoted, say
 
 DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|"}
 _HEAD_BYTES = 1 << 16
+_MOST_LINES = 200  # Of one row.
 
 
 def read_delimited(
@@ -196,12 +197,12 @@ def _split(text: str, delimiter: str, line: int) -> list[str]:
 
 def _spanning(lines: list[str], at: int, delimiter: str) -> list[str] | None:
     """The cells of a row of several lines; none if it is malformed, None if the lines run out."""
-    ran_out = False
+    ran_out, end = False, min(at + _MOST_LINES, len(lines))
 
     def following() -> Iterator[str]:
         nonlocal ran_out
-        yield from (lines[place] + "\n" for place in range(at, len(lines)))
-        ran_out = True
+        yield from (lines[place] + "\n" for place in range(at, end))
+        ran_out = end < at + _MOST_LINES
 
     try:
         return next(csv.reader(following(), delimiter=delimiter, strict=True))

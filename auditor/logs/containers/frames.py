@@ -23,6 +23,8 @@ def cell_text(value: object) -> str:
     match value:
         case str():
             return value
+        case bytes():
+            return value.decode(errors="backslashreplace")
         case None:
             return ""
         case float() | np.floating():
@@ -68,7 +70,7 @@ def column_text(column: pa.Array, first_line: int) -> pa.Array:
         encoded = pc.dictionary_encode(column)
         values = encoded.dictionary.to_numpy(zero_copy_only=False)
         return _texts(values).take(encoded.indices).fill_null("")
-    if pa.types.is_nested(kind) or pa.types.is_duration(kind):
+    if pa.types.is_nested(kind) or pa.types.is_duration(kind) or "binary" in str(kind):
         return _texts(column.to_pylist())
     return column.cast(pa.string()).fill_null("")
 

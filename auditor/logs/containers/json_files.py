@@ -11,7 +11,7 @@ from auditor.logs.containers.decoding import LONGEST_ROW, text_blocks
 from auditor.logs.containers.frames import cell_text
 from auditor.logs.flaws import Flaw
 from auditor.logs.sheet import MOST_COLUMNS, Recogniser, Record, Sheet, blocks_of
-from auditor.phrases import say
+from auditor.phrases import quoted, say
 
 DEEPEST = 32
 _SPACE = re.compile(r"[\s\ufeff]*")
@@ -128,13 +128,18 @@ class _Document:
 
     def _wrapper(self) -> Rows:
         for _ in self._items("{", "}"):
-            self._value()
+            key = self._value()
             self._take(":")
             self._peek()
             if _LIST_OF_OBJECTS.match(self._text, self._at):
                 yield from self._list()
-            else:
-                self._value()
+            elif _lists_objects(self._value()):
+                raise AuditError(
+                    say(
+                        "The JSON has rows nested under {key}. Export one flat list of them.",
+                        key=quoted(str(key)),
+                    )
+                )
 
     def _items(self, opening: str, closing: str) -> Iterator[None]:
         self._take(opening)
@@ -172,6 +177,12 @@ class _Document:
     def _advance(self, to: int) -> None:
         self._line += self._text.count("\n", self._at, to)
         self._at = to
+
+
+def _lists_objects(value: Any) -> bool:
+    if isinstance(value, list):
+        return any(isinstance(each, dict) or _lists_objects(each) for each in value)
+    return isinstance(value, dict) and any(map(_lists_objects, value.values()))
 
 
 def _check_depth(value: Any, line: int, depth: int = 1) -> None:

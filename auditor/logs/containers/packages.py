@@ -5,7 +5,9 @@ calamine reserves a sheet's whole rectangle, so one stray cell far away would ex
 
 import re
 import zipfile
+from dataclasses import dataclass, field
 from typing import IO
+from xml.etree import ElementTree
 from xml.parsers import expat
 
 from auditor.errors import AuditError
@@ -20,12 +22,23 @@ SMALL = 32 << 20
 Merge = tuple[tuple[int, int], tuple[int, int]]
 """The row and column of a merged area's first and last cell."""
 
+
+@dataclass
+class Hidden:
+    """What a sheet holds that calamine does not report."""
+
+    merges: list[Merge] = field(default_factory=list)
+    errors: set[tuple[int, int]] = field(default_factory=set)
+    """The row and column of each cell like #REF!, which calamine reads as empty."""
+
+
+_ERROR_CELL = re.compile(rb"""<(?:\w+:)?c\s(?=[^>]*\bt="e")[^>]*?\br="([A-Z]+)(\d+)""")
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Z]+)(\d+)["'][^>]*(?<!/)>""")
 _CHUNK = 4 << 20
 
 
-def inspect_package(stream: IO[bytes]) -> dict[str, list[Merge]]:
-    """Refuse what is too large. Returns the merged cells that calamine does not report."""
+def inspect_package(stream: IO[bytes]) -> dict[str, Hidden]:
+    """Refuse what is too large. Returns, by sheet, what calamine would hide."""
     stream.seek(0)
     if stream.read(2) != b"PK":
         return {}
@@ -42,16 +55,35 @@ def inspect_package(stream: IO[bytes]) -> dict[str, list[Merge]]:
                 )
             )
         # Reading each member to its end also proves its stated size and its checksum.
+        hidden = {}
         for member in members:
             with package.open(member) as content:
-                _measure_excel_sheet(content)
-        if "content.xml" not in package.namelist():
-            return {}
+                hidden[member.filename] = _measure_excel_sheet(content)
+        if "content.xml" not in hidden:
+            any_errors = any(sheet.errors for sheet in hidden.values())
+            members_by_sheet = _excel_sheets(package) if any_errors else {}
+            return {name: hidden.get(at, Hidden()) for name, at in members_by_sheet.items()}
         with package.open("content.xml") as content:
-            return _OpenDocument(content).merges
+            return _OpenDocument(content).sheets
 
 
-def _measure_excel_sheet(content: IO[bytes]) -> None:
+def _excel_sheets(package: zipfile.ZipFile) -> dict[str, str]:
+    """For each sheet's name, the member that holds it."""
+    book, links = (
+        ElementTree.fromstring(package.read(name))
+        for name in ("xl/workbook.xml", "xl/_rels/workbook.xml.rels")
+    )
+    targets = {link.get("Id"): link.get("Target", "").removeprefix("/xl/") for link in links}
+    return {
+        sheet.get("name", ""): f"xl/{targets.get(link)}"
+        for sheet in book.iterfind("{*}sheets/{*}sheet")
+        for attribute, link in sheet.items()
+        if attribute.endswith("}id")
+    }
+
+
+def _measure_excel_sheet(content: IO[bytes]) -> Hidden:
+    hidden = Hidden()
     rows = columns = 0
     tail = b""
     while chunk := content.read(_CHUNK):
@@ -60,7 +92,11 @@ def _measure_excel_sheet(content: IO[bytes]) -> None:
             rows = max(rows, *map(int, numbers))
             columns = max(columns, *map(_column_number, letters))
             _check_area(rows, columns)
+        if b't="e"' in tail + chunk:
+            errors = _ERROR_CELL.findall(tail + chunk)
+            hidden.errors.update((int(row) - 1, _column_number(at) - 1) for at, row in errors)
         tail = chunk[-200:]
+    return hidden
 
 
 def _column_number(letters: bytes) -> int:
@@ -84,8 +120,8 @@ class _OpenDocument:
     """Follows the rows and cells of an .ods file, where any of them may stand for millions."""
 
     def __init__(self, content: IO[bytes]) -> None:
-        self.merges: dict[str, list[Merge]] = {}
-        self._sheet: list[Merge] = []
+        self.sheets: dict[str, Hidden] = {}
+        self._sheet = Hidden()
         self._row = self._next_row = self._column = self._columns = 0
         parser = expat.ParserCreate()
         parser.StartElementHandler = self._enter
@@ -96,16 +132,18 @@ class _OpenDocument:
             return int(attributes.get(f"table:number-{name}", 1))
 
         if tag == "table:table":
-            self._sheet = self.merges.setdefault(attributes.get("table:name", ""), [])
+            self._sheet = self.sheets.setdefault(attributes.get("table:name", ""), Hidden())
             self._next_row = self._columns = 0
         elif tag == "table:table-row":
             self._row, self._column = self._next_row, 0
             self._next_row += number("rows-repeated")
         elif tag in ("table:table-cell", "table:covered-table-cell"):
             if (rows := number("rows-spanned")) > 1:
-                self._sheet.append(
+                self._sheet.merges.append(
                     ((self._row, self._column), (self._row + rows - 1, self._column))
                 )
+            if attributes.get("calcext:value-type") == "error":
+                self._sheet.errors.add((self._row, self._column))
             self._column += number("columns-repeated")
             if "office:value-type" in attributes:
                 self._columns = max(self._columns, self._column)

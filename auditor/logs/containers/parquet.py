@@ -17,8 +17,9 @@ from auditor.phrases import say
 def read_parquet(stream: IO[bytes]) -> Sheet:
     with _explained():
         schema = pq.read_schema(stream)
+        texts = [field.name for field in schema if field.type in (pa.string(), pa.large_string())]
         # Text stays a dictionary until it is measured: one huge value may stand on every row.
-        file = pq.ParquetFile(stream, read_dictionary=schema.names, page_checksum_verification=True)
+        file = pq.ParquetFile(stream, read_dictionary=texts, page_checksum_verification=True)
 
     def blocks() -> Iterator[pa.RecordBatch]:
         line = 2

@@ -9,22 +9,23 @@ from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, Shee
 
 from auditor.errors import AuditError
 from auditor.logs.containers.frames import cell_text
-from auditor.logs.containers.packages import Merge, inspect_package
+from auditor.logs.containers.packages import Hidden, inspect_package
 from auditor.logs.sheet import HEADER_WITHIN, Recogniser, Record, Sheet, blocks_of, find_header
 from auditor.phrases import say
 
 
 def read_workbook(stream: IO[bytes], recognise: Recogniser) -> Iterator[Sheet]:
     with _explained():
-        merges = inspect_package(stream)
+        hidden = inspect_package(stream)
         stream.seek(0)
         book = CalamineWorkbook.from_filelike(stream)
     for about in book.sheets_metadata:
         if about.typ == SheetTypeEnum.WorkSheet:
             with _explained():
                 sheet = book.get_sheet_by_name(about.name)
-                merged = sheet.merged_cell_ranges or merges.get(about.name, [])
-            yield _read_sheet(about.name, _records(sheet, merged), recognise)
+                own = hidden.get(about.name, Hidden())
+                own.merges += sheet.merged_cell_ranges or []
+            yield _read_sheet(about.name, _records(sheet, own), recognise)
 
 
 def _read_sheet(name: str, records: Iterator[Record], recognise: Recogniser) -> Sheet:
@@ -35,18 +36,23 @@ def _read_sheet(name: str, records: Iterator[Record], recognise: Recogniser) -> 
     return Sheet(header, body, container="workbook", name=name, above_header=head[:place])
 
 
-def _records(sheet: CalamineSheet, merged: list[Merge]) -> Iterator[Record]:
+def _records(sheet: CalamineSheet, hidden: Hidden) -> Iterator[Record]:
     if sheet.start is None:
         return
     # The rows come from the sheet's top, but begin at its first column that holds anything.
     left = sheet.start[1]
     begins: dict[int, list[tuple[int, int]]] = {}
-    for (top, column), (bottom, _) in merged:
+    for (top, column), (bottom, _) in hidden.merges:
         begins.setdefault(top, []).append((column - left, bottom))
     carried: dict[int, tuple[str, int]] = {}
     with _explained():
         for row, values in enumerate(sheet.iter_rows()):
             cells = list(map(cell_text, values))
+            if hidden.errors:
+                cells = [
+                    "#ERROR!" if (row, at) in hidden.errors else c
+                    for at, c in enumerate(cells, left)
+                ]
             for column, (text, bottom) in carried.items():
                 if row <= bottom:
                     cells[column] = text

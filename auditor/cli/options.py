@@ -7,7 +7,10 @@ from typing import Annotated, Any
 
 import typer
 
+from auditor.cli.config import load_config
+from auditor.cli.console import Run
 from auditor.logs.options import CardLetters, DateOrder, DecimalMark, ReadOptions
+from auditor.phrases import Language
 from auditor.vocabulary import Basis
 
 Command = Callable[..., None]
@@ -15,6 +18,7 @@ Command = Callable[..., None]
 RulesOption = Annotated[
     str, typer.Option(metavar="PRESET|FILE", help="The house rules; see `rules list`.")
 ]
+OpenOption = Annotated[bool, typer.Option("--open", help="Open the HTML report in a browser.")]
 
 
 def with_options(**builders: Callable[..., object]) -> Callable[[Command], Command]:
@@ -26,16 +30,35 @@ def with_options(**builders: Callable[..., object]) -> Callable[[Command], Comma
 
         @functools.wraps(command)
         def run(**options: Any) -> None:
-            for name, group in groups.items():
+            # The last builder sets the language, in which the others may have to object.
+            for name, group in reversed(groups.items()):
                 options[name] = builders[name](**{key: options.pop(key) for key in group})
             command(**options)
 
         parameters = own + [each for group in groups.values() for each in group.values()]
+        parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in parameters]
         run.__annotations__ = {each.name: each.annotation for each in parameters}
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         return run
 
     return decorate
+
+
+def common_options(
+    context: typer.Context,
+    lang: Annotated[
+        Language, typer.Option(help="The language of reports and messages.")
+    ] = Language.ENGLISH,
+    no_config: Annotated[
+        bool,
+        typer.Option(
+            "--no-config", is_eager=True, callback=load_config, help="Ignore bj-audit.toml."
+        ),
+    ] = False,
+) -> Run:
+    run: Run = context.obj
+    run.language = lang
+    return run
 
 
 def reading_options(

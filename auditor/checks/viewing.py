@@ -1,0 +1,145 @@
+"""Retell a replayed round, card by card, with each settlement beside what was due."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from auditor.checks.round import Bet, Round
+from auditor.checks.sentences import count_of, showdown
+from auditor.game.dealer import BLACKJACK
+from auditor.game.play import State
+from auditor.game.totals import BEST, total
+from auditor.logs.cells import TYPED
+from auditor.logs.rows import Row
+from auditor.logs.times import iso
+from auditor.money import sums_as_text, to_text
+from auditor.phrases import Language, Phrase, say, shortened
+from auditor.terms import DECISIONS, RESULTS
+from auditor.views import HandView, RoundView, Settlement, Step
+from auditor.vocabulary import Cards, Decision, Result, values_of
+
+_MOST_ROWS = 60
+_MOST_LINES = 200
+_LONGEST_LINE = 1_000
+
+
+def view(round: Round, language: Language) -> RoundView:
+    first, rows = round.first, sorted(round.rows, key=_in_dealing_order)[:_MOST_ROWS]
+    bets = {bet.row.place: bet for bet in round.bets}
+    lines = sorted({(each.line, each.cells) for each in round.events or round.rows})[:_MOST_LINES]
+    dealer_steps = list(_dealer_steps(round, language))
+    if round.draw.ends == {BLACKJACK}:
+        dealer_steps[1]["total"] = language.word(RESULTS[Result.BLACKJACK])
+    lawful = [step["total"] for step in dealer_steps if step["cards"] and not step["surplus"]]
+    hands = groupby(rows, lambda row: (row.seat or row.place, row.hand, row.cards))
+    return RoundView(
+        file=round.log.file,
+        sheet=round.log.sheet,
+        line=lines[0][0],
+        time=iso(round.time),
+        table=first.table,
+        shoe=first.shoe,
+        round=first.round,
+        dealer=next((row.dealer for row in rows if row.dealer), ""),
+        dealer_steps=dealer_steps,
+        dealer_total=lawful[-1] if lawful else "",
+        hands=[_hand(round, list(on_hand), bets, language) for _, on_hand in hands],
+        rows_left_out=len(round.rows) - len(rows),
+        header=_as_line(round.log.layout.header, round.log.delimiter),
+        lines=[(line, _as_line(cells, round.log.delimiter)) for line, cells in lines],
+    )
+
+
+def _in_dealing_order(row: Row) -> tuple[object, ...]:
+    return len(row.seat), row.seat, 0 if row.seat else row.line, row.hand, row.cards
+
+
+def _as_line(cells: Sequence[str], delimiter: str) -> str:
+    line = io.StringIO()
+    csv.writer(line, delimiter=delimiter).writerow(cell.replace(TYPED, "") for cell in cells)
+    return shortened(line.getvalue().removesuffix("\r\n"), _LONGEST_LINE)
+
+
+def _step(action: Phrase, held: Cards, new: int, language: Language, surplus: bool = False) -> Step:
+    return Step(
+        action=language.word(action),
+        cards=[str(card) for card in held[len(held) - new :]],
+        total=language.word(count_of(total(values_of(held)))),
+        surplus=surplus,
+    )
+
+
+def _dealer_steps(round: Round, language: Language) -> Iterator[Step]:
+    cards, draw = round.dealer_cards, round.draw
+    for drawn in range(1, len(cards) + 1):
+        surplus = 0 < draw.counted < drawn
+        action = say("surplus") if surplus else say("draws") if drawn > 1 else say("shows")
+        yield _step(action, cards[:drawn], 1, language, surplus)
+    if draw.finished:
+        action = say("busts") if draw.total.points > BEST else say("stands")
+        yield _step(action, cards[: draw.counted], 0, language)
+    elif cards and round.waiting:
+        yield _step(say("stops short"), cards, 0, language)
+
+
+def _hand(round: Round, rows: list[Row], bets: dict[int, Bet], language: Language) -> HandView:
+    row, bet = rows[0], bets.get(rows[0].place)
+    steps = list(_hand_steps(row.cards, bet.decisions if bet else row.decisions, language))
+    if bet and bet.play.finish.state is State.BLACKJACK:
+        steps[0]["total"] = language.word(RESULTS[Result.BLACKJACK])
+    lawful = [step["total"] for step in steps if step["cards"] and not step["surplus"]]
+    return HandView(
+        seat=row.seat,
+        hand=row.hand if (bet.split if bet else row.hand != "1") else "",
+        steps=steps,
+        total=lawful[-1] if lawful else "",
+        settlements=[
+            each for row in rows for each in _settlements(round, row, bets.get(row.place), language)
+        ],
+    )
+
+
+def _hand_steps(cards: Cards, decisions: Sequence[Decision], language: Language) -> Iterator[Step]:
+    if not cards:
+        return
+    dealt = say("after the split") if Decision.SPLIT in decisions else say("dealt")
+    held = min(2, len(cards))
+    yield _step(dealt, cards[:held], held, language)
+    moves = [DECISIONS[made] for made in decisions if made is not Decision.SPLIT]
+    draws = (DECISIONS[Decision.HIT], DECISIONS[Decision.DOUBLE])
+    while moves or held < len(cards):
+        takes_card = held < len(cards) and (not moves or moves[0] in draws)
+        surplus = takes_card and total(values_of(cards[:held])).points > BEST
+        action = moves.pop(0) if moves else say("draws")
+        held += takes_card
+        yield _step(
+            say("surplus") if surplus else action, cards[:held], takes_card, language, surplus
+        )
+
+
+def _settlements(
+    round: Round, row: Row, bet: Bet | None, language: Language
+) -> Iterator[Settlement]:
+    def settled(about: Phrase, stake: int | None, paid: int | None, due: int | None) -> Settlement:
+        sums = sums_as_text(paid, due)
+        return Settlement(
+            line=row.line,
+            player=row.player,
+            about=language.word(about),
+            stake=None if stake is None else to_text(stake),
+            paid=sums["paid"],
+            due=sums["due"],
+            difference=sums["difference"],
+        )
+
+    if bet is None:
+        void = row.result is Result.VOID and not row.damage
+        yield settled(say("The hand is void") if void else say("Not replayed"), row.bet, None, None)
+    else:
+        about = say("Cannot be verified")
+        if bet.outcome:
+            about = showdown(bet.outcome, bet.play.finish, min(round.draw.ends))
+        stake = None if row.bet is None else bet.stake(bet.play)
+        yield settled(about, stake, bet.paid, bet.due)
+    yield from (settled(*extra) for extra in round.extras.get(row.place, ()))

@@ -1,0 +1,72 @@
+"""The command line: arguments in, exit code out.
+
+Each command imports what it needs when it runs, so that `--help` answers at once.
+"""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from auditor.cli import check, console, helpers, replay
+from auditor.errors import AuditError, reason
+from auditor.phrases import say
+from auditor.version import VERSION
+
+app = typer.Typer(
+    help="Replay blackjack hand histories, and report every draw and settlement error.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(check.check)
+app.command()(replay.replay)
+app.command()(helpers.init)
+app.command()(helpers.explain)
+rules = typer.Typer(help="Show house rules.", no_args_is_help=True, rich_markup_mode=None)
+rules.command("list")(helpers.list_rules)
+rules.command("show")(helpers.show_rules)
+app.add_typer(rules, name="rules")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"bj-audit {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A pipe on Windows has no ♠, and a name in a log must not end the run.
+            stream.reconfigure(errors="backslashreplace")
+    run = console.Run()
+    try:
+        app(prog_name="bj-audit", obj=run)
+    except AuditError as error:
+        run.give_up(reason(error))
+    except Exception as error:
+        if os.environ.get("BJ_AUDIT_DEBUG"):
+            raise
+        # Python's own exit code would be 1, which a CI job would take for findings.
+        run.give_up(
+            say(
+                "The audit broke off ({cause}). If the machine is not out of memory or disk "
+                "space, this is a fault in bj-audit: please report it, with what the command "
+                "prints when BJ_AUDIT_DEBUG=1 is set.",
+                cause=f"{type(error).__name__}: {error}",
+            )
+        )

@@ -1,0 +1,118 @@
+"""bj-audit check"""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from auditor.cli.console import FINDINGS, Run
+from auditor.cli.options import (
+    OpenOption,
+    RulesOption,
+    common_options,
+    reading_options,
+    with_options,
+)
+from auditor.errors import AuditError
+from auditor.logs.options import ReadOptions
+from auditor.periods import DAY_STARTS, read_period
+from auditor.phrases import joined, say
+from auditor.settings import Check, FailOn, Settings, choose, codes_switched_off, listed
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    CSV = "csv"
+    JUNIT = "junit"
+    GITHUB = "github"
+
+
+_MODULES = {Format.JSON: "json_report", Format.CSV: "csv_report"}
+
+
+@with_options(reading=reading_options, run=common_options)
+def check(
+    paths: Annotated[
+        list[str],
+        typer.Argument(metavar="PATH...", help="Logs, folders or wildcards; - is standard input."),
+    ],
+    reading: ReadOptions,
+    run: Run,
+    rules: RulesOption = "european",
+    format: Annotated[Format, typer.Option(help="What goes to standard output.")] = Format.TEXT,
+    report: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Write a .html, .xlsx, .csv, .json or .xml. Repeatable."),
+    ] = None,
+    open: OpenOption = False,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Show every finding, not only the largest.")
+    ] = False,
+    reviewed: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE", help="A filled-in report, or a folder of them. Repeatable."),
+    ] = None,
+    first_day: Annotated[
+        str | None, typer.Option("--from", metavar="DAY", help="The first gaming day.")
+    ] = None,
+    last_day: Annotated[
+        str | None, typer.Option("--to", metavar="DAY", help="The last gaming day.")
+    ] = None,
+    day_starts: Annotated[
+        int, typer.Option(metavar="HOUR", help="When a gaming day turns.")
+    ] = DAY_STARTS,
+    select: Annotated[
+        list[str] | None, typer.Option(metavar="CODE", help="Report only this code. Repeatable.")
+    ] = None,
+    ignore: Annotated[
+        list[str] | None, typer.Option(metavar="CODE", help="Leave out this code. Repeatable.")
+    ] = None,
+    fail_on: Annotated[FailOn, typer.Option(help="What gives exit code 1.")] = FailOn.ERROR,
+    require: Annotated[
+        list[str] | None,
+        typer.Option(metavar="|".join(Check), help="Stop if this check cannot run. Repeatable."),
+    ] = None,
+) -> None:
+    """Audit logs. Exit code 0: passed. 1: findings. 2: could not audit."""
+    from auditor.audit import audit
+    from auditor.logs.discovery import find_logs
+    from auditor.reports import files
+    from auditor.rulebook import load_rulebook
+
+    reports, reviewed = report or [], reviewed or []
+    pages = [path for path in reports if path.suffix.lower() == ".html"]
+    if open and not pages:
+        raise AuditError(say("--open needs a page to open: add --report FILE.html."))
+    settings = Settings(
+        rulebook=load_rulebook(rules),
+        reading=reading,
+        switched_off=codes_switched_off(select, ignore),
+        require=frozenset(choose(Check, name, "--require") for name in listed(require)),
+        fail_on=fail_on,
+        language=run.language,
+        period=read_period(first_day, last_day, day_starts),
+        config=run.config,
+        draw_rounds=bool(pages),
+    )
+    inputs = [*find_logs(paths).files, rules] if reports else []
+    for path in reports:
+        files.check_target(path, inputs)
+        files.check_notes_are_passed_back(path, reviewed)
+
+    result = audit(paths, settings, reviewed)
+    files.write_reports(result, reports)
+    if format is Format.TEXT:
+        files.report_module("terminal").show(result, sys.stdout, everything)
+    else:
+        files.report_module(_MODULES.get(format, format)).show(result, sys.stdout.buffer)
+    sys.stdout.flush()
+    for path in reports:
+        run.note(say("Wrote {file}.", file=path))
+    if open:
+        run.open_in_browser(pages[0])
+    if unreadable := result.head.unreadable_files:
+        run.give_up(joined((f"{each.file}: {each.reason}" for each in unreadable), "\n"))
+    raise typer.Exit(0 if result.head.summary.passed else FINDINGS)

@@ -1,0 +1,58 @@
+"""The commands that audit nothing: init, explain and rules."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from auditor.cli.console import Run
+from auditor.cli.options import common_options, with_options
+from auditor.findings import code_named
+
+
+@with_options(run=common_options)
+def init(
+    run: Run, folder: Annotated[Path, typer.Argument(help="Where to write.")] = Path()
+) -> None:
+    """Write an entry sheet, a rules file and a Windows launcher. Overwrites nothing."""
+    from auditor.reports.printer import Printer
+    from auditor.reports.starter import write_starter_files
+
+    Printer(sys.stdout, run.language).bullets(write_starter_files(folder, run.language))
+
+
+@with_options(run=common_options)
+def explain(
+    run: Run,
+    code: Annotated[str | None, typer.Argument(help="A finding code. Without it: all.")] = None,
+) -> None:
+    """Say what a finding means, with an example."""
+    from auditor.reports import manual
+    from auditor.reports.printer import Printer
+
+    out = Printer(sys.stdout, run.language)
+    if code:
+        manual.explain_code(out, code_named(code))
+    else:
+        manual.list_codes(out)
+
+
+@with_options(run=common_options)
+def list_rules(run: Run) -> None:
+    """List the presets."""
+    from auditor.reports import manual
+    from auditor.reports.printer import Printer
+
+    manual.list_presets(Printer(sys.stdout, run.language))
+
+
+@with_options(run=common_options)
+def show_rules(
+    run: Run, rules: Annotated[str, typer.Argument(metavar="PRESET|FILE")] = "european"
+) -> None:
+    """Print rules in full, as a rules file to edit."""
+    from auditor.reports import manual
+    from auditor.rulebook import load_rulebook
+
+    sys.stdout.buffer.write(manual.rules_file(load_rulebook(rules), run.language).encode())

@@ -1,0 +1,59 @@
+"""bj-audit replay"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from auditor.cli.console import FINDINGS, Run
+from auditor.cli.options import (
+    OpenOption,
+    RulesOption,
+    common_options,
+    reading_options,
+    with_options,
+)
+from auditor.errors import AuditError
+from auditor.findings import Severity
+from auditor.logs.options import ReadOptions
+from auditor.phrases import say
+from auditor.settings import Settings, Wanted
+
+
+@with_options(reading=reading_options, run=common_options)
+def replay(
+    log: Annotated[str, typer.Argument(metavar="LOG")],
+    reading: ReadOptions,
+    run: Run,
+    round: Annotated[str | None, typer.Option(metavar="R", help="The round's number.")] = None,
+    at: Annotated[
+        str | None, typer.Option(metavar="TIME", help="About when it was dealt, such as 21:04.")
+    ] = None,
+    table: Annotated[str | None, typer.Option(metavar="T", help="The table's name.")] = None,
+    shoe: Annotated[str | None, typer.Option(metavar="S", help="The shoe's number.")] = None,
+    rules: RulesOption = "european",
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE.html", help="Also write a page to print.")
+    ] = None,
+    open: OpenOption = False,
+) -> None:
+    """Show one round step by step. Exit code 1 if it has an error."""
+    from auditor.dispute import find_round
+    from auditor.reports import files, replay_text
+    from auditor.rulebook import load_rulebook
+
+    if report:
+        files.check_target(report, [log, rules], endings=[".html"])
+    elif open:
+        raise AuditError(say("--open needs a page to open: add --report FILE.html."))
+    settings = Settings(load_rulebook(rules), reading, language=run.language, config=run.config)
+    dispute = find_round(log, Wanted(round, at, table, shoe), settings)
+    replay_text.show(dispute, sys.stdout)
+    if report:
+        files.write_whole(report, files.report_module("html").replay_page(dispute))
+        run.note(say("Wrote {file}.", file=report))
+        if open:
+            run.open_in_browser(report)
+    has_error = Severity.ERROR in dispute.audit.findings["severity"].to_pylist()
+    raise typer.Exit(FINDINGS if has_error else 0)

@@ -1,0 +1,1 @@
+"""Statistics over hands and findings. Nothing here knows of output."""

@@ -1,0 +1,53 @@
+"""Errors per 1,000 hands by dealer, table, shift and gaming day."""
+
+from collections import Counter
+from collections.abc import Mapping
+from math import sqrt
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from auditor.findings import AT_THE_TABLE
+from auditor.results import ReviewStatus, Scorecard
+from auditor.sums import counts, errors_by_hand, money_by
+
+_Z_95 = 1.959964
+
+
+def table_errors(findings: pa.Table) -> pa.Table:
+    """What went wrong at the table. A fault of the log counts against nobody."""
+    blamed = pc.field("code").isin(sorted(map(str, AT_THE_TABLE)))
+    status = pc.field("status")
+    return findings.filter(blamed & (status.is_null() | (status != ReviewStatus.LOG_ERROR.value)))
+
+
+def scorecards(errors: pa.Table, hands: Mapping[str, Counter[str]]) -> dict[str, list[Scorecard]]:
+    """`hands` counts, for each column to go by, the hands under each of its names."""
+    wrong_sums = errors_by_hand(errors, *hands)
+    cards = {}
+    for column, played in hands.items():
+        found, money = counts(errors[column]), money_by(wrong_sums, [column])
+        cards[column] = [
+            Scorecard(
+                name=name,
+                hands=played[name],
+                errors=found.get(name, 0),
+                per_1000=round(1000 * found.get(name, 0) / played[name], 2),
+                interval=_interval(found.get(name, 0), played[name]),
+                money=money.get((name,), []),
+            )
+            for name in sorted(played)
+        ]
+    return cards
+
+
+def _interval(errors: int, hands: int) -> tuple[float, float]:
+    """Wilson's score interval, which stays honest where errors are few."""
+    errors = min(errors, hands)
+    centre = errors + _Z_95**2 / 2
+    half = _Z_95 * sqrt(errors * (hands - errors) / hands + _Z_95**2 / 4)
+    low, high = (
+        round(1000 * max(bound, 0) / (hands + _Z_95**2), 2)
+        for bound in (centre - half, centre + half)
+    )
+    return low, high

@@ -1,0 +1,52 @@
+"""The findings as CSV, written so that Excel opens it rightly in the report's language."""
+
+import csv
+import io
+from collections.abc import Callable
+from typing import IO, Any
+
+from auditor.phrases import Language, When, joined
+from auditor.reports import grid, provenance, wording
+from auditor.reports.safe import for_console, no_formula, printable
+from auditor.results import Audit
+
+
+def write(audit: Audit, stream: IO[bytes]) -> None:
+    # Without the byte order mark, Excel reads UTF-8 as Windows-1252.
+    stream.write("\ufeff".encode())
+    _write(audit, stream, printable)
+
+
+def show(audit: Audit, stream: IO[bytes]) -> None:
+    _write(audit, stream, lambda text, _: for_console(text))
+
+
+def _write(audit: Audit, stream: IO[bytes], inert: Callable[[str, str], str]) -> None:
+    language = audit.language
+    german = language is Language.GERMAN
+
+    def cell(key: str, value: Any) -> str:
+        kind = grid.COLUMNS[key].kind
+        if value is None or kind is grid.Kind.NUMBER:
+            return "" if value is None else str(value)
+        if kind is grid.Kind.MONEY:
+            return str(value.replace(".", ",") if german else value)
+        if kind is grid.Kind.TIME and value[:1].isdigit():
+            value = language.show(When(value if key == "date" else wording.on_the_clock(value)))
+        return no_formula(inert(value, grid.LINES_KEPT.get(key, "")))
+
+    text = io.TextIOWrapper(stream, "utf-8", newline="")
+    writer = csv.writer(text, delimiter=";" if german else ",")
+    writer.writerow([*grid.COLUMNS, "sha256", "evidence"])
+    checksums = {file.file: file.sha256 for file in audit.head.inputs}
+    # It holds for all rows, and is written on the first.
+    evidence = language.word(
+        joined((joined(each, ": ") for each in provenance.evidence(audit.head)), " | ")
+    )
+    for finding in grid.rows(audit.findings, language):
+        cells = [cell(key, value) for key, value in finding.items()]
+        writer.writerow(
+            [*cells, checksums[finding["file"]], no_formula(inert(evidence[:30_000], ""))]
+        )
+        evidence = ""
+    text.detach()

@@ -1,0 +1,165 @@
+"""The Excel report: a summary sheet, and a findings sheet to fill in."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import date, datetime, time
+from decimal import Decimal
+from typing import IO, Any
+
+import numpy as np
+import xlsxwriter
+
+from auditor.findings import CATALOGUE, Code
+from auditor.phrases import Language, Phrase, say
+from auditor.reports import grid, provenance, wording
+from auditor.reports.safe import printable
+from auditor.results import REVIEW_COLUMNS, Audit
+from auditor.sums import ranking
+
+MOST_FINDINGS = 200_000
+_LONGEST_CELL = 32_000
+
+
+def write(audit: Audit, stream: IO[bytes]) -> None:
+    with xlsxwriter.Workbook(stream, {"constant_memory": True}) as book:
+        _summary(_Sheet(book, say("Summary"), audit.language), audit)
+        _findings(_Sheet(book, say("Findings"), audit.language), audit)
+
+
+class _Sheet:
+    """Writes row after row. Text is always written as text, so that none can be a formula."""
+
+    def __init__(self, book: xlsxwriter.Workbook, name: Phrase, language: Language) -> None:
+        self.cells, self.language, self.row = book.add_worksheet(language.word(name)), language, 0
+        self.cells.set_paper(9)
+        self.cells.set_landscape()
+        day = "dd.mm.yyyy" if language is Language.GERMAN else "yyyy-mm-dd"
+        styles: dict[object, dict[str, Any]] = {
+            "title": {"bold": True, "font_size": 14},
+            "heading": {"bold": True, "font_color": "white", "bg_color": "#1F3A4D"},
+            "to fill in": {"bold": True, "bg_color": "#FFE9A8"},
+            str: {"num_format": "@"},
+            Decimal: {"num_format": "#,##0.00######"},
+            int: {"num_format": "#,##0"},
+            float: {"num_format": "0.0"},
+            datetime: {"num_format": f"{day} hh:mm:ss"},
+            date: {"num_format": day},
+            time: {"num_format": "hh:mm:ss"},
+        }
+        self.styles = {key: book.add_format(style) for key, style in styles.items()}
+
+    def add(self, values: Iterable[object] = (), style: str | None = None) -> None:
+        for column, value in enumerate(values):
+            self.put(column, value, style)
+        self.row += 1
+
+    def put(self, column: int, value: object, style: str | None = None, keep: str = "") -> None:
+        look = self.styles.get(style or type(value))
+        if isinstance(value, Decimal | int | float):
+            self.cells.write_number(self.row, column, float(value), look)
+        elif isinstance(value, date | time):
+            self.cells.write_datetime(self.row, column, value, look)
+        elif value is not None:
+            text = printable(self.language.show(value), keep)[:_LONGEST_CELL]
+            # XlsxWriter passes text in these tags through as XML.
+            text = f" {text}" if text.startswith("<r>") else text
+            self.cells.write_string(self.row, column, text, self.styles.get(style))
+
+    def table(self, titles: Iterable[object], rows: Iterable[Iterable[object]]) -> None:
+        if rows := list(rows):
+            self.add()
+            self.add(titles, "heading")
+            for row in rows:
+                self.add(row)
+
+
+def _summary(sheet: _Sheet, audit: Audit) -> None:
+    head, summary = audit.head, audit.head.summary
+    sheet.cells.set_column(0, 0, 44)
+    sheet.cells.set_column(1, 7, 15)
+    sheet.cells.fit_to_pages(1, 0)
+    sheet.add([wording.verdict(head)], "title")
+    sheet.add([wording.coverage(summary)])
+    if not wording.money_was_checked(head):
+        sheet.add([wording.NO_SUMS])
+    if summary.findings > MOST_FINDINGS:
+        sheet.add([wording.left_out(MOST_FINDINGS, summary.findings)])
+    sums = [say("Overpaid"), say("Underpaid"), say("Currency")]
+    sheet.table(
+        [say("Sums"), *sums],
+        ([title, m.overpaid, m.underpaid, m.currency] for title, m in wording.sums(head)),
+    )
+    sheet.table(
+        [say("Findings by code"), say("Code"), say("Findings"), *sums],
+        (
+            [CATALOGUE[Code(entry.code)].title, entry.code, *row]
+            for entry in summary.by_code
+            for row in wording.with_money([entry.findings], entry.money)
+        ),
+    )
+    for title, cards in wording.scorecards(head):
+        sheet.table(
+            [
+                title,
+                say("Hands"),
+                say("Errors"),
+                say("Per 1,000"),
+                say("95% from"),
+                say("95% to"),
+                *sums,
+            ],
+            (
+                [card.name, *row]
+                for card in cards
+                for row in wording.with_money(
+                    [card.hands, card.errors, card.per_1000, *card.interval], card.money
+                )
+            ),
+        )
+    for title, lines in provenance.sections(head):
+        sheet.table([title], ([line] for line in lines))
+    sheet.table([say("Evidence"), ""], provenance.evidence(head))
+
+
+def _findings(sheet: _Sheet, audit: Audit) -> None:
+    findings, language = audit.findings, audit.language
+    if len(findings) > MOST_FINDINGS:
+        # What staff have written is carried forward, however small the sum.
+        noted = np.any([findings[key].is_valid().to_numpy() for key in REVIEW_COLUMNS], axis=0)
+        noted[ranking(findings)[:MOST_FINDINGS]] = True
+        findings = findings.filter(noted)
+    for column, (key, heading) in enumerate(grid.COLUMNS.items()):
+        typed = sheet.styles[date if key == "date" else str] if key in REVIEW_COLUMNS else None
+        sheet.cells.set_column(column, column, heading.width, typed)
+        title = key if language is Language.ENGLISH else heading.title or key
+        sheet.put(column, title, "to fill in" if key in REVIEW_COLUMNS else "heading")
+    sheet.add()
+    for finding in grid.rows(findings, language):
+        finding["severity"] = wording.SEVERITIES[finding["severity"]]
+        finding["status"] = wording.STATUSES.get(finding["status"])
+        for column, (key, value) in enumerate(finding.items()):
+            if value is not None:
+                sheet.put(
+                    column, _typed(grid.COLUMNS[key].kind, value), keep=grid.LINES_KEPT.get(key, "")
+                )
+        sheet.add()
+    sheet.cells.freeze_panes(1, 0)
+    sheet.cells.repeat_rows(0)
+    sheet.cells.autofilter(0, 0, len(findings), len(grid.COLUMNS) - 1)
+    advice = say("Then fill in reason and reviewer, and pass this file back with --reviewed.")
+    choices = {
+        "validate": "list",
+        "source": list(map(language.word, wording.STATUSES.values())),
+        "input_message": language.word(advice),
+    }
+    sheet.cells.data_validation(1, 1, max(len(findings), 1), 1, choices)
+
+
+def _typed(kind: grid.Kind, value: Any) -> object:
+    if kind is grid.Kind.MONEY:
+        return Decimal(value)
+    if kind is grid.Kind.TIME:
+        for form in (date, datetime, time):
+            with suppress(ValueError):
+                return form.fromisoformat(wording.on_the_clock(value))
+    return value

@@ -1,0 +1,71 @@
+"""The findings as rows and columns, for the two reports that staff fill in."""
+
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from auditor.phrases import Language, Phrase, joined, say
+from auditor.reports import wording
+from auditor.results import REVIEW_COLUMNS
+
+
+class Kind(Enum):
+    TEXT = auto()
+    NUMBER = auto()
+    MONEY = auto()
+    TIME = auto()
+
+
+class Heading(NamedTuple):
+    title: Phrase | None
+    """None keeps the key, by which the column is found again in a review file."""
+    width: int
+    kind: Kind = Kind.TEXT
+
+
+COLUMNS = {
+    "id": Heading(None, 20),
+    "status": Heading(None, 14),
+    "reason": Heading(None, 28),
+    "reviewer": Heading(None, 12),
+    "date": Heading(None, 11, Kind.TIME),
+    "code": Heading(None, 20),
+    "severity": Heading(say("Severity"), 11),
+    "time": Heading(say("Time"), 19, Kind.TIME),
+    "table": Heading(say("Table"), 8),
+    "round": Heading(say("Round"), 9),
+    "seat": Heading(say("Seat"), 7),
+    "dealer": Heading(say("Dealer"), 11),
+    "player": Heading(say("Player"), 10),
+    "paid": Heading(say("Paid"), 11, Kind.MONEY),
+    "due": Heading(say("Due"), 11, Kind.MONEY),
+    "difference": Heading(say("Difference"), 12, Kind.MONEY),
+    "currency": Heading(say("Currency"), 11),
+    "message": Heading(say("Finding"), 100),
+    "bet": Heading(say("Bet"), 10, Kind.MONEY),
+    "player_cards": Heading(say("Player's cards"), 18),
+    "decisions": Heading(say("Decisions"), 18),
+    "dealer_cards": Heading(say("Dealer's cards"), 18),
+    "hand": Heading(say("Hand"), 7),
+    "shoe": Heading(say("Shoe"), 10),
+    "supervisor": Heading(say("Supervisor"), 12),
+    "shift": Heading(say("Shift"), 10),
+    "gaming_day": Heading(say("Gaming day"), 13, Kind.TIME),
+    "file": Heading(say("File"), 28),
+    "sheet": Heading(say("Sheet"), 12),
+    "line": Heading(say("Line"), 8, Kind.NUMBER),
+    "note": Heading(say("Note"), 28),
+}
+LINES_KEPT = dict.fromkeys(REVIEW_COLUMNS, "\n\t")
+"""A reviewer's line breaks come back as he wrote them."""
+
+
+def rows(findings: pa.Table, language: Language) -> Iterator[dict[str, Any]]:
+    for batch in findings.select([*COLUMNS, "hands"]).to_batches(5_000):
+        for finding in batch.to_pylist():
+            if hands := finding.pop("hands"):
+                listed = joined(map(wording.listed_hand, hands), "; ")
+                finding["message"] = language.word(joined([finding["message"], listed]))
+            yield finding

@@ -1,0 +1,147 @@
+"""What a report says about its own run: what was read, how, by which rules, and what was not."""
+
+from collections.abc import Iterator, Mapping
+
+from auditor.game.rules import Rules
+from auditor.logs.reading import Reading, Skipped
+from auditor.phrases import Phrase, When, count, joined, quoted, say
+from auditor.reports.wording import log_name, some
+from auditor.results import Head
+from auditor.rulebook import changed_settings, flat_settings, toml_line
+
+_SKIPPED = {
+    "title": say("titles or remarks"),
+    "empty": say("empty"),
+    "repeated-header": say("the header again"),
+    "totals": say("totals"),
+}
+_LINES_SHOWN = 8
+_MOST_LISTED = 50
+
+
+def sections(head: Head, with_reading: bool = True) -> Iterator[tuple[Phrase, list[Phrase]]]:
+    titled = (
+        (say("Not checked"), not_checked(head)),
+        (say("Notes"), notes(head)),
+        (say("Read"), reading(head) if with_reading else ()),
+    )
+    return ((title, listed) for title, lines in titled if (listed := list(lines)))
+
+
+def notes(head: Head) -> Iterator[Phrase]:
+    yield from (joined([note]) for note in head.notes)
+    if head.config:
+        yield say("Defaults for the flags came from {file}.", file=head.config.file)
+    for note in head.unmatched_reviews[:_MOST_LISTED]:
+        yield say(
+            "The review entry {id} ({file}:{line}) matches no finding.",
+            id=note.id,
+            file=note.file,
+            line=str(note.line),
+        )
+    if (more := len(head.unmatched_reviews) - _MOST_LISTED) > 0:
+        yield say("Further entries that match none, listed in the JSON report: {n}.", n=more)
+
+
+def reading(head: Head, most: int = _MOST_LISTED) -> Iterator[Phrase]:
+    logs = [(file.file, log) for file in head.inputs for log in file.logs]
+    # Those with something to say come first, so that a long list hides no warning.
+    for file, log in sorted(logs, key=lambda each: not each[1].notes)[:most]:
+        yield joined([f"{log_name(file, log.sheet)}:", how_read(log), *reading_notes(log)])
+    if len(logs) > most:
+        yield say("Further logs, listed in the JSON report: {n}.", n=len(logs) - most)
+    yield from skipped(head)
+
+
+def evidence(head: Head, in_full: bool = True) -> Iterator[tuple[Phrase | str, Phrase | str]]:
+    """All that is needed to run the audit again, and to get the same result."""
+    yield say("Tool"), f"{head.tool.name} {head.tool.version}"
+    files = [(file.file, file.sha256) for file in head.inputs]
+    files += [(file.file, file.sha256) for file in head.review_files]
+    for name, sha256 in files if in_full else files[:_MOST_LISTED]:
+        yield name, f"SHA-256 {sha256 or '-'}"
+    house = head.rules.house
+    settings = flat_settings(house) if in_full else changed_settings(house, Rules())
+    yield say("Rules"), joined(filter(None, [head.rules.source, _settings(settings)]), ": ")
+    for table, rules in head.rules.tables.items():
+        if changes := changed_settings(rules, house):
+            yield say("Rules at table {table}", table=table), _settings(changes)
+    if head.config:
+        yield head.config.file, _settings(head.config.settings)
+    if in_full:
+        yield say("Checks switched off"), ", ".join(head.switched_off) or say("none")
+        yield say("Gaming days"), _gaming_days(head)
+
+
+def _settings(settings: Mapping[str, object]) -> str:
+    return ", ".join(toml_line(key, value) for key, value in settings.items() if value is not None)
+
+
+def _gaming_days(head: Head) -> Phrase:
+    days = head.gaming_days
+    first, last = (When(day.isoformat()) if day else "…" for day in (days.first, days.last))
+    span = joined([first, last], " – ") if days.first or days.last else say("all")
+    return say("{span}, turning at {hour}:00", span=span, hour=f"{days.day_starts:02d}")
+
+
+def not_checked(head: Head) -> Iterator[Phrase]:
+    """Each reason once, with the files that it holds for unless it holds for all."""
+    yield from (joined([f"{each.file}:", each.reason]) for each in head.unreadable_files)
+    files: dict[str, list[str]] = {}
+    for gap in head.not_checked:
+        files.setdefault(gap.reason, []).append(log_name(gap.file, gap.sheet))
+    logs = sum(len(file.logs) for file in head.inputs)
+    for reason, names in files.items():
+        yield joined([reason] if len(names) == logs else [reason, f"({some(names, 3)})"])
+    if outside := head.gaming_days.hands_outside:
+        yield say("Hands outside the gaming days {days}: {n}.", days=_gaming_days(head), n=outside)
+    if head.switched_off:
+        yield say(
+            "Switched off, which leaves out {findings}: {codes}.",
+            findings=count(head.summary.left_out, "{n} finding", "{n} findings"),
+            codes=", ".join(head.switched_off),
+        )
+
+
+def how_read(log: Reading) -> Phrase:
+    parts: list[Phrase | str] = [log.container.upper()]
+    if log.encoding and log.delimiter:
+        delimiter = "tab" if log.delimiter == "\t" else quoted(log.delimiter)
+        parts += [log.encoding, say("separator {delimiter}", delimiter=delimiter)]
+    if log.events:
+        parts.append(say("an event log"))
+    if log.mapping is not None:
+        parts.append(say("with a mapping"))
+    if log.fill_down:
+        parts.append(say("filled down"))
+    if log.payout:
+        parts.append(say("decimal comma") if log.decimal == "comma" else say("decimal point"))
+        parts.append(say("payouts {basis}", basis=log.payout))
+    return joined([joined([*parts, count(log.hands, "{n} hand", "{n} hands")], ", "), "."], "")
+
+
+def reading_notes(log: Reading) -> Iterator[Phrase]:
+    if log.ignored_columns:
+        columns = some(list(map(quoted, log.ignored_columns)), 30)
+        yield say("Columns ignored: {columns}.", columns=columns)
+    yield from map(_skipped, log.skipped)
+    yield from (joined([note]) for note in log.notes)
+
+
+def _skipped(rows: Skipped) -> Phrase:
+    return count(
+        rows.count,
+        "Skipped as {kind}: line {lines}.",
+        "Skipped as {kind}: {n} rows (lines {lines}).",
+        kind=_SKIPPED[rows.kind],
+        lines=some(rows.lines, _LINES_SHOWN, rows.count),
+    )
+
+
+def skipped(head: Head) -> Iterator[Phrase]:
+    for file in head.inputs:
+        if file.skipped_sheets:
+            sheets = ", ".join(map(quoted, file.skipped_sheets))
+            yield say("Sheets of {file} not audited: {sheets}.", file=file.file, sheets=sheets)
+    for each in head.skipped_files:
+        yield say("Skipped {file}: {reason}.", file=each.file, reason=each.reason)

@@ -1,0 +1,147 @@
+"""What a house with no export needs for a first run: an entry sheet, rules and a launcher."""
+
+import io
+import os
+import sys
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import xlsxwriter
+
+from auditor.game.rules import DEFAULT_PRESET
+from auditor.logs.sheet_choice import NOT_AUDITED
+from auditor.phrases import Language, Phrase, joined, say
+from auditor.reports.files import explained
+from auditor.reports.manual import rules_file
+from auditor.rulebook import load_rulebook
+from auditor.terms import DECISIONS, RESULTS
+from auditor.vocabulary import Decision, Result
+
+_ROWS = 5_000
+_TEXT, _MONEY = "@", "#,##0.00"
+_HIT, _STAND, _DOUBLE, _SPLIT, _SURRENDER, _EVEN_MONEY = DECISIONS.values()
+_PLAYS = (
+    [_STAND], [_HIT], [_HIT] * 2, [_HIT] * 3, [_DOUBLE], [_SPLIT], [_SPLIT, _HIT],
+    [_SPLIT, _DOUBLE], [_SURRENDER], [_EVEN_MONEY],
+)  # fmt: skip
+# Each column's header, width and hint. The cards are text, or Excel would make dates of them.
+_COLUMNS = {
+    "time": (say("Time"), 18, say("Date and time, as the video shows them.")),
+    "table": (say("Table"), 8, None),
+    "round": (say("Round"), 8, say("The same number on every row of a round.")),
+    "dealer": (say("Dealer"), 12, None),
+    "seat": (say("Seat"), 6, None),
+    "hand": (say("Hand"), 6, say("Only after a split: 1, 2, and so on.")),
+    "player": (say("Player"), 12, None),
+    "bet": (say("Bet"), 10, say("The opening stake, before a double.")),
+    "player_cards": (say("Player cards"), 18, say("In the order dealt, with spaces: A 10 K")),
+    "decisions": (say("Decisions"), 20, say("May be left empty if the hand only drew and stood.")),
+    "dealer_cards": (say("Dealer cards"), 18, say("Up-card first. One row of the round will do.")),
+    "payout": (say("Payout"), 12, say("What the player won or lost: 30, 0 or -20.")),
+    "result": (say("Result"), 12, None),
+    "insurance": (say("Insurance"), 13, None),
+    "insurance_payout": (say("Insurance payout"), 24, None),
+}
+_AMOUNTS = ("bet", "payout", "insurance", "insurance_payout")
+_EXAMPLES: tuple[tuple[Any, ...], ...] = (
+    ("1", "1", "", 20, "A K", [], "9 8", 30, Result.BLACKJACK),
+    ("1", "2", "1", 10, "8 3 9", [Decision.SPLIT, Decision.DOUBLE], "", 20, Result.WIN),
+    ("1", "2", "2", 10, "8 9", [Decision.SPLIT], "", 0, Result.STANDOFF),
+    ("2", "1", "", 15, "10 6 9", [Decision.HIT], "7", -15, Result.BUST),
+)
+
+
+def write_starter_files(folder: Path, language: Language) -> Iterator[Phrase]:
+    sheet, rules, launcher = (
+        language.word(name) for name in (say("hand-log.xlsx"), say("rules.toml"), say("audit.cmd"))
+    )
+    contents = {
+        sheet: _entry_sheet(language),
+        rules: rules_file(load_rulebook(DEFAULT_PRESET), language).encode(),
+        launcher: _launcher(rules, language),
+    }
+    for name, content in contents.items():
+        with explained(folder / name):
+            folder.mkdir(parents=True, exist_ok=True)
+            try:
+                with (folder / name).open("xb") as file:
+                    file.write(content)
+                yield say("Wrote {file}.", file=folder / name)
+            except FileExistsError:
+                yield say("{file} exists already, and is left as it is.", file=folder / name)
+    yield say(
+        "Check {rules} against your house rules, and type the hands into {sheet}. Then drop it "
+        "on {launcher}, or run: bj-audit check {sheet} --rules {rules}",
+        rules=rules,
+        sheet=sheet,
+        launcher=launcher,
+    )
+
+
+def _entry_sheet(language: Language) -> bytes:
+    word, content = language.word, io.BytesIO()
+    clock = ("dd.mm.yyyy" if language is Language.GERMAN else "yyyy-mm-dd") + " hh:mm:ss"
+    choices = {
+        "seat": list("1234567"),
+        "decisions": [word(joined(play)) for play in _PLAYS],
+        "result": list(map(word, RESULTS.values())),
+    }
+    with xlsxwriter.Workbook(content) as book:
+        heading = book.add_format({"bold": True, "font_color": "white", "bg_color": "#1F3A4D"})
+        entry, examples = (
+            book.add_worksheet(word(name)) for name in (say("Hands"), say("Examples"))
+        )
+        for column, (field, (title, width, hint)) in enumerate(_COLUMNS.items()):
+            shown = clock if field == "time" else _MONEY if field in _AMOUNTS else _TEXT
+            for sheet, row in ((entry, 0), (examples, 2)):
+                sheet.set_column(column, column, width, book.add_format({"num_format": shown}))
+                sheet.write_string(row, column, word(title), heading)
+            # The lists are suggestions: a hand may need a longer play than they hold.
+            aid = {
+                "validate": "list" if field in choices else "any",
+                "source": choices.get(field),
+                "show_error": False,
+                "input_message": word(hint) if hint else "",
+            }
+            if hint or field in choices:
+                entry.data_validation(1, column, _ROWS, column, aid)
+        entry.freeze_panes(1, 0)
+        examples.write_string(
+            0, 0, f"{word(say('Simulated hands. This sheet is not audited.'))} {NOT_AUDITED}"
+        )
+        for row, (round, seat, hand, bet, cards, play, dealer, payout, result) in enumerate(
+            _EXAMPLES, 3
+        ):
+            decisions = word(joined(DECISIONS[made] for made in play))
+            place = [datetime(2026, 3, 14, 21, int(round)), "BJ1", round, "D07", seat, hand, ""]
+            examples.write_datetime(row, 0, place[0], book.add_format({"num_format": clock}))
+            examples.write_row(
+                row, 1, [*place[1:], bet, cards, decisions, dealer, payout, word(RESULTS[result])]
+            )
+    return content.getvalue()
+
+
+def _launcher(rules: str, language: Language) -> bytes:
+    # An installation without admin rights is seldom on the PATH.
+    python = sys.executable.replace("%", "%%")
+    command = f'"{python}" -m auditor' if os.name == "nt" else "bj-audit"
+    report = f"%~dpn1-{language.word(say('report'))}"
+    lines = [
+        "@echo off",
+        "chcp 65001 >nul",
+        'pushd "%~dp0"',
+        'if not "%~1"=="" goto audit',
+        f"echo {language.word(say('Drop a log on this file to audit it.'))}",
+        "pause",
+        "exit /b 2",
+        ":audit",
+        "rem Notes in the last Excel report are carried into the new one.",
+        "set reviewed=",
+        f'if exist "{report}.xlsx" set reviewed=--reviewed "{report}.xlsx"',
+        f'{command} check %* --rules "{rules}" --lang {language} %reviewed% '
+        f'--report "{report}.html" --report "{report}.xlsx" --open',
+        "pause",
+    ]
+    return "".join(f"{line}\r\n" for line in lines).encode()

@@ -1,0 +1,172 @@
+"""What staff have written against findings, read back from the reports that they filled in."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from auditor.errors import AuditError, nearest, reason
+from auditor.logs.cells import squash, trim
+from auditor.logs.options import ReadOptions
+from auditor.logs.sheet import Sheet
+from auditor.logs.sources import open_source
+from auditor.logs.times import Has, iso, read_time
+from auditor.phrases import joined, quoted, say
+from auditor.results import REVIEW_COLUMNS, Note, ReviewFile, ReviewStatus
+
+ENDINGS = (".csv", ".txt", ".tsv", ".xlsx", ".xls", ".ods")
+_COLUMNS = {name: name for name in ("id", *REVIEW_COLUMNS)} | {
+    "begruendung": "reason",
+    "grund": "reason",
+    "pruefer": "reviewer",
+    "datum": "date",
+}
+_STATUSES = {squash(status): status for status in ReviewStatus} | {
+    "akzeptiert": ReviewStatus.ACCEPTED,
+    "korrigiert": ReviewStatus.CORRECTED,
+    "protokollfehler": ReviewStatus.LOG_ERROR,
+}
+_STILL_OPEN = ("", "open", "offen")
+# What a CSV report puts before text that a spreadsheet would take for a formula.
+_FORMULA_GUARD = re.compile(r"(?:^|(?<=[;,]))'(?=\s*[=+\-@])")
+
+
+class Reviews(NamedTuple):
+    files: list[ReviewFile]
+    notes: dict[str, Note]
+
+
+class Entry(NamedTuple):
+    """A row that someone has written in, as it stands."""
+
+    file: str
+    line: int
+    id: str
+    status: str
+    reason: str
+    reviewer: str
+    date: str
+
+
+def load_reviews(names: Sequence[str]) -> Reviews:
+    reviews = Reviews([], {})
+    for name in dict.fromkeys(each for given in names for each in _files(given)):
+        try:
+            sha256, entries = read_entries(name)
+            if entries is None and name in names:
+                raise AuditError(
+                    say("A review file needs the columns id, status, reason and reviewer.")
+                )
+        except AuditError as error:
+            raise AuditError(joined([f"{name}:", reason(error)])) from error
+        if entries is not None:
+            reviews.files.append(ReviewFile(file=name, sha256=sha256, notes=len(entries)))
+            for note in map(_note, entries):
+                reviews.notes[note.id] = _prevailing(reviews.notes.get(note.id, note), note)
+    return reviews
+
+
+def _files(given: str) -> list[str]:
+    if not Path(given).is_dir():
+        return [given]
+    files = (path for path in sorted(Path(given).rglob("*")) if path.suffix.lower() in ENDINGS)
+    return [str(path) for path in files if not path.name.startswith(("~$", "."))]
+
+
+def read_entries(name: str) -> tuple[str, list[Entry] | None]:
+    """The file's checksum, and its entries; None if it is no review file."""
+    with open_source(name, ReadOptions(), _count_columns) as opened:
+        sheets = [list(_entries(name, s)) for s in opened.sheets if _count_columns(s.header) >= 4]
+        return opened.sha256 or "", [e for sheet in sheets for e in sheet] if sheets else None
+
+
+def _count_columns(header: Sequence[str]) -> int:
+    named = {_COLUMNS.get(squash(title[:100])) for title in header} - {None}
+    return len(named) if {"id", "status"} <= named else 0
+
+
+def _entries(name: str, sheet: Sheet) -> Iterator[Entry]:
+    places = {
+        _COLUMNS.get(squash(title)): str(at)
+        for at, title in reversed(list(enumerate(sheet.header)))
+    }
+    for block in sheet.blocks:
+        columns = (
+            block[places[key]].to_pylist() if key in places else [""] * block.num_rows
+            for key in ("id", *REVIEW_COLUMNS)
+        )
+        for line, id, *written in zip(block["line"].to_pylist(), *columns, strict=True):
+            if any(map(trim, written)) and squash(id) != "id":
+                texts = (_FORMULA_GUARD.sub("", trim(cell)) for cell in written)
+                yield Entry(name, line, trim(id), *texts)
+
+
+def _note(entry: Entry) -> Note:
+    where, word = f"{entry.file}:{entry.line}", squash(entry.status)
+    if word not in _STATUSES and word not in _STILL_OPEN:
+        raise AuditError(
+            say(
+                "{where}: the status {status} is none of accepted, corrected and log-error. "
+                "Did you mean {nearest}?",
+                where=where,
+                status=quoted(entry.status),
+                nearest=nearest(entry.status, map(str, ReviewStatus)),
+            )
+        )
+    needed = ("id", "reason", "reviewer") if word in _STATUSES else ("id",)
+    if missing := [column for column in needed if not getattr(entry, column)]:
+        raise AuditError(
+            say(
+                "{where}: the entry has no {missing}. Fill that in, or empty its status.",
+                where=where,
+                missing=", ".join(missing),
+            )
+        )
+    day = read_time(entry.date)
+    is_day = day.has & Has.DATE and "/" not in entry.date
+    return Note(
+        id=entry.id,
+        file=entry.file,
+        line=entry.line,
+        status=_STATUSES.get(word),
+        reason=entry.reason or None,
+        reviewer=entry.reviewer or None,
+        date=iso(day._replace(has=Has.DATE)) if is_day else entry.date or None,
+    )
+
+
+def _prevailing(one: Note, other: Note) -> Note:
+    """A verdict beats a remark, and a later one an earlier. Between equals nobody may guess."""
+    earlier, later = sorted((one, other), key=lambda note: (bool(note.status), note.date or ""))
+    dated = all(re.fullmatch(r"\d{4}-\d\d-\d\d", note.date or "") for note in (one, other))
+    if earlier.status not in (None, later.status) and not (dated and earlier.date != later.date):
+        raise AuditError(
+            say(
+                "Finding {id} is {one} in {here} and {other} in {there}. Remove one entry, or "
+                "date both.",
+                id=one.id,
+                one=one.status,
+                here=f"{one.file}:{one.line}",
+                other=other.status,
+                there=f"{other.file}:{other.line}",
+            )
+        )
+    return later
+
+
+def apply_reviews(findings: pa.Table, reviews: Reviews) -> tuple[pa.Table, list[Note]]:
+    """The findings with their notes, and the notes that match none."""
+    notes = list(reviews.notes.values())
+    if not notes:
+        return findings, []
+    places = pc.index_in(findings["id"], pa.array([note.id for note in notes]))
+    for column in REVIEW_COLUMNS:
+        texts = pa.array([getattr(note, column) for note in notes], pa.string())
+        findings = findings.set_column(
+            findings.schema.get_field_index(column), column, texts.take(places)
+        )
+    matched = set(places.drop_null().to_pylist())
+    return findings, [note for place, note in enumerate(notes) if place not in matched]

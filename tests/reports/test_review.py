@@ -1,0 +1,120 @@
+"""Staff fill in a report, and pass it back."""
+
+import csv
+import json
+from datetime import datetime
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+from tests.helpers import HEADER
+
+LOG = f"""time,dealer,{HEADER}
+2026-03-14 21:00,Eva,1,1,20,A K,,9 8,20
+2026-03-14 21:01,Eva,2,1,20,K 8,,K 8,20
+2026-03-14 21:02,Eva,3,1,50,K 8,,K 8,-50"""
+
+
+@pytest.fixture
+def audit(run, write):
+    write(LOG)
+
+    def audit(*flags):
+        ran = run("check", "log.csv", "--format", "json", *flags)
+        return ran.code, json.loads(ran.out) if ran.out else ran.err
+
+    return audit
+
+
+def fill_in(name, *notes):
+    if name.endswith(".xlsx"):
+        book = openpyxl.load_workbook(name)
+        for row, note in enumerate(notes, 2):
+            for column, value in enumerate(note, 2):
+                book.worksheets[1].cell(row, column, value)
+        book.save(name)
+        return
+    text = Path(name).read_text("utf-8-sig")
+    delimiter = text[2]
+    rows = list(csv.reader(text.splitlines(), delimiter=delimiter))
+    for row, note in zip(rows[1:], notes, strict=False):
+        row[1 : 1 + len(note)] = note
+    with Path(name).open("w", encoding="cp1252", newline="") as file:
+        csv.writer(file, delimiter=delimiter).writerows(rows)
+
+
+@pytest.mark.parametrize("name", ["review.xlsx", "review.csv"])
+@pytest.mark.parametrize("lang", ["en", "de"])
+def test_reviewed_findings_stay_marked_and_leave_the_open_sums(audit, name, lang):
+    audit("--report", name, "--lang", lang)
+    day = datetime(2026, 3, 15) if name.endswith("xlsx") else "15.03.2026"
+    fill_in(name, ["Korrigiert", "- paid out\nnext day", "Müller", day], ["log-error", "typo", "M"])
+    for _ in range(2):  # The second run reads what the first carried forward.
+        code, report = audit("--reviewed", name, "--report", name, "--lang", lang)
+        first = report["findings"][0]
+        assert [each["status"] for each in report["findings"]] == ["corrected", "log-error", None]
+        assert (first["reason"], first["reviewer"], first["date"]) == (
+            "- paid out\nnext day",
+            "Müller",
+            "2026-03-15",
+        )
+    summary = report["summary"]
+    assert (code, summary["findings"], summary["errors"]) == (1, 3, 1)
+    assert summary["money"] == [{"currency": None, "overpaid": "0.00", "underpaid": "50.00"}]
+    assert summary["log_error_money"][0]["overpaid"] == "20.00"
+    (card,) = report["scorecards"]["dealer"]
+    assert (card["errors"], card["money"][0]["overpaid"]) == (2, "0.00")
+
+
+def test_a_folder_of_bare_reviews_passes_the_run_and_lists_what_matches_nothing(audit, run, write):
+    Path("reviews").mkdir()
+    ids = [each["id"] for each in audit()[1]["findings"]] + ["F0"]
+    for id in ids:
+        write(f"reviewer;ID;Status;reason\nM;{id};accepted;seen", f"reviews/{id}.csv")
+    code, report = audit("--reviewed", "reviews")
+    assert (code, [each["id"] for each in report["unmatched_reviews"]]) == (0, ["F0"])
+    out = run("check", "log.csv", "--reviewed", "reviews").out
+    assert out.startswith("NOTHING OPEN")
+    assert "(accepted)" in out
+    assert "F0" in out
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("F1,accepted,,M,", "r.csv:2: the entry has no reason"),
+        ("F1,corrected,seen,,", "has no reviewer"),
+        ("F1,acepted,seen,M,", "Did you mean accepted?"),
+        ("F1,accepted,seen,M,\nF1,log-error,typo,M,", "Remove one entry, or date both"),
+    ],
+)
+def test_an_entry_that_will_not_do_is_refused(audit, write, rows, message):
+    code, error = audit("--reviewed", write(f"id,status,reason,reviewer,date\n{rows}", "r.csv"))
+    assert code == 2
+    assert message in error
+
+
+def test_the_later_of_two_verdicts_holds(audit, write):
+    id = audit()[1]["findings"][0]["id"]
+    rows = f"{id},log-error,typo,M,2026-03-16\n{id},accepted,seen,M,2026-03-15"
+    _, report = audit("--reviewed", write(f"id,status,reason,reviewer,date\n{rows}", "r.csv"))
+    assert report["findings"][0]["status"] == "log-error"
+
+
+@pytest.mark.parametrize("name", ["review.xlsx", "review.csv"])
+def test_notes_are_never_lost_by_an_overwrite(audit, name):
+    audit("--report", name)
+    assert audit("--report", name)[0] == 1
+    fill_in(name, ["", "asked surveillance", ""])
+    before = Path(name).read_bytes()
+    assert audit("--report", name)[0] == 2
+    assert audit("--report", name, "--reviewed", name, "--ignore", "blackjack-payout")[0] == 2
+    assert Path(name).read_bytes() == before
+    assert sorted(path.name for path in Path().iterdir()) == ["log.csv", name]
+
+
+def test_a_report_never_overwrites_a_log(audit, run):
+    assert "is an input" in audit("--report", "./log.csv")[1]
+    assert run("check", ".", "--report", "log.csv").code == 2
+    assert Path("log.csv").read_text() == LOG + "\n"
