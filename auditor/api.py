@@ -18,8 +18,10 @@ from auditor.logs.options import CardLetters, DateOrder, DecimalMark, ReadOption
 from auditor.logs.sources import Source
 from auditor.periods import DAY_STARTS, read_period
 from auditor.phrases import Language, joined, say
+from auditor.privacy import Aliases, load_aliases
 from auditor.reports import files, frame, json_report, wording
 from auditor.results import Audit, Summary
+from auditor.reviews import load_reviews
 from auditor.rulebook import build_rulebook, load_rulebook
 from auditor.settings import Check, FailOn, Settings, choose, codes_switched_off, listed
 from auditor.vocabulary import Basis
@@ -85,6 +87,10 @@ def check(
     first_day: str | date | None = None,
     last_day: str | date | None = None,
     day_starts: int = DAY_STARTS,
+    check_gaps: bool = False,
+    staff_statistics: bool = True,
+    pseudonymise: bool = False,
+    key_file: str | os.PathLike[str] | None = None,
     lang: str = "en",
 ) -> Report:
     """Audit a log, or several, each a path or a DataFrame.
@@ -113,10 +119,13 @@ def check(
         fail_on=choose(FailOn, fail_on, "fail_on"),
         language=choose(Language, lang, "lang"),
         period=read_period(first_day, last_day, day_starts),
+        check_gaps=check_gaps,
+        staff_statistics=staff_statistics,
+        aliases=load_aliases(key_file) if pseudonymise or key_file else Aliases(),
         draw_rounds=True,
     )
     review_files = [reviewed] if isinstance(reviewed, str | os.PathLike) else reviewed
-    result = audit(_sources(logs), settings, list(map(os.fsdecode, review_files)))
+    result = audit(_sources(logs), settings, load_reviews(list(map(os.fsdecode, review_files))))
     if unreadable := result.head.unreadable_files:
         raise AuditError(joined((f"{each.file}: {each.reason}" for each in unreadable), "\n"))
     return Report(result)

@@ -1,5 +1,6 @@
 """Audit several files, and add up the result."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 import pyarrow as pa
@@ -8,27 +9,31 @@ import pyarrow.compute as pc
 from auditor.checks.findings_table import with_unique_ids
 from auditor.checks.tally import Tally
 from auditor.errors import AuditError
-from auditor.file_audit import audit_file
+from auditor.file_audit import refusals
 from auditor.logs.discovery import find_logs
-from auditor.logs.sources import Source
+from auditor.logs.sources import STANDARD_INPUT, Source
+from auditor.patterns.leads import find_patterns
+from auditor.patterns.rule_hints import rule_hints
 from auditor.patterns.scorecards import scorecards, table_errors
-from auditor.phrases import Phrase, count, joined, quoted, say
+from auditor.phrases import Phrase, count, quoted, say
 from auditor.results import Audit, Days, Head, PassedOver, Scorecards, Tool
-from auditor.reviews import apply_reviews, load_reviews
+from auditor.reviews import Reviews, apply_reviews, without_names
+from auditor.run import audit_files
 from auditor.settings import Settings
 from auditor.summary import summarise
 from auditor.version import VERSION
 
 
-def audit(sources: Sequence[Source], settings: Settings, reviewed: Sequence[str] = ()) -> Audit:
-    reviews = load_reviews(reviewed)
+def audit(sources: Sequence[Source], settings: Settings, reviews: Reviews) -> Audit:
     paths, skipped = find_logs([source for source in sources if isinstance(source, str)])
-    in_order: list[Source] = [*sorted(paths), *(s for s in sources if not isinstance(s, str))]
-    tried = [audit_file(source, settings) for source in in_order]
+    # Standard input goes first, since it cannot be read again if it overlaps with a file.
+    paths.sort(key=lambda name: (name != STANDARD_INPUT, name))
+    in_order: list[Source] = [*paths, *(each for each in sources if not isinstance(each, str))]
+    tried = audit_files(in_order, settings)
     files = [file for file in tried if not file.refusal]
     refused = {file.file: file.refusal for file in tried if file.refusal}
     if not files:
-        raise AuditError(joined((joined([f"{name}:", why]) for name, why in refused.items()), "\n"))
+        raise AuditError(refusals(tried))
     tally = Tally()
     for file in files:
         tally.add(file.tally)
@@ -36,10 +41,10 @@ def audit(sources: Sequence[Source], settings: Settings, reviewed: Sequence[str]
         raise AuditError(say("No hand was played on these gaming days. Check --from and --to."))
 
     found = with_unique_ids(pa.concat_tables(table for file in files for table in file.findings))
-    found, unmatched = apply_reviews(found, reviews)
+    found, unmatched = apply_reviews(found, without_names(reviews, settings.aliases, tally.people))
     switched_off = sorted(map(str, settings.switched_off))
     findings = found.filter(~pc.field("code").isin(switched_off)) if switched_off else found
-    period = settings.period
+    period, errors, language = settings.period, table_errors(findings), settings.language
     head = Head(
         format_version=1,
         tool=Tool(name="bj-audit", version=VERSION),
@@ -50,6 +55,9 @@ def audit(sources: Sequence[Source], settings: Settings, reviewed: Sequence[str]
         rules=settings.rulebook,
         fail_on=settings.fail_on,
         switched_off=switched_off,
+        gaps_checked=settings.check_gaps,
+        staff_statistics=settings.staff_statistics,
+        pseudonymised=bool(settings.aliases),
         gaming_days=Days(
             first=period.first,
             last=period.last,
@@ -61,7 +69,11 @@ def audit(sources: Sequence[Source], settings: Settings, reviewed: Sequence[str]
         not_checked=[gap for file in files for gap in file.not_checked],
         notes=list(map(settings.language.word, _notes(tally, settings))),
         summary=summarise(findings, len(found), tally, settings.fail_on, bool(refused)),
-        scorecards=_scorecards(table_errors(findings), tally),
+        rule_hints=rule_hints(findings, tally.rule_followed, language),
+        patterns=find_patterns(errors, tally.by_dealer_and_player, tally.rounds_by_dealer, language)
+        if settings.staff_statistics
+        else [],
+        scorecards=_scorecards(errors, tally, settings.staff_statistics),
     )
     asked_for = [view for file in files for view in file.asked_for]
     return Audit(head, findings, settings.language, asked_for)
@@ -72,9 +84,9 @@ def _passed_over(files: Mapping[str, Phrase], settings: Settings) -> list[Passed
     return [PassedOver(file=name, reason=word(why)) for name, why in files.items()]
 
 
-def _scorecards(errors: pa.Table, tally: Tally) -> Scorecards:
+def _scorecards(errors: pa.Table, tally: Tally, of_staff: bool) -> Scorecards:
     hands = {
-        "dealer": tally.by_dealer,
+        "dealer": tally.by_dealer if of_staff else Counter[str](),
         "table": tally.by_table,
         "shift": tally.by_shift,
         "gaming_day": tally.by_day,

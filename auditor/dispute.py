@@ -13,6 +13,7 @@ from auditor.logs.options import DateOrder
 from auditor.logs.times import DAY, read_times
 from auditor.phrases import Phrase, When, joined, say
 from auditor.results import Audit, Dispute
+from auditor.reviews import Reviews
 from auditor.settings import Settings, Wanted
 from auditor.views import RoundView
 
@@ -24,7 +25,7 @@ def find_round(log: str, wanted: Wanted, settings: Settings) -> Dispute:
         moment_named(wanted.at)
     elif wanted.round is None:
         raise AuditError(say("Say which round: --round NUMBER, or --at TIME with --table NAME."))
-    result = audit([log], replace(settings, wanted=wanted))
+    result = audit([log], replace(settings, wanted=wanted), Reviews([], {}))
     rounds = sorted(result.asked_for, key=lambda view: (view["time"] or "", view["line"]))
     if not rounds:
         raise AuditError(_none_found(result, wanted))

@@ -1,24 +1,31 @@
 """Lead one file through reading and checking."""
 
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 import pyarrow as pa
 
 from auditor.checks.coverage import Gap, gaps_in, refuse_misreading
 from auditor.checks.findings_table import in_order
-from auditor.checks.part import check_part
+from auditor.checks.numbering import find_gaps
+from auditor.checks.overlaps import Earlier, Fingerprints, concatenated
+from auditor.checks.part import Checked, check_part
 from auditor.checks.tally import Tally
 from auditor.errors import AuditError, reason
 from auditor.logs.event_hands import hands_of
+from auditor.logs.hands import Hands
 from auditor.logs.log import NoHandsError, read_log
 from auditor.logs.reading import Reading, describe
 from auditor.logs.sheet import Sheet
 from auditor.logs.sheet_choice import for_each_log
 from auditor.logs.sources import Source, name_of, open_source
-from auditor.phrases import Phrase, say
-from auditor.results import Input, NotChecked
+from auditor.phrases import Phrase, joined, say
+from auditor.results import FINDINGS, Input, NotChecked
 from auditor.settings import Settings
 from auditor.views import RoundView
+
+Repeats = Mapping[str | None, Earlier]
+"""By sheet, the rounds that another log has counted already."""
 
 
 @dataclass
@@ -32,6 +39,7 @@ class FileAudit:
     findings: list[pa.Table] = field(default_factory=list)
     not_checked: list[NotChecked] = field(default_factory=list)
     asked_for: list[RoundView] = field(default_factory=list)
+    fingerprints: dict[str | None, Fingerprints] = field(default_factory=dict)
     tally: Tally = field(default_factory=Tally)
 
     @property
@@ -44,50 +52,75 @@ class FileAudit:
         )
 
 
-def audit_file(source: Source, settings: Settings) -> FileAudit:
+def refusals(files: Iterable[FileAudit]) -> Phrase:
+    return joined((joined([f"{file.file}:", file.refusal]) for file in files if file.refusal), "\n")
+
+
+def audit_file(
+    source: Source,
+    settings: Settings,
+    one_of_several: bool = False,
+    repeats: Repeats | None = None,
+    on_part: Callable[[Hands], None] = lambda _: None,
+) -> FileAudit:
     audit = FileAudit(name_of(source))
+
+    def audit_sheet(sheet: Sheet) -> None:
+        fingerprint = one_of_several or sheet.name is not None
+        earlier = (repeats or {}).get(sheet.name)
+
+        def check(hands: Hands) -> Checked:
+            on_part(hands)
+            return check_part(hands, settings, fingerprint, earlier)
+
+        _audit_sheet(sheet, settings, audit, check, one_of_several)
+
     try:
         with open_source(source, settings.reading) as opened:
             audit.sha256 = opened.sha256
-            audit.skipped_sheets = for_each_log(
-                opened.sheets, settings.reading, lambda sheet: _audit_sheet(sheet, settings, audit)
-            )
+            audit.skipped_sheets = for_each_log(opened.sheets, settings.reading, audit_sheet)
     except AuditError as error:
         return FileAudit(audit.file, refusal=reason(error))
     return audit
 
 
-def _audit_sheet(sheet: Sheet, settings: Settings, audit: FileAudit) -> None:
-    language = settings.language
-    log, sieve, parts = read_log(audit.file, sheet, settings.reading, whole_shoes=False)
-    tally, findings = Tally(), []
-    for cells in parts:
-        checked = check_part(hands_of(log, cells), settings)
-        audit.asked_for += checked.asked_for
-        tally.add(checked.tally)
-        findings.append(checked.findings)
-    if not (tally.hands or tally.outside_period):
+def _audit_sheet(
+    sheet: Sheet,
+    settings: Settings,
+    audit: FileAudit,
+    check: Callable[[Hands], Checked],
+    one_of_several: bool,
+) -> None:
+    counts_shoes = not all(rules.continuous_shuffler for rules in settings.rulebook.in_force())
+    log, sieve, parts = read_log(audit.file, sheet, settings.reading, counts_shoes)
+    checked = [check(hands_of(log, cells)) for cells in parts]
+    tally, findings = Tally(), [part.findings for part in checked]
+    for part in checked:
+        tally.add(part.tally)
+    if not tally.rows:
         raise NoHandsError(say("The log has events, but holds no hand. Export it again."))
-    if settings.period.is_limited and tally.by_day[""] == tally.hands + tally.outside_period:
+    if settings.period.is_limited and tally.by_day[""] == tally.rows:
         raise AuditError(say("--from and --to need dates, and the log has none. Leave them out."))
     refuse_misreading(log, tally)
-    for gap in gaps_in(log, tally):
-        _refuse_if_required(gap, settings)
-        audit.not_checked.append(
-            NotChecked(
-                check=gap.check,
-                file=log.file,
-                sheet=log.sheet,
-                missing_columns=list(gap.missing),
-                reason=language.word(gap.reason),
-            )
-        )
-    audit.readings.append(describe(log, sheet, sieve, settings.reading, tally.hands, language))
+    if settings.check_gaps:
+        gaps = find_gaps(log, pa.concat_tables(part.rounds for part in checked), settings.language)
+        findings.append(pa.Table.from_pylist(gaps.findings, FINDINGS))
+        tally.unnumbered_rounds = gaps.unnumbered
+
+    audit.not_checked += [
+        _not_checked(gap, log.file, log.sheet, settings)
+        for gap in gaps_in(log, tally, one_of_several)
+    ]
+    audit.readings.append(
+        describe(log, sheet, sieve, settings.reading, tally.hands, settings.language)
+    )
     audit.findings.append(in_order(pa.concat_tables(findings)))
+    audit.asked_for += [view for part in checked for view in part.asked_for]
+    audit.fingerprints[sheet.name] = concatenated([part.fingerprints for part in checked])
     audit.tally.add(tally)
 
 
-def _refuse_if_required(gap: Gap, settings: Settings) -> None:
+def _not_checked(gap: Gap, file: str, sheet: str | None, settings: Settings) -> NotChecked:
     if gap.check in settings.require and not gap.partly:
         raise AuditError(
             say(
@@ -97,3 +130,10 @@ def _refuse_if_required(gap: Gap, settings: Settings) -> None:
                 reason=gap.reason,
             )
         )
+    return NotChecked(
+        check=gap.check,
+        file=file,
+        sheet=sheet,
+        missing_columns=list(gap.missing),
+        reason=settings.language.word(gap.reason),
+    )

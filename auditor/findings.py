@@ -29,17 +29,21 @@ class Code(StrEnum):
     WRONG_AMOUNT = "wrong-amount"
     RESULT_MISMATCH = "result-mismatch"
     INSURANCE_PAYOUT = "insurance-payout"
+    SIDE_BET_PAYOUT = "side-bet-payout"
     CARD_AFTER_BUST = "card-after-bust"
     DECISION_MISMATCH = "decision-mismatch"
     ILLEGAL_DECISION = "illegal-decision"
     BET_LIMIT = "bet-limit"
     VOID_HAND = "void-hand"
+    SHOE_OVERFLOW = "shoe-overflow"
     DEAL_ORDER = "deal-order"
     LATE_BET = "late-bet"
     UNREADABLE_ROW = "unreadable-row"
     DUPLICATE_ROW = "duplicate-row"
     ROUND_CONFLICT = "round-conflict"
     INCOMPLETE_ROUND = "incomplete-round"
+    DUPLICATE_ROUND = "duplicate-round"
+    ROUND_GAP = "round-gap"
 
 
 class Entry(NamedTuple):
@@ -50,6 +54,8 @@ class Entry(NamedTuple):
     severity: Severity = Severity.ERROR
     rules: str = ""
     """The rules file that the example needs, if the default rules will not do."""
+    arguments: str = ""
+    """What the example needs on the command line, after its own file."""
 
 
 def _log(*rows: str, more: str = "") -> str:
@@ -150,6 +156,11 @@ CATALOGUE = {
         say("Insurance wins 2:1 if the dealer has a blackjack, and is lost if he has none."),
         _log("1,1,10,10 9,stand,A K,-10,5,5", more="insurance,insurance_payout"),
     ),
+    Code.SIDE_BET_PAYOUT: Entry(
+        say("A side bet was settled wrongly"),
+        say("A side bet wins at the odds of its pay table in the rules, or else is lost."),
+        _log("1,1,10,KS KH,,10C 8D,10,5,5", more="side_perfect_pairs,side_perfect_pairs_payout"),
+    ),
     Code.CARD_AFTER_BUST: Entry(
         say("A busted hand got another card"),
         say("A hand over 21 has lost and takes no card. The card belonged to the next hand."),
@@ -187,6 +198,16 @@ CATALOGUE = {
         ),
         _log("1,1,10,10 6 9,hit,10 8,0,void", more="result"),
         Severity.WARNING,
+    ),
+    Code.SHOE_OVERFLOW: Entry(
+        say("A shoe holds too many of a card"),
+        say(
+            "A shoe shows a card more often than its decks hold it; without suits, a rank, with "
+            "the ten-values counted together. The finding stands at the shoe's first round. Have "
+            "the decks counted, and check the setting decks."
+        ),
+        _log("1,1,10,KS 9H,,KS 8D,10,1", more="shoe"),
+        rules="decks = 1",
     ),
     Code.DEAL_ORDER: Entry(
         say("A card was dealt out of turn"),
@@ -242,13 +263,35 @@ CATALOGUE = {
         ),
         _log("1,1,10,8 10,split stand,10 7,10"),
     ),
+    Code.DUPLICATE_ROUND: Entry(
+        say("A round stands in two logs"),
+        say(
+            "Two logs of one run hold a round with the same time, table, number and cards. It is "
+            "audited and counted once. If their bets or payouts differ, it is a round-conflict."
+        ),
+        _log("1,1,10,10 9,,10 8,10,2026-03-14 21:04", more="time"),
+        Severity.WARNING,
+        arguments="copy.csv",
+    ),
+    Code.ROUND_GAP: Entry(
+        say("Round numbers are missing"),
+        say(
+            "A table's round numbers jump within one log, so rounds may have been left out. A "
+            "lower number is a fresh start. Checked only with --check-gaps."
+        ),
+        _log("1,1,10,10 9,,10 8,10", "3,1,10,10 9,,10 8,10"),
+        arguments="--check-gaps",
+    ),
 }
 
 
-_OF_THE_LOG = {Code.UNREADABLE_ROW, Code.DUPLICATE_ROW, Code.ROUND_CONFLICT, Code.INCOMPLETE_ROUND}
+_NOT_THE_DEALERS = {
+    Code.UNREADABLE_ROW, Code.DUPLICATE_ROW, Code.ROUND_CONFLICT, Code.INCOMPLETE_ROUND,
+    Code.ROUND_GAP, Code.SHOE_OVERFLOW,
+}  # fmt: skip
 AT_THE_TABLE = (
     frozenset(code for code, entry in CATALOGUE.items() if entry.severity is Severity.ERROR)
-    - _OF_THE_LOG
+    - _NOT_THE_DEALERS
 )
 """The errors that a dealer can have made, and that scorecards count."""
 

@@ -1,5 +1,6 @@
 """What an audit yields. The models are the JSON report, and its schema is generated from them."""
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -10,6 +11,7 @@ import pyarrow as pa
 from pydantic import BaseModel, PlainSerializer, StringConstraints, WithJsonSchema
 
 from auditor.findings import Severity
+from auditor.game.rules import Rules
 from auditor.logs.reading import Reading
 from auditor.model import Model
 from auditor.phrases import Language, Phrase
@@ -107,7 +109,11 @@ def _arrow_fields(model: type[BaseModel]) -> list[pa.Field]:
 VIEW = "view"
 """A column beside those of the report: the finding's round as a `RoundView` in JSON, or null."""
 MOST_DRAWN = 2_000
-FINDINGS = pa.schema([*_arrow_fields(FindingRecord), pa.field(VIEW, pa.string())])
+EXPLAINED_BY = "explained_by"
+"""Another: the settings, each in JSON, under which the finding would be none."""
+FINDINGS = pa.schema(
+    [*_arrow_fields(FindingRecord), (VIEW, pa.string()), (EXPLAINED_BY, pa.list_(pa.string()))]
+)
 
 
 class Input(Model):
@@ -188,6 +194,44 @@ class Scorecards(Model):
     gaming_day: list[Scorecard]
 
 
+class Evidence(Model):
+    errors: int
+    """Rounds with an error: in the player's favour, or of any kind."""
+    exposure: int
+    """The pair's hands, or the dealer's rounds."""
+    other_errors: int
+    other_exposure: int
+    comparisons: int
+    p_value: float
+    """Already multiplied by the number of comparisons."""
+
+
+class Pattern(Model):
+    """A lead for a video review. It never changes the exit code."""
+
+    kind: str
+    """`dealer-favours-player` or `dealer-above-peers`."""
+    dealer: str
+    player: str | None
+    money: list[Money]
+    evidence: Evidence
+    message: str
+    findings: list[str]
+    """Their ids."""
+
+
+class RuleHint(Model):
+    """One setting would explain most findings of a code at a table. They are all reported."""
+
+    table: str | None
+    code: str
+    setting: dict[str, Any]
+    explained: int
+    first: str | None
+    last: str | None
+    message: str
+
+
 class Note(Model):
     """An entry in a review file."""
 
@@ -241,12 +285,18 @@ class Head(Model):
     fail_on: FailOn
     switched_off: list[str]
     """The codes that `--select` or `--ignore` left out."""
+    gaps_checked: bool
+    staff_statistics: bool
+    """If false, there are no patterns and no scorecards of dealers."""
+    pseudonymised: bool
     gaming_days: Days
     review_files: list[ReviewFile]
     unmatched_reviews: list[Note]
     not_checked: list[NotChecked]
     notes: list[str]
     summary: Summary
+    rule_hints: list[RuleHint]
+    patterns: list[Pattern]
     scorecards: Scorecards
 
 
@@ -265,7 +315,7 @@ class Audit:
 
     def records(self) -> pa.Table:
         """The findings with the keys of the JSON report."""
-        return self.findings.drop_columns(VIEW)
+        return self.findings.drop_columns([VIEW, EXPLAINED_BY])
 
 
 class Dispute(NamedTuple):
@@ -273,3 +323,18 @@ class Dispute(NamedTuple):
     """Of the whole log, but with the findings of this round alone."""
     round: RoundView
     neighbours: list[Phrase]
+
+
+class Trial(NamedTuple):
+    setting: dict[str, Any]
+    more_findings: int
+
+
+class Inferred(NamedTuple):
+    """Each by table."""
+
+    rules: dict[str, Rules]
+    trials: dict[str, list[Trial]]
+    hands: Counter[str]
+    findings: Counter[str]
+    hands_in_log: int

@@ -1,7 +1,7 @@
 """What staff have written against findings, read back from the reports that they filled in."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from auditor.logs.sheet import Sheet
 from auditor.logs.sources import open_source
 from auditor.logs.times import Has, iso, read_time
 from auditor.phrases import joined, quoted, say
+from auditor.privacy import Aliases
 from auditor.results import REVIEW_COLUMNS, Note, ReviewFile, ReviewStatus
 
 ENDINGS = (".csv", ".txt", ".tsv", ".xlsx", ".xls", ".ods")
@@ -155,6 +156,19 @@ def _prevailing(one: Note, other: Note) -> Note:
             )
         )
     return later
+
+
+def without_names(reviews: Reviews, aliases: Aliases, people: Collection[str]) -> Reviews:
+    if not aliases:
+        return reviews
+    notes = list(reviews.notes.values())
+    reasons = aliases.within((note.reason for note in notes), people)
+    reviewers = aliases.within((note.reviewer for note in notes), people)
+    aliased = (
+        note.model_copy(update={"reason": reason, "reviewer": reviewer})
+        for note, reason, reviewer in zip(notes, reasons, reviewers, strict=True)
+    )
+    return reviews._replace(notes={note.id: note for note in aliased})
 
 
 def apply_reviews(findings: pa.Table, reviews: Reviews) -> tuple[pa.Table, list[Note]]:

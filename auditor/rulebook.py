@@ -2,7 +2,10 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
@@ -86,6 +89,15 @@ def _overlay(base: Mapping[str, Any], top: Mapping[str, Any]) -> dict[str, Any]:
     return merged
 
 
+def changed(rules: Rules, settings: Mapping[str, Any]) -> Rules:
+    """The rules with other values for some dotted keys."""
+    content = rules.model_dump()
+    for key, value in settings.items():
+        *sections, last = key.split(".")
+        reduce(getitem, sections, content)[last] = value
+    return Rules.model_validate(content)
+
+
 def changed_settings(rules: Rules, base: Rules) -> dict[str, Any]:
     """The settings in which one set of rules departs from another, under dotted keys."""
     before = flat_settings(base)
@@ -104,8 +116,12 @@ def flat_settings(rules: Rules) -> dict[str, Any]:
 
 
 def toml_value(value: object) -> str:
-    # JSON's strings, integers and booleans are TOML's too; DEL alone needs another escape.
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+    # JSON's strings, integers and booleans are TOML's too. A table's name may come from a log,
+    # so what could steer a terminal or a CI runner is escaped as well.
+    text = json.dumps(value, ensure_ascii=False)
+    return re.sub(
+        r"[\x7f-\x9f\u202a-\u202e]|(?<=#)#|(?<=:):", lambda c: f"\\u{ord(c[0]):04x}", text
+    )
 
 
 def toml_line(key: str, value: object) -> str:

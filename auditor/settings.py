@@ -10,6 +10,7 @@ from auditor.findings import Code, code_named
 from auditor.logs.options import ReadOptions
 from auditor.periods import Period
 from auditor.phrases import Language, quoted, say
+from auditor.privacy import Aliases
 
 if TYPE_CHECKING:
     from auditor.results import Config
@@ -51,6 +52,9 @@ class Settings:
     fail_on: FailOn = FailOn.ERROR
     language: Language = Language.ENGLISH
     period: Period = field(default_factory=Period)
+    check_gaps: bool = False
+    staff_statistics: bool = True
+    aliases: Aliases = field(default_factory=Aliases)
     config: "Config | None" = None
     draw_rounds: bool = False
     """Keep the rounds of the largest findings, for a report that draws them."""

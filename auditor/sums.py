@@ -12,7 +12,7 @@ from auditor.money import PLACES, tidy
 from auditor.results import Money
 
 EXACT = pa.decimal128(38, PLACES)
-_ZERO = pa.scalar(Decimal(0), EXACT)
+ZERO = pa.scalar(Decimal(0), EXACT)
 
 
 def errors_by_hand(findings: pa.Table, *carried: str) -> pa.Table:
@@ -34,8 +34,8 @@ def errors_by_hand(findings: pa.Table, *carried: str) -> pa.Table:
         {name: errors[name] for name in ("finding", "player", "currency")}
         | {name: findings[name].take(errors["finding"]) for name in carried}
         | {
-            "overpaid": pc.max_element_wise(difference, _ZERO),
-            "underpaid": pc.max_element_wise(pc.negate(difference), _ZERO),
+            "overpaid": pc.max_element_wise(difference, ZERO),
+            "underpaid": pc.max_element_wise(pc.negate(difference), ZERO),
         }
     )
 

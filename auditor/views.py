@@ -46,3 +46,7 @@ class RoundView(TypedDict):
     header: str
     lines: list[tuple[int, str]]
     """The log's own rows, by line."""
+
+
+def log_name(file: str, sheet: str | None) -> str:
+    return f"{file}[{sheet}]" if sheet else file

@@ -26,6 +26,7 @@ def _findings():
     return "\n".join(
         f"### `{code}` ({entry.severity})\n\n{entry.title}. {entry.meaning}\n\n"
         + (f"With `{entry.rules}`:\n\n" if entry.rules else "")
+        + (f"With `bj-audit check log.csv {entry.arguments}`:\n\n" if entry.arguments else "")
         + f"```csv\n{entry.example}```\n"
         for code, entry in CATALOGUE.items()
     )

@@ -10,7 +10,15 @@ FOLDER = Path(__file__).parent.parent / "sample_logs"
 
 def write_samples():
     write_csv(simulate(300, seed=1).rows, FOLDER / "clean-shift.csv")
-    shift = simulate(2_400, seed=2, tables=3, dealers=5, fault_rate=0.025, faults=PLAY_FAULTS)
+    shift = simulate(
+        4_500,
+        seed=2,
+        tables=2,
+        dealers=4,
+        side_bets=True,
+        fault_rate=0.03,
+        faults=(*PLAY_FAULTS, "side-bet-payout"),
+    )
     write_csv(shift.rows, FOLDER / "shift.csv")
     events = simulate(
         400, seed=3, fault_rate=0.1, faults=PLAY_FAULTS + EVENT_FAULTS, plain_doubles=True

@@ -33,10 +33,12 @@ def test_reported_faults_and_lawful_rounds_that_look_like_them():
 
 
 @pytest.mark.parametrize("code", CATALOGUE)
-def test_each_example_shows_its_finding_alone(code, write):
+def test_each_example_shows_its_finding_alone(code, write, run):
     entry = CATALOGUE[code]
-    report = auditor.check(write(entry.example), write(entry.rules, "rules.toml"), payout="net")
-    assert list(report.findings["code"]) == [code]
+    write(entry.example, "copy.csv")
+    flags = ["--rules", write(entry.rules, "rules.toml"), "--payout", "net", "--format", "json"]
+    out = run("check", write(entry.example), *entry.arguments.split(), *flags).out
+    assert [finding["code"] for finding in json.loads(out)["findings"]] == [code]
 
 
 @pytest.mark.parametrize(

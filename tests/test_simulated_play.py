@@ -67,7 +67,7 @@ def audit(rows, rules="european", **layout):
 
 @pytest.mark.parametrize("house", HOUSES)
 def test_every_planted_fault_and_nothing_else_in_any_order(house):
-    shift = simulate(12_000, seed=11, rules=HOUSES[house], fault_rate=0.2)
+    shift = simulate(12_000, seed=11, rules=HOUSES[house], fault_rate=0.2, side_bets=True)
     in_order = audit(shift.rows, HOUSES[house])
     assert_finds_exactly(in_order, shift)
     shuffled = audit(shift.rows, HOUSES[house], shuffle_seed=1)
@@ -76,8 +76,8 @@ def test_every_planted_fault_and_nothing_else_in_any_order(house):
 
 
 def test_the_simulator_plants_every_kind():
-    shift = simulate(12_000, seed=11, rules=HOUSES["european"], fault_rate=0.2)
-    assert {fault.code for fault in shift.planted} == set(LOG_FAULTS) - {"side-bet-payout"}
+    shift = simulate(12_000, seed=11, rules=HOUSES["european"], fault_rate=0.2, side_bets=True)
+    assert {fault.code for fault in shift.planted} == set(LOG_FAULTS)
 
 
 @pytest.mark.parametrize("house", HOUSES)
@@ -85,7 +85,7 @@ def test_the_simulator_plants_every_kind():
     "dropped", [["player"], ["hand"], ["hand", "player"], ["seat", "hand"], ["result", "time"]]
 )
 def test_honest_play_raises_no_alarm_when_columns_are_missing(house, dropped):
-    rows = simulate(6_000, seed=12, rules=HOUSES[house]).rows
+    rows = simulate(6_000, seed=12, rules=HOUSES[house], side_bets=True).rows
     if "result" in dropped:  # Nothing else says that a hand is void.
         void = {(row["table"], row["round"]) for row in rows if row["result"] == "void"}
         rows = [row for row in rows if (row["table"], row["round"]) not in void]
@@ -112,7 +112,10 @@ def test_one_part_and_many_agree(monkeypatch):
 )
 def test_neither_the_screen_nor_the_order_of_rows_changes_a_finding(seed, rules, dropped):
     """On logs with cells swapped at random, which no simulator would think of."""
-    rows, chance = simulate(600, seed=seed, rules=rules, fault_rate=0.1).rows, random.Random(seed)
+    rows, chance = (
+        simulate(600, seed=seed, rules=rules, fault_rate=0.1, side_bets=True).rows,
+        random.Random(seed),
+    )
     for _ in range(100):
         at, column = chance.randrange(len(rows) - 3), chance.choice(list(rows[0])[7:])
         rows[at] = rows[at] | {column: rows[at + chance.randint(1, 3)][column]}
@@ -122,7 +125,7 @@ def test_neither_the_screen_nor_the_order_of_rows_changes_a_finding(seed, rules,
     assert shuffled.summary == screened.summary
     assert sorted(shuffled.findings["id"]) == sorted(screened.findings["id"])
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(screen, "suspects", lambda part: np.ones(len(part.hands), bool))
+        patch.setattr(screen, "suspects", lambda part, _: np.ones(len(part.hands), bool))
         assert audit(rows, rules, columns=columns).to_dict() == screened.to_dict()
 
 

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from auditor.checks.basis import SIZEABLE
 from auditor.checks.tally import Tally
 from auditor.errors import AuditError
+from auditor.game.side_bets import NoOdds
+from auditor.logs.fields import field_named, is_side_bet
 from auditor.logs.log import Log
 from auditor.phrases import Phrase, count, quoted, say
 
@@ -19,7 +21,7 @@ class Gap(NamedTuple):
     """The check ran, but not on every hand."""
 
 
-def gaps_in(log: Log, tally: Tally) -> Iterator[Gap]:
+def gaps_in(log: Log, tally: Tally, one_of_several: bool) -> Iterator[Gap]:
     needs = {
         "money": (("bet", "payout"), say("Sums were not checked, only results")),
         "decisions": (("decisions",), say("Decisions were not held against the cards")),
@@ -47,8 +49,60 @@ def gaps_in(log: Log, tally: Tally) -> Iterator[Gap]:
     if not log.layout.of_events:
         reason = say("The order of cards and bets was not checked: that takes an event log.")
         yield Gap("order", ("event",), reason)
-    yield Gap("shoe", (), say("This version does not count the cards of a shoe."))
-    yield Gap("side-bets", (), say("This version does not check side bets."))
+    yield from _shoe_gaps(log, tally)
+    yield from _side_bet_gaps(log, tally)
+    if tally.unnumbered_rounds:
+        reason = say("Rounds with no number, not checked for gaps: {n}.", n=tally.unnumbered_rounds)
+        yield Gap("gaps", (), reason)
+    if one_of_several and not log.has("time"):
+        yield Gap(
+            "overlaps",
+            ("time",),
+            lacking(say("Overlaps between logs were not looked for"), ("time",)),
+        )
+
+
+def _shoe_gaps(log: Log, tally: Tally) -> Iterator[Gap]:
+    uncounted = tally.without_shoe + tally.shuffled_continuously
+    partly = uncounted < tally.hands
+    if tally.shuffled_continuously:
+        yield Gap("shoe", (), say("Cards from a continuous shuffler cannot be counted."), partly)
+    if tally.without_shoe and not log.has("shoe"):
+        yield Gap(
+            "shoe", ("shoe",), lacking(say("The cards of a shoe were not counted"), ("shoe",))
+        )
+    elif tally.without_shoe:
+        reason = say(
+            "Hands that name no shoe, and whose cards were not counted: {n}.", n=tally.without_shoe
+        )
+        yield Gap("shoe", (), reason, partly)
+
+
+def _side_bet_gaps(log: Log, tally: Tally) -> Iterator[Gap]:
+    named = filter(None, map(field_named, log.layout.ignored))
+    halves = [field for field in (*named, *log.layout.fields) if is_side_bet(field)]
+    others = [f"side_{name}{end}" for name in log.layout.side_bets for end in ("", "_payout")]
+    missing = tuple(
+        field.removesuffix("_payout") if field.endswith("_payout") else f"{field}_payout"
+        for field in halves
+        if field not in others and log.has_money
+    )
+    if missing or not log.layout.side_bets:
+        missing = missing or ("side_NAME", "side_NAME_payout")
+        yield Gap("side-bets", missing, lacking(say("Side bets were not checked"), missing))
+    for (name, why), bets in sorted(tally.unchecked_side_bets.items(), key=str):
+        if why is NoOdds.UNKNOWN_BET:
+            reason = say(
+                "The side bet {name} is unknown. Bets not checked: {n}.", name=name, n=bets
+            )
+        else:
+            reason = say(
+                "The side bet {name} needs suits or cards that the log does not show. Bets not "
+                "checked: {n}.",
+                name=name,
+                n=bets,
+            )
+        yield Gap("side-bets", (), reason)
 
 
 def lacking(consequence: Phrase, missing: tuple[str, ...]) -> Phrase:

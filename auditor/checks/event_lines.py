@@ -9,7 +9,13 @@ from auditor.game.totals import BEST, total
 from auditor.logs.timeline import Happening
 from auditor.vocabulary import Card, Decision, Event
 
-_ABOUT_A_GAP = (Code.DEALER_UNDERDRAW, Code.INCOMPLETE_ROUND, Code.ROUND_CONFLICT)
+_AT_THE_FIRST_LINE = (
+    Code.DEALER_UNDERDRAW,
+    Code.INCOMPLETE_ROUND,
+    Code.ROUND_CONFLICT,
+    Code.DUPLICATE_ROUND,
+    Code.SHOE_OVERFLOW,
+)
 
 
 def event_at_fault(round: Round, finding: Finding) -> Happening:
@@ -18,7 +24,7 @@ def event_at_fault(round: Round, finding: Finding) -> Happening:
 
 def _candidates(round: Round, finding: Finding) -> Sequence[Happening]:
     code, row = finding.code, finding.row
-    if code in _ABOUT_A_GAP:
+    if code in _AT_THE_FIRST_LINE:
         return []
     if code is Code.DEALER_OVERDRAW:
         return [event for event in round.events if event.of_dealer][round.draw.counted :]

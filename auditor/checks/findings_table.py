@@ -13,12 +13,13 @@ from auditor.checks.event_lines import event_at_fault
 from auditor.checks.identity import Identity
 from auditor.checks.round import About, Finding, Listed, Round
 from auditor.checks.tally import day_name
-from auditor.checks.viewing import view
+from auditor.checks.viewing import view, without_free_text
 from auditor.columns import Ints
 from auditor.findings import CATALOGUE
 from auditor.logs.times import Has, iso
 from auditor.money import sums_as_text, to_text
-from auditor.results import FINDINGS, MOST_DRAWN, VIEW
+from auditor.privacy import WITHHELD, Aliases
+from auditor.results import EXPLAINED_BY, FINDINGS, MOST_DRAWN, VIEW
 from auditor.settings import Settings
 from auditor.sums import ranking
 from auditor.vocabulary import spell
@@ -29,7 +30,7 @@ _STAFF = ("dealer", "supervisor", "shift")
 
 class FindingsTable:
     def __init__(self, settings: Settings, days: Ints) -> None:
-        self._language, self._draws_rounds = settings.language, settings.draw_rounds
+        self._settings = settings
         self._days = days
         self._records: list[dict[str, Any]] = []
         self._batches: list[pa.RecordBatch] = []
@@ -39,12 +40,11 @@ class FindingsTable:
             return
         identity = Identity(round)
         # What holds for the whole round may be written on one of its rows only.
-        staff = {
-            name: next(filter(None, map(attrgetter(name), round.rows)), None) for name in _STAFF
-        }
+        whole = [row for row in round.rows if not (row.damage and row.damage.ragged)]
+        staff = {name: next(filter(None, map(attrgetter(name), whole)), "") for name in _STAFF}
         shared = {
             "gaming_day": day_name(int(self._days[round.first.place])) or None,
-            VIEW: json.dumps(view(round, self._language)) if self._draws_rounds else None,
+            VIEW: json.dumps(view(round, self._settings)) if self._settings.draw_rounds else None,
         }
         for finding in round.findings:
             self._records.append(self._record(round, identity.of(finding), staff, finding) | shared)
@@ -62,7 +62,12 @@ class FindingsTable:
     def _record(
         self, round: Round, id: str, staff: dict[str, Any], finding: Finding
     ) -> dict[str, Any]:
-        row, about = finding.row, finding.about
+        row, about, message = finding.row, finding.about, finding.message
+        aliases = self._settings.aliases
+        if aliases:
+            row = without_free_text(row)
+            # An unreadable cell may be a name that has slipped into the wrong column.
+            message = message.filled({**message.facts, "cell": WITHHELD})
         of_bet = about in (About.ACCOUNT, About.BET)
         of_hand = of_bet or about is About.HAND
         place = event_at_fault(round, finding) if round.events else row
@@ -79,21 +84,25 @@ class FindingsTable:
             "table": row.table or None,
             "shoe": row.shoe or None,
             "round": row.round or None,
-            "seat": (about is not About.ROUND and row.seat) or None,
+            "seat": (about not in (About.ROUND, About.SHOE) and row.seat) or None,
             "hand": (of_hand and row.hand) or None,
-            "dealer": row.dealer or staff["dealer"],
-            "supervisor": row.supervisor or staff["supervisor"],
-            "shift": row.shift or staff["shift"],
-            "player": (of_bet and row.player) or None,
+            "dealer": aliases.of(row.dealer or staff["dealer"]) or None,
+            "supervisor": aliases.of(row.supervisor or staff["supervisor"]) or None,
+            "shift": row.shift or staff["shift"] or None,
+            "player": (of_bet and aliases.of(row.player)) or None,
             "player_cards": (of_hand and spell(row.cards)) or None,
             "decisions": (of_hand and " ".join(row.decisions)) or None,
-            "dealer_cards": spell(round.dealer_cards or row.dealer_cards) or None,
+            "dealer_cards": (
+                about is not About.SHOE and spell(round.dealer_cards or row.dealer_cards)
+            )
+            or None,
             "currency": (len(currencies) == 1 and currencies.pop()) or None,
             "bet": _amount(row.bet if of_bet else None),
             **sums_as_text(finding.paid, finding.due),
-            "message": self._language.word(finding.message),
+            "message": self._settings.language.word(message),
             "note": row.note or None,
-            "hands": [_listed(each) for each in finding.listed],
+            "hands": [_listed(each, aliases) for each in finding.listed],
+            EXPLAINED_BY: finding.explained_by,
         }
 
 
@@ -101,13 +110,13 @@ def _amount(units: int | None) -> str | None:
     return None if units is None else to_text(units)
 
 
-def _listed(listed: Listed) -> dict[str, Any]:
+def _listed(listed: Listed, aliases: Aliases) -> dict[str, Any]:
     row, (least, most) = listed.row, listed.bounds or (None, None)
     return {
         "line": row.line,
         "seat": row.seat or None,
         "hand": row.hand or None,
-        "player": row.player or None,
+        "player": aliases.of(row.player) or None,
         "player_cards": spell(row.cards),
         "currency": row.currency or None,
         **sums_as_text(listed.paid, listed.due),

@@ -3,14 +3,19 @@
 Review files refer to findings by these ids, so what goes into them must never change.
 """
 
+from collections import Counter
 from collections.abc import Iterable
 from hashlib import blake2b
-from itertools import groupby
 
 from auditor.checks.round import About, Finding, Round
 from auditor.logs.rows import Row
 from auditor.logs.times import MINUTE
 from auditor.vocabulary import spell
+
+
+def digest(parts: Iterable[str]) -> str:
+    # The letter keeps a spreadsheet from taking an id such as 123e45 for a number.
+    return "F" + blake2b("\x1e".join(parts).encode(), digest_size=8).hexdigest()
 
 
 class Identity:
@@ -24,27 +29,27 @@ class Identity:
             name.lstrip("0") for name in (round.first.table, round.first.shoe, round.first.round)
         )
         self._round = "\x1f".join([str(minute), *names, spell(round.dealer_cards)])
+        self._evidence = {row.place: _evidence(row) for row in self._rows}
         self._ranks: dict[int, int] = {}
-        for _, bettors in groupby(self._rows, lambda row: (row.seat, row.hand, row.cards)):
-            self._ranks.update((row.place, rank) for rank, row in enumerate(bettors))
+        seen: Counter[str] = Counter()
+        for place, evidence in self._evidence.items():
+            self._ranks[place] = seen[evidence]
+            seen[evidence] += 1
 
     def of(self, finding: Finding) -> str:
         sums = f"{finding.paid} {finding.due}"
-        parts = [self._round, finding.code, finding.subject, sums, *self._about(finding)]
-        digest = blake2b("\x1e".join(parts).encode(), digest_size=8).hexdigest()
-        # The letter keeps a spreadsheet from taking an id such as 123e45 for a number.
-        return f"F{digest}"
+        return digest([self._round, finding.code, finding.subject, sums, *self._about(finding)])
 
     def _about(self, finding: Finding) -> Iterable[str]:
         row = finding.row
         if finding.about is About.BET:
             # The rank tells equal bets apart without names, which an id must not betray.
-            return _evidence(row), str(self._ranks[row.place])
-        if finding.about is About.ROUND:
-            return sorted(map(_evidence, self._rows))
+            return self._evidence[row.place], str(self._ranks[row.place])
+        if finding.about in (About.ROUND, About.SHOE):
+            return sorted(self._evidence.values())
         rows = [each for each in self._rows if each.seat == row.seat] if row.seat else [row]
         hand = [row.hand.lstrip("0"), spell(row.cards)] * (finding.about is About.HAND)
-        return "seat", *hand, *sorted(map(_evidence, rows))
+        return "seat", *hand, *sorted(self._evidence[each.place] for each in rows)
 
 
 def _evidence(row: Row) -> str:

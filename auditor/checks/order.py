@@ -1,13 +1,16 @@
 """What only an event log shows: a card out of turn, a bet after the first card."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
+from auditor.checks.other_rules import Setting, setting, under
 from auditor.checks.round import About, Finding, Round, Status
 from auditor.columns import Column, Ints, Mask, anywhere, first_where, flags, judge, nth_in_group
 from auditor.findings import Code
 from auditor.game.order import Stage, stage_of_card
+from auditor.game.rules import Rules
 from auditor.logs.amounts import Amount
 from auditor.logs.timeline import THE_DEALER, Happening, Timeline
 from auditor.money import to_decimal
@@ -23,6 +26,7 @@ class Order:
     def __init__(self, timeline: Timeline, rulebook: Rulebook) -> None:
         self._timeline = timeline
         self._rules = timeline.typed.names("table").column().map(rulebook.at).take(timeline.rows)
+        self._early_under: dict[Setting, Mask] = {}
 
     @property
     def suspect_rounds(self) -> Ints:
@@ -41,7 +45,14 @@ class Order:
                 message = say("The dealer took {card} out of turn.", card=str(early.value))
             else:
                 message = say("This seat got {card} out of turn.", card=str(early.value))
-            _report(round, Code.DEAL_ORDER, early, message)
+            # The dealer's second card, early or late, is a sign of the other kind of game.
+            other = setting(hole_card="no-peek" if round.rules.hole_card == "none" else "none")
+            _report(round, Code.DEAL_ORDER, early, message, [other] * self._fits(other, early))
+
+    def _fits(self, other: Setting, event: Happening) -> bool:
+        if other not in self._early_under:
+            self._early_under[other] = self._out_of_turn(self._rules.map(lambda r: under(r, other)))
+        return not self._early_under[other][event.place]
 
     @cached_property
     def _sound(self) -> Mask:
@@ -58,6 +69,9 @@ class Order:
 
     @cached_property
     def _early(self) -> Mask:
+        return self._out_of_turn(self._rules)
+
+    def _out_of_turn(self, rules: Column[Rules]) -> Mask:
         """Cards dealt while something that comes before them was still to happen."""
         timeline = self._timeline
         cards = timeline.are(Event.CARD)
@@ -70,7 +84,7 @@ class Order:
         dealt, seats = cards[places], timeline.seats[places]
         held = nth_in_group(timeline.boxes[places] * 2 + dealt).clip(max=2)
         to_dealer = flags(seats == THE_DEALER)
-        stages = judge(stage_of_card, Column(held, range(3)), to_dealer, self._rules.take(places))
+        stages = judge(stage_of_card, Column(held, range(3)), to_dealer, rules.take(places))
         turns = timeline.rounds[places] * len(Stage) + np.where(
             dealt, stages.numbers(int), Stage.PLAY
         )
@@ -82,10 +96,26 @@ class Order:
         return early
 
 
-def _report(round: Round, code: Code, event: Happening, message: Phrase) -> None:
+def _report(
+    round: Round,
+    code: Code,
+    event: Happening,
+    message: Phrase,
+    explained_by: Sequence[Setting] = (),
+) -> None:
     at_seat = [row for row in round.rows if row.seat == event.seat]
     own = [row for row in at_seat if row.player == event.player and code is Code.LATE_BET]
     about = About.BET if own else About.SEAT if at_seat else About.ROUND
     row = (own or at_seat or round.rows)[0]
-    round.report(Finding(code, row, message, about, subject=str(event.value), event=event))
+    round.report(
+        Finding(
+            code,
+            row,
+            message,
+            about,
+            subject=str(event.value),
+            event=event,
+            explained_by=explained_by,
+        )
+    )
     round.mark(own or at_seat or round.rows, Status.FLAGGED)

@@ -1,53 +1,145 @@
 """Check one part of a log: screen it, replay what is suspect, and count."""
 
+from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from auditor.checks import screen
+from auditor.checks import overlaps, screen
 from auditor.checks.findings_table import FindingsTable
+from auditor.checks.numbering import list_rounds
 from auditor.checks.order import Order
+from auditor.checks.other_rules import explanations, setting
 from auditor.checks.replay import replay
+from auditor.checks.round import About, Finding, Round, Status
 from auditor.checks.selection import asked_for, gaming_days, in_period
+from auditor.checks.shoes import Overflow, overflows
+from auditor.checks.side_bets import SideBetColumns
 from auditor.checks.tally import Tally, count_part
 from auditor.checks.verdicts import Verdicts
 from auditor.checks.viewing import view
+from auditor.columns import Ints, Mask
 from auditor.findings import Code
+from auditor.game.shoe import excesses
+from auditor.game.side_bets import NoOdds
 from auditor.logs.hands import Hands
 from auditor.logs.rows import recorded_rounds
+from auditor.rulebook import Rulebook
 from auditor.settings import Settings
 from auditor.views import RoundView
+
+_MOST_DECKS = 8
 
 
 class Checked(NamedTuple):
     findings: pa.Table
     tally: Tally
     asked_for: list[RoundView]
+    fingerprints: overlaps.Fingerprints
+    rounds: pa.Table | None
+    """For the check on gaps, if it is asked for."""
 
 
-def check_part(hands: Hands, settings: Settings) -> Checked:
-    verdicts = Verdicts(hands, settings.rulebook)
-    suspects = screen.suspects(verdicts)
-    order = Order(hands.timeline, settings.rulebook) if hands.timeline else None
-    if order:
-        suspects |= np.isin(hands.rounds, order.suspect_rounds)
-    wanted = asked_for(hands, settings.wanted) if settings.wanted else np.zeros_like(suspects)
+class Replayer:
+    """Replays a part's rounds with every check, and keeps what they show beside their findings."""
+
+    def __init__(self, hands: Hands, rulebook: Rulebook, explain: bool) -> None:
+        self._hands, self._rulebook, self._explain = hands, rulebook, explain
+        self.verdicts = Verdicts(hands, rulebook)
+        self.side_bets = SideBetColumns(self.verdicts)
+        self.suspects = screen.suspects(self.verdicts, self.side_bets)
+        self._order = Order(hands.timeline, rulebook) if hands.timeline else None
+        if self._order:
+            self.suspects |= np.isin(hands.rounds, self._order.suspect_rounds)
+        self.statuses: Ints = np.full(len(hands), Status.VERIFIED)
+        self.unchecked_side_bets: Counter[tuple[str, NoOdds]] = Counter()
+        self.conflicting_rounds = 0
+        self._disputed = np.zeros(len(hands), np.bool_)
+
+    def rounds(self, rows: Mask, counted: Mask | None = None) -> Iterator[Round]:
+        """The rounds of these rows, and then a round for each shoe that overflows."""
+        for round in self.plain(np.flatnonzero(rows)):
+            if self._explain:
+                round.findings = [
+                    each._replace(explained_by=others)
+                    if (others := explanations(round, each))
+                    else each
+                    for each in round.findings
+                ]
+            if self._order:
+                self._order.check(round)
+            self._note(round)
+            yield round
+        # A round that is not replayed may be in dispute for all we know.
+        for overflow in overflows(self.verdicts, self._disputed | (self.suspects & ~rows)):
+            if counted is None or counted[overflow.rows[0]]:
+                yield self._overflowing(overflow)
+
+    def plain(self, places: Ints) -> Iterator[Round]:
+        for recorded in recorded_rounds(self._hands, places):
+            yield replay(recorded, self._hands.log, self._rulebook.at(recorded.rows[0].table))
+
+    def _note(self, round: Round) -> None:
+        for place, status in round.statuses.items():
+            self.statuses[place] = status
+        self.unchecked_side_bets.update(round.unchecked_side_bets)
+        if any(finding.code is Code.ROUND_CONFLICT for finding in round.findings):
+            self.conflicting_rounds += 1
+            self._disputed[[row.place for row in round.rows]] = True
+
+    def _overflowing(self, overflow: Overflow) -> Round:
+        (round,) = self.plain(overflow.rows)
+        by_value = round.log.notation.tens_by_value
+        fits = not excesses(overflow.seen, _MOST_DECKS, by_value)
+        other = setting(decks=_MOST_DECKS) if fits else setting(continuous_shuffler=True)
+        others = [other] + [setting(continuous_shuffler=True)] * fits
+        cards = " ".join(f"{each.card}x{each.seen}" for each in overflow.excesses)
+        round.findings = [
+            Finding(
+                Code.SHOE_OVERFLOW,
+                round.first,
+                overflow.message,
+                About.SHOE,
+                subject=cards,
+                explained_by=others,
+            )
+        ]
+        return round
+
+
+def check_part(
+    hands: Hands, settings: Settings, fingerprint: bool, earlier: overlaps.Earlier | None
+) -> Checked:
+    """`earlier` lists the rounds that another log has counted already."""
+    replayer = Replayer(hands, settings.rulebook, explain=True)
     days = gaming_days(hands, settings.period.day_starts)
     counted = in_period(hands, days, settings.period)
+    outside_period = int((~counted).sum())
+    findings, prints = FindingsTable(settings, days), overlaps.NO_FINGERPRINTS
+    if fingerprint:
+        by_row, timed = overlaps.fingerprints_by_row(replayer.verdicts)
+        prints = overlaps.of_rounds(by_row, hands.rounds, timed & counted)
+        if earlier:
+            repeated = timed & counted & np.isin(by_row.play, earlier.fingerprints.play)
+            counted &= ~repeated
+            for round in replayer.plain(np.flatnonzero(repeated)):
+                overlaps.report_repeat(round, earlier, by_row)
+                findings.add(round)
 
-    findings, views = FindingsTable(settings, days), []
-    statuses = np.zeros(len(hands), np.int64)
-    conflicts = 0
-    for recorded in recorded_rounds(hands, np.flatnonzero((suspects | wanted) & counted)):
-        round = replay(recorded, hands.log, settings.rulebook)
-        if order:
-            order.check(round)
+    wanted = asked_for(hands, settings.wanted) if settings.wanted else np.zeros_like(counted)
+    replayed = (replayer.suspects | wanted) & counted
+    views: dict[int, RoundView] = {}
+    for round in replayer.rounds(replayed, counted):
         findings.add(round)
         if wanted[round.first.place]:
-            views.append(view(round, settings.language))
-        for place, status in round.statuses.items():
-            statuses[place] = status
-        conflicts += any(finding.code is Code.ROUND_CONFLICT for finding in round.findings)
-    tally = count_part(verdicts, counted, days, statuses, conflicts)
-    return Checked(findings.finish(), tally, views)
+            views.setdefault(round.first.place, view(round, settings))
+
+    tally = count_part(replayer.verdicts, counted, days, replayer.statuses, settings.aliases)
+    tally.outside_period, tally.conflicting_rounds = outside_period, replayer.conflicting_rounds
+    tally.unchecked_side_bets = replayer.unchecked_side_bets + replayer.side_bets.unchecked(
+        counted & ~replayed
+    )
+    rounds = list_rounds(hands, counted, days) if settings.check_gaps else None
+    return Checked(findings.finish(), tally, list(views.values()), prints, rounds)

@@ -10,6 +10,7 @@ from auditor.findings import Code
 from auditor.game.dealer import End
 from auditor.game.play import Play, offered_plays
 from auditor.game.settlement import (
+    BESIDE_THE_BONUS,
     LOSSES,
     RIGHT_WORDS,
     WINS,
@@ -67,6 +68,7 @@ def compare(round: Round, bet: Bet, play: Play, settled: Outcome) -> Settled:
     if not round.log.has_money:
         false_blackjack = bet.row.result is Result.BLACKJACK and _is_plain_21(play, settled)
         right = _direction(bet, None) == (settled in WINS) - (settled in LOSSES)
+        right = bet.row.result in RIGHT_WORDS[settled] if settled in BESIDE_THE_BONUS else right
         return Settled(settled, right and not false_blackjack, None, None)
     right_sums = due(settled, bet.stake(play), round.rules)
     paid = net_paid(round, bet, play, right_sums)

@@ -26,6 +26,8 @@ _MESSAGES = {
     Fault.PLAYED_ON: say("The decisions go on after the hand was closed."),
     Fault.BLACKJACK_DREW: say("A blackjack takes no further card, but this one drew."),
     Fault.SPLIT_ACE_DREW: say("A split ace takes one card only, but this one drew more."),
+    Fault.DREW_ON_21: say("A hand that counts 21 takes no further card here, but this one drew."),
+    Fault.STOOD_BELOW_12: say("A hand below 12 must take a card here, but this one stood."),
     Fault.NOT_FIRST_DECISION: say(
         "A hand that has drawn a card may only hit or stand (no double, split, surrender or even "
         "money)."
@@ -79,6 +81,8 @@ def _check_hand(round: Round, hand: list[Bet]) -> None:
 
 
 def _fault(round: Round, bet: Bet) -> Fault | None:
+    if bet.play.fault is Fault.STOOD_BELOW_12 and _ended_by_peek(round):
+        return None
     if all(play.fault for play in bet.readings):
         return bet.play.fault
     if bet.row.bet is not None and bet.row.double:
@@ -126,9 +130,13 @@ def _over_limit(bet: Decimal, limit: Decimal) -> Phrase:
     return say("The bet of {bet} is below the table's minimum of {least}.", bet=bet, least=limit)
 
 
+def _ended_by_peek(round: Round) -> bool:
+    return round.draw.ends == {BLACKJACK} and peeks_under(round.up_card or 0, round.rules)
+
+
 def _check_peek(round: Round) -> None:
     """A dealer who peeks and finds a blackjack deals no more cards: one mistake for the round."""
-    if round.draw.ends != {BLACKJACK} or not peeks_under(round.up_card or 0, round.rules):
+    if not _ended_by_peek(round):
         return
     played_on = [bet.row for bet in round.bets if bet.split or len(bet.values) > 2]
     if played_on:

@@ -8,14 +8,15 @@ from auditor.checks.records import agree_on_dealer, rows_to_replay
 from auditor.checks.round import Round, first_of
 from auditor.checks.seat_sums import settle_seat_sums
 from auditor.checks.seating import seat_rows
+from auditor.checks.side_bets import check_side_bets
 from auditor.checks.voids import check_voids
 from auditor.game.dealer import follow_draw
+from auditor.game.rules import Rules
 from auditor.logs.log import Log
 from auditor.logs.rows import Recorded
-from auditor.rulebook import Rulebook
 
 
-def replay(recorded: Recorded, log: Log, rulebook: Rulebook) -> Round:
+def replay(recorded: Recorded, log: Log, rules: Rules) -> Round:
     # In an order of their own content, so that the order of the file decides nothing.
     rows = sorted(
         recorded.rows,
@@ -30,7 +31,6 @@ def replay(recorded: Recorded, log: Log, rulebook: Rulebook) -> Round:
         ),
     )
     times = [row.time for row in rows if row.time.has]
-    rules = rulebook.at(rows[0].table)
     round = Round(
         log,
         rules,
@@ -52,5 +52,6 @@ def replay(recorded: Recorded, log: Log, rulebook: Rulebook) -> Round:
             if bet not in settled:
                 settle(round, bet)
         check_insurance(round)
+        check_side_bets(round)
         check_draw(round)
     return round

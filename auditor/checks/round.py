@@ -1,6 +1,7 @@
 """One round while it is replayed: what is known of it, and what has been found."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from auditor.game.dealer import Draw
 from auditor.game.play import Play
 from auditor.game.rules import Rules
 from auditor.game.settlement import Due, Outcome
+from auditor.game.side_bets import NoOdds
 from auditor.logs.log import Log
 from auditor.logs.rows import Row
 from auditor.logs.strays import Stray
@@ -29,6 +31,7 @@ class Status(IntEnum):
 
 
 class About(Enum):
+    SHOE = auto()
     ROUND = auto()
     SEAT = auto()
     HAND = auto()
@@ -108,6 +111,8 @@ class Finding(NamedTuple):
     """Tells apart two findings of one code on one row."""
     event: Happening | None = None
     """The event at fault, where the check has it at hand."""
+    explained_by: Sequence[str] = ()
+    """Other settings, under which it would be no finding."""
 
 
 def first_of(rows: Iterable[Row]) -> Row:
@@ -137,6 +142,9 @@ class Round:
     paid_as_laid: list[Listed] = field(default_factory=list)
     extras: dict[int, list[Extra]] = field(default_factory=dict)
     """By their row's place."""
+    unchecked_side_bets: Counter[tuple[str, NoOdds]] = field(default_factory=Counter)
+    tried: dict[str, list[Code]] = field(default_factory=dict)
+    """What the round's findings would be under other settings."""
     findings: list[Finding] = field(default_factory=list)
     statuses: dict[int, Status] = field(default_factory=dict)
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from auditor.checks.side_bets import SideBetColumns
 from auditor.checks.verdicts import LARGEST, Verdicts, fits
 from auditor.columns import (
     Column,
@@ -40,10 +41,11 @@ from auditor.game.settlement import (
 from auditor.vocabulary import Result
 
 
-def suspects(verdicts: Verdicts) -> Mask:
+def suspects(verdicts: Verdicts, side_bets: SideBetColumns) -> Mask:
     """The rows of every round that needs a replay."""
     families = (_records, _seats, _plays, _payouts, _insurance)
     doubts = [doubt for family in families for doubt in family(verdicts)]
+    doubts += side_bets.doubts()
     return anywhere(np.any(doubts, axis=0), verdicts.hands.rounds)
 
 

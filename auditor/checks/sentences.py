@@ -2,7 +2,7 @@
 
 from auditor.game.dealer import End
 from auditor.game.play import Finish, State
-from auditor.game.settlement import Outcome
+from auditor.game.settlement import BESIDE_THE_BONUS, Outcome
 from auditor.game.totals import BEST, Total
 from auditor.money import to_decimal
 from auditor.phrases import Phrase, joined, say
@@ -14,7 +14,7 @@ _WHATEVER_THE_DEALER_HAS = {
     Outcome.SURRENDER: say("The hand was surrendered"),
     Outcome.SURRENDER_TOO_LATE: say("A late surrender loses all to the dealer's blackjack"),
     Outcome.VOID: say("The hand is void"),
-}
+} | dict.fromkeys(BESIDE_THE_BONUS, say("Three sevens get a bonus"))
 
 
 def count_of(hand: Total) -> Phrase:

@@ -1,6 +1,7 @@
 """What a part of a log adds to the report besides its findings. Tallies add up, in any order."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 from datetime import date
 from typing import TypeVar
@@ -11,7 +12,12 @@ from auditor.checks.basis import BasisEvidence
 from auditor.checks.round import Status
 from auditor.checks.selection import NO_DAY
 from auditor.checks.verdicts import Verdicts
-from auditor.columns import Column, Ints, Mask
+from auditor.columns import Column, Ints, Mask, firsts, group
+from auditor.game.dealer import passes_soft_17
+from auditor.game.settlement import Outcome
+from auditor.game.side_bets import NoOdds
+from auditor.logs.flaws import RAGGED
+from auditor.privacy import PEOPLE, Aliases
 from auditor.vocabulary import Basis
 
 T = TypeVar("T")
@@ -20,17 +26,29 @@ T = TypeVar("T")
 @dataclass
 class Tally:
     statuses: Counter[Status] = field(default_factory=Counter)
+    rows: int = 0
+    """Counted or not."""
     rounds: int = 0
+    unnumbered_rounds: int = 0
     conflicting_rounds: int = 0
     outside_period: int = 0
     with_decisions: int = 0
     drew_without_decisions: int = 0
+    without_shoe: int = 0
+    shuffled_continuously: int = 0
+    unchecked_side_bets: Counter[tuple[str, NoOdds]] = field(default_factory=Counter)
     currencies: Counter[str] = field(default_factory=Counter)
     # Hands by name; "" counts those that give none.
     by_dealer: Counter[str] = field(default_factory=Counter)
     by_table: Counter[str] = field(default_factory=Counter)
     by_shift: Counter[str] = field(default_factory=Counter)
     by_day: Counter[str] = field(default_factory=Counter)
+    by_dealer_and_player: Counter[tuple[str, str]] = field(default_factory=Counter)
+    rounds_by_dealer: Counter[str] = field(default_factory=Counter)
+    rule_followed: Counter[tuple[str, str, str]] = field(default_factory=Counter)
+    """By key, table and gaming day: the cases that bear out a rule which slips also break."""
+    people: set[str] = field(default_factory=set)
+    """Their real names, where they are to be kept out of a report."""
     basis: BasisEvidence = field(default_factory=BasisEvidence)
 
     @property
@@ -47,25 +65,55 @@ class Tally:
 
 
 def count_part(
-    verdicts: Verdicts, counted: Mask, days: Ints, statuses: Ints, conflicting_rounds: int
+    verdicts: Verdicts, counted: Mask, days: Ints, statuses: Ints, aliases: Aliases
 ) -> Tally:
     hands = verdicts.hands
     decided = hands.decisions.where(bool)
     named = counted & hands.names("round").given
     drew = counted & verdicts.judged & (hands.cards.count > 2)
+    shuffled = verdicts.rules.where(lambda rules: rules.continuous_shuffler)
+    # The cells of a ragged row may have slipped, and name no table or dealer at all.
+    placed = counted & ~np.isin(hands.cells["flaw"].to_numpy(), RAGGED)
+    dealers, players = (
+        each.map(aliases.of) for each in (hands.of_round("dealer"), hands.names("player").column())
+    )
+    tables, gaming_days = hands.names("table").column(), Column.of(days).map(day_name)
+    opens_round = firsts(hands.rounds)[hands.rounds] == np.arange(len(hands))
+    followed: Counter[tuple[str, str, str]] = Counter()
+    for key, rows in _rules_followed(verdicts, opens_round):
+        cases = _count_pairs(tables, gaming_days, rows & counted & (statuses == Status.VERIFIED))
+        followed.update({(key, *place): n for place, n in cases.items()})
     return Tally(
         statuses=_count(Column(statuses, list(Status)), counted),
         rounds=int(np.count_nonzero(np.bincount(hands.rounds[named]))),
-        conflicting_rounds=conflicting_rounds,
-        outside_period=int((~counted).sum()),
+        rows=len(hands),
+        without_shoe=int(
+            (counted & ~shuffled & ~hands.unreadable & ~hands.names("shoe").given).sum()
+        ),
+        shuffled_continuously=int((counted & shuffled).sum()),
         with_decisions=int((counted & decided).sum()),
         drew_without_decisions=int((drew & ~decided).sum()),
         currencies=_count(hands.currencies, counted & ~hands.unreadable),
-        by_dealer=_count(hands.of_round("dealer"), counted),
-        by_table=_count(hands.names("table").column(), counted),
-        by_shift=_count(hands.of_round("shift"), counted),
-        by_day=_count(Column.of(days).map(day_name), counted),
+        by_dealer=_count(dealers, placed),
+        by_table=_count(tables, placed),
+        by_shift=_count(hands.of_round("shift"), placed),
+        by_day=_count(gaming_days, counted),
+        by_dealer_and_player=_count_pairs(
+            dealers, players, placed & dealers.where(bool) & players.where(bool)
+        ),
+        rounds_by_dealer=_count(dealers, placed & opens_round & dealers.where(bool)),
+        rule_followed=followed,
+        people={name for field in PEOPLE if aliases for name in hands.names(field).column().values},
         basis=_basis_evidence(verdicts) if hands.log.has_money else BasisEvidence(),
+    )
+
+
+def _rules_followed(verdicts: Verdicts, opens_round: Mask) -> Iterator[tuple[str, Mask]]:
+    yield "blackjack_pays", verdicts.outcomes.where(lambda settled: settled is Outcome.BLACKJACK)
+    yield (
+        "dealer_hits_soft_17",
+        opens_round
+        & verdicts.hands.dealer_cards.values.take(verdicts.dealer_rows).where(passes_soft_17),
     )
 
 
@@ -76,6 +124,14 @@ def day_name(day: int) -> str:
 def _count(column: Column[T], rows: Mask) -> Counter[T]:
     times = np.bincount(column.codes[rows], minlength=len(column.values)).tolist()
     return +Counter(dict(zip(column.values, times, strict=True)))
+
+
+def _count_pairs(one: Column[str], other: Column[str], rows: Mask) -> Counter[tuple[str, str]]:
+    places = np.flatnonzero(rows)
+    pairs = group(one.codes[places], other.codes[places])
+    examples = places[firsts(pairs)]
+    names = zip(one.at(examples), other.at(examples), strict=True)
+    return Counter(dict(zip(names, np.bincount(pairs).tolist(), strict=True)))
 
 
 def _basis_evidence(verdicts: Verdicts) -> BasisEvidence:

@@ -4,30 +4,48 @@ import csv
 import io
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from typing import Any
 
 from auditor.checks.round import Bet, Round
 from auditor.checks.sentences import count_of, showdown
 from auditor.game.dealer import BLACKJACK
 from auditor.game.play import State
 from auditor.game.totals import BEST, total
-from auditor.logs.cells import TYPED
+from auditor.logs.cells import TYPED, trim
+from auditor.logs.layout import Layout
 from auditor.logs.rows import Row
+from auditor.logs.timeline import Happening
 from auditor.logs.times import iso
 from auditor.money import sums_as_text, to_text
 from auditor.phrases import Language, Phrase, say, shortened
+from auditor.privacy import PEOPLE, WITHHELD, Aliases
+from auditor.settings import Settings
 from auditor.terms import DECISIONS, RESULTS
 from auditor.views import HandView, RoundView, Settlement, Step
-from auditor.vocabulary import Cards, Decision, Result, values_of
+from auditor.vocabulary import Cards, Decision, Event, Result, values_of
 
 _MOST_ROWS = 60
 _MOST_LINES = 200
 _LONGEST_LINE = 1_000
 
 
-def view(round: Round, language: Language) -> RoundView:
+def view(round: Round, settings: Settings) -> RoundView:
+    language, aliases = settings.language, settings.aliases
     first, rows = round.first, sorted(round.rows, key=_in_dealing_order)[:_MOST_ROWS]
+    if aliases:
+        first, *rows = (
+            without_free_text(row)._replace(
+                dealer=aliases.of(row.dealer), player=aliases.of(row.player)
+            )
+            for row in (first, *rows)
+        )
     bets = {bet.row.place: bet for bet in round.bets}
-    lines = sorted({(each.line, each.cells) for each in round.events or round.rows})[:_MOST_LINES]
+    lines = sorted(
+        {
+            (each.line, _cells(each, round.log.layout, aliases))
+            for each in round.events or round.rows
+        }
+    )[:_MOST_LINES]
     dealer_steps = list(_dealer_steps(round, language))
     if round.draw.ends == {BLACKJACK}:
         dealer_steps[1]["total"] = language.word(RESULTS[Result.BLACKJACK])
@@ -49,6 +67,25 @@ def view(round: Round, language: Language) -> RoundView:
         header=_as_line(round.log.layout.header, round.log.delimiter),
         lines=[(line, _as_line(cells, round.log.delimiter)) for line, cells in lines],
     )
+
+
+def without_free_text(row: Row) -> Row:
+    """Nobody can tell which words of a note, or of a row whose cells have slipped, are names."""
+    slipped = ("table", "shoe", "round", "seat", "hand", "shift", "currency")
+    blanks: dict[str, Any] = dict.fromkeys(slipped if row.damage and row.damage.ragged else (), "")
+    return row._replace(note="", **blanks)
+
+
+def _cells(row: Row | Happening, layout: Layout, aliases: Aliases) -> tuple[str, ...]:
+    if not aliases:
+        return row.cells
+    shown = [WITHHELD * bool(cell) for cell in row.cells]
+    is_reason = isinstance(row, Happening) and row.event in (Event.VOID, Event.BURN)
+    for field, places in () if row.damage else layout.fields.items():
+        if field != "note" and not (field == "value" and is_reason):
+            for at in places:
+                shown[at] = aliases.of(trim(row.cells[at])) if field in PEOPLE else row.cells[at]
+    return tuple(shown)
 
 
 def _in_dealing_order(row: Row) -> tuple[object, ...]:

@@ -20,12 +20,16 @@ def check_voids(round: Round) -> None:
         stake = (row.bet or 0) * (1 + doubled) + (row.double or 0)
         _check_money(round, row, Code.WRONG_AMOUNT, stake, row.payout)
         _check_money(round, row, Code.INSURANCE_PAYOUT, row.insurance or 0, row.insurance_payout)
+        for name, staked, payout in row.side_bets:
+            _check_money(round, row, Code.SIDE_BET_PAYOUT, staked or 0, payout, name)
 
 
-def _check_money(round: Round, row: Row, code: Code, stake: int, payout: int | None) -> None:
+def _check_money(
+    round: Round, row: Row, code: Code, stake: int, payout: int | None, subject: str = ""
+) -> None:
     if payout is not None and (paid := as_net(payout, stake, round.log.basis, loss=0)):
         message = missettled(say("The hand is void"), stake, paid, 0)
-        round.report(Finding(code, row, message, paid=paid, due=0))
+        round.report(Finding(code, row, message, paid=paid, due=0, subject=subject))
 
 
 def _check_cards(round: Round, row: Row) -> None:

@@ -27,9 +27,12 @@ app.command()(check.check)
 app.command()(replay.replay)
 app.command()(helpers.init)
 app.command()(helpers.explain)
-rules = typer.Typer(help="Show house rules.", no_args_is_help=True, rich_markup_mode=None)
+rules = typer.Typer(
+    help="Show house rules, or infer them from a log.", no_args_is_help=True, rich_markup_mode=None
+)
 rules.command("list")(helpers.list_rules)
 rules.command("show")(helpers.show_rules)
+rules.command("infer")(helpers.infer_rules)
 app.add_typer(rules, name="rules")
 
 

@@ -12,6 +12,7 @@ from auditor.cli.options import (
     OpenOption,
     RulesOption,
     common_options,
+    privacy_options,
     reading_options,
     with_options,
 )
@@ -19,6 +20,7 @@ from auditor.errors import AuditError
 from auditor.logs.options import ReadOptions
 from auditor.periods import DAY_STARTS, read_period
 from auditor.phrases import joined, say
+from auditor.privacy import Aliases
 from auditor.settings import Check, FailOn, Settings, choose, codes_switched_off, listed
 
 
@@ -33,13 +35,14 @@ class Format(StrEnum):
 _MODULES = {Format.JSON: "json_report", Format.CSV: "csv_report"}
 
 
-@with_options(reading=reading_options, run=common_options)
+@with_options(reading=reading_options, aliases=privacy_options, run=common_options)
 def check(
     paths: Annotated[
         list[str],
         typer.Argument(metavar="PATH...", help="Logs, folders or wildcards; - is standard input."),
     ],
     reading: ReadOptions,
+    aliases: Aliases,
     run: Run,
     rules: RulesOption = "european",
     format: Annotated[Format, typer.Option(help="What goes to standard output.")] = Format.TEXT,
@@ -70,6 +73,12 @@ def check(
     ignore: Annotated[
         list[str] | None, typer.Option(metavar="CODE", help="Leave out this code. Repeatable.")
     ] = None,
+    check_gaps: Annotated[
+        bool, typer.Option("--check-gaps", help="Report gaps in a table's round numbers.")
+    ] = False,
+    staff_statistics: Annotated[
+        bool, typer.Option(help="Compare dealers, and look for patterns.")
+    ] = True,
     fail_on: Annotated[FailOn, typer.Option(help="What gives exit code 1.")] = FailOn.ERROR,
     require: Annotated[
         list[str] | None,
@@ -80,9 +89,10 @@ def check(
     from auditor.audit import audit
     from auditor.logs.discovery import find_logs
     from auditor.reports import files
+    from auditor.reviews import load_reviews
     from auditor.rulebook import load_rulebook
 
-    reports, reviewed = report or [], reviewed or []
+    reports, reviews = report or [], load_reviews(reviewed or [])
     pages = [path for path in reports if path.suffix.lower() == ".html"]
     if open and not pages:
         raise AuditError(say("--open needs a page to open: add --report FILE.html."))
@@ -95,14 +105,17 @@ def check(
         language=run.language,
         period=read_period(first_day, last_day, day_starts),
         config=run.config,
+        aliases=aliases,
+        check_gaps=check_gaps,
+        staff_statistics=staff_statistics,
         draw_rounds=bool(pages),
     )
     inputs = [*find_logs(paths).files, rules] if reports else []
     for path in reports:
         files.check_target(path, inputs)
-        files.check_notes_are_passed_back(path, reviewed)
+        files.check_notes_are_passed_back(path, reviews)
 
-    result = audit(paths, settings, reviewed)
+    result = audit(paths, settings, reviews)
     files.write_reports(result, reports)
     if format is Format.TEXT:
         files.report_module("terminal").show(result, sys.stdout, everything)

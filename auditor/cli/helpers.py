@@ -1,4 +1,4 @@
-"""The commands that audit nothing: init, explain and rules."""
+"""The smaller commands: init, explain and rules."""
 
 import sys
 from pathlib import Path
@@ -7,8 +7,10 @@ from typing import Annotated
 import typer
 
 from auditor.cli.console import Run
-from auditor.cli.options import common_options, with_options
+from auditor.cli.options import common_options, reading_options, with_options
 from auditor.findings import code_named
+from auditor.logs.options import ReadOptions
+from auditor.settings import Settings
 
 
 @with_options(run=common_options)
@@ -56,3 +58,21 @@ def show_rules(
     from auditor.rulebook import load_rulebook
 
     sys.stdout.buffer.write(manual.rules_file(load_rulebook(rules), run.language).encode())
+
+
+@with_options(reading=reading_options, run=common_options)
+def infer_rules(
+    paths: Annotated[list[str], typer.Argument(metavar="LOG...")],
+    reading: ReadOptions,
+    run: Run,
+    rules: Annotated[
+        str, typer.Option(metavar="PRESET|FILE", help="What holds where the log cannot decide.")
+    ] = "european",
+) -> None:
+    """Print the rules file that best explains a log, with the evidence for each key."""
+    from auditor import inference
+    from auditor.reports.inferred_rules import rules_file
+    from auditor.rulebook import load_rulebook
+
+    inferred = inference.infer_rules(paths, Settings(load_rulebook(rules), reading))
+    sys.stdout.buffer.write(rules_file(inferred, run.language).encode())

@@ -11,6 +11,7 @@ from auditor.cli.config import load_config
 from auditor.cli.console import Run
 from auditor.logs.options import CardLetters, DateOrder, DecimalMark, ReadOptions
 from auditor.phrases import Language
+from auditor.privacy import Aliases, load_aliases
 from auditor.vocabulary import Basis
 
 Command = Callable[..., None]
@@ -42,6 +43,17 @@ def with_options(**builders: Callable[..., object]) -> Callable[[Command], Comma
         return run
 
     return decorate
+
+
+def privacy_options(
+    pseudonymise: Annotated[
+        bool, typer.Option("--pseudonymise", help="Replace people's names by stable aliases.")
+    ] = False,
+    key_file: Annotated[
+        str | None, typer.Option(metavar="FILE", help="The secret that the aliases depend on.")
+    ] = None,
+) -> Aliases:
+    return load_aliases(key_file) if pseudonymise or key_file else Aliases()
 
 
 def common_options(

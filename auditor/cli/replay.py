@@ -11,6 +11,7 @@ from auditor.cli.options import (
     OpenOption,
     RulesOption,
     common_options,
+    privacy_options,
     reading_options,
     with_options,
 )
@@ -18,13 +19,15 @@ from auditor.errors import AuditError
 from auditor.findings import Severity
 from auditor.logs.options import ReadOptions
 from auditor.phrases import say
+from auditor.privacy import Aliases
 from auditor.settings import Settings, Wanted
 
 
-@with_options(reading=reading_options, run=common_options)
+@with_options(reading=reading_options, aliases=privacy_options, run=common_options)
 def replay(
     log: Annotated[str, typer.Argument(metavar="LOG")],
     reading: ReadOptions,
+    aliases: Aliases,
     run: Run,
     round: Annotated[str | None, typer.Option(metavar="R", help="The round's number.")] = None,
     at: Annotated[
@@ -47,7 +50,9 @@ def replay(
         files.check_target(report, [log, rules], endings=[".html"])
     elif open:
         raise AuditError(say("--open needs a page to open: add --report FILE.html."))
-    settings = Settings(load_rulebook(rules), reading, language=run.language, config=run.config)
+    settings = Settings(
+        load_rulebook(rules), reading, language=run.language, config=run.config, aliases=aliases
+    )
     dispute = find_round(log, Wanted(round, at, table, shoe), settings)
     replay_text.show(dispute, sys.stdout)
     if report:

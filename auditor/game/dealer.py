@@ -48,6 +48,11 @@ def must_draw(so_far: Total, rules: Rules) -> bool:
     return so_far.points < STANDS_ON
 
 
+@lru_cache(maxsize=1 << 16)
+def passes_soft_17(values: Values) -> bool:
+    return any(total(values[:held]) == (STANDS_ON, True) for held in range(2, len(values) + 1))
+
+
 def peeks_under(up_card: int, rules: Rules) -> bool:
     if up_card == ACE:
         return rules.hole_card in ("peek", "peek-ace")

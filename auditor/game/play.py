@@ -19,6 +19,7 @@ class State(Enum):
     BUST = auto()
     SURRENDERED = auto()
     EVEN_MONEY = auto()
+    THREE_SEVENS = auto()
 
 
 class Finish(NamedTuple):
@@ -38,6 +39,7 @@ class Fault(Enum):
     # The house rules forbid the play.
     BLACKJACK_DREW = auto()
     SPLIT_ACE_DREW = auto()
+    DREW_ON_21 = auto()
     NOT_FIRST_DECISION = auto()
     DOUBLE_TOTAL = auto()
     DOUBLE_AFTER_SPLIT = auto()
@@ -47,6 +49,7 @@ class Fault(Enum):
     SURRENDER_AFTER_SPLIT = auto()
     EVEN_MONEY_NO_BLACKJACK = auto()
     EVEN_MONEY_NOT_OFFERED = auto()
+    STOOD_BELOW_12 = auto()
     SPLIT_NOT_OFFERED = auto()
     SPLIT_NO_PAIR = auto()
     SPLIT_TOO_OFTEN = auto()
@@ -85,8 +88,9 @@ def follow_play(values: Values, decisions: Decisions, split: bool, rules: Rules)
         or (_record_fault(values, moves) if decisions else None)
         or _draw_fault(values, split, rules)
         or _move_fault(values, moves, split, rules)
+        or _stand_fault(values, decisions, moves, rules)
     )
-    return Play(_finish(values, moves, split), Decision.DOUBLE in moves, fault)
+    return Play(_finish(values, moves, split, rules), Decision.DOUBLE in moves, fault)
 
 
 def _moves(decisions: Decisions) -> Decisions:
@@ -99,14 +103,18 @@ def _moves(decisions: Decisions) -> Decisions:
     return tuple(moves)
 
 
-def _finish(values: Values, moves: Decisions, split: bool) -> Finish:
+def _finish(values: Values, moves: Decisions, split: bool, rules: Rules) -> Finish:
     points = total(values).points
+    if rules.doubled_ace_counts_1 and Decision.DOUBLE in moves and 9 <= sum(values[:2]) <= 11:
+        points = total((sum(values[:2]), *values[2:])).points
     if points > BEST:
         return Finish(State.BUST, points)
     if Decision.SURRENDER in moves:
         return Finish(State.SURRENDERED, points)
     if Decision.EVEN_MONEY in moves:
         return Finish(State.EVEN_MONEY, points)
+    if values == (7, 7, 7) and not split and rules.three_sevens != "none":
+        return Finish(State.THREE_SEVENS, points)
     blackjack = is_ace_and_ten(values) and not split
     return Finish(State.BLACKJACK if blackjack else State.STANDS, points)
 
@@ -130,6 +138,8 @@ def _draw_fault(values: Values, split: bool, rules: Rules) -> Fault | None:
         return Fault.BLACKJACK_DREW
     if split and values[0] == ACE and not rules.hit_split_aces:
         return Fault.SPLIT_ACE_DREW
+    if rules.no_card_on_21 and any(total(values[:n]).points == BEST for n in range(len(values))):
+        return Fault.DREW_ON_21
     return None
 
 
@@ -146,6 +156,15 @@ def _move_fault(values: Values, moves: Decisions, split: bool, rules: Rules) -> 
         case (Decision.EVEN_MONEY,) if split or not is_ace_and_ten(values):
             return Fault.EVEN_MONEY_NO_BLACKJACK
     return None
+
+
+def _stand_fault(
+    values: Values, decisions: Decisions, moves: Decisions, rules: Rules
+) -> Fault | None:
+    # With no decision recorded, a third card may have been a double's.
+    closed = any(move is not Decision.HIT for move in moves) or (len(values) == 3 and not decisions)
+    too_low = rules.must_hit_below_12 and total(values).points < 12
+    return Fault.STOOD_BELOW_12 if too_low and not closed else None
 
 
 def _double_fault(first_two: Values, split: bool, rules: Rules) -> Fault | None:

@@ -133,6 +133,16 @@ class Rules(_Section):
         "all"
     )
     """Which of a doubled or split seat's stakes are lost to a dealer's blackjack."""
+    three_sevens: Literal["none", "on-top", "instead"] = "none"
+    """A bonus for an unsplit hand of exactly 7 7 7: on top of its result, or in its place."""
+    three_sevens_pays: Ratio = "3:2"
+    """The bonus for three sevens, on the hand's whole stake."""
+    must_hit_below_12: StrictBool = False
+    """A hand that counts less than 12 must take a card."""
+    no_card_on_21: StrictBool = False
+    """A hand that counts 21 takes no further card."""
+    doubled_ace_counts_1: StrictBool = False
+    """An ace among the first two cards of a double on 9, 10 or 11 stays 1."""
     min_bet: Amount | None = None
     """The smallest opening bet."""
     max_bet: Amount | None = None

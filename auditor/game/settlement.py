@@ -34,9 +34,29 @@ class Outcome(Enum):
     SURRENDER = auto()
     SURRENDER_TOO_LATE = auto()
     VOID = auto()
+    SEVENS_INSTEAD = auto()
+    SEVENS_AND_WIN = auto()
+    SEVENS_AND_STANDOFF = auto()
+    SEVENS_AND_LOSE = auto()
 
 
-WINS = frozenset({Outcome.BLACKJACK, Outcome.WIN, Outcome.EVEN_MONEY})
+BESIDE_THE_BONUS = {
+    Outcome.SEVENS_INSTEAD: Outcome.STANDOFF,
+    Outcome.SEVENS_AND_WIN: Outcome.WIN,
+    Outcome.SEVENS_AND_STANDOFF: Outcome.STANDOFF,
+    Outcome.SEVENS_AND_LOSE: Outcome.LOSE,
+}
+"""What a hand of three sevens is due apart from its bonus."""
+_WITH_BONUS_ON_TOP = {plain: sevens for sevens, plain in BESIDE_THE_BONUS.items()}
+WINS = frozenset(
+    {
+        Outcome.BLACKJACK,
+        Outcome.WIN,
+        Outcome.EVEN_MONEY,
+        Outcome.SEVENS_INSTEAD,
+        Outcome.SEVENS_AND_WIN,
+    }
+)
 LOSSES = frozenset({Outcome.LOSE, Outcome.BUST, Outcome.SURRENDER, Outcome.SURRENDER_TOO_LATE})
 
 RIGHT_WORDS = {
@@ -49,6 +69,10 @@ RIGHT_WORDS = {
     Outcome.SURRENDER: (Result.SURRENDER, Result.LOSE),
     Outcome.SURRENDER_TOO_LATE: (Result.LOSE, Result.SURRENDER),
     Outcome.VOID: (Result.VOID,),
+    Outcome.SEVENS_INSTEAD: (Result.WIN,),
+    Outcome.SEVENS_AND_WIN: (Result.WIN,),
+    Outcome.SEVENS_AND_STANDOFF: (Result.STANDOFF, Result.WIN),
+    Outcome.SEVENS_AND_LOSE: (Result.LOSE, Result.STANDOFF, Result.WIN),
 }
 
 
@@ -72,8 +96,16 @@ def outcome(hand: Finish, dealer: End, rules: Rules) -> Outcome:
         case State.SURRENDERED:
             too_late = dealer.blackjack and rules.surrender == "late"
             return Outcome.SURRENDER_TOO_LATE if too_late else Outcome.SURRENDER
+        case State.THREE_SEVENS if rules.three_sevens == "instead":
+            return Outcome.SEVENS_INSTEAD
+        case State.THREE_SEVENS:
+            return _WITH_BONUS_ON_TOP[_showdown(hand, dealer)]
         case State.BLACKJACK:
             return Outcome.STANDOFF if dealer.blackjack else Outcome.BLACKJACK
+    return _showdown(hand, dealer)
+
+
+def _showdown(hand: Finish, dealer: End) -> Outcome:
     if dealer.blackjack:
         return Outcome.LOSE
     if dealer.bust or hand.points > dealer.points:
@@ -94,6 +126,10 @@ def due(settled: Outcome, stake: Money, rules: Rules) -> Due[Money]:
     if settled is Outcome.SURRENDER:
         refund = _in_chips(stake, _HALF, rules)
         return Due(refund.least - stake, refund.most - stake)
+    if settled in BESIDE_THE_BONUS:
+        plain = due(BESIDE_THE_BONUS[settled], stake, rules).least
+        bonus = _in_chips(stake, odds(rules.three_sevens_pays), rules)
+        return Due(plain + bonus.least, plain + bonus.most)
     net = stake * ((settled in WINS) - (settled in LOSSES))
     return Due(net, net)
 

@@ -16,7 +16,7 @@ from auditor.vocabulary import PICTURE, TEN, Card, Cards, Values
 _SUITS = 5
 DECK = tuple(Card(rank, suit) for rank in range(PICTURE + 1) for suit in range(_SUITS))
 """Every card by its number. Number 0 is no card."""
-_NUMBERS = {card: number for number, card in enumerate(DECK)}
+NUMBERS = {card: number for number, card in enumerate(DECK)}
 _VALUES_PER_KEY = 15  # Four bits each, in a signed 64-bit integer.
 
 
@@ -81,14 +81,14 @@ def read_card_lists(cells: pa.Array, notation: CardNotation) -> CardLists:
         if isinstance(cards, Flaw):
             flaws[place], cards = cards, ()
         starts[place], lengths[place] = len(numbers) + len(more), len(cards)
-        more += [_NUMBERS[card] for card in cards]
+        more += [NUMBERS[card] for card in cards]
     # The closing 0 gives a column with no card at all something to point at.
     return CardLists(cell, starts, lengths, np.append(numbers, [*more, 0]), flaws)
 
 
 def _one_card(word: str, notation: CardNotation) -> int:
     cards = () if notation.spaced_suits else read_cards(word, notation)
-    return _NUMBERS[cards[0]] if not isinstance(cards, Flaw) and len(cards) == 1 else 0
+    return NUMBERS[cards[0]] if not isinstance(cards, Flaw) and len(cards) == 1 else 0
 
 
 def count_clues(cells: pa.Array) -> Counter[Clue]:

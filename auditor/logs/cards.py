@@ -80,6 +80,7 @@ class Clue(Enum):
     SPACED_D = auto()
     """As in `KD 9D`: who sets cards apart does not also run them together."""
     LETTER_RANK = auto()
+    PICTURE = auto()
     PICTURE_NUMBER = auto()
 
 
@@ -159,6 +160,7 @@ def clues_in(word: str) -> frozenset[Clue]:
         Clue.GERMAN_RANK: not sure and {"b", "d", "ass", "bube", "dame", "bild"} & set(ranks),
         Clue.RUN_WITHOUT_SUITS: not sure and len(cards) > 1 and not all(c.suit for c in cards),
         Clue.ENGLISH_RANK: {"j", "q"} & set(ranks),
+        Clue.PICTURE: any(card.rank > TEN for card in cards),
         Clue.LETTER_RANK: not all(rank.isdigit() for rank in ranks),
     }
     return frozenset(clue for clue, seen in shown.items() if seen)

@@ -60,7 +60,7 @@ class Layout:
     @cached_property
     def side_bets(self) -> list[str]:
         sides = filter(is_side_bet, self.fields)
-        return list(dict.fromkeys(field[5:].removesuffix("_payout") for field in sides))
+        return [field[5:] for field in sides if f"{field}_payout" in self.fields]
 
     @cached_property
     def amounts(self) -> list[str]:

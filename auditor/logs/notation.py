@@ -29,6 +29,8 @@ class Notation(NamedTuple):
     currency: str
     """The one currency that the amounts name, if they name exactly one."""
     cards: CardNotation
+    tens_by_value: bool
+    """The file shows no picture, so its tens may stand for jacks, queens and kings."""
     date_order: DateOrder
     date_order_assumed: bool
 
@@ -103,6 +105,7 @@ class Survey:
                 and self.clues[Clue.SPACED_SUIT] > self.clues[Clue.SUIT_LETTER],
                 number_aces=not self.clues[Clue.LETTER_RANK] and not self._numbers_pictures(),
             ),
+            tens_by_value=not self.clues[Clue.PICTURE],
             date_order=order,
             date_order_assumed=assumed,
         )

@@ -10,6 +10,9 @@ from auditor.model import Model
 from auditor.phrases import Language, say
 from auditor.vocabulary import Basis
 
+_MAY_NAME_PEOPLE = {
+    section: {"dealer", "supervisor", "player"} for section in ("constants", "words")
+}
 _ASSUMED = {
     DateOrder.DAY_FIRST: say(
         "The dates do not show whether day or month comes first. They are read day first; "
@@ -71,7 +74,10 @@ def describe(
         suit_letters=notation.cards.suit_letters,
         payout=log.basis if log.has_money else None,
         fill_down=options.fill_down,
-        mapping=options.mapping and options.mapping.model_dump(mode="json", exclude_defaults=True),
+        mapping=options.mapping
+        and options.mapping.model_dump(
+            mode="json", exclude_defaults=True, exclude=_MAY_NAME_PEOPLE
+        ),
         columns={field: layout.title(field) for field, at in layout.fields.items() if at},
         ignored_columns=list(layout.ignored),
         skipped=[

@@ -1,6 +1,7 @@
 """Single rows as plain values, for the few rounds that are replayed one by one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -36,6 +37,12 @@ class Damage(NamedTuple):
         return self.ragged or field in self.fields
 
 
+class SideBet(NamedTuple):
+    name: str
+    stake: int | None
+    payout: int | None
+
+
 class Row(NamedTuple):
     place: int
     """Where the row stands in its part."""
@@ -55,6 +62,7 @@ class Row(NamedTuple):
     payout: int | None
     insurance: int | None
     insurance_payout: int | None
+    side_bets: tuple[SideBet, ...]
     currency: str
     time: Moment
     cards: Cards
@@ -94,6 +102,7 @@ def _rows(hands: Hands, places: Ints) -> Iterator[Row]:
         hands.lines[places].tolist(),
         *(hands.texts(field, places) for field in _TEXTS),
         *(hands.amounts(field).at(places) for field in _AMOUNTS),
+        _side_bets(hands, places),
         hands.currencies.at(places),
         hands.times.at(places),
         hands.cards.at(places),
@@ -103,6 +112,15 @@ def _rows(hands: Hands, places: Ints) -> Iterator[Row]:
         [_damage(hands, at) if bad else None for at, bad in zip(places, unreadable, strict=True)],
         hands.as_written(places),
     )
+
+
+def _side_bets(hands: Hands, places: Ints) -> Iterable[tuple[SideBet, ...]]:
+    def of(name: str) -> Iterator[SideBet]:
+        stakes, payouts = (hands.amounts(f"side_{name}{end}").at(places) for end in ("", "_payout"))
+        return map(SideBet, repeat(name), stakes, payouts)
+
+    names = hands.log.layout.side_bets
+    return zip(*map(of, names), strict=True) if names else repeat(())
 
 
 def _damage(hands: Hands, place: int) -> Damage:

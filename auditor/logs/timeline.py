@@ -21,6 +21,7 @@ from auditor.columns import (
     size,
 )
 from auditor.logs.amounts import Amount, read_amount
+from auditor.logs.card_lists import NUMBERS
 from auditor.logs.cards import read_cards
 from auditor.logs.cells import squash, trim
 from auditor.logs.flaws import Flaw, explain
@@ -114,6 +115,12 @@ class Timeline:
                 at_box[new] = [cards.pop(1)]
                 hands[at_box[new]] = new
         return hands
+
+    @cached_property
+    def burnt(self) -> Ints:
+        """The number of each burnt card that was seen, and 0 for any other event."""
+        cards = self.values.numbers(lambda value: NUMBERS[value] if isinstance(value, Card) else 0)
+        return cards * self.are(Event.BURN)
 
     @cached_property
     def hand_ids(self) -> Ints:

@@ -116,6 +116,16 @@ def _summary(sheet: _Sheet, audit: Audit) -> None:
                 )
             ),
         )
+    sheet.table(
+        [say("Lead"), say("Dealer"), say("Player"), say("Findings"), *sums],
+        (
+            [*row, ", ".join(lead.findings)]
+            for lead in head.patterns
+            for row in wording.with_money(
+                [lead.kind, lead.dealer, lead.player, len(lead.findings)], lead.money
+            )
+        ),
+    )
     for title, lines in provenance.sections(head):
         sheet.table([title], ([line] for line in lines))
     sheet.table([say("Evidence"), ""], provenance.evidence(head))

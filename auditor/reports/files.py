@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from auditor.errors import AuditError
 from auditor.phrases import count, say
 from auditor.results import REVIEW_COLUMNS, Audit
-from auditor.reviews import ENDINGS, Entry, read_entries
+from auditor.reviews import ENDINGS, Entry, Reviews, read_entries
 
 REPORTS = {
     ".html": "html",
@@ -55,10 +55,8 @@ def check_target(
             pass
 
 
-def check_notes_are_passed_back(path: Path, reviewed: Sequence[str]) -> None:
-    passed = [Path(name).resolve() for name in reviewed]
-    if not any(map(path.resolve().is_relative_to, passed)):
-        _refuse_to_lose(path, _entries(path))
+def check_notes_are_passed_back(path: Path, reviews: Reviews) -> None:
+    _refuse_to_lose(path, [entry for entry in _entries(path) if entry.id not in reviews.notes])
 
 
 def write_reports(audit: Audit, paths: Sequence[Path]) -> None:

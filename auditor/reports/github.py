@@ -15,6 +15,7 @@ from auditor.reports.files import explained
 from auditor.reports.safe import for_console
 from auditor.results import Audit
 from auditor.sums import largest
+from auditor.views import log_name
 
 MOST_ANNOTATIONS = 10  # Of each severity: GitHub shows no more for one step.
 MOST_IN_SUMMARY = 200
@@ -72,7 +73,7 @@ def _summary(audit: Audit) -> Iterator[str]:
         yield f"| {' | '.join(map(text, titles))} |\n|---|---|--:|---|---|"
     for finding in findings.to_pylist():
         cells = (
-            f"{wording.log_name(finding['file'], finding['sheet'])}:{finding['line']}",
+            f"{log_name(finding['file'], finding['sheet'])}:{finding['line']}",
             finding["code"],
             wording.signed(finding["difference"], finding["currency"])
             if finding["difference"]

@@ -18,6 +18,7 @@ from auditor.reports import provenance, wording
 from auditor.reports.safe import printable
 from auditor.results import MOST_DRAWN, VIEW, Audit, Dispute
 from auditor.sums import counts, largest
+from auditor.views import log_name
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _LONGEST_TEXT = 3_000
@@ -88,6 +89,7 @@ def _environment(language: Language) -> Environment:
         "wording": wording,
         "provenance": provenance,
         "When": When,
+        "log_name": log_name,
         "catalogue": CATALOGUE,
         "suits": _SUITS,
         "most_rows": _MOST_ROWS,

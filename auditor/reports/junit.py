@@ -12,6 +12,7 @@ from auditor.reports.safe import for_console
 from auditor.results import Audit
 from auditor.settings import FailOn
 from auditor.sums import ranking
+from auditor.views import log_name
 
 MOST_CASES = 10_000
 _MOST_BYTES = 20_000_000  # GitLab drops a report of 30 MB.
@@ -53,7 +54,7 @@ def _findings(audit: Audit) -> Iterator[Element]:
     head, text = audit.head, partial(_text, audit.language)
     written = size = 0
     for finding in audit.records().take(ranking(audit.findings)[:MOST_CASES]).to_pylist():
-        where = f"{wording.log_name(finding['file'], finding['sheet'])}:{finding['line']}"
+        where = f"{log_name(finding['file'], finding['sheet'])}:{finding['line']}"
         name = f"{finding['code']} {text(where, 200)} {finding['id']}"
         case = Element(
             "testcase", classname=text(finding["file"]), name=name, file=text(finding["file"])

@@ -35,6 +35,8 @@ def explain_code(out: Printer, code: Code) -> None:
     out.heading(say("Example"))
     for line in entry.example.splitlines():
         out.verbatim(f"  {line}")
+    if entry.arguments:
+        out.verbatim(f"  bj-audit check log.csv {entry.arguments}")
     if entry.rules:
         out.line(say("Rules: {source}", source=entry.rules), indent=2)
 

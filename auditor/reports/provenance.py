@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping
 from auditor.game.rules import Rules
 from auditor.logs.reading import Reading, Skipped
 from auditor.phrases import Phrase, When, count, joined, quoted, say
-from auditor.reports.wording import log_name, some
-from auditor.results import Head
+from auditor.reports.wording import money_line, some
+from auditor.results import Head, Pattern
 from auditor.rulebook import changed_settings, flat_settings, toml_line
+from auditor.views import log_name
 
 _SKIPPED = {
     "title": say("titles or remarks"),
@@ -17,10 +18,13 @@ _SKIPPED = {
 }
 _LINES_SHOWN = 8
 _MOST_LISTED = 50
+_IDS_SHOWN = 4
 
 
 def sections(head: Head, with_reading: bool = True) -> Iterator[tuple[Phrase, list[Phrase]]]:
     titled = (
+        (say("Are these the right rules?"), (joined([hint.message]) for hint in head.rule_hints)),
+        (say("Leads for a video review"), map(_lead, head.patterns)),
         (say("Not checked"), not_checked(head)),
         (say("Notes"), notes(head)),
         (say("Read"), reading(head) if with_reading else ()),
@@ -28,8 +32,17 @@ def sections(head: Head, with_reading: bool = True) -> Iterator[tuple[Phrase, li
     return ((title, listed) for title, lines in titled if (listed := list(lines)))
 
 
+def _lead(pattern: Pattern) -> Phrase:
+    ids = say("Findings: {ids}", ids=some(pattern.findings, _IDS_SHOWN))
+    return joined([pattern.message, *map(money_line, pattern.money), ids])
+
+
 def notes(head: Head) -> Iterator[Phrase]:
     yield from (joined([note]) for note in head.notes)
+    if head.pseudonymised:
+        yield say("People go by aliases. Notes and other free text from the log are withheld.")
+    if not head.staff_statistics:
+        yield say("Statistics on staff are switched off.")
     if head.config:
         yield say("Defaults for the flags came from {file}.", file=head.config.file)
     for note in head.unmatched_reviews[:_MOST_LISTED]:
@@ -70,6 +83,10 @@ def evidence(head: Head, in_full: bool = True) -> Iterator[tuple[Phrase | str, P
         yield head.config.file, _settings(head.config.settings)
     if in_full:
         yield say("Checks switched off"), ", ".join(head.switched_off) or say("none")
+        yield (
+            say("Gaps in round numbers"),
+            say("checked") if head.gaps_checked else say("not checked"),
+        )
         yield say("Gaming days"), _gaming_days(head)
 
 

@@ -9,14 +9,14 @@ from auditor.reports import provenance, wording
 from auditor.reports.printer import Printer
 from auditor.reports.terminal import show_finding
 from auditor.results import Dispute
-from auditor.views import Step
+from auditor.views import Step, log_name
 
 
 def show(dispute: Dispute, stream: IO[str]) -> None:
     round, audit = dispute.round, dispute.audit
     out = Printer(stream, audit.language)
     out.line(wording.place(round), "bold")
-    out.line(f"{wording.log_name(round['file'], round['sheet'])}:{round['line']}", "dim")
+    out.line(f"{log_name(round['file'], round['sheet'])}:{round['line']}", "dim")
     _steps(out, say("Dealer"), round["dealer_steps"][:1])
     for hand in round["hands"]:
         _steps(out, wording.hand_name(hand), hand["steps"])

@@ -11,8 +11,10 @@ from auditor.reports import provenance, wording
 from auditor.reports.printer import Printer
 from auditor.results import Audit, Head, Summary
 from auditor.sums import largest
+from auditor.views import log_name
 
 MOST_FINDINGS = 30
+_MOST_DEALERS = 12
 _COLOURS = {"error": "red", "warning": "yellow", "clean": "green"}
 
 
@@ -35,6 +37,7 @@ def show(audit: Audit, stream: IO[str], everything: bool = False) -> None:
             "bold",
         )
     _by_code(out, head.summary)
+    _dealers(out, head)
     for title, lines in provenance.sections(head):
         out.heading(title)
         out.bullets(lines)
@@ -56,7 +59,7 @@ def show_finding(out: Printer, finding: Mapping[str, Any]) -> None:
         label += out.text(joined([" (", mark, ")"], ""))
     if finding["difference"] is not None:
         label += Text("  ") + out.text(wording.signed(finding["difference"], finding["currency"]))
-    where = f"{wording.log_name(finding['file'], finding['sheet'])}:{finding['line']}"
+    where = f"{log_name(finding['file'], finding['sheet'])}:{finding['line']}"
     # A long path loses its start, so that the file's name and the line stay in one piece.
     where = where if len(where) <= out.width else "..." + where[3 - out.width :]
     out.line()
@@ -71,6 +74,27 @@ def show_finding(out: Printer, finding: Mapping[str, Any]) -> None:
         out.line(review, indent=2)
     if finding["note"]:
         out.line(say("Note in the log: {note}", note=finding["note"][:200]), "dim", indent=2)
+
+
+def _dealers(out: Printer, head: Head) -> None:
+    cards = sorted(head.scorecards.dealer, key=lambda card: -card.per_1000)
+    if len(cards) > 1 and cards[0].errors:
+        out.heading(say("By dealer"))
+        out.table(
+            ["", say("Hands"), say("Errors"), say("Per 1,000"), say("95% interval")],
+            (
+                [
+                    c.name,
+                    c.hands,
+                    c.errors,
+                    wording.rate(c.per_1000),
+                    joined(map(wording.rate, c.interval), " - "),
+                ]
+                for c in cards[:_MOST_DEALERS]
+            ),
+        )
+        if len(cards) > _MOST_DEALERS:
+            out.line(say("The other dealers are in the Excel and JSON reports."), indent=2)
 
 
 def _by_code(out: Printer, summary: Summary) -> None:

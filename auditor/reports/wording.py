@@ -222,10 +222,6 @@ def listed_hand(hand: Mapping[str, Any]) -> Phrase:
     return joined(parts, ", ")
 
 
-def log_name(file: str, sheet: str | None) -> str:
-    return f"{file}[{sheet}]" if sheet else file
-
-
 def some(items: Sequence[object], most: int, total: int = 0) -> str:
     more = max(total, len(items)) > most
     return ", ".join(map(str, items[:most])) + (", …" if more else "")

@@ -104,9 +104,41 @@ PLAY = [
     ("4.99,10 9,,10 8,4.99", {"min_bet": 5}, "bet-limit"),
     ("500,6 5 9,double,10 8,1000", {"max_bet": 500}, ""),
 ]
+ON_TOP, INSTEAD = (
+    {"three_sevens": way, "three_sevens_pays": "3:1"} for way in ("on-top", "instead")
+)
+BELOW_12, ON_21, ACE_1 = (
+    {key: True} for key in ("must_hit_below_12", "no_card_on_21", "doubled_ace_counts_1")
+)
+RARER_RULES = [
+    ("10,7 7 7,,10 8,40", ON_TOP, ""),
+    ("10,7 7 7,,10 8,10", ON_TOP, "wrong-amount -30.00"),
+    ("10,7 7 7,,10 6 5,30", ON_TOP, ""),
+    ("10,7 7 7,,A K,20", ON_TOP, ""),
+    ("10,7 7 7,,10,40", ON_TOP, "dealer-underdraw"),
+    ("10,7 7 7,,A K,30", INSTEAD, ""),
+    ("10,7 7 7,,10,30", INSTEAD, ""),
+    ("10,7 7 7,,10 8,40", INSTEAD, "wrong-amount 10.00"),
+    ("10,7 8 6,,10 8,10", INSTEAD, ""),
+    ("10,6 5,stand,10 8,-10", {}, ""),
+    ("10,6 5,stand,10 8,-10", BELOW_12, "illegal-decision"),
+    ("10,2 3 6,hit,10 8,-10", BELOW_12, "illegal-decision"),
+    ("10,6 6,stand,10 8,-10", BELOW_12, ""),
+    ("10,A 2,stand,10 8,-10", BELOW_12, ""),
+    ("10,5 4 2,double,10 8,-20", BELOW_12, ""),
+    ("10,5 4 2,,10 8,-10", BELOW_12, ""),
+    ("10,6 5,,A K,-10", BELOW_12 | PEEK, ""),
+    ("10,A 5 5 8,hit hit,10 8,10", ON_21, "illegal-decision"),
+    ("10,A 5 4 A,hit hit,10 8,10", ON_21, ""),
+    ("10,A 8 2,double,10 8,-20", ACE_1, ""),
+    ("10,A 8 2,double,10 8,20", ACE_1, "loser-paid 40.00"),
+    ("10,A 8 A,double,10 9,20", ACE_1, ""),
+    ("10,A 7 3,double,10 8,20", ACE_1, ""),
+    ("10,A 8 2,hit,10 8,10", ACE_1, ""),
+]
 
 
-@pytest.mark.parametrize(("row", "rules", "due"), SETTLEMENT + DRAW + PLAY)
+@pytest.mark.parametrize(("row", "rules", "due"), SETTLEMENT + DRAW + PLAY + RARER_RULES)
 def test_hand(check, row, rules, due):
     assert found(check(f"{HEADER}\n1,1,{row}", rules)) == on_line_2(due)
 

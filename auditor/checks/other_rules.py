@@ -1,0 +1,135 @@
+"""Would a finding vanish under another setting? Then the rules may be wrong, and not the dealer."""
+
+import json
+from collections.abc import Iterator
+from decimal import Decimal
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any, get_args
+
+from auditor.checks.replay import replay
+from auditor.checks.round import Finding, Round
+from auditor.findings import Code
+from auditor.game.dealer import BLACKJACK, STANDS_ON
+from auditor.game.play import Fault, State
+from auditor.game.rules import Rules
+from auditor.logs.rows import Recorded
+from auditor.money import to_units
+from auditor.rulebook import changed, flat_settings
+from auditor.vocabulary import Event
+
+Setting = str
+"""One or two keys with their values, as JSON: text, so that it can stand in a column."""
+
+CHIPS = ("0.50", "1", "0.25", "2.50", "5", "0.10")
+_SIMPLEST_TERMS = 10
+_KEY_BY_SUBJECT = {
+    Fault.DOUBLE_TOTAL.name: "double_on",
+    Fault.DOUBLE_AFTER_SPLIT.name: "double_after_split",
+    Fault.DOUBLE_FOR_LESS.name: "double_for_less",
+    Fault.SURRENDER_NOT_OFFERED.name: "surrender",
+    Fault.EVEN_MONEY_NOT_OFFERED.name: "even_money",
+    Fault.SPLIT_ACE_DREW.name: "hit_split_aces",
+    Fault.SPLIT_NOT_OFFERED.name: "split_by",
+    Fault.SPLIT_NO_PAIR.name: "split_by",
+    Fault.ACES_RESPLIT.name: "resplit_aces",
+    Fault.STOOD_BELOW_12.name: "must_hit_below_12",
+    Fault.DREW_ON_21.name: "no_card_on_21",
+    Event.INSURANCE: "insurance",
+    "": "hole_card",
+}
+
+
+def setting(**values: Any) -> Setting:
+    return json.dumps(values)
+
+
+def each_value(key: str) -> list[Setting]:
+    kind = Rules.model_fields[key].annotation
+    return [
+        setting(**{key: value}) for value in ((False, True) if kind is bool else get_args(kind))
+    ]
+
+
+@lru_cache(maxsize=1 << 10)
+def under(rules: Rules, other: Setting) -> Rules:
+    return changed(rules, json.loads(other))
+
+
+def explanations(round: Round, finding: Finding) -> list[Setting]:
+    """The settings under which the round has fewer findings, and fewer of this kind."""
+    explaining = []
+    for other in _worth_trying(round, finding):
+        if other not in round.tried:
+            rules = under(round.rules, other)
+            again = (
+                round
+                if rules == round.rules
+                else replay(Recorded(round.rows, round.events), round.log, rules)
+            )
+            round.tried[other] = [each.code for each in again.findings]
+        codes, before = round.tried[other], [each.code for each in round.findings]
+        if len(codes) < len(before) and codes.count(finding.code) < before.count(finding.code):
+            explaining.append(other)
+    return explaining
+
+
+def _worth_trying(round: Round, finding: Finding) -> Iterator[Setting]:
+    if finding.code in (Code.DEALER_OVERDRAW, Code.DEALER_UNDERDRAW):
+        if round.draw.total == (STANDS_ON, True):
+            yield from each_value("dealer_hits_soft_17")
+        elif len(round.dealer_cards) == 1:
+            yield from each_value("hole_card")
+    elif finding.code is Code.ILLEGAL_DECISION:
+        if finding.subject == Fault.SPLIT_TOO_OFTEN.name:
+            yield setting(max_hands=max(seat.hand_count for seat in round.seats))
+        elif finding.subject in _KEY_BY_SUBJECT:
+            yield from each_value(_KEY_BY_SUBJECT[finding.subject])
+    elif finding.code is Code.SIDE_BET_PAYOUT:
+        yield from _other_odds(round, finding)
+    elif finding.due is not None and finding.code is not Code.INSURANCE_PAYOUT:
+        yield from _other_settlements(round, finding)
+
+
+def _other_settlements(round: Round, finding: Finding) -> Iterator[Setting]:
+    bet = next((bet for bet in round.bets if bet.row is finding.row), None)
+    if not (bet and bet.row.bet) or finding.paid is None or finding.due is None:
+        return
+    state, paid, stake = bet.play.finish.state, finding.paid, bet.row.bet
+    if finding.code is Code.BLACKJACK_PAYOUT:
+        yield from (setting(blackjack_pays=ratio) for ratio in _ratio(paid, stake))
+    if state in (State.BLACKJACK, State.SURRENDERED):
+        back = paid + stake * (state is State.SURRENDERED)
+        for chip in CHIPS:
+            if back % to_units(Decimal(chip)) == 0 and abs(paid - finding.due) < to_units(
+                Decimal(chip)
+            ):
+                yield setting(rounding="down" if paid < finding.due else "up", chip=chip)
+        yield setting(rounding="exact")
+    if round.draw.ends == {BLACKJACK} and (
+        bet.split or bet.play.doubled or state is State.SURRENDERED
+    ):
+        yield from each_value(
+            "surrender" if state is State.SURRENDERED else "dealer_blackjack_takes"
+        )
+    if bet.values == (7, 7, 7):
+        for way, bonus in (("on-top", paid - finding.due), ("instead", paid)):
+            for ratio in _ratio(bonus, stake):
+                yield setting(three_sevens=way, three_sevens_pays=ratio)
+    if bet.play.doubled and 1 in bet.values[:2]:
+        yield from each_value("doubled_ace_counts_1")
+
+
+def _other_odds(round: Round, finding: Finding) -> Iterator[Setting]:
+    (side,) = (side for side in finding.row.side_bets if side.name == finding.subject)
+    if side.stake and finding.paid and finding.due and finding.due > 0:
+        for key in flat_settings(round.rules):
+            if key.startswith(f"side_bets.{side.name}."):
+                yield from (setting(**{key: ratio}) for ratio in _ratio(finding.paid, side.stake))
+
+
+def _ratio(won: int, stake: int) -> list[str]:
+    """As a ratio that a house might print on its felt, if it is one."""
+    ratio = Fraction(won, stake)
+    printable = 0 < ratio.numerator < 10_000 and ratio.denominator <= _SIMPLEST_TERMS
+    return [f"{ratio.numerator}:{ratio.denominator}"] * printable

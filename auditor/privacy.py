@@ -1,0 +1,80 @@
+"""Keyed, stable aliases for people. Without the key, a list of names does not undo them."""
+
+import hmac
+import os
+import re
+import secrets
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+
+import typer
+
+from auditor.errors import AuditError
+from auditor.phrases import say
+
+PEOPLE = ("dealer", "supervisor", "player")
+WITHHELD = "…"
+_KEY_VARIABLE = "BJ_AUDIT_KEY"
+
+
+@dataclass(frozen=True)
+class Aliases:
+    """With no key, everyone goes by his own name."""
+
+    key: bytes = field(default=b"", repr=False)
+
+    def __bool__(self) -> bool:
+        return bool(self.key)
+
+    def of(self, name: str) -> str:
+        return _alias(self.key, name) if self.key and name else name
+
+    def within(self, texts: Iterable[str | None], names: Iterable[str]) -> list[str | None]:
+        """Replace known names in free text. Very short ones would hit every other word."""
+        known = {name.casefold(): name for name in names if len(name) > 2}
+        either = "|".join(map(re.escape, sorted(known.values(), key=len, reverse=True)))
+        pattern = re.compile(rf"(?<!\w)(?:{either or '(?!)'})(?!\w)", re.IGNORECASE)
+
+        def alias(found: re.Match[str]) -> str:
+            return self.of(known.get(found[0].casefold(), found[0]))
+
+        return [text and pattern.sub(alias, text) for text in texts]
+
+
+@lru_cache(maxsize=1 << 16)
+def _alias(key: bytes, name: str) -> str:
+    return "anon-" + hmac.digest(key, name.encode(), "sha256").hex()[:10]
+
+
+def load_aliases(key_file: str | os.PathLike[str] | None) -> Aliases:
+    """The key is in the given file, or in BJ_AUDIT_KEY, or else is made once for this user."""
+    if not key_file and (key := os.environ.get(_KEY_VARIABLE, "").strip()):
+        return Aliases(os.fsencode(key))
+    path = Path(key_file) if key_file else Path(typer.get_app_dir("bj-audit"), "aliases.key")
+    try:
+        if not key_file:
+            _make_key(path)
+        if content := path.read_bytes().strip():
+            return Aliases(content)
+        cause: object = say("it is empty")
+    except OSError as error:
+        cause = error.strerror
+    raise AuditError(
+        say(
+            "The key file {file} cannot be used: {cause}. Put a long secret text into it, or into "
+            "the variable BJ_AUDIT_KEY.",
+            file=path,
+            cause=cause,
+        )
+    )
+
+
+def _make_key(path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with suppress(FileExistsError):
+        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+        with os.fdopen(descriptor, "w") as file:
+            file.write(secrets.token_hex(32) + "\n")

@@ -1,0 +1,92 @@
+"""Inferred rules as a rules file, with the evidence for each key as a comment."""
+
+import textwrap
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from auditor.game.rules import Rules
+from auditor.phrases import Language, Phrase, joined, say
+from auditor.reports.safe import for_console
+from auditor.results import Inferred, Trial
+from auditor.rulebook import flat_settings, toml_line, toml_value
+
+_NEVER_DECIDED = ("min_bet", "max_bet")
+_GO_WITH_ANOTHER = ("chip", "three_sevens_pays")
+
+
+def rules_file(inferred: Inferred, language: Language) -> str:
+    settings = {table: flat_settings(rules) for table, rules in inferred.rules.items()}
+    house = _house(settings, inferred.hands)
+    lines: list[Phrase | str] = [
+        say(
+            "The rules that best explain {hands} of the log's {all} hands. Findings under them: "
+            "{findings}. A log shows how the tables were dealt, not how they should be: check "
+            "each key against the house rules.",
+            hands=inferred.hands.total(),
+            all=inferred.hands_in_log,
+            findings=inferred.findings.total(),
+        )
+    ]
+    defaults = flat_settings(Rules())
+    for key, value in house.items():
+        if value is None or (key.startswith("side_bets.") and value == defaults[key]):
+            continue
+        tables = [table for table, own in settings.items() if own[key] == value]
+        lines += _key(key, value, [trial for table in tables for trial in inferred.trials[table]])
+    lines += [
+        "",
+        say(
+            "UNDECIDED: {keys}, and any side bet odds that are not listed.",
+            keys=", ".join(_NEVER_DECIDED),
+        ),
+    ]
+    for table, own in sorted(settings.items()):
+        if differing := {key: value for key, value in own.items() if value != house[key]}:
+            lines += ["", f"[tables.{toml_value(table)}]"]
+            for key, value in differing.items():
+                lines += _key(key, value, inferred.trials[table])
+    return "".join(f"{text}\n" for line in lines for text in _as_text(line, language))
+
+
+def _house(settings: dict[str, dict[str, Any]], hands: Counter[str]) -> dict[str, Any]:
+    """For each key, the value under which most hands were played."""
+    house = {}
+    for key in flat_settings(Rules()):
+        votes: Counter[Any] = Counter()
+        for table, own in sorted(settings.items()):
+            votes[own[key]] += hands[table]
+        house[key] = votes.most_common(1)[0][0]
+    return house
+
+
+def _key(key: str, value: Any, trials: Sequence[Trial]) -> Iterator[Phrase | str]:
+    if key not in _GO_WITH_ANOTHER:
+        yield ""
+        yield _evidence(key, trials)
+    yield toml_line(key, value)
+
+
+def _evidence(key: str, trials: Sequence[Trial]) -> Phrase:
+    more: Counter[str] = Counter()
+    for trial in trials:
+        if key == next(iter(trial.setting)):
+            more[" / ".join(map(toml_value, trial.setting.values()))] += trial.more_findings
+    against = [f"{other} ({n:+})" for other, n in more.items() if n]
+    sentences = []
+    if as_good := [other for other, n in more.items() if not n]:
+        sentences.append(
+            say("UNDECIDED: {values} would fit the log as well.", values=", ".join(as_good))
+        )
+    if against:
+        sentences.append(say("Findings more or fewer with: {values}.", values=", ".join(against)))
+    return joined(sentences)
+
+
+def _as_text(line: Phrase | str, language: Language) -> list[str]:
+    if isinstance(line, str):
+        return [line]
+    comment = for_console(language.word(line))
+    return textwrap.wrap(
+        comment, 80, initial_indent="# ", subsequent_indent="# ", break_on_hyphens=False
+    )

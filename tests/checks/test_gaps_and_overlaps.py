@@ -1,0 +1,72 @@
+import pytest
+
+import auditor
+from tests.helpers import HEADER, assert_finds_exactly, found
+from tests.simulator import MONEY_FAULTS, simulate, write_csv
+
+HAND = "1,10,K K,,K 8,10"
+
+
+@pytest.mark.parametrize(
+    ("rounds", "due"),
+    [
+        (["21:00,A,1,1", "21:01,A,1,2", "21:02,B,1,7"], []),
+        (["21:00,A,1,1", "21:01,A,1,4"], ["3 round-gap"]),
+        ([",A,1,R09", ",A,1,R11"], ["3 round-gap"]),
+        (["21:00,A,1,8", "21:01,A,1,9", "21:20,A,2,1", "21:21,A,2,2"], []),
+        (["21:00,A,1,8", "21:01,A,1,9", "21:01,A,2,1", "21:02,A,2,2"], []),
+        ([",A,1,1", ",A,1,2", ",A,1,3", ",A,2,1", ",A,2,3"], ["6 round-gap"]),
+        (["23:59,A,1,1", "00:00,A,1,2", "00:01,A,1,3"], []),
+    ],
+)
+def test_gaps(check, rounds, due):
+    log = "\n".join([f"time,table,shoe,{HEADER}", *(f"{each},{HAND}" for each in rounds)])
+    assert found(check(log, check_gaps=True)) == due
+    assert found(check(log)) == []
+
+
+def test_a_missing_round_is_found_in_a_shuffled_log():
+    rows = [
+        row
+        for row in simulate(2_000, seed=51).rows
+        if (row["table"], row["round"]) != ("BJ2", "77")
+    ]
+    report = auditor.check(write_csv(rows, "log.csv", shuffle_seed=1), check_gaps=True)
+    assert report.findings[["code", "table", "round"]].values.tolist() == [
+        ["round-gap", "BJ2", "78"]
+    ]
+
+
+def test_rounds_without_numbers_are_named_as_not_checked(check):
+    report = check(f"{HEADER}\n18f9a,{HAND}", check_gaps=True).to_dict()
+    assert "gaps" in [gap["check"] for gap in report["not_checked"]]
+
+
+def test_a_round_in_two_files_is_reported_and_counted_once():
+    shift = simulate(1_500, seed=52, tables=1, fault_rate=0.2, faults=MONEY_FAULTS)
+    write_csv([row for row in shift.rows if int(row["round"]) <= 150], "a.csv")
+    write_csv([row for row in shift.rows if int(row["round"]) > 100], "b.csv", shuffle_seed=1)
+    repeats = auditor.check(["b.csv", "a.csv"], select="duplicate-round").findings
+    assert sorted(map(int, repeats["round"])) == list(range(101, 151))
+    assert set(repeats["file"]) == {"b.csv"}
+    report = auditor.check(["a.csv", "b.csv"], ignore="duplicate-round")
+    assert_finds_exactly(report, shift)
+    assert report.summary.hands == len(shift.rows)
+
+
+@pytest.mark.parametrize(
+    ("copy", "due"),
+    [
+        (f"14.03.2026 21:04,7,1,{HAND}", ["2 duplicate-round"]),
+        (f"2026-03-15 21:04:10,007,1,{HAND}", []),
+        ("2026-03-14 21:04:10,007,1,1,10,K 9,,K 8,10", []),
+        ("2026-03-14 21:04:10,007,1,1,10,K K,,K 8,50", ["2 round-conflict"]),
+    ],
+)
+def test_what_makes_two_rounds_the_same(write, copy, due):
+    header = f"time,table,{HEADER}"
+    logs = [
+        write(f"{header}\n2026-03-14 21:04:10,007,1,{HAND}", "a.csv"),
+        write(f"{header}\n{copy}", "b.csv"),
+    ]
+    assert found(auditor.check(logs)) == due
