@@ -92,6 +92,8 @@ def check(
     pseudonymise: bool = False,
     key_file: str | os.PathLike[str] | None = None,
     lang: str = "en",
+    jobs: int = 1,
+    scheduler: str | None = None,
 ) -> Report:
     """Audit a log, or several, each a path or a DataFrame.
 
@@ -122,6 +124,8 @@ def check(
         check_gaps=check_gaps,
         staff_statistics=staff_statistics,
         aliases=load_aliases(key_file) if pseudonymise or key_file else Aliases(),
+        jobs=jobs,
+        scheduler=scheduler,
         draw_rounds=True,
     )
     review_files = [reviewed] if isinstance(reviewed, str | os.PathLike) else reviewed

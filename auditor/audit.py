@@ -13,38 +13,44 @@ from auditor.file_audit import refusals
 from auditor.logs.discovery import find_logs
 from auditor.logs.sources import STANDARD_INPUT, Source
 from auditor.patterns.leads import find_patterns
-from auditor.patterns.rule_hints import rule_hints
+from auditor.patterns.rule_hints import rule_hints, unexplained
 from auditor.patterns.scorecards import scorecards, table_errors
 from auditor.phrases import Phrase, count, quoted, say
 from auditor.results import Audit, Days, Head, PassedOver, Scorecards, Tool
 from auditor.reviews import Reviews, apply_reviews, without_names
-from auditor.run import audit_files
+from auditor.run import Progress, audit_files
 from auditor.settings import Settings
 from auditor.summary import summarise
 from auditor.version import VERSION
 
 
-def audit(sources: Sequence[Source], settings: Settings, reviews: Reviews) -> Audit:
+def audit(
+    sources: Sequence[Source],
+    settings: Settings,
+    reviews: Reviews,
+    progress: Progress = lambda _: None,
+) -> Audit:
     paths, skipped = find_logs([source for source in sources if isinstance(source, str)])
     # Standard input goes first, since it cannot be read again if it overlaps with a file.
     paths.sort(key=lambda name: (name != STANDARD_INPUT, name))
     in_order: list[Source] = [*paths, *(each for each in sources if not isinstance(each, str))]
-    tried = audit_files(in_order, settings)
+    tried = audit_files(in_order, settings, progress)
     files = [file for file in tried if not file.refusal]
     refused = {file.file: file.refusal for file in tried if file.refusal}
     if not files:
         raise AuditError(refusals(tried))
     tally = Tally()
-    for file in files:
-        tally.add(file.tally)
+    for of_log in (each for file in files for each in file.tallies):
+        tally.add(of_log)
     if not tally.hands:
         raise AuditError(say("No hand was played on these gaming days. Check --from and --to."))
 
     found = with_unique_ids(pa.concat_tables(table for file in files for table in file.findings))
-    found, unmatched = apply_reviews(found, without_names(reviews, settings.aliases, tally.people))
+    found, unmatched = apply_reviews(found, without_names(reviews, settings.aliases))
     switched_off = sorted(map(str, settings.switched_off))
     findings = found.filter(~pc.field("code").isin(switched_off)) if switched_off else found
     period, errors, language = settings.period, table_errors(findings), settings.language
+    hints = rule_hints(findings, tally.rule_followed, language)
     head = Head(
         format_version=1,
         tool=Tool(name="bj-audit", version=VERSION),
@@ -69,8 +75,10 @@ def audit(sources: Sequence[Source], settings: Settings, reviews: Reviews) -> Au
         not_checked=[gap for file in files for gap in file.not_checked],
         notes=list(map(settings.language.word, _notes(tally, settings))),
         summary=summarise(findings, len(found), tally, settings.fail_on, bool(refused)),
-        rule_hints=rule_hints(findings, tally.rule_followed, language),
-        patterns=find_patterns(errors, tally.by_dealer_and_player, tally.rounds_by_dealer, language)
+        rule_hints=hints,
+        patterns=find_patterns(
+            unexplained(errors, hints), tally.by_dealer_and_player, tally.rounds_by_dealer, language
+        )
         if settings.staff_statistics
         else [],
         scorecards=_scorecards(errors, tally, settings.staff_statistics),

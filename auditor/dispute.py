@@ -41,6 +41,11 @@ def find_round(log: str, wanted: Wanted, settings: Settings) -> Dispute:
     (round,) = candidates
     at = rounds.index(round)
     neighbours = [name_round(other) for other in rounds[max(at - 1, 0) : at + 2] if other != round]
+    # What a log lacks holds for this round too; how many of its other hands lack it does not.
+    gaps = [
+        gap for gap in result.head.not_checked if gap.missing_columns or gap.check == "side-bets"
+    ]
+    result = replace(result, head=result.head.model_copy(update={"not_checked": gaps}))
     return Dispute(
         replace(result, findings=_findings_of(round, result.findings)), round, neighbours
     )

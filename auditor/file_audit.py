@@ -1,27 +1,30 @@
 """Lead one file through reading and checking."""
 
-from collections.abc import Callable, Iterable, Mapping
+import pickle
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 import pyarrow as pa
 
 from auditor.checks.coverage import Gap, gaps_in, refuse_misreading
 from auditor.checks.findings_table import in_order
-from auditor.checks.numbering import find_gaps
 from auditor.checks.overlaps import Earlier, Fingerprints, concatenated
 from auditor.checks.part import Checked, check_part
 from auditor.checks.tally import Tally
 from auditor.errors import AuditError, reason
 from auditor.logs.event_hands import hands_of
 from auditor.logs.hands import Hands
-from auditor.logs.log import NoHandsError, read_log
+from auditor.logs.log import NoHandsError, ReadLog, read_log
 from auditor.logs.reading import Reading, describe
 from auditor.logs.sheet import Sheet
 from auditor.logs.sheet_choice import for_each_log
 from auditor.logs.sources import Source, name_of, open_source
 from auditor.phrases import Phrase, joined, say
-from auditor.results import FINDINGS, Input, NotChecked
+from auditor.privacy import without_quotations
+from auditor.results import Input, NotChecked
 from auditor.settings import Settings
+from auditor.threads import in_threads
 from auditor.views import RoundView
 
 Repeats = Mapping[str | None, Earlier]
@@ -39,8 +42,15 @@ class FileAudit:
     findings: list[pa.Table] = field(default_factory=list)
     not_checked: list[NotChecked] = field(default_factory=list)
     asked_for: list[RoundView] = field(default_factory=list)
+    stretches: list[pa.Table] = field(default_factory=list)
+    """Of consecutive rounds, for each log, if gaps are looked for."""
     fingerprints: dict[str | None, Fingerprints] = field(default_factory=dict)
-    tally: Tally = field(default_factory=Tally)
+    packed_tallies: list[bytes] = field(default_factory=list)
+    """A thousand files wait with theirs until overlaps are settled; packed, they take little."""
+
+    @property
+    def tallies(self) -> Iterator[Tally]:
+        return (pickle.loads(zlib.decompress(packed)) for packed in self.packed_tallies)
 
     @property
     def input(self) -> Input:
@@ -61,63 +71,68 @@ def audit_file(
     settings: Settings,
     one_of_several: bool = False,
     repeats: Repeats | None = None,
+    progress: Callable[[float], None] = lambda _: None,
     on_part: Callable[[Hands], None] = lambda _: None,
 ) -> FileAudit:
     audit = FileAudit(name_of(source))
+    counts_shoes = not all(rules.continuous_shuffler for rules in settings.rulebook.in_force())
 
     def audit_sheet(sheet: Sheet) -> None:
         fingerprint = one_of_several or sheet.name is not None
         earlier = (repeats or {}).get(sheet.name)
 
-        def check(hands: Hands) -> Checked:
-            on_part(hands)
+        def check(cells: pa.RecordBatch) -> Checked:
+            on_part(hands := hands_of(read.log, cells))
             return check_part(hands, settings, fingerprint, earlier)
 
-        _audit_sheet(sheet, settings, audit, check, one_of_several)
+        whole = Checked()
+        with read_log(
+            audit.file, sheet, settings.reading, counts_shoes, lambda n: progress(n / 2)
+        ) as read:
+            for done, part in enumerate(in_threads(check, read.parts, settings.reading.threads), 1):
+                whole.take_over(part)
+                progress((1 + done / len(read.parts)) / 2)
+        _conclude(audit, read, sheet, whole, settings, one_of_several)
 
     try:
         with open_source(source, settings.reading) as opened:
             audit.sha256 = opened.sha256
             audit.skipped_sheets = for_each_log(opened.sheets, settings.reading, audit_sheet)
     except AuditError as error:
-        return FileAudit(audit.file, refusal=reason(error))
+        why = without_quotations(reason(error)) if settings.aliases else reason(error)
+        return FileAudit(audit.file, refusal=why)
     return audit
 
 
-def _audit_sheet(
-    sheet: Sheet,
-    settings: Settings,
+def _conclude(
     audit: FileAudit,
-    check: Callable[[Hands], Checked],
+    read: ReadLog,
+    sheet: Sheet,
+    whole: Checked,
+    settings: Settings,
     one_of_several: bool,
 ) -> None:
-    counts_shoes = not all(rules.continuous_shuffler for rules in settings.rulebook.in_force())
-    log, sieve, parts = read_log(audit.file, sheet, settings.reading, counts_shoes)
-    checked = [check(hands_of(log, cells)) for cells in parts]
-    tally, findings = Tally(), [part.findings for part in checked]
-    for part in checked:
-        tally.add(part.tally)
+    """What only a whole log can show."""
+    log, tally = read.log, whole.tally
     if not tally.rows:
         raise NoHandsError(say("The log has events, but holds no hand. Export it again."))
     if settings.period.is_limited and tally.by_day[""] == tally.rows:
         raise AuditError(say("--from and --to need dates, and the log has none. Leave them out."))
     refuse_misreading(log, tally)
-    if settings.check_gaps:
-        gaps = find_gaps(log, pa.concat_tables(part.rounds for part in checked), settings.language)
-        findings.append(pa.Table.from_pylist(gaps.findings, FINDINGS))
-        tally.unnumbered_rounds = gaps.unnumbered
+    if whole.stretches:
+        audit.stretches.append(pa.concat_tables(whole.stretches))
 
     audit.not_checked += [
         _not_checked(gap, log.file, log.sheet, settings)
         for gap in gaps_in(log, tally, one_of_several)
     ]
     audit.readings.append(
-        describe(log, sheet, sieve, settings.reading, tally.hands, settings.language)
+        describe(log, sheet, read.sieve, settings.reading, tally.hands, settings.language)
     )
-    audit.findings.append(in_order(pa.concat_tables(findings)))
-    audit.asked_for += [view for part in checked for view in part.asked_for]
-    audit.fingerprints[sheet.name] = concatenated([part.fingerprints for part in checked])
-    audit.tally.add(tally)
+    audit.findings.append(in_order(whole.findings))
+    audit.asked_for += whole.asked_for
+    audit.fingerprints[sheet.name] = concatenated(whole.fingerprints)
+    audit.packed_tallies.append(zlib.compress(pickle.dumps(tally)))
 
 
 def _not_checked(gap: Gap, file: str, sheet: str | None, settings: Settings) -> NotChecked:

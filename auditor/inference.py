@@ -4,10 +4,12 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from auditor.checks.basis import SIZEABLE
 from auditor.checks.other_rules import CHIPS, Setting, each_value, setting, under
 from auditor.checks.part import Replayer
 from auditor.checks.verdicts import Verdicts
@@ -82,10 +84,11 @@ def _sample(names: Sequence[str], settings: Settings) -> tuple[list[Hands], int]
         if sum(map(len, parts)) < MOST_HANDS:
             parts.append(part)
 
-    files = [audit_file(name, settings, on_part=keep) for name in find_logs(names).files]
+    in_order = replace(settings, reading=replace(settings.reading, threads=0))
+    files = [audit_file(name, in_order, on_part=keep) for name in find_logs(names).files]
     if any(file.refusal for file in files):
         raise AuditError(refusals(files))
-    return parts, sum(file.tally.hands for file in files)
+    return parts, sum(tally.hands for file in files for tally in file.tallies)
 
 
 def _score(parts: Sequence[Hands], rules: dict[str, Rules], propose: bool = False) -> _Score:
@@ -93,7 +96,7 @@ def _score(parts: Sequence[Hands], rules: dict[str, Rules], propose: bool = Fals
     score = _Score(Counter(), Counter())
     for part in parts:
         replayer = Replayer(part, rulebook, explain=propose)
-        for round in replayer.rounds(replayer.suspects):
+        for round in replayer.rounds(replayer.suspects, counted=np.ones(len(part), np.bool_)):
             score.findings[round.first.table] += len(round.findings)
             score.proposals.update(other for each in round.findings for other in each.explained_by)
     return score
@@ -144,7 +147,7 @@ def _rivals(other: Setting) -> set[str]:
 
 
 def _is_enough(gain: int, hands: int, findings: int) -> bool:
-    return gain >= max(2, hands / _HANDS_PER_SLIP) or gain == findings > 0
+    return gain >= max(2, hands / _HANDS_PER_SLIP) or (gain == findings > 0 and hands < SIZEABLE)
 
 
 def _credit_peek(parts: Sequence[Hands], rules: dict[str, Rules]) -> None:

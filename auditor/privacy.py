@@ -2,9 +2,7 @@
 
 import hmac
 import os
-import re
 import secrets
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -13,7 +11,7 @@ from pathlib import Path
 import typer
 
 from auditor.errors import AuditError
-from auditor.phrases import say
+from auditor.phrases import Phrase, say
 
 PEOPLE = ("dealer", "supervisor", "player")
 WITHHELD = "…"
@@ -32,16 +30,14 @@ class Aliases:
     def of(self, name: str) -> str:
         return _alias(self.key, name) if self.key and name else name
 
-    def within(self, texts: Iterable[str | None], names: Iterable[str]) -> list[str | None]:
-        """Replace known names in free text. Very short ones would hit every other word."""
-        known = {name.casefold(): name for name in names if len(name) > 2}
-        either = "|".join(map(re.escape, sorted(known.values(), key=len, reverse=True)))
-        pattern = re.compile(rf"(?<!\w)(?:{either or '(?!)'})(?!\w)", re.IGNORECASE)
 
-        def alias(found: re.Match[str]) -> str:
-            return self.of(known.get(found[0].casefold(), found[0]))
-
-        return [text and pattern.sub(alias, text) for text in texts]
+def without_quotations(phrase: Phrase) -> Phrase:
+    """A cell that cannot be read, or a row taken for a header, may be a name."""
+    facts = {
+        name: without_quotations(fact) if isinstance(fact, Phrase) else fact
+        for name, fact in phrase.facts.items()
+    }
+    return phrase.filled(facts | dict.fromkeys(("cell", "found"), WITHHELD))
 
 
 @lru_cache(maxsize=1 << 16)

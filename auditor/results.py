@@ -195,15 +195,16 @@ class Scorecards(Model):
 
 
 class Evidence(Model):
-    errors: int
-    """Rounds with an error: in the player's favour, or of any kind."""
+    rounds_with_errors: int
+    """In the player's favour, or of any kind."""
     exposure: int
-    """The pair's hands, or the dealer's rounds."""
-    other_errors: int
+    unit: Literal["hands", "rounds"]
+    """What `exposure` counts."""
+    other_rounds_with_errors: int
     other_exposure: int
     comparisons: int
-    p_value: float
-    """Already multiplied by the number of comparisons."""
+    adjusted_p_value: float
+    """Multiplied by the number of comparisons."""
 
 
 class Pattern(Model):
@@ -216,8 +217,7 @@ class Pattern(Model):
     money: list[Money]
     evidence: Evidence
     message: str
-    findings: list[str]
-    """Their ids."""
+    finding_ids: list[str]
 
 
 class RuleHint(Model):

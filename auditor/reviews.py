@@ -1,7 +1,7 @@
 """What staff have written against findings, read back from the reports that they filled in."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,12 +10,13 @@ import pyarrow.compute as pc
 
 from auditor.errors import AuditError, nearest, reason
 from auditor.logs.cells import squash, trim
+from auditor.logs.flaws import Flaw, explain
 from auditor.logs.options import ReadOptions
 from auditor.logs.sheet import Sheet
 from auditor.logs.sources import open_source
 from auditor.logs.times import Has, iso, read_time
 from auditor.phrases import joined, quoted, say
-from auditor.privacy import Aliases
+from auditor.privacy import WITHHELD, Aliases
 from auditor.results import REVIEW_COLUMNS, Note, ReviewFile, ReviewStatus
 
 ENDINGS = (".csv", ".txt", ".tsv", ".xlsx", ".xls", ".ods")
@@ -25,11 +26,12 @@ _COLUMNS = {name: name for name in ("id", *REVIEW_COLUMNS)} | {
     "pruefer": "reviewer",
     "datum": "date",
 }
-_STATUSES = {squash(status): status for status in ReviewStatus} | {
+_GERMAN_STATUSES = {
     "akzeptiert": ReviewStatus.ACCEPTED,
     "korrigiert": ReviewStatus.CORRECTED,
     "protokollfehler": ReviewStatus.LOG_ERROR,
 }
+_STATUSES = {squash(status): status for status in ReviewStatus} | _GERMAN_STATUSES
 _STILL_OPEN = ("", "open", "offen")
 # What a CSV report puts before text that a spreadsheet would take for a formula.
 _FORMULA_GUARD = re.compile(r"(?:^|(?<=[;,]))'(?=\s*[=+\-@])")
@@ -56,7 +58,7 @@ def load_reviews(names: Sequence[str]) -> Reviews:
     reviews = Reviews([], {})
     for name in dict.fromkeys(each for given in names for each in _files(given)):
         try:
-            sha256, entries = read_entries(name)
+            sha256, entries, _ = read_entries(name)
             if entries is None and name in names:
                 raise AuditError(
                     say("A review file needs the columns id, status, reason and reviewer.")
@@ -65,7 +67,7 @@ def load_reviews(names: Sequence[str]) -> Reviews:
             raise AuditError(joined([f"{name}:", reason(error)])) from error
         if entries is not None:
             reviews.files.append(ReviewFile(file=name, sha256=sha256, notes=len(entries)))
-            for note in map(_note, entries):
+            for note in map(note_of, entries):
                 reviews.notes[note.id] = _prevailing(reviews.notes.get(note.id, note), note)
     return reviews
 
@@ -77,11 +79,22 @@ def _files(given: str) -> list[str]:
     return [str(path) for path in files if not path.name.startswith(("~$", "."))]
 
 
-def read_entries(name: str) -> tuple[str, list[Entry] | None]:
-    """The file's checksum, and its entries; None if it is no review file."""
+class Written(NamedTuple):
+    sha256: str
+    entries: list[Entry] | None
+    """None if it is no review file."""
+    columns: int
+
+
+def read_entries(name: str) -> Written:
     with open_source(name, ReadOptions(), _count_columns) as opened:
-        sheets = [list(_entries(name, s)) for s in opened.sheets if _count_columns(s.header) >= 4]
-        return opened.sha256 or "", [e for sheet in sheets for e in sheet] if sheets else None
+        sheets = [
+            (len(s.header), list(_entries(name, s)))
+            for s in opened.sheets
+            if _count_columns(s.header)
+        ]
+    entries = [entry for _, own in sheets for entry in own] if sheets else None
+    return Written(opened.sha256 or "", entries, max((width for width, _ in sheets), default=0))
 
 
 def _count_columns(header: Sequence[str]) -> int:
@@ -94,7 +107,12 @@ def _entries(name: str, sheet: Sheet) -> Iterator[Entry]:
         _COLUMNS.get(squash(title)): str(at)
         for at, title in reversed(list(enumerate(sheet.header)))
     }
+    if not {"reason", "reviewer"} <= places.keys():
+        raise AuditError(say("A review file needs the columns id, status, reason and reviewer."))
     for block in sheet.blocks:
+        if (at := pc.index(block["flaw"], pa.scalar(Flaw.OVERLONG, pa.int8())).as_py()) >= 0:
+            why = explain(Flaw.OVERLONG, sheet.header[-1], block["flaw_cell"][at].as_py())
+            raise AuditError(joined([say("(line {line})", line=str(block["line"][at])), why]))
         columns = (
             block[places[key]].to_pylist() if key in places else [""] * block.num_rows
             for key in ("id", *REVIEW_COLUMNS)
@@ -105,7 +123,7 @@ def _entries(name: str, sheet: Sheet) -> Iterator[Entry]:
                 yield Entry(name, line, trim(id), *texts)
 
 
-def _note(entry: Entry) -> Note:
+def note_of(entry: Entry) -> Note:
     where, word = f"{entry.file}:{entry.line}", squash(entry.status)
     if word not in _STATUSES and word not in _STILL_OPEN:
         raise AuditError(
@@ -114,7 +132,7 @@ def _note(entry: Entry) -> Note:
                 "Did you mean {nearest}?",
                 where=where,
                 status=quoted(entry.status),
-                nearest=nearest(entry.status, map(str, ReviewStatus)),
+                nearest=nearest(entry.status, [*map(str, ReviewStatus), *_GERMAN_STATUSES]),
             )
         )
     needed = ("id", "reason", "reviewer") if word in _STATUSES else ("id",)
@@ -140,10 +158,12 @@ def _note(entry: Entry) -> Note:
 
 
 def _prevailing(one: Note, other: Note) -> Note:
-    """A verdict beats a remark, and a later one an earlier. Between equals nobody may guess."""
-    earlier, later = sorted((one, other), key=lambda note: (bool(note.status), note.date or ""))
+    """The later note holds, and else a verdict beats a remark. Between equals nobody may guess."""
     dated = all(re.fullmatch(r"\d{4}-\d\d-\d\d", note.date or "") for note in (one, other))
-    if earlier.status not in (None, later.status) and not (dated and earlier.date != later.date):
+    if dated and one.date != other.date:
+        return max(one, other, key=lambda note: note.date or "")
+    earlier, later = sorted((one, other), key=lambda n: (bool(n.status), n.reason or "", n.file))
+    if earlier.status not in (None, later.status):
         raise AuditError(
             say(
                 "Finding {id} is {one} in {here} and {other} in {there}. Remove one entry, or "
@@ -158,17 +178,21 @@ def _prevailing(one: Note, other: Note) -> Note:
     return later
 
 
-def without_names(reviews: Reviews, aliases: Aliases, people: Collection[str]) -> Reviews:
-    if not aliases:
-        return reviews
-    notes = list(reviews.notes.values())
-    reasons = aliases.within((note.reason for note in notes), people)
-    reviewers = aliases.within((note.reviewer for note in notes), people)
-    aliased = (
-        note.model_copy(update={"reason": reason, "reviewer": reviewer})
-        for note, reason, reviewer in zip(notes, reasons, reviewers, strict=True)
+def without_names(reviews: Reviews, aliases: Aliases) -> Reviews:
+    """A reason is free text, which may name anyone in any way."""
+
+    def aliased(note: Note) -> Note:
+        texts = {
+            "reason": note.reason and WITHHELD,
+            "reviewer": aliases.of(note.reviewer or "") or None,
+        }
+        return note.model_copy(update=texts)
+
+    return (
+        reviews._replace(notes={id: aliased(note) for id, note in reviews.notes.items()})
+        if aliases
+        else reviews
     )
-    return reviews._replace(notes={note.id: note for note in aliased})
 
 
 def apply_reviews(findings: pa.Table, reviews: Reviews) -> tuple[pa.Table, list[Note]]:

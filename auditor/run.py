@@ -1,28 +1,143 @@
 """Audit every file of a run, and count a round that stands in two of them only once."""
 
-from collections.abc import Sequence
+import os
+import signal
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, as_completed
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from multiprocessing import active_children, get_context
+from typing import Any
 
+import pyarrow as pa
+
+from auditor.checks.findings_table import in_order
+from auditor.checks.numbering import find_gaps
 from auditor.checks.overlaps import Earlier, find_overlaps
-from auditor.file_audit import FileAudit, audit_file
-from auditor.logs.sources import Source
+from auditor.errors import AuditError
+from auditor.file_audit import FileAudit, Repeats, audit_file
+from auditor.logs.sources import STANDARD_INPUT, Source
+from auditor.phrases import Language, say
+from auditor.results import FINDINGS
 from auditor.settings import Settings
 from auditor.views import log_name
 
+Progress = Callable[[float], None]
+"""Is told the share of the work that is done."""
 
-def audit_files(sources: Sequence[Source], settings: Settings) -> list[FileAudit]:
+
+def audit_files(
+    sources: Sequence[Source], settings: Settings, progress: Progress
+) -> list[FileAudit]:
+    with _workers(settings, len(sources)) as workers:
+        files = _audit(sources, dict.fromkeys(range(len(sources))), settings, workers, progress)
+        # Overlaps are rare, so the files that have them are audited again without those rounds.
+        files |= _audit(sources, _repeats(files), settings, workers, progress)
+    audited = [files[place] for place in range(len(sources))]
+    if settings.check_gaps:
+        _add_gaps(audited, settings.language)
+    return audited
+
+
+def _add_gaps(files: Sequence[FileAudit], language: Language) -> None:
+    logs = [(file, at) for file in files for at in range(len(file.stretches))]
+    gaps: dict[int, list[dict[str, Any]]] = {}
+    for log, finding in (
+        find_gaps([file.stretches[at] for file, at in logs], language) if logs else ()
+    ):
+        file, at = logs[log]
+        gaps.setdefault(log, []).append(
+            finding | {"file": file.file, "sheet": file.readings[at].sheet}
+        )
+    for log, findings in gaps.items():
+        file, at = logs[log]
+        tables = [file.findings.pop(at), pa.Table.from_pylist(findings, FINDINGS)]
+        file.findings.insert(at, in_order(tables))
+
+
+def _audit(
+    sources: Sequence[Source],
+    tasks: Mapping[int, Repeats | None],
+    settings: Settings,
+    workers: Executor | None,
+    progress: Progress,
+) -> dict[int, FileAudit]:
+    files: dict[int, FileAudit] = {}
+
+    def advance(share_of_file: float = 0) -> None:
+        progress((len(files) + share_of_file) / len(tasks))
+
     several = len(sources) > 1
-    files = [audit_file(source, settings, several) for source in sources]
-    # Overlaps are rare, so the files that have them are simply audited again without those rounds.
-    for place, repeats in _repeats(files).items():
-        files[place] = audit_file(sources[place], settings, several, repeats)
+    # A worker may have another working folder, and has the other cores for company.
+    reading = replace(settings.reading, folder=os.getcwd(), threads=0)  # noqa: PTH109
+    elsewhere = partial(
+        audit_file, settings=replace(settings, reading=reading), one_of_several=several
+    )
+    futures = {
+        workers.submit(elsewhere, source, repeats=repeats): place
+        for place, repeats in tasks.items()
+        if workers and isinstance(source := sources[place], str) and source != STANDARD_INPUT
+    }
+    for place in sorted(tasks.keys() - futures.values()):
+        files[place] = audit_file(sources[place], settings, several, tasks[place], advance)
+    for future in as_completed(futures):
+        files[futures[future]] = future.result()
+        advance()
     return files
 
 
-def _repeats(files: Sequence[FileAudit]) -> dict[int, dict[str | None, Earlier]]:
-    logs = [(place, sheet) for place, file in enumerate(files) for sheet in file.fingerprints]
+def _repeats(files: Mapping[int, FileAudit]) -> dict[int, dict[str | None, Earlier]]:
+    logs = [(place, sheet) for place in sorted(files) for sheet in files[place].fingerprints]
     named = [(log_name(files[at].file, sheet), files[at].fingerprints[sheet]) for at, sheet in logs]
     repeats: dict[int, dict[str | None, Earlier]] = {}
     for log, earlier in find_overlaps(named):
         place, sheet = logs[log]
         repeats.setdefault(place, {})[sheet] = earlier
     return repeats
+
+
+@contextmanager
+def _workers(settings: Settings, files: int) -> Iterator[Executor | None]:
+    if settings.scheduler:
+        yield from _cluster(settings.scheduler)
+    elif min(settings.jobs, files) > 1:
+        yield from _processes(min(settings.jobs, files))
+    else:
+        yield None
+
+
+def _processes(count: int) -> Iterator[Executor]:
+    others = set(active_children())
+    # Forking a process that has Arrow's threads is unsafe, and Windows cannot fork at all.
+    pool = ProcessPoolExecutor(
+        count, get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN)
+    )
+    try:
+        yield pool
+    except BrokenExecutor as error:
+        raise AuditError(
+            say("A worker process died, perhaps for lack of memory. Try fewer --jobs.")
+        ) from error
+    finally:
+        # They have nothing to save, and after Ctrl-C nobody wants to wait for their files.
+        for worker in set(active_children()) - others:
+            worker.terminate()
+        pool.shutdown(cancel_futures=True)
+
+
+def _cluster(address: str) -> Iterator[Executor]:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise AuditError(
+            say('--scheduler needs Dask. In the folder of bj-audit, run: pip install ".[dask]"')
+        ) from error
+    try:
+        client = Client(address, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise AuditError(
+            say("No Dask scheduler answers at {address}. Check the address.", address=address)
+        ) from error
+    with client:
+        yield client.get_executor(pure=False)

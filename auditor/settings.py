@@ -55,6 +55,8 @@ class Settings:
     check_gaps: bool = False
     staff_statistics: bool = True
     aliases: Aliases = field(default_factory=Aliases)
+    jobs: int = 1
+    scheduler: str | None = None
     config: "Config | None" = None
     draw_rounds: bool = False
     """Keep the rounds of the largest findings, for a report that draws them."""
@@ -71,7 +73,10 @@ def codes_switched_off(
     select: Iterable[str] | None, ignore: Iterable[str] | None
 ) -> frozenset[Code]:
     selected = set(map(code_named, listed(select))) or set(Code)
-    return frozenset(Code) - selected | set(map(code_named, listed(ignore)))
+    selected -= set(map(code_named, listed(ignore)))
+    if not selected:
+        raise AuditError(say("Every selected code is also ignored, so nothing would be checked."))
+    return frozenset(Code) - selected
 
 
 def choose(choices: type[Choice], value: str, option: str) -> Choice:

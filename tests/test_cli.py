@@ -45,6 +45,7 @@ def test_exit_code(run, write, log, flags, code):
         (CLEAN, "--rules europaen", "Did you mean european?"),
         (CLEAN, "--ignore loser-payd", "Did you mean loser-paid?"),
         (CLEAN, "--require shoe", "--require shoe cannot be met"),
+        (CLEAN, "--select void-hand --ignore void-hand", "nothing would be checked"),
         (CLEAN, "--require shoes", 'Did you mean "shoe"?'),
         (WARNING, "--results-only --require money", "--require money cannot be met"),
         (f"{HEADER}\n1,1,20,9 2 8,,9 8,20", "--require decisions", "no decision recorded"),

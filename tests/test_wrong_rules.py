@@ -6,7 +6,7 @@ import pytest
 
 import auditor
 from auditor.rulebook import load_rulebook
-from tests.helpers import assert_finds_exactly
+from tests.helpers import HEADER, assert_finds_exactly
 from tests.simulator import MONEY_FAULTS, PLAY_FAULTS, simulate, write_csv
 
 
@@ -59,3 +59,20 @@ def test_a_hole_card_game_audited_as_one_without():
     shift = simulate(300, seed=75, rules={"hole_card": "no-peek"}, tables=1, plain_doubles=True)
     (hint,) = auditor.check(write_csv(shift.events, "log.csv")).to_dict()["rule_hints"]
     assert (hint["code"], hint["setting"]) == ("deal-order", {"hole_card": "no-peek"})
+
+
+def test_one_bad_day_stands_out_from_many_with_slips(check):
+    slips = [
+        f"2026-03-{day} 21:00,{n},1,10,K 9,,K 7 2,10" for day in range(10, 20) for n in range(3)
+    ]
+    bad_day = [f"2026-03-20 21:00,{n},1,10,K 9,,A 6 2,0" for n in range(5)]
+    (hint,) = check("\n".join([f"time,{HEADER}", *slips, *bad_day]), payout="net").to_dict()[
+        "rule_hints"
+    ]
+    assert (hint["explained"], hint["first"]) == (5, "2026-03-20T21:00:00")
+
+
+def test_one_slip_makes_no_rule(run, write):
+    rows = [f"{n},1,10,K 9,,K 8,10" for n in range(200)]
+    out = run("rules", "infer", write("\n".join([HEADER, *rows, "200,1,10,A K,,9 8,150"]))).out
+    assert tomllib.loads(out)["blackjack_pays"] == "3:2"

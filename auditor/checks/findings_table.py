@@ -1,5 +1,6 @@
 """Findings as a table, so that a million of them fit in memory."""
 
+import heapq
 import json
 from collections import Counter
 from operator import attrgetter
@@ -18,7 +19,7 @@ from auditor.columns import Ints
 from auditor.findings import CATALOGUE
 from auditor.logs.times import Has, iso
 from auditor.money import sums_as_text, to_text
-from auditor.privacy import WITHHELD, Aliases
+from auditor.privacy import Aliases, without_quotations
 from auditor.results import EXPLAINED_BY, FINDINGS, MOST_DRAWN, VIEW
 from auditor.settings import Settings
 from auditor.sums import ranking
@@ -32,6 +33,7 @@ class FindingsTable:
     def __init__(self, settings: Settings, days: Ints) -> None:
         self._settings = settings
         self._days = days
+        self._drawn: list[tuple[int, int]] = []
         self._records: list[dict[str, Any]] = []
         self._batches: list[pa.RecordBatch] = []
 
@@ -40,16 +42,32 @@ class FindingsTable:
             return
         identity = Identity(round)
         # What holds for the whole round may be written on one of its rows only.
-        whole = [row for row in round.rows if not (row.damage and row.damage.ragged)]
+        whole = [row for row in round.rows if not row.damage]
         staff = {name: next(filter(None, map(attrgetter(name), whole)), "") for name in _STAFF}
         shared = {
             "gaming_day": day_name(int(self._days[round.first.place])) or None,
-            VIEW: json.dumps(view(round, self._settings)) if self._settings.draw_rounds else None,
+            VIEW: json.dumps(view(round, self._settings)) if self._may_be_drawn(round) else None,
         }
         for finding in round.findings:
             self._records.append(self._record(round, identity.of(finding), staff, finding) | shared)
         if len(self._records) >= _FINDINGS_AT_ONCE:
             self._flush()
+
+    def _may_be_drawn(self, round: Round) -> bool:
+        """Whether the round is among the largest so far. Retelling the others would be wasted."""
+        if not self._settings.draw_rounds:
+            return False
+        wrong = (each for finding in round.findings for each in finding.listed or (finding,))
+        sizes = (
+            abs(each.paid - each.due)
+            for each in wrong
+            if each.paid is not None and each.due is not None
+        )
+        rank = (sum(sizes), -round.first.line)
+        if len(self._drawn) < MOST_DRAWN:
+            heapq.heappush(self._drawn, rank)
+            return True
+        return heapq.heappushpop(self._drawn, rank) != rank
 
     def finish(self) -> pa.Table:
         self._flush()
@@ -66,8 +84,7 @@ class FindingsTable:
         aliases = self._settings.aliases
         if aliases:
             row = without_free_text(row)
-            # An unreadable cell may be a name that has slipped into the wrong column.
-            message = message.filled({**message.facts, "cell": WITHHELD})
+            message = without_quotations(message)
         of_bet = about in (About.ACCOUNT, About.BET)
         of_hand = of_bet or about is About.HAND
         place = event_at_fault(round, finding) if round.events else row
@@ -135,11 +152,16 @@ def with_fewer_views(findings: pa.Table) -> pa.Table:
     return findings.set_column(findings.schema.get_field_index(VIEW), VIEW, views)
 
 
-def in_order(findings: pa.Table) -> pa.Table:
-    """One log's findings by line."""
-    return with_fewer_views(
-        findings.sort_by([(key, "ascending") for key in ("line", "code", "id")])
-    )
+def in_order(parts: list[pa.Table]) -> pa.Table:
+    """One log's findings by line. Empties the list, so that no more than a column is held twice."""
+    columns = pa.concat_tables(parts).columns
+    parts.clear()
+    keys = pa.table({key: columns[FINDINGS.get_field_index(key)] for key in ("line", "code", "id")})
+    order = pc.sort_indices(keys, [(key, "ascending") for key in keys.column_names])
+    del keys
+    for place in range(len(columns)):
+        columns[place] = columns[place].take(order)
+    return with_fewer_views(pa.table(columns, schema=FINDINGS))
 
 
 def with_unique_ids(findings: pa.Table) -> pa.Table:

@@ -1,87 +1,105 @@
-"""Do a table's round numbers run without a gap? This looks at a whole log, one row a round."""
+"""Do a table's round numbers run without a gap?
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+Each part is boiled down to its stretches of consecutive rounds. The stretches of all the logs of a
+run are then put in order, and the gaps are what lies between them.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from auditor.checks.identity import digest
-from auditor.checks.selection import NO_DAY
 from auditor.checks.tally import day_name
-from auditor.columns import Ints, Mask, encode, firsts, group, lowest, size
+from auditor.columns import Ints, Mask, anywhere, encode, firsts, group, lowest
 from auditor.findings import CATALOGUE, Code
 from auditor.logs.hands import Hands
-from auditor.logs.log import Log
-from auditor.logs.rounds import LONGEST_PAUSE
-from auditor.logs.times import MINUTE, Has, Moment, iso
+from auditor.logs.rounds import LONGEST_PAUSE, round_numbers
+from auditor.logs.times import DAY, HOUR, MINUTE, Has, Moment, iso
+from auditor.periods import DAY_STARTS
 from auditor.phrases import Language, count
 
-_NUMBERED = r"^(?P<prefix>\D*|.*[-_/ ])(?P<digits>[0-9]{1,17})$"
 _NEIGHBOURS = 20
+_NO_TIME = np.iinfo(np.int64).max
 
 
-class Gaps(NamedTuple):
-    findings: list[dict[str, Any]]
-    unnumbered: int
+def stretches_of(hands: Hands, counted: Mask, days: Ints) -> tuple[pa.Table, int]:
+    """And how many rounds have no number. A round that is not counted still fills its place."""
+    times, names = hands.times, {field: hands.names(field) for field in ("table", "shoe", "round")}
+    # Without a date, the small hours come after the evening.
+    seconds = times.seconds + DAY * ((times.has == Has.CLOCK) & (times.seconds < DAY_STARTS * HOUR))
+    earliest = lowest(np.where(times.has, seconds, _NO_TIME), hands.rounds)[hands.rounds]
+    rows = np.flatnonzero(
+        names["round"].given & (hands.lines == lowest(hands.lines, hands.rounds)[hands.rounds])
+    )
+    rows = rows[firsts(group(hands.rounds[rows]))]
+    prefixes, numbers = round_numbers(names["round"].distinct)
+    codes = names["round"].codes
+    numbered = numbers[codes[rows]] >= 0
+    rows = rows[numbered]
+    prefixes, numbers = prefixes.take(codes[rows]), numbers[codes[rows]]
 
-
-def list_rounds(hands: Hands, rows: Mask, days: Ints) -> pa.Table:
-    """Every named round, counted or not: one outside the run's days still fills its number."""
-    places = np.flatnonzero(hands.names("round").given)
-    places = places[np.argsort(hands.lines[places], kind="stable")]
-    places = places[firsts(group(hands.rounds[places]))]
-    times = hands.times
-    earliest = lowest(np.where(times.has & Has.CLOCK, times.seconds, NO_DAY), hands.rounds)
-    names = {
-        field: hands.names(field).distinct.take(hands.names(field).codes[places])
-        for field in ("table", "shoe", "round")
-    }
-    numbers = {
+    series = group(names["table"].codes[rows], names["shoe"].codes[rows], encode(prefixes)[0])
+    order = np.lexsort((numbers, earliest[rows], series))
+    rows, numbers = rows[order], numbers[order]
+    follows = (np.diff(numbers) == 1) & (np.diff(series[order]) == 0)
+    follows &= np.diff(earliest[rows]) < HOUR
+    starts = np.flatnonzero(np.append(len(rows) > 0, ~follows))
+    ends, first = np.append(starts, len(rows))[1:] - 1, rows[starts]
+    of_first = {
         "line": hands.lines,
         "day": days,
-        "counted": rows,
+        "counted": counted,
         "has": times.has,
         "offset": times.offset,
     }
-    timed = {"seconds": earliest[hands.rounds[places]]}
-    return pa.table(names | timed | {name: column[places] for name, column in numbers.items()})
+    stretches = pa.table(
+        {field: own.distinct.take(own.codes[first]) for field, own in names.items()}
+        | {name: column[first] for name, column in of_first.items()}
+        | {"prefix": prefixes.take(order[starts]), "first": numbers[starts], "last": numbers[ends]}
+        | {"begins": earliest[first], "ends": earliest[rows[ends]]}
+    )
+    return stretches, int((~numbered).sum())
 
 
-def find_gaps(log: Log, rounds: pa.Table, language: Language) -> Gaps:
-    parts = pc.extract_regex(rounds["round"], _NUMBERED)
-    numbered, parts = rounds.filter(parts.is_valid()), parts.drop_null().combine_chunks()
-    numbers = parts.field("digits").cast(pa.int64()).to_numpy()
-    tables, shoes = (encode(numbered[field].combine_chunks())[0] for field in ("table", "shoe"))
-    series = group(tables, encode(parts.field("prefix"))[0])
-    instants = numbered["seconds"].to_numpy()
-    if (instants == NO_DAY).any():
-        # With no clock, numbers that come twice at a table must start again with each shoe.
-        series = group(series, shoes * (size(group(series, numbers)) < len(numbers)))
-        instants = np.zeros_like(numbers)
-    order = np.lexsort((numbers, instants, series))
-    findings = [
-        _finding(log, numbered.slice(order[at], 1).to_pylist()[0], missing, language)
-        for at, missing in _jumps(series[order], instants[order], numbers[order])
-        if numbered["counted"][order[at]].as_py()
-    ]
-    return Gaps(findings, len(rounds) - len(numbered))
+def find_gaps(logs: Sequence[pa.Table], language: Language) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each finding, with the place of its log."""
+    stretches = pa.concat_tables(logs)
+    log = np.repeat(np.arange(len(logs)), list(map(len, logs)))
+    first, last, begins, ends, has = (
+        stretches[key].to_numpy() for key in ("first", "last", "begins", "ends", "has")
+    )
+    tables, prefixes, shoes = (
+        encode(stretches[key].combine_chunks())[0] for key in ("table", "prefix", "shoe")
+    )
+    # Only a date says how one log follows another.
+    series = group(tables, prefixes, (log + 1) * (has & Has.DATE == 0))
+    # With no clock, a number that comes twice at a table must start again with each shoe.
+    occasions = group(series, group(begins), first)
+    restarts = anywhere((np.bincount(occasions)[occasions] > 1) & (has & Has.CLOCK == 0), series)
+    series = group(series, shoes * restarts)
+    timeless = begins == _NO_TIME
+    fills_only = timeless & anywhere(~timeless, group(tables, prefixes))
 
-
-def _jumps(series: Ints, instants: Ints, numbers: Ints) -> Iterator[tuple[int, range]]:
-    """Where a number is more than one above the last. A lower one is a fresh start."""
-    for at in (np.flatnonzero((np.diff(numbers) > 1) & (np.diff(series) == 0)) + 1).tolist():
+    order = np.lexsort((first, begins, series))
+    order = order[~fills_only[order]]
+    jumps = (first[order[1:]] > last[order[:-1]] + 1) & (np.diff(series[order]) == 0)
+    for at in (np.flatnonzero(jumps) + 1).tolist():
+        own, before = order[at], order[at - 1]
         # A clock that shows minutes, or is set back, may put neighbouring rounds out of order.
-        near = slice(max(at - _NEIGHBOURS, 0), at + _NEIGHBOURS)
-        close = (series[near] == series[at]) & (abs(instants[near] - instants[at]) <= LONGEST_PAUSE)
-        below = numbers[near][close & (numbers[near] < numbers[at])]
-        last = int(below.max(initial=numbers[at - 1]))
-        if missing := range(last + 1, numbers[at]):
-            yield at, missing
+        near = order[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS]
+        near = near[(series[near] == series[own]) & (begins[near] - LONGEST_PAUSE <= begins[own])]
+        near = near[(ends[near] >= begins[own] - LONGEST_PAUSE) & (first[near] < first[own])]
+        fillers = last[fills_only & (tables == tables[own]) & (first < first[own])]
+        missing = range(max([last[before], *last[near], *fillers]) + 1, first[own])
+        days_apart = log[before] != log[own] and begins[own] - ends[before] > DAY
+        (stretch,) = stretches.slice(own, 1).to_pylist()
+        if missing and stretch["counted"] and not days_apart:
+            yield int(log[own]), _finding(stretch, missing, language)
 
 
-def _finding(log: Log, round: dict[str, Any], missing: range, language: Language) -> dict[str, Any]:
+def _finding(after: dict[str, Any], missing: range, language: Language) -> dict[str, Any]:
     message = count(
         len(missing),
         "Round {first} of this table is missing before this one.",
@@ -89,19 +107,17 @@ def _finding(log: Log, round: dict[str, Any], missing: range, language: Language
         first=str(missing[0]),
         last=str(missing[-1]),
     )
-    timed = round["seconds"] != NO_DAY
-    names = (round[field].lstrip("0") for field in ("table", "shoe", "round"))
-    minute = round["seconds"] // MINUTE if timed else ""
+    timed = after["begins"] != _NO_TIME
+    names = (after[field].lstrip("0") for field in ("table", "shoe", "round"))
+    minute = after["begins"] // MINUTE if timed else ""
     return {
         "id": digest([Code.ROUND_GAP, str(minute), *names, str(missing[0])]),
         "code": Code.ROUND_GAP.value,
         "severity": CATALOGUE[Code.ROUND_GAP].severity.value,
-        "file": log.file,
-        "sheet": log.sheet,
-        "line": round["line"],
-        "time": iso(Moment(round["seconds"], round["has"], round["offset"])) if timed else None,
-        "gaming_day": day_name(round["day"]) or None,
-        **{field: round[field] or None for field in ("table", "shoe", "round")},
+        "line": after["line"],
+        "time": iso(Moment(after["begins"], after["has"], after["offset"])) if timed else None,
+        "gaming_day": day_name(after["day"]) or None,
+        **{field: after[field] or None for field in ("table", "shoe", "round")},
         "message": language.word(message),
         "hands": [],
     }

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 import pyarrow.compute as pc
@@ -72,10 +73,14 @@ def fingerprints_by_row(verdicts: Verdicts) -> tuple[Fingerprints, Mask]:
         dealer_cards[verdicts.dealer_rows],
         over_round(mix(cards) * distinct),
     )
-    amounts = (
-        verdicts.units(field).view(np.uint64) for field in ("bet", "payout", "insurance_payout")
-    )
-    return Fingerprints(play, over_round(mix(cards, *amounts))), anywhere(timed, rounds)
+    # An amount of 0 adds nothing, so that logs with other columns still compare.
+    amounts = {field: verdicts.units(field) for field in hands.log.layout.amounts} | {
+        "double": verdicts.stakes
+    }
+    money = np.zeros(len(hands), np.uint64)
+    for field, units in amounts.items():
+        money += mix(units.view(np.uint64)) * np.uint64(crc32(field.encode()) | 1)
+    return Fingerprints(play, over_round(mix(cards, money))), anywhere(timed, rounds)
 
 
 def of_rounds(by_row: Fingerprints, rounds: Ints, rows: Mask) -> Fingerprints:

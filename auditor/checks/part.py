@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
 
 from auditor.checks import overlaps, screen
 from auditor.checks.findings_table import FindingsTable
-from auditor.checks.numbering import list_rounds
+from auditor.checks.numbering import stretches_of
 from auditor.checks.order import Order
 from auditor.checks.other_rules import explanations, setting
 from auditor.checks.replay import replay
@@ -33,13 +33,23 @@ from auditor.views import RoundView
 _MOST_DECKS = 8
 
 
-class Checked(NamedTuple):
-    findings: pa.Table
-    tally: Tally
-    asked_for: list[RoundView]
-    fingerprints: overlaps.Fingerprints
-    rounds: pa.Table | None
+@dataclass
+class Checked:
+    """What one part yields, or several."""
+
+    findings: list[pa.Table] = field(default_factory=list)
+    tally: Tally = field(default_factory=Tally)
+    asked_for: list[RoundView] = field(default_factory=list)
+    fingerprints: list[overlaps.Fingerprints] = field(default_factory=list)
+    stretches: list[pa.Table] = field(default_factory=list)
     """For the check on gaps, if it is asked for."""
+
+    def take_over(self, part: "Checked") -> None:
+        self.findings.append(part.findings.pop())
+        self.tally.add(part.tally)
+        self.asked_for += part.asked_for
+        self.fingerprints += part.fingerprints
+        self.stretches += part.stretches
 
 
 class Replayer:
@@ -58,7 +68,7 @@ class Replayer:
         self.conflicting_rounds = 0
         self._disputed = np.zeros(len(hands), np.bool_)
 
-    def rounds(self, rows: Mask, counted: Mask | None = None) -> Iterator[Round]:
+    def rounds(self, rows: Mask, counted: Mask) -> Iterator[Round]:
         """The rounds of these rows, and then a round for each shoe that overflows."""
         for round in self.plain(np.flatnonzero(rows)):
             if self._explain:
@@ -73,9 +83,8 @@ class Replayer:
             self._note(round)
             yield round
         # A round that is not replayed may be in dispute for all we know.
-        for overflow in overflows(self.verdicts, self._disputed | (self.suspects & ~rows)):
-            if counted is None or counted[overflow.rows[0]]:
-                yield self._overflowing(overflow)
+        in_doubt = self._disputed | (self.suspects & ~rows)
+        yield from map(self._overflowing, overflows(self.verdicts, in_doubt, counted))
 
     def plain(self, places: Ints) -> Iterator[Round]:
         for recorded in recorded_rounds(self._hands, places):
@@ -141,5 +150,8 @@ def check_part(
     tally.unchecked_side_bets = replayer.unchecked_side_bets + replayer.side_bets.unchecked(
         counted & ~replayed
     )
-    rounds = list_rounds(hands, counted, days) if settings.check_gaps else None
-    return Checked(findings.finish(), tally, list(views.values()), prints, rounds)
+    checked = Checked([findings.finish()], tally, list(views.values()), [prints])
+    if settings.check_gaps:
+        stretches, tally.unnumbered_rounds = stretches_of(hands, counted, days)
+        checked.stretches.append(stretches)
+    return checked

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from auditor.checks.verdicts import Verdicts
 from auditor.columns import Ints, Mask, firsts, group, size
 from auditor.game.rules import Rules
 from auditor.game.shoe import Excess, copies, copies_of_value, excesses
 from auditor.logs.card_lists import DECK
-from auditor.logs.rounds import split_at_pauses
+from auditor.logs.rounds import round_numbers, split_at_pauses
 from auditor.logs.times import Has
 from auditor.phrases import Phrase, joined, say
 from auditor.vocabulary import ACE, NO_SUIT, TEN, Card, Result
@@ -23,7 +24,7 @@ _LONG_JUMP = 4  # Times the usual step from one round's number to the next.
 
 class Overflow(NamedTuple):
     rows: Ints
-    """Of the shoe's first round."""
+    """Of the shoe's first round that the run counts."""
     excesses: list[Excess]
     seen: Counter[Card]
     decks: int
@@ -48,7 +49,7 @@ def in_counted_shoe(verdicts: Verdicts) -> Mask:
     return verdicts.hands.names("shoe").given & ~shuffled
 
 
-def overflows(verdicts: Verdicts, disputed: Mask) -> Iterator[Overflow]:
+def overflows(verdicts: Verdicts, disputed: Mask, counted: Mask) -> Iterator[Overflow]:
     """Only cards that were surely dealt are counted, so an overflow is certain."""
     hands = verdicts.hands
     played = hands.results.where(lambda result: result is not Result.VOID)
@@ -68,9 +69,11 @@ def overflows(verdicts: Verdicts, disputed: Mask) -> Iterator[Overflow]:
             in_shoe = shoes[rows] == shoe
             for stretch in _unbroken_stretches(verdicts, rows[in_shoe]):
                 own = Counter(DECK[number] for number in cards[in_shoe][stretch].tolist())
-                if found := excesses(own, rules.decks, tens_by_value):
-                    first = _first_round(verdicts, rows[in_shoe][stretch])
-                    yield Overflow(first, found, own, rules.decks)
+                dealt = rows[in_shoe][stretch]
+                if counted[dealt].any() and (found := excesses(own, rules.decks, tens_by_value)):
+                    yield Overflow(
+                        _first_round(verdicts, dealt[counted[dealt]]), found, own, rules.decks
+                    )
 
 
 def _cards_dealt(verdicts: Verdicts, sound: Mask) -> tuple[Ints, Ints]:
@@ -106,11 +109,10 @@ def _too_full(seen: Ints, rules: Rules, tens_by_value: bool) -> Mask:
 def _unbroken_stretches(verdicts: Verdicts, rows: Ints) -> list[Mask]:
     """With no clock to tell, a long jump in the round numbers shows a shoe's number used again."""
     hands = verdicts.hands
-    names = hands.texts("round", rows)
+    _, numbers = round_numbers(pa.array(hands.texts("round", rows)))
     timed = (hands.times.has[rows] & Has.CLOCK != 0).any()
-    if timed or not all(name.isdecimal() and len(name) < 18 for name in names):
+    if timed or (numbers < 0).any():
         return [np.ones(len(rows), np.bool_)]
-    numbers = np.array(list(map(int, names)))
     rounds = np.unique(numbers)
     steps = np.diff(rounds)
     restarts = rounds[1:][steps > _LONG_JUMP * np.median(steps)] if len(steps) else steps

@@ -17,7 +17,8 @@ from auditor.game.dealer import passes_soft_17
 from auditor.game.settlement import Outcome
 from auditor.game.side_bets import NoOdds
 from auditor.logs.flaws import RAGGED
-from auditor.privacy import PEOPLE, Aliases
+from auditor.money import UNIT
+from auditor.privacy import Aliases
 from auditor.vocabulary import Basis
 
 T = TypeVar("T")
@@ -47,8 +48,6 @@ class Tally:
     rounds_by_dealer: Counter[str] = field(default_factory=Counter)
     rule_followed: Counter[tuple[str, str, str]] = field(default_factory=Counter)
     """By key, table and gaming day: the cases that bear out a rule which slips also break."""
-    people: set[str] = field(default_factory=set)
-    """Their real names, where they are to be kept out of a report."""
     basis: BasisEvidence = field(default_factory=BasisEvidence)
 
     @property
@@ -74,6 +73,8 @@ def count_part(
     shuffled = verdicts.rules.where(lambda rules: rules.continuous_shuffler)
     # The cells of a ragged row may have slipped, and name no table or dealer at all.
     placed = counted & ~np.isin(hands.cells["flaw"].to_numpy(), RAGGED)
+    if aliases:
+        placed &= ~hands.unreadable
     dealers, players = (
         each.map(aliases.of) for each in (hands.of_round("dealer"), hands.names("player").column())
     )
@@ -98,18 +99,19 @@ def count_part(
         by_table=_count(tables, placed),
         by_shift=_count(hands.of_round("shift"), placed),
         by_day=_count(gaming_days, counted),
-        by_dealer_and_player=_count_pairs(
-            dealers, players, placed & dealers.where(bool) & players.where(bool)
-        ),
+        by_dealer_and_player=_count_pairs(dealers, players, placed & dealers.where(bool)),
         rounds_by_dealer=_count(dealers, placed & opens_round & dealers.where(bool)),
         rule_followed=followed,
-        people={name for field in PEOPLE if aliases for name in hands.names(field).column().values},
         basis=_basis_evidence(verdicts) if hands.log.has_money else BasisEvidence(),
     )
 
 
 def _rules_followed(verdicts: Verdicts, opens_round: Mask) -> Iterator[tuple[str, Mask]]:
-    yield "blackjack_pays", verdicts.outcomes.where(lambda settled: settled is Outcome.BLACKJACK)
+    blackjacks = verdicts.outcomes.where(lambda settled: settled is Outcome.BLACKJACK)
+    yield "blackjack_pays", blackjacks
+    yield "rounding", blackjacks & (verdicts.units("payout") % UNIT != 0)
+    for name in verdicts.hands.log.layout.side_bets:
+        yield f"side_bets.{name}", verdicts.units(f"side_{name}_payout") > 0
     yield (
         "dealer_hits_soft_17",
         opens_round

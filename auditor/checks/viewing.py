@@ -70,9 +70,9 @@ def view(round: Round, settings: Settings) -> RoundView:
 
 
 def without_free_text(row: Row) -> Row:
-    """Nobody can tell which words of a note, or of a row whose cells have slipped, are names."""
+    """Any word of a note may be a name, and so may any cell of a row that cannot be read."""
     slipped = ("table", "shoe", "round", "seat", "hand", "shift", "currency")
-    blanks: dict[str, Any] = dict.fromkeys(slipped if row.damage and row.damage.ragged else (), "")
+    blanks: dict[str, Any] = dict.fromkeys(slipped if row.damage else (), "")
     return row._replace(note="", **blanks)
 
 

@@ -59,6 +59,11 @@ def main() -> None:
     run = console.Run()
     try:
         app(prog_name="bj-audit", obj=run)
+    except (KeyboardInterrupt, SystemExit) as stop:
+        if isinstance(stop, SystemExit) and stop.code != console.INTERRUPTED:
+            raise
+        # All is tidied up by now; a plain exit would wait for threads to finish their parts.
+        os._exit(console.INTERRUPTED)
     except AuditError as error:
         run.give_up(reason(error))
     except Exception as error:

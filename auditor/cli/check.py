@@ -16,6 +16,7 @@ from auditor.cli.options import (
     reading_options,
     with_options,
 )
+from auditor.cli.progress import progress_bar
 from auditor.errors import AuditError
 from auditor.logs.options import ReadOptions
 from auditor.periods import DAY_STARTS, read_period
@@ -84,6 +85,10 @@ def check(
         list[str] | None,
         typer.Option(metavar="|".join(Check), help="Stop if this check cannot run. Repeatable."),
     ] = None,
+    jobs: Annotated[int, typer.Option(min=1, metavar="N", help="Spread files over processes.")] = 1,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Spread files over a Dask cluster.")
+    ] = None,
 ) -> None:
     """Audit logs. Exit code 0: passed. 1: findings. 2: could not audit."""
     from auditor.audit import audit
@@ -108,6 +113,8 @@ def check(
         aliases=aliases,
         check_gaps=check_gaps,
         staff_statistics=staff_statistics,
+        jobs=jobs,
+        scheduler=scheduler,
         draw_rounds=bool(pages),
     )
     inputs = [*find_logs(paths).files, rules] if reports else []
@@ -115,7 +122,8 @@ def check(
         files.check_target(path, inputs)
         files.check_notes_are_passed_back(path, reviews)
 
-    result = audit(paths, settings, reviews)
+    with progress_bar(run.language.word(say("Auditing"))) as progress:
+        result = audit(paths, settings, reviews, progress)
     files.write_reports(result, reports)
     if format is Format.TEXT:
         files.report_module("terminal").show(result, sys.stdout, everything)

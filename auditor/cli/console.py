@@ -11,7 +11,7 @@ from auditor.reports.safe import for_console
 if TYPE_CHECKING:
     from auditor.results import Config
 
-FINDINGS, CANNOT_AUDIT = 1, 2
+FINDINGS, CANNOT_AUDIT, INTERRUPTED = 1, 2, 130
 
 
 @dataclass

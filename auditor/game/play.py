@@ -108,7 +108,8 @@ def _finish(values: Values, moves: Decisions, split: bool, rules: Rules) -> Fini
     if rules.doubled_ace_counts_1 and Decision.DOUBLE in moves and 9 <= sum(values[:2]) <= 11:
         points = total((sum(values[:2]), *values[2:])).points
     if points > BEST:
-        return Finish(State.BUST, points)
+        totals = (total(values[:held]).points for held in range(1, len(values) + 1))
+        return Finish(State.BUST, next(each for each in totals if each > BEST))
     if Decision.SURRENDER in moves:
         return Finish(State.SURRENDERED, points)
     if Decision.EVEN_MONEY in moves:

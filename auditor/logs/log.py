@@ -1,6 +1,7 @@
 """One log, read through once: its layout, its notation, and its rows spread into parts."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from auditor.logs.sheet import Sheet, check_cell_lengths
 from auditor.logs.sifting import Sieve
 from auditor.logs.strays import Stray, Strays
 from auditor.phrases import say
+from auditor.threads import in_threads
 from auditor.vocabulary import Basis, Event
 
 _MADE_FROM_EVENTS = (
@@ -60,10 +62,17 @@ class Log:
 class ReadLog(NamedTuple):
     log: Log
     sieve: Sieve
-    parts: Iterator[pa.RecordBatch]
+    parts: Parts
 
 
-def read_log(file: str, sheet: Sheet, options: ReadOptions, whole_shoes: bool) -> ReadLog:
+@contextmanager
+def read_log(
+    file: str,
+    sheet: Sheet,
+    options: ReadOptions,
+    whole_shoes: bool,
+    progress: Callable[[float], None],
+) -> Iterator[ReadLog]:
     mapping = options.mapping or NO_MAPPING
     layout = find_layout(sheet.header, mapping, options.results_only)
     basis = options.payout or mapping.payout
@@ -74,23 +83,39 @@ def read_log(file: str, sheet: Sheet, options: ReadOptions, whole_shoes: bool) -
                 "stand-off. Export the results too, or the net or gross payouts."
             )
         )
-    sieve, reshaper = Sieve(layout), Reshaper(layout, mapping, options.fill_down)
-    survey, strays, parts = Survey(layout), Strays(layout), Parts(layout, whole_shoes)
+    sieve, survey, strays = Sieve(layout), Survey(layout), Strays(layout)
     sieve.skip_above_header(sheet.above_header)
-    blocks = map(sieve.sift, map(check_cell_lengths, sheet.blocks))
-    for block in map(reshaper.reshape, filter(len, blocks)):
-        survey.add(block)
-        strays.add(block)
+    reshaper = Reshaper(layout, mapping, options.fill_down)
+    parts = Parts(layout, whole_shoes, lambda rows: int(rows / sheet.share_read()))
+
+    def blocks() -> Iterator[pa.RecordBatch]:
+        for block in filter(len, map(sieve.sift, map(check_cell_lengths, sheet.blocks))):
+            strays.add(reshaped := reshaper.reshape(block))
+            progress(sheet.share_read())
+            yield reshaped
+
+    def take_in(block: pa.RecordBatch) -> Survey:
         parts.add(block)
-    if not parts.rows:
-        raise NoHandsError(say("The log has a header but holds no hand. Export it again."))
+        return Survey.of(block, layout)
+
+    with closing(parts):
+        for evidence in in_threads(take_in, blocks(), options.threads):
+            survey.add(evidence)
+        if not parts.rows:
+            raise NoHandsError(say("The log has a header but holds no hand. Export it again."))
+        yield ReadLog(_whole(file, sheet, survey, strays, options), sieve, parts)
+
+
+def _whole(file: str, sheet: Sheet, survey: Survey, strays: Strays, options: ReadOptions) -> Log:
+    mapping, layout = options.mapping or NO_MAPPING, survey.layout
+    basis = options.payout or mapping.payout
     if not options.fill_down:
         strays.refuse_if_typed_once()
     notation = survey.settle(options)
     if layout.of_events:
         made = [*_MADE_FROM_EVENTS, *["decisions", "double"] * (Event.DECISION in survey.events)]
         layout = replace(layout, fields=dict.fromkeys(made, ()) | layout.fields)
-    log = Log(
+    return Log(
         file,
         sheet.name,
         sheet.delimiter or ";",
@@ -101,4 +126,3 @@ def read_log(file: str, sheet: Sheet, options: ReadOptions, whole_shoes: bool) -
         basis is not None,
         strays.read(notation),
     )
-    return ReadLog(log, sieve, iter(parts))

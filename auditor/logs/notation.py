@@ -55,7 +55,25 @@ class Survey:
     clues: Counter[Clue] = field(default_factory=Counter)
     dates: DateClues = field(default_factory=DateClues)
 
-    def add(self, block: pa.RecordBatch) -> None:
+    @classmethod
+    def of(cls, block: pa.RecordBatch, layout: Layout) -> "Survey":
+        survey = cls(layout)
+        survey._look_at(block)
+        return survey
+
+    def add(self, later: "Survey") -> None:
+        self.events |= later.events
+        self.marks += later.marks
+        self.three_decimals += later.three_decimals
+        self.examples = later.examples | self.examples
+        self.currencies |= later.currencies
+        self.clues += later.clues
+        self._add_dates(later.dates)
+
+    def _add_dates(self, more: DateClues) -> None:
+        self.dates = DateClues(*map(sum, zip(self.dates, more, strict=True)))
+
+    def _look_at(self, block: pa.RecordBatch) -> None:
         layout = self.layout
         if layout.of_events:
             self._add_events(block)
@@ -65,8 +83,7 @@ class Survey:
             for name in ("player_cards", "dealer_cards"):
                 self.clues += count_clues(layout.cells(block, name))
         for name in {"date", "time"} & layout.fields.keys():
-            more = count_date_clues(layout.cells(block, name))
-            self.dates = DateClues(*map(sum, zip(self.dates, more, strict=True)))
+            self._add_dates(count_date_clues(layout.cells(block, name)))
 
     def _add_events(self, block: pa.RecordBatch) -> None:
         events = Column.of(self.layout.cells(block, "event")).map(read_event)

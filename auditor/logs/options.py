@@ -39,3 +39,7 @@ class ReadOptions:
     sheets: tuple[str, ...] = ()
     mapping: "Mapping | None" = None
     fill_down: bool = False
+    folder: str = ""
+    """What relative paths start from, if not the working folder."""
+    threads: int = 2
+    """Beside the one that reads; for a large log only."""

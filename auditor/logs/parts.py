@@ -1,42 +1,99 @@
-"""Spread a log's rows into parts that hold whole shoes, or whole rounds, in any row order."""
+"""Spread a log's rows into parts that hold whole shoes, or whole rounds, in any row order.
 
-from collections.abc import Iterator
+A small log is one part, and stays in memory. A large one is dealt into buckets by a hash of those
+names and written to a temporary file, from which each bucket is read back as a part.
+"""
+
+import threading
+from collections.abc import Callable, Iterator
+from tempfile import TemporaryFile
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.columns import Hashes, encode, hash_texts, mix, to_mask
+from auditor.columns import Hashes, Ints, hash_texts, mix
 from auditor.logs.cells import trim_all
 from auditor.logs.layout import Layout
 
-PART_ROWS = 250_000
+PART_ROWS = 150_000
 
 
 class Parts:
-    def __init__(self, layout: Layout, whole_shoes: bool) -> None:
+    def __init__(
+        self, layout: Layout, whole_shoes: bool, expected_rows: Callable[[int], int]
+    ) -> None:
+        """`expected_rows` estimates the rows in all, from those read so far."""
         self.rows = 0
-        self._layout = layout
-        self._whole_shoes = whole_shoes
-        self._blocks: list[pa.RecordBatch] = []
+        self._layout, self._whole_shoes = layout, whole_shoes
+        self._held: list[pa.RecordBatch] = []
+        self._file: IO[bytes] | None = None
+        self._lock = threading.Lock()
+        self._expected_rows = expected_rows
+        self._pieces: list[list[tuple[int, int, int]]] = []
+        """For each bucket, its pieces: their first line, and where they stand in the file."""
+        self._sizes: Ints = np.zeros(0, np.int64)
 
     def add(self, block: pa.RecordBatch) -> None:
-        self.rows += block.num_rows
-        self._blocks.append(block)
+        with self._lock:
+            self.rows += block.num_rows
+            self._held.append(block)
+            if self.rows <= PART_ROWS:
+                return
+            if not self._file:
+                self._open(block)
+            blocks, self._held = self._held, []
+        for each in blocks:
+            self._spill(each)
+
+    def _open(self, block: pa.RecordBatch) -> None:
+        # It has no name, only its owner can read it, and it is gone however the process ends.
+        self._file = TemporaryFile()  # noqa: SIM115 - closed by `close`
+        self._schema = block.schema
+        buckets = min(-(-self._expected_rows(self.rows) // PART_ROWS), np.iinfo(np.int16).max)
+        self._pieces, self._sizes = [[] for _ in range(buckets)], np.zeros(buckets, np.int64)
+
+    def _spill(self, block: pa.RecordBatch) -> None:
+        line = block["line"][0].as_py()
+        buckets = (self._hash(block) % np.uint64(len(self._pieces))).astype(np.int16)
+        sizes = np.bincount(buckets, minlength=len(self._pieces))
+        block, starts = block.take(np.argsort(buckets, kind="stable")), np.cumsum(sizes) - sizes
+        pieces = {
+            at: block.slice(starts[at], sizes[at]).serialize() for at in np.flatnonzero(sizes)
+        }
+        with self._lock:
+            assert self._file
+            self._sizes += sizes
+            for bucket, piece in pieces.items():
+                self._pieces[bucket].append((line, self._file.tell(), piece.size))
+                self._file.write(piece)
+
+    def __len__(self) -> int:
+        return int(np.count_nonzero(self._sizes)) or 1
 
     def __iter__(self) -> Iterator[pa.RecordBatch]:
-        count = -(-self.rows // PART_ROWS)
-        homes = [self._hash(block) % np.uint64(count) for block in self._blocks]
-        for part in range(count):
-            pieces = [b.filter(home == part) for b, home in zip(self._blocks, homes, strict=True)]
-            if any(map(len, pieces)):
-                yield pa.concat_batches(pieces)
+        """Each in order of line, whichever thread added which block first."""
+        if not self._file:
+            yield pa.concat_batches(sorted(self._held, key=lambda block: block["line"][0].as_py()))
+        for pieces in filter(None, self._pieces):
+            yield pa.concat_batches([self._read(start, size) for _, start, size in sorted(pieces)])
+
+    def _read(self, start: int, size: int) -> pa.RecordBatch:
+        assert self._file
+        self._file.seek(start)
+        return pa.ipc.read_record_batch(pa.py_buffer(self._file.read(size)), self._schema)
+
+    def close(self) -> None:
+        if self._file:
+            self._file.close()
 
     def _hash(self, block: pa.RecordBatch) -> Hashes:
-        def hashed(field: str) -> Hashes:
-            codes, names = encode(self._layout.cells(block, field))
-            return hash_texts(trim_all(names))[codes]
-
-        in_shoe = to_mask(pc.not_equal(trim_all(self._layout.cells(block, "shoe")), ""))
-        by_round = ~(in_shoe & self._whole_shoes)
-        return mix(hashed("table"), hashed("shoe"), hashed("round") * by_round)
+        table, shoe = (trim_all(self._layout.cells(block, field)) for field in ("table", "shoe"))
+        hashes = mix(hash_texts(table), hash_texts(shoe))
+        by_round = np.asarray(pc.binary_length(shoe)) == 0 if self._whole_shoes else True
+        if np.any(by_round):
+            hashes = mix(
+                hashes, hash_texts(trim_all(self._layout.cells(block, "round"))) * by_round
+            )
+        return hashes

@@ -1,11 +1,40 @@
 """Tell rounds and shoes apart where their numbers start again."""
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from auditor.columns import Ints, Mask, anywhere, group, highest, lowest
+from auditor.columns import (
+    Ints,
+    Mask,
+    anywhere,
+    encode,
+    group,
+    highest,
+    lowest,
+    text_bytes,
+    to_mask,
+)
 from auditor.logs.times import DAY, HOUR, MINUTE, Has, Times
 
 LONGEST_PAUSE = 5 * MINUTE
+
+
+def round_numbers(names: pa.Array) -> tuple[pa.Array, Ints]:
+    """What stands before each round's number, as in R12 or BJ1-12, and the number or -1."""
+    prefixes = pc.ascii_rtrim(names, "0123456789")
+    lengths = [np.asarray(pc.binary_length(texts)) for texts in (names, prefixes)]
+    bounds, data = text_bytes(names)
+    digits = lengths[0] - lengths[1]
+    # Digits at the end of a hash, such as 18f9a27, number nothing.
+    codes, distinct = encode(prefixes)
+    numbered = to_mask(pc.match_substring_regex(distinct, r"^\D*$|[-_/ ]\D*$"))[codes]
+    numbered &= (digits > 0) & (digits < 18)
+    numbers = np.zeros(len(names), np.int64)
+    for place in range(digits[numbered].max(initial=0), 0, -1):
+        rows = np.flatnonzero(numbered & (digits >= place))
+        numbers[rows] = numbers[rows] * 10 + data[bounds[rows + 1] - place] - ord("0")
+    return prefixes, np.where(numbered, numbers, -1)
 
 
 def split_at_pauses(names: Ints, times: Times, likeness: Ints) -> Ints:

@@ -42,6 +42,8 @@ class Sheet:
     above_header: Sequence[Record] = ()
     encoding: str | None = None
     delimiter: str | None = None
+    share_read: Callable[[], float] = lambda: 0.1
+    """Roughly, as the blocks are taken. Where nothing tells, the log is taken for a large one."""
     notes: list[Phrase] = field(default_factory=list)
 
     def __post_init__(self) -> None:

@@ -48,7 +48,7 @@ def open_source(
         return
     try:
         with ExitStack() as stack:
-            stream = _rereadable(source, stack)
+            stream = _rereadable(source, options.folder, stack)
             sha256 = _checksum(stream)
             if _starts(stream, b"\x1f\x8b"):
                 stream = _unpacked(stream, stack.enter_context(TemporaryFile()))
@@ -68,9 +68,9 @@ def open_source(
         ) from error
 
 
-def _rereadable(name: str, stack: ExitStack) -> IO[bytes]:
+def _rereadable(name: str, folder: str, stack: ExitStack) -> IO[bytes]:
     piped = name == STANDARD_INPUT
-    stream = sys.stdin.buffer if piped else stack.enter_context(Path(name).open("rb"))  # noqa: SIM115
+    stream = sys.stdin.buffer if piped else stack.enter_context(Path(folder, name).open("rb"))  # noqa: SIM115
     if stream.seekable() and not piped:
         return stream
     copy = stack.enter_context(TemporaryFile())  # noqa: SIM115

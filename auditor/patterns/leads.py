@@ -6,21 +6,30 @@ corrects it for all the comparisons that could have raised it.
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import Any
+from math import lgamma, log
+from typing import Any, Literal, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from auditor.findings import Code
 from auditor.phrases import Language, Phrase, say
 from auditor.results import Evidence, Pattern
 from auditor.sums import ZERO, errors_by_hand, money_in_all
 
-FALSE_LEADS = 0.015
-"""The most that each kind of test may be wrong about an honest pit."""
+# The most that each kind of test may be wrong about an honest pit.
+FALSE_FAVOURITES, FALSE_OUTLIERS = 0.03, 0.01
 _FEWEST_ERRORS = 3
 _FAR_ABOVE = 2
 # One mistake may touch several hands, so rounds are counted and not findings.
 _ROUND = ["file", "sheet", "gaming_day", "table", "shoe", "round"]
+# Only some players ever place these, and would look favoured by every slip on them.
+_EXTRAS = [Code.INSURANCE_PAYOUT.value, Code.SIDE_BET_PAYOUT.value]
+
+
+class _Rate(NamedTuple):
+    errors: int
+    exposure: int
 
 
 def find_patterns(
@@ -29,32 +38,35 @@ def find_patterns(
     rounds_by_dealer: Mapping[str, int],
     language: Language,
 ) -> list[Pattern]:
-    errors = errors.filter(pc.field("dealer").is_valid())
+    """In `hands_by_pair`, guests without a name count as the player ""."""
     leads = [
         *_favoured_players(errors, hands_by_pair, language),
         *_above_peers(errors, rounds_by_dealer, language),
     ]
-    return sorted(leads, key=lambda lead: (lead.evidence.p_value, lead.dealer, lead.player or ""))
+    return sorted(leads, key=lambda p: (p.evidence.adjusted_p_value, p.dealer, p.player or ""))
 
 
 def _favoured_players(
     errors: pa.Table, hands: Mapping[tuple[str, str], int], language: Language
 ) -> Iterator[Pattern]:
-    sums = errors_by_hand(errors, "id", "dealer", *_ROUND).filter(pc.field("player").is_valid())
-    favours = _rounds_by(sums.filter(pc.field("overpaid") > ZERO), ["dealer", "player"])
+    sums = errors_by_hand(errors, "id", "code", "dealer", *_ROUND)
+    in_favour = (pc.field("overpaid") > ZERO) & ~pc.field("code").isin(_EXTRAS)
+    favours = _rounds_by(
+        sums.select(["dealer", "player", "overpaid", "code", *_ROUND]).filter(in_favour),
+        ["dealer", "player"],
+    )
     dealt: Counter[str] = Counter()
     favoured: Counter[str] = Counter()
     for pair, played in hands.items():
         dealt[pair[0]] += played
         favoured[pair[0]] += favours.get(pair, 0)
+    comparisons = sum(bool(player) for _, player in hands)
     for (dealer, player), own in favours.items():
-        played = hands.get((dealer, player), 0)
-        evidence = _beyond_chance(
-            own, played, favoured[dealer] - own, dealt[dealer] - played, len(hands)
-        )
-        if evidence:
+        pair_rate = _Rate(own, hands.get((dealer, player), 0) if player else 0)
+        his = _Rate(favoured[dealer], dealt[dealer])
+        if evidence := _beyond_chance(pair_rate, his, "hands", comparisons, FALSE_FAVOURITES):
             of_pair = sums.filter((pc.field("dealer") == dealer) & (pc.field("player") == player))
-            wording = say(
+            observed = say(
                 "Dealer {dealer} erred in favour of player {player} in {errors} rounds of "
                 "{exposure} hands, and of all other players in {other_errors} rounds of "
                 "{other_exposure} hands."
@@ -66,7 +78,7 @@ def _favoured_players(
                 of_pair,
                 of_pair["id"],
                 evidence,
-                wording,
+                observed,
                 language,
             )
 
@@ -75,14 +87,12 @@ def _above_peers(
     errors: pa.Table, rounds: Mapping[str, int], language: Language
 ) -> Iterator[Pattern]:
     faulty = _rounds_by(errors, ["dealer"])
-    all_faulty, all_rounds = sum(faulty.values()), sum(rounds.values())
-    for (dealer,), own in faulty.items():
-        dealt = rounds.get(dealer, 0)
-        if evidence := _beyond_chance(
-            own, dealt, all_faulty - own, all_rounds - dealt, len(rounds)
-        ):
+    pit = _Rate(sum(faulty.get((dealer,), 0) for dealer in rounds), sum(rounds.values()))
+    for dealer, dealt in rounds.items():
+        own = _Rate(faulty.get((dealer,), 0), dealt)
+        if evidence := _beyond_chance(own, pit, "rounds", len(rounds), FALSE_OUTLIERS):
             his = errors.filter(pc.field("dealer") == dealer)
-            wording = say(
+            observed = say(
                 "Dealer {dealer} has errors in {errors} of {exposure} rounds; the other dealers "
                 "in {other_errors} of {other_exposure}."
             )
@@ -93,7 +103,7 @@ def _above_peers(
                 errors_by_hand(his),
                 his["id"],
                 evidence,
-                wording,
+                observed,
                 language,
             )
 
@@ -101,29 +111,35 @@ def _above_peers(
 def _rounds_by(rows: pa.Table, keys: list[str]) -> dict[tuple[Any, ...], int]:
     rounds = rows.group_by([*keys, *_ROUND], use_threads=False).aggregate([])
     counted = rounds.group_by(keys, use_threads=False).aggregate([([], "count_all")])
-    return {tuple(row[key] for key in keys): row["count_all"] for row in counted.to_pylist()}
+    return {tuple(row[key] or "" for key in keys): row["count_all"] for row in counted.to_pylist()}
 
 
 def _beyond_chance(
-    errors: int, exposure: int, other_errors: int, other_exposure: int, comparisons: int
+    own: _Rate, whole: _Rate, unit: Literal["hands", "rounds"], comparisons: int, level: float
 ) -> Evidence | None:
-    if errors < _FEWEST_ERRORS or min(exposure, other_exposure) <= 0:
+    others = _Rate(whole.errors - own.errors, whole.exposure - own.exposure)
+    if own.errors < _FEWEST_ERRORS or min(own.exposure, others.exposure) <= 0:
         return None
-    if errors * other_exposure < _FAR_ABOVE * other_errors * exposure:
+    if own.errors * others.exposure < _FAR_ABOVE * others.errors * own.exposure:
+        return None
+    share = own.exposure / whole.exposure
+    # The tail is no smaller than its first term, so most runs never need to load SciPy.
+    ways = lgamma(whole.errors + 1) - lgamma(own.errors + 1) - lgamma(others.errors + 1)
+    if ways + own.errors * log(share) + others.errors * log(1 - share) > log(level / comparisons):
         return None
     from scipy.special import bdtrc
 
-    share = exposure / (exposure + other_exposure)
-    p_value = float(bdtrc(errors - 1, errors + other_errors, share)) * comparisons
-    if p_value > FALSE_LEADS:
+    p_value = float(bdtrc(own.errors - 1, whole.errors, share)) * comparisons
+    if p_value > level:
         return None
     return Evidence(
-        errors=errors,
-        exposure=exposure,
-        other_errors=other_errors,
-        other_exposure=other_exposure,
+        rounds_with_errors=own.errors,
+        exposure=own.exposure,
+        unit=unit,
+        other_rounds_with_errors=others.errors,
+        other_exposure=others.exposure,
         comparisons=comparisons,
-        p_value=float(f"{p_value:.2g}"),
+        adjusted_p_value=float(f"{p_value:.2g}"),
     )
 
 
@@ -134,14 +150,17 @@ def _pattern(
     sums: pa.Table,
     ids: pa.ChunkedArray,
     evidence: Evidence,
-    wording: Phrase,
+    observed: Phrase,
     language: Language,
 ) -> Pattern:
-    observed = wording.filled({"dealer": dealer, "player": player, **dict(evidence)})
+    errors = {
+        "errors": evidence.rounds_with_errors,
+        "other_errors": evidence.other_rounds_with_errors,
+    }
     message = say(
         "{observed} Chance is unlikely to explain this. It is a lead for a video review, and no "
         "proof of intent.",
-        observed=observed,
+        observed=observed.filled({"dealer": dealer, "player": player, **errors, **dict(evidence)}),
     )
     return Pattern(
         kind=kind,
@@ -150,5 +169,5 @@ def _pattern(
         money=money_in_all(sums, ()),
         evidence=evidence,
         message=language.word(message),
-        findings=sorted(set(ids.to_pylist())),
+        finding_ids=sorted(set(ids.to_pylist())),
     )

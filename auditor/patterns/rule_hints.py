@@ -1,9 +1,11 @@
 """Notice when one setting would explain most findings of a kind at a table."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from datetime import date
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -13,58 +15,106 @@ from auditor.rulebook import toml_line
 
 _FEWEST = 3
 _LEAST_SHARE_OF_CASES = 0.2
+_KIND = ["table", "code", "gaming_day"]
+
+Followed = Mapping[tuple[str, str, str], int]
+"""By rule, table and gaming day: the cases that bear out the rule in force."""
+Day = dict[str, Any]
 
 
-def rule_hints(
-    findings: pa.Table, followed: Mapping[tuple[str, str, str], int], language: Language
-) -> list[RuleHint]:
-    """`followed` counts by key, table and gaming day the cases that bear out the rule in force."""
+def rule_hints(findings: pa.Table, followed: Followed, language: Language) -> list[RuleHint]:
+    """Each day is judged alone, so that a year of honest slips cannot hide one bad day."""
+    kinds = findings.group_by(_KIND, use_threads=False).aggregate([([], "count_all")])
+    of_kind = {tuple(row[key] for key in _KIND): row["count_all"] for row in kinds.to_pylist()}
+    groups = _explained(findings).group_by([*_KIND, "setting"], use_threads=False)
+    spans: dict[tuple[str, str, str], list[Day]] = {}
+    for day in groups.aggregate([([], "count_all"), ("time", "min"), ("time", "max")]).to_pylist():
+        day["of_kind"] = of_kind[tuple(day[key] for key in _KIND)]
+        spans.setdefault((day["table"] or "", day["code"], day["setting"]), []).append(day)
+    spans = {key: _bad_days(days, followed) for key, days in spans.items()}
+
+    hints: dict[tuple[str, str], RuleHint] = {}
+    said = set()
+    for key in sorted(spans, key=lambda key: (-_found(spans[key]), len(key[2]), key)):
+        table, code, setting = key
+        if (
+            _found(spans[key]) >= _FEWEST
+            and (table, code) not in hints
+            and (table, setting) not in said
+        ):
+            hints[table, code] = _hint(spans[key], language)
+            said.add((table, setting))
+    return [hints[key] for key in sorted(hints)]
+
+
+def unexplained(findings: pa.Table, hints: Sequence[RuleHint]) -> pa.Table:
+    """The findings that no hint accounts for. A wrong rules file is no lead against a dealer."""
+    if not hints:
+        return findings
+    explained, keep = _explained(findings), np.ones(len(findings), np.bool_)
+    for hint in hints:
+        at_table = pc.field("table") == hint.table if hint.table else pc.field("table").is_null()
+        covered = explained.filter(at_table & (pc.field("setting") == json.dumps(hint.setting)))
+        keep[covered["finding"].to_numpy()] = False
+    return findings.filter(keep)
+
+
+def _explained(findings: pa.Table) -> pa.Table:
+    """A row for each setting that would explain each finding."""
     lists = findings[EXPLAINED_BY].combine_chunks()
-    explained = findings.select(["table", "code", "time", "gaming_day"]).take(
-        pc.list_parent_indices(lists)
+    rows = pc.list_parent_indices(lists)
+    own = findings.select([*_KIND, "time"]).take(rows)
+    return own.append_column("setting", lists.flatten()).append_column("finding", rows)
+
+
+def _bad_days(days: list[Day], followed: Followed) -> list[Day]:
+    """With the days beside them, into which the wrong rule may have reached."""
+
+    def number(day: Day) -> int:
+        return date.fromisoformat(day["gaming_day"]).toordinal() if day["gaming_day"] else 0
+
+    bad = {
+        number(day) + step for day in days if _is_widespread(day, followed) for step in (-1, 0, 1)
+    }
+    return [day for day in days if number(day) in bad]
+
+
+def _is_widespread(day: Day, followed: Followed) -> bool:
+    """A few blackjacks paid 1:1 among hundreds paid 3:2 are slips, and no other rule."""
+    rules = {key.rpartition(".")[0] or key for key in json.loads(day["setting"])}
+    against = sum(
+        followed.get((rule, day["table"] or "", day["gaming_day"] or ""), 0) for rule in rules
     )
-    groups = explained.append_column("setting", lists.flatten()).group_by(
-        ["table", "code", "setting"], use_threads=False
-    )
-    measures = [([], "count_all"), ("time", "min"), ("time", "max"), ("gaming_day", "distinct")]
-    kinds = findings.group_by(["table", "code"], use_threads=False).aggregate([([], "count_all")])
-    of_kind = {(row["table"], row["code"]): row["count_all"] for row in kinds.to_pylist()}
-
-    hints: dict[tuple[str | None, str], RuleHint] = {}
-    for row in sorted(groups.aggregate(measures).to_pylist(), key=lambda row: -row["count_all"]):
-        table, code, found = row["table"], row["code"], row["count_all"]
-        setting = json.loads(row["setting"])
-        days = row["gaming_day_distinct"] or [""]
-        against = sum(followed.get((key, table or "", day), 0) for key in setting for day in days)
-        # A few blackjacks paid 1:1 among hundreds paid 3:2 are slips, and no other rule.
-        widespread = found >= max(_FEWEST, _LEAST_SHARE_OF_CASES * (found + against))
-        said = any((hint.table, hint.setting) == (table, setting) for hint in hints.values())
-        if widespread and 2 * found > of_kind[table, code] and not said:
-            hints.setdefault((table, code), _hint(row, setting, of_kind[table, code], language))
-    return sorted(hints.values(), key=lambda hint: (hint.table or "", hint.code))
+    found: int = day["count_all"]
+    common = found >= max(2, _LEAST_SHARE_OF_CASES * (found + against)) or not against
+    return common and 2 * found > day["of_kind"]
 
 
-def _hint(
-    row: dict[str, Any], setting: dict[str, Any], of_kind: int, language: Language
-) -> RuleHint:
-    where = [say("table {name}", name=row["table"])] * bool(row["table"])
-    if row["time_min"]:
-        where.append(joined([When(row["time_min"]), When(row["time_max"])], " – "))
+def _found(days: Sequence[Day]) -> int:
+    return sum(day["count_all"] for day in days)
+
+
+def _hint(days: Sequence[Day], language: Language) -> RuleHint:
+    table, code, setting = days[0]["table"], days[0]["code"], json.loads(days[0]["setting"])
+    times = sorted(filter(None, (day[end] for day in days for end in ("time_min", "time_max"))))
+    where = [say("table {name}", name=table)] * bool(table)
+    if times:
+        where.append(joined([When(times[0]), When(times[-1])], " – "))
     message = say(
         "{setting} would explain {found} of the {all} {code} findings{where}. Either the rules in "
         "force are not this table's, or the table was dealt by the wrong rule.",
         setting=", ".join(toml_line(*each) for each in setting.items()),
-        found=row["count_all"],
-        all=of_kind,
-        code=row["code"],
+        found=_found(days),
+        all=sum(day["of_kind"] for day in days),
+        code=code,
         where=joined([" (", joined(where, ", "), ")"], "") if where else "",
     )
     return RuleHint(
-        table=row["table"],
-        code=row["code"],
+        table=table,
+        code=code,
         setting=setting,
-        explained=row["count_all"],
-        first=row["time_min"],
-        last=row["time_max"],
+        explained=_found(days),
+        first=min(times, default=None),
+        last=max(times, default=None),
         message=language.word(message),
     )

@@ -32,7 +32,7 @@ def scorecards(errors: pa.Table, hands: Mapping[str, Counter[str]]) -> dict[str,
                 name=name,
                 hands=played[name],
                 errors=found.get(name, 0),
-                per_1000=round(1000 * found.get(name, 0) / played[name], 2),
+                per_1000=round(1000 * min(found.get(name, 0) / played[name], 1), 2),
                 interval=_interval(found.get(name, 0), played[name]),
                 money=money.get((name,), []),
             )

@@ -37,12 +37,17 @@ def _write(audit: Audit, stream: IO[bytes], inert: Callable[[str, str], str]) ->
 
     text = io.TextIOWrapper(stream, "utf-8", newline="")
     writer = csv.writer(text, delimiter=";" if german else ",")
-    writer.writerow([*grid.COLUMNS, "sha256", "evidence"])
     checksums = {file.file: file.sha256 for file in audit.head.inputs}
-    # It holds for all rows, and is written on the first.
+    # It holds for all rows, and is written on the first; with no row, in the header.
     evidence = language.word(
         joined((joined(each, ": ") for each in provenance.evidence(audit.head)), " | ")
     )
+    title = (
+        "evidence"
+        if len(audit.findings)
+        else no_formula(inert(f"evidence: {evidence[:30_000]}", ""))
+    )
+    writer.writerow([*grid.COLUMNS, "sha256", title])
     for finding in grid.rows(audit.findings, language):
         cells = [cell(key, value) for key, value in finding.items()]
         writer.writerow(

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime, time
 from decimal import Decimal
+from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 import numpy as np
@@ -21,9 +22,12 @@ _LONGEST_CELL = 32_000
 
 
 def write(audit: Audit, stream: IO[bytes]) -> None:
-    with xlsxwriter.Workbook(stream, {"constant_memory": True}) as book:
+    # XlsxWriter keeps its rows in temporary files, and would leave them behind after Ctrl-C.
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        book = xlsxwriter.Workbook(stream, {"constant_memory": True, "tmpdir": folder})
         _summary(_Sheet(book, say("Summary"), audit.language), audit)
         _findings(_Sheet(book, say("Findings"), audit.language), audit)
+        book.close()
 
 
 class _Sheet:
@@ -38,6 +42,7 @@ class _Sheet:
             "title": {"bold": True, "font_size": 14},
             "heading": {"bold": True, "font_color": "white", "bg_color": "#1F3A4D"},
             "to fill in": {"bold": True, "bg_color": "#FFE9A8"},
+            "wrapped": {"text_wrap": True},
             str: {"num_format": "@"},
             Decimal: {"num_format": "#,##0.00######"},
             int: {"num_format": "#,##0"},
@@ -109,7 +114,12 @@ def _summary(sheet: _Sheet, audit: Audit) -> None:
                 *sums,
             ],
             (
-                [card.name, *row]
+                [
+                    date.fromisoformat(card.name)
+                    if cards is head.scorecards.gaming_day
+                    else card.name,
+                    *row,
+                ]
                 for card in cards
                 for row in wording.with_money(
                     [card.hands, card.errors, card.per_1000, *card.interval], card.money
@@ -119,10 +129,10 @@ def _summary(sheet: _Sheet, audit: Audit) -> None:
     sheet.table(
         [say("Lead"), say("Dealer"), say("Player"), say("Findings"), *sums],
         (
-            [*row, ", ".join(lead.findings)]
+            [*row, ", ".join(lead.finding_ids)]
             for lead in head.patterns
             for row in wording.with_money(
-                [lead.kind, lead.dealer, lead.player, len(lead.findings)], lead.money
+                [lead.kind, lead.dealer, lead.player, len(lead.finding_ids)], lead.money
             )
         ),
     )
@@ -140,12 +150,14 @@ def _findings(sheet: _Sheet, audit: Audit) -> None:
         findings = findings.filter(noted)
     for column, (key, heading) in enumerate(grid.COLUMNS.items()):
         typed = sheet.styles[date if key == "date" else str] if key in REVIEW_COLUMNS else None
+        typed = sheet.styles["wrapped"] if key == "message" else typed
         sheet.cells.set_column(column, column, heading.width, typed)
         title = key if language is Language.ENGLISH else heading.title or key
         sheet.put(column, title, "to fill in" if key in REVIEW_COLUMNS else "heading")
     sheet.add()
     for finding in grid.rows(findings, language):
         finding["severity"] = wording.SEVERITIES[finding["severity"]]
+        finding["decisions"] = finding["decisions"] and wording.decisions(finding["decisions"])
         finding["status"] = wording.STATUSES.get(finding["status"])
         for column, (key, value) in enumerate(finding.items()):
             if value is not None:
@@ -155,6 +167,8 @@ def _findings(sheet: _Sheet, audit: Audit) -> None:
         sheet.add()
     sheet.cells.freeze_panes(1, 0)
     sheet.cells.repeat_rows(0)
+    sheet.cells.print_area(0, 0, len(findings), list(grid.COLUMNS).index("message"))
+    sheet.cells.fit_to_pages(1, 0)
     sheet.cells.autofilter(0, 0, len(findings), len(grid.COLUMNS) - 1)
     advice = say("Then fill in reason and reviewer, and pass this file back with --reviewed.")
     choices = {

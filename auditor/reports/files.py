@@ -1,6 +1,7 @@
 """Write report files: whole or not at all, never over a log, and never over someone's notes."""
 
 import os
+import re
 import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -12,9 +13,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from auditor.errors import AuditError
+from auditor.logs.discovery import is_own_report
 from auditor.phrases import count, say
+from auditor.reports import grid
 from auditor.results import REVIEW_COLUMNS, Audit
-from auditor.reviews import ENDINGS, Entry, Reviews, read_entries
+from auditor.reviews import Entry, Reviews, note_of, read_entries
 
 REPORTS = {
     ".html": "html",
@@ -91,25 +94,40 @@ def _put_in_place(draft: Path, path: Path) -> None:
 
 
 def _entries(path: Path) -> list[Entry]:
-    if path.suffix.lower() in ENDINGS and path.is_file():
-        with suppress(AuditError):
-            return read_entries(str(path))[1] or []
-    return []
+    """The notes in a file that is about to be replaced. Refuses what may be someone's own work."""
+    if not path.is_file() or not _holds_a_table(path):
+        return []
+    with suppress(AuditError):
+        _, entries, columns = read_entries(str(path))
+        if entries is not None and columns <= grid.MOST_COLUMNS.get(path.suffix.lower(), 0):
+            return entries
+    raise AuditError(
+        say(
+            "{file} exists, and is a log or holds more than a report would. Give the report "
+            "another name, or delete the file yourself.",
+            file=path,
+        )
+    )
+
+
+def _holds_a_table(path: Path) -> bool:
+    with explained(path), path.open("rb") as file:
+        head = file.read(4096).replace(b"\0", b"")
+    if path.suffix.lower() == ".json":
+        return b'"round"' in head.lower() and not is_own_report(path)
+    is_table = head.startswith(b"PK") or re.search(rb"[,;\t|]", head) is not None
+    return is_table and path.suffix.lower() in grid.MOST_COLUMNS
 
 
 def _not_carried(entries: list[Entry], findings: pa.Table) -> list[Entry]:
     if not entries:
         return []
     noted = findings.filter(pc.field("id").isin([entry.id for entry in entries]))
-    carried = {each["id"]: each for each in noted.select(["id", *REVIEW_COLUMNS]).to_pylist()}
-
-    def is_carried(entry: Entry) -> bool:
-        now = carried.get(entry.id)
-        return bool(
-            now and (now["reason"] or "", now["reviewer"] or "") == (entry.reason, entry.reviewer)
-        )
-
-    return [entry for entry in entries if not is_carried(entry)]
+    carried = noted.select(["id", *REVIEW_COLUMNS]).to_pylist()
+    by_id = {each["id"]: each for each in carried}
+    return [
+        e for e in entries if by_id.get(e.id) != note_of(e).model_dump(exclude={"file", "line"})
+    ]
 
 
 def _refuse_to_lose(path: Path, entries: list[Entry]) -> None:

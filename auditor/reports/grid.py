@@ -43,7 +43,7 @@ COLUMNS = {
     "due": Heading(say("Due"), 11, Kind.MONEY),
     "difference": Heading(say("Difference"), 12, Kind.MONEY),
     "currency": Heading(say("Currency"), 11),
-    "message": Heading(say("Finding"), 100),
+    "message": Heading(say("Finding"), 70),
     "bet": Heading(say("Bet"), 10, Kind.MONEY),
     "player_cards": Heading(say("Player's cards"), 18),
     "decisions": Heading(say("Decisions"), 18),
@@ -58,6 +58,8 @@ COLUMNS = {
     "line": Heading(say("Line"), 8, Kind.NUMBER),
     "note": Heading(say("Note"), 28),
 }
+MOST_COLUMNS = {".xlsx": len(COLUMNS), ".csv": len(COLUMNS) + 2}
+"""A report with more has columns of someone's own."""
 LINES_KEPT = dict.fromkeys(REVIEW_COLUMNS, "\n\t")
 """A reviewer's line breaks come back as he wrote them."""
 

@@ -33,7 +33,7 @@ def sections(head: Head, with_reading: bool = True) -> Iterator[tuple[Phrase, li
 
 
 def _lead(pattern: Pattern) -> Phrase:
-    ids = say("Findings: {ids}", ids=some(pattern.findings, _IDS_SHOWN))
+    ids = say("Findings: {ids}", ids=some(pattern.finding_ids, _IDS_SHOWN))
     return joined([pattern.message, *map(money_line, pattern.money), ids])
 
 
@@ -121,7 +121,9 @@ def not_checked(head: Head) -> Iterator[Phrase]:
 
 
 def how_read(log: Reading) -> Phrase:
-    parts: list[Phrase | str] = [log.container.upper()]
+    parts: list[Phrase | str] = [
+        say("workbook") if log.container == "workbook" else log.container.upper()
+    ]
     if log.encoding and log.delimiter:
         delimiter = "tab" if log.delimiter == "\t" else quoted(log.delimiter)
         parts += [log.encoding, say("separator {delimiter}", delimiter=delimiter)]

@@ -47,6 +47,8 @@ def show(dispute: Dispute, stream: IO[str]) -> None:
     if gaps := list(provenance.not_checked(audit.head)):
         out.heading(say("Not checked"))
         out.bullets(gaps)
+    out.heading(say("Evidence"))
+    out.bullets(joined(each, ": ") for each in provenance.evidence(audit.head, in_full=False))
     if dispute.neighbours:
         out.heading(say("The rounds before and after"))
         out.bullets(dispute.neighbours)

@@ -29,7 +29,7 @@ _PLAYS = (
 # Each column's header, width and hint. The cards are text, or Excel would make dates of them.
 _COLUMNS = {
     "time": (say("Time"), 18, say("Date and time, as the video shows them.")),
-    "table": (say("Table"), 8, None),
+    "table": (say("Table"), 8, say("On every row, like the round.")),
     "round": (say("Round"), 8, say("The same number on every row of a round.")),
     "dealer": (say("Dealer"), 12, None),
     "seat": (say("Seat"), 6, None),

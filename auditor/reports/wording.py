@@ -10,6 +10,7 @@ from auditor.findings import Severity
 from auditor.phrases import Phrase, When, count, joined, say
 from auditor.results import Head, Money, ReviewStatus, Scorecard, Summary
 from auditor.terms import DECISIONS
+from auditor.vocabulary import Decision
 
 _PLACE = {
     "table": say("table {name}"),
@@ -149,11 +150,14 @@ def place(finding: Mapping[str, Any]) -> Phrase:
     return joined([*time, *parts], ", ")
 
 
+def decisions(made: str) -> Phrase:
+    return joined(DECISIONS[Decision(each)] for each in made.split())
+
+
 def cards(finding: Mapping[str, Any]) -> Phrase | None:
     hand, dealer = finding["player_cards"], finding["dealer_cards"]
     if hand and finding["decisions"]:
-        made = joined(DECISIONS[each] for each in finding["decisions"].split())
-        hand = joined([hand, " (", made, ")"], "")
+        hand = joined([hand, " (", decisions(finding["decisions"]), ")"], "")
     parts = [say("Hand: {cards}", cards=hand)] * bool(hand)
     parts += [say("Dealer: {cards}", cards=dealer)] * bool(dealer)
     return joined(parts, "   ") if parts else None

@@ -70,3 +70,26 @@ def test_what_makes_two_rounds_the_same(write, copy, due):
         write(f"{header}\n{copy}", "b.csv"),
     ]
     assert found(auditor.check(logs)) == due
+
+
+@pytest.mark.parametrize(
+    ("files", "due"),
+    [
+        ({"a": "14 21:01,1;14 21:02,2;14 21:04,4", "b": "14 21:03,3"}, []),
+        ({"a": "14 21:01,1;14 21:02,2", "b": "14 21:05,5"}, ["2 round-gap"]),
+        ({"a": "14 21:01,1;14 21:02,2", "b": "21 21:05,500"}, []),
+        ({"a": "14,1;14,2;14,4;15,1;15,2;15,3;15,4"}, ["4 round-gap"]),
+        ({"a": "14 21:01,1;14 21:02,2;15 21:01,1;15 21:03,3;,9"}, ["5 round-gap"]),
+    ],
+)
+def test_gaps_are_looked_for_over_the_whole_run(write, files, due):
+    for name, rounds in files.items():
+        rows = (f"{'2026-03-' * each[0].isdigit()}{each},{HAND}" for each in rounds.split(";"))
+        write("\n".join([f"time,{HEADER}", *rows]), f"{name}.csv")
+    assert found(auditor.check(".", check_gaps=True)) == due
+
+
+def test_copies_that_differ_in_a_side_bet_conflict(write):
+    log = f"time,{HEADER},side_twins,side_twins_payout\n2026-03-14 21:04,1,1,10,K 9,,K 8,10,5,"
+    logs = [write(log + "-5", "a.csv"), write(log + "500", "b.csv")]
+    assert found(auditor.check(logs)) == ["2 round-conflict"]

@@ -75,3 +75,8 @@ def test_eight_decks_where_six_should_be():
     report = auditor.check(write_csv(rows, "log.csv")).to_dict()
     assert len({finding["shoe"] for finding in report["findings"]}) == len(report["findings"]) > 8
     assert [hint["setting"] for hint in report["rule_hints"]] == [{"decks": 8}]
+
+
+def test_a_shoe_that_began_before_the_first_gaming_day_still_overflows(check):
+    rows = ["2026-03-15 05:59,1,1,1,10,KS 9H,QS 8D,10", "2026-03-15 06:01,1,2,1,10,KS 9C,JS 8C,10"]
+    assert found(check(log(*rows), ONE_DECK, first_day="2026-03-15")) == ["3 shoe-overflow"]

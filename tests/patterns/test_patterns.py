@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import openpyxl
@@ -36,15 +37,15 @@ def test_a_favoured_player_is_a_lead_with_its_evidence(check):
     assert (lead["kind"], lead["dealer"], lead["player"]) == ("dealer-favours-player", "Eva", "P3")
     assert lead["money"][0]["overpaid"] == "80.00"
     theirs = report.findings.query("dealer == 'Eva' and player == 'P3'")
-    assert lead["findings"] == sorted(theirs["id"])
+    assert lead["finding_ids"] == sorted(theirs["id"])
     exact = binomtest(8, 9, 1 / 20, "greater").pvalue * 60
-    assert lead["evidence"]["p_value"] == pytest.approx(exact, rel=0.05)
+    assert lead["evidence"]["adjusted_p_value"] == pytest.approx(exact, rel=0.05)
     assert report.passed
 
 
 def test_a_dealer_far_above_his_peers(check):
     (lead,) = check(pit({"Eva": range(20), "Max": range(3), "Lea": range(4)})).to_dict()["patterns"]
-    assert (lead["kind"], lead["dealer"], len(lead["findings"])) == (
+    assert (lead["kind"], lead["dealer"], len(lead["finding_ids"])) == (
         "dealer-above-peers",
         "Eva",
         20,
@@ -81,3 +82,15 @@ def test_scorecards_count_what_the_simulator_dealt():
             assert float(card["money"][0]["overpaid"]) == float(
                 sum(max(f.difference, 0) for f in planted)
             )
+
+
+def test_guests_without_names_are_the_other_players(check):
+    (lead,) = check(re.sub(r",P(?!3,)\d+,", ",,", FAVOURITE)).to_dict()["patterns"]
+    assert (lead["player"], lead["evidence"]["other_exposure"]) == ("P3", 380)
+
+
+def test_a_wrong_rules_file_is_no_lead_against_the_dealer(check):
+    rows = [f"Eva,P1,{n},1,10,A K,,9 8,12,A" for n in range(30)]
+    rows += [f"Max,P1,{n},1,10,A K,,9 8,15,B" for n in range(60)]
+    report = check("\n".join([f"dealer,player,{HEADER},table", *rows])).to_dict()
+    assert (len(report["rule_hints"]), report["patterns"]) == (1, [])

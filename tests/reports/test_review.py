@@ -85,6 +85,8 @@ def test_a_folder_of_bare_reviews_passes_the_run_and_lists_what_matches_nothing(
     [
         ("F1,accepted,,M,", "r.csv:2: the entry has no reason"),
         ("F1,corrected,seen,,", "has no reviewer"),
+        ("F1,korrigirt,seen,M,", "Did you mean korrigiert?"),
+        ("F1,accepted,paid 1,000,M,today", "runs past the header"),
         ("F1,acepted,seen,M,", "Did you mean accepted?"),
         ("F1,accepted,seen,M,\nF1,log-error,typo,M,", "Remove one entry, or date both"),
     ],
@@ -118,3 +120,26 @@ def test_a_report_never_overwrites_a_log(audit, run):
     assert "is an input" in audit("--report", "./log.csv")[1]
     assert run("check", ".", "--report", "log.csv").code == 2
     assert Path("log.csv").read_text() == LOG + "\n"
+
+
+@pytest.mark.parametrize("content", [LOG, "id,Erledigt,reason,reviewer\nF1,ja,gesehen,M"])
+def test_a_table_that_is_no_report_is_not_replaced(audit, write, content):
+    assert "delete the file yourself" in audit("--report", write(content, "other.csv"))[1]
+
+
+def test_a_column_of_someones_own_is_not_replaced(audit):
+    audit("--report", "r.xlsx")
+    book = openpyxl.load_workbook("r.xlsx")
+    book.worksheets[1]["AZ2"] = "ask Otto"
+    book.save("r.xlsx")
+    assert audit("--report", "r.xlsx", "--reviewed", "r.xlsx")[0] == 2
+
+
+def test_a_later_note_opens_a_finding_again(audit, write):
+    id = audit()[1]["findings"][0]["id"]
+    rows = f"{id},offen,Gast widerspricht,M,18.03.2026\n{id},korrigiert,seen,M,16.03.2026"
+    _, report = audit("--reviewed", write(f"id,status,reason,reviewer,date\n{rows}", "r.csv"))
+    assert (report["findings"][0]["status"], report["findings"][0]["reason"]) == (
+        None,
+        "Gast widerspricht",
+    )

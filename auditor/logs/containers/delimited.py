@@ -5,6 +5,7 @@ module line by line, because Arrow can tell neither where a row began nor that a
 """
 
 import csv
+import os
 import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
@@ -41,6 +42,7 @@ _MOST_LINES = 200  # Of one row.
 def read_delimited(
     stream: IO[bytes], encoding: str, chosen_delimiter: str | None, recognise: Recogniser
 ) -> Sheet:
+    size = stream.seek(0, os.SEEK_END)
     blocks = text_blocks(stream, encoding)
     head = b""
     while len(head) < _HEAD_BYTES and (block := next(blocks, None)):
@@ -67,6 +69,7 @@ def read_delimited(
         above_header=records[:place],
         encoding=encoding,
         delimiter=delimiter,
+        share_read=lambda: stream.tell() / size,
         notes=notes,
     )
 

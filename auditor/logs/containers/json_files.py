@@ -52,9 +52,16 @@ def read_json(stream: IO[bytes], encoding: str, by_line: bool, recognise: Recogn
         raise AuditError(
             say('The JSON holds no rows. It needs an object for each: [{{"round": 1, …}}, …].')
         )
+    size = stream.seek(0, io.SEEK_END)
     records = (_record(line, row, keys) for line, row in rows())
     header = list(map(_encodable, keys))
-    return Sheet(header, blocks_of(records, len(keys)), container="json", encoding=encoding)
+    return Sheet(
+        header,
+        blocks_of(records, len(keys)),
+        container="json",
+        encoding=encoding,
+        share_read=lambda: stream.tell() / size,
+    )
 
 
 def _record(line: int, row: Any, keys: dict[str, None]) -> Record:

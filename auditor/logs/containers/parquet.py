@@ -21,15 +21,22 @@ def read_parquet(stream: IO[bytes]) -> Sheet:
         # Text stays a dictionary until it is measured: one huge value may stand on every row.
         file = pq.ParquetFile(stream, read_dictionary=texts, page_checksum_verification=True)
 
+    line = 2
+
     def blocks() -> Iterator[pa.RecordBatch]:
-        line = 2
+        nonlocal line
         with _explained():
             for batch in file.iter_batches(BLOCK_ROWS):
                 columns = [column_text(column, line) for column in batch.columns]
-                yield make_block(columns, np.arange(line, line + batch.num_rows))
                 line += batch.num_rows
+                yield make_block(columns, np.arange(line - batch.num_rows, line))
 
-    return Sheet(schema.names, blocks(), container="parquet")
+    return Sheet(
+        schema.names,
+        blocks(),
+        container="parquet",
+        share_read=lambda: line / (file.metadata.num_rows + 2),
+    )
 
 
 @contextmanager

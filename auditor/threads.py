@@ -1,0 +1,28 @@
+"""Overlap work on a few threads. Arrow and NumPy let go of the interpreter while they compute."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+
+def in_threads(work: Callable[[T], U], items: Iterable[T], threads: int) -> Iterator[U]:
+    """Like `map`, in order. The next item is fetched while the others are worked on."""
+    if not threads:
+        yield from map(work, items)
+        return
+    pool = ThreadPoolExecutor(threads)
+    running: deque[Future[U]] = deque()
+    try:
+        for item in items:
+            running.append(pool.submit(work, item))
+            if len(running) > threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+    finally:
+        # Not waiting lets Ctrl-C through at once.
+        pool.shutdown(wait=False, cancel_futures=True)
