@@ -38,10 +38,12 @@ class Column(Generic[T]):
         return Column(np.array(moved, np.int64)[self.codes], list(places))
 
     def where(self, test: Callable[[T], object]) -> Mask:
-        return np.array([bool(test(value)) for value in self.values], np.bool_)[self.codes]
+        holds = np.array([bool(test(value)) for value in self.values], np.bool_)
+        return holds.take(self.codes) if holds.any() else np.zeros(len(self.codes), np.bool_)
 
     def numbers(self, measure: Callable[[T], int]) -> Ints:
-        return np.array([measure(value) for value in self.values], np.int64)[self.codes]
+        numbers = np.array([measure(value) for value in self.values], np.int64)
+        return numbers.take(self.codes) if numbers.any() else np.zeros(len(self.codes), np.int64)
 
     def take(self, rows: Ints | Mask) -> "Column[T]":
         return Column(self.codes[rows], self.values)
@@ -72,17 +74,25 @@ def group(*keys: Ints) -> Ints:
     """Number the distinct combinations of some non-negative columns, from 0 and without gaps."""
     combined = keys[0]
     for key in keys[1:]:
-        width = size(key)
+        if (width := size(key)) <= 1:
+            continue
         if size(combined) * width >= _KEY_ROOM:
             combined, key = encode(combined)[0], encode(key)[0]
             width = size(key)
         combined = combined * width + key
-    return encode(combined)[0]
+    if size(combined) > max(4 * len(combined), 1 << 12) or combined.min(initial=0) < 0:
+        return encode(combined)[0]
+    # Among few possible keys, a look-up table is quicker than hashing.
+    taken = np.zeros(size(combined), np.bool_)
+    taken[combined] = True
+    return (np.cumsum(taken, dtype=np.int64) - 1)[combined]
 
 
 def each_alone(mask: Mask) -> Ints:
     """A key that puts every row of the mask in a group of its own."""
-    return np.where(mask, np.arange(1, len(mask) + 1), 0)
+    alone = np.zeros(len(mask), np.int64)
+    alone[mask] = np.arange(1, np.count_nonzero(mask) + 1)
+    return alone
 
 
 def size(groups: Ints) -> int:
@@ -91,15 +101,18 @@ def size(groups: Ints) -> int:
 
 def firsts(groups: Ints) -> Ints:
     """The first row of each group."""
-    return lowest(np.arange(len(groups)), groups)
+    first = np.zeros(size(groups), np.int64)
+    # Of several values for one place, NumPy assigns the last.
+    first[groups[::-1]] = np.arange(len(groups) - 1, -1, -1)
+    return first
 
 
 def first_where(mask: Mask, groups: Ints) -> Ints:
     """For each row, the first row of its group on which the mask holds, or -1."""
-    rows = np.flatnonzero(mask)
-    first = np.full(size(groups), len(mask))
-    np.minimum.at(first, groups[rows], rows)
-    return np.where(first < len(mask), first, -1)[groups]
+    rows = np.flatnonzero(mask)[::-1]
+    first = np.full(size(groups), -1)
+    first[groups[rows]] = rows
+    return first[groups]
 
 
 def nth_in_group(groups: Ints) -> Ints:
@@ -124,6 +137,8 @@ def highest(numbers: Ints, groups: Ints) -> Ints:
 
 def anywhere(mask: Mask, groups: Ints) -> Mask:
     """For each row, whether the mask holds on any row of its group."""
+    if not mask.any():
+        return np.zeros(len(mask), np.bool_)
     found = np.zeros(size(groups), np.bool_)
     found[groups[mask]] = True
     return found[groups]
@@ -158,13 +173,16 @@ def hash_texts(texts: pa.Array) -> Hashes:
     padded = np.concatenate([data, np.zeros(8, np.uint8)])
     words: Hashes = np.ndarray(len(data) + 1, "<u8", padded, strides=1)
     starts, left = bounds[:-1], np.diff(bounds)
-    hashes = mix(left.astype(np.uint64))
-    rows = np.arange(len(texts))
-    while len(rows):
-        beyond = (8 * (8 - left.clip(1, 8))).astype(np.uint64)
-        hashes[rows] = mix(hashes[rows], (words[starts] << beyond) * (left > 0))
-        longer = left > 8
+
+    def next_word() -> Hashes:
+        # Shifting by 64 gives 0, which is right for an empty text.
+        beyond: Hashes = (64 - 8 * np.minimum(left, 8)).view(np.uint64)
+        return words[starts] << beyond
+
+    hashes, rows = mix(left.view(np.uint64), next_word()), np.arange(len(texts))
+    while (longer := left > 8).any():
         rows, starts, left = rows[longer], starts[longer] + 8, left[longer] - 8
+        hashes[rows] = mix(hashes[rows], next_word())
     return hashes
 
 

@@ -1,6 +1,7 @@
 """Money is a whole number of units, so no sum is ever rounded by accident."""
 
 from decimal import Decimal
+from functools import lru_cache
 
 PLACES = 8
 UNIT: int = 10**PLACES
@@ -11,6 +12,7 @@ def to_units(amount: Decimal) -> int:
     return int(amount.scaleb(PLACES))
 
 
+@lru_cache(maxsize=1 << 14)
 def to_text(units: int) -> str:
     """Write an amount with two decimals, and with more only where it has more."""
     whole, fraction = divmod(abs(units), UNIT)
@@ -18,6 +20,7 @@ def to_text(units: int) -> str:
     return f"{'-' if units < 0 else ''}{whole}.{digits:0<2}"
 
 
+@lru_cache(maxsize=1 << 14)
 def to_decimal(units: int) -> Decimal:
     return Decimal(to_text(units))
 
@@ -28,6 +31,8 @@ def tidy(amount: Decimal) -> Decimal:
 
 
 def sums_as_text(paid: int | None, due: int | None) -> dict[str, str | None]:
-    difference = None if paid is None or due is None else paid - due
-    sums = {"paid": paid, "due": due, "difference": difference}
-    return {name: None if units is None else to_text(units) for name, units in sums.items()}
+    return {
+        "paid": None if paid is None else to_text(paid),
+        "due": None if due is None else to_text(due),
+        "difference": None if paid is None or due is None else to_text(paid - due),
+    }

@@ -96,6 +96,10 @@ class FindingRecord(Model):
     date: str | None
 
 
+# Long or many, only ever shown, and held once for each distinct value.
+_REPETITIVE = ("message", "player_cards", "dealer_cards", "decisions", "bet", "paid", "due", "note")
+
+
 def _arrow_type(annotation: Any) -> pa.DataType:
     if get_origin(annotation) is list:
         return pa.list_(pa.struct(_arrow_fields(get_args(annotation)[0])))
@@ -112,7 +116,16 @@ MOST_DRAWN = 2_000
 EXPLAINED_BY = "explained_by"
 """Another: the settings, each in JSON, under which the finding would be none."""
 FINDINGS = pa.schema(
-    [*_arrow_fields(FindingRecord), (VIEW, pa.string()), (EXPLAINED_BY, pa.list_(pa.string()))]
+    [
+        *(
+            field.with_type(pa.dictionary(pa.int32(), pa.string()))
+            if field.name in _REPETITIVE
+            else field
+            for field in _arrow_fields(FindingRecord)
+        ),
+        (VIEW, pa.string()),
+        (EXPLAINED_BY, pa.list_(pa.string())),
+    ]
 )
 
 

@@ -21,6 +21,7 @@ from auditor.logs.sources import STANDARD_INPUT, Source
 from auditor.phrases import Language, say
 from auditor.results import FINDINGS
 from auditor.settings import Settings
+from auditor.threads import tune_interpreter
 from auditor.views import log_name
 
 Progress = Callable[[float], None]
@@ -107,12 +108,15 @@ def _workers(settings: Settings, files: int) -> Iterator[Executor | None]:
         yield None
 
 
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    tune_interpreter()
+
+
 def _processes(count: int) -> Iterator[Executor]:
     others = set(active_children())
     # Forking a process that has Arrow's threads is unsafe, and Windows cannot fork at all.
-    pool = ProcessPoolExecutor(
-        count, get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN)
-    )
+    pool = ProcessPoolExecutor(count, get_context("spawn"), _start_worker)
     try:
         yield pool
     except BrokenExecutor as error:

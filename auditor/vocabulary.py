@@ -1,7 +1,8 @@
 """The table's own words: what a log records and the rules speak of."""
 
 from collections.abc import Iterable
-from enum import StrEnum
+from enum import Enum, StrEnum
+from functools import cache
 from typing import NamedTuple
 
 ACE, TEN, JACK, QUEEN, KING = 1, 10, 11, 12, 13
@@ -10,6 +11,12 @@ NO_SUIT, SPADES, HEARTS, DIAMONDS, CLUBS = range(5)
 
 _RANK_NAMES = ("", "A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "Bild")
 _SUIT_LETTERS = ("", "S", "H", "D", "C")
+
+
+class Kind(Enum):
+    """An enumeration that hashes as quickly as any object, since verdicts are cached by theirs."""
+
+    __hash__ = object.__hash__
 
 
 class Card(NamedTuple):
@@ -39,11 +46,14 @@ def could_be_one_rank(one: int, other: int) -> bool:
 
 
 def values_of(cards: Iterable[Card]) -> Values:
-    return tuple([card.value for card in cards])
+    return tuple([rank if rank < TEN else TEN for rank, _ in cards])
 
 
 def spell(cards: Iterable[Card]) -> str:
-    return " ".join(map(str, cards))
+    return " ".join(map(_spelt, cards))
+
+
+_spelt = cache(Card.__str__)
 
 
 class Decision(StrEnum):

@@ -19,6 +19,7 @@ from auditor.columns import Ints
 from auditor.findings import CATALOGUE
 from auditor.logs.times import Has, iso
 from auditor.money import sums_as_text, to_text
+from auditor.phrases import Phrase
 from auditor.privacy import Aliases, without_quotations
 from auditor.results import EXPLAINED_BY, FINDINGS, MOST_DRAWN, VIEW
 from auditor.settings import Settings
@@ -26,6 +27,15 @@ from auditor.sums import ranking
 from auditor.vocabulary import spell
 
 _FINDINGS_AT_ONCE = 10_000
+# Whether a finding is about one round, one seat, one hand and one player.
+_SCOPES = {
+    About.SHOE: (False, False, False, False),
+    About.ROUND: (True, False, False, False),
+    About.SEAT: (True, True, False, False),
+    About.HAND: (True, True, True, False),
+    About.ACCOUNT: (True, True, True, True),
+    About.BET: (True, True, True, True),
+}
 _STAFF = ("dealer", "supervisor", "shift")
 
 
@@ -34,6 +44,7 @@ class FindingsTable:
         self._settings = settings
         self._days = days
         self._drawn: list[tuple[int, int]] = []
+        self._worded: dict[int, tuple[Phrase, str]] = {}
         self._records: list[dict[str, Any]] = []
         self._batches: list[pa.RecordBatch] = []
 
@@ -49,7 +60,10 @@ class FindingsTable:
             VIEW: json.dumps(view(round, self._settings)) if self._may_be_drawn(round) else None,
         }
         for finding in round.findings:
-            self._records.append(self._record(round, identity.of(finding), staff, finding) | shared)
+            self._records.append(
+                record := self._record(round, identity.of(finding), staff, finding)
+            )
+            record.update(shared)
         if len(self._records) >= _FINDINGS_AT_ONCE:
             self._flush()
 
@@ -69,6 +83,12 @@ class FindingsTable:
             return True
         return heapq.heappushpop(self._drawn, rank) != rank
 
+    def _word(self, message: Phrase) -> str:
+        """The checks hand out one phrase for equal cases. Holding it keeps its id its own."""
+        if id(message) not in self._worded:
+            self._worded[id(message)] = message, self._settings.language.word(message)
+        return self._worded[id(message)][1]
+
     def finish(self) -> pa.Table:
         self._flush()
         return with_fewer_views(pa.Table.from_batches(self._batches, FINDINGS))
@@ -76,24 +96,26 @@ class FindingsTable:
     def _flush(self) -> None:
         self._batches.append(pa.RecordBatch.from_pylist(self._records, FINDINGS))
         self._records = []
+        if len(self._worded) > 2 * _FINDINGS_AT_ONCE:
+            self._worded.clear()
 
     def _record(
-        self, round: Round, id: str, staff: dict[str, Any], finding: Finding
+        self, round: Round, name: str, staff: dict[str, Any], finding: Finding
     ) -> dict[str, Any]:
         row, about, message = finding.row, finding.about, finding.message
         aliases = self._settings.aliases
-        if aliases:
+        if aliases.key:
             row = without_free_text(row)
             message = without_quotations(message)
-        of_bet = about in (About.ACCOUNT, About.BET)
-        of_hand = of_bet or about is About.HAND
+        of_round, of_seat, of_hand, of_bet = _SCOPES[about]
         place = event_at_fault(round, finding) if round.events else row
-        own_time = place.time.has & Has.CLOCK and (round.events or about is not About.ROUND)
-        currencies = {each.row.currency for each in finding.listed} or {row.currency}
+        own_time = place.time.has & Has.CLOCK and (round.events or of_seat)
+        listed = finding.listed
+        currencies = {each.row.currency for each in listed} if listed else {row.currency}
         return {
-            "id": id,
-            "code": finding.code.value,
-            "severity": CATALOGUE[finding.code].severity.value,
+            "id": name,
+            "code": finding.code,
+            "severity": CATALOGUE[finding.code].severity,
             "file": round.log.file,
             "sheet": round.log.sheet,
             "line": place.line,
@@ -101,7 +123,7 @@ class FindingsTable:
             "table": row.table or None,
             "shoe": row.shoe or None,
             "round": row.round or None,
-            "seat": (about not in (About.ROUND, About.SHOE) and row.seat) or None,
+            "seat": (of_seat and row.seat) or None,
             "hand": (of_hand and row.hand) or None,
             "dealer": aliases.of(row.dealer or staff["dealer"]) or None,
             "supervisor": aliases.of(row.supervisor or staff["supervisor"]) or None,
@@ -109,16 +131,13 @@ class FindingsTable:
             "player": (of_bet and aliases.of(row.player)) or None,
             "player_cards": (of_hand and spell(row.cards)) or None,
             "decisions": (of_hand and " ".join(row.decisions)) or None,
-            "dealer_cards": (
-                about is not About.SHOE and spell(round.dealer_cards or row.dealer_cards)
-            )
-            or None,
+            "dealer_cards": (of_round and spell(round.dealer_cards or row.dealer_cards)) or None,
             "currency": (len(currencies) == 1 and currencies.pop()) or None,
             "bet": _amount(row.bet if of_bet else None),
             **sums_as_text(finding.paid, finding.due),
-            "message": self._settings.language.word(message),
+            "message": self._word(message),
             "note": row.note or None,
-            "hands": [_listed(each, aliases) for each in finding.listed],
+            "hands": [_listed(each, aliases) for each in listed] if listed else (),
             EXPLAINED_BY: finding.explained_by,
         }
 
@@ -161,6 +180,8 @@ def in_order(parts: list[pa.Table]) -> pa.Table:
     del keys
     for place in range(len(columns)):
         columns[place] = columns[place].take(order)
+        if len(order) > _FINDINGS_AT_ONCE:
+            pa.default_memory_pool().release_unused()
     return with_fewer_views(pa.table(columns, schema=FINDINGS))
 
 

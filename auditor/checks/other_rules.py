@@ -22,7 +22,8 @@ Setting = str
 """One or two keys with their values, as JSON: text, so that it can stand in a column."""
 
 CHIPS = ("0.50", "1", "0.25", "2.50", "5", "0.10")
-_SIMPLEST_TERMS = 10
+_OF_THE_DRAW = (Code.DEALER_OVERDRAW, Code.DEALER_UNDERDRAW)
+_SIMPLEST_TERMS = 5
 _KEY_BY_SUBJECT = {
     Fault.DOUBLE_TOTAL.name: "double_on",
     Fault.DOUBLE_AFTER_SPLIT.name: "double_after_split",
@@ -75,7 +76,7 @@ def explanations(round: Round, finding: Finding) -> list[Setting]:
 
 
 def _worth_trying(round: Round, finding: Finding) -> Iterator[Setting]:
-    if finding.code in (Code.DEALER_OVERDRAW, Code.DEALER_UNDERDRAW):
+    if finding.code in _OF_THE_DRAW:
         if round.draw.total == (STANDS_ON, True):
             yield from each_value("dealer_hits_soft_17")
         elif len(round.dealer_cards) == 1:
@@ -92,7 +93,16 @@ def _worth_trying(round: Round, finding: Finding) -> Iterator[Setting]:
 
 
 def _other_settlements(round: Round, finding: Finding) -> Iterator[Setting]:
-    bet = next((bet for bet in round.bets if bet.row is finding.row), None)
+    bet = next(
+        (
+            bet
+            for seat in round.seats
+            for hand in seat.hands
+            for bet in hand
+            if bet.row is finding.row
+        ),
+        None,
+    )
     if not (bet and bet.row.bet) or finding.paid is None or finding.due is None:
         return
     state, paid, stake = bet.play.finish.state, finding.paid, bet.row.bet

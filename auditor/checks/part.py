@@ -1,7 +1,9 @@
 """Check one part of a log: screen it, replay what is suspect, and count."""
 
+import threading
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -31,6 +33,8 @@ from auditor.settings import Settings
 from auditor.views import RoundView
 
 _MOST_DECKS = 8
+# Replaying is plain Python: two threads that both do much of it only get in each other's way.
+_REPLAYING, _MANY_ROWS = threading.Lock(), 10_000
 
 
 @dataclass
@@ -140,10 +144,11 @@ def check_part(
     wanted = asked_for(hands, settings.wanted) if settings.wanted else np.zeros_like(counted)
     replayed = (replayer.suspects | wanted) & counted
     views: dict[int, RoundView] = {}
-    for round in replayer.rounds(replayed, counted):
-        findings.add(round)
-        if wanted[round.first.place]:
-            views.setdefault(round.first.place, view(round, settings))
+    with _REPLAYING if replayed.sum() > _MANY_ROWS else nullcontext():
+        for round in replayer.rounds(replayed, counted):
+            findings.add(round)
+            if wanted[round.first.place]:
+                views.setdefault(round.first.place, view(round, settings))
 
     tally = count_part(replayer.verdicts, counted, days, replayer.statuses, settings.aliases)
     tally.outside_period, tally.conflicting_rounds = outside_period, replayer.conflicting_rounds

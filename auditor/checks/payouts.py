@@ -1,14 +1,16 @@
 """Did each hand get what it was due? At most one finding for each."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from auditor.checks.basis import as_net
-from auditor.checks.round import Bet, Finding, Listed, Round, Status
+from auditor.checks.round import About, Bet, Finding, Listed, Round, Status
 from auditor.checks.sentences import did, missettled, showdown, who_gained
 from auditor.findings import Code
 from auditor.game.dealer import End
-from auditor.game.play import Play, offered_plays
+from auditor.game.play import Finish, Play, offered_plays
+from auditor.game.rules import Rules
 from auditor.game.settlement import (
     BESIDE_THE_BONUS,
     LOSSES,
@@ -46,22 +48,30 @@ class Settled(NamedTuple):
 def settle(round: Round, bet: Bet) -> None:
     ends, as_laid = round.draw.ends, round.draw.as_laid
     possible = outcomes(bet.play.finish, ends, round.rules)
-    lawful = _first_right(round, bet, bet.readings, ends)
-    if lawful and len(possible) == 1:
+    logged = compare(round, bet, bet.play, possible[0])
+    certain = len(possible) == 1
+    lawful = logged if logged.right else None
+    if not lawful and (bet.if_split or not certain):
+        lawful = _first_right(round, bet, bet.readings, ends)
+    if lawful and certain:
         bet.outcome, _, bet.paid, bet.due = lawful
         check_word(round, bet, lawful.outcome)
         return
     if not lawful and _fits_unrecorded_decision(round, bet):
         return
-    if len(possible) > 1:
+    if not certain:
         _wait_for_dealer(round, bet, possible)
         return
-    wrong = compare(round, bet, bet.play, possible[0])
-    bet.outcome, _, bet.paid, bet.due = wrong
+    bet.outcome, _, bet.paid, bet.due = logged
     if as_laid and _first_right(round, bet, bet.readings, frozenset({as_laid})):
-        round.paid_as_laid.append(Listed(bet.row, wrong.paid, wrong.due))
+        round.paid_as_laid.append(Listed(bet.row, logged.paid, logged.due))
     else:
-        _report(round, bet, wrong)
+        _report(round, bet, logged)
+
+
+@lru_cache(maxsize=1 << 14)
+def _due(settled: Outcome, stake: int, rules: Rules) -> Due[int]:
+    return due(settled, stake, rules)
 
 
 def compare(round: Round, bet: Bet, play: Play, settled: Outcome) -> Settled:
@@ -70,7 +80,7 @@ def compare(round: Round, bet: Bet, play: Play, settled: Outcome) -> Settled:
         right = _direction(bet, None) == (settled in WINS) - (settled in LOSSES)
         right = bet.row.result in RIGHT_WORDS[settled] if settled in BESIDE_THE_BONUS else right
         return Settled(settled, right and not false_blackjack, None, None)
-    right_sums = due(settled, bet.stake(play), round.rules)
+    right_sums = _due(settled, bet.stake(play), round.rules)
     paid = net_paid(round, bet, play, right_sums)
     nearest = nearest_due(right_sums, paid)
     return Settled(settled, paid == nearest, paid, nearest)
@@ -198,27 +208,36 @@ def _report(round: Round, bet: Bet, wrong: Settled) -> None:
         compare(round, bet, bet.play, Outcome.BLACKJACK).right
     )
     code = name_fault(wrong.outcome, _direction(bet, wrong.paid), at_blackjack_ratio)
-    message = _message(round, bet, wrong, code)
-    round.report(Finding(code, bet.row, message, paid=wrong.paid, due=wrong.due))
+    message = _message(
+        code, wrong, bet.play.finish, min(round.draw.ends), bet.stake(bet.play), bet.row.result,
+        round.rules.blackjack_pays,
+    )  # fmt: skip
+    round.report(Finding(code, bet.row, message, About.BET, wrong.paid, wrong.due))
 
 
-def _message(round: Round, bet: Bet, wrong: Settled, code: Code) -> Phrase:
-    why = _why(round, bet, wrong.outcome)
+@lru_cache(maxsize=1 << 14)
+def _message(
+    code: Code,
+    wrong: Settled,
+    hand: Finish,
+    dealer: End,
+    stake: int,
+    word: Result | None,
+    ratio: str,
+) -> Phrase:
+    why = showdown(wrong.outcome, hand, dealer)
     if code is Code.FALSE_BLACKJACK:
         why = say("This 21 is no blackjack")
     if wrong.paid is None or wrong.due is None:
         return say(
-            '{why}, but it was settled as "{word}".',
-            why=why,
-            word=RESULTS[bet.row.result or Result.VOID],
+            '{why}, but it was settled as "{word}".', why=why, word=RESULTS[word or Result.VOID]
         )
-    stake = bet.stake(bet.play)
     if code is Code.BLACKJACK_PAYOUT and wrong.paid > 0:
         sentence = say(
             "Blackjack on {stake} was paid {paid}; {ratio} is {due}.",
             stake=to_decimal(stake),
             paid=to_decimal(wrong.paid),
-            ratio=round.rules.blackjack_pays,
+            ratio=ratio,
             due=to_decimal(wrong.due),
         )
         return joined([sentence, who_gained(wrong.paid - wrong.due)])

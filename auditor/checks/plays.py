@@ -81,13 +81,13 @@ def _check_hand(round: Round, hand: list[Bet]) -> None:
 
 
 def _fault(round: Round, bet: Bet) -> Fault | None:
-    if bet.play.fault is Fault.STOOD_BELOW_12 and _ended_by_peek(round):
-        return None
-    if all(play.fault for play in bet.readings):
-        return bet.play.fault
+    if bet.play.fault and all(play.fault for play in bet.readings):
+        never_played = bet.play.fault is Fault.STOOD_BELOW_12 and _ended_by_peek(round)
+        return None if never_played else bet.play.fault
     if bet.row.bet is not None and bet.row.double:
         return double_stake_fault(bet.row.bet, bet.row.double, round.rules)
-    return even_money_fault(bet.play.finish, round.up_card, round.rules) if round.up_card else None
+    up_card = round.up_card
+    return even_money_fault(bet.play.finish, up_card, round.rules) if up_card else None
 
 
 def _check_split(round: Round, seat: Seat) -> None:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from enum import Enum, IntEnum, auto
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 from auditor.findings import Code
@@ -18,7 +18,7 @@ from auditor.logs.strays import Stray
 from auditor.logs.timeline import Happening
 from auditor.logs.times import Moment
 from auditor.phrases import Phrase
-from auditor.vocabulary import Cards, Decisions, Values
+from auditor.vocabulary import Cards, Decisions, Kind, Values
 
 
 class Status(IntEnum):
@@ -30,7 +30,7 @@ class Status(IntEnum):
     UNVERIFIED = 3
 
 
-class About(Enum):
+class About(Kind):
     SHOE = auto()
     ROUND = auto()
     SEAT = auto()
@@ -163,7 +163,8 @@ class Round:
 
     def mark(self, rows: Iterable[Row], status: Status) -> None:
         for row in rows:
-            self.statuses[row.place] = max(status, self.statuses.get(row.place, status))
+            if status > self.statuses.get(row.place, 0):
+                self.statuses[row.place] = status
 
     def wait(self, listed: Listed) -> None:
         self.waiting.setdefault(listed.row.place, listed)

@@ -99,6 +99,7 @@ class _Unseen:
         self._anywhere = any(
             row.damage.spoils("seat") or not row.seat for row in round.damaged if row.damage
         )
+        self.is_empty = not (self._at_seat or self._strays)
         self._hands_differ = len({row.hand for row in round.rows}) > 1
 
     def beside(self, rows: list[Row]) -> list[Row]:
@@ -132,6 +133,15 @@ def _on_one_hand(one: Row, other: Row) -> bool:
 
 
 def _seat(round: Round, rows: list[Row], hands: list[HandRows], unseen: _Unseen) -> Seat:
+    row = rows[0]
+    if (
+        len(rows) == 1
+        and row.seat
+        and len(row.cards) > 1
+        and unseen.is_empty
+        and not says_split(rows)
+    ):
+        return Seat([[_bet(round, row, False)]], rows, 1, False, True)  # As nearly every seat is.
     beside = unseen.beside(rows)
     count = sum(map(_hands_behind, hands))
     split = count > 1 or says_split(rows) or unseen.split(rows, beside)

@@ -42,8 +42,14 @@ class Verdicts:
     def __init__(self, hands: Hands, rulebook: Rulebook) -> None:
         self.hands = hands
         self.rules = hands.names("table").column().map(rulebook.at)
+        self._units: dict[str, Ints] = {}
 
     def units(self, field: str) -> Ints:
+        if field not in self._units:
+            self._units[field] = self._read_units(field)
+        return self._units[field]
+
+    def _read_units(self, field: str) -> Ints:
         return self.hands.amounts(field).numbers(lambda n: max(-LARGEST, min(n or 0, LARGEST)))
 
     @cached_property

@@ -3,6 +3,7 @@
 Each command imports what it needs when it runs, so that `--help` answers at once.
 """
 
+import gc
 import io
 import os
 import sys
@@ -13,6 +14,7 @@ import typer
 from auditor.cli import check, console, helpers, replay
 from auditor.errors import AuditError, reason
 from auditor.phrases import say
+from auditor.threads import tune_interpreter
 from auditor.version import VERSION
 
 app = typer.Typer(
@@ -57,6 +59,7 @@ def main() -> None:
             # A pipe on Windows has no ♠, and a name in a log must not end the run.
             stream.reconfigure(errors="backslashreplace")
     run = console.Run()
+    tune_interpreter()
     try:
         app(prog_name="bj-audit", obj=run)
     except (KeyboardInterrupt, SystemExit) as stop:
@@ -78,3 +81,6 @@ def main() -> None:
                 cause=f"{type(error).__name__}: {error}",
             )
         )
+    finally:
+        # The process is about to end, and need not search its memory for garbage first.
+        gc.freeze()

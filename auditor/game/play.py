@@ -1,19 +1,19 @@
 """The player's side: how a hand was played, and whether the house rules allow it."""
 
 from collections.abc import Collection
-from enum import Enum, auto
+from enum import auto
 from functools import lru_cache
 from typing import NamedTuple
 
 from auditor.game.rules import Rules
 from auditor.game.totals import BEST, is_ace_and_ten, total
-from auditor.vocabulary import ACE, TEN, Decision, Decisions, Values, could_be_one_rank
+from auditor.vocabulary import ACE, TEN, Decision, Decisions, Kind, Values, could_be_one_rank
 
 _DRAWS = (Decision.HIT, Decision.DOUBLE)
 _CLOSES = (Decision.STAND, Decision.DOUBLE, Decision.SURRENDER, Decision.EVEN_MONEY)
 
 
-class State(Enum):
+class State(Kind):
     STANDS = auto()
     BLACKJACK = auto()
     BUST = auto()
@@ -29,7 +29,7 @@ class Finish(NamedTuple):
     points: int
 
 
-class Fault(Enum):
+class Fault(Kind):
     """In order of precedence. The names go into finding ids, and must not change."""
 
     CARD_AFTER_BUST = auto()
@@ -93,6 +93,7 @@ def follow_play(values: Values, decisions: Decisions, split: bool, rules: Rules)
     return Play(_finish(values, moves, split, rules), Decision.DOUBLE in moves, fault)
 
 
+@lru_cache(maxsize=1 << 12)
 def _moves(decisions: Decisions) -> Decisions:
     """The decisions without the splits that lead them and the stand that may close them."""
     moves = list(decisions)
@@ -108,8 +109,9 @@ def _finish(values: Values, moves: Decisions, split: bool, rules: Rules) -> Fini
     if rules.doubled_ace_counts_1 and Decision.DOUBLE in moves and 9 <= sum(values[:2]) <= 11:
         points = total((sum(values[:2]), *values[2:])).points
     if points > BEST:
-        totals = (total(values[:held]).points for held in range(1, len(values) + 1))
-        return Finish(State.BUST, next(each for each in totals if each > BEST))
+        while _bust_fault(values):
+            values = values[:-1]
+        return Finish(State.BUST, total(values).points)
     if Decision.SURRENDER in moves:
         return Finish(State.SURRENDERED, points)
     if Decision.EVEN_MONEY in moves:
@@ -125,9 +127,9 @@ def _bust_fault(values: Values) -> Fault | None:
 
 
 def _record_fault(values: Values, moves: Decisions) -> Fault | None:
-    if sum(move in _DRAWS for move in moves) != len(values) - 2:
+    if sum(map(moves.count, _DRAWS)) != len(values) - 2:
         return Fault.DRAWS_DIFFER
-    closed_early = any(move in _CLOSES for move in moves[:-1])
+    closed_early = any(map(moves[:-1].count, _CLOSES))
     chose_after_bust = total(values).points > BEST and moves[-1] not in _DRAWS
     return Fault.PLAYED_ON if closed_early or chose_after_bust else None
 
@@ -145,7 +147,7 @@ def _draw_fault(values: Values, split: bool, rules: Rules) -> Fault | None:
 
 
 def _move_fault(values: Values, moves: Decisions, split: bool, rules: Rules) -> Fault | None:
-    if any(move is not Decision.HIT for move in moves[1:]):
+    if moves[1:].count(Decision.HIT) < len(moves[1:]):
         return Fault.NOT_FIRST_DECISION
     match moves:
         case (Decision.DOUBLE,):
@@ -162,10 +164,11 @@ def _move_fault(values: Values, moves: Decisions, split: bool, rules: Rules) -> 
 def _stand_fault(
     values: Values, decisions: Decisions, moves: Decisions, rules: Rules
 ) -> Fault | None:
+    if not rules.must_hit_below_12 or total(values).points >= 12:
+        return None
     # With no decision recorded, a third card may have been a double's.
     closed = any(move is not Decision.HIT for move in moves) or (len(values) == 3 and not decisions)
-    too_low = rules.must_hit_below_12 and total(values).points < 12
-    return Fault.STOOD_BELOW_12 if too_low and not closed else None
+    return None if closed else Fault.STOOD_BELOW_12
 
 
 def _double_fault(first_two: Values, split: bool, rules: Rules) -> Fault | None:
@@ -183,10 +186,10 @@ def double_stake_fault(bet: int, double: int, rules: Rules) -> Fault | None:
 
 
 def even_money_fault(finish: Finish, up_card: int, rules: Rules) -> Fault | None:
+    if finish.state is not State.EVEN_MONEY:
+        return None
     offered_against = {"ace": (ACE,), "ace-or-ten": (ACE, TEN), "none": ()}[rules.even_money]
-    if finish.state is State.EVEN_MONEY and up_card not in offered_against:
-        return Fault.EVEN_MONEY_NOT_OFFERED
-    return None
+    return None if up_card in offered_against else Fault.EVEN_MONEY_NOT_OFFERED
 
 
 def split_fault(ranks: Collection[int], hands: int, rules: Rules) -> Fault | None:

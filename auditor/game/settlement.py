@@ -5,7 +5,7 @@ The sums are plain integer arithmetic, so the same lines settle one stake or a c
 
 from collections.abc import Sequence
 from decimal import Decimal
-from enum import Enum, auto
+from enum import auto
 from functools import lru_cache
 from typing import Generic, NamedTuple, TypeVar
 
@@ -16,7 +16,7 @@ from auditor.game.dealer import End
 from auditor.game.play import Finish, State
 from auditor.game.rules import Odds, Rules, odds
 from auditor.money import CENT, to_units
-from auditor.vocabulary import ACE, Result
+from auditor.vocabulary import ACE, Kind, Result
 
 Money = TypeVar("Money", int, NDArray[np.int64])
 
@@ -24,7 +24,7 @@ INSURANCE_PAYS = 2
 _HALF = Odds(1, 2)
 
 
-class Outcome(Enum):
+class Outcome(Kind):
     BLACKJACK = auto()
     WIN = auto()
     EVEN_MONEY = auto()

@@ -1,16 +1,16 @@
 """What the built-in side bets pay."""
 
-from enum import Enum, auto
+from enum import auto
 from functools import lru_cache
 
 from auditor.game.rules import Odds, SideBets, odds
-from auditor.vocabulary import ACE, DIAMONDS, HEARTS, KING, PICTURE, QUEEN, TEN, Card
+from auditor.vocabulary import ACE, DIAMONDS, HEARTS, KING, PICTURE, QUEEN, TEN, Card, Kind
 
 ON_THE_DEALER = "bust"
 """The one side bet that the dealer's last card decides. The others are decided by the deal."""
 
 
-class NoOdds(Enum):
+class NoOdds(Kind):
     LOST = auto()
     UNKNOWN_BET = auto()
     CARDS_UNCLEAR = auto()

@@ -1,5 +1,6 @@
 """What a hand of cards counts."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from auditor.vocabulary import ACE, TEN, Values
@@ -13,6 +14,7 @@ class Total(NamedTuple):
     """An ace counts 11."""
 
 
+@lru_cache(maxsize=1 << 17)
 def total(values: Values) -> Total:
     hard = sum(values)
     soft = ACE in values and hard + 10 <= BEST

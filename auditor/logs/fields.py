@@ -1,6 +1,7 @@
 """The fields of a log, and what headers call them in English, German and French."""
 
 import re
+from functools import lru_cache
 
 from auditor.logs.amounts import currency_named, is_currency
 from auditor.logs.cells import fold, squash, trim
@@ -74,6 +75,7 @@ def currency_in(title: str) -> str:
     return currency_named(unit[2]) if unit and is_currency(unit[2]) else ""
 
 
+@lru_cache(maxsize=1 << 12)
 def field_named(title: str) -> str | None:
     # "Einsatz (€)" and "Einsatz in CHF" are the bet; "Payout (gross)" must not pass unnoticed.
     if currency_in(title):

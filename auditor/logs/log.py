@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -49,7 +50,7 @@ class Log:
     def has(self, field: str) -> bool:
         return field in self.layout.fields
 
-    @property
+    @cached_property
     def has_money(self) -> bool:
         return self.has("payout")
 

@@ -17,7 +17,7 @@ from auditor.columns import Hashes, Ints, hash_texts, mix
 from auditor.logs.cells import trim_all
 from auditor.logs.layout import Layout
 
-PART_ROWS = 150_000
+PART_ROWS = 170_000
 
 
 class Parts:
@@ -27,6 +27,8 @@ class Parts:
         """`expected_rows` estimates the rows in all, from those read so far."""
         self.rows = 0
         self._layout, self._whole_shoes = layout, whole_shoes
+        # An event is a sixth of a hand, and each part has a fixed cost.
+        self._part_rows = PART_ROWS * (2 if layout.of_events else 1)
         self._held: list[pa.RecordBatch] = []
         self._file: IO[bytes] | None = None
         self._lock = threading.Lock()
@@ -39,7 +41,7 @@ class Parts:
         with self._lock:
             self.rows += block.num_rows
             self._held.append(block)
-            if self.rows <= PART_ROWS:
+            if self.rows <= self._part_rows:
                 return
             if not self._file:
                 self._open(block)
@@ -51,7 +53,8 @@ class Parts:
         # It has no name, only its owner can read it, and it is gone however the process ends.
         self._file = TemporaryFile()  # noqa: SIM115 - closed by `close`
         self._schema = block.schema
-        buckets = min(-(-self._expected_rows(self.rows) // PART_ROWS), np.iinfo(np.int16).max)
+        # An even number keeps two threads busy to the end.
+        buckets = 2 * min(-(-self._expected_rows(self.rows) // (2 * self._part_rows)), 16_000)
         self._pieces, self._sizes = [[] for _ in range(buckets)], np.zeros(buckets, np.int64)
 
     def _spill(self, block: pa.RecordBatch) -> None:

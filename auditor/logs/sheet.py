@@ -17,6 +17,7 @@ MOST_COLUMNS = 2_000
 LONGEST_CELL = 100_000
 HEADER_WITHIN = 100
 """The rows in which a header is looked for."""
+_SURELY_A_HEADER = 7  # Fields; no title row names as many.
 _CELLS_AT_ONCE = 300_000
 
 Recogniser = Callable[[Sequence[str]], int]
@@ -95,7 +96,11 @@ def _block_of(records: Sequence[Record], width: int) -> pa.RecordBatch:
 
 def find_header(records: Sequence[Record], recognise: Recogniser) -> tuple[int, int]:
     """The score and the place of the row that is most like a header; the first of equals."""
-    scores = [recognise(record.cells[: MOST_COLUMNS + 1]) for record in records]
+    scores: list[int] = []
+    for record in records:
+        scores.append(recognise(record.cells[: MOST_COLUMNS + 1]) if len(record.cells) > 1 else 0)
+        if scores[-1] >= _SURELY_A_HEADER:
+            break
     best = max(scores, default=0)
     if best < 2:
         # With nothing to go by, show the user the first full row as what was taken for one.

@@ -59,13 +59,16 @@ class Timeline:
         self.log = log
         self.typed = TypedCells(log, cells)
         names = self.typed.round_names
-        self.rows: Ints = np.lexsort((self.typed.lines, names))
+        self.rows: Ints = np.argsort(names, kind="stable")
         """Each event's row in the part. All other columns here are in this order."""
         self.events = self.typed.read("event", read_event).take(self.rows)
+        self._masks: dict[tuple[Event, ...], Mask] = {}
         self.rounds = self._number_rounds(names[self.rows])
 
     def are(self, *events: Event) -> Mask:
-        return self.events.where(events.__contains__)
+        if events not in self._masks:
+            self._masks[events] = self.events.where(events.__contains__)
+        return self._masks[events]
 
     @cached_property
     def seats(self) -> Ints:
@@ -101,7 +104,7 @@ class Timeline:
         """The hand that each event ends up on, once the splits have moved their cards."""
         hands = self._written_hands.copy()
         is_card = self.are(Event.CARD)
-        in_split_box = np.isin(self.boxes, self.boxes[self.splits]) & is_card
+        in_split_box = anywhere(self.splits, self.boxes) & is_card
         places = np.flatnonzero(in_split_box | self.splits)
         held: dict[int, dict[int, list[int]]] = {}
         columns = (self.boxes[places], hands[places], is_card[places], places)

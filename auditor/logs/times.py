@@ -7,7 +7,6 @@ tells where the digits of every time of that shape stand.
 import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
-from enum import IntFlag
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -63,7 +62,9 @@ _SHAPES = [
 ]
 
 
-class Has(IntFlag):
+class Has:
+    """The parts of a time that a log gives, as bits. Plain integers: an IntFlag is slow."""
+
     DATE = 1
     CLOCK = 2
     ZONE = 4
@@ -229,6 +230,13 @@ class DateClues(NamedTuple):
 
 def count_date_clues(cells: pa.Array) -> DateClues:
     clues = np.zeros(len(DateClues._fields), np.int64)
+    bounds, data = text_bytes(cells)
+    if (
+        np.diff(bounds).min() > 7
+        and (data[bounds[:-1] + 4] == ord("-")).all()
+        and (data[bounds[:-1] + 7] == ord("-")).all()
+    ):
+        return DateClues()  # All begin with their year, as ISO does.
     for shaped in _by_shape(trim_all(cells.unique())):
         if "first" in shaped.found:
             first, second = shaped.number("first"), shaped.number("next")

@@ -116,10 +116,10 @@ class TypedCells:
             codes, names = self.names(field)
             flaws = np.zeros(len(names), np.int64)
             for flaw, pattern in _SPOILT_IDS.items():
+                if field in ("round", "seat") and flaw is Flaw.MADE_DATE:
+                    pattern += f"|{_ISO_DATE}"
                 flaws[to_mask(pc.match_substring_regex(names, pattern))] = flaw
-            if field in ("round", "seat"):
-                flaws[to_mask(pc.match_substring_regex(names, _ISO_DATE))] = Flaw.MADE_DATE
-            found[field] = flaws[codes]
+            found[field] = flaws[codes] if flaws.any() else np.zeros(len(self), np.int64)
         return found
 
     def _encoded(self, field: str) -> tuple[Ints, pa.Array]:
@@ -130,4 +130,5 @@ class TypedCells:
     @cached_property
     def _read_times(self) -> dict[str, Times]:
         order = self.log.notation.date_order
-        return {field: read_times(*self._encoded(field), order) for field in ("time", "date")}
+        fields = ("time", "date") if self.log.has("date") else ("time",)
+        return {field: read_times(*self._encoded(field), order) for field in fields}

@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from auditor.columns import Ints, encode, group
 from auditor.findings import Code
 from auditor.phrases import Language, Phrase, say
 from auditor.results import Evidence, Pattern
@@ -39,21 +40,22 @@ def find_patterns(
     language: Language,
 ) -> list[Pattern]:
     """In `hands_by_pair`, guests without a name count as the player ""."""
+    rounds = group(*(encode(errors[key].combine_chunks().fill_null(""))[0] for key in _ROUND))
     leads = [
-        *_favoured_players(errors, hands_by_pair, language),
-        *_above_peers(errors, rounds_by_dealer, language),
+        *_favoured_players(errors, rounds, hands_by_pair, language),
+        *_above_peers(errors, rounds, rounds_by_dealer, language),
     ]
     return sorted(leads, key=lambda p: (p.evidence.adjusted_p_value, p.dealer, p.player or ""))
 
 
 def _favoured_players(
-    errors: pa.Table, hands: Mapping[tuple[str, str], int], language: Language
+    errors: pa.Table, rounds: Ints, hands: Mapping[tuple[str, str], int], language: Language
 ) -> Iterator[Pattern]:
-    sums = errors_by_hand(errors, "id", "code", "dealer", *_ROUND)
-    in_favour = (pc.field("overpaid") > ZERO) & ~pc.field("code").isin(_EXTRAS)
+    sums = errors_by_hand(errors, "dealer")
+    of_hand = pc.invert(pc.is_in(errors["code"], pa.array(_EXTRAS))).take(sums["finding"])
+    in_favour = sums.filter(pc.and_(pc.greater(sums["overpaid"], ZERO), of_hand))
     favours = _rounds_by(
-        sums.select(["dealer", "player", "overpaid", "code", *_ROUND]).filter(in_favour),
-        ["dealer", "player"],
+        in_favour, ["dealer", "player"], rounds.take(in_favour["finding"].to_numpy())
     )
     dealt: Counter[str] = Counter()
     favoured: Counter[str] = Counter()
@@ -76,7 +78,7 @@ def _favoured_players(
                 dealer,
                 player,
                 of_pair,
-                of_pair["id"],
+                errors["id"].take(of_pair["finding"]),
                 evidence,
                 observed,
                 language,
@@ -84,13 +86,13 @@ def _favoured_players(
 
 
 def _above_peers(
-    errors: pa.Table, rounds: Mapping[str, int], language: Language
+    errors: pa.Table, rounds: Ints, dealt_by: Mapping[str, int], language: Language
 ) -> Iterator[Pattern]:
-    faulty = _rounds_by(errors, ["dealer"])
-    pit = _Rate(sum(faulty.get((dealer,), 0) for dealer in rounds), sum(rounds.values()))
-    for dealer, dealt in rounds.items():
+    faulty = _rounds_by(errors, ["dealer"], rounds)
+    pit = _Rate(sum(faulty.get((dealer,), 0) for dealer in dealt_by), sum(dealt_by.values()))
+    for dealer, dealt in dealt_by.items():
         own = _Rate(faulty.get((dealer,), 0), dealt)
-        if evidence := _beyond_chance(own, pit, "rounds", len(rounds), FALSE_OUTLIERS):
+        if evidence := _beyond_chance(own, pit, "rounds", len(dealt_by), FALSE_OUTLIERS):
             his = errors.filter(pc.field("dealer") == dealer)
             observed = say(
                 "Dealer {dealer} has errors in {errors} of {exposure} rounds; the other dealers "
@@ -108,10 +110,13 @@ def _above_peers(
             )
 
 
-def _rounds_by(rows: pa.Table, keys: list[str]) -> dict[tuple[Any, ...], int]:
-    rounds = rows.group_by([*keys, *_ROUND], use_threads=False).aggregate([])
-    counted = rounds.group_by(keys, use_threads=False).aggregate([([], "count_all")])
-    return {tuple(row[key] or "" for key in keys): row["count_all"] for row in counted.to_pylist()}
+def _rounds_by(rows: pa.Table, keys: list[str], rounds: Ints) -> dict[tuple[Any, ...], int]:
+    by_key = rows.select(keys).append_column("round", [rounds]).group_by(keys, use_threads=False)
+    counted = by_key.aggregate([("round", "count_distinct")])
+    return {
+        tuple(row[key] or "" for key in keys): row["round_count_distinct"]
+        for row in counted.to_pylist()
+    }
 
 
 def _beyond_chance(

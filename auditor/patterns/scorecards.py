@@ -8,17 +8,23 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from auditor.findings import AT_THE_TABLE
-from auditor.results import ReviewStatus, Scorecard
+from auditor.results import EXPLAINED_BY, ReviewStatus, Scorecard
 from auditor.sums import counts, errors_by_hand, money_by
 
 _Z_95 = 1.959964
+_MEASURED = [
+    "id", "code", "status", "file", "sheet", "time", "gaming_day", "table", "shoe", "round",
+    "dealer", "shift", "player", "currency", "difference", "hands", EXPLAINED_BY,
+]  # fmt: skip
 
 
 def table_errors(findings: pa.Table) -> pa.Table:
     """What went wrong at the table. A fault of the log counts against nobody."""
     blamed = pc.field("code").isin(sorted(map(str, AT_THE_TABLE)))
     status = pc.field("status")
-    return findings.filter(blamed & (status.is_null() | (status != ReviewStatus.LOG_ERROR.value)))
+    return findings.select(_MEASURED).filter(
+        blamed & (status.is_null() | (status != ReviewStatus.LOG_ERROR.value))
+    )
 
 
 def scorecards(errors: pa.Table, hands: Mapping[str, Counter[str]]) -> dict[str, list[Scorecard]]:

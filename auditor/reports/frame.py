@@ -10,7 +10,11 @@ _AMOUNTS = ("bet", "paid", "due", "difference", "least_due", "most_due")
 
 
 def to_frame(findings: pa.Table) -> pd.DataFrame:
-    frame: pd.DataFrame = findings.drop_columns("hands").to_pandas()
+    flat = findings.drop_columns("hands")
+    plain = flat.cast(
+        pa.schema((f.name, getattr(f.type, "value_type", f.type)) for f in flat.schema)
+    )
+    frame: pd.DataFrame = plain.to_pandas()
     for name in frame.columns.intersection(list(_AMOUNTS)):
         frame[name] = pd.Series(list(map(_exact, findings[name].to_pylist())), dtype=object)
     hands = [list(map(_with_exact_amounts, listed)) for listed in findings["hands"].to_pylist()]

@@ -1,27 +1,49 @@
-"""The JSON report: the head indented, then one finding a line."""
+"""The JSON report: the head indented, then one finding a line, put together column by column."""
 
 import json
 from typing import IO
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from auditor.columns import text_bytes
 from auditor.results import Audit
 
-_FINDINGS_AT_ONCE = 5_000
+_FINDINGS_AT_ONCE = 20_000
+_NEEDS_ESCAPES = r'[^ -~]|["\\]|##|::'
 
 
 def write(audit: Audit, stream: IO[bytes]) -> None:
-    head = json.dumps(audit.head.model_dump(mode="json"), indent=2)
-    stream.write(_inert(head.removesuffix("\n}") + ',\n  "findings": ['))
-    separator = "\n    "
-    for batch in audit.records().to_batches(_FINDINGS_AT_ONCE):
-        if batch.num_rows:
-            stream.write(_inert(separator + ",\n    ".join(map(json.dumps, batch.to_pylist()))))
-            separator = ",\n    "
+    head = _dumps(audit.head.model_dump(mode="json"), indent=2)
+    stream.write(head.removesuffix("\n}").encode() + b',\n  "findings": [')
+    first = True
+    for batch in filter(len, audit.records().to_batches(_FINDINGS_AT_ONCE)):
+        pieces: list[object] = []
+        for name, column in zip(batch.schema.names, batch.columns, strict=True):
+            pieces += [f', "{name}": ' if pieces else f',\n    {{"{name}": ', _values(column)]
+        _, lines = text_bytes(pc.binary_join_element_wise(*pieces, "}", ""))
+        stream.write(lines[int(first) :].data)
+        first = False
     stream.write(b"\n  ]\n}\n")
 
 
-def _inert(text: str) -> bytes:
-    # Plain ASCII survives any console, and CI runners obey "##[" wherever a job prints it.
-    return text.replace("##", "#\\u0023").replace("::", ":\\u003a").encode("ascii")
-
-
 show = write
+
+
+def _values(column: pa.Array) -> pa.Array:
+    """Each value as JSON."""
+    if pa.types.is_list(column.type):
+        is_odd, plain = pc.greater(pc.list_value_length(column), 0), pa.repeat("[]", len(column))
+    elif pa.types.is_integer(column.type):
+        return column.cast(pa.string())
+    else:
+        column = column.cast(pa.string())
+        is_odd = pc.match_substring_regex(column, _NEEDS_ESCAPES).fill_null(False)
+        plain = pc.binary_join_element_wise('"', column, '"', "").fill_null("null")
+    odd = pa.array([_dumps(value) for value in column.filter(is_odd).to_pylist()], pa.string())
+    return pc.replace_with_mask(plain, is_odd, odd) if len(odd) else plain
+
+
+def _dumps(value: object, indent: int | None = None) -> str:
+    # Plain ASCII survives any console, and CI runners obey "##[" wherever a job prints it.
+    return json.dumps(value, indent=indent).replace("##", "#\\u0023").replace("::", ":\\u003a")

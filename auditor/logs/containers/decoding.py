@@ -4,11 +4,14 @@ import codecs
 from collections.abc import Iterator
 from typing import IO
 
+import numpy as np
+
 from auditor.errors import AuditError
 from auditor.phrases import quoted, say
 
 BLOCK_BYTES = 4 << 20
 LONGEST_ROW = 1 << 20
+_BEYOND_DOUBT = 1_000  # Bytes that are no UTF-8, with none that are.
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -36,6 +39,8 @@ def detect_encoding(stream: IO[bytes]) -> str:
             text = decoder.decode(block)
             broken += text.count("\ufffd") - block.count("\ufffd".encode())
             sound += len(text) - len(text.encode("ascii", "ignore"))
+            if sound == broken > _BEYOND_DOUBT:
+                break
     # Windows-1252 is now and then sound UTF-8 by chance, and UTF-8 may be damaged here and there.
     return "windows-1252" if broken > sound - broken else "utf-8"
 
@@ -68,7 +73,7 @@ def text_blocks(stream: IO[bytes], encoding: str) -> Iterator[bytes]:
                     )
                 )
             yield block.removeprefix(codecs.BOM_UTF8) if line == 1 else block
-            line += block.count(b"\n")
+            line += count_lines(block)
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):
             line += error.object[: error.start].count(b"\n")
@@ -91,6 +96,11 @@ def text_blocks(stream: IO[bytes], encoding: str) -> Iterator[bytes]:
         ) from error
 
 
+def count_lines(block: bytes) -> int:
+    # Several times as quick as bytes.count, and it lets other threads run.
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+
+
 def _blocks(stream: IO[bytes]) -> Iterator[bytes]:
     stream.seek(0)
     while block := stream.read(BLOCK_BYTES):
@@ -111,7 +121,13 @@ def _plain_line_ends(blocks: Iterator[bytes]) -> Iterator[bytes]:
     for raw in filter(None, blocks):
         block = raw.removeprefix(b"\n") if after_return else raw
         after_return = raw.endswith(b"\r")
-        yield block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in block else block
+        yield _without_returns(block) if b"\r" in block else block
+
+
+def _without_returns(block: bytes) -> bytes:
+    data = np.frombuffer(block, np.uint8)
+    before_feed = np.append((data[:-1] == ord("\r")) & (data[1:] == ord("\n")), False)
+    return bytes(data[~before_feed].data).replace(b"\r", b"\n")
 
 
 def _whole_lines(blocks: Iterator[bytes]) -> Iterator[bytes]:

@@ -19,6 +19,7 @@ from auditor.errors import AuditError
 from auditor.logs.cells import trim
 from auditor.logs.containers.decoding import (
     LONGEST_ROW,
+    count_lines,
     text_blocks,
 )
 from auditor.logs.flaws import Flaw
@@ -118,7 +119,7 @@ class _Body:
 
     def _by_arrow(self, text: bytes) -> pa.RecordBatch | None:
         names = list(map(str, range(self._width)))
-        lines = text.count(b"\n")
+        lines = count_lines(text)
         if lines * self._width > 2 * len(text):
             return None  # Mostly empty lines, of which Arrow would make full rows all at once.
         # A quote left open would swallow this added empty line, and so give itself away.
