@@ -15,6 +15,7 @@ Hashes = NDArray[np.uint64]
 T = TypeVar("T")
 U = TypeVar("U")
 
+_SAMPLE = 1_000
 _KEY_ROOM = 1 << 62
 _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -66,8 +67,21 @@ def flags(mask: Mask) -> Column[bool]:
 
 
 def encode(array: pa.Array | NDArray[Any]) -> tuple[Ints, pa.Array]:
+    if (
+        isinstance(array, pa.Array)
+        and _changes(array[:_SAMPLE]).sum() < _SAMPLE // 4 < len(array) // 4
+    ):
+        # A round's rows mostly stand together, and comparing neighbours is quicker than hashing.
+        changes = _changes(array)
+        encoded = pc.dictionary_encode(array.filter(changes))
+        lengths = np.diff(np.flatnonzero(changes), append=len(array))
+        return np.repeat(encoded.indices.to_numpy().astype(np.int64), lengths), encoded.dictionary
     encoded = pc.dictionary_encode(array)
     return encoded.indices.to_numpy().astype(np.int64), encoded.dictionary
+
+
+def _changes(array: pa.Array) -> Mask:
+    return np.append(True, to_mask(pc.not_equal(array[1:], array[:-1])))
 
 
 def group(*keys: Ints) -> Ints:

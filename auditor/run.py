@@ -21,7 +21,7 @@ from auditor.logs.sources import STANDARD_INPUT, Source
 from auditor.phrases import Language, say
 from auditor.results import FINDINGS
 from auditor.settings import Settings
-from auditor.threads import tune_interpreter
+from auditor.tuning import tune_interpreter
 from auditor.views import log_name
 
 Progress = Callable[[float], None]

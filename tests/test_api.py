@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import auditor
-from tests.helpers import HEADER, SAMPLES, found
+from tests.helpers import CASES, HEADER, SAMPLES, found
 
 
 def test_the_public_names():
@@ -67,3 +67,9 @@ def test_what_is_switched_off_is_stated_and_left_out_of_the_sums(check):
     assert (report.summary.left_out, report.summary.verified_hands) == (1, 0)
     assert report.summary.money[0].underpaid == 0
     assert report.to_dict()["switched_off"] == ["blackjack-payout"]
+
+
+def test_ids_stay_as_review_files_know_them():
+    """These are pinned, not derived: users have them in their review files."""
+    ids = auditor.check(CASES / "rounds.csv", CASES / "rules.toml").findings["id"]
+    assert list(ids) == (CASES / "rounds.ids.txt").read_text().split()

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any, get_args
 
 from auditor.checks.replay import replay
-from auditor.checks.round import Finding, Round
+from auditor.checks.round import About, Finding, Round
 from auditor.findings import Code
 from auditor.game.dealer import BLACKJACK, STANDS_ON
 from auditor.game.play import Fault, State
@@ -58,21 +58,24 @@ def under(rules: Rules, other: Setting) -> Rules:
 
 
 def explanations(round: Round, finding: Finding) -> list[Setting]:
-    """The settings under which the round has fewer findings, and fewer of this kind."""
-    explaining = []
-    for other in _worth_trying(round, finding):
-        if other not in round.tried:
-            rules = under(round.rules, other)
-            again = (
-                round
-                if rules == round.rules
-                else replay(Recorded(round.rows, round.events), round.log, rules)
-            )
-            round.tried[other] = [each.code for each in again.findings]
-        codes, before = round.tried[other], [each.code for each in round.findings]
-        if len(codes) < len(before) and codes.count(finding.code) < before.count(finding.code):
-            explaining.append(other)
-    return explaining
+    """The settings under which the finding would vanish, and no other take its place."""
+    others = [other for other in _worth_trying(round, finding) if under(round.rules, other) != round.rules]
+    if not others:
+        return []
+    rows, before = round.rows, round.findings
+    if finding.about not in (About.ROUND, About.SHOE) and finding.row.seat:
+        # A seat can be judged without its neighbours, once it has the dealer's cards.
+        at_seat = (row for row in rows if row.seat == finding.row.seat)
+        rows = [row._replace(dealer_cards=round.dealer_cards) for row in at_seat]
+        before = replay(Recorded(rows, []), round.log, round.rules).findings
+    codes = [each.code for each in before]
+
+    def explains(other: Setting) -> bool:
+        after = replay(Recorded(rows, []), round.log, under(round.rules, other)).findings
+        fewer = [each.code for each in after].count(finding.code) < codes.count(finding.code)
+        return fewer and len(after) < len(before)
+
+    return list(filter(explains, others))
 
 
 def _worth_trying(round: Round, finding: Finding) -> Iterator[Setting]:

@@ -143,8 +143,6 @@ class Round:
     extras: dict[int, list[Extra]] = field(default_factory=dict)
     """By their row's place."""
     unchecked_side_bets: Counter[tuple[str, NoOdds]] = field(default_factory=Counter)
-    tried: dict[str, list[Code]] = field(default_factory=dict)
-    """What the round's findings would be under other settings."""
     findings: list[Finding] = field(default_factory=list)
     statuses: dict[int, Status] = field(default_factory=dict)
 

@@ -14,7 +14,7 @@ import typer
 from auditor.cli import check, console, helpers, replay
 from auditor.errors import AuditError, reason
 from auditor.phrases import say
-from auditor.threads import tune_interpreter
+from auditor.tuning import tune_interpreter
 from auditor.version import VERSION
 
 app = typer.Typer(

@@ -12,6 +12,7 @@ from auditor.cli.console import Run
 from auditor.logs.options import CardLetters, DateOrder, DecimalMark, ReadOptions
 from auditor.phrases import Language
 from auditor.privacy import Aliases, load_aliases
+from auditor.tuning import load_arrow_without_pandas
 from auditor.vocabulary import Basis
 
 Command = Callable[..., None]
@@ -108,6 +109,7 @@ def reading_options(
         typer.Option(help="Is KD the king of diamonds, or König and Dame? [default: detected]"),
     ] = None,
 ) -> ReadOptions:
+    load_arrow_without_pandas()
     from auditor.logs.mapping import load_mapping
 
     return ReadOptions(

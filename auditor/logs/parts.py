@@ -11,9 +11,8 @@ from typing import IO
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from auditor.columns import Hashes, Ints, hash_texts, mix
+from auditor.columns import Hashes, Ints, encode, hash_texts, mix
 from auditor.logs.cells import trim_all
 from auditor.logs.layout import Layout
 
@@ -92,11 +91,12 @@ class Parts:
             self._file.close()
 
     def _hash(self, block: pa.RecordBatch) -> Hashes:
-        table, shoe = (trim_all(self._layout.cells(block, field)) for field in ("table", "shoe"))
-        hashes = mix(hash_texts(table), hash_texts(shoe))
-        by_round = np.asarray(pc.binary_length(shoe)) == 0 if self._whole_shoes else True
-        if np.any(by_round):
-            hashes = mix(
-                hashes, hash_texts(trim_all(self._layout.cells(block, "round"))) * by_round
-            )
-        return hashes
+        def hashed(field: str) -> Hashes:
+            codes, names = encode(self._layout.cells(block, field))
+            return hash_texts(trim_all(names))[codes]
+
+        shoes = hashed("shoe")
+        # An empty name hashes to 0.
+        by_round = shoes == 0 if self._whole_shoes else True
+        names = [hashed("table"), shoes]
+        return mix(*names, hashed("round") * by_round if np.any(by_round) else np.zeros_like(shoes))

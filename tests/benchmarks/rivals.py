@@ -43,16 +43,20 @@ _QUERY = """
 CREATE MACRO worth(cards) AS list_transform(string_split(cards, ' '), lambda c:
     CASE WHEN c[1] = 'A' THEN 1 WHEN c[1] IN ('T', 'J', 'Q', 'K') THEN 10 ELSE c[1]::INT END);
 CREATE MACRO total(v) AS list_sum(v) + IF(list_contains(v, 1) AND list_sum(v) <= 11, 10, 0);
-WITH hands AS (
-    SELECT bet, payout, coalesce(decisions, '') AS made, worth(player_cards) AS hand,
-        worth(dealer_cards) AS bank, total(hand) AS points, total(bank) AS against,
-        points = 21 AND len(hand) = 2 AND NOT regexp_matches(made, '^(split|even)') AS blackjack,
+WITH worths AS (
+    SELECT bet, payout, coalesce(decisions, '') AS made, worth(player_cards) AS held,
+        worth(dealer_cards) AS bank
+    FROM read_csv(?)),
+totals AS (SELECT *, total(held) AS points, total(bank) AS against FROM worths),
+hands AS (
+    SELECT *,
+        points = 21 AND len(held) = 2 AND NOT regexp_matches(made, '^(split|even)') AS natural21,
         against = 21 AND len(bank) = 2 AS beaten,
-        points <= 21 AND NOT blackjack AND made NOT LIKE '%even%' AS live
-    FROM read_csv(?))
+        points <= 21 AND NOT natural21 AND made NOT LIKE '%even%' AS live
+    FROM totals)
 SELECT count(*) FROM hands
 WHERE total(bank[:-2]) >= 17 OR (live AND against < 17)
-    OR (blackjack AND NOT beaten AND abs(payout - bet * 1.5) >= 0.01)
+    OR (natural21 AND NOT beaten AND abs(payout - bet * 1.5) >= 0.01)
     OR (live AND NOT beaten AND points = against AND payout <> 0)
 """
 

@@ -27,8 +27,8 @@ FAVOURITE = pit({"Eva": [*range(3, 160, 20), 4], "Max": range(7), "Lea": range(8
 
 @pytest.mark.parametrize("seed", range(2))
 def test_the_study_in_brief(seed):
-    assert study.is_named(seed)
-    assert not study.raises_a_pattern(study.RUNS + seed)
+    assert study.favoured_run(seed)[0]
+    assert not study.raises_a_pattern(study.HONEST_SEEDS + seed)
 
 
 def test_a_favoured_player_is_a_lead_with_its_evidence(check):
