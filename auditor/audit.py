@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.checks.findings_table import with_unique_ids
+from auditor.checks.findings_table import in_one_table, with_unique_ids
 from auditor.checks.tally import Tally
 from auditor.errors import AuditError
 from auditor.file_audit import refusals
@@ -45,7 +45,7 @@ def audit(
     if not tally.hands:
         raise AuditError(say("No hand was played on these gaming days. Check --from and --to."))
 
-    found = with_unique_ids(pa.concat_tables(table for file in files for table in file.findings))
+    found = with_unique_ids(in_one_table([file.findings for file in files]))
     found, unmatched = apply_reviews(found, without_names(reviews, settings.aliases))
     switched_off = sorted(map(str, settings.switched_off))
     findings = found.filter(~pc.field("code").isin(switched_off)) if switched_off else found

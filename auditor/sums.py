@@ -21,18 +21,22 @@ def errors_by_hand(findings: pa.Table, *carried: str) -> pa.Table:
     The columns are `finding` (its row), `player`, `currency`, `overpaid`, `underpaid`, and the
     `carried` columns of the finding.
     """
-    own_columns = ["player", "currency", "difference"]
     listed = findings["hands"].combine_chunks()
-    lists_none = pc.equal(pc.list_value_length(listed), 0)
-    own = findings.select(own_columns).append_column("finding", [np.arange(len(findings))])
-    hands = pa.Table.from_struct_array(listed.flatten()).select(own_columns)
-    hands = hands.append_column("finding", pc.list_parent_indices(listed))
-    errors = pa.concat_tables([own.filter(lists_none), hands])
-    errors = errors.filter(pc.is_valid(errors["difference"]))
-    difference = errors["difference"].cast(EXACT)
+    hands, parents = listed.flatten(), pc.list_parent_indices(listed)
+    has_own_sum = pc.and_(
+        pc.equal(pc.list_value_length(listed), 0), findings["difference"].is_valid()
+    )
+    own, with_sum = np.flatnonzero(has_own_sum.to_numpy()), hands.field("difference").is_valid()
+    rows = np.concatenate([own, parents.filter(with_sum).to_numpy()])
+
+    def column(name: str) -> pa.ChunkedArray:
+        chunks = [*findings[name].filter(has_own_sum).chunks, hands.field(name).filter(with_sum)]
+        return pa.chunked_array(chunks)
+
+    difference = column("difference").cast(EXACT)
     return pa.table(
-        {name: errors[name] for name in ("finding", "player", "currency")}
-        | {name: findings[name].take(errors["finding"]) for name in carried}
+        {"finding": rows, "player": column("player"), "currency": column("currency")}
+        | {name: findings[name].take(rows) for name in carried}
         | {
             "overpaid": pc.max_element_wise(difference, ZERO),
             "underpaid": pc.max_element_wise(pc.negate(difference), ZERO),

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -11,7 +12,12 @@ U = TypeVar("U")
 
 def in_threads(work: Callable[[T], U], items: Iterable[T], threads: int) -> Iterator[U]:
     """Like `map`, in order. The next item is fetched while the others are worked on."""
-    if not threads:
+    ahead = iter(items)
+    first = list(islice(ahead, 2))
+    several = len(first) > 1
+    # Popped, so that the first two are not held to the end.
+    items = chain((first.pop(0) for _ in range(len(first))), ahead)
+    if not (threads and several):
         yield from map(work, items)
         return
     pool = ThreadPoolExecutor(threads)

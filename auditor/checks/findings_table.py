@@ -185,6 +185,15 @@ def in_order(parts: list[pa.Table]) -> pa.Table:
     return with_fewer_views(pa.table(columns, schema=FINDINGS))
 
 
+def in_one_table(files: list[list[pa.Table]]) -> pa.Table:
+    """Empties the lists. Arrow has a cost for each chunk, which a thousand small logs multiply."""
+    findings = pa.concat_tables([table for tables in files for table in tables])
+    for tables in files:
+        tables.clear()
+    is_scattered = len(findings) < findings["id"].num_chunks * _FINDINGS_AT_ONCE // 10
+    return findings.combine_chunks() if is_scattered else findings
+
+
 def with_unique_ids(findings: pa.Table) -> pa.Table:
     """Findings that are alike in all that an id is made of are numbered in order."""
     if pc.count_distinct(findings["id"]).as_py() == len(findings):

@@ -59,7 +59,9 @@ def under(rules: Rules, other: Setting) -> Rules:
 
 def explanations(round: Round, finding: Finding) -> list[Setting]:
     """The settings under which the finding would vanish, and no other take its place."""
-    others = [other for other in _worth_trying(round, finding) if under(round.rules, other) != round.rules]
+    others = [
+        other for other in _worth_trying(round, finding) if under(round.rules, other) != round.rules
+    ]
     if not others:
         return []
     rows, before = round.rows, round.findings
