@@ -75,7 +75,9 @@ def audit_file(
     on_part: Callable[[Hands], None] = lambda _: None,
 ) -> FileAudit:
     audit = FileAudit(name_of(source))
-    counts_shoes = not all(rules.continuous_shuffler for rules in settings.rulebook.in_force())
+
+    def counts_shoes(table: str) -> bool:
+        return not settings.rulebook.at(table).continuous_shuffler
 
     def audit_sheet(sheet: Sheet) -> None:
         fingerprint = one_of_several or sheet.name is not None

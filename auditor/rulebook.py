@@ -45,10 +45,6 @@ class Rulebook(BaseModel):
     def at(self, table: str) -> Rules:
         return self.tables.get(table, self.house)
 
-    def in_force(self) -> list[Rules]:
-        """Each distinct set of rules, the house's first."""
-        return list(dict.fromkeys([self.house, *self.tables.values()]))
-
 
 def load_rulebook(source: str | os.PathLike[str]) -> Rulebook:
     name = os.fspath(source)

@@ -2,12 +2,13 @@
 
 import os
 import signal
+import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, as_completed
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, as_completed
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from multiprocessing import active_children, get_context
+from multiprocessing import active_children, get_context, parent_process
 from typing import Any
 
 import pyarrow as pa
@@ -17,12 +18,14 @@ from auditor.checks.numbering import find_gaps
 from auditor.checks.overlaps import Earlier, find_overlaps
 from auditor.errors import AuditError
 from auditor.file_audit import FileAudit, Repeats, audit_file
-from auditor.logs.sources import STANDARD_INPUT, Source
+from auditor.logs.sources import STANDARD_INPUT, Source, name_of
 from auditor.phrases import Language, say
 from auditor.results import FINDINGS
 from auditor.settings import Settings
 from auditor.tuning import tune_interpreter
 from auditor.views import log_name
+
+_MOST_WORKERS = 61  # Windows can wait for no more.
 
 Progress = Callable[[float], None]
 """Is told the share of the work that is done."""
@@ -34,7 +37,17 @@ def audit_files(
     with _workers(settings, len(sources)) as workers:
         files = _audit(sources, dict.fromkeys(range(len(sources))), settings, workers, progress)
         # Overlaps are rare, so the files that have them are audited again without those rounds.
-        files |= _audit(sources, _repeats(files), settings, workers, progress)
+        repeats = _repeats(files)
+        for place in [
+            at for at in repeats if isinstance(s := sources[at], str) and not _is_plain_file(s)
+        ]:
+            why = say(
+                "It repeats rounds of another log, and a pipe cannot be read again. "
+                "Save it as a file."
+            )
+            files[place] = FileAudit(name_of(sources[place]), refusal=why)
+            del repeats[place]
+        files |= _audit(sources, repeats, settings, workers, progress)
     audited = [files[place] for place in range(len(sources))]
     if settings.check_gaps:
         _add_gaps(audited, settings.language)
@@ -78,14 +91,31 @@ def _audit(
     futures = {
         workers.submit(elsewhere, source, repeats=repeats): place
         for place, repeats in tasks.items()
-        if workers and isinstance(source := sources[place], str) and source != STANDARD_INPUT
+        if workers and isinstance(source := sources[place], str) and _is_plain_file(source)
     }
     for place in sorted(tasks.keys() - futures.values()):
         files[place] = audit_file(sources[place], settings, several, tasks[place], advance)
     for future in as_completed(futures):
-        files[futures[future]] = future.result()
+        place = futures[future]
+        files[place] = _result(future, name_of(sources[place]))
         advance()
     return files
+
+
+def _is_plain_file(name: str) -> bool:
+    """A pipe can be read only once, and only in this process."""
+    return name != STANDARD_INPUT and not name.startswith("/dev/") and os.path.isfile(name)  # noqa: PTH113
+
+
+def _result(future: Future[FileAudit], name: str) -> FileAudit:
+    try:
+        return future.result()
+    except Exception as error:  # Whatever ended one worker, the other files are still reported.
+        why = say(
+            "A worker failed on this file ({cause}). If it ran out of memory, try fewer --jobs.",
+            cause=f"{type(error).__name__}: {error}",
+        )
+        return FileAudit(name, refusal=why)
 
 
 def _repeats(files: Mapping[int, FileAudit]) -> dict[int, dict[str | None, Earlier]]:
@@ -103,7 +133,7 @@ def _workers(settings: Settings, files: int) -> Iterator[Executor | None]:
     if settings.scheduler:
         yield from _cluster(settings.scheduler)
     elif min(settings.jobs, files) > 1:
-        yield from _processes(min(settings.jobs, files))
+        yield from _processes(min(settings.jobs, files, _MOST_WORKERS))
     else:
         yield None
 
@@ -111,6 +141,13 @@ def _workers(settings: Settings, files: int) -> Iterator[Executor | None]:
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     tune_interpreter()
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _processes(count: int) -> Iterator[Executor]:
@@ -119,15 +156,13 @@ def _processes(count: int) -> Iterator[Executor]:
     pool = ProcessPoolExecutor(count, get_context("spawn"), _start_worker)
     try:
         yield pool
-    except BrokenExecutor as error:
-        raise AuditError(
-            say("A worker process died, perhaps for lack of memory. Try fewer --jobs.")
-        ) from error
-    finally:
-        # They have nothing to save, and after Ctrl-C nobody wants to wait for their files.
+    except BaseException:
+        # The workers have nothing to save, and after Ctrl-C nobody wants to wait for their files.
         for worker in set(active_children()) - others:
             worker.terminate()
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=False, cancel_futures=True)
+        raise
+    pool.shutdown()
 
 
 def _cluster(address: str) -> Iterator[Executor]:

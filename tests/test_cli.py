@@ -123,8 +123,9 @@ def test_a_console_that_cannot_show_a_name_gets_its_escape(write):
     assert rb"\u0141ukasz" in ran.stdout
 
 
-def test_a_reader_that_stops_early_gets_no_traceback():
-    command = [*COMMAND, "check", SAMPLES / "shift.csv"]
+@pytest.mark.parametrize("format", ["text", "json"])
+def test_a_reader_that_stops_early_changes_no_exit_code(format):
+    command = [*COMMAND, "check", SAMPLES / "clean-shift.csv", "--format", format]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
-        assert process.stderr.read() == b""
+        assert (process.stderr.read(), process.wait()) == (b"", 0)

@@ -1,5 +1,6 @@
 """No way of spreading the work may change a finding, and stopping leaves nothing behind."""
 
+import io
 import os
 import signal
 import subprocess
@@ -111,3 +112,25 @@ def test_ctrl_c_leaves_no_report_and_no_temporary_file(write):
 def test_help_loads_no_heavy_library():
     code = "import sys, auditor.cli; print({'pandas', 'pyarrow', 'pydantic'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("part", [2, 1_000])
+def test_gaps_do_not_depend_on_the_parts(check, monkeypatch, part):
+    shoes = {"A": range(1, 11), "B": range(2, 11), "C": (15, 16, 18)}
+    rows = [f"{shoe},{n},1,10,K K,,K 8,10" for shoe, rounds in shoes.items() for n in rounds]
+    monkeypatch.setattr(parts, "PART_ROWS", part)
+    report = check(
+        "\n".join([f"shoe,{HEADER}", *rows]), {"continuous_shuffler": True}, check_gaps=True
+    )
+    assert list(report.findings["round"]) == ["18"]
+
+
+def test_a_full_temporary_folder_is_named(monkeypatch):
+    class Full(io.BytesIO):
+        def write(self, _):
+            raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(parts, "PART_ROWS", 100)
+    monkeypatch.setattr(parts, "TemporaryFile", Full)
+    with pytest.raises(auditor.AuditError, match="TMPDIR"):
+        auditor.check(SAMPLES / "shift.csv")

@@ -76,14 +76,18 @@ def find_gaps(logs: Sequence[pa.Table], language: Language) -> Iterator[tuple[in
     # Only a date says how one log follows another.
     series = group(tables, prefixes, (log + 1) * (has & Has.DATE == 0))
     # With no clock, a number that comes twice at a table must start again with each shoe.
-    occasions = group(series, group(begins), first)
-    restarts = anywhere((np.bincount(occasions)[occasions] > 1) & (has & Has.CLOCK == 0), series)
+    by_number = np.lexsort((first, begins, series))
+    alike = (np.diff(series[by_number]) == 0) & (np.diff(begins[by_number]) == 0)
+    comes_twice = np.zeros(len(first), np.bool_)
+    comes_twice[by_number[1:]] = alike & (first[by_number[1:]] <= last[by_number[:-1]])
+    restarts = anywhere(comes_twice & (has & Has.CLOCK == 0), series)
     series = group(series, shoes * restarts)
     timeless = begins == _NO_TIME
     fills_only = timeless & anywhere(~timeless, group(tables, prefixes))
 
     order = np.lexsort((first, begins, series))
     order = order[~fills_only[order]]
+    filling = np.flatnonzero(fills_only)
     jumps = (first[order[1:]] > last[order[:-1]] + 1) & (np.diff(series[order]) == 0)
     for at in (np.flatnonzero(jumps) + 1).tolist():
         own, before = order[at], order[at - 1]
@@ -91,7 +95,7 @@ def find_gaps(logs: Sequence[pa.Table], language: Language) -> Iterator[tuple[in
         near = order[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS]
         near = near[(series[near] == series[own]) & (begins[near] - LONGEST_PAUSE <= begins[own])]
         near = near[(ends[near] >= begins[own] - LONGEST_PAUSE) & (first[near] < first[own])]
-        fillers = last[fills_only & (tables == tables[own]) & (first < first[own])]
+        fillers = last[filling[(tables[filling] == tables[own]) & (first[filling] < first[own])]]
         missing = range(max([last[before], *last[near], *fillers]) + 1, first[own])
         days_apart = log[before] != log[own] and begins[own] - ends[before] > DAY
         (stretch,) = stretches.slice(own, 1).to_pylist()

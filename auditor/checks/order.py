@@ -1,7 +1,6 @@
 """What only an event log shows: a card out of turn, a bet after the first card."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from auditor.columns import Column, Ints, Mask, anywhere, first_where, flags, ju
 from auditor.findings import Code
 from auditor.game.order import Stage, stage_of_card
 from auditor.game.rules import Rules
+from auditor.lazy import lazy
 from auditor.logs.amounts import Amount
 from auditor.logs.timeline import THE_DEALER, Happening, Timeline
 from auditor.money import to_decimal
@@ -54,12 +54,12 @@ class Order:
             self._early_under[other] = self._out_of_turn(self._rules.map(lambda r: under(r, other)))
         return not self._early_under[other][event.place]
 
-    @cached_property
+    @lazy
     def _sound(self) -> Mask:
         """A void is the pit's answer to a misdeal, and needs no second one."""
         return ~(self._timeline.void | self._timeline.unreadable | self._timeline.in_doubt)
 
-    @cached_property
+    @lazy
     def _late(self) -> Mask:
         timeline = self._timeline
         first_card = first_where(timeline.are(Event.CARD), timeline.rounds)
@@ -67,7 +67,7 @@ class Order:
         late: Mask = timeline.are(Event.BET) & (timeline.hands == 1) & after
         return late & self._sound
 
-    @cached_property
+    @lazy
     def _early(self) -> Mask:
         return self._out_of_turn(self._rules)
 

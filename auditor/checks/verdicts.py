@@ -1,7 +1,5 @@
 """The rules' verdicts on a whole part, as columns: asked for once for each distinct case."""
 
-from functools import cached_property
-
 import numpy as np
 
 from auditor.checks.basis import as_written
@@ -30,6 +28,7 @@ from auditor.game.settlement import (
     due,
     outcomes,
 )
+from auditor.lazy import lazy
 from auditor.logs.hands import Hands
 from auditor.rulebook import Rulebook
 from auditor.vocabulary import Basis, Decision, Result
@@ -52,53 +51,53 @@ class Verdicts:
     def _read_units(self, field: str) -> Ints:
         return self.hands.amounts(field).numbers(lambda n: max(-LARGEST, min(n or 0, LARGEST)))
 
-    @cached_property
+    @lazy
     def judged(self) -> Mask:
         """Rows whose outcome the cards decide."""
         played = self.hands.results.where(lambda result: result is not Result.VOID)
         whole = played & ~self.hands.unreadable & (self.hands.cards.count > 1)
         return whole & self.outcomes.where(bool)
 
-    @cached_property
+    @lazy
     def lost(self) -> Mask:
         return self.judged & self.outcomes.where(LOSSES.__contains__)
 
-    @cached_property
+    @lazy
     def hand_ids(self) -> Ints:
         numbers = self.hands.names("hand")
         return group(
             self.hands.seats, numbers.codes, self.hands.cards.values.codes * ~numbers.given
         )
 
-    @cached_property
+    @lazy
     def hand_count(self) -> Ints:
         return members(self.hand_ids, self.hands.seats)
 
-    @cached_property
+    @lazy
     def split(self) -> Mask:
         says_so = self.hands.decisions.where(lambda made: Decision.SPLIT in made)
         return anywhere(says_so, self.hands.seats) | (self.hand_count > 1)
 
-    @cached_property
+    @lazy
     def dealer_rows(self) -> Ints:
         """For each row, the row of its round that lists the most of the dealer's cards."""
         rows, rounds = len(self.hands), self.hands.rounds
         fullest: Ints = highest(self.hands.dealer_cards.count * rows + np.arange(rows), rounds)
         return fullest[rounds] % rows
 
-    @cached_property
+    @lazy
     def draws(self) -> Column[Draw]:
         return judge(follow_draw, self.hands.dealer_cards.values.take(self.dealer_rows), self.rules)
 
-    @cached_property
+    @lazy
     def ends(self) -> Column[frozenset[End]]:
         return self.draws.map(lambda draw: draw.ends)
 
-    @cached_property
+    @lazy
     def up_cards(self) -> Column[int]:
         return self.hands.dealer_cards.nth(0).take(self.dealer_rows).map(lambda card: card.value)
 
-    @cached_property
+    @lazy
     def plays(self) -> Column[Play]:
         hands = self.hands
         double_staked = flags(self.units("double") > 0)
@@ -106,23 +105,23 @@ class Verdicts:
         decisions = judge(recorded_decisions, hands.decisions, double_staked, surrendered)
         return judge(follow_play, hands.cards.values, decisions, flags(self.split), self.rules)
 
-    @cached_property
+    @lazy
     def finishes(self) -> Column[Finish]:
         return self.plays.map(lambda play: play.finish)
 
-    @cached_property
+    @lazy
     def outcomes(self) -> Column[Outcome | None]:
         possible = judge(outcomes, self.finishes, self.ends, self.rules)
         return possible.map(lambda each: each[0] if len(each) == 1 else None)
 
-    @cached_property
+    @lazy
     def stakes(self) -> Ints:
         bets = self.units("bet")
         unstated = self.hands.amounts("double").where(lambda units: units is None)
         doubles: Ints = np.where(unstated, bets, self.units("double"))
         return bets + doubles * self.plays.where(lambda play: play.doubled)
 
-    @cached_property
+    @lazy
     def due(self) -> Due[Ints]:
         least, most = np.zeros((2, len(self.hands)), np.int64)
         cases = judge(lambda settled, rules: (settled, rules), self.outcomes, self.rules)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from auditor.cli.console import FINDINGS, Run
+from auditor.cli.console import FINDINGS, Run, reader_may_leave
 from auditor.cli.options import (
     OpenOption,
     RulesOption,
@@ -125,11 +125,11 @@ def check(
     with progress_bar(run.language.word(say("Auditing"))) as progress:
         result = audit(paths, settings, reviews, progress)
     files.write_reports(result, reports)
-    if format is Format.TEXT:
-        files.report_module("terminal").show(result, sys.stdout, everything)
-    else:
-        files.report_module(_MODULES.get(format, format)).show(result, sys.stdout.buffer)
-    sys.stdout.flush()
+    with reader_may_leave():
+        if format is Format.TEXT:
+            files.report_module("terminal").show(result, sys.stdout, everything)
+        else:
+            files.report_module(_MODULES.get(format, format)).show(result, sys.stdout.buffer)
     for path in reports:
         run.note(say("Wrote {file}.", file=path))
     if open:

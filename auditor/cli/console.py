@@ -1,6 +1,9 @@
 """What one run of the command knows about itself, and how it speaks on standard error."""
 
+import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
@@ -12,6 +15,16 @@ if TYPE_CHECKING:
     from auditor.results import Config
 
 FINDINGS, CANNOT_AUDIT, INTERRUPTED = 1, 2, 130
+
+
+@contextmanager
+def reader_may_leave() -> Iterator[None]:
+    """A reader that stops early, as `head` does, changes nothing in the verdict."""
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @dataclass

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from auditor.cli.console import FINDINGS, Run
+from auditor.cli.console import FINDINGS, Run, reader_may_leave
 from auditor.cli.options import (
     OpenOption,
     RulesOption,
@@ -54,7 +54,8 @@ def replay(
         load_rulebook(rules), reading, language=run.language, config=run.config, aliases=aliases
     )
     dispute = find_round(log, Wanted(round, at, table, shoe), settings)
-    replay_text.show(dispute, sys.stdout)
+    with reader_may_leave():
+        replay_text.show(dispute, sys.stdout)
     if report:
         files.write_whole(report, files.report_module("html").replay_page(dispute))
         run.note(say("Wrote {file}.", file=report))

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from auditor.columns import Column, Ints, encode, firsts, group, runs
+from auditor.lazy import lazy
 from auditor.logs.cards import CardNotation, Clue, clues_in, read_cards, words_of
 from auditor.logs.flaws import Flaw
 from auditor.vocabulary import PICTURE, TEN, Card, Cards, Values
@@ -29,7 +29,7 @@ class CardLists:
     numbers: Ints
     flaws: Ints
 
-    @cached_property
+    @lazy
     def count(self) -> Ints:
         return self.lengths[self.cell]
 
@@ -46,7 +46,7 @@ class CardLists:
         ends = np.cumsum(self.count[rows]).tolist()
         return [tuple(cards[start:end]) for start, end in zip([0, *ends], ends, strict=False)]
 
-    @cached_property
+    @lazy
     def values(self) -> Column[Values]:
         """What the cards count, which repeats far more often than the cards do."""
         points = np.minimum(self.numbers // _SUITS, TEN)

@@ -1,12 +1,12 @@
 """One part of a hand log as typed columns, with a row for each bet on a hand."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 
 from auditor.columns import Column, Ints, Mask, anywhere, each_alone, first_where, group, judge
+from auditor.lazy import lazy
 from auditor.logs.amounts import Amount, currency_named, read_amount
 from auditor.logs.card_lists import CardLists, read_card_lists
 from auditor.logs.flaws import Flaw
@@ -36,35 +36,35 @@ class Hands(TypedCells):
             return judge(lambda bet, taken: (bet or 0) // 2 * taken, self.amounts("bet"), insured)
         return self._units(field)
 
-    @cached_property
+    @lazy
     def cards(self) -> CardLists:
         return read_card_lists(self.text("player_cards"), self.log.notation.cards)
 
-    @cached_property
+    @lazy
     def dealer_cards(self) -> CardLists:
         return read_card_lists(self.text("dealer_cards"), self.log.notation.cards)
 
-    @cached_property
+    @lazy
     def decisions(self) -> Column[Decisions]:
         return self._read_decisions.map(lambda read: () if isinstance(read, Flaw) else read)
 
-    @cached_property
+    @lazy
     def results(self) -> Column[Result | None]:
         return self._read_results.map(lambda read: None if isinstance(read, Flaw) else read)
 
-    @cached_property
+    @lazy
     def currencies(self) -> Column[str]:
         def of_row(named: str, *signs: str) -> str:
             return currency_named(named) or next(filter(None, signs), self.log.notation.currency)
 
         return judge(of_row, self.names("currency").column(), *map(self._signs, ("bet", "payout")))
 
-    @cached_property
+    @lazy
     def rounds(self) -> Ints:
         """Each row's round, as a number."""
         return split_at_pauses(self.round_names, self.times, self.dealer_cards.cell)
 
-    @cached_property
+    @lazy
     def seats(self) -> Ints:
         """Each row's seat in its round, as a number. A row that names none is a seat of its own."""
         seats = self.names("seat")
@@ -76,7 +76,7 @@ class Hands(TypedCells):
         first = first_where(names.given, self.rounds)
         return names.column().take(np.where(names.given | (first < 0), np.arange(len(self)), first))
 
-    @cached_property
+    @lazy
     def unreadable(self) -> Mask:
         return np.asarray(np.any([self.cells["flaw"].to_numpy(), *self.flaws.values()], axis=0))
 
@@ -133,11 +133,11 @@ class Hands(TypedCells):
     def _signs(self, field: str) -> Column[str]:
         return self._read_amounts(field).map(lambda a: a.currency if isinstance(a, Amount) else "")
 
-    @cached_property
+    @lazy
     def _read_decisions(self) -> Column[Decisions | Flaw]:
         return self.read("decisions", lambda cell: read_decisions(cell, self.log.has("insurance")))
 
-    @cached_property
+    @lazy
     def _read_results(self) -> Column[Result | Flaw | None]:
         return self.read("result", read_result)
 

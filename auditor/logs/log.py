@@ -71,7 +71,7 @@ def read_log(
     file: str,
     sheet: Sheet,
     options: ReadOptions,
-    whole_shoes: bool,
+    whole_shoes: Callable[[str], bool],
     progress: Callable[[float], None],
 ) -> Iterator[ReadLog]:
     mapping = options.mapping or NO_MAPPING

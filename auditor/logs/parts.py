@@ -6,24 +6,30 @@ names and written to a temporary file, from which each bucket is read back as a 
 
 import threading
 from collections.abc import Callable, Iterator
-from tempfile import TemporaryFile
+from contextlib import suppress
+from tempfile import TemporaryFile, gettempdir
 from typing import IO
 
 import numpy as np
 import pyarrow as pa
 
-from auditor.columns import Hashes, Ints, encode, hash_texts, mix
-from auditor.logs.cells import trim_all
+from auditor.columns import Column, Hashes, Ints, encode, hash_texts, mix
+from auditor.errors import AuditError
+from auditor.logs.cells import trim, trim_all
 from auditor.logs.layout import Layout
+from auditor.phrases import say
 
 PART_ROWS = 170_000
 
 
 class Parts:
     def __init__(
-        self, layout: Layout, whole_shoes: bool, expected_rows: Callable[[int], int]
+        self,
+        layout: Layout,
+        whole_shoes: Callable[[str], bool],
+        expected_rows: Callable[[int], int],
     ) -> None:
-        """`expected_rows` estimates the rows in all, from those read so far."""
+        """`whole_shoes` is asked by table. `expected_rows` estimates from the rows read so far."""
         self.rows = 0
         self._layout, self._whole_shoes = layout, whole_shoes
         # An event is a sixth of a hand, and each part has a fixed cost.
@@ -69,7 +75,22 @@ class Parts:
             self._sizes += sizes
             for bucket, piece in pieces.items():
                 self._pieces[bucket].append((line, self._file.tell(), piece.size))
-                self._file.write(piece)
+                self._write(piece)
+
+    def _write(self, piece: pa.Buffer) -> None:
+        assert self._file
+        try:
+            self._file.write(piece)
+            self._file.flush()
+        except OSError as error:
+            raise AuditError(
+                say(
+                    "The temporary folder {folder} cannot take a copy of the log: {cause}. Free "
+                    "some space, or name another folder in the variable TMPDIR.",
+                    folder=gettempdir(),
+                    cause=error.strerror,
+                )
+            ) from error
 
     def __len__(self) -> int:
         return int(np.count_nonzero(self._sizes)) or 1
@@ -88,7 +109,9 @@ class Parts:
 
     def close(self) -> None:
         if self._file:
-            self._file.close()
+            # After a full disk, closing tries once more to write what is of no use any more.
+            with suppress(OSError):
+                self._file.close()
 
     def _hash(self, block: pa.RecordBatch) -> Hashes:
         def hashed(field: str) -> Hashes:
@@ -97,6 +120,7 @@ class Parts:
 
         shoes = hashed("shoe")
         # An empty name hashes to 0.
-        by_round = shoes == 0 if self._whole_shoes else True
-        names = [hashed("table"), shoes]
-        return mix(*names, hashed("round") * by_round if np.any(by_round) else np.zeros_like(shoes))
+        tables = Column.of(self._layout.cells(block, "table")).map(trim)
+        by_round = (shoes == 0) | ~tables.where(self._whole_shoes)
+        rounds = hashed("round") * by_round if by_round.any() else np.zeros_like(shoes)
+        return mix(hashed("table"), shoes, rounds)

@@ -1,7 +1,6 @@
 """One part of an event log as typed columns: each round's events together, in their order."""
 
 import re
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +19,7 @@ from auditor.columns import (
     runs,
     size,
 )
+from auditor.lazy import lazy
 from auditor.logs.amounts import Amount, read_amount
 from auditor.logs.card_lists import NUMBERS
 from auditor.logs.cards import read_cards
@@ -70,7 +70,7 @@ class Timeline:
             self._masks[events] = self.events.where(events.__contains__)
         return self._masks[events]
 
-    @cached_property
+    @lazy
     def seats(self) -> Ints:
         """A box's place in dealing order, or THE_DEALER, or NO_SEAT."""
         names = self.typed.names("seat").column()
@@ -83,7 +83,7 @@ class Timeline:
             lambda name: THE_DEALER if squash(name) in DEALER else places.get(name, NO_SEAT)
         )[self.rows]
 
-    @cached_property
+    @lazy
     def boxes(self) -> Ints:
         """Each seat of each round, the dealer's and none included, numbered from 0."""
         boxes = group(self.rounds, self.seats - NO_SEAT)
@@ -95,11 +95,11 @@ class Timeline:
         afresh = first_where(self.are(Event.BET) & (void >= 0) & (places > void), boxes)
         return group(boxes, ((afresh >= 0) & (places >= afresh)).astype(np.int64))
 
-    @cached_property
+    @lazy
     def values(self) -> Column[Value]:
         return judge(self._read_value, self.events, self.typed.read("value", str).take(self.rows))
 
-    @cached_property
+    @lazy
     def hands(self) -> Ints:
         """The hand that each event ends up on, once the splits have moved their cards."""
         hands = self._written_hands.copy()
@@ -119,21 +119,21 @@ class Timeline:
                 hands[at_box[new]] = new
         return hands
 
-    @cached_property
+    @lazy
     def burnt(self) -> Ints:
         """The number of each burnt card that was seen, and 0 for any other event."""
         cards = self.values.numbers(lambda value: NUMBERS[value] if isinstance(value, Card) else 0)
         return cards * self.are(Event.BURN)
 
-    @cached_property
+    @lazy
     def hand_ids(self) -> Ints:
         return group(self.boxes, self.hands)
 
-    @cached_property
+    @lazy
     def splits(self) -> Mask:
         return self.values.where(lambda value: value is Decision.SPLIT) & (self.seats >= 0)
 
-    @cached_property
+    @lazy
     def void(self) -> Mask:
         """The events of a round, a box or one of its hands that was declared void."""
         voids = self.are(Event.VOID) & ~self.unreadable
@@ -148,7 +148,7 @@ class Timeline:
             | anywhere(of_hand, self.hand_ids)
         )
 
-    @cached_property
+    @lazy
     def in_doubt(self) -> Mask:
         """The events of rounds with an unreadable event that may concern any seat."""
         unknown = self.events.where(lambda event: event is None)
@@ -172,7 +172,7 @@ class Timeline:
                 beside |= near & (first >= begun)
         return beside
 
-    @cached_property
+    @lazy
     def flaws(self) -> dict[str, Ints]:
         named = self.typed.names("seat").given[self.rows]
         needs_box = ~self.are(Event.BURN, Event.VOID) | (self.are(Event.VOID) & named)
@@ -186,7 +186,7 @@ class Timeline:
         }
         return found | {field: flaws for field, flaws in own.items() if flaws.any()}
 
-    @cached_property
+    @lazy
     def unreadable(self) -> Mask:
         ragged = self.typed.cells["flaw"].to_numpy()[self.rows]
         return np.asarray(np.any([ragged, *self.flaws.values()], axis=0))
@@ -219,7 +219,7 @@ class Timeline:
         cell = trim(self.typed.text(field)[row].as_py())
         return explain(Flaw(self.flaws[field][place]), self.log.layout.title(field), cell)
 
-    @cached_property
+    @lazy
     def _written_hands(self) -> Ints:
         def number(cell: str) -> int:
             return (

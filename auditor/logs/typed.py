@@ -1,7 +1,6 @@
 """What hand logs and event logs have in common: names and times, parsed when first asked for."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -9,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from auditor.columns import Column, Ints, Mask, each_alone, encode, group, to_mask
+from auditor.lazy import lazy
 from auditor.logs.cells import trim, trim_all
 from auditor.logs.flaws import DATE_WITH_MONTH_NAME, Flaw, explain
 from auditor.logs.log import Log
@@ -75,18 +75,18 @@ class TypedCells:
         codes, cells = self._encoded(field)
         return Column(codes, [read(cell) for cell in cells.to_pylist()])
 
-    @cached_property
+    @lazy
     def times(self) -> Times:
         clock = self._read_times["time"]
         return clock.on(self._read_times["date"]) if self.log.has("date") else clock
 
-    @cached_property
+    @lazy
     def round_names(self) -> Ints:
         """Table, shoe and round as one number. A row that cannot name its round stands alone."""
         names = [self.names(field).codes for field in ("table", "shoe", "round")]
         return group(*names, each_alone(~self.names("round").given | (self._spoilt["round"] > 0)))
 
-    @cached_property
+    @lazy
     def flaws(self) -> dict[str, Ints]:
         """For each field that has any, the first flaw of its cell on each row, or 0."""
         found: dict[str, Ints] = {}
@@ -109,7 +109,7 @@ class TypedCells:
             return None
         return Flaw(flaw), explain(Flaw(flaw), self.log.layout.header[place], trim(cell))
 
-    @cached_property
+    @lazy
     def _spoilt(self) -> dict[str, Ints]:
         found = {}
         for field in filter(self.log.has, _IDS):
@@ -127,7 +127,7 @@ class TypedCells:
             return encode(self.text(field))
         return np.zeros(len(self), np.int64), pa.array([""])
 
-    @cached_property
+    @lazy
     def _read_times(self) -> dict[str, Times]:
         order = self.log.notation.date_order
         fields = ("time", "date") if self.log.has("date") else ("time",)

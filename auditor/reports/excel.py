@@ -1,6 +1,7 @@
 """The Excel report: a summary sheet, and a findings sheet to fill in."""
 
-from collections.abc import Iterable
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, datetime, time
 from decimal import Decimal
@@ -18,6 +19,7 @@ from auditor.results import REVIEW_COLUMNS, Audit
 from auditor.sums import ranking
 
 MOST_FINDINGS = 200_000
+_LINE, _ROW_HEIGHT = 120, 15
 _LONGEST_CELL = 32_000
 
 
@@ -41,6 +43,12 @@ class _Sheet:
         styles: dict[object, dict[str, Any]] = {
             "title": {"bold": True, "font_size": 14},
             "heading": {"bold": True, "font_color": "white", "bg_color": "#1F3A4D"},
+            "heading of numbers": {
+                "bold": True,
+                "font_color": "white",
+                "bg_color": "#1F3A4D",
+                "align": "right",
+            },
             "to fill in": {"bold": True, "bg_color": "#FFE9A8"},
             "wrapped": {"text_wrap": True},
             str: {"num_format": "@"},
@@ -70,18 +78,28 @@ class _Sheet:
             text = f" {text}" if text.startswith("<r>") else text
             self.cells.write_string(self.row, column, text, self.styles.get(style))
 
-    def table(self, titles: Iterable[object], rows: Iterable[Iterable[object]]) -> None:
+    def folded(self, text: object, *before: object) -> Iterator[list[object]]:
+        """A long text as several rows, so that it stays on the screen and on the page."""
+        for place, line in enumerate(
+            textwrap.wrap(self.language.show(text), _LINE, break_on_hyphens=False)
+        ):
+            yield [*(None if place else cell for cell in before), line]
+
+    def table(self, titles: Iterable[object], rows: Iterable[Sequence[object]]) -> None:
         if rows := list(rows):
             self.add()
-            self.add(titles, "heading")
+            for column, (title, value) in enumerate(zip(titles, rows[0], strict=False)):
+                is_number = column and not isinstance(value, str | Phrase)
+                self.put(column, title, "heading of numbers" if is_number else "heading")
+            self.add()
             for row in rows:
                 self.add(row)
 
 
 def _summary(sheet: _Sheet, audit: Audit) -> None:
     head, summary = audit.head, audit.head.summary
-    sheet.cells.set_column(0, 0, 44)
-    sheet.cells.set_column(1, 7, 15)
+    sheet.cells.set_column(0, 0, 48)
+    sheet.cells.set_column(1, 8, 18)
     sheet.cells.fit_to_pages(1, 0)
     sheet.add([wording.verdict(head)], "title")
     sheet.add([wording.coverage(summary)])
@@ -137,8 +155,11 @@ def _summary(sheet: _Sheet, audit: Audit) -> None:
         ),
     )
     for title, lines in provenance.sections(head):
-        sheet.table([title], ([line] for line in lines))
-    sheet.table([say("Evidence"), ""], provenance.evidence(head))
+        sheet.table([title], (row for line in lines for row in sheet.folded(line)))
+    sheet.table(
+        [say("Evidence"), ""],
+        (row for name, value in provenance.evidence(head) for row in sheet.folded(value, name)),
+    )
 
 
 def _findings(sheet: _Sheet, audit: Audit) -> None:
@@ -156,6 +177,8 @@ def _findings(sheet: _Sheet, audit: Audit) -> None:
         sheet.put(column, title, "to fill in" if key in REVIEW_COLUMNS else "heading")
     sheet.add()
     for finding in grid.rows(findings, language):
+        lines = len(finding["message"]) // grid.COLUMNS["message"].width + 1
+        sheet.cells.set_row(sheet.row, _ROW_HEIGHT * min(lines, 8))
         finding["severity"] = wording.SEVERITIES[finding["severity"]]
         finding["decisions"] = finding["decisions"] and wording.decisions(finding["decisions"])
         finding["status"] = wording.STATUSES.get(finding["status"])

@@ -13,10 +13,16 @@ from auditor.reports.safe import for_console
 _WIDEST = 100
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """rich would exit with 1, which here means findings."""
+        raise BrokenPipeError
+
+
 class Printer:
     def __init__(self, stream: IO[str], language: Language) -> None:
         self.language = language
-        self._console = Console(file=stream, markup=False, highlight=False, emoji=False)
+        self._console = _Console(file=stream, markup=False, highlight=False, emoji=False)
         self.width = min(self._console.width, _WIDEST) if self._console.is_terminal else 80
         self._console.width = self.width
 

@@ -73,6 +73,8 @@ def evidence(head: Head, in_full: bool = True) -> Iterator[tuple[Phrase | str, P
     files += [(file.file, file.sha256) for file in head.review_files]
     for name, sha256 in files if in_full else files[:_MOST_LISTED]:
         yield name, f"SHA-256 {sha256 or '-'}"
+    if head.unreadable_files and in_full:
+        yield say("Not audited"), ", ".join(each.file for each in head.unreadable_files)
     house = head.rules.house
     settings = flat_settings(house) if in_full else changed_settings(house, Rules())
     yield say("Rules"), joined(filter(None, [head.rules.source, _settings(settings)]), ": ")

@@ -235,6 +235,7 @@ def test_one_unreadable_file_is_named_and_the_others_are_reported(run, write):
     assert (ran.code, report["summary"]["passed"], report["summary"]["hands"]) == (2, False, 1)
     assert report["unreadable_files"][0]["file"] == "b.csv"
     assert "b.csv: The file is empty" in ran.err
+    assert "Not audited: b.csv" in run("check", "log.csv", "b.csv", "--format", "csv").out
 
 
 def test_error_cells_and_dates_for_ids_are_unreadable():
