@@ -49,8 +49,11 @@ def audit(
     found, unmatched = apply_reviews(found, without_names(reviews, settings.aliases))
     switched_off = sorted(map(str, settings.switched_off))
     findings = found.filter(~pc.field("code").isin(switched_off)) if switched_off else found
-    period, errors, language = settings.period, table_errors(findings), settings.language
+    period, language = settings.period, settings.language
+    # Before the errors are copied out, which with a million findings is a fifth of the memory.
+    summary = summarise(findings, len(found), tally, settings.fail_on, bool(refused))
     hints = rule_hints(findings, tally.rule_followed, language)
+    errors = table_errors(findings)
     head = Head(
         format_version=1,
         tool=Tool(name="bj-audit", version=VERSION),
@@ -74,7 +77,7 @@ def audit(
         unmatched_reviews=unmatched,
         not_checked=[gap for file in files for gap in file.not_checked],
         notes=list(map(settings.language.word, _notes(tally, settings))),
-        summary=summarise(findings, len(found), tally, settings.fail_on, bool(refused)),
+        summary=summary,
         rule_hints=hints,
         patterns=find_patterns(
             unexplained(errors, hints), tally.by_dealer_and_player, tally.rounds_by_dealer, language

@@ -103,8 +103,9 @@ def audit_file(
     except AuditError as error:
         why = without_quotations(reason(error)) if settings.aliases else reason(error)
         return FileAudit(audit.file, refusal=why)
-    # What is kept of a file lies scattered among what was freed, which would otherwise stay ours.
-    pa.default_memory_pool().release_unused()
+    if one_of_several:
+        # What is kept of a file lies scattered among what was freed, which would else stay ours.
+        pa.default_memory_pool().release_unused()
     return audit
 
 

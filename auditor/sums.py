@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from auditor.money import PLACES, tidy
 from auditor.results import Money
 
+_MANY = 100_000
 EXACT = pa.decimal128(38, PLACES)
 ZERO = pa.scalar(Decimal(0), EXACT)
 
@@ -21,6 +22,8 @@ def errors_by_hand(findings: pa.Table, *carried: str) -> pa.Table:
     The columns are `finding` (its row), `player`, `currency`, `overpaid`, `underpaid`, and the
     `carried` columns of the finding.
     """
+    if len(findings) > _MANY:
+        pa.default_memory_pool().release_unused()
     listed = findings["hands"].combine_chunks()
     hands, parents = listed.flatten(), pc.list_parent_indices(listed)
     has_own_sum = pc.and_(

@@ -4,7 +4,6 @@ import re
 from decimal import Decimal
 from functools import cache, cached_property
 from typing import Annotated, Literal, NamedTuple, Self
-from zlib import crc32
 
 from pydantic import (
     BaseModel,
@@ -157,12 +156,16 @@ class Rules(_Section):
         return self
 
     @cached_property
-    def _checksum(self) -> int:
-        return crc32(self.model_dump_json().encode())
+    def _text(self) -> str:
+        return self.model_dump_json()
 
+    # Every cached verdict is keyed on the rules, and a worker gets a new copy with each file, so
+    # hashing and comparing them must cost next to nothing.
     def __hash__(self) -> int:
-        # Every cached verdict is keyed on the rules, so hashing them must cost next to nothing.
-        return self._checksum
+        return hash(self._text)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Rules) and self._text == other._text
 
 
 Preset = Literal["european", "european-9-11", "american-s17", "american-h17", "american-6-5"]

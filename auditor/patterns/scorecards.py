@@ -29,10 +29,11 @@ def table_errors(findings: pa.Table) -> pa.Table:
 
 def scorecards(errors: pa.Table, hands: Mapping[str, Counter[str]]) -> dict[str, list[Scorecard]]:
     """`hands` counts, for each column to go by, the hands under each of its names."""
-    wrong_sums = errors_by_hand(errors, *hands)
+    wrong_sums = errors_by_hand(errors)
     cards = {}
     for column, played in hands.items():
-        found, money = counts(errors[column]), money_by(wrong_sums, [column])
+        named = wrong_sums.append_column(column, errors[column].take(wrong_sums["finding"]))
+        found, money = counts(errors[column]), money_by(named, [column])
         cards[column] = [
             Scorecard(
                 name=name,

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from auditor.columns import text_bytes
 from auditor.results import Audit
 
-_FINDINGS_AT_ONCE = 20_000
+_FINDINGS_AT_ONCE = 5_000
 _NEEDS_ESCAPES = r'[^ -~]|["\\]|##|::'
 
 
