@@ -22,6 +22,7 @@ from auditor.phrases import say
 MOST_LISTED = 1_000
 MOST_SKIPPED = 1_100_000  # Excel can save a million empty rows.
 _TOTALS = re.compile(r"\b(sub)?(totals?|totaux|sum)\b|summe|gesamt|ergebnis")
+_ONLY_TOTALS = ("total", "totals", "grandtotal", "summe", "gesamt", "gesamtsumme", "gesamtergebnis")
 _PROSE = re.compile(r"[^\W\d]{3}.*[\s:]|[\s:].*[^\W\d]{3}|^[-=_*#`]{3}|^\x1a$")
 _LOOKED_AT = 100  # Characters of a cell.
 
@@ -84,6 +85,9 @@ class Sieve:
         play = [self._cell(cells, name) for name in self.layout.play]
         if not filled or flaw == Flaw.OPEN_QUOTE or any(map(_is_other_text, play)):
             return None
+        # A spreadsheet's totals row may add up the numbers of rounds and seats as well.
+        if squash(filled[0]) in _ONLY_TOTALS:
+            return Skip.TOTALS
         if not any(_is_other_text(self._cell(cells, name)) for name in ("round", "seat")):
             sums = [cell for name in self.layout.amounts if (cell := self._cell(cells, name))]
             if any(map(_names_total, filled[:3])) or len(sums) == len(filled) > 1:

@@ -198,6 +198,7 @@ def test_a_damaged_hand_is_not_taken_for_a_title_or_a_total(check, row):
     "row",
     [
         "Gesamtergebnis,,20,,,,30",
+        "Total,482,20,,,,30",
         "Tagessumme,,20,,,,30",
         ",,20,Summe,,,30",
         ",,20,,,,30",
