@@ -40,7 +40,7 @@ _ALTERNATIVES = {key: each_value(key) for key in _CHOICES} | {
     "max_hands": [setting(max_hands=hands) for hands in (2, 3, 4, 8)],
     "blackjack_pays": [setting(blackjack_pays=ratio) for ratio in ("3:2", "6:5", "7:5", "1:1")],
     "rounding": [setting(rounding="exact")]
-    + [setting(rounding=way, chip=chip) for way in ("down", "up") for chip in CHIPS[:2]],
+    + [setting(rounding=way, chip=chip) for way in ("down", "up") for chip in list(CHIPS)[:2]],
 }
 
 

@@ -23,7 +23,7 @@ def _play_went_on(round: Round) -> bool:
     late = round.rules.surrender == "late"
     return any(
         bet.split or len(bet.values) > 2 or (late and bet.play.finish.state is State.SURRENDERED)
-        for bet in round.bets
+        for bet in round.bets.values()
     )
 
 

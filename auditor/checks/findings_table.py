@@ -94,7 +94,8 @@ class FindingsTable:
         return with_fewer_views(pa.Table.from_batches(self._batches, FINDINGS))
 
     def _flush(self) -> None:
-        self._batches.append(pa.RecordBatch.from_pylist(self._records, FINDINGS))
+        records = pa.array(self._records, pa.struct(FINDINGS))
+        self._batches.append(pa.RecordBatch.from_struct_array(records))
         self._records = []
         if len(self._worded) > 2 * _FINDINGS_AT_ONCE:
             self._worded.clear()

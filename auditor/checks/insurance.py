@@ -15,7 +15,10 @@ from auditor.vocabulary import Event
 def check_insurance(round: Round) -> None:
     if not round.log.has("insurance"):
         return
-    for row in (bet.row for bet in round.bets if bet.row.insurance or bet.row.insurance_payout):
+    for bet in round.bets.values():
+        row = bet.row
+        if not (row.insurance or row.insurance_payout):
+            continue
         if objection := _objection(round, row):
             round.report(Finding(Code.ILLEGAL_DECISION, row, objection, subject=Event.INSURANCE))
         if round.log.has("insurance_payout"):

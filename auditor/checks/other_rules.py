@@ -21,7 +21,7 @@ from auditor.vocabulary import Event
 Setting = str
 """One or two keys with their values, as JSON: text, so that it can stand in a column."""
 
-CHIPS = ("0.50", "1", "0.25", "2.50", "5", "0.10")
+CHIPS = {chip: to_units(Decimal(chip)) for chip in ("0.50", "1", "0.25", "2.50", "5", "0.10")}
 _OF_THE_DRAW = (Code.DEALER_OVERDRAW, Code.DEALER_UNDERDRAW)
 _SIMPLEST_TERMS = 5
 _KEY_BY_SUBJECT = {
@@ -41,6 +41,7 @@ _KEY_BY_SUBJECT = {
 }
 
 
+@lru_cache(maxsize=1 << 10, typed=True)
 def setting(**values: Any) -> Setting:
     return json.dumps(values)
 
@@ -98,16 +99,7 @@ def _worth_trying(round: Round, finding: Finding) -> Iterator[Setting]:
 
 
 def _other_settlements(round: Round, finding: Finding) -> Iterator[Setting]:
-    bet = next(
-        (
-            bet
-            for seat in round.seats
-            for hand in seat.hands
-            for bet in hand
-            if bet.row is finding.row
-        ),
-        None,
-    )
+    bet = round.bets.get(finding.row.place)
     if not (bet and bet.row.bet) or finding.paid is None or finding.due is None:
         return
     state, paid, stake = bet.play.finish.state, finding.paid, bet.row.bet
@@ -115,15 +107,12 @@ def _other_settlements(round: Round, finding: Finding) -> Iterator[Setting]:
         yield from (setting(blackjack_pays=ratio) for ratio in _ratio(paid, stake))
     if state in (State.BLACKJACK, State.SURRENDERED):
         back = paid + stake * (state is State.SURRENDERED)
-        for chip in CHIPS:
-            if back % to_units(Decimal(chip)) == 0 and abs(paid - finding.due) < to_units(
-                Decimal(chip)
-            ):
+        for chip, units in CHIPS.items():
+            if back % units == 0 and abs(paid - finding.due) < units:
                 yield setting(rounding="down" if paid < finding.due else "up", chip=chip)
         yield setting(rounding="exact")
-    if round.draw.ends == {BLACKJACK} and (
-        bet.split or bet.play.doubled or state is State.SURRENDERED
-    ):
+    may_be_spared = bet.split or bet.play.doubled or state is State.SURRENDERED
+    if may_be_spared and round.draw.ends == {BLACKJACK}:
         yield from each_value(
             "surrender" if state is State.SURRENDERED else "dealer_blackjack_takes"
         )
@@ -143,8 +132,9 @@ def _other_odds(round: Round, finding: Finding) -> Iterator[Setting]:
                 yield from (setting(**{key: ratio}) for ratio in _ratio(finding.paid, side.stake))
 
 
-def _ratio(won: int, stake: int) -> list[str]:
+@lru_cache(maxsize=1 << 10)
+def _ratio(won: int, stake: int) -> tuple[str, ...]:
     """As a ratio that a house might print on its felt, if it is one."""
     ratio = Fraction(won, stake)
     printable = 0 < ratio.numerator < 10_000 and ratio.denominator <= _SIMPLEST_TERMS
-    return [f"{ratio.numerator}:{ratio.denominator}"] * printable
+    return (f"{ratio.numerator}:{ratio.denominator}",) if printable else ()

@@ -97,7 +97,8 @@ class Replayer:
     def _note(self, round: Round) -> None:
         for place, status in round.statuses.items():
             self.statuses[place] = status
-        self.unchecked_side_bets.update(round.unchecked_side_bets)
+        for side_bet in round.unchecked_side_bets:
+            self.unchecked_side_bets[side_bet] += 1
         if any(finding.code is Code.ROUND_CONFLICT for finding in round.findings):
             self.conflicting_rounds += 1
             self._disputed[[row.place for row in round.rows]] = True
@@ -105,9 +106,9 @@ class Replayer:
     def _overflowing(self, overflow: Overflow) -> Round:
         (round,) = self.plain(overflow.rows)
         by_value = round.log.notation.tens_by_value
-        fits = not excesses(overflow.seen, _MOST_DECKS, by_value)
-        other = setting(decks=_MOST_DECKS) if fits else setting(continuous_shuffler=True)
-        others = [other] + [setting(continuous_shuffler=True)] * fits
+        others = [setting(continuous_shuffler=True)]
+        if not excesses(overflow.seen, _MOST_DECKS, by_value):
+            others.insert(0, setting(decks=_MOST_DECKS))
         cards = " ".join(f"{each.card}x{each.seen}" for each in overflow.excesses)
         round.findings = [
             Finding(

@@ -138,7 +138,7 @@ def _check_peek(round: Round) -> None:
     """A dealer who peeks and finds a blackjack deals no more cards: one mistake for the round."""
     if not _ended_by_peek(round):
         return
-    played_on = [bet.row for bet in round.bets if bet.split or len(bet.values) > 2]
+    played_on = [bet.row for bet in round.bets.values() if bet.split or len(bet.values) > 2]
     if played_on:
         message = say(
             "The dealer peeks at this table and had a blackjack, but the hands were played on."

@@ -48,7 +48,7 @@ def replay(recorded: Recorded, log: Log, rules: Rules) -> Round:
         follow_dealer(round)
         check_plays(round)
         settled = settle_seat_sums(round)
-        for bet in round.bets:
+        for bet in round.bets.values():
             if bet not in settled:
                 settle(round, bet)
         check_insurance(round)

@@ -1,6 +1,5 @@
 """One round while it is replayed: what is known of it, and what has been found."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
@@ -133,6 +132,8 @@ class Round:
     dealer_in_doubt: bool = False
     """An unreadable row may hold more of the dealer's cards."""
     seats: list[Seat] = field(default_factory=list)
+    bets: dict[int, Bet] = field(default_factory=dict)
+    """Those of all the seats, by their row's place."""
     damaged: list[Row] = field(default_factory=list)
     strays: list[Stray] = field(default_factory=list)
     """The log's rows without a round that nothing rules out from being of this one."""
@@ -142,13 +143,9 @@ class Round:
     paid_as_laid: list[Listed] = field(default_factory=list)
     extras: dict[int, list[Extra]] = field(default_factory=dict)
     """By their row's place."""
-    unchecked_side_bets: Counter[tuple[str, NoOdds]] = field(default_factory=Counter)
+    unchecked_side_bets: list[tuple[str, NoOdds]] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     statuses: dict[int, Status] = field(default_factory=dict)
-
-    @property
-    def bets(self) -> list[Bet]:
-        return [bet for seat in self.seats for hand in seat.hands for bet in hand]
 
     @property
     def up_card(self) -> int | None:

@@ -30,6 +30,7 @@ def seat_rows(round: Round, played: Sequence[Row]) -> None:
             round.mark(rows, Status.UNVERIFIED)
         else:
             round.seats.append(_seat(round, rows, hands, unseen))
+    round.bets = {bet.row.place: bet for seat in round.seats for hand in seat.hands for bet in hand}
 
 
 def _hands(rows: list[Row]) -> list[HandRows]:

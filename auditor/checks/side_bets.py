@@ -68,7 +68,7 @@ def _check(round: Round, row: Row, side: SideBet, possible: set[Pays]) -> None:
     extras = round.extras.setdefault(row.place, [])
     if unchecked := [why for why in _UNCHECKED if why in possible]:
         extras.append(Extra(about, stake, paid, None))
-        round.unchecked_side_bets[side.name, unchecked.pop()] += 1
+        round.unchecked_side_bets.append((side.name, unchecked.pop()))
         return
     if side.name == ON_THE_DEALER and len(possible) > 1:
         extras.append(Extra(about, stake, paid, None))

@@ -39,7 +39,6 @@ def view(round: Round, settings: Settings) -> RoundView:
             )
             for row in (first, *rows)
         )
-    bets = {bet.row.place: bet for bet in round.bets}
     lines = sorted(
         {
             (each.line, _cells(each, round.log.layout, aliases))
@@ -62,7 +61,7 @@ def view(round: Round, settings: Settings) -> RoundView:
         dealer=next((row.dealer for row in rows if row.dealer), ""),
         dealer_steps=dealer_steps,
         dealer_total=lawful[-1] if lawful else "",
-        hands=[_hand(round, list(on_hand), bets, language) for _, on_hand in hands],
+        hands=[_hand(round, list(on_hand), language) for _, on_hand in hands],
         rows_left_out=len(round.rows) - len(rows),
         header=_as_line(round.log.layout.header, round.log.delimiter),
         lines=[(line, _as_line(cells, round.log.delimiter)) for line, cells in lines],
@@ -120,8 +119,8 @@ def _dealer_steps(round: Round, language: Language) -> Iterator[Step]:
         yield _step(say("stops short"), cards, 0, language)
 
 
-def _hand(round: Round, rows: list[Row], bets: dict[int, Bet], language: Language) -> HandView:
-    row, bet = rows[0], bets.get(rows[0].place)
+def _hand(round: Round, rows: list[Row], language: Language) -> HandView:
+    row, bet = rows[0], round.bets.get(rows[0].place)
     steps = list(_hand_steps(row.cards, bet.decisions if bet else row.decisions, language))
     if bet and bet.play.finish.state is State.BLACKJACK:
         steps[0]["total"] = language.word(RESULTS[Result.BLACKJACK])
@@ -132,7 +131,9 @@ def _hand(round: Round, rows: list[Row], bets: dict[int, Bet], language: Languag
         steps=steps,
         total=lawful[-1] if lawful else "",
         settlements=[
-            each for row in rows for each in _settlements(round, row, bets.get(row.place), language)
+            each
+            for row in rows
+            for each in _settlements(round, row, round.bets.get(row.place), language)
         ],
     )
 

@@ -13,7 +13,7 @@ from typing import IO
 import numpy as np
 import pyarrow as pa
 
-from auditor.columns import Column, Hashes, Ints, encode, hash_texts, mix
+from auditor.columns import Column, Hashes, encode, hash_texts, mix
 from auditor.errors import AuditError
 from auditor.logs.cells import trim, trim_all
 from auditor.logs.layout import Layout
@@ -40,7 +40,6 @@ class Parts:
         self._expected_rows = expected_rows
         self._pieces: list[list[tuple[int, int, int]]] = []
         """For each bucket, its pieces: their first line, and where they stand in the file."""
-        self._sizes: Ints = np.zeros(0, np.int64)
 
     def add(self, block: pa.RecordBatch) -> None:
         with self._lock:
@@ -60,7 +59,7 @@ class Parts:
         self._schema = block.schema
         # An even number keeps two threads busy to the end.
         buckets = 2 * min(-(-self._expected_rows(self.rows) // (2 * self._part_rows)), 16_000)
-        self._pieces, self._sizes = [[] for _ in range(buckets)], np.zeros(buckets, np.int64)
+        self._pieces = [[] for _ in range(buckets)]
 
     def _spill(self, block: pa.RecordBatch) -> None:
         line = block["line"][0].as_py()
@@ -72,7 +71,6 @@ class Parts:
         }
         with self._lock:
             assert self._file
-            self._sizes += sizes
             for bucket, piece in pieces.items():
                 self._pieces[bucket].append((line, self._file.tell(), piece.size))
                 self._write(piece)
@@ -93,7 +91,7 @@ class Parts:
             ) from error
 
     def __len__(self) -> int:
-        return int(np.count_nonzero(self._sizes)) or 1
+        return sum(map(bool, self._pieces)) or 1
 
     def __iter__(self) -> Iterator[pa.RecordBatch]:
         """Each in order of line, whichever thread added which block first."""
@@ -119,8 +117,8 @@ class Parts:
             return hash_texts(trim_all(names))[codes]
 
         shoes = hashed("shoe")
-        # An empty name hashes to 0.
         tables = Column.of(self._layout.cells(block, "table")).map(trim)
+        # An empty name hashes to 0.
         by_round = (shoes == 0) | ~tables.where(self._whole_shoes)
         rounds = hashed("round") * by_round if by_round.any() else np.zeros_like(shoes)
         return mix(hashed("table"), shoes, rounds)

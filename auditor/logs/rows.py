@@ -1,7 +1,7 @@
 """Single rows as plain values, for the few rounds that are replayed one by one."""
 
 from collections.abc import Iterable, Iterator
-from itertools import repeat
+from itertools import islice, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -91,7 +91,7 @@ def recorded_rounds(hands: Hands, places: Ints) -> Iterator[Recorded]:
         rows = _rows(hands, places[edges[0] : edges[-1]])
         events = hands.timeline.happenings(some) if hands.timeline else [[] for _ in some]
         for length, happened in zip(np.diff(edges).tolist(), events, strict=True):
-            yield Recorded([next(rows) for _ in range(length)], happened)
+            yield Recorded(list(islice(rows, length)), happened)
 
 
 def _rows(hands: Hands, places: Ints) -> Iterator[Row]:

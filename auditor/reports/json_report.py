@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from auditor.columns import text_bytes
 from auditor.results import Audit
+from auditor.threads import in_threads
 
 _FINDINGS_AT_ONCE = 5_000
 _NEEDS_ESCAPES = r'[^ -~]|["\\]|##|::'
@@ -16,18 +17,22 @@ _NEEDS_ESCAPES = r'[^ -~]|["\\]|##|::'
 def write(audit: Audit, stream: IO[bytes]) -> None:
     head = _dumps(audit.head.model_dump(mode="json"), indent=2)
     stream.write(head.removesuffix("\n}").encode() + b',\n  "findings": [')
-    first = True
-    for batch in filter(len, audit.records().to_batches(_FINDINGS_AT_ONCE)):
-        pieces: list[object] = []
-        for name, column in zip(batch.schema.names, batch.columns, strict=True):
-            pieces += [f', "{name}": ' if pieces else f',\n    {{"{name}": ', _values(column)]
-        _, lines = text_bytes(pc.binary_join_element_wise(*pieces, "}", ""))
-        stream.write(lines[int(first) :].data)
-        first = False
+    batches = filter(len, audit.records().to_batches(_FINDINGS_AT_ONCE))
+    for place, lines in enumerate(in_threads(_lines, batches, threads=2)):
+        stream.write(lines if place else lines[len(b",") :])
     stream.write(b"\n  ]\n}\n")
 
 
 show = write
+
+
+def _lines(batch: pa.RecordBatch) -> memoryview:
+    """Each finding with the comma before it."""
+    pieces: list[object] = []
+    for name, column in zip(batch.schema.names, batch.columns, strict=True):
+        pieces += [f', "{name}": ' if pieces else f',\n    {{"{name}": ', _values(column)]
+    _, lines = text_bytes(pc.binary_join_element_wise(*pieces, "}", ""))
+    return lines.data
 
 
 def _values(column: pa.Array) -> pa.Array:
