@@ -196,12 +196,16 @@ def in_one_table(files: list[list[pa.Table]]) -> pa.Table:
 
 
 def with_unique_ids(findings: pa.Table) -> pa.Table:
-    """Findings that are alike in all that an id is made of are numbered in order."""
+    """Findings that are alike in all that an id is made of are numbered in order.
+
+    None keeps the bare id: a note that was written on one of them alone may mean any.
+    """
     if pc.count_distinct(findings["id"]).as_py() == len(findings):
         return findings
-    seen: Counter[str] = Counter()
-    ids = []
-    for name in findings["id"].to_pylist():
-        seen[name] += 1
-        ids.append(name if seen[name] == 1 else f"{name}-{seen[name]}")
+    ids = findings["id"].to_pylist()
+    alike, seen = Counter(ids), Counter[str]()
+    for place, name in enumerate(ids):
+        if alike[name] > 1:
+            seen[name] += 1
+            ids[place] = f"{name}-{seen[name]}of{alike[name]}"
     return findings.set_column(0, "id", pa.array(ids, pa.string()))

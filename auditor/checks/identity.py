@@ -3,7 +3,6 @@
 Review files refer to findings by these ids, so what goes into them must never change.
 """
 
-from collections import Counter
 from collections.abc import Iterable
 from hashlib import blake2b
 
@@ -31,10 +30,9 @@ class Identity:
         self._round = "\x1f".join([str(minute), *names, spell(round.dealer_cards)])
         self._evidence = {row.place: _evidence(row) for row in self._rows}
         self._ranks: dict[int, int] = {}
-        seen: Counter[str] = Counter()
+        self._equal_bets: dict[str, int] = {}
         for place, evidence in self._evidence.items():
-            self._ranks[place] = seen[evidence]
-            seen[evidence] += 1
+            self._ranks[place] = self._equal_bets[evidence] = self._equal_bets.get(evidence, 0) + 1
 
     def of(self, finding: Finding) -> str:
         sums = f"{finding.paid} {finding.due}"
@@ -43,8 +41,10 @@ class Identity:
     def _about(self, finding: Finding) -> Iterable[str]:
         row = finding.row
         if finding.about is About.BET:
-            # The rank tells equal bets apart without names, which an id must not betray.
-            return self._evidence[row.place], str(self._ranks[row.place])
+            # The rank tells equal bets apart without names, which an id must not betray. With
+            # their number, none moves up into another's id when that one's row is corrected.
+            evidence = self._evidence[row.place]
+            return evidence, f"{self._ranks[row.place]} of {self._equal_bets[evidence]}"
         if finding.about in (About.ROUND, About.SHOE):
             return sorted(self._evidence.values())
         rows = [each for each in self._rows if each.seat == row.seat] if row.seat else [row]
@@ -56,4 +56,6 @@ def _evidence(row: Row) -> str:
     names = f"{row.seat.lstrip('0')}\x1f{row.hand.lstrip('0')}"
     play = f"{spell(row.cards)}\x1f{' '.join(row.decisions)}\x1f{spell(row.dealer_cards)}"
     stakes = f"{row.bet} {row.double or 0} {row.insurance or 0}"
-    return f"{names}\x1f{play}\x1f{stakes} {row.payout} {row.insurance_payout or 0}"
+    # Where no sum shows how a hand was settled, its word does.
+    settled = row.result if row.payout is None else row.payout
+    return f"{names}\x1f{play}\x1f{stakes} {settled} {row.insurance_payout or 0}"

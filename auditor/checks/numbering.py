@@ -9,26 +9,30 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from auditor.checks.identity import digest
 from auditor.checks.tally import day_name
+from auditor.checks.verdicts import Verdicts
 from auditor.columns import Ints, Mask, anywhere, encode, firsts, group, lowest
 from auditor.findings import CATALOGUE, Code
-from auditor.logs.hands import Hands
 from auditor.logs.rounds import LONGEST_PAUSE, round_numbers
 from auditor.logs.times import DAY, HOUR, MINUTE, Has, Moment, iso
-from auditor.periods import DAY_STARTS
 from auditor.phrases import Language, count
+from auditor.vocabulary import spell
 
 _NEIGHBOURS = 20
 _NO_TIME = np.iinfo(np.int64).max
 
 
-def stretches_of(hands: Hands, counted: Mask, days: Ints) -> tuple[pa.Table, int]:
+def stretches_of(
+    verdicts: Verdicts, counted: Mask, days: Ints, day_starts: int
+) -> tuple[pa.Table, int]:
     """And how many rounds have no number. A round that is not counted still fills its place."""
+    hands = verdicts.hands
     times, names = hands.times, {field: hands.names(field) for field in ("table", "shoe", "round")}
     # Without a date, the small hours come after the evening.
-    seconds = times.seconds + DAY * ((times.has == Has.CLOCK) & (times.seconds < DAY_STARTS * HOUR))
+    seconds = times.seconds + DAY * ((times.has == Has.CLOCK) & (times.seconds < day_starts * HOUR))
     earliest = lowest(np.where(times.has, seconds, _NO_TIME), hands.rounds)[hands.rounds]
     rows = np.flatnonzero(
         names["round"].given & (hands.lines == lowest(hands.lines, hands.rounds)[hands.rounds])
@@ -59,8 +63,17 @@ def stretches_of(hands: Hands, counted: Mask, days: Ints) -> tuple[pa.Table, int
         | {name: column[first] for name, column in of_first.items()}
         | {"prefix": prefixes.take(order[starts]), "first": numbers[starts], "last": numbers[ends]}
         | {"begins": earliest[first], "ends": earliest[rows[ends]]}
+        | {"cards": _cards_if_undated(verdicts, first)}
     )
     return stretches, int((~numbered).sum())
+
+
+def _cards_if_undated(verdicts: Verdicts, rows: Ints) -> pa.Array:
+    """With no date, only the dealer's cards tell one night's gap from another's in its id."""
+    undated = verdicts.hands.times.has[rows] & Has.DATE == 0
+    cards = verdicts.hands.dealer_cards.at(verdicts.dealer_rows[rows[undated]])
+    spelt = pa.array(map(spell, cards), pa.string())
+    return pc.replace_with_mask(pa.repeat("", len(rows)), undated, spelt)
 
 
 def find_gaps(logs: Sequence[pa.Table], language: Language) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -115,7 +128,7 @@ def _finding(after: dict[str, Any], missing: range, language: Language) -> dict[
     names = (after[field].lstrip("0") for field in ("table", "shoe", "round"))
     minute = after["begins"] // MINUTE if timed else ""
     return {
-        "id": digest([Code.ROUND_GAP, str(minute), *names, str(missing[0])]),
+        "id": digest([Code.ROUND_GAP, str(minute), *names, after["cards"], str(missing[0])]),
         "code": Code.ROUND_GAP.value,
         "severity": CATALOGUE[Code.ROUND_GAP].severity.value,
         "line": after["line"],

@@ -158,6 +158,8 @@ def check_part(
     )
     checked = Checked([findings.finish()], tally, list(views.values()), [prints])
     if settings.check_gaps:
-        stretches, tally.unnumbered_rounds = stretches_of(hands, counted, days)
+        stretches, tally.unnumbered_rounds = stretches_of(
+            replayer.verdicts, counted, days, settings.period.day_starts
+        )
         checked.stretches.append(stretches)
     return checked

@@ -127,7 +127,7 @@ def check_word(round: Round, bet: Bet, settled: Outcome) -> None:
             why=_why(round, bet, settled),
             word=RESULTS[word],
         )
-        round.report(Finding(Code.RESULT_MISMATCH, bet.row, message))
+        round.report(Finding(Code.RESULT_MISMATCH, bet.row, message, subject=word))
 
 
 def _fits_unrecorded_decision(round: Round, bet: Bet) -> bool:
