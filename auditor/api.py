@@ -12,15 +12,16 @@ from typing import Any
 import pandas as pd
 
 from auditor.audit import audit
+from auditor.audited import Audit
 from auditor.errors import AuditError
 from auditor.logs.mapping import load_mapping
 from auditor.logs.options import CardLetters, DateOrder, DecimalMark, ReadOptions
 from auditor.logs.sources import Source
 from auditor.periods import DAY_STARTS, read_period
 from auditor.phrases import Language, joined, say
-from auditor.privacy import Aliases, load_aliases
+from auditor.privacy import choose_aliases
 from auditor.reports import files, frame, json_report, wording
-from auditor.results import Audit, Summary
+from auditor.results import Summary
 from auditor.reviews import load_reviews
 from auditor.rulebook import build_rulebook, load_rulebook
 from auditor.settings import Check, FailOn, Settings, choose, codes_switched_off, listed
@@ -89,7 +90,7 @@ def check(
     day_starts: int = DAY_STARTS,
     check_gaps: bool = False,
     staff_statistics: bool = True,
-    pseudonymise: bool = False,
+    pseudonymise: bool | None = None,
     key_file: str | os.PathLike[str] | None = None,
     lang: str = "en",
     jobs: int = 1,
@@ -123,7 +124,7 @@ def check(
         period=read_period(first_day, last_day, day_starts),
         check_gaps=check_gaps,
         staff_statistics=staff_statistics,
-        aliases=load_aliases(key_file) if pseudonymise or key_file else Aliases(),
+        aliases=choose_aliases(pseudonymise, key_file),
         jobs=jobs,
         scheduler=scheduler,
         draw_rounds=True,

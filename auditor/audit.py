@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from auditor.audited import Audit
 from auditor.checks.findings_table import in_one_table, with_unique_ids
 from auditor.checks.tally import Tally
 from auditor.errors import AuditError
@@ -16,7 +17,7 @@ from auditor.patterns.leads import find_patterns
 from auditor.patterns.rule_hints import rule_hints, unexplained
 from auditor.patterns.scorecards import scorecards, table_errors
 from auditor.phrases import Phrase, count, quoted, say
-from auditor.results import Audit, Days, Head, PassedOver, Scorecards, Tool
+from auditor.results import Days, Head, PassedOver, Scorecards, Tool
 from auditor.reviews import Reviews, apply_reviews, without_names
 from auditor.run import Progress, audit_files
 from auditor.settings import Settings

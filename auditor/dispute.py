@@ -7,12 +7,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from auditor.audit import audit
+from auditor.audited import Audit, Dispute
 from auditor.checks.selection import moment_named, since
 from auditor.errors import AuditError
 from auditor.logs.options import DateOrder
 from auditor.logs.times import DAY, read_times
 from auditor.phrases import Phrase, When, joined, say
-from auditor.results import Audit, Dispute
 from auditor.reviews import Reviews
 from auditor.settings import Settings, Wanted
 from auditor.views import RoundView

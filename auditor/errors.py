@@ -10,8 +10,11 @@ class AuditError(Exception):
     """The audit could not be carried out. The message names the cause and the remedy."""
 
     def __init__(self, phrase: Phrase) -> None:
-        super().__init__(phrase)
+        super().__init__(str(phrase))
         self._phrase = phrase
+
+    def __reduce__(self) -> tuple[type["AuditError"], tuple[Phrase]]:
+        return type(self), (self._phrase,)
 
 
 def reason(error: AuditError) -> Phrase:

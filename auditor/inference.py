@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from auditor.audited import Inferred, Trial
 from auditor.checks.basis import SIZEABLE
 from auditor.checks.other_rules import CHIPS, Setting, each_value, setting, under
 from auditor.checks.part import Replayer
@@ -19,7 +20,6 @@ from auditor.game.dealer import BLACKJACK
 from auditor.game.rules import Rules
 from auditor.logs.discovery import find_logs
 from auditor.logs.hands import Hands
-from auditor.results import Inferred, Trial
 from auditor.rulebook import Rulebook, flat_settings
 from auditor.settings import Settings
 

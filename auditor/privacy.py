@@ -13,7 +13,6 @@ import typer
 from auditor.errors import AuditError
 from auditor.phrases import Phrase, say
 
-PEOPLE = ("dealer", "supervisor", "player")
 WITHHELD = "…"
 _KEY_VARIABLE = "BJ_AUDIT_KEY"
 
@@ -45,7 +44,13 @@ def _alias(key: bytes, name: str) -> str:
     return "anon-" + hmac.digest(key, name.encode(), "sha256").hex()[:10]
 
 
-def load_aliases(key_file: str | os.PathLike[str] | None) -> Aliases:
+def choose_aliases(pseudonymise: bool | None, key_file: str | os.PathLike[str] | None) -> Aliases:
+    """To name a key is to ask for aliases, unless they are declined outright."""
+    asked_for = bool(key_file) if pseudonymise is None else pseudonymise
+    return _load_aliases(key_file) if asked_for else Aliases()
+
+
+def _load_aliases(key_file: str | os.PathLike[str] | None) -> Aliases:
     """The key is in the given file, or in BJ_AUDIT_KEY, or else is made once for this user."""
     if not key_file and (key := os.environ.get(_KEY_VARIABLE, "").strip()):
         return Aliases(os.fsencode(key))

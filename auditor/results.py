@@ -1,23 +1,17 @@
-"""What an audit yields. The models are the JSON report, and its schema is generated from them."""
+"""The JSON report as models, from which its schema is generated."""
 
-from collections import Counter
-from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from enum import StrEnum
-from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
+from typing import Annotated, Any, Literal
 
-import pyarrow as pa
-from pydantic import BaseModel, PlainSerializer, StringConstraints, WithJsonSchema
+from pydantic import PlainSerializer, StringConstraints, WithJsonSchema
 
 from auditor.findings import Severity
-from auditor.game.rules import Rules
 from auditor.logs.reading import Reading
 from auditor.model import Model
-from auditor.phrases import Language, Phrase
 from auditor.rulebook import Rulebook
 from auditor.settings import FailOn
-from auditor.views import RoundView
 
 _DECIMAL = r"^-?[0-9]+\.[0-9]{2,8}$"
 AmountText = Annotated[str, StringConstraints(pattern=_DECIMAL)]
@@ -96,39 +90,6 @@ class FindingRecord(Model):
     date: str | None
 
 
-# Long or many, only ever shown, and held once for each distinct value.
-_REPETITIVE = ("message", "player_cards", "dealer_cards", "decisions", "bet", "paid", "due", "note")
-
-
-def _arrow_type(annotation: Any) -> pa.DataType:
-    if get_origin(annotation) is list:
-        return pa.list_(pa.struct(_arrow_fields(get_args(annotation)[0])))
-    return pa.int64() if annotation is int else pa.string()
-
-
-def _arrow_fields(model: type[BaseModel]) -> list[pa.Field]:
-    return [pa.field(name, _arrow_type(f.annotation)) for name, f in model.model_fields.items()]
-
-
-VIEW = "view"
-"""A column beside those of the report: the finding's round as a `RoundView` in JSON, or null."""
-MOST_DRAWN = 2_000
-EXPLAINED_BY = "explained_by"
-"""Another: the settings, each in JSON, under which the finding would be none."""
-FINDINGS = pa.schema(
-    [
-        *(
-            field.with_type(pa.dictionary(pa.int32(), pa.string()))
-            if field.name in _REPETITIVE
-            else field
-            for field in _arrow_fields(FindingRecord)
-        ),
-        (VIEW, pa.string()),
-        (EXPLAINED_BY, pa.list_(pa.string())),
-    ]
-)
-
-
 class Input(Model):
     file: str
     sha256: str | None
@@ -144,6 +105,8 @@ class PassedOver(Model):
 
 class NotChecked(Model):
     check: str
+    """`money`, `decisions`, `splits`, `insurance`, `order`, `shoe`, `side-bets`, `gaps` or
+    `overlaps`."""
     file: str
     sheet: str | None
     missing_columns: list[str]
@@ -317,37 +280,3 @@ class ReportFile(Head):
     """A bj-audit report (JSON). Later versions may add keys and finding codes."""
 
     findings: list[FindingRecord]
-
-
-@dataclass(frozen=True)
-class Audit:
-    head: Head
-    findings: pa.Table
-    language: Language
-    asked_for: list[RoundView]
-
-    def records(self) -> pa.Table:
-        """The findings with the keys of the JSON report."""
-        return self.findings.drop_columns([VIEW, EXPLAINED_BY])
-
-
-class Dispute(NamedTuple):
-    audit: Audit
-    """Of the whole log, but with the findings of this round alone."""
-    round: RoundView
-    neighbours: list[Phrase]
-
-
-class Trial(NamedTuple):
-    setting: dict[str, Any]
-    more_findings: int
-
-
-class Inferred(NamedTuple):
-    """Each by table."""
-
-    rules: dict[str, Rules]
-    trials: dict[str, list[Trial]]
-    hands: Counter[str]
-    findings: Counter[str]
-    hands_in_log: int

@@ -52,6 +52,8 @@ class Entry(NamedTuple):
     reason: str
     reviewer: str
     date: str
+    about: dict[int, str]
+    """The row's other cells, by their place."""
 
 
 def load_reviews(names: Sequence[str]) -> Reviews:
@@ -109,6 +111,7 @@ def _entries(name: str, sheet: Sheet) -> Iterator[Entry]:
     }
     if not {"reason", "reviewer"} <= places.keys():
         raise AuditError(say("A review file needs the columns id, status, reason and reviewer."))
+    others = [at for at, title in enumerate(sheet.header) if squash(title) not in _COLUMNS]
     for block in sheet.blocks:
         if (at := pc.index(block["flaw"], pa.scalar(Flaw.OVERLONG, pa.int8())).as_py()) >= 0:
             why = explain(Flaw.OVERLONG, sheet.header[-1], block["flaw_cell"][at].as_py())
@@ -117,10 +120,16 @@ def _entries(name: str, sheet: Sheet) -> Iterator[Entry]:
             block[places[key]].to_pylist() if key in places else [""] * block.num_rows
             for key in ("id", *REVIEW_COLUMNS)
         )
-        for line, id, *written in zip(block["line"].to_pylist(), *columns, strict=True):
+        for row, (id, *written) in enumerate(zip(*columns, strict=True)):
             if any(map(trim, written)) and squash(id) != "id":
-                texts = (_FORMULA_GUARD.sub("", trim(cell)) for cell in written)
-                yield Entry(name, line, trim(id), *texts)
+                status, grounds, reviewer, date = map(_as_typed, written)
+                about = {at: _as_typed(block[str(at)][row].as_py()) for at in others}
+                line = block["line"][row].as_py()
+                yield Entry(name, line, trim(id), status, grounds, reviewer, date, about)
+
+
+def _as_typed(cell: str) -> str:
+    return _FORMULA_GUARD.sub("", trim(cell))
 
 
 def note_of(entry: Entry) -> Note:
@@ -159,10 +168,15 @@ def note_of(entry: Entry) -> Note:
 
 def _prevailing(one: Note, other: Note) -> Note:
     """The later note holds, and else a verdict beats a remark. Between equals nobody may guess."""
+
+    def weight(note: Note) -> tuple[object, ...]:
+        # A pseudonymised report holds a copy of a note, with its words withheld.
+        return bool(note.status), note.reason != WITHHELD, note.reason or "", note.file
+
     dated = all(re.fullmatch(r"\d{4}-\d\d-\d\d", note.date or "") for note in (one, other))
     if dated and one.date != other.date:
         return max(one, other, key=lambda note: note.date or "")
-    earlier, later = sorted((one, other), key=lambda n: (bool(n.status), n.reason or "", n.file))
+    earlier, later = sorted((one, other), key=weight)
     if earlier.status not in (None, later.status):
         raise AuditError(
             say(

@@ -16,17 +16,21 @@ from auditor.game.rules import DEFAULT_PRESET, PRESETS, Preset, Rules
 from auditor.phrases import quoted, say
 from auditor.toml_files import read_toml, validate
 
+_SET_BY_A_PRESET = frozenset(key for preset in PRESETS.values() for key in preset)
+
 
 class TableSection(Rules):
     """Any setting, for one table alone."""
 
     extends: Preset = DEFAULT_PRESET
-    """The preset that supplies every setting left out."""
+    """A preset, which overrides the house in the settings in which presets differ."""
 
 
-class RulesFile(TableSection):
+class RulesFile(Rules):
     """A bj-audit rules file (TOML)."""
 
+    extends: Preset = DEFAULT_PRESET
+    """The preset that supplies every setting left out."""
     tables: dict[str, TableSection] = Field(default_factory=dict)
     """Settings for single tables, by the name that the log gives them."""
 
@@ -66,10 +70,16 @@ def build_rulebook(content: Mapping[str, Any], source: str) -> Rulebook:
     validate(RulesFile, content, source)
     house = {key: value for key, value in content.items() if key != "tables"}
     tables = {
-        name.strip(): _resolve(_overlay(house, own), f"{source}, tables.{name}")
+        name.strip(): _resolve(_at_table(house, own), f"{source}, tables.{name}")
         for name, own in content.get("tables", {}).items()
     }
     return Rulebook(source=source, house=_resolve(house, source), tables=tables)
+
+
+def _at_table(house: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+    # A house that spells out every key would else leave a table's preset nothing to say.
+    overruled = _SET_BY_A_PRESET if "extends" in own else frozenset()
+    return _overlay({key: house[key] for key in house if key not in overruled}, own)
 
 
 def _resolve(settings: Mapping[str, Any], source: str) -> Rules:

@@ -13,6 +13,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from auditor.audited import FINDINGS
 from auditor.checks.findings_table import in_order
 from auditor.checks.numbering import find_gaps
 from auditor.checks.overlaps import Earlier, find_overlaps
@@ -20,7 +21,6 @@ from auditor.errors import AuditError
 from auditor.file_audit import FileAudit, Repeats, audit_file
 from auditor.logs.sources import STANDARD_INPUT, Source, name_of
 from auditor.phrases import Language, say
-from auditor.results import FINDINGS
 from auditor.settings import Settings
 from auditor.tuning import tune_interpreter
 from auditor.views import log_name
@@ -104,7 +104,8 @@ def _audit(
 
 def _is_plain_file(name: str) -> bool:
     """A pipe can be read only once, and only in this process."""
-    return name != STANDARD_INPUT and not name.startswith("/dev/") and os.path.isfile(name)  # noqa: PTH113
+    of_this_process = name == STANDARD_INPUT or name.startswith(("/dev/stdin", "/dev/fd/"))
+    return not of_this_process and os.path.isfile(name)  # noqa: PTH113
 
 
 def _result(future: Future[FileAudit], name: str) -> FileAudit:

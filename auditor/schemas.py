@@ -94,7 +94,12 @@ _MODELS: dict[str, tuple[type[BaseModel], JsonSchemaMode]] = {
 
 def schemas() -> dict[str, dict[str, Any]]:
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
-    return {
+    made: dict[str, dict[str, Any]] = {
         name: dialect | model.model_json_schema(mode=mode)
         for name, (model, mode) in _MODELS.items()
     }
+    # A rules file must not have unknown keys, but a later version's report may.
+    for section in made["report"]["$defs"].values():
+        if section.get("additionalProperties") is False:
+            del section["additionalProperties"]
+    return made

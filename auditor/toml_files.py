@@ -14,6 +14,24 @@ from auditor.phrases import Phrase, joined, quoted, say
 
 Model = TypeVar("Model", bound=BaseModel)
 
+_REMEDIES = {
+    "bool_type": say("Write true or false, without quotes."),
+    "int_type": say("Write a whole number, without quotes."),
+    "string_type": say("Write text in double quotes."),
+    "list_type": say('Write a list, such as ["one", "two"].'),
+    "decimal_parsing": say(
+        'Write an amount as "1000" or "2.50": no comma, no point for thousands.'
+    ),
+    "greater_than": say("It must be more than {gt}."),
+    "greater_than_equal": say("It must be at least {ge}."),
+    "less_than": say("It must be less than {lt}."),
+    "less_than_equal": say("It must be at most {le}."),
+    "ratio": say('Write a ratio of whole numbers in quotes, such as "3:2".'),
+    "limits": say("min_bet is above max_bet; lower the one or raise the other."),
+}
+"""By pydantic's name for a fault, or a model's own. Pydantic's messages are in English alone."""
+_SEE_THE_MANUAL = say("The manual shows what it takes.")
+
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
@@ -90,14 +108,13 @@ def _explain(fault: ErrorDetails, place: tuple[str, ...], schema: dict[str, Any]
             nearest=nearest(str(written), choices),
             choices=", ".join(map(quoted, choices)),
         )
-    if fault["type"] == "bool_type":
-        return say(
-            "{key} cannot be {value}. Write true or false, without quotes.", key=key, value=value
-        )
-    cause = fault["msg"].removeprefix("Value error, ").replace("Input should", "it must")
+    facts = fault.get("ctx", {})
+    remedy = _REMEDIES.get(fault["type"], _SEE_THE_MANUAL).filled(facts)
+    if fault["type"] == "value_error":
+        (remedy,) = facts["error"].args
     if isinstance(written, Mapping):
-        return joined([f"{key}: {cause}." if key else f"{cause}."])
-    return say("{key} cannot be {value}: {cause}.", key=key, value=value, cause=cause)
+        return joined([f"{key}:", remedy]) if key else remedy
+    return say("{key} cannot be {value}. {remedy}", key=key, value=value, remedy=remedy)
 
 
 def _described(schema: dict[str, Any], place: tuple[str, ...]) -> dict[str, Any]:

@@ -9,6 +9,9 @@ ACE, TEN, JACK, QUEEN, KING = 1, 10, 11, 12, 13
 PICTURE = 14  # A jack, queen or king: the log does not say which.
 NO_SUIT, SPADES, HEARTS, DIAMONDS, CLUBS = range(5)
 
+PEOPLE = ("dealer", "supervisor", "player")
+"""The fields of a log that name a person."""
+
 _RANK_NAMES = ("", "A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "Bild")
 _SUIT_LETTERS = ("", "S", "H", "D", "C")
 

@@ -1,3 +1,4 @@
+import pickle
 from decimal import Decimal
 
 import pandas as pd
@@ -49,3 +50,9 @@ def test_what_is_switched_off_is_stated_and_left_out_of_the_sums(check):
     assert (report.summary.left_out, report.summary.verified_hands) == (1, 0)
     assert report.summary.money[0].underpaid == 0
     assert report.to_dict()["switched_off"] == ["blackjack-payout"]
+
+
+def test_an_error_holds_plain_text_and_can_be_sent_to_another_process():
+    with pytest.raises(auditor.AuditError) as refusal:
+        auditor.check("missing.csv")
+    assert pickle.loads(pickle.dumps(refusal.value)).args == (str(refusal.value),)

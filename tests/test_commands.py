@@ -147,3 +147,16 @@ def test_a_mistake_among_the_defaults(run, write, text, message):
     write(text, "bj-audit.toml")
     ran = run("check", write(LOG))
     assert (ran.code, "bj-audit.toml" in ran.err, message in ran.err) == (2, True, True)
+
+
+def test_a_flag_turns_off_what_the_defaults_turn_on(run, write):
+    write('check-gaps = true\nkey-file = "key"', "bj-audit.toml")
+    write("a secret", "key")
+    log = write(f"{HEADER}\n1,1,20,A K,,9 8,30")
+
+    def switches(*flags):
+        ran = run("check", log, "--format", "json", *flags)
+        return [json.loads(ran.out)[key] for key in ("gaps_checked", "pseudonymised")]
+
+    assert switches() == [True, True]
+    assert switches("--no-check-gaps", "--no-pseudonymise") == [False, False]

@@ -16,7 +16,10 @@ from tests.helpers import CASES, ROOT
         ("deks = 8", "deks is not a setting. Did you mean decks?"),
         ('surrender = "lat"', 'Did you mean "late"?'),
         ('extends = "europaen"', 'Did you mean "european"?'),
-        ("decks = 9", "decks cannot be 9: it must be less than or equal to 8"),
+        ("decks = 9", "decks cannot be 9. It must be at most 8."),
+        ('max_bet = "1.000"', 'max_bet cannot be "1.000". Write an amount as "1000" or "2.50"'),
+        ("max_bet = 2.500", "max_bet cannot be 2.500. Write an amount"),
+        ('min_bet = "2,50"', 'min_bet cannot be "2,50". Write an amount'),
         ("decks = true", "decks cannot be true"),
         ('insurance = "no"', "Write true or false"),
         ("blackjack_pays = 1.5", 'such as "3:2"'),
@@ -43,6 +46,14 @@ def test_a_table_overrides_the_house_and_the_house_its_preset(write):
     at_a, at_b = rulebook.at("A"), rulebook.at("B")
     assert (at_a.dealer_hits_soft_17, at_a.decks, at_a.surrender) == (True, 8, "none")
     assert (str(at_a.chip), at_b.surrender) == ("0.1", "late")
+
+
+def test_a_tables_preset_overrides_a_house_that_spells_out_every_key(run, write):
+    house = run("rules", "show", "european-9-11").out.replace("decks = 6", "decks = 8")
+    rulebook = load_rulebook(write(f'{house}\n[tables.A]\nextends = "american-6-5"', "house.toml"))
+    at_a = rulebook.at("A")
+    assert (at_a.blackjack_pays, at_a.double_on, at_a.decks) == ("6:5", "any", 8)
+    assert rulebook.house.blackjack_pays == "3:2"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

@@ -32,12 +32,15 @@ class BasisEvidence:
     fits: Counter[Basis] = field(default_factory=Counter)
     negative_payouts: int = 0
     losses_shown_as_zero: int = 0
+    fit_reversed: int = 0
+    """As net results of the house, not of the player."""
 
     def update(self, other: "BasisEvidence") -> None:
         self.judged += other.judged
         self.fits.update(other.fits)
         self.negative_payouts += other.negative_payouts
         self.losses_shown_as_zero += other.losses_shown_as_zero
+        self.fit_reversed += other.fit_reversed
 
     def refuse_wrong_basis(self, given: Basis | None) -> None:
         in_force = given or Basis.NET
@@ -52,6 +55,15 @@ class BasisEvidence:
                     fitting=self.fits[best],
                     judged=self.judged,
                     best=best,
+                )
+            )
+        if sizeable and self.fit_reversed >= _NEARLY_ALL * self.judged > self.fits[in_force] + 2:
+            raise AuditError(
+                say(
+                    "{fitting} of {judged} payouts fit with their sign reversed, as the house's "
+                    "results. Export them as the player's: a win positive, a loss negative.",
+                    fitting=self.fit_reversed,
+                    judged=self.judged,
                 )
             )
         if given is None and self.losses_shown_as_zero and not self.negative_payouts:

@@ -127,6 +127,16 @@ def refuse_misreading(log: Log, tally: Tally) -> None:
                 remedy=_how_to_tell_rounds_apart(log),
             )
         )
+    mapped = "double" in log.mapping.columns
+    if tally.doubles_like_marks and not tally.doubles_like_sums and not mapped:
+        raise AuditError(
+            say(
+                "Column {column} seems to mark a double with 1, but it is read as the extra stake. "
+                "With --mapping FILE, leave it out:\n\nignore = [{column}]\n\n"
+                "or confirm that it holds amounts:\n\n[columns]\ndouble = {column}",
+                column=quoted(log.layout.title("double")),
+            )
+        )
     tally.basis.refuse_wrong_basis(log.basis if log.basis_given else None)
 
 

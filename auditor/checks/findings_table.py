@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from auditor.audited import EXPLAINED_BY, FINDINGS, MOST_DRAWN, VIEW
 from auditor.checks.event_lines import event_at_fault
 from auditor.checks.identity import Identity
 from auditor.checks.round import About, Finding, Listed, Round
@@ -21,7 +22,6 @@ from auditor.logs.times import Has, iso
 from auditor.money import sums_as_text, to_text
 from auditor.phrases import Phrase
 from auditor.privacy import Aliases, without_quotations
-from auditor.results import EXPLAINED_BY, FINDINGS, MOST_DRAWN, VIEW
 from auditor.settings import Settings
 from auditor.sums import ranking
 from auditor.vocabulary import spell

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from auditor.checks.identity import digest
 from auditor.checks.tally import day_name
 from auditor.checks.verdicts import Verdicts
-from auditor.columns import Ints, Mask, anywhere, encode, firsts, group, lowest
+from auditor.columns import Ints, Mask, anywhere, encode, firsts, group, highest, lowest
 from auditor.findings import CATALOGUE, Code
 from auditor.logs.rounds import LONGEST_PAUSE, round_numbers
 from auditor.logs.times import DAY, HOUR, MINUTE, Has, Moment, iso
@@ -33,7 +33,11 @@ def stretches_of(
     times, names = hands.times, {field: hands.names(field) for field in ("table", "shoe", "round")}
     # Without a date, the small hours come after the evening.
     seconds = times.seconds + DAY * ((times.has == Has.CLOCK) & (times.seconds < day_starts * HOUR))
-    earliest = lowest(np.where(times.has, seconds, _NO_TIME), hands.rounds)[hands.rounds]
+    # Some of a round's rows may leave out its date.
+    dated = times.has & Has.DATE != 0
+    has = np.where(dated | ~anywhere(dated, hands.rounds), times.has, 0)
+    earliest = lowest(np.where(has, seconds, _NO_TIME), hands.rounds)[hands.rounds]
+    has = highest(has, hands.rounds)[hands.rounds]
     rows = np.flatnonzero(
         names["round"].given & (hands.lines == lowest(hands.lines, hands.rounds)[hands.rounds])
     )
@@ -55,7 +59,7 @@ def stretches_of(
         "line": hands.lines,
         "day": days,
         "counted": counted,
-        "has": times.has,
+        "has": has,
         "offset": times.offset,
     }
     stretches = pa.table(
@@ -63,14 +67,13 @@ def stretches_of(
         | {name: column[first] for name, column in of_first.items()}
         | {"prefix": prefixes.take(order[starts]), "first": numbers[starts], "last": numbers[ends]}
         | {"begins": earliest[first], "ends": earliest[rows[ends]]}
-        | {"cards": _cards_if_undated(verdicts, first)}
+        | {"cards": _dealers_cards(verdicts, first, has[first] & Has.DATE == 0)}
     )
     return stretches, int((~numbered).sum())
 
 
-def _cards_if_undated(verdicts: Verdicts, rows: Ints) -> pa.Array:
+def _dealers_cards(verdicts: Verdicts, rows: Ints, undated: Mask) -> pa.Array:
     """With no date, only the dealer's cards tell one night's gap from another's in its id."""
-    undated = verdicts.hands.times.has[rows] & Has.DATE == 0
     cards = verdicts.hands.dealer_cards.at(verdicts.dealer_rows[rows[undated]])
     spelt = pa.array(map(spell, cards), pa.string())
     return pc.replace_with_mask(pa.repeat("", len(rows)), undated, spelt)
@@ -87,7 +90,8 @@ def find_gaps(logs: Sequence[pa.Table], language: Language) -> Iterator[tuple[in
         encode(stretches[key].combine_chunks())[0] for key in ("table", "prefix", "shoe")
     )
     # Only a date says how one log follows another.
-    series = group(tables, prefixes, (log + 1) * (has & Has.DATE == 0))
+    dated = has & Has.DATE != 0
+    series = group(tables, prefixes, (log + 1) * ~dated)
     # With no clock, a number that comes twice at a table must start again with each shoe.
     by_number = np.lexsort((first, begins, series))
     alike = (np.diff(series[by_number]) == 0) & (np.diff(begins[by_number]) == 0)
@@ -100,7 +104,8 @@ def find_gaps(logs: Sequence[pa.Table], language: Language) -> Iterator[tuple[in
 
     order = np.lexsort((first, begins, series))
     order = order[~fills_only[order]]
-    filling = np.flatnonzero(fills_only)
+    # In a log that dates only some of its rounds, each kind fills the gaps of the other.
+    filling = np.flatnonzero(fills_only | (anywhere(dated, log) & anywhere(~dated, log)))
     jumps = (first[order[1:]] > last[order[:-1]] + 1) & (np.diff(series[order]) == 0)
     for at in (np.flatnonzero(jumps) + 1).tolist():
         own, before = order[at], order[at - 1]
@@ -108,7 +113,10 @@ def find_gaps(logs: Sequence[pa.Table], language: Language) -> Iterator[tuple[in
         near = order[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS]
         near = near[(series[near] == series[own]) & (begins[near] - LONGEST_PAUSE <= begins[own])]
         near = near[(ends[near] >= begins[own] - LONGEST_PAUSE) & (first[near] < first[own])]
-        fillers = last[filling[(tables[filling] == tables[own]) & (first[filling] < first[own])]]
+        fill = filling[(tables[filling] == tables[own]) & (first[filling] < first[own])]
+        fillers = last[
+            fill[fills_only[fill] | (log[fill] == log[own]) & (dated[fill] != dated[own])]
+        ]
         missing = range(max([last[before], *last[near], *fillers]) + 1, first[own])
         days_apart = log[before] != log[own] and begins[own] - ends[before] > DAY
         (stretch,) = stretches.slice(own, 1).to_pylist()

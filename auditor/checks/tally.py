@@ -11,7 +11,7 @@ import numpy as np
 from auditor.checks.basis import BasisEvidence
 from auditor.checks.round import Status
 from auditor.checks.selection import NO_DAY
-from auditor.checks.verdicts import Verdicts
+from auditor.checks.verdicts import Verdicts, fits
 from auditor.columns import Column, Ints, Mask, firsts, group
 from auditor.game.dealer import passes_soft_17
 from auditor.game.settlement import Outcome
@@ -35,6 +35,9 @@ class Tally:
     outside_period: int = 0
     with_decisions: int = 0
     drew_without_decisions: int = 0
+    doubles_like_marks: int = 0
+    """A double of 1 on a hand that was settled as for a full one."""
+    doubles_like_sums: int = 0
     without_shoe: int = 0
     shuffled_continuously: int = 0
     unchecked_side_bets: Counter[tuple[str, NoOdds]] = field(default_factory=Counter)
@@ -84,6 +87,8 @@ def count_part(
     for key, rows in _rules_followed(verdicts, opens_round):
         cases = _count_pairs(tables, gaming_days, rows & counted & (statuses == Status.VERIFIED))
         followed.update({(key, *place): n for place, n in cases.items()})
+    bets, doubles, payouts = map(verdicts.units, ("bet", "double", "payout"))
+    marks = (doubles == UNIT) & (bets > UNIT) & (np.abs(payouts) == 2 * bets)
     return Tally(
         statuses=_count(Column(statuses, list(Status)), counted),
         rounds=int(np.count_nonzero(np.bincount(hands.rounds[named]))),
@@ -94,6 +99,8 @@ def count_part(
         shuffled_continuously=int((counted & shuffled).sum()),
         with_decisions=int((counted & decided).sum()),
         drew_without_decisions=int((drew & ~decided).sum()),
+        doubles_like_marks=int(marks.sum()),
+        doubles_like_sums=int(((doubles != 0) & (doubles != UNIT)).sum()),
         currencies=_count(hands.currencies, counted & ~hands.unreadable),
         by_dealer=_count(dealers, placed),
         by_table=_count(tables, placed),
@@ -140,9 +147,11 @@ def _basis_evidence(verdicts: Verdicts) -> BasisEvidence:
     judged = verdicts.judged
     payouts = [field for field in verdicts.hands.log.layout.amounts if field.endswith("payout")]
     shown_as_zero = verdicts.lost & (verdicts.units("payout") == 0) & (verdicts.stakes > 0)
+    reversed_fits = fits(-verdicts.units("payout"), verdicts.due, verdicts.stakes, Basis.NET)
     return BasisEvidence(
         judged=int(judged.sum()),
         fits=Counter({basis: int((judged & verdicts.paid_right(basis)).sum()) for basis in Basis}),
         negative_payouts=sum(int((verdicts.units(field) < 0).sum()) for field in payouts),
         losses_shown_as_zero=int(shown_as_zero.sum()),
+        fit_reversed=int((judged & reversed_fits).sum()),
     )

@@ -18,11 +18,11 @@ from auditor.logs.timeline import Happening
 from auditor.logs.times import iso
 from auditor.money import sums_as_text, to_text
 from auditor.phrases import Language, Phrase, say, shortened
-from auditor.privacy import PEOPLE, WITHHELD, Aliases
+from auditor.privacy import WITHHELD, Aliases
 from auditor.settings import Settings
 from auditor.terms import DECISIONS, RESULTS
 from auditor.views import HandView, RoundView, Settlement, Step
-from auditor.vocabulary import Cards, Decision, Event, Result, values_of
+from auditor.vocabulary import PEOPLE, Cards, Decision, Event, Result, values_of
 
 _MOST_ROWS = 60
 _MOST_LINES = 200

@@ -75,7 +75,7 @@ def check(
         list[str] | None, typer.Option(metavar="CODE", help="Leave out this code. Repeatable.")
     ] = None,
     check_gaps: Annotated[
-        bool, typer.Option("--check-gaps", help="Report gaps in a table's round numbers.")
+        bool, typer.Option(help="Report gaps in a table's round numbers.")
     ] = False,
     staff_statistics: Annotated[
         bool, typer.Option(help="Compare dealers, and look for patterns.")

@@ -1,5 +1,6 @@
 """What one run of the command knows about itself, and how it speaks on standard error."""
 
+import errno
 import os
 import sys
 from collections.abc import Iterator
@@ -23,7 +24,10 @@ def reader_may_leave() -> Iterator[None]:
     try:
         yield
         sys.stdout.flush()
-    except BrokenPipeError:
+    except OSError as error:
+        # Windows calls a write to a closed pipe an invalid argument.
+        if not isinstance(error, BrokenPipeError) and error.errno != errno.EINVAL:
+            raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 

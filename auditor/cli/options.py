@@ -11,7 +11,7 @@ from auditor.cli.config import load_config
 from auditor.cli.console import Run
 from auditor.logs.options import CardLetters, DateOrder, DecimalMark, ReadOptions
 from auditor.phrases import Language
-from auditor.privacy import Aliases, load_aliases
+from auditor.privacy import Aliases, choose_aliases
 from auditor.tuning import load_arrow_without_pandas
 from auditor.vocabulary import Basis
 
@@ -48,13 +48,13 @@ def with_options(**builders: Callable[..., object]) -> Callable[[Command], Comma
 
 def privacy_options(
     pseudonymise: Annotated[
-        bool, typer.Option("--pseudonymise", help="Replace people's names by stable aliases.")
-    ] = False,
+        bool | None, typer.Option(help="Replace people's names by stable aliases.")
+    ] = None,
     key_file: Annotated[
         str | None, typer.Option(metavar="FILE", help="The secret that the aliases depend on.")
     ] = None,
 ) -> Aliases:
-    return load_aliases(key_file) if pseudonymise or key_file else Aliases()
+    return choose_aliases(pseudonymise, key_file)
 
 
 def common_options(

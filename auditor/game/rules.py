@@ -14,10 +14,12 @@ from pydantic import (
     WithJsonSchema,
     model_validator,
 )
+from pydantic_core import PydanticCustomError
 
 from auditor.money import PLACES
 
 _RATIO = r"^([1-9][0-9]{0,3}):([1-9][0-9]{0,3})$"
+_TWO_READINGS = r",|^[1-9][0-9]{0,2}(\.[0-9]{3})+$"
 
 
 class Odds(NamedTuple):
@@ -34,7 +36,7 @@ def odds(ratio: str) -> Odds:
 def _as_ratio(written: object) -> str:
     ratio = f"{written}:1" if type(written) is int else str(written).replace(" ", "")
     if not re.match(_RATIO, ratio):
-        raise ValueError('write a ratio of whole numbers in quotes, such as "3:2"')
+        raise PydanticCustomError("ratio", "not a ratio")
     return ratio
 
 
@@ -45,7 +47,17 @@ Ratio = Annotated[
         {"anyOf": [{"type": "string", "pattern": _RATIO}, {"type": "integer", "minimum": 1}]}
     ),
 ]
-Amount = Annotated[Decimal, Field(gt=0, lt=10**15, decimal_places=PLACES)]
+
+
+def _as_amount(written: object) -> object:
+    if re.search(_TWO_READINGS, str(written)):
+        raise PydanticCustomError("decimal_parsing", "an amount with two readings")
+    return written
+
+
+_Positive = Annotated[Decimal, Field(gt=0, lt=10**15, decimal_places=PLACES)]
+Amount = Annotated[_Positive, BeforeValidator(_as_amount)]
+Chip = Annotated[_Positive, Field(le=10**6), BeforeValidator(_as_amount)]
 
 
 class _Section(BaseModel):
@@ -106,7 +118,7 @@ class Rules(_Section):
     """What a winning blackjack is paid."""
     rounding: Literal["exact", "down", "up"] = "exact"
     """How a blackjack's win and a surrender's refund are rounded to a multiple of `chip`."""
-    chip: Annotated[Amount, Field(le=10**6)] = Decimal("0.01")
+    chip: Chip = Decimal("0.01")
     """The smallest chip, for `rounding` down or up."""
     double_on: Literal["any", "9-11", "10-11", "none"] = "any"
     """The totals of two cards that may be doubled. Aces may count 1."""
@@ -152,7 +164,7 @@ class Rules(_Section):
     @model_validator(mode="after")
     def _limits_in_order(self) -> Self:
         if self.min_bet and self.max_bet and self.min_bet > self.max_bet:
-            raise ValueError("min_bet is above max_bet; lower the one or raise the other")
+            raise PydanticCustomError("limits", "min_bet is above max_bet")
         return self
 
     @cached_property

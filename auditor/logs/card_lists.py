@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from auditor.columns import Column, Ints, encode, firsts, group, runs
 from auditor.lazy import lazy
-from auditor.logs.cards import CardNotation, Clue, clues_in, read_cards, words_of
+from auditor.logs.cards import MAYBE_A_TOTAL, CardNotation, Clue, clues_in, read_cards, words_of
 from auditor.logs.flaws import Flaw
 from auditor.vocabulary import PICTURE, TEN, Card, Cards, Values
 
@@ -87,7 +87,8 @@ def read_card_lists(cells: pa.Array, notation: CardNotation) -> CardLists:
 
 
 def _one_card(word: str, notation: CardNotation) -> int:
-    cards = () if notation.spaced_suits else read_cards(word, notation)
+    needs_its_cell = notation.spaced_suits or MAYBE_A_TOTAL.match(word)
+    cards = () if needs_its_cell else read_cards(word, notation)
     return NUMBERS[cards[0]] if not isinstance(cards, Flaw) and len(cards) == 1 else 0
 
 

@@ -21,6 +21,7 @@ from auditor.vocabulary import (
     TEN,
     Card,
     Cards,
+    values_of,
 )
 
 MOST_CARDS = 50
@@ -55,6 +56,8 @@ _SEPARATORS = re.compile(r"[\s,;/|+\-–—\[\](){}'\"\ufe0e\ufe0f]+")
 _PIECES = re.compile(
     "|".join(sorted({*_RANKS, *_SUIT_NAMES} - {"as"}, key=len, reverse=True)) + r"|11|.", re.DOTALL
 )
+MAYBE_A_TOTAL = re.compile(r"[(\[] ?([0-9]{1,2}) ?[)\]]")
+_LAST_APART = re.compile(rf"[^(\[]+{MAYBE_A_TOTAL.pattern}")
 _NAMED_SUIT = re.compile("|".join(_SUIT_NAMES))
 
 
@@ -106,7 +109,13 @@ def read_cards(cell: str, notation: CardNotation) -> Cards | Flaw:
         return date_or(Flaw.NOT_CARDS, trim(cell))
     if not notation.number_aces and any(piece in _NUMBER_ACES for piece in pieces):
         return Flaw.NUMBER_FOR_ACE
-    return cards
+    return Flaw.WITH_TOTAL if _ends_with_its_total(cell, cards) else cards
+
+
+def _ends_with_its_total(cell: str, cards: Cards) -> bool:
+    """The 9 of `5 4 (9)` is no third card."""
+    apart = _LAST_APART.fullmatch(trim(cell))
+    return bool(apart and len(cards) > 2 and int(apart[1]) == sum(values_of(cards[:-1])))
 
 
 def _pieces(word: str, suit_letters: bool) -> list[str | int]:

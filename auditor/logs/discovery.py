@@ -19,6 +19,7 @@ _LOG_ENDINGS = (
 _OWN_JSON = re.compile(r'\{\s*"format_version":\s*\d+,\s*"tool":\s*\{\s*"name":\s*"bj-audit"')
 _OWN_CSV = re.compile(r'"?id\W+status\W+reason\W+reviewer\W+date\W+code\W', re.IGNORECASE)
 _OWN_SHEETS = re.compile(r'name="(Summary|Übersicht)".*name="(Findings|Befunde)"', re.DOTALL)
+_OWN_HEADER = re.compile(r">status<.{0,200}>reason<.{0,200}>reviewer<", re.DOTALL)
 
 
 class Found(NamedTuple):
@@ -88,10 +89,24 @@ def is_own_report(path: Path) -> bool:
         if not path.is_file():
             return False
         if path.suffix.lower() == ".xlsx":
-            with zipfile.ZipFile(path) as package, package.open("xl/workbook.xml") as sheets:
-                listed = sheets.read(1 << 16).decode(errors="ignore")
-            return listed.count("<sheet ") <= 4 and bool(_OWN_SHEETS.search(listed))
+            return _is_own_workbook(path)
         with path.open("rb") as file:
             head = file.read(400).replace(b"\0", b"").decode("ascii", "ignore")
         return bool(_OWN_JSON.match(head) or _OWN_CSV.match(head))
     return False
+
+
+def _is_own_workbook(path: Path) -> bool:
+    """A third sheet may hold hands, and a house may call its own sheets as we do."""
+
+    def head(part: str) -> str:
+        with package.open(part) as xml:
+            return xml.read(1 << 22).decode(errors="ignore")
+
+    with zipfile.ZipFile(path) as package:
+        listed = head("xl/workbook.xml")
+        if listed.count("<sheet ") != 2 or not _OWN_SHEETS.search(listed):
+            return False
+        # Saving it again moves a sheet's texts into a part of their own.
+        texts = {"xl/sharedStrings.xml", "xl/worksheets/sheet2.xml"} & set(package.namelist())
+        return any(_OWN_HEADER.search(head(part)) for part in texts)

@@ -25,6 +25,7 @@ class Flaw(IntEnum):
     OTHER_CURRENCY = auto()
     NOT_CARDS = auto()
     TOTAL = auto()
+    WITH_TOTAL = auto()
     NUMBER_FOR_ACE = auto()
     NOT_A_DECISION = auto()
     NOT_A_RESULT = auto()
@@ -76,6 +77,9 @@ _EXPLANATIONS = {
     Flaw.OTHER_CURRENCY: say("Column {column}: {cell} is not in the currency of the row."),
     Flaw.NOT_CARDS: say('Column {column}: {cell} is not a list of cards, such as "AS 10H".'),
     Flaw.TOTAL: say("Column {column}: {cell} is a number, not cards. Each card must be listed."),
+    Flaw.WITH_TOTAL: say(
+        "Column {column}: {cell} seems to end with its total. List the cards alone."
+    ),
     Flaw.NUMBER_FOR_ACE: say(
         "Column {column}: {cell} has a 1 or an 11, which are aces only in a file that writes "
         "every rank as its value. A spreadsheet turns 10,10 into 10,1."
@@ -96,7 +100,9 @@ _EXPLANATIONS = {
     Flaw.NOT_ONE: say("Column {column}: {cell} must be exactly one card or one decision."),
     Flaw.NOT_A_SEAT: say("Column {column}: this event needs a box, not {cell}."),
     Flaw.NOT_A_HAND: say("Column {column}: {cell} is not the number of a hand."),
-    Flaw.NO_BET: say("The log holds no bet for this hand, which cannot be verified."),
+    Flaw.NO_BET: say(
+        "A bet is missing for this hand, or it was settled twice. It cannot be verified."
+    ),
     Flaw.NO_CARDS: say("The log holds no card for this bet, which cannot be verified."),
     Flaw.NO_PAYOUT: say("The hand, or its insurance, was never settled and cannot be verified."),
     Flaw.PAID_IN_OTHER_CURRENCY: say("The payout is not in the currency of the bet."),

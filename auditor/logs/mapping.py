@@ -65,16 +65,22 @@ class Mapping(_Section):
             for name in getattr(self, section):
                 if name not in FIELDS and not is_side_bet(name):
                     raise ValueError(
-                        f"{section}.{name} is not a field; the nearest is {nearest(name, FIELDS)}"
+                        say(
+                            "{key} is not a field; the nearest is {nearest}.",
+                            key=f"{section}.{name}",
+                            nearest=nearest(name, FIELDS),
+                        )
                     )
         if twice := sorted(self.columns.keys() & self.constants.keys()):
-            raise ValueError(f"{twice[0]} is both a column and a constant; remove one")
+            raise ValueError(
+                say("{key} is both a column and a constant; remove one.", key=twice[0])
+            )
         if self.round_per_row + bool(self.round_starts) + ("round" in self.columns) > 1:
-            raise ValueError("keep only one of round_per_row, round_starts and columns.round")
+            raise ValueError(say("Keep only one of round_per_row, round_starts and columns.round."))
         if self.split_lists and "player_cards" not in self.split_lists:
-            raise ValueError("add player_cards to split_lists")
+            raise ValueError(say("Add player_cards to split_lists."))
         if self.insurance_is_half_bet and not self.payout_includes_insurance:
-            raise ValueError("insurance_is_half_bet needs payout_includes_insurance = true")
+            raise ValueError(say("insurance_is_half_bet needs payout_includes_insurance = true."))
         return self
 
     def columns_of(self, field: str) -> list[ColumnName]:

@@ -8,11 +8,9 @@ from auditor.logs.sheet import Sheet
 from auditor.logs.sifting import Sieve
 from auditor.model import Model
 from auditor.phrases import Language, say
-from auditor.vocabulary import Basis
+from auditor.vocabulary import PEOPLE, Basis
 
-_MAY_NAME_PEOPLE = {
-    section: {"dealer", "supervisor", "player"} for section in ("constants", "words")
-}
+_MAY_NAME_PEOPLE = {section: set(PEOPLE) for section in ("constants", "words")}
 _ASSUMED = {
     DateOrder.DAY_FIRST: say(
         "The dates do not show whether day or month comes first. They are read day first; "

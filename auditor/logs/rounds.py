@@ -1,5 +1,7 @@
 """Tell rounds and shoes apart where their numbers start again."""
 
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -41,12 +43,20 @@ def split_at_pauses(names: Ints, times: Times, likeness: Ints) -> Ints:
     """Rows of one name, more than five minutes from the nearest other, are of another group.
 
     A row with no time of day joins the only group of its name and date, or else the only one that
-    it shares its `likeness` with.
+    it shares its `likeness` with. So does a row with no date, among the groups at its time of day.
     """
-    clocked = times.has & Has.CLOCK != 0
-    stretches = _stretches(names, times, clocked)
+    clocked, dated = (times.has & part != 0 for part in (Has.CLOCK, Has.DATE))
+    if dated.any() and (clocked & ~dated).any():
+        on_any_day = replace(times, seconds=times.seconds % DAY, offset=times.offset * 0)
+        near = group(names, _stretches(names, on_any_day, clocked))
+        follows = clocked & ~dated & anywhere(clocked & dated, near)
+        clocked &= ~follows
+        stretches = _stretches(names, times, clocked)
+        for key in (near, group(near, likeness)):
+            stretches = np.where(follows, _adopted(stretches, key), stretches)
+    else:
+        stretches = _stretches(names, times, clocked)
     if not clocked.all():
-        dated = times.has & Has.DATE != 0
         days = group(times.seconds // DAY * dated)
         for key in (group(names, days), group(names, days, likeness)):
             stretches = np.where(dated, _adopted(stretches, key), stretches)

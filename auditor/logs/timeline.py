@@ -253,6 +253,7 @@ class Timeline:
         clocked = times.has & Has.CLOCK != 0
         # A pause between two bets is only a slow table.
         paused = (np.diff(instants) > LONGEST_PAUSE) & clocked[1:] & clocked[:-1]
+        paused &= np.diff(times.has & Has.DATE) == 0
         paused &= self.are(Event.BET, Event.BURN)[1:] & ~self.are(Event.BET, Event.BURN)[:-1]
         voided = self.are(Event.VOID) & (self.seats == NO_SEAT)
         closings = np.cumsum(self.are(Event.PAYOUT) | voided | np.append(False, paused))

@@ -34,7 +34,7 @@ _RESULTS = _spellings(
         Result.LOSE: "lose, loses, lost, loss, l, verloren, Verlust, verliert, perdu, perte",
         Result.BUST: "bust, busted, überkauft, uberkauft, verkauft, sauté, brûlé",
         Result.STANDOFF: "standoff, push, p, tie, draw, égalité, en carte, Punktegleichheit, "
-        "Punktgleichheit, unentschieden, Gleichstand",
+        "Punktgleichheit, unentschieden, Gleichstand, Patt, Remis",
         Result.SURRENDER: "surrender, surrendered, aufgegeben, Aufgabe, abandon",
         Result.VOID: "void, voided, cancelled, canceled, misdeal, ungültig, ungultig, storniert, "
         "annulliert, annulé",

@@ -9,8 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from auditor.audited import EXPLAINED_BY
 from auditor.phrases import Language, When, joined, say
-from auditor.results import EXPLAINED_BY, RuleHint
+from auditor.results import RuleHint
 from auditor.rulebook import toml_line
 
 _FEWEST = 3

@@ -5,10 +5,10 @@ import io
 from collections.abc import Callable
 from typing import IO, Any
 
+from auditor.audited import Audit
 from auditor.phrases import Language, When, joined
 from auditor.reports import grid, provenance, wording
 from auditor.reports.safe import for_console, no_formula, printable
-from auditor.results import Audit
 
 
 def write(audit: Audit, stream: IO[bytes]) -> None:
@@ -44,14 +44,14 @@ def _write(audit: Audit, stream: IO[bytes], inert: Callable[[str, str], str]) ->
     )
     title = (
         "evidence"
-        if len(audit.findings)
+        if len(audit.findings) or audit.left_over
         else no_formula(inert(f"evidence: {evidence[:30_000]}", ""))
     )
     writer.writerow([*grid.COLUMNS, "sha256", title])
-    for finding in grid.rows(audit.findings, language):
+    for finding in grid.rows(audit.findings, audit.left_over, language):
         cells = [cell(key, value) for key, value in finding.items()]
         writer.writerow(
-            [*cells, checksums[finding["file"]], no_formula(inert(evidence[:30_000], ""))]
+            [*cells, checksums.get(finding["file"]), no_formula(inert(evidence[:30_000], ""))]
         )
         evidence = ""
     text.detach()

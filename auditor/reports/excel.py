@@ -11,11 +11,12 @@ from typing import IO, Any
 import numpy as np
 import xlsxwriter
 
+from auditor.audited import Audit
 from auditor.findings import CATALOGUE, Code
 from auditor.phrases import Language, Phrase, say
 from auditor.reports import grid, provenance, wording
 from auditor.reports.safe import printable
-from auditor.results import REVIEW_COLUMNS, Audit
+from auditor.results import REVIEW_COLUMNS
 from auditor.sums import ranking
 
 MOST_FINDINGS = 200_000
@@ -176,10 +177,10 @@ def _findings(sheet: _Sheet, audit: Audit) -> None:
         title = key if language is Language.ENGLISH else heading.title or key
         sheet.put(column, title, "to fill in" if key in REVIEW_COLUMNS else "heading")
     sheet.add()
-    for finding in grid.rows(findings, language):
+    for finding in grid.rows(findings, audit.left_over, language):
         lines = len(finding["message"]) // grid.COLUMNS["message"].width + 1
         sheet.cells.set_row(sheet.row, _ROW_HEIGHT * min(lines, 8))
-        finding["severity"] = wording.SEVERITIES[finding["severity"]]
+        finding["severity"] = wording.SEVERITIES.get(finding["severity"])
         finding["decisions"] = finding["decisions"] and wording.decisions(finding["decisions"])
         finding["status"] = wording.STATUSES.get(finding["status"])
         for column, (key, value) in enumerate(finding.items()):
@@ -188,18 +189,27 @@ def _findings(sheet: _Sheet, audit: Audit) -> None:
                     column, _typed(grid.COLUMNS[key].kind, value), keep=grid.LINES_KEPT.get(key, "")
                 )
         sheet.add()
+    last = sheet.row - 1
     sheet.cells.freeze_panes(1, 0)
     sheet.cells.repeat_rows(0)
-    sheet.cells.print_area(0, 0, len(findings), list(grid.COLUMNS).index("message"))
+    sheet.cells.print_area(0, 0, last, list(grid.COLUMNS).index("message"))
     sheet.cells.fit_to_pages(1, 0)
-    sheet.cells.autofilter(0, 0, len(findings), len(grid.COLUMNS) - 1)
+    sheet.cells.autofilter(0, 0, last, len(grid.COLUMNS) - 1)
+    _guide_the_reviewer(sheet, max(last, 1))
+
+
+def _guide_the_reviewer(sheet: _Sheet, last: int) -> None:
+    language = sheet.language
     advice = say("Then fill in reason and reviewer, and pass this file back with --reviewed.")
     choices = {
         "validate": "list",
         "source": list(map(language.word, wording.STATUSES.values())),
         "input_message": language.word(advice),
     }
-    sheet.cells.data_validation(1, 1, max(len(findings), 1), 1, choices)
+    sheet.cells.data_validation(1, 1, last, 1, choices)
+    warning = say("A new report keeps only the yellow columns. Write your remark under reason.")
+    no_entry = {"validate": "custom", "value": "=FALSE", "error_message": language.word(warning)}
+    sheet.cells.data_validation(1, 1 + len(REVIEW_COLUMNS), last, len(grid.COLUMNS) - 1, no_entry)
 
 
 def _typed(kind: grid.Kind, value: Any) -> object:

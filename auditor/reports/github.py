@@ -8,12 +8,12 @@ from typing import IO
 
 import pyarrow.compute as pc
 
+from auditor.audited import Audit
 from auditor.findings import Severity
 from auditor.phrases import joined, say, shortened
 from auditor.reports import provenance, wording
 from auditor.reports.files import explained
 from auditor.reports.safe import for_console
-from auditor.results import Audit
 from auditor.sums import largest
 from auditor.views import log_name
 

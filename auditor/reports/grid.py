@@ -1,11 +1,12 @@
 """The findings as rows and columns, for the two reports that staff fill in."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from auditor.audited import LeftOver
 from auditor.phrases import Language, Phrase, joined, say
 from auditor.reports import wording
 from auditor.results import REVIEW_COLUMNS
@@ -56,7 +57,7 @@ COLUMNS = {
     "file": Heading(say("File"), 28),
     "sheet": Heading(say("Sheet"), 12),
     "line": Heading(say("Line"), 8, Kind.NUMBER),
-    "note": Heading(say("Note"), 28),
+    "note": Heading(say("Note in the log"), 28),
 }
 MOST_COLUMNS = {".xlsx": len(COLUMNS), ".csv": len(COLUMNS) + 2}
 """A report with more has columns of someone's own."""
@@ -64,10 +65,20 @@ LINES_KEPT = dict.fromkeys(REVIEW_COLUMNS, "\n\t")
 """A reviewer's line breaks come back as he wrote them."""
 
 
-def rows(findings: pa.Table, language: Language) -> Iterator[dict[str, Any]]:
+def rows(
+    findings: pa.Table, left_over: Sequence[LeftOver], language: Language
+) -> Iterator[dict[str, Any]]:
     for batch in findings.select([*COLUMNS, "hands"]).to_batches(5_000):
         for finding in batch.to_pylist():
             if hands := finding.pop("hands"):
                 listed = joined(map(wording.listed_hand, hands), "; ")
                 finding["message"] = language.word(joined([finding["message"], listed]))
             yield finding
+    for note, about in left_over:
+        message = say("Not a finding of this run. The note was on: {row}", row=" | ".join(about))
+        # A row that was left over before holds only its message.
+        yield (
+            dict.fromkeys(COLUMNS)
+            | note.model_dump(include={"id", *REVIEW_COLUMNS})
+            | {"message": about[0] if len(about) == 1 else language.word(message)}
+        )

@@ -12,11 +12,11 @@ import pyarrow.compute as pc
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from auditor.audited import MOST_DRAWN, VIEW, Audit, Dispute
 from auditor.findings import CATALOGUE
 from auditor.phrases import Language, When, say, shortened
 from auditor.reports import provenance, wording
 from auditor.reports.safe import printable
-from auditor.results import MOST_DRAWN, VIEW, Audit, Dispute
 from auditor.sums import counts, largest
 from auditor.views import log_name
 

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from auditor.audited import Inferred, Trial
 from auditor.game.rules import Rules
 from auditor.phrases import Language, Phrase, joined, say
 from auditor.reports.safe import for_console
-from auditor.results import Inferred, Trial
 from auditor.rulebook import flat_settings, toml_line, toml_value
 
 _NEVER_DECIDED = ("min_bet", "max_bet")

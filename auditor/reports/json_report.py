@@ -6,8 +6,8 @@ from typing import IO
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from auditor.audited import Audit
 from auditor.columns import text_bytes
-from auditor.results import Audit
 from auditor.threads import in_threads
 
 _FINDINGS_AT_ONCE = 5_000

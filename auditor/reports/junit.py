@@ -5,11 +5,11 @@ from functools import partial
 from typing import IO
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from auditor.audited import Audit
 from auditor.findings import Severity
 from auditor.phrases import Language, joined, say, shortened
 from auditor.reports import provenance, wording
 from auditor.reports.safe import for_console
-from auditor.results import Audit
 from auditor.settings import FailOn
 from auditor.sums import ranking
 from auditor.views import log_name
@@ -31,12 +31,9 @@ def write(audit: Audit, stream: IO[bytes]) -> None:
         name = text(say("log {n} was read: {file}", n=number, file=file_read.file))
         SubElement(suite, "testcase", classname=text(file_read.file), name=name)
     suite.extend(_findings(audit))
-    SubElement(suite, "system-out").text = "\n".join(
-        map(
-            text,
-            [wording.verdict(head), wording.coverage(head.summary), *provenance.not_checked(head)],
-        )
-    )
+    said = [wording.verdict(head), wording.coverage(head.summary)]
+    said += [*provenance.not_checked(head), *provenance.skipped(head)]
+    SubElement(suite, "system-out").text = "\n".join(map(text, said))
     kinds = {"tests": "", "failures": "/failure", "errors": "/error", "skipped": "/skipped"}
     totals = {name: str(len(suite.findall(f"testcase{path}"))) for name, path in kinds.items()}
     suite.attrib |= totals

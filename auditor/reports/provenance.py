@@ -105,7 +105,9 @@ def _gaming_days(head: Head) -> Phrase:
 
 def not_checked(head: Head) -> Iterator[Phrase]:
     """Each reason once, with the files that it holds for unless it holds for all."""
-    yield from (joined([f"{each.file}:", each.reason]) for each in head.unreadable_files)
+    for each in head.unreadable_files:
+        # A reason may end in the lines of a mapping, which the error message shows as they are.
+        yield joined([f"{each.file}:", " ".join(each.reason.split())])
     files: dict[str, list[str]] = {}
     for gap in head.not_checked:
         files.setdefault(gap.reason, []).append(log_name(gap.file, gap.sheet))

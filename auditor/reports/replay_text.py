@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import IO
 
+from auditor.audited import Dispute
 from auditor.phrases import Phrase, joined, say
 from auditor.reports import provenance, wording
 from auditor.reports.printer import Printer
 from auditor.reports.terminal import show_finding
-from auditor.results import Dispute
 from auditor.views import Step, log_name
 
 

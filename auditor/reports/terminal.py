@@ -5,11 +5,12 @@ from typing import IO, Any
 
 from rich.text import Text
 
+from auditor.audited import Audit
 from auditor.findings import Severity
 from auditor.phrases import joined, say
 from auditor.reports import provenance, wording
 from auditor.reports.printer import Printer
-from auditor.results import Audit, Head, Summary
+from auditor.results import Head, Summary
 from auditor.sums import largest
 from auditor.views import log_name
 

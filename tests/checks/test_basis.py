@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 import pytest
 
 import auditor
@@ -37,3 +39,18 @@ def test_a_lone_loss_shown_as_zero_needs_the_flag(check):
     assert found(check(log, payout="net")) == ["2 false-standoff 10.00"]
     with pytest.raises(auditor.AuditError, match="needs a result column"):
         check(log, payout="winnings")
+
+
+def test_payouts_from_the_houses_side_stop_the_audit():
+    rows = [row | {"payout": -Decimal(row["payout"])} for row in simulate(200, seed=7).rows]
+    with pytest.raises(auditor.AuditError, match="with their sign reversed"):
+        auditor.check(write_csv(rows, "log.csv"))
+
+
+def test_a_double_marked_with_1_is_not_taken_for_a_stake_of_1(check):
+    log = f"{HEADER},Doppel\n1,1,10,5 6 K,double,10 8,20,1\n2,1,10,K 7,,10 8,-10,0"
+    with pytest.raises(auditor.AuditError, match='"Doppel" seems to mark a double'):
+        check(log)
+    assert found(check(log, mapping={"ignore": ["Doppel"]})) == []
+    as_amounts = check(log, {"double_for_less": True}, mapping={"columns": {"double": "Doppel"}})
+    assert found(as_amounts) == ["2 wrong-amount 9.00"]

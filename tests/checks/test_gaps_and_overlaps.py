@@ -1,3 +1,5 @@
+import itertools
+
 import pytest
 
 import auditor
@@ -93,3 +95,19 @@ def test_copies_that_differ_in_a_side_bet_conflict(write):
     log = f"time,{HEADER},side_twins,side_twins_payout\n2026-03-14 21:04,1,1,10,K 9,,K 8,10,5,"
     logs = [write(log + "-5", "a.csv"), write(log + "500", "b.csv")]
     assert found(auditor.check(logs)) == ["2 round-conflict"]
+
+
+@pytest.mark.parametrize("dated", list(itertools.product(["14.03.2026 ", ""], repeat=4)))
+def test_a_date_on_some_rows_only_makes_no_gap(check, dated):
+    rounds = zip(dated, (1, 2, 2, 3), strict=True)
+    rows = (
+        f"{date}21:0{round},{round},{seat},10,K 9,,K 8,10"
+        for seat, (date, round) in enumerate(rounds, 1)
+    )
+    assert found(check("\n".join([f"time,{HEADER}", *rows]), check_gaps=True)) == []
+
+
+def test_a_gap_is_found_below_a_date_that_was_typed_once(check):
+    times = {1: "14.03.2026 21:01", 2: "21:02", 4: "21:04"}
+    rows = (f"{time},{round},1,10,K 9,,K 8,10" for round, time in times.items())
+    assert found(check("\n".join([f"time,{HEADER}", *rows]), check_gaps=True)) == ["4 round-gap"]

@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from auditor import AuditError
-from tests.helpers import found
+from tests.helpers import HEADER, found
 
 FULL = "round,seat,hand,player,bet,player_cards,decisions,dealer_cards,payout"
 NO_HAND = "round,seat,player,bet,player_cards,decisions,dealer_cards,payout"
@@ -268,3 +268,22 @@ def test_the_result_word_surrender_without_a_decision(check, row, due):
 def test_half_of_the_insurance_columns_fails_require_money(check):
     with pytest.raises(AuditError, match="no column insurance_payout"):
         check(log(f"{FULL},insurance", "1,1,1,P1,10,10 9,,A 7,10,5"), require="money")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ("14.03.2026 21:04", "21:04", ["2 round-conflict"]),
+        ("14.03.2026 23:59", "00:01", ["2 round-conflict"]),
+        ("14.03.2026 21:04", "23:30", []),
+    ],
+)
+def test_a_date_typed_once_holds_for_the_rows_at_that_time(check, first, second, expected):
+    log = f"time,{HEADER}\n{first},1,1,10,K 9,,10 8,10\n{second},1,2,10,K 9,,10 K,-10"
+    assert found(check(log)) == expected
+
+
+def test_a_row_without_a_date_joins_the_night_with_its_dealers_cards(check):
+    nights = "14.03.2026 21:04,1,1,10,K 9,,10 8,10\n15.03.2026 21:04,1,1,10,K 9,,10 K,-10"
+    report = check(f"time,{HEADER}\n{nights}\n21:04,1,2,10,K 9,,10 K,-10")
+    assert (found(report), report.summary.rounds) == ([], 2)

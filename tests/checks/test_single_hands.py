@@ -249,3 +249,11 @@ def test_void_hand(check, row, due):
     report = check(f"{HEADER},result\n1,1,{row},void", payout="net")
     assert found(report) == on_line_2(due)
     assert report.summary.void_hands == (not due)
+
+
+@pytest.mark.parametrize(
+    ("cards", "payout", "expected"),
+    [("5 4 (9)", -10, ["2 unreadable-row"]), ("(5) (4) (9)", 0, []), ("5 3 (10)", 0, [])],
+)
+def test_a_total_in_brackets_is_no_card(check, cards, payout, expected):
+    assert found(check(f"{HEADER}\n1,1,10,{cards},,10 8,{payout}")) == expected

@@ -7,6 +7,7 @@ import zipfile
 from datetime import date
 from pathlib import Path
 
+import openpyxl
 import pandas as pd
 import pytest
 import xlsxwriter
@@ -130,6 +131,48 @@ def test_a_sheet_that_lacks_a_column_is_not_passed_over():
     name = write_workbook(Early=[COLUMNS, SHORT_PAID], Late=[COLUMNS[:-1], SHORT_PAID[:-1]])
     with pytest.raises(auditor.AuditError, match='Sheet "Late": No column for payout'):
         auditor.check(name)
+
+
+@pytest.mark.parametrize(
+    "late",
+    [
+        [SHORT_PAID],
+        [list("uvwxyz"), SHORT_PAID],
+        [["Runde", "Einsatz", "K1", "K2", "B1", "B2", "Auszahlung"], [1, 20, "A", "K", 9, 8, 20]],
+    ],
+)
+def test_hands_under_unknown_headers_or_none_are_not_passed_over(late):
+    name = write_workbook(Early=[COLUMNS, SHORT_PAID], Late=late)
+    with pytest.raises(auditor.AuditError, match='Sheet "Late" seems to hold hands'):
+        auditor.check(name)
+    assert auditor.check(name, sheet="Early").summary.hands == 1
+
+
+def test_a_roster_and_a_tables_totals_are_no_hands():
+    roster = [["Croupier", "Schicht", "Mo", "Di"], ["Eva", "A", "10-6", "2-10"]]
+    totals = [["Tisch", "Einsatz", "Auszahlung"], ["BJ1", "10,5", "7,5"]]
+    name = write_workbook(Roster=roster, Log=[COLUMNS, SHORT_PAID], Totals=totals)
+    assert auditor.check(name).to_dict()["inputs"][0]["skipped_sheets"] == ["Roster", "Totals"]
+
+
+def test_a_mapping_by_numbers_reads_a_workbook():
+    name = write_workbook(Cover=[["March"]], Log=[list("tuvwxyz"), SHORT_PAID])
+    mapping = {"columns": {field: place for place, field in enumerate(COLUMNS, 1)}}
+    assert found(auditor.check(name, mapping=mapping)) == ["2 blackjack-payout -10.00"]
+
+
+def test_only_a_report_and_nothing_more_is_skipped_as_one():
+    log = write_workbook(Summary=[["March"]], Findings=[COLUMNS, SHORT_PAID])
+    auditor.check(log).write("report.xlsx")
+    book = openpyxl.load_workbook("report.xlsx")
+    book.save("saved.xlsx")
+    hands = book.create_sheet("Hands")
+    hands.append(COLUMNS)
+    hands.append(SHORT_PAID)
+    book.save("with-hands.xlsx")
+    report = auditor.check(".").to_dict()
+    assert [each["file"] for each in report["skipped_files"]] == ["report.xlsx", "saved.xlsx"]
+    assert [each["sheet"] for each in report["findings"]] == ["Findings", "Hands"]
 
 
 def test_a_workbooks_numbers_say_nothing_of_the_decimal_mark_in_its_text():

@@ -105,15 +105,49 @@ def test_the_later_of_two_verdicts_holds(audit, write):
 
 
 @pytest.mark.parametrize("name", ["review.xlsx", "review.csv"])
-def test_notes_are_never_lost_by_an_overwrite(audit, name):
+def test_notes_are_never_lost_by_an_overwrite(audit, name, monkeypatch):
+    monkeypatch.setenv("BJ_AUDIT_KEY", "a secret")
     audit("--report", name)
     assert audit("--report", name)[0] == 1
     fill_in(name, ["", "asked surveillance", ""])
     before = Path(name).read_bytes()
     assert audit("--report", name)[0] == 2
-    assert audit("--report", name, "--reviewed", name, "--ignore", "blackjack-payout")[0] == 2
+    assert audit("--report", name, "--reviewed", name, "--pseudonymise")[0] == 2
     assert Path(name).read_bytes() == before
     assert sorted(path.name for path in Path().iterdir()) == ["log.csv", name]
+
+
+@pytest.mark.parametrize("name", ["review.xlsx", "review.csv"])
+@pytest.mark.parametrize("lang", ["en", "de"])
+def test_a_note_outlives_its_finding_and_is_there_when_it_returns(audit, write, name, lang):
+    again = ("--report", name, "--reviewed", name, "--lang", lang)
+    audit("--report", name, "--lang", lang)
+    fill_in(name, ["log-error", "- typo, 20 for 30", "Müller"])
+    write(LOG.replace("9 8,20", "9 8,30"))
+    for _ in range(2):
+        code, report = audit(*again)
+        assert (code, len(report["findings"])) == (1, 2)
+        assert [note["reason"] for note in report["unmatched_reviews"]] == ["- typo, 20 for 30"]
+        assert " ".join(map(str, last_row(name))).count("blackjack-payout | ") == 1
+    write(LOG)
+    audit(*again, "--ignore", "blackjack-payout")
+    first = audit(*again)[1]["findings"][0]
+    assert (first["status"], first["reviewer"]) == ("log-error", "Müller")
+
+
+def last_row(name):
+    if name.endswith(".xlsx"):
+        return list(openpyxl.load_workbook(name).worksheets[1].values)[-1]
+    return Path(name).read_text("utf-8-sig").splitlines()[-1:]
+
+
+def test_a_pseudonymised_copy_does_not_displace_a_note(audit, monkeypatch):
+    monkeypatch.setenv("BJ_AUDIT_KEY", "a secret")
+    audit("--report", "a.csv")
+    fill_in("a.csv", ["accepted", "seen", "Müller"])
+    audit("--reviewed", "a.csv", "--report", "b.csv", "--pseudonymise")
+    first = audit("--reviewed", "a.csv", "--reviewed", "b.csv")[1]["findings"][0]
+    assert (first["reason"], first["reviewer"]) == ("seen", "Müller")
 
 
 def test_a_report_never_overwrites_a_log(audit, run):
@@ -127,10 +161,21 @@ def test_a_table_that_is_no_report_is_not_replaced(audit, write, content):
     assert "delete the file yourself" in audit("--report", write(content, "other.csv"))[1]
 
 
-def test_a_column_of_someones_own_is_not_replaced(audit):
+def test_json_that_is_no_report_is_not_replaced(audit, write):
+    log = write('[{"Runde": 1, "Einsatz": 20}]', "other.json")
+    assert "delete the file yourself" in audit("--report", log)[1]
+
+
+@pytest.mark.parametrize("added", ["column", "sheet", "comment"])
+def test_what_someone_added_to_a_workbook_is_not_replaced(audit, added):
     audit("--report", "r.xlsx")
     book = openpyxl.load_workbook("r.xlsx")
-    book.worksheets[1]["AZ2"] = "ask Otto"
+    if added == "column":
+        book.worksheets[1]["AZ2"] = "ask Otto"
+    elif added == "sheet":
+        book.create_sheet()["A1"] = "ask Otto"
+    else:
+        book.worksheets[1]["F2"].comment = openpyxl.comments.Comment("ask Otto", "M")
     book.save("r.xlsx")
     assert audit("--report", "r.xlsx", "--reviewed", "r.xlsx")[0] == 2
 

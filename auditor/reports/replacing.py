@@ -1,0 +1,94 @@
+"""A report may replace an earlier one, but no log, no note and nothing of someone's own."""
+
+import re
+import zipfile
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import pyarrow.compute as pc
+
+from auditor.audited import Audit, LeftOver
+from auditor.errors import AuditError
+from auditor.logs.discovery import is_own_report
+from auditor.phrases import count, say
+from auditor.reports import grid
+from auditor.results import REVIEW_COLUMNS
+from auditor.reviews import Entry, Reviews, note_of, read_entries
+
+_SHEETS = 2
+
+
+def check_notes_are_among(path: Path, reviews: Reviews) -> None:
+    _refuse_to_lose(path, [entry for entry in _entries(path) if entry.id not in reviews.notes])
+
+
+def with_notes_of(path: Path, audit: Audit) -> Audit:
+    """The audit, and those of the file's notes whose findings it does not hold."""
+    entries = _entries(path)
+    if not entries:
+        return audit
+    noted = audit.findings.filter(pc.field("id").isin([entry.id for entry in entries]))
+    carried = {each["id"]: each for each in noted.select(["id", *REVIEW_COLUMNS]).to_pylist()}
+    lost, left_over = [], []
+    for entry in entries:
+        note = note_of(entry)
+        # A row that is kept as it stands may name people.
+        if entry.id not in carried and not audit.head.pseudonymised:
+            about = [text for at, text in entry.about.items() if text and at < len(grid.COLUMNS)]
+            left_over.append(LeftOver(note, about))
+        elif carried.get(entry.id) != note.model_dump(exclude={"file", "line"}):
+            lost.append(entry)
+    _refuse_to_lose(path, lost)
+    return replace(audit, left_over=left_over)
+
+
+def _entries(path: Path) -> list[Entry]:
+    """The notes in a file that is about to be replaced. Refuses what may be someone's own work."""
+    if not path.is_file() or not _holds_a_table(path):
+        return []
+    with suppress(AuditError):
+        _, entries, columns = read_entries(str(path))
+        fits = columns <= grid.MOST_COLUMNS.get(path.suffix.lower(), 0)
+        if entries is not None and fits and not _has_own_sheets_or_comments(path):
+            return entries
+    raise AuditError(
+        say(
+            "{file} exists, and is a log or holds more than a report would. Give the report "
+            "another name, or delete the file yourself.",
+            file=path,
+        )
+    )
+
+
+def _holds_a_table(path: Path) -> bool:
+    with path.open("rb") as file:
+        head = file.read(4096)
+    is_table = head.startswith(b"PK") or re.search(rb"[,;\t|]", head) is not None
+    if path.suffix.lower() == ".json":
+        return is_table and not is_own_report(path)
+    return is_table and path.suffix.lower() in grid.MOST_COLUMNS
+
+
+def _has_own_sheets_or_comments(path: Path) -> bool:
+    if not zipfile.is_zipfile(path):
+        return False
+    with zipfile.ZipFile(path) as package:
+        parts = package.namelist()
+    sheets = [part for part in parts if re.fullmatch(r"xl/\w+sheets/[^/]+\.xml", part)]
+    return len(sheets) > _SHEETS or any("comments" in part.lower() for part in parts)
+
+
+def _refuse_to_lose(path: Path, entries: list[Entry]) -> None:
+    if entries:
+        raise AuditError(
+            count(
+                len(entries),
+                "{file} holds a review note on line {line} that a new report would lose. Give the "
+                "report another name, and pass this file with --reviewed.",
+                "{file} holds {n} review notes that a new report would lose, the first on line "
+                "{line}. Give the report another name, and pass this file with --reviewed.",
+                file=path,
+                line=str(entries[0].line),
+            )
+        )
