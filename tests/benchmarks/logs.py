@@ -28,15 +28,17 @@ def make_logs(folder, hands):
         hands, seed=1, tables=20, dealers=40, players=500, plain_doubles=True,
         fault_rate=_FAULTY_ROUNDS, faults=[kind for kind in PLAY_FAULTS if kind != "void-hand"],
     )  # fmt: skip
-    write_csv(play.events, folder / "events.csv")
+    write_csv(play.each_event(), folder / "events.csv")
     # These columns cannot say that a hand is void.
-    rows = [{key: row[key] for key in COLUMNS} for row in play.rows if row["result"] != "void"]
+    rows = [row for row in play.rows if row["result"] != "void"]
     del play
+    for place, row in enumerate(rows):
+        rows[place] = {key: row[key] for key in COLUMNS}
     write_csv(rows, folder / "hands.csv")
     german = Dialect("german", "german", "german", delimiter=";", line_end="\r\n")
     (folder / "german.csv").write_bytes(german.text(rows).encode("cp1252"))
     write_csv(
-        [row | {"payout": f"{float(row['payout']) + 1:.2f}"} for row in rows], folder / "wrong.csv"
+        (row | {"payout": f"{float(row['payout']) + 1:.2f}"} for row in rows), folder / "wrong.csv"
     )
     del rows
 

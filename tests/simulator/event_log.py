@@ -1,6 +1,7 @@
 """Write rounds as event-log rows, in the order things happened at the table."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
+from functools import partial
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -20,9 +21,16 @@ class Event(NamedTuple):
 
 
 def event_rows(rounds):
-    rows = [row for round_ in rounds for row in _rows(round_)]
     # The sort is stable: it interleaves the tables and keeps each round's order.
-    return sorted(rows, key=itemgetter("time"))
+    interleaved = partial(sorted, key=itemgetter("time"))
+    rows, last_end = [], datetime.min
+    for round_ in rounds:
+        if round_.time >= last_end:
+            yield from interleaved(rows)
+            rows = []
+        rows += _rows(round_)
+        last_end = round_.time + timedelta(seconds=PLAY_SECONDS)
+    yield from interleaved(rows)
 
 
 def _rows(round_):

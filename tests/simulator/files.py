@@ -3,6 +3,7 @@
 import csv
 import json
 from decimal import InvalidOperation
+from itertools import chain, islice
 from pathlib import Path
 from random import Random
 
@@ -11,15 +12,16 @@ from .money import cents, text
 
 def write_csv(rows, path, *, columns=None, shuffle_seed=None):
     """Write the rows, or only the given columns of them, and return the path."""
-    rows = list(rows)
     if shuffle_seed is not None:
-        Random(shuffle_seed).shuffle(rows)
+        Random(shuffle_seed).shuffle(rows := list(rows))
+    rows = iter(rows)
+    first = list(islice(rows, 1))
     with Path(path).open("w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(
-            file, list(columns or rows[0]), extrasaction="ignore", lineterminator="\n"
+            file, list(columns or first[0]), extrasaction="ignore", lineterminator="\n"
         )
         writer.writeheader()
-        writer.writerows(rows)
+        writer.writerows(chain(first, rows))
     return path
 
 

@@ -35,6 +35,9 @@ class Shift:
     @cached_property
     def events(self):
         """The same play as an event log, which shows only `PLAY_FAULTS` and `EVENT_FAULTS`."""
+        return list(self.each_event())
+
+    def each_event(self):
         if not self._plain_doubles:
             raise ValueError("an event log cannot state a double's amount: pass plain_doubles=True")
         # Dealing again from the seed spares a hand-log run from keeping every round in memory.
