@@ -4,6 +4,7 @@ Linux and macOS only, because it asks the system for each process's peak memory.
 """
 
 import argparse
+import compileall
 import os
 import statistics
 import subprocess
@@ -11,6 +12,8 @@ import sys
 import time
 from pathlib import Path
 from typing import NamedTuple
+
+from tests.helpers import ROOT
 
 PYTHON = sys.executable
 MIB_IN_RSS = 1 << (20 if sys.platform == "darwin" else 10)
@@ -103,6 +106,8 @@ def main():
     )
     parser.add_argument("--only", default="", help="the cases whose title holds this")
     options = parser.parse_args()
+    # As pip does on installing, and has done for pandas.
+    compileall.compile_dir(ROOT / "auditor", quiet=1)
     # In a process of its own: a child's peak memory starts from its parent's.
     subprocess.run([PYTHON, "-m", "tests.benchmarks.logs", options.folder], check=True)
     print(
