@@ -50,7 +50,8 @@ def must_draw(so_far: Total, rules: Rules) -> bool:
 
 @lru_cache(maxsize=1 << 16)
 def passes_soft_17(values: Values) -> bool:
-    return any(total(values[:held]) == (STANDS_ON, True) for held in range(2, len(values) + 1))
+    totals = (total(values[:held]) for held in range(2, len(values) + 1))
+    return ACE in values and (STANDS_ON, True) in totals
 
 
 def peeks_under(up_card: int, rules: Rules) -> bool:

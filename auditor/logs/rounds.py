@@ -77,7 +77,8 @@ def _stretches(names: Ints, times: Times, clocked: Mask) -> Ints:
     if len(rows):
         rows = rows[np.lexsort((instants[rows], names[rows]))]
         pause = np.diff(instants[rows]) > LONGEST_PAUSE
-        pause &= ~_clock_jumped(times.take(rows[:-1]), times.take(rows[1:]))
+        before = np.flatnonzero(pause)
+        pause[before] = ~_clock_jumped(times.take(rows[before]), times.take(rows[before + 1]))
         stretches[rows] = np.cumsum(np.append(True, pause | (np.diff(names[rows]) != 0)))
     return stretches
 
