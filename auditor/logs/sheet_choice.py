@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from itertools import chain
 
 from auditor.errors import AuditError, reason
-from auditor.logs.cards import CardNotation, read_cards
+from auditor.logs.cards import CardNotation, read_cards, words_of
 from auditor.logs.cells import trim
 from auditor.logs.fields import field_named
 from auditor.logs.flaws import Flaw
@@ -93,8 +93,10 @@ def _shows_play(sheet: Sheet) -> bool:
 
 
 def _is_a_hand(cell: str) -> bool:
+    """Only cards that stand apart count: initials, or a table's name such as BJ2, spell some."""
     cards = read_cards(cell, CardNotation())
-    return not isinstance(cards, Flaw) and len(cards) > 1 and not _NUMBERS.fullmatch(trim(cell))
+    apart = not isinstance(cards, Flaw) and len(cards) == len(words_of(cell)) > 1
+    return apart and not _NUMBERS.fullmatch(trim(cell))
 
 
 def _use_named(sheet: Sheet, use: Callable[[Sheet], None]) -> None:

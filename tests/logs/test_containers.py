@@ -150,6 +150,7 @@ def test_hands_under_unknown_headers_or_none_are_not_passed_over(late):
 
 def test_a_roster_and_a_tables_totals_are_no_hands():
     roster = [["Croupier", "Schicht", "Mo", "Di"], ["Eva", "A", "10-6", "2-10"]]
+    roster += [["JK", "AB", "BJ2", "BJ 3"]]
     totals = [["Tisch", "Einsatz", "Auszahlung"], ["BJ1", "10,5", "7,5"]]
     name = write_workbook(Roster=roster, Log=[COLUMNS, SHORT_PAID], Totals=totals)
     assert auditor.check(name).to_dict()["inputs"][0]["skipped_sheets"] == ["Roster", "Totals"]
