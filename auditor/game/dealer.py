@@ -51,7 +51,7 @@ def must_draw(so_far: Total, rules: Rules) -> bool:
 @lru_cache(maxsize=1 << 16)
 def passes_soft_17(values: Values) -> bool:
     totals = (total(values[:held]) for held in range(2, len(values) + 1))
-    return ACE in values and (STANDS_ON, True) in totals
+    return ACE in values and any(each == (STANDS_ON, True) for each in totals)
 
 
 def peeks_under(up_card: int, rules: Rules) -> bool:
