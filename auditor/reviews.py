@@ -1,7 +1,8 @@
 """What staff have written against findings, read back from the reports that they filled in."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -52,8 +53,8 @@ class Entry(NamedTuple):
     reason: str
     reviewer: str
     date: str
-    about: dict[int, str]
-    """The row's other cells, by their place."""
+    about: Callable[[], dict[int, str]]
+    """The row's other cells, by their place. Few entries are ever asked for them."""
 
 
 def load_reviews(names: Sequence[str]) -> Reviews:
@@ -123,9 +124,13 @@ def _entries(name: str, sheet: Sheet) -> Iterator[Entry]:
         for row, (id, *written) in enumerate(zip(*columns, strict=True)):
             if any(map(trim, written)) and squash(id) != "id":
                 status, grounds, reviewer, date = map(_as_typed, written)
-                about = {at: _as_typed(block[str(at)][row].as_py()) for at in others}
+                about = partial(_cells, block, row, others)
                 line = block["line"][row].as_py()
                 yield Entry(name, line, trim(id), status, grounds, reviewer, date, about)
+
+
+def _cells(block: pa.RecordBatch, row: int, places: Sequence[int]) -> dict[int, str]:
+    return {at: _as_typed(block[str(at)][row].as_py()) for at in places}
 
 
 def _as_typed(cell: str) -> str:

@@ -45,8 +45,7 @@ class BasisEvidence:
     def refuse_wrong_basis(self, given: Basis | None) -> None:
         in_force = given or Basis.NET
         best = max(Basis, key=lambda basis: self.fits[basis])
-        sizeable = self.judged >= SIZEABLE
-        if sizeable and self.fits[best] >= _NEARLY_ALL * self.judged > self.fits[in_force] + 2:
+        if self._outdoes(self.fits[best], in_force):
             raise AuditError(
                 say(
                     "The payouts are read as {in_force}, but {fitting} of {judged} hands fit "
@@ -57,7 +56,7 @@ class BasisEvidence:
                     best=best,
                 )
             )
-        if sizeable and self.fit_reversed >= _NEARLY_ALL * self.judged > self.fits[in_force] + 2:
+        if self._outdoes(self.fit_reversed, in_force):
             raise AuditError(
                 say(
                     "{fitting} of {judged} payouts fit with their sign reversed, as the house's "
@@ -74,3 +73,7 @@ class BasisEvidence:
                     "if they are winnings alone, or --payout net if they are the net result."
                 )
             )
+
+    def _outdoes(self, fitting: int, in_force: Basis) -> bool:
+        sizeable = self.judged >= SIZEABLE
+        return sizeable and fitting >= _NEARLY_ALL * self.judged > self.fits[in_force] + 2

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from auditor.errors import AuditError
 from auditor.phrases import Phrase, say
 
+SHEETS_OF_A_REPORT = 2
 _LOG_ENDINGS = (
     ".csv", ".tsv", ".txt", ".tab", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods",
     ".parquet", ".pq", ".json", ".jsonl", ".ndjson",
@@ -105,7 +106,7 @@ def _is_own_workbook(path: Path) -> bool:
 
     with zipfile.ZipFile(path) as package:
         listed = head("xl/workbook.xml")
-        if listed.count("<sheet ") != 2 or not _OWN_SHEETS.search(listed):
+        if listed.count("<sheet ") != SHEETS_OF_A_REPORT or not _OWN_SHEETS.search(listed):
             return False
         # Saving it again moves a sheet's texts into a part of their own.
         texts = {"xl/sharedStrings.xml", "xl/worksheets/sheet2.xml"} & set(package.namelist())

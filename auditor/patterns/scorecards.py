@@ -33,6 +33,7 @@ def scorecards(errors: pa.Table, hands: Mapping[str, Counter[str]]) -> dict[str,
     wrong_sums = errors_by_hand(errors)
     cards = {}
     for column, played in hands.items():
+        # One column at a time: with a million errors, carrying all at once takes too much memory.
         named = wrong_sums.append_column(column, errors[column].take(wrong_sums["finding"]))
         found, money = counts(errors[column]), money_by(named, [column])
         cards[column] = [

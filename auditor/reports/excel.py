@@ -41,15 +41,11 @@ class _Sheet:
         self.cells.set_paper(9)
         self.cells.set_landscape()
         day = "dd.mm.yyyy" if language is Language.GERMAN else "yyyy-mm-dd"
+        heading = {"bold": True, "font_color": "white", "bg_color": "#1F3A4D"}
         styles: dict[object, dict[str, Any]] = {
             "title": {"bold": True, "font_size": 14},
-            "heading": {"bold": True, "font_color": "white", "bg_color": "#1F3A4D"},
-            "heading of numbers": {
-                "bold": True,
-                "font_color": "white",
-                "bg_color": "#1F3A4D",
-                "align": "right",
-            },
+            "heading": heading,
+            "heading of numbers": heading | {"align": "right"},
             "to fill in": {"bold": True, "bg_color": "#FFE9A8"},
             "wrapped": {"text_wrap": True},
             str: {"num_format": "@"},

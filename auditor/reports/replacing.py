@@ -10,13 +10,11 @@ import pyarrow.compute as pc
 
 from auditor.audited import Audit, LeftOver
 from auditor.errors import AuditError
-from auditor.logs.discovery import is_own_report
+from auditor.logs.discovery import SHEETS_OF_A_REPORT, is_own_report
 from auditor.phrases import count, say
 from auditor.reports import grid
 from auditor.results import REVIEW_COLUMNS
 from auditor.reviews import Entry, Reviews, note_of, read_entries
-
-_SHEETS = 2
 
 
 def check_notes_are_among(path: Path, reviews: Reviews) -> None:
@@ -35,7 +33,7 @@ def with_notes_of(path: Path, audit: Audit) -> Audit:
         note = note_of(entry)
         # A row that is kept as it stands may name people.
         if entry.id not in carried and not audit.head.pseudonymised:
-            about = [text for at, text in entry.about.items() if text and at < len(grid.COLUMNS)]
+            about = [text for at, text in entry.about().items() if text and at < len(grid.COLUMNS)]
             left_over.append(LeftOver(note, about))
         elif carried.get(entry.id) != note.model_dump(exclude={"file", "line"}):
             lost.append(entry)
@@ -76,7 +74,7 @@ def _has_own_sheets_or_comments(path: Path) -> bool:
     with zipfile.ZipFile(path) as package:
         parts = package.namelist()
     sheets = [part for part in parts if re.fullmatch(r"xl/\w+sheets/[^/]+\.xml", part)]
-    return len(sheets) > _SHEETS or any("comments" in part.lower() for part in parts)
+    return len(sheets) > SHEETS_OF_A_REPORT or any("comments" in part.lower() for part in parts)
 
 
 def _refuse_to_lose(path: Path, entries: list[Entry]) -> None:
