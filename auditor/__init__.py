@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from auditor.errors import AuditError
+from auditor.base.errors import AuditError
 from auditor.version import VERSION
 
 if TYPE_CHECKING:

@@ -11,21 +11,21 @@ from typing import Any
 
 import pandas as pd
 
-from auditor.audit import audit
-from auditor.audited import Audit
-from auditor.errors import AuditError
+from auditor.base.errors import AuditError
+from auditor.base.phrases import Language, joined, say
+from auditor.base.vocabulary import Basis
+from auditor.config.periods import DAY_STARTS, read_period
+from auditor.config.privacy import choose_aliases
+from auditor.config.rulebook import build_rulebook, load_rulebook
+from auditor.config.settings import Check, FailOn, Settings, choose, codes_switched_off, listed
+from auditor.logs.cells.zones import house_zone
 from auditor.logs.mapping import load_mapping
 from auditor.logs.options import CardLetters, DateOrder, DecimalMark, ReadOptions
-from auditor.logs.zones import house_zone
-from auditor.periods import DAY_STARTS, read_period
-from auditor.phrases import Language, joined, say
-from auditor.privacy import choose_aliases
+from auditor.pipeline.audit import audit
+from auditor.pipeline.reviews import load_reviews
 from auditor.reports import files, frame, json_report, wording
-from auditor.results import Summary
-from auditor.reviews import load_reviews
-from auditor.rulebook import build_rulebook, load_rulebook
-from auditor.settings import Check, FailOn, Settings, choose, codes_switched_off, listed
-from auditor.vocabulary import Basis
+from auditor.results.audit import Audit
+from auditor.results.report import Summary
 
 _Log = str | os.PathLike[str] | pd.DataFrame
 

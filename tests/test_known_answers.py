@@ -8,9 +8,9 @@ import jsonschema
 import pytest
 
 import auditor
-from auditor.findings import CATALOGUE
-from tests.generated import generated_files
+from auditor.results.codes import CATALOGUE
 from tests.helpers import CASES, ROOT, SAMPLES, as_planted, found
+from tools.generated import generated_files
 
 
 def read(path):
@@ -79,7 +79,7 @@ def test_cells_that_a_spreadsheet_made_dates_of():
 
 def test_generated_files_are_current():
     stale = [path.name for path, text in generated_files() if path.read_text("utf-8") != text]
-    assert not stale, "run: python -m tests.generated"
+    assert not stale, "run: python -m tools.generated"
 
 
 def test_reports_and_rows_fit_their_schemas():

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import auditor
 from auditor.checks import screen
-from auditor.logs import parts
+from auditor.logs.table import parts
 from tests.helpers import assert_finds_exactly, found, without_places
 from tests.simulator import LOG_FAULTS, MONEY_FAULTS, simulate, write_csv
 

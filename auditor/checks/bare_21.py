@@ -7,12 +7,12 @@ fits the result words counts, and among those the one with the smallest differen
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
+from auditor.base.vocabulary import ACE, TEN, Values, total_of
 from auditor.checks.round import Bet, Finding, Round, TakenFor, seat_of
 from auditor.game.dealer import has_seen_blackjack
 from auditor.game.play import hands_behind_21
 from auditor.game.settlement import RIGHT_WORDS
 from auditor.game.totals import BEST
-from auditor.vocabulary import ACE, TEN, Values, total_of
 
 BARE_21 = total_of(BEST)
 

@@ -3,10 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from auditor.errors import AuditError
+from auditor.base.errors import AuditError
+from auditor.base.phrases import say
+from auditor.base.vocabulary import Basis
 from auditor.game.settlement import Money
-from auditor.phrases import say
-from auditor.vocabulary import Basis
 
 SIZEABLE = 20
 """The hands from which a log can show that it was misread rather than misdealt."""

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
+from auditor.base.vocabulary import Card, Decision, Event
 from auditor.checks.round import About, Finding, Round
-from auditor.findings import Code
 from auditor.game.play import Fault
 from auditor.game.totals import BEST, total
-from auditor.logs.timeline import Happening
-from auditor.vocabulary import Card, Decision, Event
+from auditor.logs.events.timeline import Happening
+from auditor.results.codes import Code
 
 _AT_THE_FIRST_LINE = (
     Code.DEALER_UNDERDRAW,

@@ -1,15 +1,15 @@
 """Was insurance offered, within its limit, and settled at 2:1?"""
 
+from auditor.base.money import to_decimal
+from auditor.base.phrases import Phrase, say
+from auditor.base.vocabulary import Event
 from auditor.checks.basis import as_net
 from auditor.checks.payouts import report_out_of_bounds
+from auditor.checks.reasons import missettled
 from auditor.checks.round import Extra, Finding, Listed, Round
-from auditor.checks.sentences import missettled
-from auditor.findings import Code
 from auditor.game.settlement import Due, insurance_due, insurance_offered, most_insurance
-from auditor.logs.rows import Row
-from auditor.money import to_decimal
-from auditor.phrases import Phrase, say
-from auditor.vocabulary import Event
+from auditor.logs.table.rows import Row
+from auditor.results.codes import Code
 
 
 def check_insurance(round: Round) -> None:

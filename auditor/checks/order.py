@@ -4,20 +4,29 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from auditor.base.columns import (
+    Column,
+    Ints,
+    Mask,
+    anywhere,
+    first_where,
+    flags,
+    judge,
+    nth_in_group,
+)
+from auditor.base.lazy import lazy
+from auditor.base.money import UNIT, to_decimal
+from auditor.base.phrases import Phrase, say
+from auditor.base.vocabulary import Decision, Event
 from auditor.checks.other_rules import Setting, setting, under
 from auditor.checks.round import About, Finding, Round, Status
-from auditor.columns import Column, Ints, Mask, anywhere, first_where, flags, judge, nth_in_group
-from auditor.findings import Code
+from auditor.config.rulebook import Rulebook
 from auditor.game.order import Stage, stage_of_card
 from auditor.game.rules import Rules
-from auditor.lazy import lazy
-from auditor.logs.amounts import Amount
-from auditor.logs.rows import Row
-from auditor.logs.timeline import THE_DEALER, Happening, Timeline
-from auditor.money import UNIT, to_decimal
-from auditor.phrases import Phrase, say
-from auditor.rulebook import Rulebook
-from auditor.vocabulary import Decision, Event
+from auditor.logs.cells.amounts import Amount
+from auditor.logs.events.timeline import THE_DEALER, Happening, Timeline
+from auditor.logs.table.rows import Row
+from auditor.results.codes import Code
 
 # Insurance, surrender and even money may come at any time before the dealer draws.
 _IN_TURN = (Decision.HIT, Decision.STAND, Decision.DOUBLE, Decision.SPLIT)

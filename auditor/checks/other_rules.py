@@ -7,17 +7,17 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any, get_args
 
+from auditor.base.lazy import lazy
+from auditor.base.money import to_units
+from auditor.base.vocabulary import Event
 from auditor.checks.replay import replay
 from auditor.checks.round import About, Finding, Round
-from auditor.findings import Code
+from auditor.config.rulebook import changed, flat_settings
 from auditor.game.dealer import BLACKJACK, STANDS_ON
 from auditor.game.play import Fault, State
 from auditor.game.rules import Rules
-from auditor.lazy import lazy
-from auditor.logs.rows import Recorded, Row
-from auditor.money import to_units
-from auditor.rulebook import changed, flat_settings
-from auditor.vocabulary import Event
+from auditor.logs.table.rows import Recorded, Row
+from auditor.results.codes import Code
 
 Setting = str
 """One or two keys with their values, as JSON: text, so that it can stand in a column."""

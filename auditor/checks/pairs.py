@@ -3,10 +3,10 @@
 from collections import Counter
 from itertools import combinations
 
+from auditor.base.vocabulary import Card, ends_with_total
 from auditor.checks.records import says_split
 from auditor.checks.round import Bet, Round, Seat
-from auditor.logs.rows import Row
-from auditor.vocabulary import Card, ends_with_total
+from auditor.logs.table.rows import Row
 
 Pair = tuple[Card, Card]
 

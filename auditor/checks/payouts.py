@@ -4,10 +4,13 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from auditor.base.money import to_decimal
+from auditor.base.phrases import Phrase, joined, say
+from auditor.base.terms import RESULTS
+from auditor.base.vocabulary import Decision, Result
 from auditor.checks.basis import as_net
+from auditor.checks.reasons import did, missettled, showdown, who_gained
 from auditor.checks.round import About, Bet, Finding, Listed, Round, Status
-from auditor.checks.sentences import did, missettled, showdown, who_gained
-from auditor.findings import Code
 from auditor.game.dealer import End
 from auditor.game.play import Finish, Play, offered_plays
 from auditor.game.rules import Rules
@@ -24,10 +27,7 @@ from auditor.game.settlement import (
     outcomes,
 )
 from auditor.game.totals import BEST
-from auditor.money import to_decimal
-from auditor.phrases import Phrase, joined, say
-from auditor.terms import RESULTS
-from auditor.vocabulary import Decision, Result
+from auditor.results.codes import Code
 
 _LOST = (Result.LOSE, Result.BUST, Result.SURRENDER)
 _NOT_DRAWN = say("Whatever the dealer had drawn")

@@ -3,15 +3,15 @@
 from collections import Counter
 from decimal import Decimal
 
+from auditor.base.money import tidy, to_decimal
+from auditor.base.phrases import Phrase, say
+from auditor.base.vocabulary import Decision, spell
 from auditor.checks.round import About, Bet, Finding, Round, Seat, Status, first_of
 from auditor.checks.seating import about_hand
-from auditor.findings import Code
 from auditor.game.dealer import BLACKJACK, has_seen_blackjack
 from auditor.game.play import Fault, double_stake_fault, even_money_fault, split_fault
 from auditor.game.settlement import limit_broken
-from auditor.money import tidy, to_decimal
-from auditor.phrases import Phrase, say
-from auditor.vocabulary import Decision, spell
+from auditor.results.codes import Code
 
 _CODES = {
     Fault.CARD_AFTER_BUST: Code.CARD_AFTER_BUST,

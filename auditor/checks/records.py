@@ -3,16 +3,8 @@
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from auditor.checks.round import About, Finding, Round, Status
-from auditor.findings import Code
-from auditor.game.totals import is_ace_and_ten
-from auditor.logs.flaws import GAPS, Flaw
-from auditor.logs.rounds import LONGEST_PAUSE
-from auditor.logs.rows import Row
-from auditor.logs.strays import Stray
-from auditor.logs.times import Has
-from auditor.phrases import say
-from auditor.vocabulary import (
+from auditor.base.phrases import say
+from auditor.base.vocabulary import (
     ACE,
     BLACKJACK_TOTAL,
     TEN,
@@ -25,6 +17,14 @@ from auditor.vocabulary import (
     spell,
     values_of,
 )
+from auditor.checks.round import About, Finding, Round, Status
+from auditor.game.totals import is_ace_and_ten
+from auditor.logs.cells.flaws import GAPS, Flaw
+from auditor.logs.cells.times import Has
+from auditor.logs.table.rounds import LONGEST_PAUSE
+from auditor.logs.table.rows import Row
+from auditor.logs.table.strays import Stray
+from auditor.results.codes import Code
 
 
 def rows_to_replay(round: Round) -> list[Row]:

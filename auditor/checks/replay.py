@@ -2,14 +2,14 @@
 
 from functools import partial
 
+from auditor.checks.accounts import settle_seat_sums
 from auditor.checks.bare_21 import best_reading
-from auditor.checks.draw import check_draw, follow_dealer
+from auditor.checks.dealer import check_draw, follow_dealer
 from auditor.checks.insurance import check_insurance
 from auditor.checks.payouts import settle
 from auditor.checks.plays import check_plays
 from auditor.checks.records import agree_on_dealer, rows_to_replay
 from auditor.checks.round import Round, Status, TakenFor, first_of, time_of
-from auditor.checks.seat_sums import settle_seat_sums
 from auditor.checks.seating import seat_rows
 from auditor.checks.side_bets import check_side_bets
 from auditor.checks.stakes import check_stakes
@@ -18,8 +18,8 @@ from auditor.checks.voids import check_voids
 from auditor.game.dealer import follow_draw
 from auditor.game.rules import Rules
 from auditor.game.settlement import BEST_WITHOUT_CASH_OUT
-from auditor.logs.log import Log
-from auditor.logs.rows import Recorded
+from auditor.logs.table.log import Log
+from auditor.logs.table.rows import Recorded
 
 
 def replay(recorded: Recorded, log: Log, rules: Rules) -> Round:

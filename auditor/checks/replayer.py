@@ -5,22 +5,22 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from auditor.base.columns import Ints, Mask
 from auditor.checks import screen
 from auditor.checks.order import Order
 from auditor.checks.other_rules import Explainer, setting
+from auditor.checks.overlaps.shared_rounds import Copies, share_of
 from auditor.checks.replay import replay
 from auditor.checks.round import About, Finding, Round, Status
-from auditor.checks.shared_rounds import Copies, share_of
 from auditor.checks.shoes import Overflow, overflows
 from auditor.checks.side_bets import SideBetColumns
 from auditor.checks.verdicts import Verdicts
-from auditor.columns import Ints, Mask
-from auditor.findings import Code
+from auditor.config.rulebook import Rulebook
 from auditor.game.shoe import excesses
 from auditor.game.side_bets import NoOdds
-from auditor.logs.hands import Hands
-from auditor.logs.rows import Recorded, recorded_rounds
-from auditor.rulebook import Rulebook
+from auditor.logs.table.hands import Hands
+from auditor.logs.table.rows import Recorded, recorded_rounds
+from auditor.results.codes import Code
 
 _MOST_DECKS = 8
 

@@ -5,19 +5,19 @@ from dataclasses import dataclass, field
 from enum import IntEnum, auto
 from typing import NamedTuple
 
-from auditor.findings import Code
+from auditor.base.phrases import Phrase
+from auditor.base.vocabulary import Cards, Decisions, Kind, Values, values_of
 from auditor.game.dealer import Draw
 from auditor.game.play import Play, drew_a_card
 from auditor.game.rules import Rules
 from auditor.game.settlement import Due, Outcome
 from auditor.game.side_bets import NoOdds
-from auditor.logs.log import Log
-from auditor.logs.rows import Row
-from auditor.logs.strays import Stray
-from auditor.logs.timeline import Happening
-from auditor.logs.times import Moment
-from auditor.phrases import Phrase
-from auditor.vocabulary import Cards, Decisions, Kind, Values, values_of
+from auditor.logs.cells.times import Moment
+from auditor.logs.events.timeline import Happening
+from auditor.logs.table.log import Log
+from auditor.logs.table.rows import Row
+from auditor.logs.table.strays import Stray
+from auditor.results.codes import Code
 
 
 class Status(IntEnum):

@@ -8,11 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from auditor.checks.bare_21 import BARE_21
-from auditor.checks.side_bets import SideBetColumns
-from auditor.checks.totals import contradicts
-from auditor.checks.verdicts import LARGEST, Verdicts, fits
-from auditor.columns import (
+from auditor.base.columns import (
     Column,
     Mask,
     anywhere,
@@ -24,6 +20,11 @@ from auditor.columns import (
     runs,
     size,
 )
+from auditor.base.vocabulary import BLACKJACK_TOTAL, Result
+from auditor.checks.bare_21 import BARE_21
+from auditor.checks.side_bets import SideBetColumns
+from auditor.checks.totals import contradicts
+from auditor.checks.verdicts import LARGEST, Verdicts, fits
 from auditor.game.dealer import BLACKJACK, has_seen_blackjack
 from auditor.game.play import (
     double_stake_fault,
@@ -40,7 +41,6 @@ from auditor.game.settlement import (
     insurance_offered,
     limit_broken,
 )
-from auditor.vocabulary import BLACKJACK_TOTAL, Result
 
 
 def suspects(verdicts: Verdicts, side_bets: SideBetColumns) -> Mask:

@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
+from auditor.base.phrases import Phrase, say
+from auditor.base.vocabulary import Cards, Result, is_dealt, spell, values_of
 from auditor.checks.basis import as_net
 from auditor.checks.records import begins, fullest, says_split
 from auditor.checks.round import About, Bet, Finding, Round, Seat, Status, first_of, seat_of
-from auditor.findings import Code
 from auditor.game.play import follow_play, recorded_decisions
 from auditor.game.totals import is_ace_and_ten
-from auditor.logs.rows import Row
-from auditor.phrases import Phrase, say
-from auditor.vocabulary import Cards, Result, is_dealt, spell, values_of
+from auditor.logs.table.rows import Row
+from auditor.results.codes import Code
 
 HandRows = list[Row]
 """The rows of all who bet on one hand."""

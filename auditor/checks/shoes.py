@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from auditor.base.columns import Ints, Mask, firsts, group, size
+from auditor.base.phrases import Phrase, joined, say
+from auditor.base.vocabulary import ACE, NO_SUIT, TEN, Card, Result
 from auditor.checks.verdicts import Verdicts
-from auditor.columns import Ints, Mask, firsts, group, size
 from auditor.game.rules import Rules
 from auditor.game.shoe import Excess, copies, copies_of_value, excesses
-from auditor.logs.card_lists import DECK
-from auditor.logs.rounds import round_numbers, split_at_pauses
-from auditor.logs.times import Has
-from auditor.phrases import Phrase, joined, say
-from auditor.vocabulary import ACE, NO_SUIT, TEN, Card, Result
+from auditor.logs.cells.card_lists import DECK
+from auditor.logs.cells.times import Has
+from auditor.logs.table.rounds import round_numbers, split_at_pauses
 
 _VALUES = range(ACE, TEN + 1)
 _IS_OF_VALUE = np.array([[card.value == value for value in _VALUES] for card in DECK], np.int64)

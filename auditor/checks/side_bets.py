@@ -6,21 +6,21 @@ from functools import partial
 
 import numpy as np
 
+from auditor.base.columns import Column, Mask, judge
+from auditor.base.phrases import say
+from auditor.base.vocabulary import Card
 from auditor.checks.basis import as_net
 from auditor.checks.pairs import PossiblePairs
 from auditor.checks.payouts import report_out_of_bounds
+from auditor.checks.reasons import missettled
 from auditor.checks.round import Extra, Finding, Listed, Round
-from auditor.checks.sentences import missettled
 from auditor.checks.verdicts import Verdicts, fits
-from auditor.columns import Column, Mask, judge
-from auditor.findings import Code
 from auditor.game.dealer import End
 from auditor.game.rules import Odds, Rules
 from auditor.game.settlement import Due, Money, at_odds, in_chips, nearest_due
 from auditor.game.side_bets import ON_THE_DEALER, NoOdds, bust_pays, deal_pays
-from auditor.logs.rows import Row, SideBet
-from auditor.phrases import say
-from auditor.vocabulary import Card
+from auditor.logs.table.rows import Row, SideBet
+from auditor.results.codes import Code
 
 Pays = Odds | NoOdds
 _NO_CARD = Card(0)

@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from auditor.base.money import to_decimal
+from auditor.base.phrases import Phrase, joined, say
 from auditor.checks.records import says_split
 from auditor.checks.round import About, Bet, Finding, Round, Seat, Status, first_of
-from auditor.findings import Code
 from auditor.game.settlement import most_insurance
 from auditor.game.totals import is_unlisted
-from auditor.logs.rows import Row
-from auditor.money import to_decimal
-from auditor.phrases import Phrase, joined, say
+from auditor.logs.table.rows import Row
+from auditor.results.codes import Code
 
 SplitHands = list[list[Bet]]
 """The bets of one player, or of all who have no name, on each hand of a split."""

@@ -2,18 +2,12 @@
 
 import numpy as np
 
+from auditor.base.columns import Column, Ints, Mask, anywhere, flags, group, highest, judge, members
+from auditor.base.lazy import lazy
+from auditor.base.money import smallest_unit
+from auditor.base.vocabulary import Basis, Decision, Result
 from auditor.checks.basis import as_written
-from auditor.columns import (
-    Column,
-    Ints,
-    Mask,
-    anywhere,
-    flags,
-    group,
-    highest,
-    judge,
-    members,
-)
+from auditor.config.rulebook import Rulebook
 from auditor.game.dealer import Draw, End, follow_draw
 from auditor.game.play import (
     Finish,
@@ -29,11 +23,7 @@ from auditor.game.settlement import (
     due,
     outcomes,
 )
-from auditor.lazy import lazy
-from auditor.logs.hands import Hands
-from auditor.money import smallest_unit
-from auditor.rulebook import Rulebook
-from auditor.vocabulary import Basis, Decision, Result
+from auditor.logs.table.hands import Hands
 
 # Larger sums could overflow 64 bits at the longest odds. The replay's integers have no such limit.
 LARGEST = 4 * 10**14

@@ -1,17 +1,17 @@
 """A void hand is not replayed: no money may move, and it should not have lost already."""
 
+from auditor.base.phrases import say
+from auditor.base.vocabulary import Decision, is_dealt, values_of
 from auditor.checks.bare_21 import BARE_21
 from auditor.checks.basis import as_net
+from auditor.checks.reasons import missettled, showdown
 from auditor.checks.records import says_split
 from auditor.checks.round import Finding, Round, Status
-from auditor.checks.sentences import missettled, showdown
-from auditor.findings import Code
 from auditor.game.dealer import follow_draw
 from auditor.game.play import follow_play, recorded_decisions
 from auditor.game.settlement import LOSSES, outcomes
-from auditor.logs.rows import Row
-from auditor.phrases import say
-from auditor.vocabulary import Decision, is_dealt, values_of
+from auditor.logs.table.rows import Row
+from auditor.results.codes import Code
 
 
 def check_voids(round: Round) -> None:

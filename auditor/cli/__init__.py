@@ -12,9 +12,9 @@ from typing import Annotated, TextIO, cast
 
 import typer
 
+from auditor.base.errors import AuditError, broke_off, reason
 from auditor.cli import check, console, dropped, hands, helpers, replay
-from auditor.errors import AuditError, broke_off, reason
-from auditor.tuning import tune_interpreter
+from auditor.pipeline.tuning import tune_interpreter
 from auditor.version import VERSION
 
 app = typer.Typer(

@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+from auditor.base.errors import AuditError
+from auditor.base.phrases import joined, say
 from auditor.cli.console import FINDINGS, Run, reader_may_leave
 from auditor.cli.options import (
     OpenOption,
@@ -17,12 +19,10 @@ from auditor.cli.options import (
     with_options,
 )
 from auditor.cli.progress import progress_bar
-from auditor.errors import AuditError
+from auditor.config.periods import DAY_STARTS, read_period
+from auditor.config.privacy import Aliases
+from auditor.config.settings import Check, FailOn, Settings, choose, codes_switched_off, listed
 from auditor.logs.options import ReadOptions
-from auditor.periods import DAY_STARTS, read_period
-from auditor.phrases import joined, say
-from auditor.privacy import Aliases
-from auditor.settings import Check, FailOn, Settings, choose, codes_switched_off, listed
 
 
 class Format(StrEnum):
@@ -91,10 +91,10 @@ def check(
     ] = None,
 ) -> None:
     """Audit logs. Exit code 0: passed. 1: findings. 2: could not audit."""
-    from auditor.audit import audit
+    from auditor.config.rulebook import load_rulebook
+    from auditor.pipeline.audit import audit
+    from auditor.pipeline.reviews import load_reviews
     from auditor.reports import files
-    from auditor.reviews import load_reviews
-    from auditor.rulebook import load_rulebook
 
     reports, reviews = report or [], load_reviews(reviewed or [])
     pages = [path for path in reports if path.suffix.lower() == ".html"]
@@ -143,6 +143,6 @@ def check(
 
 def _logs_at(paths: list[str]) -> list[str]:
     """Return the files that no report may replace. One on trial may be an earlier HTML report."""
-    from auditor.logs.discovery import find_logs
+    from auditor.logs.files.discovery import find_logs
 
     return [file.path for file in find_logs(paths).files if not file.on_trial]

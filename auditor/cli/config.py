@@ -5,8 +5,8 @@ from typing import Any
 
 import typer
 
-from auditor.errors import AuditError, not_among
-from auditor.phrases import say
+from auditor.base.errors import AuditError, not_among
+from auditor.base.phrases import say
 
 FILE = Path("bj-audit.toml")
 # They say what one run is about, and `replay` means something else by the last three.
@@ -16,8 +16,8 @@ _OF_CHECK_ALONE = ("first_day", "last_day", "report", "open", "format")
 def load_config(context: typer.Context, no_config: bool) -> None:
     if no_config or not FILE.is_file():
         return
-    from auditor.results import Config
-    from auditor.toml_files import read_toml
+    from auditor.base.toml_files import read_toml
+    from auditor.results.report import Config
 
     # The flags of `check` are the settings; the other commands take those that they share.
     root: Any = context.find_root().command

@@ -11,12 +11,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, NoReturn
 
-from auditor.errors import AuditError
-from auditor.phrases import Language, Phrase, say
+from auditor.base.errors import AuditError
+from auditor.base.phrases import Language, Phrase, say
 from auditor.reports.safe import for_console
 
 if TYPE_CHECKING:
-    from auditor.results import Config
+    from auditor.results.report import Config
 
 FINDINGS, CANNOT_AUDIT, INTERRUPTED = 1, 2, 130
 

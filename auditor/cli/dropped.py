@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from auditor.errors import AuditError
-from auditor.phrases import Language, say
+from auditor.base.errors import AuditError
+from auditor.base.phrases import Language, say
 
 _FROM_EXPLORER = re.compile(r'.*?\s/c\s+""(?P<launcher>[^"]+)"(?P<paths>.*)"\s*', re.IGNORECASE)
 _PATH = re.compile(r'"([^"]+)"|([^ "]+)')

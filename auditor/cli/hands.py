@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
+from auditor.base.phrases import joined
 from auditor.cli.console import Run, reader_may_leave
 from auditor.cli.options import common_options, privacy_options, reading_options, with_options
+from auditor.config.privacy import Aliases
 from auditor.logs.options import ReadOptions
-from auditor.phrases import joined
-from auditor.privacy import Aliases
 
 
 @with_options(reading=reading_options, aliases=privacy_options, run=common_options)
@@ -20,7 +20,7 @@ def hands(
     run: Run,
 ) -> None:
     """Print the hands as they were read, as a plain hand log in CSV. Audits nothing."""
-    from auditor.hand_log import restate
+    from auditor.pipeline.hand_log import restate
     from auditor.reports import hands_csv
 
     log = restate(paths, reading, aliases, run.language)

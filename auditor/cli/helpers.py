@@ -8,9 +8,9 @@ import typer
 
 from auditor.cli.console import Run
 from auditor.cli.options import common_options, reading_options, with_options
-from auditor.findings import code_named
+from auditor.config.settings import Settings
 from auditor.logs.options import ReadOptions
-from auditor.settings import Settings
+from auditor.results.codes import code_named
 
 
 @with_options(run=common_options)
@@ -54,8 +54,8 @@ def show_rules(
     run: Run, rules: Annotated[str, typer.Argument(metavar="PRESET|FILE")] = "european"
 ) -> None:
     """Print rules in full, as a rules file to edit."""
+    from auditor.config.rulebook import load_rulebook
     from auditor.reports import manual
-    from auditor.rulebook import load_rulebook
 
     sys.stdout.buffer.write(manual.rules_file(load_rulebook(rules), run.language).encode())
 
@@ -70,9 +70,9 @@ def infer_rules(
     ] = "european",
 ) -> None:
     """Print the rules file that best explains a log, with the evidence for each key."""
-    from auditor import inference
+    from auditor.config.rulebook import load_rulebook
+    from auditor.patterns import inference
     from auditor.reports.inferred_rules import rules_file
-    from auditor.rulebook import load_rulebook
 
     inferred = inference.infer_rules(paths, Settings(load_rulebook(rules), reading))
     sys.stdout.buffer.write(rules_file(inferred, run.language).encode())

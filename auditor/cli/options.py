@@ -7,14 +7,14 @@ from typing import Annotated, Any
 
 import typer
 
+from auditor.base.phrases import Language
+from auditor.base.vocabulary import Basis
 from auditor.cli.config import load_config
 from auditor.cli.console import Run
+from auditor.config.privacy import Aliases, choose_aliases
+from auditor.logs.cells.zones import house_zone
 from auditor.logs.options import CardLetters, DateOrder, DecimalMark, ReadOptions
-from auditor.logs.zones import house_zone
-from auditor.phrases import Language
-from auditor.privacy import Aliases, choose_aliases
-from auditor.tuning import load_arrow_without_pandas
-from auditor.vocabulary import Basis
+from auditor.pipeline.tuning import load_arrow_without_pandas
 
 Command = Callable[..., None]
 

@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from auditor.base.errors import AuditError
+from auditor.base.phrases import say
 from auditor.cli.console import FINDINGS, Run, reader_may_leave
 from auditor.cli.options import (
     OpenOption,
@@ -15,12 +17,10 @@ from auditor.cli.options import (
     reading_options,
     with_options,
 )
-from auditor.errors import AuditError
-from auditor.findings import Severity
+from auditor.config.privacy import Aliases
+from auditor.config.settings import Settings, Wanted
 from auditor.logs.options import ReadOptions
-from auditor.phrases import say
-from auditor.privacy import Aliases
-from auditor.settings import Settings, Wanted
+from auditor.results.codes import Severity
 
 
 @with_options(reading=reading_options, aliases=privacy_options, run=common_options)
@@ -42,9 +42,9 @@ def replay(
     open: OpenOption = False,
 ) -> None:
     """Show one round step by step. Exit code 1 if it has an error."""
-    from auditor.dispute import find_round
+    from auditor.config.rulebook import load_rulebook
+    from auditor.pipeline.dispute import find_round
     from auditor.reports import files, replay_text
-    from auditor.rulebook import load_rulebook
 
     if report:
         files.check_target(report, [log, rules], endings=[".html"])

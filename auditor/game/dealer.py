@@ -3,9 +3,9 @@
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from auditor.base.vocabulary import ACE, TEN, Values
 from auditor.game.rules import Rules
 from auditor.game.totals import BEST, Total, is_ace_and_ten, total
-from auditor.vocabulary import ACE, TEN, Values
 
 STANDS_ON = 17
 

@@ -5,9 +5,7 @@ from enum import auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from auditor.game.rules import Rules
-from auditor.game.totals import BEST, is_ace_and_ten, is_unlisted, total
-from auditor.vocabulary import (
+from auditor.base.vocabulary import (
     ACE,
     BUST_TOTAL,
     TEN,
@@ -18,6 +16,8 @@ from auditor.vocabulary import (
     could_be_one_rank,
     total_of,
 )
+from auditor.game.rules import Rules
+from auditor.game.totals import BEST, is_ace_and_ten, is_unlisted, total
 
 _DRAWS = (Decision.HIT, Decision.DOUBLE)
 _TAKE_NO_CARD = (Decision.STAND, Decision.CASH_OUT)

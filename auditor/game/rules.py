@@ -16,7 +16,7 @@ from pydantic import (
 )
 from pydantic_core import PydanticCustomError
 
-from auditor.money import PLACES
+from auditor.base.money import PLACES
 
 _RATIO = r"^([1-9][0-9]{0,3}):([1-9][0-9]{0,3})$"
 _TWO_READINGS = r",|^[1-9][0-9]{0,2}(\.[0-9]{3})+$"

@@ -12,11 +12,11 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from auditor.base.money import to_units
+from auditor.base.vocabulary import ACE, Kind, Result
 from auditor.game.dealer import End
 from auditor.game.play import Finish, State
 from auditor.game.rules import Odds, Rules, odds
-from auditor.money import to_units
-from auditor.vocabulary import ACE, Kind, Result
 
 Money = TypeVar("Money", int, NDArray[np.int64])
 

@@ -3,8 +3,8 @@
 from enum import auto
 from functools import lru_cache
 
+from auditor.base.vocabulary import ACE, DIAMONDS, HEARTS, KING, PICTURE, QUEEN, TEN, Card, Kind
 from auditor.game.rules import Odds, SideBets, odds
-from auditor.vocabulary import ACE, DIAMONDS, HEARTS, KING, PICTURE, QUEEN, TEN, Card, Kind
 
 ON_THE_DEALER = "bust"
 """The one side bet that the dealer's last card decides. The others are decided by the deal."""

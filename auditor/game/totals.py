@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from auditor.vocabulary import (
+from auditor.base.vocabulary import (
     ACE,
     BLACKJACK_TOTAL,
     BUST_TOTAL,

@@ -4,9 +4,9 @@ import re
 from functools import lru_cache
 from itertools import takewhile
 
-from auditor.logs.amounts import currency_named, is_currency
-from auditor.logs.cells import fold, squash, trim
-from auditor.vocabulary import PEOPLE
+from auditor.base.vocabulary import PEOPLE
+from auditor.logs.cells.amounts import currency_named, is_currency
+from auditor.logs.cells.text import fold, squash, trim
 
 SYNONYMS = {
     "time": "timestamp, date time, Zeit, Uhrzeit, Zeitstempel, Zeitpunkt, Datum Uhrzeit, "

@@ -6,8 +6,10 @@ open, so that no log which could be read is now read differently.
 
 from collections.abc import Collection, Sequence
 
-from auditor.errors import AuditError
-from auditor.logs.cells import squash, trim
+from auditor.base.errors import AuditError
+from auditor.base.phrases import Phrase, quoted, say
+from auditor.base.toml_files import toml_value
+from auditor.logs.cells.text import squash, trim
 from auditor.logs.fields import (
     currency_in,
     depth_in_rows,
@@ -19,8 +21,6 @@ from auditor.logs.fields import (
 from auditor.logs.layout import PAYOUTS, Layout, Places, is_amount, place_of
 from auditor.logs.mapping import Mapping
 from auditor.logs.sheet import Sheet
-from auditor.phrases import Phrase, quoted, say
-from auditor.toml_files import toml_value
 
 _TOTALS = ("player_total", "dealer_total", "up_card")
 _OF_HANDS_ONLY = ("player_cards", "dealer_cards", "decisions", "result", "unchecked_bet", *_TOTALS)

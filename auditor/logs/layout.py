@@ -6,12 +6,12 @@ from functools import cached_property
 
 import pyarrow as pa
 
-from auditor.errors import AuditError
-from auditor.logs.cells import squash, trim
+from auditor.base.errors import AuditError
+from auditor.base.phrases import quoted, say
+from auditor.logs.cells.text import squash, trim
 from auditor.logs.fields import further_field_named, is_side_bet
 from auditor.logs.mapping import ColumnName, Mapping
 from auditor.logs.sheet import Recogniser
-from auditor.phrases import quoted, say
 
 _STAKES = ("bet", "double", "insurance")
 PAYOUTS = ("payout", "insurance_payout")

@@ -8,11 +8,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt, model_validator
 
-from auditor.errors import AuditError, not_among
+from auditor.base.errors import AuditError, not_among
+from auditor.base.phrases import quoted, say
+from auditor.base.toml_files import read_toml, validate
+from auditor.base.vocabulary import Basis
 from auditor.logs.fields import FIELDS, is_side_bet
-from auditor.phrases import quoted, say
-from auditor.toml_files import read_toml, validate
-from auditor.vocabulary import Basis
 
 _SHIPPED = Path(__file__).parent / "mappings"
 

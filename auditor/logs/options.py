@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
-from auditor.vocabulary import Basis
+from auditor.base.vocabulary import Basis
 
 if TYPE_CHECKING:
     from auditor.logs.mapping import Mapping

@@ -8,21 +8,21 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 import pyarrow as pa
 
-from auditor.errors import AuditError
-from auditor.logs.event_hands import hands_of
-from auditor.logs.flaws import Flaw
-from auditor.logs.hands import Hands
+from auditor.base.errors import AuditError
+from auditor.base.phrases import Phrase, quoted, say
+from auditor.logs.cells.flaws import Flaw
+from auditor.logs.events.hands import hands_of
+from auditor.logs.files.sheet_choice import for_each_log
+from auditor.logs.files.sources import LogFile, Opened, Source, name_of, open_source
+from auditor.logs.files.starter_mapping import how_to_supply
+from auditor.logs.files.trial import reason_to_skip
 from auditor.logs.header import MissingColumnsError, find_layout
 from auditor.logs.layout import Layout
-from auditor.logs.log import ReadLog, read_log
 from auditor.logs.mapping import NO_MAPPING
 from auditor.logs.options import ReadOptions
 from auditor.logs.sheet import Sheet
-from auditor.logs.sheet_choice import for_each_log
-from auditor.logs.sources import LogFile, Opened, Source, name_of, open_source
-from auditor.logs.starter_mapping import how_to_supply
-from auditor.logs.trial import reason_to_skip
-from auditor.phrases import Phrase, quoted, say
+from auditor.logs.table.hands import Hands
+from auditor.logs.table.log import ReadLog, read_log
 
 T = TypeVar("T")
 
@@ -135,7 +135,7 @@ class _Reader(Generic[T]):
 
     def _as_one_sheet(self, tables: dict[str, Sheet]) -> AbstractContextManager[Sheet]:
         if self.options.mapping and self.options.mapping.query:
-            from auditor.logs.containers.queries import run_query  # DuckDB is slow to import.
+            from auditor.logs.files.containers.queries import run_query
 
             return run_query(self.options.mapping.query, tables)
         return nullcontext(tables["log"])

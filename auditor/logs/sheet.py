@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from auditor.columns import text_bytes
-from auditor.errors import AuditError
-from auditor.logs.cells import trim
-from auditor.phrases import Phrase, say
+from auditor.base.columns import text_bytes
+from auditor.base.errors import AuditError
+from auditor.base.phrases import Phrase, say
+from auditor.logs.cells.text import trim
 
 MOST_COLUMNS = 2_000
 LONGEST_CELL = 100_000

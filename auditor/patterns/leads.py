@@ -12,11 +12,11 @@ from typing import Any, Literal, NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.columns import Ints, encode, group
-from auditor.findings import Code
-from auditor.phrases import Language, Phrase, say
-from auditor.results import Evidence, Pattern
-from auditor.sums import ZERO, errors_by_hand, money_in_all
+from auditor.base.columns import Ints, encode, group
+from auditor.base.phrases import Language, Phrase, say
+from auditor.results.codes import Code
+from auditor.results.report import Evidence, Pattern
+from auditor.results.sums import ZERO, errors_by_hand, money_in_all
 
 # The most that each kind of test may be wrong about an honest pit.
 FALSE_FAVOURITES, FALSE_OUTLIERS = 0.03, 0.01

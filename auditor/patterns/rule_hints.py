@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.audited import EXPLAINED_BY
-from auditor.phrases import Language, When, joined, say
-from auditor.results import RuleHint
-from auditor.toml_files import toml_line
+from auditor.base.phrases import Language, When, joined, say
+from auditor.base.toml_files import toml_line
+from auditor.results.audit import EXPLAINED_BY
+from auditor.results.report import RuleHint
 
 _FEWEST = 3
 _LEAST_SHARE_OF_CASES = 0.2

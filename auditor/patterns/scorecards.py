@@ -7,10 +7,10 @@ from math import sqrt
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.audited import EXPLAINED_BY
-from auditor.findings import AT_THE_TABLE
-from auditor.results import ReviewStatus, Scorecard
-from auditor.sums import counts, errors_by_hand, money_by
+from auditor.results.audit import EXPLAINED_BY
+from auditor.results.codes import AT_THE_TABLE
+from auditor.results.report import ReviewStatus, Scorecard
+from auditor.results.sums import counts, errors_by_hand, money_by
 
 _Z_95 = 1.959964
 _MEASURED = [

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from auditor.phrases import Phrase, joined, quoted, say
-from auditor.privacy import Aliases
-from auditor.vocabulary import PEOPLE
+from auditor.base.phrases import Phrase, joined, quoted, say
+from auditor.base.vocabulary import PEOPLE
+from auditor.config.privacy import Aliases
 
 _MOST_SHOWN = 20
 

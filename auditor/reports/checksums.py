@@ -12,11 +12,11 @@ from typing import IO
 
 from python_calamine import CalamineError
 
-from auditor.audited import Audit
-from auditor.logs.containers.decoding import detect_encoding
+from auditor.logs.files.containers.decoding import detect_encoding
 from auditor.reports import grid
 from auditor.reports.summary_sheet import summary_of
-from auditor.results import ChangedLog
+from auditor.results.audit import Audit
+from auditor.results.report import ChangedLog
 
 _SHA256 = r"SHA-256 ([0-9a-f]{64})"
 _IN_JSON = r'"file":\s*("(?:[^"\\]|\\.)*"),\s*"sha256":\s*"([0-9a-f]{64})"'

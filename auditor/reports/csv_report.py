@@ -5,10 +5,10 @@ import io
 from collections.abc import Callable
 from typing import IO, Any
 
-from auditor.audited import Audit
-from auditor.phrases import Language, When, joined, shortened
+from auditor.base.phrases import Language, When, joined, shortened
 from auditor.reports import grid, provenance, wording
 from auditor.reports.safe import for_console, no_formula, printable
+from auditor.results.audit import Audit
 
 _LONGEST_CELL = 30_000
 

@@ -11,14 +11,14 @@ from typing import IO, Any
 import numpy as np
 import xlsxwriter
 
-from auditor.audited import Audit
-from auditor.findings import CATALOGUE, Code
-from auditor.phrases import Language, Phrase, say
+from auditor.base.phrases import Language, Phrase, say
 from auditor.reports import grid, provenance, wording
 from auditor.reports.safe import printable
 from auditor.reports.summary_sheet import SEAL, seal_of
-from auditor.results import REVIEW_COLUMNS
-from auditor.sums import ranking
+from auditor.results.audit import Audit
+from auditor.results.codes import CATALOGUE, Code
+from auditor.results.report import REVIEW_COLUMNS
+from auditor.results.sums import ranking
 
 MOST_FINDINGS = 200_000
 _LINE, _ROW_HEIGHT = 120, 15

@@ -12,12 +12,12 @@ from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
-from auditor.audited import Audit
-from auditor.errors import AuditError
-from auditor.phrases import say
+from auditor.base.errors import AuditError
+from auditor.base.phrases import say
+from auditor.pipeline.reviews import Reviews
 from auditor.reports import replacing
 from auditor.reports.checksums import with_changed_logs
-from auditor.reviews import Reviews
+from auditor.results.audit import Audit
 
 REPORTS = {
     ".html": "html",

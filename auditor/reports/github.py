@@ -8,14 +8,14 @@ from typing import IO
 
 import pyarrow.compute as pc
 
-from auditor.audited import Audit
-from auditor.findings import Severity
-from auditor.phrases import joined, say, shortened
+from auditor.base.phrases import joined, say, shortened
 from auditor.reports import provenance, wording
 from auditor.reports.files import explained
 from auditor.reports.safe import for_console
-from auditor.sums import largest
-from auditor.views import log_name
+from auditor.results.audit import Audit
+from auditor.results.codes import Severity
+from auditor.results.sums import largest
+from auditor.results.views import log_name
 
 MOST_ANNOTATIONS = 10  # Of each severity: GitHub shows no more for one step.
 MOST_IN_SUMMARY = 200

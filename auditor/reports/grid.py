@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from auditor.audited import Audit
-from auditor.phrases import Phrase, joined, say
+from auditor.base.phrases import Phrase, joined, say
 from auditor.reports import wording
-from auditor.results import REVIEW_COLUMNS, Note
+from auditor.results.audit import Audit
+from auditor.results.report import REVIEW_COLUMNS, Note
 
 
 class Kind(Enum):

@@ -12,13 +12,13 @@ import pyarrow.compute as pc
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from auditor.audited import MOST_DRAWN, VIEW, Audit, Dispute
-from auditor.findings import CATALOGUE
-from auditor.phrases import Language, When, say, shortened
+from auditor.base.phrases import Language, When, say, shortened
 from auditor.reports import provenance, wording
 from auditor.reports.safe import printable
-from auditor.sums import counts, largest
-from auditor.views import log_name
+from auditor.results.audit import MOST_DRAWN, VIEW, Audit, Dispute
+from auditor.results.codes import CATALOGUE
+from auditor.results.sums import counts, largest
+from auditor.results.views import log_name
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _LONGEST_TEXT = 3_000

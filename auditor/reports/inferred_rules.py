@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from auditor.audited import Inferred, Trial
+from auditor.base.phrases import Language, Phrase, joined, say
+from auditor.base.toml_files import toml_line, toml_value
+from auditor.config.rulebook import flat_settings
 from auditor.game.rules import Rules
-from auditor.phrases import Language, Phrase, joined, say
 from auditor.reports.safe import for_console
-from auditor.rulebook import flat_settings
-from auditor.toml_files import toml_line, toml_value
+from auditor.results.audit import Inferred, Trial
 
 _NEVER_DECIDED = ("min_bet", "max_bet")
 _GO_WITH_ANOTHER = ("chip", "three_sevens_pays")

@@ -6,9 +6,9 @@ from typing import IO
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.audited import Audit
-from auditor.columns import text_bytes
-from auditor.threads import in_threads
+from auditor.base.columns import text_bytes
+from auditor.base.threads import in_threads
+from auditor.results.audit import Audit
 
 _FINDINGS_AT_ONCE = 5_000
 _NEEDS_ESCAPES = r'[^ -~]|["\\]|##|::'

@@ -5,14 +5,14 @@ from functools import partial
 from typing import IO
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from auditor.audited import Audit
-from auditor.findings import Severity
-from auditor.phrases import Language, joined, say, shortened
+from auditor.base.phrases import Language, joined, say, shortened
+from auditor.config.settings import FailOn
 from auditor.reports import provenance, wording
 from auditor.reports.safe import for_console
-from auditor.settings import FailOn
-from auditor.sums import ranking
-from auditor.views import log_name
+from auditor.results.audit import Audit
+from auditor.results.codes import Severity
+from auditor.results.sums import ranking
+from auditor.results.views import log_name
 
 MOST_CASES = 10_000
 _MOST_BYTES = 20_000_000  # GitLab drops a report of 30 MB.

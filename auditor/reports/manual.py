@@ -3,13 +3,13 @@
 import textwrap
 from collections.abc import Iterator
 
-from auditor.findings import CATALOGUE, Code
+from auditor.base.phrases import Language, Phrase, joined, say
+from auditor.base.toml_files import toml_line, toml_value
+from auditor.config.rulebook import Rulebook, changed_settings, flat_settings, load_rulebook
 from auditor.game.rules import DEFAULT_PRESET, PRESETS, Rules
-from auditor.phrases import Language, Phrase, joined, say
 from auditor.reports.printer import Printer
 from auditor.reports.wording import SEVERITIES
-from auditor.rulebook import Rulebook, changed_settings, flat_settings, load_rulebook
-from auditor.toml_files import toml_line, toml_value
+from auditor.results.codes import CATALOGUE, Code
 
 _UNSET_EXAMPLES = {"min_bet": "5", "max_bet": "500"}
 

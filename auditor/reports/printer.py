@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from auditor.phrases import Language, Phrase
+from auditor.base.phrases import Language, Phrase
 from auditor.reports.safe import for_console
 
 _WIDEST = 100

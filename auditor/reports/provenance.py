@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 
+from auditor.base.phrases import Phrase, When, added_up, count, joined, quoted, say, without_counts
+from auditor.base.toml_files import toml_line
+from auditor.config.rulebook import changed_settings, flat_settings
 from auditor.game.rules import Rules
-from auditor.logs.reading import Reading, Skipped
-from auditor.phrases import Phrase, When, added_up, count, joined, quoted, say, without_counts
+from auditor.pipeline.reading import Reading, Skipped
 from auditor.reports.wording import money_line, note_in_words, some
-from auditor.results import Head, NotChecked, Note, Pattern
-from auditor.rulebook import changed_settings, flat_settings
-from auditor.toml_files import toml_line
-from auditor.views import log_name
+from auditor.results.report import Head, NotChecked, Note, Pattern
+from auditor.results.views import log_name
 
 _SKIPPED = {
     "title": say("titles or remarks"),

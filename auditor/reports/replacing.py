@@ -7,15 +7,15 @@ from pathlib import Path
 
 import pyarrow.compute as pc
 
-from auditor.audited import Audit, LeftOver
-from auditor.errors import AuditError
-from auditor.logs.own_reports import SHEETS_OF_A_REPORT, is_own_report
-from auditor.notes import under_current_ids, words_of
-from auditor.phrases import count, say
+from auditor.base.errors import AuditError
+from auditor.base.phrases import count, say
+from auditor.logs.files.own_reports import SHEETS_OF_A_REPORT, is_own_report
+from auditor.pipeline.notes import under_current_ids, words_of
+from auditor.pipeline.reviews import Entry, Reviews, note_of, read_entries
 from auditor.reports import grid
 from auditor.reports.summary_sheet import was_typed_on
-from auditor.results import REVIEW_COLUMNS
-from auditor.reviews import Entry, Reviews, note_of, read_entries
+from auditor.results.audit import Audit, LeftOver
+from auditor.results.report import REVIEW_COLUMNS
 
 
 def check_notes_are_among(path: Path, reviews: Reviews) -> None:

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import IO
 
-from auditor.audited import Dispute
-from auditor.phrases import Phrase, joined, say
+from auditor.base.phrases import Phrase, joined, say
 from auditor.reports import provenance, wording
 from auditor.reports.printer import Printer
 from auditor.reports.terminal import show_finding, show_queries
-from auditor.views import Step, log_name
+from auditor.results.audit import Dispute
+from auditor.results.views import Step, log_name
 
 
 def show(dispute: Dispute, stream: IO[str]) -> None:

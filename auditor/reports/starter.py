@@ -10,14 +10,14 @@ from typing import Any
 
 import xlsxwriter
 
+from auditor.base.phrases import Language, Phrase, joined, say
+from auditor.base.terms import DECISIONS, RESULTS
+from auditor.base.vocabulary import Decision, Result
+from auditor.config.rulebook import load_rulebook
 from auditor.game.rules import DEFAULT_PRESET
-from auditor.logs.sheet_choice import NOT_AUDITED
-from auditor.phrases import Language, Phrase, joined, say
+from auditor.logs.files.sheet_choice import NOT_AUDITED
 from auditor.reports.files import explained
 from auditor.reports.manual import rules_file
-from auditor.rulebook import load_rulebook
-from auditor.terms import DECISIONS, RESULTS
-from auditor.vocabulary import Decision, Result
 
 _ROWS = 5_000
 _TEXT, _MONEY = "@", "#,##0.00"

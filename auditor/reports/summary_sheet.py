@@ -10,7 +10,7 @@ from pathlib import Path
 
 from python_calamine import CalamineWorkbook
 
-from auditor.phrases import Language, Phrase, say
+from auditor.base.phrases import Language, Phrase, say
 
 SEAL = "bj-audit summary"
 """The property of the workbook that holds a digest of the sheet as it was written."""

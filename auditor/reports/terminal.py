@@ -5,14 +5,14 @@ from typing import IO, Any
 
 from rich.text import Text
 
-from auditor.audited import Audit
-from auditor.findings import Severity
-from auditor.phrases import joined, say
+from auditor.base.phrases import joined, say
 from auditor.reports import provenance, wording
 from auditor.reports.printer import Printer
-from auditor.results import Head, Summary
-from auditor.sums import largest
-from auditor.views import log_name
+from auditor.results.audit import Audit
+from auditor.results.codes import Severity
+from auditor.results.report import Head, Summary
+from auditor.results.sums import largest
+from auditor.results.views import log_name
 
 MOST_FINDINGS = 30
 _MOST_DEALERS = 12

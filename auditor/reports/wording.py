@@ -6,11 +6,11 @@ from decimal import Decimal
 from pathlib import PurePath
 from typing import Any
 
-from auditor.findings import Severity
-from auditor.phrases import Phrase, When, count, joined, say
-from auditor.results import Head, Money, ReviewStatus, Scorecard, Summary
-from auditor.terms import DECISIONS
-from auditor.vocabulary import Decision
+from auditor.base.phrases import Phrase, When, count, joined, say
+from auditor.base.terms import DECISIONS
+from auditor.base.vocabulary import Decision
+from auditor.results.codes import Severity
+from auditor.results.report import Head, Money, ReviewStatus, Scorecard, Summary
 
 _PLACE = {
     "table": say("table {name}"),

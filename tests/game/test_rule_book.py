@@ -2,6 +2,8 @@
 
 import pytest
 
+from auditor.base.money import UNIT
+from auditor.base.vocabulary import HEARTS, SPADES, Card, Decision
 from auditor.game.dealer import passes_soft_17
 from auditor.game.order import Stage, stage_of_card
 from auditor.game.play import State, follow_play, offered_plays, recorded_decisions
@@ -9,8 +11,6 @@ from auditor.game.rules import Rules, SideBets
 from auditor.game.settlement import Stake, limit_broken, taken_by_blackjack
 from auditor.game.shoe import excesses
 from auditor.game.side_bets import NoOdds, deal_pays
-from auditor.money import UNIT
-from auditor.vocabulary import HEARTS, SPADES, Card, Decision
 
 HIT, STAND, DOUBLE, SPLIT, *_ = Decision
 

@@ -4,9 +4,9 @@ from itertools import product
 
 import pytest
 
+from auditor.base.vocabulary import Card
 from auditor.game.rules import SideBets
 from auditor.game.side_bets import NoOdds, deal_pays
-from auditor.vocabulary import Card
 
 DECK = [Card(rank, suit) for rank in range(1, 14) for suit in range(1, 5)]
 

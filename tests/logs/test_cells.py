@@ -8,15 +8,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from auditor.logs.amounts import Amount, read_amount
-from auditor.logs.card_lists import read_card_lists
-from auditor.logs.cards import CardNotation
-from auditor.logs.flaws import Flaw
+from auditor.base.money import to_decimal
+from auditor.logs.cells.amounts import Amount, read_amount
+from auditor.logs.cells.card_lists import read_card_lists
+from auditor.logs.cells.cards import CardNotation
+from auditor.logs.cells.decisions import read_decisions
+from auditor.logs.cells.flaws import Flaw
+from auditor.logs.cells.times import iso, read_times
+from auditor.logs.cells.totals import read_held
 from auditor.logs.options import DateOrder, DecimalMark
-from auditor.logs.times import iso, read_times
-from auditor.logs.totals import read_held
-from auditor.logs.words import read_decisions
-from auditor.money import to_decimal
 
 POINT, COMMA = DecimalMark
 

@@ -1,7 +1,7 @@
 import pytest
 
 import auditor
-from auditor.logs import parts
+from auditor.logs.table import parts
 from tests.helpers import assert_finds_exactly, found, without_places
 from tests.simulator import EVENT_FAULTS, PLAY_FAULTS, simulate, write_csv
 from tests.test_simulated_play import HOUSES

@@ -8,8 +8,8 @@ from scipy.stats import binomtest
 
 import auditor
 from tests.helpers import HEADER
-from tests.patterns import study
 from tests.simulator import MONEY_FAULTS, simulate, write_csv
+from tools import study
 
 
 def pit(errors_by_dealer, rounds=400):

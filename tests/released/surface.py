@@ -9,7 +9,7 @@ import typer
 
 import auditor
 from auditor.cli import app
-from auditor.findings import Code
+from auditor.results.codes import Code
 
 
 def surface():

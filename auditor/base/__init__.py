@@ -1,0 +1,1 @@
+"""What every other package builds on: cards, money, columns, phrases and errors."""

@@ -1,0 +1,125 @@
+"""Compare two records of one bet, of which either may say less than the other."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from auditor.base.money import to_decimal
+from auditor.base.vocabulary import (
+    Cards,
+    Decision,
+    Decisions,
+    Result,
+    ends_with_total,
+    spell,
+    values_of,
+)
+from auditor.checks.records import begins, fullest
+from auditor.game.totals import adds_up_to
+from auditor.logs.table.rows import Row
+
+NO_REAL_SEAT = "\0"
+"""Begins a seat that only counts the rows of its log, and means nothing in another."""
+
+_AMOUNTS = ("bet", "double", "payout", "insurance", "insurance_payout")
+_PLAINER_WORD = {Result.BLACKJACK: Result.WIN, Result.BUST: Result.LOSE}
+
+
+class Difference(NamedTuple):
+    column: str
+    one: object
+    other: object
+
+
+def differences(one: Row, other: Row, tens_by_value: bool) -> Iterator[Difference]:
+    """Yield what both rows state, and state differently."""
+    if not same_cards(one.cards, other.cards, tens_by_value):
+        yield Difference("player_cards", spell(one.cards), spell(other.cards))
+    others = _sums(other)
+    for column, units in _sums(one).items():
+        if others.get(column, units) != units:
+            yield Difference(column, to_decimal(units), to_decimal(others[column]))
+    # A sign such as $ stands for several currencies.
+    if not fit(*(row.currency for row in (one, other) if len(row.currency) > 2)):
+        yield Difference("currency", one.currency, other.currency)
+    if not fit(*(_PLAINER_WORD.get(word, word) for word in (one.result, other.result) if word)):
+        yield Difference("result", one.result, other.result)
+    if not fit(_telling(one.decisions), _telling(other.decisions)):
+        yield Difference("decisions", " ".join(one.decisions), " ".join(other.decisions))
+    if not fit(one.total, other.total):
+        yield Difference("player_total", str(one.total), str(other.total))
+
+
+def same_cards(one: Cards, other: Cards, tens_by_value: bool) -> bool:
+    if one == other or not (one and other):
+        return True
+    as_many = len(values_of(one)) == len(values_of(other))
+    by_total = ends_with_total(one) or ends_with_total(other)
+    cards = _fuller(one, other)
+    return (as_many or by_total) and all(shows(each, cards, tens_by_value) for each in (one, other))
+
+
+def shows(record: Cards, cards: Cards, tens_by_value: bool) -> bool:
+    """Return whether a record shows these cards, the first of them, or their total."""
+    values = values_of(cards)
+    if ends_with_total(record) and adds_up_to(values, record[-1]) and begins(cards, record[:-1]):
+        return True
+    return begins(cards, record) or (tens_by_value and values[: len(record)] == values_of(record))
+
+
+def seat_name(row: Row) -> str:
+    """Return a seat as it is compared: `Box 01` is the seat 1."""
+    if row.seat.startswith(NO_REAL_SEAT):
+        return ""
+    numbered = re.fullmatch(r"\D*0*(\d+)", row.seat)
+    return numbered[1] if numbered else row.seat
+
+
+def fit(*said: object) -> bool:
+    """Return whether all who say something say the same."""
+    return len(set(filter(None, said))) < 2
+
+
+def may_be_one_hand(one: Row, other: Row) -> bool:
+    return fit(seat_name(one), seat_name(other)) and fit(
+        one.hand.lstrip("0"), other.hand.lstrip("0")
+    )
+
+
+def _sums(row: Row) -> dict[str, int]:
+    """Return the sums that a row states, by their columns."""
+    sums = {column: getattr(row, column) for column in _AMOUNTS}
+    for side in row.side_bets:
+        sums |= {f"side_{side.name}": side.stake or 0, f"side_{side.name}_payout": side.payout}
+    return {column: units for column, units in sums.items() if units is not None}
+
+
+def _telling(decisions: Decisions) -> Decisions:
+    """Return the decisions that every system records in the same way."""
+    return tuple(each for each in decisions if each not in (Decision.STAND, Decision.SPLIT))
+
+
+def how_much(cards: Cards) -> tuple[object, ...]:
+    return bool(cards), not ends_with_total(cards) and len(cards) > 1, *fullest(cards)
+
+
+def _fuller(one: Cards, other: Cards) -> Cards:
+    return max(one, other, key=how_much)
+
+
+def completed(row: Row, other: Row) -> Row:
+    """Return a row with what another record of the same bet adds to it."""
+    added: dict[str, Any] = {
+        field: getattr(other, field)
+        for field in (*_AMOUNTS, "result", "currency", "hand", "total", "dealer_total")
+        if getattr(row, field) in (None, "")
+    }
+    if seat_name(other) and not seat_name(row):
+        added["seat"] = other.seat
+    names = {side.name for side in row.side_bets}
+    return row._replace(
+        **added,
+        cards=_fuller(row.cards, other.cards),
+        decisions=max(row.decisions, other.decisions, key=lambda d: (len(_telling(d)), len(d))),
+        side_bets=(*row.side_bets, *(each for each in other.side_bets if each.name not in names)),
+    )

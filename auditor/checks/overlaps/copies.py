@@ -1,0 +1,243 @@
+"""Put the copies of a round together: which rows are one bet, and where they disagree."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from auditor.base.phrases import Phrase, say
+from auditor.base.vocabulary import Card, spell, values_of
+from auditor.checks.overlaps.agreement import (
+    NO_REAL_SEAT,
+    Difference,
+    completed,
+    differences,
+    fit,
+    how_much,
+    may_be_one_hand,
+    same_cards,
+    seat_name,
+    shows,
+)
+from auditor.checks.records import says_split
+from auditor.checks.round import About, Finding, Round
+from auditor.logs.table.rows import Row
+from auditor.results.codes import Code
+from auditor.results.views import log_name
+
+_MOST_COMPARED = 50  # Else thousands of bets on one hand would take quadratic time.
+
+Key = Callable[[Row], Hashable]
+
+# Rows are paired within groups of equal keys, the surest first, so that no bet is taken for its
+# neighbour. The later keys find the rows of a log that lacks a column, or fills it otherwise.
+_KEYS_OF_EQUAL_ROWS: tuple[Key, ...] = (
+    lambda row: (seat_name(row), row.player, values_of(row.cards), row.bet, row.payout),
+    lambda row: (seat_name(row), values_of(row.cards), row.bet, row.payout),
+    lambda row: (row.bet, row.payout),
+    lambda row: (seat_name(row), row.player),
+    lambda row: (),
+)
+_KEYS_OF_DIFFERING_ROWS: tuple[Key, ...] = (
+    lambda row: (seat_name(row), row.player, row.bet),
+    lambda row: (),
+)
+
+
+class Copy(NamedTuple):
+    """What one log says of a round that stands in others too."""
+
+    log: str
+    rows: list[Row]
+    dealer_row: Row | None
+    """A row with all the dealer's cards that the log shows, or None if its rows dispute them."""
+    has_money: bool
+    tens_by_value: bool
+    of_the_record: dict[Hashable, int]
+    """The findings that `is_about_the_record` holds for, by `key_of`, each with its row's place."""
+    naming: int = 0
+    """Is the same for copies whose logs call players by the same names."""
+
+    @staticmethod
+    def of(round: Round) -> "Copy":
+        log, rows = round.log, round.rows
+        name = log_name(log.file, log.sheet)
+        if log.has("insurance"):
+            # An empty cell says that none was taken, where a missing column says nothing.
+            rows = [row._replace(insurance=row.insurance or 0) for row in rows]
+        if log.layout.seats_are_rows:
+            rows = [row._replace(seat=f"{NO_REAL_SEAT}{name} {row.seat}") for row in rows]
+        dealer_row = next((row for row in rows if row.dealer_cards == round.dealer_cards), rows[0])
+        own = {key_of(f): f.row.place for f in round.findings if is_about_the_record(f)}
+        return Copy(
+            name,
+            rows,
+            None if any(map(_disputes_the_dealer, round.findings)) else dealer_row,
+            log.has_money,
+            log.notation.tens_by_value,
+            own,
+        )
+
+
+def is_about_the_record(finding: Finding) -> bool:
+    """Return whether a finding rests on how one log is written, which no other can complete."""
+    on_a_damaged_row = finding.row.damage and finding.about is About.BET
+    return bool(finding.event or on_a_damaged_row or _disputes_the_dealer(finding))
+
+
+def _disputes_the_dealer(finding: Finding) -> bool:
+    return finding.code is Code.ROUND_CONFLICT and finding.about is About.ROUND
+
+
+def key_of(finding: Finding) -> Hashable:
+    """Return what is the same for one fault in every log that shows it."""
+    seat = "" if finding.about is About.ROUND else seat_name(finding.row)
+    return finding.code, seat, finding.subject
+
+
+@dataclass(eq=False)
+class SharedBet:
+    row: Row
+    """The row of the first copy that holds the bet, with what the others add to it."""
+    places: dict[int, int]
+    """For each copy that holds the bet, its row's place there."""
+
+    @property
+    def owner(self) -> int:
+        """The copy in whose log the bet is counted."""
+        return min(self.places)
+
+
+class Together:
+    """The copies of one round. Each is known by its number among them."""
+
+    def __init__(self, copies: Sequence[Copy]) -> None:
+        self.copies = copies
+        self.bets: list[SharedBet] = []
+        self.disputes: dict[int, Phrase] = {}
+        """By copy: the first thing on which it contradicts an earlier one."""
+        self._disputed: set[Hashable] = set()
+        self._by_value = any(copy.tens_by_value for copy in copies)
+        for number, copy in enumerate(copies):
+            self._add_sound(number, [row for row in copy.rows if not row.damage])
+        for number, copy in enumerate(copies):
+            self._add_damaged(number, [row for row in copy.rows if row.damage])
+        self._dealer_agreed = self._agree_on_dealer()
+        spellings: dict[str, str] = {}
+        for bet in self.bets:
+            if seat := seat_name(bet.row):
+                bet.row = bet.row._replace(seat=spellings.setdefault(seat, bet.row.seat))
+
+    def is_disputed(self, bet: SharedBet) -> bool:
+        """Return whether the copies disagree on the bet, on its seat, or on the dealer."""
+        return not self._dealer_agreed or not self._disputed.isdisjoint((bet, seat_name(bet.row)))
+
+    def _add_sound(self, number: int, rows: list[Row]) -> None:
+        for keys, test in (
+            (_KEYS_OF_EQUAL_ROWS, self._agree),
+            (_KEYS_OF_DIFFERING_ROWS, self._cannot_be_two),
+        ):
+            for key in keys:
+                pairs, rows = self._pair(number, rows, key, test)
+                for bet, row in pairs:
+                    self._join(bet, number, row)
+        self.bets += [SharedBet(row, {number: row.place}) for row in rows]
+
+    def _add_damaged(self, number: int, rows: list[Row]) -> None:
+        """A row that cannot be read is no further bet if another copy has its hand."""
+
+        def stands_for(known: Row, row: Row) -> bool:
+            is_sound_at_seat = not known.damage and seat_name(row) and may_be_one_hand(known, row)
+            return known.cells == row.cells or bool(is_sound_at_seat)
+
+        _, rows = self._pair(number, rows, seat_name, stands_for)
+        self.bets += [SharedBet(row, {number: row.place}) for row in rows]
+
+    def _pair(
+        self, number: int, rows: list[Row], key: Key, are_one: Callable[[Row, Row], bool]
+    ) -> tuple[list[tuple[SharedBet, Row]], list[Row]]:
+        """Return a copy's rows that are one with a bet of another copy, and its other rows."""
+        free: dict[Hashable, list[SharedBet]] = {}
+        for bet in self.bets if rows else ():
+            if number not in bet.places:
+                free.setdefault(key(bet.row), []).append(bet)
+        pairs, unpaired = [], []
+        for row in rows:
+            bets = free.get(key(row), [])
+            candidates = (b for b in bets[:_MOST_COMPARED] if not self._is_others(b, number, row))
+            if same := next((bet for bet in candidates if are_one(bet.row, row)), None):
+                bets.remove(same)
+                pairs.append((same, row))
+            else:
+                unpaired.append(row)
+        return pairs, unpaired
+
+    def _is_others(self, bet: SharedBet, number: int, row: Row) -> bool:
+        """Return whether a bet is another player's on the same hand.
+
+        One system gives a player's name and another his number, which then says nothing.
+        """
+        return (
+            self.copies[bet.owner].naming == self.copies[number].naming
+            and not fit(_spelt_plainly(bet.row.player), _spelt_plainly(row.player))
+            and same_cards(bet.row.cards, row.cards, self._by_value)
+        )
+
+    def _agree(self, one: Row, other: Row) -> bool:
+        return may_be_one_hand(one, other) and not any(differences(one, other, self._by_value))
+
+    def _cannot_be_two(self, one: Row, other: Row) -> bool:
+        """Return whether two rows that differ must be records of one bet."""
+        if not may_be_one_hand(one, other):
+            return False
+        if same_cards(one.cards, other.cards, self._by_value):
+            return True
+        if says_split([one, other]) and not (one.hand and other.hand):
+            return False
+        if seat_name(one) and seat_name(other):
+            return True
+        if one.player and other.player:
+            return one.player == other.player and one.bet == other.bet
+        return one.bet == other.bet and any(map(Card.could_be, one.cards, other.cards))
+
+    def _join(self, bet: SharedBet, number: int, row: Row) -> None:
+        bet.places[number] = row.place
+        if difference := next(differences(bet.row, row, self._by_value), None):
+            self._disputed.add(seat_name(bet.row) or bet)
+            self._dispute((bet.owner, bet.row), (number, row), difference)
+        else:
+            bet.row = completed(bet.row, row)
+
+    def _dispute(
+        self, earlier: tuple[int, Row], later: tuple[int, Row], difference: Difference
+    ) -> None:
+        message = say(
+            "This round also stands in {file}, but {column} is {one} on line {line} there, and "
+            "{other} on line {other_line} here. What the copies disagree on cannot be verified.",
+            file=self.copies[earlier[0]].log,
+            column=difference.column,
+            one=difference.one,
+            line=str(earlier[1].line),
+            other=difference.other,
+            other_line=str(later[1].line),
+        )
+        self.disputes.setdefault(later[0], message)
+
+    def _agree_on_dealer(self) -> bool:
+        """Give every bet the fullest record of the dealer's cards, if no other disputes it."""
+        records = [(n, copy.dealer_row) for n, copy in enumerate(self.copies) if copy.dealer_row]
+        if len(records) < len(self.copies):
+            return False
+        model = max(records, key=lambda record: how_much(record[1].dealer_cards))
+        cards = model[1].dealer_cards
+        odd = [each for each in records if not shows(each[1].dealer_cards, cards, self._by_value)]
+        for record in odd:
+            earlier, later = sorted((model, record), key=lambda each: each[0])
+            spelt = (spell(row.dealer_cards) for _, row in (earlier, later))
+            self._dispute(earlier, later, Difference("dealer_cards", *spelt))
+        for bet in self.bets:
+            bet.row = bet.row._replace(dealer_cards=cards)
+        return not odd
+
+
+def _spelt_plainly(name: str) -> str:
+    return "".join(name.casefold().split()).lstrip("0")

@@ -1,0 +1,161 @@
+"""Describe each round in a few bytes, by which its copies in other logs can be found."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from auditor.base.columns import (
+    Column,
+    Hashes,
+    Ints,
+    Mask,
+    anywhere,
+    firsts,
+    group,
+    hash_texts,
+    lowest,
+    mix,
+    runs,
+    size,
+)
+from auditor.checks.verdicts import Verdicts
+from auditor.logs.cells.card_lists import CardLists
+from auditor.logs.cells.times import MINUTE, Has
+from auditor.logs.table.hands import Hands
+
+_DATE_AND_CLOCK = Has.DATE | Has.CLOCK
+_BITS_OF_THE_MINUTE = np.uint64(26)  # Enough for 127 years.
+UNKNOWN = 0
+"""Stands for the dealer's cards in a round that shows fewer than two."""
+
+
+class Fingerprints(NamedTuple):
+    """Each array has an entry for each round."""
+
+    key: Hashes
+    """A hash of the table and the round's number, with the minute in its lowest bits."""
+    dealer: NDArray[np.uint32]
+    """This and the next are made of the cards' values, which every notation shows."""
+    hands: NDArray[np.uint32]
+    content: Hashes
+    """A hash of the round's cards, decisions, sums and names of seats and players."""
+    names_table: Mask
+
+    def take(self, rounds: Ints | Mask) -> "Fingerprints":
+        return Fingerprints(*(each[rounds] for each in self))  # type: ignore[arg-type]
+
+
+_NONE = Fingerprints(
+    np.zeros(0, np.uint64),
+    np.zeros(0, np.uint32),
+    np.zeros(0, np.uint32),
+    np.zeros(0, np.uint64),
+    np.zeros(0, np.bool_),
+)
+
+
+def concatenated(prints: Sequence[Fingerprints]) -> Fingerprints:
+    return Fingerprints(*map(np.concatenate, zip(_NONE, *prints, strict=True)))
+
+
+def has_a_time(hands: Hands) -> Mask:
+    """Return the rows whose round can be recognised. Every night has a round 1, so it needs one."""
+    return anywhere(_timed(hands), hands.rounds)
+
+
+def _timed(hands: Hands) -> Mask:
+    timed: Mask = hands.times.has & _DATE_AND_CLOCK == _DATE_AND_CLOCK
+    return timed
+
+
+def fingerprints_of(verdicts: Verdicts, out_of_order: Mask) -> Fingerprints:
+    """Return the fingerprints of a part's rounds, by their numbers in `Hands.rounds`."""
+    hands = verdicts.hands
+    first = firsts(hands.rounds)
+    minutes = lowest(np.where(_timed(hands), hands.times.seconds // MINUTE, 1 << 62), hands.rounds)
+    dealer_rows = verdicts.dealer_rows[first]
+    # Python hashes a tuple of integers alike in every process.
+    dealer = hands.dealer_cards.values.numbers(hash).view(np.uint64)[dealer_rows]
+    distinct = np.zeros(len(hands), np.bool_)
+    distinct[firsts(group(hands.rounds, hands.cards.values.codes))] = True
+    held = _over_rounds(mix(hands.cards.values.numbers(hash).view(np.uint64)) * distinct, hands)
+    # A round with no number is known by its cards.
+    number = np.where(
+        hands.names("round").given[first], _hash_names(hands, "round")[first], mix(dealer, held)
+    )
+    name = mix(_hash_names(hands, "table")[first], number)
+    minute = minutes.view(np.uint64) % (np.uint64(1) << _BITS_OF_THE_MINUTE)
+    key = name << _BITS_OF_THE_MINUTE | minute
+    shown = hands.dealer_cards.dealt[dealer_rows]
+    return Fingerprints(
+        key,
+        np.where(shown, mix(name, dealer).astype(np.uint32) | 1, UNKNOWN).astype(np.uint32),
+        mix(name, held).astype(np.uint32),
+        mix(
+            key,
+            _hash_cards(hands.dealer_cards)[dealer_rows],
+            _over_rounds(_hash_rows(verdicts, out_of_order), hands),
+        ),
+        hands.names("table").given[first],
+    )
+
+
+def _hash_rows(verdicts: Verdicts, out_of_order: Mask) -> Hashes:
+    hands = verdicts.hands
+    # An amount of 0 adds nothing, so that logs with other columns still compare.
+    money = np.zeros(len(hands), np.uint64)
+    for field in hands.log.layout.amounts:
+        units = hands.amounts(field).numbers(lambda units: (units or 0) % (1 << 63))
+        money += mix(units.view(np.uint64)) * np.uint64(crc32(field.encode()) | 1)
+    # No hash of the rows shows such a fault, so the round is made unlike all its copies.
+    dealer_cards = _hash_cards(hands.dealer_cards)
+    other_dealer = (dealer_cards != dealer_cards[verdicts.dealer_rows]) & (dealer_cards != 0)
+    odd = out_of_order | hands.unreadable | other_dealer
+    this_log = hash_texts(pa.array([ascii((hands.log.file, hands.log.sheet))]))
+    return mix(
+        _hash_names(hands, "seat") * (not hands.log.layout.seats_are_rows),
+        _hash_names(hands, "hand"),
+        _hash_names(hands, "player"),
+        # An empty cell is a double of the bet, and 0 is none.
+        hands.amounts("double").numbers(lambda units: units == 0).view(np.uint64),
+        *(_hash_words(totals.map(str)) for totals in hands.stated_totals.values()),
+        _hash_cards(hands.cards),
+        _hash_words(hands.decisions.map(" ".join)),
+        _hash_words(hands.results.map(str)),
+        _hash_words(hands.currencies),
+        money,
+        this_log * odd,
+    )
+
+
+def _hash_names(hands: Hands, field: str) -> Hashes:
+    codes, names = hands.names(field)
+    # Excel drops leading zeros when it saves a CSV file.
+    return hash_texts(pc.ascii_ltrim(names, "0"))[codes]
+
+
+def _hash_words(words: Column[str]) -> Hashes:
+    return words.numbers(lambda word: crc32(word.encode())).view(np.uint64)
+
+
+def _hash_cards(cards: CardLists) -> Hashes:
+    """Return a hash of each row's cards, with their suits and their order. No card gives 0."""
+    counts = cards.count.astype(np.int64)
+    numbers = cards.flat(np.arange(len(counts))).astype(np.uint64)
+    sums = np.zeros(len(numbers) + 1, np.uint64)
+    np.cumsum(mix(numbers, runs(np.ones_like(counts), counts).view(np.uint64)), out=sums[1:])
+    ends = np.cumsum(counts)
+    hashes: Hashes = sums[ends] - sums[ends - counts]
+    return hashes
+
+
+def _over_rounds(hashes: Hashes, hands: Hands) -> Hashes:
+    """Add up the rows of each round, so that their order does not count."""
+    sums = np.zeros(size(hands.rounds), np.uint64)
+    np.add.at(sums, hands.rounds, hashes)
+    return sums

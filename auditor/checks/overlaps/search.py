@@ -1,0 +1,107 @@
+"""Find the rounds that stand in more than one log of a run, by their fingerprints."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from auditor.base.columns import Hashes, Ints, anywhere, firsts, group, members
+from auditor.checks.overlaps.fingerprints import UNKNOWN, Fingerprints, concatenated
+
+_MINUTES_APART = 5  # One system stamps a round when it begins, and another when it is paid.
+_MOST_NAMESAKES = 8
+_TOO_FEW_FOR_A_VOTE = 3
+
+
+class Place(NamedTuple):
+    """Where a copy of a round stands."""
+
+    log: int
+    content: int
+    """Its fingerprint, by which that log finds it again."""
+
+
+class Found(NamedTuple):
+    repeats: dict[int, tuple[Hashes, Ints]]
+    """By log: the sorted contents of the rounds that say just what an earlier log does, and it."""
+    differing: list[list[Place]]
+    """For each round whose copies are not all alike, one copy of each kind."""
+
+
+def find_overlaps(logs: Sequence[Fingerprints]) -> Found:
+    log, rounds = _with_a_namesake(logs)
+    if not len(log):
+        return Found({}, [])
+    original = _originals(log, rounds)
+    kinds = group(original, rounds.content.view(np.int64) & (1 << 62) - 1)
+    first = firsts(kinds)[kinds]
+    repeated = log != log[first]
+    repeats = {}
+    for own in _by(log, np.flatnonzero(repeated)):
+        contents, at = np.unique(rounds.content[own], return_index=True)
+        repeats[int(log[own[0]])] = contents, log[first[own[at]]]
+    is_first = first == np.arange(len(log))
+    differs = is_first & anywhere(is_first & (log != log[original]), original)
+    differing = [
+        list(map(Place, log[copies].tolist(), rounds.content[copies].tolist()))
+        for copies in _by(original, np.flatnonzero(differs))
+    ]
+    return Found(repeats, differing)
+
+
+def _by(groups: Ints, places: Ints) -> Iterator[Ints]:
+    """Yield the places that belong to each group, in their order."""
+    places = places[np.argsort(groups[places], kind="stable")]
+    if len(places):
+        yield from np.split(places, np.flatnonzero(np.diff(groups[places])) + 1)
+
+
+def _with_a_namesake(logs: Sequence[Fingerprints]) -> tuple[Ints, Fingerprints]:
+    """Return the rounds that share their table and number with one of about the same time."""
+    keys = np.concatenate([np.zeros(0, np.uint64), *(log.key for log in logs)])
+    keys.sort()
+    close = np.diff(keys) <= _MINUTES_APART
+    keys = np.union1d(keys[1:][close], keys[:-1][close])
+    found = [
+        log.take(keys[np.searchsorted(keys, log.key).clip(max=len(keys) - 1)] == log.key)
+        for log in (logs if len(keys) else ())
+    ]
+    lengths = np.array([len(each.key) for each in found], np.int64)
+    return np.repeat(np.arange(len(found)), lengths), concatenated(found)
+
+
+def _originals(log: Ints, rounds: Fingerprints) -> Ints:
+    """Return for each round the first that it is a copy of, or else itself.
+
+    Two tables with no name, or with the same, deal a round 7 at about the same time. So rounds
+    that differ are copies only if most of the namesakes in their two logs share some cards. Where
+    there are too few for that, a table's name and the minute decide.
+    """
+    keys, key_of = np.unique(rounds.key, return_inverse=True)
+    apart = np.diff(keys, prepend=keys[0]) > _MINUTES_APART
+    namesakes = np.cumsum(apart, dtype=np.int64)[key_of]
+    dealer, hands = rounds.dealer, rounds.hands
+    equal = group(key_of, dealer.astype(np.int64), hands.astype(np.int64))
+    in_own_log = group(namesakes, log)
+    only_one = members(np.arange(len(log)), in_own_log) == 1
+    original = np.arange(len(log))
+    left = original.copy()
+    for _ in range(_MOST_NAMESAKES):
+        first = left[firsts(namesakes[left])[namesakes[left]]]
+        elsewhere = log[left] != log[first]
+        same_dealer = (dealer[left] == dealer[first]) | (dealer[[left, first]] == UNKNOWN).any(0)
+        same_hands, same_minute = hands[left] == hands[first], key_of[left] == key_of[first]
+        pairs = group(log[left], log[first])
+        namesakes_in_pair, named = np.bincount(pairs)[pairs], rounds.names_table[left]
+        alike = (same_dealer | same_hands) & (named | same_minute) | same_dealer & same_hands
+        logs_overlap = 2 * np.bincount(pairs, alike)[pairs] > namesakes_in_pair
+        logs_overlap |= named & (same_minute | alike) & (namesakes_in_pair <= _TOO_FEW_FOR_A_VOTE)
+        unmistakable = alike | (only_one[left] & only_one[first])
+        copies = elsewhere & ((equal[left] == equal[first]) | (logs_overlap & unmistakable))
+        original[left[copies]] = first[copies]
+        left = left[~copies & (left != first)]
+        if not len(left):
+            return original
+    # Among ever more namesakes, only those of the same minute and cards are still looked for.
+    original[left] = left[firsts(equal[left])[equal[left]]]
+    return original

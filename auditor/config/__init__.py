@@ -1,0 +1,1 @@
+"""Everything that an audit can be told: its settings, the house rules and the key for aliases."""

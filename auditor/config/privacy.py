@@ -1,0 +1,90 @@
+"""Keyed, stable aliases for people. Without the key, a list of names does not undo them."""
+
+import hmac
+import os
+import re
+import secrets
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+
+import typer
+
+from auditor.base.errors import AuditError
+from auditor.base.phrases import Phrase, say
+
+WITHHELD = "…"
+_KEY_VARIABLE = "BJ_AUDIT_KEY"
+_LITERAL_OR_COMMENT = re.compile(
+    r"(?P<comment>--[^\n]*|/\*.*?\*/)|'(?:[^']|'')*'|(?P<tag>\$\w*\$).*?(?P=tag)", re.DOTALL
+)
+
+
+@dataclass(frozen=True)
+class Aliases:
+    """With no key, everyone goes by his own name."""
+
+    key: bytes = field(default=b"", repr=False)
+
+    def __bool__(self) -> bool:
+        return bool(self.key)
+
+    def of(self, name: str) -> str:
+        return _alias(self.key, name) if self.key and name else name
+
+
+def without_quotations(phrase: Phrase) -> Phrase:
+    """A cell that cannot be read, or a row taken for a header, may be a name."""
+    facts = {
+        name: without_quotations(fact) if isinstance(fact, Phrase) else fact
+        for name, fact in phrase.facts.items()
+    }
+    return phrase.filled(facts | dict.fromkeys(("cell", "found"), WITHHELD))
+
+
+def without_literals(query: str) -> str:
+    """A query may name a person in any text in quotes, and in any comment."""
+    return _LITERAL_OR_COMMENT.sub(lambda found: "" if found["comment"] else f"'{WITHHELD}'", query)
+
+
+@lru_cache(maxsize=1 << 16)
+def _alias(key: bytes, name: str) -> str:
+    return "anon-" + hmac.digest(key, name.encode(), "sha256").hex()[:10]
+
+
+def choose_aliases(pseudonymise: bool | None, key_file: str | os.PathLike[str] | None) -> Aliases:
+    """To name a key is to ask for aliases, unless they are declined outright."""
+    asked_for = bool(key_file) if pseudonymise is None else pseudonymise
+    return _load_aliases(key_file) if asked_for else Aliases()
+
+
+def _load_aliases(key_file: str | os.PathLike[str] | None) -> Aliases:
+    """The key is in the given file, or in BJ_AUDIT_KEY, or else is made once for this user."""
+    if not key_file and (key := os.environ.get(_KEY_VARIABLE, "").strip()):
+        return Aliases(os.fsencode(key))
+    path = Path(key_file) if key_file else Path(typer.get_app_dir("bj-audit"), "aliases.key")
+    try:
+        if not key_file:
+            _make_key(path)
+        if content := path.read_bytes().strip():
+            return Aliases(content)
+        cause: object = say("it is empty")
+    except OSError as error:
+        cause = error.strerror
+    raise AuditError(
+        say(
+            "The key file {file} cannot be used: {cause}. Put a long secret text into it, or into "
+            "the variable BJ_AUDIT_KEY.",
+            file=path,
+            cause=cause,
+        )
+    )
+
+
+def _make_key(path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with suppress(FileExistsError):
+        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+        with os.fdopen(descriptor, "w") as file:
+            file.write(secrets.token_hex(32) + "\n")

@@ -1,0 +1,1 @@
+"""Read what single cells hold: amounts, cards, decisions and times."""

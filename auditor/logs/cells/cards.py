@@ -1,0 +1,239 @@
+"""Read a list of cards in a notation that has been settled for the whole file."""
+
+import re
+from enum import Enum, auto
+from functools import lru_cache
+from typing import NamedTuple
+
+from auditor.base.vocabulary import (
+    ACE,
+    CLUBS,
+    DIAMONDS,
+    HEARTS,
+    JACK,
+    KING,
+    NO_SUIT,
+    PICTURE,
+    QUEEN,
+    SPADES,
+    TEN,
+    Card,
+    Cards,
+    values_of,
+)
+from auditor.logs.cells.flaws import Flaw, date_or
+from auditor.logs.cells.text import TYPED, fold, trim
+
+MOST_CARDS = 50
+
+
+def _spellings(words: dict[int, str]) -> dict[str, int]:
+    return {spelling: meaning for meaning, line in words.items() for spelling in line.split()}
+
+
+_RANKS = {str(pips): pips for pips in range(2, 11)} | _spellings(
+    {
+        ACE: "a as ass ace",
+        2: "two deuce zwei",
+        3: "three drei",
+        4: "four vier",
+        5: "five fuenf",
+        6: "six sechs",
+        7: "seven sieben",
+        8: "eight acht",
+        9: "nine neun",
+        TEN: "t ten zehn",
+        JACK: "j b v jack bube valet",
+        QUEEN: "q d queen dame",
+        KING: "k r king koenig konig roi",
+        PICTURE: "bild",
+    }
+)
+_SUIT_NAMES = _spellings(
+    {
+        SPADES: "♠ ♤ pik spade spades pique",
+        HEARTS: "♥ ♡ herz heart hearts coeur",
+        DIAMONDS: "♦ ♢ karo diamond diamonds carreau",
+        CLUBS: "♣ ♧ kreuz treff club clubs trefle",
+    }
+)
+_SUIT_LETTERS = {"s": SPADES, "h": HEARTS, "d": DIAMONDS, "c": CLUBS}
+_NUMBER_ACES = ("1", "11")
+_SEPARATORS = re.compile(r"[\s_,;/|+\-–—\[\](){}'\"\ufe0e\ufe0f]+")
+# A plus sign behind two cards adds those that were drawn, and parts no hands.
+_BETWEEN_HANDS = [
+    re.compile(mark) for mark in ("/", r"\|", ";", ",", "[-–—]", "[\n\t]", r"[\])}]", "  +", " ")
+]
+_BEFORE_SUIT_LETTER = re.compile(r"_(?=[shdc](?![^\W_]))")
+_SUIT_FIRST = re.compile(r"(?<![^\W_])([shdc])_?(10|[2-9atjqk])(?![^\W_])")
+_PIECES = re.compile(
+    "|".join(sorted({*_RANKS, *_SUIT_NAMES} - {"as"}, key=len, reverse=True)) + r"|11|.", re.DOTALL
+)
+MAYBE_A_TOTAL = re.compile(r"[(\[] ?([0-9]{1,2}) ?[)\]]")
+_LAST_APART = re.compile(rf"[^(\[]+{MAYBE_A_TOTAL.pattern}")
+_NAMED_SUIT = re.compile("|".join(_SUIT_NAMES))
+
+
+class CardNotation(NamedTuple):
+    suit_letters: bool = True
+    """S, H, D and C after a rank are suits. Otherwise `As` is an ace and `KD` two cards."""
+    spaced_suits: bool = False
+    """The suit letter stands apart from its rank: `10 D` is one card."""
+    number_aces: bool = False
+    """Every rank is written as its value, so 1 and 11 are aces."""
+    suits_first: bool = False
+    """The suit letter stands before its rank: `D10` is one card."""
+
+
+class Clue(Enum):
+    """What one word shows of its file's notation."""
+
+    ANY_WORD = auto()
+    SUIT_LETTER = auto()
+    SPACED_SUIT = auto()
+    SUIT_FIRST = auto()
+    GERMAN_RANK = auto()
+    RUN_WITHOUT_SUITS = auto()
+    ENGLISH_RANK = auto()
+    DOUBTFUL_D = auto()
+    SPACED_D = auto()
+    """As in `KD 9D`: who sets cards apart does not also run them together."""
+    LETTER_RANK = auto()
+    PICTURE = auto()
+    PICTURE_NUMBER = auto()
+
+
+def words_of(cell: str) -> list[str]:
+    text = fold(trim(cell))
+    if cell.endswith(TYPED):
+        # A German spreadsheet takes the cards 10,7 for a number, and loses nothing by it.
+        text = re.sub(r"^(\d+)\.([2-9])$", r"\1 \2", text)
+    if "_" in text:
+        # In 8_S and S_8 the mark joins one card, and in 10_9 it parts two.
+        text = _SUIT_FIRST.sub(r"\1\2", _BEFORE_SUIT_LETTER.sub("", text))
+    return [word for word in _SEPARATORS.split(text) if word not in ("", "of", "de")]
+
+
+@lru_cache(maxsize=1 << 16)
+def read_cards(cell: str, notation: CardNotation) -> Cards | Flaw:
+    words = words_of(cell)
+    if notation.suits_first:
+        words = [_SUIT_FIRST.sub(r"\2\1", word) for word in words]
+    if notation.spaced_suits and all(word in _SUIT_LETTERS for word in words[1::2]):
+        words = ["".join(words[at : at + 2]) for at in range(0, len(words), 2)]
+    if any(word.isdigit() and word not in _RANKS and word not in _NUMBER_ACES for word in words):
+        return date_or(Flaw.TOTAL if len(words) == 1 else Flaw.NOT_CARDS, trim(cell))
+    letters = notation.suit_letters and not any(_NAMED_SUIT.search(word) for word in words)
+    pieces = [piece for word in words for piece in _pieces(word, letters)]
+    cards = _a_card_a_word(words, notation) or _pair_up(pieces)
+    if cards is None or len(cards) > MOST_CARDS:
+        return date_or(Flaw.NOT_CARDS, trim(cell))
+    if not notation.number_aces and any(piece in _NUMBER_ACES for piece in pieces):
+        return Flaw.NUMBER_FOR_ACE
+    if len(cards) > 3 and _has_two_groups(cell, notation):
+        return Flaw.TWO_HANDS
+    return Flaw.WITH_TOTAL if _ends_with_its_total(cell, cards) else cards
+
+
+def _has_two_groups(cell: str, notation: CardNotation) -> bool:
+    """Return whether some mark parts a cell into several groups of cards, as in `8 3 / 8 9`."""
+    dealt, plus, drawn = cell.partition("+")
+    if plus and len(words_of(dealt)) > 2 and len(words_of(drawn)) > 1:
+        return True
+    for mark in _BETWEEN_HANDS:
+        groups = [group for group in mark.split(cell) if words_of(group)]
+        if len(groups) > 1:
+            read = [read_cards(group, notation) for group in groups]
+            if sum(not isinstance(cards, Flaw) and len(cards) > 1 for cards in read) > 1:
+                return True
+    return False
+
+
+def _a_card_a_word(words: list[str], notation: CardNotation) -> Cards | None:
+    """Where every word is one whole card, no suit can belong to its neighbour."""
+    cards: list[Card] = []
+    for word in words:
+        read = _pair_up(_pieces(word, notation.suit_letters and not _NAMED_SUIT.search(word)))
+        if not read or len(read) > 1:
+            return None
+        cards += read
+    return tuple(cards)
+
+
+def spell_card(rank: str, suit: str) -> str | None:
+    """Write a rank and a suit as one word that no notation doubts, or None if they are no card."""
+    rank, suit = fold(trim(rank)), fold(trim(suit)).rstrip("\ufe0e\ufe0f")
+    if rank not in _RANKS and rank not in ("1", "11", "12", "13"):
+        return None
+    # Systems number their suits in different orders, and a colour is no suit.
+    if suit in ("", "red", "black") or suit.isdigit():
+        return rank.upper()
+    known = _SUIT_NAMES.get(suit) or _SUIT_LETTERS.get(suit)
+    return rank.upper() + " ♠♥♦♣"[known] if known else None
+
+
+def _ends_with_its_total(cell: str, cards: Cards) -> bool:
+    """The 9 of `5 4 (9)` is no third card."""
+    apart = _LAST_APART.fullmatch(trim(cell))
+    return bool(apart and len(cards) > 2 and int(apart[1]) == sum(values_of(cards[:-1])))
+
+
+def _pieces(word: str, suit_letters: bool) -> list[str | int]:
+    """Split a word into ranks, as text, and suits, as numbers."""
+    pieces: list[str | int] = []
+    for piece in _PIECES.findall(word):
+        after_rank = bool(pieces) and isinstance(pieces[-1], str)
+        if piece in _SUIT_NAMES:
+            pieces.append(_SUIT_NAMES[piece])
+        elif suit_letters and after_rank and piece in _SUIT_LETTERS:
+            pieces.append(_SUIT_LETTERS[piece])
+        elif piece == "s" and pieces[-1:] == ["a"]:
+            pieces[-1] = "as"
+        else:
+            pieces.append(piece)
+    return pieces
+
+
+def _pair_up(pieces: list[str | int]) -> Cards | None:
+    # "Pik As Herz 10" names the suit first; read backwards, it is the usual order.
+    step = -1 if pieces and isinstance(pieces[0], int) else 1
+    cards: list[Card] = []
+    for piece in pieces[::step]:
+        if isinstance(piece, int):
+            if not cards or cards[-1].suit != NO_SUIT:
+                return None
+            cards[-1] = Card(cards[-1].rank, piece)
+        elif piece in _RANKS or piece in _NUMBER_ACES:
+            cards.append(Card(_RANKS.get(piece, ACE)))
+        else:
+            return None
+    return tuple(cards[::step])
+
+
+@lru_cache(maxsize=1 << 16)
+def clues_in(word: str) -> frozenset[Clue]:
+    if word in ("s", "h", "c"):
+        return frozenset({Clue.SPACED_SUIT})
+    if word == "bj":
+        return frozenset()
+    if _SUIT_FIRST.fullmatch(word) and not word.startswith("d"):
+        return clues_in(word[1:] + word[0]) | {Clue.SUIT_FIRST, Clue.SUIT_LETTER}
+    if word.rstrip("♠♥♦♣") in ("12", "13"):
+        return frozenset({Clue.PICTURE_NUMBER})
+    pieces = _pieces(word, suit_letters=not _NAMED_SUIT.search(word))
+    cards = _pair_up(pieces)
+    if not cards or word.isdigit():
+        return frozenset()
+    ranks = [piece for piece in pieces if isinstance(piece, str)]
+    lettered = [] if _NAMED_SUIT.search(word) else [card for card in cards if card.suit]
+    sure = [card for card in lettered if card.suit != DIAMONDS and card != Card(ACE, SPADES)]
+    shown = {
+        Clue.SUIT_LETTER: sure,
+        Clue.DOUBTFUL_D: not sure and any(card.suit == DIAMONDS for card in lettered),
+        Clue.GERMAN_RANK: not sure and {"b", "d", "ass", "bube", "dame", "bild"} & set(ranks),
+        Clue.RUN_WITHOUT_SUITS: not sure and len(cards) > 1 and not all(c.suit for c in cards),
+        Clue.ENGLISH_RANK: {"j", "q"} & set(ranks),
+        Clue.PICTURE: any(card.rank > TEN for card in cards),
+        Clue.LETTER_RANK: not all(rank.isdigit() for rank in ranks),
+    }
+    return frozenset(clue for clue, seen in shown.items() if seen)

@@ -1,0 +1,53 @@
+"""What all cells have in common: padding that means nothing, and spelling that does not matter."""
+
+import re
+import unicodedata
+import zlib
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from auditor.base.columns import Mask, to_mask
+
+TYPED = "\u2063"
+"""An invisible tag on a fraction that its file stored as a number: its point is a decimal mark."""
+
+UNCALCULATED = "#FORMULA!"
+"""Stands in a workbook's cell whose formula was saved without a result."""
+
+MOST_REPEATED = 64 << 20
+"""A file may store one long text and put it on every row. Past this many bytes, it is abridged."""
+ABRIDGED_TO = 500
+
+PADDING = " \t\r\n\u00a0\u2007\u2009\u202f\u3000\u200b\u200e\u200f\u2060\ufeff" + TYPED
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "œ": "oe"})
+
+
+def trim(cell: str) -> str:
+    return cell.strip(PADDING)
+
+
+def trim_all(cells: pa.Array) -> pa.Array:
+    return pc.utf8_trim(cells, PADDING)
+
+
+def is_blank(cells: pa.Array) -> Mask:
+    return to_mask(pc.equal(trim_all(cells), ""))
+
+
+def fold(text: str) -> str:
+    """Lower case without accents, so that Égalité, EGALITE and egalite are one word."""
+    lower = unicodedata.normalize("NFKC", text).casefold().translate(_UMLAUTS)
+    return "".join(c for c in unicodedata.normalize("NFD", lower) if not unicodedata.combining(c))
+
+
+def squash(text: str) -> str:
+    """Letters and digits alone, so that `Player Cards` and `player_cards` are one name."""
+    return re.sub(r"[\W_]+", "", fold(text))
+
+
+def abridged(text: str) -> str:
+    """Return the start of a long text, with a checksum that keeps it apart from other texts."""
+    if len(text) <= ABRIDGED_TO:
+        return text
+    return f"{text[:ABRIDGED_TO]}… ({zlib.crc32(text.encode()):08x})"

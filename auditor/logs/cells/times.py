@@ -1,0 +1,302 @@
+"""Read a column of times.
+
+Times hardly repeat, but their shapes do: `00.00.0000 00:00`. Each shape is matched once, which
+tells where the digits of every time of that shape stand.
+"""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime, timedelta, timezone
+from functools import lru_cache
+from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from auditor.base.columns import Column, Ints, Mask, encode, text_bytes
+from auditor.logs.cells.text import fold, trim_all
+from auditor.logs.cells.zones import (
+    EPOCH,
+    offset_at_instant,
+    offset_of_abbreviation,
+    offsets_on_the_clock,
+    zone_named,
+)
+from auditor.logs.options import DateOrder
+
+MINUTE, HOUR, DAY = 60, 3600, 86400
+_EXCEL_EPOCH = -25569  # 30 December 1899, in days since 1970.
+# Spreadsheets and databases put a time that has no date on their first day.
+_DAYS_OF_A_BARE_CLOCK = (_EXCEL_EPOCH, _EXCEL_EPOCH + 1, 0)
+_CHANGES_EVERY = 15 * MINUTE  # No clock is changed between two quarters of an hour.
+_MONTHS = (
+    "jan|jaen", "feb|fev", "mar|maer|mrz", "apr|avr", "ma[iy]", "jun|juin",
+    "jul|juil", "aug|aou", "sep", "o[ck]t", "nov", "de[cz]",
+)  # fmt: skip
+
+# The patterns see a shape's UTF-8 bytes as Latin-1, so that a position is a byte's.
+_SPACE = r"(?: |\xc2\xa0|\xe2\x80\xaf)"
+_NAME = r"(?P<name>[a-z\x80-\xff]{3,10})\.?"
+_DATES = (
+    r"(?P<year>0000)[-/.](?P<month>00?)[-/.](?P<day>00?)",
+    r"(?P<first>00?)(?P<by>[-/.]) ?(?P<next>00?)[-/.] ?(?P<year>0000|00)",
+    rf"(?P<day>00?)\.?[- ]?{_NAME},?[- ]?(?P<year>0000|00)",
+    rf"{_NAME} (?P<day>00?)(?:st|nd|rd|th)?,? (?P<year>0000)",
+)
+_ABBREVIATION = r"z|utc|mes?z|[a-z]{1,3}[sd]?t"
+_REGION = r"[a-z]+(?:/[a-z_-]+){1,2}"
+# Java, Go and JavaScript write the zone's name behind the offset, to which it adds nothing.
+_AFTER_OFFSET = rf"\[[^\]]+\]|\([^)]+\)|(?:{_ABBREVIATION}|[+-]0+)(?: m=[+-][0.]+)?"
+_ZONE = (
+    rf"{_SPACE}?(?:(?P<zone>{_ABBREVIATION})(?:\[[^\]]+\])?|\[?(?P<region>{_REGION})\]?)?"
+    rf"(?:(?P<sign>[+-])(?P<zone_hour>00?):?(?P<zone_minute>00)?(?: ?(?:{_AFTER_OFFSET}))?)?"
+)
+# DB2 joins the date and the time with a hyphen: 2026-03-14-18.00.05.
+_BEFORE_CLOCK = rf"[t_]|,?{_SPACE}+(?:- )?|-(?=00\.00\.00)"
+_CLOCK = (
+    r"(?P<hour>00?)[:.h](?P<minute>00)(?:[:.](?P<second>00)(?:[.,]0+)?)?"
+    rf"(?:{_SPACE}?(?P<half>[ap])\.?m\.?(?![a-z]+/)| uhr)?{_ZONE}"
+)
+_SHAPES = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        *(rf"(?:[a-z]{{2,10}}\.?,? )?{date}(?:(?:{_BEFORE_CLOCK}){_CLOCK})?" for date in _DATES),
+        _CLOCK,
+        r"(?P<hour>00?) uhr",
+        rf"[a-z]{{3}} {_NAME} +(?P<day>00?) {_CLOCK} (?P<year>0000)",
+        r"(?P<year>0000)(?P<month>00)(?P<day>00)"
+        rf"(?:[t ]?(?P<hour>00)(?P<minute>00)(?P<second>00){_ZONE})?",
+        r"(?P<unix>0{10})(?:000|0{6}|0{9})?(?:[.,]0+)?",
+        r"(?:(?P<serial>00000)|(?P<no_day>0)(?=[.,]))(?:[.,](?P<fraction>0{1,10})0*)?",
+    )
+]
+
+
+class Has:
+    """The parts of a time that a log gives, as bits. Plain integers: an IntFlag is slow."""
+
+    DATE = 1
+    CLOCK = 2
+    ZONE = 4
+
+
+class Moment(NamedTuple):
+    """A time as the log gives it: on the clock of the house, with as much as the log says."""
+
+    seconds: int
+    has: int
+    offset: int = 0
+    moved: int = 0
+    """The seconds that were added to put a stamp from another zone on the house's clock."""
+
+    @property
+    def as_written(self) -> int:
+        """The seconds on the log's own clock, which do not depend on --timezone."""
+        return self.seconds - self.moved
+
+    @property
+    def on_the_clock(self) -> datetime:
+        return EPOCH + timedelta(seconds=self.seconds)
+
+
+@lru_cache(maxsize=1 << 12)
+def iso(moment: Moment) -> str | None:
+    when = moment.on_the_clock
+    if moment.has & Has.ZONE:
+        when = when.replace(tzinfo=timezone(timedelta(seconds=moment.offset)))
+    if moment.has & Has.DATE:
+        return when.isoformat() if moment.has & Has.CLOCK else when.date().isoformat()
+    return when.timetz().isoformat() if moment.has else None
+
+
+@dataclass(frozen=True)
+class Times:
+    seconds: Ints
+    has: Ints
+    offset: Ints
+    moved: Ints
+    unreadable: Mask
+
+    def take(self, rows: Ints) -> "Times":
+        return Times(*(column[rows] for column in vars(self).values()))
+
+    def at(self, rows: Ints) -> list[Moment]:
+        columns = (self.seconds, self.has, self.offset, self.moved)
+        return list(map(Moment, *(column[rows].tolist() for column in columns)))
+
+    def on(self, dates: "Times") -> "Times":
+        """These times on the dates of another column, where they bring no date themselves."""
+        undated = self.has & Has.DATE == 0
+        days = np.where(self.has == 0, dates.seconds, dates.seconds // DAY * DAY)
+        has = self.has | np.where(self.has == 0, dates.has, dates.has & Has.DATE)
+        return Times(
+            self.seconds + days * undated,
+            np.where(undated, has, self.has),
+            np.where(self.has == 0, dates.offset, self.offset),
+            self.moved,
+            self.unreadable,
+        )
+
+    def on_clock_of(self, house: ZoneInfo | None) -> "Times":
+        """These times, with every dated stamp that carries a zone put on the house's clock."""
+        if house is None:
+            return self
+        stamped = Has.DATE | Has.CLOCK | Has.ZONE
+        rows = np.flatnonzero(self.has == stamped)
+        quarters = Column.of((self.seconds - self.offset)[rows] // _CHANGES_EVERY)
+        offset = self.offset.copy()
+        offset[rows] = quarters.numbers(lambda n: offset_at_instant(house, n * _CHANGES_EVERY))
+        moved = offset - self.offset
+        return Times(self.seconds + moved, self.has, offset, moved, self.unreadable)
+
+
+class _Shaped:
+    """The times of one shape."""
+
+    def __init__(
+        self, match: re.Match[str], rows: Ints, starts: Ints, digits: NDArray[Any]
+    ) -> None:
+        self.found = {name: text for name, text in match.groupdict().items() if text}
+        self.rows, self._match, self._starts, self._digits = rows, match, starts, digits
+
+    def number(self, name: str) -> Ints:
+        number = np.zeros(len(self.rows), np.int64)
+        for place in range(*self._match.span(name)) if name in self.found else ():
+            number = number * 10 + self._digits[self._starts + place]
+        return number
+
+
+def _by_shape(cells: pa.Array) -> list[_Shaped]:
+    bounds, data = text_bytes(cells)
+    digits = data - np.uint8(ord("0"))
+    masked = np.where(digits < 10, np.uint8(ord("0")), data)
+    buffers = [None, pa.py_buffer(bounds.astype(np.int32)), pa.py_buffer(masked)]
+    codes, shapes = encode(pa.Array.from_buffers(pa.binary(), len(cells), buffers))
+    found = []
+    for code, shape in enumerate(shapes.to_pylist()):
+        matches = (pattern.fullmatch(shape.decode("latin-1")) for pattern in _SHAPES)
+        if match := next(filter(None, matches), None):
+            rows = np.flatnonzero(codes == code)
+            found.append(_Shaped(match, rows, bounds[rows], digits))
+    return found
+
+
+def read_times(
+    codes: Ints, distinct: pa.Array, order: DateOrder, house: ZoneInfo | None = None
+) -> Times:
+    """Read times as they are written. The house's zone only tells what a zone's name means."""
+    distinct = trim_all(distinct)
+    seconds, has, offset = np.zeros((3, len(distinct)), np.int64)
+    for shaped in _by_shape(distinct):
+        days, good_day = _days(shaped, order)
+        clock, good_clock = _clock(shaped)
+        good = good_day & good_clock
+        on_the_clock = np.where(good, days * DAY + clock, 0)
+        ahead = _offset(shaped, on_the_clock, house)
+        if ahead is not None:
+            good &= abs(ahead) < DAY
+            offset[shaped.rows[good]] = ahead[good]
+        rows = shaped.rows[good]
+        seconds[rows] = on_the_clock[good]
+        has[rows] = _has(shaped) | (0 if ahead is None else Has.ZONE)
+        if "year" in shaped.found:
+            undated = shaped.rows[good & np.isin(days, _DAYS_OF_A_BARE_CLOCK)]
+            seconds[undated] %= DAY
+            has[undated] &= ~Has.DATE if "hour" in shaped.found else 0
+    written = np.diff(text_bytes(distinct)[0]) > 0
+    return Times(seconds, has, offset, np.zeros_like(offset), written & (has == 0)).take(codes)
+
+
+def read_time(text: str, order: DateOrder = DateOrder.DAY_FIRST) -> Moment:
+    """Return one time that a person typed."""
+    only = np.zeros(1, np.int64)
+    return read_times(only, pa.array([text]), order).at(only)[0]
+
+
+def _has(shaped: _Shaped) -> int:
+    shown_by = {
+        Has.DATE: {"year", "unix", "serial"},
+        Has.CLOCK: {"hour", "unix", "fraction"},
+    }
+    return sum(part for part, names in shown_by.items() if names & shaped.found.keys())
+
+
+def _days(shaped: _Shaped, order: DateOrder) -> tuple[Ints, Mask]:
+    if "year" not in shaped.found:
+        days = shaped.number("serial") + _EXCEL_EPOCH * ("serial" in shaped.found)
+        return days, (days >= 0) & (shaped.number("no_day") == 0)
+    year = shaped.number("year") + 2000 * (len(shaped.found["year"]) == 2)
+    day, month = shaped.number("day"), shaped.number("month")
+    if "first" in shaped.found:
+        day, month = shaped.number("first"), shaped.number("next")
+        if order is DateOrder.MONTH_FIRST:
+            day, month = month, day
+    elif "name" in shaped.found:
+        name = fold(shaped.found["name"].encode("latin-1").decode(errors="replace"))
+        month += next((n for n, names in enumerate(_MONTHS, 1) if re.match(names, name)), 0)
+    months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
+    next_months = months + np.timedelta64(1, "M")
+    first, following = (m.astype("datetime64[D]").astype(np.int64) for m in (months, next_months))
+    days = first + day - 1
+    # Typed into a cell for dates, 21.16 becomes 21 January 1900.
+    plausible = (year < 2200) & ((year > 1970) | np.isin(days, _DAYS_OF_A_BARE_CLOCK))
+    return days, plausible & (month >= 1) & (month <= 12) & (day >= 1) & (day <= following - first)
+
+
+def _clock(shaped: _Shaped) -> tuple[Ints, Mask]:
+    hour, minute, second = map(shaped.number, ("hour", "minute", "second"))
+    good = (minute < 60) & (second <= 60) & ((hour < 24) | (hour + minute + second == 24))
+    if "half" in shaped.found:
+        good &= hour <= 12
+        hour = hour % 12 + 12 * (shaped.found["half"].lower() == "p")
+    scale = 10 ** len(shaped.found.get("fraction", ""))
+    of_day = (shaped.number("fraction") * DAY + scale // 2) // scale
+    return hour * HOUR + minute * MINUTE + second + of_day + shaped.number("unix"), good
+
+
+def _offset(shaped: _Shaped, on_the_clock: Ints, house: ZoneInfo | None) -> Ints | None:
+    """Return the seconds by which the times are ahead of UTC, or None if they do not say."""
+    found = shaped.found
+    if "sign" in found or "unix" in found:
+        ahead = shaped.number("zone_hour") * HOUR + shaped.number("zone_minute") * MINUTE
+        return -ahead if found.get("sign") == "-" else ahead
+    if "zone" in found:
+        named = offset_of_abbreviation(found["zone"], house)
+        return None if named is None else np.full(len(shaped.rows), named)
+    # A city's name leaves the repeated hour in doubt, so it is used only to reach another clock.
+    zone = zone_named(found["region"]) if house and "region" in found else None
+    if zone is None or zone == house or "year" not in found:
+        return None
+    return Column.of(on_the_clock).numbers(lambda seconds: offsets_on_the_clock(zone, seconds)[0])
+
+
+class DateClues(NamedTuple):
+    """How many of a column's dates show, suggest or leave open the order of day and month."""
+
+    day_first: int = 0
+    month_first: int = 0
+    open_either_way: int = 0
+    american_clock: int = 0
+
+
+def count_date_clues(cells: pa.Array) -> DateClues:
+    clues = np.zeros(len(DateClues._fields), np.int64)
+    bounds, data = text_bytes(cells)
+    if (
+        np.diff(bounds).min() > 7
+        and (data[bounds[:-1] + 4] == ord("-")).all()
+        and (data[bounds[:-1] + 7] == ord("-")).all()
+    ):
+        return DateClues()  # All begin with their year, as ISO does.
+    for shaped in _by_shape(trim_all(cells.unique())):
+        if "first" in shaped.found:
+            first, second = shaped.number("first"), shaped.number("next")
+            either = (first <= 12) & (second <= 12) & (first != second)
+            # No calendar writes the month first with full stops.
+            dotted = shaped.found["by"] == "."
+            day_first = (first > 12) | (either & dotted)
+            american = either & ("half" in shaped.found)
+            clues += np.sum([day_first, second > 12, either & ~day_first, american], axis=1)
+    return DateClues(*clues.tolist())

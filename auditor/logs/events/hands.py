@@ -1,0 +1,173 @@
+"""Make hands of events, so that an event log gets the very checks that a hand log gets."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from auditor.base.columns import (
+    Ints,
+    Mask,
+    anywhere,
+    first_where,
+    flags,
+    judge,
+    lowest,
+    size,
+    to_mask,
+)
+from auditor.base.money import to_text
+from auditor.base.vocabulary import Basis, Card, Decision, Event
+from auditor.logs.cells.amounts import Amount
+from auditor.logs.cells.cards import CardNotation
+from auditor.logs.cells.flaws import Flaw
+from auditor.logs.cells.text import TYPED, is_blank, trim_all
+from auditor.logs.events.timeline import THE_DEALER, Timeline
+from auditor.logs.events.wagers import NONE, Wagers, match_wagers
+from auditor.logs.sheet import with_column
+from auditor.logs.table.hands import Hands
+from auditor.logs.table.log import Log
+
+_OF_THE_ROUND = ("time", "date", "dealer", "supervisor", "shift")
+
+
+def hands_of(log: Log, cells: pa.RecordBatch) -> Hands:
+    return EventHands(log, cells) if log.layout.of_events else Hands(log, cells)
+
+
+class EventHands(Hands):
+    def __init__(self, log: Log, events: pa.RecordBatch) -> None:
+        self.timeline = timeline = Timeline(log, events)
+        wagers = match_wagers(timeline)
+        shown = wagers.shown_by
+        made = _play(timeline, shown) | _money(timeline, wagers) | _texts(timeline, wagers)
+        cells = events.take(timeline.rows[shown])
+        for name, column in (made | _gaps(timeline, wagers, made)).items():
+            cells = with_column(cells, name, column)
+        super().__init__(replace(log, notation=log.notation._replace(cards=CardNotation())), cells)
+        self.rounds = timeline.rounds[shown]
+
+
+def _play(timeline: Timeline, shown: Ints) -> dict[str, pa.Array]:
+    sound, hand_ids = ~timeline.unreadable, timeline.hand_ids
+    cards, decisions = (timeline.are(event) & sound for event in (Event.CARD, Event.DECISION))
+    to_dealer = timeline.seats == THE_DEALER
+    # What follows a card of the dealer's that cannot be read says nothing of his total.
+    lost = first_where(timeline.unreadable & to_dealer, timeline.rounds)
+    before_lost = (lost == NONE) | (np.arange(len(lost)) < lost)
+    made = _listed(timeline, decisions, hand_ids).take(hand_ids[shown])
+    split_off = (timeline.hands[shown] > 1) & anywhere(timeline.splits, timeline.boxes)[shown]
+    dealer_cards = _listed(timeline, cards & to_dealer & before_lost, timeline.rounds)
+    return {
+        "hand": pa.array(timeline.hands[shown]).cast(pa.string()),
+        "player_cards": _listed(timeline, cards & ~to_dealer, hand_ids).take(hand_ids[shown]),
+        "dealer_cards": dealer_cards.take(timeline.rounds[shown]),
+        "decisions": pc.binary_join_element_wise(pc.if_else(split_off, "split ", ""), made, ""),
+        "result": pc.if_else(timeline.void[shown], "void", ""),
+    }
+
+
+def _listed(timeline: Timeline, events: Mask, groups: Ints) -> pa.Array:
+    """For each group, its cards or decisions in one cell, as a hand log would have them."""
+    places = np.flatnonzero(events)
+    places = places[np.argsort(groups[places], kind="stable")]
+    words = [str(v) if isinstance(v, Card | Decision) else "" for v in timeline.values.values]
+    offsets = np.append(0, np.cumsum(np.bincount(groups[places], minlength=size(groups))))
+    listed = pa.array(words, pa.string()).take(timeline.values.codes[places])
+    return pc.binary_join(pa.ListArray.from_arrays(offsets.astype(np.int32), listed), " ")
+
+
+def _cells_at(timeline: Timeline, field: str, places: Ints) -> pa.Array:
+    rows = pa.array(timeline.rows[places], mask=places == NONE)
+    return timeline.typed.text(field).take(rows).fill_null("")
+
+
+def _money(timeline: Timeline, wagers: Wagers) -> dict[str, pa.Array]:
+    fields = ("bet", "payout", "insurance", "insurance_payout")
+    money = {field: _cells_at(timeline, "value", getattr(wagers, field)) for field in fields}
+    money["double"] = pc.if_else(_declined_double(timeline, wagers), "0", "")
+    raised = np.isin(wagers.bet, list(wagers.raises))
+    if raised.any():
+        sums = [_sum(timeline, [at, *wagers.raises[at]]) for at in wagers.bet[raised].tolist()]
+        money["bet"] = pc.replace_with_mask(money["bet"], raised, pa.array(sums))
+    return money
+
+
+def _declined_double(timeline: Timeline, wagers: Wagers) -> Mask:
+    """Return the bets that were settled without a double which another player made."""
+    hands = timeline.hand_ids[wagers.shown_by]
+    doubles = timeline.values.where(lambda value: value is Decision.DOUBLE)
+    doubler = first_where(doubles, timeline.hand_ids)[wagers.shown_by]
+    players = timeline.typed.names("player")
+    names = np.where(players.given, players.codes, NONE)[timeline.rows]
+    bare = (doubler != NONE) & (wagers.bet != NONE) & _on_the_bare_bet(timeline, wagers)
+    # Where no name says who doubled, it is one who was settled for it, or else the first to bet.
+    is_first = wagers.bet == lowest(wagers.bet, hands)[hands]
+    unnamed = (names[doubler] == NONE) | (names[wagers.bet] == NONE)
+    by_other = np.where(
+        unnamed, anywhere(~bare, hands) | ~is_first, names[doubler] != names[wagers.bet]
+    )
+    declined: Mask = bare & by_other
+    return declined
+
+
+def _on_the_bare_bet(timeline: Timeline, wagers: Wagers) -> Mask:
+    def is_bare(payout: object, bet: object, others_won: bool) -> bool:
+        if not (isinstance(payout, Amount) and isinstance(bet, Amount)):
+            return False
+        if timeline.log.basis is not Basis.GROSS:
+            return abs(payout.units) == bet.units
+        # Twice the bet is a bare win, unless it is a doubled stand-off.
+        return payout.units == bet.units or (payout.units == 2 * bet.units and others_won)
+
+    def won_double(payout: object, bet: object) -> bool:
+        return (
+            isinstance(payout, Amount) and isinstance(bet, Amount) and payout.units > 2 * bet.units
+        )
+
+    sums = [timeline.values.take(at) for at in (wagers.payout, wagers.bet)]
+    won = anywhere(judge(won_double, *sums).where(bool), timeline.hand_ids[wagers.shown_by])
+    return judge(is_bare, *sums, flags(won)).where(bool)
+
+
+def _sum(timeline: Timeline, places: list[int]) -> str:
+    amounts = [each for each in timeline.values.at(np.array(places)) if isinstance(each, Amount)]
+    # Two currencies make a cell that cannot be read, as they should.
+    currencies = "".join(sorted({each.currency for each in amounts}))
+    return f"{currencies}{to_text(sum(each.units for each in amounts))}{TYPED}"
+
+
+def _texts(timeline: Timeline, wagers: Wagers) -> dict[str, pa.Array]:
+    texts = {}
+    for field in filter(timeline.log.has, _OF_THE_ROUND):
+        given = to_mask(pc.not_equal(timeline.typed.text(field), ""))[timeline.rows]
+        first = first_where(given & ~timeline.unreadable, timeline.rounds)[wagers.shown_by]
+        texts[field] = _cells_at(timeline, field, first)
+    for field in filter(timeline.log.has, ("player", "currency")):
+        own, of_bet = (_cells_at(timeline, field, at) for at in (wagers.shown_by, wagers.bet))
+        texts[field] = pc.if_else(pc.equal(of_bet, ""), own, of_bet)
+    return texts
+
+
+def _gaps(timeline: Timeline, wagers: Wagers, made: dict[str, pa.Array]) -> dict[str, pa.Array]:
+    bad, shown = timeline.unreadable, wagers.shown_by
+    touched = anywhere(bad, timeline.boxes) | timeline.in_doubt
+    own, of_bet = (trim_all(_cells_at(timeline, "currency", at)) for at in (shown, wagers.bet))
+    other_currency = ~to_mask(pc.equal(own, of_bet)) & ~is_blank(own) & ~is_blank(of_bet)
+    played = to_mask(pc.equal(made["result"], ""))
+    unsettled = (wagers.payout == NONE) | (
+        timeline.values.where(lambda value: isinstance(value, Amount) and value.units)[
+            wagers.insurance
+        ]
+        & (wagers.insurance != NONE)
+        & (wagers.insurance_payout == NONE)
+    )
+    gaps = {
+        Flaw.UNREADABLE_EVENT: touched[shown],
+        Flaw.NO_BET: played & (wagers.bet == NONE),
+        Flaw.NO_CARDS: played & is_blank(made["player_cards"]),
+        Flaw.NO_PAYOUT: played & unsettled,
+        Flaw.PAID_IN_OTHER_CURRENCY: other_currency,
+    }
+    return {"flaw": pa.array(np.select(list(gaps.values()), list(map(int, gaps))), pa.int8())}

@@ -1,0 +1,275 @@
+"""One part of an event log as typed columns: each round's events together, in their order."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from auditor.base.columns import (
+    Column,
+    Ints,
+    Mask,
+    anywhere,
+    first_where,
+    firsts,
+    group,
+    highest,
+    judge,
+    runs,
+    size,
+)
+from auditor.base.lazy import lazy
+from auditor.base.phrases import Phrase
+from auditor.base.vocabulary import MONEY_EVENTS, Card, Decision, Event
+from auditor.logs.cells.amounts import Amount, read_amount
+from auditor.logs.cells.card_lists import NUMBERS
+from auditor.logs.cells.cards import read_cards
+from auditor.logs.cells.decisions import DEALER, is_housekeeping, read_decisions, read_event
+from auditor.logs.cells.flaws import Flaw, explain
+from auditor.logs.cells.text import squash, trim
+from auditor.logs.cells.times import Has, Moment
+from auditor.logs.table.log import Log
+from auditor.logs.table.rounds import LONGEST_PAUSE
+from auditor.logs.table.typed import TypedCells
+
+Value = Amount | Card | Decision | Flaw | None
+THE_DEALER, NO_SEAT = -1, -2
+_LINES_BETWEEN = 200  # Other tables' events between two of one round.
+
+
+class Happening(NamedTuple):
+    """One event, for the few rounds that are replayed one by one."""
+
+    place: int
+    line: int
+    time: Moment
+    event: Event | None
+    seat: str
+    of_dealer: bool
+    hand: int
+    player: str
+    value: Value
+    damage: Phrase | None
+    cells: tuple[str, ...]
+
+
+class Timeline:
+    def __init__(self, log: Log, cells: pa.RecordBatch) -> None:
+        self.log = log
+        self.typed = TypedCells(log, cells)
+        names = self.typed.round_names
+        self.rows: Ints = np.argsort(names, kind="stable")
+        """Each event's row in the part. All other columns here are in this order."""
+        self.events = self.typed.read("event", read_event).take(self.rows)
+        self._masks: dict[tuple[Event, ...], Mask] = {}
+        self.rounds = self._number_rounds(names[self.rows])
+
+    def are(self, *events: Event) -> Mask:
+        if events not in self._masks:
+            self._masks[events] = self.events.where(events.__contains__)
+        return self._masks[events]
+
+    @lazy
+    def seats(self) -> Ints:
+        """A box's place in dealing order, or THE_DEALER, or NO_SEAT."""
+        names = self.typed.names("seat").column()
+        boxes = [name for name in names.values if name and squash(name) not in DEALER]
+        # Among numbered boxes, a word is a mistyped "dealer".
+        boxes = [name for name in boxes if any(map(str.isdecimal, name))] or boxes
+        boxes.sort(key=lambda name: (len(name.lstrip("0")), name.lstrip("0")))
+        places = {name: place for place, name in enumerate(boxes)}
+        return names.numbers(
+            lambda name: THE_DEALER if squash(name) in DEALER else places.get(name, NO_SEAT)
+        )[self.rows]
+
+    @lazy
+    def boxes(self) -> Ints:
+        """Each seat of each round, the dealer's and none included, numbered from 0."""
+        boxes = group(self.rounds, self.seats - NO_SEAT)
+        voids = self.are(Event.VOID) & (self.seats >= 0)
+        if not voids.any():
+            return boxes
+        # A bet on a box that was voided starts that box afresh.
+        places, void = np.arange(len(boxes)), first_where(voids, boxes)
+        afresh = first_where(self.are(Event.BET) & (void >= 0) & (places > void), boxes)
+        return group(boxes, ((afresh >= 0) & (places >= afresh)).astype(np.int64))
+
+    @lazy
+    def values(self) -> Column[Value]:
+        return judge(self._read_value, self.events, self.typed.read("value", str).take(self.rows))
+
+    @lazy
+    def hands(self) -> Ints:
+        """The hand that each event ends up on, once the splits have moved their cards."""
+        hands = self._written_hands.copy()
+        is_card = self.are(Event.CARD)
+        in_split_box = anywhere(self.splits, self.boxes) & is_card
+        places = np.flatnonzero(in_split_box | self.splits)
+        held: dict[int, dict[int, list[int]]] = {}
+        columns = (self.boxes[places], hands[places], is_card[places], places)
+        for box, hand, card, place in zip(*(each.tolist() for each in columns), strict=True):
+            at_box = held.setdefault(box, {1: []})
+            cards = at_box.setdefault(hand, [])
+            if card:
+                cards.append(place)
+            elif len(cards) > 1:
+                new = max(at_box) + 1
+                at_box[new] = [cards.pop(1)]
+                hands[at_box[new]] = new
+        return hands
+
+    @lazy
+    def burnt(self) -> Ints:
+        """The number of each burnt card that was seen, and 0 for any other event."""
+        cards = self.values.numbers(lambda value: NUMBERS[value] if isinstance(value, Card) else 0)
+        return cards * self.are(Event.BURN)
+
+    @lazy
+    def hand_ids(self) -> Ints:
+        return group(self.boxes, self.hands)
+
+    @lazy
+    def splits(self) -> Mask:
+        return self.values.where(lambda value: value is Decision.SPLIT) & (self.seats >= 0)
+
+    @lazy
+    def void(self) -> Mask:
+        """The events of a round, a box or one of its hands that was declared void."""
+        voids = self.are(Event.VOID) & ~self.unreadable
+        if not voids.any():
+            return voids
+        of_hand = (
+            voids & self.typed.names("hand").given[self.rows] & anywhere(self.splits, self.boxes)
+        )
+        return (
+            anywhere(voids & (self.seats == NO_SEAT), self.rounds)
+            | anywhere(voids & ~of_hand, self.boxes)
+            | anywhere(of_hand, self.hand_ids)
+        )
+
+    @lazy
+    def in_doubt(self) -> Mask:
+        """The events of rounds with an unreadable event that may concern any seat."""
+        unknown = self.events.where(lambda event: event is None)
+        astray = self.unreadable & (unknown | (self.seats == NO_SEAT))
+        if astray.any():
+            astray &= ~self.typed.read("event", is_housekeeping).where(bool)[self.rows]
+        return anywhere(astray, self.rounds) | self._beside_strays()[self.rounds]
+
+    def _beside_strays(self) -> Mask:
+        """The rounds that were in play at a table where an event has lost its round."""
+        beside = np.zeros(size(self.rounds), np.bool_)
+        if self.log.strays:
+            lines, starts = self.typed.lines[self.rows], firsts(self.rounds)
+            tables = self.typed.names("table").column().take(self.rows[starts])
+            first, last = lines[starts], highest(lines, self.rounds)
+            named = self.typed.names("round").given[self.rows[starts]]
+            for stray in self.log.strays:
+                near = named & (first <= stray.line + 1) & (stray.line <= last + _LINES_BETWEEN)
+                near &= tables.where(stray.table.__eq__) | (not stray.table)
+                begun = np.where(near & (first <= stray.line), first, 0).max()
+                beside |= near & (first >= begun)
+        return beside
+
+    @lazy
+    def flaws(self) -> dict[str, Ints]:
+        named = self.typed.names("seat").given[self.rows]
+        needs_box = ~self.are(Event.BURN, Event.VOID) | (self.are(Event.VOID) & named)
+        dealt_to_dealer = self.are(Event.CARD) & (self.seats == THE_DEALER)
+        found = {field: flaws[self.rows] for field, flaws in self.typed.flaws.items()}
+        own = {
+            "event": self.events.where(lambda event: event is None) * Flaw.NOT_AN_EVENT,
+            "value": self.values.numbers(lambda value: value if isinstance(value, Flaw) else 0),
+            "seat": (needs_box & (self.seats < 0) & ~dealt_to_dealer) * Flaw.NOT_A_SEAT,
+            "hand": (self._written_hands == 0) * Flaw.NOT_A_HAND,
+        }
+        return found | {field: flaws for field, flaws in own.items() if flaws.any()}
+
+    @property
+    def ragged(self) -> Mask:
+        return self.typed.ragged[self.rows]
+
+    @lazy
+    def unreadable(self) -> Mask:
+        return np.asarray(np.any([self.ragged, *self.flaws.values()], axis=0))
+
+    def happenings(self, rounds: Ints) -> list[list[Happening]]:
+        starts, ends = (np.searchsorted(self.rounds, rounds, side) for side in ("left", "right"))
+        places = runs(starts, ends - starts)
+        rows = self.rows[places]
+        flat = map(
+            Happening,
+            places.tolist(),
+            self.typed.lines[rows].tolist(),
+            self.typed.times.at(rows),
+            self.events.at(places),
+            self.typed.texts("seat", rows),
+            (self.seats[places] == THE_DEALER).tolist(),
+            self.hands[places].tolist(),
+            self.typed.texts("player", rows),
+            self.values.at(places),
+            [self._damage(at) if self.unreadable[at] else None for at in places.tolist()],
+            self.typed.as_written(rows),
+        )
+        return [[next(flat) for _ in range(length)] for length in (ends - starts).tolist()]
+
+    def _damage(self, place: int) -> Phrase:
+        row = self.rows[place]
+        if ragged := self.typed.whole_row_flaw(row):
+            return ragged[1]
+        field = next(field for field, flaws in self.flaws.items() if flaws[place])
+        cell = trim(self.typed.text(field)[row].as_py())
+        return explain(Flaw(self.flaws[field][place]), self.log.layout.title(field), cell)
+
+    @lazy
+    def _written_hands(self) -> Ints:
+        def number(cell: str) -> int:
+            return (
+                int(cell.partition(".")[0])
+                if re.fullmatch(r"[0-9]{1,3}(\.0)?", cell)
+                else int(not cell)
+            )
+
+        return self.typed.names("hand").column().numbers(number)[self.rows]
+
+    def _read_value(self, event: Event | None, cell: str) -> Value:
+        notation = self.log.notation
+        if event in MONEY_EVENTS:
+            amount = read_amount(cell, notation.decimal)
+            is_stake = event in (Event.BET, Event.INSURANCE)
+            if isinstance(amount, Amount) and is_stake and amount.units < 0:
+                return Flaw.NEGATIVE
+            return Flaw.EMPTY if amount is None else amount
+        if event is Event.DECISION:
+            return _only_one(read_decisions(cell, False))
+        if event in (Event.CARD, Event.BURN):
+            card = _only_one(read_cards(cell, notation.cards))
+            # A burnt card is often not seen, and then written as "?" or "hidden".
+            return None if event is Event.BURN and isinstance(card, Flaw) else card
+        return None
+
+    def _number_rounds(self, names: Ints) -> Ints:
+        """A bet begins a new round of its name once the last was settled, or long ago."""
+        times = self.typed.times.take(self.rows)
+        instants = times.seconds - times.offset
+        clocked = times.has & Has.CLOCK != 0
+        # A pause between two bets is only a slow table.
+        paused = (np.diff(instants) > LONGEST_PAUSE) & clocked[1:] & clocked[:-1]
+        paused &= np.diff(times.has & Has.DATE) == 0
+        paused &= self.are(Event.BET, Event.BURN)[1:] & ~self.are(Event.BET, Event.BURN)[:-1]
+        voided = self.are(Event.VOID) & (self.seats == NO_SEAT)
+        closings = np.cumsum(self.are(Event.PAYOUT) | voided | np.append(False, paused))
+        bets = np.flatnonzero(self.are(Event.BET))
+        starts = np.diff(names, prepend=-1) != 0
+        again = (np.diff(closings[bets]) > 0) & (np.diff(names[bets]) == 0)
+        starts[bets[1:][again]] = True
+        # So does a card after the round was voided: it is dealt again.
+        starts[1:] |= voided[:-1] & self.are(Event.CARD)[1:]
+        return np.cumsum(starts, dtype=np.int64) - 1
+
+
+def _only_one(read: tuple[Card, ...] | tuple[Decision, ...] | Flaw) -> Card | Decision | Flaw:
+    if isinstance(read, Flaw):
+        return read
+    return read[0] if len(read) == 1 else Flaw.NOT_ONE if read else Flaw.EMPTY

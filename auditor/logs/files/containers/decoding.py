@@ -1,0 +1,144 @@
+"""Turn a stream of bytes into UTF-8 with plain line feeds, whatever it was saved as."""
+
+import codecs
+from collections.abc import Iterator
+from typing import IO
+
+import numpy as np
+
+from auditor.base.errors import AuditError
+from auditor.base.phrases import quoted, say
+
+BLOCK_BYTES = 4 << 20
+LONGEST_ROW = 1 << 20
+_BEYOND_DOUBT = 1_000  # Bytes that are no UTF-8, with none that are.
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8"),
+)
+
+
+def detect_encoding(stream: IO[bytes]) -> str:
+    """Judge on the whole file: its only umlaut may stand in the last row."""
+    stream.seek(0)
+    head = stream.read(4096)
+    for mark, encoding in _MARKS:
+        if head.startswith(mark):
+            return encoding
+    for zeros, encoding in ((head[1::2], "utf-16-le"), (head[::2], "utf-16-be")):
+        if zeros.count(0) * 2 > len(zeros):
+            return encoding
+    decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
+    sound = broken = 0
+    for block in _blocks(stream):
+        if not block.isascii() or decoder.getstate()[0]:
+            text = decoder.decode(block)
+            broken += text.count("\ufffd") - block.count("\ufffd".encode())
+            sound += len(text) - len(text.encode("ascii", "ignore"))
+            if sound == broken > _BEYOND_DOUBT:
+                break
+    # Windows-1252 is now and then sound UTF-8 by chance, and UTF-8 may be damaged here and there.
+    return "windows-1252" if broken > sound - broken else "utf-8"
+
+
+def check_encoding(name: str) -> str:
+    try:
+        b"\0\0\0\0".decode(name)
+    except (LookupError, ValueError):
+        raise AuditError(
+            say(
+                "{name} is not an encoding. Try --encoding utf-8, utf-16 or windows-1252.",
+                name=quoted(name),
+            )
+        ) from None
+    return name
+
+
+def text_blocks(stream: IO[bytes], encoding: str) -> Iterator[bytes]:
+    """Blocks of whole lines; only the file's last line can lack its line feed."""
+    line = 1
+    try:
+        for block in _whole_lines(_plain_line_ends(_as_utf8(stream, encoding))):
+            if b"\0" in block:
+                line += block.count(b"\n", 0, block.index(b"\0"))
+                raise AuditError(
+                    say(
+                        "Line {line} holds binary data. This is no text file, or it is damaged: "
+                        "export the log again.",
+                        line=str(line),
+                    )
+                )
+            yield block.removeprefix(codecs.BOM_UTF8) if line == 1 else block
+            line += count_lines(block)
+    except UnicodeError as error:
+        if isinstance(error, UnicodeDecodeError):
+            line += error.object[: error.start].count(b"\n")
+        raise AuditError(
+            say(
+                "Line {line} is not valid {encoding}: the file is damaged, or mixes encodings. "
+                "Export it again, or name its encoding with --encoding.",
+                line=str(line),
+                encoding=encoding,
+            )
+        ) from error
+    except OverflowError as error:
+        raise AuditError(
+            say(
+                "Line {line} is longer than {most} bytes. This is no hand log, or it is damaged: "
+                "export it again.",
+                line=str(line),
+                most=LONGEST_ROW,
+            )
+        ) from error
+
+
+def count_lines(block: bytes) -> int:
+    # Several times as quick as bytes.count, and it lets other threads run.
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+
+
+def _blocks(stream: IO[bytes]) -> Iterator[bytes]:
+    stream.seek(0)
+    while block := stream.read(BLOCK_BYTES):
+        yield block
+
+
+def _as_utf8(stream: IO[bytes], encoding: str) -> Iterator[bytes]:
+    decoder = codecs.getincrementaldecoder(encoding)()
+    keeps_ascii = codecs.lookup(encoding).name in ("utf-8", "cp1252")
+    for block in _blocks(stream):
+        as_it_is = keeps_ascii and block.isascii() and not decoder.getstate()[0]
+        yield block if as_it_is else decoder.decode(block).encode()
+    yield decoder.decode(b"", final=True).encode()
+
+
+def _plain_line_ends(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    after_return = False
+    for raw in filter(None, blocks):
+        block = raw.removeprefix(b"\n") if after_return else raw
+        after_return = raw.endswith(b"\r")
+        yield _without_returns(block) if b"\r" in block else block
+
+
+def _without_returns(block: bytes) -> bytes:
+    data = np.frombuffer(block, np.uint8)
+    before_feed = np.append((data[:-1] == ord("\r")) & (data[1:] == ord("\n")), False)
+    return bytes(data[~before_feed].data).replace(b"\r", b"\n")
+
+
+def _whole_lines(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    rest = b""
+    for block in blocks:
+        end = block.rfind(b"\n") + 1
+        if end:
+            yield rest + memoryview(block)[:end]
+            rest = b""
+        rest += block[end:]
+        if len(rest) > LONGEST_ROW:
+            raise OverflowError
+    if rest:
+        yield rest

@@ -1,0 +1,256 @@
+"""Read CSV and its relatives, with every row's physical line.
+
+Arrow reads a block in which each line is one full row. Any other block goes through Python's csv
+module line by line, because Arrow can tell neither where a row began nor that a quote stayed open.
+"""
+
+import csv
+import os
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import IO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from auditor.base.errors import AuditError
+from auditor.base.phrases import Phrase, quoted, say
+from auditor.logs.cells.flaws import Flaw
+from auditor.logs.cells.text import trim
+from auditor.logs.files.containers.decoding import LONGEST_ROW, count_lines, text_blocks
+from auditor.logs.sheet import (
+    HEADER_WITHIN,
+    Recogniser,
+    Record,
+    Sheet,
+    blocks_of,
+    cell_too_long,
+    find_header,
+    make_block,
+    numbered_header,
+)
+from auditor.logs.skipping import holds_cards
+
+DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|"}
+_DECLARED = re.compile(r'"?sep=([!#-~\t])"?\W*', re.IGNORECASE)
+_HEAD_BYTES = 1 << 16
+_MOST_LINES = 200  # Of one row.
+
+
+def read_delimited(
+    stream: IO[bytes], encoding: str, chosen_delimiter: str | None, recognise: Recogniser | None
+) -> Sheet:
+    """Without `recognise`, the table has no header."""
+    size = stream.seek(0, os.SEEK_END)
+    blocks = text_blocks(stream, encoding)
+    head = b""
+    while len(head) < _HEAD_BYTES and (block := next(blocks, None)):
+        head += block
+    lines = [line.decode() for line in head.split(b"\n", HEADER_WITHIN + 1)[:HEADER_WITHIN]]
+    if not any(map(trim, lines)):
+        raise AuditError(say("The file is empty. Export the log again."))
+
+    delimiters = _delimiters(lines[0], chosen_delimiter)
+    if recognise:
+        delimiter, above, header = _with_header(lines, delimiters, recognise)
+        header_ends = header.line + sum(cell.count("\n") for cell in header.cells)
+    else:
+        delimiter, above, header = _without_header(lines, delimiters)
+        header_ends = len(above)
+    body = b"".join(head.split(b"\n", header_ends)[header_ends:])
+    notes: list[Phrase] = []
+    reader = _Body(header.cells, delimiter, header_ends + 1, notes)
+    return Sheet(
+        header.cells,
+        reader.blocks(chain([body], blocks)),
+        container="csv",
+        above_header=above,
+        encoding=encoding,
+        delimiter=delimiter,
+        share_read=lambda: stream.tell() / size,
+        notes=notes,
+    )
+
+
+_Top = tuple[str, list[Record], Record]
+"""A table's delimiter, the rows above its header, and the header."""
+
+
+def _with_header(lines: list[str], delimiters: list[str], recognise: Recogniser) -> _Top:
+    trials = []
+    for delimiter in delimiters:
+        records = list(_records(lines, 1, delimiter, final=True))
+        score, place = find_header(records, recognise)
+        trials.append((score, len(records[place].cells), delimiter, records, place))
+    *_, delimiter, records, place = max(trials, key=lambda trial: trial[:2])
+    return delimiter, records[:place], records[place]
+
+
+def _without_header(lines: list[str], delimiters: list[str]) -> _Top:
+    """The delimiter is the one that gives the most rows one width, and then the most columns."""
+    trials = []
+    for delimiter in delimiters:
+        records = list(_records(lines, 1, delimiter, final=True))
+        titles = numbered_header(records)
+        fitting = sum(len(record.cells) == len(titles) > 1 for record in records)
+        # A comma may as well stand in every amount, so it comes last among equals.
+        trials.append((fitting, len(titles), delimiter != ",", delimiter, titles))
+    *_, delimiter, titles = max(trials, key=lambda trial: trial[:3])
+    above = [Record(1, lines[:1])] if _DECLARED.fullmatch(lines[0]) else []
+    return delimiter, above, Record(0, titles)
+
+
+def _delimiters(first_line: str, chosen: str | None) -> list[str]:
+    if chosen is None:
+        declared = _DECLARED.fullmatch(first_line)
+        return [declared[1]] if declared else list(DELIMITERS.values())
+    delimiter = (DELIMITERS | {"\\t": "\t"}).get(chosen, chosen)
+    if not re.fullmatch(r"[ !#-~\t]", delimiter):
+        raise AuditError(
+            say(
+                "{name} is not a delimiter. Use comma, semicolon, tab, pipe or one character.",
+                name=quoted(delimiter),
+            )
+        )
+    return [delimiter]
+
+
+class _Body:
+    """The rows below the header."""
+
+    def __init__(self, header: Sequence[str], delimiter: str, line: int, notes: list[Phrase]):
+        self._width = len(header)
+        self._named = max((n for n, title in enumerate(header, 1) if trim(title)), default=1)
+        self._delimiter = delimiter
+        self._line = line
+        self._notes = notes
+        self._open: list[str] = []
+        """Lines of a quoted cell that the next block may close."""
+
+    def blocks(self, texts: Iterator[bytes]) -> Iterator[pa.RecordBatch]:
+        for text in filter(None, texts):
+            if not text.endswith(b"\n"):
+                text += b"\n"
+                self._notes.append(
+                    say("The last line has no line end. If the file was cut, so is its last cell.")
+                )
+            block = None if self._open else self._by_arrow(text)
+            if block is None:
+                yield from self._by_line(text.decode().split("\n")[:-1], final=False)
+            else:
+                self._line += block.num_rows
+                yield block
+        yield from self._by_line([], final=True)
+
+    def _by_arrow(self, text: bytes) -> pa.RecordBatch | None:
+        names = list(map(str, range(self._width)))
+        lines = count_lines(text)
+        if lines * self._width > 2 * len(text):
+            return None  # Mostly empty lines, of which Arrow would make full rows all at once.
+        # A quote left open would swallow this added empty line, and so give itself away.
+        data = text + b"\n" if b'"' in text else text
+        try:
+            table = pyarrow.csv.read_csv(
+                pa.py_buffer(data),
+                pyarrow.csv.ReadOptions(
+                    use_threads=False, block_size=len(data) + 1, column_names=names
+                ),
+                pyarrow.csv.ParseOptions(delimiter=self._delimiter, ignore_empty_lines=False),
+                pyarrow.csv.ConvertOptions(
+                    check_utf8=False, column_types=dict.fromkeys(names, pa.string())
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
+        columns = [column.combine_chunks()[:lines] for column in table.columns]
+        if table.num_rows != lines + len(data) - len(text):
+            return None
+        return make_block(columns, np.arange(self._line, self._line + lines))
+
+    def _by_line(self, more: list[str], final: bool) -> Iterator[pa.RecordBatch]:
+        lines, first = self._open + more, self._line
+
+        def measured() -> Iterator[Record]:
+            for record in _records(lines, first, self._delimiter, final, self._width):
+                self._line = record.line + 1 + "".join(record.cells).count("\n")
+                yield self._measured(record)
+
+        yield from blocks_of(measured(), self._width)
+        self._open = lines[self._line - first :]
+
+    def _measured(self, record: Record) -> Record:
+        line, cells = record.line, record.cells
+        if record.flaw or self._named <= len(cells) <= self._width or not any(map(trim, cells)):
+            return record
+        if len(cells) < self._named:
+            return Record(line, cells, Flaw.CUT, cells[-1], len(cells))
+        beyond = next(filter(trim, cells[self._width :]), None)
+        return Record(line, cells, Flaw.OVERLONG, beyond, self._named - 1) if beyond else record
+
+
+def _records(
+    lines: list[str], first: int, delimiter: str, final: bool, width: int = 0
+) -> Iterator[Record]:
+    """Stops early, unless `final`, at a quote that lines still to come may close."""
+    at = 0
+    while at < len(lines):
+        line = first + at
+        record = Record(line, _split(lines[at], delimiter, line))
+        if record.cells[-1].endswith("\n"):
+            cells = _spanning(lines, at, delimiter)
+            if cells is None and not final:
+                return
+            # A stray quote at each end of several rows must not make one cell of them.
+            more = sum(cell.count("\n") for cell in cells or ())
+            if cells and not _are_rows(lines[at : at + more + 1], cells, delimiter, width):
+                record = Record(line, cells)
+                at += more
+            else:
+                *before, opened = record.cells
+                place = min(len(before), max(width - 1, 0))
+                record = Record(line, [*before, opened[:-1]], Flaw.OPEN_QUOTE, opened[:-1], place)
+        if len(lines[at]) > LONGEST_ROW:
+            raise cell_too_long(line)
+        yield record
+        at += 1
+
+
+def _split(text: str, delimiter: str, line: int) -> list[str]:
+    """The cells of one line. The last ends in a line feed if it opens a quote and leaves it so."""
+    if '"' not in text:
+        return text.split(delimiter)
+    try:
+        return next(csv.reader([text + "\n"], delimiter=delimiter))
+    except csv.Error as error:
+        raise cell_too_long(line) from error
+
+
+def _spanning(lines: list[str], at: int, delimiter: str) -> list[str] | None:
+    """The cells of a row of several lines; none if it is malformed, None if the lines run out."""
+    ran_out, end = False, min(at + _MOST_LINES, len(lines))
+
+    def following() -> Iterator[str]:
+        nonlocal ran_out
+        yield from (lines[place] + "\n" for place in range(at, end))
+        ran_out = end < at + _MOST_LINES
+
+    try:
+        return next(csv.reader(following(), delimiter=delimiter, strict=True))
+    except csv.Error:
+        return None if ran_out else []
+
+
+def _are_rows(lines: list[str], cells: list[str], delimiter: str, width: int) -> bool:
+    """Return whether the lines of a quoted record are rows of their own, as with ditto marks."""
+    inner = [line for cell in cells for line in cell.split("\n")[1:]]
+    if width > 1 and any(line.count(delimiter) >= width - 1 for line in inner):
+        return True
+    # A note may name cards, but its line does not have half of a row's cells as well.
+    like_rows = [
+        line.count(delimiter) >= width - 1
+        or (2 * line.count(delimiter) >= width and holds_cards(line.split(delimiter)))
+        for line in lines
+    ]
+    return width > 1 and sum(like_rows) > 1

@@ -1,0 +1,172 @@
+"""Look into an .xlsx file before it is loaded, since loading takes memory without limit."""
+
+import html
+import re
+import shutil
+import zipfile
+from collections import Counter
+from collections.abc import Iterator
+from itertools import count
+from typing import IO
+from xml.etree import ElementTree
+from xml.parsers import expat
+
+from auditor.logs.cells.text import ABRIDGED_TO, MOST_REPEATED, UNCALCULATED, abridged
+from auditor.logs.files.containers.packages import ERROR, Hidden, check_area
+
+_TEXTS = "xl/sharedStrings.xml"
+_BOOK = "xl/workbook.xml"
+_CHUNK = 4 << 20
+_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Z]+)(\d+)["'][^>]*(?<!/)>""")
+# An error, a formula, or a cell that does not say where it stands.
+_NEEDS_A_CLOSE_LOOK = re.compile(rb"""t=["']e["']|[<:]f[ >/]|[<:]c(?:>|\s(?![^>]*\br=)[^>]*>)""")
+_SHARED_TEXT = re.compile(rb"<((?:\w+:)?)si\b(?:[^>]*/>|.*?</\1si>)", re.DOTALL)
+_USE_OF_A_TEXT = re.compile(rb"""t=["']s["'][^>]*>\s*<(?:\w+:)?v>(\d+)<""")
+
+
+def inspect_sheets(package: zipfile.ZipFile) -> dict[str, Hidden]:
+    """Refuse a sheet that is too large, and return by sheet what calamine would hide."""
+    # Reading each member to its end also proves its stated size and its checksum.
+    odd = [member.filename for member in package.infolist() if _measure(package, member.filename)]
+    if not odd or _BOOK not in package.namelist():
+        return {}
+    never_calculated = re.search(rb"""fullCalcOnLoad=["'](1|true)""", package.read(_BOOK))
+    hidden = {}
+    for name, member in _excel_sheets(package).items():
+        if member in odd:
+            with package.open(member) as content:
+                hidden[name] = _Cells(content).hidden(bool(never_calculated))
+    return hidden
+
+
+def _chunks(package: zipfile.ZipFile, name: str) -> Iterator[bytes]:
+    """Yield a member in pieces that end with a row, so that no cell is cut in two."""
+    rest = b""
+    with package.open(name) as content:
+        while chunk := content.read(_CHUNK):
+            whole, end, rest = (rest + chunk).rpartition(b"row>")
+            if len(rest) > _CHUNK:
+                whole, end, rest = whole + end + rest, b"", b""
+            yield whole + end
+    yield rest
+
+
+def _measure(package: zipfile.ZipFile, name: str) -> bool:
+    """Check a member's rectangle, and return whether its cells must be gone through one by one."""
+    rows = columns = 0
+    is_odd = False
+    for chunk in _chunks(package, name):
+        if cells := _FILLED_CELL.findall(chunk):
+            letters, numbers = map(set, zip(*cells, strict=True))
+            rows = max(rows, *map(int, numbers))
+            columns = max(columns, *map(_column_number, letters))
+            check_area(rows, columns)
+        is_odd = is_odd or _NEEDS_A_CLOSE_LOOK.search(chunk) is not None
+    return is_odd
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**power for power, letter in enumerate(letters[:-5:-1]))
+
+
+def _excel_sheets(package: zipfile.ZipFile) -> dict[str, str]:
+    """For each sheet's name, the member that holds it."""
+    book, links = (
+        ElementTree.fromstring(package.read(name))
+        for name in ("xl/workbook.xml", "xl/_rels/workbook.xml.rels")
+    )
+    targets = {link.get("Id"): link.get("Target", "").removeprefix("/xl/") for link in links}
+    return {
+        sheet.get("name", ""): f"xl/{targets.get(link)}"
+        for sheet in book.iterfind("{*}sheets/{*}sheet")
+        for attribute, link in sheet.items()
+        if attribute.endswith("}id")
+    }
+
+
+class _Cells:
+    """Follows the cells of one sheet. A cell or a row with no number follows the one before."""
+
+    def __init__(self, content: IO[bytes]) -> None:
+        self._hidden = Hidden()
+        self._zeros: list[tuple[int, int]] = []
+        self._has_results = False
+        self._row = self._column = self._widest = 0
+        self._kind = self._value = ""
+        self._has_formula = self._in_value = False
+        parser = expat.ParserCreate()
+        parser.StartElementHandler, parser.EndElementHandler = self._enter, self._leave
+        parser.CharacterDataHandler = self._read
+        parser.ParseFile(content)
+
+    def hidden(self, never_calculated: bool) -> Hidden:
+        """Programs that write formulas store 0 for each result, and ask Excel to calculate them."""
+        if never_calculated and not self._has_results:
+            for place in self._zeros:
+                self._hidden.mark(*place, UNCALCULATED)
+        return self._hidden
+
+    def _enter(self, tag: str, attributes: dict[str, str]) -> None:
+        name = tag.rpartition(":")[2]
+        self._in_value = name == "v"
+        if name == "row":
+            self._row, self._column = int(attributes.get("r", self._row + 1)), 0
+        elif name == "c":
+            place = re.fullmatch(r"([A-Z]+)(\d+)", attributes.get("r", ""))
+            self._column = _column_number(place[1].encode()) if place else self._column + 1
+            self._row = int(place[2]) if place else self._row
+            self._kind, self._value, self._has_formula = attributes.get("t", "n"), "", False
+        elif name == "f":
+            self._has_formula = True
+
+    def _read(self, text: str) -> None:
+        if self._in_value:
+            self._value += text.strip()
+
+    def _leave(self, tag: str) -> None:
+        self._in_value = False
+        if tag.rpartition(":")[2] != "c" or not (self._value or self._has_formula):
+            return
+        self._widest = max(self._widest, self._column)
+        check_area(self._row, self._widest)
+        place = self._row - 1, self._column - 1
+        if self._kind == "e":
+            self._hidden.mark(*place, ERROR)
+        elif self._has_formula and not self._value and self._kind not in ("str", "inlineStr"):
+            self._hidden.mark(*place, UNCALCULATED)
+        elif self._has_formula and self._value == "0":
+            self._zeros.append(place)
+        elif self._has_formula:
+            self._has_results = True
+
+
+def copy_abridged(package: zipfile.ZipFile, copy: IO[bytes]) -> bool:
+    """Write a copy with long texts abridged, if they stand in too many cells. Return whether so.
+
+    The file stores each text once, but calamine loads it anew for every cell.
+    """
+    if _TEXTS not in package.namelist():
+        return False
+    texts = package.read(_TEXTS)
+    sizes = (len(text[0]) for text in _SHARED_TEXT.finditer(texts))
+    long = {number: size for number, size in enumerate(sizes) if size > ABRIDGED_TO}
+    uses: Counter[int] = Counter()
+    for name in package.namelist() if long else ():
+        for chunk in _chunks(package, name):
+            uses.update(filter(long.__contains__, map(int, _USE_OF_A_TEXT.findall(chunk))))
+    if sum(long[number] * (times - 1) for number, times in uses.items()) <= MOST_REPEATED:
+        return False
+    numbers = count()
+
+    def shorter(text: re.Match[bytes]) -> bytes:
+        if uses[next(numbers)] < 2:
+            return text[0]
+        plain = html.unescape(re.sub(r"<[^>]*>", "", text[0].decode(errors="replace")))
+        return f"<si><t>{html.escape(abridged(plain))}</t></si>".encode()
+
+    with zipfile.ZipFile(copy, "w") as target:
+        target.writestr(_TEXTS, _SHARED_TEXT.sub(shorter, texts))
+        for name in set(package.namelist()) - {_TEXTS}:
+            with package.open(name) as content, target.open(name, "w") as written:
+                shutil.copyfileobj(content, written)
+    return True

@@ -1,0 +1,190 @@
+"""Walk through a JSON document of any size, and hand out its records one at a time."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from typing import IO, Any, NamedTuple
+
+from auditor.base.errors import AuditError
+from auditor.base.phrases import say
+from auditor.logs.cells.card_objects import is_card
+from auditor.logs.files.containers.decoding import LONGEST_ROW
+from auditor.logs.files.containers.nesting import RepeatedKeys
+
+DEEPEST = 32
+
+_SPACE = re.compile(r"[\s\ufeff]*")
+_LIST_OF_OBJECTS = re.compile(r"\[\s*(?=\{)")
+
+Path = tuple[str, ...]
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    plain = dict(pairs)
+    return plain if len(plain) == len(pairs) else RepeatedKeys(plain)
+
+
+# Integers stay text, so that a long id keeps every digit.
+DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_int=str)
+
+
+class Entry(NamedTuple):
+    """A record, and where it stands in its document."""
+
+    line: int
+    value: Any
+    text: str
+    path: Path = ()
+    """The keys of the wrapper that lead to its list."""
+    wrapper: int = 0
+    """Which of the document's wrappers holds it."""
+
+
+class Document:
+    """A wrapper is an object that is no record, but holds lists of them, as an API's page does."""
+
+    def __init__(
+        self,
+        reader: IO[str],
+        is_wrapper: Callable[[dict[str, Any], bool], bool],
+        envelopes: frozenset[str],
+    ) -> None:
+        """`is_wrapper` judges a top-level object, and is told whether it is the only one.
+
+        An entry of a list is a wrapper only if it has one of the keys in `envelopes`.
+        """
+        self.wrappers: list[dict[str, Any]] = []
+        """The fields of each wrapper apart from its lists. They are whole once it is passed."""
+        self._reader, self._is_wrapper, self._envelopes = reader, is_wrapper, envelopes
+        self._text, self._at, self._line = "", 0, 1
+
+    def entries(self) -> Iterator[Entry]:
+        """Several documents may follow one another, as `jq` writes them."""
+        try:
+            is_first = True
+            while start := self._peek():
+                if start == "[":
+                    yield from self._list(())
+                elif start != "{":
+                    raise ValueError
+                elif (whole := self._ahead()) and not self._is_wrapper(
+                    whole[0], is_first and not self._text[whole[1] :].strip()
+                ):
+                    yield self._entry((), *whole)
+                else:
+                    self.wrappers.append({})
+                    yield from self._wrapper((), self.wrappers[-1])
+                is_first = False
+        except ValueError as error:
+            raise AuditError(
+                say(
+                    "The JSON is cut or damaged near line {line}, or a row there is longer than "
+                    "{most} characters. Export the log again.",
+                    line=str(self._line),
+                    most=LONGEST_ROW,
+                )
+            ) from error
+        except RecursionError:
+            raise too_deep(self._line) from None
+
+    def _list(self, path: Path) -> Iterator[Entry]:
+        for _ in self._items("[", "]"):
+            whole = self._ahead()
+            if whole and not (isinstance(whole[0], dict) and self._envelopes & whole[0].keys()):
+                yield self._entry(path, *whole)
+                continue
+            fields: dict[str, Any] = {}
+            if self._envelopes:
+                yield from self._wrapper(path, fields)
+            if not self._envelopes & fields.keys():
+                raise ValueError
+
+    def _wrapper(self, path: Path, fields: dict[str, Any]) -> Iterator[Entry]:
+        if len(path) > DEEPEST:
+            raise RecursionError
+        for _ in self._items("{", "}"):
+            key = str(self._value())
+            self._take(":")
+            if self._peek() == "{":
+                fields[key] = {}
+                yield from self._wrapper((*path, key), fields[key])
+            elif self._lists_records():
+                fields[key] = None
+                yield from self._list((*path, key))
+            else:
+                fields[key] = self._value()
+
+    def _lists_records(self) -> bool:
+        opening = _LIST_OF_OBJECTS.match(self._text, self._at)
+        if not opening:
+            return False
+        first = self._ahead(opening.end())
+        return not (first and is_card(first[0]))
+
+    def _entry(self, path: Path, value: Any, end: int) -> Entry:
+        entry = Entry(self._line, value, self._text[self._at : end], path, len(self.wrappers) - 1)
+        self._advance(end)
+        return entry
+
+    def _items(self, opening: str, closing: str) -> Iterator[None]:
+        self._take(opening)
+        more = self._peek() != closing
+        while more:
+            self._peek()
+            yield
+            if more := self._peek() == ",":
+                self._take(",")
+        self._take(closing)
+
+    def _ahead(self, start: int | None = None) -> tuple[Any, int] | None:
+        """Return the next value and its end, or None if it is damaged or longer than a row."""
+        try:
+            return DECODER.raw_decode(self._text, self._at if start is None else start)
+        except ValueError:
+            return None
+
+    def _value(self) -> Any:
+        self._peek()
+        value, end = DECODER.raw_decode(self._text, self._at)
+        self._advance(end)
+        return value
+
+    def _take(self, mark: str) -> None:
+        if self._peek() != mark:
+            raise ValueError
+        self._at += 1
+
+    def _peek(self) -> str:
+        """The next character that is no space, with at least a row's length read beyond it."""
+        while True:
+            if len(self._text) - self._at < LONGEST_ROW and (
+                more := self._reader.read(LONGEST_ROW)
+            ):
+                self._text, self._at = self._text[self._at :] + more, 0
+            elif (space := _SPACE.match(self._text, self._at)) and space[0]:
+                self._advance(space.end())
+            else:
+                return self._text[self._at : self._at + 1]
+
+    def _advance(self, to: int) -> None:
+        self._line += self._text.count("\n", self._at, to)
+        self._at = to
+
+
+def check_depth(value: Any, line: int, depth: int = 1) -> None:
+    if depth > DEEPEST:
+        raise too_deep(line)
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    for each in inner:
+        if isinstance(each, dict | list):
+            check_depth(each, line, depth + 1)
+
+
+def too_deep(line: int) -> AuditError:
+    return AuditError(
+        say(
+            "Line {line} is nested more than {most} levels deep. Export one flat object a row.",
+            line=str(line),
+            most=DEEPEST,
+        )
+    )

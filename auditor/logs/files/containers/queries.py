@@ -1,0 +1,207 @@
+"""Run a mapping's query in DuckDB, which is shown the log and can reach nothing else."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from tempfile import TemporaryDirectory
+
+import duckdb
+import pyarrow as pa
+
+from auditor.base.errors import AuditError
+from auditor.base.phrases import Phrase, joined, quoted, say
+from auditor.logs.files.containers.query_tables import (
+    RESULT,
+    Connection,
+    Table,
+    declare,
+    distinct_names,
+    identifier,
+    left_out_of,
+    load,
+    number_from,
+    show,
+)
+from auditor.logs.files.containers.values import column_text
+from auditor.logs.layout import listed
+from auditor.logs.sheet import Sheet, blocks_of, make_block
+
+MEMORY_LIMIT = "768MiB"
+
+_MOST_THREADS = 4  # Each takes its share of the memory.
+_ROWS_AT_ONCE = 50_000
+_SECONDS_BETWEEN_LOOKS = 0.1
+_SHIFT = 40  # Bits. No rowid of a log reaches so far.
+
+
+@contextmanager
+def run_query(query: str, sheets: Mapping[str, Sheet]) -> Iterator[Sheet]:
+    """Yield the query's result as a sheet. Each of `sheets` is a table under its name."""
+    tables = [
+        Table(name, sheet, f"bj_audit_{number}", distinct_names(sheet.header))
+        for number, (name, sheet) in enumerate(sheets.items())
+    ]
+    with TemporaryDirectory(prefix="bj-audit-") as folder, _sealed(folder) as database:
+        with _explained(tables):
+            for table in tables:
+                declare(database, table)
+            # A mistake shows now, and not after a large log has been loaded.
+            _stoppable(database, lambda: _check(database, query))
+            for table in tables:
+                if table.sheet.container != "sqlite" or table.name.lower() in query.lower():
+                    load(database, table)
+            _stoppable(database, lambda: database.sql(query).create(RESULT))
+            result = _result(database, query, [table for table in tables if table.loaded])
+        yield result
+
+
+def _sealed(folder: str) -> Connection:
+    """Open a database that can use no file outside the folder, no network and no extension."""
+    database = duckdb.connect(
+        config={
+            "temp_directory": folder,
+            "memory_limit": MEMORY_LIMIT,
+            "threads": min(os.cpu_count() or 1, _MOST_THREADS),
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "allow_community_extensions": False,
+            "allow_persistent_secrets": False,
+            "python_enable_replacements": False,
+        }
+    )
+    # The machine's own zone must not change a result.
+    database.execute("SET GLOBAL TimeZone = 'UTC'")
+    database.execute("SET enable_progress_bar = false")
+    database.execute("SET enable_external_access = false")
+    database.execute("SET lock_configuration = true")
+    return database
+
+
+def _stoppable(database: Connection, work: Callable[[], object]) -> None:
+    """Do the work on another thread, because DuckDB may not notice Ctrl-C in a long task."""
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(work)
+        try:
+            # Windows delivers Ctrl-C only between two waits.
+            while not wait([running], _SECONDS_BETWEEN_LOOKS).done:
+                pass
+        finally:
+            while not running.done():
+                database.interrupt()
+                wait([running], _SECONDS_BETWEEN_LOOKS)
+        running.result()
+
+
+def _check(database: Connection, query: str) -> None:
+    statements = database.extract_statements(query)
+    if [each.type for each in statements] != [duckdb.StatementType.SELECT]:
+        raise AuditError(say("The query must be exactly one SELECT statement."))
+    columns = database.sql(query).columns
+    if "line" not in map(str.lower, columns) or len(columns) < 2:
+        raise AuditError(
+            say(
+                "The query's result needs the column line beside the hands, so that each finding "
+                "points into the file. Select it; after GROUP BY, as min(line) AS line."
+            )
+        )
+
+
+def _result(database: Connection, query: str, tables: list[Table]) -> Sheet:
+    if number_from(
+        database, f"SELECT count(*) FROM {RESULT} WHERE TRY_CAST(line AS BIGINT) IS NULL"
+    ):
+        raise AuditError(say("The query's column line must hold a line of the file on every row."))
+    if not tables:
+        raise AuditError(say("The query reads no table of the file. Name one after FROM."))
+    sources = _sources_of_lines(database, query, tables)
+    source = sources[0]
+    relation = database.table(RESULT)
+    kinds = {
+        n: str(k)
+        for n, k in zip(relation.columns, relation.types, strict=True)
+        if n.lower() != "line"
+    }
+    cells = ", ".join(
+        identifier(n) + (" ->> '$'" if kind == "JSON" else "") for n, kind in kinds.items()
+    )
+    rows = number_from(database, f"SELECT count(*) FROM {RESULT}")
+    read = 0
+
+    def blocks() -> Iterator[pa.RecordBatch]:
+        nonlocal read
+        with _explained(tables):
+            # Rows of one line, such as the events of a record, stay in the query's own order.
+            select = f"SELECT CAST(line AS BIGINT), {cells} FROM {RESULT} ORDER BY 1, rowid"
+            for batch in database.sql(select).to_arrow_reader(_ROWS_AT_ONCE):
+                lines, *columns = batch.columns
+                read += batch.num_rows
+                yield make_block([column_text(each, lines[0].as_py()) for each in columns], lines)
+        database.close()  # The checks need its memory.
+        yield from blocks_of(iter(source.unreadable), len(kinds))
+
+    sheet = source.sheet
+    return Sheet(
+        list(kinds),
+        blocks(),
+        sheet.container,
+        sheet.name if len(sources) == 1 else None,
+        encoding=sheet.encoding,
+        delimiter=sheet.delimiter,
+        share_read=lambda: (read + 1) / (rows + 1),
+        notes=sheet.notes,
+        not_checked=[each for table in sources for each in left_out_of(database, table)],
+    )
+
+
+def _sources_of_lines(database: Connection, query: str, tables: list[Table]) -> list[Table]:
+    """Return the table that the result's `line` comes from, or all that it may come from.
+
+    Every table counts its rowids from 1, so the query is asked again with each table's lines moved
+    to a range of its own. That tells nothing of a query that joins on them.
+    """
+    if len(tables) == 1:
+        return tables
+    for number, table in enumerate(tables, 1):
+        show(database, table, number << _SHIFT)
+    ranges: list[int] = []
+
+    def ask() -> None:
+        moved = database.sql(query).select(f"CAST(line AS BIGINT) >> {_SHIFT}").distinct()
+        ranges.extend(number for (number,) in moved.fetchall())
+
+    with suppress(duckdb.Error):
+        _stoppable(database, ask)
+    return [table for number, table in enumerate(tables, 1) if number in ranges] or tables
+
+
+@contextmanager
+def _explained(tables: Sequence[Table]) -> Iterator[None]:
+    try:
+        yield
+    except (duckdb.Error, RuntimeError, OSError) as error:
+        if isinstance(error, duckdb.InterruptException) or "Query interrupted" in str(error):
+            raise KeyboardInterrupt from error
+        raise AuditError(_failure(error, tables)) from error
+
+
+def _failure(error: Exception, tables: Sequence[Table]) -> Phrase:
+    # DuckDB may quote a cell, so its words are withheld with the log's under --pseudonymise.
+    said = str(error).strip()[:1_500]
+    if isinstance(error, duckdb.PermissionException):
+        return say("A query can read the log and nothing else. DuckDB says: {cell}", cell=said)
+    if isinstance(error, duckdb.OutOfMemoryException):
+        return say(
+            "The query needs more than {limit} of memory, or the temporary folder is full. Split "
+            "the log into smaller files, or let the query gather fewer rows at once.",
+            limit=MEMORY_LIMIT,
+        )
+    seen = [
+        say(
+            "{table} has the columns {found}.",
+            table=quoted(t.name),
+            found=listed(["line", *t.columns]),
+        )
+        for t in tables
+    ]
+    return joined([say("The query failed. DuckDB says: {cell}", cell=said), *seen], "\n")

@@ -1,0 +1,158 @@
+"""Read Excel and OpenDocument workbooks."""
+
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date, datetime, time
+from itertools import chain, islice
+from tempfile import TemporaryFile
+from typing import IO
+
+from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum
+
+from auditor.base.errors import AuditError
+from auditor.base.phrases import Phrase, say
+from auditor.logs.cells.text import ABRIDGED_TO
+from auditor.logs.fields import field_named
+from auditor.logs.files.containers.excel_packages import copy_abridged, inspect_sheets
+from auditor.logs.files.containers.kinds import head_of
+from auditor.logs.files.containers.opendocument import OpenDocument
+from auditor.logs.files.containers.packages import Hidden, Merge, check_size
+from auditor.logs.files.containers.values import cell_text
+from auditor.logs.sheet import (
+    HEADER_WITHIN,
+    Recogniser,
+    Record,
+    Sheet,
+    blocks_of,
+    find_header,
+    numbered_header,
+)
+
+_PROTECTED = say("The workbook is protected by a password. Save a copy without one.")
+
+
+def read_workbook(stream: IO[bytes], recognise: Recogniser | None) -> Iterator[Sheet]:
+    """Yield each worksheet. Without `recognise`, they have no headers."""
+    with _explained():
+        book, hidden, notes = _load(stream)
+    for about in book.sheets_metadata:
+        if about.typ == SheetTypeEnum.WorkSheet:
+            with _explained():
+                cells = book.get_sheet_by_name(about.name)
+                own = hidden.get(about.name, Hidden())
+                own.merges += cells.merged_cell_ranges or []
+            sheet = _read_sheet(about.name, cells, own, recognise)
+            sheet.notes += notes
+            yield sheet
+
+
+def _load(stream: IO[bytes]) -> tuple[CalamineWorkbook, dict[str, Hidden], list[Phrase]]:
+    hidden: dict[str, Hidden] = {}
+    with TemporaryFile() as copy:
+        is_abridged = False
+        if head_of(stream).startswith(b"PK"):
+            with zipfile.ZipFile(stream) as package:
+                hidden = _inspect(package)
+                is_abridged = copy_abridged(package, copy)
+        elif "EncryptedPackage".encode("utf-16-le") in stream.read():
+            raise AuditError(_PROTECTED)
+        loaded = copy if is_abridged else stream
+        loaded.seek(0)
+        note = say("Long texts that fill many cells are cut to {n} characters.", n=ABRIDGED_TO)
+        return CalamineWorkbook.from_filelike(loaded), hidden, [note] if is_abridged else []
+
+
+def _inspect(package: zipfile.ZipFile) -> dict[str, Hidden]:
+    members, names = package.infolist(), package.namelist()
+    packed = sum(member.compress_size for member in members)
+    check_size(sum(member.file_size for member in members), packed)
+    if "content.xml" not in names:
+        return inspect_sheets(package)
+    manifest = "META-INF/manifest.xml"
+    if manifest in names and b"encryption-data" in package.read(manifest):
+        raise AuditError(_PROTECTED)
+    with package.open("content.xml") as content:
+        return OpenDocument(content, packed).sheets
+
+
+def _read_sheet(
+    name: str, cells: CalamineSheet, hidden: Hidden, recognise: Recogniser | None
+) -> Sheet:
+    # The rows come from the sheet's top, but begin at its first column that holds anything.
+    left = cells.start[1] if cells.start else 0
+    records = _records(cells, hidden, left)
+    top = list(islice(records, HEADER_WITHIN)) or [Record(1, [""])]
+    head = list(_merged(iter(top), hidden.merges, left))
+    place = find_header(head, recognise)[1] if recognise else -1
+    header = head[place].cells if recognise else numbered_header(head)
+    # A payout that is merged over several bets is not the payout of each.
+    payouts = [
+        at for at, title in enumerate(header) if (field_named(title) or "").endswith("payout")
+    ]
+    merges = [merge for merge in hidden.merges if merge[0][1] - left not in payouts]
+    rows = islice(_merged(chain(top, records), merges, left), place + 1, None)
+    return Sheet(header, blocks_of(rows, len(header)), "workbook", name, head[: max(place, 0)])
+
+
+def _records(sheet: CalamineSheet, hidden: Hidden, left: int) -> Iterator[Record]:
+    row = -1
+    with _explained():
+        clocked = _columns_with_a_clock(sheet)
+        for row, values in enumerate(sheet.iter_rows() if sheet.start else ()):
+            # calamine gives a time of exactly midnight as a bare date.
+            for at in clocked:
+                if type(values[at]) is date:
+                    values[at] = datetime.combine(values[at], time())  # type: ignore[arg-type]
+            yield _marked(row, list(map(cell_text, values)), hidden, left)
+    for further in sorted(at for at in hidden.marks if at > row):
+        yield _marked(further, [""], hidden, left)
+
+
+def _columns_with_a_clock(sheet: CalamineSheet) -> set[int]:
+    """Return the columns that hold bare dates beside dates with a time of day."""
+    kinds = {tuple(map(type, row)) for row in (sheet.iter_rows() if sheet.start else ())}
+    columns = enumerate(zip(*kinds, strict=True))
+    return {at for at, column in columns if date in column and datetime in column}
+
+
+def _marked(row: int, cells: list[str], hidden: Hidden, left: int) -> Record:
+    for column, text in hidden.marks.get(row, {}).items():
+        if column >= left:
+            cells += [""] * (column - left + 1 - len(cells))
+            cells[column - left] = text
+    return Record(row + 1, cells)
+
+
+def _merged(records: Iterator[Record], merges: Sequence[Merge], left: int) -> Iterator[Record]:
+    """Carry each merged cell down to the rows that it covers, where they hold nothing."""
+    begins: dict[int, list[tuple[int, int]]] = {}
+    for (top, column), (bottom, _) in merges:
+        begins.setdefault(top, []).append((column - left, bottom))
+    carried: dict[int, tuple[str, int]] = {}
+    for record in records:
+        row, cells = record.line - 1, list(record.cells)
+        for column, (text, bottom) in carried.items():
+            if row <= bottom and column < len(cells) and not cells[column]:
+                cells[column] = text
+        for column, bottom in begins.get(row, ()):
+            if 0 <= column < len(cells):
+                carried[column] = cells[column], bottom
+        yield Record(record.line, cells)
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except (AuditError, KeyboardInterrupt, GeneratorExit):
+        raise
+    except PasswordError as error:
+        raise AuditError(_PROTECTED) from error
+    except BaseException as error:  # A panic in calamine's Rust is no Exception.
+        raise AuditError(
+            say(
+                "The file is no workbook, or is cut or damaged ({cause}). Export the log again.",
+                cause=str(error)[:200],
+            )
+        ) from error

@@ -1,0 +1,190 @@
+"""Find the logs that the user means: files, folders, wildcards and the members of zip files."""
+
+import glob
+import os
+import re
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path, PurePath, PurePosixPath
+from typing import IO, NamedTuple
+
+from auditor.base.errors import AuditError
+from auditor.base.phrases import Phrase, say
+from auditor.logs.files.containers import archives
+from auditor.logs.files.containers.kinds import FileKind, kind_of
+from auditor.logs.files.own_reports import holds_own_report, is_own_report
+from auditor.logs.files.sources import STANDARD_INPUT, LogFile
+from auditor.logs.files.trial import NO_TABLE
+
+# In a folder, a file with one of these endings must be a log. Any other is read on trial.
+_LOG_ENDINGS = (
+    ".csv", ".tsv", ".txt", ".tab", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods",
+    ".parquet", ".pq", ".json", ".jsonl", ".ndjson",
+)  # fmt: skip
+_OF_THE_SYSTEM = ("__MACOSX", "Thumbs.db", "$RECYCLE.BIN", "System Volume Information")
+_WILDCARD = re.compile(r"[*?\[]")
+_DEEPEST_ZIP = 3
+
+_HIDDEN = say("hidden")
+_OWN_REPORT = say("a report by bj-audit")
+
+_Verdict = tuple[LogFile, Phrase | None]
+"""A file, and the reason to skip it if there is one."""
+
+
+class Found(NamedTuple):
+    files: list[LogFile]
+    skipped: dict[str, Phrase]
+    """Each with the reason."""
+
+
+def find_logs(names: Sequence[str]) -> Found:
+    """Return the files to read, each once, and those that are skipped unread."""
+    verdicts: dict[str, _Verdict] = {}
+    for name, in_folder in (each for given in names for each in _expand(given)):
+        verdict = _judge(name, in_folder)
+        # Of several ways to one file, the one that asks most of it holds.
+        real = os.path.realpath(name)
+        verdicts[real] = min(verdicts.get(real, verdict), verdict, key=_leniency)
+    found = Found([], {})
+    for verdict in verdicts.values():
+        for file, reason in _with_members(verdict):
+            if reason:
+                found.skipped[file.name] = reason
+            else:
+                found.files.append(file)
+    if names and not found.files:
+        raise AuditError(no_log_found(names))
+    return found
+
+
+def no_log_found(names: Sequence[str]) -> Phrase:
+    return say(
+        "{names}: no log found. Name a CSV, Excel, Parquet, JSON or SQLite file of hands; "
+        "bj-audit's own reports are not logs.",
+        names=", ".join(names[:5]),
+    )
+
+
+def _leniency(verdict: _Verdict) -> tuple[bool, bool]:
+    file, reason = verdict
+    return reason is not None, file.on_trial
+
+
+def _expand(given: str) -> Iterator[tuple[str, bool]]:
+    """Yield each file that a name stands for, and whether it was only found in a folder."""
+    matches = []
+    # Windows shells pass wildcards on as they are.
+    if not os.path.lexists(given) and _WILDCARD.search(given):
+        matches = sorted(glob.glob(given, recursive=True))  # noqa: PTH207
+        yield from ((folder, False) for folder in _closed_folders(given))
+    for name in matches or [given]:
+        if _is_folder(name):
+            yield from _walk(name, set())
+        else:
+            yield name, False
+
+
+def _is_folder(name: str) -> bool:
+    return os.path.isdir(name)  # noqa: PTH112 - Path.is_dir raises on a name that is too long
+
+
+def _closed_folders(pattern: str) -> Iterator[str]:
+    """Yield the folders that a wildcard leads into and that glob silently fails to list."""
+    for parent in PurePath(pattern).parents:
+        for folder in glob.glob(str(parent), recursive=True):  # noqa: PTH207
+            if _WILDCARD.search(str(parent)) and _is_folder(folder) and _listing(folder) is None:
+                yield folder
+
+
+def _listing(folder: str) -> list[str] | None:
+    try:
+        return sorted(os.listdir(folder))  # noqa: PTH208
+    except OSError:
+        return None
+
+
+def _walk(folder: str, entered: set[str]) -> Iterator[tuple[str, bool]]:
+    """A folder that is hidden or cannot be listed is yielded like a file, so that it is named."""
+    if (real := os.path.realpath(folder)) in entered:
+        return  # A link has led back to it.
+    entered.add(real)
+    names = _listing(folder)
+    if names is None:
+        yield folder, False
+    inside = {name: str(Path(folder, name)) for name in names or ()}
+    folders = [path for name, path in inside.items() if _is_folder(path) and not _is_hidden(name)]
+    yield from ((path, True) for path in inside.values() if path not in folders)
+    for path in folders:
+        yield from _walk(path, entered)
+
+
+def _judge(name: str, in_folder: bool) -> _Verdict:
+    path = Path(name)
+    is_known = archives.without_packing(path.name).endswith(_LOG_ENDINGS)
+    file = LogFile(name, on_trial=in_folder and not is_known)
+    if reason := _why_skip_by_name(path.name, in_folder):
+        return file, reason
+    if file.on_trial and _goes_with_a_database(name):
+        return file, say("it is read with its database")
+    if file.on_trial and os.path.exists(name) and not _is_file(name):  # noqa: PTH110
+        return file, NO_TABLE  # Opening a pipe would wait.
+    return file, _OWN_REPORT if is_own_report(path) else None
+
+
+def _is_file(name: str) -> bool:
+    return name != STANDARD_INPUT and os.path.isfile(name)  # noqa: PTH113 - see _is_folder
+
+
+def _goes_with_a_database(name: str) -> bool:
+    database, _, ending = name.rpartition("-")
+    return ending in ("wal", "shm", "journal") and _is_file(database)
+
+
+def _why_skip_by_name(name: str, in_folder: bool) -> Phrase | None:
+    if name.startswith(("~$", ".~lock")):
+        return say("a spreadsheet's lock file")
+    return _HIDDEN if in_folder and _is_hidden(name) else None
+
+
+def _is_hidden(name: str) -> bool:
+    return (name.startswith(".") and name != "..") or name in _OF_THE_SYSTEM
+
+
+def _with_members(verdict: _Verdict) -> list[_Verdict]:
+    """Put a zip's members in its place. What keeps one shut is reported when it is read."""
+    file, reason = verdict
+    if not reason and _is_file(file.path):
+        with suppress(OSError, AuditError), Path(file.path).open("rb") as stream:
+            return _members(file, stream, archives.size_limit(stream)) or [verdict]
+    return [verdict]
+
+
+def _members(file: LogFile, stream: IO[bytes], limit: int) -> list[_Verdict]:
+    if len(file.members) >= _DEEPEST_ZIP or kind_of(stream) is not FileKind.ZIP:
+        return []
+    listed = archives.members_of(stream, limit)
+    total = sum(member.file_size for member in listed)
+    members: list[_Verdict] = []
+    with zipfile.ZipFile(stream) as archive:
+        for place, member in enumerate(listed):
+            if member.is_dir():
+                continue
+            path = PurePosixPath(file.inner_name, member.filename.replace("\\", "/").lstrip("/"))
+            # A zip that was only come across may hold any text, such as a README.txt.
+            is_known = archives.without_packing(path.name).endswith(_LOG_ENDINGS)
+            on_trial = file.on_trial or not is_known
+            inner = LogFile(file.path, (*file.members, place), str(path), on_trial)
+            reason = _why_skip_by_name(path.name, True)
+            reason = reason or (_HIDDEN if any(map(_is_hidden, path.parts)) else None)
+            nested = []
+            with suppress(AuditError), ExitStack() as stack:
+                if not reason:
+                    content = archives.content_of(archive, member, limit, stack)
+                    reason = _OWN_REPORT if holds_own_report(content) else None
+                    # Zips inside a zip share its limit, or each would multiply it.
+                    share = limit * member.file_size // max(total, 1)
+                    nested = _members(inner._replace(on_trial=file.on_trial), content, share)
+            members += nested or [(inner, reason)]
+    return members

@@ -1,0 +1,140 @@
+"""Choose the sheets of a workbook, or the tables of a database, that hold a log."""
+
+import re
+from collections.abc import Callable, Iterable
+from itertools import tee
+
+from auditor.base.errors import AuditError, reason
+from auditor.base.phrases import Phrase, joined, quoted, say
+from auditor.logs.cells.text import squash
+from auditor.logs.fields import field_named, is_vague
+from auditor.logs.header import MissingColumnsError, find_layout
+from auditor.logs.layout import listed
+from auditor.logs.mapping import NO_MAPPING, Mapping
+from auditor.logs.options import ReadOptions
+from auditor.logs.sheet import HEADER_WITHIN, Sheet
+from auditor.logs.skipping import may_be_a_hand, shows_play
+from auditor.logs.table.log import NoHandsError
+
+NOT_AUDITED = "[bj-audit: examples]"
+"""A sheet with this text above its header holds examples, and no evidence."""
+_OF_A_REPORT = frozenset({"id", "status", "reason", "reviewer", "code"})
+_OF_PLAY = ("player_cards", "dealer_cards", "player_total", "dealer_total", "event")
+
+
+def for_each_log(
+    sheets: Iterable[Sheet], options: ReadOptions, use: Callable[[Sheet], None]
+) -> list[str]:
+    """Hand each sheet that holds a log to `use`, and return the names of the others."""
+    chosen = {name.casefold() for name in options.sheets}
+    used: list[str] = []
+    skipped: list[Sheet] = []
+    empty: NoHandsError | None = None
+    for sheet in sheets:
+        if sheet.name is None:
+            use(sheet)
+            return []
+        try:
+            if sheet.name.casefold() in chosen if chosen else _holds_log(sheet, options):
+                _use_named(sheet, use)
+                used.append(sheet.name)
+                continue
+        except NoHandsError as error:
+            empty = error
+        skipped.append(sheet)
+    names = [sheet.name or "" for sheet in skipped]
+    if unknown := chosen - {name.casefold() for name in used + names}:
+        raise AuditError(
+            say(
+                "The workbook has no sheet {name}. Give --sheet one of these: {names}.",
+                name=quoted(min(unknown)),
+                names=", ".join(map(quoted, used + names)),
+            )
+        )
+    if used:
+        return names
+    if len(skipped) > 1 and skipped[0].container == "sqlite" and not empty:
+        raise AuditError(_needs_a_join(skipped))
+    if skipped and not empty and not any(_OF_A_REPORT.issubset(s.header) for s in skipped):
+        # The sheet most like a log can best say which columns it lacks.
+        _use_named(max(skipped, key=lambda sheet: sum(map(bool, sheet.header))), use)
+    raise empty or AuditError(say("The workbook holds no log. Export it again."))
+
+
+def _needs_a_join(tables: list[Sheet]) -> Phrase:
+    sentence = say(
+        "No table of the database holds whole hands. A query in a mapping can join them: see the "
+        "recipes in docs/mappings.md."
+    )
+    each = [
+        say("{table} has the columns {found}.", table=quoted(t.name or ""), found=listed(t.header))
+        for t in tables
+    ]
+    return joined([sentence, *each], "\n")
+
+
+def _holds_log(sheet: Sheet, options: ReadOptions) -> bool:
+    marked = any(NOT_AUDITED in cell for record in sheet.above_header for cell in record.cells)
+    if marked or _OF_A_REPORT.issubset(sheet.header):
+        return False
+    mapping = options.mapping or NO_MAPPING
+    if _names_play(sheet, mapping) or _has_all_columns(sheet, options):
+        return True
+    if not sheet_shows_play(sheet, mapping):
+        return False
+    if mapping.query or mapping.columns.keys() & _OF_PLAY:  # It may go by their numbers.
+        return True
+    raise AuditError(
+        say(
+            "Sheet {name} seems to hold hands, but no column is headed player_cards or "
+            "dealer_cards. Add or correct its header, within the first {most} rows, name its "
+            "columns with --mapping, or choose the other sheets with --sheet.",
+            name=quoted(sheet.name or ""),
+            most=HEADER_WITHIN,
+        )
+    )
+
+
+def _names_play(sheet: Sheet, mapping: Mapping) -> bool:
+    """Return whether a header is meant as a log's, even if it lacks some column."""
+    titles = set(map(squash, sheet.header)) - {""}
+    if mapping.query and len(titles & _words_in(mapping.query)) > 1:
+        return True
+    named = {field_named(title) for title in sheet.header if not is_vague(title)}
+    mapped = {squash(str(name)) for field in _OF_PLAY for name in mapping.columns_of(field)}
+    return not named.isdisjoint(_OF_PLAY) or (mapping.header and not titles.isdisjoint(mapped))
+
+
+def _words_in(query: str) -> set[str]:
+    return set(map(squash, re.findall(r'"[^"]*"|\w+', query)))
+
+
+def _has_all_columns(sheet: Sheet, options: ReadOptions) -> bool:
+    """A further name such as `player total` may head a summary too, so it alone is not enough."""
+    try:
+        find_layout(sheet, options.mapping or NO_MAPPING, options.results_only)
+    except (AuditError, MissingColumnsError):
+        return False
+    return True
+
+
+def sheet_shows_play(sheet: Sheet, mapping: Mapping) -> bool:
+    """Return whether any row of a sheet shows play. The sheet can still be read afterwards."""
+    top = [sheet.header, *(record.cells for record in sheet.above_header)]
+    if any(map(may_be_a_hand, top)):
+        return True
+    sheet.blocks, blocks = tee(sheet.blocks)
+    for block in blocks:
+        columns = (block[str(at)].fill_null("").to_pylist() for at in range(len(sheet.header)))
+        rows = dict.fromkeys(zip(*columns, strict=True))
+        if any(shows_play(zip(sheet.header, row, strict=True), mapping) for row in rows):
+            return True
+    return False
+
+
+def _use_named(sheet: Sheet, use: Callable[[Sheet], None]) -> None:
+    try:
+        use(sheet)
+    except AuditError as error:
+        why = say("Sheet {name}: {why}", name=quoted(sheet.name or ""), why=reason(error))
+        raise type(error)(why) from error

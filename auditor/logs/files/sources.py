@@ -1,0 +1,205 @@
+"""Open a file, tell its container by its content, and hand out the sheets in it."""
+
+import hashlib
+import os
+import re
+import shutil
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path, PurePath
+from tempfile import TemporaryFile
+from typing import IO, TYPE_CHECKING, NamedTuple, TypeAlias
+from urllib.parse import unquote
+
+from auditor.base.errors import AuditError
+from auditor.base.phrases import say
+from auditor.logs.files.containers import archives
+from auditor.logs.files.containers.decoding import BLOCK_BYTES, check_encoding, detect_encoding
+from auditor.logs.files.containers.delimited import read_delimited
+from auditor.logs.files.containers.frames import read_frame
+from auditor.logs.files.containers.json_files import read_json
+from auditor.logs.files.containers.kinds import (
+    FileKind,
+    head_of,
+    kind_of,
+    refuse_markup,
+    refuse_other_kinds,
+)
+from auditor.logs.files.containers.text_lines import read_lines
+from auditor.logs.layout import recogniser
+from auditor.logs.mapping import NO_MAPPING
+from auditor.logs.options import ReadOptions
+from auditor.logs.sheet import Recogniser, Sheet
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+STANDARD_INPUT = "-"
+CHANGED = say("The log changed while it was read. Audit it again once its export has finished.")
+_NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+
+
+class LogFile(NamedTuple):
+    """A file on disk, standard input, or a member of a zip file."""
+
+    path: str
+    members: tuple[int, ...] = ()
+    """The member's place in the zip at `path`. A further place leads into a zip inside it."""
+    inner_name: str = ""
+    on_trial: bool = False
+    """Nothing says that the file is a log, so it is skipped if it shows no play."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.path}/{self.inner_name}" if self.members else self.path
+
+
+Source: TypeAlias = "LogFile | pd.DataFrame"
+
+
+class Opened(NamedTuple):
+    sha256: str | None
+    sheets: Callable[[], Iterable[Sheet]]
+    """Reads the file from its start, each time that it is called."""
+    stream: IO[bytes] | None = None
+    """The file's content, once it is unpacked."""
+
+    @property
+    def is_database(self) -> bool:
+        return self.stream is not None and kind_of(self.stream) is FileKind.SQLITE
+
+
+def name_of(source: Source) -> str:
+    return source.name if isinstance(source, LogFile) else "<DataFrame>"
+
+
+@contextmanager
+def open_source(
+    source: Source, options: ReadOptions, recognise: Recogniser | None = None
+) -> Iterator[Opened]:
+    """`recognise` tells the header from the titles above it; by default, a log's header."""
+    if not isinstance(source, LogFile):
+        yield Opened(None, lambda: [read_frame(source)])
+        return
+    try:
+        with ExitStack() as stack:
+            stream = _rereadable(source.path, options.folder, stack)
+            stack.enter_context(_unchanged(stream))
+            limit = archives.size_limit(stream)
+            stream = archives.member_at(stream, source.members, limit, stack)
+            sha256 = _checksum(stream)
+            stream = archives.unpacked(stream, limit, stack)
+            path = Path(options.folder, source.name).absolute()
+            sheets = partial(_sheets, stream, path, options, recognise, stack)
+            yield Opened(sha256, sheets, stream)
+    except FileNotFoundError as error:
+        raise AuditError(say("There is no such file. Check its name and folder.")) from error
+    except OSError as error:
+        raise AuditError(
+            say(
+                "The file cannot be read: {cause}. Close it in other programs, and check your "
+                "access to it.",
+                cause=error.strerror or error,
+            )
+        ) from error
+
+
+def _rereadable(name: str, folder: str, stack: ExitStack) -> IO[bytes]:
+    piped = name == STANDARD_INPUT
+    stream = sys.stdin.buffer if piped else stack.enter_context(Path(folder, name).open("rb"))  # noqa: SIM115
+    if stream.seekable() and not piped:
+        return stream
+    copy = stack.enter_context(TemporaryFile())  # noqa: SIM115
+    shutil.copyfileobj(stream, copy)
+    return copy
+
+
+@contextmanager
+def _unchanged(stream: IO[bytes]) -> Iterator[None]:
+    """Stop if the file is written to meanwhile, as its checksum would not fit what was read."""
+
+    def state() -> tuple[int, int]:
+        status = os.fstat(stream.fileno())
+        return status.st_size, status.st_mtime_ns
+
+    stream.flush()
+    before = state()
+    try:
+        yield
+    except Exception as error:
+        if state() != before:
+            raise AuditError(CHANGED) from error
+        raise
+    if state() != before:
+        raise AuditError(CHANGED)
+
+
+def _checksum(stream: IO[bytes]) -> str:
+    stream.seek(0)
+    digest = hashlib.sha256()
+    while block := stream.read(BLOCK_BYTES):
+        digest.update(block)
+    return digest.hexdigest()
+
+
+def _sheets(
+    stream: IO[bytes],
+    path: Path,
+    options: ReadOptions,
+    recognise: Recogniser | None,
+    stack: ExitStack,
+) -> Iterable[Sheet]:
+    """The libraries for workbooks and Parquet are imported only for such a file."""
+    mapping = options.mapping or NO_MAPPING
+    recognise = recognise or (recogniser(mapping) if mapping.header else None)
+    kind = kind_of(stream)
+    stream.seek(0)
+    if kind is FileKind.WORKBOOK:
+        from auditor.logs.files.containers.workbooks import read_workbook
+
+        return read_workbook(stream, recognise)
+    if kind is FileKind.PARQUET:
+        from auditor.logs.files.containers.parquet import read_parquet
+
+        return [read_parquet(stream, _partition(path), mapping)]
+    if kind is FileKind.SQLITE:
+        from auditor.logs.files.containers.databases import open_database
+
+        on_disk = path if path.is_file() else None
+        return stack.enter_context(open_database(stream, on_disk, keep_nulls=bool(mapping.query)))
+    # Finding the logs has opened every zip that it could, so this says what is wrong with one.
+    if kind is FileKind.ZIP and not archives.members_of(stream, archives.size_limit(stream)):
+        raise AuditError(say("The file is empty. Export the log again."))
+    if kind is not FileKind.TEXT:
+        raise AuditError(
+            say("This archive is piped in, or packed too many times. Unpack it first.")
+        )
+    return [_text_sheet(stream, archives.without_packing(path.name), options, recognise)]
+
+
+def _text_sheet(
+    stream: IO[bytes], name: str, options: ReadOptions, recognise: Recogniser | None
+) -> Sheet:
+    mapping = options.mapping or NO_MAPPING
+    refuse_other_kinds(stream)
+    encoding = check_encoding(options.encoding) if options.encoding else detect_encoding(stream)
+    if mapping.lines:
+        return read_lines(stream, encoding)
+    start = head_of(stream).decode(encoding, "ignore").lstrip("\ufeff").lstrip()
+    named_lines = name.endswith((".jsonl", ".ndjson")) and not start.startswith("[")
+    if named_lines or name.endswith(".json") or re.match(r'\{\s*"|\[\s*\{', start):
+        return read_json(stream, encoding, named_lines, mapping)
+    refuse_markup(start)
+    return read_delimited(stream, encoding, options.delimiter, recognise)
+
+
+def _partition(path: PurePath) -> dict[str, str]:
+    """Return the columns that folders such as `table=BJ1` stand for in Hive and Spark."""
+    pairs = (folder.partition("=") for folder in path.parent.parts)
+    return {
+        unquote(title): "" if name == _NO_PARTITION else unquote(name)
+        for title, sign, name in pairs
+        if sign and title
+    }

@@ -1,0 +1,1 @@
+"""Turn a sheet of text cells into typed hands, one part at a time."""

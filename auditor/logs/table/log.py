@@ -1,0 +1,172 @@
+"""One log, read through once: its layout, its notation, and its rows spread into parts."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from auditor.base.errors import AuditError
+from auditor.base.phrases import Phrase, joined, quoted, say
+from auditor.base.threads import in_threads
+from auditor.base.vocabulary import Basis, Event
+from auditor.logs.cells.text import UNCALCULATED
+from auditor.logs.layout import Layout, Places, place_of
+from auditor.logs.mapping import NO_MAPPING, Mapping
+from auditor.logs.options import ReadOptions
+from auditor.logs.sheet import Sheet, check_cell_lengths
+from auditor.logs.table.notation import Notation, Survey
+from auditor.logs.table.parts import Parts
+from auditor.logs.table.reshaping import Reshaper
+from auditor.logs.table.sifting import Sieve
+from auditor.logs.table.strays import Stray, Strays
+
+_MADE_FROM_EVENTS = (
+    "hand", "player_cards", "dealer_cards", "bet", "payout", "insurance", "insurance_payout",
+    "result",
+)  # fmt: skip
+
+
+class NoHandsError(AuditError):
+    """In a workbook, the other sheets may still hold some."""
+
+
+@dataclass(frozen=True)
+class Log:
+    """All that is known of a log as a whole, and that its parts cannot tell."""
+
+    file: str
+    sheet: str | None
+    delimiter: str
+    """For quoting its rows."""
+    layout: Layout
+    mapping: Mapping
+    notation: Notation
+    basis: Basis
+    basis_given: bool
+    strays: frozenset[Stray]
+
+    def has(self, field: str) -> bool:
+        return field in self.layout.fields
+
+    def seat_name(self, seat: str) -> str:
+        """Return a seat as it is shown. A number that only counts the log's rows would mislead."""
+        return "" if self.layout.seats_are_rows else seat
+
+    @cached_property
+    def has_money(self) -> bool:
+        return self.has("payout")
+
+    @property
+    def shows_losses(self) -> bool:
+        """Whether a loss is recorded with its size, and not by a word alone."""
+        return self.has_money and self.basis is not Basis.WINNINGS
+
+
+class ReadLog(NamedTuple):
+    log: Log
+    sheet: Sheet
+    sieve: Sieve
+    parts: Parts
+
+
+@contextmanager
+def read_log(
+    file: str,
+    sheet: Sheet,
+    layout: Layout,
+    options: ReadOptions,
+    whole_shoes: Callable[[str], bool],
+    progress: Callable[[float], None],
+) -> Iterator[ReadLog]:
+    mapping = options.mapping or NO_MAPPING
+    sheet.unused.update(_unused(layout, mapping))
+    basis = options.payout or mapping.payout
+    if basis is Basis.WINNINGS and "result" not in layout.fields:
+        raise AuditError(
+            say(
+                "--payout winnings needs a result column, since 0 stands for both a loss and a "
+                "stand-off. Export the results too, or the net or gross payouts."
+            )
+        )
+    sieve, survey, strays = Sieve(layout), Survey(layout), Strays(layout)
+    sieve.skip_above_header(sheet.above_header)
+    sieve.check_header()
+    reshaper = Reshaper(layout, mapping, options.fill_down)
+    parts = Parts(layout, whole_shoes, lambda rows: int(rows / sheet.share_read()))
+
+    def prepared(blocks: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for block in filter(len, blocks):
+            if sheet.container == "workbook":
+                _refuse_formulas(block, layout)
+            strays.add(reshaped := reshaper.reshape(block))
+            progress(sheet.share_read())
+            yield reshaped
+
+    def take_in(block: pa.RecordBatch) -> Survey:
+        parts.add(block)
+        return Survey.of(block, layout)
+
+    with closing(parts):
+        sifted = map(sieve.sift, map(check_cell_lengths, sheet.blocks))
+        for evidence in in_threads(take_in, prepared(sifted), options.threads):
+            survey.add(evidence)
+        for block in prepared(sieve.unless_totals(survey.adds_up)):
+            parts.add(block)
+        if not parts.rows:
+            raise NoHandsError(_why_no_hand(sheet, sieve, mapping))
+        yield ReadLog(_whole(file, sheet, survey, strays, options), sheet, sieve, parts)
+
+
+def _refuse_formulas(block: pa.RecordBatch, layout: Layout) -> None:
+    for place in sorted(set[int]().union(*layout.fields.values())):
+        if (row := pc.index(block[str(place)], UNCALCULATED).as_py()) >= 0:
+            raise AuditError(
+                say(
+                    "Column {column} holds a formula that was never calculated, first on line "
+                    "{line}. Open the workbook in Excel, recalculate it, and save it.",
+                    column=quoted(layout.header[place]),
+                    line=str(block["line"][row]),
+                )
+            )
+
+
+def _unused(layout: Layout, mapping: Mapping) -> set[int]:
+    used = set[int]().union(*layout.fields.values(), *(layout.released or {}).values())
+    if mapping.round_starts:
+        used.add(place_of(mapping.round_starts.column, layout.header))
+    return set(range(len(layout.header))) - used
+
+
+def _why_no_hand(sheet: Sheet, sieve: Sieve, mapping: Mapping) -> Phrase:
+    if not mapping.query:
+        return say("The log has a header but holds no hand. Export it again.")
+    why = [*sheet.not_checked, *sieve.not_checked()]
+    return joined([say("The query gives no hand. Check that the mapping is this log's."), *why])
+
+
+def _whole(file: str, sheet: Sheet, survey: Survey, strays: Strays, options: ReadOptions) -> Log:
+    mapping, layout = options.mapping or NO_MAPPING, survey.layout
+    basis = options.payout or mapping.payout
+    if not options.fill_down:
+        strays.refuse_if_typed_once()
+    notation = survey.settle(options)
+    if layout.of_events:
+        made = [*_MADE_FROM_EVENTS, *["decisions", "double"] * (Event.DECISION in survey.events)]
+        supplied: Places = dict.fromkeys(made, ())
+        released = layout.released and supplied | layout.released
+        layout = replace(layout, fields=supplied | layout.fields, released=released)
+    return Log(
+        file,
+        sheet.name,
+        sheet.delimiter or ";",
+        layout,
+        mapping,
+        notation,
+        basis or Basis.NET,
+        basis is not None,
+        strays.read(notation),
+    )

@@ -1,0 +1,210 @@
+"""Settle how a file writes its numbers, cards and dates: once, on the evidence of all of it."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from auditor.base.columns import Column
+from auditor.base.errors import AuditError
+from auditor.base.phrases import quoted, say
+from auditor.base.vocabulary import MONEY_EVENTS, Event
+from auditor.logs.cells.amounts import Amount, read_amount
+from auditor.logs.cells.card_lists import count_clues
+from auditor.logs.cells.cards import CardNotation, Clue
+from auditor.logs.cells.decisions import read_event
+from auditor.logs.cells.text import trim
+from auditor.logs.cells.times import DateClues, count_date_clues
+from auditor.logs.layout import Layout
+from auditor.logs.options import CardLetters, DateOrder, DecimalMark, ReadOptions
+
+# Where a few cells contradict this many times as many, they are the typing errors.
+_OVERWHELMING = 10
+
+
+class Notation(NamedTuple):
+    decimal: DecimalMark
+    currency: str
+    """The one currency that the amounts name, if they name exactly one."""
+    cards: CardNotation
+    tens_by_value: bool
+    """The file shows no picture, so its tens may stand for jacks, queens and kings."""
+    date_order: DateOrder
+    date_order_assumed: bool
+    zone: ZoneInfo | None
+    """The house's clock, if the user named it."""
+
+
+class _Example(NamedTuple):
+    line: int
+    cell: str
+
+
+@dataclass
+class Survey:
+    """Gathers the evidence, block by block."""
+
+    layout: Layout
+    events: set[Event | None] = field(default_factory=set)
+    marks: Counter[DecimalMark | None] = field(default_factory=Counter)
+    """Amounts that fit one decimal mark alone; under None, those that differ by the mark."""
+    three_decimals: Counter[DecimalMark] = field(default_factory=Counter)
+    """The amounts that differ by the mark, under the mark that would give them three decimals."""
+    examples: dict[DecimalMark | None, _Example] = field(default_factory=dict)
+    sums: Counter[tuple[str, DecimalMark]] = field(default_factory=Counter)
+    """What each column of amounts adds up to, under each decimal mark."""
+    currencies: set[str] = field(default_factory=set)
+    clues: Counter[Clue] = field(default_factory=Counter)
+    dates: DateClues = field(default_factory=DateClues)
+
+    @classmethod
+    def of(cls, block: pa.RecordBatch, layout: Layout) -> "Survey":
+        survey = cls(layout)
+        survey._look_at(block)
+        return survey
+
+    def add(self, later: "Survey") -> None:
+        self.events |= later.events
+        self.marks += later.marks
+        self.three_decimals += later.three_decimals
+        self.examples = later.examples | self.examples
+        self.currencies |= later.currencies
+        self.sums.update(later.sums)
+        self.clues += later.clues
+        self._add_dates(later.dates)
+
+    def _add_dates(self, more: DateClues) -> None:
+        self.dates = DateClues(*map(sum, zip(self.dates, more, strict=True)))
+
+    def _look_at(self, block: pa.RecordBatch) -> None:
+        layout = self.layout
+        if layout.of_events:
+            self._add_events(block)
+        else:
+            for name in layout.amounts:
+                self._add_amounts(name, layout.cells(block, name), block["line"])
+            for name in {"player_cards", "dealer_cards", "up_card"} & layout.fields.keys():
+                self.clues += count_clues(layout.cells(block, name))
+        for name in {"date", "time"} & layout.fields.keys():
+            self._add_dates(count_date_clues(layout.cells(block, name)))
+
+    def _add_events(self, block: pa.RecordBatch) -> None:
+        events = Column.of(self.layout.cells(block, "event")).map(read_event)
+        self.events.update(events.values)
+        values, money = self.layout.cells(block, "value"), events.where(MONEY_EVENTS.__contains__)
+        self._add_amounts("value", values.filter(money), block["line"].filter(money))
+        self.clues += count_clues(values.filter(events.where(lambda event: event is Event.CARD)))
+        # An event holds one card, so its D cannot be a second one.
+        self.clues[Clue.SPACED_D] += 1
+
+    def _add_amounts(self, name: str, cells: pa.Array, lines: pa.Array) -> None:
+        counted = pc.value_counts(cells)
+        for cell, times in zip(*(part.to_pylist() for part in counted.flatten()), strict=True):
+            readings = {mark: read_amount(cell, mark) for mark in DecimalMark}
+            fits = {mark: read for mark, read in readings.items() if isinstance(read, Amount)}
+            self.currencies.update(amount.currency for amount in fits.values() if amount.currency)
+            for each, amount in fits.items():
+                self.sums[name, each] += amount.units * times
+            if fits and len(set(readings.values())) > 1:
+                mark = next(iter(fits)) if len(fits) == 1 else None
+                self.marks[mark] += times
+                if mark is None:
+                    self.three_decimals[min(fits, key=lambda each: abs(fits[each].units))] += times
+                if mark not in self.examples:
+                    line = lines[pc.index(cells, cell).as_py()].as_py()
+                    self.examples[mark] = _Example(line, trim(cell))
+
+    def adds_up(self, name: str, cell: str) -> bool:
+        """Return whether a cell holds the sum of a column of amounts."""
+        readings = ((mark, read_amount(cell, mark)) for mark in DecimalMark)
+        return any(
+            isinstance(a, Amount) and a.units == self.sums[name, mark] for mark, a in readings
+        )
+
+    def settle(self, options: ReadOptions) -> Notation:
+        order, assumed = (options.date_order, False) if options.date_order else self._date_order()
+        letters = options.cards or self._card_letters()
+        suit_letters = letters is CardLetters.SUITS
+        return Notation(
+            decimal=options.decimal or self._decimal_mark(),
+            currency=next(iter(self.currencies)) if len(self.currencies) == 1 else "",
+            cards=CardNotation(
+                suit_letters=suit_letters,
+                spaced_suits=suit_letters
+                and self.clues[Clue.SPACED_SUIT] > self.clues[Clue.SUIT_LETTER],
+                number_aces=not self.clues[Clue.LETTER_RANK] and not self._numbers_pictures(),
+                suits_first=suit_letters
+                and 2 * self.clues[Clue.SUIT_FIRST] > self.clues[Clue.SUIT_LETTER],
+            ),
+            tens_by_value=not self.clues[Clue.PICTURE],
+            date_order=order,
+            date_order_assumed=assumed,
+            zone=options.timezone,
+        )
+
+    def _numbers_pictures(self) -> bool:
+        """Where 12 and 13 are the queen and the king, 11 is a jack and no ace."""
+        return self.clues[Clue.PICTURE_NUMBER] * 20 > self.clues[Clue.ANY_WORD]
+
+    def _decimal_mark(self) -> DecimalMark:
+        ahead, behind = sorted(DecimalMark, key=lambda mark: -self.marks[mark])
+        margin = _OVERWHELMING if self.marks[None] else 1
+        # One stray 22.5 must not turn a file of 1.000s into ones.
+        outweighed = self.three_decimals[ahead] > self.marks[ahead]
+        if (self.marks[ahead] > margin * self.marks[behind] and not outweighed) or not self.marks:
+            return ahead
+        if self.marks[behind]:
+            point, comma = self.examples[DecimalMark.POINT], self.examples[DecimalMark.COMMA]
+            raise AuditError(
+                say(
+                    "The amounts use two decimal marks: {point} on line {point_line} and {comma} "
+                    "on line {comma_line}. Say which is right with --decimal point or "
+                    "--decimal comma.",
+                    point=quoted(point.cell),
+                    point_line=str(point.line),
+                    comma=quoted(comma.cell),
+                    comma_line=str(comma.line),
+                )
+            )
+        raise AuditError(
+            say(
+                "The decimal mark is unclear: in {cell} on line {line} the mark may set off "
+                "thousands or decimals, and no other amount tells. Use --decimal comma if a "
+                "thousand is written 1.000,00, or --decimal point if it is written 1,000.00.",
+                cell=quoted(self.examples[None].cell),
+                line=str(self.examples[None].line),
+            )
+        )
+
+    def _card_letters(self) -> CardLetters:
+        clues = self.clues
+        suits = clues[Clue.SUIT_LETTER] + clues[Clue.SPACED_SUIT]
+        runs = clues[Clue.RUN_WITHOUT_SUITS]
+        if not clues[Clue.DOUBTFUL_D]:
+            return CardLetters.SUITS if suits else CardLetters.GERMAN
+        if suits > _OVERWHELMING * runs:
+            return CardLetters.SUITS
+        if not suits and clues[Clue.SPACED_D] and not runs:
+            return CardLetters.SUITS
+        if not suits and bool(clues[Clue.ENGLISH_RANK]) != bool(clues[Clue.GERMAN_RANK] or runs):
+            return CardLetters.SUITS if clues[Clue.ENGLISH_RANK] else CardLetters.GERMAN
+        if runs > _OVERWHELMING * suits and not clues[Clue.ENGLISH_RANK]:
+            return CardLetters.GERMAN
+        raise AuditError(
+            say(
+                "The cards are ambiguous: KD may be the king of diamonds, or König and Dame. "
+                "Use --cards suits if D is a suit, or --cards german if it is the Dame."
+            )
+        )
+
+    def _date_order(self) -> tuple[DateOrder, bool]:
+        dates = self.dates
+        if dates.day_first or dates.month_first:
+            month_first = dates.month_first > dates.day_first
+            assumed = bool(dates.day_first and dates.month_first)
+        else:
+            month_first, assumed = dates.american_clock > 0, dates.open_either_way > 0
+        return DateOrder.MONTH_FIRST if month_first else DateOrder.DAY_FIRST, assumed

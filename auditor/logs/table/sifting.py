@@ -1,0 +1,205 @@
+"""Set aside the rows that are no hands, and keep a list of them."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from auditor.base.columns import to_mask
+from auditor.base.errors import AuditError
+from auditor.base.phrases import Phrase, say, shortened
+from auditor.logs.cells.flaws import Flaw
+from auditor.logs.cells.text import UNCALCULATED, fold, is_blank, squash, trim, trim_all
+from auditor.logs.layout import Layout
+from auditor.logs.sheet import Record
+from auditor.logs.skipping import holds_cards, is_a_hand, may_be_a_hand, tells_of_a_hand
+
+MOST_LISTED = 1_000
+MOST_SKIPPED = 1_100_000  # Excel can save a million empty rows.
+_TOTALS = re.compile(r"\b(sub)?(totals?|totaux|sum)\b|summen?\b|\bgesamt|ergebnis\b")
+_ONLY_TOTALS = ("total", "totals", "grandtotal", "summe", "gesamt", "gesamtsumme", "gesamtergebnis")
+_PROSE = re.compile(r"[^\W\d]{3}.*[\s:]|[\s:].*[^\W\d]{3}|^[-=_*#`]{3}|^\x1a$")
+_LOOKED_AT = 100  # Characters of a cell.
+
+
+class Skip(StrEnum):
+    TITLE = "title"
+    EMPTY = "empty"
+    HEADER = "repeated-header"
+    TOTALS = "totals"
+
+
+@dataclass
+class Sieve:
+    layout: Layout
+    lines: dict[Skip, list[int]] = field(default_factory=dict)
+    counts: dict[Skip, int] = field(default_factory=dict)
+    bare_sums: list[pa.RecordBatch] = field(default_factory=list)
+    """Rows of amounts alone, which wait for `unless_totals`."""
+    unchecked_bets: Counter[str] = field(default_factory=Counter)
+
+    def skip_above_header(self, records: Sequence[Record]) -> None:
+        for record in records:
+            if may_be_a_hand(record.cells):
+                raise AuditError(
+                    say(
+                        "Line {line} looks like a hand, but stands above the header. Move the "
+                        "header to the top.",
+                        line=str(record.line),
+                    )
+                )
+            self._note(Skip.TITLE if any(map(trim, record.cells)) else Skip.EMPTY, [record.line])
+
+    def check_header(self) -> None:
+        """A stray quote in the header makes one title of the rows below it."""
+        if any("\n" in title and holds_cards([title]) for title in self.layout.header):
+            raise AuditError(
+                say("A quote in the header encloses hands. Remove it, in a copy of the log.")
+            )
+
+    def sift(self, block: pa.RecordBatch) -> pa.RecordBatch:
+        if "unchecked_bet" in self.layout.fields:
+            block = self._without_unchecked_bets(block)
+        self._refuse_hands_with_no_header(block)
+        # Every hand has this cell and few other rows do, so only those few are looked at.
+        cells = trim_all(self.layout.cells(block, self.layout.play[0]))
+        odd = np.flatnonzero(to_mask(pc.is_in(cells, self._signs_of_no_hand)))
+        if not len(odd):
+            return block
+        keep = np.ones(block.num_rows, np.bool_)
+        rows = block.take(odd)
+        columns = [trim_all(rows[str(place)]) for place in range(len(self.layout.header))]
+        empty = np.all([is_blank(column) for column in columns], axis=0)
+        empty &= rows["flaw"].to_numpy() == 0
+        self._note(Skip.EMPTY, rows["line"].filter(empty).to_pylist())
+        keep[odd[empty]] = False
+        texts = zip(*(column.filter(~empty).to_pylist() for column in columns), strict=True)
+        for place, row in zip(odd[~empty].tolist(), texts, strict=True):
+            line = block["line"][place].as_py()
+            if why := self._why_no_hand(row, block["flaw"][place].as_py(), line):
+                self._note(why, [line])
+                keep[place] = False
+            elif self._holds_bare_sums(row) and len(self.bare_sums) < MOST_LISTED:
+                self.bare_sums.append(block.take([place]))
+                keep[place] = False
+        return block.filter(keep)
+
+    def _refuse_hands_with_no_header(self, block: pa.RecordBatch) -> None:
+        """A second log may stand beside the first. One such column may be anyone's remark."""
+        untitled = (block[str(at)] for at, title in enumerate(self.layout.header) if not title)
+        samples = (pc.unique(cells)[:MOST_LISTED].drop_null().to_pylist() for cells in untitled)
+        if sum(any(is_a_hand(cell[:_LOOKED_AT]) for cell in cells) for cells in samples) > 1:
+            raise AuditError(
+                say(
+                    "Columns with no header hold hands. Move those below the others, or to a "
+                    "sheet of their own."
+                )
+            )
+
+    def unless_totals(self, adds_up: Callable[[str, str], bool]) -> Iterator[pa.RecordBatch]:
+        """Skip each row of bare sums that holds its columns' totals, and yield the others.
+
+        Without a word such as Total, only that tells it from a second player's bet and payout.
+        """
+        for row in self.bare_sums:
+            sums = {name: self.layout.cells(row, name)[0].as_py() for name in self.layout.amounts}
+            if all(
+                cell == UNCALCULATED or adds_up(name, cell)
+                for name, cell in sums.items()
+                if trim(cell)
+            ):
+                self._note(Skip.TOTALS, row["line"].to_pylist())
+            else:
+                yield row
+
+    def _holds_bare_sums(self, cells: Sequence[str]) -> bool:
+        sums = [name for name in self.layout.amounts if self._cell(cells, name)]
+        return len(sums) == sum(map(bool, cells)) > 1
+
+    def _without_unchecked_bets(self, block: pa.RecordBatch) -> pa.RecordBatch:
+        """Count such bets by name. A row that holds one and no hand has nothing else to audit."""
+        names = trim_all(self.layout.cells(block, "unchecked_bet"))
+        named = ~is_blank(names)
+        self.unchecked_bets.update(names.filter(named).to_pylist())
+        of_hand = (self.layout.play[0], *self.layout.amounts)
+        no_hand = np.all([is_blank(self.layout.cells(block, name)) for name in of_hand], axis=0)
+        return block.filter(~(named & no_hand))
+
+    def not_checked(self) -> Iterator[Phrase]:
+        if bets := sorted(self.unchecked_bets.items()):
+            yield say(
+                "Bets of a kind that bj-audit does not know were not checked: {bets}.",
+                bets=Counter({shortened(name, _LOOKED_AT): n for name, n in bets[:MOST_LISTED]}),
+            )
+
+    @cached_property
+    def _signs_of_no_hand(self) -> pa.Array:
+        words = ("", "Total", "Summe", "Gesamt", *self.layout.header)
+        return pa.array([form(w) for w in words for form in (str, str.lower, str.upper)])
+
+    def _why_no_hand(self, cells: Sequence[str], flaw: int, line: int) -> Skip | None:
+        if self._is_header(cells, line):
+            return Skip.HEADER
+        filled = [cell[:_LOOKED_AT] for cell in cells if cell]
+        play = [self._cell(cells, name) for name in self.layout.play]
+        if not filled or flaw == Flaw.OPEN_QUOTE or any(map(_is_other_text, play)):
+            return None
+        if holds_cards([cell for cell in cells if not cell.isdigit()]):
+            return None
+        # A spreadsheet's totals row may add up the numbers of rounds and seats as well.
+        if squash(filled[0]) in _ONLY_TOTALS:
+            return Skip.TOTALS
+        is_placed = any(_is_other_text(self._cell(cells, name)) for name in ("round", "seat"))
+        if not is_placed and any(map(_names_total, filled[:3])):
+            return Skip.TOTALS
+        return Skip.TITLE if self._is_remark(cells, filled, flaw) else None
+
+    def _is_header(self, cells: Sequence[str], line: int) -> bool:
+        titles, header = list(map(squash, cells)), list(map(squash, self.layout.header))
+        if titles != header and len(set(filter(None, titles)) & set(header)) >= 3:
+            raise AuditError(
+                say(
+                    "Line {line} is a second header, with other columns than the first. Save the "
+                    "two logs as files of their own.",
+                    line=str(line),
+                )
+            )
+        return titles == header
+
+    def _is_remark(self, cells: Sequence[str], filled: list[str], flaw: int) -> bool:
+        if len(filled) > 2 or not _PROSE.search(filled[0]) or tells_of_a_hand(" ".join(filled)):
+            return False
+        # A whole row in one cell, or all that is left of a cut one, is no remark.
+        in_one_cell = max(map(max(cells, key=len).count, ",;\t|")) * 2 >= len(cells)
+        cut_short = flaw == Flaw.CUT and filled[0].count(" ") < 2 and ":" not in filled[0]
+        is_sum = any(self._cell(cells, name) == filled[-1] for name in self.layout.amounts)
+        return not (in_one_cell or cut_short or (is_sum and len(filled) > 1))
+
+    def _cell(self, cells: Sequence[str], name: str) -> str:
+        return " ".join(
+            cells[at] for at in self.layout.fields.get(name, ()) if at < len(cells)
+        ).strip()
+
+    def _note(self, why: Skip, lines: list[int]) -> None:
+        if lines:
+            listed = self.lines.setdefault(why, [])
+            listed += lines[: MOST_LISTED - len(listed)]
+            self.counts[why] = self.counts.get(why, 0) + len(lines)
+            if self.counts[why] > MOST_SKIPPED:
+                raise AuditError(
+                    say("More than {most} rows hold no hand. Remove them.", most=MOST_SKIPPED)
+                )
+
+
+def _names_total(cell: str) -> bool:
+    return _TOTALS.search(fold(cell[:_LOOKED_AT])) is not None
+
+
+def _is_other_text(cell: str) -> bool:
+    return bool(cell) and not _names_total(cell)

@@ -1,0 +1,102 @@
+"""Rows that do not name their round: a few are damaged, but many are a way of typing."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from auditor.base.columns import Mask, to_mask
+from auditor.base.errors import AuditError
+from auditor.base.phrases import quoted, say
+from auditor.base.vocabulary import Cards
+from auditor.logs.cells.flaws import Flaw
+from auditor.logs.cells.text import is_blank, trim_all
+from auditor.logs.cells.times import Moment, read_times
+from auditor.logs.cells.totals import read_held
+from auditor.logs.layout import Layout
+from auditor.logs.table.notation import Notation
+
+_MOST_KEPT = 1_000
+
+
+class Stray(NamedTuple):
+    """What is left of a row that has lost its round, and so may belong to any that it fits."""
+
+    table: str
+    shoe: str
+    seat: str
+    dealer_cards: Cards
+    time: Moment
+    line: int
+
+
+class Strays:
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._cells: set[tuple[Any, ...]] = set()
+        self._rows = self._continuing = 0
+        self._example: tuple[int, str] | None = None
+
+    def add(self, block: pa.RecordBatch) -> None:
+        rounds = self._layout.cells(block, "round")
+        nameless, sound = is_blank(rounds), block["flaw"].to_numpy() == 0
+        self._rows += block.num_rows
+        self._note_continuing(block, "round", nameless & sound)
+        for field in ("table", "shoe"):
+            if self._layout.fields.get(field):
+                blank = is_blank(self._layout.cells(block, field))
+                if blank.any():
+                    same_round = to_mask(pc.equal(rounds[1:], rounds[:-1])) & ~nameless[1:]
+                    follows_named = np.append(False, same_round & ~blank[:-1])
+                    # A name that is never repeated on the next row is typed only where it changes.
+                    sparse = not blank[0] and blank.sum() > 2 and (blank[1:] | blank[:-1]).all()
+                    self._note_continuing(block, field, blank & (follows_named | sparse) & sound)
+        if nameless.any() or not sound.all():
+            cut_in_round = to_mask(pc.equal(rounds, block["flaw_cell"]))
+            self._keep(block.filter(nameless | cut_in_round))
+
+    def _note_continuing(self, block: pa.RecordBatch, field: str, rows: Mask) -> None:
+        if rows.any():
+            self._continuing += int(rows.sum())
+            self._example = self._example or (block["line"][int(rows.argmax())].as_py(), field)
+
+    def _keep(self, rows: pa.RecordBatch) -> None:
+        # The cell in which a row was cut says nothing for sure.
+        columns = (self._layout.cells(rows, name) for name in Stray._fields[:-1])
+        sure = (pc.if_else(pc.equal(cells, rows["flaw_cell"]), "", cells) for cells in columns)
+        self._cells.update(
+            zip(
+                *(trim_all(cells).to_pylist() for cells in sure),
+                rows["line"].to_pylist(),
+                strict=True,
+            )
+        )
+        self._cells = set(sorted(self._cells)[:_MOST_KEPT])
+
+    def refuse_if_typed_once(self) -> None:
+        if self._example and self._continuing >= max(2, self._rows // 10):
+            line, field = self._example
+            raise AuditError(
+                say(
+                    "Column {column} is empty on line {line} and many others. If the round, table, "
+                    "time and dealer are typed only where they change, use --fill-down to carry "
+                    "them to the rows below.",
+                    column=quoted(self._layout.title(field)),
+                    line=str(line),
+                )
+            )
+
+    def read(self, notation: Notation) -> frozenset[Stray]:
+        def stray(cells: tuple[Any, ...], time: Moment) -> Stray:
+            table, shoe, seat, dealer_cell, _, line = cells
+            held = read_held(dealer_cell, notation.cards)
+            return Stray(
+                table, shoe, seat, () if isinstance(held, Flaw) else held.cards, time, line
+            )
+
+        kept, rows = list(self._cells), np.arange(len(self._cells))
+        written = pa.array([cells[-2] for cells in kept], pa.string())
+        times = read_times(rows, written, notation.date_order, notation.zone)
+        times = times.on_clock_of(notation.zone)
+        return frozenset(map(stray, kept, times.at(rows)))

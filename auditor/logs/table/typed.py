@@ -1,0 +1,141 @@
+"""What hand logs and event logs have in common: names and times, parsed when first asked for."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from auditor.base.columns import Column, Ints, Mask, each_alone, encode, group, to_mask
+from auditor.base.lazy import lazy
+from auditor.base.phrases import Phrase
+from auditor.logs.cells.flaws import DATE_WITH_MONTH_NAME, Flaw, explain
+from auditor.logs.cells.text import trim, trim_all
+from auditor.logs.cells.times import Times, read_times
+from auditor.logs.table.log import Log
+
+T = TypeVar("T")
+
+_IDS = ("table", "shoe", "round", "seat", "hand", "player")
+_SPOILT_IDS = {
+    Flaw.MADE_SCIENTIFIC: r"^\d([.,]\d+)?[eE]\+\d+$",
+    Flaw.MADE_DATE: rf"(?i)^({DATE_WITH_MONTH_NAME})$",
+}
+_ISO_DATE = r"^\d{4}-\d\d-\d\d$"
+
+
+class Names(NamedTuple):
+    """Text that may differ on every row, and therefore stays in Arrow."""
+
+    codes: Ints
+    distinct: pa.Array
+
+    @property
+    def given(self) -> Mask:
+        return to_mask(pc.not_equal(self.distinct, ""))[self.codes]
+
+    def column(self) -> Column[str]:
+        return Column(self.codes, self.distinct.to_pylist())
+
+
+class TypedCells:
+    def __init__(self, log: Log, cells: pa.RecordBatch) -> None:
+        self.log = log
+        self.cells = cells
+        self.lines: Ints = cells["line"].to_numpy()
+        self._names: dict[str, Names] = {}
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @property
+    def ragged(self) -> Mask:
+        """The rows that have a flaw as a whole."""
+        return to_mask(pc.not_equal(self.cells["flaw"], 0))
+
+    def text(self, field: str) -> pa.Array:
+        return self.log.layout.cells(self.cells, field)
+
+    def texts(self, field: str, rows: Ints) -> list[str]:
+        if not self.log.has(field):
+            return [""] * len(rows)
+        return list(trim_all(self.text(field).take(rows)).to_pylist())
+
+    def as_written(self, rows: Ints) -> Iterator[tuple[str, ...]]:
+        places = range(len(self.log.layout.header))
+        return zip(*(self.cells[str(at)].take(rows).to_pylist() for at in places), strict=True)
+
+    def names(self, field: str) -> Names:
+        if field not in self._names:
+            codes, written = self._encoded(field)
+            trimmed = trim_all(written)
+            if not trimmed.equals(written):
+                merged, trimmed = encode(trimmed)
+                codes = merged[codes]
+            self._names[field] = Names(codes, trimmed)
+        return self._names[field]
+
+    def read(self, field: str, read: Callable[[str], T]) -> Column[T]:
+        codes, cells = self._encoded(field)
+        return Column(codes, [read(cell) for cell in cells.to_pylist()])
+
+    @lazy
+    def times(self) -> Times:
+        times = self._read_times["time"]
+        if self.log.has("date"):
+            times = times.on(self._read_times["date"])
+        return times.on_clock_of(self.log.notation.zone)
+
+    @lazy
+    def round_names(self) -> Ints:
+        """Table, shoe and round as one number. A row that cannot name its round stands alone."""
+        names = [self.names(field).codes for field in ("table", "shoe", "round")]
+        return group(*names, each_alone(~self.names("round").given | (self._spoilt["round"] > 0)))
+
+    @lazy
+    def flaws(self) -> dict[str, Ints]:
+        """For each field that has any, the first flaw of its cell on each row, or 0."""
+        found: dict[str, Ints] = {}
+        for field, flaws in self.find_flaws():
+            if flaws.any():
+                earlier = found.get(field, flaws)
+                found[field] = np.where(earlier, earlier, flaws)
+        return found
+
+    def find_flaws(self) -> Iterable[tuple[str, Ints]]:
+        yield "round", ~self.names("round").given * Flaw.NO_ROUND
+        yield from self._spoilt.items()
+        for field, times in self._read_times.items():
+            yield field, times.unreadable * Flaw.NOT_A_TIME
+
+    def whole_row_flaw(self, row: int) -> tuple[Flaw, Phrase] | None:
+        marks = ("flaw", "flaw_place", "flaw_cell")
+        flaw, place, cell = (self.cells[name][row].as_py() for name in marks)
+        if not flaw:
+            return None
+        return Flaw(flaw), explain(Flaw(flaw), self.log.layout.header[place], trim(cell))
+
+    @lazy
+    def _spoilt(self) -> dict[str, Ints]:
+        found = {}
+        for field in filter(self.log.has, _IDS):
+            codes, names = self.names(field)
+            flaws = np.zeros(len(names), np.int64)
+            for flaw, pattern in _SPOILT_IDS.items():
+                if field in ("round", "seat") and flaw is Flaw.MADE_DATE:
+                    pattern += f"|{_ISO_DATE}"
+                flaws[to_mask(pc.match_substring_regex(names, pattern))] = flaw
+            found[field] = flaws[codes] if flaws.any() else np.zeros(len(self), np.int64)
+        return found
+
+    def _encoded(self, field: str) -> tuple[Ints, pa.Array]:
+        if self.log.has(field):
+            return encode(self.text(field))
+        return np.zeros(len(self), np.int64), pa.array([""])
+
+    @lazy
+    def _read_times(self) -> dict[str, Times]:
+        order, zone = self.log.notation.date_order, self.log.notation.zone
+        fields = ("time", "date") if self.log.has("date") else ("time",)
+        return {field: read_times(*self._encoded(field), order, zone) for field in fields}

@@ -1,0 +1,1 @@
+"""Lead a run through its steps: from the files to their parts, and back to one result."""

@@ -1,0 +1,150 @@
+"""Audit several files, and add up the result."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from auditor.base.errors import AuditError
+from auditor.base.phrases import Phrase, count, quoted, say
+from auditor.config.settings import Settings
+from auditor.game.rules import Rules
+from auditor.logs.files.discovery import find_logs, no_log_found
+from auditor.logs.files.sources import STANDARD_INPUT, Source
+from auditor.patterns.leads import find_patterns
+from auditor.patterns.rule_hints import rule_hints, unexplained
+from auditor.patterns.scorecards import scorecards, table_errors
+from auditor.patterns.spellings import alike_names
+from auditor.pipeline.file import refusals
+from auditor.pipeline.notes import apply_notes, weigh
+from auditor.pipeline.reviews import Reviews
+from auditor.pipeline.run import Progress, audit_files
+from auditor.pipeline.summary import summarise
+from auditor.pipeline.tabulating import in_one_table, with_unique_ids
+from auditor.pipeline.tally import Tally
+from auditor.results.audit import Audit
+from auditor.results.report import Days, Head, PassedOver, Scorecards, Tool
+from auditor.version import VERSION
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def audit(
+    sources: Sequence["str | pd.DataFrame"],
+    settings: Settings,
+    reviews: Reviews,
+    progress: Progress = lambda _: None,
+) -> Audit:
+    weigh(reviews.notes)  # Notes that contradict each other are refused before a long audit.
+    paths, skipped = find_logs([source for source in sources if isinstance(source, str)])
+    # Standard input goes first, since it cannot be read again if it overlaps with a file.
+    paths.sort(key=lambda file: (file.path != STANDARD_INPUT, file.name))
+    in_order: list[Source] = [*paths, *(each for each in sources if not isinstance(each, str))]
+    tried = audit_files(in_order, settings, progress)
+    files = [file for file in tried if not file.refusal and not file.skipped]
+    skipped = dict(sorted((skipped | {f.file: f.skipped for f in tried if f.skipped}).items()))
+    refused = {file.file: file.refusal for file in tried if file.refusal}
+    if not files:
+        names = [source for source in sources if isinstance(source, str)]
+        raise AuditError(refusals(tried) if refused else no_log_found(names))
+    tally = Tally()
+    for of_log in (each for file in files for each in file.tallies):
+        tally.add(of_log)
+    if not tally.hands:
+        raise AuditError(say("No hand was played on these gaming days. Check --from and --to."))
+
+    found = with_unique_ids(in_one_table([file.findings for file in files]))
+    found, unmatched, overruled = apply_notes(found, reviews.notes, settings.aliases)
+    switched_off = sorted(map(str, settings.switched_off))
+    findings = found.filter(~pc.field("code").isin(switched_off)) if switched_off else found
+    period, language, zone = settings.period, settings.language, settings.reading.timezone
+    # Before the errors are copied out, which with a million findings is a fifth of the memory.
+    summary = summarise(findings, len(found), tally, settings.fail_on, bool(refused))
+    hints = rule_hints(findings, tally.rule_followed, language)
+    several_logs = sum(len(file.readings) for file in files) > 1
+    errors = table_errors(findings)
+    head = Head(
+        format_version=1,
+        tool=Tool(name="bj-audit", version=VERSION),
+        inputs=[file.input for file in files],
+        unreadable_files=_passed_over(refused, settings),
+        skipped_files=_passed_over(skipped, settings),
+        config=settings.config,
+        rules=settings.rulebook,
+        fail_on=settings.fail_on,
+        switched_off=switched_off,
+        gaps_checked=settings.check_gaps,
+        staff_statistics=settings.staff_statistics,
+        pseudonymised=bool(settings.aliases),
+        gaming_days=Days(
+            first=period.first,
+            last=period.last,
+            day_starts=period.day_starts,
+            timezone=zone.key if zone else None,
+            hands_outside=tally.outside_period,
+        ),
+        review_files=reviews.files,
+        unmatched_reviews=unmatched,
+        overruled_reviews=overruled,
+        not_checked=[gap for file in files for gap in file.not_checked],
+        notes=list(map(settings.language.word, _notes(tally, settings, several_logs))),
+        summary=summary,
+        rule_hints=hints,
+        patterns=find_patterns(
+            unexplained(errors, hints), tally.by_dealer_and_player, tally.rounds_by_dealer, language
+        )
+        if settings.staff_statistics
+        else [],
+        scorecards=_scorecards(errors, tally, settings.staff_statistics),
+    )
+    asked_for = [view for file in files for view in file.asked_for]
+    return Audit(head, findings, settings.language, asked_for)
+
+
+def _passed_over(files: Mapping[str, Phrase], settings: Settings) -> list[PassedOver]:
+    word = settings.language.word
+    return [PassedOver(file=name, reason=word(why)) for name, why in files.items()]
+
+
+def _scorecards(errors: pa.Table, tally: Tally, of_staff: bool) -> Scorecards:
+    hands = {
+        "dealer": tally.by_dealer if of_staff else Counter[str](),
+        "table": tally.by_table,
+        "shift": tally.by_shift,
+        "gaming_day": tally.by_day,
+    }
+    named = {column: played.copy() for column, played in hands.items()}
+    for played in named.values():
+        del played[""]
+    return Scorecards(**scorecards(errors, named))
+
+
+def _notes(tally: Tally, settings: Settings, several_logs: bool) -> Iterator[Phrase]:
+    if unseen := sorted(settings.rulebook.tables.keys() - tally.by_table.keys()):
+        yield say(
+            "The rules name tables that no log holds: {tables}. Check their spelling.",
+            tables=", ".join(map(quoted, unseen)),
+        )
+    if settings.rulebook.tables and tally.by_table[""]:
+        yield say("Some rows name no table, and were judged by the rules of the house.")
+    if several_logs and 0 < tally.by_table[""] < tally.by_table.total():
+        yield say("A round that names no table is not taken for a copy of one that does.")
+    all_rules = (settings.rulebook.house, *settings.rulebook.tables.values())
+    chips = {rules.chip for rules in all_rules} - {Rules().chip}
+    if chips - {rules.chip for rules in all_rules if rules.rounding != "exact"}:
+        yield say('The rules set chip, which has no effect unless rounding is "down" or "up".')
+    yield from alike_names(tally.names, settings.aliases)
+    if tally.with_zone and not settings.reading.timezone:
+        yield say(
+            "The log's times carry a zone, and were put on gaming days as they are written. If the "
+            "house's clock shows another time, name it, as in --timezone Europe/Berlin."
+        )
+    if settings.period.is_limited and (undated := tally.by_day[""]):
+        yield count(
+            undated,
+            "{n} hand has no date, and was audited whatever its gaming day.",
+            "{n} hands have no date, and were audited whatever their gaming day.",
+        )

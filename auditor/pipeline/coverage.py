@@ -1,0 +1,186 @@
+"""What could not be checked in a log, and whether the log was understood at all."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from auditor.base.errors import AuditError
+from auditor.base.phrases import Phrase, count, quoted, say
+from auditor.checks.basis import SIZEABLE
+from auditor.game.side_bets import NoOdds
+from auditor.logs.fields import field_named, is_side_bet
+from auditor.logs.table.log import Log
+from auditor.pipeline.tally import Tally
+
+
+class Gap(NamedTuple):
+    check: str
+    missing: tuple[str, ...]
+    """The columns that it lacked."""
+    reason: Phrase
+    partly: bool = False
+    """The check ran, but not on every hand."""
+
+
+def gaps_in(log: Log, tally: Tally, one_of_several: bool) -> Iterator[Gap]:
+    needs = {
+        "money": (("bet", "payout"), say("Sums were not checked, only results")),
+        "decisions": (("decisions",), say("Decisions were not held against the cards")),
+        "splits": (("seat",), say("Split hands were not paired, nor repeated rows looked for")),
+    }
+    for check, (columns, consequence) in needs.items():
+        if missing := tuple(column for column in columns if not log.has(column)):
+            yield Gap(check, missing, lacking(consequence, missing))
+    insurance = ("insurance", "insurance_payout")[: 2 - log.mapping.payout_includes_insurance]
+    if missing := tuple(column for column in insurance if not log.has(column)):
+        # Half of the pair means that money was staked, and went unchecked.
+        check = "money" if len(missing) < len(insurance) else "insurance"
+        yield Gap(check, missing, lacking(say("Insurance was not checked"), missing))
+    if log.has("decisions") and tally.drew_without_decisions:
+        reason = count(
+            tally.drew_without_decisions,
+            "{n} hand drew cards with no decision recorded; only its cards and money were checked.",
+            "{n} hands drew cards with no decision recorded; only their cards and money were "
+            "checked.",
+        )
+        yield Gap("decisions", (), reason, partly=tally.with_decisions > 0)
+    if log.has_money and not log.shows_losses:
+        reason = say("The size of losses was not checked: the payouts hold winnings alone.")
+        yield Gap("money", (), reason, partly=True)
+    if not log.layout.of_events:
+        reason = say("The order of cards and bets was not checked: that takes an event log.")
+        yield Gap("order", ("event",), reason)
+    if tally.cashed_out:
+        reason = count(
+            tally.cashed_out,
+            "{n} hand ended in a cash-out, and is unverified: the house sets that price.",
+            "{n} hands ended in a cash-out, and are unverified: the house sets that price.",
+        )
+        yield Gap("cash-out", (), reason)
+    yield from _total_gaps(log, tally)
+    yield from _shoe_gaps(log, tally)
+    yield from _side_bet_gaps(log, tally)
+    if tally.unnumbered_rounds:
+        reason = say("Rounds with no number, not checked for gaps: {n}.", n=tally.unnumbered_rounds)
+        yield Gap("gaps", (), reason)
+    if one_of_several and not log.has("time"):
+        yield Gap(
+            "overlaps",
+            ("time",),
+            lacking(say("Overlaps between logs were not looked for"), ("time",)),
+        )
+    elif one_of_several and tally.untimed_rounds:
+        reason = say(
+            "Rounds with no date or no time, not looked for in the other logs: {n}.",
+            n=tally.untimed_rounds,
+        )
+        yield Gap("overlaps", (), reason)
+
+
+def _total_gaps(log: Log, tally: Tally) -> Iterator[Gap]:
+    """Say what takes the cards, where the log gives totals in their place."""
+    partly = tally.by_total < tally.hands
+    if tally.by_total:
+        reason = say(
+            "Hands with a total in place of cards, whose draws, doubles and splits were not held "
+            "against cards: {n}.",
+            n=tally.by_total,
+        )
+        missing = () if log.has("player_cards") else ("player_cards",)
+        yield Gap("decisions" if log.has("decisions") else "cards", missing, reason, partly)
+    if tally.rounds_by_total:
+        reason = say(
+            "Rounds with the dealer's total in place of his cards, in which a draw on a standing "
+            "total or a stand on soft 17 cannot be seen: {n}.",
+            n=tally.rounds_by_total,
+        )
+        yield Gap("cards", () if log.has("dealer_cards") else ("dealer_cards",), reason)
+    if log.has("shoe") and (tally.by_total or tally.rounds_by_total):
+        yield Gap("shoe", (), say("The cards behind a total were not counted in the shoe."), partly)
+
+
+def _shoe_gaps(log: Log, tally: Tally) -> Iterator[Gap]:
+    uncounted = tally.without_shoe + tally.shuffled_continuously
+    partly = uncounted < tally.hands
+    if tally.shuffled_continuously:
+        yield Gap("shoe", (), say("Cards from a continuous shuffler cannot be counted."), partly)
+    if tally.without_shoe and not log.has("shoe"):
+        yield Gap(
+            "shoe", ("shoe",), lacking(say("The cards of a shoe were not counted"), ("shoe",))
+        )
+    elif tally.without_shoe:
+        reason = say(
+            "Hands that name no shoe, and whose cards were not counted: {n}.", n=tally.without_shoe
+        )
+        yield Gap("shoe", (), reason, partly)
+
+
+def _side_bet_gaps(log: Log, tally: Tally) -> Iterator[Gap]:
+    named = filter(None, map(field_named, log.layout.ignored))
+    halves = [field for field in (*named, *log.layout.fields) if is_side_bet(field)]
+    others = [f"side_{name}{end}" for name in log.layout.side_bets for end in ("", "_payout")]
+    missing = tuple(
+        field.removesuffix("_payout") if field.endswith("_payout") else f"{field}_payout"
+        for field in halves
+        if field not in others and log.has_money
+    )
+    if missing or not log.layout.side_bets:
+        missing = missing or ("side_NAME", "side_NAME_payout")
+        yield Gap("side-bets", missing, lacking(say("Side bets were not checked"), missing))
+    for (name, why), bets in sorted(tally.unchecked_side_bets.items(), key=str):
+        if why is NoOdds.UNKNOWN_BET:
+            reason = say(
+                "The side bet {name} is unknown. Bets not checked: {n}.", name=name, n=bets
+            )
+        else:
+            reason = say(
+                "The side bet {name} needs suits or cards that the log does not show. Bets not "
+                "checked: {n}.",
+                name=name,
+                n=bets,
+            )
+        yield Gap("side-bets", (), reason)
+
+
+def lacking(consequence: Phrase, missing: tuple[str, ...]) -> Phrase:
+    facts = {"consequence": consequence, "columns": ", ".join(missing)}
+    if len(missing) == 1:
+        return say("{consequence}: no column {columns}.", **facts)
+    return say("{consequence}: no columns {columns}.", **facts)
+
+
+def refuse_misreading(log: Log, tally: Tally) -> None:
+    """A log in which nearly everything is wrong has been misread. To report it would be slander."""
+    if tally.hands >= SIZEABLE and tally.conflicting_rounds * 2 > tally.rounds:
+        raise AuditError(
+            say(
+                "{conflicting} of {rounds} rounds contradict themselves, so different rounds seem "
+                "to share a number. {remedy}",
+                conflicting=tally.conflicting_rounds,
+                rounds=tally.rounds,
+                remedy=_how_to_tell_rounds_apart(log),
+            )
+        )
+    mapped = "double" in log.mapping.columns
+    if tally.doubles_like_marks and not tally.doubles_like_sums and not mapped:
+        raise AuditError(
+            say(
+                "Column {column} seems to mark a double with 1, but it is read as the extra stake. "
+                "With --mapping FILE, leave it out:\n\nignore = [{column}]\n\n"
+                "or confirm that it holds amounts:\n\n[columns]\ndouble = {column}",
+                column=quoted(log.layout.title("double")),
+            )
+        )
+    tally.basis.refuse_wrong_basis(log.basis if log.basis_given else None)
+
+
+def _how_to_tell_rounds_apart(log: Log) -> Phrase:
+    missing = ", ".join(field for field in ("table", "shoe", "time") if not log.has(field))
+    if not missing:
+        return say("Check that the columns table, shoe, round and time are filled in.")
+    if log.layout.ignored:
+        return say(
+            "Add a column that tells them apart ({missing}), or rename one of these: {ignored}.",
+            missing=missing,
+            ignored=", ".join(map(quoted, log.layout.ignored[:20])),
+        )
+    return say("Add a column that tells them apart: {missing}.", missing=missing)

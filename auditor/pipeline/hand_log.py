@@ -1,0 +1,173 @@
+"""Restate any log as a plain hand log, so that a user can see how it was read."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from auditor.base.errors import AuditError, reason
+from auditor.base.money import to_text
+from auditor.base.phrases import Language, Phrase, joined, quoted, say
+from auditor.base.vocabulary import PEOPLE, Basis, Card, Cards, Decision, ends_with_total, spell
+from auditor.checks.basis import as_net
+from auditor.config.privacy import Aliases, without_quotations
+from auditor.logs.cells.times import iso
+from auditor.logs.files.discovery import find_logs
+from auditor.logs.layout import listed
+from auditor.logs.options import ReadOptions
+from auditor.logs.reader import read_file, typed_hands
+from auditor.logs.table.hands import Hands
+from auditor.logs.table.log import Log, ReadLog
+from auditor.logs.table.rows import Row, rows_at
+
+UNREADABLE = "unreadable"
+"""The column that says why a row cannot be read. A log without such rows does not get it."""
+
+_NAMES = ("table", "shoe", "round", "dealer", "supervisor", "shift", "seat", "hand", "player")
+_ORDER = (
+    "time", *_NAMES, "currency", "bet", "double", "player_cards", "player_total", "decisions",
+    "dealer_cards", "up_card", "dealer_total", "payout", "result", "insurance", "insurance_payout",
+)  # fmt: skip
+_LAST = ("note", UNREADABLE)
+_ROWS_AT_ONCE = 20_000
+
+
+class HandLog(NamedTuple):
+    rows: pa.Table
+    """All cells are text, and null where a log has no such column."""
+    notes: list[Phrase]
+    refusals: list[Phrase]
+
+
+def restate(
+    names: Sequence[str], options: ReadOptions, aliases: Aliases, language: Language
+) -> HandLog:
+    """Read logs without auditing them."""
+
+    def restated(read: ReadLog) -> tuple[pa.Table, list[Phrase]]:
+        parts = (_Restater(typed_hands(read, cells), aliases, language) for cells in read.parts)
+        tables = [table for part in parts for table in part.tables()]
+        rows = pa.concat_tables(tables, promote_options="default").sort_by("line")
+        return rows.drop_columns("line"), list(_notes(read))
+
+    tables, notes, refusals = [], [], []
+    files, skipped = find_logs(names)
+    for file in files:
+        try:
+            read = read_file(file, options, restated)
+        except AuditError as error:
+            why = without_quotations(reason(error)) if aliases else reason(error)
+            refusals.append(joined([f"{file.name}:", why]))
+            continue
+        for rows, said in read.logs:
+            tables.append(rows)
+            notes += said
+        if read.skipped:
+            skipped[file.name] = read.skipped
+        if read.skipped_sheets:
+            sheets = ", ".join(map(quoted, read.skipped_sheets))
+            notes.append(
+                say("Sheets of {file} not audited: {sheets}.", file=file.name, sheets=sheets)
+            )
+    notes += [
+        say("Skipped {file}: {reason}.", file=name, reason=why) for name, why in skipped.items()
+    ]
+    if len(tables) > 1:
+        notes.append(say("These are the hands of several logs, whose rounds may share a number."))
+    if not tables:
+        raise AuditError(joined(refusals, "\n"))
+    rows = pa.concat_tables(tables, promote_options="default")
+    columns = [name for name in _ORDER if name in rows.column_names]
+    columns += [name for name in rows.column_names if name not in (*_ORDER, *_LAST)]
+    columns += [name for name in _LAST if name in rows.column_names]
+    return HandLog(rows.select(columns), notes, refusals)
+
+
+def _notes(read: ReadLog) -> Iterator[Phrase]:
+    log = read.log
+    yield from (*read.sheet.notes, *read.sheet.not_checked, *read.sieve.not_checked())
+    if log.layout.ignored:
+        yield say("Columns ignored: {columns}.", columns=listed(log.layout.ignored))
+    if log.has_money and not _is_restated_as_net(log):
+        yield say(
+            "The payouts are printed as the log has them, since no hand's net result can be told "
+            "from them. To audit this output, say again what they hold."
+        )
+
+
+def _is_restated_as_net(log: Log) -> bool:
+    sums_bets = log.mapping.sums_seats or log.mapping.payout_includes_insurance
+    return log.basis is not Basis.WINNINGS and not sums_bets
+
+
+class _Restater:
+    """Writes the rows of one part."""
+
+    def __init__(self, hands: Hands, aliases: Aliases, language: Language) -> None:
+        self._hands, self._log = hands, hands.log
+        self._aliases, self._language = aliases, language
+
+    def tables(self) -> Iterator[pa.Table]:
+        for start in range(0, len(self._hands), _ROWS_AT_ONCE):
+            places = np.arange(start, min(start + _ROWS_AT_ONCE, len(self._hands)))
+            rows = [self._cells(row) for row in rows_at(self._hands, places)]
+            filled = {name for row in rows for name, cell in row.items() if cell}
+            names = [name for name in rows[0] if name in filled or self._log.has(name)]
+            yield pa.table(
+                {name: pa.array([row[name] for row in rows], pa.string()) for name in names}
+                | {"line": self._hands.lines[places]}
+            )
+
+    def _cells(self, row: Row) -> dict[str, str]:
+        cells = {name: getattr(row, name) for name in _NAMES}
+        cells |= {name: self._aliases.of(cells[name]) for name in PEOPLE}
+        cells |= _hand("player", row.cards, row.total)
+        cells |= _hand("dealer", row.dealer_cards, row.dealer_total)
+        cells |= self._money(row)
+        cells |= {
+            "time": iso(row.time) or "",
+            "currency": row.currency,
+            "decisions": " ".join(row.decisions),
+            "result": row.result or "",
+            "note": "" if self._aliases else row.note,
+            UNREADABLE: "",
+        }
+        if not self._log.has("dealer_cards"):
+            cells["up_card"], cells["dealer_cards"] = cells["dealer_cards"], ""
+        return self._unreadable(row, cells) if row.damage else cells
+
+    def _money(self, row: Row) -> dict[str, str]:
+        doubled = row.double is None and Decision.DOUBLE in row.decisions
+        stake = (row.bet or 0) * (2 if doubled else 1) + (row.double or 0)
+        amounts = {
+            "bet": row.bet,
+            "double": row.double,
+            "payout": self._net(row.payout, stake),
+            "insurance": row.insurance,
+            "insurance_payout": self._net(row.insurance_payout, row.insurance),
+        }
+        for name, staked, payout in row.side_bets:
+            amounts |= {f"side_{name}": staked, f"side_{name}_payout": self._net(payout, staked)}
+        return {name: "" if units is None else to_text(units) for name, units in amounts.items()}
+
+    def _net(self, payout: int | None, stake: int | None) -> int | None:
+        if payout is None or not _is_restated_as_net(self._log):
+            return payout
+        return as_net(payout, stake or 0, self._log.basis, loss=0)
+
+    def _unreadable(self, row: Row, cells: dict[str, str]) -> dict[str, str]:
+        """Its cards are left out, so that the row cannot pass for a sound one in the output."""
+        assert row.damage
+        why = row.damage.explanation
+        if self._aliases:
+            cells, why = dict.fromkeys(cells, ""), without_quotations(why)
+        where = say("(line {line})", line=str(row.line))
+        said = self._language.word(joined([where, why]))
+        return cells | {"player_cards": "", "player_total": "", UNREADABLE: said}
+
+
+def _hand(side: str, cards: Cards, stated: Card | None) -> dict[str, str]:
+    if ends_with_total(cards):
+        cards, stated = cards[:-1], cards[-1]
+    return {f"{side}_cards": spell(cards), f"{side}_total": str(stated or "").strip("()")}

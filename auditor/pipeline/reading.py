@@ -1,0 +1,84 @@
+"""State how a log was read, so that a reader can tell whether it was read rightly."""
+
+from typing import Any
+
+from auditor.base.phrases import Language, say
+from auditor.base.vocabulary import PEOPLE, Basis
+from auditor.logs.options import DateOrder, ReadOptions
+from auditor.logs.table.log import ReadLog
+from auditor.results.model import Model
+
+_MAY_NAME_PEOPLE = {section: set(PEOPLE) for section in ("constants", "words")}
+_ASSUMED = {
+    DateOrder.DAY_FIRST: say(
+        "The dates do not show whether day or month comes first. They are read day first; "
+        "use --date-order mdy if that is wrong."
+    ),
+    DateOrder.MONTH_FIRST: say(
+        "The dates do not show whether day or month comes first. They are read month first; "
+        "use --date-order dmy if that is wrong."
+    ),
+}
+
+
+class Skipped(Model):
+    """Rows that are no hands."""
+
+    kind: str
+    count: int
+    lines: list[int]
+    """The first thousand."""
+
+
+class Reading(Model):
+    """How one log was read."""
+
+    sheet: str | None
+    container: str
+    events: bool
+    """An event log, not a hand log."""
+    encoding: str | None
+    delimiter: str | None
+    decimal: str
+    date_order: str
+    suit_letters: bool
+    """Whether S, H, D and C in a card are suits."""
+    payout: Basis | None
+    fill_down: bool
+    mapping: dict[str, Any] | None
+    columns: dict[str, str]
+    """For each field, the file's own name for its column."""
+    ignored_columns: list[str]
+    skipped: list[Skipped]
+    hands: int
+    notes: list[str]
+
+
+def describe(read: ReadLog, options: ReadOptions, hands: int, language: Language) -> Reading:
+    log, sheet, sieve, _ = read
+    notation, layout = log.notation, log.layout
+    notes = [*sheet.notes, *([_ASSUMED[notation.date_order]] * notation.date_order_assumed)]
+    return Reading(
+        sheet=sheet.name,
+        container=sheet.container,
+        events=layout.of_events,
+        encoding=sheet.encoding,
+        delimiter=sheet.delimiter,
+        decimal=notation.decimal,
+        date_order=notation.date_order,
+        suit_letters=notation.cards.suit_letters,
+        payout=log.basis if log.has_money else None,
+        fill_down=options.fill_down,
+        mapping=options.mapping
+        and options.mapping.model_dump(
+            mode="json", exclude_defaults=True, exclude=_MAY_NAME_PEOPLE
+        ),
+        columns={field: layout.title(field) for field, at in layout.fields.items() if at},
+        ignored_columns=list(layout.ignored),
+        skipped=[
+            Skipped(kind=kind, count=count, lines=sorted(sieve.lines[kind]))
+            for kind, count in sorted(sieve.counts.items())
+        ],
+        hands=hands,
+        notes=list(map(language.word, notes)),
+    )

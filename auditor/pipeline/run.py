@@ -1,0 +1,128 @@
+"""Audit every file of a run, and count a round that stands in two of them only once."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+
+from auditor.base.phrases import Language, say
+from auditor.checks.gaps import find_gaps
+from auditor.config.settings import Settings
+from auditor.logs.files.sources import CHANGED, STANDARD_INPUT, LogFile, Source, name_of
+from auditor.pipeline.file import FileAudit, Overlaps, audit_file
+from auditor.pipeline.sharing import SharedRounds
+from auditor.pipeline.tabulating import in_order
+from auditor.pipeline.workers import Workers, workers_for
+from auditor.results.audit import FINDINGS
+
+Progress = Callable[[float], None]
+"""Is told the share of the work that is done."""
+
+
+def audit_files(
+    sources: Sequence[Source], settings: Settings, progress: Progress
+) -> list[FileAudit]:
+    with workers_for(settings, len(sources)) as workers:
+        audit = partial(_audit, sources, settings, workers, progress)
+        files = audit(dict.fromkeys(range(len(sources))))
+        _settle_overlaps(sources, files, audit)
+    audited = [files[place] for place in range(len(sources))]
+    if settings.check_gaps:
+        _add_gaps(audited, settings.language)
+    return audited
+
+
+def _settle_overlaps(
+    sources: Sequence[Source],
+    files: dict[int, FileAudit],
+    audit: Callable[[Mapping[int, Overlaps]], dict[int, FileAudit]],
+) -> None:
+    """Audit the files again that share rounds, which is rare enough to be worth no shortcut.
+
+    Where the copies differ, one reading collects them, and a further one audits them together.
+    """
+
+    def audit_again(tasks: Mapping[int, Overlaps]) -> None:
+        for place, file in audit(tasks).items():
+            changed = not file.refusal and file.sha256 != files[place].sha256
+            files[place] = FileAudit(file.file, refusal=CHANGED) if changed else file
+
+    shared = SharedRounds(files)
+    if pipes := [place for place in shared.tasks() if _is_pipe(sources[place])]:
+        why = say(
+            "It repeats rounds of another log, and a pipe cannot be read again. Save it as a file."
+        )
+        files |= {place: FileAudit(files[place].file, refusal=why) for place in pipes}
+        _settle_overlaps(sources, files, audit)
+        return
+    audit_again(shared.tasks())
+    audit_again(shared.tasks_with_copies(files))
+
+
+def _is_pipe(source: Source) -> bool:
+    return isinstance(source, LogFile) and not _is_plain_file(source.path)
+
+
+def _add_gaps(files: Sequence[FileAudit], language: Language) -> None:
+    logs = [(file, at) for file in files for at in range(len(file.stretches))]
+    gaps: dict[int, list[dict[str, Any]]] = {}
+    for log, finding in (
+        find_gaps([file.stretches[at] for file, at in logs], language) if logs else ()
+    ):
+        file, at = logs[log]
+        gaps.setdefault(log, []).append(
+            finding | {"file": file.file, "sheet": file.readings[at].sheet}
+        )
+    for log, findings in gaps.items():
+        file, at = logs[log]
+        tables = [file.findings.pop(at), pa.Table.from_pylist(findings, FINDINGS)]
+        file.findings.insert(at, in_order(tables))
+
+
+def _audit(
+    sources: Sequence[Source],
+    settings: Settings,
+    workers: Workers | None,
+    progress: Progress,
+    tasks: Mapping[int, Overlaps | None],
+) -> dict[int, FileAudit]:
+    files: dict[int, FileAudit] = {}
+
+    def advance(share_of_file: float = 0) -> None:
+        progress((len(files) + share_of_file) / len(tasks))
+
+    several = len(sources) > 1
+    # A worker may have another working folder, and has the other cores for company.
+    reading = replace(settings.reading, folder=os.getcwd(), threads=0)  # noqa: PTH109
+    elsewhere = {
+        place: partial(audit_file, source, replace(settings, reading=reading), several, overlaps)
+        for place, overlaps in tasks.items()
+        if workers and isinstance(source := sources[place], LogFile) and not _is_pipe(source)
+    }
+    for place in sorted(tasks.keys() - elsewhere.keys()):
+        files[place] = audit_file(sources[place], settings, several, tasks[place], advance)
+    for place, future in workers(elsewhere) if workers else ():
+        files[place] = _result(future, name_of(sources[place]))
+        advance()
+    return files
+
+
+def _is_plain_file(name: str) -> bool:
+    """A pipe can be read only once, and only in this process."""
+    of_this_process = name == STANDARD_INPUT or name.startswith(("/dev/stdin", "/dev/fd/"))
+    return not of_this_process and os.path.isfile(name)  # noqa: PTH113
+
+
+def _result(future: Future[FileAudit], name: str) -> FileAudit:
+    try:
+        return future.result()
+    except Exception as error:  # Whatever ended one worker, the other files are still reported.
+        why = say(
+            "A worker failed on this file ({cause}). If it ran out of memory, try fewer --jobs.",
+            cause=f"{type(error).__name__}: {error}",
+        )
+        return FileAudit(name, refusal=why)

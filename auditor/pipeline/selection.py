@@ -1,0 +1,75 @@
+"""Which rounds a run is about: those of its gaming days, and those that someone asks to see."""
+
+from datetime import date
+
+import numpy as np
+
+from auditor.base.columns import Ints, Mask, anywhere, lowest
+from auditor.base.errors import AuditError
+from auditor.base.phrases import quoted, say
+from auditor.config.periods import Period
+from auditor.config.settings import Wanted
+from auditor.logs.cells.times import DAY, HOUR, MINUTE, Has, Moment, Times, read_time
+from auditor.logs.table.hands import Hands
+
+NO_DAY = np.iinfo(np.int64).max
+NEAR = 10 * MINUTE
+_FIRST_DAY = date(1970, 1, 1).toordinal()
+
+
+def gaming_days(hands: Hands, day_starts: int) -> Ints:
+    """For each row, the ordinal of the gaming day on which its round began, or NO_DAY."""
+    times = hands.times
+    days = (times.seconds - day_starts * HOUR * (times.has & Has.CLOCK != 0)) // DAY + _FIRST_DAY
+    return lowest(np.where(times.has & Has.DATE, days, NO_DAY), hands.rounds)[hands.rounds]
+
+
+def in_period(hands: Hands, days: Ints, period: Period) -> Mask:
+    """A round without a date is kept: nothing shows that it is outside."""
+    if not period.is_limited:
+        return np.ones(len(days), np.bool_)
+    _refuse_assumed_dates(hands)
+    first, last = (period.first or date.min).toordinal(), (period.last or date.max).toordinal()
+    within: Mask = (first <= days) & (days <= last)
+    return within | np.equal(days, NO_DAY)
+
+
+def _refuse_assumed_dates(hands: Hands) -> None:
+    if hands.log.notation.date_order_assumed:
+        raise AuditError(
+            say(
+                "The dates do not show whether day or month comes first, and so cannot choose "
+                "rounds. Add --date-order dmy or --date-order mdy."
+            )
+        )
+
+
+def asked_for(hands: Hands, wanted: Wanted) -> Mask:
+    rows = np.ones(len(hands), np.bool_)
+    for field in ("round", "table", "shoe"):
+        if (name := getattr(wanted, field)) is not None:
+            rows &= hands.names(field).column().where(name.strip().__eq__)
+    if wanted.at:
+        moment = moment_named(wanted.at)
+        if moment.has & Has.DATE:
+            _refuse_assumed_dates(hands)
+        rows &= (hands.times.has & Has.CLOCK != 0) & (abs(since(moment, hands.times)) <= NEAR)
+    return anywhere(rows, hands.rounds)
+
+
+def since(moment: Moment, times: Times) -> Ints:
+    """Seconds by the clock on the wall; without both dates, to the nearest such time of day."""
+    gap = times.seconds - moment.seconds
+    return np.where(times.has & moment.has & Has.DATE, gap, (gap + DAY // 2) % DAY - DAY // 2)
+
+
+def moment_named(text: str) -> Moment:
+    moment = read_time(text)
+    if not moment.has & Has.CLOCK or "/" in text:
+        raise AuditError(
+            say(
+                '--at cannot be {time}. Write 21:04, "2026-03-14 21:04" or "14.03.2026 21:04".',
+                time=quoted(text),
+            )
+        )
+    return moment

@@ -1,0 +1,220 @@
+"""Findings as a table, so that a million of them fit in memory."""
+
+import heapq
+import json
+from collections import Counter
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from auditor.base.columns import Ints
+from auditor.base.money import sums_as_text, to_text
+from auditor.base.phrases import Phrase
+from auditor.base.vocabulary import spell
+from auditor.checks.event_lines import EventLines
+from auditor.checks.round import About, Finding, Listed, Round
+from auditor.config.privacy import Aliases, without_quotations
+from auditor.config.settings import Settings
+from auditor.logs.cells.times import Has, iso
+from auditor.logs.events.timeline import Happening
+from auditor.logs.table.log import Log
+from auditor.logs.table.rows import Row
+from auditor.pipeline.identity import Identity
+from auditor.pipeline.retelling import view, without_free_text
+from auditor.pipeline.tally import day_name
+from auditor.results.audit import EXPLAINED_BY, FINDINGS, FORMER_IDS, MOST_DRAWN, VIEW
+from auditor.results.codes import CATALOGUE
+from auditor.results.sums import ranking
+
+_FINDINGS_AT_ONCE = 10_000
+# Whether a finding is about one round, one seat, one hand and one player.
+_SCOPES = {
+    About.SHOE: (False, False, False, False),
+    About.ROUND: (True, False, False, False),
+    About.SEAT: (True, True, False, False),
+    About.HAND: (True, True, True, False),
+    About.ACCOUNT: (True, True, True, True),
+    About.BET: (True, True, True, True),
+}
+_STAFF = ("dealer", "supervisor", "shift")
+
+
+class FindingsTable:
+    def __init__(self, settings: Settings, days: Ints) -> None:
+        self._settings = settings
+        self._days = days
+        self._drawn: list[tuple[int, int]] = []
+        self._worded: dict[int, tuple[Phrase, str]] = {}
+        self._records: list[dict[str, Any]] = []
+        self._batches: list[pa.RecordBatch] = []
+
+    def add(self, round: Round) -> None:
+        if not round.findings:
+            return
+        identity = Identity(round)
+        # What holds for the whole round may be written on one of its rows only.
+        whole = [row for row in round.rows if not row.damage]
+        staff = {name: next(filter(None, map(attrgetter(name), whole)), "") for name in _STAFF}
+        shared = {
+            "gaming_day": day_name(int(self._days[round.first.place])) or None,
+            VIEW: json.dumps(view(round, self._settings)) if self._may_be_drawn(round) else None,
+        }
+        events = EventLines(round) if round.events else None
+        for finding in round.findings:
+            place = events.at_fault(finding) if events else finding.row
+            record = self._record(round, identity.of(finding), staff, finding, place)
+            record.update(shared)
+            self._records.append(record)
+        if len(self._records) >= _FINDINGS_AT_ONCE:
+            self._flush()
+
+    def _may_be_drawn(self, round: Round) -> bool:
+        """Whether the round is among the largest so far. Retelling the others would be wasted."""
+        if not (self._settings.draw_rounds and round.rows):
+            return False
+        wrong = (each for finding in round.findings for each in finding.listed or (finding,))
+        sizes = (
+            abs(each.paid - each.due)
+            for each in wrong
+            if each.paid is not None and each.due is not None
+        )
+        rank = (sum(sizes), -round.first.line)
+        if len(self._drawn) < MOST_DRAWN:
+            heapq.heappush(self._drawn, rank)
+            return True
+        return heapq.heappushpop(self._drawn, rank) != rank
+
+    def _word(self, message: Phrase) -> str:
+        """The checks hand out one phrase for equal cases. Holding it keeps its id its own."""
+        if id(message) not in self._worded:
+            self._worded[id(message)] = message, self._settings.language.word(message)
+        return self._worded[id(message)][1]
+
+    def finish(self) -> pa.Table:
+        self._flush()
+        return with_fewer_views(pa.Table.from_batches(self._batches, FINDINGS))
+
+    def _flush(self) -> None:
+        records = pa.array(self._records, pa.struct(FINDINGS))
+        self._batches.append(pa.RecordBatch.from_struct_array(records))
+        self._records = []
+        if len(self._worded) > 2 * _FINDINGS_AT_ONCE:
+            self._worded.clear()
+
+    def _record(
+        self,
+        round: Round,
+        ids: list[str],
+        staff: dict[str, Any],
+        finding: Finding,
+        place: Row | Happening,
+    ) -> dict[str, Any]:
+        row, about, message = finding.row, finding.about, finding.message
+        aliases = self._settings.aliases
+        if aliases.key:
+            row = without_free_text(row)
+            message = without_quotations(message)
+        of_round, of_seat, of_hand, of_bet = _SCOPES[about]
+        own_time = place.time.has & Has.CLOCK and (round.events or of_seat)
+        listed = finding.listed
+        currencies = {each.row.currency for each in listed} if listed else {row.currency}
+        return {
+            "id": ids[0],
+            FORMER_IDS: ids[1:] or None,
+            "code": finding.code,
+            "severity": CATALOGUE[finding.code].severity,
+            "file": round.log.file,
+            "sheet": round.log.sheet,
+            "line": place.line,
+            "time": iso(place.time if own_time else round.time),
+            "table": row.table or None,
+            "shoe": row.shoe or None,
+            "round": row.round or None,
+            "seat": (of_seat and round.log.seat_name(row.seat)) or None,
+            "hand": (of_hand and row.hand) or None,
+            "dealer": aliases.of(row.dealer or staff["dealer"]) or None,
+            "supervisor": aliases.of(row.supervisor or staff["supervisor"]) or None,
+            "shift": row.shift or staff["shift"] or None,
+            "player": (of_bet and aliases.of(row.player)) or None,
+            "player_cards": (of_hand and spell(row.cards)) or None,
+            "decisions": (of_hand and " ".join(row.decisions)) or None,
+            "dealer_cards": (of_round and spell(round.dealer_cards or row.dealer_cards)) or None,
+            "currency": (len(currencies) == 1 and currencies.pop()) or None,
+            "bet": _amount(row.bet if of_bet else None),
+            **sums_as_text(finding.paid, finding.due),
+            "message": self._word(message),
+            "note": row.note or None,
+            "hands": [_listed(each, round.log, aliases) for each in listed] if listed else (),
+            EXPLAINED_BY: finding.explained_by,
+        }
+
+
+def _amount(units: int | None) -> str | None:
+    return None if units is None else to_text(units)
+
+
+def _listed(listed: Listed, log: Log, aliases: Aliases) -> dict[str, Any]:
+    row, (least, most) = listed.row, listed.bounds or (None, None)
+    return {
+        "line": row.line,
+        "seat": log.seat_name(row.seat) or None,
+        "hand": row.hand or None,
+        "player": aliases.of(row.player) or None,
+        "player_cards": spell(row.cards),
+        "currency": row.currency or None,
+        **sums_as_text(listed.paid, listed.due),
+        "least_due": _amount(least),
+        "most_due": _amount(most),
+    }
+
+
+def with_fewer_views(findings: pa.Table) -> pa.Table:
+    """Only the largest findings are ever drawn, and all the rounds of a year would fill memory."""
+    if len(findings) - findings[VIEW].null_count <= MOST_DRAWN:
+        return findings
+    kept = np.zeros(len(findings), np.bool_)
+    kept[ranking(findings)[:MOST_DRAWN]] = True
+    views = pc.if_else(kept, findings[VIEW], None)
+    return findings.set_column(findings.schema.get_field_index(VIEW), VIEW, views)
+
+
+def in_order(parts: list[pa.Table]) -> pa.Table:
+    """One log's findings by line. Empties the list, so that no more than a column is held twice."""
+    columns = pa.concat_tables(parts).columns
+    parts.clear()
+    keys = pa.table({key: columns[FINDINGS.get_field_index(key)] for key in ("line", "code", "id")})
+    order = pc.sort_indices(keys, [(key, "ascending") for key in keys.column_names])
+    del keys
+    for place in range(len(columns)):
+        columns[place] = columns[place].take(order)
+        if len(order) > _FINDINGS_AT_ONCE:
+            pa.default_memory_pool().release_unused()
+    return with_fewer_views(pa.table(columns, schema=FINDINGS))
+
+
+def in_one_table(files: list[list[pa.Table]]) -> pa.Table:
+    """Empties the lists. Arrow has a cost for each chunk, which a thousand small logs multiply."""
+    findings = pa.concat_tables([table for tables in files for table in tables])
+    for tables in files:
+        tables.clear()
+    is_scattered = len(findings) < findings["id"].num_chunks * _FINDINGS_AT_ONCE // 10
+    return findings.combine_chunks() if is_scattered else findings
+
+
+def with_unique_ids(findings: pa.Table) -> pa.Table:
+    """Findings that are alike in all that an id is made of are numbered in order.
+
+    None keeps the bare id: a note that was written on one of them alone may mean any.
+    """
+    if pc.count_distinct(findings["id"]).as_py() == len(findings):
+        return findings
+    ids = findings["id"].to_pylist()
+    alike, seen = Counter(ids), Counter[str]()
+    for place, name in enumerate(ids):
+        if alike[name] > 1:
+            seen[name] += 1
+            ids[place] = f"{name}-{seen[name]}of{alike[name]}"
+    return findings.set_column(0, "id", pa.array(ids, pa.string()))

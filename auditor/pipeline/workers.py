@@ -1,0 +1,146 @@
+"""Have files audited in other processes, on this machine or on a Dask cluster."""
+
+import os
+import signal
+import tempfile
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from functools import partial
+from multiprocessing import active_children, get_context, parent_process
+from typing import TYPE_CHECKING
+
+from auditor.base.errors import AuditError
+from auditor.base.phrases import say
+from auditor.config.settings import Settings
+from auditor.pipeline.file import FileAudit
+from auditor.pipeline.tuning import tune_interpreter
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+_SECONDS_TO_END = 1
+_MOST_WORKERS = 61  # Windows can wait for no more.
+_SECONDS_BETWEEN_LOOKS = 1
+SECONDS_FOR_A_WORKER = 30
+
+Tasks = Mapping[int, Callable[[], FileAudit]]
+Workers = Callable[[Tasks], Iterator[tuple[int, "Future[FileAudit]"]]]
+"""Carries out some tasks, and yields each with its number as soon as it has ended."""
+
+
+@contextmanager
+def workers_for(settings: Settings, files: int) -> Iterator[Workers | None]:
+    if settings.scheduler:
+        with _connect(settings.scheduler) as client:
+            yield partial(_on_cluster, client, settings.scheduler)
+    elif (count := min(settings.jobs, files, _MOST_WORKERS)) > 1:
+        with _processes(count) as processes:
+            yield processes.carry_out
+    else:
+        yield None
+
+
+class _Processes:
+    """Each worker is a pool of its own, since a pool gives up all its tasks when a worker dies."""
+
+    def __init__(self, count: int, temporary_folder: str) -> None:
+        # Forking a process that has Arrow's threads is unsafe, and Windows cannot fork at all.
+        self._new_pool = partial(
+            ProcessPoolExecutor, 1, get_context("spawn"), _start_worker, (temporary_folder,)
+        )
+        self.pools = [self._new_pool() for _ in range(count)]
+
+    def carry_out(self, tasks: Tasks) -> Iterator[tuple[int, Future[FileAudit]]]:
+        waiting, idle = deque(tasks), list(range(len(self.pools)))
+        running: dict[Future[FileAudit], tuple[int, int]] = {}
+        while waiting or running:
+            while waiting and idle:
+                task, worker = waiting.popleft(), idle.pop()
+                running[self._submit(worker, tasks[task])] = task, worker
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                task, worker = running.pop(future)
+                idle.append(worker)
+                yield task, future
+
+    def _submit(self, worker: int, task: Callable[[], FileAudit]) -> Future[FileAudit]:
+        try:
+            return self.pools[worker].submit(task)
+        except BrokenProcessPool:
+            self.pools[worker].shutdown()
+            self.pools[worker] = self._new_pool()
+            return self.pools[worker].submit(task)
+
+
+@contextmanager
+def _processes(count: int) -> Iterator[_Processes]:
+    others = set(active_children())
+    # A worker that is ended cannot tidy up, so its temporary files lie in a folder of ours.
+    with tempfile.TemporaryDirectory(prefix="bj-audit-", ignore_cleanup_errors=True) as folder:
+        processes = _Processes(count, folder)
+        try:
+            yield processes
+        except BaseException:
+            # The workers have nothing to save, and after Ctrl-C nobody waits for their files.
+            for worker in set(active_children()) - others:
+                worker.terminate()
+                worker.join(_SECONDS_TO_END)
+            for pool in processes.pools:
+                pool.shutdown(wait=False, cancel_futures=True)
+            raise
+        for pool in processes.pools:
+            pool.shutdown()
+
+
+def _start_worker(temporary_folder: str) -> None:
+    tempfile.tempdir = temporary_folder
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    tune_interpreter()
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _connect(address: str) -> "Client":
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise AuditError(
+            say('--scheduler needs Dask. In the folder of bj-audit, run: pip install ".[dask]"')
+        ) from error
+    try:
+        return Client(address, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise AuditError(
+            say("No Dask scheduler answers at {address}. Check the address.", address=address)
+        ) from error
+
+
+def _on_cluster(
+    client: "Client", address: str, tasks: Tasks
+) -> Iterator[tuple[int, Future[FileAudit]]]:
+    executor = client.get_executor(pure=False)
+    running = {executor.submit(task): number for number, task in tasks.items()}
+    # A scheduler keeps its tasks for ever, in the hope that a worker will join it.
+    idle_since = time.monotonic()
+    while running:
+        for future in wait(running, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED).done:
+            yield running.pop(future), future
+        if client.nthreads():
+            idle_since = time.monotonic()
+        elif running and time.monotonic() - idle_since > SECONDS_FOR_A_WORKER:
+            raise AuditError(
+                say(
+                    "The Dask scheduler at {address} has no worker. Start one with: dask worker "
+                    "{address}",
+                    address=address,
+                )
+            )

@@ -1,0 +1,94 @@
+"""Add up the money of findings: hand by hand, each currency apart, and never netted."""
+
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from auditor.base.money import PLACES, tidy
+from auditor.results.report import Money
+
+_MANY = 100_000
+EXACT = pa.decimal128(38, PLACES)
+ZERO = pa.scalar(Decimal(0), EXACT)
+
+
+def errors_by_hand(findings: pa.Table, *carried: str) -> pa.Table:
+    """A row for each wrong sum: a finding's own, or those of the hands that it lists.
+
+    The columns are `finding` (its row), `player`, `currency`, `overpaid`, `underpaid`, and the
+    `carried` columns of the finding.
+    """
+    if len(findings) > _MANY:
+        pa.default_memory_pool().release_unused()
+    listed = findings["hands"].combine_chunks()
+    hands, parents = listed.flatten(), pc.list_parent_indices(listed)
+    has_own_sum = pc.and_(
+        pc.equal(pc.list_value_length(listed), 0), findings["difference"].is_valid()
+    )
+    own, with_sum = np.flatnonzero(has_own_sum.to_numpy()), hands.field("difference").is_valid()
+    rows = np.concatenate([own, parents.filter(with_sum).to_numpy()])
+
+    def column(name: str) -> pa.ChunkedArray:
+        chunks = [*findings[name].filter(has_own_sum).chunks, hands.field(name).filter(with_sum)]
+        return pa.chunked_array(chunks)
+
+    difference = column("difference").cast(EXACT)
+    return pa.table(
+        {"finding": rows, "player": column("player"), "currency": column("currency")}
+        | {name: findings[name].take(rows) for name in carried}
+        | {
+            "overpaid": pc.max_element_wise(difference, ZERO),
+            "underpaid": pc.max_element_wise(pc.negate(difference), ZERO),
+        }
+    )
+
+
+def money_by(errors: pa.Table, keys: Sequence[str]) -> dict[tuple[Any, ...], list[Money]]:
+    grouped = errors.group_by([*keys, "currency"], use_threads=False)
+    sums = grouped.aggregate([("overpaid", "sum"), ("underpaid", "sum")]).sort_by("currency")
+    found: dict[tuple[Any, ...], list[Money]] = {}
+    for row in sums.to_pylist():
+        found.setdefault(tuple(row[key] for key in keys), []).append(
+            Money(
+                currency=row["currency"],
+                overpaid=tidy(row["overpaid_sum"]),
+                underpaid=tidy(row["underpaid_sum"]),
+            )
+        )
+    return found
+
+
+def money_in_all(errors: pa.Table, currencies: Iterable[str]) -> list[Money]:
+    """With a line of zeros for each currency that was played without an error."""
+    zero = tidy(Decimal(0))
+    found = {money.currency or "": money for money in money_by(errors, []).get((), [])}
+    return [
+        found.get(name) or Money(currency=name or None, overpaid=zero, underpaid=zero)
+        for name in sorted({*currencies, *found})
+    ]
+
+
+def sizes(findings: pa.Table) -> np.ndarray[Any, np.dtype[np.float64]]:
+    """Roughly how much money each finding is about: for ranking, never for a sum."""
+    errors = errors_by_hand(findings)
+    amounts = sum(errors[side].cast(pa.float64()).to_numpy() for side in ("overpaid", "underpaid"))
+    return np.bincount(errors["finding"].to_numpy(), amounts, len(findings)).astype(np.float64)
+
+
+def ranking(findings: pa.Table) -> np.ndarray[Any, np.dtype[np.intp]]:
+    """Open findings first, then by the size of their sums, then errors before warnings."""
+    is_warning = pc.equal(findings["severity"], "warning").to_numpy()
+    return np.lexsort((is_warning, -sizes(findings), findings["status"].is_valid().to_numpy()))
+
+
+def largest(findings: pa.Table, most: int) -> pa.Table:
+    """The first findings of the ranking, in their own order."""
+    return findings if len(findings) <= most else findings.take(np.sort(ranking(findings)[:most]))
+
+
+def counts(column: pa.ChunkedArray) -> dict[Any, int]:
+    return {each["values"]: each["counts"] for each in pc.value_counts(column).to_pylist()}

@@ -1,0 +1,64 @@
+"""The files that are generated from code. `python -m tools.generated` writes them anew."""
+
+import json
+import re
+from pathlib import Path
+
+from auditor.base.toml_files import toml_value
+from auditor.game.rules import Rules
+from auditor.logs.fields import FURTHER_NAMES, SYNONYMS
+from auditor.results.codes import CATALOGUE
+from tools.schemas import LogRow, schemas
+
+ROOT = Path(__file__).parent.parent
+
+
+def generated_files():
+    for name, schema in schemas().items():
+        yield ROOT / "schemas" / f"{name}.schema.json", json.dumps(schema, indent=2) + "\n"
+    for page, text in (("findings", _findings()), ("rules", _rules()), ("logs", _columns())):
+        path = ROOT / "docs" / f"{page}.md"
+        before, _, after = re.split(r"<!-- /?generated -->\n", path.read_text(encoding="utf-8"))
+        yield path, f"{before}<!-- generated -->\n{text}\n<!-- /generated -->\n{after}"
+
+
+def _findings():
+    return "\n".join(
+        f"### `{code}` ({entry.severity})\n\n{entry.title}. {entry.meaning}\n\n"
+        + (f"With `{entry.rules}`:\n\n" if entry.rules else "")
+        + (f"With `bj-audit check log.csv {entry.arguments}`:\n\n" if entry.arguments else "")
+        + f"```csv\n{entry.example}```\n"
+        for code, entry in CATALOGUE.items()
+    )
+
+
+def _rules():
+    lines = ["| Key | Default | Other values | Meaning |", "|---|---|---|---|"]
+    defaults = Rules().model_dump(mode="json")
+    for key, about in Rules.model_json_schema()["properties"].items():
+        default = defaults[key]
+        if isinstance(default, dict):
+            continue
+        choices = [not default] if isinstance(default, bool) else about.get("enum", [])
+        others = ", ".join(f"`{toml_value(each)}`" for each in choices if each != default)
+        shown = "none" if default is None else f"`{toml_value(default)}`"
+        lines.append(f"| `{key}` | {shown} | {others} | {about['description']} |")
+    return "\n".join(lines)
+
+
+def _other_names(field):
+    further = [f"*{name}*" for name in FURTHER_NAMES.get(field, "").split(", ") if name]
+    return ", ".join(filter(None, [SYNONYMS.get(field), *further]))
+
+
+def _columns():
+    rows = (
+        f"| `{name}` | {field.description} | {_other_names(name)} |"
+        for name, field in LogRow.model_fields.items()
+    )
+    return "\n".join(["| Column | Meaning | Also called |", "|---|---|---|", *rows])
+
+
+if __name__ == "__main__":
+    for path, text in list(generated_files()):
+        path.write_text(text, encoding="utf-8", newline="\n")
