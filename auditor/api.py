@@ -14,17 +14,26 @@ import pandas as pd
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Language, joined, say
 from auditor.base.vocabulary import Basis
-from auditor.config.periods import DAY_STARTS, read_period
 from auditor.config.privacy import choose_aliases
 from auditor.config.rulebook import build_rulebook, load_rulebook
-from auditor.config.settings import Check, FailOn, Settings, choose, codes_switched_off, listed
+from auditor.config.settings import (
+    DAY_STARTS,
+    Check,
+    Settings,
+    choose,
+    codes_switched_off,
+    option_values,
+    read_period,
+)
+from auditor.logs.cells.conventions import CardLetters, DateOrder, DecimalMark
 from auditor.logs.cells.zones import house_zone
 from auditor.logs.mapping import load_mapping
-from auditor.logs.options import CardLetters, DateOrder, DecimalMark, ReadOptions
+from auditor.logs.options import ReadOptions
 from auditor.pipeline.audit import audit
 from auditor.pipeline.reviews import load_reviews
 from auditor.reports import files, frame, json_report, wording
 from auditor.results.audit import Audit
+from auditor.results.codes import FailOn
 from auditor.results.report import Summary
 
 _Log = str | os.PathLike[str] | pd.DataFrame
@@ -119,7 +128,7 @@ def check(
             timezone=house_zone(str(timezone)) if timezone else None,
         ),
         switched_off=codes_switched_off(select, ignore),
-        require=frozenset(choose(Check, name, "require") for name in listed(require)),
+        require=frozenset(choose(Check, name, "require") for name in option_values(require)),
         fail_on=choose(FailOn, fail_on, "fail_on"),
         language=choose(Language, lang, "lang"),
         period=read_period(first_day, last_day, day_starts),

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
-from typing import TypeVar
+from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -32,3 +32,14 @@ def in_threads(work: Callable[[T], U], items: Iterable[T], threads: int) -> Iter
     finally:
         # Not waiting lets Ctrl-C through at once.
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+class lazy(Generic[T]):  # noqa: N801 - a decorator, named like `property`
+    """In Python 3.11, `cached_property` locks all instances at once, and threads would wait."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self._compute = compute
+
+    def __get__(self, instance: object, _: type | None = None) -> T:
+        value = instance.__dict__[self._compute.__name__] = self._compute(instance)
+        return value

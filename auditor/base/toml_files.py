@@ -14,7 +14,7 @@ from pydantic_core import ErrorDetails
 from auditor.base.errors import AuditError, not_a_choice, not_among
 from auditor.base.phrases import Phrase, joined, quoted, say
 
-Model = TypeVar("Model", bound=BaseModel)
+Content = TypeVar("Content", bound=BaseModel)
 
 _REMEDIES = {
     "bool_type": say("Write true or false, without quotes."),
@@ -67,7 +67,7 @@ def _decode(raw: bytes) -> str:
         return raw.decode("cp1252")
 
 
-def validate(model: type[Model], content: Mapping[str, Any], source: str) -> Model:
+def validate(model: type[Content], content: Mapping[str, Any], source: str) -> Content:
     try:
         return model.model_validate(content)
     except ValidationError as error:

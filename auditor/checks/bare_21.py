@@ -7,7 +7,7 @@ fits the result words counts, and among those the one with the smallest differen
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from auditor.base.vocabulary import ACE, TEN, Values, total_of
+from auditor.base.cards import ACE, TEN, Values, total_of
 from auditor.checks.round import Bet, Finding, Round, TakenFor, seat_of
 from auditor.game.dealer import has_seen_blackjack
 from auditor.game.play import hands_behind_21

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from auditor.base.errors import AuditError
 from auditor.base.phrases import say
 from auditor.base.vocabulary import Basis
-from auditor.game.settlement import Money
+from auditor.game.settlement import Units
 
 SIZEABLE = 20
 """The hands from which a log can show that it was misread rather than misdealt."""
 _NEARLY_ALL = 0.9
 
 
-def as_written(net: Money, stake: Money, basis: Basis) -> Money:
+def as_written(net: Units, stake: Units, basis: Basis) -> Units:
     if basis is Basis.GROSS:
         return net + stake
     return net * (net > 0) if basis is Basis.WINNINGS else net

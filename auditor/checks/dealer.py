@@ -1,8 +1,8 @@
 """Did the dealer draw by the rules? One finding for the round, with the hands that it touches."""
 
+from auditor.base.cards import spell
 from auditor.base.money import to_decimal
 from auditor.base.phrases import Phrase, count, joined, say
-from auditor.base.vocabulary import spell
 from auditor.checks.reasons import count_of
 from auditor.checks.round import About, Finding, Listed, Round, Status
 from auditor.game.dealer import BLACKJACK, follow_draw, peeks_under

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from auditor.base.vocabulary import Card, Decision, Event
+from auditor.base.cards import Card
+from auditor.base.vocabulary import Decision, Event
 from auditor.checks.round import About, Finding, Round
 from auditor.game.play import Fault
 from auditor.game.totals import BEST, total

@@ -12,15 +12,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from auditor.base.cards import spell
 from auditor.base.columns import Ints, Mask, anywhere, encode, firsts, group, highest, lowest
 from auditor.base.phrases import Language, count
-from auditor.base.vocabulary import spell
 from auditor.checks.verdicts import Verdicts
-from auditor.logs.cells.times import DAY, HOUR, MINUTE, Has, Moment, Times, iso
+from auditor.logs.cells.times import DAY, HOUR, MINUTE, Has, Moment, Times, day_name, iso
 from auditor.logs.table.rounds import LONGEST_PAUSE, round_numbers
-from auditor.pipeline.identity import digest
-from auditor.pipeline.tally import day_name
 from auditor.results.codes import CATALOGUE, Code
+from auditor.results.findings import digest
 
 _NEIGHBOURS = 20
 _NO_TIME = np.iinfo(np.int64).max

@@ -14,15 +14,14 @@ from auditor.base.columns import (
     judge,
     nth_in_group,
 )
-from auditor.base.lazy import lazy
 from auditor.base.money import UNIT, to_decimal
 from auditor.base.phrases import Phrase, say
+from auditor.base.threads import lazy
 from auditor.base.vocabulary import Decision, Event
 from auditor.checks.other_rules import Setting, setting, under
 from auditor.checks.round import About, Finding, Round, Status
-from auditor.config.rulebook import Rulebook
 from auditor.game.order import Stage, stage_of_card
-from auditor.game.rules import Rules
+from auditor.game.rules import Rulebook, Rules
 from auditor.logs.cells.amounts import Amount
 from auditor.logs.events.timeline import THE_DEALER, Happening, Timeline
 from auditor.logs.table.rows import Row

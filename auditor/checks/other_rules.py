@@ -7,15 +7,14 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any, get_args
 
-from auditor.base.lazy import lazy
 from auditor.base.money import to_units
+from auditor.base.threads import lazy
 from auditor.base.vocabulary import Event
 from auditor.checks.replay import replay
 from auditor.checks.round import About, Finding, Round
-from auditor.config.rulebook import changed, flat_settings
 from auditor.game.dealer import BLACKJACK, STANDS_ON
 from auditor.game.play import Fault, State
-from auditor.game.rules import Rules
+from auditor.game.rules import Rules, changed, flat_settings
 from auditor.logs.table.rows import Recorded, Row
 from auditor.results.codes import Code
 

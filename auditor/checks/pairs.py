@@ -3,7 +3,7 @@
 from collections import Counter
 from itertools import combinations
 
-from auditor.base.vocabulary import Card, ends_with_total
+from auditor.base.cards import Card, ends_with_total
 from auditor.checks.records import says_split
 from auditor.checks.round import Bet, Round, Seat
 from auditor.logs.table.rows import Row

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from auditor.base.money import to_decimal
 from auditor.base.phrases import Phrase, joined, say
-from auditor.base.terms import RESULTS
-from auditor.base.vocabulary import Decision, Result
+from auditor.base.vocabulary import RESULTS, Decision, Result
 from auditor.checks.basis import as_net
 from auditor.checks.reasons import did, missettled, showdown, who_gained
 from auditor.checks.round import About, Bet, Finding, Listed, Round, Status

@@ -3,9 +3,10 @@
 from collections import Counter
 from decimal import Decimal
 
+from auditor.base.cards import spell
 from auditor.base.money import tidy, to_decimal
 from auditor.base.phrases import Phrase, say
-from auditor.base.vocabulary import Decision, spell
+from auditor.base.vocabulary import Decision
 from auditor.checks.round import About, Bet, Finding, Round, Seat, Status, first_of
 from auditor.checks.seating import about_hand
 from auditor.game.dealer import BLACKJACK, has_seen_blackjack

@@ -3,23 +3,12 @@
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
+from auditor.base.cards import ACE, BLACKJACK_TOTAL, TEN, Card, Cards, Values, spell, values_of
 from auditor.base.phrases import say
-from auditor.base.vocabulary import (
-    ACE,
-    BLACKJACK_TOTAL,
-    TEN,
-    Card,
-    Cards,
-    Decision,
-    Event,
-    Result,
-    Values,
-    spell,
-    values_of,
-)
+from auditor.base.vocabulary import Decision, Event, Result
 from auditor.checks.round import About, Finding, Round, Status
 from auditor.game.totals import is_ace_and_ten
-from auditor.logs.cells.flaws import GAPS, Flaw
+from auditor.logs.cells.flaws import OF_MISSING_EVENTS, Flaw
 from auditor.logs.cells.times import Has
 from auditor.logs.table.rounds import LONGEST_PAUSE
 from auditor.logs.table.rows import Row
@@ -37,7 +26,11 @@ def rows_to_replay(round: Round) -> list[Row]:
         round.damaged.append(row)
         round.mark([row], Status.UNVERIFIED)
         if row.damage.flaw is not Flaw.UNREADABLE_EVENT:
-            code = Code.INCOMPLETE_ROUND if row.damage.flaw in GAPS else Code.UNREADABLE_ROW
+            code = (
+                Code.INCOMPLETE_ROUND
+                if row.damage.flaw in OF_MISSING_EVENTS
+                else Code.UNREADABLE_ROW
+            )
             why = row.damage.explanation
             round.report(Finding(code, row, why, subject=str(why.facts["cell"])))
     _report_unreadable_events(round)

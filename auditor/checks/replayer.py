@@ -15,7 +15,7 @@ from auditor.checks.round import About, Finding, Round, Status
 from auditor.checks.shoes import Overflow, overflows
 from auditor.checks.side_bets import SideBetColumns
 from auditor.checks.verdicts import Verdicts
-from auditor.config.rulebook import Rulebook
+from auditor.game.rules import Rulebook
 from auditor.game.shoe import excesses
 from auditor.game.side_bets import NoOdds
 from auditor.logs.table.hands import Hands

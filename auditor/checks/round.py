@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from enum import IntEnum, auto
 from typing import NamedTuple
 
+from auditor.base.cards import Cards, Values, values_of
 from auditor.base.phrases import Phrase
-from auditor.base.vocabulary import Cards, Decisions, Kind, Values, values_of
+from auditor.base.vocabulary import Decisions, QuickEnum
 from auditor.game.dealer import Draw
 from auditor.game.play import Play, drew_a_card
 from auditor.game.rules import Rules
@@ -29,7 +30,7 @@ class Status(IntEnum):
     UNVERIFIED = 3
 
 
-class About(Kind):
+class About(QuickEnum):
     SHOE = auto()
     ROUND = auto()
     SEAT = auto()

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from auditor.base.cards import BLACKJACK_TOTAL
 from auditor.base.columns import (
     Column,
     Mask,
@@ -20,7 +21,7 @@ from auditor.base.columns import (
     runs,
     size,
 )
-from auditor.base.vocabulary import BLACKJACK_TOTAL, Result
+from auditor.base.vocabulary import Result
 from auditor.checks.bare_21 import BARE_21
 from auditor.checks.side_bets import SideBetColumns
 from auditor.checks.totals import contradicts

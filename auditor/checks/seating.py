@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
+from auditor.base.cards import Cards, is_dealt, spell, values_of
 from auditor.base.phrases import Phrase, say
-from auditor.base.vocabulary import Cards, Result, is_dealt, spell, values_of
+from auditor.base.vocabulary import Result
 from auditor.checks.basis import as_net
 from auditor.checks.records import begins, fullest, says_split
 from auditor.checks.round import About, Bet, Finding, Round, Seat, Status, first_of, seat_of

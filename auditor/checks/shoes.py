@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from auditor.base.cards import ACE, NO_SUIT, TEN, Card
 from auditor.base.columns import Ints, Mask, firsts, group, size
 from auditor.base.phrases import Phrase, joined, say
-from auditor.base.vocabulary import ACE, NO_SUIT, TEN, Card, Result
+from auditor.base.vocabulary import Result
 from auditor.checks.verdicts import Verdicts
 from auditor.game.rules import Rules
 from auditor.game.shoe import Excess, copies, copies_of_value, excesses

@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
+from auditor.base.cards import Card
 from auditor.base.columns import Column, Mask, judge
 from auditor.base.phrases import say
-from auditor.base.vocabulary import Card
 from auditor.checks.basis import as_net
 from auditor.checks.pairs import PossiblePairs
 from auditor.checks.payouts import report_out_of_bounds
@@ -17,7 +17,7 @@ from auditor.checks.round import Extra, Finding, Listed, Round
 from auditor.checks.verdicts import Verdicts, fits
 from auditor.game.dealer import End
 from auditor.game.rules import Odds, Rules
-from auditor.game.settlement import Due, Money, at_odds, in_chips, nearest_due
+from auditor.game.settlement import Due, Units, at_odds, in_chips, nearest_due
 from auditor.game.side_bets import ON_THE_DEALER, NoOdds, bust_pays, deal_pays
 from auditor.logs.table.rows import Row, SideBet
 from auditor.results.codes import Code
@@ -27,7 +27,7 @@ _NO_CARD = Card(0)
 _UNCHECKED = (NoOdds.UNKNOWN_BET, NoOdds.CARDS_UNCLEAR)
 
 
-def _due(stake: Money, pays: Pays, coin: int) -> Due[Money]:
+def _due(stake: Units, pays: Pays, coin: int) -> Due[Units]:
     return at_odds(stake, pays, coin) if isinstance(pays, Odds) else Due(-stake, -stake)
 
 

@@ -1,7 +1,7 @@
 """Does a total that the log states agree with the cards beside it? The cards decide the money."""
 
+from auditor.base.cards import ACE, BLACKJACK_TOTAL, TEN, Card, Cards, Values, spell, values_of
 from auditor.base.phrases import Phrase, say
-from auditor.base.vocabulary import ACE, BLACKJACK_TOTAL, TEN, Card, Cards, Values, spell, values_of
 from auditor.checks.round import About, Finding, Round
 from auditor.checks.seating import about_hand
 from auditor.game.totals import adds_up_to, is_unlisted, total

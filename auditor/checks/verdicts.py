@@ -3,11 +3,10 @@
 import numpy as np
 
 from auditor.base.columns import Column, Ints, Mask, anywhere, flags, group, highest, judge, members
-from auditor.base.lazy import lazy
 from auditor.base.money import smallest_unit
+from auditor.base.threads import lazy
 from auditor.base.vocabulary import Basis, Decision, Result
 from auditor.checks.basis import as_written
-from auditor.config.rulebook import Rulebook
 from auditor.game.dealer import Draw, End, follow_draw
 from auditor.game.play import (
     Finish,
@@ -15,6 +14,7 @@ from auditor.game.play import (
     follow_play,
     recorded_decisions,
 )
+from auditor.game.rules import Rulebook
 from auditor.game.settlement import (
     BEST_WITHOUT_CASH_OUT,
     LOSSES,

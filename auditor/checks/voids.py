@@ -1,7 +1,8 @@
 """A void hand is not replayed: no money may move, and it should not have lost already."""
 
+from auditor.base.cards import is_dealt, values_of
 from auditor.base.phrases import say
-from auditor.base.vocabulary import Decision, is_dealt, values_of
+from auditor.base.vocabulary import Decision
 from auditor.checks.bare_21 import BARE_21
 from auditor.checks.basis import as_net
 from auditor.checks.reasons import missettled, showdown

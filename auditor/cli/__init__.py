@@ -13,7 +13,7 @@ from typing import Annotated, TextIO, cast
 import typer
 
 from auditor.base.errors import AuditError, broke_off, reason
-from auditor.cli import check, console, dropped, hands, helpers, replay
+from auditor.cli import check, console, dropped, explain, hands, init, replay, rules
 from auditor.pipeline.tuning import tune_interpreter
 from auditor.version import VERSION
 
@@ -29,15 +29,15 @@ app.command()(check.check)
 app.command()(replay.replay)
 app.command()(hands.hands)
 app.command(hidden=True, context_settings={"ignore_unknown_options": True})(dropped.dropped)
-app.command()(helpers.init)
-app.command()(helpers.explain)
-rules = typer.Typer(
+app.command()(init.init)
+app.command()(explain.explain)
+about_rules = typer.Typer(
     help="Show house rules, or infer them from a log.", no_args_is_help=True, rich_markup_mode=None
 )
-rules.command("list")(helpers.list_rules)
-rules.command("show")(helpers.show_rules)
-rules.command("infer")(helpers.infer_rules)
-app.add_typer(rules, name="rules")
+about_rules.command("list")(rules.list_rules)
+about_rules.command("show")(rules.show_rules)
+about_rules.command("infer")(rules.infer_rules)
+app.add_typer(about_rules, name="rules")
 
 
 def _show_version(asked: bool) -> None:

@@ -9,7 +9,7 @@ import typer
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import joined, say
-from auditor.cli.console import FINDINGS, Run, reader_may_leave
+from auditor.cli.console import HAS_FINDINGS, Run, progress_bar, reader_may_leave
 from auditor.cli.options import (
     OpenOption,
     RulesOption,
@@ -18,11 +18,18 @@ from auditor.cli.options import (
     reading_options,
     with_options,
 )
-from auditor.cli.progress import progress_bar
-from auditor.config.periods import DAY_STARTS, read_period
 from auditor.config.privacy import Aliases
-from auditor.config.settings import Check, FailOn, Settings, choose, codes_switched_off, listed
+from auditor.config.settings import (
+    DAY_STARTS,
+    Check,
+    Settings,
+    choose,
+    codes_switched_off,
+    option_values,
+    read_period,
+)
 from auditor.logs.options import ReadOptions
+from auditor.results.codes import FailOn
 
 
 class Format(StrEnum):
@@ -104,7 +111,7 @@ def check(
         rulebook=load_rulebook(rules),
         reading=reading,
         switched_off=codes_switched_off(select, ignore),
-        require=frozenset(choose(Check, name, "--require") for name in listed(require)),
+        require=frozenset(choose(Check, name, "--require") for name in option_values(require)),
         fail_on=fail_on,
         language=run.language,
         period=read_period(first_day, last_day, day_starts),
@@ -138,7 +145,7 @@ def check(
         run.open_in_browser(pages[0])
     if unreadable := result.head.unreadable_files:
         run.give_up(joined((f"{each.file}: {each.reason}" for each in unreadable), "\n"))
-    raise typer.Exit(0 if result.head.summary.passed else FINDINGS)
+    raise typer.Exit(0 if result.head.summary.passed else HAS_FINDINGS)
 
 
 def _logs_at(paths: list[str]) -> list[str]:

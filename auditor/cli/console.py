@@ -5,7 +5,8 @@ import io
 import os
 import signal
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +19,7 @@ from auditor.reports.safe import for_console
 if TYPE_CHECKING:
     from auditor.results.report import Config
 
-FINDINGS, CANNOT_AUDIT, INTERRUPTED = 1, 2, 130
+HAS_FINDINGS, CANNOT_AUDIT, INTERRUPTED = 1, 2, 130
 
 
 @contextmanager
@@ -111,3 +112,29 @@ class Run:
 
         if not webbrowser.open(page.resolve().as_uri()):
             self.note(say("No browser could be started. Open {file} yourself.", file=page))
+
+
+QUIET_SECONDS = 1.0
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+    task, started = bar.add_task(title, total=1), time.monotonic()
+
+    def show(done: float) -> None:
+        bar.update(task, completed=done)
+        if time.monotonic() - started >= QUIET_SECONDS:
+            bar.start()
+
+    try:
+        yield show
+    finally:
+        if bar.live.is_started:
+            bar.stop()

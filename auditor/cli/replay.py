@@ -8,7 +8,7 @@ import typer
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import say
-from auditor.cli.console import FINDINGS, Run, reader_may_leave
+from auditor.cli.console import HAS_FINDINGS, Run, reader_may_leave
 from auditor.cli.options import (
     OpenOption,
     RulesOption,
@@ -62,4 +62,4 @@ def replay(
         if open:
             run.open_in_browser(report)
     has_error = Severity.ERROR in dispute.audit.findings["severity"].to_pylist()
-    raise typer.Exit(FINDINGS if has_error else 0)
+    raise typer.Exit(HAS_FINDINGS if has_error else 0)

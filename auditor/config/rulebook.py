@@ -1,18 +1,16 @@
 """The rules in force at each table, from a preset or a rules file."""
 
 import os
-from collections.abc import Iterator, Mapping
-from functools import reduce
-from operator import getitem
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from auditor.base.errors import AuditError, nearest, with_guess
 from auditor.base.phrases import quoted, say
 from auditor.base.toml_files import read_toml, validate
-from auditor.game.rules import DEFAULT_PRESET, PRESETS, Preset, Rules
+from auditor.game.rules import DEFAULT_PRESET, PRESETS, Preset, Rulebook, Rules
 
 _SET_BY_A_PRESET = frozenset(key for preset in PRESETS.values() for key in preset)
 
@@ -31,21 +29,6 @@ class RulesFile(Rules):
     """The preset that supplies every setting left out."""
     tables: dict[str, TableSection] = Field(default_factory=dict)
     """Settings for single tables, by the name that the log gives them."""
-
-
-class Rulebook(BaseModel):
-    """The rules in force, in full."""
-
-    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
-
-    source: str
-    """The preset or the file that they came from."""
-    house: Rules
-    """In force at every table that `tables` does not name."""
-    tables: dict[str, Rules]
-
-    def at(self, table: str) -> Rules:
-        return self.tables.get(table, self.house)
 
 
 def load_rulebook(source: str | os.PathLike[str]) -> Rulebook:
@@ -90,29 +73,3 @@ def _overlay(base: Mapping[str, Any], top: Mapping[str, Any]) -> dict[str, Any]:
     for key, value in top.items():
         merged[key] = _overlay(base.get(key, {}), value) if isinstance(value, Mapping) else value
     return merged
-
-
-def changed(rules: Rules, settings: Mapping[str, Any]) -> Rules:
-    """The rules with other values for some dotted keys."""
-    content = rules.model_dump()
-    for key, value in settings.items():
-        *sections, last = key.split(".")
-        reduce(getitem, sections, content)[last] = value
-    return Rules.model_validate(content)
-
-
-def changed_settings(rules: Rules, base: Rules) -> dict[str, Any]:
-    """The settings in which one set of rules departs from another, under dotted keys."""
-    before = flat_settings(base)
-    return {key: value for key, value in flat_settings(rules).items() if value != before[key]}
-
-
-def flat_settings(rules: Rules) -> dict[str, Any]:
-    def walk(settings: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
-        for key, value in settings.items():
-            if isinstance(value, Mapping):
-                yield from walk(value, f"{prefix}{key}.")
-            else:
-                yield prefix + key, value
-
-    return dict(walk(rules.model_dump(mode="json"), ""))

@@ -1,28 +1,23 @@
 """Everything that an audit can be told."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import date, datetime
 from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from auditor.base.errors import AuditError, not_a_choice
 from auditor.base.phrases import Language, quoted, say
-from auditor.config.periods import Period
 from auditor.config.privacy import Aliases
 from auditor.logs.options import ReadOptions
-from auditor.results.codes import Code, code_named
+from auditor.results.codes import Code, FailOn, code_named
 
 if TYPE_CHECKING:
-    from auditor.config.rulebook import Rulebook
+    from auditor.game.rules import Rulebook
     from auditor.results.report import Config
 
 Choice = TypeVar("Choice", bound=StrEnum)
-
-
-class FailOn(StrEnum):
-    ERROR = "error"
-    WARNING = "warning"
-    NEVER = "never"
 
 
 class Check(StrEnum):
@@ -32,6 +27,19 @@ class Check(StrEnum):
     DECISIONS = "decisions"
     SHOE = "shoe"
     SIDE_BETS = "side-bets"
+
+
+DAY_STARTS = 6
+
+
+class Period(NamedTuple):
+    first: date | None = None
+    last: date | None = None
+    day_starts: int = DAY_STARTS
+
+    @property
+    def is_limited(self) -> bool:
+        return bool(self.first or self.last)
 
 
 class Wanted(NamedTuple):
@@ -63,7 +71,7 @@ class Settings:
     wanted: Wanted | None = None
 
 
-def listed(values: str | Iterable[str] | None) -> list[str]:
+def option_values(values: str | Iterable[str] | None) -> list[str]:
     """An option may be repeated, or hold several values with commas between them."""
     texts = [values] if isinstance(values, str) else values or []
     return [value.strip() for text in texts for value in text.split(",") if value.strip()]
@@ -72,8 +80,8 @@ def listed(values: str | Iterable[str] | None) -> list[str]:
 def codes_switched_off(
     select: Iterable[str] | None, ignore: Iterable[str] | None
 ) -> frozenset[Code]:
-    selected = set(map(code_named, listed(select))) or set(Code)
-    selected -= set(map(code_named, listed(ignore)))
+    selected = set(map(code_named, option_values(select))) or set(Code)
+    selected -= set(map(code_named, option_values(ignore)))
     if not selected:
         raise AuditError(say("Every selected code is also ignored, so nothing would be checked."))
     return frozenset(Code) - selected
@@ -86,3 +94,25 @@ def choose(choices: type[Choice], value: str, option: str) -> Choice:
         raise AuditError(
             not_a_choice(option, str(value), quoted(str(value)), list(map(str, choices)))
         ) from None
+
+
+def read_period(first: str | date | None, last: str | date | None, day_starts: int) -> Period:
+    period = Period(_read_day(first), _read_day(last), day_starts)
+    if day_starts not in range(24):
+        raise AuditError(say("--day-starts must be an hour from 0 to 23."))
+    if period.first and period.last and period.first > period.last:
+        raise AuditError(say("--from is after --to. Swap them."))
+    return period
+
+
+def _read_day(written: str | date | None) -> date | None:
+    if written is None:
+        return None
+    if isinstance(written, date):
+        return date(written.year, written.month, written.day)
+    for form in ("%Y-%m-%d", "%d.%m.%Y"):
+        with suppress(ValueError):
+            return datetime.strptime(written, form).date()
+    raise AuditError(
+        say("{day} is not a day. Write it as 2026-03-14 or 14.03.2026.", day=quoted(written))
+    )

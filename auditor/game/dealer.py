@@ -3,7 +3,7 @@
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from auditor.base.vocabulary import ACE, TEN, Values
+from auditor.base.cards import ACE, TEN, Values
 from auditor.game.rules import Rules
 from auditor.game.totals import BEST, Total, is_ace_and_ten, total
 

@@ -5,17 +5,8 @@ from enum import auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from auditor.base.vocabulary import (
-    ACE,
-    BUST_TOTAL,
-    TEN,
-    Decision,
-    Decisions,
-    Kind,
-    Values,
-    could_be_one_rank,
-    total_of,
-)
+from auditor.base.cards import ACE, BUST_TOTAL, TEN, Values, could_be_one_rank, total_of
+from auditor.base.vocabulary import Decision, Decisions, QuickEnum
 from auditor.game.rules import Rules
 from auditor.game.totals import BEST, is_ace_and_ten, is_unlisted, total
 
@@ -31,7 +22,7 @@ UNKNOWN_POINTS = 0
 """The points of a hand of which the log says only that it busted."""
 
 
-class State(Kind):
+class State(QuickEnum):
     STANDS = auto()
     BLACKJACK = auto()
     BUST = auto()
@@ -49,7 +40,7 @@ class Finish(NamedTuple):
     points: int
 
 
-class Fault(Kind):
+class Fault(QuickEnum):
     """In order of precedence. The names go into finding ids, and must not change."""
 
     CARD_AFTER_BUST = auto()

@@ -1,9 +1,11 @@
 """The house rules of one table."""
 
 import re
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
-from functools import cache, cached_property
-from typing import Annotated, Literal, NamedTuple, Self
+from functools import cache, cached_property, reduce
+from operator import getitem
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import (
     BaseModel,
@@ -56,7 +58,7 @@ def _as_amount(written: object) -> object:
 
 
 _Positive = Annotated[Decimal, Field(gt=0, lt=10**15, decimal_places=PLACES)]
-Amount = Annotated[_Positive, BeforeValidator(_as_amount)]
+Limit = Annotated[_Positive, BeforeValidator(_as_amount)]
 Chip = Annotated[_Positive, Field(le=10**6), BeforeValidator(_as_amount)]
 
 
@@ -154,9 +156,9 @@ class Rules(_Section):
     """A hand that counts 21 takes no further card."""
     doubled_ace_counts_1: StrictBool = False
     """An ace among the first two cards of a double on 9, 10 or 11 stays 1."""
-    min_bet: Amount | None = None
+    min_bet: Limit | None = None
     """The smallest opening bet."""
-    max_bet: Amount | None = None
+    max_bet: Limit | None = None
     """The largest opening bet."""
     side_bets: SideBets = SideBets()
     """The pay tables of the side bets."""
@@ -200,3 +202,44 @@ PRESETS: dict[str, dict[str, object]] = {
         "even_money": "none",
     },
 }
+
+
+class Rulebook(BaseModel):
+    """The rules in force, in full."""
+
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+
+    source: str
+    """The preset or the file that they came from."""
+    house: Rules
+    """In force at every table that `tables` does not name."""
+    tables: dict[str, Rules]
+
+    def at(self, table: str) -> Rules:
+        return self.tables.get(table, self.house)
+
+
+def changed(rules: Rules, settings: Mapping[str, Any]) -> Rules:
+    """The rules with other values for some dotted keys."""
+    content = rules.model_dump()
+    for key, value in settings.items():
+        *sections, last = key.split(".")
+        reduce(getitem, sections, content)[last] = value
+    return Rules.model_validate(content)
+
+
+def changed_settings(rules: Rules, base: Rules) -> dict[str, Any]:
+    """The settings in which one set of rules departs from another, under dotted keys."""
+    before = flat_settings(base)
+    return {key: value for key, value in flat_settings(rules).items() if value != before[key]}
+
+
+def flat_settings(rules: Rules) -> dict[str, Any]:
+    def walk(settings: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+        for key, value in settings.items():
+            if isinstance(value, Mapping):
+                yield from walk(value, f"{prefix}{key}.")
+            else:
+                yield prefix + key, value
+
+    return dict(walk(rules.model_dump(mode="json"), ""))

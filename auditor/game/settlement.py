@@ -12,19 +12,20 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from auditor.base.cards import ACE
 from auditor.base.money import to_units
-from auditor.base.vocabulary import ACE, Kind, Result
+from auditor.base.vocabulary import QuickEnum, Result
 from auditor.game.dealer import End
 from auditor.game.play import Finish, State
 from auditor.game.rules import Odds, Rules, odds
 
-Money = TypeVar("Money", int, NDArray[np.int64])
+Units = TypeVar("Units", int, NDArray[np.int64])
 
 INSURANCE_PAYS = 2
 _HALF = Odds(1, 2)
 
 
-class Outcome(Kind):
+class Outcome(QuickEnum):
     BLACKJACK = auto()
     WIN = auto()
     EVEN_MONEY = auto()
@@ -87,11 +88,11 @@ RIGHT_WORDS: dict[Outcome, tuple[Result, ...]] = {
 }
 
 
-class Due(NamedTuple, Generic[Money]):
+class Due(NamedTuple, Generic[Units]):
     """The net sums that are right. They differ between two coins, and for a cash-out."""
 
-    least: Money
-    most: Money
+    least: Units
+    most: Units
 
 
 def nearest_due(right: Due[int], paid: int) -> int:
@@ -135,7 +136,7 @@ def outcomes(hand: Finish, ends: frozenset[End], rules: Rules) -> tuple[Outcome,
     return tuple(each for each in Outcome if each in possible)
 
 
-def due(settled: Outcome, stake: Money, rules: Rules, coin: int) -> Due[Money]:
+def due(settled: Outcome, stake: Units, rules: Rules, coin: int) -> Due[Units]:
     """Return the net sums that are right. `coin` is the smallest unit of the stake's currency."""
     if settled is Outcome.BLACKJACK:
         return in_chips(stake, odds(rules.blackjack_pays), rules, coin)
@@ -152,14 +153,14 @@ def due(settled: Outcome, stake: Money, rules: Rules, coin: int) -> Due[Money]:
     return Due(net, net)
 
 
-def at_odds(stake: Money, ratio: Odds, coin: int) -> Due[Money]:
+def at_odds(stake: Units, ratio: Odds, coin: int) -> Due[Units]:
     """Return a win at the given odds. Between two of the smallest coins, either is right."""
     # A stake that is finer than the coin shows that the house does not round to it.
     step = 1 + (coin - 1) * (stake % coin == 0)
     return _between_steps(stake, ratio, step)
 
 
-def in_chips(stake: Money, ratio: Odds, rules: Rules, coin: int) -> Due[Money]:
+def in_chips(stake: Units, ratio: Odds, rules: Rules, coin: int) -> Due[Units]:
     """Return a win at the given odds, rounded as the house rounds to its smallest chip."""
     if rules.rounding == "exact":
         return at_odds(stake, ratio, coin)
@@ -167,7 +168,7 @@ def in_chips(stake: Money, ratio: Odds, rules: Rules, coin: int) -> Due[Money]:
     return Due(down, down) if rules.rounding == "down" else Due(up, up)
 
 
-def _between_steps(stake: Money, ratio: Odds, step: Money | int) -> Due[Money]:
+def _between_steps(stake: Units, ratio: Odds, step: Units | int) -> Due[Units]:
     exact = stake * ratio.wins
     return Due(exact // ratio.per // step * step, -(-exact // ratio.per // step) * step)
 
@@ -196,11 +197,11 @@ def insurance_offered(up_card: int, rules: Rules) -> bool:
     return rules.insurance and up_card == ACE
 
 
-def most_insurance(bet: Money, coin: int) -> Money:
+def most_insurance(bet: Units, coin: int) -> Units:
     return at_odds(bet, _HALF, coin).most
 
 
-def insurance_due(stake: Money, dealer_blackjack: bool) -> Money:
+def insurance_due(stake: Units, dealer_blackjack: bool) -> Units:
     return stake * (INSURANCE_PAYS if dealer_blackjack else -1)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from auditor.base.vocabulary import ACE, NO_SUIT, PICTURE, TEN, Card
+from auditor.base.cards import ACE, NO_SUIT, PICTURE, TEN, Card
 
 _SUITS, _TEN_VALUES = 4, 4
 

@@ -3,14 +3,15 @@
 from enum import auto
 from functools import lru_cache
 
-from auditor.base.vocabulary import ACE, DIAMONDS, HEARTS, KING, PICTURE, QUEEN, TEN, Card, Kind
+from auditor.base.cards import ACE, DIAMONDS, HEARTS, KING, PICTURE, QUEEN, TEN, Card
+from auditor.base.vocabulary import QuickEnum
 from auditor.game.rules import Odds, SideBets, odds
 
 ON_THE_DEALER = "bust"
 """The one side bet that the dealer's last card decides. The others are decided by the deal."""
 
 
-class NoOdds(Kind):
+class NoOdds(QuickEnum):
     LOST = auto()
     UNKNOWN_BET = auto()
     CARDS_UNCLEAR = auto()

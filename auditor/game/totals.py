@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from auditor.base.vocabulary import (
+from auditor.base.cards import (
     ACE,
     BLACKJACK_TOTAL,
     BUST_TOTAL,

@@ -1,31 +1,14 @@
 """What a user can tell the reader. Whatever is left unsaid is detected."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from auditor.base.vocabulary import Basis
+from auditor.logs.cells.conventions import CardLetters, DateOrder, DecimalMark
 
 if TYPE_CHECKING:
     from auditor.logs.mapping import Mapping
-
-
-class DecimalMark(StrEnum):
-    POINT = "point"
-    COMMA = "comma"
-
-
-class DateOrder(StrEnum):
-    DAY_FIRST = "dmy"
-    MONTH_FIRST = "mdy"
-
-
-class CardLetters(StrEnum):
-    """What the letters S, H, D and C mean in a card."""
-
-    SUITS = "suits"
-    GERMAN = "german"
 
 
 @dataclass(frozen=True)

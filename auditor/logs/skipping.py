@@ -8,7 +8,8 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import groupby
 
-from auditor.base.vocabulary import Card, Event, Result
+from auditor.base.cards import Card
+from auditor.base.vocabulary import Event, Result
 from auditor.logs.cells.cards import CardNotation, read_cards, words_of
 from auditor.logs.cells.decisions import read_decisions, read_event, read_result
 from auditor.logs.cells.flaws import Flaw

@@ -4,26 +4,19 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from auditor.base.errors import AuditError
 from auditor.checks.basis import SIZEABLE
 from auditor.checks.other_rules import CHIPS, Setting, each_value, setting, under
 from auditor.checks.replayer import Replayer
 from auditor.checks.verdicts import Verdicts
-from auditor.config.rulebook import Rulebook, flat_settings
-from auditor.config.settings import Settings
 from auditor.game.dealer import BLACKJACK
-from auditor.game.rules import Rules
-from auditor.logs.files.discovery import find_logs, no_log_found
+from auditor.game.rules import Rulebook, Rules, flat_settings
 from auditor.logs.table.hands import Hands
-from auditor.pipeline.file import audit_file, refusals
 from auditor.results.audit import Inferred, Trial
 
-MOST_HANDS = 300_000
 _HANDS_PER_SLIP = 2_000
 """A setting must explain more findings than slips would: one in so many hands, and at least two."""
 _MOST_ROUNDS_OF_SEARCH = 6
@@ -50,12 +43,10 @@ class _Score(NamedTuple):
     proposals: Counter[Setting]
 
 
-def infer_rules(names: Sequence[str], settings: Settings) -> Inferred:
-    parts, hands = _sample(names, settings)
+def infer_rules(parts: Sequence[Hands], hands: int, start: Rulebook) -> Inferred:
     played: Counter[str] = Counter()
     for part in parts:
         played.update(part.names("table").column().at(np.arange(len(part))))
-    start = settings.rulebook
     rules = {table: start.at(table) for table in played}
     for _ in range(_MOST_ROUNDS_OF_SEARCH):
         now = _score(parts, rules, propose=True)
@@ -74,33 +65,6 @@ def infer_rules(names: Sequence[str], settings: Settings) -> Inferred:
         for table in played
     }
     return Inferred(rules, trials, played, findings, hands)
-
-
-def _sample(names: Sequence[str], settings: Settings) -> tuple[list[Hands], int]:
-    """Return a sample of whole rounds, and the hands in all.
-
-    A full audit first refuses what was misread.
-    """
-    parts: list[Hands] = []
-
-    def keep(part: Hands) -> None:
-        # A log that is read again, without a column that did not fit, replaces its first reading.
-        place = part.log.file, part.log.sheet
-        parts[:] = [
-            each
-            for each in parts
-            if (each.log.file, each.log.sheet) != place or each.log.layout is part.log.layout
-        ]
-        if sum(map(len, parts)) < MOST_HANDS:
-            parts.append(part)
-
-    in_order = replace(settings, reading=replace(settings.reading, threads=0))
-    files = [audit_file(name, in_order, on_part=keep) for name in find_logs(names).files]
-    if any(file.refusal for file in files):
-        raise AuditError(refusals(files))
-    if not parts:
-        raise AuditError(no_log_found(names))
-    return parts, sum(tally.hands for file in files for tally in file.tallies)
 
 
 def _score(parts: Sequence[Hands], rules: dict[str, Rules], propose: bool = False) -> _Score:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from auditor.base.phrases import Language, When, joined, say
 from auditor.base.toml_files import toml_line
-from auditor.results.audit import EXPLAINED_BY
+from auditor.results.findings import EXPLAINED_BY
 from auditor.results.report import RuleHint
 
 _FEWEST = 3

@@ -7,8 +7,8 @@ from math import sqrt
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.results.audit import EXPLAINED_BY
 from auditor.results.codes import AT_THE_TABLE
+from auditor.results.findings import EXPLAINED_BY
 from auditor.results.report import ReviewStatus, Scorecard
 from auditor.results.sums import counts, errors_by_hand, money_by
 

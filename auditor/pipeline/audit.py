@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, count, quoted, say
+from auditor.checks.round import Status
 from auditor.config.settings import Settings
 from auditor.game.rules import Rules
 from auditor.logs.files.discovery import find_logs, no_log_found
@@ -21,11 +22,22 @@ from auditor.pipeline.file import refusals
 from auditor.pipeline.notes import apply_notes, weigh
 from auditor.pipeline.reviews import Reviews
 from auditor.pipeline.run import Progress, audit_files
-from auditor.pipeline.summary import summarise
-from auditor.pipeline.tabulating import in_one_table, with_unique_ids
 from auditor.pipeline.tally import Tally
 from auditor.results.audit import Audit
-from auditor.results.report import Days, Head, PassedOver, Scorecards, Tool
+from auditor.results.codes import Code, FailOn, Severity
+from auditor.results.findings import in_one_table, with_unique_ids
+from auditor.results.report import (
+    CodeCount,
+    Days,
+    Head,
+    Money,
+    PassedOver,
+    ReviewStatus,
+    Scorecards,
+    Summary,
+    Tool,
+)
+from auditor.results.sums import counts, errors_by_hand, money_by, money_in_all
 from auditor.version import VERSION
 
 if TYPE_CHECKING:
@@ -89,7 +101,7 @@ def audit(
         review_files=reviews.files,
         unmatched_reviews=unmatched,
         overruled_reviews=overruled,
-        not_checked=[gap for file in files for gap in file.not_checked],
+        not_checked=[omission for file in files for omission in file.not_checked],
         notes=list(map(settings.language.word, _notes(tally, settings, several_logs))),
         summary=summary,
         rule_hints=hints,
@@ -148,3 +160,44 @@ def _notes(tally: Tally, settings: Settings, several_logs: bool) -> Iterator[Phr
             "{n} hand has no date, and was audited whatever its gaming day.",
             "{n} hands have no date, and were audited whatever their gaming day.",
         )
+
+
+def summarise(
+    findings: pa.Table, found: int, tally: Tally, fail_on: FailOn, files_unread: bool
+) -> Summary:
+    """`found` counts the findings before any were switched off."""
+    is_open = pc.field("status").is_null()
+    by_code = counts(findings["code"])
+    still_open = counts(findings.select(["severity", "status"]).filter(is_open)["severity"])
+    errors, warnings = (still_open.get(severity, 0) for severity in Severity)
+    failing = {FailOn.ERROR: errors, FailOn.WARNING: errors + warnings, FailOn.NEVER: 0}[fail_on]
+    wrong_sums = errors_by_hand(findings, "code", "status")
+    money = money_by(wrong_sums, ["code"])
+
+    def money_of(*statuses: ReviewStatus) -> list[Money]:
+        return money_in_all(
+            wrong_sums.filter(pc.field("status").isin(list(map(str, statuses)))), ()
+        )
+
+    return Summary(
+        passed=not (failing or files_unread),
+        rounds=tally.rounds,
+        hands=tally.hands,
+        verified_hands=tally.statuses[Status.VERIFIED],
+        flagged_hands=tally.statuses[Status.FLAGGED],
+        void_hands=tally.statuses[Status.VOID],
+        unverified_hands=tally.statuses[Status.UNVERIFIED],
+        findings=len(findings),
+        errors=errors,
+        warnings=warnings,
+        reviewed=len(findings) - errors - warnings,
+        left_out=found - len(findings),
+        money=money_in_all(wrong_sums.filter(is_open), tally.currencies),
+        closed_money=money_of(ReviewStatus.ACCEPTED, ReviewStatus.CORRECTED),
+        log_error_money=money_of(ReviewStatus.LOG_ERROR),
+        by_code=[
+            CodeCount(code=code, findings=by_code[code], money=money.get((code,), []))
+            for code in Code
+            if code in by_code
+        ],
+    )

@@ -12,7 +12,7 @@ from auditor.logs.table.log import Log
 from auditor.pipeline.tally import Tally
 
 
-class Gap(NamedTuple):
+class Omission(NamedTuple):
     check: str
     missing: tuple[str, ...]
     """The columns that it lacked."""
@@ -21,7 +21,7 @@ class Gap(NamedTuple):
     """The check ran, but not on every hand."""
 
 
-def gaps_in(log: Log, tally: Tally, one_of_several: bool) -> Iterator[Gap]:
+def omissions_in(log: Log, tally: Tally, one_of_several: bool) -> Iterator[Omission]:
     needs = {
         "money": (("bet", "payout"), say("Sums were not checked, only results")),
         "decisions": (("decisions",), say("Decisions were not held against the cards")),
@@ -29,12 +29,12 @@ def gaps_in(log: Log, tally: Tally, one_of_several: bool) -> Iterator[Gap]:
     }
     for check, (columns, consequence) in needs.items():
         if missing := tuple(column for column in columns if not log.has(column)):
-            yield Gap(check, missing, lacking(consequence, missing))
+            yield Omission(check, missing, lacking(consequence, missing))
     insurance = ("insurance", "insurance_payout")[: 2 - log.mapping.payout_includes_insurance]
     if missing := tuple(column for column in insurance if not log.has(column)):
         # Half of the pair means that money was staked, and went unchecked.
         check = "money" if len(missing) < len(insurance) else "insurance"
-        yield Gap(check, missing, lacking(say("Insurance was not checked"), missing))
+        yield Omission(check, missing, lacking(say("Insurance was not checked"), missing))
     if log.has("decisions") and tally.drew_without_decisions:
         reason = count(
             tally.drew_without_decisions,
@@ -42,28 +42,28 @@ def gaps_in(log: Log, tally: Tally, one_of_several: bool) -> Iterator[Gap]:
             "{n} hands drew cards with no decision recorded; only their cards and money were "
             "checked.",
         )
-        yield Gap("decisions", (), reason, partly=tally.with_decisions > 0)
+        yield Omission("decisions", (), reason, partly=tally.with_decisions > 0)
     if log.has_money and not log.shows_losses:
         reason = say("The size of losses was not checked: the payouts hold winnings alone.")
-        yield Gap("money", (), reason, partly=True)
+        yield Omission("money", (), reason, partly=True)
     if not log.layout.of_events:
         reason = say("The order of cards and bets was not checked: that takes an event log.")
-        yield Gap("order", ("event",), reason)
+        yield Omission("order", ("event",), reason)
     if tally.cashed_out:
         reason = count(
             tally.cashed_out,
             "{n} hand ended in a cash-out, and is unverified: the house sets that price.",
             "{n} hands ended in a cash-out, and are unverified: the house sets that price.",
         )
-        yield Gap("cash-out", (), reason)
-    yield from _total_gaps(log, tally)
-    yield from _shoe_gaps(log, tally)
-    yield from _side_bet_gaps(log, tally)
+        yield Omission("cash-out", (), reason)
+    yield from _total_omissions(log, tally)
+    yield from _shoe_omissions(log, tally)
+    yield from _side_bet_omissions(log, tally)
     if tally.unnumbered_rounds:
         reason = say("Rounds with no number, not checked for gaps: {n}.", n=tally.unnumbered_rounds)
-        yield Gap("gaps", (), reason)
+        yield Omission("gaps", (), reason)
     if one_of_several and not log.has("time"):
-        yield Gap(
+        yield Omission(
             "overlaps",
             ("time",),
             lacking(say("Overlaps between logs were not looked for"), ("time",)),
@@ -73,10 +73,10 @@ def gaps_in(log: Log, tally: Tally, one_of_several: bool) -> Iterator[Gap]:
             "Rounds with no date or no time, not looked for in the other logs: {n}.",
             n=tally.untimed_rounds,
         )
-        yield Gap("overlaps", (), reason)
+        yield Omission("overlaps", (), reason)
 
 
-def _total_gaps(log: Log, tally: Tally) -> Iterator[Gap]:
+def _total_omissions(log: Log, tally: Tally) -> Iterator[Omission]:
     """Say what takes the cards, where the log gives totals in their place."""
     partly = tally.by_total < tally.hands
     if tally.by_total:
@@ -86,35 +86,39 @@ def _total_gaps(log: Log, tally: Tally) -> Iterator[Gap]:
             n=tally.by_total,
         )
         missing = () if log.has("player_cards") else ("player_cards",)
-        yield Gap("decisions" if log.has("decisions") else "cards", missing, reason, partly)
+        yield Omission("decisions" if log.has("decisions") else "cards", missing, reason, partly)
     if tally.rounds_by_total:
         reason = say(
             "Rounds with the dealer's total in place of his cards, in which a draw on a standing "
             "total or a stand on soft 17 cannot be seen: {n}.",
             n=tally.rounds_by_total,
         )
-        yield Gap("cards", () if log.has("dealer_cards") else ("dealer_cards",), reason)
+        yield Omission("cards", () if log.has("dealer_cards") else ("dealer_cards",), reason)
     if log.has("shoe") and (tally.by_total or tally.rounds_by_total):
-        yield Gap("shoe", (), say("The cards behind a total were not counted in the shoe."), partly)
+        yield Omission(
+            "shoe", (), say("The cards behind a total were not counted in the shoe."), partly
+        )
 
 
-def _shoe_gaps(log: Log, tally: Tally) -> Iterator[Gap]:
+def _shoe_omissions(log: Log, tally: Tally) -> Iterator[Omission]:
     uncounted = tally.without_shoe + tally.shuffled_continuously
     partly = uncounted < tally.hands
     if tally.shuffled_continuously:
-        yield Gap("shoe", (), say("Cards from a continuous shuffler cannot be counted."), partly)
+        yield Omission(
+            "shoe", (), say("Cards from a continuous shuffler cannot be counted."), partly
+        )
     if tally.without_shoe and not log.has("shoe"):
-        yield Gap(
+        yield Omission(
             "shoe", ("shoe",), lacking(say("The cards of a shoe were not counted"), ("shoe",))
         )
     elif tally.without_shoe:
         reason = say(
             "Hands that name no shoe, and whose cards were not counted: {n}.", n=tally.without_shoe
         )
-        yield Gap("shoe", (), reason, partly)
+        yield Omission("shoe", (), reason, partly)
 
 
-def _side_bet_gaps(log: Log, tally: Tally) -> Iterator[Gap]:
+def _side_bet_omissions(log: Log, tally: Tally) -> Iterator[Omission]:
     named = filter(None, map(field_named, log.layout.ignored))
     halves = [field for field in (*named, *log.layout.fields) if is_side_bet(field)]
     others = [f"side_{name}{end}" for name in log.layout.side_bets for end in ("", "_payout")]
@@ -125,7 +129,7 @@ def _side_bet_gaps(log: Log, tally: Tally) -> Iterator[Gap]:
     )
     if missing or not log.layout.side_bets:
         missing = missing or ("side_NAME", "side_NAME_payout")
-        yield Gap("side-bets", missing, lacking(say("Side bets were not checked"), missing))
+        yield Omission("side-bets", missing, lacking(say("Side bets were not checked"), missing))
     for (name, why), bets in sorted(tally.unchecked_side_bets.items(), key=str):
         if why is NoOdds.UNKNOWN_BET:
             reason = say(
@@ -138,7 +142,7 @@ def _side_bet_gaps(log: Log, tally: Tally) -> Iterator[Gap]:
                 name=name,
                 n=bets,
             )
-        yield Gap("side-bets", (), reason)
+        yield Omission("side-bets", (), reason)
 
 
 def lacking(consequence: Phrase, missing: tuple[str, ...]) -> Phrase:

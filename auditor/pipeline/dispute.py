@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, When, joined, say
 from auditor.config.settings import Settings, Wanted
+from auditor.logs.cells.conventions import DateOrder
 from auditor.logs.cells.times import DAY, read_times
-from auditor.logs.options import DateOrder
 from auditor.pipeline.audit import audit
 from auditor.pipeline.reviews import Reviews
 from auditor.pipeline.selection import moment_named, since
@@ -42,10 +42,12 @@ def find_round(log: str, wanted: Wanted, settings: Settings) -> Dispute:
     at = rounds.index(round)
     neighbours = [name_round(other) for other in rounds[max(at - 1, 0) : at + 2] if other != round]
     # What a log lacks holds for this round too; how many of its other hands lack it does not.
-    gaps = [
-        gap for gap in result.head.not_checked if gap.missing_columns or gap.check == "side-bets"
+    omissions = [
+        omission
+        for omission in result.head.not_checked
+        if omission.missing_columns or omission.check == "side-bets"
     ]
-    result = replace(result, head=result.head.model_copy(update={"not_checked": gaps}))
+    result = replace(result, head=result.head.model_copy(update={"not_checked": omissions}))
     return Dispute(
         replace(result, findings=_findings_of(round, result.findings)), round, neighbours
     )
@@ -55,10 +57,10 @@ def _nearest(rounds: list[RoundView], at: str) -> list[RoundView]:
     """The round nearest to the time, at each table and on each night that has one."""
     written = pa.array([view["time"] for view in rounds], pa.string())
     times = read_times(np.arange(len(rounds)), written, DateOrder.DAY_FIRST)
-    gaps = since(moment_named(at), times)
-    nights = ((times.seconds - gaps) // DAY).tolist()
+    apart = since(moment_named(at), times)
+    nights = ((times.seconds - apart) // DAY).tolist()
     nearest: dict[object, RoundView] = {}
-    for place in np.argsort(abs(gaps), kind="stable").tolist():
+    for place in np.argsort(abs(apart), kind="stable").tolist():
         nearest.setdefault((rounds[place]["table"], nights[place]), rounds[place])
     return list(nearest.values())
 

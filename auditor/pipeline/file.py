@@ -3,8 +3,8 @@
 import os
 import pickle
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -17,17 +17,21 @@ from auditor.checks.overlaps.fingerprints import Fingerprints, concatenated
 from auditor.checks.overlaps.shared_rounds import Overlap
 from auditor.config.privacy import without_literals, without_quotations
 from auditor.config.settings import Settings
+from auditor.logs.files.discovery import find_logs, no_log_found
+from auditor.logs.files.sheet_choice import NoHandsError
 from auditor.logs.files.sources import Source, name_of
 from auditor.logs.reader import read_file, typed_hands
 from auditor.logs.table.hands import Hands
-from auditor.logs.table.log import NoHandsError, ReadLog
-from auditor.pipeline.coverage import Gap, gaps_in, refuse_misreading
+from auditor.logs.table.log import ReadLog
+from auditor.pipeline.coverage import Omission, omissions_in, refuse_misreading
 from auditor.pipeline.part import Checked, check_part
-from auditor.pipeline.reading import Reading, describe
-from auditor.pipeline.tabulating import in_order
+from auditor.pipeline.reading import describe
 from auditor.pipeline.tally import Tally
-from auditor.results.report import Input, NotChecked
+from auditor.results.findings import in_order
+from auditor.results.report import Input, NotChecked, Reading
 from auditor.results.views import RoundView
+
+_MOST_SAMPLED = 300_000  # Hands.
 
 Overlaps = Mapping[str | None, Overlap]
 """By sheet, the rounds that other logs hold too."""
@@ -135,13 +139,15 @@ def _conclude(read: ReadLog, whole: Checked, settings: Settings, one_of_several:
     if settings.period.is_limited and tally.by_day[""] == tally.rows:
         raise AuditError(say("--from and --to need dates, and the log has none. Leave them out."))
     refuse_misreading(log, tally)
-    gaps = [Gap("query", (), why) for why in read.sheet.not_checked]
-    gaps += [Gap("side-bets", (), why) for why in read.sieve.not_checked()]
-    gaps += gaps_in(log, tally, one_of_several)
+    omissions = [Omission("query", (), why) for why in read.sheet.not_checked]
+    omissions += [Omission("side-bets", (), why) for why in read.sieve.not_checked()]
+    omissions += omissions_in(log, tally, one_of_several)
     reading = describe(read, settings.reading, tally.hands, settings.language)
     if settings.aliases and reading.mapping and log.mapping.query:
         reading.mapping["query"] = without_literals(log.mapping.query)
-    return _LogAudit(whole, reading, [_not_checked(g, log.file, log.sheet, settings) for g in gaps])
+    return _LogAudit(
+        whole, reading, [_not_checked(g, log.file, log.sheet, settings) for g in omissions]
+    )
 
 
 def _add(audit: FileAudit, log: _LogAudit) -> None:
@@ -157,21 +163,50 @@ def _add(audit: FileAudit, log: _LogAudit) -> None:
     audit.packed_tallies.append(zlib.compress(pickle.dumps(whole.tally)))
 
 
-def _not_checked(gap: Gap, file: str, sheet: str | None, settings: Settings) -> NotChecked:
-    if gap.check in settings.require and not gap.partly:
+def _not_checked(
+    omission: Omission, file: str, sheet: str | None, settings: Settings
+) -> NotChecked:
+    if omission.check in settings.require and not omission.partly:
         raise AuditError(
             say(
                 "--require {check} cannot be met. {reason} Export the log with what is missing, "
                 "or drop the requirement.",
-                check=gap.check,
-                reason=gap.reason,
+                check=omission.check,
+                reason=omission.reason,
             )
         )
     return NotChecked(
-        check=gap.check,
+        check=omission.check,
         file=file,
         sheet=sheet,
-        missing_columns=list(gap.missing),
-        reason=settings.language.word(gap.reason),
-        phrase=gap.reason,
+        missing_columns=list(omission.missing),
+        reason=settings.language.word(omission.reason),
+        phrase=omission.reason,
     )
+
+
+def sample_of(names: Sequence[str], settings: Settings) -> tuple[list[Hands], int]:
+    """Return a sample of whole rounds, and the hands in all.
+
+    A full audit first refuses what was misread.
+    """
+    parts: list[Hands] = []
+
+    def keep(part: Hands) -> None:
+        # A log that is read again, without a column that did not fit, replaces its first reading.
+        place = part.log.file, part.log.sheet
+        parts[:] = [
+            each
+            for each in parts
+            if (each.log.file, each.log.sheet) != place or each.log.layout is part.log.layout
+        ]
+        if sum(map(len, parts)) < _MOST_SAMPLED:
+            parts.append(part)
+
+    in_order = replace(settings, reading=replace(settings.reading, threads=0))
+    files = [audit_file(name, in_order, on_part=keep) for name in find_logs(names).files]
+    if any(file.refusal for file in files):
+        raise AuditError(refusals(files))
+    if not parts:
+        raise AuditError(no_log_found(names))
+    return parts, sum(tally.hands for file in files for tally in file.tallies)

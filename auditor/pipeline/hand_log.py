@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from auditor.base.cards import Card, Cards, ends_with_total, spell
 from auditor.base.errors import AuditError, reason
 from auditor.base.money import to_text
 from auditor.base.phrases import Language, Phrase, joined, quoted, say
-from auditor.base.vocabulary import PEOPLE, Basis, Card, Cards, Decision, ends_with_total, spell
+from auditor.base.vocabulary import PEOPLE, Basis, Decision
 from auditor.checks.basis import as_net
 from auditor.config.privacy import Aliases, without_quotations
 from auditor.logs.cells.times import iso

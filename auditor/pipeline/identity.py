@@ -4,21 +4,15 @@ Review files refer to findings by these ids, so what goes into them must never c
 """
 
 from collections.abc import Iterable
-from hashlib import blake2b
 
-from auditor.base.lazy import lazy
-from auditor.base.vocabulary import spell
+from auditor.base.cards import spell
+from auditor.base.threads import lazy
 from auditor.checks.round import About, Finding, Round, time_of
 from auditor.logs.cells.times import MINUTE
 from auditor.logs.table.rows import Row
+from auditor.results.findings import BETWEEN_PARTS, digest
 
-_BETWEEN_PARTS = "\x1e"
 _MOST_IDS = 8
-
-
-def digest(parts: Iterable[str]) -> str:
-    # The letter keeps a spreadsheet from taking an id such as 123e45 for a number.
-    return "F" + blake2b(_BETWEEN_PARTS.join(parts).encode(), digest_size=8).hexdigest()
 
 
 class Identity:
@@ -74,7 +68,7 @@ class Identity:
         seats: dict[str, list[str]] = {}
         for row in self._rows:
             seats.setdefault(row.seat, []).append(self._evidence[row.place])
-        return {seat: _BETWEEN_PARTS.join(sorted(rows)) for seat, rows in seats.items()}
+        return {seat: BETWEEN_PARTS.join(sorted(rows)) for seat, rows in seats.items()}
 
 
 def _evidence(row: Row) -> str:

@@ -10,7 +10,7 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import say
 from auditor.config.privacy import WITHHELD, Aliases
 from auditor.pipeline.reviews import days_meant
-from auditor.results.audit import FORMER_IDS
+from auditor.results.findings import FORMER_IDS
 from auditor.results.report import REVIEW_COLUMNS, Note, Overruled
 
 
@@ -60,13 +60,13 @@ def weigh(notes: Iterable[Note]) -> tuple[list[Note], list[Overruled]]:
     holding, overruled = [], []
     for rivals in by_id.values():
         holding.append(holds := _prevailing(rivals))
-        others = {words_of(note): note for note in rivals if not _is_copy(note, rivals)}
-        others.pop(words_of(holds), None)
+        others = {content_of_note(note): note for note in rivals if not _is_copy(note, rivals)}
+        others.pop(content_of_note(holds), None)
         overruled += [Overruled(note=note, by=holds) for note in others.values()]
     return holding, overruled
 
 
-def words_of(note: Note) -> tuple[str | None, ...]:
+def content_of_note(note: Note) -> tuple[str | None, ...]:
     """Return what a note says, wherever it stands."""
     return note.id, *(getattr(note, column) for column in REVIEW_COLUMNS)
 

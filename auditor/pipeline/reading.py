@@ -1,12 +1,11 @@
 """State how a log was read, so that a reader can tell whether it was read rightly."""
 
-from typing import Any
-
 from auditor.base.phrases import Language, say
-from auditor.base.vocabulary import PEOPLE, Basis
-from auditor.logs.options import DateOrder, ReadOptions
+from auditor.base.vocabulary import PEOPLE
+from auditor.logs.cells.conventions import DateOrder
+from auditor.logs.options import ReadOptions
 from auditor.logs.table.log import ReadLog
-from auditor.results.model import Model
+from auditor.results.report import Reading, Skipped
 
 _MAY_NAME_PEOPLE = {section: set(PEOPLE) for section in ("constants", "words")}
 _ASSUMED = {
@@ -19,39 +18,6 @@ _ASSUMED = {
         "use --date-order dmy if that is wrong."
     ),
 }
-
-
-class Skipped(Model):
-    """Rows that are no hands."""
-
-    kind: str
-    count: int
-    lines: list[int]
-    """The first thousand."""
-
-
-class Reading(Model):
-    """How one log was read."""
-
-    sheet: str | None
-    container: str
-    events: bool
-    """An event log, not a hand log."""
-    encoding: str | None
-    delimiter: str | None
-    decimal: str
-    date_order: str
-    suit_letters: bool
-    """Whether S, H, D and C in a card are suits."""
-    payout: Basis | None
-    fill_down: bool
-    mapping: dict[str, Any] | None
-    columns: dict[str, str]
-    """For each field, the file's own name for its column."""
-    ignored_columns: list[str]
-    skipped: list[Skipped]
-    hands: int
-    notes: list[str]
 
 
 def describe(read: ReadLog, options: ReadOptions, hands: int, language: Language) -> Reading:

@@ -6,19 +6,10 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
+from auditor.base.cards import BUST_TOTAL, Cards, ends_with_total, values_of
 from auditor.base.money import sums_as_text, to_text
 from auditor.base.phrases import Language, Phrase, say, shortened
-from auditor.base.terms import DECISIONS, RESULTS
-from auditor.base.vocabulary import (
-    BUST_TOTAL,
-    PEOPLE,
-    Cards,
-    Decision,
-    Event,
-    Result,
-    ends_with_total,
-    values_of,
-)
+from auditor.base.vocabulary import DECISIONS, PEOPLE, RESULTS, Decision, Event, Result
 from auditor.checks.reasons import count_of, showdown
 from auditor.checks.round import Bet, Round, seat_of
 from auditor.config.privacy import WITHHELD, Aliases

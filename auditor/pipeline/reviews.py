@@ -11,11 +11,12 @@ import pyarrow.compute as pc
 
 from auditor.base.errors import AuditError, nearest, reason, with_guess
 from auditor.base.phrases import joined, quoted, say
+from auditor.logs.cells.conventions import DateOrder
 from auditor.logs.cells.flaws import Flaw, explain
 from auditor.logs.cells.text import squash, trim
 from auditor.logs.cells.times import Has, iso, read_time
 from auditor.logs.files.sources import LogFile, open_source
-from auditor.logs.options import DateOrder, ReadOptions
+from auditor.logs.options import ReadOptions
 from auditor.logs.sheet import Sheet
 from auditor.results.report import REVIEW_COLUMNS, Note, ReviewFile, ReviewStatus
 
@@ -42,7 +43,7 @@ class Reviews(NamedTuple):
     notes: list[Note]
 
 
-class Entry(NamedTuple):
+class NoteRow(NamedTuple):
     """A row that someone has written in, as it stands."""
 
     file: str
@@ -82,7 +83,7 @@ def _files(given: str) -> list[str]:
 
 class Written(NamedTuple):
     sha256: str
-    entries: list[Entry] | None
+    entries: list[NoteRow] | None
     """None if it is no review file."""
     columns: int
 
@@ -103,7 +104,7 @@ def _count_columns(header: Sequence[str]) -> int:
     return len(named) if {"id", "status"} <= named else 0
 
 
-def _entries(name: str, sheet: Sheet) -> Iterator[Entry]:
+def _entries(name: str, sheet: Sheet) -> Iterator[NoteRow]:
     places = {
         _COLUMNS.get(squash(title)): str(at)
         for at, title in reversed(list(enumerate(sheet.header)))
@@ -124,7 +125,7 @@ def _entries(name: str, sheet: Sheet) -> Iterator[Entry]:
                 status, grounds, reviewer, date = map(_as_typed, written)
                 about = partial(_cells, block, row, others)
                 line = block["line"][row].as_py()
-                yield Entry(name, line, trim(id), status, grounds, reviewer, date, about)
+                yield NoteRow(name, line, trim(id), status, grounds, reviewer, date, about)
 
 
 def _cells(block: pa.RecordBatch, row: int, places: Sequence[int]) -> dict[int, str]:
@@ -135,7 +136,7 @@ def _as_typed(cell: str) -> str:
     return _FORMULA_GUARD.sub("", trim(cell))
 
 
-def note_of(entry: Entry) -> Note:
+def note_of(entry: NoteRow) -> Note:
     where, word = f"{entry.file}:{entry.line}", squash(entry.status)
     if word not in _STATUSES and word not in _STILL_OPEN:
         raise AuditError(

@@ -15,9 +15,8 @@ from auditor.config.settings import Settings
 from auditor.logs.files.sources import CHANGED, STANDARD_INPUT, LogFile, Source, name_of
 from auditor.pipeline.file import FileAudit, Overlaps, audit_file
 from auditor.pipeline.sharing import SharedRounds
-from auditor.pipeline.tabulating import in_order
 from auditor.pipeline.workers import Workers, workers_for
-from auditor.results.audit import FINDINGS
+from auditor.results.findings import FINDINGS, in_order
 
 Progress = Callable[[float], None]
 """Is told the share of the work that is done."""

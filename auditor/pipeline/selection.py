@@ -7,12 +7,10 @@ import numpy as np
 from auditor.base.columns import Ints, Mask, anywhere, lowest
 from auditor.base.errors import AuditError
 from auditor.base.phrases import quoted, say
-from auditor.config.periods import Period
-from auditor.config.settings import Wanted
-from auditor.logs.cells.times import DAY, HOUR, MINUTE, Has, Moment, Times, read_time
+from auditor.config.settings import Period, Wanted
+from auditor.logs.cells.times import DAY, HOUR, MINUTE, NO_DAY, Has, Moment, Times, read_time
 from auditor.logs.table.hands import Hands
 
-NO_DAY = np.iinfo(np.int64).max
 NEAR = 10 * MINUTE
 _FIRST_DAY = date(1970, 1, 1).toordinal()
 

@@ -2,32 +2,34 @@
 
 import heapq
 import json
-from collections import Counter
 from operator import attrgetter
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from auditor.base.cards import spell
 from auditor.base.columns import Ints
 from auditor.base.money import sums_as_text, to_text
 from auditor.base.phrases import Phrase
-from auditor.base.vocabulary import spell
 from auditor.checks.event_lines import EventLines
 from auditor.checks.round import About, Finding, Listed, Round
 from auditor.config.privacy import Aliases, without_quotations
 from auditor.config.settings import Settings
-from auditor.logs.cells.times import Has, iso
+from auditor.logs.cells.times import Has, day_name, iso
 from auditor.logs.events.timeline import Happening
 from auditor.logs.table.log import Log
 from auditor.logs.table.rows import Row
 from auditor.pipeline.identity import Identity
 from auditor.pipeline.retelling import view, without_free_text
-from auditor.pipeline.tally import day_name
-from auditor.results.audit import EXPLAINED_BY, FINDINGS, FORMER_IDS, MOST_DRAWN, VIEW
 from auditor.results.codes import CATALOGUE
-from auditor.results.sums import ranking
+from auditor.results.findings import (
+    EXPLAINED_BY,
+    FINDINGS,
+    FORMER_IDS,
+    MOST_DRAWN,
+    VIEW,
+    with_fewer_views,
+)
 
 _FINDINGS_AT_ONCE = 10_000
 # Whether a finding is about one round, one seat, one hand and one player.
@@ -169,52 +171,3 @@ def _listed(listed: Listed, log: Log, aliases: Aliases) -> dict[str, Any]:
         "least_due": _amount(least),
         "most_due": _amount(most),
     }
-
-
-def with_fewer_views(findings: pa.Table) -> pa.Table:
-    """Only the largest findings are ever drawn, and all the rounds of a year would fill memory."""
-    if len(findings) - findings[VIEW].null_count <= MOST_DRAWN:
-        return findings
-    kept = np.zeros(len(findings), np.bool_)
-    kept[ranking(findings)[:MOST_DRAWN]] = True
-    views = pc.if_else(kept, findings[VIEW], None)
-    return findings.set_column(findings.schema.get_field_index(VIEW), VIEW, views)
-
-
-def in_order(parts: list[pa.Table]) -> pa.Table:
-    """One log's findings by line. Empties the list, so that no more than a column is held twice."""
-    columns = pa.concat_tables(parts).columns
-    parts.clear()
-    keys = pa.table({key: columns[FINDINGS.get_field_index(key)] for key in ("line", "code", "id")})
-    order = pc.sort_indices(keys, [(key, "ascending") for key in keys.column_names])
-    del keys
-    for place in range(len(columns)):
-        columns[place] = columns[place].take(order)
-        if len(order) > _FINDINGS_AT_ONCE:
-            pa.default_memory_pool().release_unused()
-    return with_fewer_views(pa.table(columns, schema=FINDINGS))
-
-
-def in_one_table(files: list[list[pa.Table]]) -> pa.Table:
-    """Empties the lists. Arrow has a cost for each chunk, which a thousand small logs multiply."""
-    findings = pa.concat_tables([table for tables in files for table in tables])
-    for tables in files:
-        tables.clear()
-    is_scattered = len(findings) < findings["id"].num_chunks * _FINDINGS_AT_ONCE // 10
-    return findings.combine_chunks() if is_scattered else findings
-
-
-def with_unique_ids(findings: pa.Table) -> pa.Table:
-    """Findings that are alike in all that an id is made of are numbered in order.
-
-    None keeps the bare id: a note that was written on one of them alone may mean any.
-    """
-    if pc.count_distinct(findings["id"]).as_py() == len(findings):
-        return findings
-    ids = findings["id"].to_pylist()
-    alike, seen = Counter(ids), Counter[str]()
-    for place, name in enumerate(ids):
-        if alike[name] > 1:
-            seen[name] += 1
-            ids[place] = f"{name}-{seen[name]}of{alike[name]}"
-    return findings.set_column(0, "id", pa.array(ids, pa.string()))

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
-from datetime import date
 from typing import TypeVar
 
 import numpy as np
@@ -20,8 +19,7 @@ from auditor.game.dealer import passes_soft_17
 from auditor.game.settlement import Outcome
 from auditor.game.side_bets import NoOdds
 from auditor.logs.cells.flaws import RAGGED
-from auditor.logs.cells.times import Has
-from auditor.pipeline.selection import NO_DAY
+from auditor.logs.cells.times import Has, day_name
 
 T = TypeVar("T")
 
@@ -156,10 +154,6 @@ def _rules_followed(verdicts: Verdicts, opens_round: Mask) -> Iterator[tuple[str
         opens_round
         & verdicts.hands.dealer_cards.values.take(verdicts.dealer_rows).where(passes_soft_17),
     )
-
-
-def day_name(day: int) -> str:
-    return "" if day == NO_DAY else date.fromordinal(day).isoformat()
 
 
 def _count(column: Column[T], rows: Mask) -> Counter[T]:

@@ -29,11 +29,11 @@ def _write(audit: Audit, stream: IO[bytes], inert: Callable[[str, str], str]) ->
 
     def cell(key: str, value: Any) -> str:
         kind = grid.COLUMNS[key].kind
-        if value is None or kind is grid.Kind.NUMBER:
+        if value is None or kind is grid.CellType.NUMBER:
             return "" if value is None else str(value)
-        if kind is grid.Kind.MONEY:
+        if kind is grid.CellType.MONEY:
             return str(value.replace(".", ",") if german else value)
-        if kind is grid.Kind.TIME and value[:1].isdigit():
+        if kind is grid.CellType.TIME and value[:1].isdigit():
             value = language.show(When(value if key == "date" else wording.on_the_clock(value)))
         return no_formula(inert(value, grid.LINES_KEPT.get(key, "")))
 

@@ -222,10 +222,10 @@ def _guide_the_reviewer(sheet: _Sheet, last: int) -> None:
     sheet.cells.data_validation(1, 1 + len(REVIEW_COLUMNS), last, len(grid.COLUMNS) - 1, no_entry)
 
 
-def _typed(kind: grid.Kind, value: Any) -> object:
-    if kind is grid.Kind.MONEY:
+def _typed(kind: grid.CellType, value: Any) -> object:
+    if kind is grid.CellType.MONEY:
         return Decimal(value)
-    if kind is grid.Kind.TIME:
+    if kind is grid.CellType.TIME:
         for form in (date, datetime, time):
             with suppress(ValueError):
                 return form.fromisoformat(wording.on_the_clock(value))

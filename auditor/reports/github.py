@@ -46,7 +46,7 @@ def _annotations(audit: Audit) -> Iterator[str]:
                 .replace(":", "%3A")
                 .replace(",", "%2C")
             )
-            place = wording.place(finding)
+            place = wording.when_and_where(finding)
             text = joined([finding["message"], *(["(", place, ")"] if place.facts else [])], " ")
             message = _escaped(shortened(audit.language.word(text), 2_000))
             properties = f"file={file},line={finding['line']},title={finding['code']}"
@@ -78,7 +78,7 @@ def _summary(audit: Audit) -> Iterator[str]:
             wording.signed(finding["difference"], finding["currency"])
             if finding["difference"]
             else "",
-            joined([finding["message"], wording.place(finding)]),
+            joined([finding["message"], wording.when_and_where(finding)]),
             wording.review(finding) or "",
         )
         yield f"| {' | '.join(map(text, cells))} |"

@@ -12,7 +12,7 @@ from auditor.results.audit import Audit
 from auditor.results.report import REVIEW_COLUMNS, Note
 
 
-class Kind(Enum):
+class CellType(Enum):
     TEXT = auto()
     NUMBER = auto()
     MONEY = auto()
@@ -23,7 +23,7 @@ class Heading(NamedTuple):
     title: Phrase | None
     """None keeps the key, by which the column is found again in a review file."""
     width: int
-    kind: Kind = Kind.TEXT
+    kind: CellType = CellType.TEXT
 
 
 COLUMNS = {
@@ -31,21 +31,21 @@ COLUMNS = {
     "status": Heading(None, 14),
     "reason": Heading(None, 28),
     "reviewer": Heading(None, 12),
-    "date": Heading(None, 11, Kind.TIME),
+    "date": Heading(None, 11, CellType.TIME),
     "code": Heading(None, 20),
     "severity": Heading(say("Severity"), 11),
-    "time": Heading(say("Time"), 19, Kind.TIME),
+    "time": Heading(say("Time"), 19, CellType.TIME),
     "table": Heading(say("Table"), 8),
     "round": Heading(say("Round"), 9),
     "seat": Heading(say("Seat"), 7),
     "dealer": Heading(say("Dealer"), 11),
     "player": Heading(say("Player"), 10),
-    "paid": Heading(say("Paid"), 11, Kind.MONEY),
-    "due": Heading(say("Due"), 11, Kind.MONEY),
-    "difference": Heading(say("Difference"), 12, Kind.MONEY),
+    "paid": Heading(say("Paid"), 11, CellType.MONEY),
+    "due": Heading(say("Due"), 11, CellType.MONEY),
+    "difference": Heading(say("Difference"), 12, CellType.MONEY),
     "currency": Heading(say("Currency"), 11),
     "message": Heading(say("Finding"), 70),
-    "bet": Heading(say("Bet"), 10, Kind.MONEY),
+    "bet": Heading(say("Bet"), 10, CellType.MONEY),
     "player_cards": Heading(say("Player's cards"), 18),
     "decisions": Heading(say("Decisions"), 18),
     "dealer_cards": Heading(say("Dealer's cards"), 18),
@@ -53,10 +53,10 @@ COLUMNS = {
     "shoe": Heading(say("Shoe"), 10),
     "supervisor": Heading(say("Supervisor"), 12),
     "shift": Heading(say("Shift"), 10),
-    "gaming_day": Heading(say("Gaming day"), 13, Kind.TIME),
+    "gaming_day": Heading(say("Gaming day"), 13, CellType.TIME),
     "file": Heading(say("File"), 28),
     "sheet": Heading(say("Sheet"), 12),
-    "line": Heading(say("Line"), 8, Kind.NUMBER),
+    "line": Heading(say("Line"), 8, CellType.NUMBER),
     "note": Heading(say("Note in the log"), 28),
 }
 MOST_COLUMNS = {".xlsx": len(COLUMNS), ".csv": len(COLUMNS) + 2}

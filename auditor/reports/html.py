@@ -15,8 +15,9 @@ from markupsafe import Markup
 from auditor.base.phrases import Language, When, say, shortened
 from auditor.reports import provenance, wording
 from auditor.reports.safe import printable
-from auditor.results.audit import MOST_DRAWN, VIEW, Audit, Dispute
+from auditor.results.audit import Audit, Dispute
 from auditor.results.codes import CATALOGUE
+from auditor.results.findings import MOST_DRAWN, VIEW
 from auditor.results.sums import counts, largest
 from auditor.results.views import log_name
 

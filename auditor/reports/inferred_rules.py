@@ -7,8 +7,7 @@ from typing import Any
 
 from auditor.base.phrases import Language, Phrase, joined, say
 from auditor.base.toml_files import toml_line, toml_value
-from auditor.config.rulebook import flat_settings
-from auditor.game.rules import Rules
+from auditor.game.rules import Rules, flat_settings
 from auditor.reports.safe import for_console
 from auditor.results.audit import Inferred, Trial
 

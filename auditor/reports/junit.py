@@ -6,11 +6,10 @@ from typing import IO
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from auditor.base.phrases import Language, joined, say, shortened
-from auditor.config.settings import FailOn
 from auditor.reports import provenance, wording
 from auditor.reports.safe import for_console
 from auditor.results.audit import Audit
-from auditor.results.codes import Severity
+from auditor.results.codes import FailOn, Severity
 from auditor.results.sums import ranking
 from auditor.results.views import log_name
 
@@ -60,7 +59,10 @@ def _findings(audit: Audit) -> Iterator[Element]:
             "testcase", classname=text(finding["file"]), name=name, file=text(finding["file"])
         )
         details = text(
-            joined([wording.place(finding), wording.cards(finding) or "", finding["message"]], ". ")
+            joined(
+                [wording.when_and_where(finding), wording.cards(finding) or "", finding["message"]],
+                ". ",
+            )
         )
         if finding["status"]:
             SubElement(case, "skipped", message=text(wording.review(finding)))

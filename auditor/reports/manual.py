@@ -5,8 +5,15 @@ from collections.abc import Iterator
 
 from auditor.base.phrases import Language, Phrase, joined, say
 from auditor.base.toml_files import toml_line, toml_value
-from auditor.config.rulebook import Rulebook, changed_settings, flat_settings, load_rulebook
-from auditor.game.rules import DEFAULT_PRESET, PRESETS, Rules
+from auditor.config.rulebook import load_rulebook
+from auditor.game.rules import (
+    DEFAULT_PRESET,
+    PRESETS,
+    Rulebook,
+    Rules,
+    changed_settings,
+    flat_settings,
+)
 from auditor.reports.printer import Printer
 from auditor.reports.wording import SEVERITIES
 from auditor.results.codes import CATALOGUE, Code

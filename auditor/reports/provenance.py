@@ -4,11 +4,9 @@ from collections.abc import Iterator, Mapping
 
 from auditor.base.phrases import Phrase, When, added_up, count, joined, quoted, say, without_counts
 from auditor.base.toml_files import toml_line
-from auditor.config.rulebook import changed_settings, flat_settings
-from auditor.game.rules import Rules
-from auditor.pipeline.reading import Reading, Skipped
+from auditor.game.rules import Rules, changed_settings, flat_settings
 from auditor.reports.wording import money_line, note_in_words, some
-from auditor.results.report import Head, NotChecked, Note, Pattern
+from auditor.results.report import Head, NotChecked, Note, Pattern, Reading, Skipped
 from auditor.results.views import log_name
 
 _SKIPPED = {
@@ -174,12 +172,12 @@ def not_checked(head: Head) -> Iterator[Phrase]:
         # A reason may end in the lines of a mapping, which the error message shows as they are.
         yield joined([f"{each.file}:", " ".join(each.reason.split())])
     alike: dict[str, list[NotChecked]] = {}
-    for gap in head.not_checked:
-        alike.setdefault(without_counts(gap.phrase), []).append(gap)
+    for omission in head.not_checked:
+        alike.setdefault(without_counts(omission.phrase), []).append(omission)
     logs = sum(len(file.logs) for file in head.inputs)
-    for gaps in alike.values():
-        reason = added_up([gap.phrase for gap in gaps])
-        names = list(dict.fromkeys(log_name(gap.file, gap.sheet) for gap in gaps))
+    for omissions in alike.values():
+        reason = added_up([each.phrase for each in omissions])
+        names = list(dict.fromkeys(log_name(each.file, each.sheet) for each in omissions))
         yield joined([reason] if len(names) == logs else [reason, f"({some(names, 3)})"])
     if outside := head.gaming_days.hands_outside:
         yield say("Hands outside the gaming days {days}: {n}.", days=_gaming_days(head), n=outside)

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 from auditor.base.errors import AuditError
 from auditor.base.phrases import count, say
 from auditor.logs.files.own_reports import SHEETS_OF_A_REPORT, is_own_report
-from auditor.pipeline.notes import under_current_ids, words_of
-from auditor.pipeline.reviews import Entry, Reviews, note_of, read_entries
+from auditor.pipeline.notes import content_of_note, under_current_ids
+from auditor.pipeline.reviews import NoteRow, Reviews, note_of, read_entries
 from auditor.reports import grid
 from auditor.reports.summary_sheet import was_typed_on
 from auditor.results.audit import Audit, LeftOver
@@ -32,10 +32,10 @@ def notes_left_over(path: Path, audit: Audit) -> list[LeftOver]:
     noted = audit.findings.filter(pc.field("id").isin([note.id for note in notes]))
     carried = {tuple(each.values()) for each in noted.select(["id", *REVIEW_COLUMNS]).to_pylist()}
     ids = {words[0] for words in carried}
-    carried |= {words_of(each.note) for each in audit.head.overruled_reviews}
+    carried |= {content_of_note(each.note) for each in audit.head.overruled_reviews}
     lost, left_over = [], []
     for entry, note in zip(entries, notes, strict=True):
-        if words_of(note) in carried:
+        if content_of_note(note) in carried:
             continue
         # A row that is kept as it stands may name people.
         if note.id in ids or audit.head.pseudonymised:
@@ -47,7 +47,7 @@ def notes_left_over(path: Path, audit: Audit) -> list[LeftOver]:
     return left_over
 
 
-def _entries(path: Path) -> list[Entry]:
+def _entries(path: Path) -> list[NoteRow]:
     """The notes in a file that is about to be replaced. Refuses what may be someone's own work."""
     if not path.is_file() or not _holds_a_table(path):
         return []
@@ -84,7 +84,7 @@ def _has_been_added_to(path: Path) -> bool:
     return len(sheets) > SHEETS_OF_A_REPORT or has_comments or was_typed_on(path)
 
 
-def _refuse_to_lose(path: Path, entries: list[Entry]) -> None:
+def _refuse_to_lose(path: Path, entries: list[NoteRow]) -> None:
     if entries:
         raise AuditError(
             count(

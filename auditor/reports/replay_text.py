@@ -15,7 +15,7 @@ from auditor.results.views import Step, log_name
 def show(dispute: Dispute, stream: IO[str]) -> None:
     round, audit = dispute.round, dispute.audit
     out = Printer(stream, audit.language)
-    out.line(wording.place(round), "bold")
+    out.line(wording.when_and_where(round), "bold")
     out.line(f"{log_name(round['file'], round['sheet'])}:{round['line']}", "dim")
     _steps(out, say("Dealer"), round["dealer_steps"][:1])
     for hand in round["hands"]:
@@ -44,9 +44,9 @@ def show(dispute: Dispute, stream: IO[str]) -> None:
         show_finding(out, finding)
     if not len(audit.findings):
         out.heading(say("No finding in this round."))
-    if gaps := list(provenance.not_checked(audit.head)):
+    if omissions := list(provenance.not_checked(audit.head)):
         out.heading(say("Not checked"))
-        out.bullets(gaps)
+        out.bullets(omissions)
     out.heading(say("Evidence"))
     out.bullets(joined(each, ": ") for each in provenance.evidence(audit.head, in_full=False))
     show_queries(out, audit.head, everything=False)

@@ -11,8 +11,7 @@ from typing import Any
 import xlsxwriter
 
 from auditor.base.phrases import Language, Phrase, joined, say
-from auditor.base.terms import DECISIONS, RESULTS
-from auditor.base.vocabulary import Decision, Result
+from auditor.base.vocabulary import DECISIONS, RESULTS, Decision, Result
 from auditor.config.rulebook import load_rulebook
 from auditor.game.rules import DEFAULT_PRESET
 from auditor.logs.files.sheet_choice import NOT_AUDITED

@@ -84,7 +84,7 @@ def show_finding(out: Printer, finding: Mapping[str, Any]) -> None:
     where = where if len(where) <= out.width else "..." + where[3 - out.width :]
     out.line()
     out.line(out.text(where, "bold") + Text("  ") + label)
-    for detail in (wording.place(finding), wording.cards(finding)):
+    for detail in (wording.when_and_where(finding), wording.cards(finding)):
         if detail and detail.facts:
             out.line(detail, "dim", indent=2)
     out.line(finding["message"], indent=2)

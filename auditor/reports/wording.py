@@ -7,8 +7,7 @@ from pathlib import PurePath
 from typing import Any
 
 from auditor.base.phrases import Phrase, When, count, joined, say
-from auditor.base.terms import DECISIONS
-from auditor.base.vocabulary import Decision
+from auditor.base.vocabulary import DECISIONS, Decision
 from auditor.results.codes import Severity
 from auditor.results.report import Head, Money, ReviewStatus, Scorecard, Summary
 
@@ -141,7 +140,7 @@ def coverage(summary: Summary) -> Phrase:
     )
 
 
-def place(finding: Mapping[str, Any]) -> Phrase:
+def when_and_where(finding: Mapping[str, Any]) -> Phrase:
     """When and where, as one would say it to find the video."""
     parts = [
         phrase.filled({"name": finding[key]}) for key, phrase in _PLACE.items() if finding.get(key)

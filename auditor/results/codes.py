@@ -47,7 +47,7 @@ class Code(StrEnum):
     ROUND_GAP = "round-gap"
 
 
-class Entry(NamedTuple):
+class Description(NamedTuple):
     title: Phrase
     meaning: Phrase
     example: str
@@ -69,7 +69,7 @@ def _events(*rows: str) -> str:
 
 
 CATALOGUE = {
-    Code.DEALER_OVERDRAW: Entry(
+    Code.DEALER_OVERDRAW: Description(
         say("The dealer drew on a standing total"),
         say(
             "The dealer stands on 17 or more. Cards drawn after that are burnt, and the earlier "
@@ -78,7 +78,7 @@ CATALOGUE = {
         ),
         _log("1,1,10,10 4,stand,10 8 5,10"),
     ),
-    Code.DEALER_UNDERDRAW: Entry(
+    Code.DEALER_UNDERDRAW: Description(
         say("The dealer stopped short"),
         say(
             "The dealer draws on 16 or less as long as a bet depends on his cards. Nobody knows "
@@ -87,7 +87,7 @@ CATALOGUE = {
         ),
         _log("1,1,10,10 2,stand,10 3,-10"),
     ),
-    Code.UNRECORDED_DECISION: Entry(
+    Code.UNRECORDED_DECISION: Description(
         say("The sum fits a decision that the log cannot show"),
         say(
             "The log has no decisions column. The sum is wrong for the hand as logged, but exactly "
@@ -97,7 +97,7 @@ CATALOGUE = {
         "round,bet,player_cards,dealer_cards,payout\n1,10,6 5 9,10 8,20\n",
         Severity.WARNING,
     ),
-    Code.BLACKJACK_PAYOUT: Entry(
+    Code.BLACKJACK_PAYOUT: Description(
         say("A blackjack was paid wrongly"),
         say(
             "An ace and a ten-value as the first two cards of an unsplit hand win the table's "
@@ -105,17 +105,17 @@ CATALOGUE = {
         ),
         _log("1,1,20,A K,,9 8,20"),
     ),
-    Code.STANDOFF_PAID: Entry(
+    Code.STANDOFF_PAID: Description(
         say("A stand-off was paid"),
         say("On equal totals the stake neither wins nor loses. This one won."),
         _log("1,1,10,10 8,stand,10 8,10"),
     ),
-    Code.STANDOFF_TAKEN: Entry(
+    Code.STANDOFF_TAKEN: Description(
         say("A stand-off was taken"),
         say("On equal totals the stake neither wins nor loses. This one lost."),
         _log("1,1,10,10 8,stand,10 8,-10"),
     ),
-    Code.FALSE_STANDOFF: Entry(
+    Code.FALSE_STANDOFF: Description(
         say("A decided hand was settled as a stand-off"),
         say(
             "The hand won or lost, but no money moved. A hand over 21 loses even if the dealer "
@@ -123,22 +123,22 @@ CATALOGUE = {
         ),
         _log("1,1,10,7 4 10,hit,A K,0"),
     ),
-    Code.FALSE_BLACKJACK: Entry(
+    Code.FALSE_BLACKJACK: Description(
         say("An ordinary 21 was paid as a blackjack"),
         say("A 21 of three cards or more, or on a split hand, wins 1:1."),
         _log("1,1,10,7 7 7,hit,10 8,15"),
     ),
-    Code.WINNER_TAKEN: Entry(
+    Code.WINNER_TAKEN: Description(
         say("A winning hand was taken"),
         say("The hand beat the dealer, or the dealer busted, but the player lost money."),
         _log("1,1,10,A A A 6,hit hit stand,10 7,-10"),
     ),
-    Code.LOSER_PAID: Entry(
+    Code.LOSER_PAID: Description(
         say("A losing hand was paid"),
         say("The hand busted or was beaten, but the player won money."),
         _log("1,1,10,10 7,stand,10 9,10"),
     ),
-    Code.WRONG_AMOUNT: Entry(
+    Code.WRONG_AMOUNT: Description(
         say("The sum is wrong"),
         say(
             "The sum is wrong in a way that no other finding names: a double that was not paid, "
@@ -147,13 +147,13 @@ CATALOGUE = {
         ),
         _log("1,1,10,6 5 9,double,10 8,10"),
     ),
-    Code.RESULT_MISMATCH: Entry(
+    Code.RESULT_MISMATCH: Description(
         say("The result word is wrong"),
         say("The money is right, but the result column says something else."),
         _log("1,1,10,10 9,stand,10 8,10,lose", more="result"),
         Severity.WARNING,
     ),
-    Code.TOTAL_MISMATCH: Entry(
+    Code.TOTAL_MISMATCH: Description(
         say("A total disagrees with its cards"),
         say(
             "The log lists a hand's cards and gives its total too, and they differ. The money is "
@@ -162,22 +162,22 @@ CATALOGUE = {
         _log("1,1,10,10 9,stand,10 8,10,20", more="player_total"),
         Severity.WARNING,
     ),
-    Code.INSURANCE_PAYOUT: Entry(
+    Code.INSURANCE_PAYOUT: Description(
         say("Insurance was settled wrongly"),
         say("Insurance wins 2:1 if the dealer has a blackjack, and is lost if he has none."),
         _log("1,1,10,10 9,stand,A K,-10,5,5", more="insurance,insurance_payout"),
     ),
-    Code.SIDE_BET_PAYOUT: Entry(
+    Code.SIDE_BET_PAYOUT: Description(
         say("A side bet was settled wrongly"),
         say("A side bet wins at the odds of its pay table in the rules, or else is lost."),
         _log("1,1,10,KS KH,,10C 8D,10,5,5", more="side_perfect_pairs,side_perfect_pairs_payout"),
     ),
-    Code.CARD_AFTER_BUST: Entry(
+    Code.CARD_AFTER_BUST: Description(
         say("A busted hand got another card"),
         say("A hand over 21 has lost and takes no card. The card belonged to the next hand."),
         _log("1,1,10,10 6 9 2,hit hit,10 7,-10"),
     ),
-    Code.DECISION_MISMATCH: Entry(
+    Code.DECISION_MISMATCH: Description(
         say("The decisions do not explain the cards"),
         say(
             "Each hit and each double brings one card, and nothing follows a stand, a double, a "
@@ -185,7 +185,7 @@ CATALOGUE = {
         ),
         _log("1,1,10,5 4 6 4,hit stand,10 7,10"),
     ),
-    Code.ILLEGAL_DECISION: Entry(
+    Code.ILLEGAL_DECISION: Description(
         say("The house rules forbid the play"),
         say(
             "A double, split, surrender, even money, insurance or card was allowed that the rules "
@@ -194,14 +194,14 @@ CATALOGUE = {
         ),
         _log("1,1,10,10 6,surrender,10 9,-5"),
     ),
-    Code.BET_LIMIT: Entry(
+    Code.BET_LIMIT: Description(
         say("A bet is outside the table's limits"),
         say("The opening bet is below min_bet or above max_bet."),
         _log("1,1,600,10 9,stand,10 8,600"),
         Severity.WARNING,
         rules="max_bet = 500",
     ),
-    Code.VOID_HAND: Entry(
+    Code.VOID_HAND: Description(
         say("A lost hand was voided"),
         say(
             "The hand was declared void although its cards show that it had lost. Ask for the "
@@ -210,7 +210,7 @@ CATALOGUE = {
         _log("1,1,10,10 6 9,hit,10 8,0,void", more="result"),
         Severity.WARNING,
     ),
-    Code.SHOE_OVERFLOW: Entry(
+    Code.SHOE_OVERFLOW: Description(
         say("A shoe holds too many of a card"),
         say(
             "A shoe shows a card more often than its decks hold it; without suits, a rank, with "
@@ -220,7 +220,7 @@ CATALOGUE = {
         _log("1,1,10,KS 9H,,KS 8D,10,1", more="shoe"),
         rules="decks = 1",
     ),
-    Code.DEAL_ORDER: Entry(
+    Code.DEAL_ORDER: Description(
         say("A card was dealt out of turn"),
         say(
             "One card goes to each seat, one to the dealer, then a second to each seat and the "
@@ -231,14 +231,14 @@ CATALOGUE = {
             "bet,1,10", "card,1,10", "card,1,9", "card,dealer,10", "card,dealer,8", "payout,1,10"
         ),
     ),
-    Code.LATE_BET: Entry(
+    Code.LATE_BET: Description(
         say("A bet was taken after the first card"),
         say("Bets close before the first card of the round is dealt. Event logs only."),
         _events(
             "card,1,10", "bet,1,10", "card,dealer,10", "card,1,9", "card,dealer,8", "payout,1,10"
         ),
     ),
-    Code.UNREADABLE_ROW: Entry(
+    Code.UNREADABLE_ROW: Description(
         say("A row cannot be read"),
         say(
             "A cell cannot be read, a needed one is empty, or the row is cut or too long. The "
@@ -247,7 +247,7 @@ CATALOGUE = {
         ),
         _log("1,1,10,18,stand,10 7,10"),
     ),
-    Code.DUPLICATE_ROW: Entry(
+    Code.DUPLICATE_ROW: Description(
         say("A row stands twice"),
         say(
             "The row equals an earlier one in every cell, and no split explains it. It is left "
@@ -256,7 +256,7 @@ CATALOGUE = {
         ),
         _log(*["1,1,10,10 9,stand,10 8,10,P1"] * 2, more="player"),
     ),
-    Code.ROUND_CONFLICT: Entry(
+    Code.ROUND_CONFLICT: Description(
         say("A round's rows contradict each other"),
         say(
             "The rows disagree on the dealer's cards, which leaves the round unverified; or on a "
@@ -266,7 +266,7 @@ CATALOGUE = {
         ),
         _log("1,1,10,10 9,stand,10 8,10", "1,2,10,10 7,stand,10 9,-10"),
     ),
-    Code.INCOMPLETE_ROUND: Entry(
+    Code.INCOMPLETE_ROUND: Description(
         say("Part of a round is missing"),
         say(
             "A hand has one card or was never settled, a split lacks its other hand, or the "
@@ -274,7 +274,7 @@ CATALOGUE = {
         ),
         _log("1,1,10,8 10,split stand,10 7,10"),
     ),
-    Code.DUPLICATE_ROUND: Entry(
+    Code.DUPLICATE_ROUND: Description(
         say("A round stands in two logs"),
         say(
             "Two logs of one run hold the same round, or some of the same bets in it. What the "
@@ -285,7 +285,7 @@ CATALOGUE = {
         Severity.WARNING,
         arguments="copy.csv",
     ),
-    Code.ROUND_GAP: Entry(
+    Code.ROUND_GAP: Description(
         say("Round numbers are missing"),
         say(
             "A table's round numbers jump, within a log or between two that are less than a day "
@@ -320,3 +320,9 @@ def code_named(name: str) -> Code:
                 say("`bj-audit explain` lists them all."),
             )
         ) from None
+
+
+class FailOn(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    NEVER = "never"

@@ -5,14 +5,19 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, PlainSerializer, StringConstraints, WithJsonSchema
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    StringConstraints,
+    WithJsonSchema,
+)
 from pydantic.json_schema import SkipJsonSchema
 
-from auditor.config.rulebook import Rulebook
-from auditor.config.settings import FailOn
-from auditor.pipeline.reading import Reading
-from auditor.results.codes import Severity
-from auditor.results.model import Model
+from auditor.base.vocabulary import Basis
+from auditor.game.rules import Rulebook
+from auditor.results.codes import FailOn, Severity
 
 _DECIMAL = r"^-?[0-9]+\.[0-9]{2,8}$"
 AmountText = Annotated[str, StringConstraints(pattern=_DECIMAL)]
@@ -30,6 +35,10 @@ class ReviewStatus(StrEnum):
 
 
 REVIEW_COLUMNS = ("status", "reason", "reviewer", "date")
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True, defer_build=True)
 
 
 class ListedHand(Model):
@@ -89,6 +98,39 @@ class FindingRecord(Model):
     reason: str | None
     reviewer: str | None
     date: str | None
+
+
+class Skipped(Model):
+    """Rows that are no hands."""
+
+    kind: str
+    count: int
+    lines: list[int]
+    """The first thousand."""
+
+
+class Reading(Model):
+    """How one log was read."""
+
+    sheet: str | None
+    container: str
+    events: bool
+    """An event log, not a hand log."""
+    encoding: str | None
+    delimiter: str | None
+    decimal: str
+    date_order: str
+    suit_letters: bool
+    """Whether S, H, D and C in a card are suits."""
+    payout: Basis | None
+    fill_down: bool
+    mapping: dict[str, Any] | None
+    columns: dict[str, str]
+    """For each field, the file's own name for its column."""
+    ignored_columns: list[str]
+    skipped: list[Skipped]
+    hands: int
+    notes: list[str]
 
 
 class Input(Model):

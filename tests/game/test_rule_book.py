@@ -2,8 +2,9 @@
 
 import pytest
 
+from auditor.base.cards import HEARTS, SPADES, Card
 from auditor.base.money import UNIT
-from auditor.base.vocabulary import HEARTS, SPADES, Card, Decision
+from auditor.base.vocabulary import Decision
 from auditor.game.dealer import passes_soft_17
 from auditor.game.order import Stage, stage_of_card
 from auditor.game.play import State, follow_play, offered_plays, recorded_decisions

@@ -4,7 +4,7 @@ from itertools import product
 
 import pytest
 
-from auditor.base.vocabulary import Card
+from auditor.base.cards import Card
 from auditor.game.rules import SideBets
 from auditor.game.side_bets import NoOdds, deal_pays
 

@@ -16,7 +16,7 @@ import auditor
 from auditor.cli.dropped import paths_dropped
 from auditor.config.rulebook import load_rulebook
 from auditor.config.settings import Settings
-from auditor.pipeline import workers
+from auditor.pipeline import file, workers
 from auditor.pipeline.file import FileAudit
 from tests.helpers import COMMAND, HEADER
 from tests.reports.test_review import fill_in

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import auditor
-from auditor.cli import progress
+from auditor.cli import console
 from auditor.logs.files.containers import decoding
 from auditor.logs.table import parts
 from tests.helpers import COMMAND, HEADER, SAMPLES
@@ -85,7 +85,7 @@ def test_a_scheduler_without_dask_names_the_remedy(run, monkeypatch):
 
 
 def test_a_progress_bar_on_a_terminal_only(run, monkeypatch):
-    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(console, "QUIET_SECONDS", 0)
     assert run("check", SAMPLES / "shift.csv").err == ""
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     monkeypatch.setenv("TERM", "xterm")

@@ -4,8 +4,8 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from auditor.base.cards import Card, spell, values_of
 from auditor.base.phrases import Phrase, say
-from auditor.base.vocabulary import Card, spell, values_of
 from auditor.checks.overlaps.agreement import (
     NO_REAL_SEAT,
     Difference,

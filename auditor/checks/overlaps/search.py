@@ -13,7 +13,7 @@ _MOST_NAMESAKES = 8
 _TOO_FEW_FOR_A_VOTE = 3
 
 
-class Place(NamedTuple):
+class CopyAt(NamedTuple):
     """Where a copy of a round stands."""
 
     log: int
@@ -21,17 +21,17 @@ class Place(NamedTuple):
     """Its fingerprint, by which that log finds it again."""
 
 
-class Found(NamedTuple):
+class FoundOverlaps(NamedTuple):
     repeats: dict[int, tuple[Hashes, Ints]]
     """By log: the sorted contents of the rounds that say just what an earlier log does, and it."""
-    differing: list[list[Place]]
+    differing: list[list[CopyAt]]
     """For each round whose copies are not all alike, one copy of each kind."""
 
 
-def find_overlaps(logs: Sequence[Fingerprints]) -> Found:
+def find_overlaps(logs: Sequence[Fingerprints]) -> FoundOverlaps:
     log, rounds = _with_a_namesake(logs)
     if not len(log):
-        return Found({}, [])
+        return FoundOverlaps({}, [])
     original = _originals(log, rounds)
     kinds = group(original, rounds.content.view(np.int64) & (1 << 62) - 1)
     first = firsts(kinds)[kinds]
@@ -43,10 +43,10 @@ def find_overlaps(logs: Sequence[Fingerprints]) -> Found:
     is_first = first == np.arange(len(log))
     differs = is_first & anywhere(is_first & (log != log[original]), original)
     differing = [
-        list(map(Place, log[copies].tolist(), rounds.content[copies].tolist()))
+        list(map(CopyAt, log[copies].tolist(), rounds.content[copies].tolist()))
         for copies in _by(original, np.flatnonzero(differs))
     ]
-    return Found(repeats, differing)
+    return FoundOverlaps(repeats, differing)
 
 
 def _by(groups: Ints, places: Ints) -> Iterator[Ints]:

@@ -6,9 +6,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from auditor.base.money import PLACES, UNIT, smallest_unit
+from auditor.logs.cells.conventions import DecimalMark
 from auditor.logs.cells.flaws import Flaw, date_or
 from auditor.logs.cells.text import TYPED, trim
-from auditor.logs.options import DecimalMark
 
 MOST_DIGITS = 15
 

@@ -7,9 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.base.columns import Column, Ints, Mask, encode, firsts, group, runs, to_mask
-from auditor.base.lazy import lazy
-from auditor.base.vocabulary import (
+from auditor.base.cards import (
     BLACKJACK_TOTAL,
     BUST_TOTAL,
     PICTURE,
@@ -20,6 +18,8 @@ from auditor.base.vocabulary import (
     total_of,
     values_of,
 )
+from auditor.base.columns import Column, Ints, Mask, encode, firsts, group, runs, to_mask
+from auditor.base.threads import lazy
 from auditor.logs.cells.cards import (
     MAYBE_A_TOTAL,
     CardNotation,

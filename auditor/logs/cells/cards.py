@@ -5,7 +5,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from auditor.base.vocabulary import (
+from auditor.base.cards import (
     ACE,
     CLUBS,
     DIAMONDS,

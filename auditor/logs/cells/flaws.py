@@ -50,7 +50,7 @@ class Flaw(IntEnum):
 
 RAGGED = (Flaw.CUT, Flaw.OVERLONG, Flaw.OPEN_QUOTE, Flaw.NOT_A_ROW, Flaw.NOT_A_RECORD)
 """Flaws of a whole row, after which none of its cells can be trusted to be in its column."""
-GAPS = (Flaw.NO_BET, Flaw.NO_CARDS, Flaw.NO_PAYOUT)
+OF_MISSING_EVENTS = (Flaw.NO_BET, Flaw.NO_CARDS, Flaw.NO_PAYOUT)
 """Every event was read, but one is missing."""
 
 _EXPLANATIONS = {

@@ -6,7 +6,7 @@ tells where the digits of every time of that shape stand.
 
 import re
 from dataclasses import dataclass
-from datetime import datetime, timedelta, timezone
+from datetime import date, datetime, timedelta, timezone
 from functools import lru_cache
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
@@ -16,6 +16,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from auditor.base.columns import Column, Ints, Mask, encode, text_bytes
+from auditor.logs.cells.conventions import DateOrder
 from auditor.logs.cells.text import fold, trim_all
 from auditor.logs.cells.zones import (
     EPOCH,
@@ -24,9 +25,10 @@ from auditor.logs.cells.zones import (
     offsets_on_the_clock,
     zone_named,
 )
-from auditor.logs.options import DateOrder
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
+NO_DAY = np.iinfo(np.int64).max
+"""Stands for the gaming day of a round that has no date."""
 _EXCEL_EPOCH = -25569  # 30 December 1899, in days since 1970.
 # Spreadsheets and databases put a time that has no date on their first day.
 _DAYS_OF_A_BARE_CLOCK = (_EXCEL_EPOCH, _EXCEL_EPOCH + 1, 0)
@@ -62,7 +64,7 @@ _CLOCK = (
 _SHAPES = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        *(rf"(?:[a-z]{{2,10}}\.?,? )?{date}(?:(?:{_BEFORE_CLOCK}){_CLOCK})?" for date in _DATES),
+        *(rf"(?:[a-z]{{2,10}}\.?,? )?{day}(?:(?:{_BEFORE_CLOCK}){_CLOCK})?" for day in _DATES),
         _CLOCK,
         r"(?P<hour>00?) uhr",
         rf"[a-z]{{3}} {_NAME} +(?P<day>00?) {_CLOCK} (?P<year>0000)",
@@ -300,3 +302,7 @@ def count_date_clues(cells: pa.Array) -> DateClues:
             american = either & ("half" in shaped.found)
             clues += np.sum([day_first, second > 12, either & ~day_first, american], axis=1)
     return DateClues(*clues.tolist())
+
+
+def day_name(day: int) -> str:
+    return "" if day == NO_DAY else date.fromordinal(day).isoformat()

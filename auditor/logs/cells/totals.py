@@ -4,7 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from auditor.base.vocabulary import BLACKJACK_TOTAL, BUST_TOTAL, Card, Cards, Result, total_of
+from auditor.base.cards import BLACKJACK_TOTAL, BUST_TOTAL, Card, Cards, total_of
+from auditor.base.vocabulary import Result
 from auditor.logs.cells.cards import CardNotation, read_cards
 from auditor.logs.cells.decisions import read_result
 from auditor.logs.cells.flaws import Flaw

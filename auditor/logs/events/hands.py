@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from auditor.base.cards import Card
 from auditor.base.columns import (
     Ints,
     Mask,
@@ -18,7 +19,7 @@ from auditor.base.columns import (
     to_mask,
 )
 from auditor.base.money import to_text
-from auditor.base.vocabulary import Basis, Card, Decision, Event
+from auditor.base.vocabulary import Basis, Decision, Event
 from auditor.logs.cells.amounts import Amount
 from auditor.logs.cells.cards import CardNotation
 from auditor.logs.cells.flaws import Flaw

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from auditor.base.cards import Card
 from auditor.base.columns import (
     Column,
     Ints,
@@ -19,9 +20,9 @@ from auditor.base.columns import (
     runs,
     size,
 )
-from auditor.base.lazy import lazy
 from auditor.base.phrases import Phrase
-from auditor.base.vocabulary import MONEY_EVENTS, Card, Decision, Event
+from auditor.base.threads import lazy
+from auditor.base.vocabulary import MONEY_EVENTS, Decision, Event
 from auditor.logs.cells.amounts import Amount, read_amount
 from auditor.logs.cells.card_lists import NUMBERS
 from auditor.logs.cells.cards import read_cards

@@ -33,13 +33,13 @@ _Verdict = tuple[LogFile, Phrase | None]
 """A file, and the reason to skip it if there is one."""
 
 
-class Found(NamedTuple):
+class FoundLogs(NamedTuple):
     files: list[LogFile]
     skipped: dict[str, Phrase]
     """Each with the reason."""
 
 
-def find_logs(names: Sequence[str]) -> Found:
+def find_logs(names: Sequence[str]) -> FoundLogs:
     """Return the files to read, each once, and those that are skipped unread."""
     verdicts: dict[str, _Verdict] = {}
     for name, in_folder in (each for given in names for each in _expand(given)):
@@ -47,7 +47,7 @@ def find_logs(names: Sequence[str]) -> Found:
         # Of several ways to one file, the one that asks most of it holds.
         real = os.path.realpath(name)
         verdicts[real] = min(verdicts.get(real, verdict), verdict, key=_leniency)
-    found = Found([], {})
+    found = FoundLogs([], {})
     for verdict in verdicts.values():
         for file, reason in _with_members(verdict):
             if reason:

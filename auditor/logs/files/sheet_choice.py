@@ -14,12 +14,15 @@ from auditor.logs.mapping import NO_MAPPING, Mapping
 from auditor.logs.options import ReadOptions
 from auditor.logs.sheet import HEADER_WITHIN, Sheet
 from auditor.logs.skipping import may_be_a_hand, shows_play
-from auditor.logs.table.log import NoHandsError
 
 NOT_AUDITED = "[bj-audit: examples]"
 """A sheet with this text above its header holds examples, and no evidence."""
 _OF_A_REPORT = frozenset({"id", "status", "reason", "reviewer", "code"})
 _OF_PLAY = ("player_cards", "dealer_cards", "player_total", "dealer_total", "event")
+
+
+class NoHandsError(AuditError):
+    """In a workbook, the other sheets may still hold some."""
 
 
 def for_each_log(

@@ -13,6 +13,7 @@ from auditor.base.toml_files import toml_line, toml_value
 from auditor.logs.cells.amounts import Amount, read_amount
 from auditor.logs.cells.card_objects import with_cards_spelt
 from auditor.logs.cells.cards import CardNotation
+from auditor.logs.cells.conventions import DecimalMark
 from auditor.logs.cells.flaws import Flaw
 from auditor.logs.cells.text import squash, trim
 from auditor.logs.cells.totals import read_held
@@ -20,7 +21,6 @@ from auditor.logs.files.containers.nesting import lists_in, nested_sheet
 from auditor.logs.header import MissingColumnsError, find_layout
 from auditor.logs.layout import Layout, listed
 from auditor.logs.mapping import NO_MAPPING, Mapping
-from auditor.logs.options import DecimalMark
 from auditor.logs.sheet import Sheet
 from auditor.logs.skipping import is_a_hand, shows_play
 

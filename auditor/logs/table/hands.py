@@ -7,9 +7,10 @@ from typing import TypeVar
 import numpy as np
 import pyarrow as pa
 
+from auditor.base.cards import Card, Cards
 from auditor.base.columns import Column, Ints, Mask, anywhere, each_alone, first_where, group, judge
-from auditor.base.lazy import lazy
-from auditor.base.vocabulary import Basis, Card, Cards, Decision, Decisions, Result
+from auditor.base.threads import lazy
+from auditor.base.vocabulary import Basis, Decision, Decisions, Result
 from auditor.logs.cells.amounts import Amount, currency_named, from_minor_units, read_amount
 from auditor.logs.cells.card_lists import DECK, CardLists, read_card_lists
 from auditor.logs.cells.decisions import read_decisions, read_result, takes_insurance

@@ -14,6 +14,7 @@ from auditor.base.phrases import Phrase, joined, quoted, say
 from auditor.base.threads import in_threads
 from auditor.base.vocabulary import Basis, Event
 from auditor.logs.cells.text import UNCALCULATED
+from auditor.logs.files.sheet_choice import NoHandsError
 from auditor.logs.layout import Layout, Places, place_of
 from auditor.logs.mapping import NO_MAPPING, Mapping
 from auditor.logs.options import ReadOptions
@@ -28,10 +29,6 @@ _MADE_FROM_EVENTS = (
     "hand", "player_cards", "dealer_cards", "bet", "payout", "insurance", "insurance_payout",
     "result",
 )  # fmt: skip
-
-
-class NoHandsError(AuditError):
-    """In a workbook, the other sheets may still hold some."""
 
 
 @dataclass(frozen=True)

@@ -15,11 +15,12 @@ from auditor.base.vocabulary import MONEY_EVENTS, Event
 from auditor.logs.cells.amounts import Amount, read_amount
 from auditor.logs.cells.card_lists import count_clues
 from auditor.logs.cells.cards import CardNotation, Clue
+from auditor.logs.cells.conventions import CardLetters, DateOrder, DecimalMark
 from auditor.logs.cells.decisions import read_event
 from auditor.logs.cells.text import trim
 from auditor.logs.cells.times import DateClues, count_date_clues
 from auditor.logs.layout import Layout
-from auditor.logs.options import CardLetters, DateOrder, DecimalMark, ReadOptions
+from auditor.logs.options import ReadOptions
 
 # Where a few cells contradict this many times as many, they are the typing errors.
 _OVERWHELMING = 10

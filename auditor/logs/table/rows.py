@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from auditor.base.cards import Card, Cards
 from auditor.base.columns import Ints
 from auditor.base.money import smallest_unit
 from auditor.base.phrases import Phrase
-from auditor.base.vocabulary import Card, Cards, Decisions, Result
+from auditor.base.vocabulary import Decisions, Result
 from auditor.logs.cells.flaws import RAGGED, Flaw, explain
 from auditor.logs.cells.text import trim
 from auditor.logs.cells.times import Moment

@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from auditor.base.cards import Cards
 from auditor.base.columns import Mask, to_mask
 from auditor.base.errors import AuditError
 from auditor.base.phrases import quoted, say
-from auditor.base.vocabulary import Cards
 from auditor.logs.cells.flaws import Flaw
 from auditor.logs.cells.text import is_blank, trim_all
 from auditor.logs.cells.times import Moment, read_times

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from auditor.base.columns import Column, Ints, Mask, each_alone, encode, group, to_mask
-from auditor.base.lazy import lazy
 from auditor.base.phrases import Phrase
+from auditor.base.threads import lazy
 from auditor.logs.cells.flaws import DATE_WITH_MONTH_NAME, Flaw, explain
 from auditor.logs.cells.text import trim, trim_all
 from auditor.logs.cells.times import Times, read_times

@@ -1,7 +1,6 @@
-"""The smaller commands: init, explain and rules."""
+"""The commands under `bj-audit rules`."""
 
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -10,34 +9,6 @@ from auditor.cli.console import Run
 from auditor.cli.options import common_options, reading_options, with_options
 from auditor.config.settings import Settings
 from auditor.logs.options import ReadOptions
-from auditor.results.codes import code_named
-
-
-@with_options(run=common_options)
-def init(
-    run: Run, folder: Annotated[Path, typer.Argument(help="Where to write.")] = Path()
-) -> None:
-    """Write an entry sheet, a rules file and a Windows launcher. Overwrites nothing."""
-    from auditor.reports.printer import Printer
-    from auditor.reports.starter import write_starter_files
-
-    Printer(sys.stdout, run.language).bullets(write_starter_files(folder, run.language))
-
-
-@with_options(run=common_options)
-def explain(
-    run: Run,
-    code: Annotated[str | None, typer.Argument(help="A finding code. Without it: all.")] = None,
-) -> None:
-    """Say what a finding means, with an example."""
-    from auditor.reports import manual
-    from auditor.reports.printer import Printer
-
-    out = Printer(sys.stdout, run.language)
-    if code:
-        manual.explain_code(out, code_named(code))
-    else:
-        manual.list_codes(out)
 
 
 @with_options(run=common_options)
@@ -72,7 +43,9 @@ def infer_rules(
     """Print the rules file that best explains a log, with the evidence for each key."""
     from auditor.config.rulebook import load_rulebook
     from auditor.patterns import inference
+    from auditor.pipeline.file import sample_of
     from auditor.reports.inferred_rules import rules_file
 
-    inferred = inference.infer_rules(paths, Settings(load_rulebook(rules), reading))
+    settings = Settings(load_rulebook(rules), reading)
+    inferred = inference.infer_rules(*sample_of(paths, settings), settings.rulebook)
     sys.stdout.buffer.write(rules_file(inferred, run.language).encode())

@@ -1,0 +1,87 @@
+"""Cards, and the totals that stand in for cards which a log does not list."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+ACE, TEN, JACK, QUEEN, KING = 1, 10, 11, 12, 13
+
+PICTURE = 14  # A jack, queen or king: the log does not say which.
+
+NO_SUIT, SPADES, HEARTS, DIAMONDS, CLUBS = range(5)
+
+TOTALS_FROM = 100
+"""Ranks from here on are no cards. Each stands for cards of which a log gives only the total."""
+
+_BUST, _BLACKJACK = TOTALS_FROM, TOTALS_FROM + 1
+
+_RANK_NAMES = ("", "A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "Bild")
+
+_SUIT_LETTERS = ("", "S", "H", "D", "C")
+
+
+class Card(NamedTuple):
+    """A card, or a total that closes a hand in place of the cards that are not listed."""
+
+    rank: int
+    suit: int = NO_SUIT
+
+    @property
+    def value(self) -> int:
+        """What the card counts, an ace as 1. A total is no card, and has the value 0."""
+        return 0 if self.is_total else min(self.rank, TEN)
+
+    @property
+    def is_total(self) -> bool:
+        return self.rank >= TOTALS_FROM
+
+    def could_be(self, other: "Card") -> bool:
+        """Whether two records, of which one may say less, can show the same card."""
+        suits_agree = self.suit == other.suit or NO_SUIT in (self.suit, other.suit)
+        return suits_agree and could_be_one_rank(self.rank, other.rank)
+
+    def __str__(self) -> str:
+        if self.is_total:
+            words = {_BLACKJACK: "BJ", _BUST: "(bust)"}
+            return words.get(self.rank, f"({self.rank - TOTALS_FROM})")
+        return _RANK_NAMES[self.rank] + _SUIT_LETTERS[self.suit]
+
+
+Cards = tuple[Card, ...]
+
+Values = tuple[int, ...]
+
+BLACKJACK_TOTAL, BUST_TOTAL = Card(_BLACKJACK), Card(_BUST)
+"""The totals that a log gives as a word."""
+
+
+def total_of(points: int) -> Card:
+    """Return what stands for unlisted cards that count so many points."""
+    return Card(TOTALS_FROM + points)
+
+
+def ends_with_total(cards: Cards) -> bool:
+    """Return whether a hand is known by its total, and not card by card."""
+    return bool(cards) and cards[-1].is_total
+
+
+def is_dealt(cards: Cards) -> bool:
+    """Return whether there is enough of a hand to settle it: two cards, or its total."""
+    return len(cards) > 1 or ends_with_total(cards)
+
+
+def could_be_one_rank(one: int, other: int) -> bool:
+    return one == other or (PICTURE in (one, other) and min(one, other) >= JACK)
+
+
+def values_of(cards: Iterable[Card]) -> Values:
+    """Return what the cards count. A total keeps its rank, and a blackjack is an ace and a ten."""
+    values = tuple([TEN if TEN < rank <= PICTURE else rank for rank, _ in cards])
+    return (ACE, TEN) if _BLACKJACK in values else values
+
+
+def spell(cards: Iterable[Card]) -> str:
+    return " ".join(map(_spelt, cards))
+
+
+_spelt = cache(Card.__str__)

@@ -1,0 +1,111 @@
+"""The findings of a run as an Arrow table, so that a million of them fit in memory."""
+
+from collections import Counter
+from collections.abc import Iterable
+from hashlib import blake2b
+from typing import Any, get_args, get_origin
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pydantic import BaseModel
+
+from auditor.results.report import FindingRecord
+from auditor.results.sums import ranking
+
+_FINDINGS_AT_ONCE = 10_000
+BETWEEN_PARTS = "\x1e"
+
+
+# Long or many, only ever shown, and held once for each distinct value.
+_REPETITIVE = ("message", "player_cards", "dealer_cards", "decisions", "bet", "paid", "due", "note")
+
+
+def _arrow_type(annotation: Any) -> pa.DataType:
+    if get_origin(annotation) is list:
+        return pa.list_(pa.struct(_arrow_fields(get_args(annotation)[0])))
+    return pa.int64() if annotation is int else pa.string()
+
+
+def _arrow_fields(model: type[BaseModel]) -> list[pa.Field]:
+    return [pa.field(name, _arrow_type(f.annotation)) for name, f in model.model_fields.items()]
+
+
+VIEW = "view"
+"""A column beside those of the report: the finding's round as a `RoundView` in JSON, or null."""
+
+MOST_DRAWN = 2_000
+
+EXPLAINED_BY = "explained_by"
+"""Another: the settings, each in JSON, under which the finding would be none."""
+
+FORMER_IDS = "former_ids"
+"""Another: ids that an earlier version gave the finding, under which notes may be kept."""
+
+FINDINGS = pa.schema(
+    [
+        *(
+            field.with_type(pa.dictionary(pa.int32(), pa.string()))
+            if field.name in _REPETITIVE
+            else field
+            for field in _arrow_fields(FindingRecord)
+        ),
+        (VIEW, pa.string()),
+        (EXPLAINED_BY, pa.list_(pa.string())),
+        (FORMER_IDS, pa.list_(pa.string())),
+    ]
+)
+
+
+def digest(parts: Iterable[str]) -> str:
+    # The letter keeps a spreadsheet from taking an id such as 123e45 for a number.
+    return "F" + blake2b(BETWEEN_PARTS.join(parts).encode(), digest_size=8).hexdigest()
+
+
+def with_fewer_views(findings: pa.Table) -> pa.Table:
+    """Only the largest findings are ever drawn, and all the rounds of a year would fill memory."""
+    if len(findings) - findings[VIEW].null_count <= MOST_DRAWN:
+        return findings
+    kept = np.zeros(len(findings), np.bool_)
+    kept[ranking(findings)[:MOST_DRAWN]] = True
+    views = pc.if_else(kept, findings[VIEW], None)
+    return findings.set_column(findings.schema.get_field_index(VIEW), VIEW, views)
+
+
+def in_order(parts: list[pa.Table]) -> pa.Table:
+    """One log's findings by line. Empties the list, so that no more than a column is held twice."""
+    columns = pa.concat_tables(parts).columns
+    parts.clear()
+    keys = pa.table({key: columns[FINDINGS.get_field_index(key)] for key in ("line", "code", "id")})
+    order = pc.sort_indices(keys, [(key, "ascending") for key in keys.column_names])
+    del keys
+    for place in range(len(columns)):
+        columns[place] = columns[place].take(order)
+        if len(order) > _FINDINGS_AT_ONCE:
+            pa.default_memory_pool().release_unused()
+    return with_fewer_views(pa.table(columns, schema=FINDINGS))
+
+
+def in_one_table(files: list[list[pa.Table]]) -> pa.Table:
+    """Empties the lists. Arrow has a cost for each chunk, which a thousand small logs multiply."""
+    findings = pa.concat_tables([table for tables in files for table in tables])
+    for tables in files:
+        tables.clear()
+    is_scattered = len(findings) < findings["id"].num_chunks * _FINDINGS_AT_ONCE // 10
+    return findings.combine_chunks() if is_scattered else findings
+
+
+def with_unique_ids(findings: pa.Table) -> pa.Table:
+    """Findings that are alike in all that an id is made of are numbered in order.
+
+    None keeps the bare id: a note that was written on one of them alone may mean any.
+    """
+    if pc.count_distinct(findings["id"]).as_py() == len(findings):
+        return findings
+    ids = findings["id"].to_pylist()
+    alike, seen = Counter(ids), Counter[str]()
+    for place, name in enumerate(ids):
+        if alike[name] > 1:
+            seen[name] += 1
+            ids[place] = f"{name}-{seen[name]}of{alike[name]}"
+    return findings.set_column(0, "id", pa.array(ids, pa.string()))
