@@ -1,4 +1,4 @@
-"""Cards, and the totals that stand in for cards which a log does not list."""
+"""Define cards, and the totals that stand in for cards which a log does not list."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -11,7 +11,7 @@ PICTURE = 14  # A jack, queen or king: the log does not say which.
 NO_SUIT, SPADES, HEARTS, DIAMONDS, CLUBS = range(5)
 
 TOTALS_FROM = 100
-"""Ranks from here on are no cards. Each stands for cards of which a log gives only the total."""
+"""A rank from here on is no card, but stands for cards of which a log gives only the total."""
 
 _BUST, _BLACKJACK = TOTALS_FROM, TOTALS_FROM + 1
 
@@ -21,22 +21,23 @@ _SUIT_LETTERS = ("", "S", "H", "D", "C")
 
 
 class Card(NamedTuple):
-    """A card, or a total that closes a hand in place of the cards that are not listed."""
+    """This is a card, or a total that ends a hand in place of the cards that are not listed."""
 
     rank: int
     suit: int = NO_SUIT
 
     @property
     def value(self) -> int:
-        """What the card counts, an ace as 1. A total is no card, and has the value 0."""
+        """Return what the card counts, an ace as 1. A total is no card, and has the value 0."""
         return 0 if self.is_total else min(self.rank, TEN)
 
     @property
     def is_total(self) -> bool:
+        """Return whether this stands for a hand's total and is no real card."""
         return self.rank >= TOTALS_FROM
 
     def could_be(self, other: "Card") -> bool:
-        """Whether two records, of which one may say less, can show the same card."""
+        """Return whether two records, of which one may say less, can show the same card."""
         suits_agree = self.suit == other.suit or NO_SUIT in (self.suit, other.suit)
         return suits_agree and could_be_one_rank(self.rank, other.rank)
 
@@ -52,11 +53,11 @@ Cards = tuple[Card, ...]
 Values = tuple[int, ...]
 
 BLACKJACK_TOTAL, BUST_TOTAL = Card(_BLACKJACK), Card(_BUST)
-"""The totals that a log gives as a word."""
+"""These stand for the totals that a log gives as a word instead of a number."""
 
 
 def total_of(points: int) -> Card:
-    """Return what stands for unlisted cards that count so many points."""
+    """Return the stand-in for unlisted cards that count so many points."""
     return Card(TOTALS_FROM + points)
 
 
@@ -71,6 +72,7 @@ def is_dealt(cards: Cards) -> bool:
 
 
 def could_be_one_rank(one: int, other: int) -> bool:
+    """Return whether two ranks can be the same, as an unnamed picture card and a king can."""
     return one == other or (PICTURE in (one, other) and min(one, other) >= JACK)
 
 
@@ -81,6 +83,7 @@ def values_of(cards: Iterable[Card]) -> Values:
 
 
 def spell(cards: Iterable[Card]) -> str:
+    """Write cards as text, such as `AS 10H`."""
     return " ".join(map(_spelt, cards))
 
 

@@ -1,11 +1,11 @@
-"""The one error that users and programs are meant to see."""
+"""Define the one error that users and programs are meant to see, and word its messages."""
 
 from collections.abc import Collection, Iterable, Sequence
 from difflib import get_close_matches
 
 from auditor.base.phrases import Phrase, joined, quoted, say
 
-_ALIKE = 0.7  # The share of letters that two words have in common.
+_ALIKE = 0.7  # Two words are alike if they have this share of their letters in common.
 
 
 class AuditError(Exception):
@@ -20,12 +20,12 @@ class AuditError(Exception):
 
 
 def reason(error: AuditError) -> Phrase:
-    """What an error says, for wording in the reader's language."""
+    """Return an error's message as a phrase, which can be put into the reader's language."""
     return error._phrase
 
 
 def broke_off(cause: str) -> Phrase:
-    """Return what to say of an error that nobody foresaw."""
+    """Return the message for an error that nobody foresaw."""
     return say(
         "The audit broke off ({cause}). If the file is not damaged, and the machine is not out of "
         "memory or disk space, this is a fault in bj-audit: please report it, with what the "
@@ -49,10 +49,11 @@ def with_guess(objection: Phrase, guess: str | None, remedy: Phrase) -> Phrase:
 
 
 def not_a_choice(key: str, value: str, shown: str, choices: Sequence[str]) -> Phrase:
+    """Return the message for a setting whose value is none of its choices."""
     guess = nearest(value, choices)
     return with_guess(
         say("{key} cannot be {value}.", key=key, value=shown),
-        guess and quoted(guess),
+        quoted(guess) if guess else None,
         say("It takes {choices}.", choices=", ".join(map(quoted, choices))),
     )
 

@@ -31,11 +31,12 @@ _REMEDIES = {
     "ratio": say('Write a ratio of whole numbers in quotes, such as "3:2".'),
     "limits": say("min_bet is above max_bet; lower the one or raise the other."),
 }
-"""By pydantic's name for a fault, or a model's own. Pydantic's messages are in English alone."""
+"""These replace pydantic's messages, which are English only. The key is the type of the fault."""
 _SEE_THE_MANUAL = say("The manual shows what it takes.")
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    """Return the content of a TOML file, or raise an error that says why it cannot be read."""
     try:
         return tomllib.loads(_decode(path.read_bytes()), parse_float=Decimal)
     except OSError as error:
@@ -68,36 +69,37 @@ def _decode(raw: bytes) -> str:
 
 
 def validate(model: type[Content], content: Mapping[str, Any], source: str) -> Content:
+    """Build a model from a file's content, or raise an error with a line for each wrong key."""
     try:
         return model.model_validate(content)
     except ValidationError as error:
         schema = model.model_json_schema()
-        faults = {_place(fault, content): fault for fault in reversed(error.errors())}
-        lines = [_explain(fault, place, schema) for place, fault in reversed(faults.items())]
+        faults = {_keys_to(fault, content): fault for fault in reversed(error.errors())}
+        lines = [_explain(fault, keys, schema) for keys, fault in reversed(faults.items())]
         raise AuditError(joined((joined([f"{source}:", line]) for line in lines), "\n")) from error
 
 
-def _place(fault: ErrorDetails, content: Any) -> tuple[str, ...]:
-    """The keys that lead to a fault, without pydantic's names for the branches of a union."""
-    place = []
+def _keys_to(fault: ErrorDetails, content: Any) -> tuple[str, ...]:
+    """Return the keys that lead to a fault, without pydantic's names for a union's branches."""
+    keys = []
     for key in fault["loc"]:
         if not isinstance(content, Mapping) or (key not in content and fault["type"] != "missing"):
             break
-        place.append(str(key))
+        keys.append(str(key))
         content = content.get(key)
-    return tuple(place)
+    return tuple(keys)
 
 
-def _explain(fault: ErrorDetails, place: tuple[str, ...], schema: dict[str, Any]) -> Phrase:
-    key = ".".join(place)
+def _explain(fault: ErrorDetails, keys: tuple[str, ...], schema: dict[str, Any]) -> Phrase:
+    key = ".".join(keys)
     if fault["type"] == "extra_forbidden":
-        valid = _described(schema, place[:-1]).get("properties", {})
-        return not_among(say("{key} is not a setting.", key=key), place[-1], valid)
+        valid = _described(schema, keys[:-1]).get("properties", {})
+        return not_among(say("{key} is not a setting.", key=key), keys[-1], valid)
     if fault["type"] == "missing":
         return say("{key} is missing. Add it.", key=key)
     written = fault["input"]
     value = quoted(written) if isinstance(written, str) else str(written).lower()[:60]
-    choices = _described(schema, place).get("enum")
+    choices = _described(schema, keys).get("enum")
     if choices:
         return not_a_choice(key, str(written), value, choices)
     facts = fault.get("ctx", {})
@@ -109,10 +111,10 @@ def _explain(fault: ErrorDetails, place: tuple[str, ...], schema: dict[str, Any]
     return say("{key} cannot be {value}. {remedy}", key=key, value=value, remedy=remedy)
 
 
-def _described(schema: dict[str, Any], place: tuple[str, ...]) -> dict[str, Any]:
-    """The part of a JSON Schema that describes one place in a file."""
+def _described(schema: dict[str, Any], keys: tuple[str, ...]) -> dict[str, Any]:
+    """Return the part of a JSON Schema that describes the setting under these keys."""
     node = schema
-    for key in place:
+    for key in keys:
         node = node.get("properties", {}).get(key) or node.get("additionalProperties") or {}
         node = node.get("anyOf", [node])[0]
         if "$ref" in node:
@@ -121,6 +123,7 @@ def _described(schema: dict[str, Any], place: tuple[str, ...]) -> dict[str, Any]
 
 
 def toml_value(value: object) -> str:
+    """Write a string, an integer or a boolean as TOML."""
     # JSON's strings, integers and booleans are TOML's too. A table's name may come from a log,
     # so what could steer a terminal or a CI runner is escaped as well.
     text = json.dumps(value, ensure_ascii=False)
@@ -130,4 +133,5 @@ def toml_value(value: object) -> str:
 
 
 def toml_line(key: str, value: object) -> str:
+    """Write one setting as a line of TOML."""
     return f"{key} = {toml_value(value)}"

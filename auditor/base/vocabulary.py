@@ -1,20 +1,22 @@
-"""The table's own words: what a log records and the rules speak of."""
+"""Define the words of the table, which logs record and the rules refer to."""
 
 from enum import Enum, StrEnum
 
 from auditor.base.phrases import say
 
 PEOPLE = ("dealer", "supervisor", "player")
-"""The fields of a log that name a person."""
+"""These fields of a log name a person."""
 
 
 class QuickEnum(Enum):
-    """An enumeration that hashes as quickly as any object, since verdicts are cached by theirs."""
+    """Members of this enumeration hash by identity, which is quick, as they key cached verdicts."""
 
     __hash__ = object.__hash__
 
 
 class Decision(StrEnum):
+    """A player makes one of these choices on a hand."""
+
     HIT = "hit"
     STAND = "stand"
     DOUBLE = "double"
@@ -28,7 +30,7 @@ Decisions = tuple[Decision, ...]
 
 
 class Result(StrEnum):
-    """The word that a log gives for how a hand was settled."""
+    """A log gives one of these words for how a hand was settled."""
 
     WIN = "win"
     BLACKJACK = "blackjack"

@@ -1,4 +1,4 @@
-"""The dealer's draw, in which he has no choice."""
+"""Follow the dealer's draw, in which the rules leave him no choice."""
 
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -11,13 +11,14 @@ STANDS_ON = 17
 
 
 class End(NamedTuple):
-    """Where the dealer's hand ended."""
+    """The dealer's hand ends on these points, with or without a blackjack."""
 
     points: int
     blackjack: bool = False
 
     @property
     def bust(self) -> bool:
+        """Return whether the dealer went over 21."""
         return self.points > BEST
 
 
@@ -26,23 +27,25 @@ _BUST = End(BEST + 1)
 
 
 class Draw(NamedTuple):
-    """The dealer's cards as the rules read them."""
+    """This is what the rules make of the dealer's cards."""
 
     counted: int
-    """How many of the cards count. Any others were drawn on a standing total, and are burnt."""
+    """This many of the cards count. Any others were drawn on a standing total, and are burnt."""
     total: Total
-    """Of the cards that count."""
+    """This is the total of the cards that count."""
     ends: frozenset[End]
-    """The one end of a finished hand, or each end that an unfinished one could still reach."""
+    """A finished hand has one end. An unfinished one has every end that it could still reach."""
     as_laid: End | None
-    """The total of all his cards, if he drew too many."""
+    """If the dealer drew too many cards, this is the total of them all."""
 
     @property
     def finished(self) -> bool:
+        """Return whether only one end is possible for the dealer's hand."""
         return len(self.ends) == 1
 
 
 def must_draw(so_far: Total, rules: Rules) -> bool:
+    """Return whether the rules make the dealer take another card on this total."""
     if so_far.points == STANDS_ON:
         return so_far.soft and rules.dealer_hits_soft_17
     return so_far.points < STANDS_ON
@@ -50,6 +53,7 @@ def must_draw(so_far: Total, rules: Rules) -> bool:
 
 @lru_cache(maxsize=1 << 16)
 def passes_soft_17(values: Values) -> bool:
+    """Return whether the dealer's cards made a soft 17 at any point of his draw."""
     totals = (total(values[:held]) for held in range(2, len(values) + 1))
     return ACE in values and any(each == (STANDS_ON, True) for each in totals)
 
@@ -60,6 +64,7 @@ def has_seen_blackjack(up_card: int | None, rules: Rules) -> bool:
 
 
 def peeks_under(up_card: int, rules: Rules) -> bool:
+    """Return whether the dealer checks his hole card for a blackjack under this up-card."""
     if up_card == ACE:
         return rules.hole_card in ("peek", "peek-ace")
     return up_card == TEN and rules.hole_card == "peek"
@@ -67,7 +72,7 @@ def peeks_under(up_card: int, rules: Rules) -> bool:
 
 @lru_cache(maxsize=1 << 16)
 def follow_draw(values: Values, rules: Rules, play_went_on: bool = False) -> Draw:
-    """Read the dealer's cards, up-card first, however few or many they are."""
+    """Apply the drawing rules to the dealer's cards, up-card first, however many they are."""
     counted = 0
     while counted < len(values) and must_draw(total(values[:counted]), rules):
         counted += 1

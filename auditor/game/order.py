@@ -1,4 +1,4 @@
-"""The order in which cards are dealt. Within a stage, the seats go by their numbers."""
+"""Define the order in which cards are dealt. Within a stage, the seats go by their numbers."""
 
 from enum import IntEnum
 
@@ -6,6 +6,8 @@ from auditor.game.rules import Rules
 
 
 class Stage(IntEnum):
+    """The cards of a round are dealt in these stages, one after the other."""
+
     FIRST_CARDS = 0
     UP_CARD = 1
     SECOND_CARDS = 2
@@ -15,7 +17,7 @@ class Stage(IntEnum):
 
 
 def stage_of_card(held: int, to_dealer: bool, rules: Rules) -> Stage:
-    """When a card is due to a seat, or to the dealer, that holds so many already."""
+    """Return the stage at which a seat, or the dealer, that holds so many cards gets the next."""
     if not to_dealer:
         return (Stage.FIRST_CARDS, Stage.SECOND_CARDS, Stage.PLAY)[min(held, 2)]
     if held == 0:

@@ -1,4 +1,4 @@
-"""The player's side: how a hand was played, and whether the house rules allow it."""
+"""Follow how a player's hand was played, and judge whether the house rules allow it."""
 
 from collections.abc import Collection
 from enum import auto
@@ -19,10 +19,12 @@ _CLOSES = (*_TAKE_NO_CARD, Decision.DOUBLE, Decision.SURRENDER, Decision.EVEN_MO
 _NOT_RECORDED = ((), (Decision.CASH_OUT,))
 
 UNKNOWN_POINTS = 0
-"""The points of a hand of which the log says only that it busted."""
+"""A hand has these points if the log says only that it busted."""
 
 
 class State(QuickEnum):
+    """A hand is in one of these states once its player is done with it."""
+
     STANDS = auto()
     BLACKJACK = auto()
     BUST = auto()
@@ -34,14 +36,17 @@ class State(QuickEnum):
 
 
 class Finish(NamedTuple):
-    """All that settlement needs to know of a hand."""
+    """This holds all that settlement needs to know of a hand."""
 
     state: State
     points: int
 
 
 class Fault(QuickEnum):
-    """In order of precedence. The names go into finding ids, and must not change."""
+    """A play can be wrong in these ways, which are listed in order of precedence.
+
+    The names go into the ids of findings, and must not change.
+    """
 
     CARD_AFTER_BUST = auto()
     # The decisions do not explain the cards.
@@ -68,16 +73,18 @@ class Fault(QuickEnum):
 
 
 class Play(NamedTuple):
+    """This says how a hand finished, whether it was doubled, and what was wrong with its play."""
+
     finish: Finish
     doubled: bool
     fault: Fault | None
-    """The first thing wrong with the play. The money is still judged as it was played."""
+    """This is the first thing wrong with the play. The money is still judged as it was played."""
 
 
 def recorded_decisions(
     written: Decisions, double_staked: bool, surrendered: bool = False, cashed_out: bool = False
 ) -> Decisions:
-    """The decisions that a row records, in its decisions cell or in another."""
+    """Return a row's written decisions, with those that its other cells imply."""
     if cashed_out and Decision.CASH_OUT not in written:
         return (*recorded_decisions(written, double_staked), Decision.CASH_OUT)
     if double_staked and Decision.DOUBLE not in written:
@@ -96,7 +103,7 @@ def recorded_decisions(
 def follow_play(values: Values, decisions: Decisions, split: bool, rules: Rules) -> Play:
     """Replay a hand of two cards or more, or one that is known by its total.
 
-    No decisions at all are not held against the cards, and neither is a cash-out alone.
+    If no decisions are recorded, or only a cash-out, they need not explain the cards.
     """
     moves = _moves(decisions)
     recorded = decisions not in _NOT_RECORDED
@@ -142,7 +149,7 @@ def hands_behind_21(decisions: Decisions, rules: Rules) -> list[Values]:
 
 @lru_cache(maxsize=1 << 12)
 def _moves(decisions: Decisions) -> Decisions:
-    """The decisions without the splits that lead them and a stand or cash-out that ends them."""
+    """Return the decisions without the leading splits and the closing stands or cash-outs."""
     moves = list(decisions)
     while moves and moves[0] is Decision.SPLIT:
         del moves[0]
@@ -176,11 +183,11 @@ def _bust_fault(values: Values) -> Fault | None:
 
 
 def _record_fault(values: Values, moves: Decisions) -> Fault | None:
+    closed_early = any(move in _CLOSES for move in moves[:-1])
     if is_unlisted(values):
-        return Fault.PLAYED_ON if any(map(moves[:-1].count, _CLOSES)) else None
-    if sum(map(moves.count, _DRAWS)) != len(values) - 2:
+        return Fault.PLAYED_ON if closed_early else None
+    if sum(move in _DRAWS for move in moves) != len(values) - 2:
         return Fault.DRAWS_DIFFER
-    closed_early = any(map(moves[:-1].count, _CLOSES))
     chose_after_bust = total(values).points > BEST and moves[-1] not in _DRAWS
     return Fault.PLAYED_ON if closed_early or chose_after_bust else None
 
@@ -198,7 +205,7 @@ def _draw_fault(values: Values, split: bool, rules: Rules) -> Fault | None:
 
 
 def _move_fault(values: Values, moves: Decisions, split: bool, rules: Rules) -> Fault | None:
-    if moves[1:].count(Decision.HIT) < len(moves[1:]):
+    if any(move != Decision.HIT for move in moves[1:]):
         return Fault.NOT_FIRST_DECISION
     match moves:
         case (Decision.DOUBLE,):
@@ -233,13 +240,17 @@ def _double_fault(first_two: Values, split: bool, rules: Rules) -> Fault | None:
 
 
 def double_stake_fault(bet: int, double: int, rules: Rules) -> Fault | None:
-    """A double of 0 is no fault: one who bets behind may decline it."""
+    """Return what is wrong with the size of a double, if anything is.
+
+    A double of 0 is no fault, because a player who bets behind may decline it.
+    """
     if double > bet:
         return Fault.DOUBLE_FOR_MORE
     return Fault.DOUBLE_FOR_LESS if 0 < double < bet and not rules.double_for_less else None
 
 
 def even_money_fault(finish: Finish, up_card: int, rules: Rules) -> Fault | None:
+    """Return a fault if a hand took even money against an up-card that does not offer it."""
     if finish.state is not State.EVEN_MONEY:
         return None
     offered_against = {"ace": (ACE,), "ace-or-ten": (ACE, TEN), "none": ()}[rules.even_money]
@@ -262,7 +273,7 @@ def split_fault(ranks: Collection[int], hands: int, rules: Rules) -> Fault | Non
 
 
 def offered_plays(values: Values, split: bool, up_card: int, rules: Rules) -> dict[Decision, Play]:
-    """The decisions that change a hand's money, were offered to it, and fit its cards."""
+    """Return each double, surrender or even money that was offered to a hand and fits its cards."""
     plays = {
         decision: follow_play(values, (decision,), split, rules)
         for decision in (Decision.DOUBLE, Decision.SURRENDER, Decision.EVEN_MONEY)

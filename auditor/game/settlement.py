@@ -1,4 +1,4 @@
-"""What each bet is due.
+"""Work out what each bet is due.
 
 The sums are plain integer arithmetic, so the same lines settle one stake or a column of them.
 """
@@ -26,6 +26,8 @@ _HALF = Odds(1, 2)
 
 
 class Outcome(QuickEnum):
+    """A hand is settled in one of these ways, which decides what its stake is due."""
+
     BLACKJACK = auto()
     WIN = auto()
     EVEN_MONEY = auto()
@@ -49,7 +51,7 @@ BESIDE_THE_BONUS = {
     Outcome.SEVENS_AND_STANDOFF: Outcome.STANDOFF,
     Outcome.SEVENS_AND_LOSE: Outcome.LOSE,
 }
-"""What a hand of three sevens is due apart from its bonus."""
+"""Apart from its bonus, a hand of three sevens is settled as this plain outcome."""
 _WITH_BONUS_ON_TOP = {plain: sevens for sevens, plain in BESIDE_THE_BONUS.items()}
 WINS = frozenset(
     {
@@ -61,7 +63,7 @@ WINS = frozenset(
     }
 )
 LOSSES = frozenset({Outcome.LOSE, Outcome.BUST, Outcome.SURRENDER, Outcome.SURRENDER_TOO_LATE})
-
+_NET_PER_STAKE = dict.fromkeys(WINS, 1) | dict.fromkeys(LOSSES, -1)
 
 BEST_WITHOUT_CASH_OUT = {
     Outcome.CASH_OUT: Outcome.WIN,
@@ -86,20 +88,26 @@ RIGHT_WORDS: dict[Outcome, tuple[Result, ...]] = {
     # A log may call a cash-out won or lost by its price.
     **dict.fromkeys(BEST_WITHOUT_CASH_OUT, tuple(Result)),
 }
+"""A log may rightly give any of these result words for each outcome."""
 
 
 class Due(NamedTuple, Generic[Units]):
-    """The net sums that are right. They differ between two coins, and for a cash-out."""
+    """Any net sum in this range is right.
+
+    The two ends differ only where a win falls between two coins, and for a cash-out.
+    """
 
     least: Units
     most: Units
 
 
 def nearest_due(right: Due[int], paid: int) -> int:
+    """Return the right sum that is closest to the one that was paid."""
     return max(right.least, min(paid, right.most))
 
 
 def outcome(hand: Finish, dealer: End, rules: Rules) -> Outcome:
+    """Return how a finished hand is settled against the dealer's finished hand."""
     match hand.state:
         case State.BUST:
             return Outcome.BUST
@@ -131,7 +139,10 @@ def _showdown(hand: Finish, dealer: End) -> Outcome:
 
 @lru_cache(maxsize=1 << 14)
 def outcomes(hand: Finish, ends: frozenset[End], rules: Rules) -> tuple[Outcome, ...]:
-    """More than one outcome means that the hand depends on cards the dealer has yet to draw."""
+    """Return every outcome that a hand can have against the dealer's possible ends.
+
+    More than one means that the hand depends on cards that the dealer has yet to draw.
+    """
     possible = {outcome(hand, end, rules) for end in ends}
     return tuple(each for each in Outcome if each in possible)
 
@@ -149,13 +160,14 @@ def due(settled: Outcome, stake: Units, rules: Rules, coin: int) -> Due[Units]:
         plain = due(BESIDE_THE_BONUS[settled], stake, rules, coin).least
         bonus = in_chips(stake, odds(rules.three_sevens_pays), rules, coin)
         return Due(plain + bonus.least, plain + bonus.most)
-    net = stake * ((settled in WINS) - (settled in LOSSES))
+    net = stake * _NET_PER_STAKE.get(settled, 0)
     return Due(net, net)
 
 
 def at_odds(stake: Units, ratio: Odds, coin: int) -> Due[Units]:
     """Return a win at the given odds. Between two of the smallest coins, either is right."""
-    # A stake that is finer than the coin shows that the house does not round to it.
+    # The step is the coin, or 1 where a finer stake shows that the house does not round to coins.
+    # It is chosen by arithmetic, because the stake may be one number or a column.
     step = 1 + (coin - 1) * (stake % coin == 0)
     return _between_steps(stake, ratio, step)
 
@@ -174,7 +186,7 @@ def _between_steps(stake: Units, ratio: Odds, step: Units | int) -> Due[Units]:
 
 
 class Stake(NamedTuple):
-    """One player's money on one of a seat's hands."""
+    """This is one player's money on one of a seat's hands."""
 
     bet: int
     with_double: int
@@ -182,7 +194,7 @@ class Stake(NamedTuple):
 
 
 def taken_by_blackjack(stakes: Sequence[Stake], rules: Rules) -> int:
-    """What a dealer's blackjack takes from one player, over all the hands of a seat."""
+    """Return what a dealer's blackjack takes from one player, over all the hands of a seat."""
     busted = sum(stake.with_double for stake in stakes if stake.bust)
     left = [stake.bet for stake in stakes if not stake.bust]
     return {
@@ -194,18 +206,22 @@ def taken_by_blackjack(stakes: Sequence[Stake], rules: Rules) -> int:
 
 
 def insurance_offered(up_card: int, rules: Rules) -> bool:
+    """Return whether the house offers insurance against this up-card."""
     return rules.insurance and up_card == ACE
 
 
 def most_insurance(bet: Units, coin: int) -> Units:
+    """Return the largest insurance that a bet allows, which is half of it, rounded up."""
     return at_odds(bet, _HALF, coin).most
 
 
 def insurance_due(stake: Units, dealer_blackjack: bool) -> Units:
+    """Return the net win or loss of an insurance stake."""
     return stake * (INSURANCE_PAYS if dealer_blackjack else -1)
 
 
 def limit_broken(bet: int, rules: Rules) -> Decimal | None:
+    """Return the table limit that a bet breaks, or None if it lies within the limits."""
     if rules.min_bet and bet < to_units(rules.min_bet):
         return rules.min_bet
     return rules.max_bet if rules.max_bet and bet > to_units(rules.max_bet) else None

@@ -1,4 +1,4 @@
-"""How many of each card a shoe holds."""
+"""Count how many of each card a shoe holds, and find the cards that were seen too often."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -9,29 +9,36 @@ _SUITS, _TEN_VALUES = 4, 4
 
 
 class Excess(NamedTuple):
+    """This is a card that was seen more often than the shoe holds it."""
+
     card: Card
-    """Without a suit: every card of its value."""
+    """A card without a suit stands for every card of its value."""
     seen: int
     held: int
 
 
 def copies(card: Card, decks: int, tens_by_value: bool) -> int | None:
-    """None for a record that does not name one card, and is counted by its value alone."""
+    """Return how often a shoe holds a card, or None if the card lacks a suit or an exact rank.
+
+    Such a card is counted by its value alone.
+    """
     if card.suit == NO_SUIT or card.rank == PICTURE:
         return None
     return decks * (_TEN_VALUES if tens_by_value and card.rank == TEN else 1)
 
 
 def copies_of_value(value: int, decks: int) -> int:
+    """Return how many cards of one value a shoe holds."""
     return decks * _SUITS * (_TEN_VALUES if value == TEN else 1)
 
 
 def excesses(seen: Mapping[Card, int], decks: int, tens_by_value: bool) -> list[Excess]:
-    found = [
-        Excess(card, times, held)
-        for card, times in sorted(seen.items())
-        if (held := copies(card, decks, tens_by_value)) and times > held
-    ]
+    """Return the cards, and then the further values, seen more often than the shoe holds them."""
+    found = []
+    for card, times in sorted(seen.items()):
+        held = copies(card, decks, tens_by_value)
+        if held and times > held:
+            found.append(Excess(card, times, held))
     explained = {each.card.value for each in found}
     for value in range(ACE, TEN + 1):
         times = sum(times for card, times in seen.items() if card.value == value)

@@ -1,4 +1,4 @@
-"""What a hand of cards counts."""
+"""Count the points of a hand of cards."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -18,16 +18,20 @@ BEST = 21
 
 
 class Total(NamedTuple):
+    """A hand counts these points, and is either soft or hard."""
+
     points: int
     soft: bool
-    """An ace counts 11."""
+    """A total is soft if an ace in it counts 11."""
 
 
 @lru_cache(maxsize=1 << 17)
 def total(values: Values) -> Total:
+    """Return a hand's best total, in which one ace counts 11 unless that busts the hand."""
     if is_unlisted(values):
-        # The word "bust" does not say by how much.
-        return Total(values[-1] - TOTALS_FROM or BEST + 1, soft=False)
+        # The word "bust" does not say by how much, so it counts 22.
+        points = BEST + 1 if values[-1] == BUST_TOTAL.rank else values[-1] - TOTALS_FROM
+        return Total(points, soft=False)
     hard = sum(values)
     soft = ACE in values and hard + 10 <= BEST
     return Total(hard + 10 if soft else hard, soft)
@@ -48,4 +52,5 @@ def adds_up_to(values: Values, stated: Card) -> bool:
 
 
 def is_ace_and_ten(values: Values) -> bool:
+    """Return whether a hand is exactly an ace and a card that counts ten."""
     return values in ((ACE, TEN), (TEN, ACE))

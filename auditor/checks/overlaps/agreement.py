@@ -12,20 +12,22 @@ from auditor.game.totals import adds_up_to
 from auditor.logs.table.rows import Row
 
 NO_REAL_SEAT = "\0"
-"""Begins a seat that only counts the rows of its log, and means nothing in another."""
+"""A seat that begins with this only numbers the rows of its log, and means nothing in another."""
 
 _AMOUNTS = ("bet", "double", "payout", "insurance", "insurance_payout")
 _PLAINER_WORD = {Result.BLACKJACK: Result.WIN, Result.BUST: Result.LOSE}
 
 
 class Difference(NamedTuple):
+    """This names a column in which two records of a bet disagree, and gives both values."""
+
     column: str
     one: object
     other: object
 
 
 def differences(one: Row, other: Row, tens_by_value: bool) -> Iterator[Difference]:
-    """Yield what both rows state, and state differently."""
+    """Yield each thing that both rows state, but state differently."""
     if not same_cards(one.cards, other.cards, tens_by_value):
         yield Difference("player_cards", spell(one.cards), spell(other.cards))
     others = _sums(other)
@@ -44,6 +46,7 @@ def differences(one: Row, other: Row, tens_by_value: bool) -> Iterator[Differenc
 
 
 def same_cards(one: Cards, other: Cards, tens_by_value: bool) -> bool:
+    """Return whether two records can show the same hand. An empty record fits any hand."""
     if one == other or not (one and other):
         return True
     as_many = len(values_of(one)) == len(values_of(other))
@@ -61,7 +64,7 @@ def shows(record: Cards, cards: Cards, tens_by_value: bool) -> bool:
 
 
 def seat_name(row: Row) -> str:
-    """Return a seat as it is compared: `Box 01` is the seat 1."""
+    """Return a row's seat in the form in which it is compared, so that `Box 01` becomes `1`."""
     if row.seat.startswith(NO_REAL_SEAT):
         return ""
     numbered = re.fullmatch(r"\D*0*(\d+)", row.seat)
@@ -69,11 +72,12 @@ def seat_name(row: Row) -> str:
 
 
 def fit(*said: object) -> bool:
-    """Return whether all who say something say the same."""
+    """Return whether all the values that are not empty are equal."""
     return len(set(filter(None, said))) < 2
 
 
 def may_be_one_hand(one: Row, other: Row) -> bool:
+    """Return whether two rows agree on the seat and the hand, as far as they name them."""
     return fit(seat_name(one), seat_name(other)) and fit(
         one.hand.lstrip("0"), other.hand.lstrip("0")
     )
@@ -93,7 +97,9 @@ def _telling(decisions: Decisions) -> Decisions:
 
 
 def how_much(cards: Cards) -> tuple[object, ...]:
-    return bool(cards), not ends_with_total(cards) and len(cards) > 1, *fullest(cards)
+    """Return a sort key that ranks records of a hand's cards by how much they say."""
+    is_listed = len(cards) > 1 and not ends_with_total(cards)
+    return bool(cards), is_listed, *fullest(cards)
 
 
 def _fuller(one: Cards, other: Cards) -> Cards:
@@ -101,7 +107,7 @@ def _fuller(one: Cards, other: Cards) -> Cards:
 
 
 def completed(row: Row, other: Row) -> Row:
-    """Return a row with what another record of the same bet adds to it."""
+    """Return a row with its gaps filled from another record of the same bet."""
     added: dict[str, Any] = {
         field: getattr(other, field)
         for field in (*_AMOUNTS, "result", "currency", "hand", "total", "dealer_total")

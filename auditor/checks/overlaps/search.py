@@ -14,21 +14,24 @@ _TOO_FEW_FOR_A_VOTE = 3
 
 
 class CopyAt(NamedTuple):
-    """Where a copy of a round stands."""
+    """This locates one copy of a round among the logs of a run."""
 
     log: int
     content: int
-    """Its fingerprint, by which that log finds it again."""
+    """The log finds the round again by this fingerprint."""
 
 
 class FoundOverlaps(NamedTuple):
+    """This holds the rounds that stand in several logs, apart by whether their copies agree."""
+
     repeats: dict[int, tuple[Hashes, Ints]]
-    """By log: the sorted contents of the rounds that say just what an earlier log does, and it."""
+    """This gives each log's exact repeats: their sorted contents, and the earlier log of each."""
     differing: list[list[CopyAt]]
-    """For each round whose copies are not all alike, one copy of each kind."""
+    """This lists one copy of each version, for every round whose copies are not all alike."""
 
 
 def find_overlaps(logs: Sequence[Fingerprints]) -> FoundOverlaps:
+    """Return the rounds that repeat an earlier log exactly, and those whose copies differ."""
     log, rounds = _with_a_namesake(logs)
     if not len(log):
         return FoundOverlaps({}, [])
@@ -49,11 +52,11 @@ def find_overlaps(logs: Sequence[Fingerprints]) -> FoundOverlaps:
     return FoundOverlaps(repeats, differing)
 
 
-def _by(groups: Ints, places: Ints) -> Iterator[Ints]:
-    """Yield the places that belong to each group, in their order."""
-    places = places[np.argsort(groups[places], kind="stable")]
-    if len(places):
-        yield from np.split(places, np.flatnonzero(np.diff(groups[places])) + 1)
+def _by(groups: Ints, rows: Ints) -> Iterator[Ints]:
+    """Yield the rows that belong to each group, in their order."""
+    rows = rows[np.argsort(groups[rows], kind="stable")]
+    if len(rows):
+        yield from np.split(rows, np.flatnonzero(np.diff(groups[rows])) + 1)
 
 
 def _with_a_namesake(logs: Sequence[Fingerprints]) -> tuple[Ints, Fingerprints]:
@@ -73,9 +76,10 @@ def _with_a_namesake(logs: Sequence[Fingerprints]) -> tuple[Ints, Fingerprints]:
 def _originals(log: Ints, rounds: Fingerprints) -> Ints:
     """Return for each round the first that it is a copy of, or else itself.
 
-    Two tables with no name, or with the same, deal a round 7 at about the same time. So rounds
-    that differ are copies only if most of the namesakes in their two logs share some cards. Where
-    there are too few for that, a table's name and the minute decide.
+    Namesakes are rounds of one table name and number, at about the same time. Two tables with no
+    name, or the same name, may both deal a round 7 then. So rounds that differ are copies only if
+    most of the namesakes in their two logs share some cards. Where there are too few namesakes for
+    that, the table's name and the minute decide.
     """
     keys, key_of = np.unique(rounds.key, return_inverse=True)
     apart = np.diff(keys, prepend=keys[0]) > _MINUTES_APART
@@ -102,6 +106,6 @@ def _originals(log: Ints, rounds: Fingerprints) -> Ints:
         left = left[~copies & (left != first)]
         if not len(left):
             return original
-    # Among ever more namesakes, only those of the same minute and cards are still looked for.
+    # The namesakes that are still left count as copies only if minute and cards are the same.
     original[left] = left[firsts(equal[left])[equal[left]]]
     return original
