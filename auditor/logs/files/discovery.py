@@ -30,13 +30,15 @@ _HIDDEN = say("hidden")
 _OWN_REPORT = say("a report by bj-audit")
 
 _Verdict = tuple[LogFile, Phrase | None]
-"""A file, and the reason to skip it if there is one."""
+"""A verdict pairs a file with the reason to skip it, if there is one."""
 
 
 class FoundLogs(NamedTuple):
+    """This holds the files that are to be read, and those that are skipped."""
+
     files: list[LogFile]
     skipped: dict[str, Phrase]
-    """Each with the reason."""
+    """This gives the reason for each skipped file, by its name."""
 
 
 def find_logs(names: Sequence[str]) -> FoundLogs:
@@ -44,7 +46,7 @@ def find_logs(names: Sequence[str]) -> FoundLogs:
     verdicts: dict[str, _Verdict] = {}
     for name, in_folder in (each for given in names for each in _expand(given)):
         verdict = _judge(name, in_folder)
-        # Of several ways to one file, the one that asks most of it holds.
+        # If several names lead to one file, the strictest verdict holds.
         real = os.path.realpath(name)
         verdicts[real] = min(verdicts.get(real, verdict), verdict, key=_leniency)
     found = FoundLogs([], {})
@@ -60,6 +62,7 @@ def find_logs(names: Sequence[str]) -> FoundLogs:
 
 
 def no_log_found(names: Sequence[str]) -> Phrase:
+    """Return the message for names that lead to no log at all."""
     return say(
         "{names}: no log found. Name a CSV, Excel, Parquet, JSON or SQLite file of hands; "
         "bj-audit's own reports are not logs.",
@@ -106,7 +109,10 @@ def _listing(folder: str) -> list[str] | None:
 
 
 def _walk(folder: str, entered: set[str]) -> Iterator[tuple[str, bool]]:
-    """A folder that is hidden or cannot be listed is yielded like a file, so that it is named."""
+    """Yield each file under a folder, and whether it was only found there.
+
+    A folder that is hidden or cannot be listed is yielded like a file, so that the report names it.
+    """
     if (real := os.path.realpath(folder)) in entered:
         return  # A link has led back to it.
     entered.add(real)
@@ -153,7 +159,7 @@ def _is_hidden(name: str) -> bool:
 
 
 def _with_members(verdict: _Verdict) -> list[_Verdict]:
-    """Put a zip's members in its place. What keeps one shut is reported when it is read."""
+    """Replace a zip by its members. One that cannot be opened stays, and is reported when read."""
     file, reason = verdict
     if not reason and _is_file(file.path):
         with suppress(OSError, AuditError), Path(file.path).open("rb") as stream:
@@ -168,16 +174,17 @@ def _members(file: LogFile, stream: IO[bytes], limit: int) -> list[_Verdict]:
     total = sum(member.file_size for member in listed)
     members: list[_Verdict] = []
     with zipfile.ZipFile(stream) as archive:
-        for place, member in enumerate(listed):
+        for position, member in enumerate(listed):
             if member.is_dir():
                 continue
             path = PurePosixPath(file.inner_name, member.filename.replace("\\", "/").lstrip("/"))
             # A zip that was only come across may hold any text, such as a README.txt.
             is_known = archives.without_packing(path.name).endswith(_LOG_ENDINGS)
             on_trial = file.on_trial or not is_known
-            inner = LogFile(file.path, (*file.members, place), str(path), on_trial)
+            inner = LogFile(file.path, (*file.members, position), str(path), on_trial)
             reason = _why_skip_by_name(path.name, True)
-            reason = reason or (_HIDDEN if any(map(_is_hidden, path.parts)) else None)
+            if not reason and any(map(_is_hidden, path.parts)):
+                reason = _HIDDEN
             nested = []
             with suppress(AuditError), ExitStack() as stack:
                 if not reason:

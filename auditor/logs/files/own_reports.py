@@ -12,7 +12,7 @@ SHEETS_OF_A_REPORT = 2
 
 _OWN_JSON = re.compile(r'\{\s*"format_version":\s*\d+,\s*"tool":\s*\{\s*"name":\s*"bj-audit"')
 _OWN_CSV = re.compile(r'"?id\W+status\W+reason\W+reviewer\W+date\W+code\W', re.IGNORECASE)
-# The verdict, and below it how the hands ended. A log's title may begin as the verdict does.
+# The count of hands must follow the verdict, because a log's title may begin as a verdict does.
 _OWN_TEXT = re.compile(
     r"(ERRORS FOUND|NO FINDINGS|WARNINGS|NOTHING OPEN|INCOMPLETE|FEHLER GEFUNDEN|KEINE BEFUNDE|"
     r"WARNUNGEN|NICHTS OFFEN|UNVOLLSTNDIG)[: ].*(Hands|Hnde):\s[\d.,]+\s\w+,\s[\d.,]+\s\w+,",
@@ -23,6 +23,7 @@ _OWN_HEADER = re.compile(r">status<.{0,200}>reason<.{0,200}>reviewer<", re.DOTAL
 
 
 def is_own_report(path: Path) -> bool:
+    """Return whether the file at a path is a report that bj-audit wrote."""
     # Whatever keeps a file from being looked into here is reported when it is read as a log.
     with suppress(OSError):
         if path.is_file():
@@ -32,6 +33,7 @@ def is_own_report(path: Path) -> bool:
 
 
 def holds_own_report(stream: IO[bytes]) -> bool:
+    """Return whether a stream holds a JSON, CSV, text or Excel report that bj-audit wrote."""
     head = head_of(stream)
     if head.startswith(b"PK"):
         # A damaged package can fail in many ways, each of which is reported when it is read.
@@ -42,7 +44,11 @@ def holds_own_report(stream: IO[bytes]) -> bool:
 
 
 def _is_own_workbook(stream: IO[bytes]) -> bool:
-    """A third sheet may hold hands, and a house may call its own sheets as we do."""
+    """Return whether a workbook has just the two sheets of a report, and a report's header.
+
+    The names are not enough: a third sheet may hold hands, and a house may name its own sheets as a
+    report does.
+    """
 
     def head(part: str) -> str:
         with package.open(part) as xml:

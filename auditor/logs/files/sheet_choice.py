@@ -22,7 +22,7 @@ _OF_PLAY = ("player_cards", "dealer_cards", "player_total", "dealer_total", "eve
 
 
 class NoHandsError(AuditError):
-    """In a workbook, the other sheets may still hold some."""
+    """A sheet holds no hands, although other sheets of its workbook still may."""
 
 
 def for_each_log(
@@ -38,7 +38,8 @@ def for_each_log(
             use(sheet)
             return []
         try:
-            if sheet.name.casefold() in chosen if chosen else _holds_log(sheet, options):
+            wanted = sheet.name.casefold() in chosen if chosen else _holds_log(sheet, options)
+            if wanted:
                 _use_named(sheet, use)
                 used.append(sheet.name)
                 continue
@@ -85,7 +86,7 @@ def _holds_log(sheet: Sheet, options: ReadOptions) -> bool:
         return True
     if not sheet_shows_play(sheet, mapping):
         return False
-    if mapping.query or mapping.columns.keys() & _OF_PLAY:  # It may go by their numbers.
+    if mapping.query or mapping.columns.keys() & _OF_PLAY:  # It may name columns by number.
         return True
     raise AuditError(
         say(
@@ -113,7 +114,10 @@ def _words_in(query: str) -> set[str]:
 
 
 def _has_all_columns(sheet: Sheet, options: ReadOptions) -> bool:
-    """A further name such as `player total` may head a summary too, so it alone is not enough."""
+    """Return whether a sheet has every column that a log needs.
+
+    One title such as `player total` is not enough, because it may head a summary too.
+    """
     try:
         find_layout(sheet, options.mapping or NO_MAPPING, options.results_only)
     except (AuditError, MissingColumnsError):

@@ -31,13 +31,13 @@ _USUAL_FIELDS = ("round", "player_cards", "dealer_cards", "bet", "payout")
 
 
 class _Trial(NamedTuple):
-    """One way to read the file, and what it would still lack."""
+    """This is one way to read the file, with the fields that it would still lack."""
 
     settings: dict[str, object]
     layout: Layout
     missing: list[str]
     cells: list[list[str]]
-    """The first cells of each column."""
+    """These are the first cells of each column."""
 
 
 def how_to_supply(
@@ -96,7 +96,7 @@ def _is_evolutions(sheet: Sheet) -> bool:
 
 
 def _first_cells(sheet: Sheet) -> list[list[str]]:
-    """Return the first cells of each column. Those of a ragged row are in no column for sure."""
+    """Return the first cells of each column, blank for a ragged row, whose columns are unsure."""
     block = next(sheet.blocks, None)
     if block is None:
         return [[] for _ in sheet.header]
@@ -127,12 +127,12 @@ def _with_rows(sheet: Sheet, mapping: Mapping, results_only: bool) -> Iterator[_
 
 
 def _effort(trial: _Trial) -> tuple[int, int]:
-    """Of two trials that lack as much, the one that goes deeper has found the hands."""
+    """Return a sort key: the fewest missing fields first, and then the deepest list of rows."""
     return len(trial.missing), -len(str(trial.settings.get("rows", "")))
 
 
 def _mapping_lines(trial: _Trial) -> list[str | Phrase] | None:
-    """Return None if no columns are left that could fill the gaps."""
+    """Return the lines of a mapping to start from, or None if no columns could fill the gaps."""
     settings, layout = dict(trial.settings), trial.layout
     # A path such as seats.3.cards runs through a key that is data, and holds only some hands.
     titles = [title for title in layout.ignored if not re.search(r"\d[^.]*\.", title)]
@@ -148,9 +148,8 @@ def _mapping_lines(trial: _Trial) -> list[str | Phrase] | None:
     if choices.get("bet") == []:
         constants = ["[constants]", say('bet = "?"  # the bet, if it is always the same')]
         del choices["bet"]
-    if not all(choices.values()) or len(set().union(*choices.values())) < len(
-        choices.keys() - {"round", "bet"}
-    ):
+    candidates = set().union(*choices.values())
+    if not all(choices.values()) or len(candidates) < len(choices.keys() - {"round", "bet"}):
         return None
     lines: list[str | Phrase] = [toml_line(key, value) for key, value in settings.items()]
     if "round" in choices and not layout.of_events:
@@ -163,15 +162,15 @@ def _mapping_lines(trial: _Trial) -> list[str | Phrase] | None:
         for field, fitting in choices.items()
     ]
     lines += [
-        toml_line(field, _name_of(places[0], layout))
-        for field, places in layout.fields.items()
-        if len(places) == 1 and field not in layout.tentative
+        toml_line(field, _name_of(positions[0], layout))
+        for field, positions in layout.fields.items()
+        if len(positions) == 1 and field not in layout.tentative
     ]
     return lines + constants
 
 
 def _fitting(field: str, columns: dict[str, list[str]]) -> list[str]:
-    """Return the columns in which half of the cells or more could be this field's."""
+    """Return the columns in which enough of the cells could belong to this field."""
 
     def fits(cell: str) -> bool:
         if field.endswith("_cards"):
@@ -187,16 +186,16 @@ def _fitting(field: str, columns: dict[str, list[str]]) -> list[str]:
     found = [
         title for title, cells in columns.items() if sum(map(fits, cells)) * share >= len(cells)
     ]
-    # Lists of cards are likelier than a card in each of several columns.
+    # Columns that list whole hands come first for a field of cards, and last for any other.
     return sorted(
         found, key=lambda title: field.endswith("_cards") != any(map(is_a_hand, columns[title]))
     )
 
 
-def _name_of(place: int, layout: Layout) -> str | int:
-    """A title that stands twice is named by its number."""
-    title = layout.header[place]
-    return title if layout.header.count(title) == 1 and squash(title) else place + 1
+def _name_of(position: int, layout: Layout) -> str | int:
+    """Return a column's title, or its number from 1 if the title is blank or stands twice."""
+    title = layout.header[position]
+    return title if layout.header.count(title) == 1 and squash(title) else position + 1
 
 
 def _on_one_line(titles: list[str]) -> str:

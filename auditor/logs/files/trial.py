@@ -21,7 +21,7 @@ from auditor.logs.skipping import field_of, holds_cards, may_be_a_hand
 NO_TABLE = say("not a kind of file that holds a log")
 _NO_PLAY = say("it shows no play")
 
-# These quote hands as examples or findings, and are no evidence.
+# Files with these endings quote hands only as examples or findings, and are no evidence.
 _PROSE_AND_PROGRAMS = (
     ".md", ".rst", ".html", ".htm", ".xml", ".svg", ".toml", ".yaml", ".yml", ".ini",
     ".py", ".js", ".css", ".sql", ".sh", ".cmd", ".bat", ".ps1", ".rtf", ".eml",
@@ -48,7 +48,7 @@ def reason_to_skip(name: str, opened: Opened, mapping: Mapping) -> Phrase | None
 def _why_text_holds_no_log(name: str, stream: IO[bytes], mapping: Mapping) -> Phrase | None:
     encoding, head = detect_encoding(stream), head_of(stream)
     if name.lower().endswith(_PACKED):
-        return None  # It has lost the mark of its kind, and is damaged.
+        return None  # It lacks the first bytes that its ending calls for, so it is damaged.
     # A crash leaves zeros behind a text.
     start = head.decode(encoding, "ignore").rstrip("\0")
     is_binary = len(re.findall(r"[\0-\x08\x0e-\x19]", start)) * 50 > len(start)
@@ -63,12 +63,12 @@ def _why_text_holds_no_log(name: str, stream: IO[bytes], mapping: Mapping) -> Ph
 
 
 def _line_shows_play(line: str, mapping: Mapping) -> bool:
-    """A log's header counts too, since the export may have broken off below it."""
+    """Return whether a line shows play or is a log's header, below which an export broke off."""
     fields = {field_of(title[:100], mapping) for title in _BETWEEN_TITLES.split(line)}
     names_play = fields & _OF_PLAY
     if names_play and len(fields - {None}) > 2:
         return True
-    # In columns that spaces part, only a name such as player_total can be told from prose.
+    # Where spaces separate the columns, only a name such as player_total can be told from prose.
     spaced = {field_of(word[:100], mapping) for word in re.findall(r"\w+_\w+", line[:2_000])}
     if len(spaced & _OF_PLAY) > 1:
         return True

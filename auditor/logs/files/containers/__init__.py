@@ -1,1 +1,1 @@
-"""Each kind of file to sheets of text cells. A file per container."""
+"""Read each kind of file into sheets of text cells, with a module for each kind."""

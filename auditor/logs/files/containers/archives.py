@@ -23,7 +23,7 @@ _OPENERS: dict[FileKind, Callable[[IO[bytes]], Any]] = {
     FileKind.BZIP2: bz2.open,
     FileKind.XZ: lzma.open,
 }
-_ENCRYPTED = 1  # The bit of a zip member's flags.
+_ENCRYPTED = 1  # This bit is set in the flags of an encrypted zip member.
 
 
 def without_packing(name: str) -> str:
@@ -56,11 +56,13 @@ def members_of(stream: IO[bytes], limit: int) -> list[zipfile.ZipInfo]:
     return members
 
 
-def member_at(stream: IO[bytes], places: Sequence[int], limit: int, stack: ExitStack) -> IO[bytes]:
-    """Return a zip's member by its place; with several places, a member of that member."""
-    for place in places:
+def member_at(
+    stream: IO[bytes], positions: Sequence[int], limit: int, stack: ExitStack
+) -> IO[bytes]:
+    """Return a zip's member by its position. Each further position leads into a nested zip."""
+    for position in positions:
         with _explained("zip"), zipfile.ZipFile(stream) as archive:
-            stream = content_of(archive, archive.infolist()[place], limit, stack)
+            stream = content_of(archive, archive.infolist()[position], limit, stack)
     return stream
 
 

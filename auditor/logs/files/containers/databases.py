@@ -53,7 +53,10 @@ def open_database(stream: IO[bytes], path: Path | None, keep_nulls: bool) -> Ite
 
 
 def _copy_journals(path: Path, copy: Path) -> list[str]:
-    """The latest rows of a database that is in use, or was not closed, stand in these files."""
+    """Copy the journals that lie beside a database, and return their names.
+
+    They hold the latest rows of a database that is in use or was not closed.
+    """
     copied = []
     for ending in ("-wal", "-journal"):
         journal = path.with_name(path.name + ending)

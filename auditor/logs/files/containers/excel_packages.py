@@ -18,7 +18,7 @@ _TEXTS = "xl/sharedStrings.xml"
 _BOOK = "xl/workbook.xml"
 _CHUNK = 4 << 20
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Z]+)(\d+)["'][^>]*(?<!/)>""")
-# An error, a formula, or a cell that does not say where it stands.
+# This matches an error, a formula, or a cell that does not say where it stands.
 _NEEDS_A_CLOSE_LOOK = re.compile(rb"""t=["']e["']|[<:]f[ >/]|[<:]c(?:>|\s(?![^>]*\br=)[^>]*>)""")
 _SHARED_TEXT = re.compile(rb"<((?:\w+:)?)si\b(?:[^>]*/>|.*?</\1si>)", re.DOTALL)
 _USE_OF_A_TEXT = re.compile(rb"""t=["']s["'][^>]*>\s*<(?:\w+:)?v>(\d+)<""")
@@ -70,7 +70,7 @@ def _column_number(letters: bytes) -> int:
 
 
 def _excel_sheets(package: zipfile.ZipFile) -> dict[str, str]:
-    """For each sheet's name, the member that holds it."""
+    """Return the member of the package that holds each sheet, by the sheet's name."""
     book, links = (
         ElementTree.fromstring(package.read(name))
         for name in ("xl/workbook.xml", "xl/_rels/workbook.xml.rels")
@@ -85,7 +85,7 @@ def _excel_sheets(package: zipfile.ZipFile) -> dict[str, str]:
 
 
 class _Cells:
-    """Follows the cells of one sheet. A cell or a row with no number follows the one before."""
+    """This parses one sheet's cells. A cell or a row with no number follows the one before."""
 
     def __init__(self, content: IO[bytes]) -> None:
         self._hidden = Hidden()
@@ -100,10 +100,14 @@ class _Cells:
         parser.ParseFile(content)
 
     def hidden(self, never_calculated: bool) -> Hidden:
-        """Programs that write formulas store 0 for each result, and ask Excel to calculate them."""
+        """Return the marks for the sheet's errors and for its formulas without a result.
+
+        Programs that write formulas store 0 for each result and ask Excel to calculate them, so in
+        such a workbook a 0 is no result.
+        """
         if never_calculated and not self._has_results:
-            for place in self._zeros:
-                self._hidden.mark(*place, UNCALCULATED)
+            for cell in self._zeros:
+                self._hidden.mark(*cell, UNCALCULATED)
         return self._hidden
 
     def _enter(self, tag: str, attributes: dict[str, str]) -> None:
@@ -112,9 +116,10 @@ class _Cells:
         if name == "row":
             self._row, self._column = int(attributes.get("r", self._row + 1)), 0
         elif name == "c":
-            place = re.fullmatch(r"([A-Z]+)(\d+)", attributes.get("r", ""))
-            self._column = _column_number(place[1].encode()) if place else self._column + 1
-            self._row = int(place[2]) if place else self._row
+            if address := re.fullmatch(r"([A-Z]+)(\d+)", attributes.get("r", "")):
+                self._row, self._column = int(address[2]), _column_number(address[1].encode())
+            else:
+                self._column += 1
             self._kind, self._value, self._has_formula = attributes.get("t", "n"), "", False
         elif name == "f":
             self._has_formula = True
@@ -129,19 +134,19 @@ class _Cells:
             return
         self._widest = max(self._widest, self._column)
         check_area(self._row, self._widest)
-        place = self._row - 1, self._column - 1
+        cell = self._row - 1, self._column - 1
         if self._kind == "e":
-            self._hidden.mark(*place, ERROR)
+            self._hidden.mark(*cell, ERROR)
         elif self._has_formula and not self._value and self._kind not in ("str", "inlineStr"):
-            self._hidden.mark(*place, UNCALCULATED)
+            self._hidden.mark(*cell, UNCALCULATED)
         elif self._has_formula and self._value == "0":
-            self._zeros.append(place)
+            self._zeros.append(cell)
         elif self._has_formula:
             self._has_results = True
 
 
 def copy_abridged(package: zipfile.ZipFile, copy: IO[bytes]) -> bool:
-    """Write a copy with long texts abridged, if they stand in too many cells. Return whether so.
+    """Write a copy with long texts abridged if they fill too many cells. Return whether it did.
 
     The file stores each text once, but calamine loads it anew for every cell.
     """
@@ -153,7 +158,8 @@ def copy_abridged(package: zipfile.ZipFile, copy: IO[bytes]) -> bool:
     uses: Counter[int] = Counter()
     for name in package.namelist() if long else ():
         for chunk in _chunks(package, name):
-            uses.update(filter(long.__contains__, map(int, _USE_OF_A_TEXT.findall(chunk))))
+            used = map(int, _USE_OF_A_TEXT.findall(chunk))
+            uses.update(number for number in used if number in long)
     if sum(long[number] * (times - 1) for number, times in uses.items()) <= MOST_REPEATED:
         return False
     numbers = count()

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def read_frame(frame: "pd.DataFrame") -> Sheet:
-    """Rows are numbered as in the CSV file that the frame would make: the first is line 2."""
+    """Return a frame as a sheet. As in the CSV file that it would make, its first row is line 2."""
     named_index = any(name is not None for name in frame.index.names)
     table = frame.reset_index(allow_duplicates=True) if named_index else frame
 

@@ -29,19 +29,22 @@ DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_int=str)
 
 
 class Entry(NamedTuple):
-    """A record, and where it stands in its document."""
+    """This is one record of a document, with its text and where it stands."""
 
     line: int
     value: Any
     text: str
     path: Path = ()
-    """The keys of the wrapper that lead to its list."""
+    """These keys of the wrapper lead to the record's list."""
     wrapper: int = 0
-    """Which of the document's wrappers holds it."""
+    """This is the position of the record's wrapper among those of the document."""
 
 
 class Document:
-    """A wrapper is an object that is no record, but holds lists of them, as an API's page does."""
+    """This reads the records of a JSON document piece by piece, also from inside wrappers.
+
+    A wrapper is an object that is no record but holds lists of them, as a page from an API does.
+    """
 
     def __init__(
         self,
@@ -54,26 +57,21 @@ class Document:
         An entry of a list is a wrapper only if it has one of the keys in `envelopes`.
         """
         self.wrappers: list[dict[str, Any]] = []
-        """The fields of each wrapper apart from its lists. They are whole once it is passed."""
+        """This holds each wrapper's fields but its lists, complete once it has been read past."""
         self._reader, self._is_wrapper, self._envelopes = reader, is_wrapper, envelopes
         self._text, self._at, self._line = "", 0, 1
 
     def entries(self) -> Iterator[Entry]:
-        """Several documents may follow one another, as `jq` writes them."""
+        """Yield each record. Several documents may follow one another, as `jq` writes them."""
         try:
             is_first = True
             while start := self._peek():
                 if start == "[":
                     yield from self._list(())
-                elif start != "{":
-                    raise ValueError
-                elif (whole := self._ahead()) and not self._is_wrapper(
-                    whole[0], is_first and not self._text[whole[1] :].strip()
-                ):
-                    yield self._entry((), *whole)
+                elif start == "{":
+                    yield from self._record_or_wrapper(is_first)
                 else:
-                    self.wrappers.append({})
-                    yield from self._wrapper((), self.wrappers[-1])
+                    raise ValueError
                 is_first = False
         except ValueError as error:
             raise AuditError(
@@ -86,6 +84,16 @@ class Document:
             ) from error
         except RecursionError:
             raise too_deep(self._line) from None
+
+    def _record_or_wrapper(self, is_first: bool) -> Iterator[Entry]:
+        if whole := self._ahead():
+            value, end = whole
+            is_alone = is_first and not self._text[end:].strip()
+            if not self._is_wrapper(value, is_alone):
+                yield self._entry((), value, end)
+                return
+        self.wrappers.append({})
+        yield from self._wrapper((), self.wrappers[-1])
 
     def _list(self, path: Path) -> Iterator[Entry]:
         for _ in self._items("[", "]"):
@@ -155,11 +163,10 @@ class Document:
         self._at += 1
 
     def _peek(self) -> str:
-        """The next character that is no space, with at least a row's length read beyond it."""
+        """Skip spaces and return the next character, with at least a row's length read ahead."""
         while True:
-            if len(self._text) - self._at < LONGEST_ROW and (
-                more := self._reader.read(LONGEST_ROW)
-            ):
+            runs_low = len(self._text) - self._at < LONGEST_ROW
+            if runs_low and (more := self._reader.read(LONGEST_ROW)):
                 self._text, self._at = self._text[self._at :] + more, 0
             elif (space := _SPACE.match(self._text, self._at)) and space[0]:
                 self._advance(space.end())
@@ -172,15 +179,18 @@ class Document:
 
 
 def check_depth(value: Any, line: int, depth: int = 1) -> None:
+    """Raise an error if a value is nested too many levels deep."""
     if depth > DEEPEST:
         raise too_deep(line)
-    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    for each in inner:
+    if not isinstance(value, dict | list):
+        return
+    for each in value.values() if isinstance(value, dict) else value:
         if isinstance(each, dict | list):
             check_depth(each, line, depth + 1)
 
 
 def too_deep(line: int) -> AuditError:
+    """Return the error for a line that is nested too many levels deep."""
     return AuditError(
         say(
             "Line {line} is nested more than {most} levels deep. Export one flat object a row.",

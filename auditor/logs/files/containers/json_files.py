@@ -58,18 +58,19 @@ def _has_a_record_a_line(stream: IO[bytes], encoding: str, named_lines: bool) ->
 
 
 def _envelopes(mapping: Mapping) -> frozenset[str]:
-    """For a query, `rows` names the lists that are opened wherever a record has one."""
+    """Return the keys in `rows`, whose lists are opened for a query wherever a record has one."""
     return frozenset(mapping.rows.split(".") if mapping.query and mapping.rows else ())
 
 
 class _Lines:
-    """The records of JSON Lines. A line that is no JSON is handed on as its text."""
+    """This reads the records of JSON Lines. A line that is no JSON is handed on as its text."""
 
     def __init__(self, stream: IO[bytes], encoding: str, mapping: Mapping) -> None:
         self.notes: list[Phrase] = []
         self._stream, self._encoding, self._envelopes = stream, encoding, _envelopes(mapping)
 
     def records(self) -> Records:
+        """Yield each parsed record with its line."""
         for block in self._blocks():
             for line, text in zip(block["line"].to_pylist(), block["0"].to_pylist(), strict=True):
                 try:
@@ -83,6 +84,7 @@ class _Lines:
                 yield line, record
 
     def texts(self) -> Iterator[pa.RecordBatch]:
+        """Yield the records as blocks of JSON text, for a query."""
         keys = "|".join(map(re.escape, self._envelopes))
         for block in self._blocks():
             if keys and pc.any(pc.match_substring_regex(block["0"], rf'"({keys})"\s*:')).as_py():
@@ -107,7 +109,7 @@ class _Lines:
 
 
 class _Wrapped:
-    """The records of a document: a list of them, or the lists in a wrapper that show play."""
+    """This reads the records of a document: its own list, or a wrapper's lists that show play."""
 
     def __init__(self, stream: IO[bytes], encoding: str, mapping: Mapping) -> None:
         self.notes: list[Phrase] = []
@@ -119,6 +121,7 @@ class _Wrapped:
             self._choose_lists()
 
     def records(self) -> Records:
+        """Yield each parsed record with its line."""
         for entry in self._entries():
             check_depth(entry.value, entry.line)
             if entry.path and self._leads_to_rows(entry.path):
@@ -127,6 +130,7 @@ class _Wrapped:
                 yield entry.line, entry.value
 
     def texts(self) -> Iterator[pa.RecordBatch]:
+        """Return the records as blocks of JSON text, for a query."""
         return _text_blocks(self._entries())
 
     def _choose_lists(self) -> None:
@@ -145,9 +149,9 @@ class _Wrapped:
             self.notes.append(say("Lists that show no play: {lists}.", lists=", ".join(names[:30])))
 
     def _refuse_play_outside_lists(self, lists: Iterable[Path]) -> None:
-        """A wrapper's own fields are not read, so they must hold no hand."""
+        """Raise an error if a wrapper's own fields show play, because they would not be read."""
         if self._mapping.path_of_rows and any(map(self._leads_to_rows, lists)):
-            return  # They go to every row, as the dealer's cards of a single round do.
+            return  # The fields then go to every row, as the dealer's cards of a single round do.
         for key, value in (field for wrapper in self._wrappers for field in wrapper.items()):
             if shows_play(leaves({key: value}), self._mapping):
                 raise AuditError(

@@ -13,6 +13,8 @@ HEAD = 512
 
 
 class FileKind(Enum):
+    """A file is read as one of these kinds."""
+
     TEXT = auto()
     WORKBOOK = auto()
     PARQUET = auto()
@@ -69,6 +71,7 @@ _MARKUP = {
 
 
 def head_of(stream: IO[bytes]) -> bytes:
+    """Return the first bytes of a stream, and rewind it."""
     stream.seek(0)
     head = stream.read(HEAD)
     stream.seek(0)
@@ -76,7 +79,7 @@ def head_of(stream: IO[bytes]) -> bytes:
 
 
 def kind_of(stream: IO[bytes]) -> FileKind:
-    """Return how a file is to be read. What is of no kind that has a mark is taken for text."""
+    """Return how a file is to be read. One that begins like no known kind is taken for text."""
     head = head_of(stream)
     kind = next((kind for mark, kind in _MARKS.items() if re.match(mark, head)), FileKind.TEXT)
     return FileKind.WORKBOOK if kind is FileKind.ZIP and _is_document(stream) else kind
@@ -88,14 +91,11 @@ def _is_document(stream: IO[bytes]) -> bool:
             return any(map(_OF_A_DOCUMENT.fullmatch, package.namelist()))
     except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
         # A file that is cut has lost its list of members, but still names the first.
-        return (
-            re.search(rb"\[Content_Types\]|mimetype|xl/|_rels/|docProps/", head_of(stream))
-            is not None
-        )
+        return bool(re.search(rb"\[Content_Types\]|mimetype|xl/|_rels/|docProps/", head_of(stream)))
 
 
 def refuse_other_kinds(stream: IO[bytes]) -> None:
-    """Name a binary file that cannot be read for what it is, so that nobody looks for damage."""
+    """Raise an error that names an unsupported binary format, so that nobody looks for damage."""
     head = head_of(stream)
     for mark, (kind, remedy) in (_OTHER_KINDS | _NO_TABLES).items():
         if re.match(mark, head, re.DOTALL):
@@ -122,7 +122,7 @@ def is_other_document(stream: IO[bytes]) -> bool:
 
 
 def refuse_markup(start: str) -> None:
-    """Do the same for text that begins so. Many systems save a web page as .xls."""
+    """Raise an error if a text begins as HTML or XML. Many systems save a web page as .xls."""
     for mark, kind in _MARKUP.items():
         if re.match(mark, start, re.IGNORECASE | re.DOTALL):
             raise _cannot_read(kind, _SAVE_AS)

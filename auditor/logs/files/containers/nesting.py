@@ -15,27 +15,31 @@ from auditor.logs.sheet import MOST_COLUMNS, Record, Sheet, blocks_of
 from auditor.logs.skipping import field_of, shows_play
 
 RECORD_NUMBER = "record number"
-"""The column that numbers the rounds, where `round_per_row` goes with `rows`."""
+"""This column numbers the rounds of a mapping that has both `round_per_row` and `rows`."""
 
 SAMPLE = 200
-_MOST_PATHS = 200  # In one field. An object with more is keyed by ids, which name no column.
+_MOST_PATHS = 200  # A field with more paths than this is keyed by ids, which name no column.
 
 Records = Iterator[tuple[int, Any]]
-"""Each value with the line that it starts on."""
+"""Each value comes with the line that it starts on."""
 
 
 class RepeatedKeys(dict[str, Any]):
-    """An object that gives one key two values, of which JSON parsers silently keep the last."""
+    """This marks an object that gives a key twice, where parsers silently keep the last value."""
 
 
 class _Row(NamedTuple):
     values: dict[str, Any]
-    """The row's values under their paths."""
+    """This holds the row's values by their paths."""
     flaw: Flaw | None = None
 
 
 def nested_sheet(records: Callable[[], Records], mapping: Mapping, container: str) -> Sheet:
-    """The records are read twice, since each may leave out the keys that it has no use for."""
+    """Return nested records as a flat sheet.
+
+    The records are read twice, first for the header, since each may leave out the keys that it has
+    no use for.
+    """
     columns = _Columns(mapping)
     for _, record in records():
         columns.add(record)
@@ -44,7 +48,9 @@ def nested_sheet(records: Callable[[], Records], mapping: Mapping, container: st
             say('The JSON holds no rows. It needs an object for each: [{{"round": 1, …}}, …].')
         )
     columns.check_rows_were_found(records)
-    titles = [*columns.titles, *[RECORD_NUMBER] * (mapping.round_per_row and bool(mapping.rows))]
+    titles = list(columns.titles)
+    if mapping.round_per_row and mapping.rows:
+        titles.append(RECORD_NUMBER)
 
     def flat() -> Iterator[Record]:
         for number, (line, record) in enumerate(records(), 1):
@@ -68,7 +74,7 @@ def nested_sheet(records: Callable[[], Records], mapping: Mapping, container: st
 
 
 class _Columns:
-    """Gathers the header."""
+    """This gathers the header from the paths that the records have."""
 
     def __init__(self, mapping: Mapping) -> None:
         self.titles: dict[str, None] = {}
@@ -78,6 +84,7 @@ class _Columns:
         self._paths_in: Counter[str] = Counter()
 
     def add(self, record: Any) -> None:
+        """Add a record's new paths to the header."""
         if not isinstance(record, dict) or len(self.titles) > MOST_COLUMNS:
             return
         for values, _ in _rows(dict(record), self._mapping):
@@ -98,6 +105,7 @@ class _Columns:
         self.titles[title] = None
 
     def check_rows_were_found(self, records: Callable[[], Records]) -> None:
+        """Raise an error if no record has the list that the mapping takes its rows from."""
         rows = self._mapping.rows
         if rows and not any(title.startswith(f"{rows}.") for title in self.titles):
             lists = lists_in([record for _, record in islice(records(), SAMPLE)])
@@ -149,7 +157,7 @@ def _entries(
         elif entry is not None:
             yield _Row(values, Flaw.NO_ROWS)
         elif not any(entries):
-            # Beside hands, a null is an empty seat. Alone, it leaves what stands above unaudited.
+            # A null beside hands is an empty seat. With no hands, play in the holder is a flaw.
             played = shows_play(leaves(holder, prefix), mapping, in_a_round=True)
             yield _Row(values, Flaw.NO_ROWS) if played else _Row({})
 
@@ -197,5 +205,5 @@ def _objects_in(value: Any) -> list[dict[str, Any]]:
 
 
 def encodable(text: str) -> str:
-    """JSON can spell half of a surrogate pair, which no UTF-8 text can hold."""
+    """Escape the halves of surrogate pairs, which JSON can spell but UTF-8 cannot hold."""
     return text if text.isascii() else text.encode(errors="backslashreplace").decode()

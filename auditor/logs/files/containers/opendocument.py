@@ -8,7 +8,7 @@ from auditor.logs.files.containers.packages import ERROR, Hidden, check_area, ch
 
 
 class OpenDocument:
-    """Follows the rows and cells of an .ods file, where any of them may stand for millions."""
+    """This parses the rows and cells of an .ods file, any of which may repeat millions of times."""
 
     def __init__(self, content: IO[bytes], packed: int) -> None:
         self._packed = packed
@@ -56,7 +56,7 @@ class OpenDocument:
             self._without_value = None
 
     def _count_text(self, text: str) -> None:
-        """A repeated cell's text is loaded once for each of its copies."""
+        """Check the size of repeated cells, whose text is loaded once for each copy."""
         if self._copies > 1:
             self._written_out += len(text) * self._copies
             check_size(self._written_out, self._packed)

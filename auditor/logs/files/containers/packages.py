@@ -1,4 +1,4 @@
-"""The limits on packed files, and what a workbook's sheet holds that calamine does not report."""
+"""Limit the size of packed files, and record what calamine does not report of a sheet."""
 
 from dataclasses import dataclass, field
 
@@ -12,26 +12,28 @@ MOST_PACKING = 200
 SMALL = 32 << 20
 
 Merge = tuple[tuple[int, int], tuple[int, int]]
-"""The row and column of a merged area's first and last cell."""
+"""A merged area is given by the row and column of its first and of its last cell."""
 
 
 ERROR = "#ERROR!"
-"""Stands in a cell such as #REF!."""
+"""This text stands in a cell that holds an error such as #REF!."""
 
 
 @dataclass
 class Hidden:
-    """What a sheet holds that calamine does not report."""
+    """This holds the merged areas, errors and uncalculated formulas that calamine would hide."""
 
     merges: list[Merge] = field(default_factory=list)
     marks: dict[int, dict[int, str]] = field(default_factory=dict)
-    """By row and column, what to put in each cell that calamine would read as empty or as 0."""
+    """By row and column, this gives the text for cells that calamine would read as empty or 0."""
 
     def mark(self, row: int, column: int, text: str) -> None:
+        """Record the text that is to stand in one cell."""
         self.marks.setdefault(row, {})[column] = text
 
 
 def check_size(unpacked: int, packed: int) -> None:
+    """Raise an error if a workbook unpacks to too much, in all or for its packed size."""
     if unpacked > min(MOST_UNPACKED, max(SMALL, MOST_PACKING * packed)):
         raise AuditError(
             say(
@@ -43,7 +45,10 @@ def check_size(unpacked: int, packed: int) -> None:
 
 
 def check_area(rows: int, columns: int) -> None:
-    """calamine reserves a sheet's whole rectangle, so one far cell would exhaust the machine."""
+    """Raise an error if a sheet spans too many cells.
+
+    calamine reserves a sheet's whole rectangle, so one far cell would exhaust the memory.
+    """
     if rows * columns > MOST_CELLS:
         raise AuditError(
             say(

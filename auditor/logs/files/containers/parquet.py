@@ -27,7 +27,7 @@ _RECORDS_AT_ONCE = 5_000
 
 
 def read_parquet(stream: IO[bytes], partition: dict[str, str], mapping: Mapping) -> Sheet:
-    """`partition` holds the columns that the names of the file's folders stand for."""
+    """Read a Parquet file as a sheet. `partition` holds the columns given by its folders' names."""
     with _explained():
         file = _File(stream, partition)
     if mapping.path_of_rows:
@@ -79,6 +79,7 @@ class _File:
         self._line = 2
 
     def with_partition(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+        """Return a batch with the columns that the names of the file's folders stand for."""
         for title, name in self._partition.items():
             batch = batch.append_column(title, pa.repeat(name, batch.num_rows))
         return batch
@@ -102,6 +103,7 @@ class _File:
                 yield from enumerate(python_values(batch.to_struct_array()), line)
 
     def share_read(self) -> float:
+        """Return the share of the file's rows that has been read."""
         return float(self._line / (self._file.metadata.num_rows + 2))
 
 

@@ -32,7 +32,7 @@ MEMORY_LIMIT = "768MiB"
 _MOST_THREADS = 4  # Each takes its share of the memory.
 _ROWS_AT_ONCE = 50_000
 _SECONDS_BETWEEN_LOOKS = 0.1
-_SHIFT = 40  # Bits. No rowid of a log reaches so far.
+_SHIFT = 40  # No rowid of a log needs this many bits.
 
 
 @contextmanager

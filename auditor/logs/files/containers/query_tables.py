@@ -14,10 +14,10 @@ from auditor.logs.cells.text import TYPED, is_blank, trim
 from auditor.logs.sheet import Record, Sheet
 
 RESULT = "bj_audit_result"
-"""DuckDB's table of the query's result."""
+"""DuckDB keeps the query's result in the table of this name."""
 
 _LINES_NAMED = 5
-_QUOTED = 100  # Characters of a record that cannot be read.
+_QUOTED = 100  # This many characters of an unreadable record are quoted.
 
 # JSON parsers silently keep one value of a key that stands twice.
 _SOUND_JSON = """
@@ -31,12 +31,12 @@ Connection = duckdb.DuckDBPyConnection
 
 @dataclass
 class Table:
-    """A sheet as the query sees it."""
+    """This is a sheet as the query sees it."""
 
     name: str
     sheet: Sheet
     store: str
-    """DuckDB's table of its cells. The query is shown a view of that."""
+    """DuckDB keeps the cells in the table of this name. The query is shown a view of it."""
     columns: list[str]
     loaded: bool = False
     unreadable: list[Record] = field(default_factory=list)
@@ -44,7 +44,7 @@ class Table:
 
 
 def distinct_names(header: Sequence[str]) -> list[str]:
-    """SQL needs a name for every column, and takes none twice, in any case."""
+    """Return a name for each column, none blank or repeated in any case, as SQL requires."""
     names, taken = [], {"line"}
     for number, title in enumerate(header, 1):
         name = trim(title) or f"column{number}"
@@ -56,10 +56,12 @@ def distinct_names(header: Sequence[str]) -> list[str]:
 
 
 def identifier(name: str) -> str:
+    """Quote a name for use in SQL."""
     return '"' + name.replace('"', '""') + '"'
 
 
 def declare(database: Connection, table: Table) -> None:
+    """Create the empty table for a sheet, and the view of it that the query sees."""
     kind = "JSON" if table.sheet.container == "json" else "TEXT"
     cells = ", ".join(f"cell{at} {kind}" for at in range(len(table.columns)))
     database.execute(
@@ -80,6 +82,7 @@ def show(database: Connection, table: Table, shift: int = 0) -> None:
 
 
 def load(database: Connection, table: Table) -> None:
+    """Copy a sheet's rows into its table, and keep a list of those that are unreadable."""
     cells = ", ".join(f"cell{at}" for at in range(len(table.columns)))
     insert = f"SELECT line, number, filled, damage, {cells} FROM block"
     if table.sheet.container == "json":
@@ -121,10 +124,12 @@ def _to_store(block: pa.RecordBatch, table: Table, rows_before: int) -> pa.Table
 
 
 def number_from(database: Connection, select: str) -> int:
+    """Run a SELECT statement that gives one number, and return it."""
     return int(database.execute(select).fetchall()[0][0])
 
 
 def left_out_of(database: Connection, table: Table) -> Iterator[Phrase]:
+    """Yield a sentence on the records of a table that the query's result lacks, if it lacks any."""
     records = f"FROM {table.store} WHERE filled AND damage IS NULL"
     missing = f"{records} AND {table.numbering} NOT IN (SELECT CAST(line AS BIGINT) FROM {RESULT})"
     first = f"SELECT {table.numbering} {missing} ORDER BY 1 LIMIT {_LINES_NAMED}"
@@ -134,6 +139,8 @@ def left_out_of(database: Connection, table: Table) -> Iterator[Phrase]:
     if lines:
         left_out = number_from(database, f"SELECT count(*) {missing}") + len(above)
         named = ", ".join(map(str, lines[:_LINES_NAMED]))
+        if left_out > _LINES_NAMED:
+            named += ", …"
         yield say(
             "Records{where} that the query left out, or merged into another's row: {n} of {all}"
             "{examples}.",
@@ -142,5 +149,5 @@ def left_out_of(database: Connection, table: Table) -> Iterator[Phrase]:
             else "",
             n=left_out,
             all=number_from(database, f"SELECT count(*) {records}") + len(above),
-            examples=say(" (lines {lines})", lines=named + ", …" * (left_out > _LINES_NAMED)),
+            examples=say(" (lines {lines})", lines=named),
         )

@@ -25,6 +25,7 @@ def read_lines(stream: IO[bytes], encoding: str) -> Sheet:
 
 
 def line_blocks(stream: IO[bytes], encoding: str) -> Iterator[pa.RecordBatch]:
+    """Yield the lines of a text in blocks of one column, numbered from 1."""
     line = 1
     for text in text_blocks(stream, encoding):
         whole = pa.array([text.removesuffix(b"\n")], pa.binary()).cast(pa.string())

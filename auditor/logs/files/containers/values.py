@@ -17,6 +17,7 @@ BLOCK_ROWS = 100_000
 
 
 def cell_text(value: object) -> str:
+    """Return a value of any type as the text of a cell."""
     match value:
         case str():
             return value
@@ -40,7 +41,7 @@ def cell_text(value: object) -> str:
 
 
 def _entry_text(entry: object) -> str:
-    """An object in a list is written as JSON, which a query can take apart."""
+    """Return an entry of a list as text. An object becomes JSON, which a query can take apart."""
     if isinstance(entry, dict):
         return json.dumps(entry, ensure_ascii=False, default=_entry_text)
     return cell_text(entry).removesuffix(TYPED)
@@ -51,9 +52,9 @@ def _float_text(value: "float | np.floating") -> str:
         return ""
     size = abs(float(value))
     if not 1e-9 < size < 10**MOST_DIGITS:
-        # Too large to hold an id whole, or what is left of subtracting equal sums.
+        # A huge float cannot hold an id whole, and a tiny one is left from subtracting equal sums.
         return f"{value:E}" if size > 1 else "0"
-    # A spreadsheet shows 15 digits; what a binary fraction has beyond them, nobody wrote.
+    # A spreadsheet shows 15 digits. Any further ones come from binary rounding, and are dropped.
     digits = np.format_float_positional(value, MOST_DIGITS, fractional=False, trim="-")
     return _tagged(digits)
 
@@ -63,6 +64,7 @@ def _tagged(digits: str) -> str:
 
 
 def texts_of(values: Iterable[object]) -> pa.Array:
+    """Return values of any types as a column of text."""
     return pa.array([cell_text(value) for value in values], pa.string())
 
 
@@ -97,7 +99,10 @@ def column_text(column: pa.Array, first_line: int) -> pa.Array:
 
 
 def _has_unknown_zone(kind: pa.DataType) -> bool:
-    """On Windows, Arrow takes its time zones from a library that not every system has."""
+    """Return whether a type is a timestamp in a zone that Arrow cannot look up.
+
+    On Windows, Arrow takes its time zones from a library that not every system has.
+    """
     if not (pa.types.is_timestamp(kind) and kind.tz):
         return False
     try:
@@ -115,7 +120,7 @@ def _within_memory(texts: pa.Array, uses: pa.Array) -> pa.Array:
 
 
 def _joined(lists: pa.Array) -> pa.Array:
-    """Lists of text are the usual cards of a query, and are too many to join one by one."""
+    """Write lists of text as cells in Arrow, since a query's cards are too many for Python."""
     lists.validate(full=True)
     filled = pa.ListArray.from_arrays(lists.offsets, lists.values.fill_null(""))
     cells = pc.binary_join_element_wise("[", pc.binary_join(filled, ", "), "]", "")
@@ -144,4 +149,5 @@ def _plain_type(kind: pa.DataType) -> pa.DataType:
 
 
 def is_list(kind: pa.DataType) -> bool:
+    """Return whether an Arrow type is any kind of list."""
     return bool(pa.types.is_nested(kind) and hasattr(kind, "value_type"))

@@ -84,15 +84,15 @@ def _read_sheet(
     records = _records(cells, hidden, left)
     top = list(islice(records, HEADER_WITHIN)) or [Record(1, [""])]
     head = list(_merged(iter(top), hidden.merges, left))
-    place = find_header(head, recognise)[1] if recognise else -1
-    header = head[place].cells if recognise else numbered_header(head)
+    header_row = find_header(head, recognise)[1] if recognise else -1
+    header = head[header_row].cells if recognise else numbered_header(head)
     # A payout that is merged over several bets is not the payout of each.
     payouts = [
         at for at, title in enumerate(header) if (field_named(title) or "").endswith("payout")
     ]
     merges = [merge for merge in hidden.merges if merge[0][1] - left not in payouts]
-    rows = islice(_merged(chain(top, records), merges, left), place + 1, None)
-    return Sheet(header, blocks_of(rows, len(header)), "workbook", name, head[: max(place, 0)])
+    rows = islice(_merged(chain(top, records), merges, left), header_row + 1, None)
+    return Sheet(header, blocks_of(rows, len(header)), "workbook", name, head[: max(header_row, 0)])
 
 
 def _records(sheet: CalamineSheet, hidden: Hidden, left: int) -> Iterator[Record]:
