@@ -1,4 +1,4 @@
-"""A mapping file: how another system's layout becomes a hand log."""
+"""Load a mapping file, which says how another system's layout becomes a hand log."""
 
 import os
 from collections.abc import Mapping as MappingOf
@@ -17,7 +17,7 @@ from auditor.logs.fields import FIELDS, is_side_bet
 _SHIPPED = Path(__file__).parent / "mappings"
 
 ColumnName = str | Annotated[StrictInt, Field(ge=1)]
-"""A header, or the column's number counted from 1."""
+"""A column is named by its header, or by its number counted from 1."""
 
 
 class _Section(BaseModel):
@@ -84,7 +84,8 @@ class Mapping(_Section):
             raise ValueError(
                 say("{key} is both a column and a constant; remove one.", key=twice[0])
             )
-        if self.round_per_row + bool(self.round_starts) + ("round" in self.columns) > 1:
+        ways_to_rounds = [self.round_per_row, bool(self.round_starts), "round" in self.columns]
+        if ways_to_rounds.count(True) > 1:
             raise ValueError(say("Keep only one of round_per_row, round_starts and columns.round."))
         if self.split_lists and "player_cards" not in self.split_lists:
             raise ValueError(say("Add player_cards to split_lists."))
@@ -96,16 +97,17 @@ class Mapping(_Section):
 
     @property
     def path_of_rows(self) -> str:
-        """The nested list that the log's columns lie in. A query's result has none."""
+        """Return the path of the nested list that holds the rows. A query's result has none."""
         return "" if self.query else self.rows
 
     def columns_of(self, field: str) -> list[ColumnName]:
+        """Return the columns that the mapping names for a field, if it names any."""
         named = self.columns.get(field, [])
         return named if isinstance(named, list) else [named]
 
     @property
     def made_fields(self) -> list[str]:
-        """The fields that it supplies without a column."""
+        """Return the fields that the mapping supplies without a column."""
         made = {
             "round": self.round_per_row or self.round_starts,
             "hand": self.split_lists,
@@ -115,6 +117,7 @@ class Mapping(_Section):
 
     @property
     def sums_seats(self) -> bool:
+        """Return whether one payout covers all of a player's split hands."""
         one_payout_a_list = self.split_lists and "payout" not in self.split_lists
         return self.payout_is_seat_sum or bool(one_payout_a_list)
 
@@ -123,6 +126,7 @@ NO_MAPPING = Mapping()
 
 
 def load_mapping(source: str | os.PathLike[str] | MappingOf[str, Any]) -> Mapping:
+    """Return the mapping given by a dictionary, a built-in mapping's name or a file's path."""
     if isinstance(source, MappingOf):
         return validate(Mapping, source, "mapping")
     name = os.fspath(source)

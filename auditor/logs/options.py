@@ -1,4 +1,4 @@
-"""What a user can tell the reader. Whatever is left unsaid is detected."""
+"""Define what a user can tell the reader about a log."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class ReadOptions:
+    """These options say how to read a log. Whatever is left unsaid is detected."""
+
     payout: Basis | None = None
     results_only: bool = False
     encoding: str | None = None
@@ -25,6 +27,6 @@ class ReadOptions:
     fill_down: bool = False
     timezone: ZoneInfo | None = None
     folder: str = ""
-    """What relative paths start from, if not the working folder."""
+    """Relative paths start from this folder, or from the working folder if it is empty."""
     threads: int = 2
-    """Beside the one that reads; for a large log only."""
+    """A large log gets this many threads beside the one that reads it."""

@@ -1,4 +1,4 @@
-"""What every container is read into: a header, and blocks of text cells with their lines."""
+"""Define the sheet that every container is read into: a header, and blocks of text cells."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -17,29 +17,33 @@ from auditor.logs.cells.text import trim
 MOST_COLUMNS = 2_000
 LONGEST_CELL = 100_000
 HEADER_WITHIN = 100
-"""The rows in which a header is looked for."""
-_SURELY_A_HEADER = 7  # Fields; no title row names as many.
+"""A header is looked for in this many rows from the top."""
+_SURELY_A_HEADER = 7  # No title row names this many fields.
 _CELLS_AT_ONCE = 300_000
 
 Recogniser = Callable[[Sequence[str]], int]
-"""Counts the fields that a row would name, were it the header."""
+"""Such a function counts the fields that a row would name if it were the header."""
 
 UNREAD = "unread"
 """A block may have this column: a hash of each row's unused cells, to tell equal rows apart."""
 
 
 class Record(NamedTuple):
+    """This is one row of a file as text, with its line and any flaw of the whole row."""
+
     line: int
     cells: Sequence[str]
     flaw: int = 0
     flawed: str = ""
-    """The cell to quote for the flaw."""
+    """The message for the flaw quotes this cell."""
     place: int = 0
-    """The column to name for the flaw."""
+    """The message for the flaw names the column at this position."""
 
 
 @dataclass
 class Sheet:
+    """This is one table of a file, whose rows are read as text, block by block."""
+
     header: Sequence[str]
     blocks: Iterator[pa.RecordBatch]
     container: str
@@ -48,18 +52,18 @@ class Sheet:
     encoding: str | None = None
     delimiter: str | None = None
     share_read: Callable[[], float] = lambda: 0.1
-    """Roughly, as the blocks are taken. Where nothing tells, the log is taken for a large one."""
+    """This estimates the share read so far. By default, the log is taken for a large one."""
     notes: list[Phrase] = field(default_factory=list)
     not_checked: list[Phrase] = field(default_factory=list)
-    """What a query left out."""
+    """These sentences say what a query left out."""
     paths: frozenset[int] = frozenset()
-    """The columns that are no plain ones: nested fields, and the names of folders."""
+    """The columns at these positions come from nested fields or from the names of folders."""
     objects: frozenset[int] = frozenset()
-    """The columns that hold a whole object, whose fields are among the paths."""
+    """The columns at these positions hold a whole object, whose fields are among the paths."""
     sample: Callable[[], list[Any]] = list
-    """Returns the first records of nested data, in which to look for lists of hands."""
+    """This returns the first records of nested data, in which to look for lists of hands."""
     unused: set[int] = field(default_factory=set)
-    """The columns that need not be made text. They are named before the first block is taken."""
+    """These columns need not be made text. They are named before the first block is taken."""
 
     def __post_init__(self) -> None:
         if len(self.header) > MOST_COLUMNS:
@@ -74,7 +78,10 @@ class Sheet:
 def make_block(
     columns: Sequence[pa.Array], lines: Iterable[int], flawed: Sequence[Record] = ()
 ) -> pa.RecordBatch:
-    """The columns are named by their place. `flawed` is empty, or has a record for every row."""
+    """Return a block of the columns, named by their positions, with each row's line and flaw.
+
+    `flawed` is either empty or has a record for every row.
+    """
     rows = len(columns[0])
     marks = {
         "flaw": ([record.flaw for record in flawed], 0, pa.int8()),
@@ -82,7 +89,7 @@ def make_block(
         "flaw_cell": ([record.flawed for record in flawed], "", pa.string()),
     }
     return pa.record_batch(
-        {str(place): column for place, column in enumerate(columns)}
+        {str(position): column for position, column in enumerate(columns)}
         | {"line": pa.array(lines, pa.int64())}
         | {
             name: pa.array(given, kind) if flawed else pa.repeat(pa.scalar(sound, kind), rows)
@@ -92,11 +99,15 @@ def make_block(
 
 
 def with_column(block: pa.RecordBatch, name: str, cells: pa.Array) -> pa.RecordBatch:
-    place = block.schema.get_field_index(name)
-    return block.append_column(name, cells) if place < 0 else block.set_column(place, name, cells)
+    """Return a block with a column added, or replaced if it has one of that name."""
+    position = block.schema.get_field_index(name)
+    if position < 0:
+        return block.append_column(name, cells)
+    return block.set_column(position, name, cells)
 
 
 def blocks_of(records: Iterator[Record], width: int) -> Iterator[pa.RecordBatch]:
+    """Gather records into blocks, and pad or cut each record to the given width."""
     while some := list(islice(records, _CELLS_AT_ONCE // width)):
         yield _block_of(some, width)
 
@@ -109,7 +120,7 @@ def _block_of(records: Sequence[Record], width: int) -> pa.RecordBatch:
 
 
 def find_header(records: Sequence[Record], recognise: Recogniser) -> tuple[int, int]:
-    """The score and the place of the row that is most like a header; the first of equals."""
+    """Return the score and the position of the first record that is most like a header."""
     scores: list[int] = []
     for record in records:
         scores.append(recognise(record.cells[: MOST_COLUMNS + 1]) if len(record.cells) > 1 else 0)
@@ -131,6 +142,7 @@ def numbered_header(records: Sequence[Record]) -> list[str]:
 
 
 def check_cell_lengths(block: pa.RecordBatch) -> pa.RecordBatch:
+    """Return a block as it is, or raise an error if one of its cells is too long."""
     for column in block.columns:
         if column.type == pa.string() and column.nbytes > LONGEST_CELL:
             lengths = np.diff(text_bytes(column)[0])
@@ -140,6 +152,7 @@ def check_cell_lengths(block: pa.RecordBatch) -> pa.RecordBatch:
 
 
 def cell_too_long(line: int) -> AuditError:
+    """Return the error for a line with a cell that is too long for any hand log."""
     return AuditError(
         say(
             "Line {line} has a cell of more than {most} bytes. This is no hand log, or it "

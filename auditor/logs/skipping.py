@@ -21,11 +21,11 @@ from auditor.logs.mapping import Mapping
 _OF_SETTLEMENT = ("bet", "double", "payout", "result", "insurance", "insurance_payout")
 _NEVER_CARDS = ("table", "shoe", "seat", "shift", "supervisor")
 _NOTHING = ("", "0", "[]", "{}", "False")
-_LOOKED_AT = 2_000  # Characters of a cell.
+_LOOKED_AT = 2_000  # Only this many characters of a cell are looked at.
 _ANY_NOTATION = CardNotation(number_aces=True)
 
 _NUMBER = re.compile(r"[-+−(]?[€$£]? ?\d[\d.,']* ?[€$£)]?")
-_NUMBERS = re.compile(r"[\d.,/-]+")  # An amount, a date or the hours of a shift, such as 10-6.
+_NUMBERS = re.compile(r"[\d.,/-]+")  # This matches an amount, a date or a shift such as 10-6.
 _TABLE_NAME = re.compile(r"bj ?\d*|t\d+", re.IGNORECASE)
 _BETWEEN_WORDS = re.compile(r"[\s,;|=\[\]{}()'\"]+")
 
@@ -43,7 +43,7 @@ def shows_play(
 ) -> bool:
     """Return whether a record shows play, by its cells or by the titles that they stand under.
 
-    In what is known to be part of a round, any sum of money does.
+    If the record is known to be part of a round, any sum of money counts as play.
     """
     filled = [(title, cell) for title, cell in cells if trim(cell) not in _NOTHING]
     named = {field_of(title, mapping) or "": (title, cell) for title, cell in filled}
@@ -63,7 +63,11 @@ def shows_play(
 
 
 def _fits(field: str, title: str, cell: str) -> bool:
-    """A column of events also holds a shuffle, and a wrapper's `result` may be `ok`."""
+    """Return whether a cell holds what its field is meant to hold.
+
+    The title is not enough: a column of events also holds shuffles, and a wrapper's `result` may be
+    `ok`.
+    """
     if field == "event":
         return read_event(cell) is not None
     if field == "decisions":
@@ -101,7 +105,7 @@ def may_be_a_hand(cells: Sequence[str]) -> bool:
     """Return whether a row that stands under no header shows play, if only as totals and sums."""
     filled = list(filter(None, map(trim, cells)))
     if filled and filled[0].isalpha() and _counts_up(list(filter(str.isdecimal, filled))):
-        # It heads a table by hours or by chips, unless it also lists cards.
+        # Such a row is the header of a table by hours or by chips, unless it also lists cards.
         return any(map(is_a_hand, filled))
     numbers = sum(bool(_NUMBER.fullmatch(cell)) or cell == UNCALCULATED for cell in filled)
     return (numbers > 3 and 2 * numbers > len(filled)) or holds_cards(filled)
@@ -153,6 +157,6 @@ def _is_cards(word: str) -> bool:
 
 
 def _counts_up(words: list[str]) -> bool:
-    """Return whether some words are numbers like those in "tables 2, 3, 4"."""
+    """Return whether the words are three or more rising numbers, as in "tables 2, 3, 4"."""
     numbers = [int(word) for word in words if word.isdecimal()]
     return len(numbers) == len(words) > 2 and numbers == sorted(set(numbers))

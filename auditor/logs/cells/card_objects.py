@@ -8,7 +8,7 @@ from typing import Any
 
 from auditor.logs.cells.cards import spell_card
 
-# In order of preference: beside a rank, a value is what the card counts.
+# Earlier keys are preferred, since a value that stands beside a rank is only what the card counts.
 _RANK_KEYS = ("rank", "rang", "face", "value", "wert", "valeur", "number", "name")
 _SUIT_KEYS = ("suit", "farbe", "couleur")
 

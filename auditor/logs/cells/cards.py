@@ -60,7 +60,7 @@ _SUIT_NAMES = _spellings(
 _SUIT_LETTERS = {"s": SPADES, "h": HEARTS, "d": DIAMONDS, "c": CLUBS}
 _NUMBER_ACES = ("1", "11")
 _SEPARATORS = re.compile(r"[\s_,;/|+\-–—\[\](){}'\"\ufe0e\ufe0f]+")
-# A plus sign behind two cards adds those that were drawn, and parts no hands.
+# The plus sign is left out: behind two cards it adds those that were drawn, and begins no new hand.
 _BETWEEN_HANDS = [
     re.compile(mark) for mark in ("/", r"\|", ";", ",", "[-–—]", "[\n\t]", r"[\])}]", "  +", " ")
 ]
@@ -75,18 +75,20 @@ _NAMED_SUIT = re.compile("|".join(_SUIT_NAMES))
 
 
 class CardNotation(NamedTuple):
+    """This says how one file writes its cards."""
+
     suit_letters: bool = True
     """S, H, D and C after a rank are suits. Otherwise `As` is an ace and `KD` two cards."""
     spaced_suits: bool = False
-    """The suit letter stands apart from its rank: `10 D` is one card."""
+    """The suit letter stands apart from its rank, so that `10 D` is one card."""
     number_aces: bool = False
     """Every rank is written as its value, so 1 and 11 are aces."""
     suits_first: bool = False
-    """The suit letter stands before its rank: `D10` is one card."""
+    """The suit letter stands before its rank, so that `D10` is one card."""
 
 
 class Clue(Enum):
-    """What one word shows of its file's notation."""
+    """A single word can give these clues to the notation of its file."""
 
     ANY_WORD = auto()
     SUIT_LETTER = auto()
@@ -97,25 +99,27 @@ class Clue(Enum):
     ENGLISH_RANK = auto()
     DOUBTFUL_D = auto()
     SPACED_D = auto()
-    """As in `KD 9D`: who sets cards apart does not also run them together."""
+    """In `KD 9D` the D is a suit, since a log that sets cards apart does not also join them."""
     LETTER_RANK = auto()
     PICTURE = auto()
     PICTURE_NUMBER = auto()
 
 
 def words_of(cell: str) -> list[str]:
+    """Split a cell of cards into lower-case words, without separators, `of` and `de`."""
     text = fold(trim(cell))
     if cell.endswith(TYPED):
         # A German spreadsheet takes the cards 10,7 for a number, and loses nothing by it.
         text = re.sub(r"^(\d+)\.([2-9])$", r"\1 \2", text)
     if "_" in text:
-        # In 8_S and S_8 the mark joins one card, and in 10_9 it parts two.
+        # In 8_S and S_8 the underscore joins one card, and in 10_9 it separates two.
         text = _SUIT_FIRST.sub(r"\1\2", _BEFORE_SUIT_LETTER.sub("", text))
     return [word for word in _SEPARATORS.split(text) if word not in ("", "of", "de")]
 
 
 @lru_cache(maxsize=1 << 16)
 def read_cards(cell: str, notation: CardNotation) -> Cards | Flaw:
+    """Return the cards that a cell lists, or the flaw that makes it unreadable."""
     words = words_of(cell)
     if notation.suits_first:
         words = [_SUIT_FIRST.sub(r"\2\1", word) for word in words]
@@ -150,7 +154,7 @@ def _has_two_groups(cell: str, notation: CardNotation) -> bool:
 
 
 def _a_card_a_word(words: list[str], notation: CardNotation) -> Cards | None:
-    """Where every word is one whole card, no suit can belong to its neighbour."""
+    """Read each word as one whole card, so that no suit goes to a neighbour, or return None."""
     cards: list[Card] = []
     for word in words:
         read = _pair_up(_pieces(word, notation.suit_letters and not _NAMED_SUIT.search(word)))
@@ -161,7 +165,7 @@ def _a_card_a_word(words: list[str], notation: CardNotation) -> Cards | None:
 
 
 def spell_card(rank: str, suit: str) -> str | None:
-    """Write a rank and a suit as one word that no notation doubts, or None if they are no card."""
+    """Write a rank and a suit as one word that is clear in any notation, or None for no card."""
     rank, suit = fold(trim(rank)), fold(trim(suit)).rstrip("\ufe0e\ufe0f")
     if rank not in _RANKS and rank not in ("1", "11", "12", "13"):
         return None
@@ -173,7 +177,7 @@ def spell_card(rank: str, suit: str) -> str | None:
 
 
 def _ends_with_its_total(cell: str, cards: Cards) -> bool:
-    """The 9 of `5 4 (9)` is no third card."""
+    """Return whether what was read as the last card is the total of the others, as in `5 4 (9)`."""
     apart = _LAST_APART.fullmatch(trim(cell))
     return bool(apart and len(cards) > 2 and int(apart[1]) == sum(values_of(cards[:-1])))
 
@@ -212,6 +216,7 @@ def _pair_up(pieces: list[str | int]) -> Cards | None:
 
 @lru_cache(maxsize=1 << 16)
 def clues_in(word: str) -> frozenset[Clue]:
+    """Return what one word of a cell of cards shows about the file's notation."""
     if word in ("s", "h", "c"):
         return frozenset({Clue.SPACED_SUIT})
     if word == "bj":

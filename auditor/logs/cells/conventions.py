@@ -1,20 +1,24 @@
-"""The ways of writing numbers, dates and cards between which a user may have to choose."""
+"""Define the ways of writing numbers, dates and cards between which a user may have to choose."""
 
 from enum import StrEnum
 
 
 class DecimalMark(StrEnum):
+    """A log writes one of these marks before the decimals of an amount."""
+
     POINT = "point"
     COMMA = "comma"
 
 
 class DateOrder(StrEnum):
+    """A log writes the day and the month of a date in one of these orders."""
+
     DAY_FIRST = "dmy"
     MONTH_FIRST = "mdy"
 
 
 class CardLetters(StrEnum):
-    """What the letters S, H, D and C mean in a card."""
+    """The letters S, H, D and C in a card are suits, or else part of a German rank."""
 
     SUITS = "suits"
     GERMAN = "german"

@@ -70,7 +70,7 @@ _EVENTS = _spellings(
 DEALER = ("dealer", "croupier", "bank", "banque", "geber")
 _PLAYER = ("player", "guest", "spieler", "gast", "joueur")
 _HOUSE = (*DEALER, "house", "haus", "casino")
-# What it means for the player when the word is said of the house.
+# A result that is said of the house means this for the player.
 _OF_THE_HOUSE = {
     Result.WIN: Result.LOSE,
     Result.BLACKJACK: Result.LOSE,
@@ -78,7 +78,7 @@ _OF_THE_HOUSE = {
     Result.BUST: Result.WIN,
 }
 _LONGEST_PHRASE = 3
-# Such as HHS. With an E, or an R before the end, the letters are a word, such as "press".
+# This matches HHS. With an E, or an R before the end, the letters are a word, such as "press".
 _RUN_OF_LETTERS = re.compile(r"[hsdp]+r?")
 _HOUSEKEEPING = re.compile(
     r"(new|re|of|round|game|shoe|table|shift|session|neuer?|runden?|spiel|schlitten|tisch|"
@@ -90,7 +90,10 @@ _NO_INSURANCE = re.compile(rf"\b(?:no|keine|pas d)[ '’_-]{_INSURANCE[2:]}")
 
 @lru_cache(maxsize=1 << 14)
 def read_decisions(cell: str, insurance_apart: bool) -> Decisions | Flaw:
-    """The word `insurance` passes only where its money stands in columns of its own."""
+    """Return the decisions that a cell lists, or a flaw if it holds any other word.
+
+    The word `insurance` is passed over only if its money stands in columns of its own.
+    """
     text = _NO_INSURANCE.sub(" ", fold(cell))
     words = re.findall(r"[^\W_]+|\?", re.sub(_INSURANCE, " ", text) if insurance_apart else text)
     decisions: list[Decision] = []
@@ -110,6 +113,7 @@ def read_decisions(cell: str, insurance_apart: bool) -> Decisions | Flaw:
 
 
 def read_result(cell: str) -> Result | Flaw | None:
+    """Return the result that a cell names, None if it is empty, or a flaw if it is unknown."""
     word = squash(cell)
     if not word:
         return None
@@ -125,13 +129,15 @@ def _said_of_a_side(word: str) -> Result | None:
 
 
 def read_event(cell: str) -> Event | None:
+    """Return the kind of event that a cell names, or None if it names none."""
     return _EVENTS.get(squash(cell))
 
 
 def takes_insurance(decisions: str) -> bool:
+    """Return whether a cell of decisions says that the player took insurance."""
     return re.search(_INSURANCE, _NO_INSURANCE.sub(" ", fold(decisions))) is not None
 
 
 def is_housekeeping(event: str) -> bool:
-    """Words that are no event of the game, and that no mistyped one could be."""
+    """Return whether a word, such as `shuffle`, is surely no event of play, even a mistyped one."""
     return _HOUSEKEEPING.fullmatch(squash(event)[:40]) is not None

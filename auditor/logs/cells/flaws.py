@@ -1,4 +1,4 @@
-"""The ways in which a row can be unreadable, and how to tell its author."""
+"""Define the ways in which a row can be unreadable, and explain each to the log's author."""
 
 import re
 from enum import IntEnum, auto
@@ -7,7 +7,7 @@ from auditor.base.phrases import Phrase, quoted, say
 
 
 class Flaw(IntEnum):
-    """Numbered from 1, so that a column of flaws can hold 0 for a sound row."""
+    """A row can be unreadable in these ways. They count from 1, so that 0 can mean a sound row."""
 
     CUT = auto()
     OVERLONG = auto()
@@ -40,7 +40,7 @@ class Flaw(IntEnum):
     NOT_ONE = auto()
     NOT_A_SEAT = auto()
     NOT_A_HAND = auto()
-    # The rest are of hands made from events.
+    # The remaining flaws belong to hands that were put together from events.
     NO_BET = auto()
     NO_CARDS = auto()
     NO_PAYOUT = auto()
@@ -49,9 +49,9 @@ class Flaw(IntEnum):
 
 
 RAGGED = (Flaw.CUT, Flaw.OVERLONG, Flaw.OPEN_QUOTE, Flaw.NOT_A_ROW, Flaw.NOT_A_RECORD)
-"""Flaws of a whole row, after which none of its cells can be trusted to be in its column."""
+"""These flaws affect a whole row, so that none of its cells is sure to be in its column."""
 OF_MISSING_EVENTS = (Flaw.NO_BET, Flaw.NO_CARDS, Flaw.NO_PAYOUT)
-"""Every event was read, but one is missing."""
+"""These flaws mean that every event of a hand was read, but that one is missing."""
 
 _EXPLANATIONS = {
     Flaw.NOT_A_ROW: say("{cell} is not one whole JSON object with each key once."),
@@ -145,9 +145,10 @@ _DATE = re.compile(
 
 
 def date_or(otherwise: Flaw, cell: str) -> Flaw:
-    """Name the usual cause, where an unreadable cell looks like a date."""
+    """Return the flaw for a cell that a spreadsheet made a date, if it looks so, or `otherwise`."""
     return Flaw.MADE_DATE if _DATE.fullmatch(cell) else otherwise
 
 
 def explain(flaw: Flaw, column: str, cell: str) -> Phrase:
+    """Return the sentence that tells the user what is wrong with a cell."""
     return _EXPLANATIONS[flaw].filled({"column": quoted(column), "cell": quoted(cell)})

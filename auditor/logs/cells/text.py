@@ -1,4 +1,4 @@
-"""What all cells have in common: padding that means nothing, and spelling that does not matter."""
+"""Strip the padding from cells, and even out differences of spelling that do not matter."""
 
 import re
 import unicodedata
@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 from auditor.base.columns import Mask, to_mask
 
 TYPED = "\u2063"
-"""An invisible tag on a fraction that its file stored as a number: its point is a decimal mark."""
+"""This invisible tag marks a fraction stored as a number, whose point is surely a decimal mark."""
 
 UNCALCULATED = "#FORMULA!"
-"""Stands in a workbook's cell whose formula was saved without a result."""
+"""This text stands in a workbook's cell whose formula was saved without a result."""
 
 MOST_REPEATED = 64 << 20
 """A file may store one long text and put it on every row. Past this many bytes, it is abridged."""
@@ -24,25 +24,28 @@ _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "œ": "oe"})
 
 
 def trim(cell: str) -> str:
+    """Return a cell without the spaces and invisible characters around it."""
     return cell.strip(PADDING)
 
 
 def trim_all(cells: pa.Array) -> pa.Array:
+    """Return a column of cells without the spaces and invisible characters around each."""
     return pc.utf8_trim(cells, PADDING)
 
 
 def is_blank(cells: pa.Array) -> Mask:
+    """Return which cells hold nothing but padding."""
     return to_mask(pc.equal(trim_all(cells), ""))
 
 
 def fold(text: str) -> str:
-    """Lower case without accents, so that Égalité, EGALITE and egalite are one word."""
+    """Return a text in lower case without accents, so that Égalité and EGALITE are one word."""
     lower = unicodedata.normalize("NFKC", text).casefold().translate(_UMLAUTS)
     return "".join(c for c in unicodedata.normalize("NFD", lower) if not unicodedata.combining(c))
 
 
 def squash(text: str) -> str:
-    """Letters and digits alone, so that `Player Cards` and `player_cards` are one name."""
+    """Fold a text to letters and digits, so that `Player Cards` and `player_cards` are one name."""
     return re.sub(r"[\W_]+", "", fold(text))
 
 

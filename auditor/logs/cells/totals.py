@@ -12,9 +12,9 @@ from auditor.logs.cells.flaws import Flaw
 from auditor.logs.cells.text import fold, squash, trim
 
 POINTS = range(2, 32)
-"""From one card of two points to a ten that was drawn on 21."""
+"""A total lies between a single card of two points and a ten that was drawn on 21."""
 
-_MOST_FOR_THE_DEALER = 26  # A ten on 16.
+_MOST_FOR_THE_DEALER = 26  # He reaches this by drawing a ten on 16.
 _MOST_FOR_ONE_CARD = 11
 _NUMBER = re.compile(
     r"(?:(?:soft|hard|sum|total|summe):? ?|\d\d? ?/ ?)?(\d\d?)(?:[.,]0+)?", re.ASCII
@@ -26,11 +26,11 @@ _WITH_TOTAL = re.compile(TOTAL_BEHIND_CARDS)
 
 
 class Held(NamedTuple):
-    """What a cell of cards says."""
+    """This holds the cards that a cell lists, and the total that it states."""
 
     cards: Cards
     total: Card | None = None
-    """The total that is written behind the cards, if any is."""
+    """This is the total that is written behind the cards, if there is one."""
 
 
 def read_total(cell: str) -> Card | Flaw | None:
@@ -38,7 +38,9 @@ def read_total(cell: str) -> Card | Flaw | None:
     text = fold(trim(cell))
     if number := _NUMBER.fullmatch(text):
         points = int(number[1])
-        return total_of(points) if points in POINTS else Flaw.NOT_A_TOTAL if points else None
+        if points == 0:
+            return None
+        return total_of(points) if points in POINTS else Flaw.NOT_A_TOTAL
     if not squash(text):
         return None
     result = read_result(text)
@@ -46,17 +48,23 @@ def read_total(cell: str) -> Card | Flaw | None:
 
 
 def read_dealer_total(cell: str) -> Card | Flaw | None:
-    """A total that no lawful draw reaches hides the one on which the dealer had to stand."""
+    """Read the dealer's total, and return a flaw if no lawful draw reaches it.
+
+    Such a total hides the one on which he had to stand.
+    """
     stated = read_total(cell)
     beyond_reach = isinstance(stated, Card) and stated > total_of(_MOST_FOR_THE_DEALER)
     return Flaw.BEYOND_THE_DEALERS_REACH if beyond_reach else stated
 
 
 def read_up_card(cell: str, notation: CardNotation) -> Card | Flaw | None:
+    """Return the one card in a cell, None if it is empty, or a flaw for anything else."""
     cards = read_cards(cell, notation)
     if isinstance(cards, Flaw):
         return cards
-    return Flaw.NOT_ONE if len(cards) > 1 else cards[0] if cards else None
+    if len(cards) > 1:
+        return Flaw.NOT_ONE
+    return cards[0] if cards else None
 
 
 @lru_cache(maxsize=1 << 16)

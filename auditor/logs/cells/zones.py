@@ -1,4 +1,4 @@
-"""Time zones: their names, and how far a zone's clock is ahead of UTC at a given time."""
+"""Look up time zones by name, and tell how far a zone's clock is ahead of UTC at a given time."""
 
 from datetime import UTC, datetime, timedelta
 from functools import cache
@@ -12,7 +12,7 @@ EPOCH = datetime(1970, 1, 1)
 DEFAULT_ZONE = "Europe/Berlin"
 """Without --timezone, a round may run through the clock changes of this zone."""
 
-# The hours by which each abbreviation is ahead of UTC. The house's own zone overrules these.
+# Each abbreviation is so many hours ahead of UTC, unless the house's own zone uses it otherwise.
 _ABBREVIATIONS = {
     "z": 0, "utc": 0, "gmt": 0, "bst": 1, "wet": 0, "west": 1,
     "cet": 1, "mez": 1, "cest": 2, "mesz": 2, "eet": 2, "eest": 3,
@@ -29,7 +29,7 @@ def zone_named(name: str) -> ZoneInfo | None:
 
 
 def house_zone(name: str) -> ZoneInfo:
-    """Return the zone that the user named, or say which one he may have meant."""
+    """Return the zone that the user named, or raise an error that suggests a similar name."""
     if zone := zone_named(name):
         return zone
     raise AuditError(

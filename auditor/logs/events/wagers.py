@@ -26,23 +26,24 @@ from auditor.logs.events.timeline import Timeline
 NONE = -1
 _HALF = ((1, 2),)
 _USUAL_RATIOS = ((1, 1), (2, 1), (3, 2), (1, 2), (6, 5), (5, 2), (4, 1), (11, 5))
-"""What a hand wins or loses on a stake of 1, net or with the stake."""
+"""A hand usually wins or loses these multiples of its stake, net or with the stake."""
 
 
 class Wagers(NamedTuple):
-    """A row for each bet on a hand. Each entry is an event's place in the timeline, or NONE."""
+    """This has a row for each bet on a hand. An entry is a position in the timeline, or NONE."""
 
     shown_by: Ints
-    """The event that stands for the row: its payout if it has one."""
+    """This event stands for the row. It is the payout, if the row has one."""
     bet: Ints
     payout: Ints
     insurance: Ints
     insurance_payout: Ints
     raises: dict[int, list[int]]
-    """By the place of a named player's bet, his further bets on that box."""
+    """This maps the position of a named player's bet to those of his further bets on that box."""
 
 
 def match_wagers(timeline: Timeline) -> Wagers:
+    """Return a row for each bet on a hand, with its payout and insurance."""
     sound = ~timeline.unreadable & (timeline.seats >= 0)
     bets, insurances, payouts, insurance_payouts = (
         timeline.are(event) & sound for event in MONEY_EVENTS
@@ -68,21 +69,21 @@ def match_wagers(timeline: Timeline) -> Wagers:
         alone = np.flatnonzero(leftovers & ~anywhere(shown, within))
         shown[alone[firsts(group(within[alone]))]] = True
 
-    # An odd stake takes the place of the opening bet if its hand has one bet, and else is a row.
+    # An odd stake replaces the opening bet if its hand has one bet, and else gets its own row.
     hands = timeline.hand_ids
     has_one_row = np.bincount(hands[shown], minlength=size(hands))[hands] == 1
     replaces = odd_stakes & has_one_row & (first_where(odd_stakes, hands) == np.arange(len(hands)))
     shown |= odd_stakes & ~replaces
     rows = np.flatnonzero(shown)
-    # A hand that was never settled is put to the first who bet on its box.
+    # A hand that was never settled is assigned to the first person who bet on its box.
     bet = np.where(money, of_bettor(bets), first_where(bets, timeline.boxes))[rows]
     odd = np.where(odd_stakes[rows], rows, first_where(replaces, hands)[rows])
     bet = np.where(odd == NONE, bet, odd)
     carries_insurance = (first_where(shown & money, bettors) == np.arange(len(bets)))[rows]
     raises: dict[int, list[int]] = {}
     further = np.flatnonzero(bets & ~opening)
-    for first, place in zip(of_bettor(bets)[further].tolist(), further.tolist(), strict=True):
-        raises.setdefault(first, []).append(place)
+    for first, position in zip(of_bettor(bets)[further].tolist(), further.tolist(), strict=True):
+        raises.setdefault(first, []).append(position)
     return Wagers(
         rows,
         bet,
@@ -94,7 +95,7 @@ def match_wagers(timeline: Timeline) -> Wagers:
 
 
 def _odd_split_stakes(timeline: Timeline, bets: Mask) -> Mask:
-    """Return the bets on further hands that are no opening bet again, or whose hand has no card."""
+    """Return the bets on split hands that repeat no opening bet, or whose hand has no card."""
     further = bets & (timeline.hands > 1)
     if not further.any():
         return further
@@ -112,7 +113,7 @@ def _odd_split_stakes(timeline: Timeline, bets: Mask) -> Mask:
 
 
 def _bettors(timeline: Timeline, bets: Mask, money: Mask) -> Ints:
-    """A number for each person at each box."""
+    """Return for each event a number that stands for one person at one box."""
     boxes, names = timeline.boxes, timeline.typed.names("player")
     players = np.where(names.given, names.codes + 1, 0)[timeline.rows] * money
     # Where a box has one bet, its player need not be named on every event.
@@ -132,20 +133,21 @@ def _bettors(timeline: Timeline, bets: Mask, money: Mask) -> Ints:
     counted = np.flatnonzero(money & ((players == 0) | insurance))
     nth[counted] = nth_in_group(alike[counted])
     shared = np.flatnonzero(money & (players == 0) & anywhere(bets & (nth > 0), boxes))
-    for _, places in groupby(sorted(shared.tolist(), key=boxes.__getitem__), boxes.__getitem__):
-        for place, guest in _guests(timeline, list(places)):
-            nth[place] = guest
+    by_box = shared[np.argsort(boxes[shared], kind="stable")].tolist()
+    for _, positions in groupby(by_box, lambda position: boxes[position]):
+        for position, guest in _guests(timeline, list(positions)):
+            nth[position] = guest
     return group(boxes, players, nth)
 
 
-def _guests(timeline: Timeline, places: list[int]) -> Iterator[tuple[int, int]]:
-    """Tell unnamed guests on one box apart by their sums, and give each event its guest."""
+def _guests(timeline: Timeline, positions: list[int]) -> Iterator[tuple[int, int]]:
+    """Tell unnamed guests on a box apart by their sums, and yield each event with its guest."""
     lists: dict[tuple[Event | None, int], dict[int, int]] = {}
-    at = np.array(places)
+    at = np.array(positions)
     columns = (timeline.events.at(at), timeline.hands[at].tolist(), timeline.values.at(at))
-    for place, event, hand, value in zip(places, *columns, strict=True):
+    for position, event, hand, value in zip(positions, *columns, strict=True):
         units = abs(value.units) if isinstance(value, Amount) else 0
-        lists.setdefault((event, hand if event is Event.PAYOUT else 1), {})[place] = units
+        lists.setdefault((event, hand if event is Event.PAYOUT else 1), {})[position] = units
     stakes = sorted(lists[Event.BET, 1].values(), reverse=True)
     for (event, _), sums in lists.items():
         if event is Event.INSURANCE_PAYOUT and (Event.INSURANCE, 1) in lists:
@@ -160,10 +162,10 @@ def _guests(timeline: Timeline, places: list[int]) -> Iterator[tuple[int, int]]:
 def _pair(
     stakes: list[int], sums: dict[int, int], ratios: Sequence[tuple[int, int]] = _USUAL_RATIOS
 ) -> dict[int, int]:
-    """Give each sum to a guest, by the place of its event.
+    """Return the guest of each sum, by the position of its event.
 
-    All on one hand get the same multiple of their stakes, or half of it if they declined a double.
-    Those are paired first, and the rest by size.
+    All guests on one hand get the same multiple of their stakes, or half of it if they declined a
+    double. Sums that fit this are paired first, and the rest by size.
     """
     paired = max((_at_ratios(stakes, sums, [ratio]) for ratio in ratios), key=len)
     if len(paired) < len(sums) == len(stakes) and len(ratios) > 1:
@@ -175,7 +177,7 @@ def _pair(
     taken = set(paired.values())
     by_size = sorted(range(len(stakes)), key=lambda guest: -stakes[guest])
     guests = (guest for guest in chain(by_size, count(len(stakes))) if guest not in taken)
-    rest = sorted(sums.keys() - paired.keys(), key=lambda place: (-sums[place], place))
+    rest = sorted(sums.keys() - paired.keys(), key=lambda position: (-sums[position], position))
     return paired | dict(zip(rest, guests, strict=False))
 
 
@@ -184,14 +186,14 @@ def _at_ratios(
 ) -> dict[int, int]:
     """Pair the sums that are exactly one of these multiples of a stake."""
     free: dict[int, deque[int]] = {}
-    for place, units in sums.items():
-        free.setdefault(units, deque()).append(place)
+    for position, units in sums.items():
+        free.setdefault(units, deque()).append(position)
     paired = {}
     for guest in sorted(range(len(stakes)), key=lambda guest: -stakes[guest]):
         for wins, per in ratios:
             units, rest = divmod(stakes[guest] * wins, per)
-            if not rest and (places := free.get(units)):
-                paired[places.popleft()] = guest
+            if not rest and (positions := free.get(units)):
+                paired[positions.popleft()] = guest
                 break
     return paired
 

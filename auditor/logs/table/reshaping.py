@@ -27,17 +27,20 @@ _TO_SQUARE_BRACKETS = str.maketrans("{}()", "[][]")
 
 
 class Reshaper:
+    """This applies a mapping and --fill-down to the blocks of one log, which must come in order."""
+
     def __init__(self, layout: Layout, mapping: Mapping, fill_down: bool) -> None:
         self._layout, self._mapping = layout, mapping
         self._carried = {field: "" for field in CARRIED if fill_down and layout.fields.get(field)}
         self._rounds = self._seats = 0
 
     def reshape(self, block: pa.RecordBatch) -> pa.RecordBatch:
+        """Return a block with the columns that the mapping makes, and a row for each hand."""
         mapping = self._mapping
         block = self._with_cards_spelt(block)
-        for field, places in self._layout.fields.items():
-            if len(places) > 1 or (places and field in mapping.words):
-                block = with_column(block, field, self._joined(block, field, places))
+        for field, positions in self._layout.fields.items():
+            if len(positions) > 1 or (positions and field in mapping.words):
+                block = with_column(block, field, self._joined(block, field, positions))
         for field, constant in mapping.constants.items():
             # A constant is written with a point, whatever the log's own decimal mark.
             is_sum = field in self._layout.amounts and re.fullmatch(r"\d+\.\d+", str(constant))
@@ -62,8 +65,8 @@ class Reshaper:
                     )
         return block
 
-    def _joined(self, block: pa.RecordBatch, field: str, places: tuple[int, ...]) -> pa.Array:
-        columns = [block[str(place)] for place in places]
+    def _joined(self, block: pa.RecordBatch, field: str, positions: tuple[int, ...]) -> pa.Array:
+        columns = [block[str(position)] for position in positions]
         if words := self._mapping.words.get(field):
             columns = [_for_each_distinct(cells, _translator(words)) for cells in columns]
         return pc.binary_join_element_wise(*columns, " ")
@@ -98,8 +101,8 @@ class Reshaper:
             self._seats += len(hands)
         for field, entries in lists.items():
             lengths = _lengths(entries)[rows]
-            places = entries.offsets.to_numpy()[rows] + np.minimum(nth, lengths - 1)
-            cells = entries.values.take(places)
+            positions = entries.offsets.to_numpy()[rows] + np.minimum(nth, lengths - 1)
+            cells = entries.values.take(positions)
             block = with_column(block, field, cells)
             empty = (lengths == 1) & to_mask(pc.equal(cells, ""))
             block = self._flawed(block, (lengths != hands[rows]) & ~empty, field)
@@ -111,12 +114,12 @@ class Reshaper:
 
     def _flawed(self, block: pa.RecordBatch, rows: Mask, field: str) -> pa.RecordBatch:
         if rows.any():
-            place = self._layout.fields[field][0]
-            marks = {"flaw": int(Flaw.OTHER_LENGTH), "flaw_place": place}
+            position = self._layout.fields[field][0]
+            marks = {"flaw": int(Flaw.OTHER_LENGTH), "flaw_place": position}
             for name, mark in marks.items():
                 marked = pc.if_else(rows, pa.scalar(mark, block[name].type), block[name])
                 block = with_column(block, name, marked)
-            quote = pc.if_else(rows, block[str(place)], block["flaw_cell"])
+            quote = pc.if_else(rows, block[str(position)], block["flaw_cell"])
             block = with_column(block, "flaw_cell", quote)
         return block
 

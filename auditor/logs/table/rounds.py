@@ -27,24 +27,24 @@ _LARGEST_CLOCK_CHANGE = HOUR
 
 
 def round_numbers(names: pa.Array) -> tuple[pa.Array, Ints]:
-    """What stands before each round's number, as in R12 or BJ1-12, and the number or -1."""
+    """Split round names such as R12 or BJ1-12 into a prefix and a number, which is -1 if absent."""
     prefixes = pc.ascii_rtrim(names, "0123456789")
     lengths = [np.asarray(pc.binary_length(texts)) for texts in (names, prefixes)]
     bounds, data = text_bytes(names)
     digits = lengths[0] - lengths[1]
-    # Digits at the end of a hash, such as 18f9a27, number nothing.
+    # The digits at the end of a hash, such as 18f9a27, are no round number.
     codes, distinct = encode(prefixes)
     numbered = to_mask(pc.match_substring_regex(distinct, r"^\D*$|[-_/ ]\D*$"))[codes]
     numbered &= (digits > 0) & (digits < 18)
     numbers = np.zeros(len(names), np.int64)
-    for place in range(digits[numbered].max(initial=0), 0, -1):
-        rows = np.flatnonzero(numbered & (digits >= place))
-        numbers[rows] = numbers[rows] * 10 + data[bounds[rows + 1] - place] - ord("0")
+    for from_end in range(digits[numbered].max(initial=0), 0, -1):
+        rows = np.flatnonzero(numbered & (digits >= from_end))
+        numbers[rows] = numbers[rows] * 10 + data[bounds[rows + 1] - from_end] - ord("0")
     return prefixes, np.where(numbered, numbers, -1)
 
 
 def split_at_pauses(names: Ints, times: Times, likeness: Ints, house: ZoneInfo | None) -> Ints:
-    """Rows of one name, more than five minutes from the nearest other, are of another group.
+    """Group the rows by name, and begin a new group after each pause of more than five minutes.
 
     A row with no time of day joins the only group of its name and date, or else the only one that
     it shares its `likeness` with. So does a row with no date, among the groups at its time of day.
@@ -76,7 +76,7 @@ def split_at_pauses(names: Ints, times: Times, likeness: Ints, house: ZoneInfo |
 
 
 def _stretches(names: Ints, times: Times, clocked: Mask, zone: ZoneInfo) -> Ints:
-    """A number from 1 for each run of one name's rows without a pause; 0 for rows with no clock."""
+    """Number each run of one name's rows without a pause from 1. Rows with no clock get 0."""
     instants = times.seconds - times.offset
     earliest = lowest(np.where(clocked, instants, instants.max(initial=0)), names)
     rows = np.flatnonzero(
@@ -99,10 +99,10 @@ def _adopted(stretches: Ints, key: Ints) -> Ints:
 
 
 def _clock_jumped(earlier: Times, later: Times, zone: ZoneInfo) -> Mask:
-    """Whether two readings of a clock with no zone are close after all, as the clock was reset."""
+    """Return which pairs of times with no zone are only apart by midnight or a clock change."""
     gap = later.seconds - earlier.seconds
     unzoned = (earlier.has | later.has) & Has.ZONE == 0
-    # Past midnight, with no date or under the gaming day's.
+    # Midnight looks like a gap of almost a day if the log gives no date, or that of the gaming day.
     same_day = later.seconds // DAY == earlier.seconds // DAY
     jumped: Mask = unzoned & same_day & (gap >= DAY - LONGEST_PAUSE)
     near = unzoned & (gap <= _LARGEST_CLOCK_CHANGE + LONGEST_PAUSE)
@@ -118,6 +118,6 @@ def _changes_around(day: int, zone: ZoneInfo) -> bool:
 
 
 def _instants(on_the_clock: int, zone: ZoneInfo) -> list[int]:
-    """Return the Unix times at which a clock shows this: two in a repeated hour, or none."""
+    """Return the Unix times of a clock reading: two in a repeated hour, none in a skipped one."""
     before, after = offsets_on_the_clock(zone, on_the_clock)
     return [] if before < after else [on_the_clock - before, on_the_clock - after]
