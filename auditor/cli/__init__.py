@@ -1,4 +1,4 @@
-"""The command line: arguments in, exit code out.
+"""Assemble the command line, and turn its errors into exit codes.
 
 Each command imports what it needs when it runs, so that `--help` answers at once.
 """
@@ -56,9 +56,10 @@ def _options(
 
 
 def main() -> None:
+    """Run the `bj-audit` command."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            # A pipe on Windows has no ♠, and a name in a log must not end the run.
+            # A pipe on Windows cannot encode ♠, and such text in a log must not end the run.
             stream.reconfigure(errors="backslashreplace")
     tune_interpreter()
     with redirect_stderr(cast("TextIO", console.Expendable(sys.stderr))):

@@ -1,4 +1,4 @@
-"""bj-audit check"""
+"""The command `bj-audit check` audits logs."""
 
 import sys
 from enum import StrEnum
@@ -33,6 +33,8 @@ from auditor.results.codes import FailOn
 
 
 class Format(StrEnum):
+    """The formats that can go to standard output."""
+
     TEXT = "text"
     JSON = "json"
     CSV = "csv"
@@ -149,7 +151,10 @@ def check(
 
 
 def _logs_at(paths: list[str]) -> list[str]:
-    """Return the files that no report may replace. One on trial may be an earlier HTML report."""
+    """Return the logs, which no report may replace.
+
+    Files that are only tried as logs are left out, since one may be an earlier HTML report.
+    """
     from auditor.logs.files.discovery import find_logs
 
     return [file.path for file in find_logs(paths).files if not file.on_trial]

@@ -1,4 +1,4 @@
-"""What one run of the command knows about itself, and how it speaks on standard error."""
+"""Handle a command's messages, progress bar, signals and closed output streams."""
 
 import errno
 import io
@@ -24,7 +24,7 @@ HAS_FINDINGS, CANNOT_AUDIT, INTERRUPTED = 1, 2, 130
 
 @contextmanager
 def reader_may_leave() -> Iterator[None]:
-    """A reader that stops early, as `head` does, changes nothing in the verdict."""
+    """Ignore a closed standard output, as after `| head`, so that the exit code is unchanged."""
     try:
         yield
         sys.stdout.flush()
@@ -41,18 +41,19 @@ def reader_may_leave() -> Iterator[None]:
 
 
 def _discard(stream: IO[str]) -> None:
-    """Python flushes the stream once more when it ends, and would change the exit code."""
+    """Point a stream at the null device, or Python's last flush would change the exit code."""
     with suppress(OSError):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 class Expendable:
-    """Stands in for standard error, whose being full or closed must not change the exit code."""
+    """Wraps standard error, so that its being full or closed does not change the exit code."""
 
     def __init__(self, stream: IO[str] | None) -> None:
         self._stream = stream or io.StringIO()
 
     def write(self, text: str) -> int:
+        """Write and flush the text. If that fails, discard it and all later text."""
         try:
             self._stream.write(text)
             self._stream.flush()
@@ -77,7 +78,7 @@ def ended_like_ctrl_c() -> Iterator[None]:
         raise KeyboardInterrupt
 
     numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    # A signal that is ignored, as under nohup, stays so.
+    # A signal that is ignored, as under nohup, stays ignored.
     handled = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
     for number in handled:
         signal.signal(number, interrupt)
@@ -95,19 +96,24 @@ def ended_like_ctrl_c() -> Iterator[None]:
 
 @dataclass
 class Run:
+    """Holds the language and config file of one command, and prints its messages."""
+
     language: Language = Language.ENGLISH
     config: "Config | None" = None
 
     def note(self, phrase: Phrase) -> None:
-        # Not wrapped: a mapping or a command in a message is meant to be copied.
+        """Print a message on standard error."""
+        # Lines are not wrapped, since a mapping or a command in a message is meant to be copied.
         for line in self.language.word(phrase).split("\n"):
             print(for_console(line), file=sys.stderr)
 
     def give_up(self, why: Phrase) -> NoReturn:
+        """Print an error message, and exit with 2."""
         self.note(say("Error: {why}", why=why))
         sys.exit(CANNOT_AUDIT)
 
     def open_in_browser(self, page: Path) -> None:
+        """Open the page in a browser, or say that none could be started."""
         import webbrowser
 
         if not webbrowser.open(page.resolve().as_uri()):
@@ -119,6 +125,7 @@ QUIET_SECONDS = 1.0
 
 @contextmanager
 def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
+    """Yield a function that takes the share done. On a terminal, a slow run shows it as a bar."""
     if not sys.stderr.isatty():
         yield lambda _: None
         return

@@ -1,4 +1,4 @@
-"""What the Windows launcher runs: audit the files that were dropped on it."""
+"""The Windows launcher runs this hidden command to audit the files that were dropped on it."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""The command `bj-audit explain`."""
+"""The command `bj-audit explain` describes the finding codes."""
 
 import sys
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""bj-audit hands"""
+"""The command `bj-audit hands` prints the hands of a log as they were read."""
 
 import sys
 from typing import Annotated

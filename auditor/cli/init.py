@@ -1,4 +1,4 @@
-"""The command `bj-audit init`."""
+"""The command `bj-audit init` writes the files for a first run."""
 
 import sys
 from pathlib import Path

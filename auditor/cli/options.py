@@ -1,4 +1,4 @@
-"""Options that several commands share."""
+"""Declare the options that several commands share, and read their defaults from bj-audit.toml."""
 
 import functools
 import inspect
@@ -28,17 +28,19 @@ OpenOption = Annotated[bool, typer.Option("--open", help="Open the HTML report i
 
 FILE = Path("bj-audit.toml")
 
-# They say what one run is about, and `replay` means something else by the last three.
+# Only `check` takes these defaults. They describe one audit, and `replay` has other uses for
+# `--report` and `--open`.
 _OF_CHECK_ALONE = ("first_day", "last_day", "report", "open", "format")
 
 
 def load_config(context: typer.Context, no_config: bool) -> None:
+    """Make the settings in bj-audit.toml the defaults of the command's options."""
     if no_config or not FILE.is_file():
         return
     from auditor.base.toml_files import read_toml
     from auditor.results.report import Config
 
-    # The flags of `check` are the settings; the other commands take those that they share.
+    # The file may set any flag of `check`. Other commands use the flags that they share with it.
     root: Any = context.find_root().command
     options = {
         flag.removeprefix("--"): option
@@ -75,7 +77,7 @@ def _checked(key: str, value: Any, option: Any, context: typer.Context) -> str |
 
 
 def with_options(**builders: Callable[..., object]) -> Callable[[Command], Command]:
-    """Give a command the options of each builder, and pass it what the builder makes of them."""
+    """Add each builder's options to a command, which gets the builder's result as an argument."""
 
     def decorate(command: Command) -> Command:
         groups = {name: inspect.signature(build).parameters for name, build in builders.items()}
@@ -83,7 +85,7 @@ def with_options(**builders: Callable[..., object]) -> Callable[[Command], Comma
 
         @functools.wraps(command)
         def run(**options: Any) -> None:
-            # The last builder sets the language, in which the others may have to object.
+            # The last builder runs first, since it sets the language of the others' errors.
             for name, group in reversed(groups.items()):
                 options[name] = builders[name](**{key: options.pop(key) for key in group})
             command(**options)
@@ -105,6 +107,7 @@ def privacy_options(
         str | None, typer.Option(metavar="FILE", help="The secret that the aliases depend on.")
     ] = None,
 ) -> Aliases:
+    """Declare the options for pseudonymising, and return the aliases that they ask for."""
     return choose_aliases(pseudonymise, key_file)
 
 
@@ -120,6 +123,7 @@ def common_options(
         ),
     ] = False,
 ) -> Run:
+    """Declare the options that every command has, and return the run with its language set."""
     run: Run = context.obj
     run.language = lang
     return run
@@ -164,6 +168,7 @@ def reading_options(
         typer.Option(metavar="NAME", help="The house's clock, such as Europe/Berlin."),
     ] = None,
 ) -> ReadOptions:
+    """Declare the options that say how to read a log, and return them as one value."""
     load_arrow_without_pandas()
     from auditor.logs.mapping import load_mapping
 

@@ -1,4 +1,4 @@
-"""bj-audit replay"""
+"""The command `bj-audit replay` shows one round step by step."""
 
 import sys
 from pathlib import Path

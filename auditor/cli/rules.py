@@ -1,4 +1,4 @@
-"""The commands under `bj-audit rules`."""
+"""The commands under `bj-audit rules` list, show and infer house rules."""
 
 import sys
 from typing import Annotated
@@ -44,8 +44,8 @@ def infer_rules(
     from auditor.config.rulebook import load_rulebook
     from auditor.patterns import inference
     from auditor.pipeline.file import sample_of
-    from auditor.reports.inferred_rules import rules_file
+    from auditor.reports.inferred_rules import inferred_rules_file
 
     settings = Settings(load_rulebook(rules), reading)
     inferred = inference.infer_rules(*sample_of(paths, settings), settings.rulebook)
-    sys.stdout.buffer.write(rules_file(inferred, run.language).encode())
+    sys.stdout.buffer.write(inferred_rules_file(inferred, run.language).encode())

@@ -1,1 +1,1 @@
-"""One audit to each output format. Nothing here knows how findings were found."""
+"""Write an audit in each output format. Nothing here knows how the findings were found."""

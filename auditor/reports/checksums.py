@@ -25,19 +25,19 @@ _IN_MARKUP = {
     ".xml": rf'<property name="([^"]*)" value="[^"]*{_SHA256}',
 }
 _FILE = list(grid.COLUMNS).index("file")
-_LONGEST_HEAD = 50_000_000  # Characters. A JSON report's findings come last.
+_LONGEST_HEAD = 50_000_000  # This many characters of JSON are searched; the findings come last.
 
 
 def with_changed_logs(audit: Audit, reports: Sequence[Path]) -> Audit:
-    """Return the audit with every other checksum that these reports give for one of its logs."""
+    """Return the audit, noting each log for which these reports give a different checksum."""
     inputs = {_same_file(each.file): each for each in audit.head.inputs if each.sha256}
-    earlier = dict.fromkeys(
-        (now.file, sha256)
-        for path in filter(Path.is_file, reports)
-        for name, sha256 in _readable_checksums(path)
-        if (now := inputs.get(_same_file(name))) and now.sha256 != sha256
-    )
-    changed = [ChangedLog(file=file, sha256=sha256) for file, sha256 in earlier]
+    earlier = []
+    for path in filter(Path.is_file, reports):
+        for name, sha256 in _readable_checksums(path):
+            now = inputs.get(_same_file(name))
+            if now and now.sha256 != sha256:
+                earlier.append((now.file, sha256))
+    changed = [ChangedLog(file=file, sha256=sha256) for file, sha256 in dict.fromkeys(earlier)]
     return replace(audit, head=audit.head.model_copy(update={"changed_logs": changed}))
 
 
@@ -47,7 +47,7 @@ def _same_file(name: str) -> str:
 
 
 def _readable_checksums(path: Path) -> list[tuple[str, str]]:
-    """A damaged report must not keep a sound one from being written."""
+    """Return a report's checksums, or none if it is damaged, so that it can still be replaced."""
     try:
         return list(dict.fromkeys(_checksums_in(path)))
     except (OSError, ValueError, csv.Error, CalamineError):
@@ -55,7 +55,7 @@ def _readable_checksums(path: Path) -> list[tuple[str, str]]:
 
 
 def _checksums_in(path: Path) -> Iterator[tuple[str, str]]:
-    """Yield each name and checksum in a report, be it the log's at that time or an earlier one."""
+    """Yield each file name and checksum in a report, including the earlier checksums it kept."""
     ending = path.suffix.lower()
     if ending == ".xlsx":
         for name, *cells in summary_of(path):

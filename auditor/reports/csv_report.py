@@ -1,4 +1,4 @@
-"""The findings as CSV, written so that Excel opens it rightly in the report's language."""
+"""Write the findings as CSV that Excel opens correctly in the report's language."""
 
 import csv
 import io
@@ -14,12 +14,14 @@ _LONGEST_CELL = 30_000
 
 
 def write(audit: Audit, stream: IO[bytes]) -> None:
+    """Write the CSV report for a file, with a byte order mark."""
     # Without the byte order mark, Excel reads UTF-8 as Windows-1252.
     stream.write("\ufeff".encode())
     _write(audit, stream, printable)
 
 
 def show(audit: Audit, stream: IO[bytes]) -> None:
+    """Write the CSV report for standard output, with its text made safe for a console."""
     _write(audit, stream, lambda text, _: for_console(text))
 
 
@@ -29,8 +31,10 @@ def _write(audit: Audit, stream: IO[bytes], inert: Callable[[str, str], str]) ->
 
     def cell(key: str, value: Any) -> str:
         kind = grid.COLUMNS[key].kind
-        if value is None or kind is grid.CellType.NUMBER:
-            return "" if value is None else str(value)
+        if value is None:
+            return ""
+        if kind is grid.CellType.NUMBER:
+            return str(value)
         if kind is grid.CellType.MONEY:
             return str(value.replace(".", ",") if german else value)
         if kind is grid.CellType.TIME and value[:1].isdigit():
@@ -40,7 +44,7 @@ def _write(audit: Audit, stream: IO[bytes], inert: Callable[[str, str], str]) ->
     text = io.TextIOWrapper(stream, "utf-8", newline="")
     writer = csv.writer(text, delimiter=";" if german else ",")
     checksums = {file.file: file.sha256 for file in audit.head.inputs}
-    # It holds for all rows, and is written on the first; with no row, in the header.
+    # The evidence is written once: in the first row, or in the header if there is no row.
     evidence = _evidence(audit)
     title = (
         "evidence"
@@ -56,12 +60,12 @@ def _write(audit: Audit, stream: IO[bytes], inert: Callable[[str, str], str]) ->
 
 
 def _evidence(audit: Audit) -> str:
-    """What was left out comes first, since the list of a thousand files is cut to fit a cell."""
+    """Return the evidence as one cell. Omissions precede the files, as the end may be cut off."""
     head = audit.head
     entries = [
         *(joined([provenance.QUERY, query], ": ") for query in provenance.queries(head)),
         *(joined(each, ": ") for each in provenance.earlier_checksums(head)),
-        *provenance.left_out(head),
+        *provenance.skipped_input(head),
         *provenance.not_checked(head),
         *(joined(each, ": ") for each in provenance.evidence(head)),
     ]

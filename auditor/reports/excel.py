@@ -1,4 +1,4 @@
-"""The Excel report: a summary sheet, and a findings sheet to fill in."""
+"""Write the Excel report: a summary sheet, and a findings sheet for staff to fill in."""
 
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
@@ -23,20 +23,23 @@ from auditor.results.sums import ranking
 MOST_FINDINGS = 200_000
 _LINE, _ROW_HEIGHT = 120, 15
 _LONGEST_CELL = 32_000
+_COLUMN_STYLES = dict.fromkeys(REVIEW_COLUMNS, str) | {"date": date, "message": "wrapped"}
 
 
 def write(audit: Audit, stream: IO[bytes]) -> None:
+    """Write the audit as an Excel workbook."""
     # XlsxWriter keeps its rows in temporary files, and would leave them behind after Ctrl-C.
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         book = xlsxwriter.Workbook(stream, {"constant_memory": True, "tmpdir": folder})
-        _summary(summary := _Sheet(book, say("Summary"), audit.language, written=[]), audit)
+        summary = _Sheet(book, say("Summary"), audit.language, written=[])
+        _summary(summary, audit)
         book.set_custom_property(SEAL, seal_of(summary.written or ()), "text")
         _findings(_Sheet(book, say("Findings"), audit.language), audit)
         book.close()
 
 
 class _Sheet:
-    """Writes row after row. Text is always written as text, so that none can be a formula."""
+    """Writes a worksheet row by row. Text is stored as text, so it is never run as a formula."""
 
     def __init__(
         self,
@@ -46,7 +49,7 @@ class _Sheet:
         written: list[object] | None = None,
     ) -> None:
         self.written = written
-        """Collects the cells, if it is a list."""
+        """If this is a list, the value of each cell is added to it."""
         self.cells, self.language, self.row = book.add_worksheet(language.word(name)), language, 0
         self.cells.set_paper(9)
         self.cells.set_landscape()
@@ -69,11 +72,13 @@ class _Sheet:
         self.styles = {key: book.add_format(style) for key, style in styles.items()}
 
     def add(self, values: Iterable[object] = (), style: str | None = None) -> None:
+        """Write the values into the current row, and move on to the next."""
         for column, value in enumerate(values):
             self.put(column, value, style)
         self.row += 1
 
     def put(self, column: int, value: object, style: str | None = None, keep: str = "") -> None:
+        """Write one cell of the current row. Control characters not in `keep` are escaped."""
         look = self.styles.get(style or type(value))
         if isinstance(value, Decimal | int | float):
             self.cells.write_number(self.row, column, float(value), look)
@@ -88,13 +93,13 @@ class _Sheet:
             self.written.append(value)
 
     def folded(self, text: object, *before: object) -> Iterator[list[object]]:
-        """A long text as several rows, so that it stays on the screen and on the page."""
-        for place, line in enumerate(
-            textwrap.wrap(self.language.show(text), _LINE, break_on_hyphens=False)
-        ):
-            yield [*(None if place else cell for cell in before), line]
+        """Yield a long text as rows that fit the page. The cells `before` lead the first row."""
+        for line in textwrap.wrap(self.language.show(text), _LINE, break_on_hyphens=False):
+            yield [*before, line]
+            before = (None,) * len(before)
 
     def table(self, titles: Iterable[object], rows: Iterable[Sequence[object]]) -> None:
+        """Write an empty row, the titles and the rows, or nothing if there are no rows."""
         if rows := list(rows):
             self.add()
             for column, (title, value) in enumerate(zip(titles, rows[0], strict=False)):
@@ -115,7 +120,7 @@ def _summary(sheet: _Sheet, audit: Audit) -> None:
     if not wording.money_was_checked(head):
         sheet.add([wording.NO_SUMS])
     if summary.findings > MOST_FINDINGS:
-        sheet.add([wording.left_out(MOST_FINDINGS, summary.findings)])
+        sheet.add([wording.only_largest_listed(MOST_FINDINGS, summary.findings)])
     sums = [say("Overpaid"), say("Underpaid"), say("Currency")]
     sheet.table(
         [say("Sums"), *sums],
@@ -129,7 +134,8 @@ def _summary(sheet: _Sheet, audit: Audit) -> None:
             for row in wording.with_money([entry.findings], entry.money)
         ),
     )
-    for title, cards in wording.scorecards(head):
+    for title, cards in wording.titled_scorecards(head):
+        are_days = cards is head.scorecards.gaming_day
         sheet.table(
             [
                 title,
@@ -141,12 +147,7 @@ def _summary(sheet: _Sheet, audit: Audit) -> None:
                 *sums,
             ],
             (
-                [
-                    date.fromisoformat(card.name)
-                    if cards is head.scorecards.gaming_day
-                    else card.name,
-                    *row,
-                ]
+                [date.fromisoformat(card.name) if are_days else card.name, *row]
                 for card in cards
                 for row in wording.with_money(
                     [card.hands, card.errors, card.per_1000, *card.interval], card.money
@@ -176,14 +177,13 @@ def _summary(sheet: _Sheet, audit: Audit) -> None:
 def _findings(sheet: _Sheet, audit: Audit) -> None:
     findings, language = audit.findings, audit.language
     if len(findings) > MOST_FINDINGS:
-        # What staff have written is carried forward, however small the sum.
+        # A finding with a review note is always listed, however small its sum.
         noted = np.any([findings[key].is_valid().to_numpy() for key in REVIEW_COLUMNS], axis=0)
         noted[ranking(findings)[:MOST_FINDINGS]] = True
         findings = findings.filter(noted)
     for column, (key, heading) in enumerate(grid.COLUMNS.items()):
-        typed = sheet.styles[date if key == "date" else str] if key in REVIEW_COLUMNS else None
-        typed = sheet.styles["wrapped"] if key == "message" else typed
-        sheet.cells.set_column(column, column, heading.width, typed)
+        style = sheet.styles.get(_COLUMN_STYLES.get(key))
+        sheet.cells.set_column(column, column, heading.width, style)
         title = key if language is Language.ENGLISH else heading.title or key
         sheet.put(column, title, "to fill in" if key in REVIEW_COLUMNS else "heading")
     sheet.add()

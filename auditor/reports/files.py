@@ -29,14 +29,17 @@ REPORTS = {
 
 
 def report_module(name: str) -> ModuleType:
-    """Imported on demand: a run should not pay for the libraries of formats it does not write."""
+    """Import a report's module on demand, so that a run loads only the libraries it needs."""
     return import_module(f"auditor.reports.{name}")
 
 
 def check_target(
     path: Path, inputs: Sequence[str], endings: Sequence[str] = tuple(REPORTS)
 ) -> None:
-    """Refuse a bad path before an audit that may take minutes, not after it."""
+    """Refuse a report path that has the wrong ending, is an input, or cannot be written.
+
+    This is quick, so it can be done before an audit that may take minutes.
+    """
     if path.suffix.lower() not in endings:
         raise AuditError(
             say(
@@ -59,14 +62,15 @@ def check_target(
 
 
 def check_notes_are_passed_back(path: Path, reviews: Reviews) -> None:
+    """Refuse to replace a report whose review notes are not among those passed back."""
     with explained(path):
         replacing.check_notes_are_among(path, reviews)
 
 
 def write_reports(audit: Audit, paths: Sequence[Path]) -> Audit:
-    """Write the reports, and return the audit with what the replaced ones have added to it.
+    """Write the reports, and return the audit with the changed logs that the old ones reveal.
 
-    None takes its place before all are written.
+    No file is replaced until all the new ones have been written.
     """
     read = [each.file for each in audit.head.inputs]
     for path in paths:
@@ -110,6 +114,7 @@ def _content_of(path: Path) -> bytes | None:
 
 
 def write_whole(path: Path, content: bytes) -> None:
+    """Write a file through a temporary one, so that it is never left half written."""
     with explained(path), _draft(path) as draft:
         draft.write_bytes(content)
         _make_ready(draft, path)
@@ -117,7 +122,7 @@ def write_whole(path: Path, content: bytes) -> None:
 
 
 def _make_ready(draft: Path, path: Path) -> None:
-    """Put a draft on the disk, for the eyes of those who could read the file that it replaces."""
+    """Flush a draft to disk, and give it the group and permissions of the file it replaces."""
     with draft.open("r+b") as stream:
         os.fsync(stream.fileno())
     if not path.exists():
@@ -146,6 +151,7 @@ def _draft(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
+    """Turn an `OSError` into an `AuditError` which says that the path cannot be written."""
     try:
         yield
     except OSError as error:

@@ -1,4 +1,4 @@
-"""The findings as a DataFrame."""
+"""Convert the findings to a pandas DataFrame."""
 
 from decimal import Decimal
 from typing import Any
@@ -10,6 +10,7 @@ _AMOUNTS = ("bet", "paid", "due", "difference", "least_due", "most_due")
 
 
 def to_frame(findings: pa.Table) -> pd.DataFrame:
+    """Return the findings as a DataFrame, with every amount as a `Decimal`."""
     flat = findings.drop_columns("hands")
     plain = flat.cast(
         pa.schema((f.name, getattr(f.type, "value_type", f.type)) for f in flat.schema)

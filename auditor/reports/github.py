@@ -1,4 +1,4 @@
-"""GitHub Actions: annotations for the largest findings, and a summary of the step for the rest."""
+"""Report to GitHub Actions, with annotations for the largest findings and a step summary."""
 
 import os
 import re
@@ -17,12 +17,13 @@ from auditor.results.codes import Severity
 from auditor.results.sums import largest
 from auditor.results.views import log_name
 
-MOST_ANNOTATIONS = 10  # Of each severity: GitHub shows no more for one step.
+MOST_ANNOTATIONS = 10  # GitHub shows no more of each severity for one step.
 MOST_IN_SUMMARY = 200
 _MOST_SUMMARY_BYTES = 1_000_000  # GitHub drops a summary of more than 1 MiB.
 
 
 def show(audit: Audit, stream: IO[bytes]) -> None:
+    """Print the annotations and the verdict, and add to the step summary if the job has one."""
     head, word = audit.head, audit.language.word
     closing = [wording.verdict(head), *wording.money_lines(head), wording.coverage(head.summary)]
     lines = [
@@ -46,8 +47,8 @@ def _annotations(audit: Audit) -> Iterator[str]:
                 .replace(":", "%3A")
                 .replace(",", "%2C")
             )
-            place = wording.when_and_where(finding)
-            text = joined([finding["message"], *(["(", place, ")"] if place.facts else [])], " ")
+            where = wording.when_and_where(finding)
+            text = joined([finding["message"], *(["(", where, ")"] if where.facts else [])], " ")
             message = _escaped(shortened(audit.language.word(text), 2_000))
             properties = f"file={file},line={finding['line']},title={finding['code']}"
             yield f"::{severity} {properties}::{message}"
@@ -60,7 +61,7 @@ def _escaped(text: str) -> str:
 def _summary(audit: Audit) -> Iterator[str]:
     def text(content: object, longest: int = 300) -> str:
         plain = for_console(shortened(audit.language.show(content), longest))
-        # A reference is plain text to Markdown and to HTML alike, and is never made a link.
+        # A character reference is plain text in Markdown and HTML alike, and never becomes a link.
         return re.sub(
             r"[\\`*_\[\]<>&|~#@$!]|:(?=\S\D)|(?<=www)\.", lambda c: f"&#{ord(c[0])};", plain
         )
@@ -83,7 +84,7 @@ def _summary(audit: Audit) -> Iterator[str]:
         )
         yield f"| {' | '.join(map(text, cells))} |"
     if len(findings) < head.summary.findings:
-        yield "\n" + text(wording.left_out(len(findings), head.summary.findings))
+        yield "\n" + text(wording.only_largest_listed(len(findings), head.summary.findings))
     evidence = (say("Evidence"), [joined(each, ": ") for each in provenance.evidence(head)])
     for title, lines in (*provenance.sections(head), evidence):
         yield f"\n### {text(title)}\n"

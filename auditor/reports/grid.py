@@ -1,4 +1,4 @@
-"""The findings as rows and columns, for the two reports that staff fill in."""
+"""Lay out the findings as rows and columns for the CSV and Excel reports, which staff fill in."""
 
 from collections.abc import Iterator
 from enum import Enum, auto
@@ -13,6 +13,8 @@ from auditor.results.report import REVIEW_COLUMNS, Note
 
 
 class CellType(Enum):
+    """The kind of value in a column, which decides how its cells are written."""
+
     TEXT = auto()
     NUMBER = auto()
     MONEY = auto()
@@ -20,8 +22,10 @@ class CellType(Enum):
 
 
 class Heading(NamedTuple):
+    """The title, width and cell type of one column."""
+
     title: Phrase | None
-    """None keeps the key, by which the column is found again in a review file."""
+    """With None, the key is the title in every language, so a review file can be read back."""
     width: int
     kind: CellType = CellType.TEXT
 
@@ -59,15 +63,15 @@ COLUMNS = {
     "line": Heading(say("Line"), 8, CellType.NUMBER),
     "note": Heading(say("Note in the log"), 28),
 }
-MOST_COLUMNS = {".xlsx": len(COLUMNS), ".csv": len(COLUMNS) + 2}
-"""A report with more has columns of someone's own."""
+COLUMN_COUNTS = {".xlsx": len(COLUMNS), ".csv": len(COLUMNS) + 2}
+"""Each kind of report has this many columns. Any more were added by someone."""
 _OVERRULED = say("No finding of its own. This note is overruled by another on the same id.")
 LINES_KEPT = dict.fromkeys(REVIEW_COLUMNS, "\n\t")
-"""A reviewer's line breaks come back as he wrote them."""
+"""These characters are not escaped in review columns, so notes are read back as written."""
 
 
 def rows(findings: pa.Table, audit: Audit) -> Iterator[dict[str, Any]]:
-    """Yield a row for each of these findings, and then one for each note that is on none."""
+    """Yield a row for each finding, then one for each overruled or left-over review note."""
     language = audit.language
     for batch in findings.select([*COLUMNS, "hands"]).to_batches(5_000):
         for finding in batch.to_pylist():

@@ -1,4 +1,4 @@
-"""A restated hand log as CSV, which bj-audit reads again without a flag."""
+"""Write the hands that were read as a CSV log, which bj-audit reads again without a flag."""
 
 import csv
 import io
@@ -11,6 +11,7 @@ from auditor.reports.safe import for_console, no_formula
 
 
 def show(rows: pa.Table, stream: IO[bytes]) -> None:
+    """Write the rows as CSV, with their text made safe for consoles and spreadsheets."""
     text = io.TextIOWrapper(stream, "utf-8", newline="")
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(rows.column_names)

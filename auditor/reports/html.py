@@ -1,4 +1,4 @@
-"""The HTML report and the printable replay: one file each, which loads nothing."""
+"""Render the HTML report and the printable replay, each as one file that loads nothing else."""
 
 import base64
 import hashlib
@@ -28,11 +28,14 @@ _SUITS = {"S": "♠", "H": "♥", "D": "♦", "C": "♣"}
 
 
 class Hour(NamedTuple):
+    """An hour of the day with its number of findings."""
+
     hour: int
     findings: int
 
 
 def write(audit: Audit, stream: IO[bytes]) -> None:
+    """Write the audit as an HTML page."""
     findings = largest(audit.findings, MOST_DRAWN).to_pylist()
     for finding in findings:
         finding[VIEW] = finding[VIEW] and json.loads(finding[VIEW])
@@ -41,16 +44,17 @@ def write(audit: Audit, stream: IO[bytes]) -> None:
 
 
 def replay_page(dispute: Dispute) -> bytes:
+    """Return the printable HTML page of a disputed round."""
     findings = dispute.audit.findings.to_pylist()
     return _render("replay.html", dispute.audit, round=dispute.round, findings=findings)
 
 
 def _by_hour(audit: Audit) -> list[Hour]:
-    """From the first hour of the gaming day that has a finding to the last."""
+    """Count the findings by hour, from the gaming day's first hour with a finding to its last."""
     clocks = pc.extract_regex(audit.findings["time"], r"(?:^|T)(?P<hour>\d\d):").drop_null()
     found = Counter({int(hour): n for hour, n in counts(pc.struct_field(clocks, "hour")).items()})
     hours = [(audit.head.gaming_days.day_starts + n) % 24 for n in range(24)]
-    seen = [place for place, hour in enumerate(hours) if hour in found]
+    seen = [position for position, hour in enumerate(hours) if hour in found]
     return [Hour(hour, found[hour]) for hour in hours[seen[0] : seen[-1] + 1]] if seen else []
 
 

@@ -1,4 +1,4 @@
-"""Inferred rules as a rules file, with the evidence for each key as a comment."""
+"""Write inferred rules as a rules file, with the evidence for each key as a comment."""
 
 import textwrap
 from collections import Counter
@@ -15,7 +15,8 @@ _NEVER_DECIDED = ("min_bet", "max_bet")
 _GO_WITH_ANOTHER = ("chip", "three_sevens_pays")
 
 
-def rules_file(inferred: Inferred, language: Language) -> str:
+def inferred_rules_file(inferred: Inferred, language: Language) -> str:
+    """Return the text of a rules file, with a section for each table whose rules differ."""
     settings = {table: flat_settings(rules) for table, rules in inferred.rules.items()}
     house = _house(settings, inferred.hands)
     lines: list[Phrase | str] = [
@@ -50,7 +51,7 @@ def rules_file(inferred: Inferred, language: Language) -> str:
 
 
 def _house(settings: dict[str, dict[str, Any]], hands: Counter[str]) -> dict[str, Any]:
-    """For each key, the value under which most hands were played."""
+    """Return for each key the value under which most hands were played."""
     house = {}
     for key in flat_settings(Rules()):
         votes: Counter[Any] = Counter()

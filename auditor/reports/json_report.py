@@ -1,4 +1,4 @@
-"""The JSON report: the head indented, then one finding a line, put together column by column."""
+"""Write the JSON report: an indented head, then one finding a line, built column by column."""
 
 import json
 from typing import IO
@@ -15,11 +15,12 @@ _NEEDS_ESCAPES = r'[^ -~]|["\\]|##|::'
 
 
 def write(audit: Audit, stream: IO[bytes]) -> None:
+    """Write the audit as JSON."""
     head = _dumps(audit.head.model_dump(mode="json"), indent=2)
     stream.write(head.removesuffix("\n}").encode() + b',\n  "findings": [')
     batches = filter(len, audit.records().to_batches(_FINDINGS_AT_ONCE))
-    for place, lines in enumerate(in_threads(_lines, batches, threads=2)):
-        stream.write(lines if place else lines[len(b",") :])
+    for position, lines in enumerate(in_threads(_lines, batches, threads=2)):
+        stream.write(lines if position else lines[len(b",") :])
     stream.write(b"\n  ]\n}\n")
 
 
@@ -27,7 +28,7 @@ show = write
 
 
 def _lines(batch: pa.RecordBatch) -> memoryview:
-    """Each finding with the comma before it."""
+    """Return the findings as JSON text, each on a line of its own and preceded by a comma."""
     pieces: list[object] = []
     for name, column in zip(batch.schema.names, batch.columns, strict=True):
         pieces += [f', "{name}": ' if pieces else f',\n    {{"{name}": ', _values(column)]
@@ -36,7 +37,7 @@ def _lines(batch: pa.RecordBatch) -> memoryview:
 
 
 def _values(column: pa.Array) -> pa.Array:
-    """Each value as JSON."""
+    """Return each value of the column as JSON text."""
     if pa.types.is_list(column.type):
         is_odd, plain = pc.greater(pc.list_value_length(column), 0), pa.repeat("[]", len(column))
     elif pa.types.is_integer(column.type):

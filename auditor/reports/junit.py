@@ -1,4 +1,4 @@
-"""JUnit XML: a case for each finding, and one for each log, so that a clean run shows a pass."""
+"""Write JUnit XML with a case for each finding and each file, so that a clean run shows a pass."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -18,6 +18,7 @@ _MOST_BYTES = 20_000_000  # GitLab drops a report of 30 MB.
 
 
 def write(audit: Audit, stream: IO[bytes]) -> None:
+    """Write the audit as one JUnit test suite."""
     head, text = audit.head, partial(_text, audit.language)
     suite = Element("testsuite", name="bj-audit")
     properties = SubElement(suite, "properties")
@@ -80,7 +81,7 @@ def _findings(audit: Audit) -> Iterator[Element]:
         yield case
     if written < head.summary.findings:
         rest = Element("testcase", classname="bj-audit", name="more findings")
-        message = text(wording.left_out(written, head.summary.findings))
+        message = text(wording.only_largest_listed(written, head.summary.findings))
         SubElement(rest, "skipped" if head.summary.passed else "failure", message=message)
         yield rest
 

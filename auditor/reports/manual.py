@@ -1,4 +1,4 @@
-"""What the tool says about itself: its finding codes and its rules."""
+"""Describe the tool's own finding codes, presets and rules."""
 
 import textwrap
 from collections.abc import Iterator
@@ -22,6 +22,7 @@ _UNSET_EXAMPLES = {"min_bet": "5", "max_bet": "500"}
 
 
 def list_codes(out: Printer) -> None:
+    """Print a table of every finding code with its severity and meaning."""
     rows = ([code, SEVERITIES[entry.severity], entry.title] for code, entry in CATALOGUE.items())
     out.table([say("Code"), say("Severity"), say("Meaning")], rows, left=3)
     out.line()
@@ -29,6 +30,7 @@ def list_codes(out: Printer) -> None:
 
 
 def explain_code(out: Printer, code: Code) -> None:
+    """Print what a finding code means, with an example log."""
     entry = CATALOGUE[code]
     out.line(joined([code, " (", SEVERITIES[entry.severity], "): ", entry.title], ""), "bold")
     out.line()
@@ -43,6 +45,7 @@ def explain_code(out: Printer, code: Code) -> None:
 
 
 def list_presets(out: Printer) -> None:
+    """Print each preset with the settings in which it differs from the default."""
     for name in PRESETS:
         out.line(name, "bold")
         changes = changed_settings(load_rulebook(name).house, Rules())
@@ -58,7 +61,7 @@ def list_presets(out: Printer) -> None:
 
 
 def rules_file(rulebook: Rulebook, language: Language) -> str:
-    """The rules in full, as a commented rules file."""
+    """Return the rules in full, as the text of a commented rules file."""
     lines = list(_house(rulebook.house, language))
     for table, rules in rulebook.tables.items():
         lines += ["", f"[tables.{toml_value(table)}]"]
@@ -75,10 +78,9 @@ def _house(rules: Rules, language: Language) -> Iterator[str]:
         for comment in (language.word(Phrase(field.description or "", {})), choices):
             yield from textwrap.wrap(comment, 80, initial_indent="# ", subsequent_indent="# ")
         for name, value in settings.items():
-            if name.partition(".")[0] == key:
-                unset = value is None
-                yield (
-                    f"# {toml_line(name, _UNSET_EXAMPLES[name])}"
-                    if unset
-                    else toml_line(name, value)
-                )
+            if name.partition(".")[0] != key:
+                continue
+            if value is None:
+                yield f"# {toml_line(name, _UNSET_EXAMPLES[name])}"
+            else:
+                yield toml_line(name, value)

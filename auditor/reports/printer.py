@@ -1,4 +1,4 @@
-"""Print to a terminal or a pipe. Everything passes through here, so nothing is taken as markup."""
+"""Print to a terminal or a pipe. All text passes through here, so none is taken as markup."""
 
 from collections.abc import Iterable, Sequence
 from typing import IO
@@ -15,11 +15,13 @@ _WIDEST = 100
 
 class _Console(Console):
     def on_broken_pipe(self) -> None:
-        """rich would exit with 1, which here means findings."""
+        """Raise the error. Rich would exit with 1, which is our exit code for findings."""
         raise BrokenPipeError
 
 
 class Printer:
+    """Prints wrapped lines, lists and tables to a stream, in one language."""
+
     def __init__(self, stream: IO[str], language: Language) -> None:
         self.language = language
         self._console = _Console(file=stream, markup=False, highlight=False, emoji=False)
@@ -27,37 +29,40 @@ class Printer:
         self._console.width = self.width
 
     def text(self, content: object, style: str = "") -> Text:
+        """Return the content as styled text, translated and made safe for a console."""
         return Text(for_console(self.language.show(content)), style)
 
     def line(self, content: object = "", style: str = "", indent: int = 0, lead: str = "") -> None:
-        """Wrap at words, with following lines set under the first."""
+        """Print the content, wrapped between words. Further lines are indented past `lead`."""
         text = content if isinstance(content, Text) else self.text(content, style)
         margin = indent + len(lead)
-        for at, line in enumerate(text.wrap(self._console, max(self.width - margin, 10))):
+        for position, line in enumerate(text.wrap(self._console, max(self.width - margin, 10))):
             line.rstrip()
-            start = " " * indent + lead if at == 0 else " " * margin
+            start = " " * indent + lead if position == 0 else " " * margin
             self._console.print(Text(start) + line, soft_wrap=True)
 
     def verbatim(self, line: str) -> None:
-        """For what would be spoilt by wrapping, because it is meant to be copied."""
+        """Print a line without wrapping it, so that it can be copied."""
         self._console.print(self.text(line), soft_wrap=True)
 
     def heading(self, title: Phrase) -> None:
+        """Print an empty line and a bold title."""
         self.line()
         self.line(title, "bold")
 
     def bullets(self, items: Iterable[object]) -> None:
+        """Print the items as a bulleted list."""
         for item in items:
             self.line(item, lead="- ")
 
     def table(
         self, titles: Sequence[object], rows: Iterable[Sequence[object]], left: int = 1
     ) -> None:
-        """The first `left` columns are text; the others are numbers, and are set to the right."""
+        """Print a table, with the first `left` columns aligned left and the others right."""
         table = Table(box=None, pad_edge=False, header_style="dim", show_header=any(titles))
-        for at, title in enumerate(titles):
+        for position, title in enumerate(titles):
             table.add_column(
-                self.text(title), justify="left" if at < left else "right", overflow="fold"
+                self.text(title), justify="left" if position < left else "right", overflow="fold"
             )
         for row in rows:
             table.add_row(*map(self.text, row))

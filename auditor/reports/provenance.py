@@ -1,4 +1,4 @@
-"""What a report says about its own run: what was read, how, by which rules, and what was not."""
+"""Describe a run: what was read, how and under which rules, and what was not checked."""
 
 from collections.abc import Iterator, Mapping
 
@@ -27,6 +27,7 @@ _IDS_SHOWN = 4
 
 
 def sections(head: Head, with_reading: bool = True) -> Iterator[tuple[Phrase, list[Phrase]]]:
+    """Yield the title and lines of each section of remarks that is not empty."""
     titled = (
         (say("Are these the right rules?"), (joined([hint.message]) for hint in head.rule_hints)),
         (say("Leads for a video review"), map(_lead, head.patterns)),
@@ -34,7 +35,9 @@ def sections(head: Head, with_reading: bool = True) -> Iterator[tuple[Phrase, li
         (say("Notes"), notes(head)),
         (say("Read"), reading(head) if with_reading else ()),
     )
-    return ((title, listed) for title, lines in titled if (listed := list(lines)))
+    for title, lines in titled:
+        if listed := list(lines):
+            yield title, listed
 
 
 def _lead(pattern: Pattern) -> Phrase:
@@ -43,6 +46,7 @@ def _lead(pattern: Pattern) -> Phrase:
 
 
 def notes(head: Head) -> Iterator[Phrase]:
+    """Yield the general notes on the run, on changed logs and on review notes."""
     yield from (joined([note]) for note in head.notes)
     if head.pseudonymised:
         yield say("People go by aliases. Notes and other free text from the log are withheld.")
@@ -59,11 +63,12 @@ def notes(head: Head) -> Iterator[Phrase]:
             file=note.file,
             line=str(note.line),
         )
-    if (more := len(head.unmatched_reviews) - _MOST_LISTED) > 0:
-        yield say("Further entries that match none, listed in the JSON report: {n}.", n=more)
+    if more := head.unmatched_reviews[_MOST_LISTED:]:
+        yield say("Further entries that match none, listed in the JSON report: {n}.", n=len(more))
 
 
 def changed_logs(head: Head) -> Iterator[Phrase]:
+    """Yield a warning for each log that has changed since an earlier report."""
     for each in head.changed_logs:
         yield say(
             "{file} has changed since an earlier report of this name, which gave its checksum as "
@@ -74,6 +79,7 @@ def changed_logs(head: Head) -> Iterator[Phrase]:
 
 
 def overruled_notes(head: Head) -> Iterator[Phrase]:
+    """Yield a sentence for each overruled review note, up to a limit, and count the rest."""
     for each in head.overruled_reviews[:_MOST_LISTED]:
         yield say(
             "On {id}, the note {note} is overruled by the note {by}.",
@@ -81,9 +87,9 @@ def overruled_notes(head: Head) -> Iterator[Phrase]:
             note=_quote(each.note),
             by=_quote(each.by),
         )
-    if (more := len(head.overruled_reviews) - _MOST_LISTED) > 0:
+    if more := head.overruled_reviews[_MOST_LISTED:]:
         yield say(
-            "Further overruled notes, listed in the CSV, Excel and JSON reports: {n}.", n=more
+            "Further overruled notes, listed in the CSV, Excel and JSON reports: {n}.", n=len(more)
         )
 
 
@@ -93,11 +99,11 @@ def _quote(note: Note) -> Phrase:
 
 def caveats(head: Head) -> list[Phrase]:
     """Return what even the briefest report must say beside its verdict."""
-    return [*not_checked(head), *left_out(head), *changed_logs(head), *overruled_notes(head)]
+    return [*not_checked(head), *skipped_input(head), *changed_logs(head), *overruled_notes(head)]
 
 
-def left_out(head: Head) -> Iterator[Phrase]:
-    """Name every row, sheet, list and file that was not audited."""
+def skipped_input(head: Head) -> Iterator[Phrase]:
+    """Yield the skipped rows and reading notes of each log, then the skipped sheets and files."""
     for file in head.inputs:
         for log in file.logs:
             if log.skipped or log.notes:
@@ -106,8 +112,9 @@ def left_out(head: Head) -> Iterator[Phrase]:
 
 
 def reading(head: Head, most: int = _MOST_LISTED) -> Iterator[Phrase]:
+    """Yield how each of up to `most` logs was read, then the skipped sheets and files."""
     logs = [(file.file, log) for file in head.inputs for log in file.logs]
-    # Those with something to say come first, so that a long list hides no warning.
+    # Logs with notes come first, so that cutting a long list hides no warning.
     for file, log in sorted(logs, key=lambda each: not each[1].notes)[:most]:
         yield joined([f"{log_name(file, log.sheet)}:", how_read(log), *reading_notes(log)])
     if len(logs) > most:
@@ -116,7 +123,7 @@ def reading(head: Head, most: int = _MOST_LISTED) -> Iterator[Phrase]:
 
 
 def evidence(head: Head, in_full: bool = True) -> Iterator[tuple[Phrase | str, Phrase | str]]:
-    """All that is needed to run the audit again, and to get the same result."""
+    """Yield the names and values that are needed to repeat the audit with the same result."""
     yield say("Tool"), f"{head.tool.name} {head.tool.version}"
     files = [(file.file, file.sha256) for file in head.inputs]
     files += [(file.file, file.sha256) for file in head.review_files]
@@ -144,6 +151,7 @@ def evidence(head: Head, in_full: bool = True) -> Iterator[tuple[Phrase | str, P
 
 
 def earlier_checksums(head: Head) -> Iterator[tuple[str, Phrase]]:
+    """Yield the name of each changed log with the checksum that an earlier report gave it."""
     for each in head.changed_logs:
         yield each.file, say("earlier SHA-256 {sha256}", sha256=each.sha256)
 
@@ -167,9 +175,9 @@ def _gaming_days(head: Head) -> Phrase:
 
 
 def not_checked(head: Head) -> Iterator[Phrase]:
-    """Each reason once, with the files that it holds for unless it holds for all."""
+    """Yield each reason why something was not checked, naming the logs unless it holds for all."""
     for each in head.unreadable_files:
-        # A reason may end in the lines of a mapping, which the error message shows as they are.
+        # A reason may end in a mapping of several lines. The error message keeps the line breaks.
         yield joined([f"{each.file}:", " ".join(each.reason.split())])
     alike: dict[str, list[NotChecked]] = {}
     for omission in head.not_checked:
@@ -190,6 +198,7 @@ def not_checked(head: Head) -> Iterator[Phrase]:
 
 
 def how_read(log: Reading) -> Phrase:
+    """Return a sentence on a log's format, how it was read, and how many hands it has."""
     parts: list[Phrase | str] = [_CONTAINERS.get(log.container, log.container.upper())]
     if log.encoding and log.delimiter:
         delimiter = "tab" if log.delimiter == "\t" else quoted(log.delimiter)
@@ -207,6 +216,7 @@ def how_read(log: Reading) -> Phrase:
 
 
 def reading_notes(log: Reading) -> Iterator[Phrase]:
+    """Yield a log's ignored columns, its skipped rows, and the notes made while reading it."""
     if log.ignored_columns:
         columns = some(list(map(quoted, log.ignored_columns)), 30)
         yield say("Columns ignored: {columns}.", columns=columns)
@@ -229,6 +239,7 @@ def _skipped(rows: Skipped) -> Phrase:
 
 
 def skipped(head: Head) -> Iterator[Phrase]:
+    """Yield a sentence on each file that was skipped, or that has skipped sheets."""
     for file in head.inputs:
         if file.skipped_sheets:
             sheets = ", ".join(map(quoted, file.skipped_sheets))

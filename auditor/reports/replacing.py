@@ -1,4 +1,4 @@
-"""A report may replace an earlier one, but no log, no note and nothing of someone's own."""
+"""Keep a new report from overwriting a log, a review note or anything else that someone added."""
 
 import re
 import zipfile
@@ -19,12 +19,13 @@ from auditor.results.report import REVIEW_COLUMNS
 
 
 def check_notes_are_among(path: Path, reviews: Reviews) -> None:
+    """Refuse to replace a file that holds a note on an id for which `reviews` has none."""
     passed_back = {note.id for note in reviews.notes}
     _refuse_to_lose(path, [entry for entry in _entries(path) if entry.id not in passed_back])
 
 
 def notes_left_over(path: Path, audit: Audit) -> list[LeftOver]:
-    """Return those of the file's notes whose findings the audit does not hold."""
+    """Return the file's notes on findings that the audit lacks. Refuse if any would be lost."""
     entries = _entries(path)
     if not entries:
         return []
@@ -37,23 +38,24 @@ def notes_left_over(path: Path, audit: Audit) -> list[LeftOver]:
     for entry, note in zip(entries, notes, strict=True):
         if content_of_note(note) in carried:
             continue
-        # A row that is kept as it stands may name people.
+        # A left-over row is copied unchanged and may name people, so aliases rule that out.
         if note.id in ids or audit.head.pseudonymised:
             lost.append(entry)
         else:
-            about = [text for at, text in entry.about().items() if text and at < len(grid.COLUMNS)]
+            cells = entry.about().items()
+            about = [text for position, text in cells if text and position < len(grid.COLUMNS)]
             left_over.append(LeftOver(note, about))
     _refuse_to_lose(path, lost)
     return left_over
 
 
 def _entries(path: Path) -> list[NoteRow]:
-    """The notes in a file that is about to be replaced. Refuses what may be someone's own work."""
+    """Return the notes in a file about to be replaced. Refuse if it holds more than a report."""
     if not path.is_file() or not _holds_a_table(path):
         return []
     with suppress(AuditError):
         _, entries, columns = read_entries(str(path))
-        fits = columns <= grid.MOST_COLUMNS.get(path.suffix.lower(), 0)
+        fits = columns <= grid.COLUMN_COUNTS.get(path.suffix.lower(), 0)
         if entries is not None and fits and not _has_been_added_to(path):
             return entries
     raise AuditError(
@@ -71,7 +73,7 @@ def _holds_a_table(path: Path) -> bool:
     is_table = head.startswith(b"PK") or re.search(rb"[,;\t|]", head) is not None
     if path.suffix.lower() == ".json":
         return is_table and not is_own_report(path)
-    return is_table and path.suffix.lower() in grid.MOST_COLUMNS
+    return is_table and path.suffix.lower() in grid.COLUMN_COUNTS
 
 
 def _has_been_added_to(path: Path) -> bool:

@@ -1,4 +1,4 @@
-"""One round on the screen, step by step."""
+"""Print one round on the screen, step by step."""
 
 from collections.abc import Iterable
 from decimal import Decimal
@@ -13,6 +13,7 @@ from auditor.results.views import Step, log_name
 
 
 def show(dispute: Dispute, stream: IO[str]) -> None:
+    """Print the disputed round with its settlements, its findings and the evidence."""
     round, audit = dispute.round, dispute.audit
     out = Printer(stream, audit.language)
     out.line(wording.when_and_where(round), "bold")
@@ -56,8 +57,8 @@ def show(dispute: Dispute, stream: IO[str]) -> None:
 
 
 def _steps(out: Printer, who: Phrase, steps: Iterable[Step]) -> None:
-    for place, step in enumerate(steps):
-        if place == 0:
+    for position, step in enumerate(steps):
+        if position == 0:
             out.heading(who)
         line = f"{step['action']:<18} {' '.join(step['cards']):<9} {step['total']}"
         out.line(line, "red" if step["surplus"] else "", indent=2)

@@ -1,28 +1,32 @@
-"""Keep text from a log inert: it may hold anything, and reports are opened without suspicion."""
+"""Make text from a log harmless. It may hold anything, and people open reports unsuspectingly."""
 
 import re
 
-# Control codes, what XML forbids, and the marks that reverse the direction of text.
+# These are control codes, characters that XML forbids, and marks that reverse the text's direction.
 _UNPRINTABLE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
 _WORKFLOW_COMMAND = re.compile(r"(?<=:)(?=:)|(?<=##)(?=\[|vso\[)")
-# Also after a separator: a spreadsheet set to another language splits the line elsewhere.
-# Only a negative number that fills the whole cell is left alone there.
+# A formula may also start after a separator, since a spreadsheet set to another language splits
+# the line elsewhere. There, only a negative number that fills the whole cell is left alone.
 _FORMULA = re.compile(
     r'^(?=[\s"]*[=+\-@])|(?<=[;,\n\t])(?=[\s"]{0,99}(?:[=+@]|-(?![\d.,]*(?:;|$))))'
 )
 
 
 def printable(text: str, keep: str = "") -> str:
-    """Show each such character as its escape, so that nothing is hidden or lost."""
+    """Return the text with each unprintable character escaped, except those in `keep`."""
     return _UNPRINTABLE.sub(lambda c: c[0] if c[0] in keep else ascii(c[0])[1:-1], text)
 
 
 def for_console(text: str) -> str:
-    """CI runners obey `::command::` and `##[command]` in whatever a job prints."""
+    """Return printable text, with `::command::` and `##[command]` broken up by a space.
+
+    CI runners obey these commands in whatever a job prints.
+    """
     return _WORKFLOW_COMMAND.sub(" ", printable(text))
 
 
 def no_formula(text: str) -> str:
+    """Put an apostrophe before anything that a spreadsheet could take for a formula."""
     return _FORMULA.sub("'", text)

@@ -1,4 +1,4 @@
-"""What a house with no export needs for a first run: an entry sheet, rules and a launcher."""
+"""Write the files for a first run with no export: an entry sheet, rules and a launcher."""
 
 import io
 import os
@@ -25,7 +25,7 @@ _PLAYS = (
     [_STAND], [_HIT], [_HIT] * 2, [_HIT] * 3, [_DOUBLE], [_SPLIT], [_SPLIT, _HIT],
     [_SPLIT, _DOUBLE], [_SURRENDER], [_EVEN_MONEY],
 )  # fmt: skip
-# Each column's header, width and hint. The cards are text, or Excel would make dates of them.
+# Each column has a header, a width and a hint. Cards are text, or Excel would make dates of them.
 _COLUMNS = {
     "time": (say("Time"), 18, say("Date and time, as the video shows them.")),
     "table": (say("Table"), 8, say("On every row, like the round.")),
@@ -53,6 +53,7 @@ _EXAMPLES: tuple[tuple[Any, ...], ...] = (
 
 
 def write_starter_files(folder: Path, language: Language) -> Iterator[Phrase]:
+    """Write the starter files that the folder lacks, and yield the messages for the user."""
     sheet, rules, launcher = (
         language.word(name) for name in (say("hand-log.xlsx"), say("rules.toml"), say("audit.cmd"))
     )
@@ -82,6 +83,7 @@ def write_starter_files(folder: Path, language: Language) -> Iterator[Phrase]:
 def _entry_sheet(language: Language) -> bytes:
     word, content = language.word, io.BytesIO()
     clock = ("dd.mm.yyyy" if language is Language.GERMAN else "yyyy-mm-dd") + " hh:mm:ss"
+    formats = {"time": clock} | dict.fromkeys(_AMOUNTS, _MONEY)
     choices = {
         "seat": list("1234567"),
         "decisions": [word(joined(play)) for play in _PLAYS],
@@ -93,7 +95,7 @@ def _entry_sheet(language: Language) -> bytes:
             book.add_worksheet(word(name)) for name in (say("Hands"), say("Examples"))
         )
         for column, (field, (title, width, hint)) in enumerate(_COLUMNS.items()):
-            shown = clock if field == "time" else _MONEY if field in _AMOUNTS else _TEXT
+            shown = formats.get(field, _TEXT)
             for sheet, row in ((entry, 0), (examples, 2)):
                 sheet.set_column(column, column, width, book.add_format({"num_format": shown}))
                 sheet.write_string(row, column, word(title), heading)
@@ -114,10 +116,11 @@ def _entry_sheet(language: Language) -> bytes:
             _EXAMPLES, 3
         ):
             decisions = word(joined(DECISIONS[made] for made in play))
-            place = [datetime(2026, 3, 14, 21, int(round)), "BJ1", round, "D07", seat, hand, ""]
-            examples.write_datetime(row, 0, place[0], book.add_format({"num_format": clock}))
+            time = datetime(2026, 3, 14, 21, int(round))
+            names = ["BJ1", round, "D07", seat, hand, ""]
+            examples.write_datetime(row, 0, time, book.add_format({"num_format": clock}))
             examples.write_row(
-                row, 1, [*place[1:], bet, cards, decisions, dealer, payout, word(RESULTS[result])]
+                row, 1, [*names, bet, cards, decisions, dealer, payout, word(RESULTS[result])]
             )
     return content.getvalue()
 

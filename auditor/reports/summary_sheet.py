@@ -13,12 +13,12 @@ from python_calamine import CalamineWorkbook
 from auditor.base.phrases import Language, Phrase, say
 
 SEAL = "bj-audit summary"
-"""The property of the workbook that holds a digest of the sheet as it was written."""
+"""The workbook property of this name holds a digest of the sheet as it was written."""
 
 Rows = Sequence[Sequence[object]]
 
 _EVIDENCE, _LEAD = say("Evidence"), say("Lead")
-# The title of each table on the sheet, and how many headings it has.
+# Each table on the sheet has this title and this many headings.
 _TABLES = (
     (say("Sums"), 4), (say("Findings by code"), 6), (say("By dealer"), 9), (say("By table"), 9),
     (say("By shift"), 9), (say("By gaming day"), 9), (_LEAD, 7), (_EVIDENCE, 1),
@@ -35,7 +35,7 @@ def seal_of(cells: Iterable[object]) -> str:
 
 def _content(cell: object) -> str:
     if isinstance(cell, str):
-        # An underscore is escaped where it could be taken for an escape.
+        # A workbook stores an underscore as _x005F_ where it could be read as starting an escape.
         return re.sub(r"_x005F|\s", "", cell)
     return f"{float(cell):.12g}" if isinstance(cell, Decimal | int | float) else "a date"
 
@@ -45,7 +45,7 @@ def _filled(cell: object) -> bool:
 
 
 def summary_of(path: Path) -> Rows:
-    """Return the rows of a report's sheet that is not its list of findings, if it has one."""
+    """Return the rows of a report's summary sheet, or no rows if it has none."""
     with path.open("rb") as stream:
         book = CalamineWorkbook.from_filelike(stream)
         names = [n for n in book.sheet_names if n not in _in_every_language(say("Findings"))]
@@ -57,6 +57,7 @@ def summary_of(path: Path) -> Rows:
 
 
 def was_typed_on(path: Path) -> bool:
+    """Return whether the summary sheet has been edited since the report was written."""
     rows = summary_of(path)
     with zipfile.ZipFile(path) as package:
         properties = "docProps/custom.xml"
@@ -81,12 +82,12 @@ def _keep_their_shape(rows: Rows) -> Iterator[bool]:
             yield bool(body) and body[-1][0] in _in_every_language(say("Gaming days"))
         else:
             # A lead's findings stand in a column with no heading.
-            widest = width + (heading[0] in _in_every_language(_LEAD))
+            widest = width + 1 if heading[0] in _in_every_language(_LEAD) else width
             yield all(min(width, 2) <= _width(row) <= widest for row in body)
 
 
 def _width(row: Sequence[object]) -> int:
-    return max((place for place, cell in enumerate(row, 1) if _filled(cell)), default=0)
+    return max((position for position, cell in enumerate(row, 1) if _filled(cell)), default=0)
 
 
 def _in_every_language(*phrases: Phrase) -> set[str]:

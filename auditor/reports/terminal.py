@@ -1,4 +1,4 @@
-"""The report on the screen: the verdict, the findings, the sums, and what was not checked."""
+"""Print the report on the screen: the verdict, findings and sums, and what was not checked."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import IO, Any
@@ -16,11 +16,12 @@ from auditor.results.views import log_name
 
 MOST_FINDINGS = 30
 _MOST_DEALERS = 12
-_LONGEST_QUERY = 40  # Lines. More would push the findings off the screen.
+_LONGEST_QUERY = 40  # A query of more lines would push the findings off the screen.
 _COLOURS = {"error": "red", "warning": "yellow", "clean": "green"}
 
 
 def show(audit: Audit, stream: IO[str], everything: bool = False) -> None:
+    """Print the report. Only the largest findings are listed, unless `everything` is set."""
     out, head = Printer(stream, audit.language), audit.head
     _verdict(out, head)
     shown = audit.findings if everything else largest(audit.findings, MOST_FINDINGS)
@@ -49,6 +50,7 @@ def show(audit: Audit, stream: IO[str], everything: bool = False) -> None:
 
 
 def show_queries(out: Printer, head: Head, everything: bool) -> None:
+    """Print each query that a log was read through. A long one needs `everything`."""
     for query in provenance.queries(head):
         out.heading(provenance.QUERY)
         lines = query.splitlines()
@@ -72,6 +74,7 @@ def _verdict(out: Printer, head: Head) -> None:
 
 
 def show_finding(out: Printer, finding: Mapping[str, Any]) -> None:
+    """Print one finding with its line in the log, its cards, its message and any notes."""
     tone = "clean" if finding["status"] else finding["severity"]
     label = out.text(finding["code"], f"bold {_COLOURS[tone]}")
     if tone != Severity.ERROR:

@@ -1,4 +1,4 @@
-"""What every report for people says in the same words."""
+"""Build the sentences and labels that all reports for human readers share."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,7 +11,7 @@ from auditor.base.vocabulary import DECISIONS, Decision
 from auditor.results.codes import Severity
 from auditor.results.report import Head, Money, ReviewStatus, Scorecard, Summary
 
-_PLACE = {
+_LABELS = {
     "table": say("table {name}"),
     "round": say("round {name}"),
     "dealer": say("dealer {name}"),
@@ -28,6 +28,7 @@ STATUSES = {
 
 
 def verdict(head: Head) -> Phrase:
+    """Return the report's headline, which says what was found in how many hands."""
     if not head.unreadable_files:
         return _verdict(head.summary)
     return count(
@@ -43,7 +44,7 @@ def _verdict(summary: Summary) -> Phrase:
     errors = count(summary.errors, "{n} error", "{n} errors")
     warnings = count(summary.warnings, "{n} warning", "{n} warnings")
     if summary.errors:
-        found = joined([errors, warnings][: 1 + bool(summary.warnings)], ", ")
+        found = joined([errors, warnings] if summary.warnings else [errors], ", ")
         return say("ERRORS FOUND: {found} in {hands}.", found=found, hands=hands)
     if summary.warnings:
         return say("WARNINGS: {found} and no error in {hands}.", found=warnings, hands=hands)
@@ -55,19 +56,21 @@ def _verdict(summary: Summary) -> Phrase:
 
 
 def tone(head: Head) -> str:
+    """Return "error", "warning" or "clean", which decides the colour of the verdict."""
     if head.summary.errors or head.unreadable_files:
         return "error"
     return "warning" if head.summary.warnings else "clean"
 
 
 def subject(head: Head) -> Phrase:
-    """What was audited, in a few words."""
+    """Return the span of gaming days and the first few names of the audited files."""
     days = [card.name for card in head.scorecards.gaming_day]
     span = [joined(map(When, dict.fromkeys([days[0], days[-1]])), " – ")] if days else []
     return joined([*span, some([PurePath(file.file).name for file in head.inputs], 3)], " · ")
 
 
 def money_lines(head: Head) -> list[Phrase]:
+    """Return the lines on open and reviewed sums, or a note that no sums were checked."""
     if not money_was_checked(head):
         return [NO_SUMS]
     still_open = list(map(money_line, head.summary.money)) if head.summary.findings else []
@@ -75,6 +78,7 @@ def money_lines(head: Head) -> list[Phrase]:
 
 
 def reviewed_lines(head: Head) -> Iterator[Phrase]:
+    """Yield how many findings have been reviewed, and their sums."""
     if reviewed := head.summary.reviewed:
         yield count(
             reviewed,
@@ -86,6 +90,7 @@ def reviewed_lines(head: Head) -> Iterator[Phrase]:
 
 
 def sums(head: Head) -> list[tuple[Phrase, Money]]:
+    """Return the open, closed and log-error sums with their titles, if money was checked."""
     kinds = (
         (say("Still open"), head.summary.money),
         (say("Accepted or corrected"), head.summary.closed_money),
@@ -95,19 +100,16 @@ def sums(head: Head) -> list[tuple[Phrase, Money]]:
 
 
 def with_money(cells: Sequence[object], money: Sequence[Money]) -> Iterator[list[object]]:
-    """A table's row with its sums, and a further row for each further currency."""
+    """Yield the cells followed by the sums, with a further row for each further currency."""
     if not money:
         yield [*cells, None, None, None]
-    for place, each in enumerate(money):
-        yield [
-            *(None if place else cell for cell in cells),
-            each.overpaid,
-            each.underpaid,
-            each.currency,
-        ]
+    for each in money:
+        yield [*cells, each.overpaid, each.underpaid, each.currency]
+        cells = [None] * len(cells)
 
 
 def money_line(money: Money) -> Phrase:
+    """Return a sentence with the overpaid and underpaid sums of one currency."""
     return say(
         "Overpaid {overpaid}, underpaid {underpaid}.",
         overpaid=amount(money.overpaid, money.currency),
@@ -116,19 +118,23 @@ def money_line(money: Money) -> Phrase:
 
 
 def money_was_checked(head: Head) -> bool:
+    """Return whether the payouts of any log were checked."""
     return any(log.payout for file in head.inputs for log in file.logs)
 
 
 def amount(value: Decimal, currency: str | None) -> Phrase:
+    """Return an amount with its currency, if it has one."""
     return joined([value, currency] if currency else [value])
 
 
 def signed(difference: str, currency: str | None) -> Phrase:
+    """Return a difference with its currency, and with a plus sign if it is positive."""
     value = Decimal(difference)
     return joined(["+" if value > 0 else "", amount(value, currency)], "")
 
 
 def coverage(summary: Summary) -> Phrase:
+    """Return the counts of rounds and of verified, flagged, void and unverified hands."""
     return say(
         "{rounds}. Hands: {verified} verified, {flagged} flagged, {void} void, "
         "{unverified} unverified.",
@@ -141,54 +147,62 @@ def coverage(summary: Summary) -> Phrase:
 
 
 def when_and_where(finding: Mapping[str, Any]) -> Phrase:
-    """When and where, as one would say it to find the video."""
+    """Return the time, table, round, dealer, seat and player, by which to find the video."""
     parts = [
-        phrase.filled({"name": finding[key]}) for key, phrase in _PLACE.items() if finding.get(key)
+        phrase.filled({"name": finding[key]}) for key, phrase in _LABELS.items() if finding.get(key)
     ]
     time = [When(finding["time"])] if finding["time"] else []
     return joined([*time, *parts], ", ")
 
 
 def decisions(made: str) -> Phrase:
+    """Return the space-separated decisions as a phrase that can be translated."""
     return joined(DECISIONS[Decision(each)] for each in made.split())
 
 
 def cards(finding: Mapping[str, Any]) -> Phrase | None:
+    """Return the player's cards and decisions and the dealer's cards, or None if there are none."""
     hand, dealer = finding["player_cards"], finding["dealer_cards"]
     if hand and finding["decisions"]:
         hand = joined([hand, " (", decisions(finding["decisions"]), ")"], "")
-    parts = [say("Hand: {cards}", cards=hand)] * bool(hand)
-    parts += [say("Dealer: {cards}", cards=dealer)] * bool(dealer)
+    parts = [say("Hand: {cards}", cards=hand)] if hand else []
+    if dealer:
+        parts.append(say("Dealer: {cards}", cards=dealer))
     return joined(parts, "   ") if parts else None
 
 
 def review(finding: Mapping[str, Any]) -> Phrase | None:
+    """Return the line that shows a finding's review note, or None if it has none."""
     note = note_in_words(finding)
     return say("Review: {note}", note=note) if note.facts else None
 
 
 def note_in_words(note: Mapping[str, Any]) -> Phrase:
+    """Return the status, reason, reviewer and date of a review note as one phrase."""
     date = When(note["date"]) if note["date"] and note["date"][0].isdigit() else note["date"]
     parts = [STATUSES.get(note["status"]), note["reason"], note["reviewer"], date]
     return joined(filter(None, parts), ", ")
 
 
 def on_the_clock(time: str) -> str:
-    """Without its zone, for spreadsheets, which have none."""
+    """Return an ISO time without its UTC offset, which spreadsheets cannot hold."""
     return re.sub(r"(?<=:\d\d)[+-]\d\d:\d\d$", "", time)
 
 
 def hand_name(hand: Mapping[str, Any]) -> Phrase:
+    """Return a label such as "Seat 2, hand 1", or "Player" if the seat is unknown."""
     if hand["seat"] and hand["hand"]:
         return say("Seat {seat}, hand {hand}", seat=hand["seat"], hand=hand["hand"])
     return say("Seat {seat}", seat=hand["seat"]) if hand["seat"] else say("Player")
 
 
 def rows_left_out(round: Mapping[str, Any]) -> Phrase:
+    """Return the sentence that counts the rows of a round that are not shown."""
     return say("Further rows of this round, not shown: {n}.", n=round["rows_left_out"])
 
 
-def left_out(shown: int, findings: int) -> Phrase:
+def only_largest_listed(shown: int, findings: int) -> Phrase:
+    """Return the sentence which says that the report lists only the largest findings."""
     return say(
         "Only the {shown} largest of {all} findings are listed, open ones first. The counts and "
         "sums cover them all, and the CSV and JSON reports list them all.",
@@ -198,10 +212,12 @@ def left_out(shown: int, findings: int) -> Phrase:
 
 
 def rate(per_1000: float) -> Decimal:
+    """Return a rate per 1,000 hands, rounded to one decimal."""
     return Decimal(f"{per_1000:.1f}")
 
 
-def scorecards(head: Head) -> list[tuple[Phrase, list[Scorecard]]]:
+def titled_scorecards(head: Head) -> list[tuple[Phrase, list[Scorecard]]]:
+    """Return each group of scorecards that is not empty, with its title."""
     cards = head.scorecards
     titled = (
         (say("By dealer"), cards.dealer),
@@ -213,8 +229,9 @@ def scorecards(head: Head) -> list[tuple[Phrase, list[Scorecard]]]:
 
 
 def listed_hand(hand: Mapping[str, Any]) -> Phrase:
+    """Describe a hand that a finding lists: its line, seat, player, cards and sums."""
     who = [say("line {line}", line=str(hand["line"]))]
-    who += [_PLACE[key].filled({"name": hand[key]}) for key in ("seat", "player") if hand[key]]
+    who += [_LABELS[key].filled({"name": hand[key]}) for key in ("seat", "player") if hand[key]]
     sums = {
         key: Decimal(hand[key]) for key in ("paid", "due", "least_due", "most_due") if hand[key]
     }
@@ -227,5 +244,6 @@ def listed_hand(hand: Mapping[str, Any]) -> Phrase:
 
 
 def some(items: Sequence[object], most: int, total: int = 0) -> str:
+    """Join the first `most` items with commas, and add "…" if they or `total` number more."""
     more = max(total, len(items)) > most
     return ", ".join(map(str, items[:most])) + (", …" if more else "")
