@@ -1,4 +1,4 @@
-"""The Python API."""
+"""The Python API consists of `check` and the `Report` that it returns."""
 
 import io
 import json
@@ -40,28 +40,28 @@ _Log = str | os.PathLike[str] | pd.DataFrame
 
 
 class Report:
-    """The result of `check`."""
+    """Holds the result of `check`."""
 
     def __init__(self, audit: Audit) -> None:
         self._audit = audit
 
     @property
     def passed(self) -> bool:
-        """No finding is at or above `fail_on`: the command would exit with 0."""
+        """Return whether no open finding reaches `fail_on`, so the command would exit with 0."""
         return self._audit.head.summary.passed
 
     @property
     def summary(self) -> Summary:
-        """The counts and sums, as attributes named like the keys of the JSON `summary`."""
+        """Return the counts and sums, as attributes named like the keys of the JSON `summary`."""
         return self._audit.head.summary
 
     @cached_property
     def findings(self) -> pd.DataFrame:
-        """A row for each finding, with the JSON keys as columns and amounts as `Decimal`."""
+        """Return a row for each finding, with the JSON keys as columns and `Decimal` amounts."""
         return frame.to_frame(self._audit.records())
 
     def to_dict(self) -> dict[str, Any]:
-        """The whole JSON report."""
+        """Return the whole JSON report as a dict."""
         stream = io.BytesIO()
         json_report.write(self._audit, stream)
         return dict(json.loads(stream.getvalue()))

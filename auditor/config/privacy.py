@@ -1,4 +1,4 @@
-"""Keyed, stable aliases for people. Without the key, a list of names does not undo them."""
+"""Give people stable aliases. Without the secret key, not even a list of names can undo them."""
 
 import hmac
 import os
@@ -23,7 +23,7 @@ _LITERAL_OR_COMMENT = re.compile(
 
 @dataclass(frozen=True)
 class Aliases:
-    """With no key, everyone goes by his own name."""
+    """Replaces names by aliases made with a key. With no key, it leaves names as they are."""
 
     key: bytes = field(default=b"", repr=False)
 
@@ -31,11 +31,12 @@ class Aliases:
         return bool(self.key)
 
     def of(self, name: str) -> str:
+        """Return the alias for a name, or the name itself if it is empty or there is no key."""
         return _alias(self.key, name) if self.key and name else name
 
 
 def without_quotations(phrase: Phrase) -> Phrase:
-    """A cell that cannot be read, or a row taken for a header, may be a name."""
+    """Withhold the cells that a phrase quotes: an unreadable cell or a header may be a name."""
     facts = {
         name: without_quotations(fact) if isinstance(fact, Phrase) else fact
         for name, fact in phrase.facts.items()
@@ -44,7 +45,7 @@ def without_quotations(phrase: Phrase) -> Phrase:
 
 
 def without_literals(query: str) -> str:
-    """A query may name a person in any text in quotes, and in any comment."""
+    """Withhold the string literals and comments of a SQL query, since they may name people."""
     return _LITERAL_OR_COMMENT.sub(lambda found: "" if found["comment"] else f"'{WITHHELD}'", query)
 
 
@@ -54,13 +55,13 @@ def _alias(key: bytes, name: str) -> str:
 
 
 def choose_aliases(pseudonymise: bool | None, key_file: str | os.PathLike[str] | None) -> Aliases:
-    """To name a key is to ask for aliases, unless they are declined outright."""
+    """Return the aliases to use. A key file turns them on, unless `pseudonymise` is False."""
     asked_for = bool(key_file) if pseudonymise is None else pseudonymise
     return _load_aliases(key_file) if asked_for else Aliases()
 
 
 def _load_aliases(key_file: str | os.PathLike[str] | None) -> Aliases:
-    """The key is in the given file, or in BJ_AUDIT_KEY, or else is made once for this user."""
+    """Take the key from the given file, else BJ_AUDIT_KEY, else a file made once for this user."""
     if not key_file and (key := os.environ.get(_KEY_VARIABLE, "").strip()):
         return Aliases(os.fsencode(key))
     path = Path(key_file) if key_file else Path(typer.get_app_dir("bj-audit"), "aliases.key")

@@ -1,4 +1,4 @@
-"""The rules in force at each table, from a preset or a rules file."""
+"""Load the rules in force at each table from a preset or a rules file."""
 
 import os
 from collections.abc import Mapping
@@ -32,6 +32,7 @@ class RulesFile(Rules):
 
 
 def load_rulebook(source: str | os.PathLike[str]) -> Rulebook:
+    """Return the rulebook for the name of a preset or the path of a rules file."""
     name = os.fspath(source)
     if name in PRESETS:
         return build_rulebook({"extends": name}, name)
@@ -47,6 +48,7 @@ def load_rulebook(source: str | os.PathLike[str]) -> Rulebook:
 
 
 def build_rulebook(content: Mapping[str, Any], source: str) -> Rulebook:
+    """Validate the content of a rules file, and work out the rules of the house and each table."""
     validate(RulesFile, content, source)
     house = {key: value for key, value in content.items() if key != "tables"}
     tables = {
@@ -57,7 +59,7 @@ def build_rulebook(content: Mapping[str, Any], source: str) -> Rulebook:
 
 
 def _at_table(house: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
-    # A house that spells out every key would else leave a table's preset nothing to say.
+    # A table's preset overrides the house, or it would do nothing where the house sets all keys.
     overruled = _SET_BY_A_PRESET if "extends" in own else frozenset()
     return _overlay({key: house[key] for key in house if key not in overruled}, own)
 

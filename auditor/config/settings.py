@@ -1,4 +1,4 @@
-"""Everything that an audit can be told."""
+"""Define the settings of an audit, and parse the option values that they are made from."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -33,17 +33,20 @@ DAY_STARTS = 6
 
 
 class Period(NamedTuple):
+    """The gaming days to audit, and the hour at which a gaming day starts."""
+
     first: date | None = None
     last: date | None = None
     day_starts: int = DAY_STARTS
 
     @property
     def is_limited(self) -> bool:
+        """Return whether a first or a last day was given."""
         return bool(self.first or self.last)
 
 
 class Wanted(NamedTuple):
-    """Rounds to retell, with or without findings. What is None may be anything."""
+    """Selects the rounds to show, with or without findings. A field of None matches any round."""
 
     round: str | None
     at: str | None
@@ -53,6 +56,8 @@ class Wanted(NamedTuple):
 
 @dataclass(frozen=True)
 class Settings:
+    """Holds everything that an audit is told, apart from its logs and review notes."""
+
     rulebook: "Rulebook"
     reading: ReadOptions = field(default_factory=ReadOptions)
     switched_off: frozenset[Code] = frozenset()
@@ -72,7 +77,7 @@ class Settings:
 
 
 def option_values(values: str | Iterable[str] | None) -> list[str]:
-    """An option may be repeated, or hold several values with commas between them."""
+    """Return the values of an option that may be repeated or hold a comma-separated list."""
     texts = [values] if isinstance(values, str) else values or []
     return [value.strip() for text in texts for value in text.split(",") if value.strip()]
 
@@ -80,6 +85,7 @@ def option_values(values: str | Iterable[str] | None) -> list[str]:
 def codes_switched_off(
     select: Iterable[str] | None, ignore: Iterable[str] | None
 ) -> frozenset[Code]:
+    """Return the codes that `--select` and `--ignore` leave out. Refuse if that is all of them."""
     selected = set(map(code_named, option_values(select))) or set(Code)
     selected -= set(map(code_named, option_values(ignore)))
     if not selected:
@@ -88,6 +94,7 @@ def codes_switched_off(
 
 
 def choose(choices: type[Choice], value: str, option: str) -> Choice:
+    """Return the enum member with this value, or raise an error that names the option."""
     try:
         return choices(value)
     except ValueError:
@@ -97,6 +104,7 @@ def choose(choices: type[Choice], value: str, option: str) -> Choice:
 
 
 def read_period(first: str | date | None, last: str | date | None, day_starts: int) -> Period:
+    """Parse and validate the values of `--from`, `--to` and `--day-starts`."""
     period = Period(_read_day(first), _read_day(last), day_starts)
     if day_starts not in range(24):
         raise AuditError(say("--day-starts must be an hour from 0 to 23."))

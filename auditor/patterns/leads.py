@@ -1,4 +1,4 @@
-"""What no single hand shows. These are leads for a video review, and never findings.
+"""Find patterns that no single hand shows. They are leads for a video review, never findings.
 
 Each test is an exact binomial one, conditional on the number of errors, and Bonferroni's rule
 corrects it for all the comparisons that could have raised it.
@@ -18,13 +18,13 @@ from auditor.results.codes import Code
 from auditor.results.report import Evidence, Pattern
 from auditor.results.sums import ZERO, errors_by_hand, money_in_all
 
-# The most that each kind of test may be wrong about an honest pit.
+# Each kind of test raises a false lead in an honest pit with at most this probability.
 FALSE_FAVOURITES, FALSE_OUTLIERS = 0.03, 0.01
 _FEWEST_ERRORS = 3
 _FAR_ABOVE = 2
 # One mistake may touch several hands, so rounds are counted and not findings.
 _ROUND = ["file", "sheet", "gaming_day", "table", "shoe", "round"]
-# Only some players ever place these, and would look favoured by every slip on them.
+# Only some players place these bets, so slips on them would make those players look favoured.
 _EXTRAS = [Code.INSURANCE_PAYOUT.value, Code.SIDE_BET_PAYOUT.value]
 
 
@@ -39,7 +39,10 @@ def find_patterns(
     rounds_by_dealer: Mapping[str, int],
     language: Language,
 ) -> list[Pattern]:
-    """In `hands_by_pair`, guests without a name count as the player ""."""
+    """Return leads on dealers who favour a player or err more than their peers, strongest first.
+
+    `hands_by_pair` counts hands by dealer and player. Guests without a name are the player "".
+    """
     rounds = group(*(encode(errors[key].combine_chunks().fill_null(""))[0] for key in _ROUND))
     leads = [
         *_favoured_players(errors, rounds, hands_by_pair, language),

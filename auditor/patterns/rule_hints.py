@@ -19,12 +19,15 @@ _LEAST_SHARE_OF_CASES = 0.2
 _KIND = ["table", "code", "gaming_day"]
 
 Followed = Mapping[tuple[str, str, str], int]
-"""By rule, table and gaming day: the cases that bear out the rule in force."""
+"""This counts, by rule, table and gaming day, the cases in which the rule in force was followed."""
 Day = dict[str, Any]
 
 
 def rule_hints(findings: pa.Table, followed: Followed, language: Language) -> list[RuleHint]:
-    """Each day is judged alone, so that a year of honest slips cannot hide one bad day."""
+    """Return a hint for each table and code whose findings another setting would mostly explain.
+
+    Each day is judged alone, so that a year of honest slips cannot hide one bad day.
+    """
     kinds = findings.group_by(_KIND, use_threads=False).aggregate([([], "count_all")])
     of_kind = {tuple(row[key] for key in _KIND): row["count_all"] for row in kinds.to_pylist()}
     groups = _explained(findings).group_by([*_KIND, "setting"], use_threads=False)
@@ -49,7 +52,7 @@ def rule_hints(findings: pa.Table, followed: Followed, language: Language) -> li
 
 
 def unexplained(findings: pa.Table, hints: Sequence[RuleHint]) -> pa.Table:
-    """The findings that no hint accounts for. A wrong rules file is no lead against a dealer."""
+    """Return the findings that no hint explains, so that wrong rules raise no lead on a dealer."""
     if not hints:
         return findings
     explained, keep = _explained(findings), np.ones(len(findings), np.bool_)
@@ -61,7 +64,7 @@ def unexplained(findings: pa.Table, hints: Sequence[RuleHint]) -> pa.Table:
 
 
 def _explained(findings: pa.Table) -> pa.Table:
-    """A row for each setting that would explain each finding."""
+    """Return a row for each pair of a finding and a setting that would explain it."""
     lists = findings[EXPLAINED_BY].combine_chunks()
     rows = pc.list_parent_indices(lists)
     own = findings.select([*_KIND, "time"]).take(rows)
@@ -69,7 +72,7 @@ def _explained(findings: pa.Table) -> pa.Table:
 
 
 def _bad_days(days: list[Day], followed: Followed) -> list[Day]:
-    """With the days beside them, into which the wrong rule may have reached."""
+    """Return the days on which a wrong rule is widespread, and adjacent ones it may reach."""
 
     def number(day: Day) -> int:
         return date.fromisoformat(day["gaming_day"]).toordinal() if day["gaming_day"] else 0
@@ -81,7 +84,10 @@ def _bad_days(days: list[Day], followed: Followed) -> list[Day]:
 
 
 def _is_widespread(day: Day, followed: Followed) -> bool:
-    """A few blackjacks paid 1:1 among hundreds paid 3:2 are slips, and no other rule."""
+    """Return whether the setting explains enough of a day's cases to suggest another rule.
+
+    A few blackjacks paid 1:1 among hundreds paid 3:2 are only slips.
+    """
     rules = {key.rpartition(".")[0] or key for key in json.loads(day["setting"])}
     against = sum(
         followed.get((rule, day["table"] or "", day["gaming_day"] or ""), 0) for rule in rules
@@ -98,7 +104,7 @@ def _found(days: Sequence[Day]) -> int:
 def _hint(days: Sequence[Day], language: Language) -> RuleHint:
     table, code, setting = days[0]["table"], days[0]["code"], json.loads(days[0]["setting"])
     times = sorted(filter(None, (day[end] for day in days for end in ("time_min", "time_max"))))
-    where = [say("table {name}", name=table)] * bool(table)
+    where = [say("table {name}", name=table)] if table else []
     if times:
         where.append(joined([When(times[0]), When(times[-1])], " – "))
     message = say(

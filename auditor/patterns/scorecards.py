@@ -1,4 +1,4 @@
-"""Errors per 1,000 hands by dealer, table, shift and gaming day."""
+"""Count the errors per 1,000 hands by dealer, table, shift and gaming day."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -20,7 +20,7 @@ _MEASURED = [
 
 
 def table_errors(findings: pa.Table) -> pa.Table:
-    """What went wrong at the table. A fault of the log counts against nobody."""
+    """Return the errors made at the table. Faults of the log count against nobody."""
     blamed = pc.field("code").isin(sorted(map(str, AT_THE_TABLE)))
     status = pc.field("status")
     return findings.select(_MEASURED).filter(
@@ -29,11 +29,14 @@ def table_errors(findings: pa.Table) -> pa.Table:
 
 
 def scorecards(errors: pa.Table, hands: Mapping[str, Counter[str]]) -> dict[str, list[Scorecard]]:
-    """`hands` counts, for each column to go by, the hands under each of its names."""
+    """Return a scorecard for each name in each column, such as each dealer or table.
+
+    `hands` maps each of these columns to the number of hands played under each name.
+    """
     wrong_sums = errors_by_hand(errors)
     cards = {}
     for column, played in hands.items():
-        # One column at a time: with a million errors, carrying all at once takes too much memory.
+        # Columns are added one at a time: with a million errors, all at once take too much memory.
         named = wrong_sums.append_column(column, errors[column].take(wrong_sums["finding"]))
         found, money = counts(errors[column]), money_by(named, [column])
         cards[column] = [
@@ -51,7 +54,7 @@ def scorecards(errors: pa.Table, hands: Mapping[str, Counter[str]]) -> dict[str,
 
 
 def _interval(errors: int, hands: int) -> tuple[float, float]:
-    """Wilson's score interval, which stays honest where errors are few."""
+    """Return Wilson's 95% interval per 1,000 hands, which is sound even with few errors."""
     errors = min(errors, hands)
     centre = errors + _Z_95**2 / 2
     half = _Z_95 * sqrt(errors * (hands - errors) / hands + _Z_95**2 / 4)

@@ -22,10 +22,12 @@ def alike_names(names: Iterable[tuple[str, str]], aliases: Aliases) -> Iterator[
             for group in groups.values()
             if len(group) > 1
         ]
+        if len(alike) > _MOST_SHOWN:
+            alike[_MOST_SHOWN:] = ["…"]
         if alike:
             yield say(
                 "Names in the column {field} differ only in case or spacing, and are counted "
                 "apart: {names}. If they mean the same, have the log spell them alike.",
                 field=field,
-                names=joined(alike[:_MOST_SHOWN] + ["…"] * (len(alike) > _MOST_SHOWN), "; "),
+                names=joined(alike, "; "),
             )

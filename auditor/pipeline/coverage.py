@@ -1,4 +1,4 @@
-"""What could not be checked in a log, and whether the log was understood at all."""
+"""Say what could not be checked in a log, and refuse a log that seems to have been misread."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -13,15 +13,18 @@ from auditor.pipeline.tally import Tally
 
 
 class Omission(NamedTuple):
+    """A check that could not run on a log, or not on all of it, and the reason."""
+
     check: str
     missing: tuple[str, ...]
-    """The columns that it lacked."""
+    """The check needs these columns, which the log lacks."""
     reason: Phrase
     partly: bool = False
-    """The check ran, but not on every hand."""
+    """If this is true, the check ran, but not on every hand."""
 
 
 def omissions_in(log: Log, tally: Tally, one_of_several: bool) -> Iterator[Omission]:
+    """Yield each check that could not run, or not in full, on this log."""
     needs = {
         "money": (("bet", "payout"), say("Sums were not checked, only results")),
         "decisions": (("decisions",), say("Decisions were not held against the cards")),
@@ -30,11 +33,7 @@ def omissions_in(log: Log, tally: Tally, one_of_several: bool) -> Iterator[Omiss
     for check, (columns, consequence) in needs.items():
         if missing := tuple(column for column in columns if not log.has(column)):
             yield Omission(check, missing, lacking(consequence, missing))
-    insurance = ("insurance", "insurance_payout")[: 2 - log.mapping.payout_includes_insurance]
-    if missing := tuple(column for column in insurance if not log.has(column)):
-        # Half of the pair means that money was staked, and went unchecked.
-        check = "money" if len(missing) < len(insurance) else "insurance"
-        yield Omission(check, missing, lacking(say("Insurance was not checked"), missing))
+    yield from _insurance_omissions(log)
     if log.has("decisions") and tally.drew_without_decisions:
         reason = count(
             tally.drew_without_decisions,
@@ -76,8 +75,18 @@ def omissions_in(log: Log, tally: Tally, one_of_several: bool) -> Iterator[Omiss
         yield Omission("overlaps", (), reason)
 
 
+def _insurance_omissions(log: Log) -> Iterator[Omission]:
+    needed = ["insurance"]
+    if not log.mapping.payout_includes_insurance:
+        needed.append("insurance_payout")
+    if missing := tuple(column for column in needed if not log.has(column)):
+        # If the log has one of the two columns, money was staked and went unchecked.
+        check = "money" if len(missing) < len(needed) else "insurance"
+        yield Omission(check, missing, lacking(say("Insurance was not checked"), missing))
+
+
 def _total_omissions(log: Log, tally: Tally) -> Iterator[Omission]:
-    """Say what takes the cards, where the log gives totals in their place."""
+    """Yield the checks that could not run because the log gives totals in place of cards."""
     partly = tally.by_total < tally.hands
     if tally.by_total:
         reason = say(
@@ -146,6 +155,7 @@ def _side_bet_omissions(log: Log, tally: Tally) -> Iterator[Omission]:
 
 
 def lacking(consequence: Phrase, missing: tuple[str, ...]) -> Phrase:
+    """Return a sentence that says what was not checked, and which columns were missing."""
     facts = {"consequence": consequence, "columns": ", ".join(missing)}
     if len(missing) == 1:
         return say("{consequence}: no column {columns}.", **facts)
@@ -153,7 +163,10 @@ def lacking(consequence: Phrase, missing: tuple[str, ...]) -> Phrase:
 
 
 def refuse_misreading(log: Log, tally: Tally) -> None:
-    """A log in which nearly everything is wrong has been misread. To report it would be slander."""
+    """Refuse a log whose rounds, doubles or payouts seem to have been misread.
+
+    Nearly everything in it would be a finding, and the report would blame staff unjustly.
+    """
     if tally.hands >= SIZEABLE and tally.conflicting_rounds * 2 > tally.rounds:
         raise AuditError(
             say(

@@ -21,6 +21,7 @@ _MOST_NAMED = 10
 
 
 def find_round(log: str, wanted: Wanted, settings: Settings) -> Dispute:
+    """Audit the log, and return the wanted round. Refuse if none fits, or more than one."""
     if wanted.at:
         moment_named(wanted.at)
     elif wanted.round is None:
@@ -39,9 +40,10 @@ def find_round(log: str, wanted: Wanted, settings: Settings) -> Dispute:
             )
         )
     (round,) = candidates
-    at = rounds.index(round)
-    neighbours = [name_round(other) for other in rounds[max(at - 1, 0) : at + 2] if other != round]
-    # What a log lacks holds for this round too; how many of its other hands lack it does not.
+    position = rounds.index(round)
+    around = rounds[max(position - 1, 0) : position + 2]
+    neighbours = [name_round(other) for other in around if other != round]
+    # A missing column affects this round too, but counts of other unchecked hands do not.
     omissions = [
         omission
         for omission in result.head.not_checked
@@ -54,14 +56,14 @@ def find_round(log: str, wanted: Wanted, settings: Settings) -> Dispute:
 
 
 def _nearest(rounds: list[RoundView], at: str) -> list[RoundView]:
-    """The round nearest to the time, at each table and on each night that has one."""
+    """Return the round nearest to the time, for each table and night that has one."""
     written = pa.array([view["time"] for view in rounds], pa.string())
     times = read_times(np.arange(len(rounds)), written, DateOrder.DAY_FIRST)
     apart = since(moment_named(at), times)
     nights = ((times.seconds - apart) // DAY).tolist()
     nearest: dict[object, RoundView] = {}
-    for place in np.argsort(abs(apart), kind="stable").tolist():
-        nearest.setdefault((rounds[place]["table"], nights[place]), rounds[place])
+    for position in np.argsort(abs(apart), kind="stable").tolist():
+        nearest.setdefault((rounds[position]["table"], nights[position]), rounds[position])
     return list(nearest.values())
 
 
@@ -78,6 +80,7 @@ def _findings_of(round: RoundView, findings: pa.Table) -> pa.Table:
 
 
 def name_round(round: RoundView) -> Phrase:
+    """Describe a round by its time, the flags that select it, and its line."""
     names = {"--table": round["table"], "--shoe": round["shoe"], "--round": round["round"]}
     flags = [f"{flag} {name}" for flag, name in names.items() if name]
     time = [When(round["time"])] if round["time"] else []

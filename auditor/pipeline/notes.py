@@ -15,27 +15,29 @@ from auditor.results.report import REVIEW_COLUMNS, Note, Overruled
 
 
 class Noted(NamedTuple):
+    """The findings with their notes filled in, and the unmatched and overruled notes."""
+
     findings: pa.Table
     unmatched: list[Note]
     overruled: list[Overruled]
 
 
 def apply_notes(findings: pa.Table, notes: Sequence[Note], aliases: Aliases) -> Noted:
-    """Return the findings with the notes that hold, and the notes that are on none of them."""
+    """Fill in the note that holds for each finding, and set aside the other notes."""
     if not notes:
         return Noted(findings, [], [])
     holding, overruled = weigh(under_current_ids(notes, findings))
     holding = [without_names(note, aliases) for note in holding]
-    places = pc.index_in(findings["id"], pa.array([note.id for note in holding]))
+    positions = pc.index_in(findings["id"], pa.array([note.id for note in holding]))
     for column in REVIEW_COLUMNS:
         texts = pa.array([getattr(note, column) for note in holding], pa.string())
         findings = findings.set_column(
-            findings.schema.get_field_index(column), column, texts.take(places)
+            findings.schema.get_field_index(column), column, texts.take(positions)
         )
-    matched = set(places.drop_null().to_pylist())
+    matched = set(positions.drop_null().to_pylist())
     return Noted(
         findings,
-        [note for place, note in enumerate(holding) if place not in matched],
+        [note for position, note in enumerate(holding) if position not in matched],
         [
             Overruled(note=without_names(each.note, aliases), by=without_names(each.by, aliases))
             for each in overruled
@@ -67,12 +69,12 @@ def weigh(notes: Iterable[Note]) -> tuple[list[Note], list[Overruled]]:
 
 
 def content_of_note(note: Note) -> tuple[str | None, ...]:
-    """Return what a note says, wherever it stands."""
+    """Return a note's id and review columns, without the file and line that it came from."""
     return note.id, *(getattr(note, column) for column in REVIEW_COLUMNS)
 
 
 def _is_copy(note: Note, rivals: Sequence[Note]) -> bool:
-    """A pseudonymised report holds a copy of each note, with its words withheld."""
+    """Return whether a note is a pseudonymised report's copy of a rival, its reason withheld."""
     return note.reason == WITHHELD and any(
         (other.status, other.date) == (note.status, note.date) and other.reason != WITHHELD
         for other in rivals
@@ -80,7 +82,7 @@ def _is_copy(note: Note, rivals: Sequence[Note]) -> bool:
 
 
 def _prevailing(rivals: Sequence[Note]) -> Note:
-    """The later note holds, and else a verdict beats a remark. Between equals nobody may guess."""
+    """Return the latest note, preferring a verdict to a remark. Refuse a tie between verdicts."""
     if len(rivals) == 1:
         return rivals[0]
     days = [days_meant(note.date or "") for note in rivals]
@@ -106,7 +108,7 @@ def _prevailing(rivals: Sequence[Note]) -> Note:
 
 
 def without_names(note: Note, aliases: Aliases) -> Note:
-    """A reason is free text, which may name anyone in any way."""
+    """Give the reviewer an alias, and withhold the reason, since free text may name anyone."""
     if not aliases:
         return note
     reviewer = aliases.of(note.reviewer or "") or None

@@ -1,4 +1,4 @@
-"""Read what staff have written against findings from the reports that they filled in."""
+"""Read the review notes that staff have written into reports."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -34,17 +34,19 @@ _GERMAN_STATUSES = {
 }
 _STATUSES = {squash(status): status for status in ReviewStatus} | _GERMAN_STATUSES
 _STILL_OPEN = ("", "open", "offen")
-# What a CSV report puts before text that a spreadsheet would take for a formula.
+# A CSV report puts this apostrophe before text that a spreadsheet would take for a formula.
 _FORMULA_GUARD = re.compile(r"(?:^|(?<=[;,\n\t]))'(?=[\s\"]*[=+\-@])")
 
 
 class Reviews(NamedTuple):
+    """The review files that were read, and all the notes in them."""
+
     files: list[ReviewFile]
     notes: list[Note]
 
 
 class NoteRow(NamedTuple):
-    """A row that someone has written in, as it stands."""
+    """A row that someone has written in, before it is validated."""
 
     file: str
     line: int
@@ -54,10 +56,11 @@ class NoteRow(NamedTuple):
     reviewer: str
     date: str
     about: Callable[[], dict[int, str]]
-    """The row's other cells, by their place. Few entries are ever asked for them."""
+    """This returns the row's other cells by position. It is lazy, since they are seldom needed."""
 
 
 def load_reviews(names: Sequence[str]) -> Reviews:
+    """Read the notes in these files and folders. Other tables in a folder are passed over."""
     reviews = Reviews([], [])
     for name in dict.fromkeys(each for given in names for each in _files(given)):
         try:
@@ -82,13 +85,16 @@ def _files(given: str) -> list[str]:
 
 
 class Written(NamedTuple):
+    """A file's checksum, its rows with notes, and the width of its widest review sheet."""
+
     sha256: str
     entries: list[NoteRow] | None
-    """None if it is no review file."""
+    """This is None if the file is not a review file."""
     columns: int
 
 
 def read_entries(name: str) -> Written:
+    """Read the filled-in rows of every sheet that has the columns `id` and `status`."""
     with open_source(LogFile(name), ReadOptions(), _count_columns) as opened:
         sheets = [
             (len(s.header), list(_entries(name, s)))
@@ -105,19 +111,22 @@ def _count_columns(header: Sequence[str]) -> int:
 
 
 def _entries(name: str, sheet: Sheet) -> Iterator[NoteRow]:
-    places = {
-        _COLUMNS.get(squash(title)): str(at)
-        for at, title in reversed(list(enumerate(sheet.header)))
+    positions = {
+        _COLUMNS.get(squash(title)): str(position)
+        for position, title in reversed(list(enumerate(sheet.header)))
     }
-    if not {"reason", "reviewer"} <= places.keys():
+    if not {"reason", "reviewer"} <= positions.keys():
         raise AuditError(say("A review file needs the columns id, status, reason and reviewer."))
-    others = [at for at, title in enumerate(sheet.header) if squash(title) not in _COLUMNS]
+    others = [
+        position for position, title in enumerate(sheet.header) if squash(title) not in _COLUMNS
+    ]
     for block in sheet.blocks:
-        if (at := pc.index(block["flaw"], pa.scalar(Flaw.OVERLONG, pa.int8())).as_py()) >= 0:
-            why = explain(Flaw.OVERLONG, sheet.header[-1], block["flaw_cell"][at].as_py())
-            raise AuditError(joined([say("(line {line})", line=str(block["line"][at])), why]))
+        row = pc.index(block["flaw"], pa.scalar(Flaw.OVERLONG, pa.int8())).as_py()
+        if row >= 0:
+            why = explain(Flaw.OVERLONG, sheet.header[-1], block["flaw_cell"][row].as_py())
+            raise AuditError(joined([say("(line {line})", line=str(block["line"][row])), why]))
         columns = (
-            block[places[key]].to_pylist() if key in places else [""] * block.num_rows
+            block[positions[key]].to_pylist() if key in positions else [""] * block.num_rows
             for key in ("id", *REVIEW_COLUMNS)
         )
         for row, (id, *written) in enumerate(zip(*columns, strict=True)):
@@ -128,8 +137,8 @@ def _entries(name: str, sheet: Sheet) -> Iterator[NoteRow]:
                 yield NoteRow(name, line, trim(id), status, grounds, reviewer, date, about)
 
 
-def _cells(block: pa.RecordBatch, row: int, places: Sequence[int]) -> dict[int, str]:
-    return {at: _as_typed(block[str(at)][row].as_py()) for at in places}
+def _cells(block: pa.RecordBatch, row: int, positions: Sequence[int]) -> dict[int, str]:
+    return {position: _as_typed(block[str(position)][row].as_py()) for position in positions}
 
 
 def _as_typed(cell: str) -> str:
@@ -137,6 +146,7 @@ def _as_typed(cell: str) -> str:
 
 
 def note_of(entry: NoteRow) -> Note:
+    """Return the note in a row. Refuse an unknown status, or a needed cell that is empty."""
     where, word = f"{entry.file}:{entry.line}", squash(entry.status)
     if word not in _STATUSES and word not in _STILL_OPEN:
         raise AuditError(

@@ -1,6 +1,8 @@
-"""Which rounds a run is about: those of its gaming days, and those that someone asks to see."""
+"""Select the rounds of a run's gaming days, and those that someone asks to see."""
 
 from datetime import date
+from functools import partial
+from operator import eq
 
 import numpy as np
 
@@ -16,14 +18,14 @@ _FIRST_DAY = date(1970, 1, 1).toordinal()
 
 
 def gaming_days(hands: Hands, day_starts: int) -> Ints:
-    """For each row, the ordinal of the gaming day on which its round began, or NO_DAY."""
+    """Return for each row the ordinal of the gaming day on which its round began, or NO_DAY."""
     times = hands.times
     days = (times.seconds - day_starts * HOUR * (times.has & Has.CLOCK != 0)) // DAY + _FIRST_DAY
     return lowest(np.where(times.has & Has.DATE, days, NO_DAY), hands.rounds)[hands.rounds]
 
 
 def in_period(hands: Hands, days: Ints, period: Period) -> Mask:
-    """A round without a date is kept: nothing shows that it is outside."""
+    """Mark the rows in the period. Rounds with no date are kept, since they may lie in it."""
     if not period.is_limited:
         return np.ones(len(days), np.bool_)
     _refuse_assumed_dates(hands)
@@ -43,10 +45,12 @@ def _refuse_assumed_dates(hands: Hands) -> None:
 
 
 def asked_for(hands: Hands, wanted: Wanted) -> Mask:
+    """Mark all rows of the rounds that match the wanted round, table, shoe and time."""
     rows = np.ones(len(hands), np.bool_)
     for field in ("round", "table", "shoe"):
-        if (name := getattr(wanted, field)) is not None:
-            rows &= hands.names(field).column().where(name.strip().__eq__)
+        name = getattr(wanted, field)
+        if name is not None:
+            rows &= hands.names(field).column().where(partial(eq, name.strip()))
     if wanted.at:
         moment = moment_named(wanted.at)
         if moment.has & Has.DATE:
@@ -56,12 +60,16 @@ def asked_for(hands: Hands, wanted: Wanted) -> Mask:
 
 
 def since(moment: Moment, times: Times) -> Ints:
-    """Seconds by the clock on the wall; without both dates, to the nearest such time of day."""
-    gap = times.seconds - moment.seconds
-    return np.where(times.has & moment.has & Has.DATE, gap, (gap + DAY // 2) % DAY - DAY // 2)
+    """Return the wall-clock seconds from the moment to each time.
+
+    Where either has no date, they are counted from the nearest such time of day.
+    """
+    apart = times.seconds - moment.seconds
+    return np.where(times.has & moment.has & Has.DATE, apart, (apart + DAY // 2) % DAY - DAY // 2)
 
 
 def moment_named(text: str) -> Moment:
+    """Parse the value of `--at`. Refuse one that has no time of day, or a date with slashes."""
     moment = read_time(text)
     if not moment.has & Has.CLOCK or "/" in text:
         raise AuditError(

@@ -1,4 +1,4 @@
-"""Have files audited in other processes, on this machine or on a Dask cluster."""
+"""Audit files in other processes, on this machine or on a Dask cluster."""
 
 import os
 import signal
@@ -24,21 +24,23 @@ if TYPE_CHECKING:
     from distributed import Client
 
 _SECONDS_TO_END = 1
-_MOST_WORKERS = 61  # Windows can wait for no more.
+_MOST_WORKERS = 61  # Windows cannot wait on more processes at once.
 _SECONDS_BETWEEN_LOOKS = 1
 SECONDS_FOR_A_WORKER = 30
 
 Tasks = Mapping[int, Callable[[], FileAudit]]
 Workers = Callable[[Tasks], Iterator[tuple[int, "Future[FileAudit]"]]]
-"""Carries out some tasks, and yields each with its number as soon as it has ended."""
+"""Such a function runs tasks, and yields each one's number and future as soon as it has ended."""
 
 
 @contextmanager
 def workers_for(settings: Settings, files: int) -> Iterator[Workers | None]:
+    """Yield a function that runs tasks on a cluster or in processes, or None to run them here."""
+    count = min(settings.jobs, files, _MOST_WORKERS)
     if settings.scheduler:
         with _connect(settings.scheduler) as client:
             yield partial(_on_cluster, client, settings.scheduler)
-    elif (count := min(settings.jobs, files, _MOST_WORKERS)) > 1:
+    elif count > 1:
         with _processes(count) as processes:
             yield processes.carry_out
     else:
@@ -46,7 +48,7 @@ def workers_for(settings: Settings, files: int) -> Iterator[Workers | None]:
 
 
 class _Processes:
-    """Each worker is a pool of its own, since a pool gives up all its tasks when a worker dies."""
+    """Runs each worker as a pool of its own, since a pool drops all its tasks if a worker dies."""
 
     def __init__(self, count: int, temporary_folder: str) -> None:
         # Forking a process that has Arrow's threads is unsafe, and Windows cannot fork at all.
@@ -56,6 +58,7 @@ class _Processes:
         self.pools = [self._new_pool() for _ in range(count)]
 
     def carry_out(self, tasks: Tasks) -> Iterator[tuple[int, Future[FileAudit]]]:
+        """Hand the tasks to idle workers, and yield each task's number and future as it ends."""
         waiting, idle = deque(tasks), list(range(len(self.pools)))
         running: dict[Future[FileAudit], tuple[int, int]] = {}
         while waiting or running:
@@ -79,7 +82,7 @@ class _Processes:
 @contextmanager
 def _processes(count: int) -> Iterator[_Processes]:
     others = set(active_children())
-    # A worker that is ended cannot tidy up, so its temporary files lie in a folder of ours.
+    # A terminated worker cannot tidy up, so its temporary files go into a folder that we delete.
     with tempfile.TemporaryDirectory(prefix="bj-audit-", ignore_cleanup_errors=True) as folder:
         processes = _Processes(count, folder)
         try:

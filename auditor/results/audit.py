@@ -1,4 +1,4 @@
-"""What a command hands to its reports, with the findings as an Arrow table."""
+"""Define the results that a command hands to its reports."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -15,15 +15,17 @@ from auditor.results.views import RoundView
 
 
 class LeftOver(NamedTuple):
-    """A note in a report that is written anew, whose finding is not in the new one."""
+    """A review note in a report being replaced, whose finding is not in the new report."""
 
     note: Note
     about: list[str]
-    """The other cells of its row."""
+    """These are the other cells of the note's row."""
 
 
 @dataclass(frozen=True)
 class Audit:
+    """The result of a run: the report's head, and the findings as an Arrow table."""
+
     head: Head
     findings: pa.Table
     language: Language
@@ -31,24 +33,28 @@ class Audit:
     left_over: Sequence[LeftOver] = ()
 
     def records(self) -> pa.Table:
-        """The findings with the keys of the JSON report."""
+        """Return the findings with only the columns that the JSON report has."""
         return self.findings.drop_columns([VIEW, EXPLAINED_BY, FORMER_IDS])
 
 
 class Dispute(NamedTuple):
+    """The round that someone asked about, with the names of the rounds before and after it."""
+
     audit: Audit
-    """Of the whole log, but with the findings of this round alone."""
+    """This is the audit of the whole log, but it holds only this round's findings."""
     round: RoundView
     neighbours: list[Phrase]
 
 
 class Trial(NamedTuple):
+    """Another setting that was tried, and how many more findings it gave (negative if fewer)."""
+
     setting: dict[str, Any]
     more_findings: int
 
 
 class Inferred(NamedTuple):
-    """Each by table."""
+    """The rules that best explain a log, and the evidence. Each mapping is keyed by table."""
 
     rules: dict[str, Rules]
     trials: dict[str, list[Trial]]

@@ -17,7 +17,7 @@ ZERO = pa.scalar(Decimal(0), EXACT)
 
 
 def errors_by_hand(findings: pa.Table, *carried: str) -> pa.Table:
-    """A row for each wrong sum: a finding's own, or those of the hands that it lists.
+    """Return a row for each wrong sum: a finding's own, or those of the hands that it lists.
 
     The columns are `finding` (its row), `player`, `currency`, `overpaid`, `underpaid`, and the
     `carried` columns of the finding.
@@ -48,6 +48,7 @@ def errors_by_hand(findings: pa.Table, *carried: str) -> pa.Table:
 
 
 def money_by(errors: pa.Table, keys: Sequence[str]) -> dict[tuple[Any, ...], list[Money]]:
+    """Add up the rows of `errors_by_hand`, for each value of the keys and each currency."""
     grouped = errors.group_by([*keys, "currency"], use_threads=False)
     sums = grouped.aggregate([("overpaid", "sum"), ("underpaid", "sum")]).sort_by("currency")
     found: dict[tuple[Any, ...], list[Money]] = {}
@@ -63,7 +64,7 @@ def money_by(errors: pa.Table, keys: Sequence[str]) -> dict[tuple[Any, ...], lis
 
 
 def money_in_all(errors: pa.Table, currencies: Iterable[str]) -> list[Money]:
-    """With a line of zeros for each currency that was played without an error."""
+    """Return the totals by currency, with zeros for those of `currencies` that have no error."""
     zero = tidy(Decimal(0))
     found = {money.currency or "": money for money in money_by(errors, []).get((), [])}
     return [
@@ -73,22 +74,23 @@ def money_in_all(errors: pa.Table, currencies: Iterable[str]) -> list[Money]:
 
 
 def sizes(findings: pa.Table) -> np.ndarray[Any, np.dtype[np.float64]]:
-    """Roughly how much money each finding is about: for ranking, never for a sum."""
+    """Return how much money each finding is about, as floats that are fit only for ranking."""
     errors = errors_by_hand(findings)
     amounts = sum(errors[side].cast(pa.float64()).to_numpy() for side in ("overpaid", "underpaid"))
     return np.bincount(errors["finding"].to_numpy(), amounts, len(findings)).astype(np.float64)
 
 
 def ranking(findings: pa.Table) -> np.ndarray[Any, np.dtype[np.intp]]:
-    """Open findings first, then by the size of their sums, then errors before warnings."""
+    """Return the rows in order: open findings first, then larger sums, then errors."""
     is_warning = pc.equal(findings["severity"], "warning").to_numpy()
     return np.lexsort((is_warning, -sizes(findings), findings["status"].is_valid().to_numpy()))
 
 
 def largest(findings: pa.Table, most: int) -> pa.Table:
-    """The first findings of the ranking, in their own order."""
+    """Return the `most` findings that rank highest, in their original order."""
     return findings if len(findings) <= most else findings.take(np.sort(ranking(findings)[:most]))
 
 
 def counts(column: pa.ChunkedArray) -> dict[Any, int]:
+    """Return how often each value occurs in the column."""
     return {each["values"]: each["counts"] for each in pc.value_counts(column).to_pylist()}
