@@ -69,7 +69,7 @@ def _play_seats(round_):
     table, up_card = round_.table, round_.dealer_cards[0]
     for seat in round_.seats:
         if table.side_bets:
-            seat.hands[0].bets[0].sides = side_bets.place(table.rng)
+            seat.hands[0].bets[0].sides = side_bets.place(table.side_bets, table.rng)
         _make_early_offers(table, seat.hands[0], up_card)
     if table.rules.peeks_under(up_card) and is_natural(round_.dealer_cards):
         return

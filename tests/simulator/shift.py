@@ -64,6 +64,7 @@ def simulate(
     `rules` is a dict shaped like a rules file. `fault_rate` is the share of rounds that get one
     of `faults`. `favour=(dealer, player, share)` has that dealer leave that share of the player's
     losing bets standing. With `plain_doubles` every bet follows each double and split in full.
+    With `side_bets=True` some seats place some side bets; given a tuple of names, all place those.
     """
     house = {f"BJ{n}": Rules.for_table(rules or {}, f"BJ{n}") for n in range(1, tables + 1)}
     new_planter = partial(

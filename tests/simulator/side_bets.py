@@ -14,8 +14,11 @@ STAKES = (200, 500, 1000)
 STRAIGHTS = {frozenset((RANKS + "A")[low : low + 3]) for low in range(12)}
 
 
-def place(rng):
-    return {name: rng.choice(STAKES) for name in PAY_TABLES if rng.random() < 0.08}
+def place(wanted, rng):
+    """Return one seat's stakes: on each bet named in `wanted`, or on a few if it is just true."""
+    if wanted is True:
+        return {name: rng.choice(STAKES) for name in PAY_TABLES if rng.random() < 0.08}
+    return {name: rng.choice(STAKES) for name in wanted}
 
 
 def payout(name, stake, first_two, dealer_cards, rules):

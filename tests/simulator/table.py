@@ -28,7 +28,7 @@ class Table:
     rules: Rules
     shoe: Shoe
     rng: Random
-    side_bets: bool
+    side_bets: bool | tuple
     plain_doubles: bool
     rounds_dealt: int = 0
 
