@@ -27,9 +27,95 @@ class Cost(NamedTuple):
         return f"{self.seconds:.2f} s, {self.mib} MiB"
 
 
-def once(command):
+class Case(NamedTuple):
+    """A command to measure, another to hold it against, and the targets that it has."""
+
+    title: str
+    command: list
+    against: list | None = None
+    most_times: float | None = None
+    most_seconds: float | None = None
+    most_mib: int | None = None
+    runs: int = 5
+
+
+def audit(log, *flags):
+    report = ["--report", "report.json", "--fail-on", "never", "--check-gaps"]
+    return [PYTHON, "-m", "auditor", "check", log, *report, *flags]
+
+
+def rival(kind, log, *dialect):
+    return [PYTHON, "-m", "tools.benchmarks.rivals", kind, log, *dialect]
+
+
+def beside_read_csv(title, log, *dialect, **targets):
+    """Return the case that holds a log's audit against pandas merely reading the same log."""
+    return Case(f"{title}; its `read_csv`", audit(log), rival("read_csv", log, *dialect), **targets)
+
+
+READ_CSV = rival("read_csv", "hands.csv")
+IMPORT_PANDAS = [PYTHON, "-c", "import pandas"]
+CASES = (
+    beside_read_csv("1 million hands", "hands.csv", most_times=2),
+    beside_read_csv("With bets of any cents", "cents.csv", most_times=2.5),
+    beside_read_csv("With two side bets on every seat", "side-bets.csv", most_times=4),
+    beside_read_csv("With 50 rows cut short", "cut.csv", most_times=4),
+    beside_read_csv("With no round on 5% of rows", "no-round.csv", most_times=4),
+    beside_read_csv("As German Excel CSV", "german.csv", ";", "cp1252", most_times=4),
+    beside_read_csv("As an event log", "events.csv", most_times=4),
+    beside_read_csv("1 million all wrong", "wrong.csv", most_times=20, most_mib=1024, runs=1),
+    Case(
+        "10 million shuffled; 1 million",
+        audit("tenfold.csv"),
+        audit("hands.csv"),
+        most_times=12,
+        most_mib=768,
+        runs=1,
+    ),
+    Case("10 million with every shoe called 1", audit("one-shoe.csv"), most_mib=768, runs=1),
+    Case(
+        "1,000 shifts, 2 workers; 1 worker",
+        audit("shifts", "--jobs", "2"),
+        audit("shifts"),
+        most_times=1 / 1.5,
+        runs=1,
+    ),
+    Case("1,000 shifts; 100 shifts", audit("shifts"), audit("shifts/00*"), runs=1),
+    Case(
+        "1 million hands of Evolution JSON Lines",
+        audit("evolution.jsonl", "--mapping", "evolution"),
+        most_seconds=60,
+        most_mib=1536,
+        runs=1,
+    ),
+    Case(
+        "20,000 different bets on one hand, all wrong", audit("crowded.csv"), most_seconds=5, runs=1
+    ),
+    Case(
+        "A note of 32,000 characters on 50,000 wrong rows",
+        audit("notes.xlsx"),
+        most_mib=1024,
+        runs=1,
+    ),
+    Case(
+        "`--help`; `import pandas`",
+        [PYTHON, "-m", "auditor", "--help"],
+        IMPORT_PANDAS,
+        most_times=1,
+    ),
+    Case("5,000 hands; `import pandas`", audit("shift.csv"), IMPORT_PANDAS, most_times=3),
+    Case("Three checks in a pandas row loop; `read_csv`", rival("row_loop", "hands.csv"), READ_CSV),
+    Case("Three checks in DuckDB; `read_csv`", rival("duckdb", "hands.csv"), READ_CSV),
+)
+
+
+def once(command, folder):
+    """Run a command in the folder of the logs, with this checkout's code, and return its cost."""
+    environment = os.environ | {"PYTHONPATH": str(ROOT.resolve())}
     started = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    process = subprocess.Popen(
+        command, cwd=folder, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+    )
     said = process.stderr.read()
     _, status, usage = os.wait4(process.pid, 0)
     if os.waitstatus_to_exitcode(status) != 0:
@@ -37,79 +123,40 @@ def once(command):
     return Cost(time.perf_counter() - started, usage.ru_maxrss // MIB_IN_RSS)
 
 
-def side_by_side(runs, *commands):
-    """Taking turns, so that a busy moment of the machine hits them alike."""
-    costs = zip(*([once(command) for command in commands] for _ in range(runs)), strict=True)
+def measure(case, folder):
+    """Return the cost of each of a case's commands: the median time, and the most memory.
+
+    The commands take turns, so that a busy moment of the machine hits them alike.
+    """
+    commands = [case.command, case.against] if case.against else [case.command]
+    turns = [[once(command, folder) for command in commands] for _ in range(case.runs)]
     return [
-        Cost(statistics.median(c.seconds for c in each), max(c.mib for c in each)) for each in costs
+        Cost(statistics.median(c.seconds for c in each), max(c.mib for c in each))
+        for each in zip(*turns, strict=True)
     ]
 
 
-def cases(folder):
-    """A title, the command, what it is held against, the most times that, and the most MiB.
-
-    A case that is held against nothing has its limit in seconds.
-    """
-
-    def audit(name, *flags):
-        report = ["--report", folder / "report.json", "--fail-on", "never", "--check-gaps"]
-        return [PYTHON, "-m", "auditor", "check", folder / name, *report, *flags]
-
-    def rival(kind, name, *dialect):
-        return [PYTHON, "-m", "tools.benchmarks.rivals", kind, folder / name, *dialect]
-
-    read, pandas = rival("read_csv", "hands.csv"), [PYTHON, "-c", "import pandas"]
-    yield "1 million hands; `read_csv`", audit("hands.csv"), read, 3, None
-    yield (
-        "As German Excel CSV; its `read_csv`",
-        audit("german.csv"),
-        rival("read_csv", "german.csv", ";", "cp1252"),
-        4,
-        None,
-    )
-    yield (
-        "As an event log; its `read_csv`",
-        audit("events.csv"),
-        rival("read_csv", "events.csv"),
-        4,
-        None,
-    )
-    yield "10 million shuffled; 1 million", audit("tenfold.csv"), audit("hands.csv"), 12, 768
-    yield (
-        "1,000 shifts, 2 workers; 1 worker",
-        audit("shifts", "--jobs", "2"),
-        audit("shifts"),
-        1 / 1.5,
-        None,
-    )
-    yield "1,000 shifts; 100 shifts", audit("shifts"), audit("shifts/00*"), None, None
-    yield (
-        "1 million all wrong; `read_csv`",
-        audit("wrong.csv"),
-        rival("read_csv", "wrong.csv"),
-        60,
-        1024,
-    )
-    evolution = audit("evolution.jsonl", "--mapping", "evolution")
-    yield "1 million hands of Evolution JSON Lines", evolution, None, 60, 1536
-    yield "20,000 different bets on one hand, all wrong", audit("crowded.csv"), None, 5, None
-    yield "A note of 32,000 characters on 50,000 wrong rows", audit("notes.xlsx"), None, None, 1024
-    yield "`--help`; `import pandas`", [PYTHON, "-m", "auditor", "--help"], pandas, 1, None
-    yield "5,000 hands; `import pandas`", audit("shift.csv"), pandas, 3, None
-    yield (
-        "Three checks in a pandas row loop; `read_csv`",
-        rival("row_loop", "hands.csv"),
-        read,
-        None,
-        None,
-    )
-    yield "Three checks in DuckDB; `read_csv`", rival("duckdb", "hands.csv"), read, None, None
+def table_row(case, own, other=None):
+    """Return a case's costs, its targets and whether they were met, as a row of Markdown."""
+    ratio = own.seconds / other.seconds if other else None
+    targets = {}
+    if case.most_times:
+        targets[f"{case.most_times:.2g}"] = ratio <= case.most_times
+    if case.most_seconds:
+        targets[f"{case.most_seconds:g} s"] = own.seconds <= case.most_seconds
+    if case.most_mib:
+        targets[f"{case.most_mib} MiB"] = own.mib <= case.most_mib
+    verdict = ""
+    if targets:
+        verdict = "met" if all(targets.values()) else "**missed**"
+    compared = f"{other} | {ratio:.2f}" if other else " | "
+    return f"| {case.title} | {own} | {compared} | {' and '.join(targets)} | {verdict} |"
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--folder", type=Path, default=Path("build/benchmark"), help="for 3 GB of logs"
+        "--folder", type=Path, default=Path("build/benchmark"), help="for 3.5 GB of logs"
     )
     parser.add_argument("--only", default="", help="the cases whose title holds this")
     options = parser.parse_args()
@@ -120,19 +167,9 @@ def main():
     print(
         "| Measured; against | Measured | Against | Ratio | Target | |\n|---|---|---|--:|---|---|"
     )
-    for title, command, against, most_times, most_mib in cases(options.folder):
-        if options.only in title:
-            takes_long = any(
-                word in title for word in ("10 million", "shifts", "wrong", "Evolution")
-            )
-            own, *others = side_by_side(1 if takes_long else 5, *filter(None, [command, against]))
-            ratio = own.seconds / (others[0].seconds if others else 1)
-            compared = f"{others[0]} | {ratio:.2f}" if others else " | "
-            target = f"{most_times:.2g}{'' if others else ' s'}" if most_times else ""
-            target += f" and {most_mib} MiB" if most_mib else ""
-            met = ratio <= (most_times or ratio) and own.mib <= (most_mib or own.mib)
-            verdict = ("met" if met else "**missed**") if target else ""
-            print(f"| {title} | {own} | {compared} | {target} | {verdict} |", flush=True)
+    for case in CASES:
+        if options.only in case.title:
+            print(table_row(case, *measure(case, options.folder)), flush=True)
 
 
 if __name__ == "__main__":
