@@ -75,6 +75,22 @@ def test_the_house_edge_is_plausible():
     assert not shift.planted
 
 
+def test_a_stacked_shoe_brings_its_ranks_early_and_holds_no_extra_card():
+    events = simulate(1000, seed=8, stacked="7", plain_doubles=True).events
+    cards = [event for event in events if event["event"] in ("card", "burn")]
+    assert sum(card["value"][0] == "7" for card in cards[:40]) > 15
+    seen = Counter((card["table"], card["shoe"], card["value"]) for card in cards)
+    assert max(seen.values()) == 6
+
+
+def test_named_side_bets_are_on_every_seat():
+    seats = defaultdict(list)
+    for row in simulate(500, seed=9, side_bets=("twins",)).rows:
+        if row["result"] != "void":
+            seats[row["table"], row["round"], row["seat"]].append(row)
+    assert all(rows[0]["side_twins"] and not rows[0]["side_bust"] for rows in seats.values())
+
+
 def test_events_need_plain_doubles():
     with pytest.raises(ValueError, match="plain_doubles"):
         _ = simulate(10, seed=7).events

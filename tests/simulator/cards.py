@@ -3,6 +3,8 @@
 RANKS = "A23456789TJQK"
 DECK = [rank + suit for suit in "SHDC" for rank in RANKS]
 PIPS = {card: min(RANKS.index(card[0]) + 1, 10) for card in DECK}
+# A stacked shoe looks at this many more cards for one of the ranks that it favours.
+STACKING_TRIES = 12
 
 
 def count(cards):
@@ -23,8 +25,11 @@ def is_natural(cards):
 
 
 class Shoe:
-    def __init__(self, decks, continuous, rng):
+    """A shoe holds whole decks. Cards of the ranks in `stacked` tend to come out of it first."""
+
+    def __init__(self, decks, continuous, rng, stacked=""):
         self.number = 0
+        self._stacked = stacked
         self._cards = DECK * decks
         self._continuous = continuous
         self._random = rng.random
@@ -47,6 +52,9 @@ class Shoe:
             raise RuntimeError("the shoe ran out in the middle of a round")
         cards = self._cards
         pick = int(self._random() * self.left)
+        if self._stacked:
+            picks = [pick, *(int(self._random() * self.left) for _ in range(STACKING_TRIES))]
+            pick = next((each for each in picks if cards[each][0] in self._stacked), pick)
         self.left = last = self.left - 1
         cards[pick], cards[last] = cards[last], cards[pick]
         return cards[last]

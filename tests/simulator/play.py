@@ -1,7 +1,7 @@
 """Deal one round and play it out, lawfully."""
 
 from . import side_bets, strategy
-from .cards import PIPS, count, is_natural
+from .cards import PIPS, count, is_natural, total
 from .settle import settle
 from .table import Bet, Hand
 
@@ -112,23 +112,52 @@ def _play_hand(table, seat, hand, up):
     if rules.surrender == "late" and not hand.split and _surrenders(hand, up, rng):
         hand.decisions.append("surrender")
         return
-    points, soft = count(cards)
     # Houses that let a split ace draw differ on whether it may double, so nobody asks.
     may_double = rules.may_double(cards, hand.split) and not hand.split_ace
-    if may_double and strategy.wants_double(points, soft, up, rng):
+    if may_double and rules.may_draw(cards) and _doubles(table, cards, up):
         _double(table, hand)
         return
-    while strategy.wants_card(points, soft, up, rng):
+    while _hits(table, cards, up):
         hand.decisions.append("hit")
         cards.append(table.shoe.draw())
-        points, soft = count(cards)
     # The closing stand is optional in a log, and some go unwritten.
-    if points < 21 and rng.random() < 0.9:
+    if total(cards) < 21 and rng.random() < 0.9:
         hand.decisions.append("stand")
+
+
+def _doubles(table, cards, up):
+    points, soft = count(cards)
+    if soft and _acts_on_a_whim(table):
+        return True
+    return strategy.wants_double(points, soft, up, table.rng)
+
+
+def _hits(table, cards, up):
+    points, soft = count(cards)
+    if not table.rules.may_stand(cards):
+        return True
+    if not table.rules.may_draw(cards):
+        return False
+    if _hopes_for_three_sevens(table, cards):
+        return True
+    if (points < 12 or points == 21) and _acts_on_a_whim(table):
+        return points == 21
+    return strategy.wants_card(points, soft, up, table.rng)
+
+
+def _hopes_for_three_sevens(table, cards):
+    return table.rules.three_sevens != "none" and [card[0] for card in cards] == ["7", "7"]
+
+
+def _acts_on_a_whim(table):
+    return table.reckless and table.rng.random() < strategy.WHIM
 
 
 def _splits(table, seat, hand, up):
     if not table.rules.may_split(hand.cards, len(seat.hands)):
+        return False
+    # Some split their sevens all the same, to show that a split hand gets no bonus.
+    if _hopes_for_three_sevens(table, hand.cards) and table.rng.random() < 0.7:
         return False
     # After a resplit a hand log no longer shows which two cards a side bet was decided on.
     if hand.split and seat.hands[0].bets[0].sides:
@@ -152,7 +181,8 @@ def _double(table, hand):
 
 def _play_dealer(round_):
     table, cards = round_.table, round_.dealer_cards
-    must_finish = round_.has_live_hand() or round_.has_bust_bet()
+    # He also plays against three sevens that are paid whatever he draws, to give them a result.
+    must_finish = any(hand.live for _, hand in round_.hands()) or round_.has_bust_bet()
     if len(cards) == 1 and (must_finish or _needs_second_card(round_)):
         cards.append(table.shoe.draw())
     while table.rules.dealer_must_draw(cards) and (must_finish or table.rng.random() < 0.4):

@@ -3,13 +3,19 @@
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from .cards import PIPS, count
+from .cards import PIPS, count, total
 from .money import cents, odds
 
 DOUBLE_TOTALS = {"any": range(2, 21), "9-11": (9, 10, 11), "10-11": (10, 11), "none": ()}
 PEEKS_UNDER = {"none": (), "no-peek": (), "peek-ace": (1,), "peek": (1, 10)}
 EVEN_MONEY_AGAINST = {"none": (), "ace": (1,), "ace-or-ten": (1, 10)}
-CONVERSIONS = {"blackjack_pays": odds, "chip": cents, "min_bet": cents, "max_bet": cents}
+CONVERSIONS = {
+    "blackjack_pays": odds,
+    "three_sevens_pays": odds,
+    "chip": cents,
+    "min_bet": cents,
+    "max_bet": cents,
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +38,11 @@ class Rules:
     insurance: bool = True
     even_money: str = "ace"
     dealer_blackjack_takes: str = "all"
+    three_sevens: str = "none"
+    three_sevens_pays: Fraction = Fraction(3, 2)
+    must_hit_below_12: bool = False
+    no_card_on_21: bool = False
+    doubled_ace_counts_1: bool = False
     min_bet: int | None = None
     max_bet: int | None = None
     side_bets: dict = field(default_factory=dict)
@@ -64,6 +75,12 @@ class Rules:
 
     def offers_even_money(self, up_card):
         return PIPS[up_card] in EVEN_MONEY_AGAINST[self.even_money]
+
+    def may_stand(self, cards):
+        return not (self.must_hit_below_12 and total(cards) < 12)
+
+    def may_draw(self, cards):
+        return not (self.no_card_on_21 and total(cards) == 21)
 
     def may_double(self, cards, split):
         if len(cards) != 2 or (split and not self.double_after_split):

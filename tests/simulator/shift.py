@@ -58,6 +58,8 @@ def simulate(
     start=OPENING_TIME,
     favour=None,
     plain_doubles=False,
+    reckless=False,
+    stacked="",
 ):
     """Deal whole rounds until the hand log has at least `hands` rows.
 
@@ -65,6 +67,9 @@ def simulate(
     of `faults`. `favour=(dealer, player, share)` has that dealer leave that share of the player's
     losing bets standing. With `plain_doubles` every bet follows each double and split in full.
     With `side_bets=True` some seats place some side bets; given a tuple of names, all place those.
+
+    Two options make rare hands common. `reckless` guests often stand below 12, draw on 21 and
+    double a soft hand, where the rules let them. `stacked="A7"` brings aces and sevens out early.
     """
     house = {f"BJ{n}": Rules.for_table(rules or {}, f"BJ{n}") for n in range(1, tables + 1)}
     new_planter = partial(
@@ -77,10 +82,11 @@ def simulate(
             Table(
                 name,
                 own,
-                Shoe(own.decks, own.continuous_shuffler, rng),
+                Shoe(own.decks, own.continuous_shuffler, rng, stacked),
                 rng,
                 side_bets,
                 plain_doubles,
+                reckless,
             )
             for name, own in house.items()
         ]

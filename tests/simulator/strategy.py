@@ -26,6 +26,8 @@ SURRENDER_AGAINST = {14: (1,), 15: (1, 10), 16: (1, 9, 10), 17: (1,)}
 # Odd but lawful play is where an auditor's false alarms hide, so guests follow hunches.
 HUNCH = 0.02
 HUNCH_TO_SPLIT = 0.06
+# How often a reckless guest makes a play that no strategy knows.
+WHIM = 0.3
 
 
 def wants_split(card, up, rng):

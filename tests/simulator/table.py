@@ -30,6 +30,7 @@ class Table:
     rng: Random
     side_bets: bool | tuple
     plain_doubles: bool
+    reckless: bool
     rounds_dealt: int = 0
 
 
@@ -75,6 +76,10 @@ class Hand:
     @property
     def bust(self):
         return total(self.cards) > 21
+
+    @property
+    def three_sevens(self):
+        return not self.split and [card[0] for card in self.cards] == ["7", "7", "7"]
 
     @property
     def split_ace(self):
@@ -127,7 +132,11 @@ class Round:
         return [(seat, hand, bet) for seat, hand in self.hands() for bet in hand.bets]
 
     def has_live_hand(self):
-        return any(hand.live for seat in self.seats for hand in seat.hands)
+        """Whether the dealer's total decides any hand's money."""
+        bonus_instead = self.table.rules.three_sevens == "instead"
+        return any(
+            hand.live and not (bonus_instead and hand.three_sevens) for _, hand in self.hands()
+        )
 
     def has_bust_bet(self):
         return any("bust" in seat.hands[0].bets[0].sides for seat in self.seats)

@@ -38,7 +38,9 @@ HAND_LOG = PLAY | {
     "incomplete-round": paperwork.incomplete_round,
 }
 EVENT_LOG_ONLY = {"deal-order": dealing.deal_order, "late-bet": dealing.late_bet}
-FAULTS = HAND_LOG | EVENT_LOG_ONLY
+# These are planted only when asked for by name, because kept logs depend on the lists above.
+ON_REQUEST = {"missed-peek": illegal.missed_peek}
+FAULTS = HAND_LOG | EVENT_LOG_ONLY | ON_REQUEST
 
 MONEY_FAULTS = tuple(MONEY)
 PLAY_FAULTS = tuple(PLAY)

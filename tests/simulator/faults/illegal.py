@@ -3,9 +3,10 @@
 Each way takes a round, a seat and a hand, and says whether it could break a rule there.
 """
 
-from ..cards import PIPS, is_natural
+from ..cards import PIPS, is_natural, total
 from ..play import split
 from ..settle import settle
+from .choosing import one_of
 
 
 def illegal_decision(round_, rng):
@@ -14,13 +15,28 @@ def illegal_decision(round_, rng):
     if round_.table.rules.dealer_must_draw(cards) or is_natural(cards):
         return
     hands = rng.sample(round_.hands(), len(round_.hands()))
+    # A way that cannot apply stays out of the draw, so that it changes no other house's log.
+    ways = [*WAYS, *(way for key, way in WAYS_BY_RULE.items() if getattr(round_.table.rules, key))]
     # The rare openings go first, or they would hardly ever be taken.
-    for way in [*RARE_WAYS, *rng.sample(WAYS, len(WAYS))]:
+    for way in [*RARE_WAYS, *rng.sample(ways, len(ways))]:
         for seat, hand in hands:
             if way(round_, seat, hand):
                 settle(round_)
                 round_.plant("illegal-decision", seat)
                 return
+
+
+def missed_peek(round_, rng):
+    """Deal a player a card, although the dealer has looked at his blackjack."""
+    cards = round_.dealer_cards
+    if not (round_.table.rules.peeks_under(cards[0]) and is_natural(cards)):
+        return
+    waiting = [hand for _, hand in round_.hands() if not hand.decisions and not hand.blackjack]
+    for hand in one_of(waiting, rng):
+        _hit(round_, hand)
+        _draw_until_it_may_stand(round_.table, hand)
+        settle(round_)
+        round_.plant("illegal-decision")
 
 
 def _draws(hand):
@@ -33,6 +49,10 @@ def _double(round_, seat, hand):
     if draws[-1:] != ["hit"] or hand.split_ace:
         return False
     if round_.table.rules.may_double(hand.cards[:-1], hand.split):
+        return False
+    # The rules do not say what an ace counts in a double on three cards.
+    ace_in_doubt = len(hand.cards) > 3 and any(PIPS[card] == 1 for card in hand.cards)
+    if ace_in_doubt and round_.table.rules.doubled_ace_counts_1:
         return False
     hand.decisions = [*draws[:-1], "double"]
     for bet in hand.bets:
@@ -62,8 +82,17 @@ def _split(round_, seat, hand):
     if hand.split and PIPS[hand.cards[0]] != PIPS[hand.cards[1]]:
         return False
     hand.decisions = []
-    split(seat, hand, table.shoe).cards.append(table.shoe.draw())
+    other = split(seat, hand, table.shoe)
+    other.cards.append(table.shoe.draw())
+    for each in (hand, other):
+        _draw_until_it_may_stand(table, each)
     return True
+
+
+def _draw_until_it_may_stand(table, hand):
+    while not table.rules.may_stand(hand.cards):
+        hand.cards.append(table.shoe.draw())
+        hand.decisions.append("hit")
 
 
 def _resplit(round_, seat, hand):
@@ -81,6 +110,22 @@ def _hit_blackjack(round_, seat, hand):
 def _hit(round_, hand):
     hand.cards.append(round_.table.shoe.draw())
     hand.decisions = ["hit"]
+    return True
+
+
+def _stand_below_12(round_, seat, hand):
+    if hand.decisions[:1] != ["hit"] or total(hand.cards[:2]) >= 12:
+        return False
+    del hand.cards[2:]
+    hand.decisions = ["stand"]
+    return True
+
+
+def _hit_21(round_, seat, hand):
+    if hand.decisions[-1:] != ["hit"] or total(hand.cards) != 21:
+        return False
+    hand.cards.append(round_.table.shoe.draw())
+    hand.decisions.append("hit")
     return True
 
 
@@ -122,3 +167,4 @@ WAYS = (
     _even_money,
     _insure,
 )
+WAYS_BY_RULE = {"must_hit_below_12": _stand_below_12, "no_card_on_21": _hit_21}

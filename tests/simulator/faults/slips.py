@@ -1,7 +1,7 @@
 """Slips in settling a bet. The result word follows what the dealer did, as it would in a pit."""
 
 from ..cards import total
-from ..settle import STAKES_WON, in_chips, is_booked_by_seat
+from ..settle import STAKES_WON, earns_bonus, in_chips, is_booked_by_seat
 from .choosing import one_of
 
 LOSING = ("lose", "bust")
@@ -110,6 +110,7 @@ def _bets_that(round_, results):
         for seat, hand, bet in round_.bets()
         if bet.result in results
         and "even-money" not in hand.decisions
+        and not earns_bonus(hand, round_.table.rules)
         and not (hand.split and is_booked_by_seat(round_, seat))
     ]
 
