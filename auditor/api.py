@@ -32,6 +32,7 @@ from auditor.logs.options import ReadOptions
 from auditor.pipeline.audit import audit
 from auditor.pipeline.reviews import load_reviews
 from auditor.reports import files, frame, json_report, wording
+from auditor.reports.presenting import present
 from auditor.results.audit import Audit
 from auditor.results.codes import FailOn
 from auditor.results.report import Summary
@@ -140,7 +141,8 @@ def check(
         draw_rounds=True,
     )
     review_files = [reviewed] if isinstance(reviewed, str | os.PathLike) else reviewed
-    result = audit(_sources(logs), settings, load_reviews(list(map(os.fsdecode, review_files))))
+    reviews = load_reviews(list(map(os.fsdecode, review_files)))
+    result = present(audit(_sources(logs), settings, reviews), settings)
     if unreadable := result.head.unreadable_files:
         raise AuditError(joined((f"{each.file}: {each.reason}" for each in unreadable), "\n"))
     return Report(result)

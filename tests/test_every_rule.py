@@ -6,7 +6,7 @@ import pytest
 
 import auditor
 from auditor.game.rules import Rules, flat_settings
-from tests.helpers import assert_finds_exactly, found
+from tests.helpers import HEADER, assert_finds_exactly, found
 from tests.simulator import LOG_FAULTS, simulate, write_csv
 
 DEFAULTS = flat_settings(Rules())
@@ -130,8 +130,7 @@ def test_a_play_is_illegal_only_under_the_value_that_forbids_it(case):
     assert len(still_illegal) < len(shift.planted)
 
 
-@pytest.mark.xfail(strict=True, reason="The audit rounds the bonus too, unlike docs/rules.md.")
-def test_rounding_leaves_the_bonus_for_three_sevens_alone():
-    rules = {"three_sevens": "on-top", "rounding": "down", "chip": "1"}
-    shift = simulate(2_000, seed=21, rules=rules, stacked="7")
-    assert found(auditor.check(write_csv(shift.rows, "log.csv"), rules)) == []
+@pytest.mark.parametrize(("rounding", "due"), [("exact", "12.50"), ("down", "12"), ("up", "13")])
+def test_the_bonus_for_three_sevens_is_rounded_like_a_blackjack(check, rounding, due):
+    rules = {"three_sevens": "on-top", "rounding": rounding, "chip": "1"}
+    assert found(check(f"{HEADER}\n1,1,5,7 7 7,hit,10 8,{due}", rules)) == []

@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import auditor
-from auditor.checks import screen
+from auditor.checks import seating
 from tests.helpers import assert_finds_exactly, found, without_places
 from tests.simulator import MONEY_FAULTS, PLAY_FAULTS, as_basis, exports, simulate, write_csv
 
@@ -130,12 +130,12 @@ def test_honest_play_in_bare_totals_raises_no_alarm(rules, dropped):
 
 @pytest.mark.parametrize("rules", HOUSES)
 @pytest.mark.parametrize("dropped", [[], ["decisions"], ["result", "up_card"], ["seat", "hand"]])
-def test_the_screen_changes_no_finding_on_totals(rules, dropped, monkeypatch):
+def test_untangling_changes_no_finding_on_totals(rules, dropped, monkeypatch):
     shift = simulate(2_000, seed=34, rules=rules, fault_rate=0.3, faults=PLAY_FAULTS)
     rows = exports.with_totals(shift.rows, name_blackjacks=False)
     for row in rows[::40]:
         row["result"] = "cash-out"
     columns = [column for column in rows[0] if column not in dropped]
-    screened = auditor.check(write_csv(rows, "log.csv", columns=columns), rules).to_dict()
-    monkeypatch.setattr(screen, "suspects", lambda part, _: np.ones(len(part.hands), bool))
-    assert auditor.check("log.csv", rules).to_dict() == screened
+    on_columns = auditor.check(write_csv(rows, "log.csv", columns=columns), rules).to_dict()
+    monkeypatch.setattr(seating, "DOUBTS", [lambda hands: np.ones(len(hands), bool)])
+    assert auditor.check("log.csv", rules).to_dict() == on_columns

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import auditor
-from auditor.checks import screen
+from auditor.checks import seating
 from auditor.logs.table import parts
 from tests.helpers import assert_finds_exactly, found, without_places
 from tests.simulator import LOG_FAULTS, MONEY_FAULTS, simulate, write_csv
@@ -110,7 +110,7 @@ def test_one_part_and_many_agree(monkeypatch):
         )
     ),
 )
-def test_neither_the_screen_nor_the_order_of_rows_changes_a_finding(seed, rules, dropped):
+def test_neither_untangling_nor_the_order_of_rows_changes_a_finding(seed, rules, dropped):
     """On logs with cells swapped at random, which no simulator would think of."""
     rows, chance = (
         simulate(600, seed=seed, rules=rules, fault_rate=0.1, side_bets=True).rows,
@@ -120,13 +120,13 @@ def test_neither_the_screen_nor_the_order_of_rows_changes_a_finding(seed, rules,
         at, column = chance.randrange(len(rows) - 3), chance.choice(list(rows[0])[7:])
         rows[at] = rows[at] | {column: rows[at + chance.randint(1, 3)][column]}
     columns = [column for column in rows[0] if column not in dropped]
-    screened = audit(rows, rules, columns=columns)
+    on_columns = audit(rows, rules, columns=columns)
     shuffled = audit(rows, rules, columns=columns, shuffle_seed=seed)
-    assert shuffled.summary == screened.summary
-    assert sorted(shuffled.findings["id"]) == sorted(screened.findings["id"])
+    assert shuffled.summary == on_columns.summary
+    assert sorted(shuffled.findings["id"]) == sorted(on_columns.findings["id"])
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(screen, "suspects", lambda part, _: np.ones(len(part.hands), bool))
-        assert audit(rows, rules, columns=columns).to_dict() == screened.to_dict()
+        patch.setattr(seating, "DOUBTS", [lambda hands: np.ones(len(hands), bool)])
+        assert audit(rows, rules, columns=columns).to_dict() == on_columns.to_dict()
 
 
 @settings(max_examples=25)

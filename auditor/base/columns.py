@@ -1,6 +1,9 @@
-"""Work on whole columns: judge each distinct thing once, and spread the verdict by look-up."""
+"""Work on whole columns: judge each distinct case once, and spread the verdicts by look-up.
 
-from collections.abc import Callable, Sequence
+A *group* is a column of small whole numbers, in which rows that belong together have the same.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -12,6 +15,9 @@ from numpy.typing import NDArray
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 Hashes = NDArray[np.uint64]
+Selection = Ints | Mask | slice
+"""Some rows of a column."""
+
 T = TypeVar("T")
 U = TypeVar("U")
 
@@ -22,58 +28,118 @@ _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 @dataclass(frozen=True)
 class Column(Generic[T]):
-    """Each distinct value once, and for each row the place of its value."""
+    """A column that holds each distinct value once, and for each row the code of its value."""
 
     codes: Ints
     values: Sequence[T]
 
+    def __getitem__(self, row: int) -> T:
+        return self.values[int(self.codes[row])]
+
     @staticmethod
     def of(array: pa.Array | NDArray[Any]) -> "Column[Any]":
+        """Return the column that holds the values of an array."""
+        if isinstance(array, np.ndarray) and array.dtype == object:
+            return Column.listing(array.tolist())
+        if isinstance(array, np.ndarray) and array.dtype == np.bool_:
+            return Column(array.astype(np.int64), (False, True))
         codes, values = encode(array)
         return Column(codes, values.to_pylist())
 
-    def map(self, change: Callable[[T], U]) -> "Column[U]":
-        """Values that become equal are merged, so that later keys stay few."""
-        places: dict[U, int] = {}
-        moved = [places.setdefault(change(value), len(places)) for value in self.values]
-        return Column(np.array(moved, np.int64)[self.codes], list(places))
+    @staticmethod
+    def listing(values: Iterable[U]) -> "Column[U]":
+        """Return the column that has a row for each of these values."""
+        known: dict[U, int] = {}
+        codes = [known.setdefault(value, len(known)) for value in values]
+        return Column(np.array(codes, np.int64), list(known))
 
-    def where(self, test: Callable[[T], object]) -> Mask:
-        holds = np.array([bool(test(value)) for value in self.values], np.bool_)
-        return holds.take(self.codes) if holds.any() else np.zeros(len(self.codes), np.bool_)
+    @staticmethod
+    def repeating(value: U, rows: int) -> "Column[U]":
+        """Return a column that has one value on every row."""
+        return Column(np.zeros(rows, np.int64), [value])
+
+    def map(self, change: Callable[[T], U]) -> "Column[U]":
+        """Return the changed values. Those that become equal share a code."""
+        codes, values = self._in_use()
+        changed = Column.listing(map(change, values))
+        if len(changed.values) == len(values):
+            return Column(codes, changed.values)
+        return changed.take(codes)
+
+    def where(self, test: Callable[[T], object] = bool) -> Mask:
+        """Return the rows whose value passes the test."""
+        codes, values = self._in_use()
+        holds = np.array([bool(test(value)) for value in values], np.bool_)
+        return holds.take(codes) if holds.any() else np.zeros(len(codes), np.bool_)
+
+    def among(self, *wanted: object) -> Mask:
+        """Return the rows that hold one of these values."""
+        return self.where(lambda value: value in wanted)
 
     def numbers(self, measure: Callable[[T], int]) -> Ints:
-        numbers = np.array([measure(value) for value in self.values], np.int64)
-        return numbers.take(self.codes) if numbers.any() else np.zeros(len(self.codes), np.int64)
+        """Return a whole number for each row, measured on its value."""
+        codes, values = self._in_use()
+        numbers = np.array([measure(value) for value in values], np.int64)
+        return numbers.take(codes) if numbers.any() else np.zeros(len(codes), np.int64)
 
-    def take(self, rows: Ints | Mask) -> "Column[T]":
+    def _in_use(self) -> tuple[Ints, Sequence[T]]:
+        """A few rows that were taken from a long column still carry all its values."""
+        if len(self.codes) >= len(self.values):
+            return self.codes, self.values
+        return np.arange(len(self.codes)), self.at()
+
+    def take(self, rows: Selection) -> "Column[T]":
+        """Return the column of some of the rows."""
         return Column(self.codes[rows], self.values)
 
-    def at(self, rows: Ints) -> list[T]:
-        values = self.values
-        return [values[code] for code in self.codes[rows].tolist()]
+    def at(self, rows: Selection = slice(None)) -> list[T]:
+        """Return the values of some rows, or of all."""
+        return list(map(self.values.__getitem__, self.codes[rows].tolist()))
+
+    def replaced(self, rows: Ints | Mask, others: "Column[T]") -> "Column[T]":
+        """Return this column with other values on some rows. `others` holds only those rows."""
+        if not len(others.codes):
+            return self
+        codes = self.codes.copy()
+        codes[rows] = others.codes + len(self.values)
+        return Column(codes, [*self.values, *others.values])
 
 
 def judge(rule: Callable[..., T], *columns: Column[Any]) -> Column[T]:
     """Apply a rule written for single values, once for each distinct combination of them."""
-    keys = group(*(column.codes for column in columns))
-    examples = firsts(keys)
-    verdicts = list(map(rule, *(column.at(examples) for column in columns)))
-    return Column(keys, verdicts).map(lambda verdict: verdict)
+    keys, examples = _combinations(columns)
+    verdicts = Column.listing(map(rule, *(column.at(examples) for column in columns)))
+    return verdicts.take(keys)
 
 
-def flags(mask: Mask) -> Column[bool]:
-    return Column(mask.astype(np.int64), (False, True))
+def cases(*columns: Column[Any]) -> Iterator[tuple[tuple[Any, ...], Ints]]:
+    """Yield each distinct combination of values, with the rows that have it."""
+    keys, examples = _combinations(columns)
+    values = zip(*(column.at(examples) for column in columns), strict=True)
+    return zip(values, rows_by_group(keys), strict=True)
+
+
+def _combinations(columns: Sequence[Column[Any]]) -> tuple[Ints, Ints]:
+    varying = [column.codes for column in columns if len(column.values) > 1]
+    keys = group(*varying or [columns[0].codes])
+    return keys, firsts(keys)
+
+
+def rows_by_group(groups: Ints) -> list[Ints]:
+    """Return the rows of each group that has any, in their order."""
+    # NumPy sorts 16-bit numbers in linear time.
+    keys = groups.astype(np.int16) if size(groups) < 1 << 15 else groups
+    rows = np.argsort(keys, kind="stable")
+    return np.split(rows, np.flatnonzero(np.diff(keys[rows])) + 1) if len(rows) else []
 
 
 def encode(array: pa.Array | NDArray[Any]) -> tuple[Ints, pa.Array]:
-    if (
-        isinstance(array, pa.Array)
-        and _changes(array[:_SAMPLE]).sum() < _SAMPLE // 4 < len(array) // 4
-    ):
+    """Return a code for each row, and the distinct values that the codes stand for."""
+    is_long = isinstance(array, pa.Array) and len(array) > _SAMPLE
+    if is_long and _changes(array[:_SAMPLE]).sum() < _SAMPLE // 4:
         # A round's rows mostly stand together, and comparing neighbours is quicker than hashing.
         changes = _changes(array)
-        encoded = pc.dictionary_encode(array.filter(changes))
+        encoded = pc.dictionary_encode(array.filter(changes))  # type: ignore[union-attr]
         lengths = np.diff(np.flatnonzero(changes), append=len(array))
         return np.repeat(encoded.indices.to_numpy().astype(np.int64), lengths), encoded.dictionary
     encoded = pc.dictionary_encode(array)
@@ -86,43 +152,49 @@ def _changes(array: pa.Array) -> Mask:
 
 def group(*keys: Ints) -> Ints:
     """Number the distinct combinations of some non-negative columns, from 0 and without gaps."""
-    combined = keys[0]
+    combined, room = keys[0], size(keys[0])
     for key in keys[1:]:
         if (width := size(key)) <= 1:
             continue
-        if size(combined) * width >= _KEY_ROOM:
+        if room * width >= _KEY_ROOM:
             combined, key = encode(combined)[0], encode(key)[0]
-            width = size(key)
-        combined = combined * width + key
-    if size(combined) > max(4 * len(combined), 1 << 12) or combined.min(initial=0) < 0:
+            room, width = size(combined), size(key)
+        combined, room = combined * width + key, room * width
+    if room > max(16 * len(combined), 1 << 12) or combined.min(initial=0) < 0:
         return encode(combined)[0]
     # Among few possible keys, a look-up table is quicker than hashing.
-    taken = np.zeros(size(combined), np.bool_)
+    taken = np.zeros(room, np.bool_)
     taken[combined] = True
-    return (np.cumsum(taken, dtype=np.int64) - 1)[combined]
+    present = np.flatnonzero(taken)
+    if len(present) == room:
+        return combined
+    numbers = np.empty(room, np.int64)
+    numbers[present] = np.arange(len(present))
+    return numbers.take(combined)
 
 
 def each_alone(mask: Mask) -> Ints:
-    """A key that puts every row of the mask in a group of its own."""
+    """Return a key that puts every row of the mask in a group of its own."""
     alone = np.zeros(len(mask), np.int64)
     alone[mask] = np.arange(1, np.count_nonzero(mask) + 1)
     return alone
 
 
 def size(groups: Ints) -> int:
+    """Return how many groups the numbers leave room for."""
     return int(groups.max(initial=-1)) + 1
 
 
 def firsts(groups: Ints) -> Ints:
-    """The first row of each group."""
+    """Return the first row of each group."""
     first = np.zeros(size(groups), np.int64)
-    # Of several values for one place, NumPy assigns the last.
+    # Of several values for one element, NumPy assigns the last.
     first[groups[::-1]] = np.arange(len(groups) - 1, -1, -1)
     return first
 
 
 def first_where(mask: Mask, groups: Ints) -> Ints:
-    """For each row, the first row of its group on which the mask holds, or -1."""
+    """Return for each row the first row of its group on which the mask holds, or -1."""
     rows = np.flatnonzero(mask)[::-1]
     first = np.full(size(groups), -1)
     first[groups[rows]] = rows
@@ -130,7 +202,7 @@ def first_where(mask: Mask, groups: Ints) -> Ints:
 
 
 def nth_in_group(groups: Ints) -> Ints:
-    """For each row, how many rows of its group come before it."""
+    """Return for each row how many rows of its group come before it."""
     order = np.argsort(groups, kind="stable")
     nth = np.empty(len(groups), np.int64)
     nth[order] = np.arange(len(groups)) - firsts(groups[order])[groups[order]]
@@ -138,51 +210,71 @@ def nth_in_group(groups: Ints) -> Ints:
 
 
 def lowest(numbers: Ints, groups: Ints) -> Ints:
+    """Return the lowest number of each group."""
     found = np.full(size(groups), np.iinfo(np.int64).max)
     np.minimum.at(found, groups, numbers)
     return found
 
 
 def highest(numbers: Ints, groups: Ints) -> Ints:
+    """Return the highest number of each group."""
     found = np.full(size(groups), np.iinfo(np.int64).min)
     np.maximum.at(found, groups, numbers)
     return found
 
 
 def anywhere(mask: Mask, groups: Ints) -> Mask:
-    """For each row, whether the mask holds on any row of its group."""
+    """Return for each row whether the mask holds on any row of its group."""
     if not mask.any():
         return np.zeros(len(mask), np.bool_)
     found = np.zeros(size(groups), np.bool_)
     found[groups[mask]] = True
-    return found[groups]
+    return found.take(groups)
+
+
+def departs(values: NDArray[Any], groups: Ints) -> Mask:
+    """Return the rows whose value is not the one that stands first in their group."""
+    differs: Mask = values != values[firsts(groups)].take(groups)
+    return differs
+
+
+def group_sizes(groups: Ints) -> Ints:
+    """Return for each row how many rows its group has."""
+    return np.bincount(groups).take(groups)
 
 
 def members(inner: Ints, outer: Ints) -> Ints:
-    """For each row, how many inner groups its outer group holds."""
-    return np.bincount(outer[firsts(inner)], minlength=size(outer))[outer]
+    """Return for each row how many inner groups its outer group holds."""
+    return np.bincount(outer[firsts(inner)], minlength=size(outer)).take(outer)
 
 
 def runs(starts: Ints, lengths: Ints) -> Ints:
-    """Every position of several runs, each given by its start and length, one after another."""
+    """Return every position of several runs, each given by its start and its length."""
     ends = np.cumsum(lengths)
     shifts: Ints = np.repeat(starts - (ends - lengths), lengths)
     return shifts + np.arange(len(shifts))
 
 
 def to_mask(array: pa.Array) -> Mask:
+    """Return Arrow's booleans as NumPy's."""
     return np.asarray(array.to_numpy(zero_copy_only=False), np.bool_)
 
 
 def text_bytes(texts: pa.Array) -> tuple[Ints, NDArray[np.uint8]]:
-    """Where each text of a string array starts (and the last one ends), and the bytes."""
+    """Return where each text of an array starts and where the last one ends, and the bytes."""
     _, offsets, data = texts.buffers()
     bounds = np.frombuffer(offsets, np.int32)[texts.offset :][: len(texts) + 1].astype(np.int64)
     return bounds - bounds[0], np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]]
 
 
+def from_bytes(bounds: Ints, data: NDArray[np.uint8], kind: pa.DataType) -> pa.Array:
+    """Return the array of texts that `text_bytes` would take apart into these."""
+    buffers = [None, pa.py_buffer(bounds.astype(np.int32)), pa.py_buffer(data)]
+    return pa.Array.from_buffers(kind, len(bounds) - 1, buffers)
+
+
 def hash_texts(texts: pa.Array) -> Hashes:
-    """Equal in every process and on every machine, which Python's own hash is not."""
+    """Return a hash of each text that, unlike Python's own, is the same in every process."""
     bounds, data = text_bytes(texts)
     padded = np.concatenate([data, np.zeros(8, np.uint8)])
     words: Hashes = np.ndarray(len(data) + 1, "<u8", padded, strides=1)
@@ -201,8 +293,16 @@ def hash_texts(texts: pa.Array) -> Hashes:
 
 
 def mix(*columns: Hashes) -> Hashes:
+    """Return one hash of several columns of hashes."""
     mixed = np.zeros(len(columns[0]), np.uint64)
     for column in columns:
         mixed = (mixed ^ column) * _ODD_MULTIPLIER
         mixed ^= mixed >> np.uint64(29)
     return mixed
+
+
+def texts_as_array(column: Column[Any]) -> pa.Array:
+    """Return a column of texts, of which some may be None, as Arrow's dictionary array."""
+    values = pa.array(column.values, pa.string())
+    codes = pa.array(column.codes.astype(np.int32), mask=column.among(None))
+    return pa.DictionaryArray.from_arrays(codes, values.fill_null(""))

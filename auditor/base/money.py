@@ -2,6 +2,15 @@
 
 from decimal import Decimal
 from functools import lru_cache
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from auditor.base.vocabulary import Basis
+
+Units = TypeVar("Units", int, NDArray[np.int64])
+"""Money is worked out by the same lines for one amount and for a column of them."""
 
 PLACES = 8
 UNIT: int = 10**PLACES
@@ -46,9 +55,30 @@ def tidy(amount: Decimal) -> Decimal:
     return to_decimal(to_units(amount))
 
 
+def amount_text(units: int | None) -> str | None:
+    """Return an amount as text, or None for none."""
+    return None if units is None else to_text(units)
+
+
 def sums_as_text(paid: int | None, due: int | None) -> dict[str, str | None]:
+    """Return what was paid, what was due and their difference, under their keys in a report."""
+    difference = None if paid is None or due is None else paid - due
     return {
-        "paid": None if paid is None else to_text(paid),
-        "due": None if due is None else to_text(due),
-        "difference": None if paid is None or due is None else to_text(paid - due),
+        "paid": amount_text(paid),
+        "due": amount_text(due),
+        "difference": amount_text(difference),
     }
+
+
+def as_written(net: Units, stake: Units, basis: Basis) -> Units:
+    """Return a net result as a log with this basis writes it."""
+    if basis is Basis.GROSS:
+        return net + stake
+    return net * (net > 0) if basis is Basis.WINNINGS else net
+
+
+def as_net(payout: Units, stake: Units, basis: Basis, loss: Units | int) -> Units:
+    """Return a payout as a net result. Where it is winnings alone, a 0 stands for `loss`."""
+    if basis is Basis.GROSS:
+        return payout - stake
+    return payout + loss * (payout == 0) if basis is Basis.WINNINGS else payout

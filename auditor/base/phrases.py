@@ -1,44 +1,128 @@
 """Sentences for people, kept apart from their facts until the reader's language is known."""
 
+import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields, is_dataclass
 from decimal import Decimal
 from enum import StrEnum
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
+
+from auditor.base.threads import lazy
 
 _GERMAN_MARKS = str.maketrans(",.", ".,")
 _FORMS = "forms"
-"""The fact under which a phrase keeps its singular and its plural."""
+"""Under this fact a phrase keeps its singular and its plural."""
 
 
-class Phrase(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Phrase:
     """An English template and the facts that fill it: text, counts, amounts or other phrases."""
 
     template: str
     facts: Mapping[str, object]
 
     def filled(self, facts: Mapping[str, object]) -> "Phrase":
+        """Return the same template with other facts."""
         return Phrase(self.template, facts)
+
+    @lazy
+    def json(self) -> str:
+        """The phrase as text, so that it can stand in a column."""
+        return to_json(self)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Phrase) and self.json == other.json
+
+    def __hash__(self) -> int:
+        return hash(self.json)
 
     def __str__(self) -> str:
         return Language.ENGLISH.word(self)
 
 
-class When(NamedTuple):
-    """A date, a time or both, in ISO 8601."""
+@dataclass(frozen=True)
+class When:
+    """A fact that is a date, a time or both, in ISO 8601."""
 
     iso: str
 
 
+@dataclass(frozen=True)
+class Person:
+    """A fact that is someone's name, which a pseudonymised report replaces by an alias."""
+
+    name: str
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True)
+class FreeText:
+    """A fact that may name anyone in any way, which a pseudonymised report withholds."""
+
+    text: str
+    in_its_place: str = ""
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
+class Blank:
+    """Stands for one of a finding's own sums, so that many findings can share one sentence."""
+
+    column: str
+
+
+_KINDS_OF_FACT = {kind.__name__: kind for kind in (Phrase, When, Person, FreeText, Blank, Decimal)}
+
+
+def to_json(content: object) -> str:
+    """Return JSON for phrases and their facts, alone or in lists and dicts."""
+    return json.dumps(content, default=_tagged)
+
+
+def from_json(text: str) -> Any:
+    """Return what `to_json` was given."""
+    return json.loads(text, object_hook=_untagged)
+
+
+def _tagged(fact: Any) -> object:
+    if is_dataclass(fact):
+        return {"$": [type(fact).__name__, *(getattr(fact, each.name) for each in fields(fact))]}
+    return {"$": ["Decimal", str(fact)]} if isinstance(fact, Decimal) else str(fact)
+
+
+def _untagged(content: dict[str, Any]) -> object:
+    if "$" not in content:
+        return content
+    kind, *arguments = content["$"]
+    return _KINDS_OF_FACT[kind](*arguments)
+
+
+def with_facts_changed(content: Any, change: Callable[[Any], object]) -> Any:
+    """Return a phrase, list or dict with every fact in it changed, however deep it lies."""
+    if isinstance(content, Phrase):
+        return change(content.filled(with_facts_changed(content.facts, change)))
+    if type(content) is dict:
+        return {name: with_facts_changed(each, change) for name, each in content.items()}
+    if type(content) is list:
+        return [with_facts_changed(each, change) for each in content]
+    return change(content)
+
+
 def say(template: str, /, **facts: object) -> Phrase:
+    """Return a phrase. The template must be a literal, so that it can be found and translated."""
     return Phrase(template, facts)
 
 
 def count(number: int, one: str, many: str, /, **facts: object) -> Phrase:
-    """Choose singular or plural; the number is the fact `n`."""
+    """Return a phrase in the singular or the plural. The number is its fact `n`."""
     return Phrase(one if number == 1 else many, {"n": number, _FORMS: (one, many), **facts})
 
 
@@ -50,14 +134,15 @@ def without_counts(phrase: Phrase) -> str:
 
 def added_up(phrases: Sequence[Phrase]) -> Phrase:
     """Return one phrase for several that are the same `without_counts`."""
-    template, first = phrases[0]
-    facts: dict[str, Any] = dict(first)
+    template = phrases[0].template
+    facts: dict[str, Any] = dict(phrases[0].facts)
     for other in phrases[1:]:
         for name, fact in other.facts.items():
             if _varies(name, fact):
                 facts[name] = "" if name == "examples" else facts[name] + fact
     if _FORMS in facts:
-        template = facts[_FORMS][facts["n"] != 1]
+        one, many = facts[_FORMS]
+        template = one if facts["n"] == 1 else many
     return Phrase(template, facts)
 
 
@@ -66,7 +151,8 @@ def _varies(name: str, fact: object) -> bool:
 
 
 def joined(parts: Iterable[object], separator: str = " ") -> Phrase:
-    facts = {f"p{place}": part for place, part in enumerate(parts)}
+    """Return one phrase made of several phrases or facts."""
+    facts = {f"p{number}": part for number, part in enumerate(parts)}
     return Phrase(separator.join(f"{{{name}}}" for name in facts), facts)
 
 
@@ -76,18 +162,23 @@ def quoted(text: str, limit: int = 60) -> str:
 
 
 def shortened(text: str, limit: int) -> str:
+    """Return a text, cut to a length and marked if it is longer."""
     return text if len(text) <= limit else f"{text[:limit]}…"
 
 
 class Language(StrEnum):
+    """A language of the reports."""
+
     ENGLISH = "en"
     GERMAN = "de"
 
     def word(self, phrase: Phrase) -> str:
+        """Return a phrase as text in this language."""
         template = translations(self).get(phrase.template, phrase.template)
         return template.format_map({name: self.show(fact) for name, fact in phrase.facts.items()})
 
     def show(self, fact: object) -> str:
+        """Return a fact as text, with numbers and dates as this language writes them."""
         if isinstance(fact, str):
             return fact
         if isinstance(fact, Phrase):
@@ -106,6 +197,7 @@ class Language(StrEnum):
 
 @cache
 def translations(language: Language) -> dict[str, str]:
+    """Return a language's templates by their English ones."""
     if language is Language.ENGLISH:
         return {}
     import polib

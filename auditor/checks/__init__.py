@@ -1,5 +1,5 @@
-"""Replay the hands through the rules, and yield findings.
+"""Hold the hands against the rules, and yield findings as plain facts.
 
-`screen` clears, on columns, the rounds in which nothing can be wrong. `replay` goes through the
-others one by one, a family of checks to each file. Both ask `auditor.game` for every verdict.
+`seating` sorts the rows into seats and hands, and `replay` derives on columns what each bet is due.
+Each family of findings has a file, and `all_checks` lists them.
 """

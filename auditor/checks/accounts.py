@@ -6,16 +6,23 @@ where a log gives only the seat's sum, or the sum with its insurance.
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
+import numpy as np
+
+from auditor.base.columns import Column, Mask
+from auditor.base.money import as_net
 from auditor.base.phrases import say
 from auditor.base.vocabulary import Result
-from auditor.checks.basis import as_net
-from auditor.checks.payouts import check_word, name_fault
-from auditor.checks.reasons import missettled
-from auditor.checks.round import About, Bet, Finding, Listed, Round, Seat, Status, first_of
+from auditor.checks.ledger import About, Entries, Finding, Ledger, Listed, Setting
+from auditor.checks.other_rules import other_settlements
+from auditor.checks.payouts import check_words, name_fault
+from auditor.checks.reasons import Signs, missettled
+from auditor.checks.replay import Bet, Replay, Seat, first_bet, seats_in
 from auditor.game.dealer import BLACKJACK, End
 from auditor.game.play import State
+from auditor.game.rules import Rules
 from auditor.game.settlement import (
     Due,
     Outcome,
@@ -26,6 +33,7 @@ from auditor.game.settlement import (
     outcome,
     taken_by_blackjack,
 )
+from auditor.logs.table.log import Log
 from auditor.results.codes import Code
 
 _WON = (Result.WIN, Result.BLACKJACK)
@@ -36,146 +44,168 @@ class Account(NamedTuple):
 
     bets: list[Bet]
     people: Sequence[int]
-    """How many guests may stand behind them."""
-    whole: bool
+    """So many guests may stand behind them."""
 
 
-def settle_seat_sums(round: Round) -> set[Bet]:
-    """Returns the bets that it has judged."""
-    mapping = round.log.mapping
-    if not (_spares(round) or mapping.sums_seats or mapping.payout_includes_insurance):
-        return set()
-    judged: set[Bet] = set()
-    for account in _accounts(round):
-        if not _needs_summing(round, account):
-            continue
-        judged.update(account.bets)
-        if not account.whole:
-            round.mark((bet.row for bet in account.bets), Status.UNVERIFIED)
-        elif round.log.shows_losses or any(bet.row.payout for bet in account.bets):
-            _settle(round, account)
-    return judged
+class _Summed(NamedTuple):
+    bets: list[Bet]
+    paid: int
+    due: int
 
 
-def _spares(round: Round) -> bool:
-    return round.rules.dealer_blackjack_takes != "all" and round.draw.ends == {BLACKJACK}
+def check_accounts(replay: Replay, ledger: Ledger) -> None:
+    """Take in the bets that must be added up, and report the accounts whose sum is wrong."""
+    bets, mapping = replay.bets, replay.log.mapping
+    spares = replay.dealer_blackjack & replay.rules.where(_spares_some)
+    raised = replay.split | replay.maybe_split | replay.plays.where(lambda play: play.doubled)
+    in_doubt = spares & raised
+    in_doubt |= replay.split & mapping.sums_seats
+    in_doubt |= (bets.units("insurance") != 0) & mapping.payout_includes_insurance
+    settled: list[_Summed] = []
+    for box in replay.together(in_doubt & replay.played, bets.boxes):
+        for account in _accounts(box):
+            if _needs_summing(replay.log, account.bets):
+                ledger.summed[[bet.at for bet in account.bets]] = True
+                settled += filter(None, [_settle(replay.log, ledger, account)])
+    if settled:
+        _conclude(replay, ledger, settled, spares)
 
 
-def _accounts(round: Round) -> Iterator[Account]:
+def _spares_some(rules: Rules) -> bool:
+    return rules.dealer_blackjack_takes != "all"
+
+
+def _accounts(box: list[Bet]) -> Iterator[Account]:
     seatless: dict[object, list[Bet]] = {}
-    for seat in round.seats:
-        if not (seat.split or any(bet.if_split and not bet.row.seat for bet in seat.bets)):
-            yield from (Account([bet], [1], seat.whole) for bet in seat.bets)
-        elif seat.rows[0].seat:
+    for seat in seats_in(box):
+        first = seat[0][0]
+        if first.row.seat and first.split:
             yield from _split_accounts(seat)
+        elif first.row.seat or not (first.split or first.maybe_split):
+            yield from (Account([bet], [1]) for bet in chain(*seat))
         else:
             # With no seat column, a player's split hands are known by the card they begin with.
-            for bet in seat.bets:
-                key = (bet.row.player or bet.row.bet, bet.row.currency, bet.values[0])
-                seatless.setdefault(key, []).append(bet)
+            key = (first.row.player or first.row.bet, first.row.currency, first.values[0])
+            seatless.setdefault(key, []).append(first)
     for bets in seatless.values():
         most = len(bets) - sum(bet.split for bet in bets) // 2
-        yield Account(bets, range(1, most + 1), whole=True)
+        yield Account(bets, range(1, most + 1))
 
 
 def _split_accounts(seat: Seat) -> Iterator[Account]:
-    shared = any(len(hand) > 1 for hand in seat.hands)
+    shared = any(len(hand) > 1 for hand in seat)
 
     def name(bet: Bet) -> object:
         return bet.row.player or (bet.row.bet if shared else None), bet.row.currency
 
     by_name: dict[object, list[Bet]] = {}
     most: Counter[object] = Counter()
-    for hand in seat.hands:
+    for hand in seat:
         most |= Counter(map(name, hand))
         for bet in hand:
             by_name.setdefault(name(bet), []).append(bet)
     for key, bets in by_name.items():
         # Without hand numbers, equal anonymous rows are several guests or one guest's equal hands.
         fewest = most[key] if bets[0].row.hand else 1
-        people = [1] if bets[0].row.player else range(fewest, most[key] + 1)
-        yield Account(bets, people, seat.whole)
+        yield Account(bets, [1] if bets[0].row.player else range(fewest, most[key] + 1))
 
 
-def _needs_summing(round: Round, account: Account) -> bool:
-    bets, mapping = account.bets, round.log.mapping
-    if not round.log.shows_losses:
+def _needs_summing(log: Log, bets: list[Bet]) -> bool:
+    if not log.shows_losses:
         words = {bet.row.result for bet in bets}
         lost = words.isdisjoint(_WON) and words != {Result.STANDOFF}
-        return _is_spared(round, bets) and (lost or any(bet.row.payout for bet in bets))
-    insured = mapping.payout_includes_insurance and any(bet.row.insurance for bet in bets)
-    return insured or (mapping.sums_seats and bets[0].split) or _is_spared(round, bets)
+        return _is_spared(bets) and (lost or any(bet.row.payout for bet in bets))
+    insured = log.mapping.payout_includes_insurance and any(bet.row.insurance for bet in bets)
+    return insured or (log.mapping.sums_seats and bets[0].split) or _is_spared(bets)
 
 
-def _is_spared(round: Round, bets: list[Bet]) -> bool:
+def _is_spared(bets: list[Bet]) -> bool:
+    """Return whether the dealer's blackjack takes less than all from these bets."""
     raised = len(bets) > 1 or any(bet.split or bet.play.doubled for bet in bets)
     all_lost = all(bet.play.finish.state in (State.STANDS, State.BUST) for bet in bets)
-    return _spares(round) and raised and all_lost
+    return _spares_some(bets[0].rules) and bets[0].draw.ends == {BLACKJACK} and raised and all_lost
 
 
-def _settle(round: Round, account: Account) -> None:
-    rows = [bet.row for bet in account.bets]
-    row, stake = first_of(rows), sum(bet.stake(bet.play) for bet in account.bets)
-    paid = _paid(round, account.bets, stake)
-    by_end = [{_due(round, account, n, end) for n in account.people} for end in round.draw.ends]
-    if any(each != by_end[0] for each in by_end):
-        sums = [bound for each in by_end for right in each for bound in right]
-        round.wait(Listed(row, paid, bounds=Due(min(sums), max(sums))))
-        round.mark(rows, Status.UNVERIFIED)
-        return
-    right = min((nearest_due(each, paid) for each in by_end[0]), key=lambda n: (abs(n - paid), n))
-    for bet in account.bets:
-        bet.outcome = outcome(bet.play.finish, min(round.draw.ends), round.rules)
-        bet.paid, bet.due = (paid, right) if bet.row is row else (None, None)
-    if paid == right:
-        for bet in account.bets:
-            # A hand whose stake is handed back may well be called a stand-off.
-            if bet.outcome and not (_spares(round) and bet.row.result is Result.STANDOFF):
-                check_word(round, bet, bet.outcome)
-        return
-    round.mark(rows, Status.FLAGGED)
-    as_laid = round.draw.as_laid
-    if as_laid and paid == nearest_due(_due(round, account, 1, as_laid), paid):
-        round.paid_as_laid.append(Listed(row, paid, right))
-        return
-    if _is_spared(round, account.bets):
-        why = say(
-            'The dealer has a blackjack (dealer_blackjack_takes = "{takes}")',
-            takes=round.rules.dealer_blackjack_takes,
-        )
-        code = name_fault(Outcome.LOSE, (paid > 0) - (paid < 0)) if right < 0 else Code.WRONG_AMOUNT
-    else:
-        why, code = say("Taken together, as the log gives one sum for the seat"), Code.WRONG_AMOUNT
-    message = missettled(why, stake, paid, right)
-    round.report(Finding(code, row, message, About.ACCOUNT, paid, right, rows=rows))
-
-
-def _paid(round: Round, bets: list[Bet], stake: int) -> int:
-    log = round.log
+def _settle(log: Log, ledger: Ledger, account: Account) -> _Summed | None:
+    """Return what an account was paid and what it is due, unless that cannot be known."""
+    bets, first = account.bets, first_bet(account.bets)
+    if not first.whole:
+        ledger.unverified[[bet.at for bet in bets]] = True
+        return None
+    if not (log.shows_losses or any(bet.row.payout for bet in bets)):
+        return None
     payouts = [bet.row.payout or 0 for bet in bets]
     # A seat's sum may be written on one of its rows, or repeated on each.
-    written = sum(set(payouts)) if log.mapping.sums_seats else sum(payouts)
-    return as_net(written, stake + _insurance(round, bets), log.basis, loss=0)
+    written = sum(set(payouts) if log.mapping.sums_seats else payouts)
+    paid = as_net(written, _stake(bets) + _insurance(log, bets), log.basis, loss=0)
+    by_end = [{_due(log, bets, n, end) for n in account.people} for end in first.draw.ends]
+    if any(each != by_end[0] for each in by_end):
+        sums = [bound for each in by_end for right in each for bound in right]
+        ledger.wait([Listed(first.at, first.row, paid, bounds=Due(min(sums), max(sums)))])
+        ledger.unverified[[bet.at for bet in bets]] = True
+        return None
+    candidates = (nearest_due(each, paid) for each in by_end[0])
+    return _Summed(bets, paid, min(candidates, key=lambda units: (abs(units - paid), units)))
 
 
-def _insurance(round: Round, bets: list[Bet]) -> int:
-    included = round.log.mapping.payout_includes_insurance
+def _conclude(replay: Replay, ledger: Ledger, settled: list[_Summed], spares: Mask) -> None:
+    """Enter each account at its first row, and report the sums and the results that are wrong."""
+    table = [(first_bet(bets).at, _stake(bets), paid, owed) for bets, paid, owed in settled]
+    rows, stakes, paid, owed = np.array(table, object).T
+    entries = Entries(None, rows.astype(np.int64), stakes, paid, owed)
+    ledger.entries.append(entries)
+    others = other_settlements(replay, Column.repeating(Code.WRONG_AMOUNT, len(rows)), entries)
+    right = np.zeros(len(replay.bets), np.bool_)
+    for account, signs, settings in zip(
+        settled, Signs.of(paid, owed).at(), others.at(), strict=True
+    ):
+        own = np.array([bet.at for bet in account.bets])
+        ledger.outcomes[own] = replay.settlement.outcomes.take(own).numbers(lambda each: each.value)
+        right[own] = not signs.difference
+        if signs.difference:
+            ledger.flagged[own] = True
+            _report(replay.log, ledger, account, signs, settings)
+    # A hand whose stake is handed back may well be called a stand-off.
+    right &= ~(spares & replay.bets.results.among(Result.STANDOFF))
+    check_words(replay, ledger, np.flatnonzero(right))
+
+
+def _report(
+    log: Log, ledger: Ledger, account: _Summed, signs: Signs, others: Sequence[Setting]
+) -> None:
+    bets, paid, owed = account
+    first = first_bet(bets)
+    if first.draw.as_laid and paid == nearest_due(_due(log, bets, 1, first.draw.as_laid), paid):
+        ledger.list_as_laid([Listed(first.at, first.row, paid, owed)])
+        return
+    why, code = say("Taken together, as the log gives one sum for the seat"), Code.WRONG_AMOUNT
+    if _is_spared(bets):
+        takes = first.rules.dealer_blackjack_takes
+        why = say('The dealer has a blackjack (dealer_blackjack_takes = "{takes}")', takes=takes)
+        code = name_fault(Outcome.LOSE, signs.paid) if owed < 0 else code
+    message = missettled(why, signs)
+    finding = Finding(code, first.at, message, About.ACCOUNT, _stake(bets), paid, owed)
+    ledger.report(finding._replace(other_rules=others, account=[bet.at for bet in bets]))
+
+
+def _stake(bets: list[Bet]) -> int:
+    return sum(bet.stake for bet in bets)
+
+
+def _insurance(log: Log, bets: list[Bet]) -> int:
+    included = log.mapping.payout_includes_insurance
     return sum(bet.row.insurance or 0 for bet in bets) if included else 0
 
 
-def _due(round: Round, account: Account, people: int, dealer: End) -> Due[int]:
-    bets, rules = account.bets, round.rules
-    if dealer.blackjack and _is_spared(round, bets):
-        stakes = [
-            Stake(bet.row.bet or 0, bet.stake(bet.play), bet.play.finish.state is State.BUST)
-            for bet in bets
-        ]
+def _due(log: Log, bets: list[Bet], people: int, dealer: End) -> Due[int]:
+    rules = bets[0].rules
+    if dealer.blackjack and _is_spared(bets):
+        stakes = [Stake(b.row.bet or 0, b.stake, b.play.finish.state is State.BUST) for b in bets]
         taken = sum(taken_by_blackjack(stakes[nth::people], rules) for nth in range(people))
         sums = [Due(-taken, -taken)]
     else:
         sums = [
-            due(outcome(b.play.finish, dealer, rules), b.stake(b.play), rules, b.row.coin)
-            for b in bets
+            due(outcome(b.play.finish, dealer, rules), b.stake, rules, b.row.coin) for b in bets
         ]
-    insurance = insurance_due(_insurance(round, bets), dealer.blackjack)
+    insurance = insurance_due(_insurance(log, bets), dealer.blackjack)
     return Due(*(sum(bounds) + insurance for bounds in zip(*sums, strict=True)))

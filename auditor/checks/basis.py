@@ -1,41 +1,54 @@
-"""What the payout columns hold: converting it to net, and noticing when it is something else."""
+"""Notice when the payout columns hold something other than what the audit takes them for."""
 
 from collections import Counter
 from dataclasses import dataclass, field
 
+from auditor.base.columns import Ints, Mask
 from auditor.base.errors import AuditError
+from auditor.base.money import as_written
 from auditor.base.phrases import say
 from auditor.base.vocabulary import Basis
-from auditor.game.settlement import Units
+from auditor.checks.replay import Replay
+from auditor.game.settlement import LOSSES
 
 SIZEABLE = 20
-"""The hands from which a log can show that it was misread rather than misdealt."""
+"""From so many hands on, a log can show that it was misread rather than misdealt."""
 _NEARLY_ALL = 0.9
-
-
-def as_written(net: Units, stake: Units, basis: Basis) -> Units:
-    if basis is Basis.GROSS:
-        return net + stake
-    return net * (net > 0) if basis is Basis.WINNINGS else net
-
-
-def as_net(payout: int, stake: int, basis: Basis, loss: int) -> int:
-    """Winnings alone do not show a loss, so the caller says what a 0 stands for."""
-    if basis is Basis.GROSS:
-        return payout - stake
-    return loss if basis is Basis.WINNINGS and payout == 0 else payout
 
 
 @dataclass
 class BasisEvidence:
+    """Counts how many of the hands that could be judged fit each basis."""
+
     judged: int = 0
     fits: Counter[Basis] = field(default_factory=Counter)
     negative_payouts: int = 0
     losses_shown_as_zero: int = 0
     fit_reversed: int = 0
-    """As net results of the house, not of the player."""
+    """These hands fit as net results of the house, and not of the player."""
+
+    @staticmethod
+    def of(replay: Replay, judged: Mask) -> "BasisEvidence":
+        """Return the evidence of the hands whose outcome the cards decide."""
+        bets, settlement = replay.bets, replay.settlement
+        payouts, stakes = bets.units("payout"), settlement.stakes
+
+        def fitting(written: Ints, basis: Basis) -> int:
+            least, most = (as_written(bound, stakes, basis) for bound in settlement.due)
+            return int((judged & (least <= written) & (written <= most)).sum())
+
+        lost = judged & settlement.outcomes.among(*LOSSES)
+        fields = (field for field in bets.amounts if field.endswith("payout"))
+        return BasisEvidence(
+            judged=int(judged.sum()),
+            fits=Counter({basis: fitting(payouts, basis) for basis in Basis}),
+            negative_payouts=sum(int((bets.units(field) < 0).sum()) for field in fields),
+            losses_shown_as_zero=int((lost & (payouts == 0) & (stakes > 0)).sum()),
+            fit_reversed=fitting(-payouts, Basis.NET),
+        )
 
     def update(self, other: "BasisEvidence") -> None:
+        """Add the counts of another part."""
         self.judged += other.judged
         self.fits.update(other.fits)
         self.negative_payouts += other.negative_payouts
@@ -43,6 +56,7 @@ class BasisEvidence:
         self.fit_reversed += other.fit_reversed
 
     def refuse_wrong_basis(self, given: Basis | None) -> None:
+        """Stop the audit if the payouts are plainly of another basis, or if that is unclear."""
         in_force = given or Basis.NET
         best = max(Basis, key=lambda basis: self.fits[basis])
         if self._outdoes(self.fits[best], in_force):

@@ -12,30 +12,27 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.base.cards import spell
-from auditor.base.columns import Ints, Mask, anywhere, encode, firsts, group, highest, lowest
-from auditor.base.phrases import Language, count
-from auditor.checks.verdicts import Verdicts
+from auditor.base.columns import Ints, Mask, anywhere, encode, group, highest, lowest
+from auditor.base.phrases import count
 from auditor.logs.cells.times import DAY, HOUR, MINUTE, Has, Moment, Times, day_name, iso
+from auditor.logs.table.hands import Hands
 from auditor.logs.table.rounds import LONGEST_PAUSE, round_numbers
 from auditor.results.codes import CATALOGUE, Code
 from auditor.results.findings import digest
 
+_NAMES = ("table", "shoe", "round")
 _NEIGHBOURS = 20
 _NO_TIME = np.iinfo(np.int64).max
 
 
-def stretches_of(
-    verdicts: Verdicts, counted: Mask, days: Ints, day_starts: int
-) -> tuple[pa.Table, int]:
-    """And how many rounds have no number. A round that is not counted still fills its place."""
-    hands = verdicts.hands
-    times, names = hands.times, {field: hands.names(field) for field in ("table", "shoe", "round")}
+def stretches_of(hands: Hands, counted: Mask, days: Ints, day_starts: int) -> tuple[pa.Table, int]:
+    """Return the runs of consecutive round numbers, and the count of rounds without one.
+
+    A round that is not counted still closes a gap.
+    """
+    times, names = hands.times, {field: hands.names(field) for field in _NAMES}
     earliest, has = _beginnings(times, hands.rounds, day_starts)
-    rows = np.flatnonzero(
-        names["round"].given & (hands.lines == lowest(hands.lines, hands.rounds)[hands.rounds])
-    )
-    rows = rows[firsts(group(hands.rounds[rows]))]
+    rows = np.flatnonzero(names["round"].given & hands.opens_round)
     prefixes, numbers = round_numbers(names["round"].distinct)
     codes = names["round"].codes
     numbered = numbers[codes[rows]] >= 0
@@ -57,11 +54,11 @@ def stretches_of(
         "offset": times.offset,
     }
     stretches = pa.table(
-        {field: own.distinct.take(own.codes[first]) for field, own in names.items()}
+        {field: own.at(first) for field, own in names.items()}
         | {name: column[first] for name, column in of_first.items()}
         | {"prefix": prefixes.take(order[starts]), "first": numbers[starts], "last": numbers[ends]}
         | {"begins": earliest[first], "ends": earliest[rows[ends]]}
-        | _for_ids(verdicts, first, (earliest, has), day_starts)
+        | _for_ids(hands, first, (earliest, has), day_starts)
     )
     return stretches, int((~numbered).sum())
 
@@ -78,30 +75,22 @@ def _beginnings(times: Times, rounds: Ints, day_starts: int) -> tuple[Ints, Ints
 
 
 def _for_ids(
-    verdicts: Verdicts, rows: Ints, beginnings: tuple[Ints, Ints], day_starts: int
+    hands: Hands, rows: Ints, beginnings: tuple[Ints, Ints], day_starts: int
 ) -> dict[str, Any]:
     """Return the columns that the id of a gap before each of these rows is made of."""
-    hands = verdicts.hands.for_ids
-    if hands is not verdicts.hands or hands.times.moved.any():
-        as_written = replace(hands.times, seconds=hands.times.seconds - hands.times.moved)
-        beginnings = _beginnings(as_written, verdicts.hands.rounds, day_starts)
+    times = hands.for_ids.times
+    if hands.for_ids is not hands or times.moved.any():
+        as_written = replace(times, seconds=times.seconds - times.moved)
+        beginnings = _beginnings(as_written, hands.rounds, day_starts)
     earliest, has = (column[rows] for column in beginnings)
-    columns = {"id_begins": earliest, "cards": _dealers_cards(verdicts, rows, has & Has.DATE == 0)}
-    for field in ("table", "shoe", "round"):
-        codes, names = hands.names(field)
-        columns[f"id_{field}"] = names.take(codes[rows])
-    return columns
+    # With no date, only the dealer's cards tell one night's gap from another's in its id.
+    cards = hands.dealer_cards.spelt(hands.dealer_rows[rows])
+    columns = {"id_begins": earliest, "cards": pc.if_else(has & Has.DATE == 0, cards, "")}
+    return columns | {f"id_{field}": hands.for_ids.names(field).at(rows) for field in _NAMES}
 
 
-def _dealers_cards(verdicts: Verdicts, rows: Ints, undated: Mask) -> pa.Array:
-    """With no date, only the dealer's cards tell one night's gap from another's in its id."""
-    cards = verdicts.hands.dealer_cards.at(verdicts.dealer_rows[rows[undated]])
-    spelt = pa.array(map(spell, cards), pa.string())
-    return pc.replace_with_mask(pa.repeat("", len(rows)), undated, spelt)
-
-
-def find_gaps(logs: Sequence[pa.Table], language: Language) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each finding, with the place of its log."""
+def find_gaps(logs: Sequence[pa.Table]) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Yield each gap as a row of the table of findings, with the number of its log."""
     stretches = pa.concat_tables(logs)
     log = np.repeat(np.arange(len(logs)), list(map(len, logs)))
     first, last, begins, ends, has = (
@@ -142,10 +131,10 @@ def find_gaps(logs: Sequence[pa.Table], language: Language) -> Iterator[tuple[in
         days_apart = log[before] != log[own] and begins[own] - ends[before] > DAY
         (stretch,) = stretches.slice(own, 1).to_pylist()
         if missing and stretch["counted"] and not days_apart:
-            yield int(log[own]), _finding(stretch, missing, language)
+            yield int(log[own]), _finding(stretch, missing)
 
 
-def _finding(after: dict[str, Any], missing: range, language: Language) -> dict[str, Any]:
+def _finding(after: dict[str, Any], missing: range) -> dict[str, Any]:
     message = count(
         len(missing),
         "Round {first} of this table is missing before this one.",
@@ -154,7 +143,7 @@ def _finding(after: dict[str, Any], missing: range, language: Language) -> dict[
         last=str(missing[-1]),
     )
     timed = after["begins"] != _NO_TIME
-    names = (after[f"id_{field}"].lstrip("0") for field in ("table", "shoe", "round"))
+    names = (after[f"id_{field}"].lstrip("0") for field in _NAMES)
     minute = after["id_begins"] // MINUTE if after["id_begins"] != _NO_TIME else ""
     return {
         "id": digest([Code.ROUND_GAP, str(minute), *names, after["cards"], str(missing[0])]),
@@ -163,7 +152,7 @@ def _finding(after: dict[str, Any], missing: range, language: Language) -> dict[
         "line": after["line"],
         "time": iso(Moment(after["begins"], after["has"], after["offset"])) if timed else None,
         "gaming_day": day_name(after["day"]) or None,
-        **{field: after[field] or None for field in ("table", "shoe", "round")},
-        "message": language.word(message),
+        **{field: after[field] or None for field in _NAMES},
+        "message": message.json,
         "hands": [],
     }

@@ -1,67 +1,67 @@
-"""Find the two cards that a seat was dealt, on which its side bets are decided."""
+"""Find the two cards that a seat was dealt, on which its side bets are decided.
 
-from collections import Counter
+After a split, each hand begins with one card of the pair, or with one that was drawn.
+"""
+
+from collections import Counter, defaultdict
 from itertools import combinations
 
-from auditor.base.cards import Card, ends_with_total
-from auditor.checks.records import says_split
-from auditor.checks.round import Bet, Round, Seat
-from auditor.logs.table.rows import Row
+import numpy as np
+
+from auditor.base.cards import Card
+from auditor.base.columns import Mask, group, group_sizes
+from auditor.checks.replay import Bet, Replay
 
 Pair = tuple[Card, Card]
 
 
-class PossiblePairs:
-    """After a split, each hand begins with one card of the pair or with one that was drawn."""
+def pairs_in_doubt(replay: Replay, staked: Mask) -> dict[int, set[Pair]]:
+    """Return every pair that a row may have been dealt, unless that is its first two cards.
 
-    def __init__(self, round: Round) -> None:
-        self._seats = {bet: seat for seat in round.seats for bet in seat.bets}
-        self._by_seat: dict[str, list[Row]] = {}
-        self._seatless: dict[tuple[str, int], Counter[Card]] = {}
-        for row in (*(bet.row for bet in self._seats), *round.voided):
-            if row.seat:
-                self._by_seat.setdefault(row.seat, []).append(row)
-            elif row.cards:
-                key = row.player, row.cards[0].value
-                self._seatless.setdefault(key, Counter())[row.cards[0]] += 1
-        self._firsts: dict[str, list[Card]] = {}
-
-    def of(self, bet: Bet) -> set[Pair]:
-        """Return every pair that the bet's seat may have been dealt; none if the log cannot say."""
-        row, seat = bet.row, self._seats[bet]
-        if ends_with_total(row.cards) or not seat.whole:
-            return set()
-        if not row.seat:
-            return self._without_a_seat(bet)
-        if not seat.split:
-            return {(row.cards[0], row.cards[1])}
-        firsts = self._first_cards(row.seat, seat)
-        if any(card.is_total or not card.rank for card in firsts):
-            return set()
-        pairs = set(combinations(firsts, 2))
-        if row.hand.lstrip("0") == "1":
-            # Only the first hand is sure to begin with a card of the pair.
-            return {pair for pair in pairs if row.cards[0] in pair}
-        return pairs
-
-    def _first_cards(self, name: str, seat: Seat) -> list[Card]:
-        """Return the first card of each of the seat's hands, void ones included."""
-        if name not in self._firsts:
-            hands = {(row.hand, row.cards) for row in self._by_seat[name]}
-            firsts = Counter(cards[0] if cards else Card(0) for _, cards in hands)
-            if len(hands) < max(seat.hand_count, 2):
-                firsts += firsts  # Some rows stand for two hands with the same cards.
-            self._firsts[name] = sorted(
-                card for card, n in firsts.items() for _ in range(min(n, 2))
-            )
-        return self._firsts[name]
-
-    def _without_a_seat(self, bet: Bet) -> set[Pair]:
-        """Any other hand of the player that begins with such a card may be the other half."""
-        first, second = bet.row.cards[:2]
-        others = self._seatless[bet.row.player, first.value] - Counter([first])
-        pairs = {(first, other) for other in others}
-        if says_split([bet.row]):
-            return pairs
+    The set is empty where the log cannot say.
+    """
+    bets = replay.bets
+    unknown = staked & (bets.first_cards.where(lambda card: card.is_total) | ~bets.whole)
+    pairs: dict[int, set[Pair]] = {at: set() for at in np.flatnonzero(unknown).tolist()}
+    in_doubt = replay.split.copy()
+    if not bets.seat_names.all():
+        first_values = bets.first_cards.numbers(lambda card: card.value)
+        has_a_match = group_sizes(group(bets.boxes, bets.players, first_values)) > 1
         # Unnamed rows are taken for a split only where their hand numbers suggest one.
-        return {(first, second), *(pairs if bet.row.player or bet.if_split else ())}
+        in_doubt |= (bets.seat_names == 0) & has_a_match & ((bets.players > 0) | replay.maybe_split)
+    in_doubt &= staked & ~unknown
+    for box in replay.together(in_doubt, bets.boxes):
+        dealt = [bet for bet in box if bet.played or bets.void[bet.at]]
+        doubtful = [bet for bet in dealt if in_doubt[bet.at]]
+        pairs |= _at_a_seat(doubtful, dealt) if box[0].row.seat else _with_no_seat(doubtful, dealt)
+    return pairs
+
+
+def _at_a_seat(doubtful: list[Bet], dealt: list[Bet]) -> dict[int, set[Pair]]:
+    hands = {(bet.row.hand, bet.row.cards) for bet in dealt}
+    first_cards = Counter(cards[0] if cards else Card(0) for _, cards in hands)
+    if len(hands) < max(doubtful[0].hand_count, 2):
+        first_cards += first_cards  # Some rows stand for two hands with the same cards.
+    known = not any(card.is_total or not card.rank for card in first_cards)
+    cards = sorted(card for card, times in first_cards.items() for _ in range(min(times, 2)))
+    pairs = set(combinations(cards, 2)) if known else set()
+    # Only the first hand is sure to begin with a card of the pair.
+    return {
+        at: {pair for pair in pairs if row.cards[0] in pair or row.hand.lstrip("0") != "1"}
+        for at, row in ((bet.at, bet.row) for bet in doubtful)
+    }
+
+
+def _with_no_seat(doubtful: list[Bet], dealt: list[Bet]) -> dict[int, set[Pair]]:
+    """Any other hand of the player that begins with such a card may be the other half."""
+    first_cards: dict[tuple[str, int], Counter[Card]] = defaultdict(Counter)
+    for row in (bet.row for bet in dealt if bet.row.cards):
+        first_cards[row.player, row.cards[0].value][row.cards[0]] += 1
+    pairs = {}
+    for bet in doubtful:
+        first, second = bet.row.cards[:2]
+        others = first_cards[bet.row.player, first.value] - Counter([first])
+        pairs[bet.at] = {(first, other) for other in others}
+        if not bet.split:
+            pairs[bet.at].add((first, second))
+    return pairs

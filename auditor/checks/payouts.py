@@ -1,35 +1,45 @@
-"""Did each hand get what it was due? At most one finding for each."""
+"""Did each hand get what it was due? There is at most one finding for each."""
 
-from collections.abc import Iterable
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Iterator
+from functools import partial, reduce
+from typing import Any, NamedTuple
 
-from auditor.base.money import to_decimal
+import numpy as np
+
+from auditor.base.cards import Values
+from auditor.base.columns import Column, Ints, Mask, Selection, judge
+from auditor.base.money import as_net
 from auditor.base.phrases import Phrase, joined, say
-from auditor.base.vocabulary import RESULTS, Decision, Result
-from auditor.checks.basis import as_net
-from auditor.checks.reasons import did, missettled, showdown, who_gained
-from auditor.checks.round import About, Bet, Finding, Listed, Round, Status
-from auditor.game.dealer import End
+from auditor.base.vocabulary import RESULTS, Basis, Decision, Result
+from auditor.checks.comparing import (
+    each_of,
+    listed_bets,
+    nearest_sums,
+    report_out_of_bounds,
+    widest,
+)
+from auditor.checks.ledger import Entries, Finding, Ledger, Listed
+from auditor.checks.other_rules import other_settlements
+from auditor.checks.reasons import DUE, PAID, STAKE, Signs, missettled, showdown, who_gained
+from auditor.checks.replay import OUTCOMES, Replay, Settlement
+from auditor.game.dealer import Draw, End
 from auditor.game.play import Finish, Play, offered_plays
 from auditor.game.rules import Rules
 from auditor.game.settlement import (
     BESIDE_THE_BONUS,
-    BEST_WITHOUT_CASH_OUT,
     LOSSES,
     RIGHT_WORDS,
     WINS,
     Due,
     Outcome,
     due,
-    nearest_due,
     outcomes,
 )
 from auditor.game.totals import BEST
 from auditor.results.codes import Code
 
 _LOST = (Result.LOSE, Result.BUST, Result.SURRENDER)
-_NOT_DRAWN = say("Whatever the dealer had drawn")
+_NO_BLACKJACK = say("This 21 is no blackjack")
 _UNRECORDED = {
     Decision.DOUBLE: say("a double"),
     Decision.SURRENDER: say("a surrender"),
@@ -37,229 +47,267 @@ _UNRECORDED = {
 }
 
 
-class Settled(NamedTuple):
-    """How a bet was settled, beside one outcome that it may have had."""
+class _Comparison(NamedTuple):
+    """How some bets were settled, beside what they are due under one reading."""
 
-    outcome: Outcome
-    right: bool
-    paid: int | None
-    due: int | None
+    outcomes: Ints
+    right: Mask
+    paid: Ints
+    due: Ints
 
+    def take(self, some: Ints | Mask) -> "_Comparison":
+        return _Comparison._make(column[some] for column in self)
 
-def settle(round: Round, bet: Bet) -> None:
-    ends, as_laid = round.draw.ends, round.draw.as_laid
-    possible = outcomes(bet.play.finish, ends, round.rules)
-    if possible[0] in BEST_WITHOUT_CASH_OUT:
-        _check_cash_out(round, bet, possible[0])
-        return
-    logged = compare(round, bet, bet.play, possible[0])
-    certain = len(possible) == 1
-    lawful = logged if logged.right else None
-    if not lawful and (bet.if_split or not certain):
-        lawful = _first_right(round, bet, bet.readings, ends)
-    if lawful and certain:
-        bet.outcome, _, bet.paid, bet.due = lawful
-        check_word(round, bet, lawful.outcome)
-        return
-    if not lawful and _fits_unrecorded_decision(round, bet):
-        return
-    if not certain:
-        _wait_for_dealer(round, bet, possible)
-        return
-    bet.outcome, _, bet.paid, bet.due = logged
-    if as_laid and _first_right(round, bet, bet.readings, frozenset({as_laid})):
-        round.paid_as_laid.append(Listed(bet.row, logged.paid, logged.due))
-    else:
-        _report(round, bet, logged)
+    def or_else(self, other: "_Comparison") -> "_Comparison":
+        """Return the other comparison wherever this one is not right."""
+        pairs = zip(self, other, strict=True)
+        return _Comparison._make(np.where(self.right, own, others) for own, others in pairs)
 
 
-def _check_cash_out(round: Round, bet: Bet, settled: Outcome) -> None:
-    """The house's price is not in the rules, so only a sum beyond all reason is a finding."""
-    bet.outcome = settled
-    listed = _with_bounds(round, bet, bet.play, (settled,))
-    bet.paid = listed.paid
-    why = say("Whatever the price of the cash-out")
-    report_out_of_bounds(round, Code.WRONG_AMOUNT, listed, why=why)
+def check_payouts(replay: Replay, ledger: Ledger) -> None:
+    """Settle every bet that no account has taken in, and report those that were paid wrongly."""
+    ledger.unverified |= replay.cashed_out
+    alone = replay.played & ~ledger.summed
+    _check_cash_outs(replay, ledger, np.flatnonzero(alone & replay.cashed_out))
+    alone &= ~replay.cashed_out
+    logged = _compare(replay, replay.settlement)
+    rows = np.flatnonzero(alone & logged.right & replay.certain)
+    _accept(replay, ledger, rows, logged.take(rows))
+
+    rows = np.flatnonzero(alone & ~(logged.right & replay.certain))
+    lawful, certain = _first_right(replay, rows, replay.ends.take(rows)), replay.certain[rows]
+    _accept(replay, ledger, rows[lawful.right & certain], lawful.take(lawful.right & certain))
+    unexplained = ~lawful.right
+    unexplained[unexplained] = ~_report_unrecorded(replay, ledger, rows[unexplained])
+    _wait_for_dealer(replay, ledger, rows[~certain & (lawful.right | unexplained)])
+    wrong = rows[certain & unexplained]
+    _report_wrong(replay, ledger, wrong, logged.take(wrong))
 
 
-@lru_cache(maxsize=1 << 14)
-def _due(settled: Outcome, stake: int, rules: Rules, coin: int) -> Due[int]:
-    return due(settled, stake, rules, coin)
+def _compare(replay: Replay, settlement: Settlement) -> _Comparison:
+    rows, plays, ended, stakes, right_sums = settlement
+    paid = _net_paid(replay, rows, stakes, right_sums)
+    nearest = nearest_sums(right_sums, paid)
+    right = paid == nearest
+    if not replay.log.has_money:
+        right = judge(_went_the_right_way, replay.bets.results.take(rows), plays, ended).where()
+    return _Comparison(ended.numbers(lambda each: each.value), right, paid, nearest)
 
 
-def compare(round: Round, bet: Bet, play: Play, settled: Outcome) -> Settled:
-    if not round.log.has_money:
-        false_blackjack = bet.row.result is Result.BLACKJACK and _is_plain_21(play, settled)
-        right = _direction(bet, None) == (settled in WINS) - (settled in LOSSES)
-        right = bet.row.result in RIGHT_WORDS[settled] if settled in BESIDE_THE_BONUS else right
-        return Settled(settled, right and not false_blackjack, None, None)
-    right_sums = _due(settled, bet.stake(play), round.rules, bet.row.coin)
-    paid = net_paid(round, bet, play, right_sums)
-    nearest = nearest_due(right_sums, paid)
-    return Settled(settled, paid == nearest, paid, nearest)
+def _went_the_right_way(word: Result | None, play: Play, ended: Outcome) -> bool:
+    """Return whether the result in a log without sums is right about the money."""
+    if word is Result.BLACKJACK and _is_plain_21(play.finish, ended):
+        return False
+    if ended in BESIDE_THE_BONUS:
+        return word in RIGHT_WORDS[ended]
+    return _direction_of(word) == (ended in WINS) - (ended in LOSSES)
 
 
-def net_paid(round: Round, bet: Bet, play: Play, right_sums: Due[int]) -> int:
-    stake, loss = bet.stake(play), 0
-    if bet.row.result in _LOST:
-        if right_sums.most < 0:
-            loss = right_sums.most
-        else:
-            word = Outcome.SURRENDER if bet.row.result is Result.SURRENDER else Outcome.LOSE
-            loss = due(word, stake, round.rules, bet.row.coin).most
-    return as_net(bet.row.payout or 0, stake, round.log.basis, loss)
+def _direction_of(word: Result | None) -> int:
+    return -1 if word in _LOST else int(word is not Result.STANDOFF)
 
 
-def _direction(bet: Bet, paid: int | None) -> int:
-    """Which way the money went: by its sum, or else by the log's word for it."""
-    if paid is not None:
-        return (paid > 0) - (paid < 0)
-    return -1 if bet.row.result in _LOST else int(bet.row.result is not Result.STANDOFF)
+def _is_plain_21(hand: Finish, ended: Outcome) -> bool:
+    return ended is Outcome.WIN and hand.points == BEST
 
 
-def _is_plain_21(play: Play, settled: Outcome) -> bool:
-    return settled is Outcome.WIN and play.finish.points == BEST
+def _net_paid(replay: Replay, rows: Selection, stakes: Ints, right: Due[Ints]) -> Ints:
+    """Return the net results. A loss that is only a word is taken to be of the right size."""
+    losses: Ints | int = 0
+    if replay.log.basis is Basis.WINNINGS:
+        words = replay.bets.results.take(rows)
+        by_word = words.map(lambda w: Outcome.SURRENDER if w is Result.SURRENDER else Outcome.LOSE)
+        usual = replay.sums_due(rows, due, by_word, stakes).most
+        losses = np.where(right.most < 0, right.most, usual) * words.among(*_LOST)
+    return as_net(replay.bets.units("payout")[rows], stakes, replay.log.basis, losses)
+
+
+def _settlements(
+    replay: Replay, rows: Ints, plays: Column[Play], ends: Column[frozenset[End]]
+) -> Iterator[Settlement]:
+    """Yield what some bets are due under each outcome that they may have."""
+    finishes = plays.map(lambda play: play.finish)
+    possible = judge(outcomes, finishes, ends, replay.rules.take(rows))
+    return (replay.settle(rows, plays, ended) for ended in each_of(possible))
 
 
 def _first_right(
-    round: Round, bet: Bet, plays: Iterable[Play], ends: frozenset[End]
-) -> Settled | None:
-    for play in plays:
-        for possible in outcomes(play.finish, ends, round.rules):
-            settled = compare(round, bet, play, possible)
-            if settled.right:
-                return settled
-    return None
+    replay: Replay, rows: Ints, ends: Column[frozenset[End]], plays: Column[Play] | None = None
+) -> _Comparison:
+    """Compare each bet with the first reading that makes it right, if any does."""
+    readings = [plays or replay.plays.take(rows)]
+    if not plays and replay.maybe_split[rows].any():
+        readings.append(replay.plays_if_split.take(rows))
+    settlements = (each for plays in readings for each in _settlements(replay, rows, plays, ends))
+    return reduce(_Comparison.or_else, (_compare(replay, each) for each in settlements))
 
 
-def check_word(round: Round, bet: Bet, settled: Outcome) -> None:
-    word = bet.row.result
-    if word and word not in RIGHT_WORDS[settled]:
+def _with_bounds(replay: Replay, ledger: Ledger, rows: Ints, plays: Column[Play]) -> list[Listed]:
+    """Enter bets whose right sum is unknown, and return them with the least and the most."""
+    settlements = list(_settlements(replay, rows, plays, replay.ends.take(rows)))
+    stakes, bounds = settlements[0].stakes, widest(each.due for each in settlements)
+    entries = Entries(None, rows, stakes, _net_paid(replay, rows, stakes, bounds), None)
+    ledger.entries.append(entries)
+    return listed_bets(replay, entries, bounds)
+
+
+def _check_cash_outs(replay: Replay, ledger: Ledger, rows: Ints) -> None:
+    """The house's price is not in the rules, so only a sum beyond all reason is a finding."""
+    ledger.outcomes[rows] = replay.settlement.outcomes.take(rows).numbers(lambda each: each.value)
+    bets = _with_bounds(replay, ledger, rows, replay.plays.take(rows))
+    why = say("Whatever the price of the cash-out")
+    report_out_of_bounds(ledger, Code.WRONG_AMOUNT, bets, why=why)
+
+
+def _wait_for_dealer(replay: Replay, ledger: Ledger, rows: Ints) -> None:
+    bets = _with_bounds(replay, ledger, rows, replay.plays.take(rows))
+    ledger.wait(bets)
+    sure = (bet for bet in bets if not replay.maybe_split[bet.at])
+    report_out_of_bounds(ledger, Code.WRONG_AMOUNT, sure)
+
+
+def _enter(replay: Replay, ledger: Ledger, rows: Ints, compared: _Comparison) -> Entries:
+    ledger.outcomes[rows] = compared.outcomes
+    entries = Entries(None, rows, replay.settlement.stakes[rows], compared.paid, compared.due)
+    ledger.entries.append(entries)
+    return entries
+
+
+def _accept(replay: Replay, ledger: Ledger, rows: Ints, compared: _Comparison) -> None:
+    _enter(replay, ledger, rows, compared)
+    check_words(replay, ledger, rows[replay.bets.results.where()[rows]])
+
+
+def check_words(replay: Replay, ledger: Ledger, rows: Ints) -> None:
+    """Report the bets whose money is right, but whose result says something else."""
+    ended, words = Column(ledger.outcomes[rows], OUTCOMES), replay.bets.results.take(rows)
+    wrong = judge(is_wrong_word, words, ended).where()
+    whys = _whys(replay, rows[wrong], ended.take(wrong))
+    for at, why, word in zip(rows[wrong].tolist(), whys.at(), words.at(wrong), strict=True):
+        assert word
         message = say(
-            '{why}, but the log says "{word}". No money is affected.',
-            why=_why(round, bet, settled),
-            word=RESULTS[word],
+            '{why}, but the log says "{word}". No money is affected.', why=why, word=RESULTS[word]
         )
-        round.report(Finding(Code.RESULT_MISMATCH, bet.row, message, subject=word))
+        ledger.report(Finding(Code.RESULT_MISMATCH, at, message, subject=word))
 
 
-def _fits_unrecorded_decision(round: Round, bet: Bet) -> bool:
-    log, draw = round.log, round.draw
-    if log.has("decisions") or bet.decisions or not round.dealer_cards:
-        return False
-    ends = draw.ends | {draw.as_laid} if draw.as_laid else draw.ends
-    offered = offered_plays(bet.values, bet.split, round.up_card or 0, round.rules)
-    for decision, play in offered.items():
-        # A loss that is only a word says nothing of its size.
-        hidden = decision is Decision.EVEN_MONEY or (log.has_money and not _only_a_word(round, bet))
-        recordable = decision is Decision.DOUBLE and log.has("double")
-        if hidden and not recordable and (fit := _first_right(round, bet, [play], ends)):
-            message = say(
-                "The hand was settled as for {decision}, which a log without a decisions column "
-                "cannot show. It cannot be verified.",
-                decision=_UNRECORDED[decision],
-            )
-            round.report(Finding(Code.UNRECORDED_DECISION, bet.row, message, paid=fit.paid))
-            round.mark([bet.row], Status.UNVERIFIED)
-            bet.paid = fit.paid
-            if len(possible := outcomes(play.finish, draw.ends, round.rules)) > 1:
-                round.wait(_with_bounds(round, bet, play, possible))
-            return True
-    return False
+def is_wrong_word(word: Result | None, ended: Outcome | None) -> bool:
+    """Return whether a result and an outcome are both known, and do not fit each other."""
+    return bool(word and ended and word not in RIGHT_WORDS[ended])
 
 
-def _only_a_word(round: Round, bet: Bet) -> bool:
-    return not round.log.shows_losses and not bet.row.payout
+def _whys(replay: Replay, rows: Ints, ended: Column[Any]) -> Column[Phrase]:
+    # An unfinished dealer has several ends, but then the outcome is the same against each.
+    return judge(showdown, ended, replay.finishes.take(rows), replay.ends.take(rows).map(min))
 
 
-def _with_bounds(round: Round, bet: Bet, play: Play, possible: tuple[Outcome, ...]) -> Listed:
-    if not round.log.has_money:
-        return Listed(bet.row, None)
-    sums = [due(each, bet.stake(play), round.rules, bet.row.coin) for each in possible]
-    bounds = Due(min(each.least for each in sums), max(each.most for each in sums))
-    return Listed(bet.row, net_paid(round, bet, play, bounds), bounds=bounds)
+def _report_unrecorded(replay: Replay, ledger: Ledger, rows: Ints) -> Mask:
+    """Report and return the bets whose sum fits a decision that the log cannot show."""
+    log, bets, found = replay.log, replay.bets, np.zeros(len(rows), np.bool_)
+    if log.has("decisions"):
+        return found
+    hands = (bets.values, Column.of(replay.split), replay.up_cards, replay.rules)
+    undecided = ~replay.decisions.take(rows).where() & bets.dealer_values.take(rows).where()
+    # A loss that is only a word says nothing of its size.
+    shows_size = log.has_money & (log.shows_losses | (bets.units("payout")[rows] != 0))
+    for decision, name in _UNRECORDED.items():
+        if decision is Decision.DOUBLE and log.has("double"):
+            continue
+        plays = judge(partial(_if_offered, decision), *(each.take(rows) for each in hands))
+        hidden = undecided & ~found & plays.where()
+        hidden &= shows_size | (decision is Decision.EVEN_MONEY)
+        offered: Column[Any] = Column.listing(plays.at(hidden))
+        found[hidden] = _report_if_fitting(replay, ledger, rows[hidden], offered, name)
+    return found
 
 
-def _wait_for_dealer(round: Round, bet: Bet, possible: tuple[Outcome, ...]) -> None:
-    listed = _with_bounds(round, bet, bet.play, possible)
-    bet.paid = listed.paid
-    round.wait(listed)
-    if not bet.if_split:
-        report_out_of_bounds(round, Code.WRONG_AMOUNT, listed)
+def _if_offered(
+    decision: Decision, values: Values, split: bool, up: int, rules: Rules
+) -> Play | None:
+    return offered_plays(values, split, up, rules).get(decision)
 
 
-def report_out_of_bounds(
-    round: Round, code: Code, listed: Listed, subject: str = "", why: Phrase = _NOT_DRAWN
-) -> None:
-    row, paid, _, bounds = listed
-    if paid is None or bounds is None or paid == (nearest := nearest_due(bounds, paid)):
-        return
+def _report_if_fitting(
+    replay: Replay, ledger: Ledger, rows: Ints, plays: Column[Play], decision: Phrase
+) -> Mask:
+    ends = replay.draws.take(rows).map(lambda draw: draw.ends | _as_laid(draw))
+    compared = _first_right(replay, rows, ends, plays)
+    fits = compared.right
+    rows, plays, paid = rows[fits], plays.take(fits), compared.paid[fits]
     message = say(
-        "{why}, the result lies between {least} and {most}, but {did}: at least {amount} off.",
-        why=why,
-        least=to_decimal(bounds.least),
-        most=to_decimal(bounds.most),
-        did=did(paid),
-        amount=to_decimal(abs(paid - nearest)),
+        "The hand was settled as for {decision}, which a log without a decisions column "
+        "cannot show. It cannot be verified.",
+        decision=decision,
     )
-    round.report(Finding(code, row, message, paid=paid, due=nearest, subject=subject))
+    for at, units in zip(rows.tolist(), paid.tolist(), strict=True):
+        shown = units if replay.log.has_money else None
+        ledger.report(Finding(Code.UNRECORDED_DECISION, at, message, paid=shown))
+    ledger.unverified[rows] = True
+    finishes = plays.map(lambda play: play.finish)
+    possible = judge(outcomes, finishes, replay.ends.take(rows), replay.rules.take(rows))
+    waiting = possible.numbers(len) > 1
+    ledger.wait(_with_bounds(replay, ledger, rows[waiting], plays.take(waiting)))
+    ledger.entries.append(Entries(None, rows, replay.settlement.stakes[rows], paid, None))
+    return fits
 
 
-def name_fault(settled: Outcome, direction: int, at_blackjack_ratio: bool = False) -> Code:
-    if settled is Outcome.BLACKJACK:
+def _as_laid(draw: Draw) -> frozenset[End]:
+    return frozenset({draw.as_laid} if draw.as_laid else ())
+
+
+def _report_wrong(replay: Replay, ledger: Ledger, rows: Ints, compared: _Comparison) -> None:
+    wrong = _enter(replay, ledger, rows, compared)
+    as_laid = replay.draws.take(rows).where(_as_laid)
+    ends = Column.listing(map(_as_laid, replay.draws.at(rows[as_laid])))
+    as_laid[as_laid] = _first_right(replay, rows[as_laid], ends).right
+    ledger.list_as_laid(listed_bets(replay, wrong.take(as_laid)))
+
+    wrong, compared = wrong.take(~as_laid), compared.take(~as_laid)
+    rows, ended = wrong.rows, replay.settlement.outcomes.take(wrong.rows)
+    blackjacks = Column.repeating(Outcome.BLACKJACK, len(rows))
+    overrated = judge(_is_plain_21, replay.finishes.take(rows), ended).where()
+    overrated &= _compare(replay, replay.settle(rows, replay.plays.take(rows), blackjacks)).right
+    whys, words = _whys(replay, rows, ended), replay.bets.results.take(rows)
+    if replay.log.has_money:
+        signs = Signs.of(compared.paid, compared.due)
+        codes = judge(name_fault, ended, signs.map(lambda each: each.paid), Column.of(overrated))
+        messages = judge(_sentence, codes, whys, signs, replay.rules.take(rows))
+        ledger.report_sums(codes, messages, wrong, "", other_settlements(replay, codes, wrong))
+    else:
+        codes = judge(name_fault, ended, words.map(_direction_of), Column.of(overrated))
+        messages = judge(_sentence_without_sums, codes, whys, words)
+        for finding in map(Finding, codes.at(), rows.tolist(), messages.at()):
+            ledger.report(finding)
+
+
+def name_fault(ended: Outcome, direction: int, paid_as_blackjack: bool = False) -> Code:
+    """Return the code for a wrong sum, from the outcome and the way that the money went."""
+    if ended is Outcome.BLACKJACK:
         return Code.BLACKJACK_PAYOUT
-    if settled is Outcome.STANDOFF:
+    if ended is Outcome.STANDOFF:
         return Code.STANDOFF_PAID if direction > 0 else Code.STANDOFF_TAKEN
     if direction == 0:
         return Code.FALSE_STANDOFF
-    if at_blackjack_ratio:
+    if paid_as_blackjack:
         return Code.FALSE_BLACKJACK
-    if settled in WINS and direction < 0:
+    if ended in WINS and direction < 0:
         return Code.WINNER_TAKEN
-    return Code.LOSER_PAID if settled in LOSSES and direction > 0 else Code.WRONG_AMOUNT
+    return Code.LOSER_PAID if ended in LOSSES and direction > 0 else Code.WRONG_AMOUNT
 
 
-def _report(round: Round, bet: Bet, wrong: Settled) -> None:
-    at_blackjack_ratio = _is_plain_21(bet.play, wrong.outcome) and (
-        compare(round, bet, bet.play, Outcome.BLACKJACK).right
+def _sentence(code: Code, why: Phrase, signs: Signs, rules: Rules) -> Phrase:
+    if code is not Code.BLACKJACK_PAYOUT or signs.paid <= 0:
+        return missettled(_NO_BLACKJACK if code is Code.FALSE_BLACKJACK else why, signs)
+    sentence = say(
+        "Blackjack on {stake} was paid {paid}; {ratio} is {due}.",
+        stake=STAKE,
+        paid=PAID,
+        ratio=rules.blackjack_pays,
+        due=DUE,
     )
-    code = name_fault(wrong.outcome, _direction(bet, wrong.paid), at_blackjack_ratio)
-    message = _message(
-        code, wrong, bet.play.finish, min(round.draw.ends), bet.stake(bet.play), bet.row.result,
-        round.rules.blackjack_pays,
-    )  # fmt: skip
-    round.report(Finding(code, bet.row, message, About.BET, wrong.paid, wrong.due))
+    return joined([sentence, who_gained(signs.difference)])
 
 
-@lru_cache(maxsize=1 << 14)
-def _message(
-    code: Code,
-    wrong: Settled,
-    hand: Finish,
-    dealer: End,
-    stake: int,
-    word: Result | None,
-    ratio: str,
-) -> Phrase:
-    why = showdown(wrong.outcome, hand, dealer)
-    if code is Code.FALSE_BLACKJACK:
-        why = say("This 21 is no blackjack")
-    if wrong.paid is None or wrong.due is None:
-        return say(
-            '{why}, but it was settled as "{word}".', why=why, word=RESULTS[word or Result.VOID]
-        )
-    if code is Code.BLACKJACK_PAYOUT and wrong.paid > 0:
-        sentence = say(
-            "Blackjack on {stake} was paid {paid}; {ratio} is {due}.",
-            stake=to_decimal(stake),
-            paid=to_decimal(wrong.paid),
-            ratio=ratio,
-            due=to_decimal(wrong.due),
-        )
-        return joined([sentence, who_gained(wrong.paid - wrong.due)])
-    return missettled(why, stake, wrong.paid, wrong.due)
-
-
-def _why(round: Round, bet: Bet, settled: Outcome) -> Phrase:
-    # An unfinished dealer has several ends, but then the outcome is the same against each.
-    return showdown(settled, bet.play.finish, min(round.draw.ends))
+def _sentence_without_sums(code: Code, why: Phrase, word: Result) -> Phrase:
+    why = _NO_BLACKJACK if code is Code.FALSE_BLACKJACK else why
+    return say('{why}, but it was settled as "{word}".', why=why, word=RESULTS[word])

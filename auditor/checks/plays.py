@@ -1,17 +1,24 @@
-"""Were the hands played by the rules? Cards, decisions, splits and the table's limits."""
+"""Were the hands played by the rules? This covers cards, decisions, splits and the limits."""
 
 from collections import Counter
 from decimal import Decimal
+from typing import Any
 
-from auditor.base.cards import spell
+import numpy as np
+
+from auditor.base.cards import PICTURE, spell
+from auditor.base.columns import Column, Mask, group, judge, size
 from auditor.base.money import tidy, to_decimal
 from auditor.base.phrases import Phrase, say
 from auditor.base.vocabulary import Decision
-from auditor.checks.round import About, Bet, Finding, Round, Seat, Status, first_of
-from auditor.checks.seating import about_hand
-from auditor.game.dealer import BLACKJACK, has_seen_blackjack
-from auditor.game.play import Fault, double_stake_fault, even_money_fault, split_fault
-from auditor.game.settlement import limit_broken
+from auditor.checks.ledger import About, Finding, Ledger
+from auditor.checks.other_rules import each_value, setting
+from auditor.checks.replay import Replay, first_bet, seats_in
+from auditor.checks.split_hands import about_hand
+from auditor.game.play import Fault, State, double_stake_fault, even_money_fault, split_fault
+from auditor.game.rules import Rules
+from auditor.game.settlement import is_outside_limits
+from auditor.game.totals import is_unlisted
 from auditor.results.codes import Code
 
 _CODES = {
@@ -19,6 +26,21 @@ _CODES = {
     Fault.DRAWS_DIFFER: Code.DECISION_MISMATCH,
     Fault.PLAYED_ON: Code.DECISION_MISMATCH,
 }
+"""Every other fault is an illegal decision."""
+_KEYS = {
+    Fault.SPLIT_ACE_DREW: "hit_split_aces",
+    Fault.DREW_ON_21: "no_card_on_21",
+    Fault.STOOD_BELOW_12: "must_hit_below_12",
+    Fault.DOUBLE_TOTAL: "double_on",
+    Fault.DOUBLE_AFTER_SPLIT: "double_after_split",
+    Fault.DOUBLE_FOR_LESS: "double_for_less",
+    Fault.SURRENDER_NOT_OFFERED: "surrender",
+    Fault.EVEN_MONEY_NOT_OFFERED: "even_money",
+    Fault.SPLIT_NOT_OFFERED: "split_by",
+    Fault.SPLIT_NO_PAIR: "split_by",
+    Fault.ACES_RESPLIT: "resplit_aces",
+}
+"""Another value of this rule key may allow the play."""
 _MESSAGES = {
     Fault.CARD_AFTER_BUST: say("The hand was over 21 and got another card."),
     Fault.DRAWS_DIFFER: say(
@@ -50,99 +72,131 @@ _MESSAGES = {
 }
 
 
-def check_plays(round: Round) -> None:
-    for seat in round.seats:
-        for hand in seat.hands:
-            _check_hand(round, hand)
-        if seat.split:
-            _check_split(round, seat)
-        if round.rules.min_bet or round.rules.max_bet:
-            _check_limits(round, seat)
-    _check_peek(round)
+def check_plays(replay: Replay, ledger: Ledger) -> None:
+    """Report what the house rules forbid, and decisions that do not explain the cards."""
+    ended_by_peek = replay.dealer_blackjack & replay.peeked
+    _check_hands(replay, ledger, ended_by_peek)
+    _check_splits(replay, ledger)
+    _check_limits(replay, ledger)
+    _check_peek(replay, ledger, ended_by_peek)
 
 
-def _check_hand(round: Round, hand: list[Bet]) -> None:
-    """One finding for the play, however many have bet on it."""
-    faults = [(fault, bet) for bet in hand if (fault := _fault(round, bet))]
-    if not faults:
-        return
-    fault, bet = min(faults, key=lambda found: found[0].value)
-    facts = {
-        "asked": sum(made in (Decision.HIT, Decision.DOUBLE) for made in bet.decisions),
-        "drawn": len(bet.values) - 2,
-        "first_two": spell(bet.row.cards[:2]),
-        "double_on": round.rules.double_on,
-        "bet": to_decimal(bet.row.bet or 0),
-        "double": to_decimal(bet.row.double or 0),
-    }
-    message = _MESSAGES[fault].filled(facts)
-    code = _CODES.get(fault, Code.ILLEGAL_DECISION)
-    round.report(Finding(code, bet.row, message, about_hand(hand), subject=fault.name))
-    round.mark((each.row for _, each in faults), Status.FLAGGED)
+def _finding(fault: Fault, at: int, about: About, **facts: object) -> Finding:
+    code, message = _CODES.get(fault, Code.ILLEGAL_DECISION), _MESSAGES[fault].filled(facts)
+    others = each_value(_KEYS[fault]) if fault in _KEYS else ()
+    return Finding(code, at, message, about, subject=fault.name, other_rules=others)
 
 
-def _fault(round: Round, bet: Bet) -> Fault | None:
-    if bet.play.fault and all(play.fault for play in bet.readings):
-        never_played = bet.play.fault is Fault.STOOD_BELOW_12 and _ended_by_peek(round)
-        return None if never_played else bet.play.fault
-    if bet.row.bet is not None and bet.row.double:
-        return double_stake_fault(bet.row.bet, bet.row.double, round.rules)
-    up_card = round.up_card
-    return even_money_fault(bet.play.finish, up_card, round.rules) if up_card else None
-
-
-def _check_split(round: Round, seat: Seat) -> None:
-    first_cards = sorted({row.cards[0] for row in seat.rows if not row.cards[0].is_total})
-    fault = split_fault({card.rank for card in first_cards}, seat.hand_count, round.rules)
-    if fault:
-        facts = {
-            "pair": spell(first_cards),
-            "split_by": round.rules.split_by,
-            "hands": seat.hand_count,
-            "most": round.rules.max_hands,
-        }
-        message = _MESSAGES[fault].filled(facts)
-        round.report(
-            Finding(
-                Code.ILLEGAL_DECISION, first_of(seat.rows), message, About.SEAT, subject=fault.name
-            )
+def _check_hands(replay: Replay, ledger: Ledger, ended_by_peek: Mask) -> None:
+    """A hand gets one finding for its play, however many have bet on it."""
+    faults = _faults(replay, ended_by_peek)
+    faulty = replay.played & faults.where()
+    for bets in replay.together(faulty, replay.bets.hands):
+        ((hand,),) = seats_in(bets)
+        at_fault = [bet for bet in hand if faulty[bet.at]]
+        bet = min(at_fault, key=lambda each: faults[each.at].value)
+        finding = _finding(
+            faults[bet.at],
+            bet.at,
+            about_hand(hand),
+            asked=sum(made in (Decision.HIT, Decision.DOUBLE) for made in bet.decisions),
+            drawn=len(bet.values) - 2,
+            first_two=spell(bet.row.cards[:2]),
+            double_on=bet.rules.double_on,
+            bet=to_decimal(bet.row.bet or 0),
+            double=to_decimal(bet.row.double or 0),
         )
-        round.mark(seat.rows, Status.FLAGGED)
+        ledger.report(finding, (each.at for each in at_fault))
 
 
-def _check_limits(round: Round, seat: Seat) -> None:
+def _faults(replay: Replay, ended_by_peek: Mask) -> Column[Any]:
+    """Return the first thing that is wrong with each bet, or None."""
+    bets, rules = replay.bets, replay.rules
+    faults: Column[Any] = Column.repeating(None, len(bets))
+    rows = np.flatnonzero(replay.in_state(State.EVEN_MONEY) & replay.up_cards.where())
+    columns = (replay.finishes, replay.up_cards, rules)
+    faults = faults.replaced(rows, judge(even_money_fault, *(each.take(rows) for each in columns)))
+
+    opening, doubles = bets.amounts["bet"], bets.units("double")
+    rows = np.flatnonzero(opening.given & (doubles != 0))
+    stakes = map(Column.of, (opening.units[rows], doubles[rows]))
+    faults = faults.replaced(rows, judge(double_stake_fault, *stakes, rules.take(rows)))
+
+    # A play is held against a hand only if it is wrong under both readings.
+    own = replay.plays.map(lambda play: play.fault)
+    wrong = own.where() & replay.plays_if_split.where(lambda play: play.fault)
+    rows = np.flatnonzero(wrong & ~(ended_by_peek & own.among(Fault.STOOD_BELOW_12)))
+    return faults.replaced(rows, own.take(rows))
+
+
+def _check_splits(replay: Replay, ledger: Ledger) -> None:
+    bets = replay.bets
+    rows = np.flatnonzero(replay.split & bets.seated)
+    seats = group(bets.seats[rows])
+    # The ranks that a seat's hands begin with are gathered as the bits of one number.
+    bits = bets.first_cards.take(rows).numbers(lambda card: 0 if card.is_total else 1 << card.rank)
+    gathered = np.zeros(size(seats), np.int64)
+    np.bitwise_or.at(gathered, seats, bits)
+    ranks = Column.of(gathered[seats]).map(_ranks_in)
+    judged = judge(split_fault, ranks, Column.of(bets.hand_count[rows]), replay.rules.take(rows))
+    faults: Column[Any] = Column.repeating(None, len(bets))
+    faults = faults.replaced(rows, judged)
+    for box in replay.together(faults.where(), bets.seats):
+        seat = [bet for bet in box if bets.seated[bet.at]]
+        first = first_bet(seat)
+        finding = _finding(
+            faults[first.at],
+            first.at,
+            About.SEAT,
+            pair=spell(sorted({bet.row.cards[0] for bet in seat if not is_unlisted(bet.values)})),
+            split_by=first.rules.split_by,
+            hands=first.hand_count,
+            most=first.rules.max_hands,
+        )
+        if faults[first.at] is Fault.SPLIT_TOO_OFTEN:
+            finding = finding._replace(other_rules=[setting(max_hands=first.hand_count)])
+        ledger.report(finding, (bet.at for bet in seat))
+
+
+def _ranks_in(bits: int) -> tuple[int, ...]:
+    return tuple(rank for rank in range(PICTURE + 1) if bits & (1 << rank))
+
+
+def _check_limits(replay: Replay, ledger: Ledger) -> None:
     """A split repeats the opening bet, so each player's bet is reported once."""
-    reported: Counter[tuple[str, int | None]] = Counter()
-    for hand in seat.hands:
-        on_hand: Counter[tuple[str, int | None]] = Counter()
-        for row in (bet.row for bet in hand):
-            bettor = (row.player, row.bet)
-            on_hand[bettor] = 1 if row.player else on_hand[bettor] + 1
-            limit = None if row.bet is None else limit_broken(row.bet, round.rules)
-            if limit and on_hand[bettor] > reported[bettor]:
-                reported[bettor] += 1
-                message = _over_limit(to_decimal(row.bet or 0), tidy(limit))
-                round.report(Finding(Code.BET_LIMIT, row, message))
+    opening = replay.bets.amounts["bet"]
+    outside = np.zeros(len(replay.bets), np.bool_)
+    for rules in replay.rules.values:
+        outside |= replay.rules.among(rules) & is_outside_limits(opening.units, rules)
+    outside &= opening.given & replay.played
+    for bets in replay.together(outside, replay.bets.seats):
+        reported: Counter[tuple[str, int | None]] = Counter()
+        for hand in seats_in(bets)[0]:
+            on_hand: Counter[tuple[str, int | None]] = Counter()
+            for bet in (bet for bet in hand if outside[bet.at]):
+                bettor = (bet.row.player, bet.row.bet)
+                on_hand[bettor] = 1 if bet.row.player else on_hand[bettor] + 1
+                if on_hand[bettor] > reported[bettor]:
+                    reported[bettor] += 1
+                    message = _outside_limits(to_decimal(bet.row.bet or 0), bet.rules)
+                    ledger.report(Finding(Code.BET_LIMIT, bet.at, message))
 
 
-def _over_limit(bet: Decimal, limit: Decimal) -> Phrase:
-    if bet > limit:
-        return say("The bet of {bet} is above the table's maximum of {most}.", bet=bet, most=limit)
-    return say("The bet of {bet} is below the table's minimum of {least}.", bet=bet, least=limit)
+def _outside_limits(bet: Decimal, rules: Rules) -> Phrase:
+    if rules.max_bet and bet > rules.max_bet:
+        most = tidy(rules.max_bet)
+        return say("The bet of {bet} is above the table's maximum of {most}.", bet=bet, most=most)
+    least = tidy(rules.min_bet or bet)
+    return say("The bet of {bet} is below the table's minimum of {least}.", bet=bet, least=least)
 
 
-def _ended_by_peek(round: Round) -> bool:
-    return round.draw.ends == {BLACKJACK} and has_seen_blackjack(round.up_card, round.rules)
-
-
-def _check_peek(round: Round) -> None:
+def _check_peek(replay: Replay, ledger: Ledger, ended_by_peek: Mask) -> None:
     """A dealer who peeks and finds a blackjack deals no more cards: one mistake for the round."""
-    if not _ended_by_peek(round):
-        return
-    played_on = [bet.row for bet in round.bets.values() if bet.was_played]
-    if played_on:
-        message = say(
-            "The dealer peeks at this table and had a blackjack, but the hands were played on."
-        )
-        round.report(Finding(Code.ILLEGAL_DECISION, round.first, message, About.ROUND))
-        round.mark(played_on, Status.FLAGGED)
+    played_on = replay.played_on(ended_by_peek)
+    ledger.flagged |= played_on
+    message = say(
+        "The dealer peeks at this table and had a blackjack, but the hands were played on."
+    )
+    others = each_value("hole_card")
+    for at in replay.bets.openings(played_on).tolist():
+        ledger.report(Finding(Code.ILLEGAL_DECISION, at, message, About.ROUND, other_rules=others))

@@ -1,11 +1,17 @@
 """The sentences that settlement findings are made of."""
 
-from auditor.base.money import to_decimal
-from auditor.base.phrases import Phrase, joined, say
+from typing import NamedTuple
+
+import numpy as np
+
+from auditor.base.columns import Column, Ints, judge
+from auditor.base.phrases import Blank, Phrase, joined, say
 from auditor.game.dealer import End
 from auditor.game.play import UNKNOWN_POINTS, Finish, State
 from auditor.game.settlement import BESIDE_THE_BONUS, BEST_WITHOUT_CASH_OUT, Outcome
 from auditor.game.totals import BEST, Total
+
+STAKE, PAID, DUE, DIFFERENCE = map(Blank, ("stake", "paid", "due", "difference"))
 
 _WHATEVER_THE_DEALER_HAS = {
     Outcome.BLACKJACK: say("The hand is a blackjack"),
@@ -20,11 +26,13 @@ _WHATEVER_THE_DEALER_HAS = {
 
 
 def count_of(hand: Total) -> Phrase:
+    """Return what a hand counts, as it is called at the table."""
     soft = hand.soft and hand.points < BEST
     return say("soft {points}", points=hand.points) if soft else joined([hand.points])
 
 
 def showdown(settled: Outcome, hand: Finish, dealer: End) -> Phrase:
+    """Return why a hand has this outcome, as the first half of a sentence."""
     totals = {"points": hand.points, "dealer": dealer.points}
     if hand.points == UNKNOWN_POINTS and settled is Outcome.BUST:
         return say("The hand busted")
@@ -43,26 +51,41 @@ def showdown(settled: Outcome, hand: Finish, dealer: End) -> Phrase:
     return say("{points} against {dealer} is a stand-off", **totals)
 
 
-def missettled(why: Phrase, stake: int, paid: int, due: int) -> Phrase:
-    facts = {"why": why, "stake": to_decimal(stake), "due": to_decimal(abs(due)), "did": did(paid)}
-    if due > 0:
+class Signs(NamedTuple):
+    """Which way the money went, which way it should have gone, and who gained by that."""
+
+    paid: int
+    due: int
+    difference: int
+
+    @staticmethod
+    def of(paid: Ints, due: Ints) -> "Column[Signs]":
+        """Return the signs of each of some settlements."""
+        signs = (np.sign(units).astype(np.int64) + 1 for units in (paid, due, paid - due))
+        return judge(Signs, *(Column(codes, (-1, 0, 1)) for codes in signs))
+
+
+def missettled(why: Phrase, signs: Signs) -> Phrase:
+    """Return the sentence for a wrong sum. The finding's own sums fill its blanks."""
+    facts = {"why": why, "stake": STAKE, "due": DUE, "did": did(signs.paid)}
+    if signs.due > 0:
         sentence = say("{why}: the stake of {stake} wins {due}, but {did}.", **facts)
-    elif due < 0:
+    elif signs.due < 0:
         sentence = say("{why}: the stake of {stake} loses {due}, but {did}.", **facts)
     else:
         sentence = say("{why}: the stake of {stake} stays, but {did}.", **facts)
-    return joined([sentence, who_gained(paid - due)])
+    return joined([sentence, who_gained(signs.difference)])
 
 
 def did(paid: int) -> Phrase:
+    """Return what the dealer did with the money. Only the sign of `paid` counts."""
     if paid > 0:
-        return say("{amount} was paid", amount=to_decimal(paid))
-    if paid < 0:
-        return say("{amount} was taken", amount=to_decimal(-paid))
-    return say("no money moved")
+        return say("{amount} was paid", amount=PAID)
+    return say("{amount} was taken", amount=PAID) if paid < 0 else say("no money moved")
 
 
 def who_gained(difference: int) -> Phrase:
+    """Return whether the player got too much or too little. Only the sign counts."""
     if difference < 0:
-        return say("The player is owed {amount}.", amount=to_decimal(-difference))
-    return say("The player got {amount} too much.", amount=to_decimal(difference))
+        return say("The player is owed {amount}.", amount=DIFFERENCE)
+    return say("The player got {amount} too much.", amount=DIFFERENCE)

@@ -1,86 +1,140 @@
-"""Is the record of a round sound? Unreadable and repeated rows, and the dealer's cards."""
+"""Untangle the record of a damaged round: its repeated rows, and the dealer's cards."""
 
-from collections.abc import Iterable, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, product
+from math import ceil
 
 from auditor.base.cards import ACE, BLACKJACK_TOTAL, TEN, Card, Cards, Values, spell, values_of
 from auditor.base.phrases import say
 from auditor.base.vocabulary import Decision, Event, Result
-from auditor.checks.round import About, Finding, Round, Status
+from auditor.checks.ledger import About, Finding, Ledger
 from auditor.game.totals import is_ace_and_ten
-from auditor.logs.cells.flaws import OF_MISSING_EVENTS, Flaw
 from auditor.logs.cells.times import Has
+from auditor.logs.events.timeline import Happening
+from auditor.logs.table.log import Log
 from auditor.logs.table.rounds import LONGEST_PAUSE
-from auditor.logs.table.rows import Row
+from auditor.logs.table.rows import Row, first_of, time_of
 from auditor.logs.table.strays import Stray
+from auditor.logs.table.typed import Damage
 from auditor.results.codes import Code
 
-
-def rows_to_replay(round: Round) -> list[Row]:
-    """Report the rows that cannot be replayed, set the void ones aside, and return the rest."""
-    readable = []
-    for row in round.rows:
-        if not row.damage:
-            readable.append(row)
-            continue
-        round.damaged.append(row)
-        round.mark([row], Status.UNVERIFIED)
-        if row.damage.flaw is not Flaw.UNREADABLE_EVENT:
-            code = (
-                Code.INCOMPLETE_ROUND
-                if row.damage.flaw in OF_MISSING_EVENTS
-                else Code.UNREADABLE_ROW
-            )
-            why = row.damage.explanation
-            round.report(Finding(code, row, why, subject=str(why.facts["cell"])))
-    _report_unreadable_events(round)
-    played: list[Row] = []
-    for row in _without_duplicates(round, readable):
-        (round.voided if row.result is Result.VOID else played).append(row)
-    return played
+_SHOW_THE_DEALER = ("dealer_cards", "dealer_total", "up_card")
 
 
-def _report_unreadable_events(round: Round) -> None:
-    for event in round.events:
-        if event.damage:
-            row = next((row for row in round.rows if row.seat == event.seat), round.first)
-            about = About.SEAT if row.seat == event.seat else About.ROUND
-            subject = str(event.damage.facts["cell"])
-            round.report(
-                Finding(Code.UNREADABLE_ROW, row, event.damage, about, subject=subject, event=event)
-            )
-            round.dealer_in_doubt |= event.of_dealer and event.event in (Event.CARD, None)
+class Tangle:
+    """One round whose rows must be looked at one by one. They are sorted by content."""
+
+    def __init__(self, rows: list[Row], events: Sequence[Happening], log: Log, ledger: Ledger):
+        self.rows, self.ledger = rows, ledger
+        self._events, self._log = events, log
+        self.damaged = [row for row in rows if row.damage]
+        readable = self._without_repeats([row for row in rows if not row.damage])
+        self.voided = [row for row in readable if row.result is Result.VOID]
+        self.in_play = [row for row in readable if row.result is not Result.VOID]
+        """The list is empty if the rows dispute the dealer's cards."""
+        self.dealer_row: Row | None = None
+        self.dealer_in_doubt = False
+        """An unreadable row may hold more of the dealer's cards."""
+        self.strays: list[Stray] = []
+        """These rows of the log have lost their round, and may belong to this one."""
+        self._report_unreadable_events()
+        self._agree_on_dealer()
+
+    def leave_unverified(self, rows: Iterable[Row]) -> None:
+        """Note that some rows cannot be verified."""
+        self.ledger.unverified[[row.at for row in rows]] = True
+
+    def _report_unreadable_events(self) -> None:
+        for event in self._events:
+            if event.damage:
+                at_seat = next((row for row in self.rows if row.seat == event.seat), None)
+                row, why = at_seat or first_of(self.rows), event.damage.explanation
+                about, cell = About.SEAT if at_seat else About.ROUND, str(why.facts["cell"])
+                self.ledger.report(
+                    Finding(Code.UNREADABLE_ROW, row.at, why, about, subject=cell, event=event)
+                )
+                self.dealer_in_doubt |= event.of_dealer and event.event in (Event.CARD, None)
+
+    def _without_repeats(self, rows: list[Row]) -> list[Row]:
+        copies: dict[object, list[Row]] = {}
+        for row in rows:
+            # A mapping may unpack several hands from one row of the file.
+            copies.setdefault((row.seat, row.hand, row.cells, row.unread), []).append(row)
+        if len(copies) == len(rows):
+            return rows
+        twin_seats = _seats_that_may_hold_twins(rows)
+        # In an event log each payout has a bet of its own, so equal ones are those of equal guests.
+        times = 1 if self._events else _times_round_stands(list(copies.values()), twin_seats)
+        repeats = set()
+        for equal in copies.values():
+            first = equal[0]
+            one_bet_only = first.seat and first.player and first.seat not in twin_seats
+            genuine = 1 if one_bet_only else ceil(len(equal) / times)
+            for row in equal[genuine:]:
+                message = say(
+                    "This row repeats line {line}, and is left out of all sums.",
+                    line=str(first.line),
+                )
+                self.ledger.report(Finding(Code.DUPLICATE_ROW, row.at, message))
+                repeats.add(row.at)
+        return [row for row in rows if row.at not in repeats]
+
+    def _agree_on_dealer(self) -> None:
+        """Find the row with all the dealer's cards, or report that the rows dispute them."""
+        lists = {row.dealer_cards: row for row in reversed(self.in_play)}
+        cards = max(lists, key=fullest, default=())
+        if odd := next((other for other in sorted(lists) if not begins(cards, other)), None):
+            self._report_dispute(*sorted((lists[cards], lists[odd]), key=lambda row: row.line))
+            return
+        self.dealer_row = lists.get(cards)
+        # A void or unreadable row may be the one that carries them, but can dispute nothing.
+        for row in sorted(self.damaged + self.voided, key=lambda row: fullest(row.dealer_cards)):
+            if row.damage and spoils_the_dealer(row.damage):
+                self.dealer_in_doubt = True
+            elif len(row.dealer_cards) > len(cards) and begins(row.dealer_cards, cards):
+                self.dealer_row, cards = row, row.dealer_cards
+        if self._log.strays and not self._events:
+            self.strays = list(self._strays_that_fit(cards))
+        for stray in self.strays:
+            self.dealer_in_doubt |= len(stray.dealer_cards) > len(cards) or not cards
+
+    def _report_dispute(self, one: Row, other: Row) -> None:
+        message = say(
+            "The rows disagree on the dealer's cards: {one} on line {line}, {other} on line "
+            "{other_line}. The round cannot be verified.",
+            one=spell(one.dealer_cards),
+            line=str(one.line),
+            other=spell(other.dealer_cards),
+            other_line=str(other.line),
+        )
+        first = first_of(self.rows)
+        self.ledger.report(Finding(Code.ROUND_CONFLICT, first.at, message, About.ROUND))
+        self.leave_unverified(self.in_play)
+        self.in_play = []
+
+    def _strays_that_fit(self, cards: Cards) -> Iterator[Stray]:
+        first, time = self.rows[0], time_of(self.rows)
+        for names in product({"", first.table}, {"", first.shoe}):
+            for stray in self._log.strays.get(names, ()):
+                clocked = stray.time.has == time.has and time.has & Has.CLOCK
+                if clocked and abs(stray.time.seconds - time.seconds) > LONGEST_PAUSE:
+                    continue
+                if begins(cards, stray.dealer_cards) or begins(stray.dealer_cards, cards):
+                    yield stray
+
+
+def spoils_the_dealer(damage: Damage) -> bool:
+    """Return whether an unreadable row cannot be trusted on the dealer's cards."""
+    return any(map(damage.spoils, _SHOW_THE_DEALER))
 
 
 def says_split(rows: Iterable[Row]) -> bool:
+    """Return whether any of some rows records the decision to split."""
     return any(Decision.SPLIT in row.decisions for row in rows)
 
 
-def _without_duplicates(round: Round, rows: list[Row]) -> list[Row]:
-    copies: dict[object, list[Row]] = {}
-    for row in rows:
-        # A mapping may unpack several hands from one row of the file.
-        copies.setdefault((row.seat, row.hand, row.cells, row.unread), []).append(row)
-    if len(copies) == len(rows):
-        return rows
-    twin_seats = _seats_that_may_hold_twins(rows)
-    # In an event log each payout has a bet of its own, so equal ones are those of equal guests.
-    times = 1 if round.events else _times_round_stands(list(copies.values()), twin_seats)
-    repeats = set()
-    for equal in copies.values():
-        first = equal[0]
-        one_bet_only = first.seat and first.player and first.seat not in twin_seats
-        for row in equal[1 if one_bet_only else -(-len(equal) // times) :]:
-            message = say(
-                "This row repeats line {line}, and is left out of all sums.", line=str(first.line)
-            )
-            round.report(Finding(Code.DUPLICATE_ROW, row, message))
-            repeats.add(row.place)
-    return [row for row in rows if row.place not in repeats]
-
-
 def _seats_that_may_hold_twins(rows: Sequence[Row]) -> set[str]:
-    """Without hand numbers, two split hands with the same cards make the same row."""
+    """Return the split seats with no hand numbers, where two equal hands make the same row."""
     seats = ((seat, list(at_seat)) for seat, at_seat in groupby(rows, lambda row: row.seat))
     return {
         seat
@@ -91,7 +145,7 @@ def _seats_that_may_hold_twins(rows: Sequence[Row]) -> set[str]:
 
 
 def _times_round_stands(copies: Sequence[list[Row]], twin_seats: set[str]) -> int:
-    """A whole round of several seats does not repeat by chance, as one anonymous bet can."""
+    """Return how often a round of several seats is repeated, which cannot happen by chance."""
     seats = {equal[0].seat for equal in copies}
     if len(seats) < 2 or "" in seats:
         return 1
@@ -99,46 +153,15 @@ def _times_round_stands(copies: Sequence[list[Row]], twin_seats: set[str]) -> in
     return min(map(len, copies)) // (2 if all_twins else 1) or 1
 
 
-def agree_on_dealer(round: Round, played: Sequence[Row]) -> bool:
-    """Settle the dealer's cards, or report that the rows dispute them."""
-    lists = {row.dealer_cards: row for row in reversed(played)}
-    cards = max(lists, key=fullest, default=())
-    if odd := next((other for other in sorted(lists) if not begins(cards, other)), None):
-        one, other = sorted((lists[cards], lists[odd]), key=lambda row: row.line)
-        message = say(
-            "The rows disagree on the dealer's cards: {one} on line {line}, {other} on line "
-            "{other_line}. The round cannot be verified.",
-            one=spell(one.dealer_cards),
-            line=str(one.line),
-            other=spell(other.dealer_cards),
-            other_line=str(other.line),
-        )
-        round.report(Finding(Code.ROUND_CONFLICT, round.first, message, About.ROUND))
-        round.mark(played, Status.UNVERIFIED)
-        return False
-    # A void or unreadable row may be the one that carries them, but can dispute nothing.
-    for row in sorted(round.damaged + round.voided, key=lambda row: fullest(row.dealer_cards)):
-        if row.damage and any(map(row.damage.spoils, ("dealer_cards", "dealer_total", "up_card"))):
-            round.dealer_in_doubt = True
-        elif len(row.dealer_cards) > len(cards) and begins(row.dealer_cards, cards):
-            cards = row.dealer_cards
-    round.dealer_cards = cards
-    if not round.events:
-        round.strays = [stray for stray in round.log.strays if _may_belong(stray, round)]
-    round.dealer_in_doubt |= any(
-        len(s.dealer_cards) > len(cards) or not cards for s in round.strays
-    )
-    return True
-
-
 def fullest(cards: Cards) -> tuple[int, int, Cards]:
-    """A key that ranks lists of cards by how much they say."""
+    """Return a key that ranks lists of cards by how much they say."""
     # Of a blackjack, the two cards say more than the word.
     detail = sum([card.suit > 0 for card in cards]) + len(cards)
     return len(values_of(cards)), detail, cards
 
 
 def begins(cards: Cards, start: Cards) -> bool:
+    """Return whether one record of cards may be the beginning of another."""
     if cards[: len(start)] == start:
         return True
     if BLACKJACK_TOTAL in (*cards, *start):
@@ -148,14 +171,3 @@ def begins(cards: Cards, start: Cards) -> bool:
 
 def _may_be_blackjack(values: Values) -> bool:
     return values in ((), (ACE,), (TEN,)) or is_ace_and_ten(values)
-
-
-def _may_belong(stray: Stray, round: Round) -> bool:
-    row, cards, time = round.first, round.dealer_cards, round.time
-    clocked = stray.time.has == time.has and time.has & Has.CLOCK
-    return (
-        not (clocked and abs(stray.time.seconds - time.seconds) > LONGEST_PAUSE)
-        and stray.table in ("", row.table)
-        and stray.shoe in ("", row.shoe)
-        and (begins(cards, stray.dealer_cards) or begins(stray.dealer_cards, cards))
-    )

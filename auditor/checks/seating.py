@@ -1,204 +1,170 @@
-"""Sort a round's rows into seats and hands, and report those that clash or are missing."""
+"""Sort the rows of a log into seats and hands, and set aside those that cannot be replayed.
 
-from collections import Counter
-from collections.abc import Sequence
-from itertools import pairwise
+In nearly every round the columns say how the rows belong together. The few others are untangled one
+by one, and their seats then join the same columns.
+"""
 
-from auditor.base.cards import Cards, is_dealt, spell, values_of
-from auditor.base.phrases import Phrase, say
-from auditor.base.vocabulary import Result
-from auditor.checks.basis import as_net
-from auditor.checks.records import begins, fullest, says_split
-from auditor.checks.round import About, Bet, Finding, Round, Seat, Status, first_of, seat_of
-from auditor.game.play import follow_play, recorded_decisions
-from auditor.game.totals import is_ace_and_ten
-from auditor.logs.table.rows import Row
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from auditor.base.columns import Ints, Mask, anywhere, departs, group_sizes, runs
+from auditor.base.vocabulary import Decision, Result
+from auditor.checks.ledger import Finding, Ledger, Status
+from auditor.checks.records import Tangle, spoils_the_dealer
+from auditor.checks.split_hands import seats_of
+from auditor.logs.cells.flaws import OF_MISSING_EVENTS, Flaw
+from auditor.logs.events.hands import EventHands, events_of
+from auditor.logs.events.timeline import Happening
+from auditor.logs.table.hands import Hands
+from auditor.logs.table.log import Log
+from auditor.logs.table.rows import Row, rounds_at
 from auditor.results.codes import Code
 
-HandRows = list[Row]
-"""The rows of all who bet on one hand."""
+
+class Seating:
+    """Says for each row how it belongs to its round."""
+
+    def __init__(self, rows: int) -> None:
+        self.ledger = Ledger(rows)
+        """It holds what is wrong with the record itself."""
+        self.hands, self.hand_count = np.arange(rows), np.ones(rows, np.int64)
+        self.in_play, self.seated, self.void, self.dealer_in_doubt = np.zeros((4, rows), np.bool_)
+        """A row is in play unless it is unreadable, repeated or void, or the dealer is disputed.
+        It is seated if the other rows of its seat do not contradict it either."""
+        self.whole = np.ones(rows, np.bool_)
+        self.other_hand = np.zeros(rows, np.int64)
+        self.dealer_rows = np.full(rows, -1)
+        """Each row points to the one that holds its round's dealer's cards, or has -1."""
+        self.untangled = np.zeros(rows, np.bool_)
+
+    def untangle(self, rows: list[Row], events: Sequence[Happening], log: Log) -> None:
+        """Seat the rows of one round, which are sorted by content."""
+        round = Tangle(rows, events, log, self.ledger)
+        every = np.array([row.at for row in rows])
+        self.untangled[every] = True
+        self.in_play[every] = self.seated[every] = False
+        self.in_play[[row.at for row in round.in_play]] = True
+        self.void[[row.at for row in round.voided]] = True
+        self.dealer_rows[every] = round.dealer_row.at if round.dealer_row else -1
+        self.dealer_in_doubt[every] = round.dealer_in_doubt
+        for seat in seats_of(round):
+            for hand in seat.hands:
+                for at in (row.at for row in hand):
+                    self.seated[at], self.hands[at] = True, len(self.hands) + hand[0].at
+                    self.hand_count[at], self.whole[at] = seat.hand_count, seat.whole
+                    self.other_hand[at] = seat.other_hand
+
+    def doubts(self) -> int:
+        """Return a number that grows whenever untangling puts a split or a dealer in doubt."""
+        return int(self.other_hand.sum() + self.dealer_in_doubt.sum())
+
+    def statuses(self, ledger: Ledger) -> Ints:
+        """Return how each row ends, given what the checks have found on it."""
+        unverified = self.ledger.unverified | ledger.unverified
+        flagged = self.ledger.flagged | ledger.flagged
+        ends = (Status.UNVERIFIED, Status.FLAGGED, Status.VOID)
+        return np.select([unverified, flagged, self.void], ends, Status.VERIFIED)
+
+    def untangle_rounds(self, hands: Hands, rows: Mask) -> None:
+        """Seat one by one the rounds that these rows are in, unless that has been done."""
+        rows = anywhere(rows & ~self.untangled, hands.rounds)
+        events = events_of(hands, rows)
+        for of_round in rounds_at(hands, rows):
+            self.untangle(of_round, events.get(hands.rounds[of_round[0].at], ()), hands.log)
 
 
-def seat_rows(round: Round, played: Sequence[Row]) -> None:
-    by_seat: dict[str | int, list[Row]] = {}
-    for row in played:
-        by_seat.setdefault(seat_of(row), []).append(row)
-    unseen = _Unseen(round)
-    for rows in by_seat.values():
-        hands = _hands(rows) if len(rows) > 1 else [rows]
-        if len(rows) > 1 and (clash := _clash(rows, hands)):
-            round.report(Finding(Code.ROUND_CONFLICT, first_of(rows), clash, About.SEAT))
-            round.mark(rows, Status.UNVERIFIED)
-        else:
-            round.seats.append(_seat(round, rows, hands, unseen))
-    round.bets = {bet.row.place: bet for seat in round.seats for hand in seat.hands for bet in hand}
+def seating_of(hands: Hands) -> Seating:
+    """Return the seating of one part of a log."""
+    seating = Seating(len(hands))
+    seating.hands[:], seating.dealer_rows[:] = hands.hands, hands.dealer_rows
+    seating.hand_count[:] = hands.hand_count
+    seating.in_play[:] = seating.seated[:] = ~hands.unreadable
+    _report_unreadable(hands, seating)
+    seating.untangle_rounds(hands, np.any([doubt(hands) for doubt in DOUBTS], axis=0))
+    return seating
 
 
-def _hands(rows: list[Row]) -> list[HandRows]:
-    """By their numbers, and by their cards where they have none; never by the order of rows."""
-    hands: dict[str | Cards, HandRows] = {}
-    known: dict[Cards, str | Cards] = {}
-    for row in sorted(rows, key=lambda row: (not row.hand, -sum(c.suit > 0 for c in row.cards))):
-        if row.cards not in known:
-            alike = (name for cards, name in known.items() if _same_cards(cards, row.cards))
-            known[row.cards] = row.hand or next(alike, row.cards)
-        hands.setdefault(row.hand or known[row.cards], []).append(row)
-    return list(hands.values())
+def _report_unreadable(hands: Hands, seating: Seating) -> None:
+    rows = np.flatnonzero(hands.unreadable)
+    seating.ledger.unverified[rows] = True
+    for at, damage in zip(rows.tolist(), hands.damage_at(rows), strict=True):
+        if spoils_the_dealer(damage):
+            seating.dealer_rows[at] = -1
+        if damage.flaw is not Flaw.UNREADABLE_EVENT:  # Such an event is reported by itself.
+            code = (
+                Code.INCOMPLETE_ROUND if damage.flaw in OF_MISSING_EVENTS else Code.UNREADABLE_ROW
+            )
+            why = damage.explanation
+            seating.ledger.report(Finding(code, at, why, subject=str(why.facts["cell"])))
 
 
-def _same_cards(one: Cards, other: Cards) -> bool:
-    return len(values_of(one)) == len(values_of(other)) and begins(one, other)
+def _unreadable_beside_others(hands: Hands) -> Mask:
+    return hands.unreadable & (group_sizes(hands.rounds) > 1)
 
 
-def _clash(rows: list[Row], hands: list[HandRows]) -> Phrase | None:
-    split = len(hands) > 1 or says_split(rows)
-    for hand in hands:
-        model = max(hand, key=lambda row: fullest(row.cards))
-        if odd := next((row for row in hand if not _same_cards(row.cards, model.cards)), None):
-            return _other_cards(model, odd)
-        named = sorted((row for row in hand if row.player), key=lambda row: (row.player, row.line))
-        for one, other in pairwise(named):
-            if one.player == other.player and (one.hand or other.hand or not split):
-                return say(
-                    "Lines {line} and {other_line} settle the same player's hand twice. The seat "
-                    "cannot be verified.",
-                    line=str(one.line),
-                    other_line=str(other.line),
-                )
-    return _other_cards(hands[0][0], hands[1][0]) if _strangers(rows, hands) else None
+def _unreadable_events(hands: Hands) -> Mask:
+    events = hands.timeline if isinstance(hands, EventHands) else None
+    return np.isin(hands.rounds, events.rounds[events.unreadable] if events else ())
 
 
-def _strangers(rows: list[Row], hands: list[HandRows]) -> bool:
-    """Different cards, no pair and no sign of a split: one of the rows is wrong."""
-    players = [row.player for row in rows if row.player]
-    return (
-        len(set(players)) == len(players)
-        and len({hand[0].cards[0].value for hand in hands}) > 1
-        and not (says_split(rows) or any(row.hand for row in rows))
-    )
+def _void(hands: Hands) -> Mask:
+    return hands.results.among(Result.VOID)
 
 
-def _other_cards(*rows: Row) -> Phrase:
-    one, other = sorted(rows, key=lambda row: row.line)
-    return say(
-        "The rows disagree on the hand's cards: {one} on line {line}, {other} on line "
-        "{other_line}. The seat cannot be verified.",
-        one=spell(one.cards),
-        line=str(one.line),
-        other=spell(other.cards),
-        other_line=str(other.line),
-    )
+def _single_card(hands: Hands) -> Mask:
+    return ~hands.cards.dealt & ~hands.unreadable
 
 
-class _Unseen:
-    """The round's rows that are not replayed, any of which may be a seat's other hand."""
-
-    def __init__(self, round: Round) -> None:
-        self._at_seat: dict[str, list[Row]] = {}
-        for row in (*round.damaged, *round.voided):
-            self._at_seat.setdefault(row.seat, []).append(row)
-        self._strays = round.strays
-        self._anywhere = any(
-            row.damage.spoils("seat") or not row.seat for row in round.damaged if row.damage
-        )
-        self.is_empty = not (self._at_seat or self._strays)
-        self._hands_differ = len({row.hand for row in round.rows}) > 1
-
-    def beside(self, rows: list[Row]) -> list[Row]:
-        """Those at this seat that are not plainly another bet on one of its known hands."""
-        return [
-            unseen
-            for unseen in self._at_seat.get(rows[0].seat, ())
-            if unseen.seat and not any(_on_one_hand(unseen, row) for row in rows)
-        ]
-
-    def split(self, rows: list[Row], beside: list[Row]) -> bool | None:
-        """Whether a seat that shows one hand was split; None if the log cannot tell."""
-        seat = rows[0].seat
-        if not seat:
-            return None if self._hands_differ else False
-        for unseen in beside:
-            numbered = unseen.hand and all(row.hand for row in rows)
-            if (numbered or says_split([unseen])) and not (unseen.damage and unseen.damage.ragged):
-                return True
-        astray = any(stray.seat == seat and stray.dealer_cards for stray in self._strays)
-        return None if astray or any(unseen.damage for unseen in beside) else False
-
-    def may_hide_a_hand_of(self, seat: str) -> bool:
-        return self._anywhere or any(stray.seat in ("", seat) for stray in self._strays)
+def _other_dealer_cards(hands: Hands) -> Mask:
+    """Return the rows whose dealer's cards are not the beginning of their round's."""
+    dealer, fullest = hands.dealer_cards, hands.dealer_rows
+    shorter = np.flatnonzero(dealer.cell != dealer.cell[fullest])
+    beginnings = runs(dealer.starts[dealer.cell[fullest[shorter]]], dealer.count[shorter])
+    differs = dealer.flat(shorter) != dealer.numbers[beginnings]
+    rows = np.zeros(len(hands), np.bool_)
+    rows[np.repeat(shorter, dealer.count[shorter])[differs]] = True
+    return rows
 
 
-def _on_one_hand(one: Row, other: Row) -> bool:
-    if one.hand and other.hand:
-        return one.hand == other.hand
-    return one.cards == other.cards and one.player != other.player
+def _some_hands_numbered(hands: Hands) -> Mask:
+    return departs(hands.names("hand").given, hands.seats)
 
 
-def _seat(round: Round, rows: list[Row], hands: list[HandRows], unseen: _Unseen) -> Seat:
-    row = rows[0]
-    if (
-        len(rows) == 1
-        and row.seat
-        and is_dealt(row.cards)
-        and unseen.is_empty
-        and not says_split(rows)
-    ):
-        return Seat([[_bet(round, row, False)]], rows, 1, False, True)  # As nearly every seat is.
-    beside = unseen.beside(rows)
-    count = sum(map(_hands_behind, hands))
-    split = count > 1 or says_split(rows) or unseen.split(rows, beside)
-    whole = not any(row.damage for row in beside)
-    if split and count == 1 and rows[0].seat and not beside and not _has_twin(rows):
-        whole = False
-        if unseen.may_hide_a_hand_of(rows[0].seat):
-            round.mark(rows, Status.UNVERIFIED)
-        else:
-            message = say("The hand was split, but the log does not hold its other hand.")
-            round.report(Finding(Code.INCOMPLETE_ROUND, first_of(rows), message, About.SEAT))
-    dealt = []
-    for hand in hands:
-        if is_dealt(hand[0].cards):
-            dealt.append([_bet(round, row, split) for row in hand])
-        else:
-            whole = False
-            message = say("The hand has only one card, and cannot be verified.")
-            round.report(Finding(Code.INCOMPLETE_ROUND, hand[0], message, about_hand(hand)))
-            round.mark(hand, Status.UNVERIFIED)
-    return Seat(dealt, rows, count, bool(split), whole)
+def _other_cards_on_one_hand(hands: Hands) -> Mask:
+    return departs(hands.cards.cell, hands.hands)
 
 
-def about_hand(rows: Sequence[object]) -> About:
-    return About.HAND if len(rows) > 1 else About.BET
+def _unnumbered_hands_of_no_pair(hands: Hands) -> Mask:
+    first_values = hands.cards.first.numbers(lambda card: card.value)
+    return departs(first_values, hands.seats) & ~hands.names("hand").given
 
 
-def _hands_behind(hand: HandRows) -> int:
-    """One player twice on the same cards, where that is no clash, holds two equal split hands."""
-    if len(hand) == 1:
-        return 1
-    return max(Counter(row.player for row in hand if row.player).values(), default=1)
+def _split_with_one_hand(hands: Hands) -> Mask:
+    says_split = hands.decisions.where(lambda made: Decision.SPLIT in made)
+    alone: Mask = hands.hand_count == 1
+    return says_split & alone & hands.names("seat").given
 
 
-def _has_twin(rows: list[Row]) -> bool:
-    bets = [row.bet for row in rows if not (row.hand or row.player)]
-    return len(set(bets)) < len(bets)
+def _one_player_twice(hands: Hands) -> Mask:
+    return hands.repeats_a_bettor & hands.names("player").given
 
 
-def _surrendered(round: Round, row: Row) -> bool:
-    """The result word records a surrender, unless the sum is one that ordinary play gives."""
-    if row.result is not Result.SURRENDER:
-        return False
-    if not (round.log.shows_losses and row.bet and row.payout is not None):
-        return not row.payout
-    net = as_net(row.payout, row.bet, round.log.basis, loss=0)
-    too_late = round.rules.surrender == "late" and is_ace_and_ten(round.dealer_values)
-    return net not in (row.bet, 0, -row.bet) or too_late
+def _whole_round_twice(hands: Hands) -> Mask:
+    return ~anywhere(~hands.repeats_a_bettor, hands.rounds)
 
 
-def _bet(round: Round, row: Row, split: bool | None) -> Bet:
-    values = round.taken_for.hands.get(seat_of(row)) or values_of(row.cards)
-    decisions = recorded_decisions(
-        row.decisions, bool(row.double), _surrendered(round, row), row.result is Result.CASH_OUT
-    )
-    play = follow_play(values, decisions, bool(split), round.rules)
-    if_split = follow_play(values, decisions, True, round.rules) if split is None else None
-    return Bet(row, values, decisions, bool(split), play, if_split)
+DOUBTS: list[Callable[[Hands], Mask]] = [
+    _unreadable_beside_others,
+    _unreadable_events,
+    _void,
+    _single_card,
+    _other_dealer_cards,
+    _some_hands_numbered,
+    _other_cards_on_one_hand,
+    _unnumbered_hands_of_no_pair,
+    _split_with_one_hand,
+    _one_player_twice,
+    _whole_round_twice,
+]
+"""Each returns the rows whose rounds the columns cannot seat."""

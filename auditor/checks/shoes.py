@@ -1,130 +1,215 @@
-"""Does a shoe show a card more often than its decks hold it?"""
+"""Does a shoe show a card more often than its decks hold it?
+
+A shoe may lie in several parts, so each part only lists what was dealt, and the count follows.
+"""
 
 from collections import Counter
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from auditor.base.cards import ACE, NO_SUIT, TEN, Card
-from auditor.base.columns import Ints, Mask, firsts, group, size
+from auditor.base.columns import (
+    Column,
+    Ints,
+    Mask,
+    cases,
+    departs,
+    encode,
+    firsts,
+    group,
+    rows_by_group,
+    size,
+)
 from auditor.base.phrases import Phrase, joined, say
 from auditor.base.vocabulary import Result
-from auditor.checks.verdicts import Verdicts
-from auditor.game.rules import Rules
+from auditor.checks.ledger import About, Finding
+from auditor.checks.other_rules import setting
+from auditor.game.rules import Rulebook, Rules
 from auditor.game.shoe import Excess, copies, copies_of_value, excesses
 from auditor.logs.cells.card_lists import DECK
-from auditor.logs.cells.times import Has
+from auditor.logs.cells.times import Has, Times
+from auditor.logs.events.hands import EventHands
+from auditor.logs.table.hands import Hands
+from auditor.logs.table.log import Log
 from auditor.logs.table.rounds import round_numbers, split_at_pauses
+from auditor.results.codes import Code
 
 _VALUES = range(ACE, TEN + 1)
-_IS_OF_VALUE = np.array([[card.value == value for value in _VALUES] for card in DECK], np.int64)
+_IS_OF_VALUE = np.array([[card.value == value for value in _VALUES] for card in DECK], np.int16)
 _LONG_JUMP = 4  # Times the usual step from one round's number to the next.
+_MOST_DECKS = 8
+
+
+class Dealt(NamedTuple):
+    """The cards that were surely dealt in some rounds, so that an overflow is certain."""
+
+    rounds: pa.Table
+    """It has a row for each round, or for each of its times if its rows give several."""
+    owners: NDArray[np.int32]
+    """Each hand belongs to one of those rows, and has so many of the `cards`."""
+    lengths: NDArray[np.uint8]
+    cards: NDArray[np.uint8]
 
 
 class Overflow(NamedTuple):
-    rows: Ints
-    """Of the shoe's first round that the run counts."""
-    excesses: list[Excess]
-    seen: Counter[Card]
-    decks: int
+    """A shoe with too many cards, and the first of its rounds that the run counts."""
 
-    @property
-    def message(self) -> Phrase:
-        return say(
-            "This shoe shows more cards than it holds (decks = {decks}): {cards}.",
-            decks=self.decks,
-            cards=joined(map(_too_many, self.excesses), "; "),
-        )
+    table: str
+    round: str
+    line: int
+    finding: Finding
+    """Its row is still to be found."""
+
+
+def dealt_in(hands: Hands, rules: Column[Rules], disputed: Mask, counted: Mask) -> Dealt | None:
+    """Return what was dealt from the shoes in one part, or None if none can be counted."""
+    in_a_shoe = hands.names("shoe").given & ~rules.where(lambda each: each.continuous_shuffler)
+    sound = in_a_shoe & ~hands.results.among(Result.VOID) & ~hands.unreadable & ~disputed
+    if not sound.any():
+        return None
+    times, entries = hands.times, hands.rounds
+    if (departs(times.seconds, entries) | departs(times.has, entries)).any():
+        entries = group(entries, encode(times.seconds)[0], times.has)
+    rows = firsts(entries)
+    rounds = pa.table(
+        {field: hands.names(field).at(rows) for field in ("table", "shoe", "round")}
+        | {name: getattr(times, name)[rows] for name in ("seconds", "has", "offset")}
+        | {"line": hands.lines[rows], "counted": counted[rows], "number": hands.rounds[rows]}
+    )
+    owners, lengths, cards = map(np.concatenate, zip(*_hands_dealt(hands, sound), strict=True))
+    return Dealt(
+        rounds, entries[owners].astype(np.int32), lengths.astype(np.uint8), cards.astype(np.uint8)
+    )
+
+
+def _hands_dealt(hands: Hands, sound: Mask) -> Iterator[tuple[Ints, Ints, Ints]]:
+    """Yield rows, their counts of cards and the cards. Each hand counts once."""
+    rows = np.flatnonzero(sound)
+    one_hand = hands.hands[rows]
+    seatless = ~hands.names("seat").given[rows] | hands.log.layout.seats_are_rows
+    # With no seat, equal cards in one round may be one hand with bets behind.
+    alike = group(hands.rounds[rows[seatless]], hands.cards.cell[rows[seatless]])
+    one_hand[seatless] = len(hands) + alike
+    of_hands = rows[firsts(group(one_hand))]
+    yield of_hands, hands.cards.count[of_hands], hands.cards.flat(of_hands)
+
+    of_rounds = rows[firsts(group(hands.rounds[rows]))]
+    of_rounds = of_rounds[sound[hands.dealer_rows[of_rounds]]]
+    of_dealer = hands.dealer_rows[of_rounds]
+    yield of_rounds, hands.dealer_cards.count[of_dealer], hands.dealer_cards.flat(of_dealer)
+
+    if isinstance(hands, EventHands):
+        timeline = hands.timeline
+        row_of_round = np.full(size(timeline.rounds), -1)
+        row_of_round[hands.rounds[of_rounds]] = of_rounds
+        burnt = np.flatnonzero((timeline.burnt > 0) & (row_of_round[timeline.rounds] >= 0))
+        yield row_of_round[timeline.rounds[burnt]], np.ones_like(burnt), timeline.burnt[burnt]
+
+
+def overflows(parts: Sequence[Dealt], rulebook: Rulebook, log: Log) -> Iterator[Overflow]:
+    """Yield each shoe that overflows. The parts must hold whole shoes between them."""
+    rounds = pa.concat_tables(part.rounds for part in parts)
+    starts = np.cumsum([0, *(len(part.rounds) for part in parts)])
+    shoes = _shoes(rounds, starts, log)
+    seen, by_value = _count(shoes, parts, starts), log.notation.tens_by_value
+    decks = Column.of(rounds["table"].take(firsts(shoes)).combine_chunks())
+    decks = decks.map(lambda table: rulebook.at(table).decks)
+    too_full = np.zeros(size(shoes), np.bool_)
+    for (held,), own in cases(decks):
+        too_full[own] = _too_full(seen[own], held, by_value)
+    if not too_full.any():
+        return
+
+    with_cards = np.zeros(len(rounds), np.bool_)
+    for start, part in zip(starts, parts, strict=False):
+        with_cards[start + part.owners] = True
+    suspects = np.flatnonzero(too_full[shoes] & with_cards)
+    stretches = [
+        stretch
+        for own in rows_by_group(shoes[suspects])
+        for stretch in _unbroken_stretches(rounds, suspects[own])
+    ]
+    for stretch, cards in zip(stretches, _cards_in(stretches, parts, starts), strict=True):
+        held, first = decks[shoes[stretch[0]]], _first_counted(rounds.take(stretch))
+        if first and (found := excesses(cards, held, by_value)):
+            finding = _finding(
+                found, held, fits_more_decks=not excesses(cards, _MOST_DECKS, by_value)
+            )
+            yield Overflow(first["table"], first["round"], first["line"], finding)
+
+
+def _shoes(rounds: pa.Table, starts: Ints, log: Log) -> Ints:
+    """Group the rounds by shoe. After a pause, a shoe's number stands for another shoe."""
+    tables, shoes = (encode(rounds[field].combine_chunks())[0] for field in ("table", "shoe"))
+    seconds, has, offset = (rounds[name].to_numpy() for name in ("seconds", "has", "offset"))
+    times = Times(seconds, has, offset, np.zeros_like(offset), np.zeros(len(rounds), np.bool_))
+    numbers = rounds["number"].to_numpy() + np.repeat(starts[:-1], np.diff(starts))
+    return split_at_pauses(group(tables, shoes), times, numbers, log.notation.zone)
+
+
+def _too_full(seen: Ints, decks: int, tens_by_value: bool) -> Mask:
+    by_card = [copies(card, decks, tens_by_value) or np.inf for card in DECK]
+    by_value = [copies_of_value(value, decks) for value in _VALUES]
+    return np.asarray((seen > by_card).any(axis=1) | (seen @ _IS_OF_VALUE > by_value).any(axis=1))
+
+
+def _unbroken_stretches(rounds: pa.Table, rows: Ints) -> list[Ints]:
+    """With no clock to tell, a long jump in the round numbers shows a shoe's number used again."""
+    if (rounds["has"].take(rows).to_numpy() & Has.CLOCK).any():
+        return [rows]
+    _, numbers = round_numbers(rounds["round"].take(rows).combine_chunks())
+    distinct = np.unique(numbers)
+    if distinct[0] < 0 or len(distinct) < 2:
+        return [rows]
+    steps = np.diff(distinct)
+    restarts = distinct[1:][steps > _LONG_JUMP * np.median(steps)]
+    return [rows[own] for own in rows_by_group(np.searchsorted(restarts, numbers, "right"))]
+
+
+def _cards_in(
+    stretches: list[Ints], parts: Sequence[Dealt], starts: Ints
+) -> Iterator[Counter[Card]]:
+    numbers = np.full(starts[-1], len(stretches))  # The last number takes all the other rounds.
+    for number, rows in enumerate(stretches):
+        numbers[rows] = number
+    for counts in _count(numbers, parts, starts)[: len(stretches)].tolist():
+        yield +Counter(dict(zip(DECK, counts, strict=True)))
+
+
+def _count(groups: Ints, parts: Sequence[Dealt], starts: Ints) -> Ints:
+    """Return how often each card of the `DECK` was dealt in each group of rounds."""
+    seen = np.zeros(size(groups) * len(DECK), np.int64)
+    for start, part in zip(starts, parts, strict=False):
+        cells = np.repeat(groups[start + part.owners] * len(DECK), part.lengths) + part.cards
+        seen += np.bincount(cells, minlength=len(seen))
+    return seen.reshape(-1, len(DECK))
+
+
+def _first_counted(rounds: pa.Table) -> dict[str, Any] | None:
+    rounds = rounds.filter(rounds["counted"])
+    rounds = rounds.append_column("length", pc.utf8_length(rounds["round"]))
+    order = [(key, "ascending") for key in ("seconds", "length", "round", "line")]
+    return next(iter(rounds.take(pc.sort_indices(rounds, order)[:1]).to_pylist()), None)
+
+
+def _finding(found: list[Excess], decks: int, fits_more_decks: bool) -> Finding:
+    message = say(
+        "This shoe shows more cards than it holds (decks = {decks}): {cards}.",
+        decks=decks,
+        cards=joined(map(_too_many, found), "; "),
+    )
+    others = [setting(decks=_MOST_DECKS)] if fits_more_decks else []
+    others.append(setting(continuous_shuffler=True))
+    cards = " ".join(f"{each.card}x{each.seen}" for each in found)
+    return Finding(Code.SHOE_OVERFLOW, -1, message, About.SHOE, subject=cards, other_rules=others)
 
 
 def _too_many(excess: Excess) -> Phrase:
     card, seen, held = excess
     name = say("ten-values") if card == Card(TEN, NO_SUIT) else str(card)
     return say("{card} {seen} times, of {held}", card=name, seen=seen, held=held)
-
-
-def in_counted_shoe(verdicts: Verdicts) -> Mask:
-    shuffled = verdicts.rules.where(lambda rules: rules.continuous_shuffler)
-    return verdicts.hands.names("shoe").given & ~shuffled
-
-
-def overflows(verdicts: Verdicts, disputed: Mask, counted: Mask) -> Iterator[Overflow]:
-    """Only cards that were surely dealt are counted, so an overflow is certain."""
-    hands = verdicts.hands
-    played = hands.results.where(lambda result: result is not Result.VOID)
-    sound = in_counted_shoe(verdicts) & played & ~hands.unreadable & ~disputed
-    if not sound.any():
-        return
-    names = group(hands.names("table").codes, hands.names("shoe").codes)
-    shoes = split_at_pauses(names, hands.times, hands.rounds, hands.log.notation.zone)
-    rows, cards = _cards_dealt(verdicts, sound)
-    seen = np.bincount(shoes[rows] * len(DECK) + cards, minlength=size(shoes) * len(DECK))
-    seen = seen.reshape(-1, len(DECK))
-    tens_by_value = hands.log.notation.tens_by_value
-    shoe_rules = verdicts.rules.take(firsts(shoes))
-    for code, rules in enumerate(shoe_rules.values):
-        too_full = (shoe_rules.codes == code) & _too_full(seen, rules, tens_by_value)
-        for shoe in np.flatnonzero(too_full).tolist():
-            in_shoe = shoes[rows] == shoe
-            for stretch in _unbroken_stretches(verdicts, rows[in_shoe]):
-                own = Counter(DECK[number] for number in cards[in_shoe][stretch].tolist())
-                dealt = rows[in_shoe][stretch]
-                if counted[dealt].any() and (found := excesses(own, rules.decks, tens_by_value)):
-                    yield Overflow(
-                        _first_round(verdicts, dealt[counted[dealt]]), found, own, rules.decks
-                    )
-
-
-def _cards_dealt(verdicts: Verdicts, sound: Mask) -> tuple[Ints, Ints]:
-    """Each card once, with a row of its round: a shared hand and the dealer's stand on several."""
-    hands, rows = verdicts.hands, np.flatnonzero(sound)
-    seated = hands.names("seat").given[rows] & (not hands.log.layout.seats_are_rows)
-    # With no seat, equal cards in one round may be one hand with bets behind.
-    one_hand = np.where(seated, verdicts.hand_ids[rows], len(hands) + hands.cards.cell[rows])
-    of_hands = rows[firsts(group(hands.rounds[rows], one_hand))]
-    of_rounds = rows[firsts(group(hands.rounds[rows]))]
-    of_dealer = verdicts.dealer_rows[of_rounds]
-    of_rounds, of_dealer = of_rounds[sound[of_dealer]], of_dealer[sound[of_dealer]]
-    at = [
-        np.repeat(of_hands, hands.cards.count[of_hands]),
-        np.repeat(of_rounds, hands.dealer_cards.count[of_dealer]),
-    ]
-    cards = [hands.cards.flat(of_hands), hands.dealer_cards.flat(of_dealer)]
-    if timeline := hands.timeline:
-        row_of_round = np.full(size(timeline.rounds), -1)
-        row_of_round[hands.rounds[of_rounds]] = of_rounds
-        burnt = timeline.burnt * (row_of_round[timeline.rounds] >= 0)
-        at.append(row_of_round[timeline.rounds[burnt > 0]])
-        cards.append(burnt[burnt > 0])
-    return np.concatenate(at), np.concatenate(cards)
-
-
-def _too_full(seen: Ints, rules: Rules, tens_by_value: bool) -> Mask:
-    by_card = [copies(card, rules.decks, tens_by_value) or np.inf for card in DECK]
-    by_value = [copies_of_value(value, rules.decks) for value in _VALUES]
-    return np.asarray((seen > by_card).any(axis=1) | (seen @ _IS_OF_VALUE > by_value).any(axis=1))
-
-
-def _unbroken_stretches(verdicts: Verdicts, rows: Ints) -> list[Mask]:
-    """With no clock to tell, a long jump in the round numbers shows a shoe's number used again."""
-    hands = verdicts.hands
-    _, numbers = round_numbers(pa.array(hands.texts("round", rows)))
-    timed = (hands.times.has[rows] & Has.CLOCK != 0).any()
-    if timed or (numbers < 0).any():
-        return [np.ones(len(rows), np.bool_)]
-    rounds = np.unique(numbers)
-    steps = np.diff(rounds)
-    restarts = rounds[1:][steps > _LONG_JUMP * np.median(steps)] if len(steps) else steps
-    stretches = np.searchsorted(restarts, numbers, "right")
-    return [stretches == each for each in range(len(restarts) + 1)]
-
-
-def _first_round(verdicts: Verdicts, rows: Ints) -> Ints:
-    hands = verdicts.hands
-    names = hands.texts("round", rows)
-    ranks = zip(
-        hands.times.seconds[rows].tolist(), map(len, names), names, rows.tolist(), strict=True
-    )
-    return np.flatnonzero(hands.rounds == hands.rounds[min(ranks)[-1]])

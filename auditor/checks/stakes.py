@@ -2,60 +2,70 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 
+import numpy as np
+
+from auditor.base.columns import Mask, anywhere, departs, group
 from auditor.base.money import to_decimal
 from auditor.base.phrases import Phrase, joined, say
-from auditor.checks.records import says_split
-from auditor.checks.round import About, Bet, Finding, Round, Seat, Status, first_of
+from auditor.checks.bets import Bets
+from auditor.checks.ledger import About, Finding, Ledger
+from auditor.checks.replay import Bet, Replay, Seat, first_bet, seats_in
 from auditor.game.settlement import most_insurance
 from auditor.game.totals import is_unlisted
+from auditor.logs.table.log import Log
 from auditor.logs.table.rows import Row
 from auditor.results.codes import Code
 
 SplitHands = list[list[Bet]]
-"""The bets of one player, or of all who have no name, on each hand of a split."""
+"""These are the bets of one player, or of all who have no name, on each hand of a split."""
 
 
-def check_stakes(round: Round) -> None:
-    splits = [hands for seat in round.seats for hands in _by_player(seat)]
-    for hands in (*splits, *_splits_without_a_seat(round)):
-        rows = [bet.row for hand in hands for bet in hand]
-        for subject, objection in _objections(round, hands):
-            first = first_of(rows)
-            round.report(
-                Finding(
-                    Code.ILLEGAL_DECISION,
-                    first,
-                    objection,
-                    About.ACCOUNT,
-                    subject=subject,
-                    rows=rows,
-                )
-            )
-            round.mark(rows, Status.FLAGGED)
+def check_stakes(replay: Replay, ledger: Ledger) -> None:
+    """Report split hands whose bets differ, or that hold one insurance or side bet twice."""
+    in_doubt = replay.played & replay.split
+    in_doubt[in_doubt] = _may_disagree(replay.bets.take(np.flatnonzero(in_doubt)))
+    for box in replay.together(in_doubt, replay.bets.boxes):
+        splits = _by_player(seats_in(box)[0]) if box[0].row.seat else _splits_without_a_seat(box)
+        for hands in splits:
+            bets = list(chain(*hands))
+            at, account = first_bet(bets).at, [bet.at for bet in bets]
+            for subject, message in _objections(replay.log, hands):
+                finding = Finding(Code.ILLEGAL_DECISION, at, message, About.ACCOUNT)
+                ledger.report(finding._replace(subject=subject, account=account))
+
+
+def _may_disagree(bets: Bets) -> Mask:
+    """Return the split hands that are worth a closer look, which most are not."""
+    boxes = group(bets.boxes)
+    # A row with no name may be anyone's at its seat.
+    accounts = group(boxes, bets.players * ~anywhere(bets.players == 0, boxes))
+    in_doubt = departs(bets.units("bet"), accounts)
+    for field in ("insurance", *(f"side_{name}" for name in bets.side_bets)):
+        in_doubt |= np.bincount(accounts, bets.units(field) != 0)[accounts] > 1
+    return in_doubt
 
 
 def _by_player(seat: Seat) -> Iterator[SplitHands]:
-    if len(seat.bets) < 2 or not seat.split:
-        return
+    bets = list(chain(*seat))
     # With one bet on each hand, a player need be named on one of his rows only.
-    names = {bet.row.player for bet in seat.bets} - {""}
-    is_one_player = len(names) == 1 and len(seat.bets) == len(seat.hands)
-    players: dict[str, dict[int, list[Bet]]] = {}
-    for number, hand in enumerate(seat.hands):
-        for bet in hand:
-            name = "" if is_one_player else bet.row.player
-            # A named player's two rows on the same cards are two hands.
-            key = -1 - bet.row.place if bet.row.player else number
-            players.setdefault(name, {}).setdefault(key, []).append(bet)
+    names = {bet.row.player for bet in bets} - {""}
+    is_one_player = len(names) == 1 and len(bets) == len(seat)
+    players: dict[str, dict[tuple[str, int], list[Bet]]] = {}
+    for bet in bets:
+        name = "" if is_one_player else bet.row.player
+        # A named player's two rows on the same cards are two hands.
+        hand = ("row", bet.at) if bet.row.player else ("hand", bet.hand)
+        players.setdefault(name, {}).setdefault(hand, []).append(bet)
     yield from (list(hands.values()) for hands in players.values() if len(hands) > 1)
 
 
-def _splits_without_a_seat(round: Round) -> Iterator[SplitHands]:
+def _splits_without_a_seat(box: list[Bet]) -> Iterator[SplitHands]:
     """One player's rows that say `split` are one seat, unless they make up several splits."""
     players: dict[str, list[Bet]] = {}
-    for bet in round.bets.values():
-        if not bet.row.seat and says_split([bet.row]):
+    for bet in box:
+        if bet.played and bet.split:
             players.setdefault(bet.row.player, []).append(bet)
     for name, bets in players.items():
         # Among more unnamed rows, one may be a bet behind that declined the split.
@@ -76,11 +86,11 @@ def _seats_of(bets: list[Bet]) -> list[list[Bet]]:
     return [bets]
 
 
-def _objections(round: Round, hands: SplitHands) -> Iterator[tuple[str, Phrase]]:
+def _objections(log: Log, hands: SplitHands) -> Iterator[tuple[str, Phrase]]:
     """Yield each objection with the subject that goes into its finding's id."""
     bets = [bet for hand in hands for bet in hand]
     people = max(map(len, hands))
-    if _bets_differ(round, hands):
+    if _bets_differ(log, hands):
         amounts = sorted({bet.row.bet for bet in bets if bet.row.bet is not None})
         message = say(
             "Each hand of a split takes the opening bet again, but these hold {bets}.",
@@ -96,20 +106,20 @@ def _objections(round: Round, hands: SplitHands) -> Iterator[tuple[str, Phrase]]
         yield f"{name}-twice", message
 
 
-def _bets_differ(round: Round, hands: SplitHands) -> bool:
+def _bets_differ(log: Log, hands: SplitHands) -> bool:
     """One who bets behind may decline the split, so a hand may hold fewer bets, but no others."""
     opening = {bet.row.bet for hand in hands for bet in hand}
-    on_hands = [Counter(_opening_bet(round, bet, opening) for bet in hand) for hand in hands]
+    on_hands = [Counter(_opening_bet(log, bet, opening) for bet in hand) for hand in hands]
     for bets in on_hands:
         del bets[None]
     fullest = max(on_hands, key=Counter.total)
     return any(bets - fullest for bets in on_hands)
 
 
-def _opening_bet(round: Round, bet: Bet, others: set[int | None]) -> int | None:
+def _opening_bet(log: Log, bet: Bet, others: set[int | None]) -> int | None:
     """A log that cannot show a double may give a doubled hand's whole stake as its bet."""
     stake = bet.row.bet
-    cannot_show = not (round.log.has("decisions") or round.log.has("double"))
+    cannot_show = not (log.has("decisions") or log.has("double"))
     may_have_doubled = cannot_show and (len(bet.values) == 3 or is_unlisted(bet.values))
     return stake // 2 if stake and may_have_doubled and stake // 2 in others else stake
 

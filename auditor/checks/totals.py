@@ -1,51 +1,69 @@
 """Does a total that the log states agree with the cards beside it? The cards decide the money."""
 
-from auditor.base.cards import ACE, BLACKJACK_TOTAL, TEN, Card, Cards, Values, spell, values_of
-from auditor.base.phrases import Phrase, say
-from auditor.checks.round import About, Finding, Round
-from auditor.checks.seating import about_hand
+import numpy as np
+
+from auditor.base.cards import ACE, TEN, Card, Cards, Values, spell, values_of
+from auditor.base.columns import Column, Mask, judge
+from auditor.base.phrases import say
+from auditor.checks.ledger import About, Finding, Ledger
+from auditor.checks.replay import Replay, seats_in
+from auditor.checks.split_hands import about_hand
 from auditor.game.totals import adds_up_to, is_unlisted, total
 from auditor.results.codes import Code
 
 
-def contradicts(values: Values, stated: Card | None) -> bool:
-    """Return whether cards are listed, and make another total than the stated one."""
-    return bool(stated and values and not is_unlisted(values) and not adds_up_to(values, stated))
-
-
-def check_totals(round: Round) -> None:
+def check_totals(replay: Replay, ledger: Ledger) -> None:
     """Report each hand once, however many have bet on it, and the dealer once."""
-    for hand in (hand for seat in round.seats for hand in seat.hands):
-        rows = [bet.row for bet in hand]
-        if odd := next((row for row in rows if contradicts(values_of(row.cards), row.total)), None):
-            message = say(
-                "The hand's cards {cards} count {points}, but the log gives its total as {stated}.",
-                **_facts(odd.cards, odd.total),
-            )
-            about, subject = about_hand(hand), str(odd.total)
-            round.report(Finding(Code.TOTAL_MISMATCH, odd, message, about, subject=subject))
-    if objection := _objection_to_dealer(round):
-        round.report(Finding(Code.TOTAL_MISMATCH, round.first, objection, About.ROUND))
-
-
-def _objection_to_dealer(round: Round) -> Phrase | None:
-    cards = round.dealer_cards
-    if cards[1:] == (BLACKJACK_TOTAL,) and round.up_card not in (ACE, TEN):
-        return say(
-            "The log gives the dealer a blackjack, but his up-card is {card}.", card=str(cards[0])
+    bets = replay.bets
+    odd = replay.played & _contradicted(bets.values, bets.totals)
+    for on_hand in replay.together(odd, bets.hands):
+        ((hand,),) = seats_in(on_hand)
+        at, row = next((bet.at, bet.row) for bet in hand if odd[bet.at])
+        message = say(
+            "The hand's cards {cards} count {points}, but the log gives its total as {stated}.",
+            **_facts(row.cards, row.total),
         )
-    # The total may be that of all his cards, of those that count, or of those on its own row.
-    for row in (bet.row for bet in round.bets.values()):
-        lists = [cards, cards[: round.draw.counted], row.dealer_cards or cards]
-        if row.dealer_total and all(
-            contradicts(values_of(each), row.dealer_total) for each in lists
-        ):
-            return say(
+        finding = Finding(Code.TOTAL_MISMATCH, at, message, about_hand(hand))
+        ledger.report(finding._replace(subject=str(row.total)))
+    _check_dealer(replay, ledger)
+
+
+def _contradicted(values: Column[Values], stated: Column[Card | None]) -> Mask:
+    """Return where cards are listed, and make another total than the stated one."""
+
+    def contradicts(values: Values, stated: Card) -> bool:
+        return bool(values) and not is_unlisted(values) and not adds_up_to(values, stated)
+
+    rows = stated.where()
+    rows[rows] = judge(contradicts, values.take(rows), stated.take(rows)).where()
+    return rows
+
+
+def _check_dealer(replay: Replay, ledger: Ledger) -> None:
+    bets, stated = replay.bets, replay.bets.dealer_totals
+    no_blackjack = replay.dealer_blackjack & ~replay.up_cards.among(0, ACE, TEN)
+    # The total may be that of all his cards, of those on its own row, or of those that count.
+    odd = replay.played & _contradicted(bets.dealer_values, stated)
+    odd &= _contradicted(bets.own_dealer_values, stated)
+    cases = bets.dealer_values.take(odd), replay.draws.take(odd)
+    counted = judge(lambda values, draw: values[: draw.counted], *cases)
+    odd[odd] = _contradicted(counted, stated.take(odd))
+    contradicting = reversed(replay.bets_at(np.flatnonzero(odd)))
+    totals = {bets.rounds[bet.at]: bet.row.dealer_total for bet in contradicting}
+    rows = bets.openings(odd | (no_blackjack & bets.in_play))
+    for at, cards in zip(rows.tolist(), bets.dealer_cards(rows), strict=True):
+        if no_blackjack[at]:
+            message = say(
+                "The log gives the dealer a blackjack, but his up-card is {card}.",
+                card=str(cards[0]),
+            )
+        else:
+            message = say(
                 "The dealer's cards {cards} count {points}, but the log gives his total as "
                 "{stated}.",
-                **_facts(cards, row.dealer_total),
+                **_facts(cards, totals[bets.rounds[at]]),
             )
-    return None
+        ledger.report(Finding(Code.TOTAL_MISMATCH, at, message, About.ROUND))
 
 
 def _facts(cards: Cards, stated: Card | None) -> dict[str, object]:

@@ -1,66 +1,60 @@
-"""A void hand is not replayed: no money may move, and it should not have lost already."""
+"""A void hand is not settled: no money may move, and it should not have lost already."""
 
-from auditor.base.cards import is_dealt, values_of
-from auditor.base.phrases import say
-from auditor.base.vocabulary import Decision
-from auditor.checks.bare_21 import BARE_21
-from auditor.checks.basis import as_net
-from auditor.checks.reasons import missettled, showdown
-from auditor.checks.records import says_split
-from auditor.checks.round import Finding, Round, Status
+import numpy as np
+
+from auditor.base.cards import Values, total_of, values_of
+from auditor.base.columns import Column, judge
+from auditor.base.money import as_net
+from auditor.base.phrases import Phrase, say
+from auditor.checks.comparing import report_missettled
+from auditor.checks.ledger import Entries, Finding, Ledger
+from auditor.checks.reasons import showdown
+from auditor.checks.replay import Replay
 from auditor.game.dealer import follow_draw
-from auditor.game.play import follow_play, recorded_decisions
+from auditor.game.play import Finish
+from auditor.game.rules import Rules
 from auditor.game.settlement import LOSSES, outcomes
-from auditor.logs.table.rows import Row
+from auditor.game.totals import BEST
 from auditor.results.codes import Code
 
-
-def check_voids(round: Round) -> None:
-    split_seats = _split_seats(round) if round.voided else set()
-    for row in round.voided:
-        round.mark([row], Status.VOID)
-        _check_cards(round, row, row.seat in split_seats)
-        doubled = Decision.DOUBLE in row.decisions and row.double is None
-        stake = (row.bet or 0) * (1 + doubled) + (row.double or 0)
-        if round.log.mapping.payout_includes_insurance:
-            stake += row.insurance or 0
-        _check_money(round, row, Code.WRONG_AMOUNT, stake, row.payout)
-        _check_money(round, row, Code.INSURANCE_PAYOUT, row.insurance or 0, row.insurance_payout)
-        for name, staked, payout in row.side_bets:
-            _check_money(round, row, Code.SIDE_BET_PAYOUT, staked or 0, payout, name)
+BARE_21 = values_of([total_of(BEST)])
+"""This is a 21 of which the log gives only the total, and which may be a blackjack."""
+_VOID = say("The hand is void")
 
 
-def _split_seats(round: Round) -> set[str]:
-    """A box that was dealt again after a void also has two hands, but not two numbers for them."""
-    seats: dict[str, list[Row]] = {}
-    for row in round.rows:
-        seats.setdefault(row.seat, []).append(row)
-    return {
-        seat
-        for seat, rows in seats.items()
-        if seat and (says_split(rows) or len({row.hand for row in rows} - {""}) > 1)
-    }
-
-
-def _check_money(
-    round: Round, row: Row, code: Code, stake: int, payout: int | None, subject: str = ""
-) -> None:
-    if payout is not None and (paid := as_net(payout, stake, round.log.basis, loss=0)):
-        message = missettled(say("The hand is void"), stake, paid, 0)
-        round.report(Finding(code, row, message, paid=paid, due=0, subject=subject))
-
-
-def _check_cards(round: Round, row: Row, at_split_seat: bool) -> None:
-    # A bare 21 may be a blackjack, which cannot lose.
-    if not is_dealt(row.cards) or row.cards == (BARE_21,):
-        return
+def check_voids(replay: Replay, ledger: Ledger) -> None:
+    """Report the void hands that had lost, and those on which money moved."""
+    bets = replay.bets
+    rows = np.flatnonzero(bets.void & replay.dealt)
     # The round may have been dealt again under its number, so a row's own cards come first.
-    dealer = follow_draw(values_of(row.dealer_cards or round.dealer_cards), round.rules)
-    decisions = recorded_decisions(row.decisions, bool(row.double))
-    split = at_split_seat or Decision.SPLIT in decisions
-    finish = follow_play(values_of(row.cards), decisions, split, round.rules).finish
-    possible = outcomes(finish, dealer.ends, round.rules)
-    if LOSSES.issuperset(possible):
-        why = showdown(possible[0], finish, min(dealer.ends))
-        message = say("{why}, and was then declared void.", why=why)
-        round.report(Finding(Code.VOID_HAND, row, message))
+    columns = (bets.values, replay.finishes, bets.own_dealer_values, replay.rules)
+    objections = judge(_objection, *(column.take(rows) for column in columns))
+    for at, message in zip(rows.tolist(), objections.at(), strict=True):
+        if message:
+            ledger.report(Finding(Code.VOID_HAND, at, message))
+
+    rows, stakes = np.flatnonzero(bets.void), replay.settlement.stakes
+    if replay.log.mapping.payout_includes_insurance:
+        stakes = stakes + bets.units("insurance")
+    kinds = [
+        (Code.WRONG_AMOUNT, stakes, "payout", ""),
+        (Code.INSURANCE_PAYOUT, bets.units("insurance"), "insurance_payout", ""),
+        *(
+            (Code.SIDE_BET_PAYOUT, bets.units(f"side_{n}"), f"side_{n}_payout", n)
+            for n in bets.side_bets
+        ),
+    ]
+    for code, staked, field, subject in kinds:
+        payouts = bets.amounts[field].take(rows)
+        paid = as_net(payouts.units, staked[rows], replay.log.basis, loss=0)
+        entries = Entries(None, rows, staked[rows], paid, np.zeros_like(paid))
+        wrong = entries.take(payouts.given & (paid != 0))
+        report_missettled(ledger, code, Column.repeating(_VOID, len(wrong.rows)), wrong, subject)
+
+
+def _objection(values: Values, hand: Finish, dealer: Values, rules: Rules) -> Phrase | None:
+    ends = follow_draw(dealer, rules).ends
+    possible = outcomes(hand, ends, rules)
+    if values == BARE_21 or not LOSSES.issuperset(possible):
+        return None
+    return say("{why}, and was then declared void.", why=showdown(possible[0], hand, min(ends)))

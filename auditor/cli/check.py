@@ -104,6 +104,7 @@ def check(
     from auditor.pipeline.audit import audit
     from auditor.pipeline.reviews import load_reviews
     from auditor.reports import files
+    from auditor.reports.presenting import present
 
     reports, reviews = report or [], load_reviews(reviewed or [])
     pages = [path for path in reports if path.suffix.lower() == ".html"]
@@ -131,7 +132,7 @@ def check(
         files.check_notes_are_passed_back(path, reviews)
 
     with progress_bar(run.language.word(say("Auditing"))) as progress:
-        result = audit(paths, settings, reviews, progress)
+        result = present(audit(paths, settings, reviews, progress), settings)
     result = files.write_reports(result, reports)
     with reader_may_leave():
         if format is Format.TEXT:

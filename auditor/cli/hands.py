@@ -20,12 +20,11 @@ def hands(
     run: Run,
 ) -> None:
     """Print the hands as they were read, as a plain hand log in CSV. Audits nothing."""
-    from auditor.pipeline.hand_log import restate
-    from auditor.reports import hands_csv
+    from auditor.reports import hand_log
 
-    log = restate(paths, reading, aliases, run.language)
+    log = hand_log.restate(paths, reading, aliases, run.language)
     with reader_may_leave():
-        hands_csv.show(log.rows, sys.stdout.buffer)
+        hand_log.show(log.rows, sys.stdout.buffer)
     for note in dict.fromkeys(map(run.language.word, log.notes)):
         run.note(joined([note]))
     if log.refusals:

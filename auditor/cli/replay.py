@@ -1,6 +1,7 @@
 """The command `bj-audit replay` shows one round step by step."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -43,8 +44,11 @@ def replay(
 ) -> None:
     """Show one round step by step. Exit code 1 if it has an error."""
     from auditor.config.rulebook import load_rulebook
-    from auditor.pipeline.dispute import find_round
+    from auditor.pipeline.audit import audit
+    from auditor.pipeline.dispute import check_wanted, find_round
+    from auditor.pipeline.reviews import Reviews
     from auditor.reports import files, replay_text
+    from auditor.reports.presenting import present
 
     if report:
         files.check_target(report, [log, rules], endings=[".html"])
@@ -53,7 +57,9 @@ def replay(
     settings = Settings(
         load_rulebook(rules), reading, language=run.language, config=run.config, aliases=aliases
     )
-    dispute = find_round(log, Wanted(round, at, table, shoe), settings)
+    check_wanted(wanted := Wanted(round, at, table, shoe))
+    result = audit([log], replace(settings, wanted=wanted), Reviews([], []))
+    dispute = find_round(present(result, settings), wanted)
     with reader_may_leave():
         replay_text.show(dispute, sys.stdout)
     if report:

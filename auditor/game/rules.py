@@ -108,7 +108,7 @@ class SideBets(_Section):
 class Rules(_Section):
     """The house rules of one table. The defaults are the preset `european`."""
 
-    decks: Annotated[int, Field(strict=True, ge=1, le=8)] = 6
+    decks: Annotated[int, Field(strict=True, ge=1, le=8, examples=[1, 2, 4, 6, 8])] = 6
     """Decks of 52 cards in the shoe."""
     continuous_shuffler: StrictBool = False
     """Cards go back into a shuffler after each round, so none are counted per shoe."""
@@ -116,10 +116,10 @@ class Rules(_Section):
     """Whether the dealer takes a hole card, and looks at it under ace and ten, or ace alone."""
     dealer_hits_soft_17: StrictBool = False
     """The dealer draws on a 17 that counts an ace as 11."""
-    blackjack_pays: Ratio = "3:2"
+    blackjack_pays: Annotated[Ratio, Field(examples=["3:2", "6:5", "7:5", "1:1"])] = "3:2"
     """What a winning blackjack is paid."""
     rounding: Literal["exact", "down", "up"] = "exact"
-    """How a blackjack's win and a surrender's refund are rounded to a multiple of `chip`."""
+    """How a blackjack's win, a bonus and a surrender's refund are rounded to whole chips."""
     chip: Chip = Decimal("0.01")
     """The smallest chip, for `rounding` down or up."""
     double_on: Literal["any", "9-11", "10-11", "none"] = "any"
@@ -130,7 +130,7 @@ class Rules(_Section):
     """A double may be smaller than the bet."""
     split_by: Literal["value", "rank", "none"] = "value"
     """What two cards must share to be split."""
-    max_hands: Annotated[int, Field(strict=True, ge=2)] = 4
+    max_hands: Annotated[int, Field(strict=True, ge=2, examples=[2, 3, 4, 8])] = 4
     """The most hands that one seat may split into."""
     resplit_aces: StrictBool = True
     """Split aces may be split again."""

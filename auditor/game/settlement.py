@@ -7,19 +7,14 @@ from collections.abc import Sequence
 from decimal import Decimal
 from enum import auto
 from functools import lru_cache
-from typing import Generic, NamedTuple, TypeVar
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any, Generic, NamedTuple
 
 from auditor.base.cards import ACE
-from auditor.base.money import to_units
+from auditor.base.money import Units, to_units
 from auditor.base.vocabulary import QuickEnum, Result
 from auditor.game.dealer import End
 from auditor.game.play import Finish, State
 from auditor.game.rules import Odds, Rules, odds
-
-Units = TypeVar("Units", int, NDArray[np.int64])
 
 INSURANCE_PAYS = 2
 _HALF = Odds(1, 2)
@@ -220,8 +215,13 @@ def insurance_due(stake: Units, dealer_blackjack: bool) -> Units:
     return stake * (INSURANCE_PAYS if dealer_blackjack else -1)
 
 
-def limit_broken(bet: int, rules: Rules) -> Decimal | None:
-    """Return the table limit that a bet breaks, or None if it lies within the limits."""
-    if rules.min_bet and bet < to_units(rules.min_bet):
-        return rules.min_bet
-    return rules.max_bet if rules.max_bet and bet > to_units(rules.max_bet) else None
+def whole_stake(bet: Units, double: Units, double_stated: Any, doubled: Any) -> Units:
+    """Return the stake with its double, which equals the bet unless the log states another."""
+    stake: Units = bet + (double + bet * (1 - double_stated)) * doubled
+    return stake
+
+
+def is_outside_limits(bet: Units, rules: Rules) -> Any:
+    """Return whether an opening bet is below the table's minimum or above its maximum."""
+    too_small = bet < to_units(rules.min_bet or Decimal(0))
+    return too_small | (bet > to_units(rules.max_bet)) if rules.max_bet else too_small

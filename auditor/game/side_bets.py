@@ -1,69 +1,92 @@
 """What the built-in side bets pay."""
 
 from enum import auto
-from functools import lru_cache
 
-from auditor.base.cards import ACE, DIAMONDS, HEARTS, KING, PICTURE, QUEEN, TEN, Card
+from auditor.base.cards import (
+    ACE,
+    CLUBS,
+    DIAMONDS,
+    HEARTS,
+    KING,
+    NO_SUIT,
+    PICTURE,
+    QUEEN,
+    SPADES,
+    TEN,
+    Card,
+)
 from auditor.base.vocabulary import QuickEnum
-from auditor.game.rules import Odds, SideBets, odds
+from auditor.game.rules import Odds, SideBets, TwentyOnePlusThree, odds
 
 ON_THE_DEALER = "bust"
-"""The one side bet that the dealer's last card decides. The others are decided by the deal."""
+"""The dealer's last card decides this side bet. The others are decided by the deal."""
 
 
 class NoOdds(QuickEnum):
+    """Why a side bet wins nothing, or cannot be judged."""
+
     LOST = auto()
     UNKNOWN_BET = auto()
     CARDS_UNCLEAR = auto()
 
 
-def bust_pays(dealer_busts: bool, pay_tables: SideBets) -> Odds | NoOdds:
-    return odds(pay_tables.bust.bust) if dealer_busts else NoOdds.LOST
+class Suits(QuickEnum):
+    """How the suits of a side bet's cards agree."""
+
+    UNKNOWN = auto()
+    MIXED = auto()
+    ONE_COLOUR = auto()
+    ONE_SUIT = auto()
+
+
+def bust_pays(dealer_busts: bool, tables: SideBets) -> Odds | NoOdds:
+    """Return what the bet on the dealer's bust pays."""
+    return odds(tables.bust.bust) if dealer_busts else NoOdds.LOST
 
 
 def deal_pays(
-    name: str, one: Card, other: Card, up_card: Card, tens_by_value: bool, pay_tables: SideBets
+    name: str, one: Card, other: Card, up_card: Card, tens_by_value: bool, tables: SideBets
 ) -> Odds | NoOdds:
-    """`tens_by_value`: the log writes every picture as a ten."""
-    hand = winning_hand(name, one, other, up_card if name == "21_3" else one, tens_by_value)
-    if isinstance(hand, NoOdds):
-        return hand
-    table = pay_tables.twenty_one_plus_three if name == "21_3" else getattr(pay_tables, name)
-    return odds(getattr(table, hand))
+    """Return what a bet on the deal pays. With `tens_by_value`, a ten may be any picture."""
+    suits = suits_of(name, one.suit, other.suit, up_card.suit)
+    return ranks_pay(name, tens_by_value, tables, suits, one.rank, other.rank, up_card.rank)
 
 
-@lru_cache(maxsize=1 << 18)
-def winning_hand(
-    name: str, one: Card, other: Card, third: Card, tens_by_value: bool
-) -> str | NoOdds:
-    """The key of the pay table that the cards make."""
+def suits_of(name: str, one: int, other: int, up_card: int) -> Suits:
+    """Return how the suits agree on the cards that a bet reads."""
+    suits = {one, other, up_card} if name == "21_3" else {one, other}
+    if NO_SUIT in suits:
+        return Suits.UNKNOWN
+    if len(suits) == 1:
+        return Suits.ONE_SUIT
+    return Suits.ONE_COLOUR if suits in ({HEARTS, DIAMONDS}, {SPADES, CLUBS}) else Suits.MIXED
+
+
+def ranks_pay(
+    name: str, tens_by_value: bool, tables: SideBets, suits: Suits, one: int, other: int, up: int
+) -> Odds | NoOdds:
+    """Return what a bet on the deal pays, from the ranks of the two cards and the up-card."""
     if name not in ("perfect_pairs", "21_3", "twins"):
         return NoOdds.UNKNOWN_BET
-    cards = (one, other, third) if name == "21_3" else (one, other)
-    if not all(card.rank and (card.suit or name == "twins") for card in cards):
+    ranks = (one, other, up) if name == "21_3" else (one, other)
+    if not all(ranks) or (suits is Suits.UNKNOWN and name != "twins"):
         return NoOdds.CARDS_UNCLEAR
-    vague = any(card.rank == PICTURE or (tens_by_value and card.rank == TEN) for card in cards)
-    if vague and (name == "21_3" or one.value == other.value):
+    vague = PICTURE in ranks or (tens_by_value and TEN in ranks)
+    if vague and (name == "21_3" or min(ranks) >= TEN):
         return NoOdds.CARDS_UNCLEAR
     if name == "21_3":
-        return _poker_hand(cards)
-    if one.rank != other.rank:
+        return _poker_hand(ranks, suits is Suits.ONE_SUIT, tables.twenty_one_plus_three)
+    if one != other:
         return NoOdds.LOST
-    return "same_rank" if name == "twins" else _pair(one, other)
+    pairs = tables.perfect_pairs
+    by_suits = {Suits.ONE_SUIT: pairs.perfect, Suits.ONE_COLOUR: pairs.coloured}
+    return odds(tables.twins.same_rank if name == "twins" else by_suits.get(suits, pairs.mixed))
 
 
-def _pair(one: Card, other: Card) -> str:
-    if one.suit == other.suit:
-        return "perfect"
-    red = (HEARTS, DIAMONDS)
-    return "coloured" if (one.suit in red) == (other.suit in red) else "mixed"
-
-
-def _poker_hand(cards: tuple[Card, ...]) -> str | NoOdds:
-    low, middle, high = sorted(card.rank for card in cards)
-    flush = len({card.suit for card in cards}) == 1
+def _poker_hand(ranks: tuple[int, ...], flush: bool, table: TwentyOnePlusThree) -> Odds | NoOdds:
+    low, middle, high = sorted(ranks)
     if low == high:
-        return "suited_trips" if flush else "trips"
+        return odds(table.suited_trips if flush else table.trips)
     if (middle, high) == (low + 1, low + 2) or (low, middle, high) == (ACE, QUEEN, KING):
-        return "straight_flush" if flush else "straight"
-    return "flush" if flush else NoOdds.LOST
+        return odds(table.straight_flush if flush else table.straight)
+    return odds(table.flush) if flush else NoOdds.LOST

@@ -150,3 +150,6 @@ def depth_in_rows(path: str, rows: str) -> int:
     """Return how many steps of the path `rows` lead to a field."""
     pairs = zip(path.split(".")[:-1], rows.split("."), strict=False)
     return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+
+
+CARRIED_INTO_FINDINGS = ("table", "shoe", "round", "seat", "hand", "player", "note")

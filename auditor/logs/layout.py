@@ -1,6 +1,6 @@
 """Which column of a log holds which field."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -83,12 +83,23 @@ class Layout:
 
     @cached_property
     def side_bets(self) -> list[str]:
-        sides = filter(is_side_bet, self.fields)
-        return [field[5:] for field in sides if f"{field}_payout" in self.fields]
+        """The names of the side bets that have both their columns."""
+        return side_bets_among(self.fields)
+
+    @property
+    def sums(self) -> list[str]:
+        """The fields of the log's amounts, and of those that any hand may have."""
+        return list(dict.fromkeys([*_STAKES, *PAYOUTS, *self.amounts]))
 
     @cached_property
     def amounts(self) -> list[str]:
         return list(filter(is_amount, self.fields))
+
+
+def side_bets_among(fields: Collection[str]) -> list[str]:
+    """Return the names of the side bets that have a stake and a payout among some fields."""
+    stakes = (field for field in fields if is_side_bet(field) and f"{field}_payout" in fields)
+    return [field.removeprefix("side_") for field in stakes]
 
 
 def is_amount(field: str) -> bool:

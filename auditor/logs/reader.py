@@ -11,7 +11,7 @@ import pyarrow as pa
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, quoted, say
 from auditor.logs.cells.flaws import Flaw
-from auditor.logs.events.hands import hands_of
+from auditor.logs.events.hands import EventHands, hands_of
 from auditor.logs.files.sheet_choice import for_each_log
 from auditor.logs.files.sources import LogFile, Opened, Source, name_of, open_source
 from auditor.logs.files.starter_mapping import how_to_supply
@@ -56,14 +56,13 @@ def read_file(
     source: Source,
     options: ReadOptions,
     use: Callable[[ReadLog], T],
-    whole_shoes: Callable[[str], bool] = lambda _: False,
     progress: Callable[[float], None] = lambda _: None,
 ) -> ReadFile[T]:
     """Hand each log in a file to `use`, which gets the hands of each part from `typed_hands`.
 
     The file may be read more than once, so `use` must only return what it makes.
     """
-    reader = _Reader(name_of(source), options, use, whole_shoes, progress)
+    reader = _Reader(name_of(source), options, use, progress)
     with open_source(source, options) as opened:
         while True:
             try:
@@ -92,7 +91,7 @@ def typed_hands(read: ReadLog, cells: pa.RecordBatch) -> Hands:
 
 def _misfitting(hands: Hands) -> set[str]:
     """Return the tentative fields that spoil a row which could be read without them."""
-    typed = hands.timeline or hands
+    typed = hands.timeline if isinstance(hands, EventHands) else hands
     tentative, flaws = hands.log.layout.tentative, dict(typed.flaws)
     if "currency" in tentative and hands.log.layout.released:
         # A clash of currencies is laid to the amount, but it is the further column that made it.
@@ -115,7 +114,6 @@ class _Reader(Generic[T]):
     file: str
     options: ReadOptions
     use: Callable[[ReadLog], T]
-    whole_shoes: Callable[[str], bool]
     progress: Callable[[float], None]
     misfits: dict[str | None, dict[str, Phrase]] = field(default_factory=dict)
     """By sheet and field, the note on each column that was given up."""
@@ -153,9 +151,7 @@ class _Reader(Generic[T]):
             raise AuditError(how_to_supply(lack, sheet, mapping, results_only)) from None
         sheet.notes += misfits.values()
         try:
-            with read_log(
-                self.file, sheet, layout, self.options, self.whole_shoes, self.progress
-            ) as read:
+            with read_log(self.file, sheet, layout, self.options, self.progress) as read:
                 return self.use(read)
         except AuditError as error:
             # If something else is the cause, the next reading stops at it again.

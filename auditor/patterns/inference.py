@@ -3,16 +3,15 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
 from auditor.checks.basis import SIZEABLE
-from auditor.checks.other_rules import CHIPS, Setting, each_value, setting, under
-from auditor.checks.replayer import Replayer
-from auditor.checks.verdicts import Verdicts
-from auditor.game.dealer import BLACKJACK
+from auditor.checks.checked import Checked
+from auditor.checks.ledger import Setting
+from auditor.checks.other_rules import CHIPS, each_value, setting, under
+from auditor.checks.shoes import overflows
 from auditor.game.rules import Rulebook, Rules, flat_settings
 from auditor.logs.table.hands import Hands
 from auditor.results.audit import Inferred, Trial
@@ -22,28 +21,20 @@ _HANDS_PER_SLIP = 2_000
 _MOST_ROUNDS_OF_SEARCH = 6
 _MOST_PROPOSALS = 12
 _BLACKJACKS_TO_SHOW_A_PEEK = 10
-_CHOICES = (
-    "hole_card", "dealer_hits_soft_17", "double_on", "double_after_split", "double_for_less",
-    "split_by", "resplit_aces", "hit_split_aces", "surrender", "insurance", "even_money",
-    "dealer_blackjack_takes", "three_sevens", "must_hit_below_12", "no_card_on_21",
-    "doubled_ace_counts_1", "continuous_shuffler",
-)  # fmt: skip
-_ALTERNATIVES = {key: each_value(key) for key in _CHOICES} | {
-    "decks": [setting(decks=decks) for decks in (1, 2, 4, 6, 8)],
-    "max_hands": [setting(max_hands=hands) for hands in (2, 3, 4, 8)],
-    "blackjack_pays": [setting(blackjack_pays=ratio) for ratio in ("3:2", "6:5", "7:5", "1:1")],
-    "rounding": [setting(rounding="exact")]
-    + [setting(rounding=way, chip=chip) for way in ("down", "up") for chip in list(CHIPS)[:2]],
-}
+_ROUNDINGS = [setting(rounding="exact")] + [
+    setting(rounding=way, chip=chip) for way in ("down", "up") for chip in list(CHIPS)[:2]
+]
+"""A way to round means nothing without its chip."""
 
 
 class _Score(NamedTuple):
     findings: Counter[str]
-    """By table."""
+    """They are counted by table."""
     proposals: Counter[Setting]
 
 
 def infer_rules(parts: Sequence[Hands], hands: int, start: Rulebook) -> Inferred:
+    """Return the rules that best explain a sample of a log, which has so many hands in all."""
     played: Counter[str] = Counter()
     for part in parts:
         played.update(part.names("table").column().at(np.arange(len(part))))
@@ -71,12 +62,16 @@ def _score(parts: Sequence[Hands], rules: dict[str, Rules], propose: bool = Fals
     rulebook = Rulebook.model_construct(source="", house=Rules(), tables=rules)
     score = _Score(Counter(), Counter())
     for part in parts:
-        replayer = Replayer(part, rulebook, explain=propose)
-        rounds = list(replayer.rounds(replayer.suspects))
-        shoes = replayer.overflowing_shoes(replayer.suspects, np.ones(len(part), np.bool_))
-        for round in (*rounds, *shoes):
-            score.findings[round.first.table] += len(round.findings)
-            score.proposals.update(other for each in round.findings for other in each.explained_by)
+        checked = Checked(part, rulebook)
+        findings = checked.explained_findings() if propose else checked.findings
+        tables = part.names("table").column()
+        score.findings.update(tables[finding.at] for finding in findings)
+        every = np.ones(len(part), np.bool_)
+        dealt = checked.dealt(every, every)
+        shoes = list(overflows([dealt], rulebook, part.log)) if dealt else []
+        score.findings.update(shoe.table for shoe in shoes)
+        findings += (shoe.finding for shoe in shoes)
+        score.proposals.update(other for finding in findings for other in finding.other_rules)
     return score
 
 
@@ -95,7 +90,7 @@ def _improve(
     tried: dict[Setting, Counter[str]],
     played: Counter[str],
 ) -> bool:
-    """Adopt the best settings, each at the tables where it explains enough; say if any did."""
+    """Adopt each setting at the tables where it explains enough. Return whether any did."""
     settled: dict[str, set[str]] = {table: set() for table in rules}
     for other in sorted(tried, key=lambda other: -(findings - tried[other]).total()):
         keys = _rivals(other)
@@ -117,7 +112,7 @@ def _improve(
 
 
 def _rivals(other: Setting) -> set[str]:
-    """Its keys, and those that may explain the same findings and so must wait their turn."""
+    """Return a setting's keys, and those that may explain the same findings and so must wait."""
     keys = set(json.loads(other))
     for alike in ({"blackjack_pays", "rounding"}, {"decks", "continuous_shuffler"}):
         keys |= alike if keys & alike else set()
@@ -133,24 +128,20 @@ def _credit_peek(parts: Sequence[Hands], rules: dict[str, Rules]) -> None:
     blackjacks: Counter[str] = Counter()
     rulebook = Rulebook.model_construct(source="", house=Rules(), tables=rules)
     for part in parts:
-        rows = np.flatnonzero(Verdicts(part, rulebook).ends.where(lambda ends: ends == {BLACKJACK}))
-        rounds = rows[np.unique(part.rounds[rows], return_index=True)[1]]
-        blackjacks.update(part.names("table").column().at(rounds))
+        rows = np.flatnonzero(Checked(part, rulebook).replay.dealer_blackjack & part.opens_round)
+        blackjacks.update(part.names("table").column().at(rows))
     findings = _score(parts, rules).findings
     for other in (setting(hole_card="peek"), setting(hole_card="peek-ace")):
-        with suppress(KeyError):
-            scores = _try(parts, rules, [other])[other]
-            fitting = [
-                t for t in rules if scores[t] <= findings[t] and rules[t].hole_card == "none"
-            ]
-            if sum(blackjacks[table] for table in fitting) >= _BLACKJACKS_TO_SHOW_A_PEEK * (
-                1 + len(fitting) // 2
-            ):
-                rules.update({table: under(rules[table], other) for table in fitting})
+        scores = _try(parts, rules, [other]).get(other, findings)
+        fitting = [t for t in rules if scores[t] <= findings[t] and rules[t].hole_card == "none"]
+        needed = _BLACKJACKS_TO_SHOW_A_PEEK * (1 + len(fitting) // 2)
+        if sum(blackjacks[table] for table in fitting) >= needed:
+            rules.update({table: under(rules[table], other) for table in fitting})
 
 
 def _alternatives(in_force: Iterable[Rules]) -> Iterator[Setting]:
-    yield from (other for others in _ALTERNATIVES.values() for other in others)
+    for key in Rules.model_fields:
+        yield from _ROUNDINGS if key == "rounding" else each_value(key)
     defaults = flat_settings(Rules())
     for rules in set(in_force):
         for key, value in flat_settings(rules).items():

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from auditor.base.columns import Ints, encode, group
-from auditor.base.phrases import Language, Phrase, say
+from auditor.base.phrases import Person, Phrase, say
 from auditor.results.codes import Code
 from auditor.results.report import Evidence, Pattern
 from auditor.results.sums import ZERO, errors_by_hand, money_in_all
@@ -37,7 +37,6 @@ def find_patterns(
     errors: pa.Table,
     hands_by_pair: Mapping[tuple[str, str], int],
     rounds_by_dealer: Mapping[str, int],
-    language: Language,
 ) -> list[Pattern]:
     """Return leads on dealers who favour a player or err more than their peers, strongest first.
 
@@ -45,14 +44,19 @@ def find_patterns(
     """
     rounds = group(*(encode(errors[key].combine_chunks().fill_null(""))[0] for key in _ROUND))
     leads = [
-        *_favoured_players(errors, rounds, hands_by_pair, language),
-        *_above_peers(errors, rounds, rounds_by_dealer, language),
+        *_favoured_players(errors, rounds, hands_by_pair),
+        *_above_peers(errors, rounds, rounds_by_dealer),
     ]
-    return sorted(leads, key=lambda p: (p.evidence.adjusted_p_value, p.dealer, p.player or ""))
+    return sorted(leads, key=in_order_of_evidence)
+
+
+def in_order_of_evidence(lead: Pattern) -> tuple[float, str, str]:
+    """Return a key that puts the leads first which chance explains least."""
+    return lead.evidence.adjusted_p_value, lead.dealer, lead.player or ""
 
 
 def _favoured_players(
-    errors: pa.Table, rounds: Ints, hands: Mapping[tuple[str, str], int], language: Language
+    errors: pa.Table, rounds: Ints, hands: Mapping[tuple[str, str], int]
 ) -> Iterator[Pattern]:
     sums = errors_by_hand(errors, "dealer")
     of_hand = pc.invert(pc.is_in(errors["code"], pa.array(_EXTRAS))).take(sums["finding"])
@@ -84,13 +88,10 @@ def _favoured_players(
                 errors["id"].take(of_pair["finding"]),
                 evidence,
                 observed,
-                language,
             )
 
 
-def _above_peers(
-    errors: pa.Table, rounds: Ints, dealt_by: Mapping[str, int], language: Language
-) -> Iterator[Pattern]:
+def _above_peers(errors: pa.Table, rounds: Ints, dealt_by: Mapping[str, int]) -> Iterator[Pattern]:
     faulty = _rounds_by(errors, ["dealer"], rounds)
     pit = _Rate(sum(faulty.get((dealer,), 0) for dealer in dealt_by), sum(dealt_by.values()))
     for dealer, dealt in dealt_by.items():
@@ -109,7 +110,6 @@ def _above_peers(
                 his["id"],
                 evidence,
                 observed,
-                language,
             )
 
 
@@ -159,7 +159,6 @@ def _pattern(
     ids: pa.ChunkedArray,
     evidence: Evidence,
     observed: Phrase,
-    language: Language,
 ) -> Pattern:
     errors = {
         "errors": evidence.rounds_with_errors,
@@ -168,7 +167,9 @@ def _pattern(
     message = say(
         "{observed} Chance is unlikely to explain this. It is a lead for a video review, and no "
         "proof of intent.",
-        observed=observed.filled({"dealer": dealer, "player": player, **errors, **dict(evidence)}),
+        observed=observed.filled(
+            {"dealer": Person(dealer), "player": Person(player or ""), **errors, **dict(evidence)}
+        ),
     )
     return Pattern(
         kind=kind,
@@ -176,6 +177,6 @@ def _pattern(
         player=player,
         money=money_in_all(sums, ()),
         evidence=evidence,
-        message=language.word(message),
+        message=message,
         finding_ids=sorted(set(ids.to_pylist())),
     )

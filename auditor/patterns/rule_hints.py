@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.base.phrases import Language, When, joined, say
+from auditor.base.phrases import When, joined, say
 from auditor.base.toml_files import toml_line
 from auditor.results.findings import EXPLAINED_BY
 from auditor.results.report import RuleHint
@@ -23,7 +23,7 @@ Followed = Mapping[tuple[str, str, str], int]
 Day = dict[str, Any]
 
 
-def rule_hints(findings: pa.Table, followed: Followed, language: Language) -> list[RuleHint]:
+def rule_hints(findings: pa.Table, followed: Followed) -> list[RuleHint]:
     """Return a hint for each table and code whose findings another setting would mostly explain.
 
     Each day is judged alone, so that a year of honest slips cannot hide one bad day.
@@ -46,7 +46,7 @@ def rule_hints(findings: pa.Table, followed: Followed, language: Language) -> li
             and (table, code) not in hints
             and (table, setting) not in said
         ):
-            hints[table, code] = _hint(spans[key], language)
+            hints[table, code] = _hint(spans[key])
             said.add((table, setting))
     return [hints[key] for key in sorted(hints)]
 
@@ -101,7 +101,7 @@ def _found(days: Sequence[Day]) -> int:
     return sum(day["count_all"] for day in days)
 
 
-def _hint(days: Sequence[Day], language: Language) -> RuleHint:
+def _hint(days: Sequence[Day]) -> RuleHint:
     table, code, setting = days[0]["table"], days[0]["code"], json.loads(days[0]["setting"])
     times = sorted(filter(None, (day[end] for day in days for end in ("time_min", "time_max"))))
     where = [say("table {name}", name=table)] if table else []
@@ -123,5 +123,5 @@ def _hint(days: Sequence[Day], language: Language) -> RuleHint:
         explained=_found(days),
         first=min(times, default=None),
         last=max(times, default=None),
-        message=language.word(message),
+        message=message,
     )

@@ -2,23 +2,22 @@
 
 from collections.abc import Iterable, Iterator
 
-from auditor.base.phrases import Phrase, joined, quoted, say
+from auditor.base.phrases import Person, Phrase, joined, say, shortened
 from auditor.base.vocabulary import PEOPLE
-from auditor.config.privacy import Aliases
 
 _MOST_SHOWN = 20
 
 
-def alike_names(names: Iterable[tuple[str, str]], aliases: Aliases) -> Iterator[Phrase]:
+def alike_names(names: Iterable[tuple[str, str]]) -> Iterator[Phrase]:
     """Yield a note for each field that has names which differ only in case or spacing."""
     spellings: dict[str, dict[str, list[str]]] = {}
     for field, name in sorted(names):
         key = "".join(name.casefold().split())
         spellings.setdefault(field, {}).setdefault(key, []).append(name)
     for field, groups in spellings.items():
-        shown = aliases.of if field in PEOPLE else str
-        alike = [
-            " / ".join(quoted(shown(name)) for name in group)
+        kind = Person if field in PEOPLE else str
+        alike: list[Phrase | str] = [
+            joined(['"', joined((kind(shortened(name, 60)) for name in group), '" / "'), '"'], "")
             for group in groups.values()
             if len(group) > 1
         ]

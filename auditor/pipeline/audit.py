@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, count, quoted, say
-from auditor.checks.round import Status
+from auditor.checks.ledger import Status
 from auditor.config.settings import Settings
 from auditor.game.rules import Rules
 from auditor.logs.files.discovery import find_logs, no_log_found
@@ -50,6 +50,7 @@ def audit(
     reviews: Reviews,
     progress: Progress = lambda _: None,
 ) -> Audit:
+    """Audit logs. The result holds facts, which `present` puts into words for a report."""
     weigh(reviews.notes)  # Notes that contradict each other are refused before a long audit.
     paths, skipped = find_logs([source for source in sources if isinstance(source, str)])
     # Standard input goes first, since it cannot be read again if it overlaps with a file.
@@ -69,21 +70,21 @@ def audit(
         raise AuditError(say("No hand was played on these gaming days. Check --from and --to."))
 
     found = with_unique_ids(in_one_table([file.findings for file in files]))
-    found, unmatched, overruled = apply_notes(found, reviews.notes, settings.aliases)
+    found, unmatched, overruled = apply_notes(found, reviews.notes)
     switched_off = sorted(map(str, settings.switched_off))
     findings = found.filter(~pc.field("code").isin(switched_off)) if switched_off else found
-    period, language, zone = settings.period, settings.language, settings.reading.timezone
+    period, zone = settings.period, settings.reading.timezone
     # Before the errors are copied out, which with a million findings is a fifth of the memory.
     summary = summarise(findings, len(found), tally, settings.fail_on, bool(refused))
-    hints = rule_hints(findings, tally.rule_followed, language)
+    hints = rule_hints(findings, tally.rule_followed)
     several_logs = sum(len(file.readings) for file in files) > 1
     errors = table_errors(findings)
     head = Head(
         format_version=1,
         tool=Tool(name="bj-audit", version=VERSION),
         inputs=[file.input for file in files],
-        unreadable_files=_passed_over(refused, settings),
-        skipped_files=_passed_over(skipped, settings),
+        unreadable_files=_passed_over(refused),
+        skipped_files=_passed_over(skipped),
         config=settings.config,
         rules=settings.rulebook,
         fail_on=settings.fail_on,
@@ -102,23 +103,22 @@ def audit(
         unmatched_reviews=unmatched,
         overruled_reviews=overruled,
         not_checked=[omission for file in files for omission in file.not_checked],
-        notes=list(map(settings.language.word, _notes(tally, settings, several_logs))),
+        notes=list(_notes(tally, settings, several_logs)),
         summary=summary,
         rule_hints=hints,
         patterns=find_patterns(
-            unexplained(errors, hints), tally.by_dealer_and_player, tally.rounds_by_dealer, language
+            unexplained(errors, hints), tally.by_dealer_and_player, tally.rounds_by_dealer
         )
         if settings.staff_statistics
         else [],
         scorecards=_scorecards(errors, tally, settings.staff_statistics),
     )
     asked_for = [view for file in files for view in file.asked_for]
-    return Audit(head, findings, settings.language, asked_for)
+    return Audit(head, findings, asked_for)
 
 
-def _passed_over(files: Mapping[str, Phrase], settings: Settings) -> list[PassedOver]:
-    word = settings.language.word
-    return [PassedOver(file=name, reason=word(why)) for name, why in files.items()]
+def _passed_over(files: Mapping[str, Phrase]) -> list[PassedOver]:
+    return [PassedOver(file=name, reason=why) for name, why in files.items()]
 
 
 def _scorecards(errors: pa.Table, tally: Tally, of_staff: bool) -> Scorecards:
@@ -148,7 +148,7 @@ def _notes(tally: Tally, settings: Settings, several_logs: bool) -> Iterator[Phr
     chips = {rules.chip for rules in all_rules} - {Rules().chip}
     if chips - {rules.chip for rules in all_rules if rules.rounding != "exact"}:
         yield say('The rules set chip, which has no effect unless rounding is "down" or "up".')
-    yield from alike_names(tally.names, settings.aliases)
+    yield from alike_names(tally.names)
     if tally.with_zone and not settings.reading.timezone:
         yield say(
             "The log's times carry a zone, and were put on gaming days as they are written. If the "
@@ -165,7 +165,7 @@ def _notes(tally: Tally, settings: Settings, several_logs: bool) -> Iterator[Phr
 def summarise(
     findings: pa.Table, found: int, tally: Tally, fail_on: FailOn, files_unread: bool
 ) -> Summary:
-    """`found` counts the findings before any were switched off."""
+    """Return a run's counts and sums. `found` includes the findings that were switched off."""
     is_open = pc.field("status").is_null()
     by_code = counts(findings["code"])
     still_open = counts(findings.select(["severity", "status"]).filter(is_open)["severity"])

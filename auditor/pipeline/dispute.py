@@ -8,11 +8,9 @@ import pyarrow.compute as pc
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, When, joined, say
-from auditor.config.settings import Settings, Wanted
+from auditor.config.settings import Wanted
 from auditor.logs.cells.conventions import DateOrder
 from auditor.logs.cells.times import DAY, read_times
-from auditor.pipeline.audit import audit
-from auditor.pipeline.reviews import Reviews
 from auditor.pipeline.selection import moment_named, since
 from auditor.results.audit import Audit, Dispute
 from auditor.results.views import RoundView
@@ -20,13 +18,16 @@ from auditor.results.views import RoundView
 _MOST_NAMED = 10
 
 
-def find_round(log: str, wanted: Wanted, settings: Settings) -> Dispute:
-    """Audit the log, and return the wanted round. Refuse if none fits, or more than one."""
+def check_wanted(wanted: Wanted) -> None:
+    """Refuse a request that names no round, before the log is read."""
     if wanted.at:
         moment_named(wanted.at)
     elif wanted.round is None:
         raise AuditError(say("Say which round: --round NUMBER, or --at TIME with --table NAME."))
-    result = audit([log], replace(settings, wanted=wanted), Reviews([], []))
+
+
+def find_round(result: Audit, wanted: Wanted) -> Dispute:
+    """Return the wanted round of a presented audit. Refuse if none fits, or more than one."""
     rounds = sorted(result.asked_for, key=lambda view: (view["time"] or "", view["line"]))
     if not rounds:
         raise AuditError(_none_found(result, wanted))

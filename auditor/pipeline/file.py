@@ -15,46 +15,50 @@ from auditor.base.threads import in_threads
 from auditor.checks.overlaps.copies import Copy
 from auditor.checks.overlaps.fingerprints import Fingerprints, concatenated
 from auditor.checks.overlaps.shared_rounds import Overlap
-from auditor.config.privacy import without_literals, without_quotations
+from auditor.checks.shoes import overflows
+from auditor.config.privacy import without_quotations
 from auditor.config.settings import Settings
 from auditor.logs.files.discovery import find_logs, no_log_found
 from auditor.logs.files.sheet_choice import NoHandsError
 from auditor.logs.files.sources import Source, name_of
 from auditor.logs.reader import read_file, typed_hands
 from auditor.logs.table.hands import Hands
-from auditor.logs.table.log import ReadLog
+from auditor.logs.table.log import Log, ReadLog
+from auditor.logs.table.parts import Part
 from auditor.pipeline.coverage import Omission, omissions_in, refuse_misreading
-from auditor.pipeline.part import Checked, check_part
+from auditor.pipeline.part import PartAudit, check_part, place_overflows
 from auditor.pipeline.reading import describe
 from auditor.pipeline.tally import Tally
 from auditor.results.findings import in_order
 from auditor.results.report import Input, NotChecked, Reading
-from auditor.results.views import RoundView
+from auditor.results.views import Facts
 
 _MOST_SAMPLED = 300_000  # Hands.
 
 Overlaps = Mapping[str | None, Overlap]
-"""By sheet, the rounds that other logs hold too."""
+"""For each sheet, these are the rounds that other logs hold too."""
 
 
 @dataclass
 class FileAudit:
+    """What one file yields. The lists have an entry for each of its logs."""
+
     file: str
     sha256: str | None = None
     refusal: Phrase | None = None
-    """Why the file could not be audited. Nothing else is then filled in."""
+    """If the file could not be audited, this says why, and nothing else is filled in."""
     skipped: Phrase | None = None
-    """Why the file is no log, and was not audited."""
+    """If the file is no log, this says why."""
     readings: list[Reading] = field(default_factory=list)
     skipped_sheets: list[str] = field(default_factory=list)
     findings: list[pa.Table] = field(default_factory=list)
     not_checked: list[NotChecked] = field(default_factory=list)
-    asked_for: list[RoundView] = field(default_factory=list)
+    asked_for: list[Facts] = field(default_factory=list)
     stretches: list[pa.Table] = field(default_factory=list)
-    """Of consecutive rounds, for each log, if gaps are looked for."""
+    """These are the runs of round numbers, if gaps are looked for."""
     fingerprints: dict[str | None, Fingerprints] = field(default_factory=dict)
     copies: dict[str | None, dict[int, Copy]] = field(default_factory=dict)
-    """By sheet and fingerprint, the rounds that other logs tell differently."""
+    """By sheet and fingerprint, these are the rounds that other logs tell differently."""
     packed_tallies: list[bytes] = field(default_factory=list)
     """A thousand files wait with theirs until overlaps are settled; packed, they take little."""
 
@@ -64,6 +68,7 @@ class FileAudit:
 
     @property
     def input(self) -> Input:
+        """What the report says of the file."""
         return Input(
             file=self.file,
             sha256=self.sha256,
@@ -73,6 +78,7 @@ class FileAudit:
 
 
 def refusals(files: Iterable[FileAudit]) -> Phrase:
+    """Return why some files could not be audited, with a line for each."""
     return joined((joined([f"{file.file}:", file.refusal]) for file in files if file.refusal), "\n")
 
 
@@ -84,28 +90,30 @@ def audit_file(
     progress: Callable[[float], None] = lambda _: None,
     on_part: Callable[[Hands], None] = lambda _: None,
 ) -> FileAudit:
-    def counts_shoes(table: str) -> bool:
-        return not settings.rulebook.at(table).continuous_shuffler
+    """Audit one file. Whatever goes wrong with it is returned as its refusal."""
 
     def audit_log(read: ReadLog) -> _LogAudit:
         overlap = None
         if one_of_several or read.log.sheet is not None:
             overlap = (overlaps or {}).get(read.log.sheet, Overlap())
 
-        def check(cells: pa.RecordBatch) -> Checked:
-            on_part(hands := typed_hands(read, cells))
+        def check(part: Part) -> PartAudit:
+            on_part(hands := typed_hands(read, part.load()))
             return check_part(hands, settings, overlap)
 
-        whole = Checked()
-        for done, part in enumerate(in_threads(check, read.parts, settings.reading.threads), 1):
-            whole.take_over(part)
-            progress((1 + done / len(read.parts)) / 2)
+        whole, parts = PartAudit(), read.parts.all
+        for done, audited in enumerate(in_threads(check, parts, settings.reading.threads), 1):
+            whole.take_over(audited)
+            bucket = parts[done - 1].bucket
+            if done == len(parts) or parts[done].bucket != bucket:
+                _count_shoes(
+                    whole, [part for part in parts if part.bucket == bucket], read.log, settings
+                )
+            progress((1 + done / len(parts)) / 2)
         return _conclude(read, whole, settings, one_of_several)
 
     try:
-        read = read_file(
-            source, settings.reading, audit_log, counts_shoes, lambda n: progress(n / 2)
-        )
+        read = read_file(source, settings.reading, audit_log, lambda n: progress(n / 2))
     except AuditError as error:
         why = without_quotations(reason(error)) if settings.aliases else reason(error)
         return FileAudit(name_of(source), refusal=why)
@@ -125,13 +133,22 @@ def audit_file(
     return audit
 
 
+def _count_shoes(whole: PartAudit, bucket: list[Part], log: Log, settings: Settings) -> None:
+    """Count the shoes of a bucket whose parts have all been audited."""
+    dealt, whole.dealt = whole.dealt, []
+    if found := list(overflows(dealt, settings.rulebook, log) if dealt else ()):
+        whole.findings += (place_overflows(found, part.load(), log, settings) for part in bucket)
+
+
 class _LogAudit(NamedTuple):
-    checked: Checked
+    checked: PartAudit
     reading: Reading
     not_checked: list[NotChecked]
 
 
-def _conclude(read: ReadLog, whole: Checked, settings: Settings, one_of_several: bool) -> _LogAudit:
+def _conclude(
+    read: ReadLog, whole: PartAudit, settings: Settings, one_of_several: bool
+) -> _LogAudit:
     """Refuse a log that was misread, and say how it was read and what could not be checked."""
     log, tally = read.log, whole.tally
     if not tally.rows:
@@ -142,9 +159,7 @@ def _conclude(read: ReadLog, whole: Checked, settings: Settings, one_of_several:
     omissions = [Omission("query", (), why) for why in read.sheet.not_checked]
     omissions += [Omission("side-bets", (), why) for why in read.sieve.not_checked()]
     omissions += omissions_in(log, tally, one_of_several)
-    reading = describe(read, settings.reading, tally.hands, settings.language)
-    if settings.aliases and reading.mapping and log.mapping.query:
-        reading.mapping["query"] = without_literals(log.mapping.query)
+    reading = describe(read, settings.reading, tally.hands)
     return _LogAudit(
         whole, reading, [_not_checked(g, log.file, log.sheet, settings) for g in omissions]
     )
@@ -180,25 +195,25 @@ def _not_checked(
         file=file,
         sheet=sheet,
         missing_columns=list(omission.missing),
-        reason=settings.language.word(omission.reason),
+        reason=omission.reason,
         phrase=omission.reason,
     )
 
 
 def sample_of(names: Sequence[str], settings: Settings) -> tuple[list[Hands], int]:
-    """Return a sample of whole rounds, and the hands in all.
+    """Return a sample of whole rounds, and the number of hands in all.
 
-    A full audit first refuses what was misread.
+    A full audit comes first, since it refuses a log that was misread.
     """
     parts: list[Hands] = []
 
     def keep(part: Hands) -> None:
         # A log that is read again, without a column that did not fit, replaces its first reading.
-        place = part.log.file, part.log.sheet
+        source = part.log.file, part.log.sheet
         parts[:] = [
             each
             for each in parts
-            if (each.log.file, each.log.sheet) != place or each.log.layout is part.log.layout
+            if (each.log.file, each.log.sheet) != source or each.log.layout is part.log.layout
         ]
         if sum(map(len, parts)) < _MOST_SAMPLED:
             parts.append(part)

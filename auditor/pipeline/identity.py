@@ -1,80 +1,132 @@
-"""A finding's id: made of what the finding is about, and of nothing that re-saving changes.
+"""A finding's id is made of what the finding is about, and of nothing that re-saving changes.
 
 Review files refer to findings by these ids, so what goes into them must never change.
 """
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
-from auditor.base.cards import spell
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from auditor.base.columns import Column, Ints, firsts, group, group_sizes
 from auditor.base.threads import lazy
-from auditor.checks.round import About, Finding, Round, time_of
+from auditor.checks.ledger import About, Finding
 from auditor.logs.cells.times import MINUTE
-from auditor.logs.table.rows import Row
+from auditor.logs.table.hands import Hands
+from auditor.logs.table.rounds import earliest_in_round
+from auditor.logs.table.rows import by_content, rows_at
 from auditor.results.findings import BETWEEN_PARTS, digest
 
 _MOST_IDS = 8
 
 
 class Identity:
-    """Gives ids to the findings of one round."""
+    """Gives ids to the findings in some rounds of a part."""
 
-    def __init__(self, round: Round) -> None:
-        round = round.alone or round
-        self._rows, first, time = round.rows, round.first, round.time
-        self._by_place = {row.place: row for row in round.rows_for_ids or round.rows}
-        if round.rows_for_ids:
-            self._rows = [self._by_place[row.place] for row in round.rows]
-            first, time = self._by_place[first.place], time_of(self._rows)
-        # Excel drops seconds and leading zeros when it saves a CSV file.
-        minute = time.as_written // MINUTE if time.has else ""
-        names = (name.lstrip("0") for name in (first.table, first.shoe, first.round))
-        self._round = "\x1f".join([str(minute), *names, spell(round.dealer_cards)])
-        self._evidence = {row.place: _evidence(row) for row in self._rows}
-        self._ranks: dict[int, int] = {}
-        self._equal_bets: dict[str, int] = {}
-        for place, evidence in self._evidence.items():
-            self._ranks[place] = self._equal_bets[evidence] = self._equal_bets.get(evidence, 0) + 1
+    def __init__(self, hands: Hands, rows: Ints, dealer_cards: pa.Array) -> None:
+        """The rows make up whole rounds. `dealer_cards` has those of each row's round."""
+        plain = hands.for_ids
+        self._positions = np.zeros(len(hands), np.int64)
+        self._positions[rows] = np.arange(len(rows))
+        self._rounds = hands.rounds[rows].tolist()
+        self._seats, self._evidence = plain.texts("seat", rows), _evidence(plain, rows)
+        self._beginnings = _beginnings(plain, rows, hands.rounds[rows], dealer_cards)
+        self._ranks = self._rank_equal_bets(hands, rows)
+        self._at_seats: dict[tuple[int, str], str] = {}
 
-    def of(self, finding: Finding) -> list[str]:
-        """Return the finding's id, and then any others that version 1.0 may have given it.
+    def of(self, findings: Sequence[Finding]) -> tuple[list[str], list[list[str] | None]]:
+        """Return each finding's id, and any others that version 1.0 may have given it.
 
         That version made the id of an account with no seat from whichever row stood first.
         """
-        rows = finding.rows if finding.rows and not self._row(finding.row).seat else [finding.row]
-        examples = {self._evidence[row.place]: self._row(row) for row in rows}
-        start = [self._round, finding.code, finding.subject, f"{finding.paid} {finding.due}"]
-        return [
-            digest([*start, *self._about(finding.about, examples[evidence])])
-            for evidence in sorted(examples)[:_MOST_IDS]
-        ]
+        ids, former_ids = [], []
+        positions = self._positions[[finding.at for finding in findings]].tolist()
+        for finding, position in zip(findings, positions, strict=True):
+            others = None
+            if finding.account and not self._seats[position]:
+                examples = {self._evidence[n]: n for n in self._positions[list(finding.account)]}
+                position, *rest = (examples[each] for each in sorted(examples)[:_MOST_IDS])
+                others = [self._id(finding, each) for each in rest] or None
+            ids.append(self._id(finding, position))
+            former_ids.append(others)
+        return ids, former_ids
 
-    def _row(self, row: Row) -> Row:
-        return self._by_place[row.place]
+    def _id(self, finding: Finding, position: int) -> str:
+        sums = f"{finding.paid} {finding.due}"
+        start = self._beginnings[self._rounds[position]], finding.code, finding.subject, sums
+        return digest((*start, *self._about(finding, position)))
 
-    def _about(self, about: About, row: Row) -> Iterable[str]:
-        if about is About.BET:
-            # The rank tells equal bets apart without names, which an id must not betray. With
-            # their number, none moves up into another's id when that one's row is corrected.
-            evidence = self._evidence[row.place]
-            return evidence, f"{self._ranks[row.place]} of {self._equal_bets[evidence]}"
-        if about in (About.ROUND, About.SHOE):
-            return sorted(self._evidence.values())
-        hand = [row.hand.lstrip("0"), spell(row.cards)] if about is About.HAND else []
-        return "seat", *hand, self._at_seats[row.seat] if row.seat else self._evidence[row.place]
+    def _about(self, finding: Finding, position: int) -> Iterable[str]:
+        if finding.about is About.BET:
+            return self._evidence[position], self._ranks.get(position, "1 of 1")
+        round, seat = self._rounds[position], self._seats[position]
+        if finding.about <= About.ROUND:
+            return sorted(self._evidence[each] for each in self._by_round[round])
+        # The evidence begins with the seat, the hand's number and its cards.
+        hand = self._evidence[position].split("\x1f")[1:3] if finding.about is About.HAND else []
+        if not seat:
+            return "seat", *hand, self._evidence[position]
+        if (round, seat) not in self._at_seats:
+            rows = (each for each in self._by_round[round] if self._seats[each] == seat)
+            self._at_seats[round, seat] = BETWEEN_PARTS.join(
+                sorted(self._evidence[n] for n in rows)
+            )
+        return "seat", *hand, self._at_seats[round, seat]
 
     @lazy
-    def _at_seats(self) -> dict[str, str]:
-        """The evidence of all the rows at each seat."""
-        seats: dict[str, list[str]] = {}
-        for row in self._rows:
-            seats.setdefault(row.seat, []).append(self._evidence[row.place])
-        return {seat: BETWEEN_PARTS.join(sorted(rows)) for seat, rows in seats.items()}
+    def _by_round(self) -> dict[int, list[int]]:
+        rounds: dict[int, list[int]] = {}
+        for position, round in enumerate(self._rounds):
+            rounds.setdefault(round, []).append(position)
+        return rounds
+
+    def _rank_equal_bets(self, hands: Hands, rows: Ints) -> dict[int, str]:
+        """The rank tells equal bets apart without names, which an id must not betray.
+
+        With their number, none moves up into another's id when that one's row is corrected.
+        """
+        alike = group(hands.rounds[rows], Column.listing(self._evidence).codes)
+        sizes, seen, ranks = group_sizes(alike), Counter[int](), {}
+        for row in sorted(rows_at(hands, rows[sizes > 1]), key=by_content):
+            position = int(self._positions[row.at])
+            seen[alike[position]] += 1
+            ranks[position] = f"{seen[alike[position]]} of {sizes[position]}"
+        return ranks
 
 
-def _evidence(row: Row) -> str:
-    names = f"{row.seat.lstrip('0')}\x1f{row.hand.lstrip('0')}"
-    play = f"{spell(row.cards)}\x1f{' '.join(row.decisions)}\x1f{spell(row.dealer_cards)}"
-    stakes = f"{row.bet} {row.double or 0} {row.insurance or 0}"
-    # Where no sum shows how a hand was settled, its word does.
-    settled = row.result if row.payout is None else row.payout
-    return f"{names}\x1f{play}\x1f{stakes} {settled} {row.insurance_payout or 0}"
+def _beginnings(hands: Hands, rows: Ints, rounds: Ints, dealer_cards: pa.Array) -> dict[int, str]:
+    """Return by round how its ids begin. Excel drops seconds and leading zeros when it saves."""
+    first = earliest_in_round(hands.times.take(rows), rounds)
+    first = first[firsts(group(rounds))]
+    minutes = (
+        time.as_written // MINUTE if time.has else "" for time in hands.times.at(rows[first])
+    )
+    names = (_without_zeros(hands, field, rows[first]) for field in ("table", "shoe", "round"))
+    columns = zip(map(str, minutes), *names, dealer_cards.take(first).to_pylist(), strict=True)
+    return dict(zip(rounds[first].tolist(), map("\x1f".join, columns), strict=True))
+
+
+def _without_zeros(hands: Hands, field: str, rows: Ints) -> list[str]:
+    return list(pc.ascii_ltrim(hands.names(field).at(rows), "0").to_pylist())
+
+
+def _evidence(hands: Hands, rows: Ints) -> list[str]:
+    # Where no sum shows how a hand was settled, its result does.
+    payouts = zip(hands.amounts("payout").at(rows), hands.results.at(rows), strict=True)
+    return list(
+        map(
+            "{}\x1f{}\x1f{}\x1f{}\x1f{}\x1f{} {} {} {} {}".format,
+            _without_zeros(hands, "seat", rows),
+            _without_zeros(hands, "hand", rows),
+            hands.cards.spelt(rows).to_pylist(),
+            hands.decisions.map(" ".join).at(rows),
+            hands.dealer_cards.spelt(rows).to_pylist(),
+            hands.amounts("bet").at(rows),
+            hands.amounts("double").units[rows].tolist(),
+            hands.amounts("insurance").units[rows].tolist(),
+            (result if payout is None else payout for payout, result in payouts),
+            hands.amounts("insurance_payout").units[rows].tolist(),
+        )
+    )

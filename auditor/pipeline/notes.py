@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import say
-from auditor.config.privacy import WITHHELD, Aliases
+from auditor.config.privacy import WITHHELD
 from auditor.pipeline.reviews import days_meant
 from auditor.results.findings import FORMER_IDS
 from auditor.results.report import REVIEW_COLUMNS, Note, Overruled
@@ -22,12 +22,11 @@ class Noted(NamedTuple):
     overruled: list[Overruled]
 
 
-def apply_notes(findings: pa.Table, notes: Sequence[Note], aliases: Aliases) -> Noted:
+def apply_notes(findings: pa.Table, notes: Sequence[Note]) -> Noted:
     """Fill in the note that holds for each finding, and set aside the other notes."""
     if not notes:
         return Noted(findings, [], [])
     holding, overruled = weigh(under_current_ids(notes, findings))
-    holding = [without_names(note, aliases) for note in holding]
     positions = pc.index_in(findings["id"], pa.array([note.id for note in holding]))
     for column in REVIEW_COLUMNS:
         texts = pa.array([getattr(note, column) for note in holding], pa.string())
@@ -35,14 +34,8 @@ def apply_notes(findings: pa.Table, notes: Sequence[Note], aliases: Aliases) -> 
             findings.schema.get_field_index(column), column, texts.take(positions)
         )
     matched = set(positions.drop_null().to_pylist())
-    return Noted(
-        findings,
-        [note for position, note in enumerate(holding) if position not in matched],
-        [
-            Overruled(note=without_names(each.note, aliases), by=without_names(each.by, aliases))
-            for each in overruled
-        ],
-    )
+    unmatched = [note for position, note in enumerate(holding) if position not in matched]
+    return Noted(findings, unmatched, overruled)
 
 
 def under_current_ids(notes: Sequence[Note], findings: pa.Table) -> list[Note]:
@@ -105,11 +98,3 @@ def _prevailing(rivals: Sequence[Note]) -> Note:
             )
         )
     return max(latest, key=lambda n: (bool(n.status), n.reason != WITHHELD, n.reason or "", n.file))
-
-
-def without_names(note: Note, aliases: Aliases) -> Note:
-    """Give the reviewer an alias, and withhold the reason, since free text may name anyone."""
-    if not aliases:
-        return note
-    reviewer = aliases.of(note.reviewer or "") or None
-    return note.model_copy(update={"reason": note.reason and WITHHELD, "reviewer": reviewer})

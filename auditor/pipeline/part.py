@@ -1,133 +1,204 @@
-"""Check one part of a log: screen it, replay what is suspect, and count."""
+"""Audit one part of a log: check it, keep what counts in this log, and tally it."""
 
-import threading
-from collections.abc import Iterable
-from contextlib import nullcontext
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from auditor.base.columns import Mask
+from auditor.base.columns import Mask, size
+from auditor.base.phrases import to_json
+from auditor.checks.checked import Checked
 from auditor.checks.gaps import stretches_of
-from auditor.checks.overlaps.copies import Copy
+from auditor.checks.ledger import Finding
+from auditor.checks.overlaps.copies import Alone, Copy
 from auditor.checks.overlaps.fingerprints import Fingerprints, fingerprints_of, has_a_time
-from auditor.checks.overlaps.shared_rounds import Overlap, report_repeat
-from auditor.checks.replayer import Replayer
-from auditor.checks.round import Round
+from auditor.checks.overlaps.shared_rounds import Overlap, Shares
+from auditor.checks.shoes import Dealt, Overflow
 from auditor.config.settings import Settings
+from auditor.logs.cells.flaws import RAGGED
+from auditor.logs.cells.text import trim_all
+from auditor.logs.events.hands import events_of, hands_of
 from auditor.logs.table.hands import Hands
-from auditor.pipeline.retelling import view
+from auditor.logs.table.log import Log
+from auditor.logs.table.rows import rounds_at
+from auditor.pipeline.retelling import retell
 from auditor.pipeline.selection import asked_for, gaming_days, in_period
-from auditor.pipeline.tabulating import FindingsTable
+from auditor.pipeline.tabulating import tabulate
 from auditor.pipeline.tally import Tally, count_part
-from auditor.results.views import RoundView
-
-# Replaying is plain Python: two threads that both do much of it only get in each other's way.
-_REPLAYING, _MANY_ROWS = threading.Lock(), 10_000
+from auditor.results.findings import FINDINGS, MOST_DRAWN, with_fewer_views
+from auditor.results.views import Facts
 
 
 @dataclass
-class Checked:
-    """What one part yields, or several."""
+class PartAudit:
+    """What one part yields, or several together."""
 
     findings: list[pa.Table] = field(default_factory=list)
     tally: Tally = field(default_factory=Tally)
-    asked_for: list[RoundView] = field(default_factory=list)
+    asked_for: list[Facts] = field(default_factory=list)
     fingerprints: list[Fingerprints] = field(default_factory=list)
     copies: dict[int, Copy] = field(default_factory=dict)
-    """The rounds that other logs tell differently, while they are being collected."""
+    """These are the rounds that other logs tell differently, while they are being collected."""
     stretches: list[pa.Table] = field(default_factory=list)
-    """For the check on gaps, if it is asked for."""
+    """These are the runs of round numbers, if gaps are looked for."""
+    dealt: list[Dealt] = field(default_factory=list)
 
-    def take_over(self, part: "Checked") -> None:
+    def take_over(self, part: "PartAudit") -> None:
+        """Add what a further part yields."""
         self.findings.append(part.findings.pop())
         self.tally.add(part.tally)
         self.asked_for += part.asked_for
         self.fingerprints += part.fingerprints
         self.copies |= part.copies
         self.stretches += part.stretches
+        self.dealt += part.dealt
 
 
-def check_part(hands: Hands, settings: Settings, overlap: Overlap | None) -> Checked:
-    """Check a part. `overlap` is None if the run has no other log that could hold its rounds."""
-    return _Part(hands, settings).check(overlap)
+def check_part(hands: Hands, settings: Settings, overlap: Overlap | None) -> PartAudit:
+    """Audit a part. `overlap` is None if the run has no other log that could hold its rounds."""
+    return _Part(hands, settings).audit(overlap)
+
+
+def place_overflows(
+    found: Sequence[Overflow], cells: pa.RecordBatch, log: Log, settings: Settings
+) -> pa.Table:
+    """Return the findings of the overflowing shoes whose first rounds lie among these cells."""
+    names = pa.array([each.round for each in found], pa.string())
+    cells = cells.filter(pc.is_in(trim_all(log.layout.cells(cells, "round")), names))
+    if not cells.num_rows or not len(hands := hands_of(log, cells)):
+        return FINDINGS.empty_table()
+    every = np.arange(len(hands))
+    keys = zip(
+        hands.texts("table", every), hands.texts("round", every), hands.lines.tolist(), strict=True
+    )
+    first_rows = dict(zip(keys, hands.first_rows.tolist(), strict=True))
+    findings = [
+        each.finding._replace(at=first_rows[each[:3]]) for each in found if each[:3] in first_rows
+    ]
+    return _Part(hands, settings).table_of(findings)
 
 
 class _Part:
     def __init__(self, hands: Hands, settings: Settings) -> None:
         self._hands, self._settings = hands, settings
-        self._replayer = Replayer(hands, settings.rulebook, explain=True)
+        self._checked = Checked(hands, settings.rulebook)
         self._days = gaming_days(hands, settings.period.day_starts)
-        self._counted = in_period(hands, self._days, settings.period)
-        self._of_counted_round = self._counted.copy()
-        self._shared = np.zeros(len(hands), np.bool_)
-        self._wanted = np.zeros(len(hands), np.bool_)
+        self._own = in_period(hands, self._days, settings.period)
+        """These rows are in the period, and in no other log."""
+        self._of_counted_round = self._own.copy()
+        self._shares: Shares | None = None
+        self._result = PartAudit()
+
+    def audit(self, overlap: Overlap | None) -> PartAudit:
+        hands, result, settings = self._hands, self._result, self._settings
+        outside_period = int((~self._own).sum())
+        findings = self._checked.explained_findings()
+        of_overlaps = [] if overlap is None else self._set_aside(overlap, findings)
+        if not self._own.all():
+            findings = [finding for finding in findings if self._own[finding.at]]
+        result.findings.append(self.table_of(findings + of_overlaps))
         if settings.wanted:
-            self._wanted = asked_for(hands, settings.wanted)
-        self._findings = FindingsTable(settings, self._days)
-        self._checked = Checked()
-
-    def check(self, overlap: Overlap | None) -> Checked:
-        replayer, checked, settings = self._replayer, self._checked, self._settings
-        outside_period = int((~self._counted).sum())
-        if overlap is not None:
-            self._check_overlap(overlap)
-        counted = self._counted
-        replayed = (replayer.suspects | self._wanted) & counted & ~self._shared
-        with _REPLAYING if replayed.sum() > _MANY_ROWS else nullcontext():
-            for round in replayer.rounds(replayed):
-                self._add(round)
-            for round in replayer.overflowing_shoes(replayed, self._of_counted_round):
-                self._findings.add(round)
-        checked.findings.append(self._findings.finish())
-        checked.tally = tally = count_part(
-            replayer.verdicts,
-            counted,
-            self._of_counted_round,
-            self._days,
-            replayer.statuses,
-            settings.aliases,
-        )
-        tally.outside_period, tally.conflicting_rounds = outside_period, replayer.conflicting_rounds
-        tally.unchecked_side_bets = replayer.unchecked_side_bets + replayer.side_bets.unchecked(
-            counted & ~replayed & ~self._shared
-        )
+            wanted = asked_for(hands, settings.wanted) & self._counted()
+            result.asked_for += self._views(wanted).values()
+        result.tally = self._tally()
+        result.tally.outside_period = outside_period
+        result.dealt += filter(None, [self._checked.dealt(self._own, self._of_counted_round)])
         if settings.check_gaps:
-            stretches, tally.unnumbered_rounds = stretches_of(
-                replayer.verdicts, self._of_counted_round, self._days, settings.period.day_starts
+            stretches, result.tally.unnumbered_rounds = stretches_of(
+                hands, self._of_counted_round, self._days, settings.period.day_starts
             )
-            checked.stretches.append(stretches)
-        return checked
+            result.stretches.append(stretches)
+        return result
 
-    def _add(self, round: Round) -> None:
-        self._findings.add(round)
-        if self._wanted[round.first.place] and round.rows:
-            self._checked.asked_for.append(view(round, self._settings))
+    def table_of(self, findings: list[Finding]) -> pa.Table:
+        views = {}
+        if self._settings.draw_rounds and findings:
+            drawn = self._views(_largest(findings, self._hands))
+            views = {round: to_json(view) for round, view in drawn.items()}
+        return with_fewer_views(tabulate(findings, self._checked, self._days, views))
 
-    def _check_overlap(self, overlap: Overlap) -> None:
-        """Take the fingerprints, and deal with the rounds that other logs are known to hold."""
-        hands, replayer = self._hands, self._replayer
-        prints = fingerprints_of(replayer.verdicts, replayer.out_of_order)
-        known = has_a_time(hands) & self._counted
-        self._checked.fingerprints.append(prints.take(np.unique(hands.rounds[known])))
+    def _views(self, rows: Mask) -> dict[int, Facts]:
+        checked, shares, events = self._checked, self._shares, events_of(self._hands, rows)
+        alone = rows & ~np.isin(self._hands.rounds, shares.rounds if shares else ())
+        views = retell(checked.replay, checked.ledger, alone, events)
+        if shares:
+            own = (shares.origins >= 0) & rows[shares.origins]
+            views |= retell(shares.replay, shares.ledger, own, events)
+        return views
 
-        def rows_of(contents: Iterable[int]) -> Mask:
-            return known & np.isin(prints.content, np.fromiter(contents, np.uint64))[hands.rounds]
+    def _set_aside(self, overlap: Overlap, findings: list[Finding]) -> list[Finding]:
+        """Take the fingerprints, and return the findings on the rounds that other logs hold too."""
+        hands = self._hands
+        out_of_order = self._checked.rounds_with(each for each in findings if each.event)
+        prints = fingerprints_of(hands, out_of_order)
+        known = has_a_time(hands) & self._own
+        self._result.fingerprints.append(prints.take(hands.rounds[known & hands.opens_round]))
+        contents = prints.content[hands.rounds]
+        repeated = known & np.isin(contents, overlap.repeated)
+        differing = known & np.isin(contents, np.fromiter(overlap.differing, np.uint64))
+        self._own &= ~repeated & ~differing
+        self._of_counted_round &= self._own
 
-        def content_of(round: Round) -> int:
-            return int(prints.content[hands.rounds[round.first.place]])
-
-        repeated, self._shared = rows_of(overlap.repeated), rows_of(overlap.differing)
-        self._counted &= ~repeated & ~self._shared
-        self._of_counted_round &= self._counted
-        for round in replayer.plain(np.flatnonzero(repeated)):
-            report_repeat(round, overlap.original_of(content_of(round)))
-            self._findings.add(round)
-        for alone in replayer.untallied(self._shared):
-            if copies := overlap.differing[content_of(alone)]:
-                self._add(share := replayer.share(alone, copies))
-                self._counted[[row.place for row in share.rows]] = True
-                self._of_counted_round[[row.place for row in alone.rows]] = copies.own == 0
+        shared = {}
+        for number, alone in self._alone(differing, findings):
+            content = int(prints.content[number])
+            if copies := overlap.differing[content]:
+                shared[number] = alone, copies
+                self._of_counted_round[[row.at for row in alone.rows]] = copies.own == 0
             else:
-                self._checked.copies[content_of(alone)] = Copy.of(alone)
+                self._result.copies[content] = Copy.of(alone, hands.log)
+        self._shares = Shares(shared, hands.log, self._settings.rulebook) if shared else None
+        rows = np.flatnonzero(repeated & hands.opens_round)
+        repeats = map(overlap.finding_on_repeat, contents[rows].tolist(), rows.tolist())
+        return [*repeats, *(self._shares.findings if self._shares else ())]
+
+    def _alone(self, rows: Mask, findings: list[Finding]) -> Iterator[tuple[int, Alone]]:
+        hands, events = self._hands, events_of(self._hands, rows)
+        found: dict[int, list[Finding]] = defaultdict(list)
+        for finding in findings if rows.any() else ():
+            found[hands.rounds[finding.at]].append(finding)
+        for of_round in rounds_at(hands, rows):
+            number, shown_by = (
+                hands.rounds[of_round[0].at],
+                self._checked.seating.dealer_rows[of_round[0].at],
+            )
+            cards = next((row.dealer_cards for row in of_round if row.at == shown_by), ())
+            yield int(number), Alone(of_round, events.get(number, ()), cards, found[number])
+
+    def _counted(self) -> Mask:
+        counted = self._own.copy()
+        if self._shares:
+            counted[self._shares.origins[self._shares.origins >= 0]] = True
+        return counted
+
+    def _tally(self) -> Tally:
+        hands, checked, shares, counted = self._hands, self._checked, self._shares, self._counted()
+        statuses = checked.seating.statuses(checked.ledger)
+        unchecked = checked.ledger.count_unchecked(self._own)
+        if shares:
+            own = shares.origins >= 0
+            statuses[shares.origins[own]] = shares.statuses[own]
+            unchecked += shares.ledger.count_unchecked(own)
+        # The cells of a ragged row may have slipped, and name no table or dealer at all.
+        named = counted & ~np.isin(hands.cells["flaw"].to_numpy(), RAGGED)
+        if self._settings.aliases:
+            named &= ~hands.unreadable  # Its table or shift may be someone's name.
+        tally = count_part(checked, counted, self._of_counted_round, named, self._days, statuses)
+        tally.unchecked_side_bets = unchecked
+        return tally
+
+
+def _largest(findings: list[Finding], hands: Hands) -> Mask:
+    """Return the rounds with the largest sums. No report draws more, so the others are spared."""
+    sizes = np.zeros(size(hands.rounds))
+    rounds = hands.rounds[[finding.at for finding in findings]]
+    for round, finding in zip(rounds.tolist(), findings, strict=True):
+        for bet in finding.listed or (finding,):
+            if bet.paid is not None and bet.due is not None:
+                sizes[round] += abs(bet.paid - bet.due)
+    rows = np.flatnonzero(hands.opens_round & np.isin(hands.rounds, rounds))
+    rows = rows[np.lexsort((hands.lines[rows], -sizes[hands.rounds[rows]]))[:MOST_DRAWN]]
+    return np.isin(hands.rounds, hands.rounds[rows])

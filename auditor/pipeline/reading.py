@@ -1,6 +1,6 @@
 """State how a log was read, so that a reader can tell whether it was read rightly."""
 
-from auditor.base.phrases import Language, say
+from auditor.base.phrases import say
 from auditor.base.vocabulary import PEOPLE
 from auditor.logs.cells.conventions import DateOrder
 from auditor.logs.options import ReadOptions
@@ -20,10 +20,15 @@ _ASSUMED = {
 }
 
 
-def describe(read: ReadLog, options: ReadOptions, hands: int, language: Language) -> Reading:
+def describe(read: ReadLog, options: ReadOptions, hands: int) -> Reading:
+    """Return what a report says of how a log was read."""
     log, sheet, sieve, _ = read
     notation, layout = log.notation, log.layout
-    notes = [*sheet.notes, *([_ASSUMED[notation.date_order]] * notation.date_order_assumed)]
+    notes = (
+        [*sheet.notes, _ASSUMED[notation.date_order]]
+        if notation.date_order_assumed
+        else sheet.notes
+    )
     return Reading(
         sheet=sheet.name,
         container=sheet.container,
@@ -46,5 +51,5 @@ def describe(read: ReadLog, options: ReadOptions, hands: int, language: Language
             for kind, count in sorted(sieve.counts.items())
         ],
         hands=hands,
-        notes=list(map(language.word, notes)),
+        notes=list(notes),
     )

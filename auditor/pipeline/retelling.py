@@ -1,202 +1,207 @@
-"""Retell a replayed round, card by card, with each settlement beside what was due."""
+"""Retell a round card by card, with each settlement beside what was due."""
 
-import csv
-import io
-from collections.abc import Iterator, Sequence
-from itertools import groupby
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby, repeat
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from auditor.base.cards import BUST_TOTAL, Cards, ends_with_total, values_of
-from auditor.base.money import sums_as_text, to_text
-from auditor.base.phrases import Language, Phrase, say, shortened
+from auditor.base.columns import Mask
+from auditor.base.money import amount_text, sums_as_text
+from auditor.base.phrases import FreeText, Person, Phrase, say
 from auditor.base.vocabulary import DECISIONS, PEOPLE, RESULTS, Decision, Event, Result
+from auditor.checks.ledger import Ledger
 from auditor.checks.reasons import count_of, showdown
-from auditor.checks.round import Bet, Round, seat_of
-from auditor.config.privacy import WITHHELD, Aliases
-from auditor.config.settings import Settings
-from auditor.game.dealer import BLACKJACK
+from auditor.checks.replay import OUTCOMES, Bet, Replay
+from auditor.config.privacy import WITHHELD
+from auditor.game.dealer import BLACKJACK, Draw, follow_draw
 from auditor.game.play import State
 from auditor.game.totals import BEST, Total, total
-from auditor.logs.cells.text import TYPED, trim
+from auditor.logs.cells.text import TYPED
 from auditor.logs.cells.times import iso
 from auditor.logs.events.timeline import Happening
 from auditor.logs.layout import Layout
-from auditor.logs.table.rows import Row
-from auditor.results.views import HandView, RoundView, Settlement, Step
+from auditor.logs.table.rows import Row, first_of, time_of
+from auditor.results.views import Facts
 
 _MOST_ROWS = 60
 _MOST_LINES = 200
-_LONGEST_LINE = 1_000
+_LONGEST_CELL = 1_000
 _BY_TOTAL = say("total in the log")
+_BLACKJACK = RESULTS[Result.BLACKJACK]
 
 
-def view(round: Round, settings: Settings) -> RoundView:
-    language, aliases = settings.language, settings.aliases
-    first, rows = round.first, sorted(round.rows, key=_in_dealing_order)[:_MOST_ROWS]
-    if aliases:
-        first, *rows = (
-            without_free_text(row)._replace(
-                dealer=aliases.of(row.dealer), player=aliases.of(row.player)
+class _Entry(NamedTuple):
+    title: Phrase | None
+    stake: int | None
+    paid: int | None
+    due: int | None
+
+
+def retell(
+    replay: Replay, ledger: Ledger, rows: Mask, events: Mapping[int, Sequence[Happening]]
+) -> dict[int, Facts]:
+    """Return the view of each round that some rows make up, by the round's number."""
+    rounds: dict[int, list[Bet]] = defaultdict(list)
+    for bet in replay.bets_at(np.flatnonzero(rows)):
+        rounds[int(replay.bets.rounds[bet.at])].append(bet)
+    teller = _Teller(replay, ledger, rows)
+    dealers = replay.bets.dealer_cards(np.array([bets[0].at for bets in rounds.values()], int))
+    return {
+        number: teller.round(bets, cards, events.get(number, ()))
+        for (number, bets), cards in zip(rounds.items(), dealers, strict=True)
+    }
+
+
+class _Teller:
+    def __init__(self, replay: Replay, ledger: Ledger, rows: Mask) -> None:
+        self._replay, self._ledger, self._log = replay, ledger, replay.log
+        self._entries: dict[int, dict[Phrase | None, _Entry]] = defaultdict(dict)
+        for entries in ledger.entries if replay.log.has_money else ():
+            title, own, stakes, paid, right = entries.take(rows[entries.rows])
+            sums = (
+                stakes.tolist(),
+                paid.tolist(),
+                repeat(None) if right is None else right.tolist(),
             )
-            for row in (first, *rows)
-        )
-    lines = sorted(
-        {
-            (each.line, _cells(each, round.log.layout, aliases))
-            for each in round.events or round.rows
+            for at, entry in zip(own.tolist(), map(_Entry, repeat(title), *sums), strict=True):
+                self._entries[at][title] = entry
+
+    def round(self, bets: list[Bet], dealer_cards: Cards, events: Sequence[Happening]) -> Facts:
+        rows, log = [bet.row for bet in bets], self._log
+        first, shown = first_of(rows), sorted(bets, key=_in_dealing_order)[:_MOST_ROWS]
+        # With no hand in play, the dealer's cards are shown, but not judged.
+        in_play = (bet.draw for bet in bets if self._replay.bets.in_play[bet.at])
+        draw = next(in_play, follow_draw((), bets[0].rules))
+        waiting = any(bet.at in self._ledger.waiting for bet in bets)
+        steps = _dealer_steps(dealer_cards, draw, waiting)
+        recorded: Sequence[Row | Happening] = events or rows
+        distinct = {(each.line, each.cells): each for each in recorded}
+        lines = [distinct[key] for key in sorted(distinct)[:_MOST_LINES]]
+        hands = groupby(shown, lambda bet: (bet.seat, bet.row.hand, bet.row.cards))
+        return {
+            "file": log.file,
+            "sheet": log.sheet,
+            "line": lines[0].line,
+            "time": iso(time_of(rows)),
+            **{name: _if_sound(first, getattr(first, name)) for name in ("table", "shoe", "round")},
+            "dealer": Person(next((bet.row.dealer for bet in shown if bet.row.dealer), "")),
+            "dealer_steps": steps,
+            "dealer_total": _last_total(steps),
+            "hands": [self._hand(list(on_hand)) for _, on_hand in hands],
+            "rows_left_out": len(bets) - len(shown),
+            "delimiter": log.delimiter,
+            "header": list(log.layout.header),
+            "lines": [[each.line, _cells(each, log.layout)] for each in lines],
         }
-    )[:_MOST_LINES]
-    dealer_steps = list(_dealer_steps(round, language))
-    if round.draw.ends == {BLACKJACK}:
-        for step in dealer_steps[min(len(round.dealer_cards), 2) - 1 :]:
-            step["total"] = language.word(RESULTS[Result.BLACKJACK])
-    hands = groupby(rows, lambda row: (seat_of(row), row.hand, row.cards))
-    return RoundView(
-        file=round.log.file,
-        sheet=round.log.sheet,
-        line=lines[0][0],
-        time=iso(round.time),
-        table=first.table,
-        shoe=first.shoe,
-        round=first.round,
-        dealer=next((row.dealer for row in rows if row.dealer), ""),
-        dealer_steps=dealer_steps,
-        dealer_total=_last_total(dealer_steps),
-        hands=[_hand(round, list(on_hand), language) for _, on_hand in hands],
-        rows_left_out=len(round.rows) - len(rows),
-        header=_as_line(round.log.layout.header, round.log.delimiter),
-        lines=[(line, _as_line(cells, round.log.delimiter)) for line, cells in lines],
-    )
+
+    def _hand(self, bets: list[Bet]) -> Facts:
+        bet = next((bet for bet in bets if bet.played), bets[0])
+        row = bet.row
+        steps = list(_hand_steps(row.cards, bet.decisions if bet.played else row.decisions))
+        if bet.played and bet.play.finish.state is State.BLACKJACK:
+            steps[0]["total"] = _BLACKJACK
+        if bet.played and bet.play.finish.points < total(bet.values).points <= BEST:
+            # The rules have counted a doubled ace as 1.
+            last = next(step for step in reversed(steps) if step["cards"])
+            for step in steps[steps.index(last) :]:
+                step["total"] = step["total"] and count_of(Total(bet.play.finish.points, False))
+        is_split = bet.split if bet.played else row.hand != "1"
+        return {
+            "seat": _if_sound(row, self._log.seat_name(row.seat)),
+            "hand": _if_sound(row, row.hand if is_split else ""),
+            "steps": steps,
+            "total": _last_total(steps),
+            "settlements": [view for bet in bets for view in self._stakes(bet)],
+        }
+
+    def _stakes(self, bet: Bet) -> Iterator[Facts]:
+        row, entries = bet.row, self._entries[bet.at]
+        own = entries.pop(None, _Entry(None, None, None, None))
+        title, stake = say("Cannot be verified"), None if row.bet is None else bet.stake
+        if ended := OUTCOMES[self._ledger.outcomes[bet.at]]:
+            title = showdown(ended, bet.play.finish, min(bet.draw.ends))
+        elif not bet.played:
+            void = row.result is Result.VOID and not row.damage
+            title, stake = say("The hand is void") if void else say("Not replayed"), row.bet
+        for entry in (own._replace(title=title, stake=stake), *entries.values()):
+            about = {"line": row.line, "player": Person(row.player), "about": entry.title}
+            yield about | {"stake": amount_text(entry.stake), **sums_as_text(entry.paid, entry.due)}
 
 
-def without_free_text(row: Row) -> Row:
-    """Any word of a note may be a name, and so may any cell of a row that cannot be read."""
-    slipped = ("table", "shoe", "round", "seat", "hand", "shift", "currency")
-    blanks: dict[str, Any] = dict.fromkeys(slipped if row.damage else (), "")
-    return row._replace(note="", **blanks)
+def _if_sound(row: Row, text: str) -> str | FreeText:
+    """Any cell of a row that cannot be read may be someone's name."""
+    return FreeText(text) if row.damage else text
 
 
-def _cells(row: Row | Happening, layout: Layout, aliases: Aliases) -> tuple[str, ...]:
-    if not aliases:
-        return row.cells
-    shown = [WITHHELD * bool(cell) for cell in row.cells]
-    is_reason = isinstance(row, Happening) and row.event in (Event.VOID, Event.BURN)
-    for field, places in () if row.damage else layout.fields.items():
-        if field != "note" and not (field == "value" and is_reason):
-            for at in places:
-                shown[at] = aliases.of(trim(row.cells[at])) if field in PEOPLE else row.cells[at]
-    return tuple(shown)
+def _cells(row: Row | Happening, layout: Layout) -> list[object]:
+    """Return a row's cells, with those marked that are names or may hold one."""
+    is_a_reason = isinstance(row, Happening) and row.event in (Event.VOID, Event.BURN)
+    fields = {} if row.damage else {at: name for name, own in layout.fields.items() for at in own}
+    cells: list[object] = []
+    for position, written in enumerate(row.cells):
+        cell, field = written.replace(TYPED, "")[: _LONGEST_CELL + 1], fields.get(position)
+        if not cell or not (field in (None, "note", *PEOPLE) or (field == "value" and is_a_reason)):
+            cells.append(cell)
+        else:
+            cells.append(Person(cell) if field in PEOPLE else FreeText(cell, WITHHELD))
+    return cells
 
 
-def _in_dealing_order(row: Row) -> tuple[object, ...]:
+def _in_dealing_order(bet: Bet) -> tuple[Any, ...]:
+    row = bet.row
     return len(row.seat), row.seat, 0 if row.seat else row.line, row.hand, row.cards
 
 
-def _as_line(cells: Sequence[str], delimiter: str) -> str:
-    line = io.StringIO()
-    csv.writer(line, delimiter=delimiter).writerow(cell.replace(TYPED, "") for cell in cells)
-    return shortened(line.getvalue().removesuffix("\r\n"), _LONGEST_LINE)
-
-
-def _step(action: Phrase, held: Cards, new: int, language: Language, surplus: bool = False) -> Step:
+def _step(action: Phrase, held: Cards, new: int, surplus: bool = False) -> Facts:
     count = RESULTS[Result.BUST] if BUST_TOTAL in held else count_of(total(values_of(held)))
-    return Step(
-        action=language.word(action),
-        cards=[str(card) for card in held[len(held) - new :]],
-        total=language.word(count),
-        surplus=surplus,
-    )
+    cards = [str(card) for card in held[len(held) - new :]]
+    return {"action": action, "cards": cards, "total": count, "surplus": surplus}
 
 
-def _last_total(steps: Sequence[Step]) -> str:
+def _last_total(steps: Sequence[Facts]) -> object:
     lawful = [step["total"] for step in steps if step["cards"] and not step["surplus"]]
     return lawful[-1] if lawful else ""
 
 
-def _dealer_steps(round: Round, language: Language) -> Iterator[Step]:
-    cards, draw = round.dealer_cards, round.draw
-    for drawn in range(1, len(cards) + 1):
+def _dealer_steps(cards: Cards, draw: Draw, waiting: bool) -> list[Facts]:
+    steps = []
+    for drawn, card in enumerate(cards, 1):
         surplus = 0 < draw.counted < drawn
-        action = say("surplus") if surplus else say("draws") if drawn > 1 else say("shows")
-        if cards[drawn - 1].is_total:
-            action = _BY_TOTAL
-        yield _step(action, cards[:drawn], 1, language, surplus)
+        action = say("draws") if drawn > 1 else say("shows")
+        if surplus or card.is_total:
+            action = _BY_TOTAL if card.is_total else say("surplus")
+        steps.append(_step(action, cards[:drawn], 1, surplus))
     if draw.finished:
         action = say("busts") if draw.total.points > BEST else say("stands")
-        yield _step(action, cards[: draw.counted], 0, language)
-    elif cards and round.waiting:
-        yield _step(say("stops short"), cards, 0, language)
+        steps.append(_step(action, cards[: draw.counted], 0))
+    elif cards and waiting:
+        steps.append(_step(say("stops short"), cards, 0))
+    if draw.ends == {BLACKJACK}:
+        for step in steps[min(len(cards), 2) - 1 :]:
+            step["total"] = _BLACKJACK
+    return steps
 
 
-def _hand(round: Round, rows: list[Row], language: Language) -> HandView:
-    row, bet = rows[0], round.bets.get(rows[0].place)
-    steps = list(_hand_steps(row.cards, bet.decisions if bet else row.decisions, language))
-    if bet and bet.play.finish.state is State.BLACKJACK:
-        steps[0]["total"] = language.word(RESULTS[Result.BLACKJACK])
-    if bet and bet.play.doubled and round.rules.doubled_ace_counts_1:
-        points = bet.play.finish.points
-        if points < total(bet.values).points <= BEST:
-            last = next(step for step in reversed(steps) if step["cards"])
-            for step in steps[steps.index(last) :]:
-                step["total"] = step["total"] and language.word(count_of(Total(points, False)))
-    return HandView(
-        seat=round.log.seat_name(row.seat),
-        hand=row.hand if (bet.split if bet else row.hand != "1") else "",
-        steps=steps,
-        total=_last_total(steps),
-        settlements=[
-            each
-            for row in rows
-            for each in _settlements(round, row, round.bets.get(row.place), language)
-        ],
-    )
-
-
-def _hand_steps(cards: Cards, decisions: Sequence[Decision], language: Language) -> Iterator[Step]:
+def _hand_steps(cards: Cards, decisions: Sequence[Decision]) -> Iterator[Facts]:
     if not cards:
         return
     if ends_with_total(cards):
-        yield _step(_BY_TOTAL, cards, 1, language)
+        yield _step(_BY_TOTAL, cards, 1)
         for made in decisions:
-            yield Step(action=language.word(DECISIONS[made]), cards=[], total="", surplus=False)
+            yield {"action": DECISIONS[made], "cards": [], "total": "", "surplus": False}
         return
     dealt = say("after the split") if Decision.SPLIT in decisions else say("dealt")
     held = min(2, len(cards))
-    yield _step(dealt, cards[:held], held, language)
-    moves = [DECISIONS[made] for made in decisions if made is not Decision.SPLIT]
-    draws = (DECISIONS[Decision.HIT], DECISIONS[Decision.DOUBLE])
+    yield _step(dealt, cards[:held], held)
+    moves = [made for made in decisions if made is not Decision.SPLIT]
     while moves or held < len(cards):
-        takes_card = held < len(cards) and (not moves or moves[0] in draws)
+        takes_card = held < len(cards) and (
+            not moves or moves[0] in (Decision.HIT, Decision.DOUBLE)
+        )
         surplus = takes_card and total(values_of(cards[:held])).points > BEST
-        action = moves.pop(0) if moves else say("draws")
+        action = DECISIONS[moves.pop(0)] if moves else say("draws")
         held += takes_card
-        yield _step(
-            say("surplus") if surplus else action, cards[:held], takes_card, language, surplus
-        )
-
-
-def _settlements(
-    round: Round, row: Row, bet: Bet | None, language: Language
-) -> Iterator[Settlement]:
-    def settled(about: Phrase, stake: int | None, paid: int | None, due: int | None) -> Settlement:
-        sums = sums_as_text(paid, due)
-        return Settlement(
-            line=row.line,
-            player=row.player,
-            about=language.word(about),
-            stake=None if stake is None else to_text(stake),
-            paid=sums["paid"],
-            due=sums["due"],
-            difference=sums["difference"],
-        )
-
-    if bet is None:
-        void = row.result is Result.VOID and not row.damage
-        yield settled(say("The hand is void") if void else say("Not replayed"), row.bet, None, None)
-    else:
-        about = say("Cannot be verified")
-        if bet.outcome:
-            about = showdown(bet.outcome, bet.play.finish, min(round.draw.ends))
-        stake = None if row.bet is None else bet.stake(bet.play)
-        yield settled(about, stake, bet.paid, bet.due)
-    yield from (settled(*extra) for extra in round.extras.get(row.place, ()))
+        yield _step(say("surplus") if surplus else action, cards[:held], takes_card, surplus)

@@ -9,7 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from auditor.base.phrases import Language, say
+from auditor.base.phrases import say
 from auditor.checks.gaps import find_gaps
 from auditor.config.settings import Settings
 from auditor.logs.files.sources import CHANGED, STANDARD_INPUT, LogFile, Source, name_of
@@ -31,7 +31,7 @@ def audit_files(
         _settle_overlaps(sources, files, audit)
     audited = [files[place] for place in range(len(sources))]
     if settings.check_gaps:
-        _add_gaps(audited, settings.language)
+        _add_gaps(audited)
     return audited
 
 
@@ -66,12 +66,10 @@ def _is_pipe(source: Source) -> bool:
     return isinstance(source, LogFile) and not _is_plain_file(source.path)
 
 
-def _add_gaps(files: Sequence[FileAudit], language: Language) -> None:
+def _add_gaps(files: Sequence[FileAudit]) -> None:
     logs = [(file, at) for file in files for at in range(len(file.stretches))]
     gaps: dict[int, list[dict[str, Any]]] = {}
-    for log, finding in (
-        find_gaps([file.stretches[at] for file, at in logs], language) if logs else ()
-    ):
+    for log, finding in find_gaps([file.stretches[at] for file, at in logs]) if logs else ():
         file, at = logs[log]
         gaps.setdefault(log, []).append(
             finding | {"file": file.file, "sheet": file.readings[at].sheet}

@@ -1,173 +1,200 @@
-"""Findings as a table, so that a million of them fit in memory."""
+"""Turn a part's findings into rows of the table of findings, column by column."""
 
-import heapq
-import json
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from operator import attrgetter
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from auditor.base.cards import spell
-from auditor.base.columns import Ints
-from auditor.base.money import sums_as_text, to_text
-from auditor.base.phrases import Phrase
+from auditor.base.columns import Column, Ints, size, texts_as_array
+from auditor.base.money import amount_text, sums_as_text
+from auditor.checks.checked import Checked
 from auditor.checks.event_lines import EventLines
-from auditor.checks.round import About, Finding, Listed, Round
-from auditor.config.privacy import Aliases, without_quotations
-from auditor.config.settings import Settings
+from auditor.checks.ledger import About, Finding, Listed
+from auditor.logs.cells.text import trim_all
 from auditor.logs.cells.times import Has, day_name, iso
-from auditor.logs.events.timeline import Happening
+from auditor.logs.events.hands import EventHands, events_of
+from auditor.logs.fields import CARRIED_INTO_FINDINGS
+from auditor.logs.table.hands import Hands
 from auditor.logs.table.log import Log
-from auditor.logs.table.rows import Row
+from auditor.logs.table.rounds import earliest_in_round
+from auditor.logs.table.rows import rows_at
 from auditor.pipeline.identity import Identity
-from auditor.pipeline.retelling import view, without_free_text
 from auditor.results.codes import CATALOGUE
 from auditor.results.findings import (
     EXPLAINED_BY,
     FINDINGS,
     FORMER_IDS,
-    MOST_DRAWN,
+    ON_DAMAGED_ROW,
+    STAKED,
     VIEW,
-    with_fewer_views,
 )
 
-_FINDINGS_AT_ONCE = 10_000
-# Whether a finding is about one round, one seat, one hand and one player.
-_SCOPES = {
-    About.SHOE: (False, False, False, False),
-    About.ROUND: (True, False, False, False),
-    About.SEAT: (True, True, False, False),
-    About.HAND: (True, True, True, False),
-    About.ACCOUNT: (True, True, True, True),
-    About.BET: (True, True, True, True),
+_OF_THE_ROUND = ("dealer", "supervisor", "shift")
+"""These hold for a whole round, and may be written on one of its rows only."""
+_SHOWN_FROM = {
+    "dealer_cards": About.ROUND,
+    "seat": About.SEAT,
+    "hand": About.HAND,
+    "player_cards": About.HAND,
+    "decisions": About.HAND,
+    "player": About.ACCOUNT,
+    "bet": About.ACCOUNT,
 }
-_STAFF = ("dealer", "supervisor", "shift")
+"""A finding about something wider leaves the column empty."""
 
 
-class FindingsTable:
-    def __init__(self, settings: Settings, days: Ints) -> None:
-        self._settings = settings
-        self._days = days
-        self._drawn: list[tuple[int, int]] = []
-        self._worded: dict[int, tuple[Phrase, str]] = {}
-        self._records: list[dict[str, Any]] = []
-        self._batches: list[pa.RecordBatch] = []
+def tabulate(
+    findings: Sequence[Finding], checked: Checked, days: Ints, views: Mapping[int, str]
+) -> pa.Table:
+    """Return the findings with all that a report says of them. `views` are by round."""
+    if not findings:
+        return FINDINGS.empty_table()
+    hands = checked.hands
+    every: Any = Finding._make(zip(*findings, strict=True))
+    at, about = np.array(every.at), np.array(every.about)
+    rows = np.flatnonzero(checked.rounds_with(findings))
+    ids, former_ids = Identity(hands, rows, _dealer_cards(checked, rows)).of(findings)
+    codes = Column.listing(every.code)
+    sums = zip(every.paid, every.due, strict=True)
+    columns = _of_the_rows(findings, checked, at, rows) | {
+        "id": ids,
+        FORMER_IDS: former_ids,
+        "code": texts_as_array(codes),
+        "severity": texts_as_array(codes.map(lambda code: CATALOGUE[code].severity)),
+        "file": pa.repeat(hands.log.file, len(at)),
+        "sheet": pa.repeat(pa.scalar(hands.log.sheet, pa.string()), len(at)),
+        "gaming_day": texts_as_array(Column.of(days[at]).map(lambda day: day_name(day) or None)),
+        STAKED: _amounts(every.stake),
+        "paid": _amounts(every.paid),
+        "due": _amounts(every.due),
+        "difference": _amounts(None if None in pair else pair[0] - pair[1] for pair in sums),
+        "message": texts_as_array(Column.listing(every.message).map(attrgetter("json"))),
+        "hands": [[_listed(bet, hands.log) for bet in listed] for listed in every.listed],
+        EXPLAINED_BY: every.other_rules,
+        VIEW: texts_as_array(Column.of(hands.rounds[at]).map(views.get)),
+        ON_DAMAGED_ROW: hands.unreadable[at],
+    }
+    columns["line"], columns["time"] = _when_and_where(findings, checked, at, about, rows)
+    for name, narrowest in _SHOWN_FROM.items():
+        columns[name] = pc.if_else(about >= narrowest, columns[name], None)
+    arrays = (_as_type(columns.get(each.name, [None] * len(at)), each.type) for each in FINDINGS)
+    return pa.table(list(arrays), schema=FINDINGS)
 
-    def add(self, round: Round) -> None:
-        if not round.findings:
-            return
-        identity = Identity(round)
-        # What holds for the whole round may be written on one of its rows only.
-        whole = [row for row in round.rows if not row.damage]
-        staff = {name: next(filter(None, map(attrgetter(name), whole)), "") for name in _STAFF}
-        shared = {
-            "gaming_day": day_name(int(self._days[round.first.place])) or None,
-            VIEW: json.dumps(view(round, self._settings)) if self._may_be_drawn(round) else None,
-        }
-        events = EventLines(round) if round.events else None
-        for finding in round.findings:
-            place = events.at_fault(finding) if events else finding.row
-            record = self._record(round, identity.of(finding), staff, finding, place)
-            record.update(shared)
-            self._records.append(record)
-        if len(self._records) >= _FINDINGS_AT_ONCE:
-            self._flush()
 
-    def _may_be_drawn(self, round: Round) -> bool:
-        """Whether the round is among the largest so far. Retelling the others would be wasted."""
-        if not (self._settings.draw_rounds and round.rows):
-            return False
-        wrong = (each for finding in round.findings for each in finding.listed or (finding,))
-        sizes = (
-            abs(each.paid - each.due)
-            for each in wrong
-            if each.paid is not None and each.due is not None
+def _as_type(column: Any, kind: pa.DataType) -> pa.Array:
+    return column.cast(kind) if isinstance(column, pa.Array) else pa.array(column, kind)
+
+
+def _amounts(units: Iterable[int | None]) -> pa.Array:
+    return texts_as_array(Column.listing(units).map(amount_text))
+
+
+def _dealer_cards(checked: Checked, rows: Ints) -> pa.Array:
+    """Return the dealer's cards in the round of each row, or "" where the log has none."""
+    shown_by = checked.seating.dealer_rows[rows]
+    return pc.if_else(shown_by >= 0, checked.hands.dealer_cards.spelt(shown_by), "")
+
+
+def _of_the_rows(
+    findings: Sequence[Finding], checked: Checked, at: Ints, rows: Ints
+) -> dict[str, Any]:
+    """Return the columns that repeat what the findings' own rows say."""
+    hands, dealer_cards = checked.hands, _dealer_cards(checked, at)
+    texts = {field: trim_all(hands.text(field).take(at)) for field in CARRIED_INTO_FINDINGS} | {
+        "player_cards": hands.cards.spelt(at),
+        "dealer_cards": pc.if_else(
+            pc.equal(dealer_cards, ""), hands.dealer_cards.spelt(at), dealer_cards
+        ),
+        "decisions": texts_as_array(hands.decisions.take(at).map(" ".join)).cast(pa.string()),
+        "currency": texts_as_array(hands.currencies.take(at)).cast(pa.string()),
+        "bet": _amounts(hands.amounts("bet").at(at)).cast(pa.string()),
+    }
+    for field in _OF_THE_ROUND:
+        texts[field] = _with_name_of_round(hands, field, at, rows)
+    for name, changes in _changes(findings).items():
+        changed = np.isin(np.arange(len(at)), list(changes))
+        texts[name] = pc.replace_with_mask(
+            texts[name], changed, pa.array(changes.values(), pa.string())
         )
-        rank = (sum(sizes), -round.first.line)
-        if len(self._drawn) < MOST_DRAWN:
-            heapq.heappush(self._drawn, rank)
-            return True
-        return heapq.heappushpop(self._drawn, rank) != rank
-
-    def _word(self, message: Phrase) -> str:
-        """The checks hand out one phrase for equal cases. Holding it keeps its id its own."""
-        if id(message) not in self._worded:
-            self._worded[id(message)] = message, self._settings.language.word(message)
-        return self._worded[id(message)][1]
-
-    def finish(self) -> pa.Table:
-        self._flush()
-        return with_fewer_views(pa.Table.from_batches(self._batches, FINDINGS))
-
-    def _flush(self) -> None:
-        records = pa.array(self._records, pa.struct(FINDINGS))
-        self._batches.append(pa.RecordBatch.from_struct_array(records))
-        self._records = []
-        if len(self._worded) > 2 * _FINDINGS_AT_ONCE:
-            self._worded.clear()
-
-    def _record(
-        self,
-        round: Round,
-        ids: list[str],
-        staff: dict[str, Any],
-        finding: Finding,
-        place: Row | Happening,
-    ) -> dict[str, Any]:
-        row, about, message = finding.row, finding.about, finding.message
-        aliases = self._settings.aliases
-        if aliases.key:
-            row = without_free_text(row)
-            message = without_quotations(message)
-        of_round, of_seat, of_hand, of_bet = _SCOPES[about]
-        own_time = place.time.has & Has.CLOCK and (round.events or of_seat)
-        listed = finding.listed
-        currencies = {each.row.currency for each in listed} if listed else {row.currency}
-        return {
-            "id": ids[0],
-            FORMER_IDS: ids[1:] or None,
-            "code": finding.code,
-            "severity": CATALOGUE[finding.code].severity,
-            "file": round.log.file,
-            "sheet": round.log.sheet,
-            "line": place.line,
-            "time": iso(place.time if own_time else round.time),
-            "table": row.table or None,
-            "shoe": row.shoe or None,
-            "round": row.round or None,
-            "seat": (of_seat and round.log.seat_name(row.seat)) or None,
-            "hand": (of_hand and row.hand) or None,
-            "dealer": aliases.of(row.dealer or staff["dealer"]) or None,
-            "supervisor": aliases.of(row.supervisor or staff["supervisor"]) or None,
-            "shift": row.shift or staff["shift"] or None,
-            "player": (of_bet and aliases.of(row.player)) or None,
-            "player_cards": (of_hand and spell(row.cards)) or None,
-            "decisions": (of_hand and " ".join(row.decisions)) or None,
-            "dealer_cards": (of_round and spell(round.dealer_cards or row.dealer_cards)) or None,
-            "currency": (len(currencies) == 1 and currencies.pop()) or None,
-            "bet": _amount(row.bet if of_bet else None),
-            **sums_as_text(finding.paid, finding.due),
-            "message": self._word(message),
-            "note": row.note or None,
-            "hands": [_listed(each, round.log, aliases) for each in listed] if listed else (),
-            EXPLAINED_BY: finding.explained_by,
-        }
+    if hands.log.layout.seats_are_rows:
+        texts["seat"] = pa.repeat("", len(at))
+    return {name: pc.if_else(pc.equal(each, ""), None, each) for name, each in texts.items()}
 
 
-def _amount(units: int | None) -> str | None:
-    return None if units is None else to_text(units)
+def _with_name_of_round(hands: Hands, field: str, at: Ints, rows: Ints) -> pa.Array:
+    """Return each row's own name, or else the one at its round's first seat that gives any."""
+    names = hands.names(field)
+    given = rows[names.given[rows] & ~hands.unreadable[rows]]
+    if not len(given) or names.given[at].all():
+        return names.at(at)
+    keys = pa.table({each: hands.names(each).at(given) for each in ("seat", "hand", field)})
+    order = pc.sort_indices(keys, [(each, "ascending") for each in keys.column_names])
+    given = given[order.to_numpy()][::-1]
+    named_by = np.full(size(hands.rounds), -1)
+    named_by[hands.rounds[given]] = given
+    others = named_by[hands.rounds[at]]
+    return names.at(np.where(names.given[at] | (others < 0), at, others))
 
 
-def _listed(listed: Listed, log: Log, aliases: Aliases) -> dict[str, Any]:
-    row, (least, most) = listed.row, listed.bounds or (None, None)
+def _changes(findings: Sequence[Finding]) -> dict[str, dict[int, str | None]]:
+    """Return by column and finding what other logs, or the hands that it lists, add to its row."""
+    changes: dict[str, dict[int, str | None]] = defaultdict(dict)
+    for number, finding in enumerate(findings):
+        if row := finding.completed:
+            completed = {
+                "seat": row.seat,
+                "hand": row.hand,
+                "player_cards": spell(row.cards),
+                "dealer_cards": spell(row.dealer_cards),
+                "decisions": " ".join(row.decisions),
+                "currency": row.currency,
+                "bet": amount_text(row.bet),
+            }
+            for name, text in completed.items():
+                changes[name][number] = text
+        if finding.listed:
+            currencies = {bet.row.currency for bet in finding.listed}
+            changes["currency"][number] = currencies.pop() if len(currencies) == 1 else None
+    return changes
+
+
+def _when_and_where(
+    findings: Sequence[Finding], checked: Checked, at: Ints, about: Ints, rows: Ints
+) -> tuple[Ints, pa.Array]:
+    """Return each finding's line and time: those of its own row or event, or of its round."""
+    hands = checked.hands
+    began = np.zeros(len(hands), np.int64)
+    began[rows] = rows[earliest_in_round(hands.times.take(rows), hands.rounds[rows])]
+    if not isinstance(hands, EventHands):
+        has_own = (hands.times.has[at] & Has.CLOCK != 0) & (about >= About.SEAT)
+        return hands.lines[at], texts_as_array(
+            hands.times.take(np.where(has_own, at, began[at])).as_text()
+        )
+    indexes = {round: EventLines(each) for round, each in events_of(hands, at).items()}
+    cases = zip(findings, rows_at(hands, at), checked.replay.draws.at(at), strict=True)
+    events = [indexes[hands.rounds[case[0].at]].at_fault(*case) for case in cases]
+    pairs = zip(events, hands.times.at(began[at]), strict=True)
+    times = Column.listing(
+        event.time if event.time.has & Has.CLOCK else time for event, time in pairs
+    )
+    return np.array([event.line for event in events]), texts_as_array(times.map(iso))
+
+
+def _listed(bet: Listed, log: Log) -> dict[str, Any]:
+    row, (least, most) = bet.row, bet.bounds or (None, None)
     return {
         "line": row.line,
         "seat": log.seat_name(row.seat) or None,
         "hand": row.hand or None,
-        "player": aliases.of(row.player) or None,
+        "player": row.player or None,
         "player_cards": spell(row.cards),
         "currency": row.currency or None,
-        **sums_as_text(listed.paid, listed.due),
-        "least_due": _amount(least),
-        "most_due": _amount(most),
+        **sums_as_text(bet.paid, bet.due),
+        "least_due": amount_text(least),
+        "most_due": amount_text(most),
     }

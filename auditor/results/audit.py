@@ -9,8 +9,7 @@ import pyarrow as pa
 
 from auditor.base.phrases import Language, Phrase
 from auditor.game.rules import Rules
-from auditor.results.findings import EXPLAINED_BY, FORMER_IDS, VIEW
-from auditor.results.report import Head, Note
+from auditor.results.report import FindingRecord, Head, Note
 from auditor.results.views import RoundView
 
 
@@ -28,13 +27,14 @@ class Audit:
 
     head: Head
     findings: pa.Table
-    language: Language
-    asked_for: list[RoundView]
+    asked_for: list[Any]
+    """These are the views of the rounds that the settings call `wanted`."""
+    language: Language = Language.ENGLISH
     left_over: Sequence[LeftOver] = ()
 
     def records(self) -> pa.Table:
         """Return the findings with only the columns that the JSON report has."""
-        return self.findings.drop_columns([VIEW, EXPLAINED_BY, FORMER_IDS])
+        return self.findings.select(list(FindingRecord.model_fields))
 
 
 class Dispute(NamedTuple):

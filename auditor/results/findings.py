@@ -17,7 +17,8 @@ _FINDINGS_AT_ONCE = 10_000
 BETWEEN_PARTS = "\x1e"
 
 
-# Long or many, only ever shown, and held once for each distinct value.
+_TEXTS = pa.dictionary(pa.int32(), pa.string())
+# These are long or many, and are only ever shown, so each distinct value is held once.
 _REPETITIVE = ("message", "player_cards", "dealer_cards", "decisions", "bet", "paid", "due", "note")
 
 
@@ -31,39 +32,44 @@ def _arrow_fields(model: type[BaseModel]) -> list[pa.Field]:
     return [pa.field(name, _arrow_type(f.annotation)) for name, f in model.model_fields.items()]
 
 
-VIEW = "view"
-"""A column beside those of the report: the finding's round as a `RoundView` in JSON, or null."""
-
 MOST_DRAWN = 2_000
 
+# The table has these columns beside those of the report.
+VIEW = "view"
+"""It holds the finding's round as a `RoundView` in JSON, or null."""
 EXPLAINED_BY = "explained_by"
-"""Another: the settings, each in JSON, under which the finding would be none."""
-
+"""It holds the settings, each in JSON, under which the finding would be none."""
 FORMER_IDS = "former_ids"
-"""Another: ids that an earlier version gave the finding, under which notes may be kept."""
+"""It holds ids that an earlier version gave the finding, under which notes may be kept."""
+STAKED = "stake"
+"""It holds the stake that the finding's message speaks of."""
+ON_DAMAGED_ROW = "on_damaged_row"
+"""Any cell of a row that cannot be read may have slipped, and be someone's name."""
 
 FINDINGS = pa.schema(
     [
         *(
-            field.with_type(pa.dictionary(pa.int32(), pa.string()))
-            if field.name in _REPETITIVE
-            else field
+            field.with_type(_TEXTS) if field.name in _REPETITIVE else field
             for field in _arrow_fields(FindingRecord)
         ),
         (VIEW, pa.string()),
         (EXPLAINED_BY, pa.list_(pa.string())),
         (FORMER_IDS, pa.list_(pa.string())),
+        (STAKED, _TEXTS),
+        (ON_DAMAGED_ROW, pa.bool_()),
     ]
 )
+"""Until the findings are presented, `message` holds a phrase in JSON and names are real."""
 
 
 def digest(parts: Iterable[str]) -> str:
+    """Return the id that is made of some texts."""
     # The letter keeps a spreadsheet from taking an id such as 123e45 for a number.
     return "F" + blake2b(BETWEEN_PARTS.join(parts).encode(), digest_size=8).hexdigest()
 
 
 def with_fewer_views(findings: pa.Table) -> pa.Table:
-    """Only the largest findings are ever drawn, and all the rounds of a year would fill memory."""
+    """Drop the views of all but the largest findings, since no report draws the others."""
     if len(findings) - findings[VIEW].null_count <= MOST_DRAWN:
         return findings
     kept = np.zeros(len(findings), np.bool_)
@@ -73,21 +79,21 @@ def with_fewer_views(findings: pa.Table) -> pa.Table:
 
 
 def in_order(parts: list[pa.Table]) -> pa.Table:
-    """One log's findings by line. Empties the list, so that no more than a column is held twice."""
+    """Return one log's findings by line. It empties the list, so that little is held twice."""
     columns = pa.concat_tables(parts).columns
     parts.clear()
     keys = pa.table({key: columns[FINDINGS.get_field_index(key)] for key in ("line", "code", "id")})
     order = pc.sort_indices(keys, [(key, "ascending") for key in keys.column_names])
     del keys
-    for place in range(len(columns)):
-        columns[place] = columns[place].take(order)
+    for position in range(len(columns)):
+        columns[position] = columns[position].take(order)
         if len(order) > _FINDINGS_AT_ONCE:
             pa.default_memory_pool().release_unused()
     return with_fewer_views(pa.table(columns, schema=FINDINGS))
 
 
 def in_one_table(files: list[list[pa.Table]]) -> pa.Table:
-    """Empties the lists. Arrow has a cost for each chunk, which a thousand small logs multiply."""
+    """Return the findings of all files, and empty the lists. Many small chunks are joined."""
     findings = pa.concat_tables([table for tables in files for table in tables])
     for tables in files:
         tables.clear()
@@ -96,7 +102,7 @@ def in_one_table(files: list[list[pa.Table]]) -> pa.Table:
 
 
 def with_unique_ids(findings: pa.Table) -> pa.Table:
-    """Findings that are alike in all that an id is made of are numbered in order.
+    """Number in order the findings that are alike in all that an id is made of.
 
     None keeps the bare id: a note that was written on one of them alone may mean any.
     """
@@ -104,8 +110,8 @@ def with_unique_ids(findings: pa.Table) -> pa.Table:
         return findings
     ids = findings["id"].to_pylist()
     alike, seen = Counter(ids), Counter[str]()
-    for place, name in enumerate(ids):
+    for row, name in enumerate(ids):
         if alike[name] > 1:
             seen[name] += 1
-            ids[place] = f"{name}-{seen[name]}of{alike[name]}"
+            ids[row] = f"{name}-{seen[name]}of{alike[name]}"
     return findings.set_column(0, "id", pa.array(ids, pa.string()))

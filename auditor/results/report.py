@@ -28,6 +28,10 @@ Sum = Annotated[
 ]
 
 
+Text = Annotated[Any, WithJsonSchema({"type": "string"})]
+"""This is a `Phrase` until the audit is presented, and then its text."""
+
+
 class ReviewStatus(StrEnum):
     ACCEPTED = "accepted"
     CORRECTED = "corrected"
@@ -130,7 +134,7 @@ class Reading(Model):
     ignored_columns: list[str]
     skipped: list[Skipped]
     hands: int
-    notes: list[str]
+    notes: list[Text]
 
 
 class Input(Model):
@@ -143,7 +147,7 @@ class Input(Model):
 
 class PassedOver(Model):
     file: str
-    reason: str
+    reason: Text
 
 
 class NotChecked(Model):
@@ -153,7 +157,7 @@ class NotChecked(Model):
     file: str
     sheet: str | None
     missing_columns: list[str]
-    reason: str
+    reason: Text
     phrase: SkipJsonSchema[Any] = Field(default=None, exclude=True, repr=False)
     """The reason before it was worded, so that a report can add up those of several logs."""
 
@@ -238,7 +242,7 @@ class Pattern(Model):
     player: str | None
     money: list[Money]
     evidence: Evidence
-    message: str
+    message: Text
     finding_ids: list[str]
 
 
@@ -251,7 +255,7 @@ class RuleHint(Model):
     explained: int
     first: str | None
     last: str | None
-    message: str
+    message: Text
 
 
 class Note(Model):
@@ -334,7 +338,7 @@ class Head(Model):
     overruled_reviews: list[Overruled] = Field(default_factory=list)
     changed_logs: list[ChangedLog] = Field(default_factory=list)
     not_checked: list[NotChecked]
-    notes: list[str]
+    notes: list[Text]
     summary: Summary
     rule_hints: list[RuleHint]
     patterns: list[Pattern]

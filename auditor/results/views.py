@@ -1,17 +1,19 @@
-"""A round as it is shown to people: plain data, already in the reader's language."""
+"""A round as it is shown to people: plain data in the reader's language."""
 
-from typing import TypedDict
+from typing import Any, TypedDict
 
 
 class Step(TypedDict):
+    """One thing that happened to a hand, with the cards that it brought and the total after it."""
+
     action: str
     cards: list[str]
     total: str
     surplus: bool
 
 
-class Settlement(TypedDict):
-    """One stake. Amounts are decimal text, or None where they cannot be known."""
+class StakeView(TypedDict):
+    """How one stake was settled. Amounts are decimal text, or None where they cannot be known."""
 
     line: int
     player: str
@@ -23,14 +25,18 @@ class Settlement(TypedDict):
 
 
 class HandView(TypedDict):
+    """One hand, with all the stakes on it."""
+
     seat: str
     hand: str
     steps: list[Step]
     total: str
-    settlements: list[Settlement]
+    settlements: list[StakeView]
 
 
 class RoundView(TypedDict):
+    """One round, from its deal to its settlement."""
+
     file: str
     sheet: str | None
     line: int
@@ -45,8 +51,13 @@ class RoundView(TypedDict):
     rows_left_out: int
     header: str
     lines: list[tuple[int, str]]
-    """The log's own rows, by line."""
+    """These are the log's own rows, each with its line."""
+
+
+Facts = dict[str, Any]
+"""This is one of the views above before it is presented, with phrases and names as facts."""
 
 
 def log_name(file: str, sheet: str | None) -> str:
+    """Return what a report calls a log."""
     return f"{file}[{sheet}]" if sheet else file

@@ -9,7 +9,7 @@ from auditor.game.dealer import passes_soft_17
 from auditor.game.order import Stage, stage_of_card
 from auditor.game.play import State, follow_play, offered_plays, recorded_decisions
 from auditor.game.rules import Rules, SideBets
-from auditor.game.settlement import Stake, limit_broken, taken_by_blackjack
+from auditor.game.settlement import Stake, is_outside_limits, taken_by_blackjack
 from auditor.game.shoe import excesses
 from auditor.game.side_bets import NoOdds, deal_pays
 
@@ -45,7 +45,8 @@ def test_a_dealers_blackjack_against_hands_that_all_busted(takes, taken):
 
 
 def test_a_bet_above_the_maximum():
-    assert limit_broken(501 * UNIT, Rules(max_bet=500)) == 500
+    assert is_outside_limits(501 * UNIT, Rules(max_bet=500))
+    assert not is_outside_limits(500 * UNIT, Rules(max_bet=500))
 
 
 @pytest.mark.parametrize(

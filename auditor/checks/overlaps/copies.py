@@ -1,11 +1,12 @@
 """Put the copies of a round together: which rows are one bet, and where they disagree."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from auditor.base.cards import Card, spell, values_of
+from auditor.base.cards import Card, Cards, spell, values_of
 from auditor.base.phrases import Phrase, say
+from auditor.checks.ledger import About, Finding
 from auditor.checks.overlaps.agreement import (
     NO_REAL_SEAT,
     Difference,
@@ -19,7 +20,8 @@ from auditor.checks.overlaps.agreement import (
     shows,
 )
 from auditor.checks.records import says_split
-from auditor.checks.round import About, Finding, Round
+from auditor.logs.events.timeline import Happening
+from auditor.logs.table.log import Log
 from auditor.logs.table.rows import Row
 from auditor.results.codes import Code
 from auditor.results.views import log_name
@@ -49,38 +51,54 @@ class Copy(NamedTuple):
     log: str
     rows: list[Row]
     dealer_row: Row | None
-    """A row with all the dealer's cards that the log shows, or None if its rows dispute them."""
+    """This is a row with all the dealer's cards that the log shows, if they are undisputed."""
     has_money: bool
     tens_by_value: bool
     of_the_record: dict[Hashable, int]
-    """The findings that `is_about_the_record` holds for, by `key_of`, each with its row's place."""
+    """These are the keys from `Alone.of_the_record`, each with the row of its finding."""
     naming: int = 0
-    """Is the same for copies whose logs call players by the same names."""
+    """This number is the same for copies whose logs call players by the same names."""
 
     @staticmethod
-    def of(round: Round) -> "Copy":
-        log, rows = round.log, round.rows
-        name = log_name(log.file, log.sheet)
+    def of(round: "Alone", log: Log) -> "Copy":
+        """Return what a log says of one of its rounds."""
+        rows, name = round.rows, log_name(log.file, log.sheet)
         if log.has("insurance"):
             # An empty cell says that none was taken, where a missing column says nothing.
             rows = [row._replace(insurance=row.insurance or 0) for row in rows]
         if log.layout.seats_are_rows:
             rows = [row._replace(seat=f"{NO_REAL_SEAT}{name} {row.seat}") for row in rows]
         dealer_row = next((row for row in rows if row.dealer_cards == round.dealer_cards), rows[0])
-        own = {key_of(f): f.row.place for f in round.findings if is_about_the_record(f)}
         return Copy(
             name,
             rows,
             None if any(map(_disputes_the_dealer, round.findings)) else dealer_row,
             log.has_money,
             log.notation.tens_by_value,
-            own,
+            {key: finding.at for key, finding in round.of_the_record()},
         )
 
 
-def is_about_the_record(finding: Finding) -> bool:
+class Alone(NamedTuple):
+    """A round as one log has it."""
+
+    rows: list[Row]
+    events: Sequence[Happening]
+    dealer_cards: Cards
+    findings: list[Finding]
+
+    def of_the_record(self) -> Iterator[tuple[Hashable, Finding]]:
+        """Yield the findings about how the log is written, with a key that all logs agree on."""
+        rows = {row.at: row for row in self.rows}
+        for finding in self.findings:
+            if is_about_the_record(finding, rows[finding.at]):
+                seat = "" if finding.about is About.ROUND else seat_name(rows[finding.at])
+                yield (finding.code, seat, finding.subject), finding
+
+
+def is_about_the_record(finding: Finding, row: Row) -> bool:
     """Return whether a finding rests on how one log is written, which no other can complete."""
-    on_a_damaged_row = finding.row.damage and finding.about is About.BET
+    on_a_damaged_row = row.damage and finding.about is About.BET
     return bool(finding.event or on_a_damaged_row or _disputes_the_dealer(finding))
 
 
@@ -88,23 +106,19 @@ def _disputes_the_dealer(finding: Finding) -> bool:
     return finding.code is Code.ROUND_CONFLICT and finding.about is About.ROUND
 
 
-def key_of(finding: Finding) -> Hashable:
-    """Return what is the same for one fault in every log that shows it."""
-    seat = "" if finding.about is About.ROUND else seat_name(finding.row)
-    return finding.code, seat, finding.subject
-
-
 @dataclass(eq=False)
 class SharedBet:
+    """One bet that stands in one or several copies of a round."""
+
     row: Row
-    """The row of the first copy that holds the bet, with what the others add to it."""
-    places: dict[int, int]
-    """For each copy that holds the bet, its row's place there."""
+    """This is the row of the first copy that holds the bet, with what the others add to it."""
+    rows: dict[int, int]
+    """For each copy that holds the bet, this gives its row there."""
 
     @property
     def owner(self) -> int:
         """The copy in whose log the bet is counted."""
-        return min(self.places)
+        return min(self.rows)
 
 
 class Together:
@@ -114,7 +128,7 @@ class Together:
         self.copies = copies
         self.bets: list[SharedBet] = []
         self.disputes: dict[int, Phrase] = {}
-        """By copy: the first thing on which it contradicts an earlier one."""
+        """For each copy, this is the first thing on which it contradicts an earlier one."""
         self._disputed: set[Hashable] = set()
         self._by_value = any(copy.tens_by_value for copy in copies)
         for number, copy in enumerate(copies):
@@ -140,7 +154,7 @@ class Together:
                 pairs, rows = self._pair(number, rows, key, test)
                 for bet, row in pairs:
                     self._join(bet, number, row)
-        self.bets += [SharedBet(row, {number: row.place}) for row in rows]
+        self.bets += [SharedBet(row, {number: row.at}) for row in rows]
 
     def _add_damaged(self, number: int, rows: list[Row]) -> None:
         """A row that cannot be read is no further bet if another copy has its hand."""
@@ -150,7 +164,7 @@ class Together:
             return known.cells == row.cells or bool(is_sound_at_seat)
 
         _, rows = self._pair(number, rows, seat_name, stands_for)
-        self.bets += [SharedBet(row, {number: row.place}) for row in rows]
+        self.bets += [SharedBet(row, {number: row.at}) for row in rows]
 
     def _pair(
         self, number: int, rows: list[Row], key: Key, are_one: Callable[[Row, Row], bool]
@@ -158,7 +172,7 @@ class Together:
         """Return a copy's rows that are one with a bet of another copy, and its other rows."""
         free: dict[Hashable, list[SharedBet]] = {}
         for bet in self.bets if rows else ():
-            if number not in bet.places:
+            if number not in bet.rows:
                 free.setdefault(key(bet.row), []).append(bet)
         pairs, unpaired = [], []
         for row in rows:
@@ -200,7 +214,7 @@ class Together:
         return one.bet == other.bet and any(map(Card.could_be, one.cards, other.cards))
 
     def _join(self, bet: SharedBet, number: int, row: Row) -> None:
-        bet.places[number] = row.place
+        bet.rows[number] = row.at
         if difference := next(differences(bet.row, row, self._by_value), None):
             self._disputed.add(seat_name(bet.row) or bet)
             self._dispute((bet.owner, bet.row), (number, row), difference)

@@ -23,13 +23,13 @@ from auditor.base.columns import (
     runs,
     size,
 )
-from auditor.checks.verdicts import Verdicts
 from auditor.logs.cells.card_lists import CardLists
 from auditor.logs.cells.times import MINUTE, Has
 from auditor.logs.table.hands import Hands
 
 _DATE_AND_CLOCK = Has.DATE | Has.CLOCK
 _BITS_OF_THE_MINUTE = np.uint64(26)  # Enough for 127 years.
+_LOW_BITS = (1 << 63) - 1
 UNKNOWN = 0
 """Stands for the dealer's cards in a round that shows fewer than two."""
 
@@ -73,12 +73,11 @@ def _timed(hands: Hands) -> Mask:
     return timed
 
 
-def fingerprints_of(verdicts: Verdicts, out_of_order: Mask) -> Fingerprints:
+def fingerprints_of(hands: Hands, out_of_order: Mask) -> Fingerprints:
     """Return the fingerprints of a part's rounds, by their numbers in `Hands.rounds`."""
-    hands = verdicts.hands
     first = firsts(hands.rounds)
     minutes = lowest(np.where(_timed(hands), hands.times.seconds // MINUTE, 1 << 62), hands.rounds)
-    dealer_rows = verdicts.dealer_rows[first]
+    dealer_rows = hands.dealer_rows[first]
     # Python hashes a tuple of integers alike in every process.
     dealer = hands.dealer_cards.values.numbers(hash).view(np.uint64)[dealer_rows]
     distinct = np.zeros(len(hands), np.bool_)
@@ -99,30 +98,30 @@ def fingerprints_of(verdicts: Verdicts, out_of_order: Mask) -> Fingerprints:
         mix(
             key,
             _hash_cards(hands.dealer_cards)[dealer_rows],
-            _over_rounds(_hash_rows(verdicts, out_of_order), hands),
+            _over_rounds(_hash_rows(hands, out_of_order), hands),
         ),
         hands.names("table").given[first],
     )
 
 
-def _hash_rows(verdicts: Verdicts, out_of_order: Mask) -> Hashes:
-    hands = verdicts.hands
+def _hash_rows(hands: Hands, out_of_order: Mask) -> Hashes:
     # An amount of 0 adds nothing, so that logs with other columns still compare.
     money = np.zeros(len(hands), np.uint64)
     for field in hands.log.layout.amounts:
-        units = hands.amounts(field).numbers(lambda units: (units or 0) % (1 << 63))
+        units = (hands.amounts(field).units & _LOW_BITS).astype(np.int64)
         money += mix(units.view(np.uint64)) * np.uint64(crc32(field.encode()) | 1)
     # No hash of the rows shows such a fault, so the round is made unlike all its copies.
     dealer_cards = _hash_cards(hands.dealer_cards)
-    other_dealer = (dealer_cards != dealer_cards[verdicts.dealer_rows]) & (dealer_cards != 0)
+    other_dealer = (dealer_cards != dealer_cards[hands.dealer_rows]) & (dealer_cards != 0)
     odd = out_of_order | hands.unreadable | other_dealer
+    doubles = hands.amounts("double")
     this_log = hash_texts(pa.array([ascii((hands.log.file, hands.log.sheet))]))
     return mix(
         _hash_names(hands, "seat") * (not hands.log.layout.seats_are_rows),
         _hash_names(hands, "hand"),
         _hash_names(hands, "player"),
         # An empty cell is a double of the bet, and 0 is none.
-        hands.amounts("double").numbers(lambda units: units == 0).view(np.uint64),
+        (doubles.given & (doubles.units == 0)).astype(np.uint64),
         *(_hash_words(totals.map(str)) for totals in hands.stated_totals.values()),
         _hash_cards(hands.cards),
         _hash_words(hands.decisions.map(" ".join)),

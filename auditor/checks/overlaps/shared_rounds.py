@@ -4,21 +4,32 @@ Every such log replays the same completed round. It keeps the findings on the be
 copy holds, and the first copy also keeps those about the whole round, so nothing counts twice.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from auditor.base.columns import Hashes
+from auditor.base.cards import Cards
+from auditor.base.columns import Hashes, firsts, group, highest
 from auditor.base.phrases import Phrase, say
-from auditor.checks.overlaps.copies import Copy, Together, is_about_the_record, key_of
-from auditor.checks.round import About, Finding, Round, Status
-from auditor.logs.table.rows import Recorded
+from auditor.checks.all_checks import run_checks
+from auditor.checks.bare_21 import with_best_reading
+from auditor.checks.bets import Bets
+from auditor.checks.ledger import About, Finding
+from auditor.checks.overlaps.copies import Alone, Copy, SharedBet, Together, is_about_the_record
+from auditor.checks.replay import Replay
+from auditor.checks.seating import Seating
+from auditor.checks.trials import with_confirmed_rules
+from auditor.game.rules import Rulebook
+from auditor.logs.events.timeline import Happening
+from auditor.logs.table.log import Log
+from auditor.logs.table.rows import Row, by_content, first_of
 from auditor.results.codes import Code
 
 
 class Copies(NamedTuple):
+    """All the copies of a round, and which of them is this log's."""
+
     all: Sequence[Copy]
     own: int
 
@@ -27,89 +38,131 @@ class Overlap(NamedTuple):
     """The rounds of one log that others hold too, by the content of their fingerprints."""
 
     repeated: Hashes = np.zeros(0, np.uint64)
-    """Those that say just what an earlier log does, sorted."""
+    """These say just what an earlier log does. They are sorted."""
     originals: Sequence[str] = ()
-    """That log, for each of them."""
+    """For each of them, this names that log."""
     differing: Mapping[int, Copies | None] = {}
-    """The others. They have None until all the copies have been collected."""
+    """The others have None until all their copies have been collected."""
 
-    def original_of(self, content: int) -> str:
-        return self.originals[int(np.searchsorted(self.repeated, np.uint64(content)))]
-
-
-def report_repeat(round: Round, original: str) -> None:
-    """Make it the round's only finding that an earlier log says the same."""
-    message = say("This round also stands in {file}, and is counted only there.", file=original)
-    round.findings = [_about_overlap(Code.DUPLICATE_ROUND, round, message)]
+    def finding_on_repeat(self, content: int, at: int) -> Finding:
+        """Return the only finding of a round that an earlier log tells in the same way."""
+        original = self.originals[int(np.searchsorted(self.repeated, np.uint64(content)))]
+        message = say("This round also stands in {file}, and is counted only there.", file=original)
+        return _about_overlap(Code.DUPLICATE_ROUND, at, message)
 
 
-def _about_overlap(code: Code, round: Round, message: Phrase) -> Finding:
-    return Finding(code, round.first, message, About.ROUND, subject="overlap")
+def _about_overlap(code: Code, at: int, message: Phrase) -> Finding:
+    return Finding(code, at, message, About.ROUND, subject="overlap")
 
 
-def share_of(alone: Round, copies: Copies, replay: Callable[[Recorded], Round]) -> Round:
-    """Return the round with the rows, findings and statuses that count in one log.
+class Shares:
+    """Checks some completed rounds of one part, and keeps what counts in this log."""
 
-    `alone` is the round as that log has it.
-    """
-    together, own = Together(copies.all), copies.own
-    # Rows of other logs get negative places, which no row of this part has.
-    rows = {
-        bet: bet.row if bet.owner == own else bet.row._replace(place=-number)
-        for number, bet in enumerate(together.bets, 1)
-        if copies.all[bet.owner].has_money == alone.log.has_money
-    }
-    agreed = [row for bet, row in rows.items() if not together.is_disputed(bet)]
-    if agreed:
-        round = replay(Recorded(agreed, alone.events))
-    else:
-        round = replace(alone, findings=[], statuses={}, bets={}, extras={}, unchecked_side_bets=[])
-    round.findings = [
-        *_of_the_play(round.findings, alone, copies),
-        *_of_the_record(alone, copies),
-        *_of_overlap(alone, together, own),
-    ]
-    round.rows = [row for bet, row in rows.items() if bet.owner == own]
-    round.statuses = {place: status for place, status in round.statuses.items() if place >= 0}
-    round.unchecked_side_bets = [each for each in round.unchecked_side_bets if each[0] >= 0]
-    faulted = [set(copy.of_the_record.values()) for copy in copies.all]
-    for bet, row in rows.items():
-        if bet.owner == own and together.is_disputed(bet):
-            round.mark([row], Status.UNVERIFIED)
-        elif bet.owner == own and any(at in faulted[copy] for copy, at in bet.places.items()):
-            round.mark([row], Status.FLAGGED)
-    round.first, round.alone = alone.first, alone
-    return round
-
-
-def _of_the_play(findings: Iterable[Finding], alone: Round, copies: Copies) -> Iterable[Finding]:
-    # Bets with sums and bets without are replayed apart, each in the first log of their kind.
-    earlier = copies.all[: copies.own]
-    is_first_of_kind = all(copy.has_money != alone.log.has_money for copy in earlier)
-    for finding in findings:
-        if is_about_the_record(finding):
-            continue
-        if finding.about is not About.ROUND:
-            if finding.row.place >= 0:
-                yield finding._replace(rows=[row for row in finding.rows if row.place >= 0])
-        elif not earlier or (is_first_of_kind and finding.listed):
-            yield finding._replace(row=alone.first)
-
-
-def _of_the_record(alone: Round, copies: Copies) -> Iterable[Finding]:
-    reported = {key for copy in copies.all[: copies.own] for key in copy.of_the_record}
-    own = filter(is_about_the_record, alone.findings)
-    return (finding for finding in own if key_of(finding) not in reported)
-
-
-def _of_overlap(alone: Round, together: Together, own: int) -> Iterable[Finding]:
-    elsewhere = [bet for bet in together.bets if own in bet.places and bet.owner != own]
-    if own in together.disputes:
-        yield _about_overlap(Code.ROUND_CONFLICT, alone, together.disputes[own])
-    elif elsewhere:
-        message = say(
-            "This round also stands in {file}. The copies were audited together, and each bet "
-            "is counted once.",
-            file=together.copies[elsewhere[0].owner].log,
+    def __init__(
+        self, rounds: Mapping[int, tuple[Alone, Copies]], log: Log, rulebook: Rulebook
+    ) -> None:
+        """The rounds come under their numbers in the part."""
+        merged = {number: Together(copies.all) for number, (_, copies) in rounds.items()}
+        # Bets with sums and bets without are checked apart, each in the logs of their kind.
+        bets = [
+            (number, bet)
+            for number, together in merged.items()
+            for bet in together.bets
+            if together.copies[bet.owner].has_money == log.has_money
+        ]
+        self._rows = [bet.row._replace(at=at) for at, (_, bet) in enumerate(bets)]
+        self.origins = np.array(
+            [bet.row.at if bet.owner == rounds[number][1].own else -1 for number, bet in bets], int
         )
-        yield _about_overlap(Code.DUPLICATE_ROUND, alone, message)
+        """For each completed row, this is its row in the part, or -1 if another log counts it."""
+        self.rounds = np.array([number for number, _ in bets], int)
+
+        seating = self._seat(bets, merged, {n: each[0].events for n, each in rounds.items()}, log)
+        completed = Bets.of_rows(self._rows, self.rounds, seating, log, rulebook)
+        self.replay = Replay(with_best_reading(completed))
+        self.ledger = run_checks(self.replay)
+        self.statuses = seating.statuses(self.ledger)
+
+        found: dict[int, list[Finding]] = {number: [] for number in rounds}
+        for finding in seating.ledger.findings + with_confirmed_rules(
+            self.ledger.findings, completed
+        ):
+            found[self.rounds[finding.at]].append(finding)
+        rows = firsts(group(self.rounds))
+        dealers = dict(zip(self.rounds[rows].tolist(), completed.dealer_cards(rows), strict=True))
+        self.findings = [
+            finding
+            for number, (alone, copies) in rounds.items()
+            for finding in self._share(
+                alone, copies, merged[number], found[number], dealers.get(number, ())
+            )
+        ]
+
+    def _seat(
+        self,
+        bets: list[tuple[int, SharedBet]],
+        merged: Mapping[int, Together],
+        events: Mapping[int, Sequence[Happening]],
+        log: Log,
+    ) -> Seating:
+        seating = Seating(len(bets))
+        agreed: dict[int, list[Row]] = {}
+        for row, (number, bet) in zip(self._rows, bets, strict=True):
+            together = merged[number]
+            seating.ledger.unverified[row.at] = bool(row.damage) or together.is_disputed(bet)
+            seating.ledger.flagged[row.at] = any(
+                at in together.copies[copy].of_the_record.values() for copy, at in bet.rows.items()
+            )
+            if not together.is_disputed(bet):
+                agreed.setdefault(number, []).append(row)
+        for number, rows in agreed.items():
+            seating.untangle(sorted(rows, key=by_content), events[number], log)
+        seating.dealer_rows = highest(seating.dealer_rows, self.rounds)[self.rounds]
+        return seating
+
+    def _share(
+        self, alone: Alone, copies: Copies, together: Together, found: list[Finding], dealer: Cards
+    ) -> Iterator[Finding]:
+        """Yield the findings of one round that count in this log, each on a row of the part."""
+
+        def on(row: Row, finding: Finding) -> Finding:
+            completed = row._replace(dealer_cards=dealer) if dealer else None
+            return finding._replace(at=row.at, completed=completed)
+
+        first, earlier = first_of(alone.rows), copies.all[: copies.own]
+        has_money = copies.all[copies.own].has_money
+        is_first_of_kind = all(copy.has_money != has_money for copy in earlier)
+        for finding in found:
+            row, origin = self._rows[finding.at], int(self.origins[finding.at])
+            if is_about_the_record(finding, row):
+                continue
+            if finding.about is About.ROUND:
+                if not earlier or (is_first_of_kind and finding.listed):
+                    yield on(first, finding)
+            elif origin >= 0:
+                account = [at for at in self.origins[list(finding.account)].tolist() if at >= 0]
+                yield on(row._replace(at=origin), finding._replace(account=account))
+
+        reported, rows = (
+            {key for copy in earlier for key in copy.of_the_record},
+            {r.at: r for r in alone.rows},
+        )
+        for key, finding in alone.of_the_record():
+            if key not in reported:
+                yield on(rows[finding.at], finding)
+        if overlap := _of_overlap(together, copies.own):
+            yield on(first, overlap)
+
+
+def _of_overlap(together: Together, own: int) -> Finding | None:
+    if own in together.disputes:
+        return _about_overlap(Code.ROUND_CONFLICT, -1, together.disputes[own])
+    elsewhere = [bet for bet in together.bets if own in bet.rows and bet.owner != own]
+    if not elsewhere:
+        return None
+    message = say(
+        "This round also stands in {file}. The copies were audited together, and each bet "
+        "is counted once.",
+        file=together.copies[elsewhere[0].owner].log,
+    )
+    return _about_overlap(Code.DUPLICATE_ROUND, -1, message)

@@ -1,16 +1,23 @@
 """Read an amount as people and spreadsheets write it."""
 
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from auditor.base.columns import Column, Ints, Mask, Selection, from_bytes, text_bytes
 from auditor.base.money import PLACES, UNIT, smallest_unit
 from auditor.logs.cells.conventions import DecimalMark
 from auditor.logs.cells.flaws import Flaw, date_or
 from auditor.logs.cells.text import TYPED, trim
 
 MOST_DIGITS = 15
+_LARGEST = 4 * 10**14  # Units. At the longest odds, a doubled stake of more would overflow 64 bits.
 
 _CURRENCY_NAMES = {"€": "EUR", "EURO": "EUR", "£": "GBP", "US$": "USD", "FR": "CHF", "SFR": "CHF"}
 _CURRENCY = re.compile(
@@ -25,7 +32,6 @@ _PLAIN = str.maketrans(
 _SIGNED = re.compile(
     r"\((?P<bracketed>[^()]*)\)|- ?(?P<leading>.*)|(?P<trailing>.*\d) ?-|[+±]? ?(?P<positive>.*)"
 )
-_WHOLE_NUMBER = re.compile(r"-?[0-9]{1,7}")
 _NO_CENTS = re.compile(r"(?<=\d)[.,]--?$")
 _NUMBER = {
     mark: re.compile(
@@ -44,25 +50,26 @@ _WITH_EXPONENT = {
 
 
 class Amount(NamedTuple):
+    """What one cell holds: a sum, and its currency as far as the cell itself names one."""
+
     units: int
     currency: str = ""
-    """As far as the cell itself names one."""
 
 
 def currency_named(text: str) -> str:
+    """Return the code of a currency that is written as a sign, a name or a code."""
     name = trim(text).upper().rstrip(".")
     return _CURRENCY_NAMES.get(name, name)
 
 
 def is_currency(text: str) -> bool:
+    """Return whether a text is the sign, name or code of a known currency."""
     return _CURRENCY.fullmatch(text) is not None
 
 
 @lru_cache(maxsize=1 << 16)
 def read_amount(cell: str, mark: DecimalMark) -> Amount | Flaw | None:
-    """None is an empty cell, which is not zero."""
-    if _WHOLE_NUMBER.fullmatch(cell):  # As most amounts are, and the rest takes ten times as long.
-        return Amount(int(cell) * UNIT)
+    """Return the amount in a cell, or None if the cell is empty, which is not zero."""
     if cell.endswith(TYPED):
         mark = DecimalMark.POINT
     text = trim(cell).translate(_PLAIN).removeprefix("'")
@@ -73,9 +80,10 @@ def read_amount(cell: str, mark: DecimalMark) -> Amount | Flaw | None:
         if re.search(r"\d", before) and re.search(r"\d", after):
             return date_or(Flaw.NOT_AN_AMOUNT, text)
         text = before + after
-    if text in ("", "-"):
-        # Excel's accounting format writes zero as a dash beside the currency.
-        return Amount(0, currency) if sign and text else Flaw.NOT_AN_AMOUNT if sign else None
+    if text in ("", "-") and not sign:
+        return None
+    if text == "-":  # Excel's accounting format writes zero as a dash beside the currency.
+        return Amount(0, currency)
     units = _signed(_NO_CENTS.sub("", text), mark)
     return units if isinstance(units, Flaw) else Amount(units, currency)
 
@@ -106,11 +114,108 @@ def _without_exponent(digits: str, mark: DecimalMark) -> str:
     return plain.replace(".", ",") if mark is DecimalMark.COMMA else plain
 
 
-def from_minor_units(amount: Amount | Flaw | None, currency: str) -> Amount | Flaw | None:
-    """Take an amount that was read from a count of cents, or the like, for what it is worth."""
+class Amounts(NamedTuple):
+    """A column of amounts."""
+
+    units: Ints
+    """An empty or unreadable cell has 0. See `exact_column` for amounts that are very large."""
+    given: Mask
+    flaws: Ints
+    currencies: Column[str]
+    """Each cell's currency is given as far as the cell itself names one."""
+
+    @staticmethod
+    def of(read: Sequence[Amount | Flaw | None]) -> "Amounts":
+        """Return the column of some amounts that were read one by one."""
+        amounts = [each if isinstance(each, Amount) else Amount(0) for each in read]
+        return Amounts(
+            exact_column([amount.units for amount in amounts]),
+            np.array([isinstance(each, Amount) for each in read], np.bool_),
+            np.array([each if isinstance(each, Flaw) else 0 for each in read], np.int64),
+            Column.listing(amount.currency for amount in amounts),
+        )
+
+    def take(self, rows: Selection) -> "Amounts":
+        """Return the amounts of some rows."""
+        units, given, flaws, currencies = self
+        return Amounts(units[rows], given[rows], flaws[rows], currencies.take(rows))
+
+    def at(self, rows: Ints) -> list[int | None]:
+        """Return the units of some rows, with None for a cell that holds no amount."""
+        pairs = zip(self.units[rows].tolist(), self.given[rows].tolist(), strict=True)
+        return [units if given else None for units, given in pairs]
+
+    def from_minor_units(self, currencies: Column[str]) -> "Amounts":
+        """Return what these amounts are worth if they count cents, or the like."""
+        coins_in_a_unit = currencies.numbers(lambda name: UNIT // smallest_unit(name))
+        flaws = np.where(self.units % coins_in_a_unit != 0, Flaw.TOO_MANY_DIGITS, self.flaws)
+        flaws[self.given & currencies.among("¥")] = Flaw.YEN_OR_YUAN
+        given = self.given & (flaws == 0)
+        units = exact_column(self.units // coins_in_a_unit * given)
+        return Amounts(units, given, flaws, self.currencies)
+
+
+def exact_column(units: Sequence[int] | NDArray[Any]) -> Ints:
+    """Return units as 64-bit integers, or as Python's if a win on them could overflow those."""
+    column = units if isinstance(units, np.ndarray) else np.array(units, object)
+    return column.astype(np.int64 if np.abs(column).max(initial=0) <= _LARGEST else object)
+
+
+class AmountCells:
+    """Reads a column of amounts.
+
+    An online table's amounts may all differ, but their shapes do not: `111.11` or `1.111,11 €`.
+    Each shape is read once, which tells what the digits of every cell of that shape are worth.
+    """
+
+    def __init__(self, cells: pa.Array) -> None:
+        bounds, data = text_bytes(cells)
+        digits = data - np.uint8(ord("0"))
+        is_digit = digits < 10
+        follows_digit = np.append(False, is_digit)
+        follows_digit[bounds] = False
+        # A leading zero stays, because 0.500 cannot mean five hundred as 1.500 may.
+        masked = np.where(is_digit & (follows_digit[:-1] | (digits > 0)), np.uint8(ord("1")), data)
+        self._cells, self._shapes = cells, Column.of(from_bytes(bounds, masked, pa.string()))
+        self._numbers = _as_numbers(digits[is_digit], self._shapes.numbers(_count_digits))
+
+    def read(self, mark: DecimalMark) -> Amounts:
+        """Return the amounts, as they are under a decimal mark."""
+        steps = [_step_of(shape, mark) for shape in self._shapes.values]
+        odd = np.flatnonzero(Column(self._shapes.codes, steps).among(Flaw.TOO_MANY_DIGITS))
+        singly = [read_amount(cell, mark) for cell in self._cells.take(odd).to_pylist()]
+        codes, numbers = self._shapes.codes.copy(), self._numbers.copy()
+        codes[odd], numbers[odd] = len(steps) + np.arange(len(odd)), 1
+        read = Amounts.of([*steps, *singly]).take(codes)
+        if (np.abs(read.units) * numbers.astype(float)).max(initial=0) > _LARGEST:
+            numbers = numbers.astype(object)
+        return read._replace(units=read.units * numbers)
+
+
+def _count_digits(shape: str) -> int:
+    return shape.count("0") + shape.count("1")
+
+
+def _as_numbers(digits: NDArray[np.uint8], counts: Ints) -> Ints:
+    """Return the number that each run of digits spells, if it has no more than an amount may."""
+    numbers, ends = np.zeros(len(counts), np.int64), np.cumsum(counts)
+    for power in range(min(counts.max(initial=0), MOST_DIGITS)):
+        numbers += (
+            digits.take(ends - 1 - power, mode="clip") * (counts > power) * np.int64(10**power)
+        )
+    return numbers
+
+
+@lru_cache(maxsize=1 << 10)
+def _step_of(shape: str, mark: DecimalMark) -> Amount | Flaw | None:
+    """Return what a 1 in a shape's last digit is worth, or why no cell of that shape is an amount.
+
+    With `TOO_MANY_DIGITS`, the shape does not tell, and each cell must be read alone.
+    """
+    if _count_digits(shape) > MOST_DIGITS or re.search(r"[eE]\W?\d", shape):
+        return Flaw.TOO_MANY_DIGITS
+    amount = read_amount(shape, mark)
     if not isinstance(amount, Amount):
         return amount
-    if currency == "¥":
-        return Flaw.YEN_OR_YUAN
-    units, rest = divmod(amount.units * smallest_unit(currency), UNIT)
-    return Flaw.TOO_MANY_DIGITS if rest else amount._replace(units=units)
+    number = int(re.sub("[^01]", "", shape) or "0")
+    return Amount(amount.units // (number or 1), amount.currency)

@@ -86,7 +86,13 @@ class CardLists:
             np.append(self.totals, np.zeros_like(lengths)),
         )
 
+    @lazy
+    def first(self) -> Column[Card]:
+        """Each row's first card."""
+        return self.nth(0)
+
     def nth(self, place: int) -> Column[Card]:
+        """Return each row's card at a position, counted from 0, or a card of rank 0."""
         found = self.numbers[np.minimum(self.starts + place, len(self.numbers) - 1)]
         return Column(np.where(place < self.lengths, found, 0)[self.cell], DECK)
 
@@ -98,6 +104,12 @@ class CardLists:
         cards = [DECK[number] for number in self.flat(rows).tolist()]
         ends = np.cumsum(self.count[rows]).tolist()
         return [tuple(cards[start:end]) for start, end in zip([0, *ends], ends, strict=False)]
+
+    def spelt(self, rows: Ints) -> pa.Array:
+        """Return the cards of some rows as text, with spaces between them."""
+        ends = np.append(0, np.cumsum(self.count[rows])).astype(np.int32)
+        names = pa.array(map(str, DECK), pa.string()).take(self.flat(rows))
+        return pc.binary_join(pa.ListArray.from_arrays(ends, names), " ")
 
     @lazy
     def values(self) -> Column[Values]:

@@ -15,7 +15,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from auditor.base.columns import Column, Ints, Mask, encode, text_bytes
+from auditor.base.columns import Column, Ints, Mask, encode, from_bytes, judge, text_bytes
 from auditor.logs.cells.conventions import DateOrder
 from auditor.logs.cells.text import fold, trim_all
 from auditor.logs.cells.zones import (
@@ -128,6 +128,13 @@ class Times:
         columns = (self.seconds, self.has, self.offset, self.moved)
         return list(map(Moment, *(column[rows].tolist() for column in columns)))
 
+    def as_text(self) -> Column[str | None]:
+        """Return the times in ISO 8601."""
+        return judge(
+            lambda *parts: iso(Moment(*parts)),
+            *map(Column.of, (self.seconds, self.has, self.offset)),
+        )
+
     def on(self, dates: "Times") -> "Times":
         """These times on the dates of another column, where they bring no date themselves."""
         undated = self.has & Has.DATE == 0
@@ -174,8 +181,7 @@ def _by_shape(cells: pa.Array) -> list[_Shaped]:
     bounds, data = text_bytes(cells)
     digits = data - np.uint8(ord("0"))
     masked = np.where(digits < 10, np.uint8(ord("0")), data)
-    buffers = [None, pa.py_buffer(bounds.astype(np.int32)), pa.py_buffer(masked)]
-    codes, shapes = encode(pa.Array.from_buffers(pa.binary(), len(cells), buffers))
+    codes, shapes = encode(from_bytes(bounds, masked, pa.binary()))
     found = []
     for code, shape in enumerate(shapes.to_pylist()):
         matches = (pattern.fullmatch(shape.decode("latin-1")) for pattern in _SHAPES)

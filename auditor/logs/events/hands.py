@@ -8,11 +8,11 @@ import pyarrow.compute as pc
 
 from auditor.base.cards import Card
 from auditor.base.columns import (
+    Column,
     Ints,
     Mask,
     anywhere,
     first_where,
-    flags,
     judge,
     lowest,
     size,
@@ -24,7 +24,7 @@ from auditor.logs.cells.amounts import Amount
 from auditor.logs.cells.cards import CardNotation
 from auditor.logs.cells.flaws import Flaw
 from auditor.logs.cells.text import TYPED, is_blank, trim_all
-from auditor.logs.events.timeline import THE_DEALER, Timeline
+from auditor.logs.events.timeline import THE_DEALER, Happening, Timeline
 from auditor.logs.events.wagers import NONE, Wagers, match_wagers
 from auditor.logs.sheet import with_column
 from auditor.logs.table.hands import Hands
@@ -34,10 +34,18 @@ _OF_THE_ROUND = ("time", "date", "dealer", "supervisor", "shift")
 
 
 def hands_of(log: Log, cells: pa.RecordBatch) -> Hands:
+    """Return the hands in one part of a hand log or of an event log."""
     return EventHands(log, cells) if log.layout.of_events else Hands(log, cells)
 
 
+def events_of(hands: Hands, rows: Ints | Mask) -> dict[int, list[Happening]]:
+    """Return the events of the rounds that some rows are in, by round. A hand log has none."""
+    return hands.timeline.happenings(hands.rounds[rows]) if isinstance(hands, EventHands) else {}
+
+
 class EventHands(Hands):
+    """The hands that one part of an event log tells of, with the events beside them."""
+
     def __init__(self, log: Log, events: pa.RecordBatch) -> None:
         self.timeline = timeline = Timeline(log, events)
         wagers = match_wagers(timeline)
@@ -129,7 +137,7 @@ def _on_the_bare_bet(timeline: Timeline, wagers: Wagers) -> Mask:
 
     sums = [timeline.values.take(at) for at in (wagers.payout, wagers.bet)]
     won = anywhere(judge(won_double, *sums).where(bool), timeline.hand_ids[wagers.shown_by])
-    return judge(is_bare, *sums, flags(won)).where(bool)
+    return judge(is_bare, *sums, Column.of(won)).where(bool)
 
 
 def _sum(timeline: Timeline, places: list[int]) -> str:

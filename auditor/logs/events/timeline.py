@@ -1,6 +1,7 @@
 """One part of an event log as typed columns: each round's events together, in their order."""
 
 import re
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -20,19 +21,18 @@ from auditor.base.columns import (
     runs,
     size,
 )
-from auditor.base.phrases import Phrase
 from auditor.base.threads import lazy
 from auditor.base.vocabulary import MONEY_EVENTS, Decision, Event
 from auditor.logs.cells.amounts import Amount, read_amount
 from auditor.logs.cells.card_lists import NUMBERS
 from auditor.logs.cells.cards import read_cards
 from auditor.logs.cells.decisions import DEALER, is_housekeeping, read_decisions, read_event
-from auditor.logs.cells.flaws import Flaw, explain
-from auditor.logs.cells.text import squash, trim
+from auditor.logs.cells.flaws import Flaw
+from auditor.logs.cells.text import squash
 from auditor.logs.cells.times import Has, Moment
 from auditor.logs.table.log import Log
 from auditor.logs.table.rounds import LONGEST_PAUSE
-from auditor.logs.table.typed import TypedCells
+from auditor.logs.table.typed import Damage, TypedCells
 
 Value = Amount | Card | Decision | Flaw | None
 THE_DEALER, NO_SEAT = -1, -2
@@ -40,9 +40,10 @@ _LINES_BETWEEN = 200  # Other tables' events between two of one round.
 
 
 class Happening(NamedTuple):
-    """One event, for the few rounds that are replayed one by one."""
+    """One event, for the few rounds that must be looked at one by one."""
 
-    place: int
+    at: int
+    """The events of a timeline are numbered from 0."""
     line: int
     time: Moment
     event: Event | None
@@ -51,7 +52,7 @@ class Happening(NamedTuple):
     hand: int
     player: str
     value: Value
-    damage: Phrase | None
+    damage: Damage | None
     cells: tuple[str, ...]
 
 
@@ -166,7 +167,7 @@ class Timeline:
             tables = self.typed.names("table").column().take(self.rows[starts])
             first, last = lines[starts], highest(lines, self.rounds)
             named = self.typed.names("round").given[self.rows[starts]]
-            for stray in self.log.strays:
+            for stray in chain(*self.log.strays.values()):
                 near = named & (first <= stray.line + 1) & (stray.line <= last + _LINES_BETWEEN)
                 near &= tables.where(stray.table.__eq__) | (not stray.table)
                 begun = np.where(near & (first <= stray.line), first, 0).max()
@@ -195,33 +196,30 @@ class Timeline:
     def unreadable(self) -> Mask:
         return np.asarray(np.any([self.ragged, *self.flaws.values()], axis=0))
 
-    def happenings(self, rounds: Ints) -> list[list[Happening]]:
+    def happenings(self, rounds: Ints) -> dict[int, list[Happening]]:
+        """Return the events of some rounds as plain values, by round."""
+        rounds = np.unique(rounds)
         starts, ends = (np.searchsorted(self.rounds, rounds, side) for side in ("left", "right"))
-        places = runs(starts, ends - starts)
-        rows = self.rows[places]
+        events = runs(starts, ends - starts)
+        rows, bad = self.rows[events], events[self.unreadable[events]]
+        flaws = {field: found[bad] for field, found in self.flaws.items()}
+        damages = dict(zip(bad.tolist(), self.typed.damages(self.rows[bad], flaws), strict=True))
         flat = map(
             Happening,
-            places.tolist(),
+            events.tolist(),
             self.typed.lines[rows].tolist(),
             self.typed.times.at(rows),
-            self.events.at(places),
+            self.events.at(events),
             self.typed.texts("seat", rows),
-            (self.seats[places] == THE_DEALER).tolist(),
-            self.hands[places].tolist(),
+            (self.seats[events] == THE_DEALER).tolist(),
+            self.hands[events].tolist(),
             self.typed.texts("player", rows),
-            self.values.at(places),
-            [self._damage(at) if self.unreadable[at] else None for at in places.tolist()],
+            self.values.at(events),
+            map(damages.get, events.tolist()),
             self.typed.as_written(rows),
         )
-        return [[next(flat) for _ in range(length)] for length in (ends - starts).tolist()]
-
-    def _damage(self, place: int) -> Phrase:
-        row = self.rows[place]
-        if ragged := self.typed.whole_row_flaw(row):
-            return ragged[1]
-        field = next(field for field, flaws in self.flaws.items() if flaws[place])
-        cell = trim(self.typed.text(field)[row].as_py())
-        return explain(Flaw(self.flaws[field][place]), self.log.layout.title(field), cell)
+        lengths = zip(rounds.tolist(), (ends - starts).tolist(), strict=True)
+        return {round: list(islice(flat, length)) for round, length in lengths}
 
     @lazy
     def _written_hands(self) -> Ints:

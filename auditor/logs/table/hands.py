@@ -8,41 +8,48 @@ import numpy as np
 import pyarrow as pa
 
 from auditor.base.cards import Card, Cards
-from auditor.base.columns import Column, Ints, Mask, anywhere, each_alone, first_where, group, judge
+from auditor.base.columns import (
+    Column,
+    Ints,
+    Mask,
+    anywhere,
+    each_alone,
+    first_where,
+    group,
+    group_sizes,
+    highest,
+    judge,
+    lowest,
+    members,
+)
 from auditor.base.threads import lazy
 from auditor.base.vocabulary import Basis, Decision, Decisions, Result
-from auditor.logs.cells.amounts import Amount, currency_named, from_minor_units, read_amount
+from auditor.logs.cells.amounts import AmountCells, Amounts, currency_named
 from auditor.logs.cells.card_lists import DECK, CardLists, read_card_lists
 from auditor.logs.cells.decisions import read_decisions, read_result, takes_insurance
 from auditor.logs.cells.flaws import Flaw
 from auditor.logs.cells.totals import dealer_stand_in, read_dealer_total, read_total, read_up_card
-from auditor.logs.events.timeline import Timeline
 from auditor.logs.fields import FIELDS
 from auditor.logs.table.log import Log
 from auditor.logs.table.rounds import split_at_pauses
-from auditor.logs.table.typed import TypedCells
+from auditor.logs.table.typed import Damage, TypedCells
 
 T = TypeVar("T")
 
 
 class Hands(TypedCells):
-    timeline: Timeline | None = None
-    """The events that the hands were made from, if they were."""
+    """The rows of one part of a log. Each column is parsed when it is first asked for."""
 
     def __init__(self, log: Log, cells: pa.RecordBatch) -> None:
         super().__init__(log, cells)
-        self._written_amounts: dict[str, Column[Amount | Flaw | None]] = {}
-        self._amounts: dict[str, Column[Amount | Flaw | None]] = {}
+        self._written_amounts: dict[str, Amounts] = {}
+        self._amounts: dict[str, Amounts] = {}
 
-    def amounts(self, field: str) -> Column[int | None]:
-        """In units; None where the cell is empty or unreadable."""
-        mapping = self.log.mapping
-        if field == "bet" and mapping.bet_includes_double:
-            return judge(_opening_bet, self._units(field), self._units("double"), self.decisions)
-        if field == "insurance" and mapping.insurance_is_half_bet:
-            insured = self.read("decisions", takes_insurance)
-            return judge(lambda bet, taken: (bet or 0) // 2 * taken, self.amounts("bet"), insured)
-        return self._units(field)
+    def amounts(self, field: str) -> Amounts:
+        """Return a column of amounts, as the mapping says that they are meant."""
+        if field not in self._amounts:
+            self._amounts[field] = self._as_meant(field)
+        return self._amounts[field]
 
     @lazy
     def cards(self) -> CardLists:
@@ -101,10 +108,13 @@ class Hands(TypedCells):
 
     @lazy
     def currencies(self) -> Column[str]:
+        """Each row's currency, from its own column, its amounts or the rest of the log."""
+
         def of_row(named: str, *signs: str) -> str:
             return currency_named(named) or next(filter(None, signs), self.log.notation.currency)
 
-        return judge(of_row, self.names("currency").column(), *map(self._signs, ("bet", "payout")))
+        signs = (self._as_written(field).currencies for field in ("bet", "payout"))
+        return judge(of_row, self.names("currency").column(), *signs)
 
     @lazy
     def rounds(self) -> Ints:
@@ -114,10 +124,53 @@ class Hands(TypedCells):
         )
 
     @lazy
+    def boxes(self) -> Ints:
+        """The rows grouped by round and seat. Those of a round that name no seat are one group."""
+        return group(self.rounds, self.names("seat").codes)
+
+    @lazy
     def seats(self) -> Ints:
-        """Each row's seat in its round, as a number. A row that names none is a seat of its own."""
-        seats = self.names("seat")
-        return group(self.rounds, seats.codes, each_alone(~seats.given))
+        """The rows grouped by round and seat. A row that names no seat is a seat of its own."""
+        seated = self.names("seat").given
+        return self.boxes if seated.all() else group(self.boxes, each_alone(~seated))
+
+    @lazy
+    def hands(self) -> Ints:
+        """The rows grouped by hand: by its number, or by its cards where it has none."""
+        numbers = self.names("hand")
+        return group(self.seats, numbers.codes, self.cards.values.codes * ~numbers.given)
+
+    @lazy
+    def hand_count(self) -> Ints:
+        """For each row, how many hands its seat has."""
+        return members(self.hands, self.seats)
+
+    @lazy
+    def repeats_a_bettor(self) -> Mask:
+        """The rows that share their hand and their player, or their lack of one, with another."""
+        rows = group_sizes(self.hands) > 1
+        rows[rows] = group_sizes(group(self.hands[rows], self.names("player").codes[rows])) > 1
+        return rows
+
+    @lazy
+    def dealer_rows(self) -> Ints:
+        """For each row, the row of its round that lists the most of the dealer's cards."""
+        rows = len(self)
+        fullest: Ints = highest(self.dealer_cards.count * rows + np.arange(rows), self.rounds)
+        return (fullest % rows).take(self.rounds)
+
+    @lazy
+    def first_rows(self) -> Ints:
+        """For each row, the row of its round that stands first in the file."""
+        return first_where(
+            self.lines == lowest(self.lines, self.rounds).take(self.rounds), self.rounds
+        )
+
+    @lazy
+    def opens_round(self) -> Mask:
+        """The rows that stand first in their rounds."""
+        first: Mask = self.first_rows == np.arange(len(self))
+        return first
 
     @property
     def for_ids(self) -> "Hands":
@@ -145,6 +198,10 @@ class Hands(TypedCells):
     def unreadable(self) -> Mask:
         return np.asarray(np.any([self.ragged, *self.flaws.values()], axis=0))
 
+    def damage_at(self, rows: Ints) -> list[Damage]:
+        """Return why each of some unreadable rows is so."""
+        return self.damages(rows, {field: found[rows] for field, found in self.flaws.items()})
+
     def find_flaws(self) -> Iterable[tuple[str, Ints]]:
         yield from super().find_flaws()
         for field, listed in self._listed.items():
@@ -154,61 +211,61 @@ class Hands(TypedCells):
         yield "decisions", self._read_decisions.numbers(_flaw_of)
         yield "result", self._read_results.numbers(_flaw_of)
         for field in self.log.layout.amounts:
-            yield field, self._read_amounts(field).numbers(_flaw_of)
+            amounts = self.amounts(field)
+            yield field, amounts.flaws
             if not field.endswith("payout"):
-                yield field, self.amounts(field).numbers(lambda n: Flaw.NEGATIVE * ((n or 0) < 0))
-            if any(self._signs(field).values):
+                yield field, (amounts.units < 0) * Flaw.NEGATIVE
+            if any(amounts.currencies.values):
                 yield (
                     field,
-                    judge(_other_currency, self._signs(field), self.currencies).numbers(int),
+                    judge(_other_currency, amounts.currencies, self.currencies).numbers(int),
                 )
         for field, empty in self._needed_but_empty():
             yield field, empty * Flaw.EMPTY
 
     def _needed_but_empty(self) -> Iterator[tuple[str, Mask]]:
-        def empty(field: str) -> Mask:
-            return self.amounts(field).where(lambda units: units is None)
-
-        played = self.results.where(lambda result: result is not Result.VOID)
-        no_result = self.results.where(lambda result: result is None)
+        played, no_result = ~self.results.among(Result.VOID), self.results.among(None)
         yield self.log.layout.play[0], played & (self.cards.count == 0)
         if not self.log.has_money:
             yield "result", no_result
             return
-        unsettled = empty("payout")
+        payouts = self.amounts("payout")
+        settled = payouts.given
         if self.log.mapping.sums_seats:
-            unsettled = ~anywhere(~unsettled, group(self.seats, self.names("player").codes))
-        yield "bet", played & empty("bet")
-        yield "payout", played & unsettled
+            settled = anywhere(settled, group(self.seats, self.names("player").codes))
+        yield "bet", played & ~self.amounts("bet").given
+        yield "payout", played & ~settled
         if self.log.basis is Basis.WINNINGS:
-            yield "result", no_result & self.amounts("payout").where(lambda units: units == 0)
+            yield "result", no_result & payouts.given & (payouts.units == 0)
         for field in self.log.layout.amounts:
             if self.log.has(payout := f"{field}_payout"):
-                yield payout, played & self.amounts(field).where(bool) & empty(payout)
+                yield (
+                    payout,
+                    played & (self.amounts(field).units != 0) & ~self.amounts(payout).given,
+                )
 
-    def _units(self, field: str) -> Column[int | None]:
-        read = self._read_amounts(field)
-        units = [amount.units if isinstance(amount, Amount) else None for amount in read.values]
-        return Column(read.codes, units)
+    def _as_meant(self, field: str) -> Amounts:
+        mapping, amounts = self.log.mapping, self._as_written(field)
+        if mapping.minor_units:
+            amounts = amounts.from_minor_units(self.currencies)
+        if field == "bet" and mapping.bet_includes_double:
+            doubles = self.amounts("double")
+            halved = ~doubles.given & self.decisions.where(lambda made: Decision.DOUBLE in made)
+            opening = np.where(halved, amounts.units // 2, amounts.units - doubles.units)
+            return amounts._replace(units=opening * amounts.given)
+        if field == "insurance" and mapping.insurance_is_half_bet:
+            halves = (
+                self.amounts("bet").units // 2 * self.read("decisions", takes_insurance).where()
+            )
+            return amounts._replace(units=halves, given=np.ones(len(self), np.bool_))
+        return amounts
 
-    def _read_amounts(self, field: str) -> Column[Amount | Flaw | None]:
-        if field not in self._amounts:
-            amounts = self._amounts_as_written(field)
-            if self.log.mapping.minor_units:
-                amounts = judge(from_minor_units, amounts, self.currencies)
-            self._amounts[field] = amounts
-        return self._amounts[field]
-
-    def _amounts_as_written(self, field: str) -> Column[Amount | Flaw | None]:
+    def _as_written(self, field: str) -> Amounts:
         if field not in self._written_amounts:
-            mark = self.log.notation.decimal
-            self._written_amounts[field] = self.read(field, lambda cell: read_amount(cell, mark))
+            codes, cells = self.encoded(field)
+            read = AmountCells(cells).read(self.log.notation.decimal)
+            self._written_amounts[field] = read.take(codes)
         return self._written_amounts[field]
-
-    def _signs(self, field: str) -> Column[str]:
-        return self._amounts_as_written(field).map(
-            lambda a: a.currency if isinstance(a, Amount) else ""
-        )
 
     @lazy
     def _read_decisions(self) -> Column[Decisions | Flaw]:
@@ -229,12 +286,6 @@ def _as_cards(read: Card | Flaw | None) -> Cards:
 
 def _first_card(*read: Card | Flaw | None) -> Card | None:
     return next((each for each in read if isinstance(each, Card)), None)
-
-
-def _opening_bet(whole: int | None, double: int | None, decisions: Decisions) -> int | None:
-    if whole is None or (double is None and Decision.DOUBLE not in decisions):
-        return whole
-    return whole // 2 if double is None else whole - double
 
 
 def _other_currency(sign: str, currency: str) -> int:

@@ -44,7 +44,8 @@ class Log:
     notation: Notation
     basis: Basis
     basis_given: bool
-    strays: frozenset[Stray]
+    strays: dict[tuple[str, str], list[Stray]]
+    """The rows that have lost their round are kept by table and shoe."""
 
     def has(self, field: str) -> bool:
         return field in self.layout.fields
@@ -76,7 +77,6 @@ def read_log(
     sheet: Sheet,
     layout: Layout,
     options: ReadOptions,
-    whole_shoes: Callable[[str], bool],
     progress: Callable[[float], None],
 ) -> Iterator[ReadLog]:
     mapping = options.mapping or NO_MAPPING
@@ -93,7 +93,7 @@ def read_log(
     sieve.skip_above_header(sheet.above_header)
     sieve.check_header()
     reshaper = Reshaper(layout, mapping, options.fill_down)
-    parts = Parts(layout, whole_shoes, lambda rows: int(rows / sheet.share_read()))
+    parts = Parts(layout, sheet.share_read)
 
     def prepared(blocks: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for block in filter(len, blocks):

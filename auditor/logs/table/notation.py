@@ -5,14 +5,15 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from auditor.base.columns import Column
+from auditor.base.columns import Column, Ints, encode
 from auditor.base.errors import AuditError
+from auditor.base.money import UNIT
 from auditor.base.phrases import quoted, say
 from auditor.base.vocabulary import MONEY_EVENTS, Event
-from auditor.logs.cells.amounts import Amount, read_amount
+from auditor.logs.cells.amounts import Amount, AmountCells, read_amount
 from auditor.logs.cells.card_lists import count_clues
 from auditor.logs.cells.cards import CardNotation, Clue
 from auditor.logs.cells.conventions import CardLetters, DateOrder, DecimalMark
@@ -102,21 +103,28 @@ class Survey:
         self.clues[Clue.SPACED_D] += 1
 
     def _add_amounts(self, name: str, cells: pa.Array, lines: pa.Array) -> None:
-        counted = pc.value_counts(cells)
-        for cell, times in zip(*(part.to_pylist() for part in counted.flatten()), strict=True):
-            readings = {mark: read_amount(cell, mark) for mark in DecimalMark}
-            fits = {mark: read for mark, read in readings.items() if isinstance(read, Amount)}
-            self.currencies.update(amount.currency for amount in fits.values() if amount.currency)
-            for each, amount in fits.items():
-                self.sums[name, each] += amount.units * times
-            if fits and len(set(readings.values())) > 1:
-                mark = next(iter(fits)) if len(fits) == 1 else None
-                self.marks[mark] += times
-                if mark is None:
-                    self.three_decimals[min(fits, key=lambda each: abs(fits[each].units))] += times
-                if mark not in self.examples:
-                    line = lines[pc.index(cells, cell).as_py()].as_py()
-                    self.examples[mark] = _Example(line, trim(cell))
+        codes, distinct = encode(cells)
+        times, written = np.bincount(codes), AmountCells(distinct)
+        readings = {mark: written.read(mark) for mark in DecimalMark}
+        for mark, amounts in readings.items():
+            self.currencies.update(filter(None, amounts.currencies.values))
+            self.sums[name, mark] += _sum_of(amounts.units, times)
+        point, comma = readings[DecimalMark.POINT], readings[DecimalMark.COMMA]
+        either = point.given & comma.given & (point.units != comma.units)
+        by_point = abs(point.units) <= abs(comma.units)
+        self.three_decimals[DecimalMark.POINT] += int(times[either & by_point].sum())
+        self.three_decimals[DecimalMark.COMMA] += int(times[either & ~by_point].sum())
+        telling = {
+            DecimalMark.POINT: point.given & ~comma.given,
+            DecimalMark.COMMA: comma.given & ~point.given,
+            None: either,
+        }
+        for fitting, found in telling.items():
+            if found.any():
+                self.marks[fitting] += int(times[found].sum())
+                row = int(found[codes].argmax())
+                example = _Example(lines[row].as_py(), trim(cells[row].as_py()))
+                self.examples.setdefault(fitting, example)
 
     def adds_up(self, name: str, cell: str) -> bool:
         """Return whether a cell holds the sum of a column of amounts."""
@@ -209,3 +217,9 @@ class Survey:
         else:
             month_first, assumed = dates.american_clock > 0, dates.open_either_way > 0
         return DateOrder.MONTH_FIRST if month_first else DateOrder.DAY_FIRST, assumed
+
+
+def _sum_of(units: Ints, times: Ints) -> int:
+    """Return the exact sum of amounts that each stand so many times."""
+    # The two halves are added apart, because the whole could overflow 64 bits.
+    return int((units // UNIT * times).sum()) * UNIT + int((units % UNIT * times).sum())

@@ -1,85 +1,152 @@
-"""Spread a log's rows into parts that hold whole shoes, or whole rounds, in any row order.
+"""Deal a log's rows into parts that hold whole rounds, in whatever order the rows stand.
 
-A small log is one part, and stays in memory. A large one is dealt into buckets by a hash of those
-names and written to a temporary file, from which each bucket is read back as a part.
+A small log is one part. A large one is dealt into buckets by a hash of table and shoe, so that a
+bucket holds whole shoes. A bucket that is still too large is dealt again, by its rounds.
 """
 
+import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
+from math import ceil
+from operator import attrgetter
 from tempfile import TemporaryFile, gettempdir
-from typing import IO
+from typing import IO, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from auditor.base.columns import Column, Hashes, encode, hash_texts, mix
+from auditor.base.columns import Hashes, encode, hash_texts, mix
 from auditor.base.errors import AuditError
 from auditor.base.phrases import say
-from auditor.logs.cells.text import trim, trim_all
+from auditor.base.threads import lazy
+from auditor.logs.cells.text import trim_all
 from auditor.logs.layout import Layout
 
 PART_ROWS = 170_000
+_MOST_IN_MEMORY = 256 << 20  # Bytes. A larger log goes to a temporary file.
+_MOST_BUCKETS = 32_000
+_ROUND_ENDS_AT = (-2, None)
+"""A bucket is first dealt by its rounds without their last digits, which keeps runs together."""
+
+
+class Part(NamedTuple):
+    """Some whole rounds of a log, which are loaded when they are needed."""
+
+    bucket: int
+    """All the rounds of a shoe lie in parts with the same bucket."""
+    load: Callable[[], pa.RecordBatch]
+
+
+class _Piece(NamedTuple):
+    line: int
+    rows: int
+    load: Callable[[], pa.RecordBatch]
 
 
 class Parts:
-    def __init__(
-        self,
-        layout: Layout,
-        whole_shoes: Callable[[str], bool],
-        expected_rows: Callable[[int], int],
-    ) -> None:
-        """`whole_shoes` is asked by table. `expected_rows` estimates from the rows read so far."""
+    """Takes in a log's blocks, from several threads at once, and then hands out its parts."""
+
+    def __init__(self, layout: Layout, share_read: Callable[[], float]) -> None:
         self.rows = 0
-        self._layout, self._whole_shoes = layout, whole_shoes
+        self._layout, self._share_read = layout, share_read
         # An event is a sixth of a hand, and each part has a fixed cost.
         self._part_rows = PART_ROWS * (2 if layout.of_events else 1)
         self._held: list[pa.RecordBatch] = []
+        self._buckets: list[list[_Piece]] = []
         self._file: IO[bytes] | None = None
+        self._bytes_in_memory = 0
         self._lock = threading.Lock()
-        self._expected_rows = expected_rows
-        self._pieces: list[list[tuple[int, int, int]]] = []
-        """For each bucket, its pieces: their first line, and where they stand in the file."""
 
     def add(self, block: pa.RecordBatch) -> None:
+        """Take in a block of rows."""
         with self._lock:
             self.rows += block.num_rows
             self._held.append(block)
             if self.rows <= self._part_rows:
                 return
-            if not self._file:
-                self._open(block)
+            if not self._buckets:
+                self._buckets = self._buckets_for(int(self.rows / self._share_read()))
+                if sum(each.nbytes for each in self._held) > _MOST_IN_MEMORY * self._share_read():
+                    self._bytes_in_memory = _MOST_IN_MEMORY
             blocks, self._held = self._held, []
         for each in blocks:
-            self._spill(each)
+            self._deal(each, self._by_shoe(each), self._buckets)
 
-    def _open(self, block: pa.RecordBatch) -> None:
-        # It has no name, only its owner can read it, and it is gone however the process ends.
-        self._file = TemporaryFile()  # noqa: SIM115 - closed by `close`
-        self._schema = block.schema
+    @lazy
+    def all(self) -> list[Part]:
+        """The parts, once every block has been added."""
+        buckets = self._buckets or [[self._piece(block) for block in self._held]]
+        return [
+            Part(number, partial(_joined, pieces))
+            for number, bucket in enumerate(buckets)
+            for pieces in self._small_enough(bucket, _ROUND_ENDS_AT)
+        ]
+
+    def close(self) -> None:
+        """Remove the temporary file, if there is one."""
+        if self._file:
+            # After a full disk, closing tries once more to write what is of no use any more.
+            with suppress(OSError):
+                self._file.close()
+
+    def _buckets_for(self, rows: int) -> list[list[_Piece]]:
         # An even number keeps two threads busy to the end.
-        buckets = 2 * min(-(-self._expected_rows(self.rows) // (2 * self._part_rows)), 16_000)
-        self._pieces = [[] for _ in range(buckets)]
+        return [[] for _ in range(min(2 * ceil(rows / self._part_rows / 2), _MOST_BUCKETS))]
 
-    def _spill(self, block: pa.RecordBatch) -> None:
+    def _small_enough(
+        self, pieces: list[_Piece], ends: Sequence[int | None]
+    ) -> Iterator[list[_Piece]]:
+        rows = sum(piece.rows for piece in pieces)
+        if rows <= 1.5 * self._part_rows or not ends:
+            yield from [pieces] if rows else []
+            return
+        buckets = self._buckets_for(rows)
+        for piece in pieces:
+            block = piece.load()
+            self._deal(
+                block, mix(self._by_shoe(block), self._hash(block, "round", ends[0])), buckets
+            )
+        for bucket in buckets:
+            yield from self._small_enough(bucket, ends[1:])
+
+    def _by_shoe(self, block: pa.RecordBatch) -> Hashes:
+        shoes = self._hash(block, "shoe")
+        no_shoe = shoes == 0  # An empty name hashes to 0.
+        rounds = self._hash(block, "round") * no_shoe if no_shoe.any() else np.zeros_like(shoes)
+        return mix(self._hash(block, "table"), shoes, rounds)
+
+    def _hash(self, block: pa.RecordBatch, field: str, end: int | None = None) -> Hashes:
+        codes, names = encode(self._layout.cells(block, field))
+        names = trim_all(names)
+        return hash_texts(pc.utf8_slice_codeunits(names, 0, end) if end else names)[codes]
+
+    def _deal(self, block: pa.RecordBatch, hashes: Hashes, buckets: list[list[_Piece]]) -> None:
+        numbers = (hashes % np.uint64(len(buckets))).astype(np.int16)
+        sizes = np.bincount(numbers)
+        block, starts = block.take(np.argsort(numbers, kind="stable")), np.cumsum(sizes) - sizes
+        for number in np.flatnonzero(sizes).tolist():
+            buckets[number].append(self._piece(block.slice(starts[number], sizes[number])))
+
+    def _piece(self, block: pa.RecordBatch) -> _Piece:
         line = block["line"][0].as_py()
-        buckets = (self._hash(block) % np.uint64(len(self._pieces))).astype(np.int16)
-        sizes = np.bincount(buckets, minlength=len(self._pieces))
-        block, starts = block.take(np.argsort(buckets, kind="stable")), np.cumsum(sizes) - sizes
-        pieces = {
-            at: block.slice(starts[at], sizes[at]).serialize() for at in np.flatnonzero(sizes)
-        }
-        with self._lock:
-            assert self._file
-            for bucket, piece in pieces.items():
-                self._pieces[bucket].append((line, self._file.tell(), piece.size))
-                self._write(piece)
+        if self._bytes_in_memory < _MOST_IN_MEMORY:
+            self._bytes_in_memory += block.nbytes
+            return _Piece(line, block.num_rows, lambda: block)
+        content = block.serialize()
+        start = self._write(content)
+        return _Piece(line, block.num_rows, partial(self._read, start, content.size, block.schema))
 
-    def _write(self, piece: pa.Buffer) -> None:
-        assert self._file
+    def _write(self, content: pa.Buffer) -> int:
         try:
-            self._file.write(piece)
-            self._file.flush()
+            with self._lock:
+                # It has no name, only its owner can read it, and it goes however the process ends.
+                self._file = self._file or TemporaryFile()  # noqa: SIM115 - closed by `close`
+                start = self._file.seek(0, os.SEEK_END)
+                self._file.write(content)
+                self._file.flush()
         except OSError as error:
             raise AuditError(
                 say(
@@ -89,36 +156,16 @@ class Parts:
                     cause=error.strerror,
                 )
             ) from error
+        return start
 
-    def __len__(self) -> int:
-        return sum(map(bool, self._pieces)) or 1
-
-    def __iter__(self) -> Iterator[pa.RecordBatch]:
-        """Each in order of line, whichever thread added which block first."""
-        if not self._file:
-            yield pa.concat_batches(sorted(self._held, key=lambda block: block["line"][0].as_py()))
-        for pieces in filter(None, self._pieces):
-            yield pa.concat_batches([self._read(start, size) for _, start, size in sorted(pieces)])
-
-    def _read(self, start: int, size: int) -> pa.RecordBatch:
+    def _read(self, start: int, size: int, schema: pa.Schema) -> pa.RecordBatch:
         assert self._file
-        self._file.seek(start)
-        return pa.ipc.read_record_batch(pa.py_buffer(self._file.read(size)), self._schema)
+        with self._lock:
+            self._file.seek(start)
+            content = self._file.read(size)
+        return pa.ipc.read_record_batch(pa.py_buffer(content), schema)
 
-    def close(self) -> None:
-        if self._file:
-            # After a full disk, closing tries once more to write what is of no use any more.
-            with suppress(OSError):
-                self._file.close()
 
-    def _hash(self, block: pa.RecordBatch) -> Hashes:
-        def hashed(field: str) -> Hashes:
-            codes, names = encode(self._layout.cells(block, field))
-            return hash_texts(trim_all(names))[codes]
-
-        shoes = hashed("shoe")
-        tables = Column.of(self._layout.cells(block, "table")).map(trim)
-        # An empty name hashes to 0.
-        by_round = (shoes == 0) | ~tables.where(self._whole_shoes)
-        rounds = hashed("round") * by_round if by_round.any() else np.zeros_like(shoes)
-        return mix(hashed("table"), shoes, rounds)
+def _joined(pieces: list[_Piece]) -> pa.RecordBatch:
+    """Return the rows in the order of their lines, whichever thread added which block first."""
+    return pa.concat_batches([piece.load() for piece in sorted(pieces, key=attrgetter("line"))])

@@ -13,6 +13,7 @@ from auditor.base.columns import (
     Mask,
     anywhere,
     encode,
+    firsts,
     group,
     highest,
     lowest,
@@ -121,3 +122,9 @@ def _instants(on_the_clock: int, zone: ZoneInfo) -> list[int]:
     """Return the Unix times of a clock reading: two in a repeated hour, none in a skipped one."""
     before, after = offsets_on_the_clock(zone, on_the_clock)
     return [] if before < after else [on_the_clock - before, on_the_clock - after]
+
+
+def earliest_in_round(times: Times, rounds: Ints) -> Ints:
+    """Return for each row the one that says when its round began: the earliest that says most."""
+    order = np.lexsort((times.offset, times.seconds, times.seconds - times.moved, -times.has))
+    return order[firsts(rounds[order])][rounds]

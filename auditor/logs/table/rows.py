@@ -1,54 +1,50 @@
-"""Single rows as plain values, for the few rounds that are replayed one by one."""
+"""Single rows as plain values, for the few that must be looked at one by one."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, repeat
-from typing import NamedTuple
+from itertools import groupby, repeat
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from auditor.base.cards import Card, Cards
-from auditor.base.columns import Ints
+from auditor.base.columns import Ints, Mask
 from auditor.base.money import smallest_unit
-from auditor.base.phrases import Phrase
 from auditor.base.vocabulary import Decisions, Result
-from auditor.logs.cells.flaws import RAGGED, Flaw, explain
-from auditor.logs.cells.text import trim
 from auditor.logs.cells.times import Moment
-from auditor.logs.events.timeline import Happening
 from auditor.logs.sheet import UNREAD
 from auditor.logs.table.hands import Hands
+from auditor.logs.table.typed import Damage
 
 _TEXTS = (
-    "table", "shoe", "round", "seat", "hand", "player", "dealer", "supervisor", "shift", "note",
-)  # fmt: skip
+    "table",
+    "shoe",
+    "round",
+    "seat",
+    "hand",
+    "player",
+    "dealer",
+    "supervisor",
+    "shift",
+    "note",
+)
 _AMOUNTS = ("bet", "double", "payout", "insurance", "insurance_payout")
-_ROUNDS_AT_ONCE = 1_000
-
-
-class Damage(NamedTuple):
-    """Why a row cannot be replayed."""
-
-    flaw: Flaw
-    explanation: Phrase
-    fields: frozenset[str]
-
-    @property
-    def ragged(self) -> bool:
-        return self.flaw in RAGGED
-
-    def spoils(self, field: str) -> bool:
-        return self.ragged or field in self.fields
+_ROWS_AT_ONCE = 5_000
 
 
 class SideBet(NamedTuple):
+    """What a row says of one side bet."""
+
     name: str
     stake: int | None
     payout: int | None
 
 
 class Row(NamedTuple):
-    place: int
-    """Where the row stands in its part."""
+    """One bet on one hand, as the log records it."""
+
+    at: int
+    """The rows of a part are numbered from 0."""
     line: int
     table: str
     shoe: str
@@ -77,79 +73,84 @@ class Row(NamedTuple):
     result: Result | None
     damage: Damage | None
     cells: tuple[str, ...]
-    """The row as the file has it."""
+    """These are the cells as the file has them."""
     unread: int
-    """A hash of the cells that were not made text, if there are any."""
+    """This is a hash of the cells that were not made text, if there are any."""
 
     @property
     def coin(self) -> int:
         """The smallest unit of the row's currency."""
         return smallest_unit(self.currency)
 
-
-class Recorded(NamedTuple):
-    """All that a log holds of one round."""
-
-    rows: list[Row]
-    events: list[Happening]
-    for_ids: Sequence[Row] = ()
-    """The rows as finding ids are made of them, where that takes other columns."""
-
-
-def recorded_rounds(hands: Hands, places: Ints) -> Iterator[Recorded]:
-    """The given rows, which must make up whole rounds, a round at a time."""
-    places = places[np.argsort(hands.rounds[places], kind="stable")]
-    rounds, starts = np.unique(hands.rounds[places], return_index=True)
-    bounds = np.append(starts, len(places))
-    for first in range(0, len(rounds), _ROUNDS_AT_ONCE):
-        some, edges = rounds[first:][:_ROUNDS_AT_ONCE], bounds[first:][: _ROUNDS_AT_ONCE + 1]
-        rows = rows_at(hands, places[edges[0] : edges[-1]])
-        plain = hands.for_ids
-        for_ids = iter(()) if plain is hands else rows_at(plain, places[edges[0] : edges[-1]])
-        events = hands.timeline.happenings(some) if hands.timeline else [[] for _ in some]
-        for length, happened in zip(np.diff(edges).tolist(), events, strict=True):
-            yield Recorded(list(islice(rows, length)), happened, list(islice(for_ids, length)))
+    @property
+    def amounts(self) -> dict[str, int | None]:
+        """All the row's amounts, by their fields."""
+        amounts = {field: getattr(self, field) for field in _AMOUNTS}
+        for name, stake, payout in self.side_bets:
+            amounts |= {f"side_{name}": stake, f"side_{name}_payout": payout}
+        return amounts
 
 
-def rows_at(hands: Hands, places: Ints) -> Iterator[Row]:
-    """Return the rows at some places of a part, in that order."""
-    unreadable = hands.unreadable[places].tolist()
+def by_content(row: Row) -> tuple[Any, ...]:
+    """Return a key that sorts a round's rows, so that their order in the file decides nothing."""
+    return row.seat, row.hand, row.cards, row.player, row.bet or 0, row.cells, row.line
+
+
+def first_of(rows: Iterable[Row]) -> Row:
+    """Return the row that stands first in the file."""
+    return min(rows, key=lambda row: row.line)
+
+
+def time_of(rows: Sequence[Row]) -> Moment:
+    """Return when a round began, by the rows that say most of it."""
+    times = [row.time for row in rows if row.time.has]
+    return min(times, key=lambda time: (-time.has, time.as_written, time), default=rows[0].time)
+
+
+def rounds_at(hands: Hands, rows: Mask) -> Iterator[list[Row]]:
+    """Yield the marked rows round by round, each round sorted by content."""
+    found = np.flatnonzero(rows)
+    found = found[np.argsort(hands.rounds[found], kind="stable")]
+    pairs = zip(hands.rounds[found].tolist(), rows_at(hands, found), strict=True)
+    for _, of_round in groupby(pairs, itemgetter(0)):
+        yield sorted((row for _, row in of_round), key=by_content)
+
+
+def rows_at(hands: Hands, rows: Ints) -> Iterator[Row]:
+    """Yield some rows of a part, in the order given."""
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        yield from _rows_at(hands, rows[start : start + _ROWS_AT_ONCE])
+
+
+def _rows_at(hands: Hands, rows: Ints) -> Iterator[Row]:
+    unreadable = hands.unreadable[rows]
+    damages = iter(hands.damage_at(rows[unreadable]))
+    has_unread = UNREAD in hands.cells.schema.names
     return map(
         Row,
-        places.tolist(),
-        hands.lines[places].tolist(),
-        *(hands.texts(field, places) for field in _TEXTS),
-        *(hands.amounts(field).at(places) for field in _AMOUNTS),
-        _side_bets(hands, places),
-        hands.currencies.at(places),
-        hands.times.at(places),
-        hands.cards.at(places),
-        hands.dealer_cards.at(places),
-        hands.stated_totals["player"].at(places),
-        hands.stated_totals["dealer"].at(places),
-        hands.decisions.at(places),
-        hands.results.at(places),
-        [_damage(hands, at) if bad else None for at, bad in zip(places, unreadable, strict=True)],
-        hands.as_written(places),
-        hands.cells[UNREAD].take(places).to_pylist()
-        if UNREAD in hands.cells.schema.names
-        else repeat(0),
+        rows.tolist(),
+        hands.lines[rows].tolist(),
+        *(hands.texts(field, rows) for field in _TEXTS),
+        *(hands.amounts(field).at(rows) for field in _AMOUNTS),
+        _side_bets(hands, rows),
+        hands.currencies.at(rows),
+        hands.times.at(rows),
+        hands.cards.at(rows),
+        hands.dealer_cards.at(rows),
+        hands.stated_totals["player"].at(rows),
+        hands.stated_totals["dealer"].at(rows),
+        hands.decisions.at(rows),
+        hands.results.at(rows),
+        [next(damages) if is_damaged else None for is_damaged in unreadable.tolist()],
+        hands.as_written(rows),
+        hands.cells[UNREAD].take(rows).to_pylist() if has_unread else repeat(0),
     )
 
 
-def _side_bets(hands: Hands, places: Ints) -> Iterable[tuple[SideBet, ...]]:
+def _side_bets(hands: Hands, rows: Ints) -> Iterable[tuple[SideBet, ...]]:
     def of(name: str) -> Iterator[SideBet]:
-        stakes, payouts = (hands.amounts(f"side_{name}{end}").at(places) for end in ("", "_payout"))
+        stakes, payouts = (hands.amounts(f"side_{name}{end}").at(rows) for end in ("", "_payout"))
         return map(SideBet, repeat(name), stakes, payouts)
 
     names = hands.log.layout.side_bets
     return zip(*map(of, names), strict=True) if names else repeat(())
-
-
-def _damage(hands: Hands, place: int) -> Damage:
-    flaws = {field: Flaw(found[place]) for field, found in hands.flaws.items() if found[place]}
-    if whole := hands.whole_row_flaw(place):
-        return Damage(*whole, frozenset(flaws))
-    field, flaw = next(iter(flaws.items()))
-    cell = trim(hands.text(field)[place].as_py())
-    return Damage(flaw, explain(flaw, hands.log.layout.title(field), cell), frozenset(flaws))

@@ -87,7 +87,9 @@ class Strays:
                 )
             )
 
-    def read(self, notation: Notation) -> frozenset[Stray]:
+    def read(self, notation: Notation) -> dict[tuple[str, str], list[Stray]]:
+        """Return the strays that were kept, by table and shoe."""
+
         def stray(cells: tuple[Any, ...], time: Moment) -> Stray:
             table, shoe, seat, dealer_cell, _, line = cells
             held = read_held(dealer_cell, notation.cards)
@@ -99,4 +101,7 @@ class Strays:
         written = pa.array([cells[-2] for cells in kept], pa.string())
         times = read_times(rows, written, notation.date_order, notation.zone)
         times = times.on_clock_of(notation.zone)
-        return frozenset(map(stray, kept, times.at(rows)))
+        strays: dict[tuple[str, str], list[Stray]] = {}
+        for each in map(stray, kept, times.at(rows)):
+            strays.setdefault((each.table, each.shoe), []).append(each)
+        return strays

@@ -1,6 +1,7 @@
 """What hand logs and event logs have in common: names and times, parsed when first asked for."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -10,7 +11,7 @@ import pyarrow.compute as pc
 from auditor.base.columns import Column, Ints, Mask, each_alone, encode, group, to_mask
 from auditor.base.phrases import Phrase
 from auditor.base.threads import lazy
-from auditor.logs.cells.flaws import DATE_WITH_MONTH_NAME, Flaw, explain
+from auditor.logs.cells.flaws import DATE_WITH_MONTH_NAME, RAGGED, Flaw, explain
 from auditor.logs.cells.text import trim, trim_all
 from auditor.logs.cells.times import Times, read_times
 from auditor.logs.table.log import Log
@@ -22,6 +23,7 @@ _SPOILT_IDS = {
     Flaw.MADE_SCIENTIFIC: r"^\d([.,]\d+)?[eE]\+\d+$",
     Flaw.MADE_DATE: rf"(?i)^({DATE_WITH_MONTH_NAME})$",
 }
+_MARKS = ("flaw", "flaw_place", "flaw_cell")
 _ISO_DATE = r"^\d{4}-\d\d-\d\d$"
 
 
@@ -35,8 +37,35 @@ class Names(NamedTuple):
     def given(self) -> Mask:
         return to_mask(pc.not_equal(self.distinct, ""))[self.codes]
 
+    def at(self, rows: Ints) -> pa.Array:
+        """Return the names on some rows."""
+        return self.distinct.take(self.codes[rows])
+
     def column(self) -> Column[str]:
+        """Return the names as Python's strings."""
         return Column(self.codes, self.distinct.to_pylist())
+
+
+class Damage(NamedTuple):
+    """Why a row cannot be read."""
+
+    flaw: Flaw
+    explanation: Phrase
+    fields: tuple[str, ...]
+
+    @property
+    def ragged(self) -> bool:
+        """Whether the row is flawed as a whole, so that no cell is sure to be in its column."""
+        return self.flaw in RAGGED
+
+    def spoils(self, field: str) -> bool:
+        """Return whether a field's cell cannot be trusted."""
+        return self.ragged or field in self.fields
+
+
+@lru_cache(maxsize=1 << 10)
+def _damage(flaw: int, title: str, cell: str, fields: tuple[str, ...]) -> Damage:
+    return Damage(Flaw(flaw), explain(Flaw(flaw), title, trim(cell)), fields)
 
 
 class TypedCells:
@@ -58,6 +87,7 @@ class TypedCells:
         return self.log.layout.cells(self.cells, field)
 
     def texts(self, field: str, rows: Ints) -> list[str]:
+        """Return the trimmed cells of a field on some rows."""
         if not self.log.has(field):
             return [""] * len(rows)
         return list(trim_all(self.text(field).take(rows)).to_pylist())
@@ -68,7 +98,7 @@ class TypedCells:
 
     def names(self, field: str) -> Names:
         if field not in self._names:
-            codes, written = self._encoded(field)
+            codes, written = self.encoded(field)
             trimmed = trim_all(written)
             if not trimmed.equals(written):
                 merged, trimmed = encode(trimmed)
@@ -77,7 +107,7 @@ class TypedCells:
         return self._names[field]
 
     def read(self, field: str, read: Callable[[str], T]) -> Column[T]:
-        codes, cells = self._encoded(field)
+        codes, cells = self.encoded(field)
         return Column(codes, [read(cell) for cell in cells.to_pylist()])
 
     @lazy
@@ -109,12 +139,21 @@ class TypedCells:
         for field, times in self._read_times.items():
             yield field, times.unreadable * Flaw.NOT_A_TIME
 
-    def whole_row_flaw(self, row: int) -> tuple[Flaw, Phrase] | None:
-        marks = ("flaw", "flaw_place", "flaw_cell")
-        flaw, place, cell = (self.cells[name][row].as_py() for name in marks)
-        if not flaw:
-            return None
-        return Flaw(flaw), explain(Flaw(flaw), self.log.layout.header[place], trim(cell))
+    def damages(self, rows: Ints, flaws: Mapping[str, Ints]) -> list[Damage]:
+        """Return why each of some unreadable rows is so. `flaws` holds only those rows."""
+        marks = (self.cells[name].take(rows).to_pylist() for name in _MARKS)
+        cells = {field: self.texts(field, rows) for field in flaws}
+        found = {field: column.tolist() for field, column in flaws.items()}
+        damages = []
+        for nth, (flaw, position, cell) in enumerate(zip(*marks, strict=True)):
+            fields = tuple(field for field in found if found[field][nth])
+            if flaw:
+                title = self.log.layout.header[position]
+            else:
+                title = self.log.layout.title(fields[0])
+                flaw, cell = found[fields[0]][nth], cells[fields[0]][nth]
+            damages.append(_damage(flaw, title, cell, fields))
+        return damages
 
     @lazy
     def _spoilt(self) -> dict[str, Ints]:
@@ -129,7 +168,8 @@ class TypedCells:
             found[field] = flaws[codes] if flaws.any() else np.zeros(len(self), np.int64)
         return found
 
-    def _encoded(self, field: str) -> tuple[Ints, pa.Array]:
+    def encoded(self, field: str) -> tuple[Ints, pa.Array]:
+        """Return a code for each of a field's cells, and the distinct cells."""
         if self.log.has(field):
             return encode(self.text(field))
         return np.zeros(len(self), np.int64), pa.array([""])
@@ -138,4 +178,4 @@ class TypedCells:
     def _read_times(self) -> dict[str, Times]:
         order, zone = self.log.notation.date_order, self.log.notation.zone
         fields = ("time", "date") if self.log.has("date") else ("time",)
-        return {field: read_times(*self._encoded(field), order, zone) for field in fields}
+        return {field: read_times(*self.encoded(field), order, zone) for field in fields}

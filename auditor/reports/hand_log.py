@@ -1,26 +1,29 @@
 """Restate any log as a plain hand log, so that a user can see how it was read."""
 
+import csv
+import io
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from auditor.base.cards import Card, Cards, ends_with_total, spell
 from auditor.base.errors import AuditError, reason
-from auditor.base.money import to_text
+from auditor.base.money import as_net, to_text
 from auditor.base.phrases import Language, Phrase, joined, quoted, say
 from auditor.base.vocabulary import PEOPLE, Basis, Decision
-from auditor.checks.basis import as_net
 from auditor.config.privacy import Aliases, without_quotations
+from auditor.game.settlement import whole_stake
 from auditor.logs.cells.times import iso
 from auditor.logs.files.discovery import find_logs
-from auditor.logs.layout import listed
+from auditor.logs.layout import is_amount, listed
 from auditor.logs.options import ReadOptions
 from auditor.logs.reader import read_file, typed_hands
 from auditor.logs.table.hands import Hands
 from auditor.logs.table.log import Log, ReadLog
 from auditor.logs.table.rows import Row, rows_at
+from auditor.reports.safe import for_console, no_formula
 
 UNREADABLE = "unreadable"
 """The column that says why a row cannot be read. A log without such rows does not get it."""
@@ -47,7 +50,9 @@ def restate(
     """Read logs without auditing them."""
 
     def restated(read: ReadLog) -> tuple[pa.Table, list[Phrase]]:
-        parts = (_Restater(typed_hands(read, cells), aliases, language) for cells in read.parts)
+        parts = (
+            _Restater(typed_hands(read, part.load()), aliases, language) for part in read.parts.all
+        )
         tables = [table for part in parts for table in part.tables()]
         rows = pa.concat_tables(tables, promote_options="default").sort_by("line")
         return rows.drop_columns("line"), list(_notes(read))
@@ -139,8 +144,8 @@ class _Restater:
         return self._unreadable(row, cells) if row.damage else cells
 
     def _money(self, row: Row) -> dict[str, str]:
-        doubled = row.double is None and Decision.DOUBLE in row.decisions
-        stake = (row.bet or 0) * (2 if doubled else 1) + (row.double or 0)
+        doubled = bool(row.double) or Decision.DOUBLE in row.decisions
+        stake = whole_stake(row.bet or 0, row.double or 0, row.double is not None, doubled)
         amounts = {
             "bet": row.bet,
             "double": row.double,
@@ -172,3 +177,19 @@ def _hand(side: str, cards: Cards, stated: Card | None) -> dict[str, str]:
     if ends_with_total(cards):
         cards, stated = cards[:-1], cards[-1]
     return {f"{side}_cards": spell(cards), f"{side}_total": str(stated or "").strip("()")}
+
+
+def show(rows: pa.Table, stream: IO[bytes]) -> None:
+    """Write the rows as CSV, with their text made safe for consoles and spreadsheets."""
+    text = io.TextIOWrapper(stream, "utf-8", newline="")
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(rows.column_names)
+    for batch in rows.to_batches(5_000):
+        columns = (_cells(name, batch[name].fill_null("")) for name in rows.column_names)
+        writer.writerows(zip(*columns, strict=True))
+    text.detach()
+
+
+def _cells(name: str, column: pa.Array) -> list[str]:
+    cells: list[str] = column.to_pylist()
+    return cells if is_amount(name) else [no_formula(for_console(cell)) for cell in cells]

@@ -1,0 +1,35 @@
+"""The checks that need nothing but a round's own bets."""
+
+from collections.abc import Callable
+
+from auditor.checks.accounts import check_accounts
+from auditor.checks.dealer import check_dealer
+from auditor.checks.insurance import check_insurance
+from auditor.checks.ledger import Ledger
+from auditor.checks.payouts import check_payouts
+from auditor.checks.plays import check_plays
+from auditor.checks.replay import Replay
+from auditor.checks.side_bets import check_side_bets
+from auditor.checks.stakes import check_stakes
+from auditor.checks.totals import check_totals
+from auditor.checks.voids import check_voids
+
+CHECKS: list[Callable[[Replay, Ledger], None]] = [
+    check_voids,
+    check_plays,
+    check_stakes,
+    check_totals,
+    check_accounts,  # It takes in some bets, which the next check then leaves alone.
+    check_payouts,
+    check_insurance,
+    check_side_bets,
+    check_dealer,  # It lists the bets that the four checks before it have left to the dealer.
+]
+
+
+def run_checks(replay: Replay) -> Ledger:
+    """Return what all these checks find."""
+    ledger = Ledger(len(replay.bets))
+    for check in CHECKS:
+        check(replay, ledger)
+    return ledger

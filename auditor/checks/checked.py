@@ -1,0 +1,72 @@
+"""Run every check that needs no other part on one part of a log."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from auditor.base.columns import Mask, anywhere
+from auditor.base.threads import lazy
+from auditor.checks.all_checks import run_checks
+from auditor.checks.bare_21 import with_best_reading
+from auditor.checks.bets import Bets
+from auditor.checks.ledger import Finding
+from auditor.checks.order import check_order
+from auditor.checks.replay import Replay
+from auditor.checks.seating import seating_of
+from auditor.checks.shoes import Dealt, dealt_in
+from auditor.checks.trials import with_confirmed_rules
+from auditor.game.rules import Rulebook
+from auditor.logs.events.hands import EventHands
+from auditor.logs.table.hands import Hands
+from auditor.results.codes import Code
+
+
+class Checked:
+    """One part's hands, with all that the checks have made of them."""
+
+    def __init__(self, hands: Hands, rulebook: Rulebook) -> None:
+        self.hands, self.seating = hands, seating_of(hands)
+        self._check(rulebook)
+        if hands.log.strays:
+            # A row that has lost its round can only excuse a finding, so only those are looked at.
+            doubts = self.seating.doubts()
+            self.seating.untangle_rounds(hands, self._rows_with(self.ledger.findings))
+            if self.seating.doubts() != doubts:
+                self._check(rulebook)
+        if isinstance(hands, EventHands):
+            check_order(hands, rulebook, self.seating.ledger)
+
+    def _check(self, rulebook: Rulebook) -> None:
+        self._bets = Bets.of_part(self.hands, self.seating, rulebook)
+        self.replay = Replay(with_best_reading(self._bets))
+        self.ledger = run_checks(self.replay)
+
+    def _rows_with(self, findings: Iterable[Finding]) -> Mask:
+        rows = np.zeros(len(self.hands), np.bool_)
+        rows[[finding.at for finding in findings]] = True
+        return rows
+
+    def rounds_with(self, findings: Iterable[Finding]) -> Mask:
+        """Return all the rows of the rounds that some findings stand in."""
+        return anywhere(self._rows_with(findings), self.hands.rounds)
+
+    @property
+    def findings(self) -> list[Finding]:
+        """All findings. Their `other_rules` have not been tried."""
+        return self.seating.ledger.findings + self.ledger.findings
+
+    def explained_findings(self) -> list[Finding]:
+        """Return all findings, each with the other settings that would make it vanish."""
+        return self.seating.ledger.findings + with_confirmed_rules(self.ledger.findings, self._bets)
+
+    @lazy
+    def disputed(self) -> Mask:
+        """The rounds whose rows contradict each other."""
+        findings = self.seating.ledger.findings
+        return self.rounds_with(each for each in findings if each.code is Code.ROUND_CONFLICT)
+
+    def dealt(self, reported: Mask, counted: Mask) -> Dealt | None:
+        """Return what was dealt from the shoes. A finding may stand only in a `counted` round."""
+        # If a round's own findings are not reported, what is wrong with it must not show here.
+        faulty = (self.rounds_with(self.findings) | self.seating.untangled) & ~reported
+        return dealt_in(self.hands, self.replay.rules, self.disputed | faulty, counted)

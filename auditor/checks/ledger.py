@@ -1,0 +1,157 @@
+"""What the checks find: the findings themselves, and how each row and each stake ends."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from enum import IntEnum, auto
+from itertools import chain, repeat
+from typing import NamedTuple
+
+import numpy as np
+
+from auditor.base.columns import Column, Ints, Mask
+from auditor.base.phrases import Phrase
+from auditor.game.settlement import Due
+from auditor.game.side_bets import NoOdds
+from auditor.logs.events.timeline import Happening
+from auditor.logs.table.rows import Row
+from auditor.results.codes import Code
+
+Setting = str
+"""One or two rule keys with their values, as JSON, so that it can stand in a column."""
+
+
+class Status(IntEnum):
+    """How a row ends. Of two that apply, the later one holds."""
+
+    VERIFIED = 0
+    VOID = 1
+    FLAGGED = 2
+    UNVERIFIED = 3
+
+
+class About(IntEnum):
+    """What a finding concerns, from the widest to the narrowest."""
+
+    SHOE = auto()
+    ROUND = auto()
+    SEAT = auto()
+    HAND = auto()
+    """Several players have bet on this hand."""
+    ACCOUNT = auto()
+    """An account is one player's bets on all the hands of a seat."""
+    BET = auto()
+
+
+class Listed(NamedTuple):
+    """A bet that a finding about the dealer's draw concerns."""
+
+    at: int
+    row: Row
+    paid: int | None = None
+    due: int | None = None
+    bounds: Due[int] | None = None
+
+
+class Finding(NamedTuple):
+    """One thing that is wrong, and the row at which it stands. Sums are net, in units."""
+
+    code: Code
+    at: int
+    message: Phrase
+    about: About = About.BET
+    stake: int | None = None
+    paid: int | None = None
+    due: int | None = None
+    subject: str = ""
+    """The subject tells apart two findings of one code on one row, and goes into the id."""
+    other_rules: Sequence[Setting] = ()
+    """Under one of these settings it might be no finding. See `trials`."""
+    account: Sequence[int] = ()
+    """These are all the rows of a finding about an account."""
+    listed: Sequence[Listed] = ()
+    event: Happening | None = None
+    """This is the event at fault, where the check has it at hand."""
+    completed: Row | None = None
+    """This is the finding's row with what other logs add to it, if any do."""
+
+
+class Entries(NamedTuple):
+    """How one kind of stake was settled on some rows."""
+
+    title: Phrase | None
+    """The stake on the hand itself has no title."""
+    rows: Ints
+    stakes: Ints
+    paid: Ints
+    due: Ints | None
+    """It is None where the log cannot show what was due."""
+
+    def take(self, some: Ints | Mask) -> "Entries":
+        """Return some of the entries."""
+        due = None if self.due is None else self.due[some]
+        return Entries(self.title, self.rows[some], self.stakes[some], self.paid[some], due)
+
+
+class Ledger:
+    """Collects what the checks find on a number of rows."""
+
+    def __init__(self, rows: int) -> None:
+        self.findings: list[Finding] = []
+        self.flagged, self.unverified, self.summed = np.zeros((3, rows), np.bool_)
+        self.outcomes = np.zeros(rows, np.int64)
+        """Each bet's outcome is a code into `OUTCOMES`, once it is known."""
+        self.entries: list[Entries] = []
+        self.waiting: dict[int, Listed] = {}
+        """These bets depend on a card that the dealer did not draw."""
+        self.paid_as_laid: list[Listed] = []
+        """These bets were settled on cards that the dealer should not have drawn."""
+        self.unchecked_side_bets: dict[tuple[str, NoOdds], Ints] = {}
+
+    def report(self, finding: Finding, also_flagged: Iterable[int] = ()) -> None:
+        """Keep a finding and flag its rows. One about a whole round does not flag its own."""
+        self.findings.append(finding)
+        if finding.about > About.ROUND:
+            self.flagged[finding.at] = True
+        for at in chain(also_flagged, finding.account):
+            self.flagged[at] = True
+
+    def report_sums(
+        self,
+        codes: Column[Code],
+        messages: Column[Phrase],
+        wrong: Entries,
+        subject: str = "",
+        other_rules: Column[tuple[Setting, ...]] | None = None,
+    ) -> None:
+        """Keep a finding for each of some bets that were not paid what they were due."""
+        self.flagged[wrong.rows] = True
+        self.findings += map(
+            Finding,
+            codes.at(),
+            wrong.rows.tolist(),
+            messages.at(),
+            repeat(About.BET),
+            wrong.stakes.tolist(),
+            wrong.paid.tolist(),
+            repeat(None) if wrong.due is None else wrong.due.tolist(),
+            repeat(subject),
+            other_rules.at() if other_rules else repeat(()),
+        )
+
+    def count_unchecked(self, rows: Mask) -> Counter[tuple[str, NoOdds]]:
+        """Return how many side bets on some rows could not be checked, by name and reason."""
+        return +Counter(
+            {key: int(rows[own].sum()) for key, own in self.unchecked_side_bets.items()}
+        )
+
+    def wait(self, bets: Iterable[Listed]) -> None:
+        """Note bets that cannot be verified, because the dealer did not finish his hand."""
+        for bet in bets:
+            self.waiting.setdefault(bet.at, bet)
+            self.unverified[bet.at] = True
+
+    def list_as_laid(self, bets: Iterable[Listed]) -> None:
+        """Note bets whose wrong sums belong to the one finding about the dealer's surplus cards."""
+        for bet in bets:
+            self.paid_as_laid.append(bet)
+            self.flagged[bet.at] = True

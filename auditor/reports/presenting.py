@@ -1,0 +1,182 @@
+"""Put an audit's facts into the reader's language, and people under their aliases if asked."""
+
+import csv
+import io
+import json
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from functools import lru_cache, partial
+from operator import attrgetter
+from typing import Any, cast
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from auditor.base.columns import Column, judge, texts_as_array
+from auditor.base.phrases import (
+    Blank,
+    FreeText,
+    Language,
+    Person,
+    Phrase,
+    from_json,
+    shortened,
+    with_facts_changed,
+)
+from auditor.base.vocabulary import PEOPLE
+from auditor.config.privacy import WITHHELD, Aliases, without_literals, without_quotations
+from auditor.config.settings import Settings
+from auditor.logs.cells.text import trim
+from auditor.patterns.leads import in_order_of_evidence
+from auditor.results.audit import Audit
+from auditor.results.findings import FINDINGS, ON_DAMAGED_ROW, STAKED, VIEW
+from auditor.results.report import Head, Note, Overruled, Reading
+from auditor.results.views import Facts, RoundView
+
+_FINDINGS_AT_ONCE = 100_000
+_LONGEST_LINE = 1_000
+_BLANKS = (STAKED, "paid", "due", "difference")
+_MAY_HAVE_SLIPPED = ("table", "shoe", "round", "seat", "hand", "shift", "currency")
+
+
+def present(audit: Audit, settings: Settings) -> Audit:
+    """Return the audit as every report shows it."""
+    presenter = _Presenter(settings.language, settings.aliases)
+    batches = map(presenter.findings, audit.findings.to_batches(_FINDINGS_AT_ONCE))
+    return Audit(
+        presenter.head(audit.head),
+        pa.Table.from_batches(batches, FINDINGS),
+        list(map(presenter.view, audit.asked_for)),
+        settings.language,
+    )
+
+
+class _Presenter:
+    def __init__(self, language: Language, aliases: Aliases) -> None:
+        self._language, self._aliases = language, aliases
+        self._template = lru_cache(maxsize=1 << 14)(self._as_template)
+        self._amount = lru_cache(maxsize=1 << 16)(self._as_amount)
+
+    def head(self, head: Head) -> Head:
+        def worded(model: Any, name: str, **others: object) -> Any:
+            return model.model_copy(update={name: self._shown(getattr(model, name)), **others})
+
+        def reading(log: Reading) -> Reading:
+            mapping = log.mapping
+            if self._aliases and mapping and "query" in mapping:
+                mapping = mapping | {"query": without_literals(mapping["query"])}
+            return cast(Reading, worded(log, "notes", mapping=mapping))
+
+        alias = self._aliases.of
+        patterns = [
+            worded(
+                each,
+                "message",
+                dealer=alias(each.dealer),
+                player=each.player and alias(each.player),
+            )
+            for each in head.patterns
+        ]
+        dealers = [
+            each.model_copy(update={"name": alias(each.name)}) for each in head.scorecards.dealer
+        ]
+        changes = {
+            "inputs": [
+                file.model_copy(update={"logs": list(map(reading, file.logs))})
+                for file in head.inputs
+            ],
+            "unmatched_reviews": list(map(self._note, head.unmatched_reviews)),
+            "overruled_reviews": [
+                Overruled(note=self._note(each.note), by=self._note(each.by))
+                for each in head.overruled_reviews
+            ],
+            "rule_hints": [worded(hint, "message") for hint in head.rule_hints],
+            # An order by real names would betray something of them.
+            "patterns": sorted(patterns, key=in_order_of_evidence),
+            "scorecards": head.scorecards.model_copy(
+                update={"dealer": sorted(dealers, key=attrgetter("name"))}
+            ),
+        }
+        for name in ("unreadable_files", "skipped_files", "not_checked"):
+            changes[name] = [worded(each, "reason") for each in getattr(head, name)]
+        return cast(Head, worded(head, "notes", **changes))
+
+    def findings(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+        sentences = Column(batch["message"].indices.to_numpy(), batch["message"].dictionary)
+        sums = (Column.of(batch[name].cast(pa.string()).fill_null("")) for name in _BLANKS)
+        changes = {
+            "message": texts_as_array(judge(self._message, sentences, *sums)),
+            VIEW: _changed(batch[VIEW], lambda view: json.dumps(self.view(from_json(view)))),
+        }
+        if self._aliases:
+            changes |= self._without_names(batch)
+        columns = (
+            changes.get(field.name, batch[field.name]).cast(field.type) for field in FINDINGS
+        )
+        return pa.record_batch(list(columns), schema=FINDINGS)
+
+    def view(self, facts: Facts) -> RoundView:
+        view = self._shown(facts)
+        as_line = partial(_as_line, delimiter=view.pop("delimiter"))
+        lines = [(line, as_line(cells)) for line, cells in view["lines"]]
+        return cast(RoundView, view | {"header": as_line(view["header"]), "lines": lines})
+
+    def _shown(self, content: Any) -> Any:
+        return with_facts_changed(content, self._fact)
+
+    def _fact(self, fact: object) -> object:
+        if isinstance(fact, Phrase):
+            return self._language.word(fact)
+        if isinstance(fact, Person):
+            return self._aliases.of(trim(fact.name)) if self._aliases else fact.name
+        if isinstance(fact, FreeText):
+            return fact.in_its_place if self._aliases else fact.text
+        return fact
+
+    def _message(self, sentence: pa.StringScalar, *sums: str) -> str:
+        return self._template(sentence.as_py()).format(*map(self._amount, sums))
+
+    def _as_template(self, sentence: str) -> str:
+        """Return a message with a numbered field for each blank. Its sums are filled in later."""
+        phrase = from_json(sentence)
+        # No text from a log holds half of a surrogate pair, so one can mark the blanks.
+        marks = {Blank(name): chr(0xD800 + number) for number, name in enumerate(_BLANKS)}
+        phrase = with_facts_changed(phrase, lambda f: marks[f] if isinstance(f, Blank) else f)
+        text = self._shown(without_quotations(phrase) if self._aliases else phrase)
+        fields = {0xD800 + number: f"{{{number}}}" for number in range(len(_BLANKS))}
+        return str(text.translate({ord("{"): "{{", ord("}"): "}}", **fields}))
+
+    def _as_amount(self, text: str) -> str:
+        return text and self._language.show(Decimal(text.removeprefix("-")))
+
+    def _note(self, note: Note) -> Note:
+        """A reason is free text, which may name anyone in any way."""
+        if not self._aliases:
+            return note
+        reviewer = note.reviewer and self._aliases.of(note.reviewer)
+        return note.model_copy(update={"reason": note.reason and WITHHELD, "reviewer": reviewer})
+
+    def _without_names(self, batch: pa.RecordBatch) -> dict[str, pa.Array]:
+        alias, damaged = self._aliases.of, batch[ON_DAMAGED_ROW].fill_null(False)
+        hands = [
+            [hand | {"player": hand["player"] and alias(hand["player"])} for hand in listed]
+            for listed in batch["hands"].to_pylist()
+        ]
+        return {
+            **{name: _changed(batch[name], alias) for name in (*PEOPLE, "reviewer")},
+            **{name: pc.if_else(damaged, None, batch[name]) for name in _MAY_HAVE_SLIPPED},
+            "reason": _changed(batch["reason"], lambda _: WITHHELD),
+            "note": pa.nulls(len(batch), pa.string()),
+            "hands": pa.array(hands, batch["hands"].type),
+        }
+
+
+def _changed(texts: pa.Array, change: Callable[[str], str]) -> pa.Array:
+    encoded = pc.dictionary_encode(texts)
+    return pa.array(map(change, encoded.dictionary.to_pylist()), pa.string()).take(encoded.indices)
+
+
+def _as_line(cells: Sequence[str], delimiter: str) -> str:
+    line = io.StringIO()
+    csv.writer(line, delimiter=delimiter).writerow(cells)
+    return shortened(line.getvalue().removesuffix("\r\n"), _LONGEST_LINE)
