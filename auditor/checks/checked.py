@@ -69,4 +69,6 @@ class Checked:
         """Return what was dealt from the shoes. A finding may stand only in a `counted` round."""
         # If a round's own findings are not reported, what is wrong with it must not show here.
         faulty = (self.rounds_with(self.findings) | self.seating.untangled) & ~reported
-        return dealt_in(self.hands, self.replay.rules, self.disputed | faulty, counted)
+        return dealt_in(
+            self.hands, self.seating, self.replay.rules, self.disputed | faulty, counted
+        )

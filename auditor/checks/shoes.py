@@ -26,9 +26,9 @@ from auditor.base.columns import (
     size,
 )
 from auditor.base.phrases import Phrase, joined, say
-from auditor.base.vocabulary import Result
 from auditor.checks.ledger import About, Finding
 from auditor.checks.other_rules import setting
+from auditor.checks.seating import Seating
 from auditor.game.rules import Rulebook, Rules
 from auditor.game.shoe import Excess, copies, copies_of_value, excesses
 from auditor.logs.cells.card_lists import DECK
@@ -66,10 +66,12 @@ class Overflow(NamedTuple):
     """Its row is still to be found."""
 
 
-def dealt_in(hands: Hands, rules: Column[Rules], disputed: Mask, counted: Mask) -> Dealt | None:
+def dealt_in(
+    hands: Hands, seating: Seating, rules: Column[Rules], doubtful: Mask, counted: Mask
+) -> Dealt | None:
     """Return what was dealt from the shoes in one part, or None if none can be counted."""
     in_a_shoe = hands.names("shoe").given & ~rules.where(lambda each: each.continuous_shuffler)
-    sound = in_a_shoe & ~hands.results.among(Result.VOID) & ~hands.unreadable & ~disputed
+    sound = in_a_shoe & seating.seated & ~doubtful
     if not sound.any():
         return None
     times, entries = hands.times, hands.rounds
@@ -81,26 +83,32 @@ def dealt_in(hands: Hands, rules: Column[Rules], disputed: Mask, counted: Mask) 
         | {name: getattr(times, name)[rows] for name in ("seconds", "has", "offset")}
         | {"line": hands.lines[rows], "counted": counted[rows], "number": hands.rounds[rows]}
     )
-    owners, lengths, cards = map(np.concatenate, zip(*_hands_dealt(hands, sound), strict=True))
+    owners, lengths, cards = map(
+        np.concatenate, zip(*_hands_dealt(hands, seating, sound), strict=True)
+    )
     return Dealt(
         rounds, entries[owners].astype(np.int32), lengths.astype(np.uint8), cards.astype(np.uint8)
     )
 
 
-def _hands_dealt(hands: Hands, sound: Mask) -> Iterator[tuple[Ints, Ints, Ints]]:
+def _hands_dealt(hands: Hands, seating: Seating, sound: Mask) -> Iterator[tuple[Ints, Ints, Ints]]:
     """Yield rows, their counts of cards and the cards. Each hand counts once."""
     rows = np.flatnonzero(sound)
-    one_hand = hands.hands[rows]
+    one_hand = seating.hands[rows]
     seatless = ~hands.names("seat").given[rows] | hands.log.layout.seats_are_rows
     # With no seat, equal cards in one round may be one hand with bets behind.
     alike = group(hands.rounds[rows[seatless]], hands.cards.cell[rows[seatless]])
-    one_hand[seatless] = len(hands) + alike
+    one_hand[seatless] = 2 * len(hands) + alike
+    # An untangled hand is numbered after its most telling row, which may show more suits.
     of_hands = rows[firsts(group(one_hand))]
+    untangled = seating.untangled[of_hands] & hands.names("seat").given[of_hands]
+    of_hands[untangled] = seating.hands[of_hands[untangled]] - len(hands)
     yield of_hands, hands.cards.count[of_hands], hands.cards.flat(of_hands)
 
     of_rounds = rows[firsts(group(hands.rounds[rows]))]
-    of_rounds = of_rounds[sound[hands.dealer_rows[of_rounds]]]
-    of_dealer = hands.dealer_rows[of_rounds]
+    of_dealer = seating.dealer_rows[of_rounds]
+    is_sure = (of_dealer >= 0) & sound[of_dealer]
+    of_rounds, of_dealer = of_rounds[is_sure], of_dealer[is_sure]
     yield of_rounds, hands.dealer_cards.count[of_dealer], hands.dealer_cards.flat(of_dealer)
 
     if isinstance(hands, EventHands):

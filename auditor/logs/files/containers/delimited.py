@@ -36,6 +36,8 @@ from auditor.logs.skipping import holds_cards
 DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|"}
 _DECLARED = re.compile(r'"?sep=([!#-~\t])"?\W*', re.IGNORECASE)
 _HEAD_BYTES = 1 << 16
+_SMALLEST_PIECE = 1 << 14  # Bytes.
+_CELLS_AT_ONCE = 1_000_000
 _MOST_LINES = 200  # Of one row.
 
 
@@ -136,13 +138,20 @@ class _Body:
                 self._notes.append(
                     say("The last line has no line end. If the file was cut, so is its last cell.")
                 )
-            block = None if self._open else self._by_arrow(text)
-            if block is None:
-                yield from self._by_line(text.decode().split("\n")[:-1], final=False)
-            else:
-                self._line += block.num_rows
-                yield block
+            yield from _joined(self._read(text), self._width)
         yield from self._by_line([], final=True)
+
+    def _read(self, text: bytes) -> Iterator[pa.RecordBatch]:
+        """Narrow down the odd lines, so that a few of them do not slow down all the others."""
+        block = None if self._open else self._by_arrow(text)
+        if block is not None:
+            self._line += block.num_rows
+            yield block
+        elif len(pieces := _in_pieces(text)) > 1:
+            for piece in pieces:
+                yield from self._read(piece)
+        else:
+            yield from self._by_line(text.decode().split("\n")[:-1], final=False)
 
     def _by_arrow(self, text: bytes) -> pa.RecordBatch | None:
         names = list(map(str, range(self._width)))
@@ -188,6 +197,29 @@ class _Body:
             return Record(line, cells, Flaw.CUT, cells[-1], len(cells))
         beyond = next(filter(trim, cells[self._width :]), None)
         return Record(line, cells, Flaw.OVERLONG, beyond, self._named - 1) if beyond else record
+
+
+def _in_pieces(text: bytes) -> list[bytes]:
+    """Cut whole lines into about sixteen pieces, unless they are few."""
+    step, pieces, start = max(len(text) // 16, _SMALLEST_PIECE), [], 0
+    while start < len(text):
+        end = text.find(b"\n", start + step) + 1 or len(text)
+        pieces.append(text[start:end])
+        start = end
+    return pieces
+
+
+def _joined(blocks: Iterator[pa.RecordBatch], width: int) -> Iterator[pa.RecordBatch]:
+    """Join small blocks, since each has a fixed cost further on."""
+    held: list[pa.RecordBatch] = []
+    cells = 0
+    for block in chain(blocks, [None]):
+        if held and (block is None or cells > _CELLS_AT_ONCE):
+            yield pa.concat_batches(held) if len(held) > 1 else held[0]
+            held, cells = [], 0
+        if block is not None:
+            held.append(block)
+            cells += block.num_rows * width
 
 
 def _records(
