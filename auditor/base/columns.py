@@ -5,6 +5,8 @@ A *group* is a column of small whole numbers, in which rows that belong together
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from operator import contains
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -42,6 +44,8 @@ class Column(Generic[T]):
         if isinstance(array, np.ndarray) and array.dtype == object:
             return Column.listing(array.tolist())
         if isinstance(array, np.ndarray) and array.dtype == np.bool_:
+            if not array.any():
+                return Column.repeating(False, len(array))
             return Column(array.astype(np.int64), (False, True))
         codes, values = encode(array)
         return Column(codes, values.to_pylist())
@@ -56,7 +60,7 @@ class Column(Generic[T]):
     @staticmethod
     def repeating(value: U, rows: int) -> "Column[U]":
         """Return a column that has one value on every row."""
-        return Column(np.zeros(rows, np.int64), [value])
+        return Column(zeros(rows), [value])
 
     def map(self, change: Callable[[T], U]) -> "Column[U]":
         """Return the changed values. Those that become equal share a code."""
@@ -69,18 +73,19 @@ class Column(Generic[T]):
     def where(self, test: Callable[[T], object] = bool) -> Mask:
         """Return the rows whose value passes the test."""
         codes, values = self._in_use()
-        holds = np.array([bool(test(value)) for value in values], np.bool_)
-        return holds.take(codes) if holds.any() else np.zeros(len(codes), np.bool_)
+        holds = np.fromiter(map(bool, map(test, values)), np.bool_, len(values))
+        if holds.all() or not holds.any():
+            return np.full(len(codes), holds.any())
+        return holds.take(codes)
 
     def among(self, *wanted: object) -> Mask:
         """Return the rows that hold one of these values."""
-        return self.where(lambda value: value in wanted)
+        return self.where(partial(contains, wanted))
 
     def numbers(self, measure: Callable[[T], int]) -> Ints:
-        """Return a whole number for each row, measured on its value."""
+        """Return a whole number for each row, measured on its value. It may be read-only."""
         codes, values = self._in_use()
-        numbers = np.array([measure(value) for value in values], np.int64)
-        return numbers.take(codes) if numbers.any() else np.zeros(len(codes), np.int64)
+        return spread(np.fromiter(map(measure, values), np.int64, len(values)), codes)
 
     def _in_use(self) -> tuple[Ints, Sequence[T]]:
         """A few rows that were taken from a long column still carry all its values."""
@@ -90,7 +95,7 @@ class Column(Generic[T]):
 
     def take(self, rows: Selection) -> "Column[T]":
         """Return the column of some of the rows."""
-        return Column(self.codes[rows], self.values)
+        return Column(spread(self.codes, rows), self.values)
 
     def at(self, rows: Selection = slice(None)) -> list[T]:
         """Return the values of some rows, or of all."""
@@ -103,6 +108,21 @@ class Column(Generic[T]):
         codes = self.codes.copy()
         codes[rows] = others.codes + len(self.values)
         return Column(codes, [*self.values, *others.values])
+
+
+def zeros(rows: int) -> Ints:
+    """Return a read-only column of zeros, which takes no memory."""
+    return np.broadcast_to(np.int64(0), rows)
+
+
+def spread(values: NDArray[Any], rows: Selection) -> NDArray[Any]:
+    """Return `values[rows]`. Many columns hold only zeros, and those are not written out."""
+    if isinstance(rows, slice) or rows.dtype == np.bool_:
+        return values[rows]
+    is_short = len(values) <= _SAMPLE or not values.strides[0]
+    if is_short and values.dtype == np.int64 and not values[:_SAMPLE].any():
+        return zeros(len(rows))
+    return values.take(rows)
 
 
 def judge(rule: Callable[..., T], *columns: Column[Any]) -> Column[T]:
@@ -121,7 +141,9 @@ def cases(*columns: Column[Any]) -> Iterator[tuple[tuple[Any, ...], Ints]]:
 
 def _combinations(columns: Sequence[Column[Any]]) -> tuple[Ints, Ints]:
     varying = [column.codes for column in columns if len(column.values) > 1]
-    keys = group(*varying or [columns[0].codes])
+    if not varying:
+        return zeros(len(columns[0].codes)), np.arange(min(len(columns[0].codes), 1))
+    keys = group(*varying)
     return keys, firsts(keys)
 
 
@@ -191,6 +213,13 @@ def firsts(groups: Ints) -> Ints:
     # Of several values for one element, NumPy assigns the last.
     first[groups[::-1]] = np.arange(len(groups) - 1, -1, -1)
     return first
+
+
+def one_of_each(groups: Ints) -> Ints:
+    """Return the first row of each group that has any."""
+    first = np.full(size(groups), -1)
+    first[groups[::-1]] = np.arange(len(groups) - 1, -1, -1)
+    return first[first >= 0]
 
 
 def first_where(mask: Mask, groups: Ints) -> Ints:

@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, is_dataclass
 from decimal import Decimal
 from enum import StrEnum
 from functools import cache
@@ -93,8 +93,10 @@ def from_json(text: str) -> Any:
 
 
 def _tagged(fact: Any) -> object:
+    if isinstance(fact, Phrase):
+        return {"$": ["Phrase", fact.template, fact.facts]}
     if is_dataclass(fact):
-        return {"$": [type(fact).__name__, *(getattr(fact, each.name) for each in fields(fact))]}
+        return {"$": [type(fact).__name__, *vars(fact).values()]}
     return {"$": ["Decimal", str(fact)]} if isinstance(fact, Decimal) else str(fact)
 
 

@@ -10,7 +10,16 @@ from typing import Any
 import numpy as np
 
 from auditor.base.cards import Card, Cards, Values, values_of
-from auditor.base.columns import Column, Ints, Mask, anywhere, each_alone, firsts, group
+from auditor.base.columns import (
+    Column,
+    Ints,
+    Mask,
+    anywhere,
+    each_alone,
+    group,
+    one_of_each,
+    zeros,
+)
 from auditor.base.money import smallest_unit
 from auditor.base.vocabulary import Decisions, Result
 from auditor.checks.seating import Seating
@@ -76,7 +85,8 @@ class Bets:
         """Return the bets of one part of a log."""
 
         def names(field: str) -> Ints:
-            return (hands.names(field).codes + 1) * hands.names(field).given
+            codes, _, given = hands.names(field)
+            return (codes + 1) * given if given.any() else zeros(len(hands))
 
         return Bets(
             log=hands.log,
@@ -178,12 +188,12 @@ class Bets:
         """Return the row that stands first in each round that has one of these rows."""
         near = np.flatnonzero(anywhere(rows, self.rounds))
         near = near[np.argsort(self.lines[near], kind="stable")]
-        return near[firsts(group(self.rounds[near]))]
+        return near[one_of_each(self.rounds[near])]
 
 
 def _seated(seating: Seating, values: Column[Values], up_cards: Column[Card]) -> dict[str, Any]:
     """Return the fields that follow from the seating, given the dealer's cards on each row."""
-    rows = seating.dealer_rows
+    rows, lists_any = seating.dealer_rows, up_cards.where(lambda card: card.rank)
     unseen = np.flatnonzero(rows < 0)
     of_round = values.take(rows).replaced(unseen, Column.repeating((), len(unseen)))
     names = ("hands", "hand_count", "in_play", "seated", "void", "whole", "other_hand")
@@ -193,7 +203,7 @@ def _seated(seating: Seating, values: Column[Values], up_cards: Column[Card]) ->
         "dealer_values": of_round,
         "up_cards": up_cards.take(rows).replaced(unseen, Column.repeating(_NO_CARD, len(unseen))),
         "own_dealer_values": Column(
-            np.where(values.where(), values.codes, of_round.codes), of_round.values
+            np.where(lists_any, values.codes, of_round.codes), of_round.values
         ),
     }
 

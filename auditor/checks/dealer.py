@@ -20,7 +20,7 @@ def check_dealer(replay: Replay, ledger: Ledger) -> None:
     bets = replay.bets
     waiting = _by_round(bets, ledger.waiting.values())
     as_laid = _by_round(bets, ledger.paid_as_laid)
-    short = ~bets.dealer_values.where()
+    short = bets.up_cards.where(lambda card: not card.rank)
     short[list(ledger.waiting)] = True
     overdrawn = replay.draws.where(lambda draw: draw.as_laid)
     rows = bets.openings(bets.in_play & (overdrawn | (short & ~replay.dealer_in_doubt)))

@@ -136,8 +136,10 @@ def _other_cards_on_one_hand(hands: Hands) -> Mask:
 
 
 def _unnumbered_hands_of_no_pair(hands: Hands) -> Mask:
-    first_values = hands.cards.first.numbers(lambda card: card.value)
-    return departs(first_values, hands.seats) & ~hands.names("hand").given
+    rows = (hands.hand_count > 1) & ~hands.names("hand").given
+    first_values = hands.cards.first.take(rows).numbers(lambda card: card.value)
+    rows[rows] = departs(first_values, hands.seats[rows])
+    return rows
 
 
 def _split_with_one_hand(hands: Hands) -> Mask:

@@ -22,6 +22,7 @@ from auditor.base.columns import (
     encode,
     firsts,
     group,
+    one_of_each,
     rows_by_group,
     size,
 )
@@ -40,7 +41,7 @@ from auditor.logs.table.rounds import round_numbers, split_at_pauses
 from auditor.results.codes import Code
 
 _VALUES = range(ACE, TEN + 1)
-_IS_OF_VALUE = np.array([[card.value == value for value in _VALUES] for card in DECK], np.int16)
+_IS_OF_VALUE = np.array([[card.value == value for value in _VALUES] for card in DECK], float)
 _LONG_JUMP = 4  # Times the usual step from one round's number to the next.
 _MOST_DECKS = 8
 
@@ -100,12 +101,12 @@ def _hands_dealt(hands: Hands, seating: Seating, sound: Mask) -> Iterator[tuple[
     alike = group(hands.rounds[rows[seatless]], hands.cards.cell[rows[seatless]])
     one_hand[seatless] = 2 * len(hands) + alike
     # An untangled hand is numbered after its most telling row, which may show more suits.
-    of_hands = rows[firsts(group(one_hand))]
+    of_hands = rows[one_of_each(one_hand)]
     untangled = seating.untangled[of_hands] & hands.names("seat").given[of_hands]
     of_hands[untangled] = seating.hands[of_hands[untangled]] - len(hands)
     yield of_hands, hands.cards.count[of_hands], hands.cards.flat(of_hands)
 
-    of_rounds = rows[firsts(group(hands.rounds[rows]))]
+    of_rounds = rows[one_of_each(hands.rounds[rows])]
     of_dealer = seating.dealer_rows[of_rounds]
     is_sure = (of_dealer >= 0) & sound[of_dealer]
     of_rounds, of_dealer = of_rounds[is_sure], of_dealer[is_sure]
@@ -163,7 +164,9 @@ def _shoes(rounds: pa.Table, starts: Ints, log: Log) -> Ints:
 def _too_full(seen: Ints, decks: int, tens_by_value: bool) -> Mask:
     by_card = [copies(card, decks, tens_by_value) or np.inf for card in DECK]
     by_value = [copies_of_value(value, decks) for value in _VALUES]
-    return np.asarray((seen > by_card).any(axis=1) | (seen @ _IS_OF_VALUE > by_value).any(axis=1))
+    return np.asarray(
+        (seen > by_card).any(axis=1) | (seen.astype(float) @ _IS_OF_VALUE > by_value).any(axis=1)
+    )
 
 
 def _unbroken_stretches(rounds: pa.Table, rows: Ints) -> list[Ints]:

@@ -25,6 +25,8 @@ SplitHands = list[list[Bet]]
 def check_stakes(replay: Replay, ledger: Ledger) -> None:
     """Report split hands whose bets differ, or that hold one insurance or side bet twice."""
     in_doubt = replay.played & replay.split
+    if not in_doubt.any():
+        return
     in_doubt[in_doubt] = _may_disagree(replay.bets.take(np.flatnonzero(in_doubt)))
     for box in replay.together(in_doubt, replay.bets.boxes):
         splits = _by_player(seats_in(box)[0]) if box[0].row.seat else _splits_without_a_seat(box)

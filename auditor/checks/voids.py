@@ -25,6 +25,8 @@ _VOID = say("The hand is void")
 def check_voids(replay: Replay, ledger: Ledger) -> None:
     """Report the void hands that had lost, and those on which money moved."""
     bets = replay.bets
+    if not bets.void.any():
+        return
     rows = np.flatnonzero(bets.void & replay.dealt)
     # The round may have been dealt again under its number, so a row's own cards come first.
     columns = (bets.values, replay.finishes, bets.own_dealer_values, replay.rules)

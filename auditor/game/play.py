@@ -11,6 +11,7 @@ from auditor.game.rules import Rules
 from auditor.game.totals import BEST, is_ace_and_ten, is_unlisted, total
 
 _DRAWS = (Decision.HIT, Decision.DOUBLE)
+_ONLY_HITS = frozenset({Decision.HIT})
 _TAKE_NO_CARD = (Decision.STAND, Decision.CASH_OUT)
 _CLOSES = (*_TAKE_NO_CARD, Decision.DOUBLE, Decision.SURRENDER, Decision.EVEN_MONEY)
 
@@ -183,13 +184,19 @@ def _bust_fault(values: Values) -> Fault | None:
 
 
 def _record_fault(values: Values, moves: Decisions) -> Fault | None:
-    closed_early = any(move in _CLOSES for move in moves[:-1])
+    draws, closed_early = _shape_of(moves)
     if is_unlisted(values):
         return Fault.PLAYED_ON if closed_early else None
-    if sum(move in _DRAWS for move in moves) != len(values) - 2:
+    if draws != len(values) - 2:
         return Fault.DRAWS_DIFFER
     chose_after_bust = total(values).points > BEST and moves[-1] not in _DRAWS
     return Fault.PLAYED_ON if closed_early or chose_after_bust else None
+
+
+@lru_cache(maxsize=1 << 12)
+def _shape_of(moves: Decisions) -> tuple[int, bool]:
+    """Return how many cards the moves ask for, and whether any move follows a closing one."""
+    return sum(move in _DRAWS for move in moves), any(move in _CLOSES for move in moves[:-1])
 
 
 def _draw_fault(values: Values, split: bool, rules: Rules) -> Fault | None:
@@ -205,7 +212,9 @@ def _draw_fault(values: Values, split: bool, rules: Rules) -> Fault | None:
 
 
 def _move_fault(values: Values, moves: Decisions, split: bool, rules: Rules) -> Fault | None:
-    if any(move != Decision.HIT for move in moves[1:]):
+    if _ONLY_HITS.issuperset(moves):
+        return None
+    if not _ONLY_HITS.issuperset(moves[1:]):
         return Fault.NOT_FIRST_DECISION
     match moves:
         case (Decision.DOUBLE,):

@@ -175,7 +175,7 @@ def _add(audit: FileAudit, log: _LogAudit) -> None:
     audit.asked_for += whole.asked_for
     audit.fingerprints[log.reading.sheet] = concatenated(whole.fingerprints)
     audit.copies[log.reading.sheet] = whole.copies
-    audit.packed_tallies.append(zlib.compress(pickle.dumps(whole.tally)))
+    audit.packed_tallies.append(zlib.compress(pickle.dumps(whole.tally), level=1))
 
 
 def _not_checked(

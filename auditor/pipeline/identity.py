@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.base.columns import Column, Ints, firsts, group, group_sizes
+from auditor.base.columns import Column, Ints, group, group_sizes, one_of_each
 from auditor.base.threads import lazy
 from auditor.checks.ledger import About, Finding
 from auditor.logs.cells.times import MINUTE
@@ -99,7 +99,7 @@ class Identity:
 def _beginnings(hands: Hands, rows: Ints, rounds: Ints, dealer_cards: pa.Array) -> dict[int, str]:
     """Return by round how its ids begin. Excel drops seconds and leading zeros when it saves."""
     first = earliest_in_round(hands.times.take(rows), rounds)
-    first = first[firsts(group(rounds))]
+    first = first[one_of_each(rounds)]
     minutes = (
         time.as_written // MINUTE if time.has else "" for time in hands.times.at(rows[first])
     )

@@ -112,6 +112,8 @@ CASES = (
 def once(command, folder):
     """Run a command in the folder of the logs, with this checkout's code, and return its cost."""
     environment = os.environ | {"PYTHONPATH": str(ROOT.resolve())}
+    # Replacing a report means reading it first, which would charge one case for another's.
+    (folder / "report.json").unlink(missing_ok=True)
     started = time.perf_counter()
     process = subprocess.Popen(
         command, cwd=folder, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE

@@ -133,7 +133,7 @@ def _hash_rows(hands: Hands, out_of_order: Mask) -> Hashes:
 
 
 def _hash_names(hands: Hands, field: str) -> Hashes:
-    codes, names = hands.names(field)
+    codes, names, _ = hands.names(field)
     # Excel drops leading zeros when it saves a CSV file.
     return hash_texts(pc.ascii_ltrim(names, "0"))[codes]
 

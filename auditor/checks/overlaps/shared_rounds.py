@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from auditor.base.cards import Cards
-from auditor.base.columns import Hashes, firsts, group, highest
+from auditor.base.columns import Hashes, highest, one_of_each
 from auditor.base.phrases import Phrase, say
 from auditor.checks.all_checks import run_checks
 from auditor.checks.bare_21 import with_best_reading
@@ -88,7 +88,7 @@ class Shares:
             self.ledger.findings, completed
         ):
             found[self.rounds[finding.at]].append(finding)
-        rows = firsts(group(self.rounds))
+        rows = one_of_each(self.rounds)
         dealers = dict(zip(self.rounds[rows].tolist(), completed.dealer_cards(rows), strict=True))
         self.findings = [
             finding

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from auditor.base.columns import Column, Ints, Mask, Selection, from_bytes, text_bytes
+from auditor.base.columns import Column, Ints, Mask, Selection, from_bytes, spread, text_bytes
 from auditor.base.money import PLACES, UNIT, smallest_unit
 from auditor.logs.cells.conventions import DecimalMark
 from auditor.logs.cells.flaws import Flaw, date_or
@@ -138,7 +138,7 @@ class Amounts(NamedTuple):
     def take(self, rows: Selection) -> "Amounts":
         """Return the amounts of some rows."""
         units, given, flaws, currencies = self
-        return Amounts(units[rows], given[rows], flaws[rows], currencies.take(rows))
+        return Amounts(spread(units, rows), given[rows], spread(flaws, rows), currencies.take(rows))
 
     def at(self, rows: Ints) -> list[int | None]:
         """Return the units of some rows, with None for a cell that holds no amount."""

@@ -97,8 +97,9 @@ class CardLists:
         return Column(np.where(place < self.lengths, found, 0)[self.cell], DECK)
 
     def flat(self, rows: Ints) -> Ints:
-        """The numbers of all the cards on some rows, one row after another."""
-        return self.numbers[runs(self.starts[self.cell[rows]], self.count[rows])]
+        """Return the numbers of all the cards on some rows, one row after another."""
+        cells = self.cell[rows]
+        return self.numbers.take(runs(self.starts[cells], self.lengths[cells]))
 
     def at(self, rows: Ints) -> list[Cards]:
         cards = [DECK[number] for number in self.flat(rows).tolist()]

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.base.columns import Column, Ints, Mask, each_alone, encode, group, to_mask
+from auditor.base.columns import Column, Ints, Mask, each_alone, encode, group, to_mask, zeros
 from auditor.base.phrases import Phrase
 from auditor.base.threads import lazy
 from auditor.logs.cells.flaws import DATE_WITH_MONTH_NAME, RAGGED, Flaw, explain
@@ -28,14 +28,11 @@ _ISO_DATE = r"^\d{4}-\d\d-\d\d$"
 
 
 class Names(NamedTuple):
-    """Text that may differ on every row, and therefore stays in Arrow."""
+    """A column of names. They may differ on every row, and therefore stay in Arrow."""
 
     codes: Ints
     distinct: pa.Array
-
-    @property
-    def given(self) -> Mask:
-        return to_mask(pc.not_equal(self.distinct, ""))[self.codes]
+    given: Mask
 
     def at(self, rows: Ints) -> pa.Array:
         """Return the names on some rows."""
@@ -103,7 +100,9 @@ class TypedCells:
             if not trimmed.equals(written):
                 merged, trimmed = encode(trimmed)
                 codes = merged[codes]
-            self._names[field] = Names(codes, trimmed)
+            self._names[field] = Names(
+                codes, trimmed, to_mask(pc.not_equal(trimmed, "")).take(codes)
+            )
         return self._names[field]
 
     def read(self, field: str, read: Callable[[str], T]) -> Column[T]:
@@ -159,20 +158,20 @@ class TypedCells:
     def _spoilt(self) -> dict[str, Ints]:
         found = {}
         for field in filter(self.log.has, _IDS):
-            codes, names = self.names(field)
+            codes, names, _ = self.names(field)
             flaws = np.zeros(len(names), np.int64)
             for flaw, pattern in _SPOILT_IDS.items():
                 if field in ("round", "seat") and flaw is Flaw.MADE_DATE:
                     pattern += f"|{_ISO_DATE}"
                 flaws[to_mask(pc.match_substring_regex(names, pattern))] = flaw
-            found[field] = flaws[codes] if flaws.any() else np.zeros(len(self), np.int64)
+            found[field] = flaws[codes] if flaws.any() else zeros(len(self))
         return found
 
     def encoded(self, field: str) -> tuple[Ints, pa.Array]:
         """Return a code for each of a field's cells, and the distinct cells."""
         if self.log.has(field):
             return encode(self.text(field))
-        return np.zeros(len(self), np.int64), pa.array([""])
+        return zeros(len(self)), pa.array([""])
 
     @lazy
     def _read_times(self) -> dict[str, Times]:
