@@ -2,13 +2,14 @@
 
 import csv
 import json
+import pickle
 from decimal import Decimal
 
 import jsonschema
 import pytest
 
 import auditor
-from auditor.results.codes import CATALOGUE
+from auditor.results.codes import Code
 from tests.helpers import CASES, ROOT, SAMPLES, as_planted, found
 from tools.generated import generated_files
 
@@ -32,13 +33,17 @@ def test_reported_faults_and_lawful_rounds_that_look_like_them():
     assert found(auditor.check(CASES / "rounds.csv", CASES / "rules.toml")) == expected
 
 
-@pytest.mark.parametrize("code", CATALOGUE)
+@pytest.mark.parametrize("code", Code)
 def test_each_example_shows_its_finding_alone(code, write, run):
-    entry = CATALOGUE[code]
-    write(entry.example, "copy.csv")
-    flags = ["--rules", write(entry.rules, "rules.toml"), "--payout", "net", "--format", "json"]
-    out = run("check", write(entry.example), *entry.arguments.split(), *flags).out
+    log, rules, arguments = code.example
+    write(log, "copy.csv")
+    flags = ["--rules", write(rules, "rules.toml"), "--payout", "net", "--format", "json"]
+    out = run("check", write(log), *arguments.split(), *flags).out
     assert [finding["code"] for finding in json.loads(out)["findings"]] == [code]
+
+
+def test_a_code_reaches_a_worker_as_itself():
+    assert all(pickle.loads(pickle.dumps(code)) is code for code in Code)
 
 
 @pytest.mark.parametrize(

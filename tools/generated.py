@@ -7,7 +7,7 @@ from pathlib import Path
 from auditor.base.toml_files import toml_value
 from auditor.game.rules import Rules
 from auditor.logs.fields import FURTHER_NAMES, SYNONYMS
-from auditor.results.codes import CATALOGUE
+from auditor.results.codes import Code
 from tools.schemas import LogRow, schemas
 
 ROOT = Path(__file__).parent.parent
@@ -23,12 +23,16 @@ def generated_files():
 
 
 def _findings():
-    return "\n".join(
-        f"### `{code}` ({entry.severity})\n\n{entry.title}. {entry.meaning}\n\n"
-        + (f"With `{entry.rules}`:\n\n" if entry.rules else "")
-        + (f"With `bj-audit check log.csv {entry.arguments}`:\n\n" if entry.arguments else "")
-        + f"```csv\n{entry.example}```\n"
-        for code, entry in CATALOGUE.items()
+    return "\n".join(map(_finding, Code))
+
+
+def _finding(code):
+    log, rules, arguments = code.example
+    return (
+        f"### `{code}` ({code.severity})\n\n{code.headline}. {code.meaning}\n\n"
+        + (f"With `{rules}`:\n\n" if rules else "")
+        + (f"With `bj-audit check log.csv {arguments}`:\n\n" if arguments else "")
+        + f"```csv\n{log}```\n"
     )
 
 

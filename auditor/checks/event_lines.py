@@ -12,14 +12,6 @@ from auditor.logs.events.timeline import Happening
 from auditor.logs.table.rows import Row
 from auditor.results.codes import Code
 
-_AT_THE_FIRST_LINE = (
-    Code.DEALER_UNDERDRAW,
-    Code.INCOMPLETE_ROUND,
-    Code.ROUND_CONFLICT,
-    Code.DUPLICATE_ROUND,
-    Code.SHOE_OVERFLOW,
-)
-
 
 class EventLines:
     """Indexes a round's events, so that thousands of findings need not each search them all."""
@@ -41,7 +33,7 @@ class EventLines:
 
     def _candidates(self, finding: Finding, row: Row, draw: Draw) -> Sequence[Happening]:
         code = finding.code
-        if code in _AT_THE_FIRST_LINE:
+        if code.at_first_line:
             return []
         if code is Code.DEALER_OVERDRAW:
             return [event for event in self._events if event.of_dealer][draw.counted :]

@@ -17,7 +17,7 @@ from auditor.base.phrases import count
 from auditor.logs.cells.times import DAY, HOUR, MINUTE, Has, Moment, Times, day_name, iso
 from auditor.logs.table.hands import Hands
 from auditor.logs.table.rounds import LONGEST_PAUSE, round_numbers
-from auditor.results.codes import CATALOGUE, Code
+from auditor.results.codes import Code
 from auditor.results.findings import digest
 
 _NAMES = ("table", "shoe", "round")
@@ -148,7 +148,7 @@ def _finding(after: dict[str, Any], missing: range) -> dict[str, Any]:
     return {
         "id": digest([Code.ROUND_GAP, str(minute), *names, after["cards"], str(missing[0])]),
         "code": Code.ROUND_GAP.value,
-        "severity": CATALOGUE[Code.ROUND_GAP].severity.value,
+        "severity": Code.ROUND_GAP.severity.value,
         "line": after["line"],
         "time": iso(Moment(after["begins"], after["has"], after["offset"])) if timed else None,
         "gaming_day": day_name(after["day"]) or None,

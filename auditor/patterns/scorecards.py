@@ -7,7 +7,7 @@ from math import sqrt
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.results.codes import AT_THE_TABLE
+from auditor.results.codes import Code
 from auditor.results.findings import EXPLAINED_BY
 from auditor.results.report import ReviewStatus, Scorecard
 from auditor.results.sums import counts, errors_by_hand, money_by
@@ -21,7 +21,7 @@ _MEASURED = [
 
 def table_errors(findings: pa.Table) -> pa.Table:
     """Return the errors made at the table. Faults of the log count against nobody."""
-    blamed = pc.field("code").isin(sorted(map(str, AT_THE_TABLE)))
+    blamed = pc.field("code").isin([str(code) for code in Code if code.counts_against_dealer])
     status = pc.field("status")
     return findings.select(_MEASURED).filter(
         blamed & (status.is_null() | (status != ReviewStatus.LOG_ERROR.value))

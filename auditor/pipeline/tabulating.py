@@ -24,7 +24,6 @@ from auditor.logs.table.log import Log
 from auditor.logs.table.rounds import earliest_in_round
 from auditor.logs.table.rows import rows_at
 from auditor.pipeline.identity import Identity
-from auditor.results.codes import CATALOGUE
 from auditor.results.findings import (
     EXPLAINED_BY,
     FINDINGS,
@@ -65,7 +64,7 @@ def tabulate(
         "id": ids,
         FORMER_IDS: former_ids,
         "code": texts_as_array(codes),
-        "severity": texts_as_array(codes.map(lambda code: CATALOGUE[code].severity)),
+        "severity": texts_as_array(codes.map(attrgetter("severity"))),
         "file": pa.repeat(hands.log.file, len(at)),
         "sheet": pa.repeat(pa.scalar(hands.log.sheet, pa.string()), len(at)),
         "gaming_day": texts_as_array(Column.of(days[at]).map(lambda day: day_name(day) or None)),

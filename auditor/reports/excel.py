@@ -16,7 +16,7 @@ from auditor.reports import grid, provenance, wording
 from auditor.reports.safe import printable
 from auditor.reports.summary_sheet import SEAL, seal_of
 from auditor.results.audit import Audit
-from auditor.results.codes import CATALOGUE, Code
+from auditor.results.codes import code_named
 from auditor.results.report import REVIEW_COLUMNS
 from auditor.results.sums import ranking
 
@@ -129,7 +129,7 @@ def _summary(sheet: _Sheet, audit: Audit) -> None:
     sheet.table(
         [say("Findings by code"), say("Code"), say("Findings"), *sums],
         (
-            [CATALOGUE[Code(entry.code)].title, entry.code, *row]
+            [code_named(entry.code).headline, entry.code, *row]
             for entry in summary.by_code
             for row in wording.with_money([entry.findings], entry.money)
         ),

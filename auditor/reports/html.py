@@ -16,7 +16,7 @@ from auditor.base.phrases import Language, When, say, shortened
 from auditor.reports import provenance, wording
 from auditor.reports.safe import printable
 from auditor.results.audit import Audit, Dispute
-from auditor.results.codes import CATALOGUE
+from auditor.results.codes import code_named
 from auditor.results.findings import MOST_DRAWN, VIEW
 from auditor.results.sums import counts, largest
 from auditor.results.views import log_name
@@ -95,7 +95,7 @@ def _environment(language: Language) -> Environment:
         "provenance": provenance,
         "When": When,
         "log_name": log_name,
-        "catalogue": CATALOGUE,
+        "code_named": code_named,
         "suits": _SUITS,
         "most_rows": _MOST_ROWS,
     }

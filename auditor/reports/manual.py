@@ -16,14 +16,14 @@ from auditor.game.rules import (
 )
 from auditor.reports.printer import Printer
 from auditor.reports.wording import SEVERITIES
-from auditor.results.codes import CATALOGUE, Code
+from auditor.results.codes import Code
 
 _UNSET_EXAMPLES = {"min_bet": "5", "max_bet": "500"}
 
 
 def list_codes(out: Printer) -> None:
     """Print a table of every finding code with its severity and meaning."""
-    rows = ([code, SEVERITIES[entry.severity], entry.title] for code, entry in CATALOGUE.items())
+    rows = ([code, SEVERITIES[code.severity], code.headline] for code in Code)
     out.table([say("Code"), say("Severity"), say("Meaning")], rows, left=3)
     out.line()
     out.line(say("`bj-audit explain CODE` gives the rule and an example."))
@@ -31,17 +31,16 @@ def list_codes(out: Printer) -> None:
 
 def explain_code(out: Printer, code: Code) -> None:
     """Print what a finding code means, with an example log."""
-    entry = CATALOGUE[code]
-    out.line(joined([code, " (", SEVERITIES[entry.severity], "): ", entry.title], ""), "bold")
+    out.line(joined([code, " (", SEVERITIES[code.severity], "): ", code.headline], ""), "bold")
     out.line()
-    out.line(entry.meaning)
+    out.line(code.meaning)
     out.heading(say("Example"))
-    for line in entry.example.splitlines():
+    for line in code.example.log.splitlines():
         out.verbatim(f"  {line}")
-    if entry.arguments:
-        out.verbatim(f"  bj-audit check log.csv {entry.arguments}")
-    if entry.rules:
-        out.line(say("Rules: {source}", source=entry.rules), indent=2)
+    if code.example.arguments:
+        out.verbatim(f"  bj-audit check log.csv {code.example.arguments}")
+    if code.example.rules:
+        out.line(say("Rules: {source}", source=code.example.rules), indent=2)
 
 
 def list_presets(out: Printer) -> None:

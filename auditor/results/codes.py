@@ -1,75 +1,81 @@
-"""The catalogue of findings: each code's severity, meaning and example, stated once.
+"""Declare each finding code once, with its severity, meaning and example.
 
-`explain`, the reports and the manual all draw on it, and the tests audit every example.
+`explain`, the reports and the manual all draw on this, and the tests audit every example.
 """
 
-from enum import StrEnum
-from typing import NamedTuple
+from enum import Enum, StrEnum, auto
+from typing import NamedTuple, Self
 
 from auditor.base.errors import AuditError, nearest, with_guess
 from auditor.base.phrases import Phrase, quoted, say
 
 
+# These two have no docstring, since it would be published in the report's schema.
 class Severity(StrEnum):
     ERROR = "error"
     WARNING = "warning"
 
 
-class Code(StrEnum):
-    DEALER_OVERDRAW = "dealer-overdraw"
-    DEALER_UNDERDRAW = "dealer-underdraw"
-    UNRECORDED_DECISION = "unrecorded-decision"
-    BLACKJACK_PAYOUT = "blackjack-payout"
-    STANDOFF_PAID = "standoff-paid"
-    STANDOFF_TAKEN = "standoff-taken"
-    FALSE_STANDOFF = "false-standoff"
-    FALSE_BLACKJACK = "false-blackjack"
-    WINNER_TAKEN = "winner-taken"
-    LOSER_PAID = "loser-paid"
-    WRONG_AMOUNT = "wrong-amount"
-    RESULT_MISMATCH = "result-mismatch"
-    TOTAL_MISMATCH = "total-mismatch"
-    INSURANCE_PAYOUT = "insurance-payout"
-    SIDE_BET_PAYOUT = "side-bet-payout"
-    CARD_AFTER_BUST = "card-after-bust"
-    DECISION_MISMATCH = "decision-mismatch"
-    ILLEGAL_DECISION = "illegal-decision"
-    BET_LIMIT = "bet-limit"
-    VOID_HAND = "void-hand"
-    SHOE_OVERFLOW = "shoe-overflow"
-    DEAL_ORDER = "deal-order"
-    LATE_BET = "late-bet"
-    UNREADABLE_ROW = "unreadable-row"
-    DUPLICATE_ROW = "duplicate-row"
-    ROUND_CONFLICT = "round-conflict"
-    INCOMPLETE_ROUND = "incomplete-round"
-    DUPLICATE_ROUND = "duplicate-round"
-    ROUND_GAP = "round-gap"
+class FailOn(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    NEVER = "never"
 
 
-class Description(NamedTuple):
-    title: Phrase
-    meaning: Phrase
-    example: str
-    """A whole log that shows this finding and no other."""
-    severity: Severity = Severity.ERROR
+class Example(NamedTuple):
+    """An example is a whole log that shows one finding and no other."""
+
+    log: str
     rules: str = ""
-    """The rules file that the example needs, if the default rules will not do."""
+    """The example needs this rules file, if the default rules will not do."""
     arguments: str = ""
-    """What the example needs on the command line, after its own file."""
+    """The example needs these arguments on the command line, after its own file."""
 
 
-def _log(*rows: str, more: str = "") -> str:
-    header = "round,seat,bet,player_cards,decisions,dealer_cards,payout"
-    return "\n".join([f"{header},{more}".rstrip(","), *rows, ""])
+def _log(*rows: str, more: str = "", rules: str = "", arguments: str = "") -> Example:
+    header = f"round,seat,bet,player_cards,decisions,dealer_cards,payout,{more}".rstrip(",")
+    return Example("\n".join([header, *rows, ""]), rules, arguments)
 
 
-def _events(*rows: str) -> str:
-    return "".join(f"{row}\n" for row in ("round,event,seat,value", *(f"1,{row}" for row in rows)))
+def _events(*rows: str) -> Example:
+    return Example("round,event,seat,value\n" + "".join(f"1,{row}\n" for row in rows))
 
 
-CATALOGUE = {
-    Code.DEALER_OVERDRAW: Description(
+class _Trait(Enum):
+    """A code without any of these traits is an error that counts against the dealer."""
+
+    WARNING = auto()
+    NOT_THE_DEALERS = auto()
+    AT_FIRST_LINE = auto()
+
+
+class Code(StrEnum):
+    """Each member is a kind of finding, and equals the name that reports give it."""
+
+    headline: Phrase
+    """This is the finding's title. The name `title` is taken by a method of every string."""
+    meaning: Phrase
+    example: Example
+    severity: Severity
+    counts_against_dealer: bool
+    """A dealer can have made this error, so scorecards count it."""
+    at_first_line: bool
+    """In an event log the finding points at its round's first line, since no event is at fault."""
+
+    def __new__(
+        cls, name: str, headline: Phrase, meaning: Phrase, example: Example, *traits: _Trait
+    ) -> Self:
+        code = str.__new__(cls, name)
+        code._value_ = name
+        code.headline, code.meaning, code.example = headline, meaning, example
+        is_error = _Trait.WARNING not in traits
+        code.severity = Severity.ERROR if is_error else Severity.WARNING
+        code.counts_against_dealer = is_error and _Trait.NOT_THE_DEALERS not in traits
+        code.at_first_line = _Trait.AT_FIRST_LINE in traits
+        return code
+
+    DEALER_OVERDRAW = (
+        "dealer-overdraw",
         say("The dealer drew on a standing total"),
         say(
             "The dealer stands on 17 or more. Cards drawn after that are burnt, and the earlier "
@@ -77,8 +83,9 @@ CATALOGUE = {
             "this one finding, whose difference is their sum: 0 if the pit put it right."
         ),
         _log("1,1,10,10 4,stand,10 8 5,10"),
-    ),
-    Code.DEALER_UNDERDRAW: Description(
+    )
+    DEALER_UNDERDRAW = (
+        "dealer-underdraw",
         say("The dealer stopped short"),
         say(
             "The dealer draws on 16 or less as long as a bet depends on his cards. Nobody knows "
@@ -86,59 +93,69 @@ CATALOGUE = {
             "the least and the most that could be due."
         ),
         _log("1,1,10,10 2,stand,10 3,-10"),
-    ),
-    Code.UNRECORDED_DECISION: Description(
+        _Trait.AT_FIRST_LINE,
+    )
+    UNRECORDED_DECISION = (
+        "unrecorded-decision",
         say("The sum fits a decision that the log cannot show"),
         say(
             "The log has no decisions column. The sum is wrong for the hand as logged, but exactly "
             "right for a double, a surrender or even money that the rules offered. The hand is "
             "unverified: export the decisions, or look at the video."
         ),
-        "round,bet,player_cards,dealer_cards,payout\n1,10,6 5 9,10 8,20\n",
-        Severity.WARNING,
-    ),
-    Code.BLACKJACK_PAYOUT: Description(
+        Example("round,bet,player_cards,dealer_cards,payout\n1,10,6 5 9,10 8,20\n"),
+        _Trait.WARNING,
+    )
+    BLACKJACK_PAYOUT = (
+        "blackjack-payout",
         say("A blackjack was paid wrongly"),
         say(
             "An ace and a ten-value as the first two cards of an unsplit hand win the table's "
             "ratio, unless the dealer has a blackjack too."
         ),
         _log("1,1,20,A K,,9 8,20"),
-    ),
-    Code.STANDOFF_PAID: Description(
+    )
+    STANDOFF_PAID = (
+        "standoff-paid",
         say("A stand-off was paid"),
         say("On equal totals the stake neither wins nor loses. This one won."),
         _log("1,1,10,10 8,stand,10 8,10"),
-    ),
-    Code.STANDOFF_TAKEN: Description(
+    )
+    STANDOFF_TAKEN = (
+        "standoff-taken",
         say("A stand-off was taken"),
         say("On equal totals the stake neither wins nor loses. This one lost."),
         _log("1,1,10,10 8,stand,10 8,-10"),
-    ),
-    Code.FALSE_STANDOFF: Description(
+    )
+    FALSE_STANDOFF = (
+        "false-standoff",
         say("A decided hand was settled as a stand-off"),
         say(
             "The hand won or lost, but no money moved. A hand over 21 loses even if the dealer "
             "busts later, and a drawn 21 loses to a blackjack."
         ),
         _log("1,1,10,7 4 10,hit,A K,0"),
-    ),
-    Code.FALSE_BLACKJACK: Description(
+    )
+    FALSE_BLACKJACK = (
+        "false-blackjack",
         say("An ordinary 21 was paid as a blackjack"),
         say("A 21 of three cards or more, or on a split hand, wins 1:1."),
         _log("1,1,10,7 7 7,hit,10 8,15"),
-    ),
-    Code.WINNER_TAKEN: Description(
+    )
+    WINNER_TAKEN = (
+        "winner-taken",
         say("A winning hand was taken"),
         say("The hand beat the dealer, or the dealer busted, but the player lost money."),
         _log("1,1,10,A A A 6,hit hit stand,10 7,-10"),
-    ),
-    Code.LOSER_PAID: Description(
+    )
+    LOSER_PAID = (
+        "loser-paid",
         say("A losing hand was paid"),
         say("The hand busted or was beaten, but the player won money."),
         _log("1,1,10,10 7,stand,10 9,10"),
-    ),
-    Code.WRONG_AMOUNT: Description(
+    )
+    WRONG_AMOUNT = (
+        "wrong-amount",
         say("The sum is wrong"),
         say(
             "The sum is wrong in a way that no other finding names: a double that was not paid, "
@@ -146,46 +163,53 @@ CATALOGUE = {
             "could have won."
         ),
         _log("1,1,10,6 5 9,double,10 8,10"),
-    ),
-    Code.RESULT_MISMATCH: Description(
+    )
+    RESULT_MISMATCH = (
+        "result-mismatch",
         say("The result word is wrong"),
         say("The money is right, but the result column says something else."),
         _log("1,1,10,10 9,stand,10 8,10,lose", more="result"),
-        Severity.WARNING,
-    ),
-    Code.TOTAL_MISMATCH: Description(
+        _Trait.WARNING,
+    )
+    TOTAL_MISMATCH = (
+        "total-mismatch",
         say("A total disagrees with its cards"),
         say(
             "The log lists a hand's cards and gives its total too, and they differ. The money is "
             "judged on the cards. A card may be missing from the log, or the hand was miscounted."
         ),
         _log("1,1,10,10 9,stand,10 8,10,20", more="player_total"),
-        Severity.WARNING,
-    ),
-    Code.INSURANCE_PAYOUT: Description(
+        _Trait.WARNING,
+    )
+    INSURANCE_PAYOUT = (
+        "insurance-payout",
         say("Insurance was settled wrongly"),
         say("Insurance wins 2:1 if the dealer has a blackjack, and is lost if he has none."),
         _log("1,1,10,10 9,stand,A K,-10,5,5", more="insurance,insurance_payout"),
-    ),
-    Code.SIDE_BET_PAYOUT: Description(
+    )
+    SIDE_BET_PAYOUT = (
+        "side-bet-payout",
         say("A side bet was settled wrongly"),
         say("A side bet wins at the odds of its pay table in the rules, or else is lost."),
         _log("1,1,10,KS KH,,10C 8D,10,5,5", more="side_perfect_pairs,side_perfect_pairs_payout"),
-    ),
-    Code.CARD_AFTER_BUST: Description(
+    )
+    CARD_AFTER_BUST = (
+        "card-after-bust",
         say("A busted hand got another card"),
         say("A hand over 21 has lost and takes no card. The card belonged to the next hand."),
         _log("1,1,10,10 6 9 2,hit hit,10 7,-10"),
-    ),
-    Code.DECISION_MISMATCH: Description(
+    )
+    DECISION_MISMATCH = (
+        "decision-mismatch",
         say("The decisions do not explain the cards"),
         say(
             "Each hit and each double brings one card, and nothing follows a stand, a double, a "
             "surrender or even money. The money is judged as the hand was played."
         ),
         _log("1,1,10,5 4 6 4,hit stand,10 7,10"),
-    ),
-    Code.ILLEGAL_DECISION: Description(
+    )
+    ILLEGAL_DECISION = (
+        "illegal-decision",
         say("The house rules forbid the play"),
         say(
             "A double, split, surrender, even money, insurance or card was allowed that the rules "
@@ -193,34 +217,38 @@ CATALOGUE = {
             "does offer it, correct the rules file."
         ),
         _log("1,1,10,10 6,surrender,10 9,-5"),
-    ),
-    Code.BET_LIMIT: Description(
+    )
+    BET_LIMIT = (
+        "bet-limit",
         say("A bet is outside the table's limits"),
         say("The opening bet is below min_bet or above max_bet."),
-        _log("1,1,600,10 9,stand,10 8,600"),
-        Severity.WARNING,
-        rules="max_bet = 500",
-    ),
-    Code.VOID_HAND: Description(
+        _log("1,1,600,10 9,stand,10 8,600", rules="max_bet = 500"),
+        _Trait.WARNING,
+    )
+    VOID_HAND = (
+        "void-hand",
         say("A lost hand was voided"),
         say(
             "The hand was declared void although its cards show that it had lost. Ask for the "
             "reason, and who approved it."
         ),
         _log("1,1,10,10 6 9,hit,10 8,0,void", more="result"),
-        Severity.WARNING,
-    ),
-    Code.SHOE_OVERFLOW: Description(
+        _Trait.WARNING,
+    )
+    SHOE_OVERFLOW = (
+        "shoe-overflow",
         say("A shoe holds too many of a card"),
         say(
             "A shoe shows a card more often than its decks hold it; without suits, a rank, with "
             "the ten-values counted together. The finding stands at the shoe's first round. Have "
             "the decks counted, and check the setting decks."
         ),
-        _log("1,1,10,KS 9H,,KS 8D,10,1", more="shoe"),
-        rules="decks = 1",
-    ),
-    Code.DEAL_ORDER: Description(
+        _log("1,1,10,KS 9H,,KS 8D,10,1", more="shoe", rules="decks = 1"),
+        _Trait.NOT_THE_DEALERS,
+        _Trait.AT_FIRST_LINE,
+    )
+    DEAL_ORDER = (
+        "deal-order",
         say("A card was dealt out of turn"),
         say(
             "One card goes to each seat, one to the dealer, then a second to each seat and the "
@@ -230,15 +258,17 @@ CATALOGUE = {
         _events(
             "bet,1,10", "card,1,10", "card,1,9", "card,dealer,10", "card,dealer,8", "payout,1,10"
         ),
-    ),
-    Code.LATE_BET: Description(
+    )
+    LATE_BET = (
+        "late-bet",
         say("A bet was taken after the first card"),
         say("Bets close before the first card of the round is dealt. Event logs only."),
         _events(
             "card,1,10", "bet,1,10", "card,dealer,10", "card,1,9", "card,dealer,8", "payout,1,10"
         ),
-    ),
-    Code.UNREADABLE_ROW: Description(
+    )
+    UNREADABLE_ROW = (
+        "unreadable-row",
         say("A row cannot be read"),
         say(
             "A cell cannot be read, a needed one is empty, or the row is cut or too long. The "
@@ -246,8 +276,10 @@ CATALOGUE = {
             "correct a copy of it."
         ),
         _log("1,1,10,18,stand,10 7,10"),
-    ),
-    Code.DUPLICATE_ROW: Description(
+        _Trait.NOT_THE_DEALERS,
+    )
+    DUPLICATE_ROW = (
+        "duplicate-row",
         say("A row stands twice"),
         say(
             "The row equals an earlier one in every cell, and no split explains it. It is left "
@@ -255,8 +287,10 @@ CATALOGUE = {
             "only where a whole round of several seats is repeated."
         ),
         _log(*["1,1,10,10 9,stand,10 8,10,P1"] * 2, more="player"),
-    ),
-    Code.ROUND_CONFLICT: Description(
+        _Trait.NOT_THE_DEALERS,
+    )
+    ROUND_CONFLICT = (
+        "round-conflict",
         say("A round's rows contradict each other"),
         say(
             "The rows disagree on the dealer's cards, which leaves the round unverified; or on a "
@@ -265,53 +299,49 @@ CATALOGUE = {
             "may share a number: a table, shoe or time column tells them apart."
         ),
         _log("1,1,10,10 9,stand,10 8,10", "1,2,10,10 7,stand,10 9,-10"),
-    ),
-    Code.INCOMPLETE_ROUND: Description(
+        _Trait.NOT_THE_DEALERS,
+        _Trait.AT_FIRST_LINE,
+    )
+    INCOMPLETE_ROUND = (
+        "incomplete-round",
         say("Part of a round is missing"),
         say(
             "A hand has one card or was never settled, a split lacks its other hand, or the "
             "dealer has no card. Whatever depends on the gap is unverified."
         ),
         _log("1,1,10,8 10,split stand,10 7,10"),
-    ),
-    Code.DUPLICATE_ROUND: Description(
+        _Trait.NOT_THE_DEALERS,
+        _Trait.AT_FIRST_LINE,
+    )
+    DUPLICATE_ROUND = (
+        "duplicate-round",
         say("A round stands in two logs"),
         say(
             "Two logs of one run hold the same round, or some of the same bets in it. What the "
             "copies say is audited together, and each bet counts once. If they contradict each "
             "other, it is a round-conflict."
         ),
-        _log("1,1,10,10 9,,10 8,10,2026-03-14 21:04", more="time"),
-        Severity.WARNING,
-        arguments="copy.csv",
-    ),
-    Code.ROUND_GAP: Description(
+        _log("1,1,10,10 9,,10 8,10,2026-03-14 21:04", more="time", arguments="copy.csv"),
+        _Trait.WARNING,
+        _Trait.AT_FIRST_LINE,
+    )
+    ROUND_GAP = (
+        "round-gap",
         say("Round numbers are missing"),
         say(
             "A table's round numbers jump, within a log or between two that are less than a day "
             "apart, so rounds may have been left out. A lower number is a fresh start. Checked "
             "only with --check-gaps."
         ),
-        _log("1,1,10,10 9,,10 8,10", "3,1,10,10 9,,10 8,10"),
-        arguments="--check-gaps",
-    ),
-}
-
-
-_NOT_THE_DEALERS = {
-    Code.UNREADABLE_ROW, Code.DUPLICATE_ROW, Code.ROUND_CONFLICT, Code.INCOMPLETE_ROUND,
-    Code.ROUND_GAP, Code.SHOE_OVERFLOW,
-}  # fmt: skip
-AT_THE_TABLE = (
-    frozenset(code for code, entry in CATALOGUE.items() if entry.severity is Severity.ERROR)
-    - _NOT_THE_DEALERS
-)
-"""The errors that a dealer can have made, and that scorecards count."""
+        _log("1,1,10,10 9,,10 8,10", "3,1,10,10 9,,10 8,10", arguments="--check-gaps"),
+        _Trait.NOT_THE_DEALERS,
+    )
 
 
 def code_named(name: str) -> Code:
+    """Return the code with this name, or raise an error that offers the nearest one."""
     try:
-        return Code(name.strip().lower())
+        return Code(name.strip().lower())  # type: ignore[call-arg]  # This call only looks it up.
     except ValueError:
         raise AuditError(
             with_guess(
@@ -320,9 +350,3 @@ def code_named(name: str) -> Code:
                 say("`bj-audit explain` lists them all."),
             )
         ) from None
-
-
-class FailOn(StrEnum):
-    ERROR = "error"
-    WARNING = "warning"
-    NEVER = "never"

@@ -7,7 +7,7 @@ import pytest
 
 import auditor
 from auditor.game.play import Fault
-from auditor.results.codes import CATALOGUE
+from auditor.results.codes import Code
 from tests.helpers import CASES, HEADER
 
 # Pinned, not derived: users have these ids in their review files. Add to them, and change none.
@@ -34,7 +34,7 @@ def test_the_ids_of_the_known_rounds_stay():
 
 def test_every_code_and_every_fault_of_play_is_pinned():
     codes = {each.split()[0] for case in PINNED["logs"] for each in case["ids"]}
-    assert codes == set(CATALOGUE)
+    assert codes == set(Code)
     assert {fault.name for fault in Fault} == set(PINNED["faults"])
 
 
