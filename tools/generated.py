@@ -6,9 +6,9 @@ from pathlib import Path
 
 from auditor.base.toml_files import toml_value
 from auditor.game.rules import Rules
-from auditor.logs.fields import FURTHER_NAMES, SYNONYMS
+from auditor.logs.fields import FIELDS, Scope
 from auditor.results.codes import Code
-from tools.schemas import LogRow, schemas
+from tools.schemas import schemas
 
 ROOT = Path(__file__).parent.parent
 
@@ -51,14 +51,15 @@ def _rules():
 
 
 def _other_names(field):
-    further = [f"*{name}*" for name in FURTHER_NAMES.get(field, "").split(", ") if name]
-    return ", ".join(filter(None, [SYNONYMS.get(field), *further]))
+    further = [f"*{name}*" for name in field.further_names.split(", ") if name]
+    return ", ".join(filter(None, [field.names, *further]))
 
 
 def _columns():
     rows = (
-        f"| `{name}` | {field.description} | {_other_names(name)} |"
-        for name, field in LogRow.model_fields.items()
+        f"| `{name}` | {field.description} | {_other_names(field)} |"
+        for name, field in FIELDS.items()
+        if field.scope is not Scope.EVENT
     )
     return "\n".join(["| Column | Meaning | Also called |", "|---|---|---|", *rows])
 

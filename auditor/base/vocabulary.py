@@ -4,9 +4,6 @@ from enum import Enum, StrEnum
 
 from auditor.base.phrases import say
 
-PEOPLE = ("dealer", "supervisor", "player")
-"""These fields of a log name a person."""
-
 
 class QuickEnum(Enum):
     """Members of this enumeration hash by identity, which is quick, as they key cached verdicts."""

@@ -1,68 +1,252 @@
-"""The fields of a log, and what headers call them in English, German and French."""
+"""Declare each field of a log once, with what headers call it in English, German and French.
+
+The other modules' lists of fields, the schema of a row and the manual's table follow from `FIELDS`.
+"""
 
 import re
+from enum import Enum, auto
 from functools import lru_cache
 from itertools import takewhile
+from typing import NamedTuple
 
-from auditor.base.vocabulary import PEOPLE
 from auditor.logs.cells.amounts import currency_named, is_currency
 from auditor.logs.cells.text import fold, squash, trim
 
-SYNONYMS = {
-    "time": "timestamp, date time, Zeit, Uhrzeit, Zeitstempel, Zeitpunkt, Datum Uhrzeit, "
-    "Datum Zeit, heure, horodatage, date heure",
-    "date": "Datum",
-    "table": "table name, Tisch, Spieltisch",
-    "shoe": "Schlitten, Schuh, Kartenschlitten, sabot",
-    "round": "game, game round, Runde, Runden, Spiel, Spielrunde, coup, tour, manche, partie",
-    "dealer": "dealer name, Croupier, Croupière, Geber",
-    "supervisor": "pit boss, inspector, Aufsicht, Tischchef, Saalchef, chef de table, superviseur",
-    "shift": "Schicht, équipe",
-    "seat": "box, spot, position, Platz, Sitz, Sitzplatz, case, place, siège",
-    "hand": "split hand, Blatt, main",
-    "player": "player name, guest, patron, Spieler, Gast, joueur, client",
-    "currency": "Währung, devise, monnaie",
-    "note": "notes, comment, comments, remark, Notiz, Bemerkung, Kommentar, remarque, commentaire",
-    "bet": "wager, stake, bet amount, initial bet, Einsatz, mise",
-    "double": "double bet, double amount, double down, Doppel, Verdoppelung, Verdopplung",
-    "player_cards": "player hand, cards, Spielerkarten, Karten Spieler, Karten, Gastkarten, "
-    "cartes joueur, cartes du joueur, cartes",
-    "decisions": "decision, actions, action, moves, Entscheidungen, Entscheidung, Aktionen",
-    "dealer_cards": "dealer hand, bank cards, Bankkarten, Karten Bank, Croupierkarten, "
-    "Karten Croupier, Dealerkarten, Geberkarten, cartes croupier, cartes du croupier, "
-    "cartes banque, cartes de la banque",
-    "payout": "net, profit, net win, net result, net payout, win loss, Auszahlung, Gewinn, "
-    "Netto, Gewinn Verlust, paiement, gain",
-    "result": "outcome, Ergebnis, Resultat, Ausgang",
-    "insurance": "insurance bet, Versicherung, assurance",
-    "insurance_payout": "insurance net, Versicherung Auszahlung, Versicherungsauszahlung, "
-    "Auszahlung Versicherung, paiement assurance",
-    "event": "event type, Ereignis, événement",
-    "value": "Wert, valeur",
-}
 
-FURTHER_NAMES = {
-    "currency": "bet currency, wager currency, stake currency",
-    "bet": "wager amount, stake amount, bet stake",
-    "payout": "payout amount, payout net",
-    "insurance": "insurance stake, insurance amount",
-    "result": "winner, Gewinner, Sieger, gagnant",
-    "player_cards": "cards player, guest cards, hands player, Karten Gast",
-    "dealer_cards": "cards dealer, cards bank, hands dealer, dealer hand cards, "
-    "bank hand, house cards, croupier cards, Karten Dealer, Karten Geber",
-    "player_total": "player total, player score, player value, player sum, "
-    "hand total, hand score, hand value, score player, total player, Spielerpunkte, "
-    "Punkte Spieler, Werte Spieler, Wert Spieler",
-    "dealer_total": "dealer total, dealer score, dealer value, dealer sum, "
-    "dealer hand total, dealer hand value, bank total, bank sum, score dealer, total dealer, "
-    "Bankpunkte, Punkte Bank, Punkte Dealer, Werte Dealer, Wert Bank",
-    "up_card": "up card, dealer up card, dealer up, offene Karte",
-    "unchecked_bet": "unchecked bet",
-}
-"""Names that version 1.0 ignored. In a log that it could read, they must never do any harm."""
+class Holds(Enum):
+    """This says what the cells of a field hold."""
 
-_NUMBERED = ("table", "shoe", "round", "dealer", "supervisor", "shift", "seat", "hand", "player")
-# Words that often mean something else, and so give way to any other name for the same field.
+    TIME = auto()
+    ID = auto()
+    """An id tells rounds, hands or bets apart, so a row cannot be read if its id is spoilt."""
+    NAME = auto()
+    """A name is only carried into findings."""
+    REMARK = auto()
+    """A remark is carried too, but may name anyone, so pseudonymised output withholds it."""
+    CURRENCY = auto()
+    STAKE = auto()
+    PAYOUT = auto()
+    CARDS = auto()
+    CARD = auto()
+    TOTAL = auto()
+    DECISIONS = auto()
+    RESULT = auto()
+    OTHER_BET = auto()
+    EVENT = auto()
+    VALUE = auto()
+
+
+class Scope(Enum):
+    """This says what a field belongs to."""
+
+    ROUND = auto()
+    SEAT = auto()
+    HAND = auto()
+    BET = auto()
+    EVENT = auto()
+
+
+class Field(NamedTuple):
+    """A field is a column that a log may have."""
+
+    holds: Holds
+    scope: Scope
+    description: str
+    names: str = ""
+    """Version 1.0 knew the field by these names and by its own. A later field has none."""
+    further_names: str = ""
+    """Version 1.0 ignored these names. In a log that it could read, they must never do any harm."""
+    is_person: bool = False
+
+
+FIELDS = {
+    "time": Field(
+        Holds.TIME, Scope.ROUND,
+        "When the round was dealt. Tells apart rounds and shoes whose numbers start again.",
+        names="timestamp, date time, Zeit, Uhrzeit, Zeitstempel, Zeitpunkt, Datum Uhrzeit, "
+        "Datum Zeit, heure, horodatage, date heure",
+    ),
+    "date": Field(
+        Holds.TIME, Scope.ROUND,
+        "The day, where `time` holds only the time of day.",
+        names="Datum",
+    ),
+    "table": Field(
+        Holds.ID, Scope.ROUND,
+        "With `shoe` and `round`, names a round. Chooses the rules of `[tables.NAME]`.",
+        names="table name, Tisch, Spieltisch",
+    ),
+    "shoe": Field(
+        Holds.ID, Scope.ROUND,
+        "The shoe that the round was dealt from.",
+        names="Schlitten, Schuh, Kartenschlitten, sabot",
+    ),
+    "round": Field(
+        Holds.ID, Scope.ROUND,
+        "The round's number or id. Its rows need not be adjacent.",
+        names="game, game round, Runde, Runden, Spiel, Spielrunde, coup, tour, manche, partie",
+    ),
+    "dealer": Field(
+        Holds.NAME, Scope.ROUND,
+        "Carried into findings and summaries.",
+        names="dealer name, Croupier, Croupière, Geber",
+        is_person=True,
+    ),
+    "supervisor": Field(
+        Holds.NAME, Scope.ROUND,
+        "Carried into findings.",
+        names="pit boss, inspector, Aufsicht, Tischchef, Saalchef, chef de table, superviseur",
+        is_person=True,
+    ),
+    "shift": Field(
+        Holds.NAME, Scope.ROUND,
+        "Carried into findings and summaries.",
+        names="Schicht, équipe",
+    ),
+    "seat": Field(
+        Holds.ID, Scope.SEAT,
+        "The box. Without it, each row is a seat of its own.",
+        names="box, spot, position, Platz, Sitz, Sitzplatz, case, place, siège",
+    ),
+    "hand": Field(
+        Holds.ID, Scope.HAND,
+        "Tells a seat's split hands apart. Without it, their cards do.",
+        names="split hand, Blatt, main",
+    ),
+    "player": Field(
+        Holds.ID, Scope.BET,
+        "Who placed the bet. Several players on one hand have a row each.",
+        names="player name, guest, patron, Spieler, Gast, joueur, client",
+        is_person=True,
+    ),
+    "currency": Field(
+        Holds.CURRENCY, Scope.BET,
+        "Sums are kept apart by currency.",
+        names="Währung, devise, monnaie",
+        further_names="bet currency, wager currency, stake currency",
+    ),
+    "bet": Field(
+        Holds.STAKE, Scope.BET,
+        "The opening stake, before a double.",
+        names="wager, stake, bet amount, initial bet, Einsatz, mise",
+        further_names="wager amount, stake amount, bet stake",
+    ),
+    "double": Field(
+        Holds.STAKE, Scope.BET,
+        "The extra stake. 0: this player declined. Empty with the decision `double`: the bet.",
+        names="double bet, double amount, double down, Doppel, Verdoppelung, Verdopplung",
+    ),
+    "player_cards": Field(
+        Holds.CARDS, Scope.HAND,
+        "In the order dealt. A split hand starts with its card of the pair.",
+        names="player hand, cards, Spielerkarten, Karten Spieler, Karten, Gastkarten, "
+        "cartes joueur, cartes du joueur, cartes",
+        further_names="cards player, guest cards, hands player, Karten Gast",
+    ),
+    "player_total": Field(
+        Holds.TOTAL, Scope.HAND,
+        "The hand's final total, or `BJ`. It stands in for cards that are not listed.",
+        further_names="player total, player score, player value, player sum, hand total, "
+        "hand score, hand value, score player, total player, Spielerpunkte, Punkte Spieler, "
+        "Werte Spieler, Wert Spieler",
+    ),
+    "decisions": Field(
+        Holds.DECISIONS, Scope.HAND,
+        "`hit`, `stand`, `double`, `split`, `surrender`, `even-money` and `cash-out`, in order.",
+        names="decision, actions, action, moves, Entscheidungen, Entscheidung, Aktionen",
+    ),
+    "dealer_cards": Field(
+        Holds.CARDS, Scope.ROUND,
+        "Up-card first, in the order drawn. On every row of the round, or on some.",
+        names="dealer hand, bank cards, Bankkarten, Karten Bank, Croupierkarten, Karten Croupier, "
+        "Dealerkarten, Geberkarten, cartes croupier, cartes du croupier, cartes banque, "
+        "cartes de la banque",
+        further_names="cards dealer, cards bank, hands dealer, dealer hand cards, bank hand, "
+        "house cards, croupier cards, Karten Dealer, Karten Geber",
+    ),
+    "dealer_total": Field(
+        Holds.TOTAL, Scope.ROUND,
+        "The dealer's final total, or `BJ`. It stands in for cards that are not listed.",
+        further_names="dealer total, dealer score, dealer value, dealer sum, dealer hand total, "
+        "dealer hand value, bank total, bank sum, score dealer, total dealer, Bankpunkte, "
+        "Punkte Bank, Punkte Dealer, Werte Dealer, Wert Bank",
+    ),
+    "up_card": Field(
+        Holds.CARD, Scope.ROUND,
+        "The dealer's first card, in a log that has `dealer_total` and no `dealer_cards`.",
+        further_names="up card, dealer up card, dealer up, offene Karte",
+    ),
+    "payout": Field(
+        Holds.PAYOUT, Scope.BET,
+        "The hand's net result, insurance apart: 30 won, 0 stand-off, -20 lost. Empty is not 0.",
+        names="net, profit, net win, net result, net payout, win loss, Auszahlung, Gewinn, Netto, "
+        "Gewinn Verlust, paiement, gain",
+        further_names="payout amount, payout net",
+    ),
+    "result": Field(
+        Holds.RESULT, Scope.BET,
+        "`win`, `blackjack`, `lose`, `bust`, `standoff`, `surrender`, `cash-out` or `void`.",
+        names="outcome, Ergebnis, Resultat, Ausgang",
+        further_names="winner, Gewinner, Sieger, gagnant",
+    ),
+    "insurance": Field(
+        Holds.STAKE, Scope.BET,
+        "The insurance stake. Empty or 0: none taken.",
+        names="insurance bet, Versicherung, assurance",
+        further_names="insurance stake, insurance amount",
+    ),
+    "insurance_payout": Field(
+        Holds.PAYOUT, Scope.BET,
+        "The net result of the insurance.",
+        names="insurance net, Versicherung Auszahlung, Versicherungsauszahlung, "
+        "Auszahlung Versicherung, paiement assurance",
+    ),
+    "note": Field(
+        Holds.REMARK, Scope.BET,
+        "Carried into findings.",
+        names="notes, comment, comments, remark, Notiz, Bemerkung, Kommentar, remarque, "
+        "commentaire",
+    ),
+    "unchecked_bet": Field(
+        Holds.OTHER_BET, Scope.BET,
+        'The name of a bet that the audit cannot judge. It is counted under "Not checked".',
+        further_names="unchecked bet",
+    ),
+    "event": Field(
+        Holds.EVENT, Scope.EVENT,
+        "What the row of an event log records.",
+        names="event type, Ereignis, événement",
+    ),
+    "value": Field(
+        Holds.VALUE, Scope.EVENT,
+        "The stake, card, decision, payout or reason.",
+        names="Wert, valeur",
+    ),
+}  # fmt: skip
+"""The schema, the manual and `bj-audit hands` list the fields in this order."""
+
+
+def fields_holding(*kinds: Holds, of: Scope | None = None) -> tuple[str, ...]:
+    """Return the fields that hold any of these kinds, and belong to `of` if that is given."""
+    return tuple(
+        name for name, field in FIELDS.items() if field.holds in kinds and of in (None, field.scope)
+    )
+
+
+PEOPLE = tuple(name for name, field in FIELDS.items() if field.is_person)
+TEXTS = fields_holding(Holds.ID, Holds.NAME, Holds.REMARK)
+"""These fields are carried into findings as they are written."""
+TEXTS_OF_THE_ROUND = fields_holding(Holds.NAME, Holds.REMARK, of=Scope.ROUND)
+"""These hold for a whole round, and may be written on one of its rows only."""
+REMARKS = fields_holding(Holds.REMARK)
+AMOUNTS = fields_holding(Holds.STAKE, Holds.PAYOUT)
+PAYOUTS = fields_holding(Holds.PAYOUT)
+OF_PLAY = fields_holding(Holds.CARDS, Holds.TOTAL, Holds.EVENT)
+"""Every log has one of these fields, and hardly any other table does."""
+
+_NUMBERED = fields_holding(Holds.ID, Holds.NAME)
+_NUMBER_ENDINGS = ("id", "no", "nr", "number", "nummer")
+# These words often mean something else, and so give way to any other name for the same field.
 _VAGUE = {
     "game",
     "spiel",
@@ -76,7 +260,7 @@ _VAGUE = {
     "client",
 }
 _WITH_UNIT = re.compile(r"^(.{1,80}?)(?:\s+in\s+|[\s_(\[]+)([^\s()\[\]]+)[)\]]?$")
-# Objects that only group a record's fields, so that `player.bet` and `meta.table` are recognised.
+# These objects only group a record's fields, so that `player.bet` and `meta.table` are recognised.
 _GROUPS = {
     "player", "guest", "spieler", "gast", "joueur", "hand", "seat", "box",
     "round", "game", "runde", "spiel", "meta", "metadata", "info", "data", "details",
@@ -84,18 +268,30 @@ _GROUPS = {
 # Under these, `player` and `dealer` are no people, but their totals or their cards.
 _RESULT_GROUPS = {"result", "outcome", "settlement", "ergebnis"}
 
-FIELDS = tuple(SYNONYMS | FURTHER_NAMES)
 _NAMES = {
-    squash(name) + ending: field
-    for field, names in SYNONYMS.items()
-    for name in (field, *names.split(","))
-    for ending in (("", "id", "no", "nr", "number", "nummer") if field in _NUMBERED else ("",))
+    squash(title) + ending: name
+    for name, field in FIELDS.items()
+    if field.names
+    for title in (name, *field.names.split(","))
+    for ending in (("", *_NUMBER_ENDINGS) if name in _NUMBERED else ("",))
 }
-
-
 _FURTHER = {
-    squash(name): field for field, names in FURTHER_NAMES.items() for name in names.split(",")
+    squash(title): name
+    for name, field in FIELDS.items()
+    for title in (name, *field.further_names.split(","))
+    if title and squash(title) not in _NAMES
 }
+
+
+def known_fields() -> list[str]:
+    """Return the fields as a message lists them: those of version 1.0 first, led by the labels."""
+    labels = (*TEXTS, *fields_holding(Holds.TIME, Holds.CURRENCY))
+    return sorted(FIELDS, key=lambda name: (not FIELDS[name].names, name not in labels))
+
+
+def is_amount(field: str) -> bool:
+    """Return whether a field holds a stake or a payout, be it a side bet's."""
+    return field in AMOUNTS or is_side_bet(field)
 
 
 def is_side_bet(field: str) -> bool:
@@ -150,6 +346,3 @@ def depth_in_rows(path: str, rows: str) -> int:
     """Return how many steps of the path `rows` lead to a field."""
     pairs = zip(path.split(".")[:-1], rows.split("."), strict=False)
     return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
-
-
-CARRIED_INTO_FINDINGS = ("table", "shoe", "round", "seat", "hand", "player", "note")

@@ -11,30 +11,25 @@ from auditor.base.phrases import Phrase, quoted, say
 from auditor.base.toml_files import toml_value
 from auditor.logs.cells.text import squash, trim
 from auditor.logs.fields import (
+    PAYOUTS,
+    TEXTS,
+    Holds,
     currency_in,
     depth_in_rows,
     field_named,
+    fields_holding,
     further_field_named,
+    is_amount,
     is_side_bet,
     is_vague,
 )
-from auditor.logs.layout import PAYOUTS, Layout, Places, is_amount, place_of
+from auditor.logs.layout import Layout, Places, place_of
 from auditor.logs.mapping import Mapping
 from auditor.logs.sheet import Sheet
 
-_TOTALS = ("player_total", "dealer_total", "up_card")
-_OF_HANDS_ONLY = ("player_cards", "dealer_cards", "decisions", "result", "unchecked_bet", *_TOTALS)
-_NAMES = (
-    "table",
-    "shoe",
-    "round",
-    "dealer",
-    "supervisor",
-    "shift",
-    "seat",
-    "hand",
-    "player",
-    "note",
+_TOTALS = fields_holding(Holds.TOTAL, Holds.CARD)
+_OF_HANDS_ONLY = _TOTALS + fields_holding(
+    Holds.CARDS, Holds.DECISIONS, Holds.RESULT, Holds.OTHER_BET
 )
 
 Claims = dict[str, list[int]]
@@ -105,7 +100,7 @@ def _claims(
         if place in taken or title.startswith(inside_ignored):
             continue
         field = None if place in sheet.paths else field_named(title)
-        if field and (place not in sheet.objects or field in _NAMES):
+        if field and (place not in sheet.objects or field in TEXTS):
             plain.setdefault(field, []).append(place)
         elif place not in sheet.objects and (
             field := further_field_named(title, mapping.path_of_rows)

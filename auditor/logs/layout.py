@@ -9,12 +9,16 @@ import pyarrow as pa
 from auditor.base.errors import AuditError
 from auditor.base.phrases import quoted, say
 from auditor.logs.cells.text import squash, trim
-from auditor.logs.fields import further_field_named, is_side_bet
+from auditor.logs.fields import (
+    PAYOUTS,
+    Holds,
+    fields_holding,
+    further_field_named,
+    is_amount,
+    is_side_bet,
+)
 from auditor.logs.mapping import ColumnName, Mapping
 from auditor.logs.sheet import Recogniser
-
-_STAKES = ("bet", "double", "insurance")
-PAYOUTS = ("payout", "insurance_payout")
 
 Places = dict[str, tuple[int, ...]]
 """For each field, the file's columns that it is made from, counted from 0."""
@@ -89,7 +93,7 @@ class Layout:
     @property
     def sums(self) -> list[str]:
         """The fields of the log's amounts, and of those that any hand may have."""
-        return list(dict.fromkeys([*_STAKES, *PAYOUTS, *self.amounts]))
+        return list(dict.fromkeys([*fields_holding(Holds.STAKE), *PAYOUTS, *self.amounts]))
 
     @cached_property
     def amounts(self) -> list[str]:
@@ -100,10 +104,6 @@ def side_bets_among(fields: Collection[str]) -> list[str]:
     """Return the names of the side bets that have a stake and a payout among some fields."""
     stakes = (field for field in fields if is_side_bet(field) and f"{field}_payout" in fields)
     return [field.removeprefix("side_") for field in stakes]
-
-
-def is_amount(field: str) -> bool:
-    return field in _STAKES + PAYOUTS or is_side_bet(field)
 
 
 def recogniser(mapping: Mapping) -> Recogniser:

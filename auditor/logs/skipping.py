@@ -15,10 +15,9 @@ from auditor.logs.cells.decisions import read_decisions, read_event, read_result
 from auditor.logs.cells.flaws import Flaw
 from auditor.logs.cells.text import UNCALCULATED, squash, trim
 from auditor.logs.cells.totals import read_total
-from auditor.logs.fields import further_field_named, is_side_bet, is_vague
+from auditor.logs.fields import further_field_named, is_amount, is_vague
 from auditor.logs.mapping import Mapping
 
-_OF_SETTLEMENT = ("bet", "double", "payout", "result", "insurance", "insurance_payout")
 _NEVER_CARDS = ("table", "shoe", "seat", "shift", "supervisor")
 _NOTHING = ("", "0", "[]", "{}", "False")
 _LOOKED_AT = 2_000  # Only this many characters of a cell are looked at.
@@ -48,7 +47,7 @@ def shows_play(
     filled = [(title, cell) for title, cell in cells if trim(cell) not in _NOTHING]
     named = {field_of(title, mapping) or "": (title, cell) for title, cell in filled}
     fields = {field for field, (title, cell) in named.items() if _fits(field, title, cell)}
-    if in_a_round and any(field in _OF_SETTLEMENT or is_side_bet(field) for field in fields):
+    if in_a_round and any(is_amount(field) or field == "result" for field in fields):
         return True
     # The name of a table or a supervisor's initials may spell cards.
     others = [cell for title, cell in filled if field_of(title, mapping) not in _NEVER_CARDS]

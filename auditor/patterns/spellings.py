@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from auditor.base.phrases import Person, Phrase, joined, say, shortened
-from auditor.base.vocabulary import PEOPLE
+from auditor.logs.fields import PEOPLE
 
 _MOST_SHOWN = 20
 

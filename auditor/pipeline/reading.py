@@ -1,8 +1,8 @@
 """State how a log was read, so that a reader can tell whether it was read rightly."""
 
 from auditor.base.phrases import say
-from auditor.base.vocabulary import PEOPLE
 from auditor.logs.cells.conventions import DateOrder
+from auditor.logs.fields import PEOPLE
 from auditor.logs.options import ReadOptions
 from auditor.logs.table.log import ReadLog
 from auditor.results.report import Reading, Skipped

@@ -11,7 +11,7 @@ from auditor.base.cards import BUST_TOTAL, Cards, ends_with_total, values_of
 from auditor.base.columns import Mask
 from auditor.base.money import amount_text, sums_as_text
 from auditor.base.phrases import FreeText, Person, Phrase, say
-from auditor.base.vocabulary import DECISIONS, PEOPLE, RESULTS, Decision, Event, Result
+from auditor.base.vocabulary import DECISIONS, RESULTS, Decision, Event, Result
 from auditor.checks.ledger import Ledger
 from auditor.checks.reasons import count_of, showdown
 from auditor.checks.replay import OUTCOMES, Bet, Replay
@@ -22,6 +22,7 @@ from auditor.game.totals import BEST, Total, total
 from auditor.logs.cells.text import TYPED
 from auditor.logs.cells.times import iso
 from auditor.logs.events.timeline import Happening
+from auditor.logs.fields import PEOPLE, REMARKS
 from auditor.logs.layout import Layout
 from auditor.logs.table.rows import Row, first_of, time_of
 from auditor.results.views import Facts
@@ -143,7 +144,8 @@ def _cells(row: Row | Happening, layout: Layout) -> list[object]:
     cells: list[object] = []
     for position, written in enumerate(row.cells):
         cell, field = written.replace(TYPED, "")[: _LONGEST_CELL + 1], fields.get(position)
-        if not cell or not (field in (None, "note", *PEOPLE) or (field == "value" and is_a_reason)):
+        may_name = field in (None, *REMARKS, *PEOPLE) or (field == "value" and is_a_reason)
+        if not cell or not may_name:
             cells.append(cell)
         else:
             cells.append(Person(cell) if field in PEOPLE else FreeText(cell, WITHHELD))

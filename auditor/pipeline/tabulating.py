@@ -18,7 +18,7 @@ from auditor.checks.ledger import About, Finding, Listed
 from auditor.logs.cells.text import trim_all
 from auditor.logs.cells.times import Has, day_name, iso
 from auditor.logs.events.hands import EventHands, events_of
-from auditor.logs.fields import CARRIED_INTO_FINDINGS
+from auditor.logs.fields import TEXTS, TEXTS_OF_THE_ROUND
 from auditor.logs.table.hands import Hands
 from auditor.logs.table.log import Log
 from auditor.logs.table.rounds import earliest_in_round
@@ -33,8 +33,7 @@ from auditor.results.findings import (
     VIEW,
 )
 
-_OF_THE_ROUND = ("dealer", "supervisor", "shift")
-"""These hold for a whole round, and may be written on one of its rows only."""
+_OF_THE_ROW = [field for field in TEXTS if field not in TEXTS_OF_THE_ROUND]
 _SHOWN_FROM = {
     "dealer_cards": About.ROUND,
     "seat": About.SEAT,
@@ -104,7 +103,7 @@ def _of_the_rows(
 ) -> dict[str, Any]:
     """Return the columns that repeat what the findings' own rows say."""
     hands, dealer_cards = checked.hands, _dealer_cards(checked, at)
-    texts = {field: trim_all(hands.text(field).take(at)) for field in CARRIED_INTO_FINDINGS} | {
+    texts = {field: trim_all(hands.text(field).take(at)) for field in _OF_THE_ROW} | {
         "player_cards": hands.cards.spelt(at),
         "dealer_cards": pc.if_else(
             pc.equal(dealer_cards, ""), hands.dealer_cards.spelt(at), dealer_cards
@@ -113,7 +112,7 @@ def _of_the_rows(
         "currency": texts_as_array(hands.currencies.take(at)).cast(pa.string()),
         "bet": _amounts(hands.amounts("bet").at(at)).cast(pa.string()),
     }
-    for field in _OF_THE_ROUND:
+    for field in TEXTS_OF_THE_ROUND:
         texts[field] = _with_name_of_round(hands, field, at, rows)
     for name, changes in _changes(findings).items():
         changed = np.isin(np.arange(len(at)), list(changes))

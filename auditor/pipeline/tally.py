@@ -9,7 +9,6 @@ import numpy as np
 
 from auditor.base.columns import Column, Ints, Mask, firsts, group
 from auditor.base.money import UNIT
-from auditor.base.vocabulary import PEOPLE
 from auditor.checks.basis import BasisEvidence
 from auditor.checks.checked import Checked
 from auditor.checks.ledger import Status
@@ -20,6 +19,7 @@ from auditor.game.play import State
 from auditor.game.settlement import Outcome
 from auditor.game.side_bets import NoOdds
 from auditor.logs.cells.times import Has, day_name
+from auditor.logs.fields import PEOPLE
 
 T = TypeVar("T")
 

@@ -12,12 +12,13 @@ from auditor.base.cards import Card, Cards, ends_with_total, spell
 from auditor.base.errors import AuditError, reason
 from auditor.base.money import as_net, to_text
 from auditor.base.phrases import Language, Phrase, joined, quoted, say
-from auditor.base.vocabulary import PEOPLE, Basis, Decision
+from auditor.base.vocabulary import Basis, Decision
 from auditor.config.privacy import Aliases, without_quotations
 from auditor.game.settlement import whole_stake
 from auditor.logs.cells.times import iso
+from auditor.logs.fields import FIELDS, PEOPLE, REMARKS, TEXTS, is_amount
 from auditor.logs.files.discovery import find_logs
-from auditor.logs.layout import is_amount, listed
+from auditor.logs.layout import listed
 from auditor.logs.options import ReadOptions
 from auditor.logs.reader import read_file, typed_hands
 from auditor.logs.table.hands import Hands
@@ -28,12 +29,9 @@ from auditor.reports.safe import for_console, no_formula
 UNREADABLE = "unreadable"
 """The column that says why a row cannot be read. A log without such rows does not get it."""
 
-_NAMES = ("table", "shoe", "round", "dealer", "supervisor", "shift", "seat", "hand", "player")
-_ORDER = (
-    "time", *_NAMES, "currency", "bet", "double", "player_cards", "player_total", "decisions",
-    "dealer_cards", "up_card", "dealer_total", "payout", "result", "insurance", "insurance_payout",
-)  # fmt: skip
-_LAST = ("note", UNREADABLE)
+_LAST = (*REMARKS, UNREADABLE)
+_ORDER = [name for name in FIELDS if name not in (*_LAST, "up_card")]
+_ORDER.insert(_ORDER.index("dealer_total"), "up_card")  # The up-card is dealt before the total.
 _ROWS_AT_ONCE = 20_000
 
 
@@ -116,17 +114,20 @@ class _Restater:
 
     def tables(self) -> Iterator[pa.Table]:
         for start in range(0, len(self._hands), _ROWS_AT_ONCE):
-            places = np.arange(start, min(start + _ROWS_AT_ONCE, len(self._hands)))
-            rows = [self._cells(row) for row in rows_at(self._hands, places)]
+            positions = np.arange(start, min(start + _ROWS_AT_ONCE, len(self._hands)))
+            texts = zip(*(self._hands.texts(name, positions) for name in TEXTS), strict=True)
+            rows = list(map(self._cells, rows_at(self._hands, positions), texts))
             filled = {name for row in rows for name, cell in row.items() if cell}
             names = [name for name in rows[0] if name in filled or self._log.has(name)]
             yield pa.table(
                 {name: pa.array([row[name] for row in rows], pa.string()) for name in names}
-                | {"line": self._hands.lines[places]}
+                | {"line": self._hands.lines[positions]}
             )
 
-    def _cells(self, row: Row) -> dict[str, str]:
-        cells = {name: getattr(row, name) for name in _NAMES}
+    def _cells(self, row: Row, texts: Sequence[str]) -> dict[str, str]:
+        cells = dict(zip(TEXTS, texts, strict=True))
+        if self._aliases:
+            cells |= dict.fromkeys(REMARKS, "")
         cells |= {name: self._aliases.of(cells[name]) for name in PEOPLE}
         cells |= _hand("player", row.cards, row.total)
         cells |= _hand("dealer", row.dealer_cards, row.dealer_total)
@@ -136,7 +137,6 @@ class _Restater:
             "currency": row.currency,
             "decisions": " ".join(row.decisions),
             "result": row.result or "",
-            "note": "" if self._aliases else row.note,
             UNREADABLE: "",
         }
         if not self._log.has("dealer_cards"):

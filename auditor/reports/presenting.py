@@ -23,10 +23,10 @@ from auditor.base.phrases import (
     shortened,
     with_facts_changed,
 )
-from auditor.base.vocabulary import PEOPLE
 from auditor.config.privacy import WITHHELD, Aliases, without_literals, without_quotations
 from auditor.config.settings import Settings
 from auditor.logs.cells.text import trim
+from auditor.logs.fields import PEOPLE, REMARKS, Holds, fields_holding
 from auditor.patterns.leads import in_order_of_evidence
 from auditor.results.audit import Audit
 from auditor.results.findings import FINDINGS, ON_DAMAGED_ROW, STAKED, VIEW
@@ -36,7 +36,7 @@ from auditor.results.views import Facts, RoundView
 _FINDINGS_AT_ONCE = 100_000
 _LONGEST_LINE = 1_000
 _BLANKS = (STAKED, "paid", "due", "difference")
-_MAY_HAVE_SLIPPED = ("table", "shoe", "round", "seat", "hand", "shift", "currency")
+_MAY_HAVE_SLIPPED = set(fields_holding(Holds.ID, Holds.NAME, Holds.CURRENCY)) - set(PEOPLE)
 
 
 def present(audit: Audit, settings: Settings) -> Audit:
@@ -166,7 +166,7 @@ class _Presenter:
             **{name: _changed(batch[name], alias) for name in (*PEOPLE, "reviewer")},
             **{name: pc.if_else(damaged, None, batch[name]) for name in _MAY_HAVE_SLIPPED},
             "reason": _changed(batch["reason"], lambda _: WITHHELD),
-            "note": pa.nulls(len(batch), pa.string()),
+            **dict.fromkeys(REMARKS, pa.nulls(len(batch), pa.string())),
             "hands": pa.array(hands, batch["hands"].type),
         }
 

@@ -9,12 +9,12 @@ from auditor.base.money import to_decimal
 from auditor.base.vocabulary import Decision, Decisions, Result
 from auditor.checks.records import begins, fullest
 from auditor.game.totals import adds_up_to
+from auditor.logs.fields import AMOUNTS
 from auditor.logs.table.rows import Row
 
 NO_REAL_SEAT = "\0"
 """A seat that begins with this only numbers the rows of its log, and means nothing in another."""
 
-_AMOUNTS = ("bet", "double", "payout", "insurance", "insurance_payout")
 _PLAINER_WORD = {Result.BLACKJACK: Result.WIN, Result.BUST: Result.LOSE}
 
 
@@ -85,9 +85,7 @@ def may_be_one_hand(one: Row, other: Row) -> bool:
 
 def _sums(row: Row) -> dict[str, int]:
     """Return the sums that a row states, by their columns."""
-    sums = {column: getattr(row, column) for column in _AMOUNTS}
-    for side in row.side_bets:
-        sums |= {f"side_{side.name}": side.stake or 0, f"side_{side.name}_payout": side.payout}
+    sums = row.amounts | {f"side_{side.name}": side.stake or 0 for side in row.side_bets}
     return {column: units for column, units in sums.items() if units is not None}
 
 
@@ -110,7 +108,7 @@ def completed(row: Row, other: Row) -> Row:
     """Return a row with its gaps filled from another record of the same bet."""
     added: dict[str, Any] = {
         field: getattr(other, field)
-        for field in (*_AMOUNTS, "result", "currency", "hand", "total", "dealer_total")
+        for field in (*AMOUNTS, "result", "currency", "hand", "total", "dealer_total")
         if getattr(row, field) in (None, "")
     }
     if seat_name(other) and not seat_name(row):

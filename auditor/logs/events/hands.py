@@ -26,11 +26,13 @@ from auditor.logs.cells.flaws import Flaw
 from auditor.logs.cells.text import TYPED, is_blank, trim_all
 from auditor.logs.events.timeline import THE_DEALER, Happening, Timeline
 from auditor.logs.events.wagers import NONE, Wagers, match_wagers
+from auditor.logs.fields import TEXTS_OF_THE_ROUND, Holds, Scope, fields_holding
 from auditor.logs.sheet import with_column
 from auditor.logs.table.hands import Hands
 from auditor.logs.table.log import Log
 
-_OF_THE_ROUND = ("time", "date", "dealer", "supervisor", "shift")
+_OF_THE_ROUND = fields_holding(Holds.TIME) + TEXTS_OF_THE_ROUND
+_OF_THE_BET = fields_holding(Holds.ID, Holds.NAME, Holds.CURRENCY, of=Scope.BET)
 
 
 def hands_of(log: Log, cells: pa.RecordBatch) -> Hands:
@@ -153,7 +155,7 @@ def _texts(timeline: Timeline, wagers: Wagers) -> dict[str, pa.Array]:
         given = to_mask(pc.not_equal(timeline.typed.text(field), ""))[timeline.rows]
         first = first_where(given & ~timeline.unreadable, timeline.rounds)[wagers.shown_by]
         texts[field] = _cells_at(timeline, field, first)
-    for field in filter(timeline.log.has, ("player", "currency")):
+    for field in filter(timeline.log.has, _OF_THE_BET):
         own, of_bet = (_cells_at(timeline, field, at) for at in (wagers.shown_by, wagers.bet))
         texts[field] = pc.if_else(pc.equal(of_bet, ""), own, of_bet)
     return texts

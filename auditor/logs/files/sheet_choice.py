@@ -7,7 +7,7 @@ from itertools import tee
 from auditor.base.errors import AuditError, reason
 from auditor.base.phrases import Phrase, joined, quoted, say
 from auditor.logs.cells.text import squash
-from auditor.logs.fields import field_named, is_vague
+from auditor.logs.fields import OF_PLAY, field_named, is_vague
 from auditor.logs.header import MissingColumnsError, find_layout
 from auditor.logs.layout import listed
 from auditor.logs.mapping import NO_MAPPING, Mapping
@@ -18,7 +18,6 @@ from auditor.logs.skipping import may_be_a_hand, shows_play
 NOT_AUDITED = "[bj-audit: examples]"
 """A sheet with this text above its header holds examples, and no evidence."""
 _OF_A_REPORT = frozenset({"id", "status", "reason", "reviewer", "code"})
-_OF_PLAY = ("player_cards", "dealer_cards", "player_total", "dealer_total", "event")
 
 
 class NoHandsError(AuditError):
@@ -86,7 +85,7 @@ def _holds_log(sheet: Sheet, options: ReadOptions) -> bool:
         return True
     if not sheet_shows_play(sheet, mapping):
         return False
-    if mapping.query or mapping.columns.keys() & _OF_PLAY:  # It may name columns by number.
+    if mapping.query or mapping.columns.keys() & OF_PLAY:  # It may name columns by number.
         return True
     raise AuditError(
         say(
@@ -105,8 +104,8 @@ def _names_play(sheet: Sheet, mapping: Mapping) -> bool:
     if mapping.query and len(titles & _words_in(mapping.query)) > 1:
         return True
     named = {field_named(title) for title in sheet.header if not is_vague(title)}
-    mapped = {squash(str(name)) for field in _OF_PLAY for name in mapping.columns_of(field)}
-    return not named.isdisjoint(_OF_PLAY) or (mapping.header and not titles.isdisjoint(mapped))
+    mapped = {squash(str(name)) for field in OF_PLAY for name in mapping.columns_of(field)}
+    return not named.isdisjoint(OF_PLAY) or (mapping.header and not titles.isdisjoint(mapped))
 
 
 def _words_in(query: str) -> set[str]:

@@ -5,6 +5,7 @@ import re
 from typing import IO
 
 from auditor.base.phrases import Phrase, say
+from auditor.logs.fields import OF_PLAY
 from auditor.logs.files.containers.decoding import LONGEST_ROW, detect_encoding
 from auditor.logs.files.containers.kinds import (
     FileKind,
@@ -27,7 +28,6 @@ _PROSE_AND_PROGRAMS = (
     ".py", ".js", ".css", ".sql", ".sh", ".cmd", ".bat", ".ps1", ".rtf", ".eml",
 )  # fmt: skip
 _PACKED = (".zip", ".gz", ".bz2", ".xz", ".sqlite", ".sqlite3")
-_OF_PLAY = {"player_cards", "dealer_cards", "player_total", "dealer_total", "event"}
 _BETWEEN_CELLS = re.compile(r"[,;\t|]")
 _BETWEEN_TITLES = re.compile(r"[,;\t|:{}\"]")
 
@@ -65,11 +65,11 @@ def _why_text_holds_no_log(name: str, stream: IO[bytes], mapping: Mapping) -> Ph
 def _line_shows_play(line: str, mapping: Mapping) -> bool:
     """Return whether a line shows play or is a log's header, below which an export broke off."""
     fields = {field_of(title[:100], mapping) for title in _BETWEEN_TITLES.split(line)}
-    names_play = fields & _OF_PLAY
+    names_play = fields.intersection(OF_PLAY)
     if names_play and len(fields - {None}) > 2:
         return True
     # Where spaces separate the columns, only a name such as player_total can be told from prose.
     spaced = {field_of(word[:100], mapping) for word in re.findall(r"\w+_\w+", line[:2_000])}
-    if len(spaced & _OF_PLAY) > 1:
+    if len(spaced.intersection(OF_PLAY)) > 1:
         return True
     return holds_cards([line]) or may_be_a_hand(_BETWEEN_CELLS.split(line))

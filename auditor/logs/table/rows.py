@@ -12,23 +12,11 @@ from auditor.base.columns import Ints, Mask
 from auditor.base.money import smallest_unit
 from auditor.base.vocabulary import Decisions, Result
 from auditor.logs.cells.times import Moment
+from auditor.logs.fields import AMOUNTS, TEXTS
 from auditor.logs.sheet import UNREAD
 from auditor.logs.table.hands import Hands
 from auditor.logs.table.typed import Damage
 
-_TEXTS = (
-    "table",
-    "shoe",
-    "round",
-    "seat",
-    "hand",
-    "player",
-    "dealer",
-    "supervisor",
-    "shift",
-    "note",
-)
-_AMOUNTS = ("bet", "double", "payout", "insurance", "insurance_payout")
 _ROWS_AT_ONCE = 5_000
 
 
@@ -53,9 +41,6 @@ class Row(NamedTuple):
     hand: str
     player: str
     dealer: str
-    supervisor: str
-    shift: str
-    note: str
     bet: int | None
     double: int | None
     payout: int | None
@@ -85,7 +70,7 @@ class Row(NamedTuple):
     @property
     def amounts(self) -> dict[str, int | None]:
         """All the row's amounts, by their fields."""
-        amounts = {field: getattr(self, field) for field in _AMOUNTS}
+        amounts = {field: getattr(self, field) for field in AMOUNTS}
         for name, stake, payout in self.side_bets:
             amounts |= {f"side_{name}": stake, f"side_{name}_payout": payout}
         return amounts
@@ -130,8 +115,8 @@ def _rows_at(hands: Hands, rows: Ints) -> Iterator[Row]:
         Row,
         rows.tolist(),
         hands.lines[rows].tolist(),
-        *(hands.texts(field, rows) for field in _TEXTS),
-        *(hands.amounts(field).at(rows) for field in _AMOUNTS),
+        *(hands.texts(field, rows) for field in Row._fields if field in TEXTS),
+        *(hands.amounts(field).at(rows) for field in Row._fields if field in AMOUNTS),
         _side_bets(hands, rows),
         hands.currencies.at(rows),
         hands.times.at(rows),
