@@ -84,6 +84,14 @@ class Mapping(_Section):
             raise ValueError(
                 say("{key} is both a column and a constant; remove one.", key=twice[0])
             )
+        if listed := sorted(self.constants.keys() & set(self.split_lists)):
+            raise ValueError(
+                say(
+                    "{key} is both a constant and in split_lists. A constant holds for every hand, "
+                    "so remove it from one of them.",
+                    key=listed[0],
+                )
+            )
         ways_to_rounds = [self.round_per_row, bool(self.round_starts), "round" in self.columns]
         if ways_to_rounds.count(True) > 1:
             raise ValueError(say("Keep only one of round_per_row, round_starts and columns.round."))

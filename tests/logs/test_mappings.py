@@ -76,6 +76,10 @@ def test_the_mapping_that_an_error_offers_works_once_completed(run, write):
     ("mapping", "message"),
     [
         ({"colums": {}}, "Did you mean columns?"),
+        (
+            {"split_lists": ["player_cards", "bet"], "constants": {"bet": 10}},
+            "bet is both a constant and in split_lists.",
+        ),
         ({"columns": {"bets": "x"}}, "Did you mean bet?"),
         ({"columns": {"bet": "wager"}}, 'names the column "wager", of which the log has 0'),
         ({"payout": "brutto"}, 'It takes "net", "gross", "winnings"'),
