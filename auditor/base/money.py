@@ -34,6 +34,7 @@ def smallest_unit(currency: str) -> int:
 
 
 def to_units(amount: Decimal) -> int:
+    """Return an amount as a whole number of units."""
     return int(amount.scaleb(PLACES))
 
 
@@ -47,16 +48,17 @@ def to_text(units: int) -> str:
 
 @lru_cache(maxsize=1 << 14)
 def to_decimal(units: int) -> Decimal:
+    """Return units as a decimal with two places, or with more if it needs them."""
     return Decimal(to_text(units))
 
 
 def tidy(amount: Decimal) -> Decimal:
-    """The same amount, without the zeros that a fixed-point column pads it with."""
+    """Return an amount without the zeros that a fixed-point column pads it with."""
     return to_decimal(to_units(amount))
 
 
 def amount_text(units: int | None) -> str | None:
-    """Return an amount as text, or None for none."""
+    """Return an amount as text, or None if there is no amount."""
     return None if units is None else to_text(units)
 
 
@@ -74,11 +76,16 @@ def as_written(net: Units, stake: Units, basis: Basis) -> Units:
     """Return a net result as a log with this basis writes it."""
     if basis is Basis.GROSS:
         return net + stake
-    return net * (net > 0) if basis is Basis.WINNINGS else net
+    if basis is Basis.WINNINGS:
+        return net * (net > 0)  # A loss becomes 0. Unlike max(), this works on a column too.
+    return net
 
 
 def as_net(payout: Units, stake: Units, basis: Basis, loss: Units | int) -> Units:
     """Return a payout as a net result. Where it is winnings alone, a 0 stands for `loss`."""
     if basis is Basis.GROSS:
         return payout - stake
-    return payout + loss * (payout == 0) if basis is Basis.WINNINGS else payout
+    if basis is not Basis.WINNINGS:
+        return payout
+    net: Units = payout + loss * (payout == 0)
+    return net

@@ -11,11 +11,11 @@ U = TypeVar("U")
 
 
 def in_threads(work: Callable[[T], U], items: Iterable[T], threads: int) -> Iterator[U]:
-    """Like `map`, in order. The next item is fetched while the others are worked on."""
+    """Yield the result of `work` for each item in order, fetching the next one meanwhile."""
     ahead = iter(items)
     first = list(islice(ahead, 2))
     several = len(first) > 1
-    # Popped, so that the first two are not held to the end.
+    # The first two are popped, so that they are not held in memory to the end.
     items = chain((first.pop(0) for _ in range(len(first))), ahead)
     if not (threads and several):
         yield from map(work, items)
@@ -35,7 +35,7 @@ def in_threads(work: Callable[[T], U], items: Iterable[T], threads: int) -> Iter
 
 
 class lazy(Generic[T]):  # noqa: N801 - a decorator, named like `property`
-    """In Python 3.11, `cached_property` locks all instances at once, and threads would wait."""
+    """This caches a property without the lock that `cached_property` takes in Python 3.11."""
 
     def __init__(self, compute: Callable[[Any], T]) -> None:
         self._compute = compute

@@ -12,9 +12,11 @@ from auditor.logs.events.timeline import Happening
 from auditor.logs.table.rows import Row
 from auditor.results.codes import Code
 
+_MONEY_AT_FAULT = {Code.INSURANCE_PAYOUT: Event.INSURANCE_PAYOUT, Code.BET_LIMIT: Event.BET}
+
 
 class EventLines:
-    """Indexes a round's events, so that thousands of findings need not each search them all."""
+    """This indexes a round's events, so that thousands of findings need not each search them."""
 
     def __init__(self, events: list[Happening]) -> None:
         self._events = events
@@ -37,11 +39,9 @@ class EventLines:
             return []
         if code is Code.DEALER_OVERDRAW:
             return [event for event in self._events if event.of_dealer][draw.counted :]
-        own_money = {
-            Code.INSURANCE_PAYOUT: Event.INSURANCE_PAYOUT,
-            Code.BET_LIMIT: Event.BET,
-            Code.ILLEGAL_DECISION: Event.INSURANCE if finding.subject == Event.INSURANCE else None,
-        }.get(code)
+        own_money = _MONEY_AT_FAULT.get(code)
+        if code is Code.ILLEGAL_DECISION and finding.subject == Event.INSURANCE:
+            own_money = Event.INSURANCE
         if own_money:
             return self._first_of((own_money, row.seat, player) for player in ("", row.player))
         if code is Code.VOID_HAND:

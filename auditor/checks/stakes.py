@@ -1,4 +1,4 @@
-"""Do one player's stakes on the hands of a split agree with each other?"""
+"""Check that one player's stakes on the hands of a split agree with each other."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -64,7 +64,7 @@ def _by_player(seat: Seat) -> Iterator[SplitHands]:
 
 
 def _splits_without_a_seat(box: list[Bet]) -> Iterator[SplitHands]:
-    """One player's rows that say `split` are one seat, unless they make up several splits."""
+    """Yield the splits among rows with no seat, taking a player's split rows for one seat."""
     players: dict[str, list[Bet]] = {}
     for bet in box:
         if bet.played and bet.split:
@@ -109,7 +109,7 @@ def _objections(log: Log, hands: SplitHands) -> Iterator[tuple[str, Phrase]]:
 
 
 def _bets_differ(log: Log, hands: SplitHands) -> bool:
-    """One who bets behind may decline the split, so a hand may hold fewer bets, but no others."""
+    """Return whether a hand holds a bet that the fullest lacks. A backer may decline a split."""
     opening = {bet.row.bet for hand in hands for bet in hand}
     on_hands = [Counter(_opening_bet(log, bet, opening) for bet in hand) for hand in hands]
     for bets in on_hands:
@@ -119,15 +119,18 @@ def _bets_differ(log: Log, hands: SplitHands) -> bool:
 
 
 def _opening_bet(log: Log, bet: Bet, others: set[int | None]) -> int | None:
-    """A log that cannot show a double may give a doubled hand's whole stake as its bet."""
+    """Return the opening bet, halved if a log that cannot show doubles gave the whole stake."""
     stake = bet.row.bet
     cannot_show = not (log.has("decisions") or log.has("double"))
     may_have_doubled = cannot_show and (len(bet.values) == 3 or is_unlisted(bet.values))
-    return stake // 2 if stake and may_have_doubled and stake // 2 in others else stake
+    if stake and may_have_doubled and stake // 2 in others:
+        return stake // 2
+    return stake
 
 
 def _is_overinsured(rows: list[Row], people: int) -> bool:
-    """Some logs book one insurance half on each hand. One row above its limit is reported alone."""
+    """Return whether insurances that are each within their limit exceed it together."""
+    # Some logs book one insurance half on each hand. A row above its limit is reported alone.
     limits = [most_insurance(row.bet or 0, row.coin) for row in rows]
     stakes = [row.insurance or 0 for row in rows]
     each_within = all(stake <= limit for stake, limit in zip(stakes, limits, strict=True))

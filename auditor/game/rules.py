@@ -1,4 +1,4 @@
-"""The house rules of one table."""
+"""Define the house rules of a table, and the presets."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -25,12 +25,15 @@ _TWO_READINGS = r",|^[1-9][0-9]{0,2}(\.[0-9]{3})+$"
 
 
 class Odds(NamedTuple):
+    """A bet at these odds wins `wins` for each `per` that is staked."""
+
     wins: int
     per: int
 
 
 @cache
 def odds(ratio: str) -> Odds:
+    """Return the odds that a ratio such as "3:2" stands for."""
     wins, per = ratio.split(":")
     return Odds(int(wins), int(per))
 
@@ -216,11 +219,12 @@ class Rulebook(BaseModel):
     tables: dict[str, Rules]
 
     def at(self, table: str) -> Rules:
+        """Return the rules in force at a table."""
         return self.tables.get(table, self.house)
 
 
 def changed(rules: Rules, settings: Mapping[str, Any]) -> Rules:
-    """The rules with other values for some dotted keys."""
+    """Return the rules with other values for some dotted keys."""
     content = rules.model_dump()
     for key, value in settings.items():
         *sections, last = key.split(".")
@@ -229,12 +233,14 @@ def changed(rules: Rules, settings: Mapping[str, Any]) -> Rules:
 
 
 def changed_settings(rules: Rules, base: Rules) -> dict[str, Any]:
-    """The settings in which one set of rules departs from another, under dotted keys."""
+    """Return the settings in which one set of rules departs from another, under dotted keys."""
     before = flat_settings(base)
     return {key: value for key, value in flat_settings(rules).items() if value != before[key]}
 
 
 def flat_settings(rules: Rules) -> dict[str, Any]:
+    """Return all the settings of some rules, under dotted keys."""
+
     def walk(settings: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
         for key, value in settings.items():
             if isinstance(value, Mapping):

@@ -265,7 +265,7 @@ _GROUPS = {
     "player", "guest", "spieler", "gast", "joueur", "hand", "seat", "box",
     "round", "game", "runde", "spiel", "meta", "metadata", "info", "data", "details",
 }  # fmt: skip
-# Under these, `player` and `dealer` are no people, but their totals or their cards.
+# Under these, `player` and `dealer` do not name people, but hold their totals or their cards.
 _RESULT_GROUPS = {"result", "outcome", "settlement", "ergebnis"}
 
 _NAMES = {
@@ -273,7 +273,8 @@ _NAMES = {
     for name, field in FIELDS.items()
     if field.names
     for title in (name, *field.names.split(","))
-    for ending in (("", *_NUMBER_ENDINGS) if name in _NUMBERED else ("",))
+    for ending in ("", *_NUMBER_ENDINGS)
+    if not ending or name in _NUMBERED
 }
 _FURTHER = {
     squash(title): name
@@ -295,20 +296,24 @@ def is_amount(field: str) -> bool:
 
 
 def is_side_bet(field: str) -> bool:
+    """Return whether a field is the stake or the payout of a side bet."""
     return field.startswith("side_")
 
 
 def is_vague(title: str) -> bool:
+    """Return whether a title often means something other than its field."""
     return squash(title) in _VAGUE
 
 
 def currency_in(title: str) -> str:
+    """Return the currency that a title such as "Bet (EUR)" ends with, or an empty text."""
     unit = _WITH_UNIT.fullmatch(trim(title))
     return currency_named(unit[2]) if unit and is_currency(unit[2]) else ""
 
 
 @lru_cache(maxsize=1 << 12)
 def field_named(title: str) -> str | None:
+    """Return the field that a title names, by the names that version 1.0 knew."""
     # "Einsatz (€)" and "Einsatz in CHF" are the bet; "Payout (gross)" must not pass unnoticed.
     if currency_in(title):
         title = _WITH_UNIT.sub(r"\1", trim(title))
@@ -328,16 +333,15 @@ def further_field_named(title: str, rows: str = "") -> str | None:
     within = depth_in_rows(title, rows)
     steps[:within] = [re.sub(r"(?<=x)es$|s$", "", step) for step in steps[:within]]
     of_result = False
-    for place, step in enumerate(steps):
-        rest = " ".join(steps[place:])
+    for position, step in enumerate(steps):
+        rest = " ".join(steps[position:])
         if field := field_named(rest) or _FURTHER.get(squash(rest)):
             # Under a group, an action is as likely the last one alone as all of them.
-            unclear = (of_result and field in PEOPLE) or (
-                place > within and squash(rest) == "action"
-            )
-            return None if unclear else field
+            is_unclear_action = position > within and squash(rest) == "action"
+            is_no_person = of_result and field in PEOPLE
+            return None if is_unclear_action or is_no_person else field
         of_result |= squash(step) in _RESULT_GROUPS
-        if place >= within and squash(step) not in _GROUPS | _RESULT_GROUPS:
+        if position >= within and squash(step) not in _GROUPS | _RESULT_GROUPS:
             break
     return None
 

@@ -23,7 +23,7 @@ from auditor.logs.fields import (
     is_side_bet,
     is_vague,
 )
-from auditor.logs.layout import Layout, Places, place_of
+from auditor.logs.layout import Layout, Positions, position_of
 from auditor.logs.mapping import Mapping
 from auditor.logs.sheet import Sheet
 
@@ -33,7 +33,7 @@ _OF_HANDS_ONLY = _TOTALS + fields_holding(
 )
 
 Claims = dict[str, list[int]]
-"""For each field, the columns whose titles name it."""
+"""This gives for each field the columns whose titles name it."""
 
 
 class MissingColumnsError(Exception):
@@ -48,11 +48,11 @@ def find_layout(
 ) -> Layout:
     """Return a log's layout, without the tentative fields that have proved to be `misfits`."""
     header = tuple(map(trim, sheet.header))
-    mapped: Places = dict.fromkeys(mapping.made_fields, ())
+    mapped: Positions = dict.fromkeys(mapping.made_fields, ())
     for field in mapping.columns:
-        mapped[field] = tuple(place_of(name, header) for name in mapping.columns_of(field))
+        mapped[field] = tuple(position_of(name, header) for name in mapping.columns_of(field))
     plain, further = _claims(sheet, header, mapping, mapped)
-    further = {field: places for field, places in further.items() if field not in misfits}
+    further = {field: positions for field, positions in further.items() if field not in misfits}
 
     released = _released(header, mapped, plain, mapping, results_only)
     if not released:
@@ -71,7 +71,8 @@ def find_layout(
     seats_are_rows = bool(mapping.split_lists) and "seat" not in fields
     if seats_are_rows:
         fields["seat"] = ()
-        released = released and released | {"seat": ()}
+        if released:
+            released = released | {"seat": ()}
 
     layout = Layout(
         header,
@@ -88,39 +89,39 @@ def find_layout(
 
 
 def _claims(
-    sheet: Sheet, header: Sequence[str], mapping: Mapping, mapped: Places
+    sheet: Sheet, header: Sequence[str], mapping: Mapping, mapped: Positions
 ) -> tuple[Claims, Claims]:
     """Return the claims by the names of version 1.0, and those by further names and paths."""
-    ignored = {place_of(name, header) for name in mapping.ignore}
+    ignored = {position_of(name, header) for name in mapping.ignore}
     taken = ignored.union(*mapped.values())
-    inside_ignored = tuple(f"{header[place]}." for place in ignored & sheet.objects)
+    inside_ignored = tuple(f"{header[position]}." for position in ignored & sheet.objects)
     plain: Claims = {}
     further: Claims = {}
-    for place, title in enumerate(header):
-        if place in taken or title.startswith(inside_ignored):
+    for position, title in enumerate(header):
+        if position in taken or title.startswith(inside_ignored):
             continue
-        field = None if place in sheet.paths else field_named(title)
-        if field and (place not in sheet.objects or field in TEXTS):
-            plain.setdefault(field, []).append(place)
-        elif place not in sheet.objects and (
+        field = None if position in sheet.paths else field_named(title)
+        if field and (position not in sheet.objects or field in TEXTS):
+            plain.setdefault(field, []).append(position)
+        elif position not in sheet.objects and (
             field := further_field_named(title, mapping.path_of_rows)
         ):
-            further.setdefault(field, []).append(place)
+            further.setdefault(field, []).append(position)
     return _without(plain, (), mapped), _without(further, (), mapped)
 
 
-def _without(claims: Claims, places: Collection[int], fields: Collection[str] = ()) -> Claims:
-    left = {field: [at for at in own if at not in places] for field, own in claims.items()}
+def _without(claims: Claims, positions: Collection[int], fields: Collection[str] = ()) -> Claims:
+    left = {field: [at for at in own if at not in positions] for field, own in claims.items()}
     return {field: own for field, own in left.items() if own and field not in fields}
 
 
 def _released(
-    header: Sequence[str], mapped: Places, plain: Claims, mapping: Mapping, results_only: bool
-) -> Places | None:
+    header: Sequence[str], mapped: Positions, plain: Claims, mapping: Mapping, results_only: bool
+) -> Positions | None:
     """Return the fields that version 1.0 reads, or None if it cannot read the log."""
     if mapping.query or mapping.rows or mapped.keys() & _TOTALS:
         return None
-    claims = {field: _clearest(header, places) for field, places in plain.items()}
+    claims = {field: _clearest(header, positions) for field, positions in plain.items()}
     of_events = _is_event_log(mapped | claims)
     fields = _used(mapped, claims, of_events, results_only)
     is_whole = fields.keys() >= set(_needed(fields.keys(), of_events, results_only))
@@ -140,40 +141,41 @@ def _together(
         first = plain.get(field, [])
         others = _one_of_an_object(header, field, further.get(field, []))
         if mapping.path_of_rows:
-            places = _nearest_to_the_row(header, field, first + others, mapping.path_of_rows)
+            positions = _nearest_to_the_row(header, field, first + others, mapping.path_of_rows)
         else:
-            # A whole object is no name, and a vague word counts only where it always has.
-            holds = [
+            # A further name wins over a column of whole objects. It wins over a vague word too,
+            # unless version 1.0 read the log by that word.
+            firm = [
                 at
                 for at in first
                 if at not in objects and (is_released or not is_vague(header[at]))
             ]
-            places = first if holds or not others else others
-        if places:
-            claims[field] = _clearest(header, places)
+            positions = first if firm or not others else others
+        if positions:
+            claims[field] = _clearest(header, positions)
     return claims
 
 
 def _nearest_to_the_row(
-    header: Sequence[str], field: str, places: list[int], rows: str
+    header: Sequence[str], field: str, positions: list[int], rows: str
 ) -> list[int]:
-    depths = {at: depth_in_rows(header[at], rows) for at in places}
+    depths = {at: depth_in_rows(header[at], rows) for at in positions}
     # A payout that stands above the hands is their sum, and would be taken for each one's.
     nearest = rows.count(".") + 1 if field == "payout" else max(depths.values())
-    return [at for at in places if depths[at] == nearest]
+    return [at for at in positions if depths[at] == nearest]
 
 
-def _one_of_an_object(header: Sequence[str], field: str, places: list[int]) -> list[int]:
+def _one_of_an_object(header: Sequence[str], field: str, positions: list[int]) -> list[int]:
     """Choose between paths such as `table.id` and `table.name`.
 
     People know tables and staff by their names, but two players may have the same name.
     """
     ending = ".id" if field == "player" else ".name"
-    return [at for at in places if header[at].lower().endswith(ending)] or places
+    return [at for at in positions if header[at].lower().endswith(ending)] or positions
 
 
-def _clearest(header: Sequence[str], places: list[int]) -> list[int]:
-    return [at for at in places if not is_vague(header[at].rpartition(".")[2])] or places
+def _clearest(header: Sequence[str], positions: list[int]) -> list[int]:
+    return [at for at in positions if not is_vague(header[at].rpartition(".")[2])] or positions
 
 
 def _is_event_log(fields: Collection[str]) -> bool:
@@ -184,13 +186,13 @@ def _is_event_log(fields: Collection[str]) -> bool:
     )
 
 
-def _used(mapped: Places, claims: Claims, of_events: bool, results_only: bool) -> Places:
+def _used(mapped: Positions, claims: Claims, of_events: bool, results_only: bool) -> Positions:
     fields = dict(mapped)
-    for field, places in claims.items():
+    for field, positions in claims.items():
         # A side bet has both its columns; "side_bet_type" is something else.
         pair = {field.removesuffix("_payout") + ending for ending in ("", "_payout")}
         if not is_side_bet(field) or pair <= claims.keys() | mapped.keys():
-            fields[field] = tuple(places)
+            fields[field] = tuple(positions)
     if "dealer_cards" in fields:
         fields.pop("up_card", None)
     return {field: at for field, at in fields.items() if _is_used(field, of_events, results_only)}
@@ -215,25 +217,25 @@ def _needed(fields: Collection[str], of_events: bool, results_only: bool) -> lis
 
 
 def _without_rivals(
-    header: Sequence[str], fields: Places, claims: Claims, tentative: Collection[str]
-) -> Places:
-    """Two columns for one field stop the audit, unless it can do without the field."""
+    header: Sequence[str], fields: Positions, claims: Claims, tentative: Collection[str]
+) -> Positions:
+    """Leave out a tentative field that two columns claim, and refuse any other such field."""
     contested = [field for field in fields if len(claims.get(field, ())) > 1]
     for field in contested:
         if field not in tentative:
             raise AuditError(_rivals(field, header, claims[field]))
-    return {field: places for field, places in fields.items() if field not in contested}
+    return {field: positions for field, positions in fields.items() if field not in contested}
 
 
-def _rivals(field: str, header: Sequence[str], places: Sequence[int]) -> Phrase:
-    one, other = (header[place] for place in places[:2])
+def _rivals(field: str, header: Sequence[str], positions: Sequence[int]) -> Phrase:
+    one, other = (header[position] for position in positions[:2])
     return say(
         "Two columns claim to be {field}: {one} and {other}. Rename one, or choose with "
         "--mapping FILE:\n\n[columns]\n{field} = {choice}",
         field=field,
         one=quoted(one),
         other=quoted(other),
-        choice=places[0] + 1 if squash(one) == squash(other) else toml_value(one),
+        choice=positions[0] + 1 if squash(one) == squash(other) else toml_value(one),
     )
 
 

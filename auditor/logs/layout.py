@@ -1,4 +1,4 @@
-"""Which column of a log holds which field."""
+"""Record which column of a log holds which field."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -20,27 +20,29 @@ from auditor.logs.fields import (
 from auditor.logs.mapping import ColumnName, Mapping
 from auditor.logs.sheet import Recogniser
 
-Places = dict[str, tuple[int, ...]]
-"""For each field, the file's columns that it is made from, counted from 0."""
+Positions = dict[str, tuple[int, ...]]
+"""This gives for each field the file's columns that it is made from, counted from 0."""
 
 
 @dataclass(frozen=True)
 class Layout:
+    """A layout says which fields a log has, and in which of its columns they stand."""
+
     header: tuple[str, ...]
-    fields: Places
+    fields: Positions
     tentative: frozenset[str] = frozenset()
-    """Fields that are known by a further name or a path, and given up if their cells do not fit."""
-    released: Places | None = None
-    """The fields that version 1.0 reads in this log, if it can read the log at all."""
+    """These are known by a further name or a path, and are given up if their cells do not fit."""
+    released: Positions | None = None
+    """Version 1.0 reads these fields in this log, if it can read the log at all."""
     objects: frozenset[int] = frozenset()
-    """The columns that hold a whole object, and are shown by its paths."""
+    """Each of these columns holds a whole object, whose parts are read by their paths."""
     seats_are_rows: bool = False
     """The log names no seats, but each of its rows lists the split hands of one."""
 
     def cells(self, block: pa.RecordBatch, field: str) -> pa.Array:
-        """A field's cells; empty ones if the log has no such column.
+        """Return a field's cells, which are empty if the log has no such column.
 
-        A block names the file's own columns by their place, and those made from them by field.
+        A block names the file's own columns by their position, and those made from them by field.
         """
         if block.schema.get_field_index(field) >= 0:
             return block[field]
@@ -49,17 +51,20 @@ class Layout:
         return pa.repeat("", block.num_rows)
 
     def title(self, field: str) -> str:
-        """What the file calls a field."""
-        return " + ".join(self.header[place] for place in self.fields.get(field, ())) or field
+        """Return what the file calls a field."""
+        return " + ".join(self.header[position] for position in self.fields.get(field, ())) or field
 
     @property
     def ignored(self) -> list[str]:
+        """Return the titles of the columns that are not read."""
         used = self.objects.union(*self.fields.values())
-        return [title for place, title in enumerate(self.header) if title and place not in used]
+        return [
+            title for position, title in enumerate(self.header) if title and position not in used
+        ]
 
     @cached_property
     def for_ids(self) -> "Layout | None":
-        """The columns that finding ids are made of, or None if those are all that are read.
+        """Return the columns that finding ids are made of, or None if no others are read.
 
         Review notes are kept under ids, so learning to read a column must not change them.
         Neither may the order of rows, which is all that numbers the seats of `seats_are_rows`.
@@ -71,11 +76,12 @@ class Layout:
 
     @property
     def of_events(self) -> bool:
+        """Return whether the log has a row for each event, and not for each hand."""
         return "event" in self.fields
 
     @property
     def play(self) -> tuple[str, ...]:
-        """The fields that tell a row of play from a title or a total; it always has the first."""
+        """Return the fields that tell play from titles and totals. Every hand fills the first."""
         if self.of_events:
             return ("event",)
         firm = self.fields.keys() - self.tentative
@@ -87,16 +93,17 @@ class Layout:
 
     @cached_property
     def side_bets(self) -> list[str]:
-        """The names of the side bets that have both their columns."""
+        """Return the names of the side bets that have both their columns."""
         return side_bets_among(self.fields)
 
     @property
     def sums(self) -> list[str]:
-        """The fields of the log's amounts, and of those that any hand may have."""
+        """Return the log's fields of amounts, together with those that any hand may have."""
         return list(dict.fromkeys([*fields_holding(Holds.STAKE), *PAYOUTS, *self.amounts]))
 
     @cached_property
     def amounts(self) -> list[str]:
+        """Return the log's fields that hold a stake or a payout."""
         return list(filter(is_amount, self.fields))
 
 
@@ -107,6 +114,7 @@ def side_bets_among(fields: Collection[str]) -> list[str]:
 
 
 def recogniser(mapping: Mapping) -> Recogniser:
+    """Return a function that counts the fields which a row names, to find the header by."""
     mapped = {squash(str(name)) for field in mapping.columns for name in mapping.columns_of(field)}
 
     def count_fields(cells: Sequence[str]) -> int:
@@ -116,26 +124,28 @@ def recogniser(mapping: Mapping) -> Recogniser:
     return count_fields
 
 
-def place_of(name: ColumnName, header: Sequence[str]) -> int:
+def position_of(name: ColumnName, header: Sequence[str]) -> int:
+    """Return the position of the one column that a mapping names, or raise an error."""
     if isinstance(name, int):
-        places = [name - 1] * (name <= len(header))
+        positions = [name - 1] if name <= len(header) else []
     else:
-        places = [at for at, title in enumerate(header) if title == trim(name)]
+        positions = [at for at, title in enumerate(header) if title == trim(name)]
         alike = [at for at, title in enumerate(header) if squash(title) == squash(name)]
         # A nested path gives way to a plain column that is spelt alike.
-        places = places or [at for at in alike if "." not in header[at]] or alike
-    if len(places) != 1:
+        positions = positions or [at for at in alike if "." not in header[at]] or alike
+    if len(positions) != 1:
         raise AuditError(
             say(
                 "The mapping names the column {name}, of which the log has {n}. Its columns are "
                 "{found}. Correct the mapping; a column's number from 1 will do for its name.",
                 name=quoted(str(name)),
-                n=len(places),
+                n=len(positions),
                 found=listed(header),
             )
         )
-    return places[0]
+    return positions[0]
 
 
 def listed(header: Sequence[str]) -> str:
+    """Return the first titles of a header, quoted for a message."""
     return ", ".join(quoted(title) for title in header[:60] if title)

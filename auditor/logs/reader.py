@@ -28,12 +28,14 @@ T = TypeVar("T")
 
 
 class ReadFile(NamedTuple, Generic[T]):
+    """This is the outcome of reading one file."""
+
     sha256: str | None
     logs: list[T]
-    """What the caller made of each log in the file."""
+    """This holds what the caller made of each log in the file."""
     skipped_sheets: list[str]
     skipped: Phrase | None = None
-    """Why the whole file is no log, if it was on trial."""
+    """This says why the file was skipped, if it was on trial and holds no log."""
 
 
 class _MisfitError(Exception):
@@ -94,7 +96,7 @@ def _misfitting(hands: Hands) -> set[str]:
     typed = hands.timeline if isinstance(hands, EventHands) else hands
     tentative, flaws = hands.log.layout.tentative, dict(typed.flaws)
     if "currency" in tentative and hands.log.layout.released:
-        # A clash of currencies is laid to the amount, but it is the further column that made it.
+        # A clash of currencies is marked on the amount, but the tentative column caused it.
         clashes = {field: found == Flaw.OTHER_CURRENCY for field, found in flaws.items()}
         flaws = {field: found * ~clashes[field] for field, found in flaws.items()}
         flaws["currency"] = np.sum(list(clashes.values()), axis=0)
@@ -116,9 +118,10 @@ class _Reader(Generic[T]):
     use: Callable[[ReadLog], T]
     progress: Callable[[float], None]
     misfits: dict[str | None, dict[str, Phrase]] = field(default_factory=dict)
-    """By sheet and field, the note on each column that was given up."""
+    """This holds the note on each column that was given up, by sheet and field."""
 
     def read(self, opened: Opened) -> ReadFile[T]:
+        """Read each log in an opened file, and pass it to `use`."""
         logs: list[T] = []
 
         def read_tables(tables: dict[str, Sheet]) -> None:

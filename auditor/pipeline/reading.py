@@ -24,11 +24,14 @@ def describe(read: ReadLog, options: ReadOptions, hands: int) -> Reading:
     """Return what a report says of how a log was read."""
     log, sheet, sieve, _ = read
     notation, layout = log.notation, log.layout
-    notes = (
-        [*sheet.notes, _ASSUMED[notation.date_order]]
-        if notation.date_order_assumed
-        else sheet.notes
-    )
+    notes = list(sheet.notes)
+    if notation.date_order_assumed:
+        notes.append(_ASSUMED[notation.date_order])
+    mapping = None
+    if options.mapping:
+        mapping = options.mapping.model_dump(
+            mode="json", exclude_defaults=True, exclude=_MAY_NAME_PEOPLE
+        )
     return Reading(
         sheet=sheet.name,
         container=sheet.container,
@@ -40,10 +43,7 @@ def describe(read: ReadLog, options: ReadOptions, hands: int) -> Reading:
         suit_letters=notation.cards.suit_letters,
         payout=log.basis if log.has_money else None,
         fill_down=options.fill_down,
-        mapping=options.mapping
-        and options.mapping.model_dump(
-            mode="json", exclude_defaults=True, exclude=_MAY_NAME_PEOPLE
-        ),
+        mapping=mapping,
         columns={field: layout.title(field) for field, at in layout.fields.items() if at},
         ignored_columns=list(layout.ignored),
         skipped=[
@@ -51,5 +51,5 @@ def describe(read: ReadLog, options: ReadOptions, hands: int) -> Reading:
             for kind, count in sorted(sieve.counts.items())
         ],
         hands=hands,
-        notes=list(notes),
+        notes=notes,
     )

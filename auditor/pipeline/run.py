@@ -19,17 +19,18 @@ from auditor.pipeline.workers import Workers, workers_for
 from auditor.results.findings import FINDINGS, in_order
 
 Progress = Callable[[float], None]
-"""Is told the share of the work that is done."""
+"""This function is told the share of the work that is done."""
 
 
 def audit_files(
     sources: Sequence[Source], settings: Settings, progress: Progress
 ) -> list[FileAudit]:
+    """Audit each source, and then check the overlaps and gaps between them."""
     with workers_for(settings, len(sources)) as workers:
         audit = partial(_audit, sources, settings, workers, progress)
         files = audit(dict.fromkeys(range(len(sources))))
         _settle_overlaps(sources, files, audit)
-    audited = [files[place] for place in range(len(sources))]
+    audited = [files[position] for position in range(len(sources))]
     if settings.check_gaps:
         _add_gaps(audited)
     return audited
@@ -40,22 +41,22 @@ def _settle_overlaps(
     files: dict[int, FileAudit],
     audit: Callable[[Mapping[int, Overlaps]], dict[int, FileAudit]],
 ) -> None:
-    """Audit the files again that share rounds, which is rare enough to be worth no shortcut.
+    """Audit again the files that share rounds. That is rare, so it need not be fast.
 
     Where the copies differ, one reading collects them, and a further one audits them together.
     """
 
     def audit_again(tasks: Mapping[int, Overlaps]) -> None:
-        for place, file in audit(tasks).items():
-            changed = not file.refusal and file.sha256 != files[place].sha256
-            files[place] = FileAudit(file.file, refusal=CHANGED) if changed else file
+        for position, file in audit(tasks).items():
+            changed = not file.refusal and file.sha256 != files[position].sha256
+            files[position] = FileAudit(file.file, refusal=CHANGED) if changed else file
 
     shared = SharedRounds(files)
-    if pipes := [place for place in shared.tasks() if _is_pipe(sources[place])]:
+    if pipes := [position for position in shared.tasks() if _is_pipe(sources[position])]:
         why = say(
             "It repeats rounds of another log, and a pipe cannot be read again. Save it as a file."
         )
-        files |= {place: FileAudit(files[place].file, refusal=why) for place in pipes}
+        files |= {position: FileAudit(files[position].file, refusal=why) for position in pipes}
         _settle_overlaps(sources, files, audit)
         return
     audit_again(shared.tasks())
@@ -68,8 +69,10 @@ def _is_pipe(source: Source) -> bool:
 
 def _add_gaps(files: Sequence[FileAudit]) -> None:
     logs = [(file, at) for file in files for at in range(len(file.stretches))]
+    if not logs:
+        return
     gaps: dict[int, list[dict[str, Any]]] = {}
-    for log, finding in find_gaps([file.stretches[at] for file, at in logs]) if logs else ():
+    for log, finding in find_gaps([file.stretches[at] for file, at in logs]):
         file, at = logs[log]
         gaps.setdefault(log, []).append(
             finding | {"file": file.file, "sheet": file.readings[at].sheet}
@@ -93,23 +96,24 @@ def _audit(
         progress((len(files) + share_of_file) / len(tasks))
 
     several = len(sources) > 1
-    # A worker may have another working folder, and has the other cores for company.
+    # A worker may have another working folder. It gets no threads, as other workers use the cores.
     reading = replace(settings.reading, folder=os.getcwd(), threads=0)  # noqa: PTH109
     elsewhere = {
-        place: partial(audit_file, source, replace(settings, reading=reading), several, overlaps)
-        for place, overlaps in tasks.items()
-        if workers and isinstance(source := sources[place], LogFile) and not _is_pipe(source)
+        position: partial(audit_file, source, replace(settings, reading=reading), several, overlaps)
+        for position, overlaps in tasks.items()
+        if workers and isinstance(source := sources[position], LogFile) and not _is_pipe(source)
     }
-    for place in sorted(tasks.keys() - elsewhere.keys()):
-        files[place] = audit_file(sources[place], settings, several, tasks[place], advance)
-    for place, future in workers(elsewhere) if workers else ():
-        files[place] = _result(future, name_of(sources[place]))
-        advance()
+    for position in sorted(tasks.keys() - elsewhere.keys()):
+        files[position] = audit_file(sources[position], settings, several, tasks[position], advance)
+    if workers:
+        for position, future in workers(elsewhere):
+            files[position] = _result(future, name_of(sources[position]))
+            advance()
     return files
 
 
 def _is_plain_file(name: str) -> bool:
-    """A pipe can be read only once, and only in this process."""
+    """Return whether a file can be read again and by another process, which a pipe cannot."""
     of_this_process = name == STANDARD_INPUT or name.startswith(("/dev/stdin", "/dev/fd/"))
     return not of_this_process and os.path.isfile(name)  # noqa: PTH113
 

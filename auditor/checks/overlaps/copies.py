@@ -26,7 +26,7 @@ from auditor.logs.table.rows import Row
 from auditor.results.codes import Code
 from auditor.results.views import log_name
 
-_MOST_COMPARED = 50  # Else thousands of bets on one hand would take quadratic time.
+_MOST_COMPARED = 50  # Without a limit, thousands of bets on one hand would take quadratic time.
 
 Key = Callable[[Row], Hashable]
 
@@ -46,7 +46,7 @@ _KEYS_OF_DIFFERING_ROWS: tuple[Key, ...] = (
 
 
 class Copy(NamedTuple):
-    """What one log says of a round that stands in others too."""
+    """A copy is what one log says of a round that stands in others too."""
 
     log: str
     rows: list[Row]
@@ -80,7 +80,7 @@ class Copy(NamedTuple):
 
 
 class Alone(NamedTuple):
-    """A round as one log has it."""
+    """This is a round as one log has it."""
 
     rows: list[Row]
     events: Sequence[Happening]
@@ -108,7 +108,7 @@ def _disputes_the_dealer(finding: Finding) -> bool:
 
 @dataclass(eq=False)
 class SharedBet:
-    """One bet that stands in one or several copies of a round."""
+    """This is one bet that stands in one or several copies of a round."""
 
     row: Row
     """This is the row of the first copy that holds the bet, with what the others add to it."""
@@ -117,12 +117,12 @@ class SharedBet:
 
     @property
     def owner(self) -> int:
-        """The copy in whose log the bet is counted."""
+        """Return the copy in whose log the bet is counted."""
         return min(self.rows)
 
 
 class Together:
-    """The copies of one round. Each is known by its number among them."""
+    """This puts the copies of one round together. Each is known by its number among them."""
 
     def __init__(self, copies: Sequence[Copy]) -> None:
         self.copies = copies
@@ -157,7 +157,7 @@ class Together:
         self.bets += [SharedBet(row, {number: row.at}) for row in rows]
 
     def _add_damaged(self, number: int, rows: list[Row]) -> None:
-        """A row that cannot be read is no further bet if another copy has its hand."""
+        """Add each unreadable row as a further bet, unless another copy has its hand."""
 
         def stands_for(known: Row, row: Row) -> bool:
             is_sound_at_seat = not known.damage and seat_name(row) and may_be_one_hand(known, row)
@@ -170,8 +170,10 @@ class Together:
         self, number: int, rows: list[Row], key: Key, are_one: Callable[[Row, Row], bool]
     ) -> tuple[list[tuple[SharedBet, Row]], list[Row]]:
         """Return a copy's rows that are one with a bet of another copy, and its other rows."""
+        if not rows:
+            return [], []
         free: dict[Hashable, list[SharedBet]] = {}
-        for bet in self.bets if rows else ():
+        for bet in self.bets:
             if number not in bet.rows:
                 free.setdefault(key(bet.row), []).append(bet)
         pairs, unpaired = [], []
@@ -188,7 +190,7 @@ class Together:
     def _is_others(self, bet: SharedBet, number: int, row: Row) -> bool:
         """Return whether a bet is another player's on the same hand.
 
-        One system gives a player's name and another his number, which then says nothing.
+        Names are compared only between logs that name players alike, as one may use numbers.
         """
         return (
             self.copies[bet.owner].naming == self.copies[number].naming

@@ -28,25 +28,26 @@ from auditor.logs.cells.times import MINUTE, Has
 from auditor.logs.table.hands import Hands
 
 _DATE_AND_CLOCK = Has.DATE | Has.CLOCK
-_BITS_OF_THE_MINUTE = np.uint64(26)  # Enough for 127 years.
+_BITS_OF_THE_MINUTE = np.uint64(26)  # This is enough for 127 years.
 _LOW_BITS = (1 << 63) - 1
 UNKNOWN = 0
-"""Stands for the dealer's cards in a round that shows fewer than two."""
+"""This stands for the dealer's cards in a round that shows fewer than two."""
 
 
 class Fingerprints(NamedTuple):
-    """Each array has an entry for each round."""
+    """These arrays describe some rounds, with an entry for each."""
 
     key: Hashes
-    """A hash of the table and the round's number, with the minute in its lowest bits."""
+    """This is a hash of the table and the round's number, with the minute in its lowest bits."""
     dealer: NDArray[np.uint32]
     """This and the next are made of the cards' values, which every notation shows."""
     hands: NDArray[np.uint32]
     content: Hashes
-    """A hash of the round's cards, decisions, sums and names of seats and players."""
+    """This is a hash of the round's cards, decisions, sums and names of seats and players."""
     names_table: Mask
 
     def take(self, rounds: Ints | Mask) -> "Fingerprints":
+        """Return the fingerprints of some of the rounds."""
         return Fingerprints(*(each[rounds] for each in self))  # type: ignore[arg-type]
 
 
@@ -60,11 +61,12 @@ _NONE = Fingerprints(
 
 
 def concatenated(prints: Sequence[Fingerprints]) -> Fingerprints:
+    """Return several sets of fingerprints as one."""
     return Fingerprints(*map(np.concatenate, zip(_NONE, *prints, strict=True)))
 
 
 def has_a_time(hands: Hands) -> Mask:
-    """Return the rows whose round can be recognised. Every night has a round 1, so it needs one."""
+    """Return the rows whose round has a date and a time, which tell it from other nights'."""
     return anywhere(_timed(hands), hands.rounds)
 
 
@@ -110,7 +112,8 @@ def _hash_rows(hands: Hands, out_of_order: Mask) -> Hashes:
     for field in hands.log.layout.amounts:
         units = (hands.amounts(field).units & _LOW_BITS).astype(np.int64)
         money += mix(units.view(np.uint64)) * np.uint64(crc32(field.encode()) | 1)
-    # No hash of the rows shows such a fault, so the round is made unlike all its copies.
+    # The hashes cannot show a wrong order, an unreadable row or a dispute about the dealer's cards.
+    # A round with one gets a hash of its log's name, so that it differs from all its copies.
     dealer_cards = _hash_cards(hands.dealer_cards)
     other_dealer = (dealer_cards != dealer_cards[hands.dealer_rows]) & (dealer_cards != 0)
     odd = out_of_order | hands.unreadable | other_dealer
@@ -120,7 +123,7 @@ def _hash_rows(hands: Hands, out_of_order: Mask) -> Hashes:
         _hash_names(hands, "seat") * (not hands.log.layout.seats_are_rows),
         _hash_names(hands, "hand"),
         _hash_names(hands, "player"),
-        # An empty cell is a double of the bet, and 0 is none.
+        # An empty cell means a double for the whole bet, whereas 0 means no double.
         (doubles.given & (doubles.units == 0)).astype(np.uint64),
         *(_hash_words(totals.map(str)) for totals in hands.stated_totals.values()),
         _hash_cards(hands.cards),

@@ -28,8 +28,8 @@ from auditor.logs.cells.zones import (
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
 NO_DAY = np.iinfo(np.int64).max
-"""Stands for the gaming day of a round that has no date."""
-_EXCEL_EPOCH = -25569  # 30 December 1899, in days since 1970.
+"""This stands for the gaming day of a round that has no date."""
+_EXCEL_EPOCH = -25569  # This is 30 December 1899, in days since 1970.
 # Spreadsheets and databases put a time that has no date on their first day.
 _DAYS_OF_A_BARE_CLOCK = (_EXCEL_EPOCH, _EXCEL_EPOCH + 1, 0)
 _CHANGES_EVERY = 15 * MINUTE  # No clock is changed between two quarters of an hour.
@@ -38,7 +38,7 @@ _MONTHS = (
     "jul|juil", "aug|aou", "sep", "o[ck]t", "nov", "de[cz]",
 )  # fmt: skip
 
-# The patterns see a shape's UTF-8 bytes as Latin-1, so that a position is a byte's.
+# The patterns see a shape's UTF-8 bytes as Latin-1, so that positions are counted in bytes.
 _SPACE = r"(?: |\xc2\xa0|\xe2\x80\xaf)"
 _NAME = r"(?P<name>[a-z\x80-\xff]{3,10})\.?"
 _DATES = (
@@ -77,7 +77,7 @@ _SHAPES = [
 
 
 class Has:
-    """The parts of a time that a log gives, as bits. Plain integers: an IntFlag is slow."""
+    """These bits say which parts of a time a log gives. An IntFlag would be slow."""
 
     DATE = 1
     CLOCK = 2
@@ -85,26 +85,28 @@ class Has:
 
 
 class Moment(NamedTuple):
-    """A time as the log gives it: on the clock of the house, with as much as the log says."""
+    """A moment is one time on the clock of the house, with as much as the log says of it."""
 
     seconds: int
     has: int
     offset: int = 0
     moved: int = 0
-    """The seconds that were added to put a stamp from another zone on the house's clock."""
+    """This many seconds were added to put a stamp from another zone on the house's clock."""
 
     @property
     def as_written(self) -> int:
-        """The seconds on the log's own clock, which do not depend on --timezone."""
+        """Return the seconds on the log's own clock, which do not depend on --timezone."""
         return self.seconds - self.moved
 
     @property
     def on_the_clock(self) -> datetime:
+        """Return what the house's clock showed, without a zone."""
         return EPOCH + timedelta(seconds=self.seconds)
 
 
 @lru_cache(maxsize=1 << 12)
 def iso(moment: Moment) -> str | None:
+    """Return as much of a moment as the log gives in ISO 8601, or None if it gives nothing."""
     when = moment.on_the_clock
     if moment.has & Has.ZONE:
         when = when.replace(tzinfo=timezone(timedelta(seconds=moment.offset)))
@@ -115,6 +117,8 @@ def iso(moment: Moment) -> str | None:
 
 @dataclass(frozen=True)
 class Times:
+    """This is a column of moments, with a mark on each cell that could not be read."""
+
     seconds: Ints
     has: Ints
     offset: Ints
@@ -122,9 +126,11 @@ class Times:
     unreadable: Mask
 
     def take(self, rows: Ints) -> "Times":
+        """Return the times on some rows, as a column."""
         return Times(*(column[rows] for column in vars(self).values()))
 
     def at(self, rows: Ints) -> list[Moment]:
+        """Return the times on some rows, as single moments."""
         columns = (self.seconds, self.has, self.offset, self.moved)
         return list(map(Moment, *(column[rows].tolist() for column in columns)))
 
@@ -136,7 +142,7 @@ class Times:
         )
 
     def on(self, dates: "Times") -> "Times":
-        """These times on the dates of another column, where they bring no date themselves."""
+        """Return these times on the dates of another column, where they have no date themselves."""
         undated = self.has & Has.DATE == 0
         days = np.where(self.has == 0, dates.seconds, dates.seconds // DAY * DAY)
         has = self.has | np.where(self.has == 0, dates.has, dates.has & Has.DATE)
@@ -149,7 +155,7 @@ class Times:
         )
 
     def on_clock_of(self, house: ZoneInfo | None) -> "Times":
-        """These times, with every dated stamp that carries a zone put on the house's clock."""
+        """Return these times with each dated one that has a zone put on the house's clock."""
         if house is None:
             return self
         stamped = Has.DATE | Has.CLOCK | Has.ZONE
@@ -162,7 +168,7 @@ class Times:
 
 
 class _Shaped:
-    """The times of one shape."""
+    """This holds the times of one shape."""
 
     def __init__(
         self, match: re.Match[str], rows: Ints, starts: Ints, digits: NDArray[Any]
@@ -171,9 +177,12 @@ class _Shaped:
         self.rows, self._match, self._starts, self._digits = rows, match, starts, digits
 
     def number(self, name: str) -> Ints:
+        """Return the number that a named group of the pattern holds in each time, or else 0."""
         number = np.zeros(len(self.rows), np.int64)
-        for place in range(*self._match.span(name)) if name in self.found else ():
-            number = number * 10 + self._digits[self._starts + place]
+        if name not in self.found:
+            return number
+        for position in range(*self._match.span(name)):
+            number = number * 10 + self._digits[self._starts + position]
         return number
 
 
@@ -233,9 +242,9 @@ def _has(shaped: _Shaped) -> int:
 
 def _days(shaped: _Shaped, order: DateOrder) -> tuple[Ints, Mask]:
     if "year" not in shaped.found:
-        days = shaped.number("serial") + _EXCEL_EPOCH * ("serial" in shaped.found)
+        days = shaped.number("serial") + (_EXCEL_EPOCH if "serial" in shaped.found else 0)
         return days, (days >= 0) & (shaped.number("no_day") == 0)
-    year = shaped.number("year") + 2000 * (len(shaped.found["year"]) == 2)
+    year = shaped.number("year") + (2000 if len(shaped.found["year"]) == 2 else 0)
     day, month = shaped.number("day"), shaped.number("month")
     if "first" in shaped.found:
         day, month = shaped.number("first"), shaped.number("next")
@@ -258,7 +267,7 @@ def _clock(shaped: _Shaped) -> tuple[Ints, Mask]:
     good = (minute < 60) & (second <= 60) & ((hour < 24) | (hour + minute + second == 24))
     if "half" in shaped.found:
         good &= hour <= 12
-        hour = hour % 12 + 12 * (shaped.found["half"].lower() == "p")
+        hour = hour % 12 + (12 if shaped.found["half"].lower() == "p" else 0)
     scale = 10 ** len(shaped.found.get("fraction", ""))
     of_day = (shaped.number("fraction") * DAY + scale // 2) // scale
     return hour * HOUR + minute * MINUTE + second + of_day + shaped.number("unix"), good
@@ -281,7 +290,7 @@ def _offset(shaped: _Shaped, on_the_clock: Ints, house: ZoneInfo | None) -> Ints
 
 
 class DateClues(NamedTuple):
-    """How many of a column's dates show, suggest or leave open the order of day and month."""
+    """This counts the dates that show, suggest or leave open the order of day and month."""
 
     day_first: int = 0
     month_first: int = 0
@@ -290,6 +299,7 @@ class DateClues(NamedTuple):
 
 
 def count_date_clues(cells: pa.Array) -> DateClues:
+    """Count what the dates in a column reveal about the order of day and month."""
     clues = np.zeros(len(DateClues._fields), np.int64)
     bounds, data = text_bytes(cells)
     if (
@@ -311,4 +321,5 @@ def count_date_clues(cells: pa.Array) -> DateClues:
 
 
 def day_name(day: int) -> str:
+    """Return a day's ordinal as an ISO date, or an empty text for NO_DAY."""
     return "" if day == NO_DAY else date.fromordinal(day).isoformat()

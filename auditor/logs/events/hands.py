@@ -46,7 +46,7 @@ def events_of(hands: Hands, rows: Ints | Mask) -> dict[int, list[Happening]]:
 
 
 class EventHands(Hands):
-    """The hands that one part of an event log tells of, with the events beside them."""
+    """These are the hands made from one part of an event log, with the events beside them."""
 
     def __init__(self, log: Log, events: pa.RecordBatch) -> None:
         self.timeline = timeline = Timeline(log, events)
@@ -64,7 +64,7 @@ def _play(timeline: Timeline, shown: Ints) -> dict[str, pa.Array]:
     sound, hand_ids = ~timeline.unreadable, timeline.hand_ids
     cards, decisions = (timeline.are(event) & sound for event in (Event.CARD, Event.DECISION))
     to_dealer = timeline.seats == THE_DEALER
-    # What follows a card of the dealer's that cannot be read says nothing of his total.
+    # After an unreadable card the dealer's total is unknown, so his later cards are left out.
     lost = first_where(timeline.unreadable & to_dealer, timeline.rounds)
     before_lost = (lost == NONE) | (np.arange(len(lost)) < lost)
     made = _listed(timeline, decisions, hand_ids).take(hand_ids[shown])
@@ -80,17 +80,17 @@ def _play(timeline: Timeline, shown: Ints) -> dict[str, pa.Array]:
 
 
 def _listed(timeline: Timeline, events: Mask, groups: Ints) -> pa.Array:
-    """For each group, its cards or decisions in one cell, as a hand log would have them."""
-    places = np.flatnonzero(events)
-    places = places[np.argsort(groups[places], kind="stable")]
+    """Return each group's cards or decisions in one cell, as a hand log would have them."""
+    positions = np.flatnonzero(events)
+    positions = positions[np.argsort(groups[positions], kind="stable")]
     words = [str(v) if isinstance(v, Card | Decision) else "" for v in timeline.values.values]
-    offsets = np.append(0, np.cumsum(np.bincount(groups[places], minlength=size(groups))))
-    listed = pa.array(words, pa.string()).take(timeline.values.codes[places])
+    offsets = np.append(0, np.cumsum(np.bincount(groups[positions], minlength=size(groups))))
+    listed = pa.array(words, pa.string()).take(timeline.values.codes[positions])
     return pc.binary_join(pa.ListArray.from_arrays(offsets.astype(np.int32), listed), " ")
 
 
-def _cells_at(timeline: Timeline, field: str, places: Ints) -> pa.Array:
-    rows = pa.array(timeline.rows[places], mask=places == NONE)
+def _cells_at(timeline: Timeline, field: str, positions: Ints) -> pa.Array:
+    rows = pa.array(timeline.rows[positions], mask=positions == NONE)
     return timeline.typed.text(field).take(rows).fill_null("")
 
 
@@ -113,7 +113,7 @@ def _declined_double(timeline: Timeline, wagers: Wagers) -> Mask:
     players = timeline.typed.names("player")
     names = np.where(players.given, players.codes, NONE)[timeline.rows]
     bare = (doubler != NONE) & (wagers.bet != NONE) & _on_the_bare_bet(timeline, wagers)
-    # Where no name says who doubled, it is one who was settled for it, or else the first to bet.
+    # Without names, the doubler is whoever was settled for a double, or else the first to bet.
     is_first = wagers.bet == lowest(wagers.bet, hands)[hands]
     unnamed = (names[doubler] == NONE) | (names[wagers.bet] == NONE)
     by_other = np.where(
@@ -129,7 +129,7 @@ def _on_the_bare_bet(timeline: Timeline, wagers: Wagers) -> Mask:
             return False
         if timeline.log.basis is not Basis.GROSS:
             return abs(payout.units) == bet.units
-        # Twice the bet is a bare win, unless it is a doubled stand-off.
+        # Twice the bet is an undoubled win if others won, and otherwise a doubled stand-off.
         return payout.units == bet.units or (payout.units == 2 * bet.units and others_won)
 
     def won_double(payout: object, bet: object) -> bool:
@@ -142,8 +142,8 @@ def _on_the_bare_bet(timeline: Timeline, wagers: Wagers) -> Mask:
     return judge(is_bare, *sums, Column.of(won)).where(bool)
 
 
-def _sum(timeline: Timeline, places: list[int]) -> str:
-    amounts = [each for each in timeline.values.at(np.array(places)) if isinstance(each, Amount)]
+def _sum(timeline: Timeline, positions: list[int]) -> str:
+    amounts = [each for each in timeline.values.at(np.array(positions)) if isinstance(each, Amount)]
     # Two currencies make a cell that cannot be read, as they should.
     currencies = "".join(sorted({each.currency for each in amounts}))
     return f"{currencies}{to_text(sum(each.units for each in amounts))}{TYPED}"
@@ -167,13 +167,9 @@ def _gaps(timeline: Timeline, wagers: Wagers, made: dict[str, pa.Array]) -> dict
     own, of_bet = (trim_all(_cells_at(timeline, "currency", at)) for at in (shown, wagers.bet))
     other_currency = ~to_mask(pc.equal(own, of_bet)) & ~is_blank(own) & ~is_blank(of_bet)
     played = to_mask(pc.equal(made["result"], ""))
-    unsettled = (wagers.payout == NONE) | (
-        timeline.values.where(lambda value: isinstance(value, Amount) and value.units)[
-            wagers.insurance
-        ]
-        & (wagers.insurance != NONE)
-        & (wagers.insurance_payout == NONE)
-    )
+    is_staked = timeline.values.where(lambda value: isinstance(value, Amount) and value.units != 0)
+    insured = is_staked[wagers.insurance] & (wagers.insurance != NONE)
+    unsettled = (wagers.payout == NONE) | (insured & (wagers.insurance_payout == NONE))
     gaps = {
         Flaw.UNREADABLE_EVENT: touched[shown],
         Flaw.NO_BET: played & (wagers.bet == NONE),

@@ -1,4 +1,4 @@
-"""One part of an event log as typed columns: each round's events together, in their order."""
+"""Read one part of an event log as typed columns, with each round's events in their order."""
 
 import re
 from itertools import chain, islice
@@ -36,11 +36,11 @@ from auditor.logs.table.typed import Damage, TypedCells
 
 Value = Amount | Card | Decision | Flaw | None
 THE_DEALER, NO_SEAT = -1, -2
-_LINES_BETWEEN = 200  # Other tables' events between two of one round.
+_LINES_BETWEEN = 200  # This many events of other tables may stand between two of one round.
 
 
 class Happening(NamedTuple):
-    """One event, for the few rounds that must be looked at one by one."""
+    """This is one event, for the few rounds that must be looked at one by one."""
 
     at: int
     """The events of a timeline are numbered from 0."""
@@ -57,64 +57,68 @@ class Happening(NamedTuple):
 
 
 class Timeline:
+    """A timeline holds the events of one part of a log, sorted by round."""
+
     def __init__(self, log: Log, cells: pa.RecordBatch) -> None:
         self.log = log
         self.typed = TypedCells(log, cells)
         names = self.typed.round_names
         self.rows: Ints = np.argsort(names, kind="stable")
-        """Each event's row in the part. All other columns here are in this order."""
+        """This is each event's row in the part. All other columns here are in this order."""
         self.events = self.typed.read("event", read_event).take(self.rows)
         self._masks: dict[tuple[Event, ...], Mask] = {}
         self.rounds = self._number_rounds(names[self.rows])
 
     def are(self, *events: Event) -> Mask:
+        """Return which events are of any of these kinds."""
         if events not in self._masks:
-            self._masks[events] = self.events.where(events.__contains__)
+            self._masks[events] = self.events.where(lambda event: event in events)
         return self._masks[events]
 
     @lazy
     def seats(self) -> Ints:
-        """A box's place in dealing order, or THE_DEALER, or NO_SEAT."""
+        """Return each event's seat as its position in dealing order, THE_DEALER or NO_SEAT."""
         names = self.typed.names("seat").column()
         boxes = [name for name in names.values if name and squash(name) not in DEALER]
         # Among numbered boxes, a word is a mistyped "dealer".
         boxes = [name for name in boxes if any(map(str.isdecimal, name))] or boxes
         boxes.sort(key=lambda name: (len(name.lstrip("0")), name.lstrip("0")))
-        places = {name: place for place, name in enumerate(boxes)}
+        positions = {name: position for position, name in enumerate(boxes)}
         return names.numbers(
-            lambda name: THE_DEALER if squash(name) in DEALER else places.get(name, NO_SEAT)
+            lambda name: THE_DEALER if squash(name) in DEALER else positions.get(name, NO_SEAT)
         )[self.rows]
 
     @lazy
     def boxes(self) -> Ints:
-        """Each seat of each round, the dealer's and none included, numbered from 0."""
+        """Return a number for each seat of each round, counting the dealer and no seat too."""
         boxes = group(self.rounds, self.seats - NO_SEAT)
         voids = self.are(Event.VOID) & (self.seats >= 0)
         if not voids.any():
             return boxes
         # A bet on a box that was voided starts that box afresh.
-        places, void = np.arange(len(boxes)), first_where(voids, boxes)
-        afresh = first_where(self.are(Event.BET) & (void >= 0) & (places > void), boxes)
-        return group(boxes, ((afresh >= 0) & (places >= afresh)).astype(np.int64))
+        positions, void = np.arange(len(boxes)), first_where(voids, boxes)
+        afresh = first_where(self.are(Event.BET) & (void >= 0) & (positions > void), boxes)
+        return group(boxes, ((afresh >= 0) & (positions >= afresh)).astype(np.int64))
 
     @lazy
     def values(self) -> Column[Value]:
+        """Return each event's amount, card or decision, or the flaw of its cell."""
         return judge(self._read_value, self.events, self.typed.read("value", str).take(self.rows))
 
     @lazy
     def hands(self) -> Ints:
-        """The hand that each event ends up on, once the splits have moved their cards."""
+        """Return the hand that each event ends up on, once the splits have moved their cards."""
         hands = self._written_hands.copy()
         is_card = self.are(Event.CARD)
         in_split_box = anywhere(self.splits, self.boxes) & is_card
-        places = np.flatnonzero(in_split_box | self.splits)
+        positions = np.flatnonzero(in_split_box | self.splits)
         held: dict[int, dict[int, list[int]]] = {}
-        columns = (self.boxes[places], hands[places], is_card[places], places)
-        for box, hand, card, place in zip(*(each.tolist() for each in columns), strict=True):
+        columns = (self.boxes[positions], hands[positions], is_card[positions], positions)
+        for box, hand, card, position in zip(*(each.tolist() for each in columns), strict=True):
             at_box = held.setdefault(box, {1: []})
             cards = at_box.setdefault(hand, [])
             if card:
-                cards.append(place)
+                cards.append(position)
             elif len(cards) > 1:
                 new = max(at_box) + 1
                 at_box[new] = [cards.pop(1)]
@@ -123,21 +127,23 @@ class Timeline:
 
     @lazy
     def burnt(self) -> Ints:
-        """The number of each burnt card that was seen, and 0 for any other event."""
+        """Return the number of each burnt card that was seen, and 0 for any other event."""
         cards = self.values.numbers(lambda value: NUMBERS[value] if isinstance(value, Card) else 0)
         return cards * self.are(Event.BURN)
 
     @lazy
     def hand_ids(self) -> Ints:
+        """Return for each event a number that tells its hand from all others in the part."""
         return group(self.boxes, self.hands)
 
     @lazy
     def splits(self) -> Mask:
+        """Return which events are a seat's decision to split."""
         return self.values.where(lambda value: value is Decision.SPLIT) & (self.seats >= 0)
 
     @lazy
     def void(self) -> Mask:
-        """The events of a round, a box or one of its hands that was declared void."""
+        """Return which events belong to a round, a box or a hand that was declared void."""
         voids = self.are(Event.VOID) & ~self.unreadable
         if not voids.any():
             return voids
@@ -152,7 +158,7 @@ class Timeline:
 
     @lazy
     def in_doubt(self) -> Mask:
-        """The events of rounds with an unreadable event that may concern any seat."""
+        """Return which events share a round with an unreadable one that may concern any seat."""
         unknown = self.events.where(lambda event: event is None)
         astray = self.unreadable & (unknown | (self.seats == NO_SEAT))
         if astray.any():
@@ -160,7 +166,7 @@ class Timeline:
         return anywhere(astray, self.rounds) | self._beside_strays()[self.rounds]
 
     def _beside_strays(self) -> Mask:
-        """The rounds that were in play at a table where an event has lost its round."""
+        """Return the rounds that were in play at a table where an event has lost its round."""
         beside = np.zeros(size(self.rounds), np.bool_)
         if self.log.strays:
             lines, starts = self.typed.lines[self.rows], firsts(self.rounds)
@@ -169,13 +175,15 @@ class Timeline:
             named = self.typed.names("round").given[self.rows[starts]]
             for stray in chain(*self.log.strays.values()):
                 near = named & (first <= stray.line + 1) & (stray.line <= last + _LINES_BETWEEN)
-                near &= tables.where(stray.table.__eq__) | (not stray.table)
+                if stray.table:
+                    near &= tables.among(stray.table)
                 begun = np.where(near & (first <= stray.line), first, 0).max()
                 beside |= near & (first >= begun)
         return beside
 
     @lazy
     def flaws(self) -> dict[str, Ints]:
+        """Return for each flawed field the flaw of its cell in each event, or 0."""
         named = self.typed.names("seat").given[self.rows]
         needs_box = ~self.are(Event.BURN, Event.VOID) | (self.are(Event.VOID) & named)
         dealt_to_dealer = self.are(Event.CARD) & (self.seats == THE_DEALER)
@@ -190,10 +198,12 @@ class Timeline:
 
     @property
     def ragged(self) -> Mask:
+        """Return which events stand on a row that is flawed as a whole."""
         return self.typed.ragged[self.rows]
 
     @lazy
     def unreadable(self) -> Mask:
+        """Return which events have any flaw."""
         return np.asarray(np.any([self.ragged, *self.flaws.values()], axis=0))
 
     def happenings(self, rounds: Ints) -> dict[int, list[Happening]]:
@@ -224,11 +234,9 @@ class Timeline:
     @lazy
     def _written_hands(self) -> Ints:
         def number(cell: str) -> int:
-            return (
-                int(cell.partition(".")[0])
-                if re.fullmatch(r"[0-9]{1,3}(\.0)?", cell)
-                else int(not cell)
-            )
+            if re.fullmatch(r"[0-9]{1,3}(\.0)?", cell):
+                return int(cell.partition(".")[0])
+            return 0 if cell else 1  # An empty cell is the first hand, and 0 marks a flaw.
 
         return self.typed.names("hand").column().numbers(number)[self.rows]
 
@@ -249,11 +257,11 @@ class Timeline:
         return None
 
     def _number_rounds(self, names: Ints) -> Ints:
-        """A bet begins a new round of its name once the last was settled, or long ago."""
+        """Number the rounds. A bet after a payout, a void or a long pause begins a new one."""
         times = self.typed.times.take(self.rows)
         instants = times.seconds - times.offset
         clocked = times.has & Has.CLOCK != 0
-        # A pause between two bets is only a slow table.
+        # A pause between two bets does not end the round, since the table may just be slow.
         paused = (np.diff(instants) > LONGEST_PAUSE) & clocked[1:] & clocked[:-1]
         paused &= np.diff(times.has & Has.DATE) == 0
         paused &= self.are(Event.BET, Event.BURN)[1:] & ~self.are(Event.BET, Event.BURN)[:-1]
@@ -263,7 +271,7 @@ class Timeline:
         starts = np.diff(names, prepend=-1) != 0
         again = (np.diff(closings[bets]) > 0) & (np.diff(names[bets]) == 0)
         starts[bets[1:][again]] = True
-        # So does a card after the round was voided: it is dealt again.
+        # A card after a voided round begins a new round too, since the round is dealt again.
         starts[1:] |= voided[:-1] & self.are(Event.CARD)[1:]
         return np.cumsum(starts, dtype=np.int64) - 1
 
@@ -271,4 +279,6 @@ class Timeline:
 def _only_one(read: tuple[Card, ...] | tuple[Decision, ...] | Flaw) -> Card | Decision | Flaw:
     if isinstance(read, Flaw):
         return read
-    return read[0] if len(read) == 1 else Flaw.NOT_ONE if read else Flaw.EMPTY
+    if not read:
+        return Flaw.EMPTY
+    return read[0] if len(read) == 1 else Flaw.NOT_ONE

@@ -42,17 +42,18 @@ _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
 class LogFile(NamedTuple):
-    """A file on disk, standard input, or a member of a zip file."""
+    """A log file is a file on disk, standard input, or a member of a zip file."""
 
     path: str
     members: tuple[int, ...] = ()
-    """The member's place in the zip at `path`. A further place leads into a zip inside it."""
+    """This is the member's position in the zip at `path`. Any further one is in a nested zip."""
     inner_name: str = ""
     on_trial: bool = False
     """Nothing says that the file is a log, so it is skipped if it shows no play."""
 
     @property
     def name(self) -> str:
+        """Return the file's path, followed by the member's name if it is in a zip."""
         return f"{self.path}/{self.inner_name}" if self.members else self.path
 
 
@@ -60,18 +61,22 @@ Source: TypeAlias = "LogFile | pd.DataFrame"
 
 
 class Opened(NamedTuple):
+    """This is a source that is open for reading."""
+
     sha256: str | None
     sheets: Callable[[], Iterable[Sheet]]
-    """Reads the file from its start, each time that it is called."""
+    """Each call reads the file from its start."""
     stream: IO[bytes] | None = None
-    """The file's content, once it is unpacked."""
+    """This is the file's content, once it is unpacked."""
 
     @property
     def is_database(self) -> bool:
+        """Return whether the file is an SQLite database."""
         return self.stream is not None and kind_of(self.stream) is FileKind.SQLITE
 
 
 def name_of(source: Source) -> str:
+    """Return the name by which reports call a source."""
     return source.name if isinstance(source, LogFile) else "<DataFrame>"
 
 
@@ -79,7 +84,7 @@ def name_of(source: Source) -> str:
 def open_source(
     source: Source, options: ReadOptions, recognise: Recogniser | None = None
 ) -> Iterator[Opened]:
-    """`recognise` tells the header from the titles above it; by default, a log's header."""
+    """Open and unpack a source. `recognise` finds its header, by default that of a log."""
     if not isinstance(source, LogFile):
         yield Opened(None, lambda: [read_frame(source)])
         return
@@ -151,7 +156,7 @@ def _sheets(
     recognise: Recogniser | None,
     stack: ExitStack,
 ) -> Iterable[Sheet]:
-    """The libraries for workbooks and Parquet are imported only for such a file."""
+    """Return a file's sheets. Each container's library is imported only when it is needed."""
     mapping = options.mapping or NO_MAPPING
     recognise = recognise or (recogniser(mapping) if mapping.header else None)
     kind = kind_of(stream)
@@ -169,7 +174,7 @@ def _sheets(
 
         on_disk = path if path.is_file() else None
         return stack.enter_context(open_database(stream, on_disk, keep_nulls=bool(mapping.query)))
-    # Finding the logs has opened every zip that it could, so this says what is wrong with one.
+    # Sound zips were opened when the logs were found, so this one is empty, damaged or piped in.
     if kind is FileKind.ZIP and not archives.members_of(stream, archives.size_limit(stream)):
         raise AuditError(say("The file is empty. Export the log again."))
     if kind is not FileKind.TEXT:

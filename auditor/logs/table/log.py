@@ -1,4 +1,4 @@
-"""One log, read through once: its layout, its notation, and its rows spread into parts."""
+"""Read a log through once, to learn its notation and to spread its rows into parts."""
 
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -15,7 +15,7 @@ from auditor.base.threads import in_threads
 from auditor.base.vocabulary import Basis, Event
 from auditor.logs.cells.text import UNCALCULATED
 from auditor.logs.files.sheet_choice import NoHandsError
-from auditor.logs.layout import Layout, Places, place_of
+from auditor.logs.layout import Layout, Positions, position_of
 from auditor.logs.mapping import NO_MAPPING, Mapping
 from auditor.logs.options import ReadOptions
 from auditor.logs.sheet import Sheet, check_cell_lengths
@@ -33,12 +33,12 @@ _MADE_FROM_EVENTS = (
 
 @dataclass(frozen=True)
 class Log:
-    """All that is known of a log as a whole, and that its parts cannot tell."""
+    """This holds what is known of a log as a whole, which its parts cannot tell."""
 
     file: str
     sheet: str | None
     delimiter: str
-    """For quoting its rows."""
+    """Reports quote the log's rows with this delimiter."""
     layout: Layout
     mapping: Mapping
     notation: Notation
@@ -48,6 +48,7 @@ class Log:
     """The rows that have lost their round are kept by table and shoe."""
 
     def has(self, field: str) -> bool:
+        """Return whether the log has a field."""
         return field in self.layout.fields
 
     def seat_name(self, seat: str) -> str:
@@ -56,15 +57,18 @@ class Log:
 
     @cached_property
     def has_money(self) -> bool:
+        """Return whether the log records payouts."""
         return self.has("payout")
 
     @property
     def shows_losses(self) -> bool:
-        """Whether a loss is recorded with its size, and not by a word alone."""
+        """Return whether a loss is recorded with its size, and not by a word alone."""
         return self.has_money and self.basis is not Basis.WINNINGS
 
 
 class ReadLog(NamedTuple):
+    """This is a log that was read through, with its skipped rows and its parts."""
+
     log: Log
     sheet: Sheet
     sieve: Sieve
@@ -79,6 +83,7 @@ def read_log(
     options: ReadOptions,
     progress: Callable[[float], None],
 ) -> Iterator[ReadLog]:
+    """Read a sheet as a log, whose parts can be loaded until the context ends."""
     mapping = options.mapping or NO_MAPPING
     sheet.unused.update(_unused(layout, mapping))
     basis = options.payout or mapping.payout
@@ -119,13 +124,13 @@ def read_log(
 
 
 def _refuse_formulas(block: pa.RecordBatch, layout: Layout) -> None:
-    for place in sorted(set[int]().union(*layout.fields.values())):
-        if (row := pc.index(block[str(place)], UNCALCULATED).as_py()) >= 0:
+    for position in sorted(set[int]().union(*layout.fields.values())):
+        if (row := pc.index(block[str(position)], UNCALCULATED).as_py()) >= 0:
             raise AuditError(
                 say(
                     "Column {column} holds a formula that was never calculated, first on line "
                     "{line}. Open the workbook in Excel, recalculate it, and save it.",
-                    column=quoted(layout.header[place]),
+                    column=quoted(layout.header[position]),
                     line=str(block["line"][row]),
                 )
             )
@@ -134,7 +139,7 @@ def _refuse_formulas(block: pa.RecordBatch, layout: Layout) -> None:
 def _unused(layout: Layout, mapping: Mapping) -> set[int]:
     used = set[int]().union(*layout.fields.values(), *(layout.released or {}).values())
     if mapping.round_starts:
-        used.add(place_of(mapping.round_starts.column, layout.header))
+        used.add(position_of(mapping.round_starts.column, layout.header))
     return set(range(len(layout.header))) - used
 
 
@@ -152,9 +157,10 @@ def _whole(file: str, sheet: Sheet, survey: Survey, strays: Strays, options: Rea
         strays.refuse_if_typed_once()
     notation = survey.settle(options)
     if layout.of_events:
-        made = [*_MADE_FROM_EVENTS, *["decisions", "double"] * (Event.DECISION in survey.events)]
-        supplied: Places = dict.fromkeys(made, ())
-        released = layout.released and supplied | layout.released
+        supplied: Positions = dict.fromkeys(_MADE_FROM_EVENTS, ())
+        if Event.DECISION in survey.events:
+            supplied |= {"decisions": (), "double": ()}
+        released = supplied | layout.released if layout.released else None
         layout = replace(layout, fields=supplied | layout.fields, released=released)
     return Log(
         file,

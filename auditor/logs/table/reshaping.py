@@ -15,7 +15,7 @@ from auditor.logs.cells.text import fold, trim, trim_all
 from auditor.logs.fields import TEXTS_OF_THE_ROUND, Holds, Scope, fields_holding, is_side_bet
 from auditor.logs.files.containers.nesting import RECORD_NUMBER
 from auditor.logs.files.containers.values import cell_text
-from auditor.logs.layout import Layout, place_of
+from auditor.logs.layout import Layout, position_of
 from auditor.logs.mapping import Mapping
 from auditor.logs.sheet import with_column
 
@@ -81,7 +81,7 @@ class Reshaper:
     def _round_numbers(self, block: pa.RecordBatch) -> pa.Array:
         starts = np.ones(block.num_rows, np.bool_)
         if sign := self._mapping.round_starts:
-            cells = trim_all(block[str(place_of(sign.column, self._layout.header))])
+            cells = trim_all(block[str(position_of(sign.column, self._layout.header))])
             starts = to_mask(pc.equal(cells, str(sign.value)))
         numbers = self._rounds + np.cumsum(starts)
         self._rounds = int(numbers[-1])

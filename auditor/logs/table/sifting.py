@@ -25,10 +25,12 @@ MOST_SKIPPED = 1_100_000  # Excel can save a million empty rows.
 _TOTALS = re.compile(r"\b(sub)?(totals?|totaux|sum)\b|summen?\b|\bgesamt|ergebnis\b")
 _ONLY_TOTALS = ("total", "totals", "grandtotal", "summe", "gesamt", "gesamtsumme", "gesamtergebnis")
 _PROSE = re.compile(r"[^\W\d]{3}.*[\s:]|[\s:].*[^\W\d]{3}|^[-=_*#`]{3}|^\x1a$")
-_LOOKED_AT = 100  # Characters of a cell.
+_LOOKED_AT = 100  # Only this many characters of a cell are looked at.
 
 
 class Skip(StrEnum):
+    """A row is skipped for one of these reasons."""
+
     TITLE = "title"
     EMPTY = "empty"
     HEADER = "repeated-header"
@@ -37,14 +39,17 @@ class Skip(StrEnum):
 
 @dataclass
 class Sieve:
+    """A sieve takes the rows that are no hands out of a log, and counts them."""
+
     layout: Layout
     lines: dict[Skip, list[int]] = field(default_factory=dict)
     counts: dict[Skip, int] = field(default_factory=dict)
     bare_sums: list[pa.RecordBatch] = field(default_factory=list)
-    """Rows of amounts alone, which wait for `unless_totals`."""
+    """These rows hold only amounts, and wait for `unless_totals` to judge them."""
     unchecked_bets: Counter[str] = field(default_factory=Counter)
 
     def skip_above_header(self, records: Sequence[Record]) -> None:
+        """Note the rows above the header as skipped, and refuse any that may be a hand."""
         for record in records:
             if may_be_a_hand(record.cells):
                 raise AuditError(
@@ -57,13 +62,14 @@ class Sieve:
             self._note(Skip.TITLE if any(map(trim, record.cells)) else Skip.EMPTY, [record.line])
 
     def check_header(self) -> None:
-        """A stray quote in the header makes one title of the rows below it."""
+        """Refuse a header in which a stray quote has made one title of the rows below it."""
         if any("\n" in title and holds_cards([title]) for title in self.layout.header):
             raise AuditError(
                 say("A quote in the header encloses hands. Remove it, in a copy of the log.")
             )
 
     def sift(self, block: pa.RecordBatch) -> pa.RecordBatch:
+        """Return a block without its empty rows, titles, repeated headers and totals."""
         if "unchecked_bet" in self.layout.fields:
             block = self._without_unchecked_bets(block)
         self._refuse_hands_with_no_header(block)
@@ -74,24 +80,24 @@ class Sieve:
             return block
         keep = np.ones(block.num_rows, np.bool_)
         rows = block.take(odd)
-        columns = [trim_all(rows[str(place)]) for place in range(len(self.layout.header))]
+        columns = [trim_all(rows[str(position)]) for position in range(len(self.layout.header))]
         empty = np.all([is_blank(column) for column in columns], axis=0)
         empty &= rows["flaw"].to_numpy() == 0
         self._note(Skip.EMPTY, rows["line"].filter(empty).to_pylist())
         keep[odd[empty]] = False
         texts = zip(*(column.filter(~empty).to_pylist() for column in columns), strict=True)
-        for place, row in zip(odd[~empty].tolist(), texts, strict=True):
-            line = block["line"][place].as_py()
-            if why := self._why_no_hand(row, block["flaw"][place].as_py(), line):
+        for position, row in zip(odd[~empty].tolist(), texts, strict=True):
+            line = block["line"][position].as_py()
+            if why := self._why_no_hand(row, block["flaw"][position].as_py(), line):
                 self._note(why, [line])
-                keep[place] = False
+                keep[position] = False
             elif self._holds_bare_sums(row) and len(self.bare_sums) < MOST_LISTED:
-                self.bare_sums.append(block.take([place]))
-                keep[place] = False
+                self.bare_sums.append(block.take([position]))
+                keep[position] = False
         return block.filter(keep)
 
     def _refuse_hands_with_no_header(self, block: pa.RecordBatch) -> None:
-        """A second log may stand beside the first. One such column may be anyone's remark."""
+        """Refuse a second log beside the first. A single untitled column may hold remarks."""
         untitled = (block[str(at)] for at, title in enumerate(self.layout.header) if not title)
         samples = (pc.unique(cells)[:MOST_LISTED].drop_null().to_pylist() for cells in untitled)
         if sum(any(is_a_hand(cell[:_LOOKED_AT]) for cell in cells) for cells in samples) > 1:
@@ -105,7 +111,7 @@ class Sieve:
     def unless_totals(self, adds_up: Callable[[str, str], bool]) -> Iterator[pa.RecordBatch]:
         """Skip each row of bare sums that holds its columns' totals, and yield the others.
 
-        Without a word such as Total, only that tells it from a second player's bet and payout.
+        Without a word such as Total, only its sums tell such a row from a second player's bet.
         """
         for row in self.bare_sums:
             sums = {name: self.layout.cells(row, name)[0].as_py() for name in self.layout.amounts}
@@ -120,7 +126,7 @@ class Sieve:
 
     def _holds_bare_sums(self, cells: Sequence[str]) -> bool:
         sums = [name for name in self.layout.amounts if self._cell(cells, name)]
-        return len(sums) == sum(map(bool, cells)) > 1
+        return len(sums) > 1 and len(sums) == sum(map(bool, cells))
 
     def _without_unchecked_bets(self, block: pa.RecordBatch) -> pa.RecordBatch:
         """Count such bets by name. A row that holds one and no hand has nothing else to audit."""
@@ -132,6 +138,7 @@ class Sieve:
         return block.filter(~(named & no_hand))
 
     def not_checked(self) -> Iterator[Phrase]:
+        """Yield a note on the bets of unknown kinds, if the log has any."""
         if bets := sorted(self.unchecked_bets.items()):
             yield say(
                 "Bets of a kind that bj-audit does not know were not checked: {bets}.",
@@ -176,7 +183,8 @@ class Sieve:
         if len(filled) > 2 or not _PROSE.search(filled[0]) or tells_of_a_hand(" ".join(filled)):
             return False
         # A whole row in one cell, or all that is left of a cut one, is no remark.
-        in_one_cell = max(map(max(cells, key=len).count, ",;\t|")) * 2 >= len(cells)
+        longest = max(cells, key=len)
+        in_one_cell = any(2 * longest.count(mark) >= len(cells) for mark in ",;\t|")
         cut_short = flaw == Flaw.CUT and filled[0].count(" ") < 2 and ":" not in filled[0]
         is_sum = any(self._cell(cells, name) == filled[-1] for name in self.layout.amounts)
         return not (in_one_cell or cut_short or (is_sum and len(filled) > 1))

@@ -1,4 +1,4 @@
-"""Rows that do not name their round: a few are damaged, but many are a way of typing."""
+"""Collect the rows that name no round. A few are damage, but many call for --fill-down."""
 
 from typing import Any, NamedTuple
 
@@ -21,7 +21,7 @@ _MOST_KEPT = 1_000
 
 
 class Stray(NamedTuple):
-    """What is left of a row that has lost its round, and so may belong to any that it fits."""
+    """A stray is a row that has lost its round, and so may belong to any round that it fits."""
 
     table: str
     shoe: str
@@ -32,6 +32,8 @@ class Stray(NamedTuple):
 
 
 class Strays:
+    """This collects the strays of one log, block by block."""
+
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._cells: set[tuple[Any, ...]] = set()
@@ -39,6 +41,7 @@ class Strays:
         self._example: tuple[int, str] | None = None
 
     def add(self, block: pa.RecordBatch) -> None:
+        """Keep a block's strays, and count its rows that seem to continue the row above."""
         rounds = self._layout.cells(block, "round")
         nameless, sound = is_blank(rounds), block["flaw"].to_numpy() == 0
         self._rows += block.num_rows
@@ -62,7 +65,7 @@ class Strays:
             self._example = self._example or (block["line"][int(rows.argmax())].as_py(), field)
 
     def _keep(self, rows: pa.RecordBatch) -> None:
-        # The cell in which a row was cut says nothing for sure.
+        # The cell in which a row was cut may be incomplete, so it is taken as empty.
         columns = (self._layout.cells(rows, name) for name in Stray._fields[:-1])
         sure = (pc.if_else(pc.equal(cells, rows["flaw_cell"]), "", cells) for cells in columns)
         self._cells.update(
@@ -75,6 +78,7 @@ class Strays:
         self._cells = set(sorted(self._cells)[:_MOST_KEPT])
 
     def refuse_if_typed_once(self) -> None:
+        """Refuse a log whose rounds, tables or shoes are typed only where they change."""
         if self._example and self._continuing >= max(2, self._rows // 10):
             line, field = self._example
             raise AuditError(
