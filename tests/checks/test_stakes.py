@@ -31,6 +31,11 @@ def test_both_hands_of_a_split_hold_the_same_bet(check, seat, player, second, du
     assert codes(check(split(10, second, seat, player))) == ["illegal-decision"] * due
 
 
+def test_a_player_who_is_named_on_one_hand_only_holds_the_same_bet_on_the_other(check):
+    log = f"{HEADER}\n1,1,1,P,10,8 K,split,9 8,10\n1,1,2,,50,8 Q,split,9 8,50"
+    assert found(check(log)) == ["2 illegal-decision"]
+
+
 def test_one_who_bets_behind_may_stay_on_one_hand(check):
     assert found(check(split(10, 10) + "\n1,1,1,Q,50,8 K,split,9 8,50")) == []
 
