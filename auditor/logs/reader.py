@@ -12,10 +12,10 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, quoted, say
 from auditor.logs.cells.flaws import Flaw
 from auditor.logs.events.hands import EventHands, hands_of
+from auditor.logs.files.passing_over import reason_to_skip
 from auditor.logs.files.sheet_choice import for_each_log
 from auditor.logs.files.sources import LogFile, Opened, Source, name_of, open_source
 from auditor.logs.files.starter_mapping import how_to_supply
-from auditor.logs.files.trial import reason_to_skip
 from auditor.logs.header import MissingColumnsError, find_layout
 from auditor.logs.layout import Layout
 from auditor.logs.mapping import NO_MAPPING

@@ -14,8 +14,8 @@ from auditor.base.phrases import Phrase, say
 from auditor.logs.files.containers import archives
 from auditor.logs.files.containers.kinds import FileKind, kind_of
 from auditor.logs.files.own_reports import holds_own_report, is_own_report
+from auditor.logs.files.passing_over import NO_TABLE
 from auditor.logs.files.sources import STANDARD_INPUT, LogFile
-from auditor.logs.files.trial import NO_TABLE
 
 # In a folder, a file with one of these endings must be a log. Any other is read on trial.
 _LOG_ENDINGS = (
