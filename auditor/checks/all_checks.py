@@ -23,7 +23,7 @@ CHECKS: list[Callable[[Replay, Ledger], None]] = [
     check_payouts,
     check_insurance,
     check_side_bets,
-    check_dealer,  # It lists the bets that the four checks before it have left to the dealer.
+    check_dealer,  # It comes last, because it lists the bets that the others left to the dealer.
 ]
 
 

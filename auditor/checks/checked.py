@@ -29,9 +29,9 @@ class Checked:
         self._check(rulebook)
         if hands.log.strays:
             # A row that has lost its round can only excuse a finding, so only those are looked at.
-            doubts = self.seating.doubts()
+            before = self.seating.rows_in_doubt()
             self.seating.untangle_rounds(hands, self._rows_with(self.ledger.findings))
-            if self.seating.doubts() != doubts:
+            if self.seating.rows_in_doubt() != before:
                 self._check(rulebook)
         if isinstance(hands, EventHands):
             check_order(hands, rulebook, self.seating.ledger)

@@ -21,11 +21,13 @@ def pairs_in_doubt(replay: Replay, staked: Mask) -> dict[int, set[Pair]]:
     The set is empty where the log cannot say.
     """
     bets = replay.bets
+    # A hand that is only a total, or is not whole, has no first two cards to go by.
     unknown = staked & (bets.first_cards.where(lambda card: card.is_total) | ~bets.whole)
     pairs: dict[int, set[Pair]] = {at: set() for at in np.flatnonzero(unknown).tolist()}
     in_doubt = replay.split.copy()
     if not bets.seat_names.all():
         first_values = bets.first_cards.numbers(lambda card: card.value)
+        # Only a row with a possible other half is worth a closer look.
         has_a_match = group_sizes(group(bets.boxes, bets.players, first_values)) > 1
         # Unnamed rows are taken for a split only where their hand numbers suggest one.
         in_doubt |= (bets.seat_names == 0) & has_a_match & ((bets.players > 0) | replay.maybe_split)

@@ -15,7 +15,7 @@ from auditor.checks.ledger import About, Finding, Ledger
 from auditor.checks.other_rules import each_value, setting
 from auditor.checks.replay import Replay, first_bet, seats_in
 from auditor.checks.split_hands import about_hand
-from auditor.game.play import Fault, State, double_stake_fault, even_money_fault, split_fault
+from auditor.game.play import Fault, double_stake_fault, split_fault, up_card_fault
 from auditor.game.rules import Rules
 from auditor.game.settlement import is_outside_limits
 from auditor.game.totals import is_unlisted
@@ -112,10 +112,9 @@ def _check_hands(replay: Replay, ledger: Ledger, ended_by_peek: Mask) -> None:
 def _faults(replay: Replay, ended_by_peek: Mask) -> Column[Any]:
     """Return the first thing that is wrong with each bet, or None."""
     bets, rules = replay.bets, replay.rules
-    faults: Column[Any] = Column.repeating(None, len(bets))
-    rows = np.flatnonzero(replay.in_state(State.EVEN_MONEY) & replay.up_cards.where())
-    columns = (replay.finishes, replay.up_cards, rules)
-    faults = faults.replaced(rows, judge(even_money_fault, *(each.take(rows) for each in columns)))
+    faults: Column[Any] = judge(up_card_fault, replay.finishes, replay.up_cards, rules)
+    unknown = np.flatnonzero(~replay.up_cards.where())
+    faults = faults.replaced(unknown, Column.repeating(None, len(unknown)))
 
     opening, doubles = bets.amounts["bet"], bets.units("double")
     rows = np.flatnonzero(opening.given & (doubles != 0))

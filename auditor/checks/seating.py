@@ -55,7 +55,7 @@ class Seating:
                     self.hand_count[at], self.whole[at] = seat.hand_count, seat.whole
                     self.other_hand[at] = seat.other_hand
 
-    def doubts(self) -> int:
+    def rows_in_doubt(self) -> int:
         """Return a number that grows whenever untangling puts a split or a dealer in doubt."""
         return int(self.other_hand.sum() + self.dealer_in_doubt.sum())
 

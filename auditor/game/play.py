@@ -258,12 +258,12 @@ def double_stake_fault(bet: int, double: int, rules: Rules) -> Fault | None:
     return Fault.DOUBLE_FOR_LESS if 0 < double < bet and not rules.double_for_less else None
 
 
-def even_money_fault(finish: Finish, up_card: int, rules: Rules) -> Fault | None:
-    """Return a fault if a hand took even money against an up-card that does not offer it."""
-    if finish.state is not State.EVEN_MONEY:
-        return None
-    offered_against = {"ace": (ACE,), "ace-or-ten": (ACE, TEN), "none": ()}[rules.even_money]
-    return None if up_card in offered_against else Fault.EVEN_MONEY_NOT_OFFERED
+def up_card_fault(finish: Finish, up_card: int, rules: Rules) -> Fault | None:
+    """Return a fault if the house does not offer a hand's choice against this up-card."""
+    even_money_against = {"ace": (ACE,), "ace-or-ten": (ACE, TEN), "none": ()}[rules.even_money]
+    if finish.state is State.EVEN_MONEY and up_card not in even_money_against:
+        return Fault.EVEN_MONEY_NOT_OFFERED
+    return None
 
 
 def split_fault(ranks: Collection[int], hands: int, rules: Rules) -> Fault | None:
@@ -290,5 +290,5 @@ def offered_plays(values: Values, split: bool, up_card: int, rules: Rules) -> di
     return {
         decision: play
         for decision, play in plays.items()
-        if not (play.fault or even_money_fault(play.finish, up_card, rules))
+        if not (play.fault or up_card_fault(play.finish, up_card, rules))
     }

@@ -36,7 +36,7 @@ class Record(NamedTuple):
     flaw: int = 0
     flawed: str = ""
     """The message for the flaw quotes this cell."""
-    place: int = 0
+    position: int = 0
     """The message for the flaw names the column at this position."""
 
 
@@ -85,7 +85,7 @@ def make_block(
     rows = len(columns[0])
     marks = {
         "flaw": ([record.flaw for record in flawed], 0, pa.int8()),
-        "flaw_place": ([record.place for record in flawed], 0, pa.int16()),
+        "flaw_position": ([record.position for record in flawed], 0, pa.int16()),
         "flaw_cell": ([record.flawed for record in flawed], "", pa.string()),
     }
     return pa.record_batch(

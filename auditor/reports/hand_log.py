@@ -36,6 +36,8 @@ _ROWS_AT_ONCE = 20_000
 
 
 class HandLog(NamedTuple):
+    """These are the hands of some logs in the standard columns, with what was said of them."""
+
     rows: pa.Table
     """All cells are text, and null where a log has no such column."""
     notes: list[Phrase]

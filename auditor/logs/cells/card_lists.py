@@ -1,4 +1,4 @@
-"""A whole column of card cells, split by Arrow so that each distinct card is parsed once."""
+"""Read a whole column of card cells. Arrow splits them, so each distinct card is parsed once."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -42,6 +42,8 @@ _VALUES_PER_KEY = 15  # Four bits each, in a signed 64-bit integer.
 
 @dataclass(frozen=True)
 class CardLists:
+    """This is a column of hands. Each distinct cell's cards are a run in `numbers`."""
+
     cell: Ints
     """For each row, which of the distinct cells it holds. All other fields are by that cell."""
     starts: Ints
@@ -53,6 +55,7 @@ class CardLists:
 
     @lazy
     def count(self) -> Ints:
+        """How many cards each row lists."""
         return self.lengths[self.cell]
 
     @lazy
@@ -67,6 +70,7 @@ class CardLists:
 
     @lazy
     def blank(self) -> Mask:
+        """The rows whose cell is empty."""
         return np.asarray((self.lengths == 0) & (self.flaws == 0))[self.cell]
 
     @lazy
@@ -91,10 +95,10 @@ class CardLists:
         """Each row's first card."""
         return self.nth(0)
 
-    def nth(self, place: int) -> Column[Card]:
+    def nth(self, position: int) -> Column[Card]:
         """Return each row's card at a position, counted from 0, or a card of rank 0."""
-        found = self.numbers[np.minimum(self.starts + place, len(self.numbers) - 1)]
-        return Column(np.where(place < self.lengths, found, 0)[self.cell], DECK)
+        found = self.numbers[np.minimum(self.starts + position, len(self.numbers) - 1)]
+        return Column(np.where(position < self.lengths, found, 0)[self.cell], DECK)
 
     def flat(self, rows: Ints) -> Ints:
         """Return the numbers of all the cards on some rows, one row after another."""
@@ -102,6 +106,7 @@ class CardLists:
         return self.numbers.take(runs(self.starts[cells], self.lengths[cells]))
 
     def at(self, rows: Ints) -> list[Cards]:
+        """Return the cards of some rows."""
         cards = [DECK[number] for number in self.flat(rows).tolist()]
         ends = np.cumsum(self.count[rows]).tolist()
         return [tuple(cards[start:end]) for start, end in zip([0, *ends], ends, strict=False)]
@@ -118,9 +123,9 @@ class CardLists:
         points = np.minimum(self.numbers // _SUITS, TEN)
         keys = np.zeros(len(self.lengths), np.int64)
         longer = np.arange(len(keys))
-        for place in range(_VALUES_PER_KEY):
-            longer = longer[self.lengths[longer] > place]
-            keys[longer] |= points[self.starts[longer] + place] << 4 * place
+        for position in range(_VALUES_PER_KEY):
+            longer = longer[self.lengths[longer] > position]
+            keys[longer] |= points[self.starts[longer] + position] << 4 * position
         unpacked = np.flatnonzero((self.lengths > _VALUES_PER_KEY) | self._ends_with_total)
         keys[unpacked] = -1 - unpacked
         distinct = group(keys)
@@ -131,14 +136,16 @@ class CardLists:
         column = Column(distinct[self.cell], values)
         if not self._ends_with_total.any():
             return column
-        for place in np.flatnonzero(self._ends_with_total[examples]).tolist():
-            numbers = self.numbers[self.starts[examples[place]] :][: self.lengths[examples[place]]]
-            values[place] = values_of(DECK[number] for number in numbers)
+        for code in np.flatnonzero(self._ends_with_total[examples]).tolist():
+            start, length = self.starts[examples[code]], self.lengths[examples[code]]
+            numbers = self.numbers[start : start + length]
+            values[code] = values_of(DECK[number] for number in numbers)
         # Totals under other up-cards, and BJ beside A K, count the same.
         return column.map(tuple)
 
 
 def read_card_lists(cells: pa.Array, notation: CardNotation) -> CardLists:
+    """Parse a column of cells that each hold the cards of one hand."""
     cell, distinct = encode(cells)
     split = pc.ascii_split_whitespace(distinct)
     bounds = split.offsets.to_numpy().astype(np.int64)
@@ -153,12 +160,12 @@ def read_card_lists(cells: pa.Array, notation: CardNotation) -> CardLists:
         _may_hold_two_hands(distinct, lengths),
     )
     more: list[int] = []
-    for place, text in zip(whole.tolist(), distinct.take(whole).to_pylist(), strict=True):
+    for code, text in zip(whole.tolist(), distinct.take(whole).to_pylist(), strict=True):
         held = read_held(text, notation)
         if isinstance(held, Flaw):
-            flaws[place], held = held, Held(())
-        starts[place], lengths[place] = len(numbers) + len(more), len(held.cards)
-        totals[place] = NUMBERS[held.total] if held.total else 0
+            flaws[code], held = held, Held(())
+        starts[code], lengths[code] = len(numbers) + len(more), len(held.cards)
+        totals[code] = NUMBERS[held.total] if held.total else 0
         more += [NUMBERS[card] for card in held.cards]
     # The closing 0 gives a column with no card at all something to point at.
     return CardLists(cell, starts, lengths, np.append(numbers, [*more, 0]), flaws, totals)

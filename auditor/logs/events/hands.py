@@ -138,8 +138,8 @@ def _on_the_bare_bet(timeline: Timeline, wagers: Wagers) -> Mask:
         )
 
     sums = [timeline.values.take(at) for at in (wagers.payout, wagers.bet)]
-    won = anywhere(judge(won_double, *sums).where(bool), timeline.hand_ids[wagers.shown_by])
-    return judge(is_bare, *sums, Column.of(won)).where(bool)
+    won = anywhere(judge(won_double, *sums).where(), timeline.hand_ids[wagers.shown_by])
+    return judge(is_bare, *sums, Column.of(won)).where()
 
 
 def _sum(timeline: Timeline, positions: list[int]) -> str:

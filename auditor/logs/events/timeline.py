@@ -162,7 +162,7 @@ class Timeline:
         unknown = self.events.where(lambda event: event is None)
         astray = self.unreadable & (unknown | (self.seats == NO_SEAT))
         if astray.any():
-            astray &= ~self.typed.read("event", is_housekeeping).where(bool)[self.rows]
+            astray &= ~self.typed.read("event", is_housekeeping).where()[self.rows]
         return anywhere(astray, self.rounds) | self._beside_strays()[self.rounds]
 
     def _beside_strays(self) -> Mask:

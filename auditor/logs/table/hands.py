@@ -1,4 +1,4 @@
-"""One part of a hand log as typed columns, with a row for each bet on a hand."""
+"""Parse one part of a hand log into typed columns, with a row for each bet on a hand."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -38,7 +38,7 @@ T = TypeVar("T")
 
 
 class Hands(TypedCells):
-    """The rows of one part of a log. Each column is parsed when it is first asked for."""
+    """These are the rows of one part of a log. Each column is parsed when first asked for."""
 
     def __init__(self, log: Log, cells: pa.RecordBatch) -> None:
         super().__init__(log, cells)
@@ -67,7 +67,7 @@ class Hands(TypedCells):
         if not self.log.has("dealer_total"):
             return listed
         up_cards = self._read_totals["up_card"]
-        up_cards = self._over_round(up_cards, up_cards.where(bool))
+        up_cards = self._over_round(up_cards, up_cards.where())
         known = judge(dealer_stand_in, up_cards, self._read_totals["dealer_total"])
         return listed.replaced(~anywhere(~listed.blank, self.rounds), known)
 
@@ -100,10 +100,12 @@ class Hands(TypedCells):
 
     @lazy
     def decisions(self) -> Column[Decisions]:
+        """Each row's decisions, or none if its cell cannot be read."""
         return self._read_decisions.map(lambda read: () if isinstance(read, Flaw) else read)
 
     @lazy
     def results(self) -> Column[Result | None]:
+        """Each row's result word, or None if it has none that can be read."""
         return self._read_results.map(lambda read: None if isinstance(read, Flaw) else read)
 
     @lazy
@@ -156,6 +158,7 @@ class Hands(TypedCells):
     def dealer_rows(self) -> Ints:
         """For each row, the row of its round that lists the most of the dealer's cards."""
         rows = len(self)
+        # The count and the row are packed into one number, so that the highest names its row.
         fullest: Ints = highest(self.dealer_cards.count * rows + np.arange(rows), self.rounds)
         return (fullest % rows).take(self.rounds)
 
@@ -186,7 +189,7 @@ class Hands(TypedCells):
         return Hands(replace(self.log, layout=layout), self.cells.select(kept))
 
     def of_round(self, field: str) -> Column[str]:
-        """A name that holds for a whole round, and may be written on one of its rows only."""
+        """Return a name that holds for a whole round, but may stand on only one of its rows."""
         names = self.names(field)
         return self._over_round(names.column(), names.given)
 
@@ -196,6 +199,7 @@ class Hands(TypedCells):
 
     @lazy
     def unreadable(self) -> Mask:
+        """The rows that have a flaw as a whole or in any cell."""
         return np.asarray(np.any([self.ragged, *self.flaws.values()], axis=0))
 
     def damage_at(self, rows: Ints) -> list[Damage]:
@@ -203,6 +207,7 @@ class Hands(TypedCells):
         return self.damages(rows, {field: found[rows] for field, found in self.flaws.items()})
 
     def find_flaws(self) -> Iterable[tuple[str, Ints]]:
+        """Yield the flaws of the cards, decisions, results and amounts as well."""
         yield from super().find_flaws()
         for field, listed in self._listed.items():
             yield field, listed.flaws[listed.cell]
@@ -216,10 +221,8 @@ class Hands(TypedCells):
             if not field.endswith("payout"):
                 yield field, (amounts.units < 0) * Flaw.NEGATIVE
             if any(amounts.currencies.values):
-                yield (
-                    field,
-                    judge(_other_currency, amounts.currencies, self.currencies).numbers(int),
-                )
+                flaws = judge(_other_currency, amounts.currencies, self.currencies)
+                yield field, flaws.numbers(int)
         for field, empty in self._needed_but_empty():
             yield field, empty * Flaw.EMPTY
 
@@ -239,10 +242,8 @@ class Hands(TypedCells):
             yield "result", no_result & payouts.given & (payouts.units == 0)
         for field in self.log.layout.amounts:
             if self.log.has(payout := f"{field}_payout"):
-                yield (
-                    payout,
-                    played & (self.amounts(field).units != 0) & ~self.amounts(payout).given,
-                )
+                staked = played & (self.amounts(field).units != 0)
+                yield payout, staked & ~self.amounts(payout).given
 
     def _as_meant(self, field: str) -> Amounts:
         mapping, amounts = self.log.mapping, self._as_written(field)
@@ -254,9 +255,8 @@ class Hands(TypedCells):
             opening = np.where(halved, amounts.units // 2, amounts.units - doubles.units)
             return amounts._replace(units=opening * amounts.given)
         if field == "insurance" and mapping.insurance_is_half_bet:
-            halves = (
-                self.amounts("bet").units // 2 * self.read("decisions", takes_insurance).where()
-            )
+            insured = self.read("decisions", takes_insurance).where()
+            halves = np.where(insured, self.amounts("bet").units // 2, 0)
             return amounts._replace(units=halves, given=np.ones(len(self), np.bool_))
         return amounts
 

@@ -1,4 +1,4 @@
-"""Settle how a file writes its numbers, cards and dates: once, on the evidence of all of it."""
+"""Settle how a file writes its numbers, cards and dates, on the evidence of all its rows."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -23,11 +23,13 @@ from auditor.logs.cells.times import DateClues, count_date_clues
 from auditor.logs.layout import Layout
 from auditor.logs.options import ReadOptions
 
-# Where a few cells contradict this many times as many, they are the typing errors.
+# If some cells are outnumbered by this factor, they are taken for typing errors.
 _OVERWHELMING = 10
 
 
 class Notation(NamedTuple):
+    """This says how one log writes its numbers, cards and dates."""
+
     decimal: DecimalMark
     currency: str
     """The one currency that the amounts name, if they name exactly one."""
@@ -47,14 +49,14 @@ class _Example(NamedTuple):
 
 @dataclass
 class Survey:
-    """Gathers the evidence, block by block."""
+    """This gathers the evidence for a log's notation, block by block."""
 
     layout: Layout
     events: set[Event | None] = field(default_factory=set)
     marks: Counter[DecimalMark | None] = field(default_factory=Counter)
-    """Amounts that fit one decimal mark alone; under None, those that differ by the mark."""
+    """This counts the amounts that fit only one mark, and under None those that fit either."""
     three_decimals: Counter[DecimalMark] = field(default_factory=Counter)
-    """The amounts that differ by the mark, under the mark that would give them three decimals."""
+    """This counts the amounts that fit either mark, under the one that gives three decimals."""
     examples: dict[DecimalMark | None, _Example] = field(default_factory=dict)
     sums: Counter[tuple[str, DecimalMark]] = field(default_factory=Counter)
     """What each column of amounts adds up to, under each decimal mark."""
@@ -64,11 +66,13 @@ class Survey:
 
     @classmethod
     def of(cls, block: pa.RecordBatch, layout: Layout) -> "Survey":
+        """Return the evidence in one block."""
         survey = cls(layout)
         survey._look_at(block)
         return survey
 
     def add(self, later: "Survey") -> None:
+        """Add the evidence of a later block."""
         self.events |= later.events
         self.marks += later.marks
         self.three_decimals += later.three_decimals
@@ -128,12 +132,14 @@ class Survey:
 
     def adds_up(self, name: str, cell: str) -> bool:
         """Return whether a cell holds the sum of a column of amounts."""
-        readings = ((mark, read_amount(cell, mark)) for mark in DecimalMark)
-        return any(
-            isinstance(a, Amount) and a.units == self.sums[name, mark] for mark, a in readings
-        )
+        for mark in DecimalMark:
+            amount = read_amount(cell, mark)
+            if isinstance(amount, Amount) and amount.units == self.sums[name, mark]:
+                return True
+        return False
 
     def settle(self, options: ReadOptions) -> Notation:
+        """Return the notation that the evidence shows, where the user's options do not fix it."""
         order, assumed = (options.date_order, False) if options.date_order else self._date_order()
         letters = options.cards or self._card_letters()
         suit_letters = letters is CardLetters.SUITS
@@ -155,7 +161,7 @@ class Survey:
         )
 
     def _numbers_pictures(self) -> bool:
-        """Where 12 and 13 are the queen and the king, 11 is a jack and no ace."""
+        """Return whether 12 and 13 are the queen and the king. If so, 11 is a jack and no ace."""
         return self.clues[Clue.PICTURE_NUMBER] * 20 > self.clues[Clue.ANY_WORD]
 
     def _decimal_mark(self) -> DecimalMark:

@@ -115,7 +115,7 @@ class Reshaper:
     def _flawed(self, block: pa.RecordBatch, rows: Mask, field: str) -> pa.RecordBatch:
         if rows.any():
             position = self._layout.fields[field][0]
-            marks = {"flaw": int(Flaw.OTHER_LENGTH), "flaw_place": position}
+            marks = {"flaw": int(Flaw.OTHER_LENGTH), "flaw_position": position}
             for name, mark in marks.items():
                 marked = pc.if_else(rows, pa.scalar(mark, block[name].type), block[name])
                 block = with_column(block, name, marked)

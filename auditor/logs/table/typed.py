@@ -1,4 +1,4 @@
-"""What hand logs and event logs have in common: names and times, parsed when first asked for."""
+"""Parse what hand logs and event logs have in common, which is their names and times."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
@@ -24,12 +24,12 @@ _SPOILT_IDS = {
     Flaw.MADE_SCIENTIFIC: r"^\d([.,]\d+)?[eE]\+\d+$",
     Flaw.MADE_DATE: rf"(?i)^({DATE_WITH_MONTH_NAME})$",
 }
-_MARKS = ("flaw", "flaw_place", "flaw_cell")
+_MARKS = ("flaw", "flaw_position", "flaw_cell")
 _ISO_DATE = r"^\d{4}-\d\d-\d\d$"
 
 
 class Names(NamedTuple):
-    """A column of names. They may differ on every row, and therefore stay in Arrow."""
+    """This is a column of names. They may differ on every row, and therefore stay in Arrow."""
 
     codes: Ints
     distinct: pa.Array
@@ -45,7 +45,7 @@ class Names(NamedTuple):
 
 
 class Damage(NamedTuple):
-    """Why a row cannot be read."""
+    """This says why a row cannot be read."""
 
     flaw: Flaw
     explanation: Phrase
@@ -67,6 +67,8 @@ def _damage(flaw: int, title: str, cell: str, fields: tuple[str, ...]) -> Damage
 
 
 class TypedCells:
+    """This is one part of a log, whose text cells are parsed when they are first asked for."""
+
     def __init__(self, log: Log, cells: pa.RecordBatch) -> None:
         self.log = log
         self.cells = cells
@@ -82,6 +84,7 @@ class TypedCells:
         return to_mask(pc.not_equal(self.cells["flaw"], 0))
 
     def text(self, field: str) -> pa.Array:
+        """Return the cells of a field as the log writes them."""
         return self.log.layout.cells(self.cells, field)
 
     def texts(self, field: str, rows: Ints) -> list[str]:
@@ -91,10 +94,13 @@ class TypedCells:
         return list(trim_all(self.text(field).take(rows)).to_pylist())
 
     def as_written(self, rows: Ints) -> Iterator[tuple[str, ...]]:
-        places = range(len(self.log.layout.header))
-        return zip(*(self.cells[str(at)].take(rows).to_pylist() for at in places), strict=True)
+        """Return all the cells of some rows, in the order of the header."""
+        positions = range(len(self.log.layout.header))
+        columns = [self.cells[str(position)].take(rows).to_pylist() for position in positions]
+        return zip(*columns, strict=True)
 
     def names(self, field: str) -> Names:
+        """Return the cells of a field as names, without the spaces around them."""
         if field not in self._names:
             codes, written = self.encoded(field)
             trimmed = trim_all(written)
@@ -107,11 +113,13 @@ class TypedCells:
         return self._names[field]
 
     def read(self, field: str, read: Callable[[str], T]) -> Column[T]:
+        """Parse a field by calling a function once for each distinct cell."""
         codes, cells = self.encoded(field)
         return Column(codes, [read(cell) for cell in cells.to_pylist()])
 
     @lazy
     def times(self) -> Times:
+        """Each row's moment, from its time and any date, on the house's clock."""
         times = self._read_times["time"]
         if self.log.has("date"):
             times = times.on(self._read_times["date"])
@@ -119,7 +127,7 @@ class TypedCells:
 
     @lazy
     def round_names(self) -> Ints:
-        """Table, shoe and round as one number. A row that cannot name its round stands alone."""
+        """Each row's table, shoe and round as one number. A row with no round has its own."""
         names = [self.names(field).codes for field in ("table", "shoe", "round")]
         return group(*names, each_alone(~self.names("round").given | (self._spoilt["round"] > 0)))
 
@@ -134,6 +142,7 @@ class TypedCells:
         return found
 
     def find_flaws(self) -> Iterable[tuple[str, Ints]]:
+        """Yield a field with a flaw or 0 for each row. A field may come more than once."""
         yield "round", ~self.names("round").given * Flaw.NO_ROUND
         yield from self._spoilt.items()
         for field, times in self._read_times.items():

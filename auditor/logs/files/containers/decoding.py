@@ -23,7 +23,7 @@ _MARKS = (
 
 
 def detect_encoding(stream: IO[bytes]) -> str:
-    """Judge on the whole file: its only umlaut may stand in the last row."""
+    """Return the encoding of a file. All of it is read, since its only umlaut may come last."""
     stream.seek(0)
     head = stream.read(4096)
     for mark, encoding in _MARKS:
@@ -46,6 +46,7 @@ def detect_encoding(stream: IO[bytes]) -> str:
 
 
 def check_encoding(name: str) -> str:
+    """Return the name of an encoding, or refuse one that Python does not know."""
     try:
         b"\0\0\0\0".decode(name)
     except (LookupError, ValueError):
@@ -59,7 +60,7 @@ def check_encoding(name: str) -> str:
 
 
 def text_blocks(stream: IO[bytes], encoding: str) -> Iterator[bytes]:
-    """Blocks of whole lines; only the file's last line can lack its line feed."""
+    """Yield blocks of whole lines in UTF-8. Only the file's last line can lack its line feed."""
     line = 1
     try:
         for block in _whole_lines(_plain_line_ends(_as_utf8(stream, encoding))):
@@ -97,7 +98,8 @@ def text_blocks(stream: IO[bytes], encoding: str) -> Iterator[bytes]:
 
 
 def count_lines(block: bytes) -> int:
-    # Several times as quick as bytes.count, and it lets other threads run.
+    """Return how many line feeds a block holds."""
+    # This is several times as quick as bytes.count, and it lets other threads run.
     return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
 
 

@@ -44,7 +44,7 @@ _MOST_LINES = 200  # Of one row.
 def read_delimited(
     stream: IO[bytes], encoding: str, chosen_delimiter: str | None, recognise: Recogniser | None
 ) -> Sheet:
-    """Without `recognise`, the table has no header."""
+    """Open delimited text as a sheet. Without `recognise`, the table has no header."""
     size = stream.seek(0, os.SEEK_END)
     blocks = text_blocks(stream, encoding)
     head = b""
@@ -81,25 +81,25 @@ _Top = tuple[str, list[Record], Record]
 
 
 def _with_header(lines: list[str], delimiters: list[str], recognise: Recogniser) -> _Top:
-    trials = []
+    candidates = []
     for delimiter in delimiters:
         records = list(_records(lines, 1, delimiter, final=True))
-        score, place = find_header(records, recognise)
-        trials.append((score, len(records[place].cells), delimiter, records, place))
-    *_, delimiter, records, place = max(trials, key=lambda trial: trial[:2])
-    return delimiter, records[:place], records[place]
+        score, position = find_header(records, recognise)
+        candidates.append((score, len(records[position].cells), delimiter, records, position))
+    *_, delimiter, records, position = max(candidates, key=lambda candidate: candidate[:2])
+    return delimiter, records[:position], records[position]
 
 
 def _without_header(lines: list[str], delimiters: list[str]) -> _Top:
-    """The delimiter is the one that gives the most rows one width, and then the most columns."""
-    trials = []
+    """Choose the delimiter that gives the most rows one width, and then the most columns."""
+    candidates = []
     for delimiter in delimiters:
         records = list(_records(lines, 1, delimiter, final=True))
         titles = numbered_header(records)
         fitting = sum(len(record.cells) == len(titles) > 1 for record in records)
         # A comma may as well stand in every amount, so it comes last among equals.
-        trials.append((fitting, len(titles), delimiter != ",", delimiter, titles))
-    *_, delimiter, titles = max(trials, key=lambda trial: trial[:3])
+        candidates.append((fitting, len(titles), delimiter != ",", delimiter, titles))
+    *_, delimiter, titles = max(candidates, key=lambda candidate: candidate[:3])
     above = [Record(1, lines[:1])] if _DECLARED.fullmatch(lines[0]) else []
     return delimiter, above, Record(0, titles)
 
@@ -120,7 +120,7 @@ def _delimiters(first_line: str, chosen: str | None) -> list[str]:
 
 
 class _Body:
-    """The rows below the header."""
+    """This reads the rows below the header."""
 
     def __init__(self, header: Sequence[str], delimiter: str, line: int, notes: list[Phrase]):
         self._width = len(header)
@@ -225,7 +225,10 @@ def _joined(blocks: Iterator[pa.RecordBatch], width: int) -> Iterator[pa.RecordB
 def _records(
     lines: list[str], first: int, delimiter: str, final: bool, width: int = 0
 ) -> Iterator[Record]:
-    """Stops early, unless `final`, at a quote that lines still to come may close."""
+    """Yield the rows in some lines.
+
+    Unless these are the `final` lines, stop at a quote that later lines may still close.
+    """
     at = 0
     while at < len(lines):
         line = first + at
@@ -241,8 +244,10 @@ def _records(
                 at += more
             else:
                 *before, opened = record.cells
-                place = min(len(before), max(width - 1, 0))
-                record = Record(line, [*before, opened[:-1]], Flaw.OPEN_QUOTE, opened[:-1], place)
+                position = min(len(before), max(width - 1, 0))
+                record = Record(
+                    line, [*before, opened[:-1]], Flaw.OPEN_QUOTE, opened[:-1], position
+                )
         if len(lines[at]) > LONGEST_ROW:
             raise cell_too_long(line)
         yield record
@@ -250,7 +255,7 @@ def _records(
 
 
 def _split(text: str, delimiter: str, line: int) -> list[str]:
-    """The cells of one line. The last ends in a line feed if it opens a quote and leaves it so."""
+    """Return the cells of one line. The last ends in a line feed if it leaves a quote open."""
     if '"' not in text:
         return text.split(delimiter)
     try:
@@ -260,12 +265,15 @@ def _split(text: str, delimiter: str, line: int) -> list[str]:
 
 
 def _spanning(lines: list[str], at: int, delimiter: str) -> list[str] | None:
-    """The cells of a row of several lines; none if it is malformed, None if the lines run out."""
+    """Return the cells of a row that spans several lines.
+
+    The list is empty if the row is malformed. The result is None if the lines run out first.
+    """
     ran_out, end = False, min(at + _MOST_LINES, len(lines))
 
     def following() -> Iterator[str]:
         nonlocal ran_out
-        yield from (lines[place] + "\n" for place in range(at, end))
+        yield from (line + "\n" for line in lines[at:end])
         ran_out = end < at + _MOST_LINES
 
     try:
