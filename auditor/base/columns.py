@@ -20,6 +20,8 @@ Hashes = NDArray[np.uint64]
 Selection = Ints | Mask | slice
 """Some rows of a column."""
 
+_MANY_ROWS = 10_000
+
 T = TypeVar("T")
 U = TypeVar("U")
 
@@ -335,3 +337,12 @@ def texts_as_array(column: Column[Any]) -> pa.Array:
     values = pa.array(column.values, pa.string())
     codes = pa.array(column.codes.astype(np.int32), mask=column.among(None))
     return pa.DictionaryArray.from_arrays(codes, values.fill_null(""))
+
+
+def give_back_memory(rows: int) -> None:
+    """Return freed memory to the system, if a table has so many rows that it matters.
+
+    A copy of a long column seldom fits into the holes that others have left.
+    """
+    if rows > _MANY_ROWS:
+        pa.default_memory_pool().release_unused()

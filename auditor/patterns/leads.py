@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.base.columns import Ints, encode, group
+from auditor.base.columns import Ints, encode, give_back_memory, group
 from auditor.base.phrases import Person, Phrase, say
 from auditor.results.codes import Code
 from auditor.results.report import Evidence, Pattern
@@ -60,7 +60,8 @@ def _favoured_players(
 ) -> Iterator[Pattern]:
     sums = errors_by_hand(errors, "dealer")
     of_hand = pc.invert(pc.is_in(errors["code"], pa.array(_EXTRAS))).take(sums["finding"])
-    in_favour = sums.filter(pc.and_(pc.greater(sums["overpaid"], ZERO), of_hand))
+    overpaid = pc.and_(pc.greater(sums["overpaid"], ZERO), of_hand)
+    in_favour = sums.select(["finding", "dealer", "player"]).filter(overpaid)
     favours = _rounds_by(
         in_favour, ["dealer", "player"], rounds.take(in_favour["finding"].to_numpy())
     )
@@ -114,6 +115,7 @@ def _above_peers(errors: pa.Table, rounds: Ints, dealt_by: Mapping[str, int]) ->
 
 
 def _rounds_by(rows: pa.Table, keys: list[str], rounds: Ints) -> dict[tuple[Any, ...], int]:
+    give_back_memory(len(rows))
     by_key = rows.select(keys).append_column("round", [rounds]).group_by(keys, use_threads=False)
     counted = by_key.aggregate([("round", "count_distinct")])
     return {

@@ -7,6 +7,7 @@ from math import sqrt
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from auditor.base.columns import give_back_memory
 from auditor.results.codes import Code
 from auditor.results.findings import EXPLAINED_BY
 from auditor.results.report import ReviewStatus, Scorecard
@@ -23,6 +24,7 @@ def table_errors(findings: pa.Table) -> pa.Table:
     """Return the errors made at the table. Faults of the log count against nobody."""
     blamed = pc.field("code").isin([str(code) for code in Code if code.counts_against_dealer])
     status = pc.field("status")
+    give_back_memory(len(findings))
     return findings.select(_MEASURED).filter(
         blamed & (status.is_null() | (status != ReviewStatus.LOG_ERROR.value))
     )

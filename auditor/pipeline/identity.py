@@ -10,8 +10,18 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.base.columns import Column, Ints, group, group_sizes, one_of_each
+from auditor.base.columns import (
+    Column,
+    Ints,
+    encode,
+    group,
+    group_sizes,
+    judge,
+    one_of_each,
+    texts_as_array,
+)
 from auditor.base.threads import lazy
+from auditor.base.vocabulary import Result
 from auditor.checks.ledger import About, Finding
 from auditor.logs.cells.times import MINUTE
 from auditor.logs.table.hands import Hands
@@ -20,10 +30,11 @@ from auditor.logs.table.rows import by_content, rows_at
 from auditor.results.findings import BETWEEN_PARTS, digest
 
 _MOST_IDS = 8
+_BETWEEN_CELLS = "\x1f"
 
 
 class Identity:
-    """Gives ids to the findings in some rounds of a part."""
+    """This gives ids to the findings in some rounds of a part."""
 
     def __init__(self, hands: Hands, rows: Ints, dealer_cards: pa.Array) -> None:
         """The rows make up whole rounds. `dealer_cards` has those of each row's round."""
@@ -31,9 +42,11 @@ class Identity:
         self._positions = np.zeros(len(hands), np.int64)
         self._positions[rows] = np.arange(len(rows))
         self._rounds = hands.rounds[rows].tolist()
-        self._seats, self._evidence = plain.texts("seat", rows), _evidence(plain, rows)
+        evidence = _evidence(plain, rows)
+        self._seats = plain.texts("seat", rows)
+        self._evidence: list[str] = evidence.to_pylist()
         self._beginnings = _beginnings(plain, rows, hands.rounds[rows], dealer_cards)
-        self._ranks = self._rank_equal_bets(hands, rows)
+        self._ranks = self._rank_equal_bets(hands, rows, evidence)
         self._at_seats: dict[tuple[int, str], str] = {}
 
     def of(self, findings: Sequence[Finding]) -> tuple[list[str], list[list[str] | None]]:
@@ -55,8 +68,9 @@ class Identity:
 
     def _id(self, finding: Finding, position: int) -> str:
         sums = f"{finding.paid} {finding.due}"
-        start = self._beginnings[self._rounds[position]], finding.code, finding.subject, sums
-        return digest((*start, *self._about(finding, position)))
+        beginning = self._beginnings[self._rounds[position]]
+        about = self._about(finding, position)
+        return digest((beginning, finding.code, finding.subject, sums, *about))
 
     def _about(self, finding: Finding, position: int) -> Iterable[str]:
         if finding.about is About.BET:
@@ -65,7 +79,11 @@ class Identity:
         if finding.about <= About.ROUND:
             return sorted(self._evidence[each] for each in self._by_round[round])
         # The evidence begins with the seat, the hand's number and its cards.
-        hand = self._evidence[position].split("\x1f")[1:3] if finding.about is About.HAND else []
+        hand = (
+            self._evidence[position].split(_BETWEEN_CELLS)[1:3]
+            if finding.about is About.HAND
+            else []
+        )
         if not seat:
             return "seat", *hand, self._evidence[position]
         if (round, seat) not in self._at_seats:
@@ -82,12 +100,12 @@ class Identity:
             rounds.setdefault(round, []).append(position)
         return rounds
 
-    def _rank_equal_bets(self, hands: Hands, rows: Ints) -> dict[int, str]:
+    def _rank_equal_bets(self, hands: Hands, rows: Ints, evidence: pa.Array) -> dict[int, str]:
         """The rank tells equal bets apart without names, which an id must not betray.
 
         With their number, none moves up into another's id when that one's row is corrected.
         """
-        alike = group(hands.rounds[rows], Column.listing(self._evidence).codes)
+        alike = group(hands.rounds[rows], encode(evidence)[0])
         sizes, seen, ranks = group_sizes(alike), Counter[int](), {}
         for row in sorted(rows_at(hands, rows[sizes > 1]), key=by_content):
             position = int(self._positions[row.at])
@@ -103,30 +121,43 @@ def _beginnings(hands: Hands, rows: Ints, rounds: Ints, dealer_cards: pa.Array) 
     minutes = (
         time.as_written // MINUTE if time.has else "" for time in hands.times.at(rows[first])
     )
-    names = (_without_zeros(hands, field, rows[first]) for field in ("table", "shoe", "round"))
-    columns = zip(map(str, minutes), *names, dealer_cards.take(first).to_pylist(), strict=True)
-    return dict(zip(rounds[first].tolist(), map("\x1f".join, columns), strict=True))
+    texts = [_without_zeros(hands, field, rows[first]) for field in ("table", "shoe", "round")]
+    texts.append(dealer_cards.take(first))
+    columns = zip(map(str, minutes), *(each.to_pylist() for each in texts), strict=True)
+    return dict(zip(rounds[first].tolist(), map(_BETWEEN_CELLS.join, columns), strict=True))
 
 
-def _without_zeros(hands: Hands, field: str, rows: Ints) -> list[str]:
-    return list(pc.ascii_ltrim(hands.names(field).at(rows), "0").to_pylist())
+def _without_zeros(hands: Hands, field: str, rows: Ints) -> pa.Array:
+    return pc.ascii_ltrim(hands.names(field).at(rows), "0")
 
 
-def _evidence(hands: Hands, rows: Ints) -> list[str]:
-    # Where no sum shows how a hand was settled, its result does.
-    payouts = zip(hands.amounts("payout").at(rows), hands.results.at(rows), strict=True)
-    return list(
-        map(
-            "{}\x1f{}\x1f{}\x1f{}\x1f{}\x1f{} {} {} {} {}".format,
-            _without_zeros(hands, "seat", rows),
-            _without_zeros(hands, "hand", rows),
-            hands.cards.spelt(rows).to_pylist(),
-            hands.decisions.map(" ".join).at(rows),
-            hands.dealer_cards.spelt(rows).to_pylist(),
-            hands.amounts("bet").at(rows),
-            hands.amounts("double").units[rows].tolist(),
-            hands.amounts("insurance").units[rows].tolist(),
-            (result if payout is None else payout for payout, result in payouts),
-            hands.amounts("insurance_payout").units[rows].tolist(),
-        )
+def _evidence(hands: Hands, rows: Ints) -> pa.Array:
+    """Return as one text for each row all that it records of its bet, except for names."""
+
+    def amounts(field: str) -> Column[int | None]:
+        return hands.amounts(field).take(rows).column()
+
+    stakes = map(amounts, ("bet", "double", "insurance"))
+    settled = amounts("payout"), hands.results.take(rows), amounts("insurance_payout")
+    pieces = (
+        _without_zeros(hands, "seat", rows),
+        _without_zeros(hands, "hand", rows),
+        hands.cards.spelt(rows),
+        texts_as_array(hands.decisions.take(rows).map(" ".join)).cast(pa.string()),
+        hands.dealer_cards.spelt(rows),
+        texts_as_array(judge(_money, *stakes, *settled)).cast(pa.string()),
     )
+    return pc.binary_join_element_wise(*pieces, _BETWEEN_CELLS)
+
+
+def _money(
+    bet: int | None,
+    double: int | None,
+    insurance: int | None,
+    payout: int | None,
+    result: Result | None,
+    insurance_payout: int | None,
+) -> str:
+    # Where no sum shows how a hand was settled, its result does.
+    settled = result if payout is None else payout
+    return f"{bet} {double or 0} {insurance or 0} {settled} {insurance_payout or 0}"

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.base.columns import Mask, size
+from auditor.base.columns import Mask, give_back_memory, size
 from auditor.base.phrases import to_json
 from auditor.checks.checked import Checked
 from auditor.checks.gaps import stretches_of
@@ -49,6 +49,7 @@ class PartAudit:
     def take_over(self, part: "PartAudit") -> None:
         """Add what a further part yields."""
         self.findings.append(part.findings.pop())
+        give_back_memory(len(self.findings[-1]))
         self.tally.add(part.tally)
         self.asked_for += part.asked_for
         self.fingerprints += part.fingerprints

@@ -103,6 +103,7 @@ def _of_the_rows(
 ) -> dict[str, Any]:
     """Return the columns that repeat what the findings' own rows say."""
     hands, dealer_cards = checked.hands, _dealer_cards(checked, at)
+    bets = hands.amounts("bet").take(at).column()
     texts = {field: trim_all(hands.text(field).take(at)) for field in _OF_THE_ROW} | {
         "player_cards": hands.cards.spelt(at),
         "dealer_cards": pc.if_else(
@@ -110,7 +111,7 @@ def _of_the_rows(
         ),
         "decisions": texts_as_array(hands.decisions.take(at).map(" ".join)).cast(pa.string()),
         "currency": texts_as_array(hands.currencies.take(at)).cast(pa.string()),
-        "bet": _amounts(hands.amounts("bet").at(at)).cast(pa.string()),
+        "bet": texts_as_array(bets.map(amount_text)).cast(pa.string()),
     }
     for field in TEXTS_OF_THE_ROUND:
         texts[field] = _with_name_of_round(hands, field, at, rows)

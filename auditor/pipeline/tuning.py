@@ -1,4 +1,7 @@
-"""Settings of the whole process: for our own, and never for one that calls the API."""
+"""Tune the whole process for speed. The command line does this, but the API never does.
+
+What each setting earns is in docs/performance.md.
+"""
 
 import ctypes
 import gc
@@ -11,14 +14,14 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # From glibc's malloc.h.
 
 
 def tune_interpreter() -> None:
-    # A thread that returns from NumPy should not wait 5 ms for one that replays rounds.
-    sys.setswitchinterval(0.0002)
+    """Set up threads, garbage collection and memory for an audit, before NumPy is imported."""
     # Nothing here multiplies matrices, and BLAS would keep a core busy while its threads start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # The caches hold many small objects and few cycles; searching them often is wasted.
+    # The caches hold many small objects and few cycles, so frequent searches would find nothing.
     gc.set_threshold(200_000, 50, 1_000)
     if platform.libc_ver()[0] == "glibc":
-        # Or each column would be handed back to the system, and paged in again for the next.
+        # One allocator for Arrow and NumPy lets each use what the other has freed. The thresholds
+        # keep a freed column from being handed back to the system, and paged in again at once.
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_MMAP_THRESHOLD, 16 << 20)
@@ -33,7 +36,7 @@ class _WithoutPandas:
 
 
 def load_arrow_without_pandas() -> None:
-    """Arrow looks for pandas once, on first use, and importing it is a fifth of a short run."""
+    """Load Arrow while pandas is hidden, since Arrow would import it on first use if it could."""
     finder: Any = _WithoutPandas()
     sys.meta_path.insert(0, finder)
     try:

@@ -11,7 +11,7 @@ from auditor.base.threads import in_threads
 from auditor.results.audit import Audit
 
 _FINDINGS_AT_ONCE = 5_000
-_PLAIN = bytes(range(ord(" "), ord("~") + 1)).translate(None, b'"\\')
+_PLAIN = bytes(range(ord(" "), ord("~") + 1)).translate(None, b'"\\#')
 _NEEDS_ESCAPES = r'[^ -~]|["\\]|##|::'
 
 
@@ -65,7 +65,7 @@ def _values(column: pa.Array) -> list[Any]:
 
 
 def _may_need_escapes(texts: bytes) -> bool:
-    return bool(texts.translate(None, _PLAIN)) or b"##" in texts or b"::" in texts
+    return bool(texts.translate(None, _PLAIN)) or b"::" in texts
 
 
 def _dumps(value: object, indent: int | None = None) -> str:

@@ -12,7 +12,7 @@ from typing import Any, cast
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.base.columns import Column, judge, texts_as_array
+from auditor.base.columns import Column, give_back_memory, judge, texts_as_array
 from auditor.base.phrases import (
     Blank,
     FreeText,
@@ -41,6 +41,7 @@ _MAY_HAVE_SLIPPED = set(fields_holding(Holds.ID, Holds.NAME, Holds.CURRENCY)) - 
 
 def present(audit: Audit, settings: Settings) -> Audit:
     """Return the audit as every report shows it."""
+    give_back_memory(len(audit.findings))
     presenter = _Presenter(settings.language, settings.aliases)
     batches = map(presenter.findings, audit.findings.to_batches(_FINDINGS_AT_ONCE))
     return Audit(

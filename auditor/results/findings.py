@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import BaseModel
 
+from auditor.base.columns import give_back_memory
 from auditor.results.report import FindingRecord
 from auditor.results.sums import ranking
 
@@ -87,8 +88,7 @@ def in_order(parts: list[pa.Table]) -> pa.Table:
     del keys
     for position in range(len(columns)):
         columns[position] = columns[position].take(order)
-        if len(order) > _FINDINGS_AT_ONCE:
-            pa.default_memory_pool().release_unused()
+        give_back_memory(len(order))
     return with_fewer_views(pa.table(columns, schema=FINDINGS))
 
 

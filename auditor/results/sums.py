@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from auditor.base.columns import give_back_memory
 from auditor.base.money import PLACES, tidy
 from auditor.results.report import Money
 
-_MANY = 100_000
 EXACT = pa.decimal128(38, PLACES)
 ZERO = pa.scalar(Decimal(0), EXACT)
 
@@ -22,8 +22,7 @@ def errors_by_hand(findings: pa.Table, *carried: str) -> pa.Table:
     The columns are `finding` (its row), `player`, `currency`, `overpaid`, `underpaid`, and the
     `carried` columns of the finding.
     """
-    if len(findings) > _MANY:
-        pa.default_memory_pool().release_unused()
+    give_back_memory(len(findings))
     listed = findings["hands"].combine_chunks()
     hands, parents = listed.flatten(), pc.list_parent_indices(listed)
     has_own_sum = pc.and_(

@@ -3,8 +3,6 @@
 from tempfile import TemporaryFile
 from unittest.mock import Mock
 
-import pytest
-
 import auditor
 from auditor.logs.files.containers import decoding
 from auditor.logs.table import parts
@@ -14,8 +12,7 @@ from tests.simulator import simulate, write_csv
 PART_ROWS = 200
 
 
-@pytest.mark.parametrize("on_disk", [False, True], ids=["in memory", "on disk"])
-def test_a_log_that_calls_every_shoe_1_gives_the_same_report_in_small_parts(monkeypatch, on_disk):
+def test_a_log_that_calls_every_shoe_1_gives_the_same_report_in_small_parts(monkeypatch):
     rows = simulate(2_000, seed=83, tables=1, fault_rate=0.1).rows
     log = write_csv([row | {"shoe": "1"} for row in rows], "log.csv", shuffle_seed=1)
     in_one_part = auditor.check(log)
@@ -31,8 +28,6 @@ def test_a_log_that_calls_every_shoe_1_gives_the_same_report_in_small_parts(monk
     monkeypatch.setattr(parts, "TemporaryFile", temporary_file)
     monkeypatch.setattr(parts, "PART_ROWS", PART_ROWS)
     monkeypatch.setattr(decoding, "BLOCK_BYTES", 20_000)
-    if on_disk:
-        monkeypatch.setattr(parts, "_MOST_IN_MEMORY", 0)
     assert auditor.check(log).to_dict() == in_one_part.to_dict()
     assert max(sizes) <= 1.5 * PART_ROWS
-    assert temporary_file.called == on_disk
+    assert temporary_file.called

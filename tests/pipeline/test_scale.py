@@ -132,7 +132,6 @@ def test_a_full_temporary_folder_is_named(monkeypatch):
             raise OSError(28, "No space left on device")
 
     monkeypatch.setattr(parts, "PART_ROWS", 100)
-    monkeypatch.setattr(parts, "_MOST_IN_MEMORY", 0)
     monkeypatch.setattr(parts, "TemporaryFile", Full)
     with pytest.raises(auditor.AuditError, match="TMPDIR"):
         auditor.check(SAMPLES / "shift.csv")

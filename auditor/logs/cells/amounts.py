@@ -10,7 +10,16 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from auditor.base.columns import Column, Ints, Mask, Selection, from_bytes, spread, text_bytes
+from auditor.base.columns import (
+    Column,
+    Ints,
+    Mask,
+    Selection,
+    from_bytes,
+    judge,
+    spread,
+    text_bytes,
+)
 from auditor.base.money import PLACES, UNIT, smallest_unit
 from auditor.logs.cells.conventions import DecimalMark
 from auditor.logs.cells.flaws import Flaw, date_or
@@ -145,6 +154,10 @@ class Amounts(NamedTuple):
         pairs = zip(self.units[rows].tolist(), self.given[rows].tolist(), strict=True)
         return [units if given else None for units, given in pairs]
 
+    def column(self) -> Column[int | None]:
+        """Return the units, with None for a cell that holds no amount."""
+        return judge(_units_if_given, Column.of(self.units), Column.of(self.given))
+
     def from_minor_units(self, currencies: Column[str]) -> "Amounts":
         """Return what these amounts are worth if they count cents, or the like."""
         coins_in_a_unit = currencies.numbers(lambda name: UNIT // smallest_unit(name))
@@ -153,6 +166,10 @@ class Amounts(NamedTuple):
         given = self.given & (flaws == 0)
         units = exact_column(self.units // coins_in_a_unit * given)
         return Amounts(units, given, flaws, self.currencies)
+
+
+def _units_if_given(units: int, given: bool) -> int | None:
+    return units if given else None
 
 
 def exact_column(units: Sequence[int] | NDArray[Any]) -> Ints:

@@ -26,7 +26,6 @@ from auditor.logs.cells.text import trim_all
 from auditor.logs.layout import Layout
 
 PART_ROWS = 170_000
-_MOST_IN_MEMORY = 256 << 20  # Bytes. A larger log goes to a temporary file.
 _MOST_BUCKETS = 32_000
 _ROUND_ENDS_AT = (-2, None)
 """A bucket is first dealt by its rounds without their last digits, which keeps runs together."""
@@ -47,7 +46,7 @@ class _Piece(NamedTuple):
 
 
 class Parts:
-    """Takes in a log's blocks, from several threads at once, and then hands out its parts."""
+    """This takes in a log's blocks, from several threads at once, and then hands out its parts."""
 
     def __init__(self, layout: Layout, share_read: Callable[[], float]) -> None:
         self.rows = 0
@@ -57,7 +56,6 @@ class Parts:
         self._held: list[pa.RecordBatch] = []
         self._buckets: list[list[_Piece]] = []
         self._file: IO[bytes] | None = None
-        self._bytes_in_memory = 0
         self._lock = threading.Lock()
 
     def add(self, block: pa.RecordBatch) -> None:
@@ -69,8 +67,6 @@ class Parts:
                 return
             if not self._buckets:
                 self._buckets = self._buckets_for(int(self.rows / self._share_read()))
-                if sum(each.nbytes for each in self._held) > _MOST_IN_MEMORY * self._share_read():
-                    self._bytes_in_memory = _MOST_IN_MEMORY
             blocks, self._held = self._held, []
         for each in blocks:
             self._deal(each, self._by_shoe(each), self._buckets)
@@ -78,7 +74,7 @@ class Parts:
     @lazy
     def all(self) -> list[Part]:
         """The parts, once every block has been added."""
-        buckets = self._buckets or [[self._piece(block) for block in self._held]]
+        buckets = self._buckets or [list(map(_in_memory, self._held))]
         return [
             Part(number, partial(_joined, pieces))
             for number, bucket in enumerate(buckets)
@@ -128,16 +124,12 @@ class Parts:
         sizes = np.bincount(numbers)
         block, starts = block.take(np.argsort(numbers, kind="stable")), np.cumsum(sizes) - sizes
         for number in np.flatnonzero(sizes).tolist():
-            buckets[number].append(self._piece(block.slice(starts[number], sizes[number])))
+            buckets[number].append(self._on_disk(block.slice(starts[number], sizes[number])))
 
-    def _piece(self, block: pa.RecordBatch) -> _Piece:
-        line = block["line"][0].as_py()
-        if self._bytes_in_memory < _MOST_IN_MEMORY:
-            self._bytes_in_memory += block.nbytes
-            return _Piece(line, block.num_rows, lambda: block)
+    def _on_disk(self, block: pa.RecordBatch) -> _Piece:
         content = block.serialize()
-        start = self._write(content)
-        return _Piece(line, block.num_rows, partial(self._read, start, content.size, block.schema))
+        load = partial(self._read, self._write(content), content.size, block.schema)
+        return _in_memory(block)._replace(load=load)
 
     def _write(self, content: pa.Buffer) -> int:
         try:
@@ -164,6 +156,10 @@ class Parts:
             self._file.seek(start)
             content = self._file.read(size)
         return pa.ipc.read_record_batch(pa.py_buffer(content), schema)
+
+
+def _in_memory(block: pa.RecordBatch) -> _Piece:
+    return _Piece(block["line"][0].as_py(), block.num_rows, lambda: block)
 
 
 def _joined(pieces: list[_Piece]) -> pa.RecordBatch:
