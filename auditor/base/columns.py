@@ -90,7 +90,10 @@ class Column(Generic[T]):
         return spread(np.fromiter(map(measure, values), np.int64, len(values)), codes)
 
     def _in_use(self) -> tuple[Ints, Sequence[T]]:
-        """A few rows that were taken from a long column still carry all its values."""
+        """Return the codes and values to work on.
+
+        If there are fewer rows than values, each row gets its own, and the rest are dropped.
+        """
         if len(self.codes) >= len(self.values):
             return self.codes, self.values
         return np.arange(len(self.codes)), self.at()
@@ -118,7 +121,7 @@ def zeros(rows: int) -> Ints:
 
 
 def spread(values: NDArray[Any], rows: Selection) -> NDArray[Any]:
-    """Return `values[rows]`. Many columns hold only zeros, and those are not written out."""
+    """Return `values[rows]`. The result may be read-only, since equal values are held once."""
     if isinstance(rows, slice) or rows.dtype == np.bool_:
         return values[rows]
     is_short = len(values) <= _SAMPLE or not values.strides[0]

@@ -57,7 +57,7 @@ def check_accounts(replay: Replay, ledger: Ledger) -> None:
     """Take in the bets that must be added up, and report the accounts whose sum is wrong."""
     bets, mapping = replay.bets, replay.log.mapping
     spares = replay.dealer_blackjack & replay.rules.where(_spares_some)
-    raised = replay.split | replay.maybe_split | replay.plays.where(lambda play: play.doubled)
+    raised = replay.split | replay.maybe_split | replay.doubled
     in_doubt = spares & raised
     in_doubt |= replay.split & mapping.sums_seats
     in_doubt |= (bets.units("insurance") != 0) & mapping.payout_includes_insurance
@@ -66,7 +66,8 @@ def check_accounts(replay: Replay, ledger: Ledger) -> None:
         for account in _accounts(box):
             if _needs_summing(replay.log, account.bets):
                 ledger.summed[[bet.at for bet in account.bets]] = True
-                settled += filter(None, [_settle(replay.log, ledger, account)])
+                if summed := _settle(replay.log, ledger, account):
+                    settled.append(summed)
     if settled:
         _conclude(replay, ledger, settled, spares)
 

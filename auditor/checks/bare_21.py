@@ -29,7 +29,7 @@ def with_best_reading(bets: Bets) -> Bets:
         return bets
     replay = Replay(bets)
     bare &= replay.played & ~replay.split
-    dealer_bare &= replay.up_cards.among(0, ACE, TEN)
+    dealer_bare &= replay.up_values.among(0, ACE, TEN)
     dealer_bare &= ~anywhere(replay.played_on(dealer_bare & replay.peeked), bets.rounds)
     rows = np.flatnonzero(anywhere(bare | dealer_bare, bets.rounds))
     if not len(rows):

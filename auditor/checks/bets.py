@@ -68,7 +68,7 @@ class Bets:
     own_dealer_values: Column[Values]
     """These are the dealer's cards on the row itself, or else those of its round."""
     damaged: Mask
-    # These are explained in `Seating`.
+    # These are explained in `Seating` and `SeatRows`.
     in_play: Mask
     seated: Mask
     void: Mask

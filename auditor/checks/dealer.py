@@ -23,7 +23,7 @@ def check_dealer(replay: Replay, ledger: Ledger) -> None:
     short = bets.up_cards.where(lambda card: not card.rank)
     short[list(ledger.waiting)] = True
     overdrawn = replay.draws.where(lambda draw: draw.as_laid)
-    rows = bets.openings(bets.in_play & (overdrawn | (short & ~replay.dealer_in_doubt)))
+    rows = bets.openings(bets.in_play & (overdrawn | (short & ~replay.draw_in_doubt)))
     columns = (rows.tolist(), replay.draws.at(rows), bets.dealer_cards(rows))
     for at, draw, cards in zip(*columns, strict=True):
         if draw.as_laid:

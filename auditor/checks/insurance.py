@@ -50,7 +50,7 @@ def check_insurance(replay: Replay, ledger: Ledger) -> None:
 def _check_offer(replay: Replay, ledger: Ledger, rows: Ints) -> None:
     bets = replay.bets
     stakes, opening = bets.units("insurance")[rows], bets.amounts["bet"].take(rows)
-    refusals = judge(_refusal, replay.up_cards.take(rows), replay.rules.take(rows))
+    refusals = judge(_refusal, replay.up_values.take(rows), replay.rules.take(rows))
     coins: Any = bets.coins.take(rows).numbers(int)
     too_much = opening.given & (stakes > most_insurance(opening.units, coins))
     for nth in np.flatnonzero(refusals.where() | too_much).tolist():

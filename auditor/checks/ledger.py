@@ -73,6 +73,8 @@ class Finding(NamedTuple):
     """This is the event at fault, where the check has it at hand."""
     completed: Row | None = None
     """This is the finding's row with what other logs add to it, if any do."""
+    former_subject: str = ""
+    """Version 1.0 made the id of this subject, if it had another."""
 
 
 class Entries(NamedTuple):

@@ -64,7 +64,7 @@ def other_settlements(
 ) -> Column[tuple[Setting, ...]]:
     """Return for each wrongly settled hand the settings that may make its sum right."""
     rows, plays = wrong.rows, replay.plays.take(wrong.rows)
-    values, doubled = replay.bets.values.take(rows), plays.where(lambda play: play.doubled)
+    values, doubled = replay.bets.values.take(rows), replay.doubled[rows]
     facts = (
         replay.split[rows] | doubled,
         replay.dealer_blackjack[rows],

@@ -100,7 +100,9 @@ def _went_the_right_way(word: Result | None, play: Play, ended: Outcome) -> bool
         return False
     if ended in BESIDE_THE_BONUS:
         return word in RIGHT_WORDS[ended]
-    return _direction_of(word) == (ended in WINS) - (ended in LOSSES)
+    if ended in WINS:
+        return _direction_of(word) == 1
+    return _direction_of(word) == (-1 if ended in LOSSES else 0)
 
 
 def _direction_of(word: Result | None) -> int:
@@ -126,17 +128,23 @@ def _settlements(
     replay: Replay, rows: Ints, plays: Column[Play], ends: Column[frozenset[End]]
 ) -> Iterator[Settlement]:
     """Yield what some bets are due under each outcome that they may have."""
-    finishes = plays.map(lambda play: play.finish)
-    possible = judge(outcomes, finishes, ends, replay.rules.take(rows))
+    possible = _possible(replay, rows, plays, ends)
     return (replay.settle(rows, plays, ended) for ended in each_of(possible))
+
+
+def _possible(
+    replay: Replay, rows: Ints, plays: Column[Play], ends: Column[frozenset[End]]
+) -> Column[tuple[Outcome, ...]]:
+    finishes = plays.map(lambda play: play.finish)
+    return judge(outcomes, finishes, ends, replay.rules.take(rows))
 
 
 def _first_right(
     replay: Replay, rows: Ints, ends: Column[frozenset[End]], plays: Column[Play] | None = None
 ) -> _Comparison:
     """Compare each bet with the first reading that makes it right, if any does."""
-    readings = [plays or replay.plays.take(rows)]
-    if not plays and replay.maybe_split[rows].any():
+    readings = [replay.plays.take(rows) if plays is None else plays]
+    if plays is None and replay.maybe_split[rows].any():
         readings.append(replay.plays_if_split.take(rows))
     settlements = (each for plays in readings for each in _settlements(replay, rows, plays, ends))
     return reduce(_Comparison.or_else, (_compare(replay, each) for each in settlements))
@@ -206,7 +214,7 @@ def _report_unrecorded(replay: Replay, ledger: Ledger, rows: Ints) -> Mask:
     log, bets, found = replay.log, replay.bets, np.zeros(len(rows), np.bool_)
     if log.has("decisions"):
         return found
-    hands = (bets.values, Column.of(replay.split), replay.up_cards, replay.rules)
+    hands = (bets.values, Column.of(replay.split), replay.up_values, replay.rules)
     undecided = ~replay.decisions.take(rows).where() & bets.dealer_values.take(rows).where()
     # A loss that is only a word says nothing of its size.
     shows_size = log.has_money & (log.shows_losses | (bets.units("payout")[rows] != 0))
@@ -243,9 +251,7 @@ def _report_if_fitting(
         shown = units if replay.log.has_money else None
         ledger.report(Finding(Code.UNRECORDED_DECISION, at, message, paid=shown))
     ledger.unverified[rows] = True
-    finishes = plays.map(lambda play: play.finish)
-    possible = judge(outcomes, finishes, replay.ends.take(rows), replay.rules.take(rows))
-    waiting = possible.numbers(len) > 1
+    waiting = _possible(replay, rows, plays, replay.ends.take(rows)).numbers(len) > 1
     ledger.wait(_with_bounds(replay, ledger, rows[waiting], plays.take(waiting)))
     ledger.entries.append(Entries(None, rows, replay.settlement.stakes[rows], paid, None))
     return fits

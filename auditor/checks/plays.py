@@ -112,8 +112,8 @@ def _check_hands(replay: Replay, ledger: Ledger, ended_by_peek: Mask) -> None:
 def _faults(replay: Replay, ended_by_peek: Mask) -> Column[Any]:
     """Return the first thing that is wrong with each bet, or None."""
     bets, rules = replay.bets, replay.rules
-    faults: Column[Any] = judge(up_card_fault, replay.finishes, replay.up_cards, rules)
-    unknown = np.flatnonzero(~replay.up_cards.where())
+    faults: Column[Any] = judge(up_card_fault, replay.finishes, replay.up_values, rules)
+    unknown = np.flatnonzero(~replay.up_values.where())
     faults = faults.replaced(unknown, Column.repeating(None, len(unknown)))
 
     opening, doubles = bets.amounts["bet"], bets.units("double")

@@ -19,7 +19,6 @@ _WHATEVER_THE_DEALER_HAS = {
     Outcome.BUST: say("The hand busted with {points}"),
     Outcome.SURRENDER: say("The hand was surrendered"),
     Outcome.SURRENDER_TOO_LATE: say("A late surrender loses all to the dealer's blackjack"),
-    Outcome.VOID: say("The hand is void"),
     **dict.fromkeys(BESIDE_THE_BONUS, say("Three sevens get a bonus")),
     **dict.fromkeys(BEST_WITHOUT_CASH_OUT, say("The hand was cashed out")),
 }

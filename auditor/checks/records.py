@@ -56,17 +56,17 @@ class Tangle:
                 self.dealer_in_doubt |= event.of_dealer and event.event in (Event.CARD, None)
 
     def _without_repeats(self, rows: list[Row]) -> list[Row]:
-        copies: dict[object, list[Row]] = {}
+        equal_rows: dict[object, list[Row]] = {}
         for row in rows:
             # A mapping may unpack several hands from one row of the file.
-            copies.setdefault((row.seat, row.hand, row.cells, row.unread), []).append(row)
-        if len(copies) == len(rows):
+            equal_rows.setdefault((row.seat, row.hand, row.cells, row.unread), []).append(row)
+        if len(equal_rows) == len(rows):
             return rows
         twin_seats = _seats_that_may_hold_twins(rows)
         # In an event log each payout has a bet of its own, so equal ones are those of equal guests.
-        times = 1 if self._events else _times_round_stands(list(copies.values()), twin_seats)
+        times = 1 if self._events else _times_round_stands(list(equal_rows.values()), twin_seats)
         repeats = set()
-        for equal in copies.values():
+        for equal in equal_rows.values():
             first = equal[0]
             one_bet_only = first.seat and first.player and first.seat not in twin_seats
             genuine = 1 if one_bet_only else ceil(len(equal) / times)
@@ -144,13 +144,14 @@ def _seats_that_may_hold_twins(rows: Sequence[Row]) -> set[str]:
     }
 
 
-def _times_round_stands(copies: Sequence[list[Row]], twin_seats: set[str]) -> int:
+def _times_round_stands(equal_rows: Sequence[list[Row]], twin_seats: set[str]) -> int:
     """Return how often a round of several seats is repeated, which cannot happen by chance."""
-    seats = {equal[0].seat for equal in copies}
+    seats = {equal[0].seat for equal in equal_rows}
     if len(seats) < 2 or "" in seats:
         return 1
-    all_twins = len(seats) == len(copies) and seats <= twin_seats
-    return min(map(len, copies)) // (2 if all_twins else 1) or 1
+    all_twins = len(seats) == len(equal_rows) and seats <= twin_seats
+    times = min(map(len, equal_rows))
+    return max(1, times // 2 if all_twins else times)
 
 
 def fullest(cards: Cards) -> tuple[int, int, Cards]:

@@ -4,7 +4,7 @@ Every check takes these facts from here, so that each is derived once.
 """
 
 from collections.abc import Callable, Iterable
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -164,14 +164,14 @@ class Replay:
         return rows
 
     @lazy
-    def up_cards(self) -> Column[int]:
+    def up_values(self) -> Column[int]:
         """The value of the dealer's up-card, or 0 where it is unknown."""
         return self.bets.up_cards.map(lambda card: card.value)
 
     @lazy
     def peeked(self) -> Mask:
         """The rounds in which a dealer with a blackjack knew of it before play."""
-        return judge(has_seen_blackjack, self.up_cards, self.rules).where()
+        return judge(has_seen_blackjack, self.up_values, self.rules).where()
 
     @lazy
     def _only_peeked(self) -> Mask:
@@ -191,7 +191,7 @@ class Replay:
         return judge(follow_draw, self.bets.dealer_values, self.rules, went_on)
 
     @lazy
-    def dealer_in_doubt(self) -> Mask:
+    def draw_in_doubt(self) -> Mask:
         """The rounds in which an unreadable row may show that the dealer's hand is complete."""
         stopped = self._only_peeked & ~self._went_on_after_peek
         return self.bets.dealer_in_doubt | (stopped & anywhere(self.bets.damaged, self.bets.rounds))
@@ -217,6 +217,11 @@ class Replay:
         return self.possible.where(lambda each: len(each) == 1)
 
     @lazy
+    def doubled(self) -> Mask:
+        """The bets that were doubled."""
+        return self.plays.where(attrgetter("doubled"))
+
+    @lazy
     def cashed_out(self) -> Mask:
         """The hands that were sold at the house's price."""
         return self.played & self.in_state(State.CASHED_OUT, State.BLACKJACK_CASHED_OUT)
@@ -229,7 +234,7 @@ class Replay:
     def settle(self, rows: Selection, plays: Column[Play], ended: Column[Outcome]) -> Settlement:
         """Return what some bets are due if they were played and ended so."""
         bets, doubles = self.bets.units("bet")[rows], self.bets.amounts["double"].take(rows)
-        doubled = plays.where(lambda play: play.doubled)
+        doubled = plays.where(attrgetter("doubled"))
         stakes = whole_stake(bets, doubles.units, doubles.given, doubled)
         return Settlement(rows, plays, ended, stakes, self.sums_due(rows, due, ended, stakes))
 

@@ -55,6 +55,13 @@ class Dealt(NamedTuple):
     """Each hand belongs to one of those rows, and has so many of the `cards`."""
     lengths: NDArray[np.uint8]
     cards: NDArray[np.uint8]
+    formerly_counted: Mask
+    """Version 1.0 left out a dealer's hand if its last row was void or unsound."""
+
+    def as_formerly_counted(self) -> "Dealt":
+        """Return the cards that version 1.0 made an id of, under which notes may be kept."""
+        cards = self.cards[np.repeat(self.formerly_counted, self.lengths)]
+        return self._replace(lengths=self.lengths * self.formerly_counted, cards=cards)
 
 
 class Overflow(NamedTuple):
@@ -84,11 +91,16 @@ def dealt_in(
         | {name: getattr(times, name)[rows] for name in ("seconds", "has", "offset")}
         | {"line": hands.lines[rows], "counted": counted[rows], "number": hands.rounds[rows]}
     )
-    owners, lengths, cards = map(
-        np.concatenate, zip(*_hands_dealt(hands, seating, sound), strict=True)
-    )
+    of_players, *of_dealers = _hands_dealt(hands, seating, sound)
+    owners, lengths, cards = map(np.concatenate, zip(of_players, *of_dealers, strict=True))
+    formerly_counted = sound[hands.dealer_rows[owners]]
+    formerly_counted[: len(of_players[0])] = True
     return Dealt(
-        rounds, entries[owners].astype(np.int32), lengths.astype(np.uint8), cards.astype(np.uint8)
+        rounds,
+        entries[owners].astype(np.int32),
+        lengths.astype(np.uint8),
+        cards.astype(np.uint8),
+        formerly_counted,
     )
 
 
@@ -143,12 +155,17 @@ def overflows(parts: Sequence[Dealt], rulebook: Rulebook, log: Log) -> Iterator[
         for own in rows_by_group(shoes[suspects])
         for stretch in _unbroken_stretches(rounds, suspects[own])
     ]
-    for stretch, cards in zip(stretches, _cards_in(stretches, parts, starts), strict=True):
+    counts = _cards_in(stretches, parts, starts)
+    former_counts = _cards_in(stretches, [part.as_formerly_counted() for part in parts], starts)
+    for stretch, cards, former_cards in zip(stretches, counts, former_counts, strict=True):
         held, first = decks[shoes[stretch[0]]], _first_counted(rounds.take(stretch))
         if first and (found := excesses(cards, held, by_value)):
             finding = _finding(
                 found, held, fits_more_decks=not excesses(cards, _MOST_DECKS, by_value)
             )
+            if former_cards != cards:
+                former = _subject(excesses(former_cards, held, by_value))
+                finding = finding._replace(former_subject=former)
             yield Overflow(first["table"], first["round"], first["line"], finding)
 
 
@@ -216,8 +233,12 @@ def _finding(found: list[Excess], decks: int, fits_more_decks: bool) -> Finding:
     )
     others = [setting(decks=_MOST_DECKS)] if fits_more_decks else []
     others.append(setting(continuous_shuffler=True))
-    cards = " ".join(f"{each.card}x{each.seen}" for each in found)
+    cards = _subject(found)
     return Finding(Code.SHOE_OVERFLOW, -1, message, About.SHOE, subject=cards, other_rules=others)
+
+
+def _subject(found: list[Excess]) -> str:
+    return " ".join(f"{each.card}x{each.seen}" for each in found)
 
 
 def _too_many(excess: Excess) -> Phrase:

@@ -129,7 +129,7 @@ def _check_decided(
 
 
 def _right_sums(replay: Replay, entries: Entries, pays: Column[Pays]) -> Ints:
-    """A house that rounds to its chip may round a side bet too, or pay it exactly."""
+    """Return the sum due for each side bet. The exact win is right, and so is a rounded one."""
     _, rows, stakes, paid, _ = entries
     right = nearest_sums(replay.sums_due(rows, _exactly, pays, stakes), paid)
     off = np.flatnonzero(right != paid)

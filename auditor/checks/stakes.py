@@ -42,7 +42,8 @@ def _may_disagree(bets: Bets) -> Mask:
     """Return the split hands that are worth a closer look, which most are not."""
     boxes = group(bets.boxes)
     # A row with no name may be anyone's at its seat.
-    accounts = group(boxes, bets.players * ~anywhere(bets.players == 0, boxes))
+    unnamed = anywhere(bets.players == 0, boxes)
+    accounts = group(boxes, np.where(unnamed, 0, bets.players))
     in_doubt = departs(bets.units("bet"), accounts)
     for field in ("insurance", *(f"side_{name}" for name in bets.side_bets)):
         in_doubt |= np.bincount(accounts, bets.units(field) != 0)[accounts] > 1

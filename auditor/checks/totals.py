@@ -41,7 +41,7 @@ def _contradicted(values: Column[Values], stated: Column[Card | None]) -> Mask:
 
 def _check_dealer(replay: Replay, ledger: Ledger) -> None:
     bets, stated = replay.bets, replay.bets.dealer_totals
-    no_blackjack = replay.dealer_blackjack & ~replay.up_cards.among(0, ACE, TEN)
+    no_blackjack = replay.dealer_blackjack & ~replay.up_values.among(0, ACE, TEN)
     # The total may be that of all his cards, of those on its own row, or of those that count.
     odd = replay.played & _contradicted(bets.dealer_values, stated)
     odd &= _contradicted(bets.own_dealer_values, stated)

@@ -23,7 +23,10 @@ _Trial = tuple[tuple[int, ...], Rules]
 
 
 def with_confirmed_rules(findings: list[Finding], bets: Bets) -> list[Finding]:
-    """Return the findings with only the settings under which they vanish, and no other appears."""
+    """Return the findings with only the settings that give their rows fewer findings.
+
+    There must be fewer with the same code, and fewer in all.
+    """
     doubtful = {number: each for number, each in enumerate(findings) if each.other_rules}
     trials: dict[_Trial, int] = {}
     plans = []

@@ -31,7 +31,6 @@ class Outcome(QuickEnum):
     BUST = auto()
     SURRENDER = auto()
     SURRENDER_TOO_LATE = auto()
-    VOID = auto()
     SEVENS_INSTEAD = auto()
     SEVENS_AND_WIN = auto()
     SEVENS_AND_STANDOFF = auto()
@@ -75,7 +74,6 @@ RIGHT_WORDS: dict[Outcome, tuple[Result, ...]] = {
     Outcome.BUST: (Result.BUST, Result.LOSE),
     Outcome.SURRENDER: (Result.SURRENDER, Result.LOSE),
     Outcome.SURRENDER_TOO_LATE: (Result.LOSE, Result.SURRENDER),
-    Outcome.VOID: (Result.VOID,),
     Outcome.SEVENS_INSTEAD: (Result.WIN,),
     Outcome.SEVENS_AND_WIN: (Result.WIN,),
     Outcome.SEVENS_AND_STANDOFF: (Result.STANDOFF, Result.WIN),
@@ -216,8 +214,12 @@ def insurance_due(stake: Units, dealer_blackjack: bool) -> Units:
 
 
 def whole_stake(bet: Units, double: Units, double_stated: Any, doubled: Any) -> Units:
-    """Return the stake with its double, which equals the bet unless the log states another."""
-    stake: Units = bet + (double + bet * (1 - double_stated)) * doubled
+    """Return the stake with its double, which equals the bet unless the log states another.
+
+    The two flags count as 0 or 1, so that this works on whole columns too.
+    """
+    added = double + bet * (1 - double_stated)
+    stake: Units = bet + added * doubled
     return stake
 
 

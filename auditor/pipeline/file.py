@@ -64,7 +64,7 @@ class FileAudit:
 
     @property
     def tallies(self) -> Iterator[Tally]:
-        """The tally of each part."""
+        """The tally of each log."""
         return (pickle.loads(zlib.decompress(packed)) for packed in self.packed_tallies)
 
     @property

@@ -53,6 +53,7 @@ class Identity:
         """Return each finding's id, and any others that version 1.0 may have given it.
 
         That version made the id of an account with no seat from whichever row stood first.
+        It also counted fewer cards in some shoes.
         """
         ids, former_ids = [], []
         positions = self._positions[[finding.at for finding in findings]].tolist()
@@ -62,6 +63,8 @@ class Identity:
                 examples = {self._evidence[n]: n for n in self._positions[list(finding.account)]}
                 position, *rest = (examples[each] for each in sorted(examples)[:_MOST_IDS])
                 others = [self._id(finding, each) for each in rest] or None
+            elif finding.former_subject:
+                others = [self._id(finding._replace(subject=finding.former_subject), position)]
             ids.append(self._id(finding, position))
             former_ids.append(others)
         return ids, former_ids
@@ -101,9 +104,9 @@ class Identity:
         return rounds
 
     def _rank_equal_bets(self, hands: Hands, rows: Ints, evidence: pa.Array) -> dict[int, str]:
-        """The rank tells equal bets apart without names, which an id must not betray.
+        """Number equal bets as "2 of 3", because an id must not betray the players' names.
 
-        With their number, none moves up into another's id when that one's row is corrected.
+        The total is included, so that correcting one row never gives its id to another.
         """
         alike = group(hands.rounds[rows], encode(evidence)[0])
         sizes, seen, ranks = group_sizes(alike), Counter[int](), {}

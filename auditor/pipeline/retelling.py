@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from auditor.base.cards import BUST_TOTAL, Cards, ends_with_total, values_of
-from auditor.base.columns import Mask
+from auditor.base.columns import Mask, first_where
 from auditor.base.money import amount_text, sums_as_text
 from auditor.base.phrases import FreeText, Person, Phrase, say
 from auditor.base.vocabulary import DECISIONS, RESULTS, Decision, Event, Result
@@ -59,6 +59,8 @@ def retell(
 class _Teller:
     def __init__(self, replay: Replay, ledger: Ledger, rows: Mask) -> None:
         self._replay, self._ledger, self._log = replay, ledger, replay.log
+        # The hand in play may be one that another log counts, and so be none of these rows.
+        self._in_play = first_where(replay.bets.in_play, replay.bets.rounds)
         self._entries: dict[int, dict[Phrase | None, _Entry]] = defaultdict(dict)
         for entries in ledger.entries if replay.log.has_money else ():
             title, own, stakes, paid, right = entries.take(rows[entries.rows])
@@ -74,8 +76,8 @@ class _Teller:
         rows, log = [bet.row for bet in bets], self._log
         first, shown = first_of(rows), sorted(bets, key=_in_dealing_order)[:_MOST_ROWS]
         # With no hand in play, the dealer's cards are shown, but not judged.
-        in_play = (bet.draw for bet in bets if self._replay.bets.in_play[bet.at])
-        draw = next(in_play, follow_draw((), bets[0].rules))
+        in_play = int(self._in_play[bets[0].at])
+        draw = self._replay.draws[in_play] if in_play >= 0 else follow_draw((), bets[0].rules)
         waiting = any(bet.at in self._ledger.waiting for bet in bets)
         steps = _dealer_steps(dealer_cards, draw, waiting)
         recorded: Sequence[Row | Happening] = events or rows

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from auditor.base.cards import spell
-from auditor.base.columns import Column, Ints, size, texts_as_array
+from auditor.base.columns import Column, Ints, texts_as_array
 from auditor.base.money import amount_text, sums_as_text
 from auditor.checks.checked import Checked
 from auditor.checks.event_lines import EventLines
@@ -19,7 +19,6 @@ from auditor.logs.cells.text import trim_all
 from auditor.logs.cells.times import Has, day_name, iso
 from auditor.logs.events.hands import EventHands, events_of
 from auditor.logs.fields import TEXTS, TEXTS_OF_THE_ROUND
-from auditor.logs.table.hands import Hands
 from auditor.logs.table.log import Log
 from auditor.logs.table.rounds import earliest_in_round
 from auditor.logs.table.rows import rows_at
@@ -53,13 +52,14 @@ def tabulate(
     if not findings:
         return FINDINGS.empty_table()
     hands = checked.hands
+    # This turns the findings around, so that each attribute is a tuple with a value for each.
     every: Any = Finding._make(zip(*findings, strict=True))
     at, about = np.array(every.at), np.array(every.about)
     rows = np.flatnonzero(checked.rounds_with(findings))
     ids, former_ids = Identity(hands, rows, _dealer_cards(checked, rows)).of(findings)
     codes = Column.listing(every.code)
     sums = zip(every.paid, every.due, strict=True)
-    columns = _of_the_rows(findings, checked, at, rows) | {
+    columns = _of_the_rows(findings, checked, at) | {
         "id": ids,
         FORMER_IDS: former_ids,
         "code": texts_as_array(codes),
@@ -98,9 +98,7 @@ def _dealer_cards(checked: Checked, rows: Ints) -> pa.Array:
     return pc.if_else(shown_by >= 0, checked.hands.dealer_cards.spelt(shown_by), "")
 
 
-def _of_the_rows(
-    findings: Sequence[Finding], checked: Checked, at: Ints, rows: Ints
-) -> dict[str, Any]:
+def _of_the_rows(findings: Sequence[Finding], checked: Checked, at: Ints) -> dict[str, Any]:
     """Return the columns that repeat what the findings' own rows say."""
     hands, dealer_cards = checked.hands, _dealer_cards(checked, at)
     bets = hands.amounts("bet").take(at).column()
@@ -114,7 +112,7 @@ def _of_the_rows(
         "bet": texts_as_array(bets.map(amount_text)).cast(pa.string()),
     }
     for field in TEXTS_OF_THE_ROUND:
-        texts[field] = _with_name_of_round(hands, field, at, rows)
+        texts[field] = hands.of_round(field).at(at)
     for name, changes in _changes(findings).items():
         changed = np.isin(np.arange(len(at)), list(changes))
         texts[name] = pc.replace_with_mask(
@@ -123,21 +121,6 @@ def _of_the_rows(
     if hands.log.layout.seats_are_rows:
         texts["seat"] = pa.repeat("", len(at))
     return {name: pc.if_else(pc.equal(each, ""), None, each) for name, each in texts.items()}
-
-
-def _with_name_of_round(hands: Hands, field: str, at: Ints, rows: Ints) -> pa.Array:
-    """Return each row's own name, or else the one at its round's first seat that gives any."""
-    names = hands.names(field)
-    given = rows[names.given[rows] & ~hands.unreadable[rows]]
-    if not len(given) or names.given[at].all():
-        return names.at(at)
-    keys = pa.table({each: hands.names(each).at(given) for each in ("seat", "hand", field)})
-    order = pc.sort_indices(keys, [(each, "ascending") for each in keys.column_names])
-    given = given[order.to_numpy()][::-1]
-    named_by = np.full(size(hands.rounds), -1)
-    named_by[hands.rounds[given]] = given
-    others = named_by[hands.rounds[at]]
-    return names.at(np.where(names.given[at] | (others < 0), at, others))
 
 
 def _changes(findings: Sequence[Finding]) -> dict[str, dict[int, str | None]]:

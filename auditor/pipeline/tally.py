@@ -15,7 +15,6 @@ from auditor.checks.ledger import Status
 from auditor.checks.overlaps.fingerprints import has_a_time
 from auditor.checks.replay import Replay
 from auditor.game.dealer import passes_soft_17
-from auditor.game.play import State
 from auditor.game.settlement import Outcome
 from auditor.game.side_bets import NoOdds
 from auditor.logs.cells.times import Has, day_name
@@ -91,20 +90,20 @@ def count_part(
     """
     hands, replay = checked.hands, checked.replay
     judged = replay.dealt & ~hands.unreadable & ~replay.bets.void & replay.certain
-    judged &= ~replay.in_state(State.CASHED_OUT, State.BLACKJACK_CASHED_OUT)
+    judged &= ~replay.cashed_out
     decided, opens_round = hands.decisions.where(), hands.opens_round & of_counted_round
     shuffled = replay.rules.where(lambda rules: rules.continuous_shuffler)
     bets, doubles, payouts = map(replay.bets.units, ("bet", "double", "payout"))
     columns = {field: hands.names(field).column() for field in ("table", "shift", *PEOPLE)}
-    dealers, gaming_days = hands.of_round("dealer"), Column.of(days).map(day_name)
+    dealers, gaming_days = hands.of_round("dealer").column(), Column.of(days).map(day_name)
 
     def total(rows: Mask) -> int:
         return int(np.count_nonzero(rows & counted))
 
+    verified = counted & (statuses == Status.VERIFIED)
     followed: Counter[tuple[str, str, str]] = Counter()
     for key, rows in _rules_followed(replay, judged, opens_round):
-        rows &= counted & (statuses == Status.VERIFIED)
-        by_day = _count_pairs(columns["table"], gaming_days, rows)
+        by_day = _count_pairs(columns["table"], gaming_days, rows & verified)
         followed.update({(key, *table_and_day): n for table_and_day, n in by_day.items()})
     return Tally(
         statuses=_count(Column(statuses, list(Status)), counted),
@@ -127,7 +126,7 @@ def count_part(
         currencies=_count(hands.currencies, counted & ~hands.unreadable),
         by_dealer=_count(dealers, named),
         by_table=_count(columns["table"], named),
-        by_shift=_count(hands.of_round("shift"), named),
+        by_shift=_count(hands.of_round("shift").column(), named),
         by_day=_count(gaming_days, counted),
         by_dealer_and_player=_count_pairs(dealers, columns["player"], named & dealers.where()),
         rounds_by_dealer=_count(dealers, named & opens_round & dealers.where()),

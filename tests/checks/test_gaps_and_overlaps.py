@@ -1,4 +1,6 @@
 import itertools
+import re
+from pathlib import Path
 
 import pytest
 
@@ -113,3 +115,15 @@ def test_a_gap_is_found_below_a_date_that_was_typed_once(check):
     times = {1: "14.03.2026 21:01", 2: "21:02", 4: "21:04"}
     rows = (f"{time},{round},1,10,K 9,,K 8,10" for round, time in times.items())
     assert found(check("\n".join([f"time,{HEADER}", *rows]), check_gaps=True)) == ["4 round-gap"]
+
+
+def test_a_round_is_drawn_alike_in_a_log_that_holds_only_its_void_hand(write):
+    header = "time,table,round,seat,bet,player_cards,dealer_cards,payout,result"
+    void = "2026-03-14 21:00,T,1,1,10,10 9,10 7 4,0,void"
+    played = "2026-03-14 21:00,T,1,2,10,10 10,10 7 4,-10,lose"
+    logs = [write(f"{header}\n{void}", "a.csv"), write(f"{header}\n{void}\n{played}", "b.csv")]
+    auditor.check(logs).write("report.html")
+    page = Path("report.html").read_text(encoding="utf-8")
+    drawn = re.findall(r'<tr class="dealer">.*', page)
+    assert len(drawn) == 2
+    assert all("surplus" in dealer and ">17<" in dealer for dealer in drawn)

@@ -80,3 +80,16 @@ def test_eight_decks_where_six_should_be():
 def test_a_shoe_that_began_before_the_first_gaming_day_still_overflows(check):
     rows = ["2026-03-15 05:59,1,1,1,10,KS 9H,QS 8D,10", "2026-03-15 06:01,1,2,1,10,KS 9C,JS 8C,10"]
     assert found(check(log(*rows), ONE_DECK, first_day="2026-03-15")) == ["3 shoe-overflow"]
+
+
+def test_a_void_hand_does_not_hide_the_dealers_cards(check, write):
+    header = "shoe,round,seat,bet,player_cards,dealer_cards,payout,result"
+    rows = ["1,1,1,10,KH 9S,AS 7D,10,win", "1,2,1,10,KH 9D,AS 7C,10,win"]
+    text = "\n".join([header, *rows, "1,2,2,10,5H 5D,AS 7C,0,void"])
+    findings = check(text, ONE_DECK).to_dict()["findings"]
+    (message,) = (each["message"] for each in findings if each["code"] == "shoe-overflow")
+    assert message.endswith("AS 2 times, of 1; KH 2 times, of 1.")
+    # Version 1.0.0 missed the second ace, and gave the finding this id.
+    notes = write("id,status,reason,reviewer\nF65b72fe3be1a42fc,accepted,seen,AM", "notes.csv")
+    report = check(text, ONE_DECK, reviewed=notes)
+    assert (report.passed, report.to_dict()["unmatched_reviews"]) == (True, [])

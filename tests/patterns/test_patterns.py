@@ -94,3 +94,13 @@ def test_a_wrong_rules_file_is_no_lead_against_the_dealer(check):
     rows += [f"Max,P1,{n},1,10,A K,,9 8,15,B" for n in range(60)]
     report = check("\n".join([f"dealer,player,{HEADER},table", *rows])).to_dict()
     assert (len(report["rule_hints"]), report["patterns"]) == (1, [])
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2), (1, 0, 2), (2, 1, 0)])
+def test_a_hand_and_its_error_count_for_the_same_dealer(check, order):
+    rows = ["Bob,1,2,10,K 9,,K 8,10", "Ann,1,1,10,K 9,,K 8,10", ",1,3,10,K 9,,K 8,20"]
+    report = check("\n".join([f"dealer,{HEADER}", *(rows[at] for at in order)])).to_dict()
+    cards = {
+        card["name"]: (card["hands"], card["errors"]) for card in report["scorecards"]["dealer"]
+    }
+    assert cards == {"Ann": (2, 1), "Bob": (1, 0)}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from auditor.base.columns import Hashes, Ints, anywhere, firsts, group, members
+from auditor.base.columns import Hashes, Ints, anywhere, firsts, group, group_sizes
 from auditor.checks.overlaps.fingerprints import UNKNOWN, Fingerprints, concatenated
 
 _MINUTES_APART = 5  # One system stamps a round when it begins, and another when it is paid.
@@ -87,7 +87,7 @@ def _originals(log: Ints, rounds: Fingerprints) -> Ints:
     dealer, hands = rounds.dealer, rounds.hands
     equal = group(key_of, dealer.astype(np.int64), hands.astype(np.int64))
     in_own_log = group(namesakes, log)
-    only_one = members(np.arange(len(log)), in_own_log) == 1
+    only_one = group_sizes(in_own_log) == 1
     original = np.arange(len(log))
     left = original.copy()
     for _ in range(_MOST_NAMESAKES):

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from auditor.base.cards import Card, Cards
 from auditor.base.columns import (
@@ -21,6 +21,7 @@ from auditor.base.columns import (
     judge,
     lowest,
     members,
+    size,
 )
 from auditor.base.threads import lazy
 from auditor.base.vocabulary import Basis, Decision, Decisions, Result
@@ -32,9 +33,7 @@ from auditor.logs.cells.totals import dealer_stand_in, read_dealer_total, read_t
 from auditor.logs.fields import FIELDS
 from auditor.logs.table.log import Log
 from auditor.logs.table.rounds import split_at_pauses
-from auditor.logs.table.typed import Damage, TypedCells
-
-T = TypeVar("T")
+from auditor.logs.table.typed import Damage, Names, TypedCells
 
 
 class Hands(TypedCells):
@@ -67,7 +66,9 @@ class Hands(TypedCells):
         if not self.log.has("dealer_total"):
             return listed
         up_cards = self._read_totals["up_card"]
-        up_cards = self._over_round(up_cards, up_cards.where())
+        given = up_cards.where()
+        first = first_where(given, self.rounds)
+        up_cards = up_cards.take(np.where(given | (first < 0), np.arange(len(self)), first))
         known = judge(dealer_stand_in, up_cards, self._read_totals["dealer_total"])
         return listed.replaced(~anywhere(~listed.blank, self.rounds), known)
 
@@ -188,14 +189,25 @@ class Hands(TypedCells):
         ]
         return Hands(replace(self.log, layout=layout), self.cells.select(kept))
 
-    def of_round(self, field: str) -> Column[str]:
-        """Return a name that holds for a whole round, but may stand on only one of its rows."""
-        names = self.names(field)
-        return self._over_round(names.column(), names.given)
+    def of_round(self, field: str) -> Names:
+        """Return each row's own name, or else the one at its round's first seat that gives any.
 
-    def _over_round(self, column: Column[T], given: Mask) -> Column[T]:
-        first = first_where(given, self.rounds)
-        return column.take(np.where(given | (first < 0), np.arange(len(self)), first))
+        The order of the rows plays no part, and a row that cannot be read lends no name.
+        """
+        names = self.names(field)
+        lacking = anywhere(~names.given, self.rounds)
+        lenders = np.flatnonzero(lacking & names.given & ~self.unreadable)
+        if not len(lenders):
+            return names
+        keys = pa.table({each: self.names(each).at(lenders) for each in ("seat", "hand", field)})
+        order = pc.sort_indices(keys, [(each, "descending") for each in keys.column_names])
+        lenders = lenders[order.to_numpy()]
+        # Of several rows for one round, NumPy assigns the last.
+        by_round = np.full(size(self.rounds), -1)
+        by_round[self.rounds[lenders]] = lenders
+        lender = by_round[self.rounds]
+        rows = np.where(names.given | (lender < 0), np.arange(len(self)), lender)
+        return Names(names.codes[rows], names.distinct, names.given[rows])
 
     @lazy
     def unreadable(self) -> Mask:
