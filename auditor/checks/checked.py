@@ -65,7 +65,7 @@ class Checked:
         findings = self.seating.ledger.findings
         return self.rounds_with(each for each in findings if each.code is Code.ROUND_CONFLICT)
 
-    def dealt(self, reported: Mask, counted: Mask) -> Dealt | None:
+    def from_shoes(self, reported: Mask, counted: Mask) -> Dealt | None:
         """Return what was dealt from the shoes. A finding may stand only in a `counted` round."""
         # If a round's own findings are not reported, what is wrong with it must not show here.
         faulty = (self.rounds_with(self.findings) | self.seating.untangled) & ~reported

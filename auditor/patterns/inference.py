@@ -67,7 +67,7 @@ def _score(parts: Sequence[Hands], rules: dict[str, Rules], propose: bool = Fals
         tables = part.names("table").column()
         score.findings.update(tables[finding.at] for finding in findings)
         every = np.ones(len(part), np.bool_)
-        dealt = checked.dealt(every, every)
+        dealt = checked.from_shoes(every, every)
         shoes = list(overflows([dealt], rulebook, part.log)) if dealt else []
         score.findings.update(shoe.table for shoe in shoes)
         findings += (shoe.finding for shoe in shoes)

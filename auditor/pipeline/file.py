@@ -29,7 +29,6 @@ from auditor.pipeline.coverage import Omission, omissions_in, refuse_misreading
 from auditor.pipeline.part import PartAudit, check_part, place_overflows
 from auditor.pipeline.reading import describe
 from auditor.pipeline.tally import Tally
-from auditor.results.findings import in_order
 from auditor.results.report import Input, NotChecked, Reading
 from auditor.results.views import Facts
 
@@ -172,7 +171,7 @@ def _add(audit: FileAudit, log: _LogAudit) -> None:
         audit.stretches.append(pa.concat_tables(whole.stretches))
     audit.not_checked += log.not_checked
     audit.readings.append(log.reading)
-    audit.findings.append(in_order(whole.findings))
+    audit.findings.append(pa.concat_tables(whole.findings))
     audit.asked_for += whole.asked_for
     audit.fingerprints[log.reading.sheet] = concatenated(whole.fingerprints)
     audit.copies[log.reading.sheet] = whole.copies

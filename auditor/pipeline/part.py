@@ -106,7 +106,7 @@ class _Part:
             result.asked_for += self._views(wanted).values()
         result.tally = self._tally()
         result.tally.outside_period = outside_period
-        result.dealt += filter(None, [self._checked.dealt(self._own, self._of_counted_round)])
+        result.dealt += filter(None, [self._checked.from_shoes(self._own, self._of_counted_round)])
         if settings.check_gaps:
             stretches, result.tally.unnumbered_rounds = stretches_of(
                 hands, self._of_counted_round, self._days, settings.period.day_starts

@@ -33,6 +33,9 @@ def audit_files(
     audited = [files[position] for position in range(len(sources))]
     if settings.check_gaps:
         _add_gaps(audited)
+    for file in audited:
+        # Each table is popped, so that it is freed while its sorted copy is made.
+        file.findings = [in_order([file.findings.pop(0)]) for _ in range(len(file.findings))]
     return audited
 
 
@@ -79,8 +82,8 @@ def _add_gaps(files: Sequence[FileAudit]) -> None:
         )
     for log, findings in gaps.items():
         file, at = logs[log]
-        tables = [file.findings.pop(at), pa.Table.from_pylist(findings, FINDINGS)]
-        file.findings.insert(at, in_order(tables))
+        added = pa.Table.from_pylist(findings, FINDINGS)
+        file.findings[at] = pa.concat_tables([file.findings[at], added])
 
 
 def _audit(

@@ -3,10 +3,12 @@
 from tempfile import TemporaryFile
 from unittest.mock import Mock
 
+import pytest
+
 import auditor
 from auditor.logs.files.containers import decoding
 from auditor.logs.table import parts
-from tests.helpers import found
+from tests.helpers import HEADER, found
 from tests.simulator import simulate, write_csv
 
 PART_ROWS = 200
@@ -31,3 +33,14 @@ def test_a_log_that_calls_every_shoe_1_gives_the_same_report_in_small_parts(monk
     assert auditor.check(log).to_dict() == in_one_part.to_dict()
     assert max(sizes) <= 1.5 * PART_ROWS
     assert temporary_file.called
+
+
+@pytest.mark.parametrize("cut_lines", [(2,), (3000,), (2, 3, 1500, 6001)])
+def test_a_few_cut_rows_keep_their_lines_and_cost_no_other_row(check, cut_lines):
+    rows = [
+        f"{line},1,10,K 9" if line in cut_lines else f"{line},1,10,K 9,,K 8,10"
+        for line in range(2, 6002)
+    ]
+    report = check("\n".join([HEADER, *rows]))
+    assert found(report) == [f"{line} unreadable-row" for line in cut_lines]
+    assert report.to_dict()["summary"]["hands"] == 6000

@@ -4,10 +4,11 @@ import re
 import unicodedata
 import zlib
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.base.columns import Mask, to_mask
+from auditor.base.columns import Mask, text_bytes, to_mask
 
 TYPED = "\u2063"
 """This invisible tag marks a fraction stored as a number, whose point is surely a decimal mark."""
@@ -20,6 +21,7 @@ MOST_REPEATED = 64 << 20
 ABRIDGED_TO = 500
 
 PADDING = " \t\r\n\u00a0\u2007\u2009\u202f\u3000\u200b\u200e\u200f\u2060\ufeff" + TYPED
+_STARTS_PADDING = np.isin(np.arange(256), [char.encode()[0] for char in PADDING])
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "œ": "oe"})
 
 
@@ -34,8 +36,14 @@ def trim_all(cells: pa.Array) -> pa.Array:
 
 
 def is_blank(cells: pa.Array) -> Mask:
-    """Return which cells hold nothing but padding."""
-    return to_mask(pc.equal(trim_all(cells), ""))
+    """Return the cells that hold nothing, or only spaces and invisible characters."""
+    offsets, data = text_bytes(cells.cast(pa.string()))
+    blank: Mask = np.diff(offsets) == 0
+    # Trimming is slow, and most cells give themselves away by their first byte.
+    filled = np.flatnonzero(~blank)
+    padded = filled[_STARTS_PADDING[data[offsets[filled]]]]
+    blank[padded] = to_mask(pc.equal(trim_all(cells.take(padded)), ""))
+    return blank
 
 
 def fold(text: str) -> str:

@@ -128,10 +128,10 @@ def _bettors(timeline: Timeline, bets: Mask, money: Mask) -> Ints:
 
     # A second insurance gets a person of its own, and is then reported for having no bet.
     insurance = money & ~bets & ~payouts
-    alike = group(boxes, players, timeline.events.codes, np.where(insurance, 1, timeline.hands))
+    keys = boxes, players, timeline.events.codes, np.where(insurance, 1, timeline.hands)
     nth = np.zeros(len(boxes), np.int64)
     counted = np.flatnonzero(money & ((players == 0) | insurance))
-    nth[counted] = nth_in_group(alike[counted])
+    nth[counted] = nth_in_group(group(*(key[counted] for key in keys)))
     shared = np.flatnonzero(money & (players == 0) & anywhere(bets & (nth > 0), boxes))
     by_box = shared[np.argsort(boxes[shared], kind="stable")].tolist()
     for _, positions in groupby(by_box, lambda position: boxes[position]):

@@ -8,7 +8,7 @@ import csv
 import os
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 from typing import IO
 
 import numpy as np
@@ -37,6 +37,7 @@ DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|"}
 _DECLARED = re.compile(r'"?sep=([!#-~\t])"?\W*', re.IGNORECASE)
 _HEAD_BYTES = 1 << 16
 _SMALLEST_PIECE = 1 << 14  # Bytes.
+_FEW_LINES = 16
 _CELLS_AT_ONCE = 1_000_000
 _MOST_LINES = 200  # Of one row.
 
@@ -147,11 +148,22 @@ class _Body:
         if block is not None:
             self._line += block.num_rows
             yield block
-        elif len(pieces := _in_pieces(text)) > 1:
+        elif len(pieces := self._around_odd_lines(text) or _in_pieces(text)) > 1:
             for piece in pieces:
                 yield from self._read(piece)
         else:
             yield from self._by_line(text.decode().split("\n")[:-1], final=False)
+
+    def _around_odd_lines(self, text: bytes) -> list[bytes]:
+        """Cut out the lines with too few or too many delimiters, if they are some but not many."""
+        data = np.frombuffer(text, np.uint8)
+        ends = np.flatnonzero(data == ord("\n")) + 1
+        delimiters = np.searchsorted(np.flatnonzero(data == ord(self._delimiter)), ends)
+        odd = np.flatnonzero(np.diff(delimiters, prepend=0) != self._width - 1)
+        if not 0 < len(odd) <= min(_FEW_LINES, len(text) // _SMALLEST_PIECE):
+            return []
+        cuts = sorted({0, len(text), *ends[odd].tolist(), *ends[odd[odd > 0] - 1].tolist()})
+        return [text[start:end] for start, end in pairwise(cuts)]
 
     def _by_arrow(self, text: bytes) -> pa.RecordBatch | None:
         names = list(map(str, range(self._width)))
