@@ -212,27 +212,30 @@ def size(groups: Ints) -> int:
     return int(groups.max(initial=-1)) + 1
 
 
-def firsts(groups: Ints) -> Ints:
-    """Return the first row of each group."""
-    first = np.zeros(size(groups), np.int64)
+def first_among(rows: Ints, groups: Ints) -> Ints:
+    """Return for each group the first of some rows that belongs to it, or -1."""
+    first = np.full(size(groups), -1)
     # Of several values for one element, NumPy assigns the last.
+    first[groups[rows[::-1]]] = rows[::-1]
+    return first
+
+
+def firsts(groups: Ints) -> Ints:
+    """Return the first row of each group, or -1 for a number that no row has."""
+    first = np.full(size(groups), -1)
     first[groups[::-1]] = np.arange(len(groups) - 1, -1, -1)
     return first
 
 
 def one_of_each(groups: Ints) -> Ints:
     """Return the first row of each group that has any."""
-    first = np.full(size(groups), -1)
-    first[groups[::-1]] = np.arange(len(groups) - 1, -1, -1)
+    first = firsts(groups)
     return first[first >= 0]
 
 
 def first_where(mask: Mask, groups: Ints) -> Ints:
     """Return for each row the first row of its group on which the mask holds, or -1."""
-    rows = np.flatnonzero(mask)[::-1]
-    first = np.full(size(groups), -1)
-    first[groups[rows]] = rows
-    return first[groups]
+    return first_among(np.flatnonzero(mask), groups)[groups]
 
 
 def nth_in_group(groups: Ints) -> Ints:
@@ -342,10 +345,10 @@ def texts_as_array(column: Column[Any]) -> pa.Array:
     return pa.DictionaryArray.from_arrays(codes, values.fill_null(""))
 
 
-def give_back_memory(rows: int) -> None:
-    """Return freed memory to the system, if a table has so many rows that it matters.
+def give_back_memory(rows: int | None = None) -> None:
+    """Return freed memory to the system, unless a table has too few rows for it to matter.
 
     A copy of a long column seldom fits into the holes that others have left.
     """
-    if rows > _MANY_ROWS:
+    if rows is None or rows > _MANY_ROWS:
         pa.default_memory_pool().release_unused()

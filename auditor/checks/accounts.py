@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from auditor.base.columns import Column, Mask
+from auditor.base.columns import Column
 from auditor.base.money import as_net
 from auditor.base.phrases import say
 from auditor.base.vocabulary import Result
@@ -20,9 +20,8 @@ from auditor.checks.other_rules import other_settlements
 from auditor.checks.payouts import check_words, name_fault
 from auditor.checks.reasons import Signs, missettled
 from auditor.checks.replay import Bet, Replay, Seat, first_bet, seats_in
-from auditor.game.dealer import BLACKJACK, End
+from auditor.game.dealer import End
 from auditor.game.play import State
-from auditor.game.rules import Rules
 from auditor.game.settlement import (
     Due,
     Outcome,
@@ -56,9 +55,8 @@ class _Summed(NamedTuple):
 def check_accounts(replay: Replay, ledger: Ledger) -> None:
     """Take in the bets that must be added up, and report the accounts whose sum is wrong."""
     bets, mapping = replay.bets, replay.log.mapping
-    spares = replay.dealer_blackjack & replay.rules.where(_spares_some)
     raised = replay.split | replay.maybe_split | replay.doubled
-    in_doubt = spares & raised
+    in_doubt = replay.spared & raised
     in_doubt |= replay.split & mapping.sums_seats
     in_doubt |= (bets.units("insurance") != 0) & mapping.payout_includes_insurance
     settled: list[_Summed] = []
@@ -69,11 +67,7 @@ def check_accounts(replay: Replay, ledger: Ledger) -> None:
                 if summed := _settle(replay.log, ledger, account):
                     settled.append(summed)
     if settled:
-        _conclude(replay, ledger, settled, spares)
-
-
-def _spares_some(rules: Rules) -> bool:
-    return rules.dealer_blackjack_takes != "all"
+        _conclude(replay, ledger, settled)
 
 
 def _accounts(box: list[Bet]) -> Iterator[Account]:
@@ -124,7 +118,7 @@ def _is_spared(bets: list[Bet]) -> bool:
     """Return whether the dealer's blackjack takes less than all from these bets."""
     raised = len(bets) > 1 or any(bet.split or bet.play.doubled for bet in bets)
     all_lost = all(bet.play.finish.state in (State.STANDS, State.BUST) for bet in bets)
-    return _spares_some(bets[0].rules) and bets[0].draw.ends == {BLACKJACK} and raised and all_lost
+    return bets[0].spared and raised and all_lost
 
 
 def _settle(log: Log, ledger: Ledger, account: Account) -> _Summed | None:
@@ -149,7 +143,7 @@ def _settle(log: Log, ledger: Ledger, account: Account) -> _Summed | None:
     return _Summed(bets, paid, min(candidates, key=lambda units: (abs(units - paid), units)))
 
 
-def _conclude(replay: Replay, ledger: Ledger, settled: list[_Summed], spares: Mask) -> None:
+def _conclude(replay: Replay, ledger: Ledger, settled: list[_Summed]) -> None:
     """Enter each account at its first row, and report the sums and the results that are wrong."""
     table = [(first_bet(bets).at, _stake(bets), paid, owed) for bets, paid, owed in settled]
     rows, stakes, paid, owed = np.array(table, object).T
@@ -167,7 +161,7 @@ def _conclude(replay: Replay, ledger: Ledger, settled: list[_Summed], spares: Ma
             ledger.flagged[own] = True
             _report(replay.log, ledger, account, signs, settings)
     # A hand whose stake is handed back may well be called a stand-off.
-    right &= ~(spares & replay.bets.results.among(Result.STANDOFF))
+    right &= ~(replay.spared & replay.bets.results.among(Result.STANDOFF))
     check_words(replay, ledger, np.flatnonzero(right))
 
 

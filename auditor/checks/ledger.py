@@ -74,7 +74,7 @@ class Finding(NamedTuple):
     completed: Row | None = None
     """This is the finding's row with what other logs add to it, if any do."""
     former_subject: str = ""
-    """Version 1.0 made the id of this subject, if it had another."""
+    """If version 1.0 gave this finding another subject, and so another id, this is that subject."""
 
 
 class Entries(NamedTuple):

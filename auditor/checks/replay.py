@@ -29,7 +29,7 @@ from auditor.checks.split_hands import OtherHand, most_telling_first
 from auditor.game.dealer import BLACKJACK, Draw, End, follow_draw, has_seen_blackjack
 from auditor.game.play import Finish, Play, State, drew_a_card, follow_play, recorded_decisions
 from auditor.game.rules import Rules
-from auditor.game.settlement import Due, Outcome, due, outcomes, whole_stake
+from auditor.game.settlement import Due, Outcome, due, outcomes, surrender_waits, whole_stake
 from auditor.game.totals import is_ace_and_ten, is_unlisted
 from auditor.logs.table.rows import Row, by_content
 
@@ -63,6 +63,7 @@ class Bet(NamedTuple):
     decisions: Decisions
     play: Play
     stake: int
+    spared: bool
     draw: Draw
     rules: Rules
 
@@ -127,8 +128,7 @@ class Replay:
             return says_so
         stakes, payouts = bets.units("bet"), bets.amounts["payout"]
         net = as_net(payouts.units, stakes, self.log.basis, loss=0)
-        too_late = self.rules.where(lambda rules: rules.surrender == "late")
-        too_late &= bets.dealer_values.where(is_ace_and_ten)
+        too_late = self.rules.where(surrender_waits) & bets.dealer_values.where(is_ace_and_ten)
         shows_size = (stakes != 0) & payouts.given & self.log.shows_losses
         unusual = (abs(net) != stakes) & (net != 0)
         surrendered: Mask = says_so & np.where(shows_size, unusual | too_late, payouts.units == 0)
@@ -180,7 +180,7 @@ class Replay:
 
     @lazy
     def _went_on_after_peek(self) -> Mask:
-        late = self.rules.where(lambda rules: rules.surrender == "late")
+        late = self.rules.where(surrender_waits)
         gave_up = late & self.in_state(State.SURRENDERED) & self.played & self._only_peeked
         return anywhere(self.played_on(self._only_peeked) | gave_up, self.bets.rounds)
 
@@ -205,6 +205,12 @@ class Replay:
     def dealer_blackjack(self) -> Mask:
         """The rounds in which the dealer has a blackjack."""
         return self.ends.among({BLACKJACK})
+
+    @lazy
+    def spared(self) -> Mask:
+        """The rounds in which the dealer has a blackjack that may take less than every stake."""
+        takes_less = self.rules.where(lambda rules: rules.dealer_blackjack_takes != "all")
+        return self.dealer_blackjack & takes_less
 
     @lazy
     def possible(self) -> Column[tuple[Outcome, ...]]:
@@ -259,6 +265,7 @@ class Replay:
             *(array[rows].tolist() for array in (*arrays, self.split, self.maybe_split)),
             *(column.at(rows) for column in (bets.values, self.decisions, self.plays)),
             self.settlement.stakes[rows].tolist(),
+            self.spared[rows].tolist(),
             self.draws.at(rows),
             self.rules.at(rows),
         )

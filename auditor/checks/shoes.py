@@ -56,10 +56,16 @@ class Dealt(NamedTuple):
     lengths: NDArray[np.uint8]
     cards: NDArray[np.uint8]
     formerly_counted: Mask
-    """Version 1.0 left out a dealer's hand if its last row was void or unsound."""
+    """These are the hands that version 1.0 counted too.
+
+    It left out the dealer's hand if the last row that showed it was void or unreadable.
+    """
 
     def as_formerly_counted(self) -> "Dealt":
-        """Return the cards that version 1.0 made an id of, under which notes may be kept."""
+        """Return only the cards that version 1.0 counted.
+
+        The counts go into a finding's id, and review notes may be kept under that older id.
+        """
         cards = self.cards[np.repeat(self.formerly_counted, self.lengths)]
         return self._replace(lengths=self.lengths * self.formerly_counted, cards=cards)
 

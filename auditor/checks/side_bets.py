@@ -24,6 +24,7 @@ from auditor.game.dealer import Draw, End
 from auditor.game.rules import Odds, Rules, flat_settings
 from auditor.game.settlement import Due, at_odds, in_chips
 from auditor.game.side_bets import ON_THE_DEALER, NoOdds, bust_pays, deal_pays, ranks_pay, suits_of
+from auditor.logs.fields import payout_of, side_field, side_fields
 from auditor.results.codes import Code
 
 Pays = Odds | NoOdds
@@ -33,12 +34,12 @@ _UNCHECKED = (NoOdds.CARDS_UNCLEAR, NoOdds.UNKNOWN_BET)
 def check_side_bets(replay: Replay, ledger: Ledger) -> None:
     """Settle every side bet, and report those that were paid wrongly."""
     bets = replay.bets
-    staked = {name: replay.played & (bets.units(f"side_{name}") != 0) for name in bets.side_bets}
+    staked = {name: replay.played & (bets.units(side_field(name)) != 0) for name in bets.side_bets}
     if not staked:
         return
     pairs = pairs_in_doubt(replay, np.any(list(staked.values()), axis=0))
     for name in staked:
-        paid_out = replay.played & (bets.units(f"side_{name}_payout") != 0)
+        paid_out = replay.played & (bets.units(payout_of(side_field(name))) != 0)
         rows = np.flatnonzero(staked[name] | paid_out)
         not_placed = ~staked[name][rows]
         lost: Column[tuple[Pays, ...]] = Column.repeating((NoOdds.LOST,), int(not_placed.sum()))
@@ -81,7 +82,7 @@ def _in_order(pays: Iterable[Pays]) -> tuple[Pays, ...]:
 def _settle(
     replay: Replay, ledger: Ledger, name: str, rows: Ints, possible: Column[tuple[Pays, ...]]
 ) -> None:
-    stakes, payouts = (replay.bets.units(f"side_{name}{end}")[rows] for end in ("", "_payout"))
+    stakes, payouts = (replay.bets.units(field)[rows] for field in side_fields(name))
     paid = as_net(payouts, stakes, replay.log.basis, loss=-stakes)
     entries = Entries(say("Side bet {name}", name=name), rows, stakes, paid, None)
     whys = possible.map(lambda each: next((why for why in _UNCHECKED if why in each), None))

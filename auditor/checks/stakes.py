@@ -14,6 +14,7 @@ from auditor.checks.ledger import About, Finding, Ledger
 from auditor.checks.replay import Bet, Replay, Seat, first_bet, seats_in
 from auditor.game.settlement import most_insurance
 from auditor.game.totals import is_unlisted
+from auditor.logs.fields import side_field
 from auditor.logs.table.log import Log
 from auditor.logs.table.rows import Row
 from auditor.results.codes import Code
@@ -45,7 +46,7 @@ def _may_disagree(bets: Bets) -> Mask:
     unnamed = anywhere(bets.players == 0, boxes)
     accounts = group(boxes, np.where(unnamed, 0, bets.players))
     in_doubt = departs(bets.units("bet"), accounts)
-    for field in ("insurance", *(f"side_{name}" for name in bets.side_bets)):
+    for field in ("insurance", *map(side_field, bets.side_bets)):
         in_doubt |= np.bincount(accounts, bets.units(field) != 0)[accounts] > 1
     return in_doubt
 

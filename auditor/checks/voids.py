@@ -15,6 +15,7 @@ from auditor.game.play import Finish
 from auditor.game.rules import Rules
 from auditor.game.settlement import LOSSES, outcomes
 from auditor.game.totals import BEST
+from auditor.logs.fields import side_fields
 from auditor.results.codes import Code
 
 BARE_21 = values_of([total_of(BEST)])
@@ -41,11 +42,10 @@ def check_voids(replay: Replay, ledger: Ledger) -> None:
     kinds = [
         (Code.WRONG_AMOUNT, stakes, "payout", ""),
         (Code.INSURANCE_PAYOUT, bets.units("insurance"), "insurance_payout", ""),
-        *(
-            (Code.SIDE_BET_PAYOUT, bets.units(f"side_{n}"), f"side_{n}_payout", n)
-            for n in bets.side_bets
-        ),
     ]
+    for name in bets.side_bets:
+        stake, payout = side_fields(name)
+        kinds.append((Code.SIDE_BET_PAYOUT, bets.units(stake), payout, name))
     for code, staked, field, subject in kinds:
         payouts = bets.amounts[field].take(rows)
         paid = as_net(payouts.units, staked[rows], replay.log.basis, loss=0)

@@ -111,7 +111,7 @@ def outcome(hand: Finish, dealer: End, rules: Rules) -> Outcome:
         case State.BLACKJACK_CASHED_OUT:
             return Outcome.BLACKJACK_CASH_OUT
         case State.SURRENDERED:
-            too_late = dealer.blackjack and rules.surrender == "late"
+            too_late = dealer.blackjack and surrender_waits(rules)
             return Outcome.SURRENDER_TOO_LATE if too_late else Outcome.SURRENDER
         case State.THREE_SEVENS if rules.three_sevens == "instead":
             return Outcome.SEVENS_INSTEAD
@@ -120,6 +120,11 @@ def outcome(hand: Finish, dealer: End, rules: Rules) -> Outcome:
         case State.BLACKJACK:
             return Outcome.STANDOFF if dealer.blackjack else Outcome.BLACKJACK
     return _showdown(hand, dealer)
+
+
+def surrender_waits(rules: Rules) -> bool:
+    """Return whether a surrender holds only once the dealer is known to have no blackjack."""
+    return rules.surrender == "late"
 
 
 def _showdown(hand: Finish, dealer: End) -> Outcome:

@@ -295,6 +295,21 @@ def is_amount(field: str) -> bool:
     return field in AMOUNTS or is_side_bet(field)
 
 
+def side_field(name: str) -> str:
+    """Return the field that holds the stake of a side bet."""
+    return f"side_{name}"
+
+
+def payout_of(stake: str) -> str:
+    """Return the field that holds the payout of an insurance or a side bet, given its stake's."""
+    return f"{stake}_payout"
+
+
+def side_fields(name: str) -> tuple[str, str]:
+    """Return the fields that hold the stake and the payout of a side bet."""
+    return side_field(name), payout_of(side_field(name))
+
+
 def is_side_bet(field: str) -> bool:
     """Return whether a field is the stake or the payout of a side bet."""
     return field.startswith("side_")

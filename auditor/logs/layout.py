@@ -16,6 +16,7 @@ from auditor.logs.fields import (
     further_field_named,
     is_amount,
     is_side_bet,
+    payout_of,
 )
 from auditor.logs.mapping import ColumnName, Mapping
 from auditor.logs.sheet import Recogniser
@@ -109,7 +110,7 @@ class Layout:
 
 def side_bets_among(fields: Collection[str]) -> list[str]:
     """Return the names of the side bets that have a stake and a payout among some fields."""
-    stakes = (field for field in fields if is_side_bet(field) and f"{field}_payout" in fields)
+    stakes = (field for field in fields if is_side_bet(field) and payout_of(field) in fields)
     return [field.removeprefix("side_") for field in stakes]
 
 

@@ -7,7 +7,7 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, count, quoted, say
 from auditor.checks.basis import SIZEABLE
 from auditor.game.side_bets import NoOdds
-from auditor.logs.fields import field_named, is_side_bet
+from auditor.logs.fields import field_named, is_side_bet, payout_of, side_fields
 from auditor.logs.table.log import Log
 from auditor.pipeline.tally import Tally
 
@@ -130,9 +130,9 @@ def _shoe_omissions(log: Log, tally: Tally) -> Iterator[Omission]:
 def _side_bet_omissions(log: Log, tally: Tally) -> Iterator[Omission]:
     named = filter(None, map(field_named, log.layout.ignored))
     halves = [field for field in (*named, *log.layout.fields) if is_side_bet(field)]
-    others = [f"side_{name}{end}" for name in log.layout.side_bets for end in ("", "_payout")]
+    others = [field for name in log.layout.side_bets for field in side_fields(name)]
     missing = tuple(
-        field.removesuffix("_payout") if field.endswith("_payout") else f"{field}_payout"
+        field.removesuffix("_payout") if field.endswith("_payout") else payout_of(field)
         for field in halves
         if field not in others and log.has_money
     )

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from auditor.base.columns import give_back_memory
 from auditor.base.errors import AuditError, broke_off, reason
 from auditor.base.phrases import Phrase, joined, say
 from auditor.base.threads import in_threads
@@ -129,7 +130,7 @@ def audit_file(
         _add(audit, read.logs.pop(0))
     if one_of_several:
         # What is kept of a file lies scattered among what was freed, which would else stay ours.
-        pa.default_memory_pool().release_unused()
+        give_back_memory()
     return audit
 
 

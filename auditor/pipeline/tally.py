@@ -18,7 +18,7 @@ from auditor.game.dealer import passes_soft_17
 from auditor.game.settlement import Outcome
 from auditor.game.side_bets import NoOdds
 from auditor.logs.cells.times import Has, day_name
-from auditor.logs.fields import PEOPLE
+from auditor.logs.fields import PEOPLE, payout_of, side_field
 
 T = TypeVar("T")
 
@@ -146,7 +146,7 @@ def _rules_followed(replay: Replay, judged: Mask, opens_round: Mask) -> Iterator
     yield "rounding", blackjacks & (bets.units("payout") % UNIT != 0)
     yield "blackjack_pays", blackjacks
     for name in bets.side_bets:
-        yield f"side_bets.{name}", bets.units(f"side_{name}_payout") > 0
+        yield f"side_bets.{name}", bets.units(payout_of(side_field(name))) > 0
     yield "dealer_hits_soft_17", opens_round & bets.dealer_values.where(passes_soft_17)
 
 

@@ -16,7 +16,7 @@ from auditor.base.vocabulary import Basis, Decision
 from auditor.config.privacy import Aliases, without_quotations
 from auditor.game.settlement import whole_stake
 from auditor.logs.cells.times import iso
-from auditor.logs.fields import FIELDS, PEOPLE, REMARKS, TEXTS, is_amount
+from auditor.logs.fields import FIELDS, PEOPLE, REMARKS, TEXTS, is_amount, side_fields
 from auditor.logs.files.discovery import find_logs
 from auditor.logs.layout import listed
 from auditor.logs.options import ReadOptions
@@ -156,7 +156,7 @@ class _Restater:
             "insurance_payout": self._net(row.insurance_payout, row.insurance),
         }
         for name, staked, payout in row.side_bets:
-            amounts |= {f"side_{name}": staked, f"side_{name}_payout": self._net(payout, staked)}
+            amounts |= zip(side_fields(name), (staked, self._net(payout, staked)), strict=True)
         return {name: "" if units is None else to_text(units) for name, units in amounts.items()}
 
     def _net(self, payout: int | None, stake: int | None) -> int | None:

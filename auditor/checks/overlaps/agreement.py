@@ -9,7 +9,7 @@ from auditor.base.money import to_decimal
 from auditor.base.vocabulary import Decision, Decisions, Result
 from auditor.checks.records import begins, fullest
 from auditor.game.totals import adds_up_to
-from auditor.logs.fields import AMOUNTS
+from auditor.logs.fields import AMOUNTS, side_field
 from auditor.logs.table.rows import Row
 
 NO_REAL_SEAT = "\0"
@@ -85,7 +85,7 @@ def may_be_one_hand(one: Row, other: Row) -> bool:
 
 def _sums(row: Row) -> dict[str, int]:
     """Return the sums that a row states, by their columns."""
-    sums = row.amounts | {f"side_{side.name}": side.stake or 0 for side in row.side_bets}
+    sums = row.amounts | {side_field(side.name): side.stake or 0 for side in row.side_bets}
     return {column: units for column, units in sums.items() if units is not None}
 
 

@@ -151,8 +151,7 @@ class Amounts(NamedTuple):
 
     def at(self, rows: Ints) -> list[int | None]:
         """Return the units of some rows, with None for a cell that holds no amount."""
-        pairs = zip(self.units[rows].tolist(), self.given[rows].tolist(), strict=True)
-        return [units if given else None for units, given in pairs]
+        return list(map(_units_if_given, self.units[rows].tolist(), self.given[rows].tolist()))
 
     def column(self) -> Column[int | None]:
         """Return the units, with None for a cell that holds no amount."""

@@ -14,6 +14,7 @@ from auditor.base.columns import (
     Mask,
     anywhere,
     each_alone,
+    first_among,
     first_where,
     group,
     group_sizes,
@@ -21,7 +22,6 @@ from auditor.base.columns import (
     judge,
     lowest,
     members,
-    size,
 )
 from auditor.base.threads import lazy
 from auditor.base.vocabulary import Basis, Decision, Decisions, Result
@@ -30,7 +30,7 @@ from auditor.logs.cells.card_lists import DECK, CardLists, read_card_lists
 from auditor.logs.cells.decisions import read_decisions, read_result, takes_insurance
 from auditor.logs.cells.flaws import Flaw
 from auditor.logs.cells.totals import dealer_stand_in, read_dealer_total, read_total, read_up_card
-from auditor.logs.fields import FIELDS
+from auditor.logs.fields import FIELDS, payout_of
 from auditor.logs.table.log import Log
 from auditor.logs.table.rounds import split_at_pauses
 from auditor.logs.table.typed import Damage, Names, TypedCells
@@ -200,12 +200,8 @@ class Hands(TypedCells):
         if not len(lenders):
             return names
         keys = pa.table({each: self.names(each).at(lenders) for each in ("seat", "hand", field)})
-        order = pc.sort_indices(keys, [(each, "descending") for each in keys.column_names])
-        lenders = lenders[order.to_numpy()]
-        # Of several rows for one round, NumPy assigns the last.
-        by_round = np.full(size(self.rounds), -1)
-        by_round[self.rounds[lenders]] = lenders
-        lender = by_round[self.rounds]
+        order = pc.sort_indices(keys, [(each, "ascending") for each in keys.column_names])
+        lender = first_among(lenders[order.to_numpy()], self.rounds)[self.rounds]
         rows = np.where(names.given | (lender < 0), np.arange(len(self)), lender)
         return Names(names.codes[rows], names.distinct, names.given[rows])
 
@@ -253,7 +249,7 @@ class Hands(TypedCells):
         if self.log.basis is Basis.WINNINGS:
             yield "result", no_result & payouts.given & (payouts.units == 0)
         for field in self.log.layout.amounts:
-            if self.log.has(payout := f"{field}_payout"):
+            if self.log.has(payout := payout_of(field)):
                 staked = played & (self.amounts(field).units != 0)
                 yield payout, staked & ~self.amounts(payout).given
 

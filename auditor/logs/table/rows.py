@@ -12,7 +12,7 @@ from auditor.base.columns import Ints, Mask
 from auditor.base.money import smallest_unit
 from auditor.base.vocabulary import Decisions, Result
 from auditor.logs.cells.times import Moment
-from auditor.logs.fields import AMOUNTS, TEXTS
+from auditor.logs.fields import AMOUNTS, TEXTS, side_fields
 from auditor.logs.sheet import UNREAD
 from auditor.logs.table.hands import Hands
 from auditor.logs.table.typed import Damage
@@ -72,7 +72,7 @@ class Row(NamedTuple):
         """All the row's amounts, by their fields."""
         amounts = {field: getattr(self, field) for field in AMOUNTS}
         for name, stake, payout in self.side_bets:
-            amounts |= {f"side_{name}": stake, f"side_{name}_payout": payout}
+            amounts |= zip(side_fields(name), (stake, payout), strict=True)
         return amounts
 
 
@@ -134,7 +134,7 @@ def _rows_at(hands: Hands, rows: Ints) -> Iterator[Row]:
 
 def _side_bets(hands: Hands, rows: Ints) -> Iterable[tuple[SideBet, ...]]:
     def of(name: str) -> Iterator[SideBet]:
-        stakes, payouts = (hands.amounts(f"side_{name}{end}").at(rows) for end in ("", "_payout"))
+        stakes, payouts = (hands.amounts(field).at(rows) for field in side_fields(name))
         return map(SideBet, repeat(name), stakes, payouts)
 
     names = hands.log.layout.side_bets
