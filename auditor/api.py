@@ -15,7 +15,7 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import Language, joined, say
 from auditor.base.vocabulary import Basis
 from auditor.config.privacy import choose_aliases
-from auditor.config.rulebook import build_rulebook, load_rulebook
+from auditor.config.rulebook import load_rulebook
 from auditor.config.settings import (
     DAY_STARTS,
     Check,
@@ -111,10 +111,10 @@ def check(
     `rules` is a preset, the path of a rules file, or a dict with the same keys. The other arguments
     are the flags of `bj-audit check`. Raises `AuditError` where the command would exit with 2.
     """
+    period = read_period(first_day, last_day, day_starts)
+    zone = house_zone(str(timezone)) if timezone else None
     settings = Settings(
-        rulebook=build_rulebook(rules, "rules")
-        if isinstance(rules, Mapping)
-        else load_rulebook(rules),
+        rulebook=load_rulebook(rules, period.day_starts, zone),
         reading=ReadOptions(
             payout=choose(Basis, payout, "payout") if payout else None,
             results_only=results_only,
@@ -126,13 +126,13 @@ def check(
             date_order=choose(DateOrder, date_order, "date_order") if date_order else None,
             cards=choose(CardLetters, cards, "cards") if cards else None,
             fill_down=fill_down,
-            timezone=house_zone(str(timezone)) if timezone else None,
+            timezone=zone,
         ),
         switched_off=codes_switched_off(select, ignore),
         require=frozenset(choose(Check, name, "require") for name in option_values(require)),
         fail_on=choose(FailOn, fail_on, "fail_on"),
         language=choose(Language, lang, "lang"),
-        period=read_period(first_day, last_day, day_starts),
+        period=period,
         check_gaps=check_gaps,
         staff_statistics=staff_statistics,
         aliases=choose_aliases(pseudonymise, key_file),

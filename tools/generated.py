@@ -41,7 +41,7 @@ def _rules():
     defaults = Rules().model_dump(mode="json")
     for key, about in Rules.model_json_schema()["properties"].items():
         default = defaults[key]
-        if isinstance(default, dict):
+        if key in ("bonuses", "side_bets", "currencies"):  # The manual has a section for each.
             continue
         choices = [not default] if isinstance(default, bool) else about.get("enum", [])
         others = ", ".join(f"`{toml_value(each)}`" for each in choices if each != default)

@@ -5,6 +5,8 @@ import ast
 import jinja2
 import polib
 
+from auditor.game.bonuses import CHARLIE
+from auditor.game.built_in import PRESETS, SIDE_BETS
 from auditor.game.rules import Rules
 from tests.helpers import ROOT
 
@@ -14,6 +16,7 @@ _TEMPLATES_AT = {"say": slice(0, 1), "count": slice(1, 3)}
 
 def english_texts():
     texts = [field.description for field in Rules.model_fields.values()]
+    texts += _names_of_lines()
     for path in sorted((ROOT / "auditor").rglob("*.py")):
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.Call) and getattr(node.func, "id", "") in _TEMPLATES_AT:
@@ -23,6 +26,12 @@ def english_texts():
         calls = jinja2.Environment().parse(path.read_text("utf-8")).find_all(jinja2.nodes.Call)
         texts += [call.args[0].value for call in calls if getattr(call.node, "name", "") == "say"]
     return list(dict.fromkeys(texts))
+
+
+def _names_of_lines():
+    lines = [line for bet in SIDE_BETS.values() for line in bet["lines"]]
+    lines += [line for preset in PRESETS.values() for line in preset.get("bonuses", ())]
+    return [CHARLIE.name, *(line["name"] for line in lines)]
 
 
 def german_texts():

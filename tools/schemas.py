@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema, create_model
 from pydantic.json_schema import JsonSchemaMode
 
 from auditor.base.vocabulary import Event
-from auditor.config.rulebook import RulesFile
+from auditor.config.rules_file import RulesFile
 from auditor.logs.fields import FIELDS, Holds, Scope
 from auditor.logs.mapping import Mapping
 from auditor.results.report import ReportFile
@@ -37,13 +37,17 @@ LogRow = create_model(
 )
 
 
+_NAMED = [event.value for event in Event if event not in (Event.SIDE_BET, Event.SIDE_PAYOUT)]
+_EVENTS = {"anyOf": [{"enum": _NAMED}, {"type": "string", "pattern": "^side_.+"}]}
+
+
 class EventRow(BaseModel):
     """One row of an event log. It may also have the hand log's columns of time and names."""
 
     model_config = ConfigDict(use_attribute_docstrings=True)
 
     round: Cell
-    event: Event
+    event: Annotated[str, WithJsonSchema(_EVENTS)]
     seat: Cell = None
     """The box, `dealer`, or empty."""
     hand: Cell = None

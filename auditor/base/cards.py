@@ -19,6 +19,9 @@ _RANK_NAMES = ("", "A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", 
 
 _SUIT_LETTERS = ("", "S", "H", "D", "C")
 
+RANKS_BY_NAME = {_RANK_NAMES[rank]: rank for rank in range(ACE, KING + 1)}
+SUITS_BY_LETTER = {_SUIT_LETTERS[suit]: suit for suit in (SPADES, HEARTS, DIAMONDS, CLUBS)}
+
 
 class Card(NamedTuple):
     """This is a card, or a total that ends a hand in place of the cards that are not listed."""

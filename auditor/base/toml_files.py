@@ -4,6 +4,7 @@ import json
 import re
 import tomllib
 from collections.abc import Mapping
+from datetime import date
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,6 +16,9 @@ from auditor.base.errors import AuditError, not_a_choice, not_among
 from auditor.base.phrases import Phrase, joined, quoted, say
 
 Content = TypeVar("Content", bound=BaseModel)
+
+Place = tuple[str | int, ...]
+"""These keys, and positions in lists, lead to a value in a file."""
 
 _REMEDIES = {
     "bool_type": say("Write true or false, without quotes."),
@@ -29,10 +33,29 @@ _REMEDIES = {
     "less_than": say("It must be less than {lt}."),
     "less_than_equal": say("It must be at most {le}."),
     "ratio": say('Write a ratio of whole numbers in quotes, such as "3:2".'),
+    "pays": say('Write odds such as 19 or "3:2", 0 to let the stake stay, or "jackpot".'),
+    "range": say("Write a whole number above 0, or a range such as [22, 26]."),
+    "rank": say("The ranks are A, 2 to 10, J, Q and K."),
+    "card": say(
+        'There is no card "{card}". Write a rank (A, 2 to 10, J, Q, K, or * for any), then a suit '
+        'if it matters (S, H, D, C), and a space between cards: "QH QH".'
+    ),
+    "selection": say("Name cards among {names}, with spaces between them."),
+    "card_twice": say("Name each card once. dealer includes up and last."),
+    "cards_and_each": say("Both cards and each say which cards are read. Keep one."),
+    "tuple_type": say("Write a list in square brackets."),
+    "model_type": say("Write a section, or keys in braces: {{ key = value }}."),
+    "dict_type": say("Write a section, or keys in braces: {{ key = value }}."),
+    "too_long": say("It takes {max_length} entries at most."),
     "limits": say("min_bet is above max_bet; lower the one or raise the other."),
 }
 """These replace pydantic's messages, which are English only. The key is the type of the fault."""
 _SEE_THE_MANUAL = say("The manual shows what it takes.")
+
+
+def remedy_for(fault: str) -> Phrase:
+    """Return what to do about a type of fault in a value."""
+    return _REMEDIES.get(fault, _SEE_THE_MANUAL)
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -79,22 +102,31 @@ def validate(model: type[Content], content: Mapping[str, Any], source: str) -> C
         raise AuditError(joined((joined([f"{source}:", line]) for line in lines), "\n")) from error
 
 
-def _keys_to(fault: ErrorDetails, content: Any) -> tuple[str, ...]:
+def _keys_to(fault: ErrorDetails, content: Any) -> Place:
     """Return the keys that lead to a fault, without pydantic's names for a union's branches."""
-    keys = []
+    keys: list[str | int] = []
     for key in fault["loc"]:
-        if not isinstance(content, Mapping) or (key not in content and fault["type"] != "missing"):
+        if isinstance(content, list | tuple) and isinstance(key, int):
+            content = content[key]
+        elif isinstance(content, Mapping) and (key in content or fault["type"] == "missing"):
+            content, key = content.get(key), str(key)
+        else:
             break
-        keys.append(str(key))
-        content = content.get(key)
+        keys.append(key)
     return tuple(keys)
 
 
-def _explain(fault: ErrorDetails, keys: tuple[str, ...], schema: dict[str, Any]) -> Phrase:
-    key = ".".join(keys)
+def dotted(place: Place) -> str:
+    """Write a place as `side_bets.ladies.lines[3].pays`. The entries of a list count from 1."""
+    steps = (f"[{key + 1}]" if isinstance(key, int) else f".{key}" for key in place)
+    return "".join(steps).removeprefix(".")
+
+
+def _explain(fault: ErrorDetails, keys: Place, schema: dict[str, Any]) -> Phrase:
+    key = dotted(keys)
     if fault["type"] == "extra_forbidden":
         valid = _described(schema, keys[:-1]).get("properties", {})
-        return not_among(say("{key} is not a setting.", key=key), keys[-1], valid)
+        return not_among(say("{key} is not a setting.", key=key), str(keys[-1]), valid)
     if fault["type"] == "missing":
         return say("{key} is missing. Add it.", key=key)
     written = fault["input"]
@@ -103,7 +135,7 @@ def _explain(fault: ErrorDetails, keys: tuple[str, ...], schema: dict[str, Any])
     if choices:
         return not_a_choice(key, str(written), value, choices)
     facts = fault.get("ctx", {})
-    remedy = _REMEDIES.get(fault["type"], _SEE_THE_MANUAL).filled(facts)
+    remedy = remedy_for(fault["type"]).filled(facts)
     if fault["type"] == "value_error":
         (remedy,) = facts["error"].args
     if isinstance(written, Mapping):
@@ -111,11 +143,12 @@ def _explain(fault: ErrorDetails, keys: tuple[str, ...], schema: dict[str, Any])
     return say("{key} cannot be {value}. {remedy}", key=key, value=value, remedy=remedy)
 
 
-def _described(schema: dict[str, Any], keys: tuple[str, ...]) -> dict[str, Any]:
+def _described(schema: dict[str, Any], keys: Place) -> dict[str, Any]:
     """Return the part of a JSON Schema that describes the setting under these keys."""
     node = schema
     for key in keys:
-        node = node.get("properties", {}).get(key) or node.get("additionalProperties") or {}
+        others = node.get("items" if isinstance(key, int) else "additionalProperties")
+        node = node.get("properties", {}).get(key) or (others if isinstance(others, dict) else {})
         node = node.get("anyOf", [node])[0]
         if "$ref" in node:
             node = schema["$defs"][node["$ref"].rsplit("/", 1)[1]]
@@ -123,13 +156,25 @@ def _described(schema: dict[str, Any], keys: tuple[str, ...]) -> dict[str, Any]:
 
 
 def toml_value(value: object) -> str:
-    """Write a string, an integer or a boolean as TOML."""
+    """Write a value as TOML, on one line."""
+    if isinstance(value, Mapping):
+        pairs = ", ".join(toml_line(toml_key(key), each) for key, each in value.items())
+        return f"{{ {pairs} }}" if pairs else "{}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(toml_value, value))}]"
+    if isinstance(value, date | Decimal):
+        return value.isoformat() if isinstance(value, date) else f'"{value}"'
     # JSON's strings, integers and booleans are TOML's too. A table's name may come from a log,
     # so what could steer a terminal or a CI runner is escaped as well.
     text = json.dumps(value, ensure_ascii=False)
     return re.sub(
         r"[\x7f-\x9f\u202a-\u202e]|(?<=#)#|(?<=:):", lambda c: f"\\u{ord(c[0]):04x}", text
     )
+
+
+def toml_key(key: str) -> str:
+    """Write one step of a key, in quotes if TOML needs them."""
+    return key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else toml_value(key)
 
 
 def toml_line(key: str, value: object) -> str:

@@ -48,11 +48,14 @@ class Event(StrEnum):
     DECISION = "decision"
     PAYOUT = "payout"
     INSURANCE_PAYOUT = "insurance_payout"
+    SIDE_BET = "side_NAME"
+    SIDE_PAYOUT = "side_NAME_payout"
     BURN = "burn"
     VOID = "void"
 
 
-MONEY_EVENTS = (Event.BET, Event.INSURANCE, Event.PAYOUT, Event.INSURANCE_PAYOUT)
+STAKE_EVENTS = (Event.BET, Event.INSURANCE, Event.SIDE_BET)
+MONEY_EVENTS = (*STAKE_EVENTS, Event.PAYOUT, Event.INSURANCE_PAYOUT, Event.SIDE_PAYOUT)
 
 
 class Basis(StrEnum):

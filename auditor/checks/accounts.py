@@ -21,15 +21,12 @@ from auditor.checks.payouts import check_words, name_fault
 from auditor.checks.reasons import Signs, missettled
 from auditor.checks.replay import Bet, Replay, Seat, first_bet, seats_in
 from auditor.game.dealer import End
-from auditor.game.play import State
+from auditor.game.outcomes import Outcome, Ruling, ruling
 from auditor.game.settlement import (
     Due,
-    Outcome,
-    Stake,
     due,
     insurance_due,
     nearest_due,
-    outcome,
     taken_by_blackjack,
 )
 from auditor.logs.table.log import Log
@@ -62,7 +59,11 @@ def check_accounts(replay: Replay, ledger: Ledger) -> None:
     settled: list[_Summed] = []
     for box in replay.together(in_doubt & replay.played, bets.boxes):
         for account in _accounts(box):
-            if _needs_summing(replay.log, account.bets):
+            if not _is_one_sum(replay.log, account.bets):
+                account = account._replace(
+                    bets=[bet for bet in account.bets if not _stands_alone(bet)]
+                )
+            if account.bets and _needs_summing(replay.log, account.bets):
                 ledger.summed[[bet.at for bet in account.bets]] = True
                 if summed := _settle(replay.log, ledger, account):
                     settled.append(summed)
@@ -74,9 +75,9 @@ def _accounts(box: list[Bet]) -> Iterator[Account]:
     seatless: dict[object, list[Bet]] = {}
     for seat in seats_in(box):
         first = seat[0][0]
-        if first.row.seat and first.split:
+        if first.row.own_seat and first.split:
             yield from _split_accounts(seat)
-        elif first.row.seat or not (first.split or first.maybe_split):
+        elif first.row.own_seat or not (first.split or first.maybe_split):
             yield from (Account([bet], [1]) for bet in chain(*seat))
         else:
             # With no seat column, a player's split hands are known by the card they begin with.
@@ -110,21 +111,32 @@ def _needs_summing(log: Log, bets: list[Bet]) -> bool:
         words = {bet.row.result for bet in bets}
         lost = words.isdisjoint(_WON) and words != {Result.STANDOFF}
         return _is_spared(bets) and (lost or any(bet.row.payout for bet in bets))
+    return _is_one_sum(log, bets) or _is_spared(bets)
+
+
+def _is_one_sum(log: Log, bets: list[Bet]) -> bool:
+    """Return whether the log gives one sum for some bets, or for a bet with its insurance."""
     insured = log.mapping.payout_includes_insurance and any(bet.row.insurance for bet in bets)
-    return insured or (log.mapping.sums_seats and bets[0].split) or _is_spared(bets)
+    return log.shows_losses and (insured or (log.mapping.sums_seats and bets[0].split))
+
+
+def _stands_alone(bet: Bet) -> bool:
+    """Return whether a bet is settled by itself, whatever a blackjack takes from others."""
+    outcome, bonus, unchecked = bet.ruling
+    return bool(bonus or unchecked) or outcome is Outcome.RESCUE
 
 
 def _is_spared(bets: list[Bet]) -> bool:
     """Return whether the dealer's blackjack takes less than all from these bets."""
     raised = len(bets) > 1 or any(bet.split or bet.play.doubled for bet in bets)
-    all_lost = all(bet.play.finish.state in (State.STANDS, State.BUST) for bet in bets)
-    return bets[0].spared and raised and all_lost
+    outcomes = {bet.ruling.outcome for bet in bets if not _stands_alone(bet)}
+    return bets[0].spared and raised and bool(outcomes) and outcomes <= {Outcome.LOSE, Outcome.BUST}
 
 
 def _settle(log: Log, ledger: Ledger, account: Account) -> _Summed | None:
     """Return what an account was paid and what it is due, unless that cannot be known."""
     bets, first = account.bets, first_bet(account.bets)
-    if not first.whole:
+    if not first.whole or any(bet.ruling.unchecked for bet in bets):
         ledger.unverified[[bet.at for bet in bets]] = True
         return None
     if not (log.shows_losses or any(bet.row.payout for bet in bets)):
@@ -132,7 +144,8 @@ def _settle(log: Log, ledger: Ledger, account: Account) -> _Summed | None:
     payouts = [bet.row.payout or 0 for bet in bets]
     # A seat's sum may be written on one of its rows, or repeated on each.
     written = sum(set(payouts) if log.mapping.sums_seats else payouts)
-    paid = as_net(written, _stake(bets) + _insurance(log, bets), log.basis, loss=0)
+    money = sum(bet.stakes.money for bet in bets)
+    paid = as_net(written, money + _insurance(log, bets), log.basis, loss=0)
     by_end = [{_due(log, bets, n, end) for n in account.people} for end in first.draw.ends]
     if any(each != by_end[0] for each in by_end):
         sums = [bound for each in by_end for right in each for bound in right]
@@ -151,11 +164,12 @@ def _conclude(replay: Replay, ledger: Ledger, settled: list[_Summed]) -> None:
     ledger.entries.append(entries)
     others = other_settlements(replay, Column.repeating(Code.WRONG_AMOUNT, len(rows)), entries)
     right = np.zeros(len(replay.bets), np.bool_)
+    every = np.array([bet.at for account in settled for bet in account.bets])
+    ledger.note_rulings(every, replay.settlement.rulings.take(every))
     for account, signs, settings in zip(
         settled, Signs.of(paid, owed).at(), others.at(), strict=True
     ):
         own = np.array([bet.at for bet in account.bets])
-        ledger.outcomes[own] = replay.settlement.outcomes.take(own).numbers(lambda each: each.value)
         right[own] = not signs.difference
         if signs.difference:
             ledger.flagged[own] = True
@@ -177,14 +191,14 @@ def _report(
     if _is_spared(bets):
         takes = first.rules.dealer_blackjack_takes
         why = say('The dealer has a blackjack (dealer_blackjack_takes = "{takes}")', takes=takes)
-        code = name_fault(Outcome.LOSE, signs.paid) if owed < 0 else code
+        code = name_fault(Ruling(Outcome.LOSE), first.play.finish, signs.paid) if owed < 0 else code
     message = missettled(why, signs)
     finding = Finding(code, first.at, message, About.ACCOUNT, _stake(bets), paid, owed)
     ledger.report(finding._replace(other_rules=others, account=[bet.at for bet in bets]))
 
 
 def _stake(bets: list[Bet]) -> int:
-    return sum(bet.stake for bet in bets)
+    return sum(bet.stakes.whole for bet in bets)
 
 
 def _insurance(log: Log, bets: list[Bet]) -> int:
@@ -193,14 +207,12 @@ def _insurance(log: Log, bets: list[Bet]) -> int:
 
 
 def _due(log: Log, bets: list[Bet], people: int, dealer: End) -> Due[int]:
-    rules = bets[0].rules
-    if dealer.blackjack and _is_spared(bets):
-        stakes = [Stake(b.row.bet or 0, b.stake, b.play.finish.state is State.BUST) for b in bets]
-        taken = sum(taken_by_blackjack(stakes[nth::people], rules) for nth in range(people))
-        sums = [Due(-taken, -taken)]
-    else:
-        sums = [
-            due(outcome(b.play.finish, dealer, rules), b.stake, rules, b.row.coin) for b in bets
-        ]
+    rules, is_spared = bets[0].rules, dealer.blackjack and _is_spared(bets)
+    alone = [bet for bet in bets if not is_spared or _stands_alone(bet)]
+    sums = [due(ruling(b.play.finish, dealer, rules), b.stakes, rules, b.row.coin) for b in alone]
+    if is_spared:
+        hands = [(bet.stakes, bet.ruling.outcome) for bet in bets if not _stands_alone(bet)]
+        taken = sum(taken_by_blackjack(hands[nth::people], rules) for nth in range(people))
+        sums.append(Due(-taken, -taken))
     insurance = insurance_due(_insurance(log, bets), dealer.blackjack)
     return Due(*(sum(bounds) + insurance for bounds in zip(*sums, strict=True)))

@@ -6,6 +6,8 @@ from auditor.checks.accounts import check_accounts
 from auditor.checks.dealer import check_dealer
 from auditor.checks.insurance import check_insurance
 from auditor.checks.ledger import Ledger
+from auditor.checks.limits import check_limits
+from auditor.checks.missing_ranks import check_missing_ranks
 from auditor.checks.payouts import check_payouts
 from auditor.checks.plays import check_plays
 from auditor.checks.replay import Replay
@@ -17,6 +19,8 @@ from auditor.checks.voids import check_voids
 CHECKS: list[Callable[[Replay, Ledger], None]] = [
     check_voids,
     check_plays,
+    check_limits,
+    check_missing_ranks,
     check_stakes,
     check_totals,
     check_accounts,  # It takes in some bets, which the next check then leaves alone.

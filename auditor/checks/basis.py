@@ -9,7 +9,7 @@ from auditor.base.money import as_written
 from auditor.base.phrases import say
 from auditor.base.vocabulary import Basis
 from auditor.checks.replay import Replay
-from auditor.game.settlement import LOSSES
+from auditor.game.outcomes import LOSSES
 
 SIZEABLE = 20
 """From so many hands on, a log can show that it was misread rather than misdealt."""
@@ -31,13 +31,13 @@ class BasisEvidence:
     def of(replay: Replay, judged: Mask) -> "BasisEvidence":
         """Return the evidence of the hands whose outcome the cards decide."""
         bets, settlement = replay.bets, replay.settlement
-        payouts, stakes = bets.units("payout"), settlement.stakes
+        payouts, stakes = bets.units("payout"), settlement.stakes.money
 
         def fitting(written: Ints, basis: Basis) -> int:
             least, most = (as_written(bound, stakes, basis) for bound in settlement.due)
             return int((judged & (least <= written) & (written <= most)).sum())
 
-        lost = judged & settlement.outcomes.among(*LOSSES)
+        lost = judged & settlement.rulings.where(lambda each: each.outcome in LOSSES)
         fields = (field for field in bets.amounts if field.endswith("payout"))
         return BasisEvidence(
             judged=int(judged.sum()),

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from auditor.base.cards import Card, Cards, Values, values_of
+from auditor.base.cards import Card, Values, values_of
 from auditor.base.columns import (
     Column,
     Ints,
@@ -18,19 +18,20 @@ from auditor.base.columns import (
     each_alone,
     group,
     one_of_each,
+    size,
     zeros,
 )
 from auditor.base.money import smallest_unit
 from auditor.base.vocabulary import Decisions, Result
 from auditor.checks.seating import Seating
-from auditor.game.rules import Rulebook, Rules
+from auditor.game.rules import Rules
 from auditor.logs.cells.amounts import Amount, Amounts
+from auditor.logs.cells.card_lists import RANK_BITS, CardLists
+from auditor.logs.events.hands import EventHands
 from auditor.logs.layout import side_bets_among
 from auditor.logs.table.hands import Hands
 from auditor.logs.table.log import Log
 from auditor.logs.table.rows import Row, rows_at
-
-_NO_CARD = Card(0)
 
 
 @dataclass(frozen=True)
@@ -49,20 +50,23 @@ class Bets:
     hands: Ints
     # These are codes of names, and 0 where a row gives none.
     seat_names: Ints
-    hand_names: Ints
+    logged_seats: Ints
+    """These differ from the `seat_names` where each player at a shared seat has his own."""
     players: Ints
+    hand_names: Column[str]
     lines: Ints
-    coins: Column[int]
+    currencies: Column[str]
     amounts: Mapping[str, Amounts]
     values: Column[Values]
-    first_cards: Column[Card]
-    second_cards: Column[Card]
+    cards: CardLists
     decisions: Column[Decisions]
     results: Column[Result | None]
     totals: Column[Card | None]
     dealer_totals: Column[Card | None]
-    dealer_origins: Ints
-    """This and the next two are of the round. The origin is -1 if no row shows the dealer."""
+    dealer_cards: CardLists
+    """This and the next three are of the round."""
+    burnt_ranks: Ints
+    """The number has a bit for each rank that was seen among the burnt cards."""
     dealer_values: Column[Values]
     up_cards: Column[Card]
     own_dealer_values: Column[Values]
@@ -76,12 +80,14 @@ class Bets:
     hand_count: Ints
     other_hand: Ints
     dealer_in_doubt: Mask
+    money_hand: Ints
+    """If a free split has no hand numbers, this one of its hands is taken to hold the money."""
 
     def __len__(self) -> int:
         return len(self.origins)
 
     @staticmethod
-    def of_part(hands: Hands, seating: Seating, rulebook: Rulebook) -> "Bets":
+    def of_part(hands: Hands, seating: Seating, rules: Column[Rules]) -> "Bets":
         """Return the bets of one part of a log."""
 
         def names(field: str) -> Ints:
@@ -91,30 +97,33 @@ class Bets:
         return Bets(
             log=hands.log,
             fetch=partial(rows_at, hands),
-            rules=hands.names("table").column().map(rulebook.at),
+            rules=rules,
             rounds=hands.rounds,
             boxes=hands.boxes,
             seats=hands.seats,
-            seat_names=names("seat"),
-            hand_names=names("hand"),
+            seat_names=hands.own_seats,
+            logged_seats=names("seat") if hands.shared.any() else hands.own_seats,
+            hand_names=hands.names("hand").column(),
             players=names("player"),
             lines=hands.lines,
-            coins=hands.currencies.map(smallest_unit),
-            amounts=_of_one_type({field: hands.amounts(field) for field in hands.log.layout.sums}),
+            currencies=hands.currencies,
+            amounts=_of_one_type(
+                {field: hands.amounts(field) for field in hands.log.layout.sums}, rules
+            ),
             values=hands.cards.values,
-            first_cards=hands.cards.first,
-            second_cards=hands.cards.nth(1),
+            cards=hands.cards,
+            burnt_ranks=_burnt_ranks(hands),
             decisions=hands.decisions,
             results=hands.results,
             totals=hands.stated_totals["player"],
             dealer_totals=hands.stated_totals["dealer"],
             damaged=hands.unreadable,
-            **_seated(seating, hands.dealer_cards.values, hands.dealer_cards.first),
+            **_seated(seating, hands.dealer_cards),
         )
 
     @staticmethod
     def of_rows(
-        rows: Sequence[Row], rounds: Ints, seating: Seating, log: Log, rulebook: Rulebook
+        rows: Sequence[Row], rounds: Ints, seating: Seating, log: Log, rules: Column[Rules]
     ) -> "Bets":
         """Return the bets of rows that were put together from several logs."""
 
@@ -129,30 +138,30 @@ class Bets:
             field: Amounts.of([_amount(each.get(field)) for each in sums])
             for field in dict.fromkeys(chain(log.layout.sums, *sums))
         }
-        cards, dealer_cards = column("cards"), column("dealer_cards")
-        boxes = group(rounds, names("seat"))
+        boxes = group(rounds, names("own_seat"))
         return Bets(
             log=log,
             fetch=Column(np.arange(len(rows)), rows).at,
-            rules=column("table").map(rulebook.at),
+            rules=rules,
             rounds=rounds,
             boxes=boxes,
-            seats=group(boxes, each_alone(names("seat") == 0)),
-            seat_names=names("seat"),
-            hand_names=names("hand"),
+            seats=group(boxes, each_alone(names("own_seat") == 0)),
+            seat_names=names("own_seat"),
+            logged_seats=names("seat"),
+            hand_names=column("hand"),
             players=names("player"),
             lines=np.array([row.line for row in rows]),
-            coins=column("coin"),
-            amounts=_of_one_type(amounts),
-            values=cards.map(values_of),
-            first_cards=cards.map(partial(_nth, 0)),
-            second_cards=cards.map(partial(_nth, 1)),
+            currencies=column("currency"),
+            amounts=_of_one_type(amounts, rules),
+            values=column("cards").map(values_of),
+            cards=CardLists.of(column("cards")),
+            burnt_ranks=zeros(len(rows)),
             decisions=column("decisions"),
             results=column("result"),
             totals=column("total"),
             dealer_totals=column("dealer_total"),
             damaged=column("damage").where(),
-            **_seated(seating, dealer_cards.map(values_of), dealer_cards.map(partial(_nth, 0))),
+            **_seated(seating, CardLists.of(column("dealer_cards"))),
         )
 
     def take(self, rows: Ints) -> "Bets":
@@ -160,7 +169,7 @@ class Bets:
         taken: dict[str, Any] = {
             name: column.take(rows)
             for name, column in vars(self).items()
-            if isinstance(column, Column | np.ndarray)
+            if isinstance(column, Column | CardLists | np.ndarray)
         }
         amounts = {field: column.take(rows) for field, column in self.amounts.items()}
         return replace(self, amounts=amounts, **taken)
@@ -168,6 +177,11 @@ class Bets:
     def units(self, field: str) -> Ints:
         """Return a column of amounts in units, with 0 where the log gives none."""
         return self.amounts[field].units
+
+    @property
+    def coins(self) -> Column[int]:
+        """The smallest unit of each row's currency."""
+        return self.currencies.map(smallest_unit)
 
     @property
     def side_bets(self) -> list[str]:
@@ -178,12 +192,6 @@ class Bets:
         """Return some rows as plain values."""
         return list(self.fetch(self.origins[rows]))
 
-    def dealer_cards(self, rows: Ints) -> list[Cards]:
-        """Return the dealer's cards in the rounds of some rows."""
-        origins = self.dealer_origins[rows]
-        shown = {row.at: row.dealer_cards for row in self.fetch(np.unique(origins[origins >= 0]))}
-        return [shown.get(origin, ()) for origin in origins.tolist()]
-
     def openings(self, rows: Mask) -> Ints:
         """Return the row that stands first in each round that has one of these rows."""
         near = np.flatnonzero(anywhere(rows, self.rounds))
@@ -191,33 +199,44 @@ class Bets:
         return near[one_of_each(self.rounds[near])]
 
 
-def _seated(seating: Seating, values: Column[Values], up_cards: Column[Card]) -> dict[str, Any]:
+def _seated(seating: Seating, on_rows: CardLists) -> dict[str, Any]:
     """Return the fields that follow from the seating, given the dealer's cards on each row."""
-    rows, lists_any = seating.dealer_rows, up_cards.where(lambda card: card.rank)
-    unseen = np.flatnonzero(rows < 0)
-    of_round = values.take(rows).replaced(unseen, Column.repeating((), len(unseen)))
+    rows, values = seating.dealer_rows, on_rows.values
+    cards, unseen = on_rows.take(rows), rows < 0
+    of_round = values.take(rows).replaced(unseen, Column.repeating((), int(unseen.sum())))
+    if unseen.any():
+        cards = cards.replaced(unseen, Column.repeating((), len(rows)))
     names = ("hands", "hand_count", "in_play", "seated", "void", "whole", "other_hand")
     return {name: getattr(seating, name) for name in (*names, "dealer_in_doubt")} | {
         "origins": np.arange(len(rows)),
-        "dealer_origins": rows,
+        "money_hand": zeros(len(rows)),
+        "dealer_cards": cards,
         "dealer_values": of_round,
-        "up_cards": up_cards.take(rows).replaced(unseen, Column.repeating(_NO_CARD, len(unseen))),
+        "up_cards": cards.first,
         "own_dealer_values": Column(
-            np.where(lists_any, values.codes, of_round.codes), of_round.values
+            np.where(on_rows.count > 0, values.codes, of_round.codes), of_round.values
         ),
     }
 
 
-def _of_one_type(amounts: Mapping[str, Amounts]) -> Mapping[str, Amounts]:
-    """Make all columns Python's integers if one is, so that no sum is cut to 64 bits."""
+def _burnt_ranks(hands: Hands) -> Ints:
+    if not isinstance(hands, EventHands):
+        return zeros(len(hands))
+    timeline, burnt = hands.timeline, np.flatnonzero(hands.timeline.burnt)
+    bits = np.zeros(size(timeline.rounds), np.int64)
+    np.bitwise_or.at(bits, timeline.rounds[burnt], RANK_BITS[timeline.burnt[burnt]])
+    return bits.take(hands.rounds)
+
+
+def _of_one_type(amounts: Mapping[str, Amounts], rules: Column[Rules]) -> Mapping[str, Amounts]:
+    """Make all columns Python's integers if one is, or if a win could overflow 64 bits."""
     if all(column.units.dtype == np.int64 for column in amounts.values()):
-        return amounts
+        largest = max(int(column.units.max(initial=0)) for column in amounts.values())
+        # A doubled stake is twice the bet, and sums are compared by subtracting them.
+        if 4 * largest * max((each.longest_odds for each in rules.values), default=0) < 1 << 63:
+            return amounts
     return {name: each._replace(units=each.units.astype(object)) for name, each in amounts.items()}
 
 
 def _amount(units: int | None) -> Amount | None:
     return None if units is None else Amount(units)
-
-
-def _nth(position: int, cards: Cards) -> Card:
-    return cards[position] if position < len(cards) else _NO_CARD

@@ -7,15 +7,16 @@ import numpy as np
 from auditor.base.columns import Mask, anywhere
 from auditor.base.threads import lazy
 from auditor.checks.all_checks import run_checks
-from auditor.checks.bare_21 import with_best_reading
 from auditor.checks.bets import Bets
 from auditor.checks.ledger import Finding
 from auditor.checks.order import check_order
+from auditor.checks.readings import with_best_reading
 from auditor.checks.replay import Replay
 from auditor.checks.seating import seating_of
 from auditor.checks.shoes import Dealt, dealt_in
 from auditor.checks.trials import with_confirmed_rules
-from auditor.game.rules import Rulebook
+from auditor.config.in_force import as_played
+from auditor.game.rulebook import Rulebook
 from auditor.logs.events.hands import EventHands
 from auditor.logs.table.hands import Hands
 from auditor.results.codes import Code
@@ -25,19 +26,21 @@ class Checked:
     """One part's hands, with all that the checks have made of them."""
 
     def __init__(self, hands: Hands, rulebook: Rulebook) -> None:
+        hands, self.in_force = as_played(hands, rulebook)
         self.hands, self.seating = hands, seating_of(hands)
-        self._check(rulebook)
+        self._check()
         if hands.log.strays:
             # A row that has lost its round can only excuse a finding, so only those are looked at.
             before = self.seating.rows_in_doubt()
             self.seating.untangle_rounds(hands, self._rows_with(self.ledger.findings))
             if self.seating.rows_in_doubt() != before:
-                self._check(rulebook)
+                self._check()
         if isinstance(hands, EventHands):
-            check_order(hands, rulebook, self.seating.ledger)
+            check_order(hands, self.in_force, self.seating.ledger)
 
-    def _check(self, rulebook: Rulebook) -> None:
-        self._bets = Bets.of_part(self.hands, self.seating, rulebook)
+    def _check(self) -> None:
+        self.seating.leave_out(self.in_force.in_doubt)
+        self._bets = Bets.of_part(self.hands, self.seating, self.in_force.rules)
         self.replay = Replay(with_best_reading(self._bets))
         self.ledger = run_checks(self.replay)
 
@@ -63,6 +66,12 @@ class Checked:
     def disputed(self) -> Mask:
         """The rounds whose rows contradict each other."""
         findings = self.seating.ledger.findings
+        return self.rounds_with(each for each in findings if each.code is Code.ROUND_CONFLICT)
+
+    @property
+    def misnumbered(self) -> Mask:
+        """The disputed rounds that no other rules would explain, and that may be two rounds."""
+        findings = (each for each in self.seating.ledger.findings if not each.other_rules)
         return self.rounds_with(each for each in findings if each.code is Code.ROUND_CONFLICT)
 
     def from_shoes(self, reported: Mask, counted: Mask) -> Dealt | None:

@@ -9,7 +9,7 @@ import numpy as np
 from auditor.base.columns import Column, Ints, judge
 from auditor.base.money import to_decimal
 from auditor.base.phrases import Phrase, say
-from auditor.checks.ledger import Entries, Finding, Ledger, Listed, Setting
+from auditor.checks.ledger import Entries, Finding, Ledger, Listed
 from auditor.checks.reasons import DIFFERENCE, Signs, did, missettled
 from auditor.checks.replay import Replay
 from auditor.game.settlement import Due, nearest_due
@@ -55,13 +55,12 @@ def report_missettled(
     whys: Column[Phrase],
     wrong: Entries,
     subject: str = "",
-    other_rules: Column[tuple[Setting, ...]] | None = None,
 ) -> None:
     """Report some wrong sums, each with why another sum was due."""
     assert wrong.due is not None
     messages = judge(missettled, whys, Signs.of(wrong.paid, wrong.due))
     codes = Column.repeating(code, len(wrong.rows))
-    ledger.report_sums(codes, messages, wrong, subject, other_rules)
+    ledger.report_sums(codes, messages, wrong, subject)
 
 
 def report_out_of_bounds(

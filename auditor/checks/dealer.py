@@ -7,9 +7,9 @@ from auditor.base.money import to_decimal
 from auditor.base.phrases import Phrase, count, joined, say
 from auditor.checks.bets import Bets
 from auditor.checks.ledger import About, Finding, Ledger, Listed
-from auditor.checks.other_rules import each_value
 from auditor.checks.reasons import count_of
 from auditor.checks.replay import Replay
+from auditor.checks.settings import each_value
 from auditor.game.dealer import BLACKJACK, STANDS_ON, Draw
 from auditor.logs.table.log import Log
 from auditor.results.codes import Code
@@ -24,7 +24,7 @@ def check_dealer(replay: Replay, ledger: Ledger) -> None:
     short[list(ledger.waiting)] = True
     overdrawn = replay.draws.where(lambda draw: draw.as_laid)
     rows = bets.openings(bets.in_play & (overdrawn | (short & ~replay.draw_in_doubt)))
-    columns = (rows.tolist(), replay.draws.at(rows), bets.dealer_cards(rows))
+    columns = (rows.tolist(), replay.draws.at(rows), bets.dealer_cards.at(rows))
     for at, draw, cards in zip(*columns, strict=True):
         if draw.as_laid:
             finding = _overdraw(at, draw, cards, as_laid.get(bets.rounds[at], []), replay.log)

@@ -9,10 +9,9 @@ from auditor.game.dealer import Draw
 from auditor.game.play import Fault
 from auditor.game.totals import BEST, total
 from auditor.logs.events.timeline import Happening
+from auditor.logs.fields import payout_of, side_field
 from auditor.logs.table.rows import Row
 from auditor.results.codes import Code
-
-_MONEY_AT_FAULT = {Code.INSURANCE_PAYOUT: Event.INSURANCE_PAYOUT, Code.BET_LIMIT: Event.BET}
 
 
 class EventLines:
@@ -22,12 +21,13 @@ class EventLines:
         self._events = events
         self._by_line = {event.line: event for event in reversed(events)}
         self._in_play: dict[str, list[Happening]] = {}
-        self._firsts: dict[tuple[Event | None, str, str | None], Happening] = {}
+        self._firsts: dict[tuple[str, str, str | None], Happening] = {}
         for event in events:
             if event.event in (Event.CARD, Event.DECISION):
                 self._in_play.setdefault(event.seat, []).append(event)
-            self._firsts.setdefault((event.event, event.seat, event.player), event)
-            self._firsts.setdefault((event.event, event.seat, None), event)
+            kind = event.field or event.event or ""
+            self._firsts.setdefault((kind, event.seat, event.player), event)
+            self._firsts.setdefault((kind, event.seat, None), event)
 
     def at_fault(self, finding: Finding, row: Row, draw: Draw) -> Happening:
         """Return the event that a finding on this row points at."""
@@ -39,20 +39,31 @@ class EventLines:
             return []
         if code is Code.DEALER_OVERDRAW:
             return [event for event in self._events if event.of_dealer][draw.counted :]
-        own_money = _MONEY_AT_FAULT.get(code)
-        if code is Code.ILLEGAL_DECISION and finding.subject == Event.INSURANCE:
-            own_money = Event.INSURANCE
-        if own_money:
+        if own_money := _money_at_fault(finding):
             return self._first_of((own_money, row.seat, player) for player in ("", row.player))
         if code is Code.VOID_HAND:
             return self._first_of((Event.VOID, seat, None) for seat in ("", row.seat))
         if code in (Code.CARD_AFTER_BUST, Code.DECISION_MISMATCH, Code.ILLEGAL_DECISION):
-            return _in_play(finding, row, self._in_play.get(row.seat, []))
+            at_seat = self._in_play.get(row.seat, [])
+            own = [each for each in at_seat if not row.shared or each.player in ("", row.player)]
+            return _in_play(finding, row, own)
         return [self._by_line[row.line]] if row.line in self._by_line else []
 
-    def _first_of(self, kinds: Iterable[tuple[Event, str, str | None]]) -> list[Happening]:
+    def _first_of(self, kinds: Iterable[tuple[str, str, str | None]]) -> list[Happening]:
         found = (self._firsts[kind] for kind in kinds if kind in self._firsts)
         return sorted(found, key=lambda event: event.at)
+
+
+def _money_at_fault(finding: Finding) -> str | None:
+    """Return the field of the stake or payout that a finding is about, unless it is the hand's."""
+    code, subject = finding.code, finding.subject
+    if code is Code.BET_LIMIT:
+        return side_field(subject) if subject and finding.about is About.BET else Event.BET
+    if code is Code.SIDE_BET_PAYOUT:
+        return payout_of(side_field(subject))
+    if code is Code.ILLEGAL_DECISION and subject == Event.INSURANCE:
+        return Event.INSURANCE
+    return Event.INSURANCE_PAYOUT if code is Code.INSURANCE_PAYOUT else None
 
 
 def _in_play(finding: Finding, row: Row, at_seat: list[Happening]) -> list[Happening]:

@@ -10,8 +10,8 @@ from auditor.base.phrases import Phrase, say
 from auditor.base.vocabulary import Event
 from auditor.checks.comparing import listed_bets, report_missettled, report_out_of_bounds
 from auditor.checks.ledger import Entries, Finding, Ledger
-from auditor.checks.other_rules import each_value
 from auditor.checks.replay import Replay
+from auditor.checks.settings import each_value
 from auditor.game.dealer import BLACKJACK
 from auditor.game.rules import Rules
 from auditor.game.settlement import Due, insurance_due, insurance_offered, most_insurance

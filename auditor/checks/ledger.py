@@ -4,14 +4,15 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from enum import IntEnum, auto
 from itertools import chain, repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from auditor.base.columns import Column, Ints, Mask
 from auditor.base.phrases import Phrase
+from auditor.game.outcomes import Ruling
 from auditor.game.settlement import Due
-from auditor.game.side_bets import NoOdds
+from auditor.game.side_bets import Unchecked
 from auditor.logs.events.timeline import Happening
 from auditor.logs.table.rows import Row
 from auditor.results.codes import Code
@@ -100,14 +101,19 @@ class Ledger:
     def __init__(self, rows: int) -> None:
         self.findings: list[Finding] = []
         self.flagged, self.unverified, self.summed = np.zeros((3, rows), np.bool_)
-        self.outcomes = np.zeros(rows, np.int64)
-        """Each bet's outcome is a code into `OUTCOMES`, once it is known."""
+        self.rulings: Column[Ruling | None] = Column.repeating(None, rows)
+        """Each bet's ruling is noted once it is known."""
         self.entries: list[Entries] = []
         self.waiting: dict[int, Listed] = {}
         """These bets depend on a card that the dealer did not draw."""
         self.paid_as_laid: list[Listed] = []
         """These bets were settled on cards that the dealer should not have drawn."""
-        self.unchecked_side_bets: dict[tuple[str, NoOdds], Ints] = {}
+        self.unchecked: list[tuple[str, Unchecked, Ints]] = []
+        """The side bet of this name, or with no name the hand, is not judged on these rows."""
+
+    def note_rulings(self, rows: Ints, rulings: Column[Any]) -> None:
+        """Note how some bets ended."""
+        self.rulings = self.rulings.replaced(rows, rulings)
 
     def report(self, finding: Finding, also_flagged: Iterable[int] = ()) -> None:
         """Keep a finding and flag its rows. One about a whole round does not flag its own."""
@@ -140,11 +146,12 @@ class Ledger:
             other_rules.at() if other_rules else repeat(()),
         )
 
-    def count_unchecked(self, rows: Mask) -> Counter[tuple[str, NoOdds]]:
-        """Return how many side bets on some rows could not be checked, by name and reason."""
-        return +Counter(
-            {key: int(rows[own].sum()) for key, own in self.unchecked_side_bets.items()}
-        )
+    def count_unchecked(self, rows: Mask) -> Counter[tuple[str, Unchecked]]:
+        """Return how many stakes on some rows could not be checked, by name and reason."""
+        counts: Counter[tuple[str, Unchecked]] = Counter()
+        for name, why, own in self.unchecked:
+            counts[name, why] += int(rows[own].sum())
+        return +counts
 
     def wait(self, bets: Iterable[Listed]) -> None:
         """Note bets that cannot be verified, because the dealer did not finish his hand."""

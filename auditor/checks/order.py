@@ -2,14 +2,23 @@
 
 import numpy as np
 
-from auditor.base.columns import Column, Mask, anywhere, first_where, judge, nth_in_group
+from auditor.base.columns import (
+    Column,
+    Mask,
+    anywhere,
+    first_among,
+    first_where,
+    judge,
+    nth_in_group,
+)
 from auditor.base.money import UNIT, to_decimal
 from auditor.base.phrases import Phrase, say
 from auditor.base.vocabulary import Decision, Event
 from auditor.checks.ledger import About, Finding, Ledger, Setting
-from auditor.checks.other_rules import setting, under
+from auditor.checks.settings import setting, under
+from auditor.config.in_force import InForce
 from auditor.game.order import Stage, stage_of_card
-from auditor.game.rules import Rulebook, Rules
+from auditor.game.rules import Rules
 from auditor.logs.cells.amounts import Amount
 from auditor.logs.events.hands import EventHands, events_of
 from auditor.logs.events.timeline import THE_DEALER, Happening, Timeline
@@ -21,15 +30,19 @@ from auditor.results.codes import Code
 _IN_TURN = (Decision.HIT, Decision.STAND, Decision.DOUBLE, Decision.SPLIT)
 
 
-def check_order(hands: EventHands, rulebook: Rulebook, ledger: Ledger) -> None:
+def check_order(hands: EventHands, in_force: InForce, ledger: Ledger) -> None:
     """Report each bet after a round's first card, and each round's first card that came early."""
     timeline = hands.timeline
-    rules = timeline.typed.names("table").column().map(rulebook.at).take(timeline.rows)
+    if not len(hands):
+        return
+    # A round with no row has only burnt cards or a void, and is not judged.
+    row = first_among(np.arange(len(hands)), hands.rounds).take(timeline.rounds, mode="clip")
+    rules = in_force.of_rounds.take(row)
     # A void is the pit's answer to a misdeal, and needs no second one.
-    sound = ~(timeline.void | timeline.unreadable | timeline.in_doubt)
+    sound = ~(timeline.void | timeline.unreadable | timeline.in_doubt | in_force.in_doubt[row])
     first_card = first_where(timeline.are(Event.CARD), timeline.rounds)
     after = (first_card >= 0) & (np.arange(len(first_card)) > first_card)
-    late = timeline.are(Event.BET) & (timeline.hands == 1) & after & sound
+    late = timeline.are(Event.BET, Event.SIDE_BET) & (timeline.hands == 1) & after & sound
     early = _out_of_turn(timeline, sound, late, rules)
     rows = np.isin(hands.rounds, timeline.rounds[late | early])
     if not rows.any():
@@ -57,7 +70,9 @@ def _out_of_turn(timeline: Timeline, sound: Mask, late: Mask, rules: Column[Rule
     """Return the cards that were dealt while something that comes before them was still due."""
     cards, on_time = timeline.are(Event.CARD), timeline.are(Event.BET) & ~late
     # A seat that joins late is out of turn by that one mistake.
-    joined_late = anywhere(late, timeline.boxes) & ~anywhere(on_time, timeline.boxes)
+    joined_late = anywhere(late & timeline.are(Event.BET), timeline.boxes) & ~anywhere(
+        on_time, timeline.boxes
+    )
     judged = sound & ~joined_late & ~anywhere(timeline.unreadable, timeline.rounds)
     events = np.flatnonzero(judged & (cards | timeline.are(Event.DECISION, Event.INSURANCE)))
     dealt, seats = cards[events], timeline.seats[events]

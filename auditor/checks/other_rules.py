@@ -1,45 +1,26 @@
 """Name the settings under which a finding may vanish. Then the rules are wrong, not the dealer."""
 
-import json
 from collections.abc import Iterator
 from decimal import Decimal
-from functools import cache, lru_cache
 from math import gcd
-from typing import Any, Literal, NamedTuple, get_args, get_origin
+from typing import NamedTuple
 
-from auditor.base.cards import ACE
+import numpy as np
+
+from auditor.base.cards import ACE, Values
 from auditor.base.columns import Column, judge
 from auditor.base.money import to_units
 from auditor.checks.ledger import Entries, Setting
 from auditor.checks.replay import Replay
-from auditor.game.play import State
-from auditor.game.rules import Rules, changed
+from auditor.checks.settings import each_value, setting
+from auditor.game.dealer import LOWEST_BUST, End
+from auditor.game.play import Play, State
+from auditor.game.totals import BEST
 from auditor.results.codes import Code
 
 CHIPS = {chip: to_units(Decimal(chip)) for chip in ("0.50", "1", "0.25", "2.50", "5", "0.10")}
 _SIMPLEST_TERMS = 5
-
-
-@lru_cache(maxsize=1 << 10, typed=True)
-def setting(**values: Any) -> Setting:
-    """Return the setting that gives these values to these keys."""
-    return json.dumps(values)
-
-
-@cache
-def each_value(key: str) -> tuple[Setting, ...]:
-    """Return a setting for each value that a key can take, or for its usual ones."""
-    field = Rules.model_fields[key]
-    choices = (False, True) if field.annotation is bool else field.examples
-    if get_origin(field.annotation) is Literal:
-        choices = get_args(field.annotation)
-    return tuple(setting(**{key: value}) for value in choices or ())
-
-
-@lru_cache(maxsize=1 << 10)
-def under(rules: Rules, other: Setting) -> Rules:
-    """Return the rules with another setting."""
-    return changed(rules, json.loads(other))
+_FEWEST_CARDS_OF_A_CHARLIE = 5
 
 
 def as_ratio(won: int, stake: int) -> list[str]:
@@ -63,6 +44,7 @@ def other_settlements(
     replay: Replay, codes: Column[Code], wrong: Entries
 ) -> Column[tuple[Setting, ...]]:
     """Return for each wrongly settled hand the settings that may make its sum right."""
+    assert wrong.due is not None
     rows, plays = wrong.rows, replay.plays.take(wrong.rows)
     values, doubled = replay.bets.values.take(rows), replay.doubled[rows]
     facts = (
@@ -72,8 +54,34 @@ def other_settlements(
         doubled & values.where(lambda each: ACE in each[:2]),
     )
     hands = judge(_Hand, plays.map(lambda play: play.finish.state), *map(Column.of, facts))
-    sums = map(Column.of, (replay.bets.units("bet")[rows], wrong.paid, wrong.due))
-    return judge(lambda *case: tuple(_worth_trying(*case)), codes, hands, *sums)
+    bets = replay.free_splits.opening_bets[rows]
+    sums = map(Column.of, (bets, wrong.paid, wrong.due))
+    others = judge(lambda *case: tuple(_worth_trying(*case)), codes, hands, *sums)
+
+    # Another game moves the sum by whole bets, or by half a bet for a bonus of 3:2.
+    some = np.flatnonzero((bets != 0) & (2 * (wrong.paid - wrong.due) % np.maximum(bets, 1) == 0))
+    columns = values, plays, Column.of(replay.split[rows]), replay.ends.take(rows).map(min), others
+    games = judge(lambda *case: tuple(_other_games(*case)), *(each.take(some) for each in columns))
+    return others.replaced(some, games)
+
+
+def _other_games(
+    values: Values, play: Play, split: bool, dealer: End, others: tuple[Setting, ...]
+) -> Iterator[Setting]:
+    yield from others
+    state, points = play.finish[:2]
+    in_play = state is State.STANDS
+    bears_on = {
+        "dealer_22": in_play and dealer.points == LOWEST_BUST,
+        "ties": in_play and dealer.points == points,
+        "charlie": in_play and len(values) >= _FEWEST_CARDS_OF_A_CHARLIE,
+        "free_double": play.doubled,
+        "free_split": split,
+    }
+    for key in filter(bears_on.get, bears_on):
+        yield from each_value(key)
+    if points == BEST and (in_play or dealer.blackjack):
+        yield setting(extends="spanish-21")
 
 
 def _worth_trying(code: Code, hand: _Hand, bet: int, paid: int, due: int) -> Iterator[Setting]:

@@ -10,7 +10,7 @@ from auditor.base.cards import Values
 from auditor.base.columns import Column, Ints, Mask, Selection, judge
 from auditor.base.money import as_net
 from auditor.base.phrases import Phrase, joined, say
-from auditor.base.vocabulary import RESULTS, Basis, Decision, Result
+from auditor.base.vocabulary import RESULTS, Basis, Decision, Decisions, Result
 from auditor.checks.comparing import (
     each_of,
     listed_bets,
@@ -20,21 +20,14 @@ from auditor.checks.comparing import (
 )
 from auditor.checks.ledger import Entries, Finding, Ledger, Listed
 from auditor.checks.other_rules import other_settlements
-from auditor.checks.reasons import DUE, PAID, STAKE, Signs, missettled, showdown, who_gained
-from auditor.checks.replay import OUTCOMES, Replay, Settlement
+from auditor.checks.reasons import DUE, PAID, STAKE, Signs, missettled, who_gained, why_settled
+from auditor.checks.replay import Replay, Settlement
 from auditor.game.dealer import Draw, End
-from auditor.game.play import Finish, Play, offered_plays
+from auditor.game.outcomes import LOSSES, WINS, Outcome, Ruling, rulings
+from auditor.game.play import Finish, Play, State, doubles_free, offered_moves
 from auditor.game.rules import Rules
-from auditor.game.settlement import (
-    BESIDE_THE_BONUS,
-    LOSSES,
-    RIGHT_WORDS,
-    WINS,
-    Due,
-    Outcome,
-    due,
-    outcomes,
-)
+from auditor.game.settlement import Due, Stakes
+from auditor.game.side_bets import Unchecked
 from auditor.game.totals import BEST
 from auditor.results.codes import Code
 
@@ -50,18 +43,24 @@ _UNRECORDED = {
 class _Comparison(NamedTuple):
     """How some bets were settled, beside what they are due under one reading."""
 
-    outcomes: Ints
+    rulings: Column[Ruling]
     right: Mask
     paid: Ints
     due: Ints
 
     def take(self, some: Ints | Mask) -> "_Comparison":
-        return _Comparison._make(column[some] for column in self)
+        return _Comparison(
+            self.rulings.take(some), self.right[some], self.paid[some], self.due[some]
+        )
 
     def or_else(self, other: "_Comparison") -> "_Comparison":
         """Return the other comparison wherever this one is not right."""
-        pairs = zip(self, other, strict=True)
-        return _Comparison._make(np.where(self.right, own, others) for own, others in pairs)
+        return _Comparison(
+            self.rulings.replaced(~self.right, other.rulings.take(~self.right)),
+            self.right | other.right,
+            np.where(self.right, self.paid, other.paid),
+            np.where(self.right, self.due, other.due),
+        )
 
 
 def check_payouts(replay: Replay, ledger: Ledger) -> None:
@@ -69,8 +68,9 @@ def check_payouts(replay: Replay, ledger: Ledger) -> None:
     ledger.unverified |= replay.cashed_out
     alone = replay.played & ~ledger.summed
     _check_cash_outs(replay, ledger, np.flatnonzero(alone & replay.cashed_out))
-    alone &= ~replay.cashed_out
     logged = _compare(replay, replay.settlement)
+    _leave_unchecked(replay, ledger, logged.paid)
+    alone &= ~replay.cashed_out & ~replay.unchecked.where()
     rows = np.flatnonzero(alone & logged.right & replay.certain)
     _accept(replay, ledger, rows, logged.take(rows))
 
@@ -84,6 +84,16 @@ def check_payouts(replay: Replay, ledger: Ledger) -> None:
     _report_wrong(replay, ledger, wrong, logged.take(wrong))
 
 
+def _leave_unchecked(replay: Replay, ledger: Ledger, paid: Ints) -> None:
+    for why in Unchecked:
+        rows = np.flatnonzero(replay.played & replay.unchecked.among(why))
+        ledger.unverified[rows] = True
+        ledger.unchecked.append(("", why, rows))
+        ledger.entries.append(
+            Entries(None, rows, replay.settlement.stakes.whole[rows], paid[rows], None)
+        )
+
+
 def _compare(replay: Replay, settlement: Settlement) -> _Comparison:
     rows, plays, ended, stakes, right_sums = settlement
     paid = _net_paid(replay, rows, stakes, right_sums)
@@ -91,37 +101,37 @@ def _compare(replay: Replay, settlement: Settlement) -> _Comparison:
     right = paid == nearest
     if not replay.log.has_money:
         right = judge(_went_the_right_way, replay.bets.results.take(rows), plays, ended).where()
-    return _Comparison(ended.numbers(lambda each: each.value), right, paid, nearest)
+    return _Comparison(ended, right & ~ended.where(lambda each: each.unchecked), paid, nearest)
 
 
-def _went_the_right_way(word: Result | None, play: Play, ended: Outcome) -> bool:
+def _went_the_right_way(word: Result | None, play: Play, ended: Ruling) -> bool:
     """Return whether the result in a log without sums is right about the money."""
     if word is Result.BLACKJACK and _is_plain_21(play.finish, ended):
         return False
-    if ended in BESIDE_THE_BONUS:
-        return word in RIGHT_WORDS[ended]
-    if ended in WINS:
+    if ended.bonus:
+        return word in ended.right_words
+    if ended.outcome in WINS:
         return _direction_of(word) == 1
-    return _direction_of(word) == (-1 if ended in LOSSES else 0)
+    return _direction_of(word) == (-1 if ended.outcome in LOSSES else 0)
 
 
 def _direction_of(word: Result | None) -> int:
     return -1 if word in _LOST else int(word is not Result.STANDOFF)
 
 
-def _is_plain_21(hand: Finish, ended: Outcome) -> bool:
-    return ended is Outcome.WIN and hand.points == BEST
+def _is_plain_21(hand: Finish, ended: Ruling) -> bool:
+    return ended == Ruling(Outcome.WIN) and hand.points == BEST
 
 
-def _net_paid(replay: Replay, rows: Selection, stakes: Ints, right: Due[Ints]) -> Ints:
+def _net_paid(replay: Replay, rows: Selection, stakes: Stakes[Ints], right: Due[Ints]) -> Ints:
     """Return the net results. A loss that is only a word is taken to be of the right size."""
     losses: Ints | int = 0
     if replay.log.basis is Basis.WINNINGS:
         words = replay.bets.results.take(rows)
         by_word = words.map(lambda w: Outcome.SURRENDER if w is Result.SURRENDER else Outcome.LOSE)
-        usual = replay.sums_due(rows, due, by_word, stakes).most
+        usual = replay.hands_due(rows, by_word.map(Ruling), stakes).most
         losses = np.where(right.most < 0, right.most, usual) * words.among(*_LOST)
-    return as_net(replay.bets.units("payout")[rows], stakes, replay.log.basis, losses)
+    return as_net(replay.bets.units("payout")[rows], stakes.money, replay.log.basis, losses)
 
 
 def _settlements(
@@ -134,9 +144,9 @@ def _settlements(
 
 def _possible(
     replay: Replay, rows: Ints, plays: Column[Play], ends: Column[frozenset[End]]
-) -> Column[tuple[Outcome, ...]]:
+) -> Column[tuple[Ruling, ...]]:
     finishes = plays.map(lambda play: play.finish)
-    return judge(outcomes, finishes, ends, replay.rules.take(rows))
+    return judge(rulings, finishes, ends, replay.rules.take(rows))
 
 
 def _first_right(
@@ -154,14 +164,14 @@ def _with_bounds(replay: Replay, ledger: Ledger, rows: Ints, plays: Column[Play]
     """Enter bets whose right sum is unknown, and return them with the least and the most."""
     settlements = list(_settlements(replay, rows, plays, replay.ends.take(rows)))
     stakes, bounds = settlements[0].stakes, widest(each.due for each in settlements)
-    entries = Entries(None, rows, stakes, _net_paid(replay, rows, stakes, bounds), None)
+    entries = Entries(None, rows, stakes.whole, _net_paid(replay, rows, stakes, bounds), None)
     ledger.entries.append(entries)
     return listed_bets(replay, entries, bounds)
 
 
 def _check_cash_outs(replay: Replay, ledger: Ledger, rows: Ints) -> None:
     """The house's price is not in the rules, so only a sum beyond all reason is a finding."""
-    ledger.outcomes[rows] = replay.settlement.outcomes.take(rows).numbers(lambda each: each.value)
+    ledger.note_rulings(rows, replay.settlement.rulings.take(rows))
     bets = _with_bounds(replay, ledger, rows, replay.plays.take(rows))
     why = say("Whatever the price of the cash-out")
     report_out_of_bounds(ledger, Code.WRONG_AMOUNT, bets, why=why)
@@ -175,8 +185,8 @@ def _wait_for_dealer(replay: Replay, ledger: Ledger, rows: Ints) -> None:
 
 
 def _enter(replay: Replay, ledger: Ledger, rows: Ints, compared: _Comparison) -> Entries:
-    ledger.outcomes[rows] = compared.outcomes
-    entries = Entries(None, rows, replay.settlement.stakes[rows], compared.paid, compared.due)
+    ledger.note_rulings(rows, compared.rulings)
+    entries = Entries(None, rows, replay.settlement.stakes.whole[rows], compared.paid, compared.due)
     ledger.entries.append(entries)
     return entries
 
@@ -188,7 +198,7 @@ def _accept(replay: Replay, ledger: Ledger, rows: Ints, compared: _Comparison) -
 
 def check_words(replay: Replay, ledger: Ledger, rows: Ints) -> None:
     """Report the bets whose money is right, but whose result says something else."""
-    ended, words = Column(ledger.outcomes[rows], OUTCOMES), replay.bets.results.take(rows)
+    ended, words = ledger.rulings.take(rows), replay.bets.results.take(rows)
     wrong = judge(is_wrong_word, words, ended).where()
     whys = _whys(replay, rows[wrong], ended.take(wrong))
     for at, why, word in zip(rows[wrong].tolist(), whys.at(), words.at(wrong), strict=True):
@@ -199,14 +209,14 @@ def check_words(replay: Replay, ledger: Ledger, rows: Ints) -> None:
         ledger.report(Finding(Code.RESULT_MISMATCH, at, message, subject=word))
 
 
-def is_wrong_word(word: Result | None, ended: Outcome | None) -> bool:
+def is_wrong_word(word: Result | None, ended: Ruling | None) -> bool:
     """Return whether a result and an outcome are both known, and do not fit each other."""
-    return bool(word and ended and word not in RIGHT_WORDS[ended])
+    return bool(word and ended and word not in ended.right_words)
 
 
 def _whys(replay: Replay, rows: Ints, ended: Column[Any]) -> Column[Phrase]:
     # An unfinished dealer has several ends, but then the outcome is the same against each.
-    return judge(showdown, ended, replay.finishes.take(rows), replay.ends.take(rows).map(min))
+    return judge(why_settled, ended, replay.plays.take(rows), replay.ends.take(rows).map(min))
 
 
 def _report_unrecorded(replay: Replay, ledger: Ledger, rows: Ints) -> Mask:
@@ -219,20 +229,21 @@ def _report_unrecorded(replay: Replay, ledger: Ledger, rows: Ints) -> Mask:
     # A loss that is only a word says nothing of its size.
     shows_size = log.has_money & (log.shows_losses | (bets.units("payout")[rows] != 0))
     for decision, name in _UNRECORDED.items():
-        if decision is Decision.DOUBLE and log.has("double"):
-            continue
-        plays = judge(partial(_if_offered, decision), *(each.take(rows) for each in hands))
-        hidden = undecided & ~found & plays.where()
+        moves = judge(partial(_if_offered, decision), *(each.take(rows) for each in hands))
+        hidden = undecided & ~found & moves.where()
         hidden &= shows_size | (decision is Decision.EVEN_MONEY)
-        offered: Column[Any] = Column.listing(plays.at(hidden))
+        if decision is Decision.DOUBLE and log.has("double"):
+            # That column may well be empty for a double that costs nothing.
+            hidden &= judge(doubles_free, bets.values.take(rows), replay.rules.take(rows)).where()
+        offered = replay.follow(rows[hidden], Column.listing(moves.at(hidden)))
         found[hidden] = _report_if_fitting(replay, ledger, rows[hidden], offered, name)
     return found
 
 
 def _if_offered(
     decision: Decision, values: Values, split: bool, up: int, rules: Rules
-) -> Play | None:
-    return offered_plays(values, split, up, rules).get(decision)
+) -> Decisions:
+    return offered_moves(values, split, up, rules).get(decision, ())
 
 
 def _report_if_fitting(
@@ -253,7 +264,7 @@ def _report_if_fitting(
     ledger.unverified[rows] = True
     waiting = _possible(replay, rows, plays, replay.ends.take(rows)).numbers(len) > 1
     ledger.wait(_with_bounds(replay, ledger, rows[waiting], plays.take(waiting)))
-    ledger.entries.append(Entries(None, rows, replay.settlement.stakes[rows], paid, None))
+    ledger.entries.append(Entries(None, rows, replay.settlement.stakes.whole[rows], paid, None))
     return fits
 
 
@@ -269,40 +280,58 @@ def _report_wrong(replay: Replay, ledger: Ledger, rows: Ints, compared: _Compari
     ledger.list_as_laid(listed_bets(replay, wrong.take(as_laid)))
 
     wrong, compared = wrong.take(~as_laid), compared.take(~as_laid)
-    rows, ended = wrong.rows, replay.settlement.outcomes.take(wrong.rows)
-    blackjacks = Column.repeating(Outcome.BLACKJACK, len(rows))
+    rows, ended = wrong.rows, replay.settlement.rulings.take(wrong.rows)
+    blackjacks = Column.repeating(Ruling(Outcome.BLACKJACK), len(rows))
     overrated = judge(_is_plain_21, replay.finishes.take(rows), ended).where()
     overrated &= _compare(replay, replay.settle(rows, replay.plays.take(rows), blackjacks)).right
     whys, words = _whys(replay, rows, ended), replay.bets.results.take(rows)
     if replay.log.has_money:
         signs = Signs.of(compared.paid, compared.due)
-        codes = judge(name_fault, ended, signs.map(lambda each: each.paid), Column.of(overrated))
-        messages = judge(_sentence, codes, whys, signs, replay.rules.take(rows))
+        codes = judge(
+            name_fault,
+            ended,
+            replay.finishes.take(rows),
+            signs.map(lambda each: each.paid),
+            Column.of(overrated),
+        )
+        messages = judge(_sentence, codes, ended, whys, signs, replay.rules.take(rows))
         ledger.report_sums(codes, messages, wrong, "", other_settlements(replay, codes, wrong))
     else:
-        codes = judge(name_fault, ended, words.map(_direction_of), Column.of(overrated))
+        codes = judge(
+            name_fault,
+            ended,
+            replay.finishes.take(rows),
+            words.map(_direction_of),
+            Column.of(overrated),
+        )
         messages = judge(_sentence_without_sums, codes, whys, words)
         for finding in map(Finding, codes.at(), rows.tolist(), messages.at()):
             ledger.report(finding)
 
 
-def name_fault(ended: Outcome, direction: int, paid_as_blackjack: bool = False) -> Code:
-    """Return the code for a wrong sum, from the outcome and the way that the money went."""
-    if ended is Outcome.BLACKJACK:
+def name_fault(
+    ended: Ruling, hand: Finish, direction: int, paid_as_blackjack: bool = False
+) -> Code:
+    """Return the code for a wrong sum, from the ruling and the way that the money went."""
+    outcome, bonus, _ = ended
+    if outcome is Outcome.BLACKJACK or (bonus and hand.state is State.BLACKJACK):
         return Code.BLACKJACK_PAYOUT
-    if ended is Outcome.STANDOFF:
+    if bonus and bonus.has_own_code:
+        return Code.BONUS_PAYOUT
+    if outcome is Outcome.STANDOFF and not bonus:
         return Code.STANDOFF_PAID if direction > 0 else Code.STANDOFF_TAKEN
     if direction == 0:
         return Code.FALSE_STANDOFF
     if paid_as_blackjack:
         return Code.FALSE_BLACKJACK
-    if ended in WINS and direction < 0:
+    if outcome in WINS and direction < 0:
         return Code.WINNER_TAKEN
-    return Code.LOSER_PAID if ended in LOSSES and direction > 0 else Code.WRONG_AMOUNT
+    has_lost = outcome in LOSSES and not bonus
+    return Code.LOSER_PAID if has_lost and direction > 0 else Code.WRONG_AMOUNT
 
 
-def _sentence(code: Code, why: Phrase, signs: Signs, rules: Rules) -> Phrase:
-    if code is not Code.BLACKJACK_PAYOUT or signs.paid <= 0:
+def _sentence(code: Code, ended: Ruling, why: Phrase, signs: Signs, rules: Rules) -> Phrase:
+    if code is not Code.BLACKJACK_PAYOUT or ended.bonus or signs.paid <= 0:
         return missettled(_NO_BLACKJACK if code is Code.FALSE_BLACKJACK else why, signs)
     sentence = say(
         "Blackjack on {stake} was paid {paid}; {ratio} is {due}.",

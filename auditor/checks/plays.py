@@ -1,24 +1,21 @@
-"""Were the hands played by the rules? This covers cards, decisions, splits and the limits."""
+"""Were the hands played by the rules? This covers cards, decisions and splits."""
 
-from collections import Counter
-from decimal import Decimal
 from typing import Any
 
 import numpy as np
 
-from auditor.base.cards import PICTURE, spell
+from auditor.base.cards import spell
 from auditor.base.columns import Column, Mask, group, judge, size
-from auditor.base.money import tidy, to_decimal
-from auditor.base.phrases import Phrase, say
+from auditor.base.money import to_decimal
+from auditor.base.phrases import say
 from auditor.base.vocabulary import Decision
 from auditor.checks.ledger import About, Finding, Ledger
-from auditor.checks.other_rules import each_value, setting
 from auditor.checks.replay import Replay, first_bet, seats_in
+from auditor.checks.settings import each_value, setting
 from auditor.checks.split_hands import about_hand
 from auditor.game.play import Fault, double_stake_fault, split_fault, up_card_fault
-from auditor.game.rules import Rules
-from auditor.game.settlement import is_outside_limits
 from auditor.game.totals import is_unlisted
+from auditor.logs.cells.card_lists import RANK_BITS, ranks_in
 from auditor.results.codes import Code
 
 _CODES = {
@@ -28,6 +25,8 @@ _CODES = {
 }
 """Every other fault is an illegal decision."""
 _KEYS = {
+    Fault.PLAYED_ON: "rescue",
+    Fault.NOT_FIRST_DECISION: "double_after_hit",
     Fault.SPLIT_ACE_DREW: "hit_split_aces",
     Fault.DREW_ON_21: "no_card_on_21",
     Fault.STOOD_BELOW_12: "must_hit_below_12",
@@ -77,7 +76,6 @@ def check_plays(replay: Replay, ledger: Ledger) -> None:
     ended_by_peek = replay.dealer_blackjack & replay.peeked
     _check_hands(replay, ledger, ended_by_peek)
     _check_splits(replay, ledger)
-    _check_limits(replay, ledger)
     _check_peek(replay, ledger, ended_by_peek)
 
 
@@ -101,7 +99,7 @@ def _check_hands(replay: Replay, ledger: Ledger, ended_by_peek: Mask) -> None:
             about_hand(hand),
             asked=sum(made in (Decision.HIT, Decision.DOUBLE) for made in bet.decisions),
             drawn=len(bet.values) - 2,
-            first_two=spell(bet.row.cards[:2]),
+            first_two=spell(bet.row.cards[: max(2, len(bet.row.cards) - 1)]),
             double_on=bet.rules.double_on,
             bet=to_decimal(bet.row.bet or 0),
             double=to_decimal(bet.row.double or 0),
@@ -117,8 +115,10 @@ def _faults(replay: Replay, ended_by_peek: Mask) -> Column[Any]:
     faults = faults.replaced(unknown, Column.repeating(None, len(unknown)))
 
     opening, doubles = bets.amounts["bet"], bets.units("double")
-    rows = np.flatnonzero(opening.given & (doubles != 0))
-    stakes = map(Column.of, (opening.units[rows], doubles[rows]))
+    rows = np.flatnonzero(
+        opening.given & (doubles != 0) & ~replay.plays.where(lambda play: play.free_double)
+    )
+    stakes = map(Column.of, (replay.free_splits.opening_bets[rows], doubles[rows]))
     faults = faults.replaced(rows, judge(double_stake_fault, *stakes, rules.take(rows)))
 
     # A play is held against a hand only if it is wrong under both readings.
@@ -133,10 +133,10 @@ def _check_splits(replay: Replay, ledger: Ledger) -> None:
     rows = np.flatnonzero(replay.split & bets.seated)
     seats = group(bets.seats[rows])
     # The ranks that a seat's hands begin with are gathered as the bits of one number.
-    bits = bets.first_cards.take(rows).numbers(lambda card: 0 if card.is_total else 1 << card.rank)
+    bits = RANK_BITS[bets.cards.take(rows).first.codes]
     gathered = np.zeros(size(seats), np.int64)
     np.bitwise_or.at(gathered, seats, bits)
-    ranks = Column.of(gathered[seats]).map(_ranks_in)
+    ranks = Column.of(gathered[seats]).map(ranks_in)
     judged = judge(split_fault, ranks, Column.of(bets.hand_count[rows]), replay.rules.take(rows))
     faults: Column[Any] = Column.repeating(None, len(bets))
     faults = faults.replaced(rows, judged)
@@ -155,38 +155,6 @@ def _check_splits(replay: Replay, ledger: Ledger) -> None:
         if faults[first.at] is Fault.SPLIT_TOO_OFTEN:
             finding = finding._replace(other_rules=[setting(max_hands=first.hand_count)])
         ledger.report(finding, (bet.at for bet in seat))
-
-
-def _ranks_in(bits: int) -> tuple[int, ...]:
-    return tuple(rank for rank in range(PICTURE + 1) if bits & (1 << rank))
-
-
-def _check_limits(replay: Replay, ledger: Ledger) -> None:
-    """A split repeats the opening bet, so each player's bet is reported once."""
-    opening = replay.bets.amounts["bet"]
-    outside = np.zeros(len(replay.bets), np.bool_)
-    for rules in replay.rules.values:
-        outside |= replay.rules.among(rules) & is_outside_limits(opening.units, rules)
-    outside &= opening.given & replay.played
-    for bets in replay.together(outside, replay.bets.seats):
-        reported: Counter[tuple[str, int | None]] = Counter()
-        for hand in seats_in(bets)[0]:
-            on_hand: Counter[tuple[str, int | None]] = Counter()
-            for bet in (bet for bet in hand if outside[bet.at]):
-                bettor = (bet.row.player, bet.row.bet)
-                on_hand[bettor] = 1 if bet.row.player else on_hand[bettor] + 1
-                if on_hand[bettor] > reported[bettor]:
-                    reported[bettor] += 1
-                    message = _outside_limits(to_decimal(bet.row.bet or 0), bet.rules)
-                    ledger.report(Finding(Code.BET_LIMIT, bet.at, message))
-
-
-def _outside_limits(bet: Decimal, rules: Rules) -> Phrase:
-    if rules.max_bet and bet > rules.max_bet:
-        most = tidy(rules.max_bet)
-        return say("The bet of {bet} is above the table's maximum of {most}.", bet=bet, most=most)
-    least = tidy(rules.min_bet or bet)
-    return say("The bet of {bet} is below the table's minimum of {least}.", bet=bet, least=least)
 
 
 def _check_peek(replay: Replay, ledger: Ledger, ended_by_peek: Mask) -> None:

@@ -6,9 +6,10 @@ import numpy as np
 
 from auditor.base.columns import Column, Ints, judge
 from auditor.base.phrases import Blank, Phrase, joined, say
+from auditor.game.bonuses import Bonus
 from auditor.game.dealer import End
-from auditor.game.play import UNKNOWN_POINTS, Finish, State
-from auditor.game.settlement import BESIDE_THE_BONUS, BEST_WITHOUT_CASH_OUT, Outcome
+from auditor.game.outcomes import BEST_WITHOUT_CASH_OUT, Outcome, Ruling
+from auditor.game.play import UNKNOWN_POINTS, Finish, Play, State
 from auditor.game.totals import BEST, Total
 
 STAKE, PAID, DUE, DIFFERENCE = map(Blank, ("stake", "paid", "due", "difference"))
@@ -19,7 +20,7 @@ _WHATEVER_THE_DEALER_HAS = {
     Outcome.BUST: say("The hand busted with {points}"),
     Outcome.SURRENDER: say("The hand was surrendered"),
     Outcome.SURRENDER_TOO_LATE: say("A late surrender loses all to the dealer's blackjack"),
-    **dict.fromkeys(BESIDE_THE_BONUS, say("Three sevens get a bonus")),
+    Outcome.RESCUE: say("A rescue costs the opening bet"),
     **dict.fromkeys(BEST_WITHOUT_CASH_OUT, say("The hand was cashed out")),
 }
 
@@ -30,8 +31,31 @@ def count_of(hand: Total) -> Phrase:
     return say("soft {points}", points=hand.points) if soft else joined([hand.points])
 
 
-def showdown(settled: Outcome, hand: Finish, dealer: End) -> Phrase:
-    """Return why a hand has this outcome, as the first half of a sentence."""
+def line_named(name: str) -> Phrase:
+    """Return the name of a pay table's line. Those that are built in have a translation."""
+    return Phrase(name.replace("{", "{{").replace("}", "}}"), {})
+
+
+def why_settled(ended: Ruling, play: Play, dealer: End) -> Phrase:
+    """Return why a hand is due what it is, as the first half of a sentence."""
+    why = _showdown(ended.outcome, play.finish, dealer)
+    if ended.bonus and ended.outcome not in BEST_WITHOUT_CASH_OUT:
+        why = _with_bonus(why, ended.bonus)
+    if play.free_hand and play.free_double:
+        return say("{why} (free split, free double)", why=why)
+    if play.free_hand:
+        return say("{why} (free split)", why=why)
+    return say("{why} (free double)", why=why) if play.free_double else why
+
+
+def _with_bonus(why: Phrase, bonus: Bonus) -> Phrase:
+    facts = {"odds": bonus.pays, "line": line_named(bonus.name) if bonus.name else say("its cards")}
+    if bonus.wins == "on-top":
+        return say("{why}, and the hand earns {odds} on top for {line}", why=why, **facts)
+    return say("The hand earns {odds} for {line}", **facts)
+
+
+def _showdown(settled: Outcome, hand: Finish, dealer: End) -> Phrase:
     totals = {"points": hand.points, "dealer": dealer.points}
     if hand.points == UNKNOWN_POINTS and settled is Outcome.BUST:
         return say("The hand busted")
@@ -41,10 +65,12 @@ def showdown(settled: Outcome, hand: Finish, dealer: End) -> Phrase:
         return say("Two blackjacks are a stand-off")
     if dealer.blackjack:
         return say("{points} loses to the dealer's blackjack", **totals)
-    if dealer.bust:
+    if dealer.bust and settled is Outcome.WIN:
         return say("{points} wins, as the dealer busted", **totals)
     if settled is Outcome.WIN:
         return say("{points} beats the dealer's {dealer}", **totals)
+    if settled is Outcome.LOSE and hand.points == dealer.points:
+        return say("{points} against {dealer} is a tie, which loses here", **totals)
     if settled is Outcome.LOSE:
         return say("{points} loses to the dealer's {dealer}", **totals)
     return say("{points} against {dealer} is a stand-off", **totals)
@@ -74,6 +100,13 @@ def missettled(why: Phrase, signs: Signs) -> Phrase:
     else:
         sentence = say("{why}: the stake of {stake} stays, but {did}.", **facts)
     return joined([sentence, who_gained(signs.difference)])
+
+
+def missettled_at_odds(odds: Phrase, signs: Signs) -> Phrase:
+    """Return the sentences for a wrong sum on a stake that has won at some odds."""
+    facts = {"odds": odds, "stake": STAKE, "due": DUE, "did": did(signs.paid)}
+    sentences = say("{odds}. The stake of {stake} wins {due}, but {did}.", **facts)
+    return joined([sentences, who_gained(signs.difference)])
 
 
 def did(paid: int) -> Phrase:

@@ -1,7 +1,7 @@
 """Untangle the record of a damaged round: its repeated rows, and the dealer's cards."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, product
+from itertools import product
 from math import ceil
 
 from auditor.base.cards import ACE, BLACKJACK_TOTAL, TEN, Card, Cards, Values, spell, values_of
@@ -45,7 +45,8 @@ class Tangle:
         self.ledger.unverified[[row.at for row in rows]] = True
 
     def _report_unreadable_events(self) -> None:
-        for event in self._events:
+        # At a shared seat, an event may stand once for each player.
+        for event in {(event.line, event.cells): event for event in self._events}.values():
             if event.damage:
                 at_seat = next((row for row in self.rows if row.seat == event.seat), None)
                 row, why = at_seat or first_of(self.rows), event.damage.explanation
@@ -68,7 +69,7 @@ class Tangle:
         repeats = set()
         for equal in equal_rows.values():
             first = equal[0]
-            one_bet_only = first.seat and first.player and first.seat not in twin_seats
+            one_bet_only = first.seat and first.player and first.own_seat not in twin_seats
             genuine = 1 if one_bet_only else ceil(len(equal) / times)
             for row in equal[genuine:]:
                 message = say(
@@ -135,10 +136,12 @@ def says_split(rows: Iterable[Row]) -> bool:
 
 def _seats_that_may_hold_twins(rows: Sequence[Row]) -> set[str]:
     """Return the split seats with no hand numbers, where two equal hands make the same row."""
-    seats = ((seat, list(at_seat)) for seat, at_seat in groupby(rows, lambda row: row.seat))
+    seats: dict[str, list[Row]] = {}
+    for row in rows:
+        seats.setdefault(row.own_seat, []).append(row)
     return {
         seat
-        for seat, at_seat in seats
+        for seat, at_seat in seats.items()
         if not any(row.hand for row in at_seat)
         and (says_split(at_seat) or len({row.cards for row in at_seat}) > 1)
     }
@@ -146,7 +149,7 @@ def _seats_that_may_hold_twins(rows: Sequence[Row]) -> set[str]:
 
 def _times_round_stands(equal_rows: Sequence[list[Row]], twin_seats: set[str]) -> int:
     """Return how often a round of several seats is repeated, which cannot happen by chance."""
-    seats = {equal[0].seat for equal in equal_rows}
+    seats = {equal[0].own_seat for equal in equal_rows}
     if len(seats) < 2 or "" in seats:
         return 1
     all_twins = len(seats) == len(equal_rows) and seats <= twin_seats

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from auditor.base.cards import ACE, TEN, Values
+from auditor.base.cards import ACE, TEN, Cards, Values
 from auditor.base.columns import (
     Column,
     Ints,
@@ -19,22 +19,34 @@ from auditor.base.columns import (
     cases,
     departs,
     first_where,
+    group,
+    group_sizes,
     judge,
 )
 from auditor.base.money import as_net
 from auditor.base.threads import lazy
-from auditor.base.vocabulary import Decision, Decisions, Result
+from auditor.base.vocabulary import Basis, Decision, Decisions, Result
 from auditor.checks.bets import Bets
+from auditor.checks.free_splits import FreeSplits, free_splits, may_split_free
 from auditor.checks.split_hands import OtherHand, most_telling_first
+from auditor.game.bonuses import narrowed
+from auditor.game.card_tests import seen
 from auditor.game.dealer import BLACKJACK, Draw, End, follow_draw, has_seen_blackjack
-from auditor.game.play import Finish, Play, State, drew_a_card, follow_play, recorded_decisions
+from auditor.game.outcomes import LOSSES, Outcome, Ruling, rulings, surrender_waits
+from auditor.game.play import (
+    Finish,
+    Play,
+    State,
+    drew_a_card,
+    follow_play,
+    recorded_decisions,
+    with_implied_moves,
+)
 from auditor.game.rules import Rules
-from auditor.game.settlement import Due, Outcome, due, outcomes, surrender_waits, whole_stake
+from auditor.game.settlement import Due, Stakes, due, size_of_double, stakes_of
+from auditor.game.side_bets import Unchecked
 from auditor.game.totals import is_ace_and_ten, is_unlisted
 from auditor.logs.table.rows import Row, by_content
-
-OUTCOMES = (None, *Outcome)
-"""A column of outcomes holds their `value`, which is their position here."""
 
 
 class Settlement(NamedTuple):
@@ -42,8 +54,8 @@ class Settlement(NamedTuple):
 
     rows: Selection
     plays: Column[Play]
-    outcomes: Column[Outcome]
-    stakes: Ints
+    rulings: Column[Ruling]
+    stakes: Stakes[Ints]
     due: Due[Ints]
 
 
@@ -62,7 +74,8 @@ class Bet(NamedTuple):
     values: Values
     decisions: Decisions
     play: Play
-    stake: int
+    stakes: Stakes[int]
+    ruling: Ruling
     spared: bool
     draw: Draw
     rules: Rules
@@ -98,8 +111,8 @@ class Replay:
         if not bets.void.any():
             return split
         # A box that was dealt again after a void also has two hands, but not two numbers for them.
-        numbered = bets.hand_names > 0
-        other = numbered & (bets.hand_names != bets.hand_names[first_where(numbered, bets.seats)])
+        numbered, names = bets.hand_names.where(), bets.hand_names.codes
+        other = numbered & (names != names[first_where(numbered, bets.seats)])
         return np.where(bets.void, anywhere(says_so | other, bets.seats), split)
 
     @lazy
@@ -108,9 +121,22 @@ class Replay:
         bets = self.bets
         in_doubt: Mask = bets.other_hand == OtherHand.PERHAPS
         if not bets.seat_names.all():
-            several_numbers = anywhere(departs(bets.hand_names, bets.rounds), bets.rounds)
-            in_doubt |= (bets.seat_names == 0) & several_numbers
+            several_numbers = anywhere(departs(bets.hand_names.codes, bets.rounds), bets.rounds)
+            in_doubt |= (bets.seat_names == 0) & (several_numbers | self._may_be_free())
         return in_doubt & ~self.split
+
+    def _may_be_free(self) -> Mask:
+        """Return the hands that may be half of a free split, which no second stake gives away."""
+        bets, rows = self.bets, may_split_free(self.bets) & ~self.bets.decisions.where()
+        if rows.any():
+            first_values = bets.cards.first.numbers(lambda card: card.value)
+            rows &= group_sizes(group(bets.boxes, bets.players, first_values)) > 1
+        return rows
+
+    @lazy
+    def free_splits(self) -> FreeSplits:
+        """The hands of splits that the house has staked."""
+        return free_splits(self.bets, self.split)
 
     @lazy
     def decisions(self) -> Column[Decisions]:
@@ -119,7 +145,14 @@ class Replay:
         doubled = Column.of(bets.units("double") > 0)
         cashed_out = bets.results.map(lambda result: result is Result.CASH_OUT)
         surrendered = Column.of(self._surrendered())
-        return judge(recorded_decisions, bets.decisions, doubled, surrendered, cashed_out)
+        recorded = judge(recorded_decisions, bets.decisions, doubled, surrendered, cashed_out)
+        rows = recorded.where(lambda made: Decision.DOUBLE in made)
+        rows &= self.rules.where(lambda rules: rules.double_after_hit or rules.rescue)
+        says_surrender = Column.of(bets.results.among(Result.SURRENDER))
+        columns = (recorded, bets.values, says_surrender, self.rules)
+        return recorded.replaced(
+            rows, judge(with_implied_moves, *(each.take(rows) for each in columns))
+        )
 
     def _surrendered(self) -> Mask:
         """Return where the result says so, and the sum is not one that ordinary play gives."""
@@ -137,15 +170,42 @@ class Replay:
     @lazy
     def plays(self) -> Column[Play]:
         """How each hand was played."""
-        return self._plays(self.split)
+        return self.follow(slice(None), self.decisions)
 
     @lazy
     def plays_if_split(self) -> Column[Play]:
         """The other reading of the hands that are `maybe_split`, and the only one of the rest."""
-        return self._plays(self.split | self.maybe_split) if self.maybe_split.any() else self.plays
+        if not self.maybe_split.any():
+            return self.plays
+        return self.follow(slice(None), self.decisions, as_split=True)
 
-    def _plays(self, split: Mask) -> Column[Play]:
-        return judge(follow_play, self.bets.values, self.decisions, Column.of(split), self.rules)
+    def follow(
+        self, rows: Selection, decisions: Column[Decisions], as_split: bool = False
+    ) -> Column[Play]:
+        """Return how some hands were played, if they had these decisions."""
+        bets, split, free = self.bets, self.split, self.free_splits.free
+        if as_split:
+            split, free = split | self.maybe_split, free | (self.maybe_split & may_split_free(bets))
+        hands = bets.values.take(rows), decisions, Column.of(split[rows]), self.rules.take(rows)
+        plays = judge(follow_play, *hands)
+        free = free[rows]
+        plays = plays.replaced(
+            free, plays.take(free).map(lambda play: play._replace(free_hand=True))
+        )
+
+        # The values decide most bonuses, and only the other hands have their cards looked at.
+        unclear = plays.where(lambda play: any(claim.unclear for claim in play.finish.claims))
+        if not unclear.any():
+            return plays
+        unclear &= ~bets.cards.unlisted[rows]
+        cards = Column.listing(bets.cards.at(np.arange(len(bets))[rows][unclear]))
+        return plays.replaced(unclear, judge(self._with_cards, plays.take(unclear), cards))
+
+    def _with_cards(self, play: Play, cards: Cards) -> Play:
+        shown = tuple(sorted(seen(card, self.log.notation.tens_by_value) for card in cards))
+        return play._replace(
+            finish=play.finish._replace(claims=narrowed(play.finish.claims, shown))
+        )
 
     @lazy
     def finishes(self) -> Column[Finish]:
@@ -213,14 +273,33 @@ class Replay:
         return self.dealer_blackjack & takes_less
 
     @lazy
-    def possible(self) -> Column[tuple[Outcome, ...]]:
-        """Each outcome that a bet may have. There are several if the dealer did not finish."""
-        return judge(outcomes, self.finishes, self.ends, self.rules)
+    def possible(self) -> Column[tuple[Ruling, ...]]:
+        """Each ruling that a bet may get. There are several if the dealer did not finish."""
+        possible = judge(rulings, self.finishes, self.ends, self.rules)
+        if not self.rules.where(attrgetter("has_free_stakes")).any():
+            return possible
+        doubles_free = self.rules.where(lambda rules: rules.free_double != "none")
+        rows = self.free_splits.unclear | (
+            doubles_free & self.doubled & self.bets.values.where(is_unlisted)
+        )
+        # A free stake wins like any other, so in a net result the doubt shows only with a loss.
+        shows = self.free_splits.opening_bets != self.bets.units("bet")
+        shows |= possible.where(lambda each: each[0].outcome in LOSSES) | (
+            self.log.basis is Basis.GROSS
+        )
+        rows &= shows & self.log.has_money & (possible.numbers(len) == 1)
+        unchecked = (Ruling(Outcome.LOSE, None, Unchecked.CARDS_UNCLEAR),)
+        return possible.replaced(rows, Column.repeating(unchecked, int(rows.sum())))
+
+    @lazy
+    def unchecked(self) -> Column[Unchecked | None]:
+        """Why the log cannot show a hand's bonus or its free stake, where it cannot."""
+        return self.possible.map(lambda each: each[0].unchecked)
 
     @lazy
     def certain(self) -> Mask:
-        """The bets whose outcome the cards decide."""
-        return self.possible.where(lambda each: len(each) == 1)
+        """The bets whose ruling the cards decide."""
+        return self.possible.where(lambda each: len(each) == 1 and not each[0].unchecked)
 
     @lazy
     def doubled(self) -> Mask:
@@ -237,21 +316,29 @@ class Replay:
         """What every bet is due as it was played, if it has the first of its possible outcomes."""
         return self.settle(slice(None), self.plays, self.possible.map(itemgetter(0)))
 
-    def settle(self, rows: Selection, plays: Column[Play], ended: Column[Outcome]) -> Settlement:
+    def settle(self, rows: Selection, plays: Column[Play], ended: Column[Ruling]) -> Settlement:
         """Return what some bets are due if they were played and ended so."""
-        bets, doubles = self.bets.units("bet")[rows], self.bets.amounts["double"].take(rows)
-        doubled = plays.where(attrgetter("doubled"))
-        stakes = whole_stake(bets, doubles.units, doubles.given, doubled)
-        return Settlement(rows, plays, ended, stakes, self.sums_due(rows, due, ended, stakes))
+        bets, doubles = self.free_splits.opening_bets[rows], self.bets.amounts["double"].take(rows)
+        flags = (plays.where(attrgetter(name)) for name in ("doubled", "free_double", "free_hand"))
+        stakes = stakes_of(bets, size_of_double(bets, doubles.units, doubles.given), *flags)
+        return Settlement(rows, plays, ended, stakes, self.hands_due(rows, ended, stakes))
+
+    def hands_due(self, rows: Selection, ended: Column[Ruling], stakes: Stakes[Ints]) -> Due[Ints]:
+        """Return what the stakes on some hands are due under their rulings."""
+
+        def due_to(ruling: Ruling, own: Ints, rules: Rules, coin: int) -> Due[Ints]:
+            return due(ruling, Stakes(*(each.take(own) for each in stakes)), rules, coin)
+
+        return self.sums_due(rows, due_to, ended)
 
     def sums_due(
-        self, rows: Selection, rule: Callable[..., Due[Ints]], verdicts: Column[Any], stakes: Ints
+        self, rows: Selection, rule: Callable[..., Due[Ints]], verdicts: Column[Any]
     ) -> Due[Ints]:
-        """Return `rule(verdict, stakes, rules, coin)` for some rows, asking once for each case."""
-        least, most = np.zeros((2, len(stakes)), stakes.dtype)
+        """Ask `rule(verdict, positions, rules, coin)` for the sums, once for each case."""
+        least, most = np.zeros((2, len(verdicts.codes)), self.bets.units("bet").dtype)
         columns = verdicts, self.rules.take(rows), self.bets.coins.take(rows)
         for (verdict, rules, coin), own in cases(*columns):
-            least[own], most[own] = rule(verdict, stakes[own], rules, coin)
+            least[own], most[own] = rule(verdict, own, rules, coin)
         return Due(least, most)
 
     def bets_at(self, rows: Ints) -> list[Bet]:
@@ -261,10 +348,11 @@ class Replay:
         found = map(
             Bet,
             rows.tolist(),
-            bets.rows(rows),
+            map(_with_bet, bets.rows(rows), self.free_splits.opening_bets[rows].tolist()),
             *(array[rows].tolist() for array in (*arrays, self.split, self.maybe_split)),
             *(column.at(rows) for column in (bets.values, self.decisions, self.plays)),
-            self.settlement.stakes[rows].tolist(),
+            map(Stakes, *(each[rows].tolist() for each in self.settlement.stakes)),
+            self.settlement.rulings.at(rows),
             self.spared[rows].tolist(),
             self.draws.at(rows),
             self.rules.at(rows),
@@ -278,6 +366,11 @@ class Replay:
             for bet in self.bets_at(np.flatnonzero(anywhere(rows, groups))):
                 found.setdefault(groups[bet.at], []).append(bet)
         return found.values()
+
+
+def _with_bet(row: Row, opening: int) -> Row:
+    """Return a row with its opening bet, which a log may give as 0 on a free hand."""
+    return row._replace(bet=opening) if opening and row.bet == 0 else row
 
 
 def seats_in(bets: Iterable[Bet]) -> list[Seat]:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from auditor.base.columns import Ints, Mask, anywhere, departs, group_sizes, runs
+from auditor.base.columns import Ints, Mask, anywhere, departs, group, group_sizes, runs
 from auditor.base.vocabulary import Decision, Result
 from auditor.checks.ledger import Finding, Ledger, Status
 from auditor.checks.records import Tangle, spoils_the_dealer
@@ -54,6 +54,11 @@ class Seating:
                     self.seated[at], self.hands[at] = True, len(self.hands) + hand[0].at
                     self.hand_count[at], self.whole[at] = seat.hand_count, seat.whole
                     self.other_hand[at] = seat.other_hand
+
+    def leave_out(self, rows: Mask) -> None:
+        """Keep some whole rounds from being judged, and note that they are unverified."""
+        self.ledger.unverified |= rows & (self.in_play | self.void)
+        self.in_play[rows] = self.seated[rows] = self.void[rows] = False
 
     def rows_in_doubt(self) -> int:
         """Return a number that grows whenever untangling puts a split or a dealer in doubt."""
@@ -144,8 +149,17 @@ def _unnumbered_hands_of_no_pair(hands: Hands) -> Mask:
 
 def _split_with_one_hand(hands: Hands) -> Mask:
     says_split = hands.decisions.where(lambda made: Decision.SPLIT in made)
-    alone: Mask = hands.hand_count == 1
-    return says_split & alone & hands.names("seat").given
+    alone: Mask = (hands.hand_count == 1) & (hands.own_seats > 0)
+    return says_split & alone
+
+
+def _another_deal_at_a_shared_seat(hands: Hands) -> Mask:
+    rows: Mask = hands.shared & (hands.own_seats > 0) & (hands.hand_count == 1)
+    if rows.any():
+        dealt = hands.cards.take(np.flatnonzero(rows))
+        seats = group(hands.rounds[rows], hands.names("seat").codes[rows])
+        rows[rows] = departs(group(dealt.first.codes, dealt.nth(1).codes), seats)
+    return rows
 
 
 def _one_player_twice(hands: Hands) -> Mask:
@@ -166,6 +180,7 @@ DOUBTS: list[Callable[[Hands], Mask]] = [
     _other_cards_on_one_hand,
     _unnumbered_hands_of_no_pair,
     _split_with_one_hand,
+    _another_deal_at_a_shared_seat,
     _one_player_twice,
     _whole_round_twice,
 ]

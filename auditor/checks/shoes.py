@@ -22,17 +22,19 @@ from auditor.base.columns import (
     encode,
     firsts,
     group,
+    highest,
+    judge,
     one_of_each,
     rows_by_group,
     size,
 )
 from auditor.base.phrases import Phrase, joined, say
 from auditor.checks.ledger import About, Finding
-from auditor.checks.other_rules import setting
 from auditor.checks.seating import Seating
-from auditor.game.rules import Rulebook, Rules
-from auditor.game.shoe import Excess, copies, copies_of_value, excesses
-from auditor.logs.cells.card_lists import DECK
+from auditor.checks.settings import setting
+from auditor.game.rules import Rules
+from auditor.game.shoe import Excess, Shoe, copies, copies_of_value, excesses
+from auditor.logs.cells.card_lists import DECK, ranks_in
 from auditor.logs.cells.times import Has, Times
 from auditor.logs.events.hands import EventHands
 from auditor.logs.table.hands import Hands
@@ -84,7 +86,7 @@ def dealt_in(
     hands: Hands, seating: Seating, rules: Column[Rules], doubtful: Mask, counted: Mask
 ) -> Dealt | None:
     """Return what was dealt from the shoes in one part, or None if none can be counted."""
-    in_a_shoe = hands.names("shoe").given & ~rules.where(lambda each: each.continuous_shuffler)
+    in_a_shoe = hands.names("shoe").given & rules.where(lambda each: each.counts_shoes)
     sound = in_a_shoe & seating.seated & ~doubtful
     if not sound.any():
         return None
@@ -96,6 +98,8 @@ def dealt_in(
         {field: hands.names(field).at(rows) for field in ("table", "shoe", "round")}
         | {name: getattr(times, name)[rows] for name in ("seconds", "has", "offset")}
         | {"line": hands.lines[rows], "counted": counted[rows], "number": hands.rounds[rows]}
+        | {"decks": rules.take(rows).numbers(lambda each: each.decks).astype(np.int8)}
+        | {"missing": rules.take(rows).numbers(_missing_ranks).astype(np.int16)}
     )
     of_players, *of_dealers = _hands_dealt(hands, seating, sound)
     owners, lengths, cards = map(np.concatenate, zip(of_players, *of_dealers, strict=True))
@@ -108,6 +112,10 @@ def dealt_in(
         cards.astype(np.uint8),
         formerly_counted,
     )
+
+
+def _missing_ranks(rules: Rules) -> int:
+    return sum(1 << rank for rank in rules.missing_ranks)
 
 
 def _hands_dealt(hands: Hands, seating: Seating, sound: Mask) -> Iterator[tuple[Ints, Ints, Ints]]:
@@ -138,14 +146,13 @@ def _hands_dealt(hands: Hands, seating: Seating, sound: Mask) -> Iterator[tuple[
         yield row_of_round[timeline.rounds[burnt]], np.ones_like(burnt), timeline.burnt[burnt]
 
 
-def overflows(parts: Sequence[Dealt], rulebook: Rulebook, log: Log) -> Iterator[Overflow]:
+def overflows(parts: Sequence[Dealt], log: Log) -> Iterator[Overflow]:
     """Yield each shoe that overflows. The parts must hold whole shoes between them."""
     rounds = pa.concat_tables(part.rounds for part in parts)
     starts = np.cumsum([0, *(len(part.rounds) for part in parts)])
     shoes = _shoes(rounds, starts, log)
     seen, by_value = _count(shoes, parts, starts), log.notation.tens_by_value
-    decks = Column.of(rounds["table"].take(firsts(shoes)).combine_chunks())
-    decks = decks.map(lambda table: rulebook.at(table).decks)
+    decks = _contents(rounds, shoes)
     too_full = np.zeros(size(shoes), np.bool_)
     for (held,), own in cases(decks):
         too_full[own] = _too_full(seen[own], held, by_value)
@@ -166,9 +173,8 @@ def overflows(parts: Sequence[Dealt], rulebook: Rulebook, log: Log) -> Iterator[
     for stretch, cards, former_cards in zip(stretches, counts, former_counts, strict=True):
         held, first = decks[shoes[stretch[0]]], _first_counted(rounds.take(stretch))
         if first and (found := excesses(cards, held, by_value)):
-            finding = _finding(
-                found, held, fits_more_decks=not excesses(cards, _MOST_DECKS, by_value)
-            )
+            fits_more_decks = not excesses(cards, held._replace(decks=_MOST_DECKS), by_value)
+            finding = _finding(found, held.decks, fits_more_decks)
             if former_cards != cards:
                 former = _subject(excesses(former_cards, held, by_value))
                 finding = finding._replace(former_subject=former)
@@ -184,9 +190,17 @@ def _shoes(rounds: pa.Table, starts: Ints, log: Log) -> Ints:
     return split_at_pauses(group(tables, shoes), times, numbers, log.notation.zone)
 
 
-def _too_full(seen: Ints, decks: int, tens_by_value: bool) -> Mask:
-    by_card = [copies(card, decks, tens_by_value) or np.inf for card in DECK]
-    by_value = [copies_of_value(value, decks) for value in _VALUES]
+def _contents(rounds: pa.Table, shoes: Ints) -> Column[Shoe]:
+    """Return what each shoe holds. If the rules change within one, the larger counts."""
+    missing = np.full(size(shoes), -1)
+    np.bitwise_and.at(missing, shoes, rounds["missing"].to_numpy().astype(np.int64))
+    decks = highest(rounds["decks"].to_numpy().astype(np.int64), shoes)
+    return judge(Shoe, Column.of(decks), Column.of(missing).map(ranks_in).map(frozenset))
+
+
+def _too_full(seen: Ints, shoe: Shoe, tens_by_value: bool) -> Mask:
+    by_card = [copies(card, shoe, tens_by_value) or np.inf for card in DECK]
+    by_value = [copies_of_value(value, shoe) for value in _VALUES]
     return np.asarray(
         (seen > by_card).any(axis=1) | (seen.astype(float) @ _IS_OF_VALUE > by_value).any(axis=1)
     )

@@ -6,10 +6,11 @@ from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
 
-from auditor.base.cards import Cards, is_dealt, spell, values_of
+from auditor.base.cards import Cards, ends_with_total, is_dealt, spell, values_of
 from auditor.base.phrases import Phrase, say
 from auditor.checks.ledger import About, Finding
 from auditor.checks.records import Tangle, begins, fullest, says_split
+from auditor.checks.settings import setting
 from auditor.logs.table.rows import Row, first_of
 from auditor.results.codes import Code
 
@@ -39,16 +40,52 @@ class SeatRows(NamedTuple):
 def seats_of(round: Tangle) -> Iterator[SeatRows]:
     """Yield a round's seats, and report those whose rows clash or lack something."""
     by_seat: dict[str | int, list[Row]] = {}
-    for row in round.in_play:
-        by_seat.setdefault(row.seat or row.at, []).append(row)
+    for row in _with_one_deal(round):
+        by_seat.setdefault(row.own_seat or row.at, []).append(row)
     unseen = _Unseen(round)
     for rows in by_seat.values():
         hands = _hands(rows)
         if len(rows) > 1 and (clash := _clash(rows, hands)):
-            round.ledger.report(Finding(Code.ROUND_CONFLICT, first_of(rows).at, clash, About.SEAT))
-            round.leave_unverified(rows)
+            _report_clash(round, rows, clash)
         else:
             yield _seat(round, rows, hands, unseen)
+
+
+def _report_clash(round: Tangle, rows: list[Row], clash: Phrase) -> None:
+    finding = Finding(Code.ROUND_CONFLICT, first_of(rows).at, clash, About.SEAT)
+    players = {row.player for row in rows}
+    if len(players) > 1 and not rows[0].shared and not _another_deal(rows):
+        finding = finding._replace(other_rules=[setting(shared_hands=True)])
+    round.ledger.report(finding)
+    round.leave_unverified(rows)
+
+
+def _with_one_deal(round: Tangle) -> Iterator[Row]:
+    """Yield the rows in play, but for those of a shared seat whose players differ on the deal."""
+    by_seat: dict[str, list[Row]] = {}
+    for row in round.in_play:
+        by_seat.setdefault(row.seat if row.shared else "", []).append(row)
+    for seat, rows in by_seat.items():
+        if seat and (odd := _another_deal(rows)):
+            _report_clash(round, rows, _other_cards(*odd))
+        else:
+            yield from rows
+
+
+def _another_deal(rows: list[Row]) -> tuple[Row, Row] | None:
+    """Return two rows of players who did not split, if they begin with different cards."""
+    rows_of = Counter(row.player for row in rows)
+    unsplit = [
+        row
+        for row in rows
+        if row.player and rows_of[row.player] == 1 and not says_split([row])
+        if len(row.cards) > 1 and not ends_with_total(row.cards)
+    ]
+    for row in unsplit[1:]:
+        one, other = row.cards[:2]
+        if not any(begins(unsplit[0].cards, deal) for deal in ((one, other), (other, one))):
+            return unsplit[0], row
+    return None
 
 
 def most_telling_first(row: Row) -> tuple[bool, int]:
@@ -79,18 +116,18 @@ class _Unseen:
     def __init__(self, round: Tangle) -> None:
         self._at_seat: dict[str, list[Row]] = {}
         for row in (*round.damaged, *round.voided):
-            self._at_seat.setdefault(row.seat, []).append(row)
+            self._at_seat.setdefault(row.own_seat, []).append(row)
         self._strays = round.strays
         self._anywhere = any(
             row.damage.spoils("seat") or not row.seat for row in round.damaged if row.damage
-        )
+        ) or any(row.shared and not row.player for row in round.rows)
 
     def beside(self, rows: list[Row]) -> list[Row]:
         """Return those at this seat that are not plainly another bet on one of its known hands."""
         return [
             unseen
-            for unseen in self._at_seat.get(rows[0].seat, ())
-            if unseen.seat and not any(_on_one_hand(unseen, row) for row in rows)
+            for unseen in self._at_seat.get(rows[0].own_seat, ())
+            if unseen.own_seat and not any(_on_one_hand(unseen, row) for row in rows)
         ]
 
     def other_hand(self, rows: list[Row], beside: list[Row]) -> OtherHand:
@@ -111,7 +148,7 @@ class _Unseen:
 def _seat(round: Tangle, rows: list[Row], hands: list[HandRows], unseen: _Unseen) -> SeatRows:
     beside, count = unseen.beside(rows), sum(map(_hands_behind, hands))
     whole = not any(row.damage for row in beside)
-    if count == 1 and rows[0].seat and says_split(rows) and not beside and not _has_twin(rows):
+    if count == 1 and rows[0].own_seat and says_split(rows) and not beside and not _has_twin(rows):
         whole = False
         if unseen.may_hide_a_hand_of(rows[0].seat):
             round.leave_unverified(rows)

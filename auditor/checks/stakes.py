@@ -6,14 +6,14 @@ from itertools import chain
 
 import numpy as np
 
-from auditor.base.columns import Mask, anywhere, departs, group
+from auditor.base.columns import Ints, Mask, anywhere, departs, group
 from auditor.base.money import to_decimal
 from auditor.base.phrases import Phrase, joined, say
 from auditor.checks.bets import Bets
 from auditor.checks.ledger import About, Finding, Ledger
 from auditor.checks.replay import Bet, Replay, Seat, first_bet, seats_in
+from auditor.game.play import may_be_doubled
 from auditor.game.settlement import most_insurance
-from auditor.game.totals import is_unlisted
 from auditor.logs.fields import side_field
 from auditor.logs.table.log import Log
 from auditor.logs.table.rows import Row
@@ -28,9 +28,13 @@ def check_stakes(replay: Replay, ledger: Ledger) -> None:
     in_doubt = replay.played & replay.split
     if not in_doubt.any():
         return
-    in_doubt[in_doubt] = _may_disagree(replay.bets.take(np.flatnonzero(in_doubt)))
+    in_doubt[in_doubt] = _may_disagree(
+        replay.bets.take(np.flatnonzero(in_doubt)), replay.free_splits.opening_bets[in_doubt]
+    )
     for box in replay.together(in_doubt, replay.bets.boxes):
-        splits = _by_player(seats_in(box)[0]) if box[0].row.seat else _splits_without_a_seat(box)
+        splits = (
+            _by_player(seats_in(box)[0]) if box[0].row.own_seat else _splits_without_a_seat(box)
+        )
         for hands in splits:
             bets = list(chain(*hands))
             at, account = first_bet(bets).at, [bet.at for bet in bets]
@@ -39,13 +43,13 @@ def check_stakes(replay: Replay, ledger: Ledger) -> None:
                 ledger.report(finding._replace(subject=subject, account=account))
 
 
-def _may_disagree(bets: Bets) -> Mask:
+def _may_disagree(bets: Bets, opening: Ints) -> Mask:
     """Return the split hands that are worth a closer look, which most are not."""
     boxes = group(bets.boxes)
     # A row with no name may be anyone's at its seat.
     unnamed = anywhere(bets.players == 0, boxes)
     accounts = group(boxes, np.where(unnamed, 0, bets.players))
-    in_doubt = departs(bets.units("bet"), accounts)
+    in_doubt = departs(opening, accounts)
     for field in ("insurance", *map(side_field, bets.side_bets)):
         in_doubt |= np.bincount(accounts, bets.units(field) != 0)[accounts] > 1
     return in_doubt
@@ -124,7 +128,7 @@ def _opening_bet(log: Log, bet: Bet, others: set[int | None]) -> int | None:
     """Return the opening bet, halved if a log that cannot show doubles gave the whole stake."""
     stake = bet.row.bet
     cannot_show = not (log.has("decisions") or log.has("double"))
-    may_have_doubled = cannot_show and (len(bet.values) == 3 or is_unlisted(bet.values))
+    may_have_doubled = cannot_show and may_be_doubled(bet.values, bet.rules)
     if stake and may_have_doubled and stake // 2 in others:
         return stake // 2
     return stake

@@ -51,7 +51,7 @@ def _check_dealer(replay: Replay, ledger: Ledger) -> None:
     contradicting = reversed(replay.bets_at(np.flatnonzero(odd)))
     totals = {bets.rounds[bet.at]: bet.row.dealer_total for bet in contradicting}
     rows = bets.openings(odd | (no_blackjack & bets.in_play))
-    for at, cards in zip(rows.tolist(), bets.dealer_cards(rows), strict=True):
+    for at, cards in zip(rows.tolist(), bets.dealer_cards.at(rows), strict=True):
         if no_blackjack[at]:
             message = say(
                 "The log gives the dealer a blackjack, but his up-card is {card}.",

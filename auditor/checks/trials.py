@@ -3,16 +3,17 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
 from auditor.base.columns import Column, group
 from auditor.checks.all_checks import run_checks
-from auditor.checks.bare_21 import with_best_reading
 from auditor.checks.bets import Bets
 from auditor.checks.ledger import About, Finding
-from auditor.checks.other_rules import under
+from auditor.checks.readings import with_best_reading
 from auditor.checks.replay import Replay
+from auditor.checks.settings import under, variants_with
 from auditor.game.rules import Rules
 from auditor.results.codes import Code
 
@@ -32,7 +33,8 @@ def with_confirmed_rules(findings: list[Finding], bets: Bets) -> list[Finding]:
     plans = []
     for finding, rows in zip(doubtful.values(), _scopes(doubtful.values(), bets), strict=True):
         rules = bets.rules[finding.at]
-        others = {other: under(rules, other) for other in finding.other_rules}
+        named = chain(finding.other_rules, *map(variants_with, finding.other_rules))
+        others = {other: under(rules, other) for other in named}
         tried = {
             other: trials.setdefault((rows, changed), len(trials))
             for other, changed in others.items()

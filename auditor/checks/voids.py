@@ -8,12 +8,12 @@ from auditor.base.money import as_net
 from auditor.base.phrases import Phrase, say
 from auditor.checks.comparing import report_missettled
 from auditor.checks.ledger import Entries, Finding, Ledger
-from auditor.checks.reasons import showdown
+from auditor.checks.reasons import why_settled
 from auditor.checks.replay import Replay
 from auditor.game.dealer import follow_draw
-from auditor.game.play import Finish
+from auditor.game.outcomes import LOSSES, rulings
+from auditor.game.play import Play
 from auditor.game.rules import Rules
-from auditor.game.settlement import LOSSES, outcomes
 from auditor.game.totals import BEST
 from auditor.logs.fields import side_fields
 from auditor.results.codes import Code
@@ -30,13 +30,13 @@ def check_voids(replay: Replay, ledger: Ledger) -> None:
         return
     rows = np.flatnonzero(bets.void & replay.dealt)
     # The round may have been dealt again under its number, so a row's own cards come first.
-    columns = (bets.values, replay.finishes, bets.own_dealer_values, replay.rules)
+    columns = (bets.values, replay.plays, bets.own_dealer_values, replay.rules)
     objections = judge(_objection, *(column.take(rows) for column in columns))
     for at, message in zip(rows.tolist(), objections.at(), strict=True):
         if message:
             ledger.report(Finding(Code.VOID_HAND, at, message))
 
-    rows, stakes = np.flatnonzero(bets.void), replay.settlement.stakes
+    rows, stakes = np.flatnonzero(bets.void), replay.settlement.stakes.money
     if replay.log.mapping.payout_includes_insurance:
         stakes = stakes + bets.units("insurance")
     kinds = [
@@ -54,9 +54,12 @@ def check_voids(replay: Replay, ledger: Ledger) -> None:
         report_missettled(ledger, code, Column.repeating(_VOID, len(wrong.rows)), wrong, subject)
 
 
-def _objection(values: Values, hand: Finish, dealer: Values, rules: Rules) -> Phrase | None:
+def _objection(values: Values, play: Play, dealer: Values, rules: Rules) -> Phrase | None:
     ends = follow_draw(dealer, rules).ends
-    possible = outcomes(hand, ends, rules)
-    if values == BARE_21 or not LOSSES.issuperset(possible):
+    possible = rulings(play.finish, ends, rules)
+    had_lost = all(
+        each.outcome in LOSSES and not (each.bonus or each.unchecked) for each in possible
+    )
+    if values == BARE_21 or not had_lost:
         return None
-    return say("{why}, and was then declared void.", why=showdown(possible[0], hand, min(ends)))
+    return say("{why}, and was then declared void.", why=why_settled(possible[0], play, min(ends)))

@@ -32,10 +32,13 @@ app.command(hidden=True, context_settings={"ignore_unknown_options": True})(drop
 app.command()(init.init)
 app.command()(explain.explain)
 about_rules = typer.Typer(
-    help="Show house rules, or infer them from a log.", no_args_is_help=True, rich_markup_mode=None
+    help="Show house rules and the edge of their side bets, or infer them from a log.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
 )
 about_rules.command("list")(rules.list_rules)
 about_rules.command("show")(rules.show_rules)
+about_rules.command("edge")(rules.show_edges)
 about_rules.command("infer")(rules.infer_rules)
 app.add_typer(about_rules, name="rules")
 

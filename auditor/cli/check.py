@@ -11,6 +11,7 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import joined, say
 from auditor.cli.console import HAS_FINDINGS, Run, progress_bar, reader_may_leave
 from auditor.cli.options import (
+    DayStartsOption,
     OpenOption,
     RulesOption,
     common_options,
@@ -74,9 +75,7 @@ def check(
     last_day: Annotated[
         str | None, typer.Option("--to", metavar="DAY", help="The last gaming day.")
     ] = None,
-    day_starts: Annotated[
-        int, typer.Option(metavar="HOUR", help="When a gaming day turns.")
-    ] = DAY_STARTS,
+    day_starts: DayStartsOption = DAY_STARTS,
     select: Annotated[
         list[str] | None, typer.Option(metavar="CODE", help="Report only this code. Repeatable.")
     ] = None,
@@ -110,14 +109,15 @@ def check(
     pages = [path for path in reports if path.suffix.lower() == ".html"]
     if open and not pages:
         raise AuditError(say("--open needs a page to open: add --report FILE.html."))
+    period = read_period(first_day, last_day, day_starts)
     settings = Settings(
-        rulebook=load_rulebook(rules),
+        rulebook=load_rulebook(rules, day_starts, reading.timezone),
         reading=reading,
         switched_off=codes_switched_off(select, ignore),
         require=frozenset(choose(Check, name, "--require") for name in option_values(require)),
         fail_on=fail_on,
         language=run.language,
-        period=read_period(first_day, last_day, day_starts),
+        period=period,
         config=run.config,
         aliases=aliases,
         check_gaps=check_gaps,

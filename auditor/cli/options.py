@@ -20,6 +20,7 @@ from auditor.pipeline.tuning import load_arrow_without_pandas
 
 Command = Callable[..., None]
 
+DayStartsOption = Annotated[int, typer.Option(metavar="HOUR", help="When a gaming day turns.")]
 RulesOption = Annotated[
     str, typer.Option(metavar="PRESET|FILE", help="The house rules; see `rules list`.")
 ]

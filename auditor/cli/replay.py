@@ -11,6 +11,7 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import say
 from auditor.cli.console import HAS_FINDINGS, Run, reader_may_leave
 from auditor.cli.options import (
+    DayStartsOption,
     OpenOption,
     RulesOption,
     common_options,
@@ -19,7 +20,7 @@ from auditor.cli.options import (
     with_options,
 )
 from auditor.config.privacy import Aliases
-from auditor.config.settings import Settings, Wanted
+from auditor.config.settings import DAY_STARTS, Settings, Wanted, read_period
 from auditor.logs.options import ReadOptions
 from auditor.results.codes import Severity
 
@@ -41,6 +42,7 @@ def replay(
         Path | None, typer.Option(metavar="FILE.html", help="Also write a page to print.")
     ] = None,
     open: OpenOption = False,
+    day_starts: DayStartsOption = DAY_STARTS,
 ) -> None:
     """Show one round step by step. Exit code 1 if it has an error."""
     from auditor.config.rulebook import load_rulebook
@@ -54,8 +56,14 @@ def replay(
         files.check_target(report, [log, rules], endings=[".html"])
     elif open:
         raise AuditError(say("--open needs a page to open: add --report FILE.html."))
+    period = read_period(None, None, day_starts)
     settings = Settings(
-        load_rulebook(rules), reading, language=run.language, config=run.config, aliases=aliases
+        load_rulebook(rules, day_starts, reading.timezone),
+        reading,
+        period=period,
+        language=run.language,
+        config=run.config,
+        aliases=aliases,
     )
     check_wanted(wanted := Wanted(round, at, table, shoe))
     result = audit([log], replace(settings, wanted=wanted), Reviews([], []))

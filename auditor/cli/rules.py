@@ -1,6 +1,7 @@
 """The commands under `bj-audit rules` list, show and infer house rules."""
 
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -13,7 +14,7 @@ from auditor.logs.options import ReadOptions
 
 @with_options(run=common_options)
 def list_rules(run: Run) -> None:
-    """List the presets."""
+    """List the presets and the built-in side bets."""
     from auditor.reports import manual
     from auditor.reports.printer import Printer
 
@@ -22,13 +23,30 @@ def list_rules(run: Run) -> None:
 
 @with_options(run=common_options)
 def show_rules(
+    run: Run, rules: Annotated[str, typer.Argument(metavar="PRESET|SIDE_BET|FILE")] = "european"
+) -> None:
+    """Print rules in full, or a built-in side bet, as TOML to copy and change."""
+    from auditor.config.rulebook import load_rulebook
+    from auditor.game.built_in import SIDE_BETS, side_bet_as_toml
+    from auditor.reports.rules_files import rules_file
+
+    if rules in SIDE_BETS and not Path(rules).is_file():
+        text = side_bet_as_toml(rules)
+    else:
+        text = rules_file(load_rulebook(rules), run.language)
+    sys.stdout.buffer.write(text.encode())
+
+
+@with_options(run=common_options)
+def show_edges(
     run: Run, rules: Annotated[str, typer.Argument(metavar="PRESET|FILE")] = "european"
 ) -> None:
-    """Print rules in full, as a rules file to edit."""
+    """Print the exact house edge of each side bet, to hold against its approval papers."""
     from auditor.config.rulebook import load_rulebook
     from auditor.reports import manual
+    from auditor.reports.printer import Printer
 
-    sys.stdout.buffer.write(manual.rules_file(load_rulebook(rules), run.language).encode())
+    manual.list_edges(Printer(sys.stdout, run.language), load_rulebook(rules))
 
 
 @with_options(reading=reading_options, run=common_options)
@@ -46,6 +64,6 @@ def infer_rules(
     from auditor.pipeline.file import sample_of
     from auditor.reports.inferred_rules import inferred_rules_file
 
-    settings = Settings(load_rulebook(rules), reading)
+    settings = Settings(load_rulebook(rules, zone=reading.timezone), reading)
     inferred = inference.infer_rules(*sample_of(paths, settings), settings.rulebook)
     sys.stdout.buffer.write(inferred_rules_file(inferred, run.language).encode())

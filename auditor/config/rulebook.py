@@ -1,41 +1,80 @@
-"""Load the rules in force at each table from a preset or a rules file."""
+"""Load the rules in force at each table, and at each time, from a preset or a rules file."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date, datetime, time
+from functools import reduce
+from itertools import combinations
 from pathlib import Path
-from typing import Any
-
-from pydantic import Field
+from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
 
 from auditor.base.errors import AuditError, nearest, with_guess
-from auditor.base.phrases import quoted, say
+from auditor.base.phrases import Phrase, When, joined, quoted, say
 from auditor.base.toml_files import read_toml, validate
-from auditor.game.rules import DEFAULT_PRESET, PRESETS, Preset, Rulebook, Rules
-
-_SET_BY_A_PRESET = frozenset(key for preset in PRESETS.values() for key in preset)
-
-
-class TableSection(Rules):
-    """Any setting, for one table alone."""
-
-    extends: Preset = DEFAULT_PRESET
-    """A preset, which overrides the house in the settings in which presets differ."""
+from auditor.config.idle_lines import Objection, idle_bonus_lines, idle_side_lines
+from auditor.config.rules_file import RulesFile, read_start, rule_keys, unknown_names
+from auditor.config.settings import DAY_STARTS
+from auditor.game.built_in import PRESETS, Keys
+from auditor.game.layers import overlaid
+from auditor.game.pay_tables import BonusLine
+from auditor.game.rulebook import Change, Rulebook
+from auditor.game.rules import Rules, flattened
 
 
-class RulesFile(Rules):
-    """A bj-audit rules file (TOML)."""
+class _Layer(NamedTuple):
+    """This is one section of a rules file."""
 
-    extends: Preset = DEFAULT_PRESET
-    """The preset that supplies every setting left out."""
-    tables: dict[str, TableSection] = Field(default_factory=dict)
-    """Settings for single tables, by the name that the log gives them."""
+    place: str
+    """Messages name the section in this way."""
+    keys: Keys
+    table: str | None = None
+    since: datetime | None = None
+
+    def holds(self, table: str | None, since: datetime | None) -> bool:
+        has_begun = self.since is None or (
+            since is not None and _order(self.since) <= _order(since)
+        )
+        return has_begun and self.table in (None, table)
 
 
-def load_rulebook(source: str | os.PathLike[str]) -> Rulebook:
-    """Return the rulebook for the name of a preset or the path of a rules file."""
+def load_rulebook(
+    source: str | os.PathLike[str] | Mapping[str, Any],
+    day_starts: int = DAY_STARTS,
+    zone: ZoneInfo | None = None,
+) -> Rulebook:
+    """Return the rulebook for a preset's name, a rules file's path, or the content of such a file.
+
+    The hour at which a gaming day starts and the house's zone tell when each change holds.
+    """
+    name, content = _read(source)
+    validate(RulesFile, content, name)
+    layers = _layers(content, name, day_starts, zone)
+    tables = dict.fromkeys(layer.table for layer in layers if layer.table is not None)
+    times = sorted({layer.since for layer in layers if layer.since}, key=_order)
+    rulebook = Rulebook(
+        source=name,
+        house=_resolve(layers, None, None),
+        tables={table: _resolve(layers, table, None) for table in tables},
+        changes=[
+            Change(since=since, table=table, rules=_resolve(layers, table, since))
+            for since in times
+            for table in (None, *tables)
+            if any(layer.since == since and layer.table in (None, table) for layer in layers)
+        ],
+        day_starts=day_starts,
+        written=dict(content),
+    )
+    _refuse_contradictions(layers, name)
+    return rulebook
+
+
+def _read(source: str | os.PathLike[str] | Mapping[str, Any]) -> tuple[str, Mapping[str, Any]]:
+    if isinstance(source, Mapping):
+        return "rules", source
     name = os.fspath(source)
     if name in PRESETS:
-        return build_rulebook({"extends": name}, name)
+        return name, {"extends": name}
     if not Path(name).is_file():
         raise AuditError(
             with_guess(
@@ -44,34 +83,112 @@ def load_rulebook(source: str | os.PathLike[str]) -> Rulebook:
                 say("`bj-audit rules list` shows the presets."),
             )
         )
-    return build_rulebook(read_toml(Path(name)), name)
+    return name, read_toml(Path(name))
 
 
-def build_rulebook(content: Mapping[str, Any], source: str) -> Rulebook:
-    """Validate the content of a rules file, and work out the rules of the house and each table."""
-    validate(RulesFile, content, source)
-    house = {key: value for key, value in content.items() if key != "tables"}
-    tables = {
-        name.strip(): _resolve(_at_table(house, own), f"{source}, tables.{name}")
-        for name, own in content.get("tables", {}).items()
-    }
-    return Rulebook(source=source, house=_resolve(house, source), tables=tables)
+def _layers(
+    content: Mapping[str, Any], source: str, day_starts: int, zone: ZoneInfo | None
+) -> list[_Layer]:
+    """Return the sections in the order in which they override each other."""
+    changes = [
+        _Layer(
+            f"{source}, changes[{number}]",
+            rule_keys(own),
+            own["table"].strip() if own.get("table") else None,
+            _on_the_clock(read_start(own["from"]), day_starts, zone),
+        )
+        for number, own in enumerate(content.get("changes", ()), 1)
+    ]
+    changes.sort(key=lambda layer: _order(layer.since or datetime.min))
+    return [
+        _Layer(source, rule_keys(content)),
+        *(change for change in changes if change.table is None),
+        *(
+            _Layer(f"{source}, tables.{name}", rule_keys(own), name.strip())
+            for name, own in content.get("tables", {}).items()
+        ),
+        *(change for change in changes if change.table is not None),
+    ]
 
 
-def _at_table(house: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
-    # A table's preset overrides the house, or it would do nothing where the house sets all keys.
-    overruled = _SET_BY_A_PRESET if "extends" in own else frozenset()
-    return _overlay({key: house[key] for key in house if key not in overruled}, own)
+def _on_the_clock(start: date, day_starts: int, zone: ZoneInfo | None) -> datetime:
+    if not isinstance(start, datetime):
+        return datetime.combine(start, time(day_starts))
+    return start.astimezone(zone) if start.tzinfo and zone else start
 
 
-def _resolve(settings: Mapping[str, Any], source: str) -> Rules:
-    own = dict(settings)
-    preset = PRESETS[own.pop("extends", DEFAULT_PRESET)]
-    return validate(Rules, _overlay(preset, own), source)
+def _order(since: datetime) -> datetime:
+    """Return a time as it is written, since times with and without a zone cannot be compared."""
+    return since.replace(tzinfo=None)
 
 
-def _overlay(base: Mapping[str, Any], top: Mapping[str, Any]) -> dict[str, Any]:
-    merged = dict(base)
-    for key, value in top.items():
-        merged[key] = _overlay(base.get(key, {}), value) if isinstance(value, Mapping) else value
-    return merged
+def _resolve(layers: Sequence[_Layer], table: str | None, since: datetime | None) -> Rules:
+    """Apply the sections that hold at a table at some time, and blame the last for any fault."""
+    holding = [layer for layer in layers if layer.holds(table, since)]
+    keys = reduce(overlaid, (layer.keys for layer in holding), Keys())
+    newest = [layer for layer in holding if layer.since == since][-1]
+    if objections := list(unknown_names(keys)):
+        raise AuditError(joined((joined([f"{newest.place}:", each]) for each in objections), "\n"))
+    rules = validate(Rules, keys, newest.place)
+    for currency, own in rules.currencies.items():
+        place = f"{newest.place}, currencies.{currency}"
+        validate(Rules, overlaid(keys, own.model_dump()), place)
+    if objections := list(_idle_lines(rules, newest)):
+        raise AuditError(joined(objections, "\n"))
+    return rules
+
+
+def _idle_lines(rules: Rules, layer: _Layer) -> Iterator[Phrase]:
+    """Yield a message for each line of a section that can never pay.
+
+    A section's bonuses are held against each other only, since they may override inherited ones.
+    """
+    own_bonuses = list(map(BonusLine.model_validate, layer.keys.get("bonuses", ())))
+    found: dict[str, Iterator[Objection]] = {"bonuses": idle_bonus_lines(own_bonuses)}
+    for name in layer.keys.get("side_bets", ()):
+        found[f"side_bets.{name}.lines"] = idle_side_lines(rules.pay_tables[name])
+    for key, objections in found.items():
+        for number, objection in objections:
+            yield joined([f"{layer.place}: {key}[{number}]:", objection])
+
+
+def _refuse_contradictions(layers: Sequence[_Layer], source: str) -> None:
+    """Refuse two changes for one table and time if it matters which of them comes first."""
+    at_once: dict[object, list[_Layer]] = {}
+    for layer in layers:
+        if layer.since:
+            at_once.setdefault((layer.table, _order(layer.since)), []).append(layer)
+    for one, other in (pair for each in at_once.values() for pair in combinations(each, 2)):
+        below = reduce(
+            overlaid,
+            (
+                layer.keys
+                for layer in layers
+                if layer.since is None and layer.holds(one.table, None)
+            ),
+            Keys(),
+        )
+        first, second = (
+            flattened(overlaid(overlaid(below, early.keys), late.keys))
+            for early, late in ((one, other), (other, one))
+        )
+        if keys := [
+            key for key in first | second if not _are_equal(first.get(key), second.get(key))
+        ]:
+            assert one.since
+            raise AuditError(
+                say(
+                    "{file}: {one} and {other} both hold from {time}, but disagree on {keys}. Make "
+                    "them one change, or give one of them another time or table.",
+                    file=source,
+                    one=one.place.removeprefix(f"{source}, "),
+                    other=other.place.removeprefix(f"{source}, "),
+                    time=When(one.since.isoformat()),
+                    keys=", ".join(keys),
+                )
+            )
+
+
+def _are_equal(one: object, other: object) -> bool:
+    """Return whether two values of a key are the same, also if one is 25 and the other "25"."""
+    return one == other or str(one).removesuffix(":1") == str(other).removesuffix(":1")

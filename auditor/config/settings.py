@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
@@ -14,7 +14,7 @@ from auditor.logs.options import ReadOptions
 from auditor.results.codes import Code, FailOn, code_named
 
 if TYPE_CHECKING:
-    from auditor.game.rules import Rulebook
+    from auditor.game.rulebook import Rulebook
     from auditor.results.report import Config
 
 Choice = TypeVar("Choice", bound=StrEnum)
@@ -74,6 +74,11 @@ class Settings:
     draw_rounds: bool = False
     """Keep the rounds of the largest findings, for a report that draws them."""
     wanted: Wanted | None = None
+
+    @property
+    def reading_by_rules(self) -> ReadOptions:
+        """The options for reading, with the side bets whose columns the rules make known."""
+        return replace(self.reading, side_bets=self.rulebook.side_bet_titles())
 
 
 def option_values(values: str | Iterable[str] | None) -> list[str]:

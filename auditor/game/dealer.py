@@ -23,7 +23,8 @@ class End(NamedTuple):
 
 
 BLACKJACK = End(BEST, blackjack=True)
-_BUST = End(BEST + 1)
+LOWEST_BUST = BEST + 1
+"""Some tables do not count the dealer's 22 as a bust, so it is told apart from any higher total."""
 
 
 class Draw(NamedTuple):
@@ -98,7 +99,7 @@ def _could_become_blackjack(values: Values, rules: Rules, play_went_on: bool) ->
 @cache
 def _ends_within_reach(so_far: Total, rules: Rules) -> frozenset[End]:
     if not must_draw(so_far, rules):
-        return frozenset({_BUST if so_far.points > BEST else End(so_far.points)})
+        return frozenset({End(min(so_far.points, LOWEST_BUST + 1))})
     held = (ACE, so_far.points - 11) if so_far.soft else (so_far.points,)
     return frozenset().union(
         *(_ends_within_reach(total((*held, card)), rules) for card in range(ACE, TEN + 1))

@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 from auditor.base.cards import ACE, BUST_TOTAL, TEN, Values, could_be_one_rank, total_of
 from auditor.base.vocabulary import Decision, Decisions, QuickEnum
+from auditor.game.bonuses import Claim, Held, charlie_of, claims_of
 from auditor.game.rules import Rules
 from auditor.game.totals import BEST, is_ace_and_ten, is_unlisted, total
 
 _DRAWS = (Decision.HIT, Decision.DOUBLE)
+_RESCUE = (Decision.DOUBLE, Decision.SURRENDER)
 _ONLY_HITS = frozenset({Decision.HIT})
 _TAKE_NO_CARD = (Decision.STAND, Decision.CASH_OUT)
 _CLOSES = (*_TAKE_NO_CARD, Decision.DOUBLE, Decision.SURRENDER, Decision.EVEN_MONEY)
@@ -31,7 +33,7 @@ class State(QuickEnum):
     BUST = auto()
     SURRENDERED = auto()
     EVEN_MONEY = auto()
-    THREE_SEVENS = auto()
+    RESCUED = auto()
     CASHED_OUT = auto()
     BLACKJACK_CASHED_OUT = auto()
 
@@ -41,6 +43,9 @@ class Finish(NamedTuple):
 
     state: State
     points: int
+    claims: tuple[Claim, ...] = ()
+    """The first of these whose tests hold is the hand's bonus."""
+    charlie: Claim | None = None
 
 
 class Fault(QuickEnum):
@@ -80,6 +85,9 @@ class Play(NamedTuple):
     doubled: bool
     fault: Fault | None
     """This is the first thing wrong with the play. The money is still judged as it was played."""
+    free_double: bool = False
+    free_hand: bool = False
+    """The house has put up the opening bet of this hand of a split."""
 
 
 def recorded_decisions(
@@ -107,7 +115,10 @@ def follow_play(values: Values, decisions: Decisions, split: bool, rules: Rules)
     If no decisions are recorded, or only a cash-out, they need not explain the cards.
     """
     moves = _moves(decisions)
-    recorded = decisions not in _NOT_RECORDED
+    recorded, doubled = decisions not in _NOT_RECORDED, Decision.DOUBLE in moves
+    rescued = rules.rescue and moves[-2:] == _RESCUE and total(values).points <= BEST
+    if rescued:
+        moves = moves[:-1]
     fault = (
         _bust_fault(values)
         or (_record_fault(values, moves) if recorded else None)
@@ -115,13 +126,48 @@ def follow_play(values: Values, decisions: Decisions, split: bool, rules: Rules)
         or _move_fault(values, moves, split, rules)
         or _stand_fault(values, decisions, moves, rules)
     )
-    finish = _finish(values, moves, split, rules)
-    if Decision.CASH_OUT in decisions and finish.state is not State.BUST:
-        blackjack = finish.state is State.BLACKJACK
-        finish = Finish(
-            State.BLACKJACK_CASHED_OUT if blackjack else State.CASHED_OUT, finish.points
-        )
-    return Play(finish, Decision.DOUBLE in moves, fault)
+    state, points = _finish(values, moves, split, rules)
+    finish = Finish(State.RESCUED if rescued else state, points)
+    if finish.state in (State.STANDS, State.BLACKJACK) and (rules.bonus_lines or rules.charlie):
+        drawn = _shape_of(moves)[0] if recorded else None
+        hand = Held(values, points, drawn, state is State.BLACKJACK, doubled, split)
+        finish = Finish(state, points, claims_of(hand, rules), charlie_of(hand, rules))
+    if Decision.CASH_OUT in decisions and state is not State.BUST:
+        sold = State.BLACKJACK_CASHED_OUT if state is State.BLACKJACK else State.CASHED_OUT
+        finish = finish._replace(state=sold)
+    return Play(
+        finish, doubled, fault, moves[:1] == (Decision.DOUBLE,) and doubles_free(values, rules)
+    )
+
+
+def doubles_free(values: Values, rules: Rules) -> bool:
+    """Return whether the house puts up the stake for a double on a hand's first two cards."""
+    return rules.free_double != "none" and ACE not in values[:2] and 9 <= sum(values[:2]) <= 11
+
+
+def splits_free(values: Values, rules: Rules) -> bool:
+    """Return whether the house puts up the further stakes of a split that this hand comes from."""
+    return rules.free_split != "none" and bool(values) and values[0] < TEN
+
+
+def with_implied_moves(
+    decisions: Decisions, values: Values, says_surrender: bool, rules: Rules
+) -> Decisions:
+    """Return a doubled hand's decisions, with what a log leaves out where the rules allow more.
+
+    A log with a column for the double and none for decisions shows no hits before it, and shows a
+    rescue only in the result.
+    """
+    if (
+        rules.double_after_hit
+        and _moves(decisions) == (Decision.DOUBLE,)
+        and not is_unlisted(values)
+    ):
+        at = decisions.index(Decision.DOUBLE)
+        decisions = (*decisions[:at], *[Decision.HIT] * (len(values) - 3), *decisions[at:])
+    if rules.rescue and says_surrender and decisions[-1] is Decision.DOUBLE:
+        return (*decisions, Decision.SURRENDER)
+    return decisions
 
 
 def drew_a_card(values: Values, decisions: Decisions) -> bool:
@@ -131,7 +177,7 @@ def drew_a_card(values: Values, decisions: Decisions) -> bool:
     return len(values) > 2
 
 
-def hands_behind_21(decisions: Decisions, rules: Rules) -> list[Values]:
+def hands_behind_21(decisions: Decisions) -> list[Values]:
     """Return what an unsplit 21 may be, where a log gives its total and no cards.
 
     The first is the likeliest. Decisions that are recorded show how many cards were drawn.
@@ -143,8 +189,6 @@ def hands_behind_21(decisions: Decisions, rules: Rules) -> list[Values]:
         hands.append((total_of(BEST).rank,))
     if not drawn:
         hands.append((ACE, TEN))
-    if rules.three_sevens != "none" and (unknown or drawn == 1):
-        hands.append((7, 7, 7))
     return hands
 
 
@@ -159,24 +203,22 @@ def _moves(decisions: Decisions) -> Decisions:
     return tuple(moves)
 
 
-def _finish(values: Values, moves: Decisions, split: bool, rules: Rules) -> Finish:
+def _finish(values: Values, moves: Decisions, split: bool, rules: Rules) -> tuple[State, int]:
     points = total(values).points
     if rules.doubled_ace_counts_1 and Decision.DOUBLE in moves and 9 <= sum(values[:2]) <= 11:
         points = total((sum(values[:2]), *values[2:])).points
     if points > BEST:
         if values == (BUST_TOTAL.rank,):
-            return Finish(State.BUST, UNKNOWN_POINTS)
+            return State.BUST, UNKNOWN_POINTS
         while _bust_fault(values):
             values = values[:-1]
-        return Finish(State.BUST, total(values).points)
+        return State.BUST, total(values).points
     if Decision.SURRENDER in moves:
-        return Finish(State.SURRENDERED, points)
+        return State.SURRENDERED, points
     if Decision.EVEN_MONEY in moves:
-        return Finish(State.EVEN_MONEY, points)
-    if values == (7, 7, 7) and not split and rules.three_sevens != "none":
-        return Finish(State.THREE_SEVENS, points)
+        return State.EVEN_MONEY, points
     blackjack = is_ace_and_ten(values) and not split
-    return Finish(State.BLACKJACK if blackjack else State.STANDS, points)
+    return State.BLACKJACK if blackjack else State.STANDS, points
 
 
 def _bust_fault(values: Values) -> Fault | None:
@@ -214,6 +256,12 @@ def _draw_fault(values: Values, split: bool, rules: Rules) -> Fault | None:
 def _move_fault(values: Values, moves: Decisions, split: bool, rules: Rules) -> Fault | None:
     if _ONLY_HITS.issuperset(moves):
         return None
+    if (
+        rules.double_after_hit
+        and moves[-1] is Decision.DOUBLE
+        and _ONLY_HITS.issuperset(moves[:-1])
+    ):
+        return _double_fault(values[: len(moves) + 1], split, rules)
     if not _ONLY_HITS.issuperset(moves[1:]):
         return Fault.NOT_FIRST_DECISION
     match moves:
@@ -234,18 +282,23 @@ def _stand_fault(
     if not rules.must_hit_below_12 or total(values).points >= 12 or Decision.CASH_OUT in decisions:
         return None
     # With no decision recorded, a third card may have been a double's.
-    may_have_doubled = not decisions and (len(values) == 3 or is_unlisted(values))
+    may_have_doubled = not decisions and may_be_doubled(values, rules)
     closed = may_have_doubled or any(move is not Decision.HIT for move in moves)
     return None if closed else Fault.STOOD_BELOW_12
 
 
-def _double_fault(first_two: Values, split: bool, rules: Rules) -> Fault | None:
+def may_be_doubled(values: Values, rules: Rules) -> bool:
+    """Return whether a hand has as many cards as a doubled one may have."""
+    return len(values) == 3 or is_unlisted(values) or (rules.double_after_hit and len(values) > 3)
+
+
+def _double_fault(held: Values, split: bool, rules: Rules) -> Fault | None:
     if split and not rules.double_after_split:
         return Fault.DOUBLE_AFTER_SPLIT
-    if is_unlisted(first_two):
+    if is_unlisted(held):
         return Fault.DOUBLE_TOTAL if rules.double_on == "none" else None
     totals = {"any": range(2, 21), "9-11": range(9, 12), "10-11": range(10, 12), "none": range(0)}
-    return None if sum(first_two) in totals[rules.double_on] else Fault.DOUBLE_TOTAL
+    return None if sum(held) in totals[rules.double_on] else Fault.DOUBLE_TOTAL
 
 
 def double_stake_fault(bet: int, double: int, rules: Rules) -> Fault | None:
@@ -281,14 +334,23 @@ def split_fault(ranks: Collection[int], hands: int, rules: Rules) -> Fault | Non
     return Fault.ACES_RESPLIT if hands > 2 and ACE in ranks and not rules.resplit_aces else None
 
 
-def offered_plays(values: Values, split: bool, up_card: int, rules: Rules) -> dict[Decision, Play]:
-    """Return each double, surrender or even money that was offered to a hand and fits its cards."""
-    plays = {
-        decision: follow_play(values, (decision,), split, rules)
-        for decision in (Decision.DOUBLE, Decision.SURRENDER, Decision.EVEN_MONEY)
+def offered_moves(
+    values: Values, split: bool, up_card: int, rules: Rules
+) -> dict[Decision, Decisions]:
+    """Return each double, surrender or even money that was offered to a hand and fits its cards.
+
+    Each comes with all the decisions that the hand then had.
+    """
+    hits = (Decision.HIT,) * (len(values) - 3) if rules.double_after_hit else ()
+    is_rescue = rules.rescue and len(values) > 2
+    ways = {
+        Decision.DOUBLE: (*hits, Decision.DOUBLE),
+        Decision.SURRENDER: (*hits, *_RESCUE) if is_rescue else (Decision.SURRENDER,),
+        Decision.EVEN_MONEY: (Decision.EVEN_MONEY,),
     }
+    plays = {decision: follow_play(values, moves, split, rules) for decision, moves in ways.items()}
     return {
-        decision: play
+        decision: ways[decision]
         for decision, play in plays.items()
         if not (play.fault or up_card_fault(play.finish, up_card, rules))
     }

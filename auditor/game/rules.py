@@ -1,124 +1,65 @@
-"""Define the house rules of a table, and the presets."""
+"""Define the house rules of a table."""
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from decimal import Decimal
-from functools import cache, cached_property, reduce
-from operator import getitem
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from functools import cached_property
+from math import lcm
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    StrictBool,
-    WithJsonSchema,
-    model_validator,
-)
+from pydantic import Field, StrictBool, field_validator, model_validator
 from pydantic_core import PydanticCustomError
 
-from auditor.base.money import PLACES
+from auditor.base.cards import RANKS_BY_NAME
+from auditor.base.toml_files import toml_key
+from auditor.game.built_in import AT_EVERY_TABLE
+from auditor.game.pay_tables import BonusLine, SideBet, SideBetLimits
+from auditor.game.side_bets import PayTable, pay_table, with_all_odds
+from auditor.game.values import (
+    JACKPOT,
+    UNSET,
+    CardCount,
+    Chip,
+    Limit,
+    Rank,
+    Ratio,
+    Section,
+    SparseSection,
+    odds,
+)
 
-_RATIO = r"^([1-9][0-9]{0,3}):([1-9][0-9]{0,3})$"
-_TWO_READINGS = r",|^[1-9][0-9]{0,2}(\.[0-9]{3})+$"
-
-
-class Odds(NamedTuple):
-    """A bet at these odds wins `wins` for each `per` that is staked."""
-
-    wins: int
-    per: int
-
-
-@cache
-def odds(ratio: str) -> Odds:
-    """Return the odds that a ratio such as "3:2" stands for."""
-    wins, per = ratio.split(":")
-    return Odds(int(wins), int(per))
-
-
-def _as_ratio(written: object) -> str:
-    ratio = f"{written}:1" if type(written) is int else str(written).replace(" ", "")
-    if not re.match(_RATIO, ratio):
-        raise PydanticCustomError("ratio", "not a ratio")
-    return ratio
+_WINS_OF_SEVENS = {"on-top": "on-top", "instead": "always"}
 
 
-Ratio = Annotated[
-    str,
-    BeforeValidator(_as_ratio),
-    WithJsonSchema(
-        {"anyOf": [{"type": "string", "pattern": _RATIO}, {"type": "integer", "minimum": 1}]}
-    ),
-]
+class CurrencyLimits(SparseSection):
+    """These keys hold for the bets in one currency, whatever else the rules say."""
+
+    chip: Chip = Decimal("0.01")
+    min_bet: Limit = None
+    max_bet: Limit = None
+    max_box: Limit = None
+    bet_step: Limit = None
+    side_bets: dict[str, SideBetLimits] = Field(default_factory=dict)
 
 
-def _as_amount(written: object) -> object:
-    if re.search(_TWO_READINGS, str(written)):
-        raise PydanticCustomError("decimal_parsing", "an amount with two readings")
-    return written
-
-
-_Positive = Annotated[Decimal, Field(gt=0, lt=10**15, decimal_places=PLACES)]
-Limit = Annotated[_Positive, BeforeValidator(_as_amount)]
-Chip = Annotated[_Positive, Field(le=10**6), BeforeValidator(_as_amount)]
-
-
-class _Section(BaseModel):
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", use_attribute_docstrings=True, serialize_by_alias=True
-    )
-
-
-class PerfectPairs(_Section):
-    """The hand's first two cards are of one rank."""
-
-    mixed: Ratio = "6:1"
-    coloured: Ratio = "12:1"
-    perfect: Ratio = "25:1"
-
-
-class TwentyOnePlusThree(_Section):
-    """The hand's first two cards and the dealer's up-card make a poker hand."""
-
-    flush: Ratio = "5:1"
-    straight: Ratio = "10:1"
-    trips: Ratio = "30:1"
-    straight_flush: Ratio = "40:1"
-    suited_trips: Ratio = "100:1"
-
-
-class Twins(_Section):
-    """The hand's first two cards are of one rank, whatever their suits."""
-
-    same_rank: Ratio = "11:1"
-
-
-class Bust(_Section):
-    """The dealer busts."""
-
-    bust: Ratio = "5:2"
-
-
-class SideBets(_Section):
-    perfect_pairs: PerfectPairs = PerfectPairs()
-    twenty_one_plus_three: TwentyOnePlusThree = Field(TwentyOnePlusThree(), alias="21_3")
-    twins: Twins = Twins()
-    bust: Bust = Bust()
-
-
-class Rules(_Section):
-    """The house rules of one table. The defaults are the preset `european`."""
+class RuleKeys(Section):
+    """These are the keys that any part of a rules file may set. The defaults are `european`."""
 
     decks: Annotated[int, Field(strict=True, ge=1, le=8, examples=[1, 2, 4, 6, 8])] = 6
     """Decks of 52 cards in the shoe."""
+    ranks_removed: Annotated[tuple[Rank, ...], Field(max_length=6, examples=[[], ["10"]])] = ()
+    """The decks lack these ranks, such as ["10"]."""
     continuous_shuffler: StrictBool = False
     """Cards go back into a shuffler after each round, so none are counted per shoe."""
     hole_card: Literal["none", "peek", "peek-ace", "no-peek"] = "none"
     """Whether the dealer takes a hole card, and looks at it under ace and ten, or ace alone."""
     dealer_hits_soft_17: StrictBool = False
     """The dealer draws on a 17 that counts an ace as 11."""
+    dealer_22: Literal["bust", "standoff"] = "bust"
+    """What the dealer's 22 is against every hand still in play but a blackjack."""
+    ties: Literal["standoff", "lose"] = "standoff"
+    """How a hand with the dealer's total ends. Two blackjacks are always a stand-off."""
+    charlie: Annotated[CardCount, Field(examples=[5, 6, 7, UNSET])] = None
+    """An unbusted hand of so many cards or more wins 1:1, unless the dealer has a blackjack."""
     blackjack_pays: Annotated[Ratio, Field(examples=["3:2", "6:5", "7:5", "1:1"])] = "3:2"
     """What a winning blackjack is paid."""
     rounding: Literal["exact", "down", "up"] = "exact"
@@ -131,6 +72,12 @@ class Rules(_Section):
     """A split hand may be doubled."""
     double_for_less: StrictBool = False
     """A double may be smaller than the bet."""
+    double_after_hit: StrictBool = False
+    """A hand may be doubled on any number of cards."""
+    rescue: StrictBool = False
+    """A doubled hand that has not busted may be given up, which costs the opening bet."""
+    free_double: Literal["none", "9-11"] = "none"
+    """The double is free on two cards without an ace that make this total."""
     split_by: Literal["value", "rank", "none"] = "value"
     """What two cards must share to be split."""
     max_hands: Annotated[int, Field(strict=True, ge=2, examples=[2, 3, 4, 8])] = 4
@@ -139,6 +86,8 @@ class Rules(_Section):
     """Split aces may be split again."""
     hit_split_aces: StrictBool = False
     """A split ace may take more than one card."""
+    free_split: Literal["none", "not-tens"] = "none"
+    """Every hand of a split but the first is free, unless the pair counts ten."""
     surrender: Literal["none", "early", "late"] = "none"
     """Giving up an unsplit hand for half the bet. `late` loses all to a dealer's blackjack."""
     insurance: StrictBool = True
@@ -159,18 +108,84 @@ class Rules(_Section):
     """A hand that counts 21 takes no further card."""
     doubled_ace_counts_1: StrictBool = False
     """An ace among the first two cards of a double on 9, 10 or 11 stays 1."""
-    min_bet: Limit | None = None
+    shared_hands: StrictBool = False
+    """The players at a seat share the deal, and each plays it alone. Shoes are not counted."""
+    min_bet: Limit = None
     """The smallest opening bet."""
-    max_bet: Limit | None = None
+    max_bet: Limit = None
     """The largest opening bet."""
-    side_bets: SideBets = SideBets()
+    max_box: Limit = None
+    """The most that all the opening bets on one seat may add up to."""
+    bet_step: Limit = None
+    """Every opening bet is a multiple of this amount."""
+    bonuses: tuple[BonusLine, ...] = ()
+    """The lines on which a hand's own cards earn a bonus."""
+    side_bets: dict[str, SideBet] = Field(default_factory=dict, validate_default=True)
     """The pay tables of the side bets."""
+    currencies: dict[str, CurrencyLimits] = Field(default_factory=dict)
+    """The limits and the chip for single currencies."""
+
+
+class Rules(RuleKeys):
+    """These are all the house rules that hold at one table at one time."""
+
+    @field_validator("side_bets")
+    @classmethod
+    def _complete(cls, named: dict[str, SideBet]) -> dict[str, SideBet]:
+        every = dict.fromkeys(AT_EVERY_TABLE, SideBet()) | named
+        return {name: with_all_odds(name, bet) for name, bet in every.items()}
 
     @model_validator(mode="after")
-    def _limits_in_order(self) -> Self:
-        if self.min_bet and self.max_bet and self.min_bet > self.max_bet:
-            raise PydanticCustomError("limits", "min_bet is above max_bet")
+    def _limits_fit(self) -> Self:
+        of_side_bets = ((bet.min_bet, bet.max_bet) for bet in self.side_bets.values())
+        for least, most in ((self.min_bet, self.max_bet), *of_side_bets):
+            if least and most and least > most:
+                raise PydanticCustomError("limits", "min_bet is above max_bet")
         return self
+
+    @cached_property
+    def pay_tables(self) -> dict[str, PayTable]:
+        """The pay table of each side bet, by its name."""
+        return {name: pay_table(name, bet) for name, bet in self.side_bets.items()}
+
+    @cached_property
+    def bonus_lines(self) -> tuple[BonusLine, ...]:
+        """All the lines of bonuses, of which three sevens are the first."""
+        if self.three_sevens == "none":
+            return self.bonuses
+        sevens = {"name": "three sevens", "is": "7 7 7", "after_split": False}
+        sevens |= {"pays": self.three_sevens_pays, "wins": _WINS_OF_SEVENS[self.three_sevens]}
+        return BonusLine.model_validate(sevens), *self.bonuses
+
+    @cached_property
+    def longest_odds(self) -> int:
+        """No line of a pay table multiplies a stake by more than this."""
+        tables = [
+            (self.bonus_lines, 1),
+            *((t.lines, len(t.selections)) for t in self.pay_tables.values()),
+        ]
+        longest = 0
+        for lines, selections in tables:
+            priced = [odds(line.pays) for line in lines if line.pays != JACKPOT]
+            # The wins on several selections are added over a common denominator.
+            denominator = lcm(*(each.per for each in priced)) if selections > 1 else 1
+            longest = max([longest, *(each.wins * selections * denominator for each in priced)])
+        return longest
+
+    @cached_property
+    def missing_ranks(self) -> frozenset[int]:
+        """The ranks that the decks lack."""
+        return frozenset(RANKS_BY_NAME[name] for name in self.ranks_removed)
+
+    @property
+    def counts_shoes(self) -> bool:
+        """Whether the cards that a log lists show how many of each a shoe has dealt."""
+        return not (self.continuous_shuffler or self.shared_hands)
+
+    @property
+    def has_free_stakes(self) -> bool:
+        """Whether the house puts up the stake for some doubles or splits."""
+        return self.free_double != "none" or self.free_split != "none"
 
     @cached_property
     def _text(self) -> str:
@@ -185,67 +200,24 @@ class Rules(_Section):
         return isinstance(other, Rules) and self._text == other._text
 
 
-Preset = Literal["european", "european-9-11", "american-s17", "american-h17", "american-6-5"]
-DEFAULT_PRESET: Preset = "european"
-_AMERICAN: dict[str, object] = {
-    "hole_card": "peek",
-    "surrender": "late",
-    "dealer_blackjack_takes": "original",
-}
-PRESETS: dict[str, dict[str, object]] = {
-    "european": {},
-    "european-9-11": {"double_on": "9-11"},
-    "american-s17": _AMERICAN,
-    "american-h17": _AMERICAN | {"dealer_hits_soft_17": True},
-    "american-6-5": _AMERICAN
-    | {
-        "dealer_hits_soft_17": True,
-        "blackjack_pays": "6:5",
-        "surrender": "none",
-        "even_money": "none",
-    },
-}
-
-
-class Rulebook(BaseModel):
-    """The rules in force, in full."""
-
-    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
-
-    source: str
-    """The preset or the file that they came from."""
-    house: Rules
-    """In force at every table that `tables` does not name."""
-    tables: dict[str, Rules]
-
-    def at(self, table: str) -> Rules:
-        """Return the rules in force at a table."""
-        return self.tables.get(table, self.house)
-
-
-def changed(rules: Rules, settings: Mapping[str, Any]) -> Rules:
-    """Return the rules with other values for some dotted keys."""
-    content = rules.model_dump()
-    for key, value in settings.items():
-        *sections, last = key.split(".")
-        reduce(getitem, sections, content)[last] = value
-    return Rules.model_validate(content)
-
-
 def changed_settings(rules: Rules, base: Rules) -> dict[str, Any]:
     """Return the settings in which one set of rules departs from another, under dotted keys."""
-    before = flat_settings(base)
-    return {key: value for key, value in flat_settings(rules).items() if value != before[key]}
+    before, now = flat_settings(base), flat_settings(rules)
+    changed = {key: value for key, value in now.items() if value != before.get(key)}
+    return {key: UNSET if value is None else value for key, value in changed.items()}
 
 
 def flat_settings(rules: Rules) -> dict[str, Any]:
     """Return all the settings of some rules, under dotted keys."""
+    return flattened(rules.model_dump(mode="json"))
 
-    def walk(settings: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
-        for key, value in settings.items():
-            if isinstance(value, Mapping):
-                yield from walk(value, f"{prefix}{key}.")
-            else:
-                yield prefix + key, value
 
-    return dict(walk(rules.model_dump(mode="json"), ""))
+def flattened(keys: Mapping[str, Any], above: str = "") -> dict[str, Any]:
+    """Return the keys of a section and of those within it, with dots as TOML writes them."""
+    flat: dict[str, Any] = {}
+    for key, value in keys.items():
+        path = above + toml_key(key)
+        # A side bet's section names the bet, and so means something even if it is empty.
+        is_section = isinstance(value, Mapping) and (value or not above)
+        flat |= flattened(value, f"{path}.") if is_section else {path: value}
+    return flat

@@ -4,84 +4,16 @@ The sums are plain integer arithmetic, so the same lines settle one stake or a c
 """
 
 from collections.abc import Sequence
-from decimal import Decimal
-from enum import auto
-from functools import lru_cache
 from typing import Any, Generic, NamedTuple
 
 from auditor.base.cards import ACE
 from auditor.base.money import Units, to_units
-from auditor.base.vocabulary import QuickEnum, Result
-from auditor.game.dealer import End
-from auditor.game.play import Finish, State
-from auditor.game.rules import Odds, Rules, odds
+from auditor.game.outcomes import BEST_WITHOUT_CASH_OUT, LOSSES, WINS, Outcome, Ruling
+from auditor.game.rules import Rules
+from auditor.game.values import Odds, odds
 
 INSURANCE_PAYS = 2
 _HALF = Odds(1, 2)
-
-
-class Outcome(QuickEnum):
-    """A hand is settled in one of these ways, which decides what its stake is due."""
-
-    BLACKJACK = auto()
-    WIN = auto()
-    EVEN_MONEY = auto()
-    STANDOFF = auto()
-    LOSE = auto()
-    BUST = auto()
-    SURRENDER = auto()
-    SURRENDER_TOO_LATE = auto()
-    SEVENS_INSTEAD = auto()
-    SEVENS_AND_WIN = auto()
-    SEVENS_AND_STANDOFF = auto()
-    SEVENS_AND_LOSE = auto()
-    CASH_OUT = auto()
-    BLACKJACK_CASH_OUT = auto()
-
-
-BESIDE_THE_BONUS = {
-    Outcome.SEVENS_INSTEAD: Outcome.STANDOFF,
-    Outcome.SEVENS_AND_WIN: Outcome.WIN,
-    Outcome.SEVENS_AND_STANDOFF: Outcome.STANDOFF,
-    Outcome.SEVENS_AND_LOSE: Outcome.LOSE,
-}
-"""Apart from its bonus, a hand of three sevens is settled as this plain outcome."""
-_WITH_BONUS_ON_TOP = {plain: sevens for sevens, plain in BESIDE_THE_BONUS.items()}
-WINS = frozenset(
-    {
-        Outcome.BLACKJACK,
-        Outcome.WIN,
-        Outcome.EVEN_MONEY,
-        Outcome.SEVENS_INSTEAD,
-        Outcome.SEVENS_AND_WIN,
-    }
-)
-LOSSES = frozenset({Outcome.LOSE, Outcome.BUST, Outcome.SURRENDER, Outcome.SURRENDER_TOO_LATE})
-_NET_PER_STAKE = dict.fromkeys(WINS, 1) | dict.fromkeys(LOSSES, -1)
-
-BEST_WITHOUT_CASH_OUT = {
-    Outcome.CASH_OUT: Outcome.WIN,
-    Outcome.BLACKJACK_CASH_OUT: Outcome.BLACKJACK,
-}
-"""The house sets the price of a cash-out, which lies between the lost stake and this outcome."""
-
-RIGHT_WORDS: dict[Outcome, tuple[Result, ...]] = {
-    Outcome.BLACKJACK: (Result.BLACKJACK, Result.WIN),
-    Outcome.WIN: (Result.WIN,),
-    Outcome.EVEN_MONEY: (Result.WIN, Result.BLACKJACK),
-    Outcome.STANDOFF: (Result.STANDOFF,),
-    Outcome.LOSE: (Result.LOSE,),
-    Outcome.BUST: (Result.BUST, Result.LOSE),
-    Outcome.SURRENDER: (Result.SURRENDER, Result.LOSE),
-    Outcome.SURRENDER_TOO_LATE: (Result.LOSE, Result.SURRENDER),
-    Outcome.SEVENS_INSTEAD: (Result.WIN,),
-    Outcome.SEVENS_AND_WIN: (Result.WIN,),
-    Outcome.SEVENS_AND_STANDOFF: (Result.STANDOFF, Result.WIN),
-    Outcome.SEVENS_AND_LOSE: (Result.LOSE, Result.STANDOFF, Result.WIN),
-    # A log may call a cash-out won or lost by its price.
-    **dict.fromkeys(BEST_WITHOUT_CASH_OUT, tuple(Result)),
-}
-"""A log may rightly give any of these result words for each outcome."""
 
 
 class Due(NamedTuple, Generic[Units]):
@@ -99,66 +31,56 @@ def nearest_due(right: Due[int], paid: int) -> int:
     return max(right.least, min(paid, right.most))
 
 
-def outcome(hand: Finish, dealer: End, rules: Rules) -> Outcome:
-    """Return how a finished hand is settled against the dealer's finished hand."""
-    match hand.state:
-        case State.BUST:
-            return Outcome.BUST
-        case State.EVEN_MONEY:
-            return Outcome.EVEN_MONEY
-        case State.CASHED_OUT:
-            return Outcome.CASH_OUT
-        case State.BLACKJACK_CASHED_OUT:
-            return Outcome.BLACKJACK_CASH_OUT
-        case State.SURRENDERED:
-            too_late = dealer.blackjack and surrender_waits(rules)
-            return Outcome.SURRENDER_TOO_LATE if too_late else Outcome.SURRENDER
-        case State.THREE_SEVENS if rules.three_sevens == "instead":
-            return Outcome.SEVENS_INSTEAD
-        case State.THREE_SEVENS:
-            return _WITH_BONUS_ON_TOP[_showdown(hand, dealer)]
-        case State.BLACKJACK:
-            return Outcome.STANDOFF if dealer.blackjack else Outcome.BLACKJACK
-    return _showdown(hand, dealer)
+class Stakes(NamedTuple, Generic[Units]):
+    """This is what one player has on one hand."""
+
+    whole: Units
+    """A win is paid on the opening bet with its double, whether they are free or not."""
+    money: Units
+    """Only this part is the player's own, and can be lost or handed back."""
+    opening_money: Units
+    """So much of his own is in the opening bet."""
 
 
-def surrender_waits(rules: Rules) -> bool:
-    """Return whether a surrender holds only once the dealer is known to have no blackjack."""
-    return rules.surrender == "late"
+def stakes_of(
+    bet: Units, double: Units, doubled: Any, free_double: Any, free_hand: Any
+) -> Stakes[Units]:
+    """Return the stakes on a hand. A free double equals the bet, whatever the log states.
 
-
-def _showdown(hand: Finish, dealer: End) -> Outcome:
-    if dealer.blackjack:
-        return Outcome.LOSE
-    if dealer.bust or hand.points > dealer.points:
-        return Outcome.WIN
-    return Outcome.STANDOFF if hand.points == dealer.points else Outcome.LOSE
-
-
-@lru_cache(maxsize=1 << 14)
-def outcomes(hand: Finish, ends: frozenset[End], rules: Rules) -> tuple[Outcome, ...]:
-    """Return every outcome that a hand can have against the dealer's possible ends.
-
-    More than one means that the hand depends on cards that the dealer has yet to draw.
+    The flags count as 0 or 1, so that this works on whole columns too.
     """
-    possible = {outcome(hand, end, rules) for end in ends}
-    return tuple(each for each in Outcome if each in possible)
+    paid_for = double * doubled * (1 - free_double)
+    opening_money = bet * (1 - free_hand)
+    return Stakes(bet + paid_for + bet * free_double, opening_money + paid_for, opening_money)
 
 
-def due(settled: Outcome, stake: Units, rules: Rules, coin: int) -> Due[Units]:
+def due(settled: Ruling, stakes: Stakes[Units], rules: Rules, coin: int) -> Due[Units]:
     """Return the net sums that are right. `coin` is the smallest unit of the stake's currency."""
-    if settled is Outcome.BLACKJACK:
-        return in_chips(stake, odds(rules.blackjack_pays), rules, coin)
-    if settled is Outcome.SURRENDER:
-        refund = in_chips(stake, _HALF, rules, coin)
-        return Due(refund.least - stake, refund.most - stake)
-    if settled in BEST_WITHOUT_CASH_OUT:
-        return Due(-stake, due(BEST_WITHOUT_CASH_OUT[settled], stake, rules, coin).most)
-    if settled in BESIDE_THE_BONUS:
-        plain = due(BESIDE_THE_BONUS[settled], stake, rules, coin).least
-        bonus = in_chips(stake, odds(rules.three_sevens_pays), rules, coin)
-        return Due(plain + bonus.least, plain + bonus.most)
-    net = stake * _NET_PER_STAKE.get(settled, 0)
+    outcome, bonus, _ = settled
+    if outcome in BEST_WITHOUT_CASH_OUT:
+        best = due(Ruling(BEST_WITHOUT_CASH_OUT[outcome], bonus), stakes, rules, coin)
+        return Due(-stakes.money, best.most)
+    if bonus is None:
+        return _due_without_bonus(outcome, stakes, rules, coin)
+    won = in_chips(stakes.whole, odds(bonus.pays), rules, coin)
+    if bonus.wins != "on-top":
+        return won
+    plain = _due_without_bonus(outcome, stakes, rules, coin)
+    return Due(plain.least + won.least, plain.most + won.most)
+
+
+def _due_without_bonus(
+    outcome: Outcome, stakes: Stakes[Units], rules: Rules, coin: int
+) -> Due[Units]:
+    if outcome is Outcome.BLACKJACK:
+        return in_chips(stakes.whole, odds(rules.blackjack_pays), rules, coin)
+    if outcome is Outcome.SURRENDER:
+        refund = in_chips(stakes.money, _HALF, rules, coin)
+        return Due(refund.least - stakes.money, refund.most - stakes.money)
+    if outcome in LOSSES:
+        net = -(stakes.opening_money if outcome is Outcome.RESCUE else stakes.money)
+    else:
+        net = stakes.whole * (outcome in WINS)
     return Due(net, net)
 
 
@@ -183,21 +105,13 @@ def _between_steps(stake: Units, ratio: Odds, step: Units | int) -> Due[Units]:
     return Due(exact // ratio.per // step * step, -(-exact // ratio.per // step) * step)
 
 
-class Stake(NamedTuple):
-    """This is one player's money on one of a seat's hands."""
-
-    bet: int
-    with_double: int
-    bust: bool
-
-
-def taken_by_blackjack(stakes: Sequence[Stake], rules: Rules) -> int:
-    """Return what a dealer's blackjack takes from one player, over all the hands of a seat."""
-    busted = sum(stake.with_double for stake in stakes if stake.bust)
-    left = [stake.bet for stake in stakes if not stake.bust]
+def taken_by_blackjack(hands: Sequence[tuple[Stakes[int], Outcome]], rules: Rules) -> int:
+    """Return what a dealer's blackjack takes from one player, over his lost hands at a seat."""
+    busted = sum(stakes.money for stakes, outcome in hands if outcome is Outcome.BUST)
+    left = [stakes.opening_money for stakes, outcome in hands if outcome is not Outcome.BUST]
     return {
-        "all": sum(stake.with_double for stake in stakes),
-        "original": max(stake.bet for stake in stakes),
+        "all": sum(stakes.money for stakes, _ in hands),
+        "original": max((stakes.opening_money for stakes, _ in hands), default=0),
         "busted-plus-one": busted + max(left, default=0),
         "original-and-busted": busted + sum(left),
     }[rules.dealer_blackjack_takes]
@@ -218,17 +132,7 @@ def insurance_due(stake: Units, dealer_blackjack: bool) -> Units:
     return stake * (INSURANCE_PAYS if dealer_blackjack else -1)
 
 
-def whole_stake(bet: Units, double: Units, double_stated: Any, doubled: Any) -> Units:
-    """Return the stake with its double, which equals the bet unless the log states another.
-
-    The two flags count as 0 or 1, so that this works on whole columns too.
-    """
-    added = double + bet * (1 - double_stated)
-    stake: Units = bet + added * doubled
-    return stake
-
-
-def is_outside_limits(bet: Units, rules: Rules) -> Any:
-    """Return whether an opening bet is below the table's minimum or above its maximum."""
-    too_small = bet < to_units(rules.min_bet or Decimal(0))
-    return too_small | (bet > to_units(rules.max_bet)) if rules.max_bet else too_small
+def size_of_double(bet: Units, double: Units, is_stated: Any) -> Units:
+    """Return the size of a double, which equals the bet unless the log states another."""
+    size: Units = double + bet * (1 - is_stated)
+    return size

@@ -1,92 +1,128 @@
-"""What the built-in side bets pay."""
+"""Complete the side bets of some rules, and work out what one pays from the lines that hold."""
 
+from collections.abc import Iterable, Sequence
 from enum import auto
+from fractions import Fraction
+from itertools import product
+from typing import NamedTuple
 
-from auditor.base.cards import (
-    ACE,
-    CLUBS,
-    DIAMONDS,
-    HEARTS,
-    KING,
-    NO_SUIT,
-    PICTURE,
-    QUEEN,
-    SPADES,
-    TEN,
-    Card,
-)
 from auditor.base.vocabulary import QuickEnum
-from auditor.game.rules import Odds, SideBets, TwentyOnePlusThree, odds
+from auditor.game.built_in import SIDE_BETS
+from auditor.game.card_tests import Holds
+from auditor.game.pay_tables import Selection, SideBet, SideLine
+from auditor.game.values import JACKPOT, Odds, as_pays, odds
 
-ON_THE_DEALER = "bust"
-"""The dealer's last card decides this side bet. The others are decided by the deal."""
+BUILT_IN_ODDS = {
+    f"side_bets.{name}.{line['key']}": as_pays(line["pays"])
+    for name, bet in SIDE_BETS.items()
+    for line in bet["lines"]
+}
+"""These are the odds of all built-in lines, under the keys that set them."""
 
 
-class NoOdds(QuickEnum):
-    """Why a side bet wins nothing, or cannot be judged."""
+class PayTable(NamedTuple):
+    """This is a side bet with all that its section left to the one that is built in."""
 
-    LOST = auto()
+    title: str
+    selections: tuple[Selection, ...]
+    lines: tuple[SideLine, ...]
+
+    @property
+    def reads(self) -> set[str]:
+        """The names of all the cards that any line reads."""
+        return {
+            name for each in self.selections for line in self.lines for name in line.reads(each)
+        }
+
+
+class Win(NamedTuple):
+    """A side bet wins at these odds, on the lines with these names."""
+
+    odds: Odds
+    lines: tuple[str, ...] = ()
+
+
+class Unchecked(QuickEnum):
+    """This says why a side bet or a hand cannot be judged."""
+
     UNKNOWN_BET = auto()
     CARDS_UNCLEAR = auto()
+    JACKPOT = auto()
 
 
-class Suits(QuickEnum):
-    """How the suits of a side bet's cards agree."""
+class Verdict(NamedTuple):
+    """This is what a side bet pays, as far as the log shows."""
 
-    UNKNOWN = auto()
-    MIXED = auto()
-    ONE_COLOUR = auto()
-    ONE_SUIT = auto()
-
-
-def bust_pays(dealer_busts: bool, tables: SideBets) -> Odds | NoOdds:
-    """Return what the bet on the dealer's bust pays."""
-    return odds(tables.bust.bust) if dealer_busts else NoOdds.LOST
+    wins: tuple[Win | None, ...] = (None,)
+    """Each of these is possible, and None stands for the loss of the stake."""
+    waits: bool = False
+    """It depends on a card that the dealer has not drawn."""
+    unchecked: Unchecked | None = None
 
 
-def deal_pays(
-    name: str, one: Card, other: Card, up_card: Card, tens_by_value: bool, tables: SideBets
-) -> Odds | NoOdds:
-    """Return what a bet on the deal pays. With `tens_by_value`, a ten may be any picture."""
-    suits = suits_of(name, one.suit, other.suit, up_card.suit)
-    return ranks_pay(name, tens_by_value, tables, suits, one.rank, other.rank, up_card.rank)
+def with_all_odds(name: str, bet: SideBet) -> SideBet:
+    """Return a bet that states the odds of all its lines, if those are built in."""
+    built_in = {} if bet.lines else {line["key"]: line["pays"] for line in SIDE_BETS[name]["lines"]}
+    stated = {key: as_pays(pays) for key, pays in (built_in | bet.keyed_odds).items()}
+    return SideBet.model_validate(bet.model_dump() | stated)
 
 
-def suits_of(name: str, one: int, other: int, up_card: int) -> Suits:
-    """Return how the suits agree on the cards that a bet reads."""
-    suits = {one, other, up_card} if name == "21_3" else {one, other}
-    if NO_SUIT in suits:
-        return Suits.UNKNOWN
-    if len(suits) == 1:
-        return Suits.ONE_SUIT
-    return Suits.ONE_COLOUR if suits in ({HEARTS, DIAMONDS}, {SPADES, CLUBS}) else Suits.MIXED
+def pay_table(name: str, bet: SideBet) -> PayTable:
+    """Return the pay table of a side bet that has been through `with_all_odds`."""
+    stated = bet.keyed_odds
+    if not bet.lines:
+        own = bet.model_dump(include={"name", "cards", "each"})
+        replaced = ("cards", "each") if own.keys() & {"cards", "each"} else ()
+        kept = {key: value for key, value in SIDE_BETS[name].items() if key not in replaced}
+        bet = SideBet.model_validate(kept | own)
+    lines = (
+        line.model_copy(update={"pays": stated.get(line.key, line.pays)}) for line in bet.lines
+    )
+    return PayTable(bet.name or name.replace("_", " ").title(), bet.selections, tuple(lines))
 
 
-def ranks_pay(
-    name: str, tens_by_value: bool, tables: SideBets, suits: Suits, one: int, other: int, up: int
-) -> Odds | NoOdds:
-    """Return what a bet on the deal pays, from the ranks of the two cards and the up-card."""
-    if name not in ("perfect_pairs", "21_3", "twins"):
-        return NoOdds.UNKNOWN_BET
-    ranks = (one, other, up) if name == "21_3" else (one, other)
-    if not all(ranks) or (suits is Suits.UNKNOWN and name != "twins"):
-        return NoOdds.CARDS_UNCLEAR
-    vague = PICTURE in ranks or (tens_by_value and TEN in ranks)
-    if vague and (name == "21_3" or min(ranks) >= TEN):
-        return NoOdds.CARDS_UNCLEAR
-    if name == "21_3":
-        return _poker_hand(ranks, suits is Suits.ONE_SUIT, tables.twenty_one_plus_three)
-    if one != other:
-        return NoOdds.LOST
-    pairs = tables.perfect_pairs
-    by_suits = {Suits.ONE_SUIT: pairs.perfect, Suits.ONE_COLOUR: pairs.coloured}
-    return odds(tables.twins.same_rank if name == "twins" else by_suits.get(suits, pairs.mixed))
+def verdict(table: PayTable, held: Sequence[Holds]) -> Verdict:
+    """Return what a bet pays. `held` says how each line holds, for one selection after another."""
+    count = len(table.lines)
+    choices, doubts = [], set[Holds]()
+    for start in range(0, len(held), count):
+        own = held[start : start + count]
+        own = own[: own.index(Holds.YES) + 1] if Holds.YES in own else own
+        lines: list[SideLine | None] = [
+            line for line, holds in zip(table.lines, own, strict=False) if holds
+        ]
+        choices.append(lines if Holds.YES in own else [*lines, None])
+        if len({line and line.pays for line in choices[-1]}) > 1:
+            doubts.update(own)
+    if Holds.UNCLEAR in doubts:
+        return Verdict(unchecked=Unchecked.CARDS_UNCLEAR)
+    if any(line and line.pays == JACKPOT for lines in choices for line in lines):
+        return Verdict(waits=Holds.WAITS in doubts, unchecked=Unchecked.JACKPOT)
+    wins = (_added([line for line in lines if line]) for lines in product(*choices))
+    return Verdict(_distinct(wins), Holds.WAITS in doubts)
 
 
-def _poker_hand(ranks: tuple[int, ...], flush: bool, table: TwentyOnePlusThree) -> Odds | NoOdds:
-    low, middle, high = sorted(ranks)
-    if low == high:
-        return odds(table.suited_trips if flush else table.trips)
-    if (middle, high) == (low + 1, low + 2) or (low, middle, high) == (ACE, QUEEN, KING):
-        return odds(table.straight_flush if flush else table.straight)
-    return odds(table.flush) if flush else NoOdds.LOST
+def any_of(verdicts: Sequence[Verdict]) -> Verdict:
+    """Return the verdict on a bet for which each of several deals is possible."""
+    reasons = {each.unchecked for each in verdicts}
+    unchecked = next((why for why in Unchecked if why in reasons), None)
+    wins = _distinct(win for each in verdicts for win in each.wins)
+    return Verdict(wins, any(each.waits for each in verdicts), unchecked)
+
+
+def _added(lines: Sequence[SideLine]) -> Win | None:
+    names = tuple(line.name for line in lines if line.name)
+    if len(lines) < 2:
+        return Win(odds(lines[0].pays), names) if lines else None
+    in_all = sum((Fraction(*odds(line.pays)) for line in lines), Fraction())
+    return Win(Odds(in_all.numerator, in_all.denominator), names)
+
+
+def _distinct(wins: Iterable[Win | None]) -> tuple[Win | None, ...]:
+    """Keep one win for each sum. It names no line if several may have given it."""
+    by_odds: dict[Odds | None, Win | None] = {}
+    for win in wins:
+        if win and by_odds.get(win.odds, win) != win:
+            win = Win(win.odds)
+        by_odds[win.odds if win else None] = win
+    return tuple(sorted(by_odds.values(), key=str))

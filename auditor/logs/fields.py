@@ -4,13 +4,15 @@ The other modules' lists of fields, the schema of a row and the manual's table f
 """
 
 import re
+from collections.abc import Mapping
 from enum import Enum, auto
 from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
 from auditor.logs.cells.amounts import currency_named, is_currency
-from auditor.logs.cells.text import fold, squash, trim
+from auditor.logs.cells.decisions import PAYOUT_WORDS
+from auditor.logs.cells.text import as_key, squash, trim
 
 
 class Holds(Enum):
@@ -332,10 +334,24 @@ def field_named(title: str) -> str | None:
     # "Einsatz (€)" and "Einsatz in CHF" are the bet; "Payout (gross)" must not pass unnoticed.
     if currency_in(title):
         title = _WITH_UNIT.sub(r"\1", trim(title))
-    words = re.findall(r"[^\W_]+", fold(title))
-    if len(words) > 1 and words[0] == "side":
-        return "_".join(words)
-    return _NAMES.get(squash(title))
+    return as_key(title) if is_side_bet(as_key(title)) else _NAMES.get(squash(title))
+
+
+def side_field_named(title: str, side_bets: Mapping[str, str]) -> str | None:
+    """Return the field of a known side bet that a title names without the word "side".
+
+    The side bets come with their titles, by their names. Either will do.
+    """
+    if currency_in(title):
+        title = _WITH_UNIT.sub(r"\1", trim(title))
+    # Two bets may have one title, so the names come first.
+    for name, called in (*zip(side_bets, side_bets, strict=True), *side_bets.items()):
+        if squash(title) == squash(called):
+            return side_field(name)
+        for word in PAYOUT_WORDS:
+            if squash(title) in (squash(called) + word, word + squash(called)):
+                return payout_of(side_field(name))
+    return None
 
 
 @lru_cache(maxsize=1 << 12)

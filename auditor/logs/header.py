@@ -22,6 +22,7 @@ from auditor.logs.fields import (
     is_amount,
     is_side_bet,
     is_vague,
+    side_field_named,
 )
 from auditor.logs.layout import Layout, Positions, position_of
 from auditor.logs.mapping import Mapping
@@ -44,14 +45,21 @@ class MissingColumnsError(Exception):
 
 
 def find_layout(
-    sheet: Sheet, mapping: Mapping, results_only: bool, misfits: Collection[str] = ()
+    sheet: Sheet,
+    mapping: Mapping,
+    results_only: bool,
+    misfits: Collection[str] = (),
+    side_bets: dict[str, str] | None = None,
 ) -> Layout:
-    """Return a log's layout, without the tentative fields that have proved to be `misfits`."""
+    """Return a log's layout, without the tentative fields that have proved to be `misfits`.
+
+    The `side_bets` are the titles of those that the rules know, by their names.
+    """
     header = tuple(map(trim, sheet.header))
     mapped: Positions = dict.fromkeys(mapping.made_fields, ())
     for field in mapping.columns:
         mapped[field] = tuple(position_of(name, header) for name in mapping.columns_of(field))
-    plain, further = _claims(sheet, header, mapping, mapped)
+    plain, further = _claims(sheet, header, mapping, mapped, side_bets or {})
     further = {field: positions for field, positions in further.items() if field not in misfits}
 
     released = _released(header, mapped, plain, mapping, results_only)
@@ -89,7 +97,11 @@ def find_layout(
 
 
 def _claims(
-    sheet: Sheet, header: Sequence[str], mapping: Mapping, mapped: Positions
+    sheet: Sheet,
+    header: Sequence[str],
+    mapping: Mapping,
+    mapped: Positions,
+    side_bets: dict[str, str],
 ) -> tuple[Claims, Claims]:
     """Return the claims by the names of version 1.0, and those by further names and paths."""
     ignored = {position_of(name, header) for name in mapping.ignore}
@@ -105,6 +117,7 @@ def _claims(
             plain.setdefault(field, []).append(position)
         elif position not in sheet.objects and (
             field := further_field_named(title, mapping.path_of_rows)
+            or side_field_named(title, side_bets)
         ):
             further.setdefault(field, []).append(position)
     return _without(plain, (), mapped), _without(further, (), mapped)

@@ -1,6 +1,6 @@
 """Define what a user can tell the reader about a log."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
@@ -26,6 +26,8 @@ class ReadOptions:
     mapping: "Mapping | None" = None
     fill_down: bool = False
     timezone: ZoneInfo | None = None
+    side_bets: dict[str, str] = field(default_factory=dict)
+    """The rules know these side bets, whose titles are given by their names."""
     folder: str = ""
     """Relative paths start from this folder, or from the working folder if it is empty."""
     threads: int = 2

@@ -149,7 +149,7 @@ class _Reader(Generic[T]):
                 say("The mapping's key rows needs nested JSON or Parquet. Remove it for this file.")
             )
         try:
-            layout = find_layout(sheet, mapping, results_only, misfits)
+            layout = find_layout(sheet, mapping, results_only, misfits, self.options.side_bets)
         except MissingColumnsError as lack:
             raise AuditError(how_to_supply(lack, sheet, mapping, results_only)) from None
         sheet.notes += misfits.values()

@@ -10,9 +10,14 @@ import numpy as np
 from auditor.checks.basis import SIZEABLE
 from auditor.checks.checked import Checked
 from auditor.checks.ledger import Setting
-from auditor.checks.other_rules import CHIPS, each_value, setting, under
+from auditor.checks.other_rules import CHIPS
+from auditor.checks.settings import each_value, setting, under
 from auditor.checks.shoes import overflows
-from auditor.game.rules import Rulebook, Rules, flat_settings
+from auditor.game.built_in import SIDE_BETS
+from auditor.game.layers import changed, reset_by
+from auditor.game.rulebook import Rulebook
+from auditor.game.rules import Rules, flat_settings
+from auditor.game.side_bets import BUILT_IN_ODDS
 from auditor.logs.table.hands import Hands
 from auditor.results.audit import Inferred, Trial
 
@@ -38,7 +43,7 @@ def infer_rules(parts: Sequence[Hands], hands: int, start: Rulebook) -> Inferred
     played: Counter[str] = Counter()
     for part in parts:
         played.update(part.names("table").column().at(np.arange(len(part))))
-    rules = {table: start.at(table) for table in played}
+    rules = {table: _with_bets_of(parts, start.latest(table)) for table in played}
     for _ in range(_MOST_ROUNDS_OF_SEARCH):
         now = _score(parts, rules, propose=True)
         proposals = [other for other, _ in now.proposals.most_common(_MOST_PROPOSALS)]
@@ -58,17 +63,23 @@ def infer_rules(parts: Sequence[Hands], hands: int, start: Rulebook) -> Inferred
     return Inferred(rules, trials, played, findings, hands)
 
 
+def _with_bets_of(parts: Sequence[Hands], rules: Rules) -> Rules:
+    """Return the rules with each built-in side bet that the log holds, to try its odds."""
+    held = {name for part in parts for name in part.log.layout.side_bets}
+    return changed(rules, {f"side_bets.{name}": {} for name in sorted(held & SIDE_BETS.keys())})
+
+
 def _score(parts: Sequence[Hands], rules: dict[str, Rules], propose: bool = False) -> _Score:
     rulebook = Rulebook.model_construct(source="", house=Rules(), tables=rules)
     score = _Score(Counter(), Counter())
     for part in parts:
         checked = Checked(part, rulebook)
         findings = checked.explained_findings() if propose else checked.findings
-        tables = part.names("table").column()
+        tables = checked.hands.names("table").column()
         score.findings.update(tables[finding.at] for finding in findings)
-        every = np.ones(len(part), np.bool_)
+        every = np.ones(len(checked.hands), np.bool_)
         dealt = checked.from_shoes(every, every)
-        shoes = list(overflows([dealt], rulebook, part.log)) if dealt else []
+        shoes = list(overflows([dealt], part.log)) if dealt else []
         score.findings.update(shoe.table for shoe in shoes)
         findings += (shoe.finding for shoe in shoes)
         score.proposals.update(other for finding in findings for other in finding.other_rules)
@@ -78,10 +89,8 @@ def _score(parts: Sequence[Hands], rules: dict[str, Rules], propose: bool = Fals
 def _try(
     parts: Sequence[Hands], rules: dict[str, Rules], others: Iterable[Setting]
 ) -> dict[Setting, Counter[str]]:
-    changed = {
-        other: {table: under(own, other) for table, own in rules.items()} for other in others
-    }
-    return {other: _score(parts, each).findings for other, each in changed.items() if each != rules}
+    tried = {other: {table: under(own, other) for table, own in rules.items()} for other in others}
+    return {other: _score(parts, each).findings for other, each in tried.items() if each != rules}
 
 
 def _improve(
@@ -113,7 +122,9 @@ def _improve(
 
 def _rivals(other: Setting) -> set[str]:
     """Return a setting's keys, and those that may explain the same findings and so must wait."""
-    keys = set(json.loads(other))
+    keys = set(values := json.loads(other))
+    if "extends" in values:
+        keys |= reset_by(values["extends"])
     for alike in ({"blackjack_pays", "rounding"}, {"decks", "continuous_shuffler"}):
         keys |= alike if keys & alike else set()
     return keys
@@ -128,8 +139,9 @@ def _credit_peek(parts: Sequence[Hands], rules: dict[str, Rules]) -> None:
     blackjacks: Counter[str] = Counter()
     rulebook = Rulebook.model_construct(source="", house=Rules(), tables=rules)
     for part in parts:
-        rows = np.flatnonzero(Checked(part, rulebook).replay.dealer_blackjack & part.opens_round)
-        blackjacks.update(part.names("table").column().at(rows))
+        checked = Checked(part, rulebook)
+        rows = checked.replay.dealer_blackjack & checked.hands.opens_round
+        blackjacks.update(checked.hands.names("table").column().at(rows))
     findings = _score(parts, rules).findings
     for other in (setting(hole_card="peek"), setting(hole_card="peek-ace")):
         scores = _try(parts, rules, [other]).get(other, findings)
@@ -142,8 +154,9 @@ def _credit_peek(parts: Sequence[Hands], rules: dict[str, Rules]) -> None:
 def _alternatives(in_force: Iterable[Rules]) -> Iterator[Setting]:
     for key in Rules.model_fields:
         yield from _ROUNDINGS if key == "rounding" else each_value(key)
-    defaults = flat_settings(Rules())
     for rules in set(in_force):
         for key, value in flat_settings(rules).items():
-            if key.startswith("side_bets.") and value != defaults[key]:
-                yield setting(**{key: defaults[key]})
+            if value != BUILT_IN_ODDS.get(key, value):
+                yield setting(**{key: BUILT_IN_ODDS[key]})
+        if rules.bonuses:
+            yield setting(bonuses=[])

@@ -144,7 +144,13 @@ def _notes(tally: Tally, settings: Settings, several_logs: bool) -> Iterator[Phr
         yield say("Some rows name no table, and were judged by the rules of the house.")
     if several_logs and 0 < tally.by_table[""] < tally.by_table.total():
         yield say("A round that names no table is not taken for a copy of one that does.")
-    all_rules = (settings.rulebook.house, *settings.rulebook.tables.values())
+    all_rules = settings.rulebook.all_rules()
+    named = {currency for rules in all_rules for currency in rules.currencies}
+    if (unseen := sorted(named - tally.currencies.keys())) and tally.currencies.keys() - named:
+        yield say(
+            "The rules name currencies that no log holds: {currencies}. Check their spelling.",
+            currencies=", ".join(map(quoted, unseen)),
+        )
     chips = {rules.chip for rules in all_rules} - {Rules().chip}
     if chips - {rules.chip for rules in all_rules if rules.rounding != "exact"}:
         yield say('The rules set chip, which has no effect unless rounding is "down" or "up".')

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, count, quoted, say
 from auditor.checks.basis import SIZEABLE
-from auditor.game.side_bets import NoOdds
+from auditor.game.built_in import SIDE_BETS
+from auditor.game.side_bets import Unchecked
 from auditor.logs.fields import field_named, is_side_bet, payout_of, side_fields
 from auditor.logs.table.log import Log
 from auditor.pipeline.tally import Tally
@@ -48,16 +49,13 @@ def omissions_in(log: Log, tally: Tally, one_of_several: bool) -> Iterator[Omiss
     if not log.layout.of_events:
         reason = say("The order of cards and bets was not checked: that takes an event log.")
         yield Omission("order", ("event",), reason)
-    if tally.cashed_out:
-        reason = count(
-            tally.cashed_out,
-            "{n} hand ended in a cash-out, and is unverified: the house sets that price.",
-            "{n} hands ended in a cash-out, and are unverified: the house sets that price.",
-        )
-        yield Omission("cash-out", (), reason)
+    yield from _unverified_hands(tally)
     yield from _total_omissions(log, tally)
     yield from _shoe_omissions(log, tally)
-    yield from _side_bet_omissions(log, tally)
+    yield from _side_bet_omissions(log)
+    for (name, why), bets in sorted(tally.unchecked.items(), key=str):
+        if name:
+            yield Omission("side-bets", (), _unchecked_side_bets(name, why, bets))
     if tally.unnumbered_rounds:
         reason = say("Rounds with no number, not checked for gaps: {n}.", n=tally.unnumbered_rounds)
         yield Omission("gaps", (), reason)
@@ -73,6 +71,36 @@ def omissions_in(log: Log, tally: Tally, one_of_several: bool) -> Iterator[Omiss
             n=tally.untimed_rounds,
         )
         yield Omission("overlaps", (), reason)
+
+
+def _unverified_hands(tally: Tally) -> Iterator[Omission]:
+    """Yield why some hands are unverified although no finding stands on them."""
+    if tally.cashed_out:
+        reason = count(
+            tally.cashed_out,
+            "{n} hand ended in a cash-out, and is unverified: the house sets that price.",
+            "{n} hands ended in a cash-out, and are unverified: the house sets that price.",
+        )
+        yield Omission("cash-out", (), reason)
+    if hands := tally.rules_in_doubt:
+        reason = say(
+            "The rules change, and some rounds do not show whether they were dealt before or "
+            "after that. Hands not checked: {n}.",
+            n=hands,
+        )
+        yield Omission("money", (), reason, partly=True)
+    if hands := tally.unchecked["", Unchecked.CARDS_UNCLEAR]:
+        reason = say(
+            "A bonus or a free stake needs suits or cards that the log does not show. Hands not "
+            "checked: {n}.",
+            n=hands,
+        )
+        yield Omission("bonuses", (), reason)
+    if hands := tally.unchecked["", Unchecked.JACKPOT]:
+        reason = say(
+            "A bonus won a jackpot, whose sum is not in the rules. Hands not checked: {n}.", n=hands
+        )
+        yield Omission("bonuses", (), reason)
 
 
 def _insurance_omissions(log: Log) -> Iterator[Omission]:
@@ -110,11 +138,15 @@ def _total_omissions(log: Log, tally: Tally) -> Iterator[Omission]:
 
 
 def _shoe_omissions(log: Log, tally: Tally) -> Iterator[Omission]:
-    uncounted = tally.without_shoe + tally.shuffled_continuously
+    uncounted = tally.without_shoe + tally.shuffled_continuously + tally.shared
     partly = uncounted < tally.hands
     if tally.shuffled_continuously:
         yield Omission(
             "shoe", (), say("Cards from a continuous shuffler cannot be counted."), partly
+        )
+    if tally.shared:
+        yield Omission(
+            "shoe", (), say("Cards that several players share cannot be counted."), partly
         )
     if tally.without_shoe and not log.has("shoe"):
         yield Omission(
@@ -127,7 +159,7 @@ def _shoe_omissions(log: Log, tally: Tally) -> Iterator[Omission]:
         yield Omission("shoe", (), reason, partly)
 
 
-def _side_bet_omissions(log: Log, tally: Tally) -> Iterator[Omission]:
+def _side_bet_omissions(log: Log) -> Iterator[Omission]:
     named = filter(None, map(field_named, log.layout.ignored))
     halves = [field for field in (*named, *log.layout.fields) if is_side_bet(field)]
     others = [field for name in log.layout.side_bets for field in side_fields(name)]
@@ -139,19 +171,36 @@ def _side_bet_omissions(log: Log, tally: Tally) -> Iterator[Omission]:
     if missing or not log.layout.side_bets:
         missing = missing or ("side_NAME", "side_NAME_payout")
         yield Omission("side-bets", missing, lacking(say("Side bets were not checked"), missing))
-    for (name, why), bets in sorted(tally.unchecked_side_bets.items(), key=str):
-        if why is NoOdds.UNKNOWN_BET:
-            reason = say(
-                "The side bet {name} is unknown. Bets not checked: {n}.", name=name, n=bets
-            )
-        else:
-            reason = say(
-                "The side bet {name} needs suits or cards that the log does not show. Bets not "
-                "checked: {n}.",
-                name=name,
-                n=bets,
-            )
-        yield Omission("side-bets", (), reason)
+
+
+def _unchecked_side_bets(name: str, why: Unchecked, bets: int) -> Phrase:
+    if why is Unchecked.JACKPOT:
+        return say(
+            "The side bet {name} won a jackpot, whose sum is not in the rules. Bets not "
+            "checked: {n}.",
+            name=name,
+            n=bets,
+        )
+    if why is Unchecked.CARDS_UNCLEAR:
+        return say(
+            "The side bet {name} needs suits or cards that the log does not show. Bets not "
+            "checked: {n}.",
+            name=name,
+            n=bets,
+        )
+    remedy = say("Describe its pay table in the rules file, under [side_bets.{name}].", name=name)
+    if name in SIDE_BETS:
+        remedy = say(
+            "If `bj-audit rules show {name}` prints your pay table, add [side_bets.{name}] to the "
+            "rules file.",
+            name=name,
+        )
+    return say(
+        "The side bet {name} is unknown. Bets not checked: {n}. {remedy}",
+        name=name,
+        n=bets,
+        remedy=remedy,
+    )
 
 
 def lacking(consequence: Phrase, missing: tuple[str, ...]) -> Phrase:

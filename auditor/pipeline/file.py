@@ -114,7 +114,7 @@ def audit_file(
         return _conclude(read, whole, settings, one_of_several)
 
     try:
-        read = read_file(source, settings.reading, audit_log, lambda n: progress(n / 2))
+        read = read_file(source, settings.reading_by_rules, audit_log, lambda n: progress(n / 2))
     except AuditError as error:
         why = without_quotations(reason(error)) if settings.aliases else reason(error)
         return FileAudit(name_of(source), refusal=why)
@@ -137,7 +137,7 @@ def audit_file(
 def _count_shoes(whole: PartAudit, bucket: list[Part], log: Log, settings: Settings) -> None:
     """Count the shoes of a bucket whose parts have all been audited."""
     dealt, whole.dealt = whole.dealt, []
-    if found := list(overflows(dealt, settings.rulebook, log) if dealt else ()):
+    if found := list(overflows(dealt, log) if dealt else ()):
         whole.findings += (place_overflows(found, part.load(), log, settings) for part in bucket)
 
 
@@ -156,6 +156,13 @@ def _conclude(
         raise NoHandsError(say("The log has events, but holds no hand. Export it again."))
     if settings.period.is_limited and tally.by_day[""] == tally.rows:
         raise AuditError(say("--from and --to need dates, and the log has none. Leave them out."))
+    if settings.rulebook.changes and tally.undated == tally.rows:
+        raise AuditError(
+            say(
+                "The rules change on a date, and the log has no dates. Export it with its dates, "
+                "or audit it under a rules file without [[changes]]."
+            )
+        )
     refuse_misreading(log, tally)
     omissions = [Omission("query", (), why) for why in read.sheet.not_checked]
     omissions += [Omission("side-bets", (), why) for why in read.sieve.not_checked()]

@@ -71,7 +71,8 @@ def place_overflows(
     cells = cells.filter(pc.is_in(trim_all(log.layout.cells(cells, "round")), names))
     if not cells.num_rows or not len(hands := hands_of(log, cells)):
         return FINDINGS.empty_table()
-    every = np.arange(len(hands))
+    part = _Part(hands, settings)
+    hands, every = part.hands, np.arange(len(part.hands))
     keys = zip(
         hands.texts("table", every), hands.texts("round", every), hands.lines.tolist(), strict=True
     )
@@ -79,13 +80,13 @@ def place_overflows(
     findings = [
         each.finding._replace(at=first_rows[each[:3]]) for each in found if each[:3] in first_rows
     ]
-    return _Part(hands, settings).table_of(findings)
+    return part.table_of(findings)
 
 
 class _Part:
     def __init__(self, hands: Hands, settings: Settings) -> None:
-        self._hands, self._settings = hands, settings
-        self._checked = Checked(hands, settings.rulebook)
+        self._checked, self._settings = Checked(hands, settings.rulebook), settings
+        self.hands = hands = self._checked.hands
         self._days = gaming_days(hands, settings.period.day_starts)
         self._own = in_period(hands, self._days, settings.period)
         """These rows are in the period, and in no other log."""
@@ -94,7 +95,7 @@ class _Part:
         self._result = PartAudit()
 
     def audit(self, overlap: Overlap | None) -> PartAudit:
-        hands, result, settings = self._hands, self._result, self._settings
+        hands, result, settings = self.hands, self._result, self._settings
         outside_period = int((~self._own).sum())
         findings = self._checked.explained_findings()
         of_overlaps = [] if overlap is None else self._set_aside(overlap, findings)
@@ -117,13 +118,13 @@ class _Part:
     def table_of(self, findings: list[Finding]) -> pa.Table:
         views = {}
         if self._settings.draw_rounds and findings:
-            drawn = self._views(_largest(findings, self._hands))
+            drawn = self._views(_largest(findings, self.hands))
             views = {round: to_json(view) for round, view in drawn.items()}
         return with_fewer_views(tabulate(findings, self._checked, self._days, views))
 
     def _views(self, rows: Mask) -> dict[int, Facts]:
-        checked, shares, events = self._checked, self._shares, events_of(self._hands, rows)
-        alone = rows & ~np.isin(self._hands.rounds, shares.rounds if shares else ())
+        checked, shares, events = self._checked, self._shares, events_of(self.hands, rows)
+        alone = rows & ~np.isin(self.hands.rounds, shares.rounds if shares else ())
         views = retell(checked.replay, checked.ledger, alone, events)
         if shares:
             own = (shares.origins >= 0) & rows[shares.origins]
@@ -132,7 +133,7 @@ class _Part:
 
     def _set_aside(self, overlap: Overlap, findings: list[Finding]) -> list[Finding]:
         """Take the fingerprints, and return the findings on the rounds that other logs hold too."""
-        hands = self._hands
+        hands = self.hands
         out_of_order = self._checked.rounds_with(each for each in findings if each.event)
         prints = fingerprints_of(hands, out_of_order)
         known = has_a_time(hands) & self._own
@@ -151,13 +152,15 @@ class _Part:
                 self._of_counted_round[[row.at for row in alone.rows]] = copies.own == 0
             else:
                 self._result.copies[content] = Copy.of(alone, hands.log)
-        self._shares = Shares(shared, hands.log, self._settings.rulebook) if shared else None
+        of_rounds = self._checked.in_force.of_rounds
+        rules = {number: of_rounds[alone.rows[0].at] for number, (alone, _) in shared.items()}
+        self._shares = Shares(shared, hands.log, rules) if shared else None
         rows = np.flatnonzero(repeated & hands.opens_round)
         repeats = map(overlap.finding_on_repeat, contents[rows].tolist(), rows.tolist())
         return [*repeats, *(self._shares.findings if self._shares else ())]
 
     def _alone(self, rows: Mask, findings: list[Finding]) -> Iterator[tuple[int, Alone]]:
-        hands, events = self._hands, events_of(self._hands, rows)
+        hands, events = self.hands, events_of(self.hands, rows)
         found: dict[int, list[Finding]] = defaultdict(list)
         for finding in findings if rows.any() else ():
             found[hands.rounds[finding.at]].append(finding)
@@ -176,7 +179,7 @@ class _Part:
         return counted
 
     def _tally(self) -> Tally:
-        hands, checked, shares, counted = self._hands, self._checked, self._shares, self._counted()
+        hands, checked, shares, counted = self.hands, self._checked, self._shares, self._counted()
         statuses = checked.seating.statuses(checked.ledger)
         unchecked = checked.ledger.count_unchecked(self._own)
         if shares:
@@ -188,7 +191,7 @@ class _Part:
         if self._settings.aliases:
             named &= ~hands.unreadable  # Its table or shift may be someone's name.
         tally = count_part(checked, counted, self._of_counted_round, named, self._days, statuses)
-        tally.unchecked_side_bets = unchecked
+        tally.unchecked = unchecked
         return tally
 
 

@@ -13,8 +13,8 @@ from auditor.base.money import amount_text, sums_as_text
 from auditor.base.phrases import FreeText, Person, Phrase, say
 from auditor.base.vocabulary import DECISIONS, RESULTS, Decision, Event, Result
 from auditor.checks.ledger import Ledger
-from auditor.checks.reasons import count_of, showdown
-from auditor.checks.replay import OUTCOMES, Bet, Replay
+from auditor.checks.reasons import count_of, why_settled
+from auditor.checks.replay import Bet, Replay
 from auditor.config.privacy import WITHHELD
 from auditor.game.dealer import BLACKJACK, Draw, follow_draw
 from auditor.game.play import State
@@ -49,7 +49,7 @@ def retell(
     for bet in replay.bets_at(np.flatnonzero(rows)):
         rounds[int(replay.bets.rounds[bet.at])].append(bet)
     teller = _Teller(replay, ledger, rows)
-    dealers = replay.bets.dealer_cards(np.array([bets[0].at for bets in rounds.values()], int))
+    dealers = replay.bets.dealer_cards.at(np.array([bets[0].at for bets in rounds.values()], int))
     return {
         number: teller.round(bets, cards, events.get(number, ()))
         for (number, bets), cards in zip(rounds.items(), dealers, strict=True)
@@ -123,9 +123,9 @@ class _Teller:
     def _stakes(self, bet: Bet) -> Iterator[Facts]:
         row, entries = bet.row, self._entries[bet.at]
         own = entries.pop(None, _Entry(None, None, None, None))
-        title, stake = say("Cannot be verified"), None if row.bet is None else bet.stake
-        if ended := OUTCOMES[self._ledger.outcomes[bet.at]]:
-            title = showdown(ended, bet.play.finish, min(bet.draw.ends))
+        title, stake = say("Cannot be verified"), None if row.bet is None else bet.stakes.whole
+        if ended := self._ledger.rulings[bet.at]:
+            title = why_settled(ended, bet.play, min(bet.draw.ends))
         elif not bet.played:
             void = row.result is Result.VOID and not row.damage
             title, stake = say("The hand is void") if void else say("Not replayed"), row.bet
@@ -156,7 +156,14 @@ def _cells(row: Row | Happening, layout: Layout) -> list[object]:
 
 def _in_dealing_order(bet: Bet) -> tuple[Any, ...]:
     row = bet.row
-    return len(row.seat), row.seat, 0 if row.seat else row.line, row.hand, row.cards
+    return (
+        len(row.seat),
+        row.seat,
+        row.own_seat,
+        0 if row.own_seat else row.line,
+        row.hand,
+        row.cards,
+    )
 
 
 def _step(action: Phrase, held: Cards, new: int, surplus: bool = False) -> Facts:

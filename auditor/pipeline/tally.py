@@ -14,13 +14,17 @@ from auditor.checks.checked import Checked
 from auditor.checks.ledger import Status
 from auditor.checks.overlaps.fingerprints import has_a_time
 from auditor.checks.replay import Replay
-from auditor.game.dealer import passes_soft_17
-from auditor.game.settlement import Outcome
-from auditor.game.side_bets import NoOdds
+from auditor.game.dealer import LOWEST_BUST, passes_soft_17
+from auditor.game.outcomes import LOSSES, Outcome, Ruling
+from auditor.game.play import State
+from auditor.game.side_bets import Unchecked
+from auditor.game.totals import BEST
 from auditor.logs.cells.times import Has, day_name
 from auditor.logs.fields import PEOPLE, payout_of, side_field
 
 T = TypeVar("T")
+
+_CARDS_BELOW_A_USUAL_CHARLIE = 5
 
 
 @dataclass
@@ -50,7 +54,13 @@ class Tally:
     doubles_like_sums: int = 0
     without_shoe: int = 0
     shuffled_continuously: int = 0
-    unchecked_side_bets: Counter[tuple[str, NoOdds]] = field(default_factory=Counter)
+    shared: int = 0
+    """These hands were played at a seat whose players share the deal."""
+    undated: int = 0
+    """This counts every row with no date, as `rows` does."""
+    rules_in_doubt: int = 0
+    unchecked: Counter[tuple[str, Unchecked]] = field(default_factory=Counter)
+    """This counts the side bets by their names, and the hands under no name."""
     currencies: Counter[str] = field(default_factory=Counter)
     # These count hands by name; "" counts those that give none.
     by_dealer: Counter[str] = field(default_factory=Counter)
@@ -110,10 +120,15 @@ def count_part(
         rows=len(hands),
         rounds=int(np.count_nonzero(opens_round & hands.names("round").given)),
         untimed_rounds=int(np.count_nonzero(opens_round & ~has_a_time(hands))),
-        conflicting_rounds=total(opens_round & checked.disputed),
+        conflicting_rounds=total(opens_round & checked.misnumbered),
         with_zone=int(np.count_nonzero(hands.times.has & Has.ZONE)),
-        without_shoe=total(~shuffled & ~hands.unreadable & ~hands.names("shoe").given),
+        without_shoe=total(
+            ~shuffled & ~hands.shared & ~hands.unreadable & ~hands.names("shoe").given
+        ),
         shuffled_continuously=total(shuffled),
+        shared=total(hands.shared & ~shuffled),
+        undated=int(np.count_nonzero(hands.times.has & Has.DATE == 0)),
+        rules_in_doubt=total(checked.in_force.in_doubt & ~hands.unreadable),
         with_decisions=total(decided),
         drew_without_decisions=total(judged & (hands.cards.count > 2) & ~decided),
         cashed_out=total(replay.cashed_out),
@@ -142,12 +157,25 @@ def count_part(
 
 def _rules_followed(replay: Replay, judged: Mask, opens_round: Mask) -> Iterator[tuple[str, Mask]]:
     bets = replay.bets
-    blackjacks = judged & replay.settlement.outcomes.among(Outcome.BLACKJACK)
+    blackjacks = judged & replay.settlement.rulings.among(Ruling(Outcome.BLACKJACK))
     yield "rounding", blackjacks & (bets.units("payout") % UNIT != 0)
     yield "blackjack_pays", blackjacks
     for name in bets.side_bets:
         yield f"side_bets.{name}", bets.units(payout_of(side_field(name))) > 0
     yield "dealer_hits_soft_17", opens_round & bets.dealer_values.where(passes_soft_17)
+
+    stands = judged & replay.in_state(State.STANDS)
+    points = replay.finishes.numbers(lambda finish: finish.points)
+    dealer = replay.draws.numbers(lambda draw: draw.total.points)
+    yield "dealer_22", stands & (dealer == LOWEST_BUST)
+    yield "ties", stands & (dealer == points)
+    # A hand that beats the dealer wins the same in every game.
+    unwon = judged & (points <= dealer) & (dealer <= BEST)
+    yield "charlie", stands & unwon & (bets.cards.count > _CARDS_BELOW_A_USUAL_CHARLIE)
+    yield "bonuses", stands & unwon & (points == BEST)
+    lost = judged & replay.settlement.rulings.where(lambda each: each.outcome in LOSSES)
+    yield "free_double", lost & replay.doubled
+    yield "free_split", lost & replay.split
 
 
 def _count(column: Column[T], rows: Mask) -> Counter[T]:

@@ -13,13 +13,15 @@ from auditor.base.errors import AuditError, reason
 from auditor.base.money import as_net, to_text
 from auditor.base.phrases import Language, Phrase, joined, quoted, say
 from auditor.base.vocabulary import Basis, Decision
+from auditor.config.in_force import as_played
 from auditor.config.privacy import Aliases, without_quotations
-from auditor.game.settlement import whole_stake
+from auditor.config.settings import Settings
+from auditor.game.rulebook import Rulebook
+from auditor.game.settlement import size_of_double
 from auditor.logs.cells.times import iso
 from auditor.logs.fields import FIELDS, PEOPLE, REMARKS, TEXTS, is_amount, side_fields
 from auditor.logs.files.discovery import find_logs
 from auditor.logs.layout import listed
-from auditor.logs.options import ReadOptions
 from auditor.logs.reader import read_file, typed_hands
 from auditor.logs.table.hands import Hands
 from auditor.logs.table.log import Log, ReadLog
@@ -44,24 +46,23 @@ class HandLog(NamedTuple):
     refusals: list[Phrase]
 
 
-def restate(
-    names: Sequence[str], options: ReadOptions, aliases: Aliases, language: Language
-) -> HandLog:
+def restate(names: Sequence[str], settings: Settings) -> HandLog:
     """Read logs without auditing them."""
+    aliases, rulebook = settings.aliases, settings.rulebook
 
     def restated(read: ReadLog) -> tuple[pa.Table, list[Phrase]]:
-        parts = (
-            _Restater(typed_hands(read, part.load()), aliases, language) for part in read.parts.all
-        )
+        to_net = _is_restated_as_net(read.log, rulebook)
+        hands = (as_played(typed_hands(read, part.load()), rulebook)[0] for part in read.parts.all)
+        parts = (_Restater(each, to_net, aliases, settings.language) for each in hands)
         tables = [table for part in parts for table in part.tables()]
         rows = pa.concat_tables(tables, promote_options="default").sort_by("line")
-        return rows.drop_columns("line"), list(_notes(read))
+        return rows.drop_columns("line"), list(_notes(read, to_net))
 
     tables, notes, refusals = [], [], []
     files, skipped = find_logs(names)
     for file in files:
         try:
-            read = read_file(file, options, restated)
+            read = read_file(file, settings.reading_by_rules, restated)
         except AuditError as error:
             why = without_quotations(reason(error)) if aliases else reason(error)
             refusals.append(joined([f"{file.name}:", why]))
@@ -90,19 +91,21 @@ def restate(
     return HandLog(rows.select(columns), notes, refusals)
 
 
-def _notes(read: ReadLog) -> Iterator[Phrase]:
+def _notes(read: ReadLog, to_net: bool) -> Iterator[Phrase]:
     log = read.log
     yield from (*read.sheet.notes, *read.sheet.not_checked, *read.sieve.not_checked())
     if log.layout.ignored:
         yield say("Columns ignored: {columns}.", columns=listed(log.layout.ignored))
-    if log.has_money and not _is_restated_as_net(log):
+    if log.has_money and not to_net:
         yield say(
             "The payouts are printed as the log has them, since no hand's net result can be told "
             "from them. To audit this output, say again what they hold."
         )
 
 
-def _is_restated_as_net(log: Log) -> bool:
+def _is_restated_as_net(log: Log, rulebook: Rulebook) -> bool:
+    if log.basis is Basis.GROSS and any(rules.has_free_stakes for rules in rulebook.all_rules()):
+        return False  # Only a replay tells which stakes were free, and so not handed back.
     sums_bets = log.mapping.sums_seats or log.mapping.payout_includes_insurance
     return log.basis is not Basis.WINNINGS and not sums_bets
 
@@ -110,8 +113,8 @@ def _is_restated_as_net(log: Log) -> bool:
 class _Restater:
     """Writes the rows of one part."""
 
-    def __init__(self, hands: Hands, aliases: Aliases, language: Language) -> None:
-        self._hands, self._log = hands, hands.log
+    def __init__(self, hands: Hands, to_net: bool, aliases: Aliases, language: Language) -> None:
+        self._hands, self._log, self._to_net = hands, hands.log, to_net
         self._aliases, self._language = aliases, language
 
     def tables(self) -> Iterator[pa.Table]:
@@ -147,7 +150,9 @@ class _Restater:
 
     def _money(self, row: Row) -> dict[str, str]:
         doubled = bool(row.double) or Decision.DOUBLE in row.decisions
-        stake = whole_stake(row.bet or 0, row.double or 0, row.double is not None, doubled)
+        stake = row.bet or 0
+        if doubled:
+            stake += size_of_double(stake, row.double or 0, row.double is not None)
         amounts = {
             "bet": row.bet,
             "double": row.double,
@@ -160,7 +165,7 @@ class _Restater:
         return {name: "" if units is None else to_text(units) for name, units in amounts.items()}
 
     def _net(self, payout: int | None, stake: int | None) -> int | None:
-        if payout is None or not _is_restated_as_net(self._log):
+        if payout is None or not self._to_net:
             return payout
         return as_net(payout, stake or 0, self._log.basis, loss=0)
 

@@ -6,12 +6,15 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from auditor.base.phrases import Language, Phrase, joined, say
-from auditor.base.toml_files import toml_line, toml_value
+from auditor.base.toml_files import toml_value
 from auditor.game.rules import Rules, flat_settings
+from auditor.game.side_bets import BUILT_IN_ODDS
+from auditor.game.values import UNSET
+from auditor.reports.rules_files import in_full
 from auditor.reports.safe import for_console
 from auditor.results.audit import Inferred, Trial
 
-_NEVER_DECIDED = ("min_bet", "max_bet")
+_NEVER_DECIDED = ("min_bet", "max_bet", "max_box", "bet_step")
 _GO_WITH_ANOTHER = ("chip", "three_sevens_pays")
 
 
@@ -31,9 +34,11 @@ def inferred_rules_file(inferred: Inferred, language: Language) -> str:
     ]
     defaults = flat_settings(Rules())
     for key, value in house.items():
-        if value is None or (key.startswith("side_bets.") and value == defaults[key]):
+        if key in _NEVER_DECIDED and value is None:
             continue
-        tables = [table for table, own in settings.items() if own[key] == value]
+        if key in BUILT_IN_ODDS and value == defaults.get(key):
+            continue
+        tables = [table for table, own in settings.items() if own.get(key) == value]
         lines += _key(key, value, [trial for table in tables for trial in inferred.trials[table]])
     lines += [
         "",
@@ -43,7 +48,7 @@ def inferred_rules_file(inferred: Inferred, language: Language) -> str:
         ),
     ]
     for table, own in sorted(settings.items()):
-        if differing := {key: value for key, value in own.items() if value != house[key]}:
+        if differing := {key: value for key, value in own.items() if value != house.get(key)}:
             lines += ["", f"[tables.{toml_value(table)}]"]
             for key, value in differing.items():
                 lines += _key(key, value, inferred.trials[table])
@@ -51,14 +56,18 @@ def inferred_rules_file(inferred: Inferred, language: Language) -> str:
 
 
 def _house(settings: dict[str, dict[str, Any]], hands: Counter[str]) -> dict[str, Any]:
-    """Return for each key the value under which most hands were played."""
-    house = {}
-    for key in flat_settings(Rules()):
-        votes: Counter[Any] = Counter()
-        for table, own in sorted(settings.items()):
-            votes[own[key]] += hands[table]
-        # TOML cannot say that one table has no limit, so then the house has none.
-        house[key] = None if None in votes else votes.most_common(1)[0][0]
+    """Return for each key that all tables have the value under which most hands were played."""
+    tables, house = sorted(settings), {}
+    for key in settings[tables[0]]:
+        if all(key in own for own in settings.values()):
+            values = [settings[table][key] for table in tables]
+            votes: Counter[int] = Counter()
+            for table, value in zip(tables, values, strict=True):
+                votes[values.index(value)] += hands[table]
+            house[key] = values[votes.most_common(1)[0][0]]
+            # A table's bonuses and lines do not simply replace the house's, so each states its own.
+            if len(votes) > 1 and key.endswith(("bonuses", ".lines")):
+                del house[key]
     return house
 
 
@@ -66,7 +75,7 @@ def _key(key: str, value: Any, trials: Sequence[Trial]) -> Iterator[Phrase | str
     if key not in _GO_WITH_ANOTHER:
         yield ""
         yield _evidence(key, trials)
-    yield toml_line(key, value)
+    yield in_full(key, UNSET if value is None else value)
 
 
 def _evidence(key: str, trials: Sequence[Trial]) -> Phrase:
@@ -82,7 +91,7 @@ def _evidence(key: str, trials: Sequence[Trial]) -> Phrase:
         )
     if against:
         sentences.append(say("Findings more or fewer with: {values}.", values=", ".join(against)))
-    return joined(sentences)
+    return joined(sentences or [say("UNDECIDED: no other value was tried.")])
 
 
 def _as_text(line: Phrase | str, language: Language) -> list[str]:

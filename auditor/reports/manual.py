@@ -1,24 +1,18 @@
 """Describe the tool's own finding codes, presets and rules."""
 
-import textwrap
-from collections.abc import Iterator
+from decimal import Decimal
+from fractions import Fraction
 
-from auditor.base.phrases import Language, Phrase, joined, say
-from auditor.base.toml_files import toml_line, toml_value
+from auditor.base.phrases import Phrase, joined, say
 from auditor.config.rulebook import load_rulebook
-from auditor.game.rules import (
-    DEFAULT_PRESET,
-    PRESETS,
-    Rulebook,
-    Rules,
-    changed_settings,
-    flat_settings,
-)
+from auditor.game.built_in import AT_EVERY_TABLE, DEFAULT_PRESET, PRESETS, SIDE_BETS
+from auditor.game.edge import house_edge
+from auditor.game.rulebook import Rulebook
+from auditor.game.rules import Rules, changed_settings
 from auditor.reports.printer import Printer
+from auditor.reports.rules_files import in_brief, where_and_when
 from auditor.reports.wording import SEVERITIES
 from auditor.results.codes import Code
-
-_UNSET_EXAMPLES = {"min_bet": "5", "max_bet": "500"}
 
 
 def list_codes(out: Printer) -> None:
@@ -44,42 +38,46 @@ def explain_code(out: Printer, code: Code) -> None:
 
 
 def list_presets(out: Printer) -> None:
-    """Print each preset with the settings in which it differs from the default."""
+    """Print each preset with the settings in which it differs, and the built-in side bets."""
     for name in PRESETS:
         out.line(name, "bold")
-        changes = changed_settings(load_rulebook(name).house, Rules())
-        for key, value in changes.items():
-            out.line(toml_line(key, value), indent=2)
+        for key, value in changed_settings(load_rulebook(name).house, Rules()).items():
+            out.line(in_brief(key, value), indent=2)
         if name == DEFAULT_PRESET:
             out.line(
                 say("The default: six decks, no hole card, soft 17 stands, blackjack pays 3:2."),
                 indent=2,
             )
+    out.heading(say("Side bets"))
+    out.line(say("At every table: {names}", names=", ".join(AT_EVERY_TABLE)), indent=2)
+    others = ", ".join(name for name in SIDE_BETS if name not in AT_EVERY_TABLE)
+    out.line(say("Where the rules name them: {names}", names=others), indent=2)
     out.line()
-    out.line(say("`bj-audit rules show PRESET` prints one in full, as a rules file to edit."))
+    out.line(say("`bj-audit rules show NAME` prints a preset or a side bet, to copy and change."))
 
 
-def rules_file(rulebook: Rulebook, language: Language) -> str:
-    """Return the rules in full, as the text of a commented rules file."""
-    lines = list(_house(rulebook.house, language))
-    for table, rules in rulebook.tables.items():
-        lines += ["", f"[tables.{toml_value(table)}]"]
-        lines += [toml_line(*each) for each in changed_settings(rules, rulebook.house).items()]
-    return "\n".join(lines).lstrip() + "\n"
+def list_edges(out: Printer, rulebook: Rulebook) -> None:
+    """Print the house edge of each side bet, and again wherever and whenever it is another."""
+    out.line(say("The house edge of each side bet, in per cent of its stake:"))
+    _edges(out, _edges_under(rulebook.house))
+    for table, since, rules, before in rulebook.departures():
+        earlier = _edges_under(before)
+        if own := {
+            n: edge for n, edge in _edges_under(rules).items() if (n, edge) not in earlier.items()
+        }:
+            out.heading(where_and_when(table, since))
+            _edges(out, own)
 
 
-def _house(rules: Rules, language: Language) -> Iterator[str]:
-    settings = flat_settings(rules)
-    described = Rules.model_json_schema()["properties"]
-    for key, field in Rules.model_fields.items():
-        choices = " | ".join(map(toml_value, described[key].get("enum", ())))
-        yield ""
-        for comment in (language.word(Phrase(field.description or "", {})), choices):
-            yield from textwrap.wrap(comment, 80, initial_indent="# ", subsequent_indent="# ")
-        for name, value in settings.items():
-            if name.partition(".")[0] != key:
-                continue
-            if value is None:
-                yield f"# {toml_line(name, _UNSET_EXAMPLES[name])}"
-            else:
-                yield toml_line(name, value)
+def _edges_under(rules: Rules) -> dict[str, Fraction | None]:
+    return {name: house_edge(table, rules) for name, table in rules.pay_tables.items()}
+
+
+def _edges(out: Printer, edges: dict[str, Fraction | None]) -> None:
+    width = max(map(len, edges))
+    for name, edge in edges.items():
+        shown: Phrase | str = say("no figure, as it pays a jackpot")
+        if edge is not None:
+            figure = out.language.show(Decimal(round(edge * 10**6)).scaleb(-4))
+            shown = f"{figure:>8}"
+        out.line(joined([name.ljust(width), shown], "  "), indent=2)

@@ -1,10 +1,11 @@
 """Describe a run: what was read, how and under which rules, and what was not checked."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from auditor.base.phrases import Phrase, When, added_up, count, joined, quoted, say, without_counts
 from auditor.base.toml_files import toml_line
 from auditor.game.rules import Rules, changed_settings, flat_settings
+from auditor.reports.rules_files import in_brief, where_and_when
 from auditor.reports.wording import money_line, note_in_words, some
 from auditor.results.report import Head, NotChecked, Note, Pattern, Reading, Skipped
 from auditor.results.views import log_name
@@ -134,10 +135,10 @@ def evidence(head: Head, in_full: bool = True) -> Iterator[tuple[Phrase | str, P
         yield say("Not audited"), ", ".join(each.file for each in head.unreadable_files)
     house = head.rules.house
     settings = flat_settings(house) if in_full else changed_settings(house, Rules())
-    yield say("Rules"), joined(filter(None, [head.rules.source, _settings(settings)]), ": ")
-    for table, rules in head.rules.tables.items():
-        if changes := changed_settings(rules, house):
-            yield say("Rules at table {table}", table=table), _settings(changes)
+    write = toml_line if in_full else in_brief
+    yield say("Rules"), joined(filter(None, [head.rules.source, _settings(settings, write)]), ": ")
+    for table, since, rules, before in head.rules.departures():
+        yield where_and_when(table, since), _settings(changed_settings(rules, before), write)
     if head.config:
         yield head.config.file, _settings(head.config.settings)
     if in_full:
@@ -162,8 +163,10 @@ def queries(head: Head) -> list[str]:
     return list(dict.fromkeys(each["query"].strip() for each in mappings if "query" in each))
 
 
-def _settings(settings: Mapping[str, object]) -> str:
-    return ", ".join(toml_line(key, value) for key, value in settings.items() if value is not None)
+def _settings(
+    settings: Mapping[str, object], write: Callable[[str, object], str] = toml_line
+) -> str:
+    return ", ".join(write(key, value) for key, value in settings.items() if value is not None)
 
 
 def _gaming_days(head: Head) -> Phrase:

@@ -13,10 +13,10 @@ import xlsxwriter
 from auditor.base.phrases import Language, Phrase, joined, say
 from auditor.base.vocabulary import DECISIONS, RESULTS, Decision, Result
 from auditor.config.rulebook import load_rulebook
-from auditor.game.rules import DEFAULT_PRESET
+from auditor.game.built_in import DEFAULT_PRESET
 from auditor.logs.files.sheet_choice import NOT_AUDITED
 from auditor.reports.files import explained
-from auditor.reports.manual import rules_file
+from auditor.reports.rules_files import rules_file
 
 _ROWS = 5_000
 _TEXT, _MONEY = "@", "#,##0.00"

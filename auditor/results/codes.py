@@ -136,6 +136,15 @@ class Code(StrEnum):
         ),
         _log("1,1,10,7 4 10,hit,A K,0"),
     )
+    BONUS_PAYOUT = (
+        "bonus-payout",
+        say("A bonus was settled wrongly"),
+        say(
+            "The hand earned a bonus by a line of the house rules, or as a Charlie, and was not "
+            "paid what that gives. On a blackjack the code is blackjack-payout."
+        ),
+        _log("1,1,10,2 3 2 4 5,hit hit hit,10 9,-10", rules="charlie = 5"),
+    )
     FALSE_BLACKJACK = (
         "false-blackjack",
         say("An ordinary 21 was paid as a blackjack"),
@@ -221,7 +230,11 @@ class Code(StrEnum):
     BET_LIMIT = (
         "bet-limit",
         say("A bet is outside the table's limits"),
-        say("The opening bet is below min_bet or above max_bet."),
+        say(
+            "An opening bet or a side bet is below its min_bet or above its max_bet, an opening "
+            "bet is no multiple of bet_step, or the opening bets on a seat add up to more than "
+            "max_box."
+        ),
         _log("1,1,600,10 9,stand,10 8,600", rules="max_bet = 500"),
         _Trait.WARNING,
     )
@@ -241,7 +254,8 @@ class Code(StrEnum):
         say(
             "A shoe shows a card more often than its decks hold it; without suits, a rank, with "
             "the ten-values counted together. The finding stands at the shoe's first round. Have "
-            "the decks counted, and check the setting decks."
+            "the decks counted, and check the setting decks. A card of a rank that the decks lack "
+            "is reported in its own round."
         ),
         _log("1,1,10,KS 9H,,KS 8D,10,1", more="shoe", rules="decks = 1"),
         _Trait.NOT_THE_DEALERS,

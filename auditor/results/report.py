@@ -16,7 +16,7 @@ from pydantic import (
 from pydantic.json_schema import SkipJsonSchema
 
 from auditor.base.vocabulary import Basis
-from auditor.game.rules import Rulebook
+from auditor.game.rulebook import Rulebook
 from auditor.results.codes import FailOn, Severity
 
 _DECIMAL = r"^-?[0-9]+\.[0-9]{2,8}$"

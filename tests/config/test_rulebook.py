@@ -6,7 +6,7 @@ import pytest
 
 from auditor import AuditError
 from auditor.config.rulebook import load_rulebook
-from auditor.game.rules import PRESETS
+from auditor.game.built_in import PRESETS
 from tests.helpers import CASES, ROOT
 
 

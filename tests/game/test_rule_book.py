@@ -1,17 +1,20 @@
 """Single clauses of the rule book, at their edges."""
 
+from decimal import Decimal
+
 import pytest
 
-from auditor.base.cards import HEARTS, SPADES, Card
+from auditor.base.cards import SPADES, Card
 from auditor.base.money import UNIT
 from auditor.base.vocabulary import Decision
 from auditor.game.dealer import passes_soft_17
+from auditor.game.limits import is_outside_limits
 from auditor.game.order import Stage, stage_of_card
-from auditor.game.play import State, follow_play, offered_plays, recorded_decisions
-from auditor.game.rules import Rules, SideBets
-from auditor.game.settlement import Stake, is_outside_limits, taken_by_blackjack
-from auditor.game.shoe import excesses
-from auditor.game.side_bets import NoOdds, deal_pays
+from auditor.game.outcomes import Outcome
+from auditor.game.play import Finish, State, follow_play, offered_moves, recorded_decisions
+from auditor.game.rules import Rules
+from auditor.game.settlement import Stakes, taken_by_blackjack
+from auditor.game.shoe import Shoe, excesses
 
 HIT, STAND, DOUBLE, SPLIT, *_ = Decision
 
@@ -40,13 +43,13 @@ def test_passing_soft_17(values, passes):
     [("all", 30), ("original", 10), ("busted-plus-one", 30), ("original-and-busted", 30)],
 )
 def test_a_dealers_blackjack_against_hands_that_all_busted(takes, taken):
-    stakes = [Stake(10, 20, bust=True), Stake(10, 10, bust=True)]
+    stakes = [(Stakes(20, 20, 10), Outcome.BUST), (Stakes(10, 10, 10), Outcome.BUST)]
     assert taken_by_blackjack(stakes, Rules(dealer_blackjack_takes=takes)) == taken
 
 
 def test_a_bet_above_the_maximum():
-    assert is_outside_limits(501 * UNIT, Rules(max_bet=500))
-    assert not is_outside_limits(500 * UNIT, Rules(max_bet=500))
+    assert is_outside_limits(501 * UNIT, None, Decimal(500))
+    assert not is_outside_limits(500 * UNIT, None, Decimal(500))
 
 
 @pytest.mark.parametrize(
@@ -64,17 +67,11 @@ def test_the_total_of_a_double_whose_ace_stays_one(values, points):
 
 
 def test_a_hand_busts_on_its_first_total_over_21():
-    assert follow_play((10, 6, 9, 2), (), False, Rules()).finish == (State.BUST, 25)
+    assert follow_play((10, 6, 9, 2), (), False, Rules()).finish == Finish(State.BUST, 25)
 
 
 def test_a_split_hand_is_offered_no_surrender():
-    assert offered_plays((8, 8), True, 10, Rules(surrender="late")) == {}
-
-
-def test_a_ten_that_may_be_a_picture_leaves_a_poker_hand_unclear_and_a_non_pair_lost():
-    cards = Card(10, SPADES), Card(9, HEARTS), Card(8, SPADES)
-    assert deal_pays("21_3", *cards, True, SideBets()) is NoOdds.CARDS_UNCLEAR
-    assert deal_pays("perfect_pairs", *cards, True, SideBets()) is NoOdds.LOST
+    assert offered_moves((8, 8), True, 10, Rules(surrender="late")) == {}
 
 
 @pytest.mark.parametrize(
@@ -89,5 +86,5 @@ def test_a_ten_that_may_be_a_picture_leaves_a_poker_hand_unclear_and_a_non_pair_
     ],
 )
 def test_how_many_of_a_card_one_deck_holds(card, by_value, held):
-    assert excesses({card: held}, 1, by_value) == []
-    assert excesses({card: held + 1}, 1, by_value) == [(card, held + 1, held)]
+    assert excesses({card: held}, Shoe(1), by_value) == []
+    assert excesses({card: held + 1}, Shoe(1), by_value) == [(card, held + 1, held)]

@@ -195,7 +195,7 @@ class Together:
         return (
             self.copies[bet.owner].naming == self.copies[number].naming
             and not fit(_spelt_plainly(bet.row.player), _spelt_plainly(row.player))
-            and same_cards(bet.row.cards, row.cards, self._by_value)
+            and (row.shared or same_cards(bet.row.cards, row.cards, self._by_value))
         )
 
     def _agree(self, one: Row, other: Row) -> bool:

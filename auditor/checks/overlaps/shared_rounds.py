@@ -10,17 +10,18 @@ from typing import NamedTuple
 import numpy as np
 
 from auditor.base.cards import Cards
-from auditor.base.columns import Hashes, highest, one_of_each
+from auditor.base.columns import Column, Hashes, highest, one_of_each
 from auditor.base.phrases import Phrase, say
 from auditor.checks.all_checks import run_checks
-from auditor.checks.bare_21 import with_best_reading
 from auditor.checks.bets import Bets
 from auditor.checks.ledger import About, Finding
 from auditor.checks.overlaps.copies import Alone, Copy, SharedBet, Together, is_about_the_record
+from auditor.checks.readings import with_best_reading
 from auditor.checks.replay import Replay
 from auditor.checks.seating import Seating
 from auditor.checks.trials import with_confirmed_rules
-from auditor.game.rules import Rulebook
+from auditor.game.layers import in_currency
+from auditor.game.rules import Rules
 from auditor.logs.events.timeline import Happening
 from auditor.logs.table.log import Log
 from auditor.logs.table.rows import Row, by_content, first_of
@@ -59,9 +60,9 @@ class Shares:
     """Checks some completed rounds of one part, and keeps what counts in this log."""
 
     def __init__(
-        self, rounds: Mapping[int, tuple[Alone, Copies]], log: Log, rulebook: Rulebook
+        self, rounds: Mapping[int, tuple[Alone, Copies]], log: Log, rules_of: Mapping[int, Rules]
     ) -> None:
-        """The rounds come under their numbers in the part."""
+        """The rounds and their rules come under their numbers in the part."""
         merged = {number: Together(copies.all) for number, (_, copies) in rounds.items()}
         # Bets with sums and bets without are checked apart, each in the logs of their kind.
         bets = [
@@ -78,7 +79,10 @@ class Shares:
         self.rounds = np.array([number for number, _ in bets], int)
 
         seating = self._seat(bets, merged, {n: each[0].events for n, each in rounds.items()}, log)
-        completed = Bets.of_rows(self._rows, self.rounds, seating, log, rulebook)
+        rules = Column.listing(
+            in_currency(rules_of[number], bet.row.currency) for number, bet in bets
+        )
+        completed = Bets.of_rows(self._rows, self.rounds, seating, log, rules)
         self.replay = Replay(with_best_reading(completed))
         self.ledger = run_checks(self.replay)
         self.statuses = seating.statuses(self.ledger)
@@ -89,7 +93,9 @@ class Shares:
         ):
             found[self.rounds[finding.at]].append(finding)
         rows = one_of_each(self.rounds)
-        dealers = dict(zip(self.rounds[rows].tolist(), completed.dealer_cards(rows), strict=True))
+        dealers = dict(
+            zip(self.rounds[rows].tolist(), completed.dealer_cards.at(rows), strict=True)
+        )
         self.findings = [
             finding
             for number, (alone, copies) in rounds.items()

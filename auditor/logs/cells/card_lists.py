@@ -1,7 +1,7 @@
 """Read a whole column of card cells. Arrow splits them, so each distinct card is parsed once."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -37,6 +37,7 @@ DECK = (*_CARDS, BLACKJACK_TOTAL, BUST_TOTAL, *map(total_of, POINTS))
 """Every card by its number, and then every total. Number 0 is no card."""
 
 NUMBERS = {card: number for number, card in enumerate(DECK)}
+RANK_BITS = np.array([0 if card.is_total or not card.rank else 1 << card.rank for card in DECK])
 _VALUES_PER_KEY = 15  # Four bits each, in a signed 64-bit integer.
 
 
@@ -52,6 +53,17 @@ class CardLists:
     flaws: Ints
     totals: Ints
     """The number of the total that is written behind the cards, or 0."""
+
+    @staticmethod
+    def of(hands: Column[Cards]) -> "CardLists":
+        """Return the column of some hands that were read one by one."""
+        nothing = np.zeros(0, np.int64)
+        empty = CardLists(hands.codes, *[nothing] * 5)
+        return empty.replaced(np.ones(len(hands.codes), np.bool_), hands)
+
+    def take(self, rows: Ints) -> "CardLists":
+        """Return the lists of some rows."""
+        return replace(self, cell=self.cell.take(rows))
 
     @lazy
     def count(self) -> Ints:
@@ -95,10 +107,17 @@ class CardLists:
         """Each row's first card."""
         return self.nth(0)
 
-    def nth(self, position: int) -> Column[Card]:
+    def nth(self, position: int | Ints) -> Column[Card]:
         """Return each row's card at a position, counted from 0, or a card of rank 0."""
-        found = self.numbers[np.minimum(self.starts + position, len(self.numbers) - 1)]
-        return Column(np.where(position < self.lengths, found, 0)[self.cell], DECK)
+        found = self.numbers.take(self.starts.take(self.cell) + position, mode="clip")
+        return Column(found * (position < self.count), DECK)
+
+    def rank_bits(self, rows: Ints) -> Ints:
+        """Return for some rows a number with a bit for each rank among their cards."""
+        lengths, bits = self.count[rows], np.zeros(len(rows), np.int64)
+        starts = (np.cumsum(lengths) - lengths)[lengths > 0]
+        bits[lengths > 0] = np.bitwise_or.reduceat(RANK_BITS[self.flat(rows)], starts)
+        return bits
 
     def flat(self, rows: Ints) -> Ints:
         """Return the numbers of all the cards on some rows, one row after another."""
@@ -142,6 +161,11 @@ class CardLists:
             values[code] = values_of(DECK[number] for number in numbers)
         # Totals under other up-cards, and BJ beside A K, count the same.
         return column.map(tuple)
+
+
+def ranks_in(bits: int) -> tuple[int, ...]:
+    """Return the ranks that a number has the bits of."""
+    return tuple(rank for rank in range(PICTURE + 1) if bits & (1 << rank))
 
 
 def read_card_lists(cells: pa.Array, notation: CardNotation) -> CardLists:

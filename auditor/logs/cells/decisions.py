@@ -4,9 +4,9 @@ import re
 from functools import lru_cache
 from typing import TypeVar
 
-from auditor.base.vocabulary import Decision, Decisions, Event, Result
+from auditor.base.vocabulary import MONEY_EVENTS, Decision, Decisions, Event, Result
 from auditor.logs.cells.flaws import Flaw
-from auditor.logs.cells.text import fold, squash
+from auditor.logs.cells.text import as_key, fold, squash
 
 Word = TypeVar("Word", Decision, Event, Result)
 
@@ -32,11 +32,11 @@ _DECISIONS = _LETTERS | _spellings(
         "nein, nein danke, keine Karte, Rest, pas, pas de carte, reste, rester, non, stands, "
         "stood, stick, auto stand, timeout, timed out, steht, bleibt stehen",
         Decision.DOUBLE: "double, doubles, doubled, double down, dd, doppeln, doppelt, Doppel, "
-        "verdoppeln, verdoppelt, doubler",
+        "verdoppeln, verdoppelt, doubler, free double",
         Decision.SPLIT: "split, splits, sp, teilen, teilt, geteilt, splitten, splittet, séparer, "
-        "partager",
+        "partager, free split",
         Decision.SURRENDER: "surrender, surrenders, surrendered, aufgeben, gibt auf, abandon, "
-        "abandonner",
+        "abandonner, rescue",
         Decision.EVEN_MONEY: "even money",
         Decision.CASH_OUT: _CASH_OUT,
     }
@@ -67,6 +67,7 @@ _EVENTS = _spellings(
         Event.VOID: "void, ungültig, Storno, annulé",
     }
 )
+PAYOUT_WORDS = ("payout", "auszahlung")
 DEALER = ("dealer", "croupier", "bank", "banque", "geber")
 _PLAYER = ("player", "guest", "spieler", "gast", "joueur")
 _HOUSE = (*DEALER, "house", "haus", "casino")
@@ -130,7 +131,21 @@ def _said_of_a_side(word: str) -> Result | None:
 
 def read_event(cell: str) -> Event | None:
     """Return the kind of event that a cell names, or None if it names none."""
+    if side := re.fullmatch(r"side_.+?(_payout)?", _as_side_field(cell)):
+        return Event.SIDE_PAYOUT if side[1] else Event.SIDE_BET
     return _EVENTS.get(squash(cell))
+
+
+def field_of_event(cell: str) -> str:
+    """Return the field of a hand log that holds an event's sum, or "" if it has no sum."""
+    event = read_event(cell)
+    if event in (Event.SIDE_BET, Event.SIDE_PAYOUT):
+        return _as_side_field(cell)
+    return event.value if event and event in MONEY_EVENTS else ""
+
+
+def _as_side_field(cell: str) -> str:
+    return re.sub(rf"_({'|'.join(PAYOUT_WORDS)})$", "_payout", as_key(cell[:100]))
 
 
 def takes_insurance(decisions: str) -> bool:

@@ -57,6 +57,11 @@ def squash(text: str) -> str:
     return re.sub(r"[\W_]+", "", fold(text))
 
 
+def as_key(text: str) -> str:
+    """Fold a text to words joined by underscores, so that `21+3` becomes `21_3`."""
+    return "_".join(re.findall(r"[^\W_]+", fold(text)))
+
+
 def abridged(text: str) -> str:
     """Return the start of a long text, with a checksum that keeps it apart from other texts."""
     if len(text) <= ABRIDGED_TO:

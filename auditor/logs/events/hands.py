@@ -24,9 +24,10 @@ from auditor.logs.cells.amounts import Amount
 from auditor.logs.cells.cards import CardNotation
 from auditor.logs.cells.flaws import Flaw
 from auditor.logs.cells.text import TYPED, is_blank, trim_all
+from auditor.logs.events.sharing import shared_out
 from auditor.logs.events.timeline import THE_DEALER, Happening, Timeline
-from auditor.logs.events.wagers import NONE, Wagers, match_wagers
-from auditor.logs.fields import TEXTS_OF_THE_ROUND, Holds, Scope, fields_holding
+from auditor.logs.events.wagers import NONE, Wagers, is_a_sum, match_wagers
+from auditor.logs.fields import TEXTS_OF_THE_ROUND, Holds, Scope, fields_holding, payout_of
 from auditor.logs.sheet import with_column
 from auditor.logs.table.hands import Hands
 from auditor.logs.table.log import Log
@@ -37,7 +38,7 @@ _OF_THE_BET = fields_holding(Holds.ID, Holds.NAME, Holds.CURRENCY, of=Scope.BET)
 
 def hands_of(log: Log, cells: pa.RecordBatch) -> Hands:
     """Return the hands in one part of a hand log or of an event log."""
-    return EventHands(log, cells) if log.layout.of_events else Hands(log, cells)
+    return EventHands(Timeline.of_part(log, cells)) if log.layout.of_events else Hands(log, cells)
 
 
 def events_of(hands: Hands, rows: Ints | Mask) -> dict[int, list[Happening]]:
@@ -48,16 +49,23 @@ def events_of(hands: Hands, rows: Ints | Mask) -> dict[int, list[Happening]]:
 class EventHands(Hands):
     """These are the hands made from one part of an event log, with the events beside them."""
 
-    def __init__(self, log: Log, events: pa.RecordBatch) -> None:
-        self.timeline = timeline = Timeline(log, events)
+    def __init__(self, timeline: Timeline) -> None:
+        self.timeline, log = timeline, timeline.log
         wagers = match_wagers(timeline)
         shown = wagers.shown_by
         made = _play(timeline, shown) | _money(timeline, wagers) | _texts(timeline, wagers)
-        cells = events.take(timeline.rows[shown])
+        cells = timeline.typed.cells.take(timeline.rows[shown])
         for name, column in (made | _gaps(timeline, wagers, made)).items():
             cells = with_column(cells, name, column)
         super().__init__(replace(log, notation=log.notation._replace(cards=CardNotation())), cells)
         self.rounds = timeline.rounds[shown]
+
+    def sharing(self, shared: Mask) -> Hands:
+        """Return the hands that the events make if the players in some rounds share their seats."""
+        rounds = np.unique(self.rounds[shared])
+        hands = EventHands(shared_out(self.timeline, np.isin(self.timeline.rounds, rounds)))
+        hands.shared = np.isin(hands.rounds, rounds)
+        return hands
 
 
 def _play(timeline: Timeline, shown: Ints) -> dict[str, pa.Array]:
@@ -95,8 +103,8 @@ def _cells_at(timeline: Timeline, field: str, positions: Ints) -> pa.Array:
 
 
 def _money(timeline: Timeline, wagers: Wagers) -> dict[str, pa.Array]:
-    fields = ("bet", "payout", "insurance", "insurance_payout")
-    money = {field: _cells_at(timeline, "value", getattr(wagers, field)) for field in fields}
+    events = {"bet": wagers.bet, "payout": wagers.payout} | wagers.extras
+    money = {field: _cells_at(timeline, "value", at) for field, at in events.items()}
     money["double"] = pc.if_else(_declined_double(timeline, wagers), "0", "")
     raised = np.isin(wagers.bet, list(wagers.raises))
     if raised.any():
@@ -110,12 +118,11 @@ def _declined_double(timeline: Timeline, wagers: Wagers) -> Mask:
     hands = timeline.hand_ids[wagers.shown_by]
     doubles = timeline.values.where(lambda value: value is Decision.DOUBLE)
     doubler = first_where(doubles, timeline.hand_ids)[wagers.shown_by]
-    players = timeline.typed.names("player")
-    names = np.where(players.given, players.codes, NONE)[timeline.rows]
+    names = timeline.players
     bare = (doubler != NONE) & (wagers.bet != NONE) & _on_the_bare_bet(timeline, wagers)
     # Without names, the doubler is whoever was settled for a double, or else the first to bet.
     is_first = wagers.bet == lowest(wagers.bet, hands)[hands]
-    unnamed = (names[doubler] == NONE) | (names[wagers.bet] == NONE)
+    unnamed = (names[doubler] == 0) | (names[wagers.bet] == 0)
     by_other = np.where(
         unnamed, anywhere(~bare, hands) | ~is_first, names[doubler] != names[wagers.bet]
     )
@@ -167,9 +174,10 @@ def _gaps(timeline: Timeline, wagers: Wagers, made: dict[str, pa.Array]) -> dict
     own, of_bet = (trim_all(_cells_at(timeline, "currency", at)) for at in (shown, wagers.bet))
     other_currency = ~to_mask(pc.equal(own, of_bet)) & ~is_blank(own) & ~is_blank(of_bet)
     played = to_mask(pc.equal(made["result"], ""))
-    is_staked = timeline.values.where(lambda value: isinstance(value, Amount) and value.units != 0)
-    insured = is_staked[wagers.insurance] & (wagers.insurance != NONE)
-    unsettled = (wagers.payout == NONE) | (insured & (wagers.insurance_payout == NONE))
+    is_staked, unsettled = timeline.values.where(is_a_sum), wagers.payout == NONE
+    for field, stakes in wagers.extras.items():
+        if (payouts := wagers.extras.get(payout_of(field))) is not None:
+            unsettled |= (stakes != NONE) & is_staked[stakes] & (payouts == NONE)
     gaps = {
         Flaw.UNREADABLE_EVENT: touched[shown],
         Flaw.NO_BET: played & (wagers.bet == NONE),

@@ -20,13 +20,20 @@ from auditor.base.columns import (
     judge,
     runs,
     size,
+    zeros,
 )
 from auditor.base.threads import lazy
-from auditor.base.vocabulary import MONEY_EVENTS, Decision, Event
+from auditor.base.vocabulary import MONEY_EVENTS, STAKE_EVENTS, Decision, Event
 from auditor.logs.cells.amounts import Amount, read_amount
 from auditor.logs.cells.card_lists import NUMBERS
 from auditor.logs.cells.cards import read_cards
-from auditor.logs.cells.decisions import DEALER, is_housekeeping, read_decisions, read_event
+from auditor.logs.cells.decisions import (
+    DEALER,
+    field_of_event,
+    is_housekeeping,
+    read_decisions,
+    read_event,
+)
 from auditor.logs.cells.flaws import Flaw
 from auditor.logs.cells.text import squash
 from auditor.logs.cells.times import Has, Moment
@@ -51,6 +58,8 @@ class Happening(NamedTuple):
     of_dealer: bool
     hand: int
     player: str
+    field: str
+    """A hand log would hold the event's sum in this field."""
     value: Value
     damage: Damage | None
     cells: tuple[str, ...]
@@ -59,15 +68,33 @@ class Happening(NamedTuple):
 class Timeline:
     """A timeline holds the events of one part of a log, sorted by round."""
 
-    def __init__(self, log: Log, cells: pa.RecordBatch) -> None:
-        self.log = log
-        self.typed = TypedCells(log, cells)
-        names = self.typed.round_names
-        self.rows: Ints = np.argsort(names, kind="stable")
+    def __init__(self, typed: TypedCells, rows: Ints, sharers: Ints | None = None) -> None:
+        self.log, self.typed = typed.log, typed
+        self.rows = rows
         """This is each event's row in the part. All other columns here are in this order."""
-        self.events = self.typed.read("event", read_event).take(self.rows)
+        self.sharers = zeros(len(rows)) if sharers is None else sharers
+        """At a seat that players share, this tells whose hand an event is. Elsewhere it is 0."""
+        self._written_events = typed.read("event", str).take(rows)
+        self.events = self._written_events.map(read_event)
         self._masks: dict[tuple[Event, ...], Mask] = {}
-        self.rounds = self._number_rounds(names[self.rows])
+        self.rounds = self._number_rounds(typed.round_names[rows])
+
+    @staticmethod
+    def of_part(log: Log, cells: pa.RecordBatch) -> "Timeline":
+        """Return the timeline of one part of an event log."""
+        typed = TypedCells(log, cells)
+        return Timeline(typed, np.argsort(typed.round_names, kind="stable"))
+
+    @lazy
+    def fields(self) -> Column[str]:
+        """Return for each event the field of a hand log that holds its sum, or ""."""
+        return self._written_events.map(field_of_event)
+
+    @lazy
+    def players(self) -> Ints:
+        """Return a number for each event's player, and 0 if it names none."""
+        names = self.typed.names("player")
+        return np.where(names.given, names.codes + 1, 0)[self.rows]
 
     def are(self, *events: Event) -> Mask:
         """Return which events are of any of these kinds."""
@@ -91,7 +118,7 @@ class Timeline:
     @lazy
     def boxes(self) -> Ints:
         """Return a number for each seat of each round, counting the dealer and no seat too."""
-        boxes = group(self.rounds, self.seats - NO_SEAT)
+        boxes = group(self.rounds, self.seats - NO_SEAT, self.sharers)
         voids = self.are(Event.VOID) & (self.seats >= 0)
         if not voids.any():
             return boxes
@@ -162,7 +189,7 @@ class Timeline:
         unknown = self.events.where(lambda event: event is None)
         astray = self.unreadable & (unknown | (self.seats == NO_SEAT))
         if astray.any():
-            astray &= ~self.typed.read("event", is_housekeeping).where()[self.rows]
+            astray &= ~self._written_events.where(is_housekeeping)
         return anywhere(astray, self.rounds) | self._beside_strays()[self.rounds]
 
     def _beside_strays(self) -> Mask:
@@ -224,6 +251,7 @@ class Timeline:
             (self.seats[events] == THE_DEALER).tolist(),
             self.hands[events].tolist(),
             self.typed.texts("player", rows),
+            self.fields.at(events),
             self.values.at(events),
             map(damages.get, events.tolist()),
             self.typed.as_written(rows),
@@ -244,7 +272,7 @@ class Timeline:
         notation = self.log.notation
         if event in MONEY_EVENTS:
             amount = read_amount(cell, notation.decimal)
-            is_stake = event in (Event.BET, Event.INSURANCE)
+            is_stake = event in STAKE_EVENTS
             if isinstance(amount, Amount) and is_stake and amount.units < 0:
                 return Flaw.NEGATIVE
             return Flaw.EMPTY if amount is None else amount
@@ -264,10 +292,11 @@ class Timeline:
         # A pause between two bets does not end the round, since the table may just be slow.
         paused = (np.diff(instants) > LONGEST_PAUSE) & clocked[1:] & clocked[:-1]
         paused &= np.diff(times.has & Has.DATE) == 0
-        paused &= self.are(Event.BET, Event.BURN)[1:] & ~self.are(Event.BET, Event.BURN)[:-1]
+        before_the_deal = self.are(Event.BET, Event.SIDE_BET, Event.BURN)
+        paused &= before_the_deal[1:] & ~before_the_deal[:-1]
         voided = self.are(Event.VOID) & (self.seats == NO_SEAT)
         closings = np.cumsum(self.are(Event.PAYOUT) | voided | np.append(False, paused))
-        bets = np.flatnonzero(self.are(Event.BET))
+        bets = np.flatnonzero(self.are(Event.BET, Event.SIDE_BET))
         starts = np.diff(names, prepend=-1) != 0
         again = (np.diff(closings[bets]) > 0) & (np.diff(names[bets]) == 0)
         starts[bets[1:][again]] = True

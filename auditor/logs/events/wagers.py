@@ -12,6 +12,7 @@ from auditor.base.columns import (
     Ints,
     Mask,
     anywhere,
+    first_among,
     first_where,
     firsts,
     group,
@@ -21,9 +22,10 @@ from auditor.base.columns import (
 )
 from auditor.base.vocabulary import MONEY_EVENTS, Event
 from auditor.logs.cells.amounts import Amount
-from auditor.logs.events.timeline import Timeline
+from auditor.logs.events.timeline import Timeline, Value
 
 NONE = -1
+_OF_THE_HAND = ("bet", "double", "payout")
 _HALF = ((1, 2),)
 _USUAL_RATIOS = ((1, 1), (2, 1), (3, 2), (1, 2), (6, 5), (5, 2), (4, 1), (11, 5))
 """A hand usually wins or loses these multiples of its stake, net or with the stake."""
@@ -36,29 +38,26 @@ class Wagers(NamedTuple):
     """This event stands for the row. It is the payout, if the row has one."""
     bet: Ints
     payout: Ints
-    insurance: Ints
-    insurance_payout: Ints
+    extras: dict[str, Ints]
+    """These are the stakes and payouts of the insurance and the side bets, by their fields."""
     raises: dict[int, list[int]]
     """This maps the position of a named player's bet to those of his further bets on that box."""
 
 
 def match_wagers(timeline: Timeline) -> Wagers:
-    """Return a row for each bet on a hand, with its payout and insurance."""
+    """Return a row for each bet on a hand, with its payout, insurance and side bets."""
     sound = ~timeline.unreadable & (timeline.seats >= 0)
-    bets, insurances, payouts, insurance_payouts = (
-        timeline.are(event) & sound for event in MONEY_EVENTS
-    )
+    bets, payouts = timeline.are(Event.BET) & sound, timeline.are(Event.PAYOUT) & sound
+    extras = sound & timeline.are(*MONEY_EVENTS) & ~bets & ~payouts
     odd_stakes = _odd_split_stakes(timeline, bets)
     # Some logs book the stake of a split, which is the bet again and no new one.
     bets &= timeline.hands == 1
-    money = bets | insurances | payouts | insurance_payouts
+    money = bets | payouts | extras
     bettors = _bettors(timeline, bets, money)
 
-    def of_bettor(events: Mask) -> Ints:
-        return first_where(events, bettors)
-
+    first_bets = first_where(bets, bettors)
     paid_first_hand = anywhere(payouts & (timeline.hands == 1), bettors)
-    opening = bets & (of_bettor(bets) == np.arange(len(bets)))
+    opening = bets & (first_bets == np.arange(len(bets)))
     shown = payouts | (opening & ~paid_first_hand)
     # Money, a hand or a whole round that no row shows yet must not go unseen.
     for leftovers, within in (
@@ -73,25 +72,34 @@ def match_wagers(timeline: Timeline) -> Wagers:
     hands = timeline.hand_ids
     has_one_row = np.bincount(hands[shown], minlength=size(hands))[hands] == 1
     replaces = odd_stakes & has_one_row & (first_where(odd_stakes, hands) == np.arange(len(hands)))
-    shown |= odd_stakes & ~replaces
+    shown |= odd_stakes & ~replaces & timeline.values.where(is_a_sum)
     rows = np.flatnonzero(shown)
     # A hand that was never settled is assigned to the first person who bet on its box.
-    bet = np.where(money, of_bettor(bets), first_where(bets, timeline.boxes))[rows]
+    bet = np.where(money, first_bets, first_where(bets, timeline.boxes))[rows]
     odd = np.where(odd_stakes[rows], rows, first_where(replaces, hands)[rows])
     bet = np.where(odd == NONE, bet, odd)
-    carries_insurance = (first_where(shown & money, bettors) == np.arange(len(bets)))[rows]
+    carries_extras = first_among(np.flatnonzero(shown & money), bettors)[bettors[rows]] == rows
+
+    def extra(field: str) -> Ints:
+        events = np.flatnonzero(extras & timeline.fields.among(field))
+        return np.where(carries_extras, first_among(events, bettors)[bettors[rows]], NONE)
+
     raises: dict[int, list[int]] = {}
     further = np.flatnonzero(bets & ~opening)
-    for first, position in zip(of_bettor(bets)[further].tolist(), further.tolist(), strict=True):
+    for first, position in zip(first_bets[further].tolist(), further.tolist(), strict=True):
         raises.setdefault(first, []).append(position)
     return Wagers(
         rows,
         bet,
         np.where(payouts[rows], rows, NONE),
-        np.where(carries_insurance, of_bettor(insurances)[rows], NONE),
-        np.where(carries_insurance, of_bettor(insurance_payouts)[rows], NONE),
+        {field: extra(field) for field in timeline.log.layout.amounts if field not in _OF_THE_HAND},
         raises,
     )
+
+
+def is_a_sum(value: Value) -> bool:
+    """Return whether an event holds an amount other than 0."""
+    return isinstance(value, Amount) and value.units != 0
 
 
 def _odd_split_stakes(timeline: Timeline, bets: Mask) -> Mask:
@@ -105,7 +113,7 @@ def _odd_split_stakes(timeline: Timeline, bets: Mask) -> Mask:
     repeats = anywhere(opening, group(timeline.boxes, units.codes))
     # A player who raised his bet splits for the sum of its parts.
     sizes = units.numbers(lambda size: min(size or 0, 1 << 56))
-    players = group(timeline.boxes, timeline.typed.names("player").codes[timeline.rows])
+    players = group(timeline.boxes, timeline.players)
     whole_bets = np.zeros(size(players), np.int64)
     np.add.at(whole_bets, players[opening], sizes[opening])
     odd: Mask = further & ~(dealt & (repeats | (sizes == whole_bets[players])))
@@ -114,8 +122,7 @@ def _odd_split_stakes(timeline: Timeline, bets: Mask) -> Mask:
 
 def _bettors(timeline: Timeline, bets: Mask, money: Mask) -> Ints:
     """Return for each event a number that stands for one person at one box."""
-    boxes, names = timeline.boxes, timeline.typed.names("player")
-    players = np.where(names.given, names.codes + 1, 0)[timeline.rows] * money
+    boxes, players = timeline.boxes, timeline.players * money
     # Where a box has one bet, its player need not be named on every event.
     one_bet = np.bincount(boxes[bets], minlength=size(boxes))[boxes] == 1
     bettor = highest(players * bets, boxes)[boxes]
@@ -126,11 +133,11 @@ def _bettors(timeline: Timeline, bets: Mask, money: Mask) -> Ints:
     by_name = anywhere(payouts & (players > 0), boxes) | ~anywhere(payouts, boxes)
     players = players * by_name
 
-    # A second insurance gets a person of its own, and is then reported for having no bet.
-    insurance = money & ~bets & ~payouts
-    keys = boxes, players, timeline.events.codes, np.where(insurance, 1, timeline.hands)
+    # A second insurance or side bet gets a person of its own, and is reported for having no bet.
+    extras = money & ~bets & ~payouts
+    keys = boxes, players, timeline.fields.codes, np.where(extras, 1, timeline.hands)
     nth = np.zeros(len(boxes), np.int64)
-    counted = np.flatnonzero(money & ((players == 0) | insurance))
+    counted = np.flatnonzero(money & ((players == 0) | extras))
     nth[counted] = nth_in_group(group(*(key[counted] for key in keys)))
     shared = np.flatnonzero(money & (players == 0) & anywhere(bets & (nth > 0), boxes))
     by_box = shared[np.argsort(boxes[shared], kind="stable")].tolist()
@@ -142,21 +149,21 @@ def _bettors(timeline: Timeline, bets: Mask, money: Mask) -> Ints:
 
 def _guests(timeline: Timeline, positions: list[int]) -> Iterator[tuple[int, int]]:
     """Tell unnamed guests on a box apart by their sums, and yield each event with its guest."""
-    lists: dict[tuple[Event | None, int], dict[int, int]] = {}
+    lists: dict[tuple[str, int], dict[int, int]] = {}
     at = np.array(positions)
-    columns = (timeline.events.at(at), timeline.hands[at].tolist(), timeline.values.at(at))
-    for position, event, hand, value in zip(positions, *columns, strict=True):
+    columns = (timeline.fields.at(at), timeline.hands[at].tolist(), timeline.values.at(at))
+    for position, field, hand, value in zip(positions, *columns, strict=True):
         units = abs(value.units) if isinstance(value, Amount) else 0
-        lists.setdefault((event, hand if event is Event.PAYOUT else 1), {})[position] = units
-    stakes = sorted(lists[Event.BET, 1].values(), reverse=True)
-    for (event, _), sums in lists.items():
-        if event is Event.INSURANCE_PAYOUT and (Event.INSURANCE, 1) in lists:
-            insured = _pair(stakes, lists[Event.INSURANCE, 1], _HALF)
-            premiums = {guest: lists[Event.INSURANCE, 1][at] for at, guest in insured.items()}
-            yield from _pair([premiums.get(n, -1) for n in range(len(stakes))], sums).items()
+        lists.setdefault((field, hand if field == "payout" else 1), {})[position] = units
+    stakes = sorted(lists["bet", 1].values(), reverse=True)
+    for (field, _), sums in lists.items():
+        staked = lists.get((field.removesuffix("_payout"), 1))
+        if field.endswith("_payout") and staked:
+            own = {guest: staked[at] for at, guest in _pair(stakes, staked, _HALF).items()}
+            yield from _pair([own.get(guest, -1) for guest in range(len(stakes))], sums).items()
         else:
-            ratios = _HALF if event is Event.INSURANCE else _USUAL_RATIOS
-            yield from _pair(stakes, sums, ratios).items()
+            is_extra_stake = field not in _OF_THE_HAND and not field.endswith("_payout")
+            yield from _pair(stakes, sums, _HALF if is_extra_stake else _USUAL_RATIOS).items()
 
 
 def _pair(

@@ -1,6 +1,7 @@
 """Parse one part of a hand log into typed columns, with a row for each bet on a hand."""
 
 from collections.abc import Iterable, Iterator
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -43,6 +44,16 @@ class Hands(TypedCells):
         super().__init__(log, cells)
         self._written_amounts: dict[str, Amounts] = {}
         self._amounts: dict[str, Amounts] = {}
+        self.shared: Mask = np.zeros(len(self), np.bool_)
+        """On these rows the players at a seat share the deal, and each then plays alone."""
+
+    def sharing(self, shared: Mask) -> "Hands":
+        """Return the same rows, given on which of them the players share their seats."""
+        hands = copy(self)
+        hands.shared = shared
+        for grouping in ("own_seats", "boxes", "seats", "hands", "hand_count", "repeats_a_bettor"):
+            vars(hands).pop(grouping, None)
+        return hands
 
     def amounts(self, field: str) -> Amounts:
         """Return a column of amounts, as the mapping says that they are meant."""
@@ -127,14 +138,24 @@ class Hands(TypedCells):
         )
 
     @lazy
+    def own_seats(self) -> Ints:
+        """A number for each row's `Row.own_seat`, or 0 if it has none."""
+        codes, _, given = self.names("seat")
+        if self.shared.any():
+            players = self.names("player")
+            codes = group(codes, players.codes * self.shared)
+            given = given & (players.given | ~self.shared)
+        return (codes + 1) * given
+
+    @lazy
     def boxes(self) -> Ints:
         """The rows grouped by round and seat. Those of a round that name no seat are one group."""
-        return group(self.rounds, self.names("seat").codes)
+        return group(self.rounds, self.own_seats)
 
     @lazy
     def seats(self) -> Ints:
         """The rows grouped by round and seat. A row that names no seat is a seat of its own."""
-        seated = self.names("seat").given
+        seated = self.own_seats > 0
         return self.boxes if seated.all() else group(self.boxes, each_alone(~seated))
 
     @lazy

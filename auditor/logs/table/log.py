@@ -14,6 +14,7 @@ from auditor.base.phrases import Phrase, joined, quoted, say
 from auditor.base.threads import in_threads
 from auditor.base.vocabulary import Basis, Event
 from auditor.logs.cells.text import UNCALCULATED
+from auditor.logs.fields import payout_of
 from auditor.logs.files.sheet_choice import NoHandsError
 from auditor.logs.layout import Layout, Positions, position_of
 from auditor.logs.mapping import NO_MAPPING, Mapping
@@ -158,6 +159,8 @@ def _whole(file: str, sheet: Sheet, survey: Survey, strays: Strays, options: Rea
     notation = survey.settle(options)
     if layout.of_events:
         supplied: Positions = dict.fromkeys(_MADE_FROM_EVENTS, ())
+        for stake in sorted({field.removesuffix("_payout") for field in survey.side_bets}):
+            supplied |= {stake: (), payout_of(stake): ()}
         if Event.DECISION in survey.events:
             supplied |= {"decisions": (), "double": ()}
         released = supplied | layout.released if layout.released else None

@@ -17,9 +17,10 @@ from auditor.logs.cells.amounts import Amount, AmountCells, read_amount
 from auditor.logs.cells.card_lists import count_clues
 from auditor.logs.cells.cards import CardNotation, Clue
 from auditor.logs.cells.conventions import CardLetters, DateOrder, DecimalMark
-from auditor.logs.cells.decisions import read_event
+from auditor.logs.cells.decisions import field_of_event, read_event
 from auditor.logs.cells.text import trim
 from auditor.logs.cells.times import DateClues, count_date_clues
+from auditor.logs.fields import is_side_bet
 from auditor.logs.layout import Layout
 from auditor.logs.options import ReadOptions
 
@@ -53,6 +54,8 @@ class Survey:
 
     layout: Layout
     events: set[Event | None] = field(default_factory=set)
+    side_bets: set[str] = field(default_factory=set)
+    """The events name these fields of side bets."""
     marks: Counter[DecimalMark | None] = field(default_factory=Counter)
     """This counts the amounts that fit only one mark, and under None those that fit either."""
     three_decimals: Counter[DecimalMark] = field(default_factory=Counter)
@@ -74,6 +77,7 @@ class Survey:
     def add(self, later: "Survey") -> None:
         """Add the evidence of a later block."""
         self.events |= later.events
+        self.side_bets |= later.side_bets
         self.marks += later.marks
         self.three_decimals += later.three_decimals
         self.examples = later.examples | self.examples
@@ -98,8 +102,10 @@ class Survey:
             self._add_dates(count_date_clues(layout.cells(block, name)))
 
     def _add_events(self, block: pa.RecordBatch) -> None:
-        events = Column.of(self.layout.cells(block, "event")).map(read_event)
+        written = Column.of(self.layout.cells(block, "event"))
+        events = written.map(read_event)
         self.events.update(events.values)
+        self.side_bets.update(filter(is_side_bet, map(field_of_event, written.values)))
         values, money = self.layout.cells(block, "value"), events.where(MONEY_EVENTS.__contains__)
         self._add_amounts("value", values.filter(money), block["line"].filter(money))
         self.clues += count_clues(values.filter(events.where(lambda event: event is Event.CARD)))

@@ -61,6 +61,18 @@ class Row(NamedTuple):
     """These are the cells as the file has them."""
     unread: int
     """This is a hash of the cells that were not made text, if there are any."""
+    shared: bool
+    """The players at the row's seat share the deal, and each then plays alone."""
+
+    @property
+    def own_seat(self) -> str:
+        """The seat whose hands are played together. Where players share one, each has his own.
+
+        It is empty if the row does not tell which other rows it belongs with.
+        """
+        if self.shared:
+            return f"{self.seat}\n{self.player}" if self.seat and self.player else ""
+        return self.seat
 
     @property
     def coin(self) -> int:
@@ -129,6 +141,7 @@ def _rows_at(hands: Hands, rows: Ints) -> Iterator[Row]:
         [next(damages) if is_damaged else None for is_damaged in unreadable.tolist()],
         hands.as_written(rows),
         hands.cells[UNREAD].take(rows).to_pylist() if has_unread else repeat(0),
+        hands.shared[rows].tolist(),
     )
 
 

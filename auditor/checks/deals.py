@@ -1,0 +1,142 @@
+"""Find the cards that a seat was dealt, on which its side bets are decided.
+
+After a split, each hand begins with one card of the pair, or with one that was drawn. Where the
+log cannot show which, a row has several possible deals.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import permutations
+from typing import NamedTuple
+
+import numpy as np
+
+from auditor.base.cards import Card
+from auditor.base.columns import Column, Ints, Mask, anywhere, group, group_sizes
+from auditor.checks.free_splits import hand_order
+from auditor.checks.replay import Replay
+
+UNKNOWN = Card(0)
+
+Deal = tuple[Card, Card, Card | None]
+"""These are a seat's first two cards, and the next card of its first hand if there was one."""
+_UNKNOWN_DEAL: Deal = (UNKNOWN, UNKNOWN, UNKNOWN)
+
+
+class Deals(NamedTuple):
+    """This has an entry for each possible deal of some rows."""
+
+    rows: Ints
+    cards: dict[str, Column[Card | None]]
+    """The cards are kept by the names that pay tables give them."""
+
+    def take(self, some: Mask) -> "Deals":
+        """Return some of the deals."""
+        return Deals(self.rows[some], {name: each.take(some) for name, each in self.cards.items()})
+
+
+class _Hand(NamedTuple):
+    """This is what tells one hand of a split from another."""
+
+    order: int
+    name: str
+    first: Card
+    second: Card
+    values: tuple[int, ...]
+
+
+def deals_of(replay: Replay, staked: Mask) -> Deals:
+    """Return every deal that the rows with a side bet may have had."""
+    bets = replay.bets
+    # A hand that is only a total, or is not whole, has no first cards to go by.
+    unknown = staked & (bets.cards.unlisted | ~bets.whole)
+    in_doubt = staked & ~unknown & (replay.split | _may_be_half(replay))
+    plain = np.flatnonzero(staked & ~unknown & ~in_doubt)
+    others = [(at, _UNKNOWN_DEAL) for at in np.flatnonzero(unknown).tolist()]
+    others += _after_splits(replay, in_doubt)
+
+    rows = np.append(plain, np.array([at for at, _ in others], np.int64))
+    listed, cards = bets.cards.take(rows), {}
+    for position, name in enumerate(("p1", "p2", "p3")):
+        own = listed.nth(position).map(lambda card: card if card.rank else None)
+        added = Column.listing(deal[position] for _, deal in others)
+        cards[name] = own.replaced(np.arange(len(plain), len(rows)), added)
+    return Deals(rows, cards)
+
+
+def _may_be_half(replay: Replay) -> Mask:
+    """Return the rows with no seat that another row could be the other half of."""
+    bets = replay.bets
+    seatless: Mask = bets.seat_names == 0
+    if seatless.any():
+        first_values = bets.cards.first.numbers(lambda card: card.value)
+        seatless &= group_sizes(group(bets.boxes, bets.players, first_values)) > 1
+        # Unnamed rows are taken for a split only where their hand numbers suggest one.
+        seatless &= (bets.players > 0) | replay.maybe_split
+    return seatless
+
+
+def _after_splits(replay: Replay, in_doubt: Mask) -> Iterator[tuple[int, Deal]]:
+    if not in_doubt.any():
+        return
+    bets = replay.bets
+    rows = np.flatnonzero(anywhere(in_doubt, bets.boxes) & (replay.played | bets.void))
+    listed, order = bets.cards.take(rows), hand_order(bets)[rows].tolist()
+    columns = bets.hand_names.at(rows), listed.first.at(), listed.nth(1).at(), bets.values.at(rows)
+    hands = dict(zip(rows.tolist(), map(_Hand, order, *columns), strict=True))
+    # With no seat, any other hand of the player that begins with such a card may be the other half.
+    seatless = bets.seat_names[rows] == 0
+    first_values = listed.first.numbers(lambda card: card.value)
+    owners = group(bets.boxes[rows], bets.players[rows] * seatless, first_values * seatless)
+    near: dict[int, Counter[_Hand]] = defaultdict(Counter)
+    for owner, hand in zip(owners.tolist(), hands.values(), strict=True):
+        near[owner][hand] += 1
+
+    doubtful, third_cards = np.flatnonzero(in_doubt[rows]), listed.nth(2)
+    for nth, at in zip(doubtful.tolist(), rows[doubtful].tolist(), strict=True):
+        own, others = hands[at], near[owners[nth]]
+        if seatless[nth]:
+            deals = _with_no_seat(own, others)
+            if not replay.split[at]:
+                deals.add(
+                    (own.first, own.second, third_cards[nth] if third_cards[nth].rank else None)
+                )
+        else:
+            deals = _at_a_seat(own, sorted(others), int(bets.hand_count[at]))
+        yield from ((at, deal) for deal in deals or [_UNKNOWN_DEAL])
+
+
+def _at_a_seat(own: _Hand, hands: list[_Hand], hand_count: int) -> set[Deal]:
+    if any(hand.first.is_total or not hand.first.rank for hand in hands):
+        return set()
+    if len(hands) < max(hand_count, 2):
+        hands = hands * 2  # Some rows stand for two hands with the same cards.
+    firsts = hands[:1] if len(hands) == 2 and own.name else hands
+    # Only the first hand is sure to begin with a card of the pair.
+    if own.name.lstrip("0") == "1":
+        firsts = [own]
+    return {
+        (first.first, other.first, third)
+        for first in set(firsts)
+        for other, third in _others_and_thirds(first, hands)
+    }
+
+
+def _others_and_thirds(first: _Hand, hands: list[_Hand]) -> Iterator[tuple[_Hand, Card]]:
+    """Yield each hand that may begin with the pair's other card, and the card that came next."""
+    others = hands.copy()
+    others.remove(first)
+    yield from ((other, first.second) for other in others)
+    # In a resplit, the first hand's next card may have gone to begin a further hand.
+    by_card = Counter(hand.first for hand in others)
+    one_of_each = {hand.first: hand for hand in others}
+    for card, third in (*permutations(by_card, 2), *((c, c) for c, n in by_card.items() if n > 1)):
+        yield one_of_each[card], third
+
+
+def _with_no_seat(own: _Hand, near: Counter[_Hand]) -> set[Deal]:
+    others = [hand for hand in near - Counter([own]) if hand.first.rank]
+    pairs = [(own, other) for other in others]
+    if own.name.lstrip("0") != "1":
+        pairs += [(other, own) for other in others]
+    return {(first.first, other.first, first.second) for first, other in pairs}

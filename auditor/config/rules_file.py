@@ -1,0 +1,109 @@
+"""Define what a rules file may hold, and read the names and times in it."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import date, datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, PlainValidator, StringConstraints, WithJsonSchema
+
+from auditor.base.errors import nearest, not_among, with_guess
+from auditor.base.phrases import Phrase, quoted, say
+from auditor.base.toml_files import remedy_for
+from auditor.game.built_in import AT_EVERY_TABLE, DEFAULT_PRESET, PRESETS, SIDE_BETS, Keys
+from auditor.game.pay_tables import SideBet
+from auditor.game.rules import RuleKeys
+from auditor.game.values import as_pays
+from auditor.logs.cells.amounts import currency_named
+from auditor.logs.cells.text import as_key
+
+_WAYS_TO_WRITE_A_TIME = ("%d.%m.%Y %H:%M", "%d.%m.%Y %H:%M:%S")
+
+
+def read_start(written: Any) -> date:
+    """Return the gaming day, or the date and time, from which a change holds."""
+    if isinstance(written, date):
+        return written
+    text = str(written).strip()
+    with suppress(ValueError):
+        if re.fullmatch(r"\d{4}-\d\d-\d\d(.*)", text):
+            return date.fromisoformat(text) if len(text) == 10 else datetime.fromisoformat(text)
+        return datetime.strptime(text, "%d.%m.%Y").date()
+    for form in _WAYS_TO_WRITE_A_TIME:
+        with suppress(ValueError):
+            return datetime.strptime(text, form)
+    raise ValueError(say("Write a gaming day as 2026-11-15, or a time as 2026-11-15 20:00:00."))
+
+
+class TableSection(RuleKeys):
+    """These keys hold for one table alone."""
+
+    extends: Literal[tuple(PRESETS)] = DEFAULT_PRESET  # type: ignore[valid-type]
+    """This preset overrides the house in the keys on which games differ."""
+
+
+class ChangeSection(TableSection):
+    """These keys hold from a certain time on."""
+
+    since: Annotated[date, PlainValidator(read_start), WithJsonSchema({"type": "string"})] = Field(
+        alias="from"
+    )
+    """The change holds from this gaming day, or from this date and time."""
+    table: Annotated[str, StringConstraints(min_length=1)] | None = None
+    """The change is for this table alone."""
+
+
+class RulesFile(RuleKeys):
+    """A bj-audit rules file (TOML)."""
+
+    extends: Literal[tuple(PRESETS)] = DEFAULT_PRESET  # type: ignore[valid-type]
+    """The preset that supplies every setting left out."""
+    tables: dict[str, TableSection] = Field(default_factory=dict)
+    """Settings for single tables, by the name that the log gives them."""
+    changes: list[ChangeSection] = Field(default_factory=list)
+    """Settings that hold from a certain time on."""
+
+
+def rule_keys(section: Mapping[str, Any]) -> Keys:
+    """Return a section's rule keys, with side bets and currencies named as logs name them."""
+    keys = {key: section[key] for key in section if key in TableSection.model_fields}
+    if "side_bets" in keys:
+        keys["side_bets"] = {as_key(name): bet for name, bet in keys["side_bets"].items()}
+    if "currencies" in keys:
+        keys["currencies"] = {
+            currency_named(name): rule_keys(own) for name, own in keys["currencies"].items()
+        }
+    return keys
+
+
+def unknown_names(keys: Keys) -> Iterator[Phrase]:
+    """Yield a message for each side bet, and each of their odds, that the rules do not define."""
+    bets = dict.fromkeys(AT_EVERY_TABLE, Keys()) | keys.get("side_bets", {})
+    for name, bet in bets.items():
+        if lines := bet.get("lines", SIDE_BETS.get(name, {}).get("lines")):
+            yield from _unknown_odds(name, bet, [line["key"] for line in lines if "key" in line])
+        else:
+            yield with_guess(
+                say("side_bets.{name} is not built in, and has no lines.", name=name),
+                nearest(name, SIDE_BETS.keys() - {name}),
+                say("Give it lines, or choose a bet that `bj-audit rules list` shows."),
+            )
+    for currency, own in keys.get("currencies", {}).items():
+        for name in own.get("side_bets", {}).keys() - bets.keys():
+            key = f"currencies.{currency}.side_bets.{name}"
+            yield not_among(say("{key} is no side bet of these rules.", key=key), name, bets)
+
+
+def _unknown_odds(name: str, bet: Keys, keys_of_lines: list[str]) -> Iterator[Phrase]:
+    for key in (key for key in bet if key not in SideBet.model_fields):
+        place = f"side_bets.{name}.{key}"
+        if key not in keys_of_lines:
+            valid = [*keys_of_lines, *SideBet.model_fields]
+            yield not_among(say("{key} is not a setting.", key=place), key, valid)
+            continue
+        try:
+            as_pays(bet[key])
+        except ValueError:
+            value, remedy = quoted(str(bet[key])), remedy_for("pays")
+            yield say("{key} cannot be {value}. {remedy}", key=place, value=value, remedy=remedy)

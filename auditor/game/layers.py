@@ -1,0 +1,68 @@
+"""Lay one part of a rules file over those that come before it."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from auditor.game.built_in import KEYS_OF_VARIANTS, PRESETS, Keys
+from auditor.game.rules import Rules
+
+_RESET_BY_ANY_PRESET = (
+    "hole_card", "dealer_hits_soft_17", "blackjack_pays", "double_on", "surrender", "even_money",
+    "dealer_blackjack_takes", *KEYS_OF_VARIANTS,
+)  # fmt: skip
+
+
+def reset_by(preset: str) -> set[str]:
+    """Return the keys that a preset decides. It leaves the others as the house has set them."""
+    return {*_RESET_BY_ANY_PRESET, *PRESETS[preset]}
+
+
+def overlaid(below: Mapping[str, Any], layer: Mapping[str, Any]) -> Keys:
+    """Return the keys that hold once a further section has been applied."""
+    keys, own = dict(below), dict(layer)
+    if preset := own.pop("extends", None):
+        keys = {key: keys[key] for key in keys if key not in reset_by(preset)} | PRESETS[preset]
+    if own.get("bonuses"):
+        own["bonuses"] = [*own["bonuses"], *keys.get("bonuses", ())]
+    if "side_bets" in own:
+        inherited = keys.get("side_bets", {})
+        keys["side_bets"] = inherited | {
+            name: _side_bet(inherited.get(name, {}), bet)
+            for name, bet in own.pop("side_bets").items()
+        }
+    return _merged(keys, own)
+
+
+def _side_bet(below: Keys, own: Mapping[str, Any]) -> Keys:
+    if "lines" in own:
+        return dict(own)
+    # Both keys say which cards are read, so either replaces the other.
+    replaced = ("cards", "each") if own.keys() & {"cards", "each"} else ()
+    return {key: below[key] for key in below if key not in replaced} | dict(own)
+
+
+def _merged(below: Mapping[str, Any], own: Mapping[str, Any]) -> Keys:
+    merged = dict(below)
+    for key, value in own.items():
+        merged[key] = _merged(below.get(key, {}), value) if isinstance(value, Mapping) else value
+    return merged
+
+
+def changed(rules: Rules, settings: Mapping[str, Any]) -> Rules:
+    """Return the rules with other values for some dotted keys."""
+    layer: Keys = {}
+    for dotted, value in settings.items():
+        for key in reversed(dotted.split(".")):
+            value = {key: value}
+        layer = _merged(layer, value)
+    return Rules.model_validate(overlaid(rules.model_dump(), layer))
+
+
+@lru_cache(maxsize=1 << 10)
+def in_currency(rules: Rules, currency: str) -> Rules:
+    """Return the rules for the bets in one currency."""
+    if currency not in rules.currencies:
+        return rules
+    own = rules.currencies[currency].model_dump()
+    return Rules.model_validate(overlaid(rules.model_dump(), own))

@@ -1,0 +1,176 @@
+"""Decide how a hand ends against the dealer's, and which bonus it has earned."""
+
+from enum import auto
+from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple
+
+from auditor.base.vocabulary import QuickEnum, Result
+from auditor.game.bonuses import Bonus, Claim
+from auditor.game.dealer import LOWEST_BUST, End
+from auditor.game.play import Finish, State
+from auditor.game.rules import Rules
+from auditor.game.side_bets import Unchecked
+from auditor.game.values import JACKPOT, odds
+
+
+class Outcome(QuickEnum):
+    """A hand is settled in one of these ways, which decides what its stake is due."""
+
+    BLACKJACK = auto()
+    WIN = auto()
+    EVEN_MONEY = auto()
+    STANDOFF = auto()
+    LOSE = auto()
+    BUST = auto()
+    SURRENDER = auto()
+    SURRENDER_TOO_LATE = auto()
+    RESCUE = auto()
+    CASH_OUT = auto()
+    BLACKJACK_CASH_OUT = auto()
+
+
+WINS = frozenset({Outcome.BLACKJACK, Outcome.WIN, Outcome.EVEN_MONEY})
+LOSSES = frozenset(
+    {Outcome.LOSE, Outcome.BUST, Outcome.SURRENDER, Outcome.SURRENDER_TOO_LATE, Outcome.RESCUE}
+)
+BEST_WITHOUT_CASH_OUT = {
+    Outcome.CASH_OUT: Outcome.WIN,
+    Outcome.BLACKJACK_CASH_OUT: Outcome.BLACKJACK,
+}
+"""The house sets the price of a cash-out, which lies between the lost stake and this outcome."""
+
+_WHATEVER_THE_DEALER_HAS = {
+    State.BUST: Outcome.BUST,
+    State.EVEN_MONEY: Outcome.EVEN_MONEY,
+    State.RESCUED: Outcome.RESCUE,
+    State.CASHED_OUT: Outcome.CASH_OUT,
+    State.BLACKJACK_CASHED_OUT: Outcome.BLACKJACK_CASH_OUT,
+}
+_RIGHT_WORDS: dict[Outcome, tuple[Result, ...]] = {
+    Outcome.BLACKJACK: (Result.BLACKJACK, Result.WIN),
+    Outcome.WIN: (Result.WIN,),
+    Outcome.EVEN_MONEY: (Result.WIN, Result.BLACKJACK),
+    Outcome.STANDOFF: (Result.STANDOFF,),
+    Outcome.LOSE: (Result.LOSE,),
+    Outcome.BUST: (Result.BUST, Result.LOSE),
+    Outcome.SURRENDER: (Result.SURRENDER, Result.LOSE),
+    Outcome.SURRENDER_TOO_LATE: (Result.LOSE, Result.SURRENDER),
+    Outcome.RESCUE: (Result.SURRENDER, Result.LOSE),
+    # A log may call a cash-out won or lost by its price.
+    **dict.fromkeys(BEST_WITHOUT_CASH_OUT, tuple(Result)),
+}
+
+
+class Ruling(NamedTuple):
+    """This is a hand's outcome, with the bonus that it has earned."""
+
+    outcome: Outcome
+    bonus: Bonus | None = None
+    unchecked: Unchecked | None = None
+    """If this is set, the log cannot show what the hand is due, and the rest means nothing."""
+
+    @property
+    def right_words(self) -> tuple[Result, ...]:
+        """A log may rightly give any of these results, by the outcome or by the money."""
+        words = _RIGHT_WORDS[self.outcome]
+        if self.bonus and self.bonus.wins == "on-top" and self.outcome not in WINS:
+            return *words, Result.STANDOFF, Result.WIN
+        stays = self.bonus and not odds(self.bonus.pays).wins
+        return (*words, Result.STANDOFF) if stays else words
+
+
+def surrender_waits(rules: Rules) -> bool:
+    """Return whether a surrender holds only once the dealer is known to have no blackjack."""
+    return rules.surrender == "late"
+
+
+@lru_cache(maxsize=1 << 14)
+def rulings(hand: Finish, ends: frozenset[End], rules: Rules) -> tuple[Ruling, ...]:
+    """Return every ruling that a hand can get against the dealer's possible ends.
+
+    More than one means that the hand depends on cards that the dealer has yet to draw.
+    """
+    by_price: dict[object, Ruling] = {}
+    for end in sorted(ends):
+        found = ruling(hand, end, rules)
+        if found.unchecked:
+            return (found,)
+        by_price.setdefault(_price(found, rules), found)
+    return tuple(sorted(by_price.values(), key=lambda each: each.outcome.value))
+
+
+def ruling(hand: Finish, dealer: End, rules: Rules) -> Ruling:
+    """Return how a finished hand is settled against the dealer's finished hand."""
+    plain = _outcome(hand, dealer, rules)
+    if not (hand.claims or hand.charlie):
+        return Ruling(plain)
+    claims = [each for each in hand.claims if dealer.blackjack >= each.bonus.only_against_blackjack]
+    charlies = _may_decide([hand.charlie] if hand.charlie and not dealer.blackjack else [])
+    if plain in BEST_WITHOUT_CASH_OUT:
+        paying = [each.bonus for each in hand.claims if each.bonus.pays != JACKPOT]
+        return Ruling(plain, max(paying, key=lambda each: Fraction(*odds(each.pays)), default=None))
+    possible = [
+        _with_bonus(Ruling(Outcome.WIN, charlie) if charlie else Ruling(plain), bonus, hand, dealer)
+        for charlie in charlies
+        for bonus in _may_decide(claims)
+    ]
+    if any(each.bonus and each.bonus.pays == JACKPOT for each in possible):
+        sure = len(set(possible)) == 1
+        return Ruling(plain, None, Unchecked.JACKPOT if sure else Unchecked.CARDS_UNCLEAR)
+    if len({_price(each, rules) for each in possible}) > 1:
+        return Ruling(plain, None, Unchecked.CARDS_UNCLEAR)
+    # They all pay the same, and the last is the one that takes nothing for granted.
+    return possible[-1]
+
+
+def _may_decide(claims: list[Claim]) -> list[Bonus | None]:
+    """Return each bonus whose line may be the first that holds, and None if perhaps none does."""
+    bonuses: list[Bonus | None] = []
+    for claim in claims:
+        bonuses.append(claim.bonus)
+        if not claim.unclear:
+            return bonuses
+    return [*bonuses, None]
+
+
+def _with_bonus(plain: Ruling, bonus: Bonus | None, hand: Finish, dealer: End) -> Ruling:
+    if bonus is None:
+        return plain
+    if bonus.wins == "on-top":
+        return Ruling(plain.outcome, bonus)
+    is_paid = {
+        "if-won": plain.outcome in WINS,
+        "always": True,
+        "unless-blackjack": not dealer.blackjack,
+    }[bonus.wins]
+    won = Outcome.BLACKJACK if hand.state is State.BLACKJACK else Outcome.WIN
+    return Ruling(won, bonus) if is_paid else plain
+
+
+def _price(settled: Ruling, rules: Rules) -> object:
+    """Return something that is equal for two rulings if they pay the same."""
+    outcome, bonus, _ = settled
+    if bonus and bonus.wins == "on-top":
+        return outcome, Fraction(*odds(bonus.pays))
+    usual = {Outcome.WIN: "1:1", Outcome.BLACKJACK: rules.blackjack_pays}
+    pays = bonus.pays if bonus else usual.get(outcome)
+    return Fraction(*odds(pays)) if pays else outcome
+
+
+def _outcome(hand: Finish, dealer: End, rules: Rules) -> Outcome:
+    if hand.state in _WHATEVER_THE_DEALER_HAS:
+        return _WHATEVER_THE_DEALER_HAS[hand.state]
+    if hand.state is State.SURRENDERED:
+        too_late = dealer.blackjack and surrender_waits(rules)
+        return Outcome.SURRENDER_TOO_LATE if too_late else Outcome.SURRENDER
+    if hand.state is State.BLACKJACK:
+        return Outcome.STANDOFF if dealer.blackjack else Outcome.BLACKJACK
+    if dealer.blackjack:
+        return Outcome.LOSE
+    if dealer.points == LOWEST_BUST and rules.dealer_22 == "standoff":
+        return Outcome.STANDOFF
+    if dealer.bust or hand.points > dealer.points:
+        return Outcome.WIN
+    is_standoff = hand.points == dealer.points and rules.ties == "standoff"
+    return Outcome.STANDOFF if is_standoff else Outcome.LOSE

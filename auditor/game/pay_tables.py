@@ -1,0 +1,155 @@
+"""Define pay tables as a rules file writes them. A side bet and a bonus are both lists of lines."""
+
+import re
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, ConfigDict, Field, StrictBool, model_validator
+from pydantic_core import PydanticCustomError
+
+from auditor.base.cards import RANKS_BY_NAME, SUITS_BY_LETTER
+from auditor.game.card_tests import RANKS, SUITS, Seen, SeenCards, Tests
+from auditor.game.values import PAYS_SCHEMA, Limit, Pays, Range, SparseSection
+
+Selection = tuple[str, ...]
+"""These are the names of the cards that a line reads, such as `p1` and `up`."""
+
+FIRST_TWO = "p1 p2"
+WHOLE_HAND = "dealer"
+DRAWN_BY_DEALER = frozenset({WHOLE_HAND, "last"})
+"""A line that reads one of these cannot be judged until the dealer has finished his hand."""
+_CARD_NAMES = ("p1", "p2", "p3", "up", WHOLE_HAND, "last")
+_SUIT_SIGNS = str.maketrans("♠♥♦♣", "SHDC")
+
+
+def _pattern(written: str) -> SeenCards:
+    cards = []
+    for word in written.split() or [""]:
+        found = re.fullmatch(r"(\*|10|[2-9AJQK])([SHDC])?", word.upper().translate(_SUIT_SIGNS))
+        if not found:
+            raise PydanticCustomError("card", "not a card", {"card": word[:20]})
+        rank, suit = found.groups()
+        ranks = RANKS if rank == "*" else (RANKS_BY_NAME[rank],)
+        cards.append(Seen(ranks, (SUITS_BY_LETTER[suit],) if suit else SUITS))
+    return tuple(cards)
+
+
+def _checked_pattern(written: str) -> str:
+    _pattern(written)
+    return written
+
+
+def _checked_selection(written: str) -> str:
+    names = written.split()
+    if not names or not set(names) <= set(_CARD_NAMES):
+        raise PydanticCustomError("selection", "no cards", {"names": ", ".join(_CARD_NAMES)})
+    if len(set(names)) < len(names) or (WHOLE_HAND in names and {"up", "last"} & set(names)):
+        raise PydanticCustomError("card_twice", "a card is named twice")
+    return " ".join(names)
+
+
+_Selected = Annotated[str, AfterValidator(_checked_selection)]
+
+
+def _span(written: Range | None) -> range | None:
+    if isinstance(written, int):
+        return range(written, written + 1)
+    return range(written[0], written[1] + 1) if written else None
+
+
+class Line(SparseSection):
+    """This is a line of a pay table. The first line whose tests all hold decides."""
+
+    name: str = ""
+    """Findings call the line by this name."""
+    pattern: Annotated[str, AfterValidator(_checked_pattern)] = Field("", alias="is")
+    """The cards are exactly these, in any order. A rank alone has any suit, and * is any rank."""
+    same: tuple[Literal["rank", "suit", "colour"], ...] = ()
+    """All the cards share each thing that is named."""
+    total: Range | None = None
+    """The best total is this number, or lies in this range."""
+    hard_total: Range | None = None
+    """The total with aces as 1 is this number, or lies in this range."""
+    count: Range | None = None
+    """The number of cards is this number, or lies in this range."""
+    run: StrictBool = False
+    """The ranks follow one another, with the ace high or low."""
+    condition: Literal["dealer-blackjack", "player-blackjack"] | None = Field(None, alias="if")
+    """That hand is a blackjack."""
+    pays: Pays
+    """The line wins at these odds. 0 lets the stake stay, and "jackpot" is not checked."""
+
+    @cached_property
+    def tests(self) -> Tests:
+        """The line's tests on its cards."""
+        total, hard_total, count = map(_span, (self.total, self.hard_total, self.count))
+        pattern = _pattern(self.pattern) if self.pattern else ()
+        return Tests(pattern, self.same, total, hard_total, count, self.run)
+
+
+class BonusLine(Line):
+    """This line is judged on a hand's own cards, and pays on its whole stake."""
+
+    blackjack: StrictBool = False
+    """The line applies to a blackjack, and to nothing else."""
+    after_double: StrictBool = True
+    """A doubled hand can earn the bonus."""
+    after_split: StrictBool = True
+    """A split hand can earn the bonus."""
+    wins: Literal["if-won", "always", "unless-blackjack", "on-top"] = "if-won"
+    """This says when the bonus is paid."""
+
+
+class SideLine(Line):
+    """This is a line of a side bet."""
+
+    cards: _Selected | None = None
+    """The line reads these cards, and not those of its bet."""
+    key: Annotated[str, Field(pattern=r"^\w*$")] = ""
+    """The bet's section can set the line's odds under this key."""
+
+    def reads(self, of_the_bet: Selection) -> Selection:
+        """Return the cards that the line reads, given those that its bet does."""
+        return tuple(self.cards.split()) if self.cards else of_the_bet
+
+
+class SideBetLimits(SparseSection):
+    """These are the limits of a side bet's stake."""
+
+    min_bet: Limit = None
+    """The smallest stake."""
+    max_bet: Limit = None
+    """The largest stake."""
+
+
+class SideBet(SideBetLimits):
+    """This is a side bet. Any further key sets the odds of the line that has this `key`."""
+
+    model_config = ConfigDict(
+        extra="allow", json_schema_extra={"additionalProperties": PAYS_SCHEMA}
+    )
+
+    name: str = ""
+    """Findings call the bet by this name."""
+    cards: _Selected = FIRST_TWO
+    """The lines read these cards."""
+    each: tuple[_Selected, ...] = ()
+    """The lines are judged on each of these selections of cards, and the wins are added."""
+    lines: tuple[SideLine, ...] = ()
+    """The bet is lost if none of these holds. A bet that is built in has its own."""
+
+    @model_validator(mode="after")
+    def _cards_named_once(self) -> Self:
+        if {"cards", "each"} <= self.model_fields_set:
+            raise PydanticCustomError("cards_and_each", "both cards and each")
+        return self
+
+    @property
+    def selections(self) -> tuple[Selection, ...]:
+        """The selections of cards on which the lines are judged."""
+        return tuple(tuple(each.split()) for each in self.each or [self.cards])
+
+    @property
+    def keyed_odds(self) -> dict[str, Any]:
+        """The odds that the section sets under the keys of its lines."""
+        return dict(self.model_extra or {})

@@ -1,0 +1,83 @@
+"""Write house rules as the text of a rules file, and name them in reports."""
+
+import textwrap
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from typing import Any
+
+from auditor.base.phrases import Language, Phrase, When, say
+from auditor.base.toml_files import toml_line, toml_value
+from auditor.game.rulebook import Rulebook
+from auditor.game.rules import Rules, flat_settings, flattened
+
+_EXAMPLES: dict[str, Any] = {
+    "charlie": 6,
+    "min_bet": "5",
+    "max_bet": "500",
+    "max_box": "1000",
+    "bet_step": "2.50",
+    "bonuses": [{"name": "6-7-8", "is": "6 7 8", "pays": "3:2"}],
+    "currencies": {"JPY": {"min_bet": "1000"}},
+}
+"""A rules file shows these as comments where a key has no value."""
+
+
+def rules_file(rulebook: Rulebook, language: Language) -> str:
+    """Return the house's rules in full as a commented rules file, with its tables and changes."""
+    lines = list(_house(rulebook.house, language))
+    sections = [
+        *(
+            (f"[tables.{toml_value(name)}]", own)
+            for name, own in rulebook.written.get("tables", {}).items()
+        ),
+        *(("[[changes]]", own) for own in rulebook.written.get("changes", ())),
+    ]
+    for header, own in sections:
+        lines += ["", header, *(in_full(*each) for each in flattened(own).items())]
+    return "\n".join(lines).lstrip() + "\n"
+
+
+def _house(rules: Rules, language: Language) -> Iterator[str]:
+    settings = flat_settings(rules)
+    described = Rules.model_json_schema()["properties"]
+    for key, field in Rules.model_fields.items():
+        choices = " | ".join(map(toml_value, described[key].get("enum", ())))
+        yield ""
+        for comment in (language.word(Phrase(field.description or "", {})), choices):
+            yield from textwrap.wrap(comment, 80, initial_indent="# ", subsequent_indent="# ")
+        own = {name: value for name, value in settings.items() if name.partition(".")[0] == key}
+        if key in _EXAMPLES and not any(own.values()):
+            yield from (
+                f"# {toml_line(*each)}" for each in flattened({key: _EXAMPLES[key]}).items()
+            )
+        else:
+            yield from (in_full(*each) for each in own.items())
+
+
+def _is_pay_table(value: Any) -> bool:
+    return isinstance(value, list | tuple) and bool(value) and isinstance(value[0], Mapping)
+
+
+def in_full(key: str, value: Any) -> str:
+    """Write one setting as TOML, with each line of a pay table on a line of its own."""
+    if not _is_pay_table(value):
+        return toml_line(key, value)
+    return "\n".join([f"{key} = [", *(f"  {toml_value(line)}," for line in value), "]"])
+
+
+def in_brief(key: str, value: Any) -> str:
+    """Write one setting on one line, with a pay table as the names and odds of its lines."""
+    if not (_is_pay_table(value) and all("name" in line for line in value)):
+        return toml_line(key, value)
+    lines = "; ".join(f"{line['name']} {line['pays']}" for line in value)
+    return f"{key} = [{lines}]"
+
+
+def where_and_when(table: str | None, since: datetime | None) -> Phrase:
+    """Return the title of the rules that hold at a table, or from some time on, or both."""
+    if since is None:
+        return say("Rules at table {table}", table=table)
+    time = When(since.isoformat(timespec="seconds" if since.second else "minutes"))
+    if table is None:
+        return say("Rules from {time}", time=time)
+    return say("Rules at table {table} from {time}", table=table, time=time)
