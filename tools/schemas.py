@@ -7,7 +7,7 @@ from pydantic.json_schema import JsonSchemaMode
 
 from auditor.base.vocabulary import Event
 from auditor.config.rules_file import RulesFile
-from auditor.logs.fields import FIELDS, Holds, Scope
+from auditor.logs.fields import FIELDS, Content, Scope
 from auditor.logs.mapping import Mapping
 from auditor.results.report import ReportFile
 
@@ -17,7 +17,7 @@ ListCell = Annotated[str | None, WithJsonSchema({"type": ["string", "array", "nu
 
 def _cell(name: str) -> Any:
     field = FIELDS[name]
-    kind = ListCell if field.holds in (Holds.CARDS, Holds.DECISIONS) else Cell
+    kind = ListCell if field.holds in (Content.CARDS, Content.DECISIONS) else Cell
     return kind, Field(... if name == "round" else None, description=field.description)
 
 

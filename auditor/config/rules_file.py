@@ -99,7 +99,8 @@ def _unknown_odds(name: str, bet: Keys, keys_of_lines: list[str]) -> Iterator[Ph
     for key in (key for key in bet if key not in SideBet.model_fields):
         place = f"side_bets.{name}.{key}"
         if key not in keys_of_lines:
-            valid = [*keys_of_lines, *SideBet.model_fields]
+            is_like_a_line = nearest(key, keys_of_lines)
+            valid = keys_of_lines if is_like_a_line else [*keys_of_lines, *SideBet.model_fields]
             yield not_among(say("{key} is not a setting.", key=place), key, valid)
             continue
         try:

@@ -32,7 +32,7 @@ class Claim(NamedTuple):
     """These are the tests, if what is known of the cards does not decide them."""
 
 
-class Held(NamedTuple):
+class LiveHand(NamedTuple):
     """This is a hand that has not busted, as its bonuses see it."""
 
     values: Values
@@ -44,7 +44,7 @@ class Held(NamedTuple):
     split: bool
 
 
-def claims_of(hand: Held, rules: Rules) -> tuple[Claim, ...]:
+def claims_of(hand: LiveHand, rules: Rules) -> tuple[Claim, ...]:
     """Return the bonuses whose lines may hold on a hand's values, in the order of the lines."""
     claims = (
         _claim(bonus, line.tests, hand) for line, bonus in _lines(rules) if _applies(line, hand)
@@ -52,7 +52,7 @@ def claims_of(hand: Held, rules: Rules) -> tuple[Claim, ...]:
     return tuple(filter(None, claims))
 
 
-def charlie_of(hand: Held, rules: Rules) -> Claim | None:
+def charlie_of(hand: LiveHand, rules: Rules) -> Claim | None:
     """Return a hand's claim to be a Charlie, if it has one."""
     if rules.charlie is None or hand.blackjack:
         return None
@@ -77,7 +77,7 @@ def _lines(rules: Rules) -> list[tuple[BonusLine, Bonus]]:
     return lines
 
 
-def _applies(line: BonusLine, hand: Held) -> bool:
+def _applies(line: BonusLine, hand: LiveHand) -> bool:
     if (hand.doubled and not line.after_double) or (hand.split and not line.after_split):
         return False
     if line.condition == "player-blackjack" and not hand.blackjack:
@@ -85,7 +85,7 @@ def _applies(line: BonusLine, hand: Held) -> bool:
     return line.blackjack == hand.blackjack
 
 
-def _claim(bonus: Bonus, tests: Tests, hand: Held) -> Claim | None:
+def _claim(bonus: Bonus, tests: Tests, hand: LiveHand) -> Claim | None:
     # The rules may count a doubled ace as 1, so the total is the hand's and not that of its cards.
     if tests.total and hand.points not in tests.total:
         return None

@@ -140,21 +140,28 @@ def _on_a_total(tests: Tests, cards: SeenCards) -> Iterator[Holds]:
 
 def _totals(cards: SeenCards) -> set[tuple[int, int]]:
     """Return each total that some cards may make, with its aces as 1 and at its best."""
+    return _totals_of_ranks(tuple([card.ranks for card in cards]))
+
+
+@lru_cache(maxsize=1 << 14)
+def _totals_of_ranks(cards: tuple[tuple[int, ...], ...]) -> set[tuple[int, int]]:
     sums = {(0, False)}
-    for card in cards:
-        values = {min(rank, TEN) for rank in card.ranks}
+    for ranks in cards:
+        values = {min(rank, TEN) for rank in ranks}
         sums = {(hard + value, ace or value == ACE) for hard, ace in sums for value in values}
     return {(hard, hard + 10 if ace and hard + 10 <= BEST else hard) for hard, ace in sums}
 
 
 def _share(cards: SeenCards, shared: str) -> Holds:
+    if len(cards) < 2:
+        return Holds.YES
     if shared == "colour":
         choices = [{int(suit in RED) for suit in card.suits} for card in cards]
     else:
         choices = [set(card.ranks if shared == "rank" else card.suits) for card in cards]
     if not set.intersection(*choices):
         return Holds.NO
-    return Holds.YES if len(cards) == 1 or len(set.union(*choices)) == 1 else Holds.UNCLEAR
+    return Holds.YES if len(set.union(*choices)) == 1 else Holds.UNCLEAR
 
 
 @lru_cache(maxsize=1 << 12)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from auditor.base.cards import ACE, BUST_TOTAL, TEN, Values, could_be_one_rank, total_of
 from auditor.base.vocabulary import Decision, Decisions, QuickEnum
-from auditor.game.bonuses import Claim, Held, charlie_of, claims_of
+from auditor.game.bonuses import Claim, LiveHand, charlie_of, claims_of
 from auditor.game.rules import Rules
 from auditor.game.totals import BEST, is_ace_and_ten, is_unlisted, total
 
@@ -130,7 +130,7 @@ def follow_play(values: Values, decisions: Decisions, split: bool, rules: Rules)
     finish = Finish(State.RESCUED if rescued else state, points)
     if finish.state in (State.STANDS, State.BLACKJACK) and (rules.bonus_lines or rules.charlie):
         drawn = _shape_of(moves)[0] if recorded else None
-        hand = Held(values, points, drawn, state is State.BLACKJACK, doubled, split)
+        hand = LiveHand(values, points, drawn, state is State.BLACKJACK, doubled, split)
         finish = Finish(state, points, claims_of(hand, rules), charlie_of(hand, rules))
     if Decision.CASH_OUT in decisions and state is not State.BUST:
         sold = State.BLACKJACK_CASHED_OUT if state is State.BLACKJACK else State.CASHED_OUT

@@ -15,7 +15,7 @@ from auditor.logs.cells.decisions import PAYOUT_WORDS
 from auditor.logs.cells.text import as_key, squash, trim
 
 
-class Holds(Enum):
+class Content(Enum):
     """This says what the cells of a field hold."""
 
     TIME = auto()
@@ -51,7 +51,7 @@ class Scope(Enum):
 class Field(NamedTuple):
     """A field is a column that a log may have."""
 
-    holds: Holds
+    holds: Content
     scope: Scope
     description: str
     names: str = ""
@@ -63,102 +63,102 @@ class Field(NamedTuple):
 
 FIELDS = {
     "time": Field(
-        Holds.TIME, Scope.ROUND,
+        Content.TIME, Scope.ROUND,
         "When the round was dealt. Tells apart rounds and shoes whose numbers start again.",
         names="timestamp, date time, Zeit, Uhrzeit, Zeitstempel, Zeitpunkt, Datum Uhrzeit, "
         "Datum Zeit, heure, horodatage, date heure",
     ),
     "date": Field(
-        Holds.TIME, Scope.ROUND,
+        Content.TIME, Scope.ROUND,
         "The day, where `time` holds only the time of day.",
         names="Datum",
     ),
     "table": Field(
-        Holds.ID, Scope.ROUND,
+        Content.ID, Scope.ROUND,
         "With `shoe` and `round`, names a round. Chooses the rules of `[tables.NAME]`.",
         names="table name, Tisch, Spieltisch",
     ),
     "shoe": Field(
-        Holds.ID, Scope.ROUND,
+        Content.ID, Scope.ROUND,
         "The shoe that the round was dealt from.",
         names="Schlitten, Schuh, Kartenschlitten, sabot",
     ),
     "round": Field(
-        Holds.ID, Scope.ROUND,
+        Content.ID, Scope.ROUND,
         "The round's number or id. Its rows need not be adjacent.",
         names="game, game round, Runde, Runden, Spiel, Spielrunde, coup, tour, manche, partie",
     ),
     "dealer": Field(
-        Holds.NAME, Scope.ROUND,
+        Content.NAME, Scope.ROUND,
         "Carried into findings and summaries.",
         names="dealer name, Croupier, Croupière, Geber",
         is_person=True,
     ),
     "supervisor": Field(
-        Holds.NAME, Scope.ROUND,
+        Content.NAME, Scope.ROUND,
         "Carried into findings.",
         names="pit boss, inspector, Aufsicht, Tischchef, Saalchef, chef de table, superviseur",
         is_person=True,
     ),
     "shift": Field(
-        Holds.NAME, Scope.ROUND,
+        Content.NAME, Scope.ROUND,
         "Carried into findings and summaries.",
         names="Schicht, équipe",
     ),
     "seat": Field(
-        Holds.ID, Scope.SEAT,
+        Content.ID, Scope.SEAT,
         "The box. Without it, each row is a seat of its own.",
         names="box, spot, position, Platz, Sitz, Sitzplatz, case, place, siège",
     ),
     "hand": Field(
-        Holds.ID, Scope.HAND,
+        Content.ID, Scope.HAND,
         "Tells a seat's split hands apart. Without it, their cards do.",
         names="split hand, Blatt, main",
     ),
     "player": Field(
-        Holds.ID, Scope.BET,
+        Content.ID, Scope.BET,
         "Who placed the bet. Several players on one hand have a row each.",
         names="player name, guest, patron, Spieler, Gast, joueur, client",
         is_person=True,
     ),
     "currency": Field(
-        Holds.CURRENCY, Scope.BET,
+        Content.CURRENCY, Scope.BET,
         "Sums are kept apart by currency.",
         names="Währung, devise, monnaie",
         further_names="bet currency, wager currency, stake currency",
     ),
     "bet": Field(
-        Holds.STAKE, Scope.BET,
+        Content.STAKE, Scope.BET,
         "The opening stake, before a double.",
         names="wager, stake, bet amount, initial bet, Einsatz, mise",
         further_names="wager amount, stake amount, bet stake",
     ),
     "double": Field(
-        Holds.STAKE, Scope.BET,
+        Content.STAKE, Scope.BET,
         "The extra stake. 0: this player declined. Empty with the decision `double`: the bet.",
         names="double bet, double amount, double down, Doppel, Verdoppelung, Verdopplung",
     ),
     "player_cards": Field(
-        Holds.CARDS, Scope.HAND,
+        Content.CARDS, Scope.HAND,
         "In the order dealt. A split hand starts with its card of the pair.",
         names="player hand, cards, Spielerkarten, Karten Spieler, Karten, Gastkarten, "
         "cartes joueur, cartes du joueur, cartes",
         further_names="cards player, guest cards, hands player, Karten Gast",
     ),
     "player_total": Field(
-        Holds.TOTAL, Scope.HAND,
+        Content.TOTAL, Scope.HAND,
         "The hand's final total, or `BJ`. It stands in for cards that are not listed.",
         further_names="player total, player score, player value, player sum, hand total, "
         "hand score, hand value, score player, total player, Spielerpunkte, Punkte Spieler, "
         "Werte Spieler, Wert Spieler",
     ),
     "decisions": Field(
-        Holds.DECISIONS, Scope.HAND,
+        Content.DECISIONS, Scope.HAND,
         "`hit`, `stand`, `double`, `split`, `surrender`, `even-money` and `cash-out`, in order.",
         names="decision, actions, action, moves, Entscheidungen, Entscheidung, Aktionen",
     ),
     "dealer_cards": Field(
-        Holds.CARDS, Scope.ROUND,
+        Content.CARDS, Scope.ROUND,
         "Up-card first, in the order drawn. On every row of the round, or on some.",
         names="dealer hand, bank cards, Bankkarten, Karten Bank, Croupierkarten, Karten Croupier, "
         "Dealerkarten, Geberkarten, cartes croupier, cartes du croupier, cartes banque, "
@@ -167,60 +167,60 @@ FIELDS = {
         "house cards, croupier cards, Karten Dealer, Karten Geber",
     ),
     "dealer_total": Field(
-        Holds.TOTAL, Scope.ROUND,
+        Content.TOTAL, Scope.ROUND,
         "The dealer's final total, or `BJ`. It stands in for cards that are not listed.",
         further_names="dealer total, dealer score, dealer value, dealer sum, dealer hand total, "
         "dealer hand value, bank total, bank sum, score dealer, total dealer, Bankpunkte, "
         "Punkte Bank, Punkte Dealer, Werte Dealer, Wert Bank",
     ),
     "up_card": Field(
-        Holds.CARD, Scope.ROUND,
+        Content.CARD, Scope.ROUND,
         "The dealer's first card, in a log that has `dealer_total` and no `dealer_cards`.",
         further_names="up card, dealer up card, dealer up, offene Karte",
     ),
     "payout": Field(
-        Holds.PAYOUT, Scope.BET,
+        Content.PAYOUT, Scope.BET,
         "The hand's net result, insurance apart: 30 won, 0 stand-off, -20 lost. Empty is not 0.",
         names="net, profit, net win, net result, net payout, win loss, Auszahlung, Gewinn, Netto, "
         "Gewinn Verlust, paiement, gain",
         further_names="payout amount, payout net",
     ),
     "result": Field(
-        Holds.RESULT, Scope.BET,
+        Content.RESULT, Scope.BET,
         "`win`, `blackjack`, `lose`, `bust`, `standoff`, `surrender`, `cash-out` or `void`.",
         names="outcome, Ergebnis, Resultat, Ausgang",
         further_names="winner, Gewinner, Sieger, gagnant",
     ),
     "insurance": Field(
-        Holds.STAKE, Scope.BET,
+        Content.STAKE, Scope.BET,
         "The insurance stake. Empty or 0: none taken.",
         names="insurance bet, Versicherung, assurance",
         further_names="insurance stake, insurance amount",
     ),
     "insurance_payout": Field(
-        Holds.PAYOUT, Scope.BET,
+        Content.PAYOUT, Scope.BET,
         "The net result of the insurance.",
         names="insurance net, Versicherung Auszahlung, Versicherungsauszahlung, "
         "Auszahlung Versicherung, paiement assurance",
     ),
     "note": Field(
-        Holds.REMARK, Scope.BET,
+        Content.REMARK, Scope.BET,
         "Carried into findings.",
         names="notes, comment, comments, remark, Notiz, Bemerkung, Kommentar, remarque, "
         "commentaire",
     ),
     "unchecked_bet": Field(
-        Holds.OTHER_BET, Scope.BET,
+        Content.OTHER_BET, Scope.BET,
         'The name of a bet that the audit cannot judge. It is counted under "Not checked".',
         further_names="unchecked bet",
     ),
     "event": Field(
-        Holds.EVENT, Scope.EVENT,
+        Content.EVENT, Scope.EVENT,
         "What the row of an event log records.",
         names="event type, Ereignis, événement",
     ),
     "value": Field(
-        Holds.VALUE, Scope.EVENT,
+        Content.VALUE, Scope.EVENT,
         "The stake, card, decision, payout or reason.",
         names="Wert, valeur",
     ),
@@ -228,7 +228,7 @@ FIELDS = {
 """The schema, the manual and `bj-audit hands` list the fields in this order."""
 
 
-def fields_holding(*kinds: Holds, of: Scope | None = None) -> tuple[str, ...]:
+def fields_holding(*kinds: Content, of: Scope | None = None) -> tuple[str, ...]:
     """Return the fields that hold any of these kinds, and belong to `of` if that is given."""
     return tuple(
         name for name, field in FIELDS.items() if field.holds in kinds and of in (None, field.scope)
@@ -236,17 +236,17 @@ def fields_holding(*kinds: Holds, of: Scope | None = None) -> tuple[str, ...]:
 
 
 PEOPLE = tuple(name for name, field in FIELDS.items() if field.is_person)
-TEXTS = fields_holding(Holds.ID, Holds.NAME, Holds.REMARK)
+TEXTS = fields_holding(Content.ID, Content.NAME, Content.REMARK)
 """These fields are carried into findings as they are written."""
-TEXTS_OF_THE_ROUND = fields_holding(Holds.NAME, Holds.REMARK, of=Scope.ROUND)
+TEXTS_OF_THE_ROUND = fields_holding(Content.NAME, Content.REMARK, of=Scope.ROUND)
 """These hold for a whole round, and may be written on one of its rows only."""
-REMARKS = fields_holding(Holds.REMARK)
-AMOUNTS = fields_holding(Holds.STAKE, Holds.PAYOUT)
-PAYOUTS = fields_holding(Holds.PAYOUT)
-OF_PLAY = fields_holding(Holds.CARDS, Holds.TOTAL, Holds.EVENT)
+REMARKS = fields_holding(Content.REMARK)
+AMOUNTS = fields_holding(Content.STAKE, Content.PAYOUT)
+PAYOUTS = fields_holding(Content.PAYOUT)
+OF_PLAY = fields_holding(Content.CARDS, Content.TOTAL, Content.EVENT)
 """Every log has one of these fields, and hardly any other table does."""
 
-_NUMBERED = fields_holding(Holds.ID, Holds.NAME)
+_NUMBERED = fields_holding(Content.ID, Content.NAME)
 _NUMBER_ENDINGS = ("id", "no", "nr", "number", "nummer")
 # These words often mean something else, and so give way to any other name for the same field.
 _VAGUE = {
@@ -288,7 +288,7 @@ _FURTHER = {
 
 def known_fields() -> list[str]:
     """Return the fields as a message lists them: those of version 1.0 first, led by the labels."""
-    labels = (*TEXTS, *fields_holding(Holds.TIME, Holds.CURRENCY))
+    labels = (*TEXTS, *fields_holding(Content.TIME, Content.CURRENCY))
     return sorted(FIELDS, key=lambda name: (not FIELDS[name].names, name not in labels))
 
 

@@ -13,7 +13,7 @@ from auditor.logs.cells.text import squash, trim
 from auditor.logs.fields import (
     PAYOUTS,
     TEXTS,
-    Holds,
+    Content,
     currency_in,
     depth_in_rows,
     field_named,
@@ -28,9 +28,9 @@ from auditor.logs.layout import Layout, Positions, position_of
 from auditor.logs.mapping import Mapping
 from auditor.logs.sheet import Sheet
 
-_TOTALS = fields_holding(Holds.TOTAL, Holds.CARD)
+_TOTALS = fields_holding(Content.TOTAL, Content.CARD)
 _OF_HANDS_ONLY = _TOTALS + fields_holding(
-    Holds.CARDS, Holds.DECISIONS, Holds.RESULT, Holds.OTHER_BET
+    Content.CARDS, Content.DECISIONS, Content.RESULT, Content.OTHER_BET
 )
 
 Claims = dict[str, list[int]]

@@ -11,7 +11,7 @@ from auditor.base.phrases import quoted, say
 from auditor.logs.cells.text import squash, trim
 from auditor.logs.fields import (
     PAYOUTS,
-    Holds,
+    Content,
     fields_holding,
     further_field_named,
     is_amount,
@@ -100,7 +100,7 @@ class Layout:
     @property
     def sums(self) -> list[str]:
         """Return the log's fields of amounts, together with those that any hand may have."""
-        return list(dict.fromkeys([*fields_holding(Holds.STAKE), *PAYOUTS, *self.amounts]))
+        return list(dict.fromkeys([*fields_holding(Content.STAKE), *PAYOUTS, *self.amounts]))
 
     @cached_property
     def amounts(self) -> list[str]:

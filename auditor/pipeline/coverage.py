@@ -196,7 +196,7 @@ def _unchecked_side_bets(name: str, why: Unchecked, bets: int) -> Phrase:
             name=name,
         )
     return say(
-        "The side bet {name} is unknown. Bets not checked: {n}. {remedy}",
+        "The side bet {name} is unknown. {remedy} Bets not checked: {n}.",
         name=name,
         n=bets,
         remedy=remedy,

@@ -64,7 +64,8 @@ def _house(settings: dict[str, dict[str, Any]], hands: Counter[str]) -> dict[str
             votes: Counter[int] = Counter()
             for table, value in zip(tables, values, strict=True):
                 votes[values.index(value)] += hands[table]
-            house[key] = values[votes.most_common(1)[0][0]]
+            # A limit that only some tables have is theirs, and no rule of the house.
+            house[key] = None if None in values else values[votes.most_common(1)[0][0]]
             # A table's bonuses and lines do not simply replace the house's, so each states its own.
             if len(votes) > 1 and key.endswith(("bonuses", ".lines")):
                 del house[key]

@@ -1,7 +1,6 @@
 """Describe the tool's own finding codes, presets and rules."""
 
 from decimal import Decimal
-from fractions import Fraction
 
 from auditor.base.phrases import Phrase, joined, say
 from auditor.config.rulebook import load_rulebook
@@ -69,11 +68,11 @@ def list_edges(out: Printer, rulebook: Rulebook) -> None:
             _edges(out, own)
 
 
-def _edges_under(rules: Rules) -> dict[str, Fraction | None]:
+def _edges_under(rules: Rules) -> dict[str, float | None]:
     return {name: house_edge(table, rules) for name, table in rules.pay_tables.items()}
 
 
-def _edges(out: Printer, edges: dict[str, Fraction | None]) -> None:
+def _edges(out: Printer, edges: dict[str, float | None]) -> None:
     width = max(map(len, edges))
     for name, edge in edges.items():
         shown: Phrase | str = say("no figure, as it pays a jackpot")

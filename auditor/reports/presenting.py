@@ -26,7 +26,7 @@ from auditor.base.phrases import (
 from auditor.config.privacy import WITHHELD, Aliases, without_literals, without_quotations
 from auditor.config.settings import Settings
 from auditor.logs.cells.text import trim
-from auditor.logs.fields import PEOPLE, REMARKS, Holds, fields_holding
+from auditor.logs.fields import PEOPLE, REMARKS, Content, fields_holding
 from auditor.patterns.leads import in_order_of_evidence
 from auditor.results.audit import Audit
 from auditor.results.findings import FINDINGS, ON_DAMAGED_ROW, STAKED, VIEW
@@ -36,7 +36,7 @@ from auditor.results.views import Facts, RoundView
 _FINDINGS_AT_ONCE = 100_000
 _LONGEST_LINE = 1_000
 _BLANKS = (STAKED, "paid", "due", "difference")
-_MAY_HAVE_SLIPPED = set(fields_holding(Holds.ID, Holds.NAME, Holds.CURRENCY)) - set(PEOPLE)
+_MAY_HAVE_SLIPPED = set(fields_holding(Content.ID, Content.NAME, Content.CURRENCY)) - set(PEOPLE)
 
 
 def present(audit: Audit, settings: Settings) -> Audit:

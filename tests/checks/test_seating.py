@@ -6,6 +6,7 @@ from auditor.checks import seating
 from tests.helpers import HEADER, found
 from tests.logs.test_events import log as event_log
 
+RULES = {"tables": {"shared": {"shared_hands": True}}}
 CASES = {
     # The unreadable row may hold the dealer's second card, so he did not stop short.
     "_unreadable_beside_others": (
@@ -76,6 +77,14 @@ CASES = {
         """,
         ["2 incomplete-round"],
     ),
+    "_another_deal_at_a_shared_seat": (
+        f"""
+        {HEADER},player,table
+        1,1,10,10 9,stand,10 8,10,P,shared
+        1,1,10,10 7,stand,10 8,-10,Q,shared
+        """,
+        ["2 round-conflict"],
+    ),
     "_one_player_twice": (
         f"""
         {HEADER},player
@@ -105,7 +114,7 @@ def test_every_doubt_has_a_case():
 @pytest.mark.parametrize("name", CASES)
 def test_the_findings_are_right_only_with_the_doubt(check, monkeypatch, name):
     log, right = CASES[name]
-    assert found(check(log)) == right
+    assert found(check(log, RULES)) == right
     others = [doubt for doubt in seating.DOUBTS if doubt.__name__ != name]
     monkeypatch.setattr(seating, "DOUBTS", others)
-    assert found(check(log)) != right
+    assert found(check(log, RULES)) != right

@@ -141,7 +141,8 @@ def test_github_annotates_the_ten_largest_and_sums_up_the_rest(run, write, monke
     run("check", write(hostile_log()), "--format", "github")
     summary = Path("summary.md").read_text("utf-8")
     assert summary.startswith("earlier\n")
-    assert summary.count("standoff-taken") == 25
+    findings, hint = summary.split("would explain 25 of the 25 standoff-taken findings")
+    assert (findings + hint).count("standoff-taken") == 25
     assert not re.search(r"<script|\[link\]|`y`", summary)
 
 

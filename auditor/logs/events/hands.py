@@ -27,13 +27,13 @@ from auditor.logs.cells.text import TYPED, is_blank, trim_all
 from auditor.logs.events.sharing import shared_out
 from auditor.logs.events.timeline import THE_DEALER, Happening, Timeline
 from auditor.logs.events.wagers import NONE, Wagers, is_a_sum, match_wagers
-from auditor.logs.fields import TEXTS_OF_THE_ROUND, Holds, Scope, fields_holding, payout_of
+from auditor.logs.fields import TEXTS_OF_THE_ROUND, Content, Scope, fields_holding, payout_of
 from auditor.logs.sheet import with_column
 from auditor.logs.table.hands import Hands
 from auditor.logs.table.log import Log
 
-_OF_THE_ROUND = fields_holding(Holds.TIME) + TEXTS_OF_THE_ROUND
-_OF_THE_BET = fields_holding(Holds.ID, Holds.NAME, Holds.CURRENCY, of=Scope.BET)
+_OF_THE_ROUND = fields_holding(Content.TIME) + TEXTS_OF_THE_ROUND
+_OF_THE_BET = fields_holding(Content.ID, Content.NAME, Content.CURRENCY, of=Scope.BET)
 
 
 def hands_of(log: Log, cells: pa.RecordBatch) -> Hands:

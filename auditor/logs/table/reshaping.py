@@ -12,15 +12,15 @@ from auditor.base.columns import Ints, Mask, encode, runs, text_bytes, to_mask
 from auditor.logs.cells.card_objects import with_cards_spelt
 from auditor.logs.cells.flaws import Flaw
 from auditor.logs.cells.text import fold, trim, trim_all
-from auditor.logs.fields import TEXTS_OF_THE_ROUND, Holds, Scope, fields_holding, is_side_bet
+from auditor.logs.fields import TEXTS_OF_THE_ROUND, Content, Scope, fields_holding, is_side_bet
 from auditor.logs.files.containers.nesting import RECORD_NUMBER
 from auditor.logs.files.containers.values import cell_text
 from auditor.logs.layout import Layout, position_of
 from auditor.logs.mapping import Mapping
 from auditor.logs.sheet import with_column
 
-_CARRIED = fields_holding(Holds.TIME, Holds.ID, of=Scope.ROUND) + TEXTS_OF_THE_ROUND
-_MAY_HOLD_CARDS = fields_holding(Holds.CARDS, Holds.CARD, Holds.VALUE)
+_CARRIED = fields_holding(Content.TIME, Content.ID, of=Scope.ROUND) + TEXTS_OF_THE_ROUND
+_MAY_HOLD_CARDS = fields_holding(Content.CARDS, Content.CARD, Content.VALUE)
 _INNER_LIST = re.compile(r"\[([^\[\]]*)\]")
 # PostgreSQL writes its lists in braces, and Python its tuples in round brackets.
 _TO_SQUARE_BRACKETS = str.maketrans("{}()", "[][]")

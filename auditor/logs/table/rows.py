@@ -20,7 +20,7 @@ from auditor.logs.table.typed import Damage
 _ROWS_AT_ONCE = 5_000
 
 
-class SideBet(NamedTuple):
+class SideStake(NamedTuple):
     """What a row says of one side bet."""
 
     name: str
@@ -46,7 +46,7 @@ class Row(NamedTuple):
     payout: int | None
     insurance: int | None
     insurance_payout: int | None
-    side_bets: tuple[SideBet, ...]
+    side_bets: tuple[SideStake, ...]
     currency: str
     time: Moment
     cards: Cards
@@ -145,10 +145,10 @@ def _rows_at(hands: Hands, rows: Ints) -> Iterator[Row]:
     )
 
 
-def _side_bets(hands: Hands, rows: Ints) -> Iterable[tuple[SideBet, ...]]:
-    def of(name: str) -> Iterator[SideBet]:
+def _side_bets(hands: Hands, rows: Ints) -> Iterable[tuple[SideStake, ...]]:
+    def of(name: str) -> Iterator[SideStake]:
         stakes, payouts = (hands.amounts(field).at(rows) for field in side_fields(name))
-        return map(SideBet, repeat(name), stakes, payouts)
+        return map(SideStake, repeat(name), stakes, payouts)
 
     names = hands.log.layout.side_bets
     return zip(*map(of, names), strict=True) if names else repeat(())

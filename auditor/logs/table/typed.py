@@ -14,12 +14,12 @@ from auditor.base.threads import lazy
 from auditor.logs.cells.flaws import DATE_WITH_MONTH_NAME, RAGGED, Flaw, explain
 from auditor.logs.cells.text import trim, trim_all
 from auditor.logs.cells.times import Times, read_times
-from auditor.logs.fields import Holds, fields_holding
+from auditor.logs.fields import Content, fields_holding
 from auditor.logs.table.log import Log
 
 T = TypeVar("T")
 
-_IDS = fields_holding(Holds.ID)
+_IDS = fields_holding(Content.ID)
 _SPOILT_IDS = {
     Flaw.MADE_SCIENTIFIC: r"^\d([.,]\d+)?[eE]\+\d+$",
     Flaw.MADE_DATE: rf"(?i)^({DATE_WITH_MONTH_NAME})$",
