@@ -95,3 +95,16 @@ def test_reports_and_rows_fit_their_schemas():
         jsonschema.validate(
             {"round": 1, "player_cards": "A", "dealer_cards": "9"}, schema("log-row")
         )
+
+
+def test_every_kind_of_table():
+    folder = CASES / "tables"
+    with (folder / "rounds.csv").open(encoding="utf-8") as file:
+        rows = list(enumerate(csv.DictReader(file), 2))
+    expected = [
+        (line, row["expect"], Decimal(row["expect_difference"] or 0))
+        for line, row in rows
+        if row["expect"]
+    ]
+    findings = auditor.check(folder / "rounds.csv", folder / "rules.toml").to_dict()["findings"]
+    assert [(f["line"], f["code"], Decimal(f["difference"] or 0)) for f in findings] == expected

@@ -5,6 +5,8 @@ import re
 from pathlib import Path
 
 from auditor.base.toml_files import toml_value
+from auditor.game.built_in import SIDE_BETS
+from auditor.game.pay_tables import FIRST_TWO
 from auditor.game.rules import Rules
 from auditor.logs.fields import FIELDS, Scope
 from auditor.results.codes import Code
@@ -16,10 +18,11 @@ ROOT = Path(__file__).parent.parent
 def generated_files():
     for name, schema in schemas().items():
         yield ROOT / "schemas" / f"{name}.schema.json", json.dumps(schema, indent=2) + "\n"
-    for page, text in (("findings", _findings()), ("rules", _rules()), ("logs", _columns())):
+    pages = {"findings": _findings, "rules": _rules, "pay-tables": _side_bets, "logs": _columns}
+    for page, text in pages.items():
         path = ROOT / "docs" / f"{page}.md"
         before, _, after = re.split(r"<!-- /?generated -->\n", path.read_text(encoding="utf-8"))
-        yield path, f"{before}<!-- generated -->\n{text}\n<!-- /generated -->\n{after}"
+        yield path, f"{before}<!-- generated -->\n{text()}\n<!-- /generated -->\n{after}"
 
 
 def _findings():
@@ -48,6 +51,17 @@ def _rules():
         shown = "none" if default is None else f"`{toml_value(default)}`"
         lines.append(f"| `{key}` | {shown} | {others} | {about['description']} |")
     return "\n".join(lines)
+
+
+def _side_bets():
+    rows = ["| `NAME` | Cards | Keys, with their odds |", "|---|---|---|"]
+    for name, bet in SIDE_BETS.items():
+        cards = " and ".join(f"`{each}`" for each in bet.get("each", [bet.get("cards", FIRST_TWO)]))
+        if any("cards" in line for line in bet["lines"]):
+            cards = "By line"
+        odds = ", ".join(f"`{line['key']}` {line['pays']}" for line in bet["lines"])
+        rows.append(f"| `{name}` | {cards} | {odds} |")
+    return "\n".join(rows)
 
 
 def _other_names(field):

@@ -31,7 +31,7 @@ def english_texts():
 def _names_of_lines():
     lines = [line for bet in SIDE_BETS.values() for line in bet["lines"]]
     lines += [line for preset in PRESETS.values() for line in preset.get("bonuses", ())]
-    return [CHARLIE.name, *(line["name"] for line in lines)]
+    return [CHARLIE.name, *(line["name"] for line in lines if "name" in line)]
 
 
 def german_texts():

@@ -6,11 +6,12 @@ from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
 
-from auditor.base.cards import Cards, ends_with_total, is_dealt, spell, values_of
+from auditor.base.cards import Cards, is_dealt, spell, values_of
 from auditor.base.phrases import Phrase, say
 from auditor.checks.ledger import About, Finding
 from auditor.checks.records import Tangle, begins, fullest, says_split
 from auditor.checks.settings import setting
+from auditor.checks.shared_seats import another_deal, may_share_the_deal
 from auditor.logs.table.rows import Row, first_of
 from auditor.results.codes import Code
 
@@ -53,8 +54,7 @@ def seats_of(round: Tangle) -> Iterator[SeatRows]:
 
 def _report_clash(round: Tangle, rows: list[Row], clash: Phrase) -> None:
     finding = Finding(Code.ROUND_CONFLICT, first_of(rows).at, clash, About.SEAT)
-    players = {row.player for row in rows}
-    if len(players) > 1 and not rows[0].shared and not _another_deal(rows):
+    if not rows[0].shared and may_share_the_deal(rows):
         finding = finding._replace(other_rules=[setting(shared_hands=True)])
     round.ledger.report(finding)
     round.leave_unverified(rows)
@@ -66,26 +66,10 @@ def _with_one_deal(round: Tangle) -> Iterator[Row]:
     for row in round.in_play:
         by_seat.setdefault(row.seat if row.shared else "", []).append(row)
     for seat, rows in by_seat.items():
-        if seat and (odd := _another_deal(rows)):
+        if seat and (odd := another_deal(rows)):
             _report_clash(round, rows, _other_cards(*odd))
         else:
             yield from rows
-
-
-def _another_deal(rows: list[Row]) -> tuple[Row, Row] | None:
-    """Return two rows of players who did not split, if they begin with different cards."""
-    rows_of = Counter(row.player for row in rows)
-    unsplit = [
-        row
-        for row in rows
-        if row.player and rows_of[row.player] == 1 and not says_split([row])
-        if len(row.cards) > 1 and not ends_with_total(row.cards)
-    ]
-    for row in unsplit[1:]:
-        one, other = row.cards[:2]
-        if not any(begins(unsplit[0].cards, deal) for deal in ((one, other), (other, one))):
-            return unsplit[0], row
-    return None
 
 
 def most_telling_first(row: Row) -> tuple[bool, int]:

@@ -19,7 +19,7 @@ from auditor.game.built_in import PRESETS, Keys
 from auditor.game.layers import overlaid
 from auditor.game.pay_tables import BonusLine
 from auditor.game.rulebook import Change, Rulebook
-from auditor.game.rules import Rules, flattened
+from auditor.game.rules import Rules, changed_settings
 
 
 class _Layer(NamedTuple):
@@ -154,27 +154,14 @@ def _idle_lines(rules: Rules, layer: _Layer) -> Iterator[Phrase]:
 
 def _refuse_contradictions(layers: Sequence[_Layer], source: str) -> None:
     """Refuse two changes for one table and time if it matters which of them comes first."""
-    at_once: dict[object, list[_Layer]] = {}
-    for layer in layers:
-        if layer.since:
-            at_once.setdefault((layer.table, _order(layer.since)), []).append(layer)
-    for one, other in (pair for each in at_once.values() for pair in combinations(each, 2)):
-        below = reduce(
-            overlaid,
-            (
-                layer.keys
-                for layer in layers
-                if layer.since is None and layer.holds(one.table, None)
-            ),
-            Keys(),
-        )
-        first, second = (
-            flattened(overlaid(overlaid(below, early.keys), late.keys))
-            for early, late in ((one, other), (other, one))
-        )
-        if keys := [
-            key for key in first | second if not _are_equal(first.get(key), second.get(key))
-        ]:
+    changes = [(number, layer) for number, layer in enumerate(layers) if layer.since]
+    for (first, one), (second, other) in combinations(changes, 2):
+        if (one.table, one.since) != (other.table, other.since):
+            continue
+        swapped = list(layers)
+        swapped[first], swapped[second] = other, one
+        either, otherwise = (_resolve(each, one.table, one.since) for each in (layers, swapped))
+        if keys := changed_settings(either, otherwise) | changed_settings(otherwise, either):
             assert one.since
             raise AuditError(
                 say(
@@ -187,8 +174,3 @@ def _refuse_contradictions(layers: Sequence[_Layer], source: str) -> None:
                     keys=", ".join(keys),
                 )
             )
-
-
-def _are_equal(one: object, other: object) -> bool:
-    """Return whether two values of a key are the same, also if one is 25 and the other "25"."""
-    return one == other or str(one).removesuffix(":1") == str(other).removesuffix(":1")

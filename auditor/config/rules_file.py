@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import date, datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, PlainValidator, StringConstraints, WithJsonSchema
+from pydantic import BeforeValidator, Field, PlainValidator, StringConstraints, WithJsonSchema
 
 from auditor.base.errors import nearest, not_among, with_guess
 from auditor.base.phrases import Phrase, quoted, say
@@ -36,6 +36,12 @@ def read_start(written: Any) -> date:
     raise ValueError(say("Write a gaming day as 2026-11-15, or a time as 2026-11-15 20:00:00."))
 
 
+def _as_list(changes: object) -> object:
+    if isinstance(changes, Mapping):
+        raise ValueError(say("Head each change [[changes]], with two brackets on each side."))
+    return changes
+
+
 class TableSection(RuleKeys):
     """These keys hold for one table alone."""
 
@@ -61,7 +67,7 @@ class RulesFile(RuleKeys):
     """The preset that supplies every setting left out."""
     tables: dict[str, TableSection] = Field(default_factory=dict)
     """Settings for single tables, by the name that the log gives them."""
-    changes: list[ChangeSection] = Field(default_factory=list)
+    changes: Annotated[list[ChangeSection], BeforeValidator(_as_list)] = Field(default_factory=list)
     """Settings that hold from a certain time on."""
 
 
@@ -83,10 +89,12 @@ def unknown_names(keys: Keys) -> Iterator[Phrase]:
     for name, bet in bets.items():
         if lines := bet.get("lines", SIDE_BETS.get(name, {}).get("lines")):
             yield from _unknown_odds(name, bet, [line["key"] for line in lines if "key" in line])
+        elif name in SIDE_BETS:
+            yield say("side_bets.{name}.lines is empty. Add a line, or remove the key.", name=name)
         else:
             yield with_guess(
                 say("side_bets.{name} is not built in, and has no lines.", name=name),
-                nearest(name, SIDE_BETS.keys() - {name}),
+                nearest(name, SIDE_BETS),
                 say("Give it lines, or choose a bet that `bj-audit rules list` shows."),
             )
     for currency, own in keys.get("currencies", {}).items():

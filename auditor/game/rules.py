@@ -202,9 +202,11 @@ class Rules(RuleKeys):
 
 def changed_settings(rules: Rules, base: Rules) -> dict[str, Any]:
     """Return the settings in which one set of rules departs from another, under dotted keys."""
-    before, now = flat_settings(base), flat_settings(rules)
-    changed = {key: value for key, value in now.items() if value != before.get(key)}
-    return {key: UNSET if value is None else value for key, value in changed.items()}
+    now = flat_settings(rules)
+    # As text, the amounts "25" and "25.00" would differ.
+    exactly, exactly_before = (flattened(each.model_dump()) for each in (rules, base))
+    changed = (key for key in now if exactly[key] != exactly_before.get(key))
+    return {key: UNSET if now[key] is None else now[key] for key in changed}
 
 
 def flat_settings(rules: Rules) -> dict[str, Any]:

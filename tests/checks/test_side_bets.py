@@ -1,7 +1,7 @@
 import pytest
 
 from auditor import AuditError
-from tests.helpers import HEADER, found
+from tests.helpers import HEADER, found, not_checked
 
 
 def log(name, *rows):
@@ -57,3 +57,106 @@ def test_what_cannot_be_judged_is_named_as_not_checked(check, name, row, reason,
     assert gap["reason"].endswith(": 1.")
     with pytest.raises(AuditError, match="--require side-bets"):
         check(text, require="side-bets")
+
+
+def own_bet(check, rows, name="own", header="", **bet):
+    text = "\n".join(
+        [f"{HEADER},side_{name},side_{name}_payout{header}", *(f"1,1,10,{row}" for row in rows)]
+    )
+    return check(text, {"side_bets": {name: bet}})
+
+
+@pytest.mark.parametrize(
+    ("name", "row", "due"),
+    [
+        ("lucky_ladies", "K 9,,10 8,10,5,20", "side-bet-payout 25.00"),
+        ("perfect_pairs", "K 9,,10 8,10,5,30", "side-bet-payout 35.00"),
+        ("hot_3", "K 6,,4 K 3,-10,5,5", "side-bet-payout -5.00"),
+        ("21_3_flat", "9 9,,9 K,-10,5,-5", "side-bet-payout -50.00"),
+        ("buster", "K 9,,2 4 8 K,10,5,20", "side-bet-payout 10.00"),
+        ("buster", "K 9,,2 4 2 9 K,10,5,20", "dealer-overdraw 25.00"),
+        ("super_sevens", "7S 7H,,K 9,-10,5,250", ""),
+        ("super_sevens", "7S 7H 7D,,K 9,10,5,2500", ""),
+        ("super_sevens", "KS 7H,,K 9,-10,5,15", "side-bet-payout 20.00"),
+        ("lucky_ladies", "QH QH 5S,,AS,-10,5,625", "dealer-underdraw"),
+        ("lucky_ladies", "QH QH 5S,,9S,-10,5,625", ""),
+        ("lucky_ladies", "QH KH 5S,,AS,-10,5,45", ""),
+    ],
+)
+def test_a_built_in_bet_is_checked_wherever_the_log_decides_it(check, name, row, due):
+    report = own_bet(check, [row], name)
+    assert found(report) == ([f"2 {due}"] if due else [])
+    assert not_checked(report, "side-bets") == ""
+
+
+@pytest.mark.parametrize(
+    ("hands", "right"),
+    [
+        (["7S 7D,1", "7H KD,2"], {2500}),
+        (["7S 9D,1", "7H 7D,2"], {250}),
+        (["7S 9D,", "7H 7D,"], {250, 2500}),
+        (["7S 9D,1", "7H KD,2", "7S KC,3"], {250, 500, 2500}),
+    ],
+)
+def test_the_third_card_after_a_split_is_the_first_hands_next(check, hands, right):
+    def is_clean(paid):
+        rows = []
+        for number, hand in enumerate(hands):
+            cards, name = hand.split(",")
+            rows.append(f"{cards},split,K 9,-10,{',' if number else f'5,{paid}'},{name}")
+        return not found(own_bet(check, rows, "super_sevens", ",hand"))
+
+    assert set(filter(is_clean, (15, 250, 500, 2500, 25000))) == right
+
+
+@pytest.mark.parametrize(
+    ("bet", "row", "message"),
+    [
+        (
+            {"name": "Ladies {0}", "lines": [{"name": "a {suited} 20", "total": 20, "pays": 9}]},
+            "KH QH,,9S 9D,10,5,20",
+            "Ladies {0}, a {suited} 20, pays 9:1. The stake of 5.00 wins 45.00, but 20.00 was paid.",
+        ),
+        (
+            {
+                "each": ["p1 up", "p2 up"],
+                "lines": [{"name": "a match", "same": ["rank"], "pays": "3:2"}],
+            },
+            "9H 9C,,9S 9D,0,5,20",
+            "Own, a match + a match, pays 3:1. The stake of 5.00 wins 15.00",
+        ),
+        (
+            {"cards": "last", "lines": [{"is": "*D", "pays": 250_000}]},
+            "9H 9C,,9S 2S 7D,0,4000000,20",
+            "wins 1,000,000,000,000.00",
+        ),
+    ],
+)
+def test_a_finding_names_the_line(check, bet, row, message):
+    assert message in own_bet(check, [row], **bet).findings["message"][0]
+
+
+def test_a_jackpot_is_not_checked_but_the_other_lines_are(check):
+    lines = [{"is": "A A", "pays": "jackpot"}, {"same": ["rank"], "pays": 9}]
+    won = own_bet(check, ["A A,,K 9,-10,5,12345"], lines=lines)
+    assert (found(won), "jackpot" in not_checked(won, "side-bets")) == ([], True)
+    assert found(own_bet(check, ["8 8,,K 9,-10,5,50"], lines=lines)) == ["2 side-bet-payout 5.00"]
+
+
+@pytest.mark.parametrize(
+    "titles",
+    [
+        "Royal Match,Royal Match payout",
+        "royal_match (EUR),Auszahlung Royal Match",
+        "Königspaar,Königspaar Auszahlung",
+    ],
+)
+def test_a_bet_that_the_rules_know_needs_no_side_in_its_titles(check, titles):
+    log = f"{HEADER},{titles}\n1,1,10,KS QS,,K 9,10,5,100"
+    bet = {"name": "Königspaar", "lines": [{"is": "K Q", "pays": 25}]}
+    assert found(check(log, {"side_bets": {"Royal Match": bet}})) == ["2 side-bet-payout -25.00"]
+    assert found(check(log)) == []
+
+
+def test_such_a_title_never_spoils_a_log_that_could_be_read(check):
+    assert found(check(f"{HEADER},bust,bust payout\n1,1,10,K Q,,K 9,10,no,none")) == []

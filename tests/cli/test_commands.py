@@ -1,5 +1,6 @@
 """replay, init, gaming days, and the file of defaults."""
 
+import html
 import json
 import re
 import webbrowser
@@ -192,3 +193,34 @@ def test_only_a_similar_word_is_suggested(run, arguments, guess):
     ran = run("check", SAMPLES / "shift.csv", *arguments.split())
     assert re.findall(r"Did you mean (.*)\?", ran.err) == ([guess] if guess else [])
     assert ran.code == 2
+
+
+TABLES = CASES / "tables" / "rounds.csv", "--rules", CASES / "tables" / "rules.toml"
+
+
+@pytest.mark.parametrize(
+    ("round", "shown"),
+    [
+        (1, "Ladies, queens of hearts and the dealer's blackjack, pays 1000:1"),
+        (14, "The hand earns 3:1 for 6-7-8 in spades"),
+        (18, "A rescue costs the opening bet"),
+        (25, "(free double)"),
+        (28, "(free split)"),
+    ],
+)
+def test_a_replay_shows_lines_bonuses_and_free_stakes(run, round, shown):
+    out = run("replay", *TABLES, "--round", round, "--report", "round.html").out
+    assert shown in " ".join(out.split())
+    assert shown in html.unescape(Path("round.html").read_text("utf-8"))
+
+
+def test_the_edge_is_printed_for_the_house_and_where_it_differs(run, write):
+    rules = write("[side_bets.lucky_ladies]\nqueens = 'jackpot'\n[tables.T]\ndecks = 8", "r.toml")
+    house, table = (
+        " ".join(each.split()) for each in run("rules", "edge", rules).out.split("table T")
+    )
+    assert (
+        "perfect_pairs 6.1093 21_3 4.6210 twins 11.2540 bust 1.3275 lucky_ladies no figure" in house
+    )
+    assert table.startswith("perfect_pairs 4.0964")
+    assert "lucky_ladies" not in table

@@ -1,0 +1,33 @@
+"""Tell whether the players at one seat began with the same deal."""
+
+from collections import Counter
+
+from auditor.base.cards import ends_with_total
+from auditor.checks.records import begins, says_split
+from auditor.logs.table.rows import Row
+
+
+def may_share_the_deal(rows: list[Row]) -> bool:
+    """Return whether several players at a seat began with the same cards."""
+    unsplit = _unsplit(rows)
+    if not unsplit or len({row.player for row in rows}) < 2 or another_deal(rows):
+        return False
+    return all(any(map(row.cards[0].could_be, unsplit[0].cards[:2])) for row in rows)
+
+
+def _unsplit(rows: list[Row]) -> list[Row]:
+    """Return the rows of named players who did not split, and whose cards are listed."""
+    rows_of = Counter(row.player for row in rows)
+    alone = (row for row in rows if row.player and rows_of[row.player] == 1)
+    listed = (row for row in alone if len(row.cards) > 1 and not ends_with_total(row.cards))
+    return [row for row in listed if not says_split([row])]
+
+
+def another_deal(rows: list[Row]) -> tuple[Row, Row] | None:
+    """Return two rows of players who did not split, if they begin with different cards."""
+    unsplit = _unsplit(rows)
+    for row in unsplit[1:]:
+        one, other = row.cards[:2]
+        if not any(begins(unsplit[0].cards, deal) for deal in ((one, other), (other, one))):
+            return unsplit[0], row
+    return None
