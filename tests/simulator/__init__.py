@@ -4,7 +4,7 @@ It shares no code with the auditor, and must never import it: two independent re
 rules that agree are evidence, one reading that agrees with itself is not.
 """
 
-from .faults import EVENT_FAULTS, LOG_FAULTS, MONEY_FAULTS, PLAY_FAULTS
+from .faults import EVENT_FAULTS, LOG_FAULTS, MONEY_FAULTS, PLAY_FAULTS, VARIANT_FAULTS
 from .files import as_basis, rules_toml, write_csv
 from .shift import Shift, simulate
 from .table import Planted
@@ -14,6 +14,7 @@ __all__ = [
     "LOG_FAULTS",
     "MONEY_FAULTS",
     "PLAY_FAULTS",
+    "VARIANT_FAULTS",
     "Planted",
     "Shift",
     "as_basis",

@@ -20,6 +20,19 @@ def total(cards):
     return count(cards)[0]
 
 
+def hard_total(cards):
+    return sum(PIPS[card] for card in cards)
+
+
+def colour(card):
+    return "red" if card[1] in "HD" else "black"
+
+
+def short_name(name):
+    """Write a rank or a card of a rules file as the simulator does, with `T` for `10`."""
+    return name.replace("10", "T")
+
+
 def is_natural(cards):
     return len(cards) == 2 and {PIPS[cards[0]], PIPS[cards[1]]} == {1, 10}
 
@@ -27,12 +40,20 @@ def is_natural(cards):
 class Shoe:
     """A shoe holds whole decks. Cards of the ranks in `stacked` tend to come out of it first."""
 
-    def __init__(self, decks, continuous, rng, stacked=""):
+    def __init__(self, rng, stacked=""):
         self.number = 0
+        self.left = 0
         self._stacked = stacked
-        self._cards = DECK * decks
-        self._continuous = continuous
         self._random = rng.random
+        self._filled_with = None
+
+    def fill(self, decks, ranks_removed, continuous):
+        """Put in these decks, unless it has them already. Other decks begin a new shoe."""
+        if self._filled_with == (decks, ranks_removed, continuous):
+            return
+        self._filled_with = decks, ranks_removed, continuous
+        self._cards = [card for card in DECK if card[0] not in ranks_removed] * decks
+        self._continuous = continuous
         # A full table with splits can need most of a deck, so the cut card never lies deeper.
         self._behind_cut_card = max(52, len(self._cards) // 4)
         self.left = 0

@@ -35,9 +35,10 @@ def event_rows(rounds):
 
 def _rows(round_):
     events = [*_opening(round_), *_play(round_), *_payouts(round_)]
+    currencies = {seat.number: seat.currency for seat in round_.seats}
     for position, event in enumerate(events):
         time = round_.time + timedelta(seconds=position * PLAY_SECONDS // len(events))
-        yield {
+        row = {
             "time": time.isoformat(" ", "seconds"),
             "table": round_.table.name,
             "shoe": str(round_.shoe_number),
@@ -49,6 +50,9 @@ def _rows(round_):
             "hand": str(event.hand),
             "value": event.value,
         }
+        if round_.table.currencies:
+            row["currency"] = currencies.get(event.seat, "")
+        yield row
 
 
 def _opening(round_):
@@ -57,13 +61,16 @@ def _opening(round_):
     for seat in round_.seats:
         if seat is not round_.bet_late:
             yield from _bets(seat)
-    for seat in _first_card_order(round_):
-        if seat is round_.bet_late:
-            yield from _bets(seat)
-        yield Event("card", seat.hands[0].cards[0], seat.number, 1)
+    for seat, _, bet in round_.bets():
+        for name, stake in bet.sides.items():
+            yield Event(f"side_{name}", text(stake), seat.number, 1, bet.player)
+    for seats in _first_card_order(round_):
+        if seats[0] is round_.bet_late:
+            yield from _bets(seats[0])
+        yield from _dealt(seats[0].hands[0].cards[0], seats, round_.table)
     yield Event("card", round_.dealer_cards[0], "dealer")
-    for seat in round_.seats:
-        yield Event("card", _second_cards(seat.hands[0])[0], seat.number, 1)
+    for seats in round_.boxes():
+        yield from _dealt(_second_cards(seats[0].hands[0])[0], seats, round_.table)
 
 
 def _bets(seat):
@@ -71,12 +78,21 @@ def _bets(seat):
         yield Event("bet", text(bet.stake), seat.number, 1, bet.player)
 
 
+def _dealt(card, seats, table):
+    """Yield a card of the deal, once for its box or once for each player who shares it."""
+    if table.rules.shared_hands and table.deal_per_player:
+        for seat in seats:
+            yield Event("card", card, seat.number, 1, seat.hands[0].bets[0].player)
+    else:
+        yield Event("card", card, seats[0].number, 1)
+
+
 def _first_card_order(round_):
-    seats = list(round_.seats)
+    boxes = round_.boxes()
     if round_.dealt_out_of_turn:
-        place = seats.index(round_.dealt_out_of_turn)
-        seats[place - 1], seats[place] = seats[place], seats[place - 1]
-    return seats
+        place = [seats[0] for seats in boxes].index(round_.dealt_out_of_turn)
+        boxes[place - 1], boxes[place] = boxes[place], boxes[place - 1]
+    return boxes
 
 
 def _second_cards(hand):
@@ -97,14 +113,16 @@ def _play(round_):
             yield Event("insurance", text(bet.insurance), seat.number, 1, bet.player)
     early = [["even-money"], ["surrender"]] if rules.surrender == "early" else [["even-money"]]
     for seat, hand in sorted(round_.hands(), key=lambda turn: turn[1].decisions not in early):
-        yield from _turn(seat, hand)
+        yield from _turn(seat, hand, round_.table)
     for card in round_.dealer_cards[dealt:]:
         yield Event("card", card, "dealer")
 
 
-def _turn(seat, hand):
+def _turn(seat, hand, table):
+    owner = hand.bets[0].player if table.rules.shared_hands else ""
+
     def card(value):
-        return Event("card", value, seat.number, hand.number)
+        return Event("card", value, seat.number, hand.number, owner)
 
     def decision(value):
         return Event("decision", value, seat.number, hand.number, hand.bets[0].player)
@@ -112,8 +130,9 @@ def _turn(seat, hand):
     second, *after_splits = _second_cards(hand)
     if hand.number > 1:
         yield card(second)
-    for replacement in after_splits:
+    for other, replacement in zip(hand.split_off, after_splits, strict=True):
         yield decision("split")
+        yield from _free_bets(seat, other, table.free_stakes)
         yield card(replacement)
     drawn = hand.cards[2:]
     # Cards that nobody asked for come first, while it is plainly still this hand's turn.
@@ -127,9 +146,18 @@ def _turn(seat, hand):
         yield Event("void", "dispute", seat.number, hand.number)
 
 
+def _free_bets(seat, hand, free_stakes):
+    for bet in hand.bets:
+        if bet.free_split and free_stakes != "unstated":
+            stake = 0 if free_stakes == "zero" else bet.stake
+            yield Event("bet", text(stake), seat.number, hand.number, bet.player)
+
+
 def _payouts(round_):
     for seat, hand, bet in round_.bets():
         whose = seat.number, hand.number, bet.player
         if bet.insurance:
             yield Event("insurance_payout", text(bet.insurance_payout), *whose)
+        for name, amount in bet.side_payouts.items():
+            yield Event(f"side_{name}_payout", text(amount), *whose)
         yield Event("payout", text(bet.payout), *whose)

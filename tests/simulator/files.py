@@ -2,6 +2,7 @@
 
 import csv
 import json
+from datetime import date
 from decimal import InvalidOperation
 from itertools import chain, islice
 from pathlib import Path
@@ -29,7 +30,8 @@ def as_basis(rows, basis):
     """Restate a hand log's net payouts as `gross` or `winnings`.
 
     Winnings cannot say how much was lost, so that basis hides a wrong amount taken from a losing
-    hand, and blurs a slip on insurance or a side bet that did not pay out.
+    hand, and blurs a slip on insurance or a side bet that did not pay out. A free stake is
+    never handed back, so `gross` needs rows that log free stakes as 0.
     """
     if basis not in ("gross", "winnings"):
         raise ValueError(f"unknown payout basis {basis!r}")
@@ -68,7 +70,18 @@ def _toml_lines(keys, path):
         yield f"\n[{'.'.join(map(json.dumps, path))}]"
     for key, value in keys.items():
         if key not in sections and value is not None:
-            # JSON and TOML spell strings, numbers and booleans alike.
-            yield f"{key} = {json.dumps(value, default=str)}"
+            yield f"{key} = {_toml_value(value)}"
     for key, section in sections.items():
         yield from _toml_lines(section, (*path, key))
+
+
+def _toml_value(value):
+    if isinstance(value, dict):
+        pairs = (f"{key} = {_toml_value(each)}" for key, each in value.items())
+        return "{" + ", ".join(pairs) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_toml_value, value)) + "]"
+    if isinstance(value, date):
+        return value.isoformat()
+    # JSON and TOML spell strings, numbers and booleans alike.
+    return json.dumps(value, default=str)

@@ -19,6 +19,7 @@ def text(amount):
     return str(decimal(amount)).removesuffix(".00")
 
 
+@cache
 def odds(ratio):
     """Read `"3:2"`, or a bare number as so many to one."""
     won, _, staked = str(ratio).partition(":")

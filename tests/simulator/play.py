@@ -1,6 +1,7 @@
 """Deal one round and play it out, lawfully."""
 
 from . import side_bets, strategy
+from .bonuses import has_three_sevens_bonus, wins_always, wins_whatever_the_total
 from .cards import PIPS, count, is_natural, total
 from .settle import settle
 from .table import Bet, Hand
@@ -39,7 +40,9 @@ def void_a_hand(round_):
 
 def split(seat, hand, shoe):
     """Move the hand's second card to a new hand, and deal the old one another."""
-    bets = [Bet(bet.player, bet.stake) for bet in hand.bets if not bet.declined_split]
+    free = seat.rules.split_is_free(hand.cards[0])
+    following = [bet for bet in hand.bets if not bet.declined_split]
+    bets = [Bet(bet.player, bet.stake, free_split=free) for bet in following]
     other = Hand(len(seat.hands) + 1, [hand.cards.pop()], bets, split=True)
     seat.hands.append(other)
     hand.split = True
@@ -52,11 +55,17 @@ def _deal(round_):
     shoe = round_.table.shoe
     round_.burnt = shoe.prepare()
     round_.shoe_number = shoe.number
-    for seat in round_.seats:
-        seat.hands[0].cards.append(shoe.draw())
+    boxes = round_.boxes()
+    _deal_a_card_to_each(boxes, shoe)
     round_.dealer_cards.append(shoe.draw())
-    for seat in round_.seats:
-        seat.hands[0].cards.append(shoe.draw())
+    _deal_a_card_to_each(boxes, shoe)
+
+
+def _deal_a_card_to_each(boxes, shoe):
+    for seats in boxes:
+        card = shoe.draw()
+        for seat in seats:
+            seat.hands[0].cards.append(card)
 
 
 def _call_misdeal(round_):
@@ -69,7 +78,7 @@ def _play_seats(round_):
     table, up_card = round_.table, round_.dealer_cards[0]
     for seat in round_.seats:
         if table.side_bets:
-            seat.hands[0].bets[0].sides = side_bets.place(table.side_bets, table.rng)
+            seat.hands[0].bets[0].sides = side_bets.place(table.side_bets, seat.rules, table.rng)
         _make_early_offers(table, seat.hands[0], up_card)
     if table.rules.peeks_under(up_card) and is_natural(round_.dealer_cards):
         return
@@ -103,7 +112,7 @@ def _play_hand(table, seat, hand, up):
     if len(cards) == 1:
         cards.append(table.shoe.draw())
     while _splits(table, seat, hand, up):
-        if not hand.split and not table.plain_doubles:
+        if not (hand.split or table.plain_doubles or rules.split_is_free(cards[0])):
             for behind in hand.bets[1:]:
                 behind.declined_split = rng.random() < 0.3
         split(seat, hand, table.shoe)
@@ -112,21 +121,33 @@ def _play_hand(table, seat, hand, up):
     if rules.surrender == "late" and not hand.split and _surrenders(hand, up, rng):
         hand.decisions.append("surrender")
         return
-    # Houses that let a split ace draw differ on whether it may double, so nobody asks.
-    may_double = rules.may_double(cards, hand.split) and not hand.split_ace
-    if may_double and rules.may_draw(cards) and _doubles(table, cards, up):
-        _double(table, hand)
-        return
-    while _hits(table, cards, up):
+    _draw_or_double(table, hand, up)
+
+
+def _draw_or_double(table, hand, up):
+    rules, rng, cards = table.rules, table.rng, hand.cards
+    while not (_may_double(rules, hand) and _doubles(table, cards, up)):
+        if not _hits(table, cards, up):
+            # The closing stand is optional in a log, and some go unwritten.
+            if total(cards) < 21 and rng.random() < 0.9:
+                hand.decisions.append("stand")
+            return
         hand.decisions.append("hit")
         cards.append(table.shoe.draw())
-    # The closing stand is optional in a log, and some go unwritten.
-    if total(cards) < 21 and rng.random() < 0.9:
-        hand.decisions.append("stand")
+    _double(table, hand)
+
+
+def _may_double(rules, hand):
+    # Houses that let a split ace draw differ on whether it may double, so nobody asks.
+    if hand.split_ace:
+        return False
+    return rules.may_double(hand.cards, hand.split) and rules.may_draw(hand.cards)
 
 
 def _doubles(table, cards, up):
     points, soft = count(cards)
+    if table.rules.double_is_free(cards):
+        return table.rng.random() < 0.9
     if soft and _acts_on_a_whim(table):
         return True
     return strategy.wants_double(points, soft, up, table.rng)
@@ -140,6 +161,12 @@ def _hits(table, cards, up):
         return False
     if _hopes_for_three_sevens(table, cards):
         return True
+    if table.rules.charlie and table.rng.random() < 0.7:
+        # Most guests draw to a Charlie that is one card away, and stand on one that they have.
+        if len(cards) >= table.rules.charlie:
+            return False
+        if len(cards) == table.rules.charlie - 1 and points < 18:
+            return True
     if (points < 12 or points == 21) and _acts_on_a_whim(table):
         return points == 21
     return strategy.wants_card(points, soft, up, table.rng)
@@ -160,29 +187,36 @@ def _splits(table, seat, hand, up):
     if _hopes_for_three_sevens(table, hand.cards) and table.rng.random() < 0.7:
         return False
     # After a resplit a hand log no longer shows which two cards a side bet was decided on.
-    if hand.split and seat.hands[0].bets[0].sides:
+    if hand.split and seat.hands[0].bets[0].sides and not table.resplit_side_bets:
         return False
-    enough_cards = table.shoe.left >= CARDS_FOR_A_SPLIT
-    return enough_cards and strategy.wants_split(hand.cards[0], up, table.rng)
+    if table.shoe.left < CARDS_FOR_A_SPLIT:
+        return False
+    if table.rules.split_is_free(hand.cards[0]):
+        return table.rng.random() < 0.9
+    return strategy.wants_split(hand.cards[0], up, table.rng)
 
 
 def _double(table, hand):
+    free = table.rules.double_is_free(hand.cards)
     hand.decisions.append("double")
     hand.cards.append(table.shoe.draw())
     for bet in hand.bets:
-        bet.double = bet.stake
-        if table.plain_doubles:
+        bet.double, bet.free_double = bet.stake, free
+        if table.plain_doubles or free:
             continue
         if bet is not hand.bets[0] and table.rng.random() < 0.3:
             bet.double = 0
         elif table.rules.double_for_less and table.rng.random() < 0.3:
             bet.double = bet.stake // 2
+    if table.rules.rescue and not hand.bust and strategy.wants_rescue(total(hand.cards), table.rng):
+        hand.decisions.append("surrender")
 
 
 def _play_dealer(round_):
     table, cards = round_.table, round_.dealer_cards
     # He also plays against three sevens that are paid whatever he draws, to give them a result.
-    must_finish = any(hand.live for _, hand in round_.hands()) or round_.has_bust_bet()
+    three_sevens = any(has_three_sevens_bonus(hand, table.rules) for _, hand in round_.hands())
+    must_finish = round_.has_live_hand() or three_sevens or round_.has_bet_on_dealer()
     if len(cards) == 1 and (must_finish or _needs_second_card(round_)):
         cards.append(table.shoe.draw())
     while table.rules.dealer_must_draw(cards) and (must_finish or table.rng.random() < 0.4):
@@ -191,14 +225,25 @@ def _play_dealer(round_):
 
 def _needs_second_card(round_):
     """Whether any money turns on a dealer's blackjack."""
-    rules = round_.table.rules
     if PIPS[round_.dealer_cards[0]] not in (1, 10):
         return False
+    for seat, name in round_.side_bets():
+        deal = side_bets.deal_of(seat, round_.dealer_cards)
+        if side_bets.turns_on_dealer_blackjack(name, deal, seat.rules):
+            return True
     return any(
-        bet.insurance
+        bet.insurance or _turns_on_dealer_blackjack(hand, bet, seat.rules)
+        for seat, hand, bet in round_.bets()
+    )
+
+
+def _turns_on_dealer_blackjack(hand, bet, rules):
+    if hand.rescued or wins_always(hand, rules):
+        return False
+    return (
+        wins_whatever_the_total(hand, rules)
         or (hand.blackjack and "even-money" not in hand.decisions)
         or (rules.surrender == "late" and "surrender" in hand.decisions)
         # Under this rule a dealer's blackjack gives back even busted doubles and splits.
         or (rules.dealer_blackjack_takes == "original" and (hand.split or bet.double))
-        for _, hand, bet in round_.bets()
     )

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from .cards import PIPS, count, total
+from .cards import PIPS, count, hard_total, short_name, total
 from .money import cents, odds
 
-DOUBLE_TOTALS = {"any": range(2, 21), "9-11": (9, 10, 11), "10-11": (10, 11), "none": ()}
+DOUBLE_TOTALS = {"any": range(2, 22), "9-11": (9, 10, 11), "10-11": (10, 11), "none": ()}
 PEEKS_UNDER = {"none": (), "no-peek": (), "peek-ace": (1,), "peek": (1, 10)}
 EVEN_MONEY_AGAINST = {"none": (), "ace": (1,), "ace-or-ten": (1, 10)}
 CONVERSIONS = {
@@ -15,10 +15,14 @@ CONVERSIONS = {
     "chip": cents,
     "min_bet": cents,
     "max_bet": cents,
+    "max_box": cents,
+    "bet_step": cents,
+    "ranks_removed": lambda ranks: [short_name(rank) for rank in ranks],
 }
+UNSET_BY_NONE = ("min_bet", "max_bet", "max_box", "bet_step", "charlie")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Rules:
     decks: int = 6
     continuous_shuffler: bool = False
@@ -45,26 +49,38 @@ class Rules:
     doubled_ace_counts_1: bool = False
     min_bet: int | None = None
     max_bet: int | None = None
+    max_box: int | None = None
+    bet_step: int | None = None
+    charlie: int | None = None
+    dealer_22: str = "bust"
+    ties: str = "standoff"
+    ranks_removed: list = field(default_factory=list)
+    double_after_hit: bool = False
+    rescue: bool = False
+    free_double: str = "none"
+    free_split: str = "none"
+    shared_hands: bool = False
+    bonuses: list = field(default_factory=list)
     side_bets: dict = field(default_factory=dict)
 
     @classmethod
-    def for_table(cls, house, table):
-        """Read a dict shaped like a rules file, with the table's own keys on top."""
-        own = house.get("tables", {}).get(table, {})
-        keys = {key: value for key, value in (house | own).items() if value is not None}
-        keys.pop("tables", None)
-        if keys.pop("extends", "european") != "european":
-            raise ValueError("the simulator knows only the european preset: spell out the keys")
-        for key in CONVERSIONS.keys() & keys.keys():
-            keys[key] = CONVERSIONS[key](keys[key])
-        shared, local = house.get("side_bets", {}), own.get("side_bets", {})
-        keys["side_bets"] = {
-            name: shared.get(name, {}) | local.get(name, {}) for name in shared | local
-        }
-        return cls(**keys)
+    def from_keys(cls, keys):
+        """Read keys whose values are written as in a rules file."""
+        values = {}
+        for key, value in keys.items():
+            if value is None or (value == "none" and key in UNSET_BY_NONE):
+                continue
+            values[key] = CONVERSIONS[key](value) if key in CONVERSIONS else value
+        return cls(**values)
 
     def within_limits(self, stake):
         return (self.min_bet or 0) <= stake <= (self.max_bet or stake)
+
+    def fits_step(self, stake):
+        return not self.bet_step or stake % self.bet_step == 0
+
+    def fits_box(self, all_stakes):
+        return not self.max_box or all_stakes <= self.max_box
 
     def dealer_must_draw(self, cards):
         points, soft = count(cards)
@@ -83,9 +99,19 @@ class Rules:
         return not (self.no_card_on_21 and total(cards) == 21)
 
     def may_double(self, cards, split):
-        if len(cards) != 2 or (split and not self.double_after_split):
+        if len(cards) > 2 and not self.double_after_hit:
             return False
-        return PIPS[cards[0]] + PIPS[cards[1]] in DOUBLE_TOTALS[self.double_on]
+        if split and not self.double_after_split:
+            return False
+        return hard_total(cards) in DOUBLE_TOTALS[self.double_on]
+
+    def double_is_free(self, cards):
+        if self.free_double == "none" or len(cards) != 2:
+            return False
+        return all(card[0] != "A" for card in cards) and total(cards) in (9, 10, 11)
+
+    def split_is_free(self, card):
+        return self.free_split == "not-tens" and PIPS[card] != 10
 
     def may_split(self, cards, hands_on_seat):
         first, second = cards

@@ -4,28 +4,35 @@ from fractions import Fraction
 from math import ceil, floor
 
 from . import side_bets
+from .bonuses import bonus_line, is_charlie
 from .cards import PIPS, is_natural, total
-
-STAKES_WON = {"win": 1, "standoff": 0, "void": 0, "lose": -1, "bust": -1}
+from .money import odds
 
 
 def settle(round_):
-    rules = round_.table.rules
     dealer_total = total(round_.dealer_cards)
     dealer_blackjack = is_natural(round_.dealer_cards)
     for seat in round_.seats:
         for hand in seat.hands:
-            result = _result(hand, dealer_total, dealer_blackjack, rules)
+            result = _result(hand, dealer_total, dealer_blackjack, seat.rules)
+            hand.bonus = _bonus_due(hand, result, dealer_blackjack, seat.rules)
             for bet in hand.bets:
                 bet.result = result
-                bet.payout = _payout(bet, seat, dealer_blackjack, rules)
+                bet.payout = _payout(bet, hand, seat, dealer_blackjack)
                 bet.insurance_payout = bet.insurance * (2 if dealer_blackjack else -1)
+                if hand.bonus:
+                    _pay_bonus(bet, hand, seat)
         if is_booked_by_seat(round_, seat):
-            _give_back_extra_stakes(seat, rules, round_.table.rng)
-        if earns_bonus(seat.hands[0], rules):
-            _pay_three_sevens(seat, rules)
+            _give_back_extra_stakes(seat, round_.table.rng)
         if seat.hands[0].bets[0].sides:
             _settle_side_bets(round_, seat)
+
+
+def ordinary_payout(bet, result):
+    """Return what a result pays at 1:1. A free stake wins like any other, and loses nothing."""
+    if result == "win":
+        return bet.whole_stake
+    return -bet.own_money if result in ("lose", "bust") else 0
 
 
 def is_booked_by_seat(round_, seat):
@@ -37,25 +44,32 @@ def is_booked_by_seat(round_, seat):
     )
 
 
-def in_chips(amount, seat, rules):
+def in_chips(amount, seat):
     """Round an exact sum the way the house does."""
+    rules = seat.rules
     if rules.rounding == "exact":
         return _in_cents(amount, seat)
     to_whole = floor if rules.rounding == "down" else ceil
     return to_whole(amount / rules.chip) * rules.chip
 
 
-def earns_bonus(hand, rules):
-    return rules.three_sevens != "none" and hand.three_sevens and not hand.void
+def _bonus_due(hand, result, dealer_blackjack, rules):
+    """Return the bonus line that the hand is paid, or None."""
+    line = bonus_line(hand, rules)
+    if line is None or (line["wins"] == "unless-blackjack" and dealer_blackjack):
+        return None
+    if line["wins"] == "if-won" and result not in ("win", "blackjack"):
+        return None
+    return line
 
 
-def _pay_three_sevens(seat, rules):
-    for bet in seat.hands[0].bets:
-        bonus = _in_cents(bet.at_risk * rules.three_sevens_pays, seat)
-        if rules.three_sevens == "on-top":
-            bet.payout += bonus
-        else:
-            bet.result, bet.payout = "win", bonus
+def _pay_bonus(bet, hand, seat):
+    exact = bet.whole_stake * odds(hand.bonus["pays"])
+    if hand.bonus["wins"] == "on-top":
+        bet.payout += in_chips(exact, seat)
+    else:
+        bet.result = "blackjack" if hand.blackjack else "win"
+        bet.payout = in_chips(exact, seat)
 
 
 def _in_cents(amount, seat):
@@ -86,39 +100,48 @@ def _result(hand, dealer_total, dealer_blackjack, rules):
         return "bust"
     if points == 21 and hand.blackjack:
         return "standoff" if dealer_blackjack else "blackjack"
-    if dealer_blackjack or points < dealer_total <= 21:
+    if dealer_blackjack:
         return "lose"
-    return "standoff" if points == dealer_total else "win"
+    return "win" if is_charlie(hand, rules) else _compare(points, dealer_total, rules)
 
 
-def _payout(bet, seat, dealer_blackjack, rules):
+def _compare(points, dealer_total, rules):
+    if dealer_total == 22 and rules.dealer_22 == "standoff":
+        return "standoff"
+    if points == dealer_total:
+        return "lose" if rules.ties == "lose" else "standoff"
+    return "lose" if points < dealer_total <= 21 else "win"
+
+
+def _payout(bet, hand, seat, dealer_blackjack):
     if bet.result == "blackjack":
-        return in_chips(bet.stake * rules.blackjack_pays, seat, rules)
+        return in_chips(bet.stake * seat.rules.blackjack_pays, seat)
     if bet.result != "surrender":
-        return bet.at_risk * STAKES_WON[bet.result]
-    if dealer_blackjack and rules.surrender == "late":
+        return ordinary_payout(bet, bet.result)
+    if hand.rescued:
+        return -bet.own_opening_stake
+    if dealer_blackjack and seat.rules.surrender == "late":
         return -bet.stake
-    return in_chips(Fraction(bet.stake, 2), seat, rules) - bet.stake
+    return in_chips(Fraction(bet.stake, 2), seat) - bet.stake
 
 
-def _give_back_extra_stakes(seat, rules, rng):
-    takes = rules.dealer_blackjack_takes
+def _give_back_extra_stakes(seat, rng):
+    takes = seat.rules.dealer_blackjack_takes
+    # A hand that earned a bonus or was rescued is settled alone.
+    hands = [hand for hand in seat.hands if not (hand.bonus or hand.rescued)]
     for opening in seat.hands[0].bets:
-        bets = [bet for hand in seat.hands for bet in hand.bets if bet.player == opening.player]
+        bets = [bet for hand in hands for bet in hand.bets if bet.player == opening.player]
         if takes != "original":
             bets = [bet for bet in bets if bet.result != "bust"]
         for bet in bets:
-            bet.payout = -bet.stake if takes == "original-and-busted" else 0
-        if bets and takes != "original-and-busted":
+            bet.payout = -bet.own_opening_stake if takes == "original-and-busted" else 0
+        paid_for = [bet for bet in bets if not bet.free_split]
+        if paid_for and takes != "original-and-busted":
             # Houses book the one lost bet on any of the hands.
-            rng.choice(bets).payout = -opening.stake
+            rng.choice(paid_for).payout = -opening.stake
 
 
 def _settle_side_bets(round_, seat):
-    hand = seat.hands[0]
-    second = hand.split_off[0].cards[0] if hand.split else hand.cards[1]
-    bet = hand.bets[0]
+    bet, deal = seat.hands[0].bets[0], side_bets.deal_of(seat, round_.dealer_cards)
     for name, stake in bet.sides.items():
-        bet.side_payouts[name] = side_bets.payout(
-            name, stake, (hand.cards[0], second), round_.dealer_cards, round_.table.rules
-        )
+        bet.side_payouts[name] = side_bets.payout(name, stake, deal, seat.rules)

@@ -11,7 +11,7 @@ from .hand_log import hand_rows
 from .money import decimal
 from .pit import open_rounds
 from .play import play, void_a_hand
-from .rules import Rules
+from .rulebook import Rulebook
 from .table import Table
 
 OPENING_TIME = datetime(2026, 3, 14, 18)
@@ -34,7 +34,7 @@ class Shift:
 
     @cached_property
     def events(self):
-        """The same play as an event log, which shows only `PLAY_FAULTS` and `EVENT_FAULTS`."""
+        """The same play as an event log, which cannot show mistakes in the hand log itself."""
         return list(self.each_event())
 
     def each_event(self):
@@ -60,6 +60,10 @@ def simulate(
     plain_doubles=False,
     reckless=False,
     stacked="",
+    resplit_side_bets=False,
+    currencies=(),
+    free_stakes="unstated",
+    deal_per_player=False,
 ):
     """Deal whole rounds until the hand log has at least `hands` rows.
 
@@ -70,8 +74,14 @@ def simulate(
 
     Two options make rare hands common. `reckless` guests often stand below 12, draw on 21 and
     double a soft hand, where the rules let them. `stacked="A7"` brings aces and sevens out early.
+    A seat with a side bet splits only once, unless `resplit_side_bets` is true. Given `currencies`,
+    each box is played in one of them; `overpaid` and `underpaid` then mean nothing.
+
+    Two options change only how play is written down. `free_stakes` is `"zero"` or `"bet"` to log a
+    free stake as 0 or as the opening bet, and `"unstated"` to leave out what a log can do without.
+    With `deal_per_player` an event log repeats a shared deal under each player's name.
     """
-    house = {f"BJ{n}": Rules.for_table(rules or {}, f"BJ{n}") for n in range(1, tables + 1)}
+    house = {f"BJ{n}": Rulebook(rules or {}, f"BJ{n}") for n in range(1, tables + 1)}
     new_planter = partial(
         Planter, sorted(set(LOG_FAULTS if faults is None else faults)), fault_rate, favour
     )
@@ -81,14 +91,18 @@ def simulate(
         pit = [
             Table(
                 name,
-                own,
-                Shoe(own.decks, own.continuous_shuffler, rng, stacked),
+                rulebook,
+                Shoe(rng, stacked),
                 rng,
                 side_bets,
                 plain_doubles,
                 reckless,
+                resplit_side_bets,
+                currencies,
+                free_stakes,
+                deal_per_player,
             )
-            for name, own in house.items()
+            for name, rulebook in house.items()
         ]
         return _deal(open_rounds(pit, dealers, players, start, rng), hands, new_planter(rng), rng)
 

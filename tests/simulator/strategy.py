@@ -45,6 +45,10 @@ def wants_double(points, soft, up, rng):
     return (soft or points <= 13) and rng.random() < HUNCH / 2
 
 
+def wants_rescue(points, rng):
+    return rng.random() < (0.5 if points < 17 else 0.05)
+
+
 def wants_card(points, soft, up, rng):
     if soft:
         by_the_book = points <= 17 or (points == 18 and up in (1, 9, 10))

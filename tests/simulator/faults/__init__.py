@@ -7,7 +7,7 @@ after the event; since every added card still comes from the shoe, no log can te
 
 from collections import Counter
 
-from . import dealing, illegal, paperwork, slips
+from . import dealing, illegal, limits, paperwork, slips, variants
 
 MONEY = {
     "blackjack-payout": slips.blackjack_payout,
@@ -25,7 +25,7 @@ PLAY = MONEY | {
     "dealer-underdraw": dealing.underdraw,
     "card-after-bust": dealing.card_after_bust,
     "decision-mismatch": dealing.decision_mismatch,
-    "bet-limit": dealing.bet_limit,
+    "bet-limit": limits.bet_limit,
     "void-hand": dealing.void_hand,
     "illegal-decision": illegal.illegal_decision,
 }
@@ -40,12 +40,27 @@ HAND_LOG = PLAY | {
 EVENT_LOG_ONLY = {"deal-order": dealing.deal_order, "late-bet": dealing.late_bet}
 # These are planted only when asked for by name, because kept logs depend on the lists above.
 ON_REQUEST = {"missed-peek": illegal.missed_peek}
-FAULTS = HAND_LOG | EVENT_LOG_ONLY | ON_REQUEST
+# Each of these needs a special rule or a side bet. Its name is not always its finding's code.
+VARIANT = {
+    "bonus-payout": variants.bonus_payout,
+    "free-stake-taken": variants.free_stake_taken,
+    "free-stake-unpaid": variants.free_stake_unpaid,
+    "dealer-22-paid": variants.dealer_22_paid,
+    "rescue-taken": variants.rescue_taken,
+    "side-bet-line": variants.side_bet_line,
+    "side-bet-underdraw": dealing.side_bet_underdraw,
+    "removed-rank": dealing.removed_rank,
+    "bet-step": limits.bet_step,
+    "box-limit": limits.box_limit,
+    "side-bet-limit": limits.side_bet_limit,
+}
+FAULTS = HAND_LOG | EVENT_LOG_ONLY | ON_REQUEST | VARIANT
 
 MONEY_FAULTS = tuple(MONEY)
 PLAY_FAULTS = tuple(PLAY)
 LOG_FAULTS = tuple(HAND_LOG)
 EVENT_FAULTS = tuple(EVENT_LOG_ONLY)
+VARIANT_FAULTS = tuple(VARIANT)
 
 
 class Planter:

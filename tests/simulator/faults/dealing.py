@@ -1,8 +1,11 @@
-"""Mistakes in running the game: the draw, the order of things, the limits."""
+"""Mistakes in running the game: the draw, the order of things, the decks."""
 
 from ..cards import is_natural, total
 from ..settle import settle
+from ..shipped_bets import ON_THE_DEALERS_HAND
 from .choosing import one_of
+
+TEN_VALUES = "TJQK"
 
 
 def overdraw(round_, rng):
@@ -13,7 +16,7 @@ def overdraw(round_, rng):
     if total(cards) < 21 and rng.random() < 0.2:
         cards.append(table.shoe.draw())
     # A bust bet paid on the surplus card could belong to this finding or to its own.
-    if rng.random() < 0.6 and not round_.has_bust_bet():
+    if rng.random() < 0.6 and not round_.has_bet_on_dealer():
         due = [(bet, bet.payout) for _, _, bet in round_.bets()]
         settle(round_)
         round_.errors += [bet.payout - amount for bet, amount in due]
@@ -22,11 +25,23 @@ def overdraw(round_, rng):
 
 def underdraw(round_, rng):
     cards = round_.dealer_cards
-    if len(cards) > 2 and round_.has_live_hand() and not round_.has_bust_bet():
-        del cards[rng.randrange(2, len(cards)) :]
-        # Paying on the short total always stays between the least and the most that could be due.
-        settle(round_)
-        round_.plant("dealer-underdraw")
+    if len(cards) > 2 and round_.has_live_hand() and not round_.has_bet_on_dealer():
+        _stop_short(round_, rng)
+
+
+def side_bet_underdraw(round_, rng):
+    """Stop drawing because no hand is left, although a side bet rides on the dealer's bust."""
+    on_his_bust = any(name in ON_THE_DEALERS_HAND for _, name in round_.side_bets())
+    if len(round_.dealer_cards) > 2 and on_his_bust and not round_.has_live_hand():
+        _stop_short(round_, rng)
+
+
+def _stop_short(round_, rng):
+    cards = round_.dealer_cards
+    del cards[rng.randrange(2, len(cards)) :]
+    # Paying on the short total always stays between the least and the most that could be due.
+    settle(round_)
+    round_.plant("dealer-underdraw")
 
 
 def card_after_bust(round_, rng):
@@ -54,18 +69,25 @@ def decision_mismatch(round_, rng):
         round_.plant("decision-mismatch", seat)
 
 
-def bet_limit(round_, rng):
+def removed_rank(round_, rng):
+    """Deal a ten-value of a rank that the decks should lack, in place of another ten-value."""
     rules = round_.table.rules
-    outside = []
-    if rules.min_bet:
-        outside.append(rules.min_bet // 2)
-    if rules.max_bet:
-        outside += [rules.max_bet + 500, rules.max_bet * 2]
-    bets = [(seat, bet) for seat, hand, bet in round_.bets() if hand.plain and not bet.double]
-    for seat, bet in one_of(bets if outside else (), rng):
-        bet.stake = rng.choice(outside)
+    ranks = [rank for rank in rules.ranks_removed if rank in TEN_VALUES]
+    # In these hands another rank could change a pair, a bonus or another player's cards.
+    hands = [
+        hand.cards for _, hand in round_.hands() if not (hand.split or hand.shared or hand.bonus)
+    ]
+    places = [
+        (cards, place, rank)
+        for cards in (round_.dealer_cards, *hands)
+        for place, card in enumerate(cards)
+        for rank in ranks
+        if card[0] in TEN_VALUES
+    ]
+    for cards, place, rank in one_of(places, rng):
+        cards[place] = rank + cards[place][1]
         settle(round_)
-        round_.plant("bet-limit", seat)
+        round_.plant("shoe-overflow")
 
 
 def void_hand(round_, rng):
@@ -78,12 +100,13 @@ def void_hand(round_, rng):
 
 
 def deal_order(round_, rng):
-    for seat in one_of(round_.seats[1:], rng):
-        round_.dealt_out_of_turn = seat
-        round_.plant("deal-order", seat)
+    for seats in one_of(round_.boxes()[1:], rng):
+        round_.dealt_out_of_turn = seats[0]
+        round_.plant("deal-order", seats[0])
 
 
 def late_bet(round_, rng):
-    for seat in one_of((seat for seat in round_.seats[1:] if len(seat.hands[0].bets) == 1), rng):
+    alone = [seat for seat in round_.seats[1:] if not seat.hands[0].shared]
+    for seat in one_of((seat for seat in alone if len(seat.hands[0].bets) == 1), rng):
         round_.bet_late = seat
         round_.plant("late-bet", seat)

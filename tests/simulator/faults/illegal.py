@@ -6,6 +6,7 @@ Each way takes a round, a seat and a hand, and says whether it could break a rul
 from ..cards import PIPS, is_natural, total
 from ..play import split
 from ..settle import settle
+from ..side_bets import asks_for_player_blackjack
 from .choosing import one_of
 
 
@@ -56,13 +57,13 @@ def _double(round_, seat, hand):
         return False
     hand.decisions = [*draws[:-1], "double"]
     for bet in hand.bets:
-        bet.double = bet.stake
+        bet.double, bet.free_double = bet.stake, seat.rules.double_is_free(hand.cards[:-1])
     return True
 
 
 def _double_for_another_amount(round_, seat, hand):
     table, bet = round_.table, hand.bets[0]
-    if table.plain_doubles or not bet.double:
+    if table.plain_doubles or not bet.double or bet.free_double:
         return False
     for_less = not table.rules.double_for_less and table.rng.random() < 0.7
     bet.double = bet.stake // 2 if for_less else bet.stake * 2
@@ -79,7 +80,9 @@ def _split(round_, seat, hand):
         return False
     if table.rules.may_split(hand.cards, len(seat.hands)):
         return False
-    if hand.split and PIPS[hand.cards[0]] != PIPS[hand.cards[1]]:
+    is_pair = PIPS[hand.cards[0]] == PIPS[hand.cards[1]]
+    # The rules do not say whether a split of two cards that are no pair is free.
+    if not is_pair and (hand.split or table.rules.free_split != "none"):
         return False
     hand.decisions = []
     other = split(seat, hand, table.shoe)
@@ -104,6 +107,9 @@ def _hit_split_ace(round_, seat, hand):
 
 
 def _hit_blackjack(round_, seat, hand):
+    # The rules do not say whether a side bet still counts such a hand as a blackjack.
+    if any(asks_for_player_blackjack(name, seat.rules) for name in hand.bets[0].sides):
+        return False
     return hand.blackjack and not hand.decisions and _hit(round_, hand)
 
 

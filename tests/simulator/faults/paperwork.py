@@ -56,7 +56,7 @@ def _dispute_player_cards(round_, rng):
 def _settle_twice(round_, rng):
     for place, seat in _one_row(round_, rng, lambda hand: hand.plain):
         bet, rows = seat.hands[0].bets[0], _write(round_)
-        result, payout = ("lose", -bet.at_risk) if bet.payout > 0 else ("win", bet.at_risk)
+        result, payout = ("lose", -bet.whole_stake) if bet.payout > 0 else ("win", bet.whole_stake)
         rows.insert(place + 1, rows[place] | {"result": result, "payout": text(payout)})
         round_.plant("round-conflict", seat)
 
@@ -69,7 +69,7 @@ def _lose_second_card(round_, rng):
 
 def _lose_split_hand(round_, rng):
     pairs = [s for s in round_.seats if len(s.hands) == 2 and not s.hands[0].bets[0].sides]
-    for seat in one_of(pairs, rng):
+    for seat in one_of((seat for seat in pairs if not seat.hands[0].shared), rng):
         lost = str(seat.number), rng.choice("12")
         round_.rows = [row for row in hand_rows(round_) if (row["seat"], row["hand"]) != lost]
         round_.plant("incomplete-round", seat)

@@ -1,7 +1,7 @@
 """Slips in settling a bet. The result word follows what the dealer did, as it would in a pit."""
 
 from ..cards import total
-from ..settle import STAKES_WON, earns_bonus, in_chips, is_booked_by_seat
+from ..settle import in_chips, is_booked_by_seat, ordinary_payout
 from .choosing import one_of
 
 LOSING = ("lose", "bust")
@@ -30,35 +30,35 @@ def loser_paid(round_, rng):
 def favour(round_, rng, dealer, player, share):
     if round_.dealer != dealer:
         return
-    for seat, _, bet in _bets_that(round_, LOSING):
-        if bet.player == player and rng.random() < share:
-            _mispay(round_, "false-standoff", seat, bet, 0, "standoff")
+    for seat, _, bet in bets_that(round_, LOSING):
+        if bet.player == player and bet.payout and rng.random() < share:
+            mispay(round_, "false-standoff", seat, bet, 0, "standoff")
 
 
 def blackjack_payout(round_, rng):
     ratio = round_.table.rules.blackjack_pays
-    for seat, _, bet in one_of(_bets_that(round_, ("blackjack",)), rng):
+    for seat, _, bet in one_of(bets_that(round_, ("blackjack",)), rng):
         stake = bet.stake
         # Where either of two cents is due, the difference has no single right value.
         if (stake * ratio).denominator == 1:
             usual_slips = (stake, stake, stake * 6 // 5, stake * 3 // 2, stake * 2, 0)
             paid = rng.choice([amount for amount in usual_slips if amount != bet.payout])
             result = "blackjack" if paid else "standoff"
-            _mispay(round_, "blackjack-payout", seat, bet, paid, result)
+            mispay(round_, "blackjack-payout", seat, bet, paid, result)
 
 
 def false_blackjack(round_, rng):
     rules = round_.table.rules
-    for seat, hand, bet in _bets_that(round_, ("win",)):
+    for seat, hand, bet in bets_that(round_, ("win",)):
         paid = bet.stake * rules.blackjack_pays
-        plainly_the_ratio = paid == in_chips(paid, seat, rules) and paid != bet.payout
+        plainly_the_ratio = paid == in_chips(paid, seat) and paid != bet.payout
         if total(hand.cards) == 21 and not bet.double and plainly_the_ratio:
-            _mispay(round_, "false-blackjack", seat, bet, int(paid), "blackjack")
+            mispay(round_, "false-blackjack", seat, bet, int(paid), "blackjack")
             return
 
 
 def wrong_amount(round_, rng):
-    for seat, hand, bet in one_of(_bets_that(round_, ("win", "surrender", *LOSING)), rng):
+    for seat, hand, bet in one_of(bets_that(round_, ("win", "surrender", *LOSING)), rng):
         due = bet.payout
         if bet.result == "surrender":
             amounts = [-bet.stake] if bet.stake % 2 == 0 else []
@@ -71,11 +71,11 @@ def wrong_amount(round_, rng):
             amounts = [bet.stake, due * 2, due + 500, due - 250, due + 1]
         # A slip that changes the sign has a finding of its own.
         for paid in one_of((paid for paid in amounts if paid != due and paid * due > 0), rng):
-            _mispay(round_, "wrong-amount", seat, bet, paid, bet.result)
+            mispay(round_, "wrong-amount", seat, bet, paid, bet.result)
 
 
 def result_mismatch(round_, rng):
-    for seat, _, bet in one_of(_bets_that(round_, ("win", "standoff", "lose")), rng):
+    for seat, _, bet in one_of(bets_that(round_, ("win", "standoff", "lose")), rng):
         bet.result = rng.choice(
             [word for word in ("win", "standoff", "lose") if word != bet.result]
         )
@@ -87,7 +87,7 @@ def insurance_payout(round_, rng):
     for seat, bet in one_of(insured, rng):
         due = bet.insurance_payout
         bet.insurance_payout = _other_odds(bet.insurance, due, rng)
-        _record(round_, "insurance-payout", seat, bet, bet.insurance_payout - due)
+        record(round_, "insurance-payout", seat, bet, bet.insurance_payout - due)
 
 
 def side_bet_payout(round_, rng):
@@ -100,35 +100,41 @@ def side_bet_payout(round_, rng):
     for seat, bet, name in one_of(sides, rng):
         due = bet.side_payouts[name]
         bet.side_payouts[name] = _other_odds(bet.sides[name], due, rng)
-        _record(round_, "side-bet-payout", seat, bet, bet.side_payouts[name] - due)
+        record(round_, "side-bet-payout", seat, bet, bet.side_payouts[name] - due)
 
 
-def _bets_that(round_, results):
+def bets_that(round_, results):
     """Bets with one of these results, leaving out those where a slip could be named two ways."""
     return [
         (seat, hand, bet)
         for seat, hand, bet in round_.bets()
         if bet.result in results
         and "even-money" not in hand.decisions
-        and not earns_bonus(hand, round_.table.rules)
+        and not hand.bonus
         and not (hand.split and is_booked_by_seat(round_, seat))
     ]
 
 
 def _settle_as(round_, rng, code, true_results, result):
-    for seat, _, bet in one_of(_bets_that(round_, true_results), rng):
-        _mispay(round_, code, seat, bet, bet.at_risk * STAKES_WON[result], result)
+    # A hand that holds none of the player's money cannot be taken, nor be left standing in error.
+    bets = [
+        (seat, bet)
+        for seat, _, bet in bets_that(round_, true_results)
+        if bet.own_money or result == "win" or (result == "standoff" and bet.result == "win")
+    ]
+    for seat, bet in one_of(bets, rng):
+        mispay(round_, code, seat, bet, ordinary_payout(bet, result), result)
 
 
 def _other_odds(stake, due, rng):
     return rng.choice([stake * times for times in (-1, 0, 1, 2, 3) if stake * times != due])
 
 
-def _mispay(round_, code, seat, bet, paid, result):
-    _record(round_, code, seat, bet, paid - bet.payout)
+def mispay(round_, code, seat, bet, paid, result):
+    record(round_, code, seat, bet, paid - bet.payout)
     bet.payout, bet.result = paid, result
 
 
-def _record(round_, code, seat, bet, difference):
+def record(round_, code, seat, bet, difference):
     round_.errors.append(difference)
     round_.plant(code, seat, bet.player, difference)
