@@ -59,6 +59,12 @@ CASES = (
     beside_read_csv("1 million hands", "hands.csv", most_times=2),
     beside_read_csv("With bets of any cents", "cents.csv", most_times=2.5),
     beside_read_csv("With two side bets on every seat", "side-bets.csv", most_times=4),
+    Case(
+        "1 million hands of Spanish 21 with two side bets; its `read_csv`",
+        audit("spanish-21.csv", "--rules", "spanish-21.toml"),
+        rival("read_csv", "spanish-21.csv"),
+        most_times=4,
+    ),
     beside_read_csv("With 50 rows cut short", "cut.csv", most_times=4),
     beside_read_csv("With no round on 5% of rows", "no-round.csv", most_times=4),
     beside_read_csv("As German Excel CSV", "german.csv", ";", "cp1252", most_times=4),

@@ -12,7 +12,7 @@ import pyarrow.csv
 import xlsxwriter
 
 from tests.dialects import Dialect
-from tests.simulator import MONEY_FAULTS, PLAY_FAULTS, simulate, write_csv
+from tests.simulator import MONEY_FAULTS, PLAY_FAULTS, rules_toml, simulate, write_csv
 from tests.simulator.exports import EVOLUTION_RULES, evolution_games, write_json_lines
 
 COLUMNS = (
@@ -25,6 +25,8 @@ _FAULTY_ROUNDS = 0.006  # About one hand in a thousand.
 # COLUMNS cannot say that a hand is void, so the logs hold no void hands.
 _FAULTS = [kind for kind in PLAY_FAULTS if kind != "void-hand"]
 _SIDE_BETS = ("perfect_pairs", "21_3")
+_SPANISH_SIDE_BETS = ("match_the_dealer", "21_3")
+_SPANISH_RULES = {"extends": "spanish-21", "side_bets": {"match_the_dealer": {}}}
 _CUT_ROWS = 50
 _SHARE_WITHOUT_ROUND = 0.05
 _SMALL_HEADER = ["round", "seat", "player", "bet", "player_cards", "dealer_cards", "payout", "note"]
@@ -88,8 +90,19 @@ def _make_cents(path):
 def _make_side_bets(path):
     """Write play like the usual, with two side bets on every seat."""
     rows = _play(faults=[*_FAULTS, "side-bet-payout"], side_bets=_SIDE_BETS).rows
-    sides = [f"side_{name}{ending}" for name in _SIDE_BETS for ending in ("", "_payout")]
-    write_csv(_without_void_hands(rows), path, columns=[*COLUMNS, *sides])
+    write_csv(_without_void_hands(rows), path, columns=_columns_with(_SIDE_BETS))
+
+
+def _make_spanish(path):
+    """Write Spanish 21, with two side bets on every seat."""
+    faults = [*_FAULTS, "side-bet-payout", "bonus-payout"]
+    rows = _play(faults=faults, side_bets=_SPANISH_SIDE_BETS, rules=_SPANISH_RULES).rows
+    write_csv(_without_void_hands(rows), path, columns=_columns_with(_SPANISH_SIDE_BETS))
+
+
+def _make_spanish_rules(path):
+    """Write the rules file for the log of Spanish 21."""
+    path.write_text(rules_toml(_SPANISH_RULES))
 
 
 def _make_cut(path):
@@ -172,17 +185,23 @@ _MAKERS = {
     "shift.csv": _make_shift,
     "shifts": _make_shifts,
     "side-bets.csv": _make_side_bets,
+    "spanish-21.csv": _make_spanish,
+    "spanish-21.toml": _make_spanish_rules,
     "evolution.jsonl": _make_evolution,
     "crowded.csv": _make_crowded,
     "notes.xlsx": _make_notes,
 }
 
 
-def _play(faults=_FAULTS, side_bets=False):
+def _play(faults=_FAULTS, side_bets=False, rules=None):
     return simulate(
         HANDS, seed=1, plain_doubles=True, fault_rate=_FAULTY_ROUNDS, faults=faults,
-        side_bets=side_bets, **_PIT,
+        side_bets=side_bets, rules=rules, **_PIT,
     )  # fmt: skip
+
+
+def _columns_with(side_bets):
+    return [*COLUMNS, *(f"side_{name}{ending}" for name in side_bets for ending in ("", "_payout"))]
 
 
 def _without_void_hands(rows):
