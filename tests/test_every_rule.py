@@ -7,7 +7,7 @@ import pytest
 import auditor
 from auditor.game.rules import Rules, flat_settings
 from tests.helpers import HEADER, assert_finds_exactly, found
-from tests.simulator import LOG_FAULTS, simulate, write_csv
+from tests.simulator import LOG_FAULTS, VARIANT_FAULTS, simulate, write_csv
 
 DEFAULTS = flat_settings(Rules())
 SIDE_BETS = ("perfect_pairs", "21_3", "twins", "bust")
@@ -83,6 +83,19 @@ CASES = (
     Case("doubled_ace_counts_1", True, False, stacked="A28"),
     Case("min_bet", None, "10"),
     Case("max_bet", None, "25"),
+    Case("max_box", None, "80", house={"max_bet": "50"}),
+    Case("bet_step", None, "5"),
+    Case("charlie", 5, None, stacked="2345"),
+    Case("charlie", 5, 6, stacked="2345"),
+    Case("dealer_22", "standoff", "bust"),
+    Case("ties", "lose", "standoff"),
+    Case("ranks_removed", [], ["10"]),
+    Case("double_after_hit", True, False, forbids=True, stacked="234"),
+    Case("rescue", True, False),
+    Case("free_double", "9-11", "none"),
+    Case("free_split", "not-tens", "none"),
+    Case("shared_hands", True, False),
+    Case("bonuses", [{"is": "6 7 8", "pays": 2}], [], stacked="678"),
     Case("side_bets.perfect_pairs.mixed", "5:1", "6:1"),
     Case("side_bets.perfect_pairs.coloured", "10:1", "12:1"),
     Case("side_bets.perfect_pairs.perfect", "30:1", "25:1"),
@@ -102,15 +115,20 @@ CASES = (
 )
 
 
+def is_default(key, value):
+    # A rules file has lists where the loaded rules may have tuples.
+    return DEFAULTS[key] in (value, tuple(value) if isinstance(value, list) else value)
+
+
 def test_every_key_has_a_case():
     assert {case.key for case in CASES} == DEFAULTS.keys()
 
 
 @pytest.mark.parametrize("case", CASES, ids=str)
 def test_the_planted_faults_are_found_under_a_value_that_is_not_the_default(case):
-    value = case.audited if case.played == DEFAULTS[case.key] else case.played
-    assert value != DEFAULTS[case.key]
-    shift = case.play(value, fault_rate=0.2, faults=[*LOG_FAULTS, "missed-peek"])
+    value = case.audited if is_default(case.key, case.played) else case.played
+    assert not is_default(case.key, value)
+    shift = case.play(value, fault_rate=0.2, faults=[*LOG_FAULTS, *VARIANT_FAULTS, "missed-peek"])
     assert_finds_exactly(case.audit(shift, value), shift)
 
 
