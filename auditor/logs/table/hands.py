@@ -1,6 +1,7 @@
 """Parse one part of a hand log into typed columns, with a row for each bet on a hand."""
 
 from collections.abc import Iterable, Iterator
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +15,7 @@ from auditor.base.columns import (
     Mask,
     anywhere,
     each_alone,
+    first_among,
     first_where,
     group,
     group_sizes,
@@ -21,7 +23,6 @@ from auditor.base.columns import (
     judge,
     lowest,
     members,
-    size,
 )
 from auditor.base.threads import lazy
 from auditor.base.vocabulary import Basis, Decision, Decisions, Result
@@ -30,7 +31,7 @@ from auditor.logs.cells.card_lists import DECK, CardLists, read_card_lists
 from auditor.logs.cells.decisions import read_decisions, read_result, takes_insurance
 from auditor.logs.cells.flaws import Flaw
 from auditor.logs.cells.totals import dealer_stand_in, read_dealer_total, read_total, read_up_card
-from auditor.logs.fields import FIELDS
+from auditor.logs.fields import FIELDS, payout_of
 from auditor.logs.table.log import Log
 from auditor.logs.table.rounds import split_at_pauses
 from auditor.logs.table.typed import Damage, Names, TypedCells
@@ -43,6 +44,16 @@ class Hands(TypedCells):
         super().__init__(log, cells)
         self._written_amounts: dict[str, Amounts] = {}
         self._amounts: dict[str, Amounts] = {}
+        self.shared: Mask = np.zeros(len(self), np.bool_)
+        """On these rows the players at a seat share the deal, and each then plays alone."""
+
+    def sharing(self, shared: Mask) -> "Hands":
+        """Return the same rows, given on which of them the players share their seats."""
+        hands = copy(self)
+        hands.shared = shared
+        for grouping in ("own_seats", "boxes", "seats", "hands", "hand_count", "repeats_a_bettor"):
+            vars(hands).pop(grouping, None)
+        return hands
 
     def amounts(self, field: str) -> Amounts:
         """Return a column of amounts, as the mapping says that they are meant."""
@@ -127,14 +138,24 @@ class Hands(TypedCells):
         )
 
     @lazy
+    def own_seats(self) -> Ints:
+        """A number for each row's `Row.own_seat`, or 0 if it has none."""
+        codes, _, given = self.names("seat")
+        if self.shared.any():
+            players = self.names("player")
+            codes = group(codes, players.codes * self.shared)
+            given = given & (players.given | ~self.shared)
+        return (codes + 1) * given
+
+    @lazy
     def boxes(self) -> Ints:
         """The rows grouped by round and seat. Those of a round that name no seat are one group."""
-        return group(self.rounds, self.names("seat").codes)
+        return group(self.rounds, self.own_seats)
 
     @lazy
     def seats(self) -> Ints:
         """The rows grouped by round and seat. A row that names no seat is a seat of its own."""
-        seated = self.names("seat").given
+        seated = self.own_seats > 0
         return self.boxes if seated.all() else group(self.boxes, each_alone(~seated))
 
     @lazy
@@ -200,12 +221,8 @@ class Hands(TypedCells):
         if not len(lenders):
             return names
         keys = pa.table({each: self.names(each).at(lenders) for each in ("seat", "hand", field)})
-        order = pc.sort_indices(keys, [(each, "descending") for each in keys.column_names])
-        lenders = lenders[order.to_numpy()]
-        # Of several rows for one round, NumPy assigns the last.
-        by_round = np.full(size(self.rounds), -1)
-        by_round[self.rounds[lenders]] = lenders
-        lender = by_round[self.rounds]
+        order = pc.sort_indices(keys, [(each, "ascending") for each in keys.column_names])
+        lender = first_among(lenders[order.to_numpy()], self.rounds)[self.rounds]
         rows = np.where(names.given | (lender < 0), np.arange(len(self)), lender)
         return Names(names.codes[rows], names.distinct, names.given[rows])
 
@@ -253,7 +270,7 @@ class Hands(TypedCells):
         if self.log.basis is Basis.WINNINGS:
             yield "result", no_result & payouts.given & (payouts.units == 0)
         for field in self.log.layout.amounts:
-            if self.log.has(payout := f"{field}_payout"):
+            if self.log.has(payout := payout_of(field)):
                 staked = played & (self.amounts(field).units != 0)
                 yield payout, staked & ~self.amounts(payout).given
 

@@ -12,7 +12,7 @@ from auditor.base.columns import Ints, Mask
 from auditor.base.money import smallest_unit
 from auditor.base.vocabulary import Decisions, Result
 from auditor.logs.cells.times import Moment
-from auditor.logs.fields import AMOUNTS, TEXTS
+from auditor.logs.fields import AMOUNTS, TEXTS, side_fields
 from auditor.logs.sheet import UNREAD
 from auditor.logs.table.hands import Hands
 from auditor.logs.table.typed import Damage
@@ -61,6 +61,18 @@ class Row(NamedTuple):
     """These are the cells as the file has them."""
     unread: int
     """This is a hash of the cells that were not made text, if there are any."""
+    shared: bool
+    """The players at the row's seat share the deal, and each then plays alone."""
+
+    @property
+    def own_seat(self) -> str:
+        """The seat whose hands are played together. Where players share one, each has his own.
+
+        It is empty if the row does not tell which other rows it belongs with.
+        """
+        if self.shared:
+            return f"{self.seat}\n{self.player}" if self.seat and self.player else ""
+        return self.seat
 
     @property
     def coin(self) -> int:
@@ -72,7 +84,7 @@ class Row(NamedTuple):
         """All the row's amounts, by their fields."""
         amounts = {field: getattr(self, field) for field in AMOUNTS}
         for name, stake, payout in self.side_bets:
-            amounts |= {f"side_{name}": stake, f"side_{name}_payout": payout}
+            amounts |= zip(side_fields(name), (stake, payout), strict=True)
         return amounts
 
 
@@ -129,12 +141,13 @@ def _rows_at(hands: Hands, rows: Ints) -> Iterator[Row]:
         [next(damages) if is_damaged else None for is_damaged in unreadable.tolist()],
         hands.as_written(rows),
         hands.cells[UNREAD].take(rows).to_pylist() if has_unread else repeat(0),
+        hands.shared[rows].tolist(),
     )
 
 
 def _side_bets(hands: Hands, rows: Ints) -> Iterable[tuple[SideBet, ...]]:
     def of(name: str) -> Iterator[SideBet]:
-        stakes, payouts = (hands.amounts(f"side_{name}{end}").at(rows) for end in ("", "_payout"))
+        stakes, payouts = (hands.amounts(field).at(rows) for field in side_fields(name))
         return map(SideBet, repeat(name), stakes, payouts)
 
     names = hands.log.layout.side_bets
