@@ -79,6 +79,9 @@ def result_mismatch(round_, rng):
         bet.result = rng.choice(
             [word for word in ("win", "standoff", "lose") if word != bet.result]
         )
+        # A house may call it a stand-off when a dealer's blackjack leaves part of a stake standing.
+        if bet.result == "standoff" and is_booked_by_seat(round_, seat):
+            bet.result = "win"
         round_.plant("result-mismatch", seat)
 
 
