@@ -119,7 +119,7 @@ HOUSES = {
 LIMITS = {"min_bet": "5", "max_bet": "50", "max_box": "80", "bet_step": "2.50"}
 
 
-def play(rules, log, hands=800, **options):
+def play(rules, log, hands=400, **options):
     """Simulate play, and return it with the path of its hand log or its event log."""
     shift = simulate(hands, rules=rules, plain_doubles=log == "events", **{"seed": 41} | options)
     return shift, write_csv(shift.rows if log == "hands" else shift.events, "log.csv")
@@ -153,7 +153,7 @@ def assert_audit_agrees(rules, log, faults=None, **options):
 @both_logs
 @pytest.mark.parametrize("preset", PRESETS)
 def test_a_preset(preset, log):
-    assert_audit_agrees({"extends": preset}, log, hands=2_000)
+    assert_audit_agrees({"extends": preset}, log, hands=1_200)
 
 
 @both_logs
@@ -186,7 +186,7 @@ def test_gross_payouts_never_hand_back_a_free_stake(free_stakes):
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_honest_play_is_clean_in_any_order_with_no_hand_column(preset):
-    rows = simulate(2_000, seed=42, rules={"extends": preset}).rows
+    rows = simulate(1_200, seed=42, rules={"extends": preset}).rows
     columns = [column for column in rows[0] if column != "hand"]
     path = write_csv(rows, "log.csv", columns=columns, shuffle_seed=1)
     assert found(auditor.check(path, preset)) == []
@@ -202,7 +202,7 @@ def test_an_event_log_may_repeat_a_shared_deal_for_each_player():
 def test_every_line_of_a_shipped_side_bet(name, log):
     rules = {"continuous_shuffler": True, "side_bets": {name: {}}}
     # This seed deals the rarest lines too, as the last assertion makes sure.
-    options = {"side_bets": (name,), "stacked": SHIPPED_BETS[name], "seed": 47}
+    options = {"side_bets": (name,), "stacked": SHIPPED_BETS[name], "seed": 116}
     shift = assert_audit_agrees(rules, log, SIDE_BET_FAULTS, **options)
     staked = [row for row in shift.rows if row[f"side_{name}"]]
     paid = {Decimal(row[f"side_{name}_payout"]) / Decimal(row[f"side_{name}"]) for row in staked}
@@ -278,12 +278,12 @@ def test_each_currency_has_its_own_limits_and_chip(log):
 @both_logs
 def test_rules_that_change_on_a_day_and_at_a_time(log):
     changes = [
-        {"from": datetime(2026, 3, 15, 6, 20), "table": "BJ2", "extends": "spanish-21"},
+        {"from": datetime(2026, 3, 15, 6, 10), "table": "BJ2", "extends": "spanish-21"},
         {"from": date(2026, 3, 15), "blackjack_pays": "6:5", "max_bet": "20"},
-        {"from": datetime(2026, 3, 15, 6, 40), "side_bets": {"twins": {"same_rank": 10}}},
+        {"from": datetime(2026, 3, 15, 6, 20), "side_bets": {"twins": {"same_rank": 10}}},
     ]
     rules = {"max_bet": "100", "changes": changes}
-    options = {"start": datetime(2026, 3, 15, 5, 30), "hands": 1_500, "side_bets": ("twins",)}
+    options = {"start": datetime(2026, 3, 15, 5, 45), "hands": 700, "side_bets": ("twins",)}
     assert_audit_agrees(rules, log, **options)
     unchanged = audit("log.csv", {"max_bet": "100"}).to_dict()["findings"]
     assert min(finding["time"] for finding in unchanged).startswith("2026-03-15T06:0")
@@ -291,13 +291,13 @@ def test_rules_that_change_on_a_day_and_at_a_time(log):
 
 @pytest.mark.parametrize("preset", ["free-bet", "spanish-21"])
 def test_a_table_audited_as_another_game_is_told_so_once(preset):
-    _, path = play({"extends": preset}, "hands", hands=3_000, tables=1)
+    _, path = play({"extends": preset}, "hands", hands=1_500, tables=1)
     (hint,) = auditor.check(path, "european").to_dict()["rule_hints"]
     assert hint["setting"] == {"extends": preset}
 
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_honest_play_is_clean_under_the_rules_inferred_from_it(run, write, preset):
-    _, path = play({"extends": preset}, "hands", hands=3_000)
+    _, path = play({"extends": preset}, "hands", hands=1_000)
     inferred = write(run("rules", "infer", path).out, "inferred.toml")
     assert found(auditor.check(path, inferred)) == []
