@@ -45,8 +45,11 @@ class EventLines:
             return self._first_of((Event.VOID, seat, None) for seat in ("", row.seat))
         if code in (Code.CARD_AFTER_BUST, Code.DECISION_MISMATCH, Code.ILLEGAL_DECISION):
             at_seat = self._in_play.get(row.seat, [])
-            own = [each for each in at_seat if not row.shared or each.player in ("", row.player)]
-            return _in_play(finding, row, own)
+            if row.shared:
+                # An event that names no player stands once for each.
+                own = (each for each in at_seat if each.player in ("", row.player))
+                at_seat = list({each.line: each for each in own}.values())
+            return _in_play(finding, row, at_seat)
         return [self._by_line[row.line]] if row.line in self._by_line else []
 
     def _first_of(self, kinds: Iterable[tuple[str, str, str | None]]) -> list[Happening]:

@@ -23,7 +23,7 @@ from auditor.checks.other_rules import other_settlements
 from auditor.checks.reasons import DUE, PAID, STAKE, Signs, missettled, who_gained, why_settled
 from auditor.checks.replay import Replay, Settlement
 from auditor.game.dealer import Draw, End
-from auditor.game.outcomes import LOSSES, WINS, Outcome, Ruling, rulings
+from auditor.game.outcomes import LOSSES, WINS, Outcome, Ruling, ruling, rulings
 from auditor.game.play import Finish, Play, State, doubles_free, offered_moves
 from auditor.game.rules import Rules
 from auditor.game.settlement import Due, Stakes
@@ -200,6 +200,8 @@ def check_words(replay: Replay, ledger: Ledger, rows: Ints) -> None:
     """Report the bets whose money is right, but whose result says something else."""
     ended, words = ledger.rulings.take(rows), replay.bets.results.take(rows)
     wrong = judge(is_wrong_word, words, ended).where()
+    columns = (replay.bets.results, replay.plays, replay.draws, replay.rules)
+    wrong[wrong] = ~judge(_is_word_as_laid, *(each.take(rows[wrong]) for each in columns)).where()
     whys = _whys(replay, rows[wrong], ended.take(wrong))
     for at, why, word in zip(rows[wrong].tolist(), whys.at(), words.at(wrong), strict=True):
         assert word
@@ -207,6 +209,16 @@ def check_words(replay: Replay, ledger: Ledger, rows: Ints) -> None:
             '{why}, but the log says "{word}". No money is affected.', why=why, word=RESULTS[word]
         )
         ledger.report(Finding(Code.RESULT_MISMATCH, at, message, subject=word))
+
+
+def _is_word_as_laid(word: Result, play: Play, draw: Draw, rules: Rules) -> bool:
+    """Return whether a result comes from the dealer's surplus cards, which have their finding.
+
+    The money can be right all the same, since a free hand that loses is due nothing.
+    """
+    if not (play.free_hand and draw.as_laid):
+        return False
+    return word in ruling(play.finish, draw.as_laid, rules).right_words
 
 
 def is_wrong_word(word: Result | None, ended: Ruling | None) -> bool:

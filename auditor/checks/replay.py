@@ -32,7 +32,7 @@ from auditor.checks.split_hands import OtherHand, most_telling_first
 from auditor.game.bonuses import narrowed
 from auditor.game.card_tests import seen
 from auditor.game.dealer import BLACKJACK, Draw, End, follow_draw, has_seen_blackjack
-from auditor.game.outcomes import LOSSES, Outcome, Ruling, rulings, surrender_waits
+from auditor.game.outcomes import LOSSES, WINS, Outcome, Ruling, rulings, surrender_waits
 from auditor.game.play import (
     Finish,
     Play,
@@ -320,7 +320,16 @@ class Replay:
         """Return what some bets are due if they were played and ended so."""
         bets, doubles = self.free_splits.opening_bets[rows], self.bets.amounts["double"].take(rows)
         flags = (plays.where(attrgetter(name)) for name in ("doubled", "free_double", "free_hand"))
-        stakes = stakes_of(bets, size_of_double(bets, doubles.units, doubles.given), *flags)
+        doubled, free_double, free_hand = flags
+        is_stated = doubles.given
+        if self.log.layout.of_events and free_hand.any():
+            # Events show a declined double only by a sum the size of the bet. On a free hand, a
+            # double that did not win has that size too.
+            is_stated = is_stated & ~(
+                free_hand & ended.where(lambda each: each.outcome not in WINS)
+            )
+        double = size_of_double(bets, doubles.units, is_stated)
+        stakes = stakes_of(bets, double, doubled, free_double, free_hand)
         return Settlement(rows, plays, ended, stakes, self.hands_due(rows, ended, stakes))
 
     def hands_due(self, rows: Selection, ended: Column[Ruling], stakes: Stakes[Ints]) -> Due[Ints]:

@@ -166,6 +166,8 @@ def _share(cards: SeenCards, shared: str) -> Holds:
 
 @lru_cache(maxsize=1 << 12)
 def _is_run(ranks: tuple[tuple[int, ...], ...]) -> Holds:
+    if len(ranks) < 2:
+        return Holds.YES
     ladder, cards = [Seen((rank,)) for rank in (*RANKS, ACE)], tuple(map(Seen, ranks))
     starts = range(len(ladder) - len(cards) + 1)
     return max((_are(cards, tuple(ladder[at:][: len(cards)])) for at in starts), default=Holds.NO)

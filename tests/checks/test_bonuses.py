@@ -238,3 +238,7 @@ def test_a_shoe_without_tens_holds_twelve_ten_values_for_each_deck(check):
 
     rules = {"decks": 1, "ranks_removed": ["10"]}
     assert (found(check(log(3), rules)), found(check(log(4), rules))) == ([], ["2 shoe-overflow"])
+
+
+def test_a_row_without_readable_cards_is_only_unreadable(check):
+    assert found(one_hand(check, "KS ZZ,stand,KD 9C,-10", "spanish-21")) == ["2 unreadable-row"]

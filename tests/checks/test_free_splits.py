@@ -41,7 +41,7 @@ def test_the_hand_with_the_lowest_number_holds_the_money(check, logged):
 )
 def test_with_no_hand_numbers_any_one_hand_holds_the_money(check, paid, wrong):
     rows = [f"1,1,10,8 {card},split,K 9,{each}" for card, each in zip("K9", paid, strict=True)]
-    ids = {tuple(audit(check, *order).findings["id"]) for order in permutations(rows)}
+    ids = {tuple(audit(check, *order, payout="net").findings["id"]) for order in permutations(rows)}
     assert [len(each) for each in ids] == [wrong]
 
 
@@ -76,3 +76,10 @@ def test_a_total_cannot_show_whether_a_lost_double_was_free(check, row, unverifi
     report = check(f"round,bet,player_total,decisions,dealer_total,payout\n1,10,{row}", "free-bet")
     assert (found(report), report.summary.unverified_hands) == ([], unverified)
     assert ("free stake" in not_checked(report, "bonuses")) == bool(unverified)
+
+
+def test_a_free_hand_that_was_settled_on_a_surplus_card_is_part_of_the_overdraw(check):
+    rows = [f"1,1,10,7 K,split,9 J 3,0,{hand},standoff" for hand in (1, 2)]
+    assert found(audit(check, *rows, more=",hand,result", payout="net")) == [
+        "2 dealer-overdraw 10.00"
+    ]

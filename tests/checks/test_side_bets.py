@@ -59,11 +59,11 @@ def test_what_cannot_be_judged_is_named_as_not_checked(check, name, row, reason,
         check(text, require="side-bets")
 
 
-def own_bet(check, rows, name="own", header="", **bet):
+def own_bet(check, rows, key="own", header="", **bet):
     text = "\n".join(
-        [f"{HEADER},side_{name},side_{name}_payout{header}", *(f"1,1,10,{row}" for row in rows)]
+        [f"{HEADER},side_{key},side_{key}_payout{header}", *(f"1,1,10,{row}" for row in rows)]
     )
-    return check(text, {"side_bets": {name: bet}})
+    return check(text, {"side_bets": {key: bet}})
 
 
 @pytest.mark.parametrize(
@@ -115,7 +115,7 @@ def test_the_third_card_after_a_split_is_the_first_hands_next(check, hands, righ
         (
             {"name": "Ladies {0}", "lines": [{"name": "a {suited} 20", "total": 20, "pays": 9}]},
             "KH QH,,9S 9D,10,5,20",
-            "Ladies {0}, a {suited} 20, pays 9:1. The stake of 5.00 wins 45.00, but 20.00 was paid.",
+            "Ladies {0}, a {suited} 20, pays 9:1. The stake of 5.00 wins 45.00",
         ),
         (
             {

@@ -7,12 +7,16 @@ from auditor.config.rulebook import load_rulebook
 from auditor.game.built_in import PRESETS, SIDE_BETS
 
 
-def side_bet(*lines, more=""):
-    return f"[side_bets.own]\n{more}\nlines = [{', '.join(f'{{ {each}, pays = 2 }}' for each in lines)}]"
+def as_lines(tests):
+    return ", ".join(f"{{ {each}, pays = 2 }}" for each in tests)
 
 
-def bonuses(*lines):
-    return f"bonuses = [{', '.join(f'{{ {each}, pays = 2 }}' for each in lines)}]"
+def side_bet(*tests, more=""):
+    return f"[side_bets.own]\n{more}\nlines = [{as_lines(tests)}]"
+
+
+def bonuses(*tests):
+    return f"bonuses = [{as_lines(tests)}]"
 
 
 CHANGE = "[[changes]]\nfrom = 2026-11-15\n"

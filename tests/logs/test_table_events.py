@@ -33,8 +33,8 @@ def log(events):
             ["3 bet-limit"],
         ),
         (
-            f"bet 1 10; bet 1 20; side_twins 1 2; side_twins 1 5; {DEAL}; payout 1 20; payout 1 10; "
-            "side_twins_payout 1 55; side_twins_payout 1 22",
+            f"bet 1 10; bet 1 20; side_twins 1 2; side_twins 1 5; {DEAL}; payout 1 20; "
+            "payout 1 10; side_twins_payout 1 55; side_twins_payout 1 22",
             [],
         ),
     ],
@@ -50,7 +50,8 @@ def test_side_bets(check, events, findings):
         ("decision 1 stand A; decision 1 hit B; card 1 9C; payout 1 -10 A; payout 1 20 B", []),
         ("decision 1 double A; decision 1 hit B; card 1 9C; payout 1 20 A; payout 1 20 B", []),
         (
-            "decision 1 hit A; card 1 2C; decision 1 hit B; card 1 9C; payout 1 -10 A; payout 1 20 B",
+            "decision 1 hit A; card 1 2C; decision 1 hit B; card 1 9C; "
+            "payout 1 -10 A; payout 1 20 B",
             [],
         ),
         (
@@ -79,3 +80,13 @@ def test_one_player_splits_a_shared_pair(check):
 def test_a_burnt_card_of_a_missing_rank(check):
     events = log(f"bet 1 10; {DEAL}; payout 1 10") + "\n1,burn,,10S,,"
     assert found(check(events, {"ranks_removed": ["10"]})) == ["2 shoe-overflow"]
+
+
+@pytest.mark.parametrize(("card", "paid"), [("2S", (-15, -10)), ("5S", (30, 20)), ("5S", (30, 10))])
+def test_a_guest_behind_follows_or_declines_a_double_on_a_free_hand(check, card, paid):
+    events = (
+        "bet 1 15 A; bet 1 10 B; card 1 4S; card dealer 9H; card 1 4H; card dealer KH; "
+        f"decision 1 split A; card 1 KS; card 1 AS A 2; decision 1 double A 2; card 1 {card} A 2; "
+        f"payout 1 -15 A; payout 1 -10 B; payout 1 {paid[0]} A 2; payout 1 {paid[1]} B 2"
+    )
+    assert found(check(log(events), "free-bet")) == []
