@@ -12,7 +12,16 @@ from typing import NamedTuple
 import numpy as np
 
 from auditor.base.cards import Card
-from auditor.base.columns import Column, Ints, Mask, anywhere, group, group_sizes
+from auditor.base.columns import (
+    Column,
+    Ints,
+    Mask,
+    anywhere,
+    first_where,
+    group,
+    group_sizes,
+    lowest,
+)
 from auditor.checks.free_splits import hand_order
 from auditor.checks.replay import Replay
 
@@ -38,7 +47,6 @@ class Deals(NamedTuple):
 class _Hand(NamedTuple):
     """This is what tells one hand of a split from another."""
 
-    order: int
     name: str
     first: Card
     second: Card
@@ -51,17 +59,40 @@ def deals_of(replay: Replay, staked: Mask) -> Deals:
     # A hand that is only a total, or is not whole, has no first cards to go by.
     unknown = staked & (bets.cards.unlisted | ~bets.whole)
     in_doubt = staked & ~unknown & (replay.split | _may_be_half(replay))
+    first, second = _two_numbered_hands(replay, in_doubt)
+    in_doubt &= first < 0
     plain = np.flatnonzero(staked & ~unknown & ~in_doubt)
     others = [(at, _UNKNOWN_DEAL) for at in np.flatnonzero(unknown).tolist()]
     others += _after_splits(replay, in_doubt)
 
     rows = np.append(plain, np.array([at for at, _ in others], np.int64))
-    listed, cards = bets.cards.take(rows), {}
+    is_split = first[rows] >= 0
+    first_hand, second_hand = (
+        bets.cards.take(np.where(is_split, each[rows], rows)) for each in (first, second)
+    )
+    listed = first_hand.first, second_hand.nth(1 - is_split), first_hand.nth(2 - is_split)
+    cards = {}
     for position, name in enumerate(("p1", "p2", "p3")):
-        own = listed.nth(position).map(lambda card: card if card.rank else None)
+        own = listed[position].map(lambda card: card if card.rank else None)
         added = Column.listing(deal[position] for _, deal in others)
         cards[name] = own.replaced(np.arange(len(plain), len(rows)), added)
     return Deals(rows, cards)
+
+
+def _two_numbered_hands(replay: Replay, among: Mask) -> tuple[Ints, Ints]:
+    """Return a row of the first hand and one of the second where a seat split once, else -1."""
+    bets = replay.bets
+    rows = np.flatnonzero(anywhere(among & (bets.seat_names > 0), bets.boxes))
+    boxes, order = group(bets.boxes[rows]), hand_order(bets)[rows]
+    is_first = order == lowest(order, boxes)[boxes]
+    is_plain = (
+        replay.played[rows] & (bets.hand_count[rows] == 2) & bets.hand_names.take(rows).where()
+    )
+    is_plain = ~anywhere(~is_plain | bets.cards.unlisted[rows], boxes) & anywhere(~is_first, boxes)
+    first, second = np.full((2, len(bets)), -1)
+    first[rows[is_plain]] = rows[first_where(is_first, boxes)[is_plain]]
+    second[rows[is_plain]] = rows[first_where(~is_first, boxes)[is_plain]]
+    return first, second
 
 
 def _may_be_half(replay: Replay) -> Mask:
@@ -81,9 +112,9 @@ def _after_splits(replay: Replay, in_doubt: Mask) -> Iterator[tuple[int, Deal]]:
         return
     bets = replay.bets
     rows = np.flatnonzero(anywhere(in_doubt, bets.boxes) & (replay.played | bets.void))
-    listed, order = bets.cards.take(rows), hand_order(bets)[rows].tolist()
+    listed = bets.cards.take(rows)
     columns = bets.hand_names.at(rows), listed.first.at(), listed.nth(1).at(), bets.values.at(rows)
-    hands = dict(zip(rows.tolist(), map(_Hand, order, *columns), strict=True))
+    hands = dict(zip(rows.tolist(), map(_Hand, *columns), strict=True))
     # With no seat, any other hand of the player that begins with such a card may be the other half.
     seatless = bets.seat_names[rows] == 0
     first_values = listed.first.numbers(lambda card: card.value)
@@ -102,7 +133,7 @@ def _after_splits(replay: Replay, in_doubt: Mask) -> Iterator[tuple[int, Deal]]:
                     (own.first, own.second, third_cards[nth] if third_cards[nth].rank else None)
                 )
         else:
-            deals = _at_a_seat(own, sorted(others), int(bets.hand_count[at]))
+            deals = _at_a_seat(own, list(others), int(bets.hand_count[at]))
         yield from ((at, deal) for deal in deals or [_UNKNOWN_DEAL])
 
 
@@ -111,10 +142,8 @@ def _at_a_seat(own: _Hand, hands: list[_Hand], hand_count: int) -> set[Deal]:
         return set()
     if len(hands) < max(hand_count, 2):
         hands = hands * 2  # Some rows stand for two hands with the same cards.
-    firsts = hands[:1] if len(hands) == 2 and own.name else hands
     # Only the first hand is sure to begin with a card of the pair.
-    if own.name.lstrip("0") == "1":
-        firsts = [own]
+    firsts = [own] if own.name.lstrip("0") == "1" else hands
     return {
         (first.first, other.first, third)
         for first in set(firsts)

@@ -5,8 +5,8 @@ from operator import attrgetter
 
 import numpy as np
 
-from auditor.base.cards import Card
-from auditor.base.columns import Column, group, judge, size
+from auditor.base.cards import ACE, PICTURE, Card
+from auditor.base.columns import size
 from auditor.base.phrases import say
 from auditor.checks.ledger import About, Finding, Ledger
 from auditor.checks.replay import Replay
@@ -25,25 +25,21 @@ def check_missing_ranks(replay: Replay, ledger: Ledger) -> None:
     )
     if not len(rows):
         return
-    rounds = group(bets.rounds[rows])
-    shown = np.zeros(size(rounds), np.int64)
-    on_rows = (
-        bets.cards.rank_bits(rows) | bets.dealer_cards.rank_bits(rows) | bets.burnt_ranks[rows]
-    )
-    np.bitwise_or.at(shown, rounds, on_rows)
     foreign = partial(_foreign_ranks, replay.log.notation.tens_by_value)
-    found = judge(foreign, Column.of(shown[rounds]), replay.rules.take(rows))
-    names = Column.repeating("", len(bets)).replaced(rows, found)
-    by_round = dict(zip(bets.rounds[names.where()].tolist(), names.at(names.where()), strict=True))
-    for at in bets.openings(names.where()).tolist():
-        ranks = by_round[bets.rounds[at]]
+    shown = bets.cards.rank_bits(rows) | bets.dealer_cards.rank_bits(rows) | bets.burnt_ranks[rows]
+    shown &= replay.rules.take(rows).numbers(foreign)
+    rows, by_round = rows[shown > 0], np.zeros(size(bets.rounds), np.int64)
+    np.bitwise_or.at(by_round, bets.rounds[rows], shown[shown > 0])
+    for at in bets.openings(by_round[bets.rounds] > 0).tolist():
+        ranks = ", ".join(str(Card(rank)) for rank in ranks_in(by_round[bets.rounds[at]]))
         message = say("This round shows the rank {ranks}, which these decks lack.", ranks=ranks)
         finding = Finding(Code.SHOE_OVERFLOW, at, message, About.ROUND, subject=ranks)
         ledger.report(finding._replace(other_rules=each_value("ranks_removed")))
 
 
-def _foreign_ranks(tens_by_value: bool, bits: int, rules: Rules) -> str:
+def _foreign_ranks(tens_by_value: bool, rules: Rules) -> int:
+    """Return a number with a bit for each rank that a log must not show."""
     shoe = Shoe(rules.decks, rules.missing_ranks)
-    return ", ".join(
-        str(Card(rank)) for rank in ranks_in(bits) if is_missing(rank, shoe, tens_by_value)
+    return sum(
+        1 << rank for rank in range(ACE, PICTURE + 1) if is_missing(rank, shoe, tens_by_value)
     )

@@ -36,6 +36,7 @@ class LiveHand(NamedTuple):
     """This is a hand that has not busted, as its bonuses see it."""
 
     values: Values
+    """They are sorted, since no line can see their order."""
     points: int
     cards_drawn: int | None
     """The decisions show how many cards it drew, if any are recorded."""
@@ -44,6 +45,7 @@ class LiveHand(NamedTuple):
     split: bool
 
 
+@lru_cache(maxsize=1 << 14)
 def claims_of(hand: LiveHand, rules: Rules) -> tuple[Claim, ...]:
     """Return the bonuses whose lines may hold on a hand's values, in the order of the lines."""
     claims = (

@@ -80,6 +80,7 @@ def seen(card: Card, tens_by_value: bool) -> Seen:
     return Seen(vague.get(card.rank, (card.rank,)), (card.suit,) if card.suit else SUITS)
 
 
+@lru_cache(maxsize=1 << 14)
 def seen_by_value(values: Values) -> SeenCards:
     """Return what some cards may be if only their values are known."""
     return tuple([seen(Card(value), True) for value in sorted(values)])

@@ -130,7 +130,9 @@ def follow_play(values: Values, decisions: Decisions, split: bool, rules: Rules)
     finish = Finish(State.RESCUED if rescued else state, points)
     if finish.state in (State.STANDS, State.BLACKJACK) and (rules.bonus_lines or rules.charlie):
         drawn = _shape_of(moves)[0] if recorded else None
-        hand = LiveHand(values, points, drawn, state is State.BLACKJACK, doubled, split)
+        hand = LiveHand(
+            tuple(sorted(values)), points, drawn, state is State.BLACKJACK, doubled, split
+        )
         finish = Finish(state, points, claims_of(hand, rules), charlie_of(hand, rules))
     if Decision.CASH_OUT in decisions and state is not State.BUST:
         sold = State.BLACKJACK_CASHED_OUT if state is State.BLACKJACK else State.CASHED_OUT
