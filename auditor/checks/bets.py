@@ -179,6 +179,12 @@ class Bets:
         return self.amounts[field].units
 
     @property
+    def hand_order(self) -> Ints:
+        """A number for each row by which the hands of a seat sort as their names do."""
+        names = sorted(self.hand_names.values, key=lambda name: (len(name.lstrip("0")), name))
+        return self.hand_names.numbers({name: nth for nth, name in enumerate(names)}.__getitem__)
+
+    @property
     def coins(self) -> Column[int]:
         """The smallest unit of each row's currency."""
         return self.currencies.map(smallest_unit)

@@ -22,7 +22,6 @@ from auditor.base.columns import (
     group_sizes,
     lowest,
 )
-from auditor.checks.free_splits import hand_order
 from auditor.checks.replay import Replay
 
 UNKNOWN = Card(0)
@@ -83,7 +82,7 @@ def _two_numbered_hands(replay: Replay, among: Mask) -> tuple[Ints, Ints]:
     """Return a row of the first hand and one of the second where a seat split once, else -1."""
     bets = replay.bets
     rows = np.flatnonzero(anywhere(among & (bets.seat_names > 0), bets.boxes))
-    boxes, order = group(bets.boxes[rows]), hand_order(bets)[rows]
+    boxes, order = group(bets.boxes[rows]), bets.hand_order[rows]
     is_first = order == lowest(order, boxes)[boxes]
     is_plain = (
         replay.played[rows] & (bets.hand_count[rows] == 2) & bets.hand_names.take(rows).where()
@@ -164,8 +163,11 @@ def _others_and_thirds(first: _Hand, hands: list[_Hand]) -> Iterator[tuple[_Hand
 
 
 def _with_no_seat(own: _Hand, near: Counter[_Hand]) -> set[Deal]:
-    others = [hand for hand in near - Counter([own]) if hand.first.rank]
-    pairs = [(own, other) for other in others]
-    if own.name.lstrip("0") != "1":
-        pairs += [(other, own) for other in others]
-    return {(first.first, other.first, first.second) for first, other in pairs}
+    hands = [hand for hand in near.elements() if hand.first.rank]
+    firsts = {own} if own.name.lstrip("0") == "1" else set(hands)
+    return {
+        (first.first, other.first, third)
+        for first in firsts
+        for other, third in _others_and_thirds(first, hands)
+        if own.first in (first.first, other.first)
+    }

@@ -1,10 +1,12 @@
 """Tell which hands of a split the house has staked, and which holds the player's money."""
 
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from auditor.base.columns import (
+    Column,
     Ints,
     Mask,
     anywhere,
@@ -35,22 +37,15 @@ class FreeSplits(NamedTuple):
     """So many hands of the row's account may be the one that holds the money."""
 
 
-def may_split_free(bets: Bets) -> Mask:
-    """Return the hands that would be a free split's, if they came from a split."""
-    rows = bets.rules.where(lambda rules: rules.free_split != "none")
-    rows[rows] = judge(splits_free, bets.values.take(rows), bets.rules.take(rows)).where()
-    return rows
-
-
-def free_splits(bets: Bets, split: Mask) -> FreeSplits:
+def free_splits(bets: Bets, split: Mask, maybe_split: Mask) -> FreeSplits:
     """Return the free hands among those that come from a split."""
     opening, nothing = bets.units("bet"), np.zeros(len(bets), np.bool_)
-    split = split & bets.rules.where(lambda rules: rules.free_split != "none")
-    if not split.any():
+    offered = bets.rules.where(attrgetter("has_free_splits"))
+    if not offered.any():
         return FreeSplits(nothing, opening, nothing, bets.seats, zeros(len(bets)))
-    rows, accounts = split & may_split_free(bets), _accounts(bets)
-    numbered = bets.hand_names.where()
-    order = np.where(numbered, hand_order(bets), len(bets.hand_names.values))
+    eligible, accounts = judge(splits_free, bets.values, bets.rules).where(), _accounts(bets)
+    rows, numbered = split & eligible, bets.hand_names.where()
+    order = np.where(numbered, bets.hand_order, len(bets.hand_names.values))
     free = rows & numbered & (order > lowest(order, accounts)[accounts])
 
     # Without numbers, the hands that have a bet may each be the one, in the order of their content.
@@ -62,19 +57,30 @@ def free_splits(bets: Bets, split: Mask) -> FreeSplits:
     choices[unnumbered] = np.where(staked > 0, staked, np.bincount(own))[own]
     free[unnumbered] = nth_in_group(own) != bets.money_hand[unnumbered] % choices[unnumbered]
 
+    # A player's own rows tell his opening bet better than those of unnamed guests beside him.
     unstated = free & (opening == 0)
-    opening = np.where(unstated, opening[first_among(candidates, accounts)[accounts]], opening)
-    anyones = (bets.players == 0) & ((bets.seat_names == 0) | (group_sizes(bets.hands) > 1))
-    unclear = rows & (~bets.whole | (anyones & (unstated | ~numbered)))
-    return FreeSplits(
-        free, opening, unclear | (split & bets.values.where(is_unlisted)), accounts, choices
+    for owners in (group(accounts, bets.players), accounts):
+        largest = opening[first_among(candidates, owners)[owners]]
+        opening = np.where(free & (opening == 0), largest, opening)
+
+    is_crowded = np.where(
+        bets.seat_names > 0, group_sizes(bets.hands) > 1, group_sizes(accounts) > 2
     )
+    anyones = is_crowded & ((bets.players == 0) | (bets.seat_names == 0))
+    unclear = rows & (~bets.whole | (anyones & unstated) | anywhere(anyones & ~numbered, accounts))
+    unclear |= offered & split & bets.values.where(is_unlisted)
+    unclear |= eligible & ~split & (maybe_split | _may_hide_a_split(bets, accounts))
+    return FreeSplits(free, opening, unclear, accounts, choices)
 
 
-def hand_order(bets: Bets) -> Ints:
-    """Return for each row a number by which the hands of a seat sort as their names do."""
-    names = sorted(bets.hand_names.values, key=lambda name: (len(name.lstrip("0")), name))
-    return bets.hand_names.numbers({name: nth for nth, name in enumerate(names)}.__getitem__)
+def _may_hide_a_split(bets: Bets, accounts: Ints) -> Mask:
+    """Return the rows with no seat and no decision that another may be the other half of."""
+    rows: Mask = (bets.seat_names == 0) & ~bets.decisions.where()
+    if rows.any():
+        has_an_equal = group_sizes(group(accounts, Column.of(bets.units("bet")).codes)) > 1
+        beside_no_bet = anywhere(bets.units("bet") == 0, accounts) & (group_sizes(accounts) > 1)
+        rows &= has_an_equal | beside_no_bet
+    return rows
 
 
 def _accounts(bets: Bets) -> Ints:

@@ -49,15 +49,15 @@ def check_insurance(replay: Replay, ledger: Ledger) -> None:
 
 def _check_offer(replay: Replay, ledger: Ledger, rows: Ints) -> None:
     bets = replay.bets
-    stakes, opening = bets.units("insurance")[rows], bets.amounts["bet"].take(rows)
+    stakes, opening = bets.units("insurance")[rows], replay.opening_bets[rows]
     refusals = judge(_refusal, replay.up_values.take(rows), replay.rules.take(rows))
     coins: Any = bets.coins.take(rows).numbers(int)
-    too_much = opening.given & (stakes > most_insurance(opening.units, coins))
+    too_much = bets.amounts["bet"].given[rows] & (stakes > most_insurance(opening, coins))
     for nth in np.flatnonzero(refusals.where() | too_much).tolist():
         message = refusals[nth] or say(
             "The insurance of {insurance} is more than half the bet of {bet}.",
             insurance=to_decimal(int(stakes[nth])),
-            bet=to_decimal(int(opening.units[nth])),
+            bet=to_decimal(int(opening[nth])),
         )
         finding = Finding(Code.ILLEGAL_DECISION, int(rows[nth]), message, subject=Event.INSURANCE)
         ledger.report(finding._replace(other_rules=each_value("insurance")))

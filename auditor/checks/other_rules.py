@@ -54,7 +54,7 @@ def other_settlements(
         doubled & values.where(lambda each: ACE in each[:2]),
     )
     hands = judge(_Hand, plays.map(lambda play: play.finish.state), *map(Column.of, facts))
-    bets = replay.free_splits.opening_bets[rows]
+    bets = replay.opening_bets[rows]
     sums = map(Column.of, (bets, wrong.paid, wrong.due))
     others = judge(lambda *case: tuple(_worth_trying(*case)), codes, hands, *sums)
 

@@ -17,16 +17,19 @@ from auditor.checks.deals import UNKNOWN, Deals
 from auditor.checks.replay import Replay
 from auditor.game.card_tests import Holds, SeenCards, Tests, for_all, holds, seen, seen_by_value
 from auditor.game.dealer import Draw
-from auditor.game.pay_tables import DRAWN_BY_DEALER, WHOLE_HAND, Selection, SideLine
+from auditor.game.pay_tables import DRAWN_BY_DEALER, WHOLE_HAND, CardNames, SideLine
 from auditor.game.side_bets import PayTable, Verdict, any_of, verdict
-from auditor.game.totals import is_ace_and_ten
+from auditor.game.totals import is_ace_and_ten, is_unlisted
 
 Shown = Column[SeenCards | None]
 """These are some cards for each deal, or None where one of them was not dealt."""
 
 
 class _Views(NamedTuple):
-    """These are the same cards, seen in three ways."""
+    """These are the same cards by their ranks, by their suits, and as the log has them.
+
+    The dealer's whole hand hardly repeats by either, so its values stand for both.
+    """
 
     ranks: Shown
     suits: Shown
@@ -63,9 +66,9 @@ class _Cards:
     def __init__(self, replay: Replay, deals: Deals, as_laid: bool) -> None:
         self._replay, self._deals, self._rows = replay, deals, deals.rows
         self._as_laid = as_laid
-        self._views: dict[Selection, _Views] = {}
+        self._views: dict[CardNames, _Views] = {}
 
-    def judge(self, line: SideLine, selection: Selection) -> Ints:
+    def judge(self, line: SideLine, selection: CardNames) -> Ints:
         """Return how a line holds on each deal."""
         if selection not in self._views:
             self._views[selection] = _joined([self._named(name) for name in selection])
@@ -74,6 +77,11 @@ class _Cards:
         for view in (views.suits.take, views.exactly):
             still_open = np.flatnonzero(held == Holds.UNCLEAR)
             held[still_open] = view(still_open).numbers(test)
+        if WHOLE_HAND in selection and len(selection) > 1:
+            # The dealer's total says nothing of what his cards make with the seat's.
+            held[self._replay.bets.dealer_values.take(self._rows).where(is_unlisted)] = (
+                Holds.UNCLEAR
+            )
         if not DRAWN_BY_DEALER.isdisjoint(selection):
             held[~self._replay.draws.take(self._rows).where(lambda draw: draw.finished)] = (
                 Holds.WAITS

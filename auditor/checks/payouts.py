@@ -27,8 +27,8 @@ from auditor.game.outcomes import LOSSES, WINS, Outcome, Ruling, ruling, rulings
 from auditor.game.play import Finish, Play, State, doubles_free, offered_moves
 from auditor.game.rules import Rules
 from auditor.game.settlement import Due, Stakes
-from auditor.game.side_bets import Unchecked
 from auditor.game.totals import BEST
+from auditor.game.unchecked import Unchecked
 from auditor.results.codes import Code
 
 _LOST = (Result.LOSE, Result.BUST, Result.SURRENDER)

@@ -118,7 +118,7 @@ def _faults(replay: Replay, ended_by_peek: Mask) -> Column[Any]:
     rows = np.flatnonzero(
         opening.given & (doubles != 0) & ~replay.plays.where(lambda play: play.free_double)
     )
-    stakes = map(Column.of, (replay.free_splits.opening_bets[rows], doubles[rows]))
+    stakes = map(Column.of, (replay.opening_bets[rows], doubles[rows]))
     faults = faults.replaced(rows, judge(double_stake_fault, *stakes, rules.take(rows)))
 
     # A play is held against a hand only if it is wrong under both readings.

@@ -31,9 +31,7 @@ def with_best_reading(bets: Bets) -> Bets:
 
 
 def _with_best_money_hands(bets: Bets) -> Bets:
-    if not (
-        bets.rules.where(lambda rules: rules.free_split != "none") & ~bets.hand_names.where()
-    ).any():
+    if not (bets.rules.where(lambda rules: rules.has_free_splits) & ~bets.hand_names.where()).any():
         return bets
     splits = Replay(bets).free_splits
     rows = np.flatnonzero(anywhere(splits.choices > 1, bets.rounds))

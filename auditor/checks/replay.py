@@ -19,20 +19,18 @@ from auditor.base.columns import (
     cases,
     departs,
     first_where,
-    group,
-    group_sizes,
     judge,
 )
 from auditor.base.money import as_net
 from auditor.base.threads import lazy
 from auditor.base.vocabulary import Basis, Decision, Decisions, Result
 from auditor.checks.bets import Bets
-from auditor.checks.free_splits import FreeSplits, free_splits, may_split_free
+from auditor.checks.free_splits import FreeSplits, free_splits
 from auditor.checks.split_hands import OtherHand, most_telling_first
 from auditor.game.bonuses import narrowed
 from auditor.game.card_tests import seen
 from auditor.game.dealer import BLACKJACK, Draw, End, follow_draw, has_seen_blackjack
-from auditor.game.outcomes import LOSSES, WINS, Outcome, Ruling, rulings, surrender_waits
+from auditor.game.outcomes import LOSSES, WINS, Ruling, rulings, surrender_waits
 from auditor.game.play import (
     Finish,
     Play,
@@ -44,8 +42,8 @@ from auditor.game.play import (
 )
 from auditor.game.rules import Rules
 from auditor.game.settlement import Due, Stakes, due, size_of_double, stakes_of
-from auditor.game.side_bets import Unchecked
 from auditor.game.totals import is_ace_and_ten, is_unlisted
+from auditor.game.unchecked import Unchecked
 from auditor.logs.table.rows import Row, by_content
 
 
@@ -122,21 +120,18 @@ class Replay:
         in_doubt: Mask = bets.other_hand == OtherHand.PERHAPS
         if not bets.seat_names.all():
             several_numbers = anywhere(departs(bets.hand_names.codes, bets.rounds), bets.rounds)
-            in_doubt |= (bets.seat_names == 0) & (several_numbers | self._may_be_free())
+            in_doubt |= (bets.seat_names == 0) & several_numbers
         return in_doubt & ~self.split
-
-    def _may_be_free(self) -> Mask:
-        """Return the hands that may be half of a free split, which no second stake gives away."""
-        bets, rows = self.bets, may_split_free(self.bets) & ~self.bets.decisions.where()
-        if rows.any():
-            first_values = bets.cards.first.numbers(lambda card: card.value)
-            rows &= group_sizes(group(bets.boxes, bets.players, first_values)) > 1
-        return rows
 
     @lazy
     def free_splits(self) -> FreeSplits:
         """The hands of splits that the house has staked."""
-        return free_splits(self.bets, self.split)
+        return free_splits(self.bets, self.split, self.maybe_split)
+
+    @property
+    def opening_bets(self) -> Ints:
+        """Each row's opening bet, which a log may give as 0 on a free hand."""
+        return self.free_splits.opening_bets
 
     @lazy
     def decisions(self) -> Column[Decisions]:
@@ -183,12 +178,10 @@ class Replay:
         self, rows: Selection, decisions: Column[Decisions], as_split: bool = False
     ) -> Column[Play]:
         """Return how some hands were played, if they had these decisions."""
-        bets, split, free = self.bets, self.split, self.free_splits.free
-        if as_split:
-            split, free = split | self.maybe_split, free | (self.maybe_split & may_split_free(bets))
+        bets, split = self.bets, self.split | self.maybe_split if as_split else self.split
         hands = bets.values.take(rows), decisions, Column.of(split[rows]), self.rules.take(rows)
         plays = judge(follow_play, *hands)
-        free = free[rows]
+        free = self.free_splits.free[rows]
         plays = plays.replaced(
             free, plays.take(free).map(lambda play: play._replace(free_hand=True))
         )
@@ -278,18 +271,19 @@ class Replay:
         possible = judge(rulings, self.finishes, self.ends, self.rules)
         if not self.rules.where(attrgetter("has_free_stakes")).any():
             return possible
+        rows = self._free_stake_in_doubt(possible)
+        return possible.replaced(rows, possible.take(rows).map(_with_stake_in_doubt))
+
+    def _free_stake_in_doubt(self, possible: Column[tuple[Ruling, ...]]) -> Mask:
+        """Return the bets whose sum depends on their being free, which the log cannot show."""
         doubles_free = self.rules.where(lambda rules: rules.free_double != "none")
-        rows = self.free_splits.unclear | (
-            doubles_free & self.doubled & self.bets.values.where(is_unlisted)
-        )
+        in_doubt = doubles_free & self.doubled & self.bets.values.where(is_unlisted)
+        in_doubt |= self.free_splits.unclear
         # A free stake wins like any other, so in a net result the doubt shows only with a loss.
-        shows = self.free_splits.opening_bets != self.bets.units("bet")
-        shows |= possible.where(lambda each: each[0].outcome in LOSSES) | (
-            self.log.basis is Basis.GROSS
-        )
-        rows &= shows & self.log.has_money & (possible.numbers(len) == 1)
-        unchecked = (Ruling(Outcome.LOSE, None, Unchecked.CARDS_UNCLEAR),)
-        return possible.replaced(rows, Column.repeating(unchecked, int(rows.sum())))
+        matters = possible.where(lambda each: each[0].outcome in LOSSES)
+        matters |= (self.bets.units("bet") == 0) | (self.log.basis is Basis.GROSS)
+        is_settled: Mask = possible.numbers(len) == 1
+        return in_doubt & matters & is_settled & self.log.has_money
 
     @lazy
     def unchecked(self) -> Column[Unchecked | None]:
@@ -318,7 +312,7 @@ class Replay:
 
     def settle(self, rows: Selection, plays: Column[Play], ended: Column[Ruling]) -> Settlement:
         """Return what some bets are due if they were played and ended so."""
-        bets, doubles = self.free_splits.opening_bets[rows], self.bets.amounts["double"].take(rows)
+        bets, doubles = self.opening_bets[rows], self.bets.amounts["double"].take(rows)
         flags = (plays.where(attrgetter(name)) for name in ("doubled", "free_double", "free_hand"))
         doubled, free_double, free_hand = flags
         is_stated = doubles.given
@@ -357,7 +351,7 @@ class Replay:
         found = map(
             Bet,
             rows.tolist(),
-            map(_with_bet, bets.rows(rows), self.free_splits.opening_bets[rows].tolist()),
+            map(_with_bet, bets.rows(rows), self.opening_bets[rows].tolist()),
             *(array[rows].tolist() for array in (*arrays, self.split, self.maybe_split)),
             *(column.at(rows) for column in (bets.values, self.decisions, self.plays)),
             map(Stakes, *(each[rows].tolist() for each in self.settlement.stakes)),
@@ -377,8 +371,11 @@ class Replay:
         return found.values()
 
 
+def _with_stake_in_doubt(possible: tuple[Ruling, ...]) -> tuple[Ruling, ...]:
+    return (possible[0]._replace(unchecked=Unchecked.FREE_STAKE),)
+
+
 def _with_bet(row: Row, opening: int) -> Row:
-    """Return a row with its opening bet, which a log may give as 0 on a free hand."""
     return row._replace(bet=opening) if opening and row.bet == 0 else row
 
 

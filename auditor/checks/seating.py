@@ -147,6 +147,12 @@ def _unnumbered_hands_of_no_pair(hands: Hands) -> Mask:
     return rows
 
 
+def _unnumbered_hands_of_different_players(hands: Hands) -> Mask:
+    rows = (hands.hand_count > 1) & ~hands.names("hand").given & hands.names("player").given
+    rows[rows] = group_sizes(group(hands.seats[rows], hands.names("player").codes[rows])) == 1
+    return rows
+
+
 def _split_with_one_hand(hands: Hands) -> Mask:
     says_split = hands.decisions.where(lambda made: Decision.SPLIT in made)
     alone: Mask = (hands.hand_count == 1) & (hands.own_seats > 0)
@@ -154,7 +160,7 @@ def _split_with_one_hand(hands: Hands) -> Mask:
 
 
 def _another_deal_at_a_shared_seat(hands: Hands) -> Mask:
-    rows: Mask = hands.shared & (hands.own_seats > 0) & (hands.hand_count == 1)
+    rows: Mask = hands.shared & (hands.own_seats > 0)
     if rows.any():
         dealt = hands.cards.take(np.flatnonzero(rows))
         seats = group(hands.rounds[rows], hands.names("seat").codes[rows])
@@ -179,6 +185,7 @@ DOUBTS: list[Callable[[Hands], Mask]] = [
     _some_hands_numbered,
     _other_cards_on_one_hand,
     _unnumbered_hands_of_no_pair,
+    _unnumbered_hands_of_different_players,
     _split_with_one_hand,
     _another_deal_at_a_shared_seat,
     _one_player_twice,

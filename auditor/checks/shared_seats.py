@@ -10,9 +10,7 @@ from auditor.logs.table.rows import Row
 def may_share_the_deal(rows: list[Row]) -> bool:
     """Return whether several players at a seat began with the same cards."""
     unsplit = _unsplit(rows)
-    if not unsplit or len({row.player for row in rows}) < 2 or another_deal(rows):
-        return False
-    return all(any(map(row.cards[0].could_be, unsplit[0].cards[:2])) for row in rows)
+    return bool(unsplit) and len({row.player for row in rows}) > 1 and not another_deal(rows)
 
 
 def _unsplit(rows: list[Row]) -> list[Row]:
@@ -24,10 +22,13 @@ def _unsplit(rows: list[Row]) -> list[Row]:
 
 
 def another_deal(rows: list[Row]) -> tuple[Row, Row] | None:
-    """Return two rows of players who did not split, if they begin with different cards."""
+    """Return two rows that cannot come from one deal, if there are any."""
     unsplit = _unsplit(rows)
     for row in unsplit[1:]:
         one, other = row.cards[:2]
         if not any(begins(unsplit[0].cards, deal) for deal in ((one, other), (other, one))):
             return unsplit[0], row
-    return None
+    dealt = {card.value for row in unsplit[:1] for card in row.cards[:2]}
+    listed = (row for row in rows if dealt and not ends_with_total(row.cards))
+    odd = next((row for row in listed if row.cards[0].value not in dealt), None)
+    return (unsplit[0], odd) if odd else None

@@ -21,7 +21,8 @@ from auditor.checks.replay import Replay
 from auditor.checks.settings import setting
 from auditor.game.rules import Rules
 from auditor.game.settlement import Due, at_odds, in_chips
-from auditor.game.side_bets import PayTable, Unchecked, Verdict, Win
+from auditor.game.side_bets import PayTable, Verdict, Win
+from auditor.game.unchecked import Unchecked
 from auditor.logs.fields import side_field, side_fields
 from auditor.results.codes import Code
 
@@ -72,7 +73,9 @@ class _SideBet:
     def _settle(self, rows: Ints, found: Column[Verdict]) -> None:
         replay, ledger = self._replay, self._ledger
         stakes, payouts = (replay.bets.units(field)[rows] for field in side_fields(self._name))
-        paid = as_net(payouts, stakes, replay.log.basis, loss=-stakes)
+        # Where payouts hold winnings alone, a stake that stays shows as 0, just as a lost one does.
+        stays = found.where(lambda each: any(win and not win.odds.wins for win in each.wins))
+        paid = as_net(payouts, stakes, replay.log.basis, loss=-stakes * ~stays)
         entries = Entries(say("Side bet {name}", name=self._title), rows, stakes, paid, None)
         whys, waits = found.map(lambda each: each.unchecked), found.where(lambda each: each.waits)
         ledger.unchecked += [(self._name, why, rows[whys.among(why)]) for why in Unchecked]

@@ -173,13 +173,12 @@ def _clash(rows: list[Row], hands: list[HandRows]) -> Phrase | None:
 
 
 def _strangers(rows: list[Row], hands: list[HandRows]) -> bool:
-    """Return whether a seat has hands that are no pair and show no sign of a split."""
+    """Return whether a seat has several hands that nobody split, by all that the rows show."""
     players = [row.player for row in rows if row.player]
-    return (
-        len(set(players)) == len(players)
-        and len({hand[0].cards[0].value for hand in hands}) > 1
-        and not (says_split(rows) or any(row.hand for row in rows))
-    )
+    if len(set(players)) < len(players) or says_split(rows) or any(row.hand for row in rows):
+        return False
+    is_one_deal = len(players) == len(rows) and len({row.cards[:2] for row in rows}) == 1
+    return len({hand[0].cards[0].value for hand in hands}) > 1 or (is_one_deal and len(hands) > 1)
 
 
 def _other_cards(*rows: Row) -> Phrase:

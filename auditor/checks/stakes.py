@@ -29,7 +29,7 @@ def check_stakes(replay: Replay, ledger: Ledger) -> None:
     if not in_doubt.any():
         return
     in_doubt[in_doubt] = _may_disagree(
-        replay.bets.take(np.flatnonzero(in_doubt)), replay.free_splits.opening_bets[in_doubt]
+        replay.bets.take(np.flatnonzero(in_doubt)), replay.opening_bets[in_doubt]
     )
     for box in replay.together(in_doubt, replay.bets.boxes):
         splits = (

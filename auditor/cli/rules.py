@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from auditor.cli.console import Run
+from auditor.base.phrases import say
+from auditor.cli.console import Run, reader_may_leave
 from auditor.cli.options import common_options, reading_options, with_options
 from auditor.config.settings import Settings
 from auditor.logs.options import ReadOptions
@@ -18,7 +19,8 @@ def list_rules(run: Run) -> None:
     from auditor.reports import manual
     from auditor.reports.printer import Printer
 
-    manual.list_presets(Printer(sys.stdout, run.language))
+    with reader_may_leave():
+        manual.list_presets(Printer(sys.stdout, run.language))
 
 
 @with_options(run=common_options)
@@ -34,7 +36,8 @@ def show_rules(
         text = side_bet_as_toml(rules)
     else:
         text = rules_file(load_rulebook(rules), run.language)
-    sys.stdout.buffer.write(text.encode())
+    with reader_may_leave():
+        sys.stdout.buffer.write(text.encode())
 
 
 @with_options(run=common_options)
@@ -46,7 +49,9 @@ def show_edges(
     from auditor.reports import manual
     from auditor.reports.printer import Printer
 
-    manual.list_edges(Printer(sys.stdout, run.language), load_rulebook(rules))
+    rulebook = load_rulebook(rules)
+    with reader_may_leave():
+        manual.list_edges(Printer(sys.stdout, run.language), rulebook)
 
 
 @with_options(reading=reading_options, run=common_options)
@@ -66,4 +71,12 @@ def infer_rules(
 
     settings = Settings(load_rulebook(rules, zone=reading.timezone), reading)
     inferred = inference.infer_rules(*sample_of(paths, settings), settings.rulebook)
-    sys.stdout.buffer.write(inferred_rules_file(inferred, run.language).encode())
+    with reader_may_leave():
+        sys.stdout.buffer.write(inferred_rules_file(inferred, run.language).encode())
+    if settings.rulebook.changes:
+        run.note(
+            say(
+                "These rules have no [[changes]]: they hold for the whole log, and start from the "
+                "rules after the last change. Infer from the hands of one period at a time."
+            )
+        )

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import date, datetime, time
+from datetime import UTC, date, datetime, time
 from functools import reduce
 from itertools import combinations
 from pathlib import Path
@@ -16,7 +16,8 @@ from auditor.config.idle_lines import Objection, idle_bonus_lines, idle_side_lin
 from auditor.config.rules_file import RulesFile, read_start, rule_keys, unknown_names
 from auditor.config.settings import DAY_STARTS
 from auditor.game.built_in import PRESETS, Keys
-from auditor.game.layers import overlaid
+from auditor.game.card_tests import RANKS
+from auditor.game.layers import keys_in_currency, overlaid
 from auditor.game.pay_tables import BonusLine
 from auditor.game.rulebook import Change, Rulebook
 from auditor.game.rules import Rules, changed_settings
@@ -31,7 +32,7 @@ class _Layer(NamedTuple):
     table: str | None = None
     since: datetime | None = None
 
-    def holds(self, table: str | None, since: datetime | None) -> bool:
+    def applies(self, table: str | None, since: datetime | None) -> bool:
         has_begun = self.since is None or (
             since is not None and _order(self.since) <= _order(since)
         )
@@ -118,21 +119,24 @@ def _on_the_clock(start: date, day_starts: int, zone: ZoneInfo | None) -> dateti
 
 
 def _order(since: datetime) -> datetime:
-    """Return a time as it is written, since times with and without a zone cannot be compared."""
-    return since.replace(tzinfo=None)
+    """Return a time without its zone, so that any two can be compared."""
+    return since.astimezone(UTC).replace(tzinfo=None) if since.tzinfo else since
 
 
 def _resolve(layers: Sequence[_Layer], table: str | None, since: datetime | None) -> Rules:
-    """Apply the sections that hold at a table at some time, and blame the last for any fault."""
-    holding = [layer for layer in layers if layer.holds(table, since)]
+    """Apply the sections that hold at a table at some time, and check the result.
+
+    A fault is laid to the last section that begins at that time, since all was well before it.
+    """
+    holding = [layer for layer in layers if layer.applies(table, since)]
     keys = reduce(overlaid, (layer.keys for layer in holding), Keys())
     newest = [layer for layer in holding if layer.since == since][-1]
-    if objections := list(unknown_names(keys)):
+    offered = {name for layer in layers for name in layer.keys.get("side_bets", ())}
+    if objections := list(unknown_names(keys, offered)):
         raise AuditError(joined((joined([f"{newest.place}:", each]) for each in objections), "\n"))
     rules = validate(Rules, keys, newest.place)
-    for currency, own in rules.currencies.items():
-        place = f"{newest.place}, currencies.{currency}"
-        validate(Rules, overlaid(keys, own.model_dump()), place)
+    for currency in rules.currencies:
+        validate(Rules, keys_in_currency(rules, currency), f"{newest.place}, currencies.{currency}")
     if objections := list(_idle_lines(rules, newest)):
         raise AuditError(joined(objections, "\n"))
     return rules
@@ -144,9 +148,11 @@ def _idle_lines(rules: Rules, layer: _Layer) -> Iterator[Phrase]:
     A section's bonuses are held against each other only, since they may override inherited ones.
     """
     own_bonuses = list(map(BonusLine.model_validate, layer.keys.get("bonuses", ())))
-    found: dict[str, Iterator[Objection]] = {"bonuses": idle_bonus_lines(own_bonuses)}
-    for name in layer.keys.get("side_bets", ()):
-        found[f"side_bets.{name}.lines"] = idle_side_lines(rules.pay_tables[name])
+    ranks = [rank for rank in RANKS if rank not in rules.missing_ranks]
+    found: dict[str, Iterator[Objection]] = {"bonuses": idle_bonus_lines(own_bonuses, ranks)}
+    for name, own in layer.keys.get("side_bets", {}).items():
+        if own.keys() & {"lines", "cards", "each"}:
+            found[f"side_bets.{name}.lines"] = idle_side_lines(rules.pay_tables[name], ranks)
     for key, objections in found.items():
         for number, objection in objections:
             yield joined([f"{layer.place}: {key}[{number}]:", objection])

@@ -1,12 +1,21 @@
 """Define what a rules file may hold, and read the names and times in it."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from datetime import date, datetime
+from itertools import combinations
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, PlainValidator, StringConstraints, WithJsonSchema
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PlainValidator,
+    StringConstraints,
+    ValidationInfo,
+    WithJsonSchema,
+    field_validator,
+)
 
 from auditor.base.errors import nearest, not_among, with_guess
 from auditor.base.phrases import Phrase, quoted, say
@@ -48,6 +57,21 @@ class TableSection(RuleKeys):
     extends: Literal[tuple(PRESETS)] = DEFAULT_PRESET  # type: ignore[valid-type]
     """This preset overrides the house in the keys on which games differ."""
 
+    @field_validator("side_bets", "currencies")
+    @classmethod
+    def _each_named_once(cls, sections: Keys, about: ValidationInfo) -> Keys:
+        spelt = as_key if about.field_name == "side_bets" else currency_named
+        for one, other in combinations(sections, 2):
+            if spelt(one) == spelt(other):
+                raise ValueError(
+                    say(
+                        "{one} and {other} are the same name. Make them one section.",
+                        one=quoted(one),
+                        other=quoted(other),
+                    )
+                )
+        return sections
+
 
 class ChangeSection(TableSection):
     """These keys hold from a certain time on."""
@@ -60,7 +84,7 @@ class ChangeSection(TableSection):
     """The change is for this table alone."""
 
 
-class RulesFile(RuleKeys):
+class RulesFile(TableSection):
     """A bj-audit rules file (TOML)."""
 
     extends: Literal[tuple(PRESETS)] = DEFAULT_PRESET  # type: ignore[valid-type]
@@ -83,8 +107,11 @@ def rule_keys(section: Mapping[str, Any]) -> Keys:
     return keys
 
 
-def unknown_names(keys: Keys) -> Iterator[Phrase]:
-    """Yield a message for each side bet, and each of their odds, that the rules do not define."""
+def unknown_names(keys: Keys, offered: Collection[str]) -> Iterator[Phrase]:
+    """Yield a message for each side bet, and each of their odds, that the rules do not define.
+
+    The side bets that any section of the file names are `offered`.
+    """
     bets = dict.fromkeys(AT_EVERY_TABLE, Keys()) | keys.get("side_bets", {})
     for name, bet in bets.items():
         if lines := bet.get("lines", SIDE_BETS.get(name, {}).get("lines")):
@@ -98,7 +125,7 @@ def unknown_names(keys: Keys) -> Iterator[Phrase]:
                 say("Give it lines, or choose a bet that `bj-audit rules list` shows."),
             )
     for currency, own in keys.get("currencies", {}).items():
-        for name in own.get("side_bets", {}).keys() - bets.keys():
+        for name in own.get("side_bets", {}).keys() - {*bets, *offered}:
             key = f"currencies.{currency}.side_bets.{name}"
             yield not_among(say("{key} is no side bet of these rules.", key=key), name, bets)
 
@@ -106,13 +133,19 @@ def unknown_names(keys: Keys) -> Iterator[Phrase]:
 def _unknown_odds(name: str, bet: Keys, keys_of_lines: list[str]) -> Iterator[Phrase]:
     for key in (key for key in bet if key not in SideBet.model_fields):
         place = f"side_bets.{name}.{key}"
-        if key not in keys_of_lines:
+        if key in RuleKeys.model_fields and key not in keys_of_lines:
+            yield say(
+                "{key} is no key of a side bet. If it is meant for the house, move it above the "
+                "first section.",
+                key=place,
+            )
+        elif key not in keys_of_lines:
             is_like_a_line = nearest(key, keys_of_lines)
             valid = keys_of_lines if is_like_a_line else [*keys_of_lines, *SideBet.model_fields]
             yield not_among(say("{key} is not a setting.", key=place), key, valid)
-            continue
-        try:
-            as_pays(bet[key])
-        except ValueError:
-            value, remedy = quoted(str(bet[key])), remedy_for("pays")
-            yield say("{key} cannot be {value}. {remedy}", key=place, value=value, remedy=remedy)
+        else:
+            try:
+                as_pays(bet[key])
+            except ValueError:
+                facts = {"key": place, "value": quoted(str(bet[key])), "remedy": remedy_for("pays")}
+                yield say("{key} cannot be {value}. {remedy}", **facts)

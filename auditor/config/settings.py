@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from auditor.base.errors import AuditError, not_a_choice
 from auditor.base.phrases import Language, quoted, say
 from auditor.config.privacy import Aliases
+from auditor.game.built_in import AT_EVERY_TABLE
+from auditor.logs.known_bets import KnownSideBets
 from auditor.logs.options import ReadOptions
 from auditor.results.codes import Code, FailOn, code_named
 
@@ -78,7 +80,9 @@ class Settings:
     @property
     def reading_by_rules(self) -> ReadOptions:
         """The options for reading, with the side bets whose columns the rules make known."""
-        return replace(self.reading, side_bets=self.rulebook.side_bet_titles())
+        titles = self.rulebook.side_bet_titles()
+        known = KnownSideBets(titles, frozenset(titles) - set(AT_EVERY_TABLE))
+        return replace(self.reading, side_bets=known)
 
 
 def option_values(values: str | Iterable[str] | None) -> list[str]:

@@ -33,7 +33,11 @@ _BUSTS = range(22, 27)  # A dealer draws on 16 at most, and so ends on 26 at mos
 
 
 class Holds(IntEnum):
-    """This says whether a test holds. Several tests together hold as much as the least of them."""
+    """This says whether a test holds.
+
+    Of several tests, the lowest answer counts. So a dealer owes no card to a line that the log
+    cannot decide anyway.
+    """
 
     NO = 0
     UNCLEAR = 1

@@ -22,17 +22,18 @@ from auditor.game.card_tests import (
     holds,
 )
 from auditor.game.dealer import must_draw
-from auditor.game.pay_tables import DRAWN_BY_DEALER, WHOLE_HAND, Selection, SideLine
+from auditor.game.pay_tables import DRAWN_BY_DEALER, WHOLE_HAND, CardNames, SideLine
 from auditor.game.rules import Rules
 from auditor.game.side_bets import PayTable, verdict
 from auditor.game.totals import BEST, total
 from auditor.game.values import JACKPOT
 
-Deal = tuple[int, ...]
+_Turned = tuple[int, ...]
 """These are the seat's three cards and then the dealer's, each by its number in `_FACES`."""
 
 _POSITIONS = {"p1": 0, "p2": 1, "p3": 2, "up": 3, "last": -1}
 _UP = _POSITIONS["up"]
+_MOST_DEALS = 700_000  # Following so many takes about ten seconds.
 _BLACK = tuple(suit for suit in SUITS if suit not in RED)
 _BEAR_ON_THE_CARDS = {"decks", "ranks_removed", "dealer_hits_soft_17"}
 
@@ -69,13 +70,14 @@ class _Part(NamedTuple):
     """A line holds if its tests hold on its cards, and any hand that it names is a blackjack."""
 
     tests: Tests
-    cards: Selection
+    cards: CardNames
 
 
 def house_edge(table: PayTable, rules: Rules) -> float | None:
     """Return the share of the stake that the house expects to win, or None for a jackpot.
 
-    The shoe is fresh, the dealer draws out, and the seat always gets a third card.
+    The shoe is fresh, the dealer draws out, and the seat always gets a third card. A bet that
+    reads so many cards that its deals cannot all be followed raises an `OverflowError`.
     """
     if any(line.pays == JACKPOT for line in table.lines):
         return None
@@ -93,7 +95,7 @@ def _edge(table: PayTable, rules: Rules) -> float:
     return sum(chance * (-win.odds.wins / win.odds.per if win else 1) for win, chance in wins)
 
 
-def _parts(line: SideLine, selection: Selection) -> list[_Part]:
+def _parts(line: SideLine, selection: CardNames) -> list[_Part]:
     twenty_one = Tests(total=range(BEST, BEST + 1), card_count=range(2, 3))
     parts = [_Part(line.tests, line.reads(selection))] if line.tests != Tests() else []
     if line.condition == "player-blackjack":
@@ -120,8 +122,11 @@ class _Enumeration:
         """Return each way in which the lines can hold, and how likely it is."""
         chances: dict[tuple[Holds, ...], float] = defaultdict(float)
         deals = {(_FACE_DOWN,) * (_UP + 2): 1.0}
+        left = _MOST_DEALS
         while deals:
-            further: dict[Deal, float] = defaultdict(float)
+            if (left := left - len(deals)) < 0:
+                raise OverflowError
+            further: dict[_Turned, float] = defaultdict(float)
             for deal, chance in deals.items():
                 held = self._judge(deal)
                 if isinstance(held, tuple):
@@ -132,7 +137,7 @@ class _Enumeration:
             deals = further
         return chances
 
-    def _judge(self, deal: Deal) -> tuple[Holds, ...] | int:
+    def _judge(self, deal: _Turned) -> tuple[Holds, ...] | int:
         """Return how each line holds, or else the position of a card that must be turned first."""
         held = []
         for lines in self._lines:
@@ -150,7 +155,7 @@ class _Enumeration:
             held += own
         return tuple(held)
 
-    def _judge_part(self, part: _Part, deal: Deal) -> tuple[Holds, int | None]:
+    def _judge_part(self, part: _Part, deal: _Turned) -> tuple[Holds, int | None]:
         if not DRAWN_BY_DEALER.isdisjoint(part.cards):
             if _FACE_DOWN in deal[_UP:]:
                 return Holds.WAITS, deal.index(_FACE_DOWN, _UP)
@@ -165,11 +170,11 @@ class _Enumeration:
         held = _holds(part.tests, tuple([deal[at] for at in positions]))
         return held, min(positions, key=deal.__getitem__) if held is Holds.UNCLEAR else None
 
-    def _dealer_must_draw(self, cards: Deal) -> bool:
+    def _dealer_must_draw(self, cards: _Turned) -> bool:
         values = tuple(min(_FACES[card].ranks[0], TEN) for card in cards)
         return must_draw(total(values), self._rules)
 
-    def _turn(self, deal: Deal, at: int) -> Iterator[tuple[Deal, float]]:
+    def _turn(self, deal: _Turned, at: int) -> Iterator[tuple[_Turned, float]]:
         """Yield what a deal may become when a card is turned or drawn, and how likely that is."""
         copies, becomes = self._choices(deal[at] if at < len(deal) else _FACE_DOWN)
         left = copies.copy()
@@ -195,7 +200,7 @@ class _Enumeration:
             }
         return copies, becomes
 
-    def _in_order(self, deal: list[int]) -> Deal:
+    def _in_order(self, deal: list[int]) -> _Turned:
         """Sort the cards whose order no line can see."""
         deal[self._dealer_in_order] = sorted(deal[self._dealer_in_order])
         for positions in self._alike:
@@ -205,11 +210,11 @@ class _Enumeration:
 
 
 @cache
-def _positions(cards: Selection, length: int) -> list[int]:
+def _positions(cards: CardNames, length: int) -> list[int]:
     whole_hand = list(range(_UP, length)) if WHOLE_HAND in cards else []
     return whole_hand + [_POSITIONS[name] % length for name in cards if name != WHOLE_HAND]
 
 
 @cache
-def _holds(tests: Tests, cards: Deal) -> Holds:
+def _holds(tests: Tests, cards: _Turned) -> Holds:
     return holds(tests, tuple([_FACES[card] for card in cards]))

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from auditor.game.built_in import KEYS_OF_VARIANTS, PRESETS, Keys
+from auditor.game.pay_tables import with_keys
 from auditor.game.rules import Rules
 
 _RESET_BY_ANY_PRESET = (
@@ -28,18 +29,10 @@ def overlaid(below: Mapping[str, Any], layer: Mapping[str, Any]) -> Keys:
     if "side_bets" in own:
         inherited = keys.get("side_bets", {})
         keys["side_bets"] = inherited | {
-            name: _side_bet(inherited.get(name, {}), bet)
+            name: with_keys(inherited.get(name, {}), bet)
             for name, bet in own.pop("side_bets").items()
         }
     return _merged(keys, own)
-
-
-def _side_bet(below: Keys, own: Mapping[str, Any]) -> Keys:
-    if "lines" in own:
-        return dict(own)
-    # Both keys say which cards are read, so either replaces the other.
-    replaced = ("cards", "each") if own.keys() & {"cards", "each"} else ()
-    return {key: below[key] for key in below if key not in replaced} | dict(own)
 
 
 def _merged(below: Mapping[str, Any], own: Mapping[str, Any]) -> Keys:
@@ -64,5 +57,13 @@ def in_currency(rules: Rules, currency: str) -> Rules:
     """Return the rules for the bets in one currency."""
     if currency not in rules.currencies:
         return rules
+    return Rules.model_validate(keys_in_currency(rules, currency))
+
+
+def keys_in_currency(rules: Rules, currency: str) -> Keys:
+    """Return the keys of some rules with those of one of their currencies laid over them."""
     own = rules.currencies[currency].model_dump()
-    return Rules.model_validate(overlaid(rules.model_dump(), own))
+    # A currency may limit a side bet that only some tables offer.
+    limited = own.get("side_bets", {})
+    own["side_bets"] = {name: limited[name] for name in limited if name in rules.side_bets}
+    return overlaid(rules.model_dump(), own)

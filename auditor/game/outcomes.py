@@ -10,7 +10,7 @@ from auditor.game.bonuses import Bonus, Claim
 from auditor.game.dealer import LOWEST_BUST, End
 from auditor.game.play import Finish, State
 from auditor.game.rules import Rules
-from auditor.game.side_bets import Unchecked
+from auditor.game.unchecked import Unchecked
 from auditor.game.values import JACKPOT, odds
 
 
@@ -105,7 +105,9 @@ def ruling(hand: Finish, dealer: End, rules: Rules) -> Ruling:
     plain = _outcome(hand, dealer, rules)
     if not (hand.claims or hand.charlie):
         return Ruling(plain)
-    claims = [each for each in hand.claims if dealer.blackjack >= each.bonus.only_against_blackjack]
+    claims = [
+        each for each in hand.claims if dealer.blackjack or not each.bonus.only_against_blackjack
+    ]
     charlies = _may_decide([hand.charlie] if hand.charlie and not dealer.blackjack else [])
     if plain in BEST_WITHOUT_CASH_OUT:
         paying = [each.bonus for each in hand.claims if each.bonus.pays != JACKPOT]

@@ -1,6 +1,7 @@
 """Define pay tables as a rules file writes them. A side bet and a bonus are both lists of lines."""
 
 import re
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
@@ -11,7 +12,7 @@ from auditor.base.cards import RANKS_BY_NAME, SUITS_BY_LETTER
 from auditor.game.card_tests import RANKS, SUITS, Seen, SeenCards, Tests
 from auditor.game.values import PAYS_SCHEMA, Limit, Pays, Range, SparseSection
 
-Selection = tuple[str, ...]
+CardNames = tuple[str, ...]
 """These are the names of the cards that a line reads, such as `p1` and `up`."""
 
 FIRST_TWO = "p1 p2"
@@ -108,7 +109,7 @@ class SideLine(Line):
     key: Annotated[str, Field(pattern=r"^\w*$")] = ""
     """The bet's section can set the line's odds under this key."""
 
-    def reads(self, of_the_bet: Selection) -> Selection:
+    def reads(self, of_the_bet: CardNames) -> CardNames:
         """Return the cards that the line reads, given those that its bet does."""
         return tuple(self.cards.split()) if self.cards else of_the_bet
 
@@ -145,7 +146,7 @@ class SideBet(SideBetLimits):
         return self
 
     @property
-    def selections(self) -> tuple[Selection, ...]:
+    def selections(self) -> tuple[CardNames, ...]:
         """The selections of cards on which the lines are judged."""
         return tuple(tuple(each.split()) for each in self.each or [self.cards])
 
@@ -153,3 +154,12 @@ class SideBet(SideBetLimits):
     def keyed_odds(self) -> dict[str, Any]:
         """The odds that the section sets under the keys of its lines."""
         return dict(self.model_extra or {})
+
+
+def with_keys(below: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a side bet's keys with some others laid over them."""
+    if "lines" in own:
+        return dict(own)
+    # Both keys say which cards are read, so either replaces the other.
+    replaced = ("cards", "each") if own.keys() & {"cards", "each"} else ()
+    return {key: below[key] for key in below if key not in replaced} | dict(own)

@@ -149,7 +149,7 @@ def doubles_free(values: Values, rules: Rules) -> bool:
 
 def splits_free(values: Values, rules: Rules) -> bool:
     """Return whether the house puts up the further stakes of a split that this hand comes from."""
-    return rules.free_split != "none" and bool(values) and values[0] < TEN
+    return rules.has_free_splits and bool(values) and values[0] < TEN
 
 
 def with_implied_moves(
@@ -167,7 +167,8 @@ def with_implied_moves(
     ):
         at = decisions.index(Decision.DOUBLE)
         decisions = (*decisions[:at], *[Decision.HIT] * (len(values) - 3), *decisions[at:])
-    if rules.rescue and says_surrender and decisions[-1] is Decision.DOUBLE:
+    is_rescued = rules.rescue and says_surrender and total(values).points <= BEST
+    if is_rescued and decisions[-1] is Decision.DOUBLE:
         return (*decisions, Decision.SURRENDER)
     return decisions
 

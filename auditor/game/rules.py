@@ -17,6 +17,7 @@ from auditor.game.side_bets import PayTable, pay_table, with_all_odds
 from auditor.game.values import (
     JACKPOT,
     UNSET,
+    BetStep,
     CardCount,
     Chip,
     Limit,
@@ -37,7 +38,7 @@ class CurrencyLimits(SparseSection):
     min_bet: Limit = None
     max_bet: Limit = None
     max_box: Limit = None
-    bet_step: Limit = None
+    bet_step: BetStep = None
     side_bets: dict[str, SideBetLimits] = Field(default_factory=dict)
 
 
@@ -116,7 +117,7 @@ class RuleKeys(Section):
     """The largest opening bet."""
     max_box: Limit = None
     """The most that all the opening bets on one seat may add up to."""
-    bet_step: Limit = None
+    bet_step: BetStep = None
     """Every opening bet is a multiple of this amount."""
     bonuses: tuple[BonusLine, ...] = ()
     """The lines on which a hand's own cards earn a bonus."""
@@ -183,9 +184,14 @@ class Rules(RuleKeys):
         return not (self.continuous_shuffler or self.shared_hands)
 
     @property
+    def has_free_splits(self) -> bool:
+        """Whether the house puts up the further stakes of some splits."""
+        return self.free_split != "none"
+
+    @property
     def has_free_stakes(self) -> bool:
         """Whether the house puts up the stake for some doubles or splits."""
-        return self.free_double != "none" or self.free_split != "none"
+        return self.free_double != "none" or self.has_free_splits
 
     @cached_property
     def _text(self) -> str:

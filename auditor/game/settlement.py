@@ -58,8 +58,12 @@ def due(settled: Ruling, stakes: Stakes[Units], rules: Rules, coin: int) -> Due[
     """Return the net sums that are right. `coin` is the smallest unit of the stake's currency."""
     outcome, bonus, _ = settled
     if outcome in BEST_WITHOUT_CASH_OUT:
-        best = due(Ruling(BEST_WITHOUT_CASH_OUT[outcome], bonus), stakes, rules, coin)
-        return Due(-stakes.money, best.most)
+        best = BEST_WITHOUT_CASH_OUT[outcome]
+        plain_win, with_bonus = (
+            due(Ruling(best, each), stakes, rules, coin).most for each in (None, bonus)
+        )
+        # This is the larger of the two, also where they are columns.
+        return Due(-stakes.money, plain_win + (with_bonus - plain_win) * (with_bonus > plain_win))
     if bonus is None:
         return _due_without_bonus(outcome, stakes, rules, coin)
     won = in_chips(stakes.whole, odds(bonus.pays), rules, coin)

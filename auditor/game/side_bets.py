@@ -1,15 +1,15 @@
 """Complete the side bets of some rules, and work out what one pays from the lines that hold."""
 
+import string
 from collections.abc import Iterable, Sequence
-from enum import auto
 from fractions import Fraction
 from itertools import product
 from typing import NamedTuple
 
-from auditor.base.vocabulary import QuickEnum
 from auditor.game.built_in import SIDE_BETS
 from auditor.game.card_tests import Holds
-from auditor.game.pay_tables import Selection, SideBet, SideLine
+from auditor.game.pay_tables import CardNames, SideBet, SideLine, with_keys
+from auditor.game.unchecked import Unchecked
 from auditor.game.values import JACKPOT, Odds, as_pays, odds
 
 BUILT_IN_ODDS = {
@@ -24,7 +24,7 @@ class PayTable(NamedTuple):
     """This is a side bet with all that its section left to the one that is built in."""
 
     title: str
-    selections: tuple[Selection, ...]
+    selections: tuple[CardNames, ...]
     lines: tuple[SideLine, ...]
 
     @property
@@ -40,14 +40,6 @@ class Win(NamedTuple):
 
     odds: Odds
     lines: tuple[str, ...] = ()
-
-
-class Unchecked(QuickEnum):
-    """This says why a side bet or a hand cannot be judged."""
-
-    UNKNOWN_BET = auto()
-    CARDS_UNCLEAR = auto()
-    JACKPOT = auto()
 
 
 class Verdict(NamedTuple):
@@ -72,13 +64,13 @@ def pay_table(name: str, bet: SideBet) -> PayTable:
     stated = bet.keyed_odds
     if not bet.lines:
         own = bet.model_dump(include={"name", "cards", "each"})
-        replaced = ("cards", "each") if own.keys() & {"cards", "each"} else ()
-        kept = {key: value for key, value in SIDE_BETS[name].items() if key not in replaced}
-        bet = SideBet.model_validate(kept | own)
+        bet = SideBet.model_validate(with_keys(SIDE_BETS[name], own))
     lines = (
         line.model_copy(update={"pays": stated.get(line.key, line.pays)}) for line in bet.lines
     )
-    return PayTable(bet.name or name.replace("_", " ").title(), bet.selections, tuple(lines))
+    return PayTable(
+        bet.name or string.capwords(name.replace("_", " ")), bet.selections, tuple(lines)
+    )
 
 
 def verdict(table: PayTable, held: Sequence[Holds]) -> Verdict:

@@ -112,6 +112,11 @@ Limit = Annotated[
     BeforeValidator(_unless_unset),
     WithJsonSchema({"type": ["string", "number"]}, mode="validation"),
 ]
+BetStep = Annotated[
+    Chip | None,
+    BeforeValidator(_unless_unset),
+    WithJsonSchema({"type": ["string", "number"]}, mode="validation"),
+]
 CardCount = Annotated[
     Annotated[int, Field(strict=True, ge=3, le=21)] | None,
     BeforeValidator(_unless_unset),

@@ -246,6 +246,7 @@ PAYOUTS = fields_holding(Content.PAYOUT)
 OF_PLAY = fields_holding(Content.CARDS, Content.TOTAL, Content.EVENT)
 """Every log has one of these fields, and hardly any other table does."""
 
+_STAKE_WORDS = ("", "bet", "stake", "einsatz")
 _NUMBERED = fields_holding(Content.ID, Content.NAME)
 _NUMBER_ENDINGS = ("id", "no", "nr", "number", "nummer")
 # These words often mean something else, and so give way to any other name for the same field.
@@ -346,11 +347,9 @@ def side_field_named(title: str, side_bets: Mapping[str, str]) -> str | None:
         title = _WITH_UNIT.sub(r"\1", trim(title))
     # Two bets may have one title, so the names come first.
     for name, called in (*zip(side_bets, side_bets, strict=True), *side_bets.items()):
-        if squash(title) == squash(called):
-            return side_field(name)
-        for word in PAYOUT_WORDS:
-            if squash(title) in (squash(called) + word, word + squash(called)):
-                return payout_of(side_field(name))
+        for field, words in zip(side_fields(name), (_STAKE_WORDS, PAYOUT_WORDS), strict=True):
+            if any(squash(title) in (squash(called) + w, w + squash(called)) for w in words):
+                return field
     return None
 
 

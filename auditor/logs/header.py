@@ -23,7 +23,9 @@ from auditor.logs.fields import (
     is_side_bet,
     is_vague,
     side_field_named,
+    side_fields,
 )
+from auditor.logs.known_bets import NO_SIDE_BETS, KnownSideBets
 from auditor.logs.layout import Layout, Positions, position_of
 from auditor.logs.mapping import Mapping
 from auditor.logs.sheet import Sheet
@@ -49,17 +51,14 @@ def find_layout(
     mapping: Mapping,
     results_only: bool,
     misfits: Collection[str] = (),
-    side_bets: dict[str, str] | None = None,
+    side_bets: KnownSideBets = NO_SIDE_BETS,
 ) -> Layout:
-    """Return a log's layout, without the tentative fields that have proved to be `misfits`.
-
-    The `side_bets` are the titles of those that the rules know, by their names.
-    """
+    """Return a log's layout, without the tentative fields that have proved to be `misfits`."""
     header = tuple(map(trim, sheet.header))
     mapped: Positions = dict.fromkeys(mapping.made_fields, ())
     for field in mapping.columns:
         mapped[field] = tuple(position_of(name, header) for name in mapping.columns_of(field))
-    plain, further = _claims(sheet, header, mapping, mapped, side_bets or {})
+    plain, further = _claims(sheet, header, mapping, mapped, side_bets)
     further = {field: positions for field, positions in further.items() if field not in misfits}
 
     released = _released(header, mapped, plain, mapping, results_only)
@@ -74,6 +73,7 @@ def find_layout(
         for field in fields.keys() & claims.keys() - set(needed)
         if not set(claims[field]) <= set(plain.get(field, ()))
         and (released or not is_amount(field))
+        and not any(field in side_fields(name) for name in side_bets.new)
     }
     fields = _without_rivals(header, fields, claims, tentative)
     seats_are_rows = bool(mapping.split_lists) and "seat" not in fields
@@ -101,7 +101,7 @@ def _claims(
     header: Sequence[str],
     mapping: Mapping,
     mapped: Positions,
-    side_bets: dict[str, str],
+    side_bets: KnownSideBets,
 ) -> tuple[Claims, Claims]:
     """Return the claims by the names of version 1.0, and those by further names and paths."""
     ignored = {position_of(name, header) for name in mapping.ignore}
@@ -117,7 +117,7 @@ def _claims(
             plain.setdefault(field, []).append(position)
         elif position not in sheet.objects and (
             field := further_field_named(title, mapping.path_of_rows)
-            or side_field_named(title, side_bets)
+            or side_field_named(title, side_bets.titles)
         ):
             further.setdefault(field, []).append(position)
     return _without(plain, (), mapped), _without(further, (), mapped)

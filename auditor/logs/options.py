@@ -1,11 +1,12 @@
 """Define what a user can tell the reader about a log."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from auditor.base.vocabulary import Basis
 from auditor.logs.cells.conventions import CardLetters, DateOrder, DecimalMark
+from auditor.logs.known_bets import NO_SIDE_BETS, KnownSideBets
 
 if TYPE_CHECKING:
     from auditor.logs.mapping import Mapping
@@ -26,8 +27,7 @@ class ReadOptions:
     mapping: "Mapping | None" = None
     fill_down: bool = False
     timezone: ZoneInfo | None = None
-    side_bets: dict[str, str] = field(default_factory=dict)
-    """The rules know these side bets, whose titles are given by their names."""
+    side_bets: KnownSideBets = NO_SIDE_BETS
     folder: str = ""
     """Relative paths start from this folder, or from the working folder if it is empty."""
     threads: int = 2

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from auditor.base.phrases import When, joined, say
 from auditor.base.toml_files import toml_line
-from auditor.game.built_in import KEYS_OF_VARIANTS, VARIANTS
+from auditor.game.built_in import KEYS_OF_VARIANTS, PRESETS, VARIANTS
 from auditor.results.findings import EXPLAINED_BY
 from auditor.results.report import RuleHint
 from auditor.results.sums import counts
@@ -40,6 +40,9 @@ def rule_hints(findings: pa.Table, followed: Followed) -> list[RuleHint]:
     for key in sorted(spans, key=lambda key: (-_found(spans[key]), len(key[2]), key)):
         table, code, setting = key
         is_new = (table, code) not in hints and (table, setting) not in said
+        is_new &= not any(
+            _is_part_of(setting, hint) for hint in of_games if (hint.table or "") == table
+        )
         if is_new and _found(spans[key]) >= _FEWEST and not _game_of(setting):
             hints[table, code] = _hint(spans[key], code, followed)
             said.add((table, setting))
@@ -91,6 +94,11 @@ def _needs_the_game(own: pa.Table, at_table: pa.Table) -> bool:
     ]
     anyway = at_table.filter(pc.is_in(at_table["setting"], pa.array(classic, pa.string())))
     return len(np.setdiff1d(own["finding"].to_numpy(), anyway["finding"].to_numpy())) > 1
+
+
+def _is_part_of(setting: str, game: RuleHint) -> bool:
+    preset = PRESETS[game.setting["extends"]]
+    return all(preset.get(key) == value for key, value in json.loads(setting).items())
 
 
 def _game_of(setting: str) -> str | None:
@@ -187,7 +195,7 @@ def _hint(days: Sequence[Day], code: str, followed: Followed) -> RuleHint:
     if "extends" in setting:
         message = say(
             "This table seems to deal another game: {setting} would explain {found} of its {all} "
-            "findings{where}.",
+            "findings{where}. `bj-audit rules infer` prints the keys that fit best.",
             **facts,
         )
     if day := _changed_on(days, followed):

@@ -8,10 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from auditor.base.errors import AuditError
-from auditor.base.phrases import Phrase, count, quoted, say
+from auditor.base.phrases import Phrase, count, say
 from auditor.checks.ledger import Status
 from auditor.config.settings import Settings
-from auditor.game.rules import Rules
 from auditor.logs.files.discovery import find_logs, no_log_found
 from auditor.logs.files.sources import STANDARD_INPUT, Source
 from auditor.patterns.leads import find_patterns
@@ -19,6 +18,7 @@ from auditor.patterns.rule_hints import rule_hints, unexplained
 from auditor.patterns.scorecards import scorecards, table_errors
 from auditor.patterns.spellings import alike_names
 from auditor.pipeline.file import refusals
+from auditor.pipeline.idle_rules import notes_on_rules
 from auditor.pipeline.notes import apply_notes, weigh
 from auditor.pipeline.reviews import Reviews
 from auditor.pipeline.run import Progress, audit_files
@@ -135,25 +135,9 @@ def _scorecards(errors: pa.Table, tally: Tally, of_staff: bool) -> Scorecards:
 
 
 def _notes(tally: Tally, settings: Settings, several_logs: bool) -> Iterator[Phrase]:
-    if unseen := sorted(settings.rulebook.tables.keys() - tally.by_table.keys()):
-        yield say(
-            "The rules name tables that no log holds: {tables}. Check their spelling.",
-            tables=", ".join(map(quoted, unseen)),
-        )
-    if settings.rulebook.tables and tally.by_table[""]:
-        yield say("Some rows name no table, and were judged by the rules of the house.")
+    yield from notes_on_rules(settings.rulebook, tally)
     if several_logs and 0 < tally.by_table[""] < tally.by_table.total():
         yield say("A round that names no table is not taken for a copy of one that does.")
-    all_rules = settings.rulebook.all_rules()
-    named = {currency for rules in all_rules for currency in rules.currencies}
-    if (unseen := sorted(named - tally.currencies.keys())) and tally.currencies.keys() - named:
-        yield say(
-            "The rules name currencies that no log holds: {currencies}. Check their spelling.",
-            currencies=", ".join(map(quoted, unseen)),
-        )
-    chips = {rules.chip for rules in all_rules} - {Rules().chip}
-    if chips - {rules.chip for rules in all_rules if rules.rounding != "exact"}:
-        yield say('The rules set chip, which has no effect unless rounding is "down" or "up".')
     yield from alike_names(tally.names)
     if tally.with_zone and not settings.reading.timezone:
         yield say(

@@ -6,11 +6,25 @@ from typing import NamedTuple
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, count, quoted, say
 from auditor.checks.basis import SIZEABLE
-from auditor.game.built_in import SIDE_BETS
-from auditor.game.side_bets import Unchecked
-from auditor.logs.fields import field_named, is_side_bet, payout_of, side_fields
+from auditor.game.built_in import AT_EVERY_TABLE, SIDE_BETS
+from auditor.game.unchecked import Unchecked
+from auditor.logs.fields import field_named, is_side_bet, payout_of, side_field_named, side_fields
+from auditor.logs.layout import side_bets_among
 from auditor.logs.table.log import Log
 from auditor.pipeline.tally import Tally
+
+_HANDS_NOT_CHECKED = {
+    Unchecked.CARDS_UNCLEAR: say(
+        "A bonus needs suits or cards that the log does not show. Hands not checked: {n}."
+    ),
+    Unchecked.FREE_STAKE: say(
+        "The log does not show whether a stake was free, for lack of cards, seats, hand numbers or "
+        "players' names. Hands not checked: {n}."
+    ),
+    Unchecked.JACKPOT: say(
+        "A bonus won a jackpot, whose sum is not in the rules. Hands not checked: {n}."
+    ),
+}
 
 
 class Omission(NamedTuple):
@@ -55,7 +69,9 @@ def omissions_in(log: Log, tally: Tally, one_of_several: bool) -> Iterator[Omiss
     yield from _side_bet_omissions(log)
     for (name, why), bets in sorted(tally.unchecked.items(), key=str):
         if name:
-            yield Omission("side-bets", (), _unchecked_side_bets(name, why, bets))
+            yield Omission(
+                "side-bets", (), _unchecked_side_bets(name, why, bets), why is Unchecked.JACKPOT
+            )
     if tally.unnumbered_rounds:
         reason = say("Rounds with no number, not checked for gaps: {n}.", n=tally.unnumbered_rounds)
         yield Omission("gaps", (), reason)
@@ -88,19 +104,10 @@ def _unverified_hands(tally: Tally) -> Iterator[Omission]:
             "after that. Hands not checked: {n}.",
             n=hands,
         )
-        yield Omission("money", (), reason, partly=True)
-    if hands := tally.unchecked["", Unchecked.CARDS_UNCLEAR]:
-        reason = say(
-            "A bonus or a free stake needs suits or cards that the log does not show. Hands not "
-            "checked: {n}.",
-            n=hands,
-        )
-        yield Omission("bonuses", (), reason)
-    if hands := tally.unchecked["", Unchecked.JACKPOT]:
-        reason = say(
-            "A bonus won a jackpot, whose sum is not in the rules. Hands not checked: {n}.", n=hands
-        )
-        yield Omission("bonuses", (), reason)
+        yield Omission("money", (), reason)
+    for why, reason in _HANDS_NOT_CHECKED.items():
+        if hands := tally.unchecked["", why]:
+            yield Omission("money", (), reason.filled({"n": hands}), why is Unchecked.JACKPOT)
 
 
 def _insurance_omissions(log: Log) -> Iterator[Omission]:
@@ -161,6 +168,16 @@ def _shoe_omissions(log: Log, tally: Tally) -> Iterator[Omission]:
 
 def _side_bet_omissions(log: Log) -> Iterator[Omission]:
     named = filter(None, map(field_named, log.layout.ignored))
+    usual = dict(zip(AT_EVERY_TABLE, AT_EVERY_TABLE, strict=True))
+    given_up = [side_field_named(title, usual) or "" for title in log.layout.ignored]
+    for name in side_bets_among(given_up) if log.has_money else ():
+        reason = say(
+            "The side bet {name} was not checked, as some of its cells do not fit. To have each "
+            "misfit reported, call its columns {columns}.",
+            name=name,
+            columns=", ".join(side_fields(name)),
+        )
+        yield Omission("side-bets", (), reason)
     halves = [field for field in (*named, *log.layout.fields) if is_side_bet(field)]
     others = [field for name in log.layout.side_bets for field in side_fields(name)]
     missing = tuple(

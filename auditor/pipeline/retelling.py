@@ -115,6 +115,7 @@ class _Teller:
         return {
             "seat": _if_sound(row, self._log.seat_name(row.seat)),
             "hand": _if_sound(row, row.hand if is_split else ""),
+            "player": Person(row.player if row.shared else ""),
             "steps": steps,
             "total": _last_total(steps),
             "settlements": [view for bet in bets for view in self._stakes(bet)],

@@ -17,14 +17,15 @@ from auditor.checks.replay import Replay
 from auditor.game.dealer import LOWEST_BUST, passes_soft_17
 from auditor.game.outcomes import LOSSES, Outcome, Ruling
 from auditor.game.play import State
-from auditor.game.side_bets import Unchecked
 from auditor.game.totals import BEST
+from auditor.game.unchecked import Unchecked
 from auditor.logs.cells.times import Has, day_name
 from auditor.logs.fields import PEOPLE, payout_of, side_field
 
 T = TypeVar("T")
 
-_CARDS_BELOW_A_USUAL_CHARLIE = 5
+_CARDS_OF_ANY_CHARLIE = 6
+"""A hand of five cards that lost does not speak against a Charlie of six."""
 
 
 @dataclass
@@ -61,6 +62,7 @@ class Tally:
     rules_in_doubt: int = 0
     unchecked: Counter[tuple[str, Unchecked]] = field(default_factory=Counter)
     """This counts the side bets by their names, and the hands under no name."""
+    side_bets: set[str] = field(default_factory=set)
     currencies: Counter[str] = field(default_factory=Counter)
     # These count hands by name; "" counts those that give none.
     by_dealer: Counter[str] = field(default_factory=Counter)
@@ -126,6 +128,7 @@ def count_part(
             ~shuffled & ~hands.shared & ~hands.unreadable & ~hands.names("shoe").given
         ),
         shuffled_continuously=total(shuffled),
+        side_bets=set(replay.bets.side_bets),
         shared=total(hands.shared & ~shuffled),
         undated=int(np.count_nonzero(hands.times.has & Has.DATE == 0)),
         rules_in_doubt=total(checked.in_force.in_doubt & ~hands.unreadable),
@@ -171,7 +174,7 @@ def _rules_followed(replay: Replay, judged: Mask, opens_round: Mask) -> Iterator
     yield "ties", stands & (dealer == points)
     # A hand that beats the dealer wins the same in every game.
     unwon = judged & (points <= dealer) & (dealer <= BEST)
-    yield "charlie", stands & unwon & (bets.cards.count > _CARDS_BELOW_A_USUAL_CHARLIE)
+    yield "charlie", stands & unwon & (bets.cards.count >= _CARDS_OF_ANY_CHARLIE)
     yield "bonuses", stands & unwon & (points == BEST)
     lost = judged & replay.settlement.rulings.where(lambda each: each.outcome in LOSSES)
     yield "free_double", lost & replay.doubled

@@ -1,13 +1,15 @@
 """Describe the tool's own finding codes, presets and rules."""
 
 from decimal import Decimal
+from functools import cache
 
-from auditor.base.phrases import Phrase, joined, say
+from auditor.base.phrases import Language, joined, say
 from auditor.config.rulebook import load_rulebook
 from auditor.game.built_in import AT_EVERY_TABLE, DEFAULT_PRESET, PRESETS, SIDE_BETS
 from auditor.game.edge import house_edge
 from auditor.game.rulebook import Rulebook
 from auditor.game.rules import Rules, changed_settings
+from auditor.game.side_bets import PayTable
 from auditor.reports.printer import Printer
 from auditor.reports.rules_files import in_brief, where_and_when
 from auditor.reports.wording import SEVERITIES
@@ -58,25 +60,30 @@ def list_presets(out: Printer) -> None:
 def list_edges(out: Printer, rulebook: Rulebook) -> None:
     """Print the house edge of each side bet, and again wherever and whenever it is another."""
     out.line(say("The house edge of each side bet, in per cent of its stake:"))
-    _edges(out, _edges_under(rulebook.house))
+    _edges(out, _edges_under(rulebook.house, out.language))
     for table, since, rules, before in rulebook.departures():
-        earlier = _edges_under(before)
-        if own := {
-            n: edge for n, edge in _edges_under(rules).items() if (n, edge) not in earlier.items()
-        }:
+        now, earlier = (_edges_under(each, out.language) for each in (rules, before))
+        if differing := {name: edge for name, edge in now.items() if edge != earlier.get(name)}:
             out.heading(where_and_when(table, since))
-            _edges(out, own)
+            _edges(out, differing)
 
 
-def _edges_under(rules: Rules) -> dict[str, float | None]:
-    return {name: house_edge(table, rules) for name, table in rules.pay_tables.items()}
+@cache
+def _edges_under(rules: Rules, language: Language) -> dict[str, str]:
+    return {name: _edge(table, rules, language) for name, table in rules.pay_tables.items()}
 
 
-def _edges(out: Printer, edges: dict[str, float | None]) -> None:
+def _edge(table: PayTable, rules: Rules, language: Language) -> str:
+    try:
+        edge = house_edge(table, rules)
+    except OverflowError:
+        return language.word(say("no figure, as it reads too many cards"))
+    if edge is None:
+        return language.word(say("no figure, as it pays a jackpot"))
+    return language.show(Decimal(round(edge * 10**6)).scaleb(-4)).rjust(8)
+
+
+def _edges(out: Printer, edges: dict[str, str]) -> None:
     width = max(map(len, edges))
     for name, edge in edges.items():
-        shown: Phrase | str = say("no figure, as it pays a jackpot")
-        if edge is not None:
-            figure = out.language.show(Decimal(round(edge * 10**6)).scaleb(-4))
-            shown = f"{figure:>8}"
-        out.line(joined([name.ljust(width), shown], "  "), indent=2)
+        out.line(f"{name.ljust(width)}  {edge}", indent=2)

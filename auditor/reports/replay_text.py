@@ -20,7 +20,7 @@ def show(dispute: Dispute, stream: IO[str]) -> None:
     out.line(f"{log_name(round['file'], round['sheet'])}:{round['line']}", "dim")
     _steps(out, say("Dealer"), round["dealer_steps"][:1])
     for hand in round["hands"]:
-        _steps(out, wording.hand_name(hand), hand["steps"])
+        _steps(out, wording.whose_hand(hand), hand["steps"])
     _steps(out, say("Dealer"), round["dealer_steps"][1:])
 
     out.heading(say("Settlement"))

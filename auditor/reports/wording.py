@@ -196,6 +196,11 @@ def hand_name(hand: Mapping[str, Any]) -> Phrase:
     return say("Seat {seat}", seat=hand["seat"]) if hand["seat"] else say("Player")
 
 
+def whose_hand(hand: Mapping[str, Any]) -> Phrase:
+    """Return a hand's label, with its player if others share the seat."""
+    return joined(filter(None, [hand_name(hand), hand["player"]]), ", ")
+
+
 def rows_left_out(round: Mapping[str, Any]) -> Phrase:
     """Return the sentence that counts the rows of a round that are not shown."""
     return say("Further rows of this round, not shown: {n}.", n=round["rows_left_out"])

@@ -29,6 +29,8 @@ class HandView(TypedDict):
 
     seat: str
     hand: str
+    player: str
+    """At a seat that players share, the hand is this one's."""
     steps: list[Step]
     total: str
     settlements: list[StakeView]

@@ -181,7 +181,7 @@ def test_a_dealers_blackjack_settles_a_bonus_alone_and_spares_the_other_hands(ch
 def test_a_bonus_that_the_log_cannot_decide_is_not_checked(check, hand, rules, reason):
     report = one_hand(check, hand, rules)
     assert (found(report), report.summary.unverified_hands) == ([], 1)
-    assert reason in not_checked(report, "bonuses")
+    assert reason in not_checked(report, "money")
 
 
 @pytest.mark.parametrize(
@@ -242,3 +242,9 @@ def test_a_shoe_without_tens_holds_twelve_ten_values_for_each_deck(check):
 
 def test_a_row_without_readable_cards_is_only_unreadable(check):
     assert found(one_hand(check, "KS ZZ,stand,KD 9C,-10", "spanish-21")) == ["2 unreadable-row"]
+
+
+def test_a_player_who_splits_a_shared_seat_begins_with_its_deal(check):
+    rows = ["8 8,stand,K 7,-10,1,P", "5 K,split,K 7,-10,1,Q", "5 Q,split,K 7,-10,2,Q"]
+    log = "\n".join([f"{HEADER},hand,player", *(f"1,1,10,{row}" for row in rows)])
+    assert found(check(log, "infinite")) == ["2 round-conflict"]

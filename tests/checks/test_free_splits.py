@@ -66,16 +66,11 @@ def test_a_dealers_blackjack_counts_a_free_stake_as_nothing(check):
     assert found(check(log.format(-10), rules)) == ["2 wrong-amount -10.00"]
 
 
-def test_a_log_with_no_seats_and_no_decisions_raises_no_false_alarm(check):
-    log = "round,player,bet,player_cards,dealer_cards,payout\n1,P,10,8 K,K 9,-10\n1,P,10,8 9,K 9,0"
-    assert found(check(log, "free-bet")) == []
-
-
 @pytest.mark.parametrize(("row", "unverified"), [("13,double,19,-10", 1), ("20,double,19,20", 0)])
 def test_a_total_cannot_show_whether_a_lost_double_was_free(check, row, unverified):
     report = check(f"round,bet,player_total,decisions,dealer_total,payout\n1,10,{row}", "free-bet")
     assert (found(report), report.summary.unverified_hands) == ([], unverified)
-    assert ("free stake" in not_checked(report, "bonuses")) == bool(unverified)
+    assert ("was free" in not_checked(report, "money")) == bool(unverified)
 
 
 def test_a_free_hand_that_was_settled_on_a_surplus_card_is_part_of_the_overdraw(check):
@@ -83,3 +78,34 @@ def test_a_free_hand_that_was_settled_on_a_surplus_card_is_part_of_the_overdraw(
     assert found(audit(check, *rows, more=",hand,result", payout="net")) == [
         "2 dealer-overdraw 10.00"
     ]
+
+
+@pytest.mark.parametrize(
+    ("rows", "findings", "unverified"),
+    [
+        (["10,8 K,,K 9,-10", "10,8 9,,K 9,0"], [], 2),
+        (["10,8 K,,K 9,-10", "500,8 9,,K 9,0"], ["3 false-standoff 500.00"], 0),
+        (["10,8 K,,K 9,-10", "0,8 3 9,,K 9,10"], [], 2),
+        (
+            [
+                f"10,8 {card},split,K 9,{paid}"
+                for card, paid in zip("KQJ9", (-10, 0) * 2, strict=True)
+            ],
+            [],
+            4,
+        ),
+    ],
+)
+def test_with_no_seats_a_loss_that_may_be_free_is_not_checked(check, rows, findings, unverified):
+    header = "round,player,bet,player_cards,decisions,dealer_cards,payout"
+    report = check("\n".join([header, *(f"1,P,{row}" for row in rows)]), "free-bet")
+    assert (found(report), report.summary.unverified_hands) == (findings, unverified)
+
+
+def test_a_free_hand_has_its_own_players_bet_and_insurance(check):
+    rows = (
+        "1,1,10,8 K,split,A 6 K,10,1,P,,",
+        "1,1,50,8 K,split,A 6 K,50,1,,,",
+        "1,1,0,8 Q,split,A 6 K,10,2,P,5,-5",
+    )
+    assert found(audit(check, *rows, more=",hand,player,insurance,insurance_payout")) == []

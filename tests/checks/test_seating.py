@@ -70,6 +70,15 @@ CASES = {
         """,
         ["2 round-conflict"],
     ),
+    # Two players went on differently from one deal, which is no split.
+    "_unnumbered_hands_of_different_players": (
+        f"""
+        {HEADER},player
+        1,1,10,KS 3S,stand,10 8,-10,P
+        1,1,10,KS 3S 7D,hit,10 8,10,Q
+        """,
+        ["2 round-conflict"],
+    ),
     "_split_with_one_hand": (
         f"""
         {HEADER}

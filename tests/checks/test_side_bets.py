@@ -160,3 +160,32 @@ def test_a_bet_that_the_rules_know_needs_no_side_in_its_titles(check, titles):
 
 def test_such_a_title_never_spoils_a_log_that_could_be_read(check):
     assert found(check(f"{HEADER},bust,bust payout\n1,1,10,K Q,,K 9,10,no,none")) == []
+
+
+def test_a_cell_that_does_not_fit_never_hides_a_side_bet(check):
+    def log(name):
+        return f"{HEADER},{name},{name} payout\n1,1,10,KS 9S,,K 8,10,5,500\n2,1,10,KS 9S,,K 8,10,5,"
+
+    named = check(log("any_pair"), {"side_bets": {"any_pair": {}}})
+    assert found(named) == ["2 side-bet-payout 505.00", "3 unreadable-row"]
+    assert "twins was not checked" in not_checked(check(log("twins")), "side-bets")
+
+
+def test_a_stake_that_stays_is_0_in_a_log_of_winnings(check):
+    log = f"{HEADER},result,side_own,side_own_payout\n1,1,10,A K,,K 8,15,win,5,0"
+    rules = {"side_bets": {"own": {"lines": [{"if": "player-blackjack", "pays": 0}]}}}
+    assert found(check(log, rules, payout="winnings")) == []
+
+
+def test_a_dealers_total_is_not_taken_for_all_the_cards_of_a_line(check):
+    log = "round,bet,player_cards,dealer_total,payout,side_own,side_own_payout\n1,10,K 9,18,10,5,5"
+    bet = {"cards": "p1 p2 dealer", "lines": [{"total": [30, 99], "pays": 1}]}
+    report = check(log, {"side_bets": {"own": bet}})
+    assert (found(report), "needs suits or cards" in not_checked(report, "side-bets")) == ([], True)
+
+
+def test_the_third_seven_of_a_resplit_with_no_seat(check):
+    header = "round,player,bet,player_cards,decisions,dealer_cards,payout,side_super_sevens"
+    rows = ["7S 9D,split,K 9,-10,1,500", "7H KD,split,K 9,-10,,", "7D KC,split,K 9,-10,,"]
+    log = "\n".join([f"{header},side_super_sevens_payout", *(f"1,P,10,{row}" for row in rows)])
+    assert found(check(log, {"side_bets": {"super_sevens": {}}})) == []

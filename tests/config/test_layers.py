@@ -157,3 +157,16 @@ def test_rules_that_are_shown_load_as_the_same_rules(run, write, language):
     shown = tomllib.loads(run("rules", "show", source, "--lang", language).out)
     again, first = (load_rulebook(each).model_dump(exclude={"source"}) for each in (shown, source))
     assert again == first
+
+
+@pytest.mark.parametrize(
+    ("rules", "note"),
+    [
+        ({"extends": "spanish-21", "blackjack_pays": "6:5"}, "pays every blackjack otherwise"),
+        ({"side_bets": {"hot_3": {}}}, "side bets that no log holds: hot_3."),
+        ({"currencies": {"JYP": {"max_bet": 9}}}, 'currencies that no log holds: "JYP"'),
+    ],
+)
+def test_a_rule_without_effect_is_pointed_out(check, rules, note):
+    (said,) = check(blackjacks("2026-11-15 20:00,T"), rules).to_dict()["notes"]
+    assert note in said
