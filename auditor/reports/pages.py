@@ -1,0 +1,71 @@
+"""Render templates as pages in one language. Every value passes through here, so none is markup."""
+
+import base64
+import hashlib
+from decimal import Decimal
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from auditor.base.phrases import Language, When, say, shortened
+from auditor.reports import provenance, wording
+from auditor.reports.safe import printable
+from auditor.results.codes import code_named
+from auditor.results.views import log_name
+
+TEMPLATES = Path(__file__).parent / "templates"
+_LONGEST_TEXT = 3_000
+_MOST_ROWS = 40
+_SUITS = {"S": "♠", "H": "♥", "D": "♦", "C": "♣"}
+
+
+def render(template: str, language: Language, **content: Any) -> bytes:
+    """Return one of the reports' templates as a page."""
+    return environment(language).get_template(template).render(**content).encode()
+
+
+@cache
+def environment(language: Language, *folders: Path) -> Environment:
+    """Return the reports' templates, and those in any further folders, set to a language."""
+
+    def finalize(value: object) -> object:
+        if isinstance(value, Markup):
+            return value
+        return "" if value is None else printable(shortened(language.show(value), _LONGEST_TEXT))
+
+    templates = Environment(
+        loader=FileSystemLoader([TEMPLATES, *folders]),
+        autoescape=True,
+        finalize=finalize,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.globals |= {
+        "language": language.value,
+        "say": say,
+        "wording": wording,
+        "provenance": provenance,
+        "When": When,
+        "log_name": log_name,
+        "code_named": code_named,
+        "suits": _SUITS,
+        "most_rows": _MOST_ROWS,
+        "source_of": _source_of,
+        "hash_of": _hash_of,
+    }
+    templates.filters["money"] = lambda text: "–" if text is None else Decimal(text)
+    return templates
+
+
+def _source_of(name: str) -> Markup:
+    """Return a style sheet or a script, for a page that must load nothing."""
+    return Markup((TEMPLATES / name).read_text(encoding="utf-8"))
+
+
+def _hash_of(script: str) -> str:
+    """Return the hash by which a page's security policy admits this script and no other."""
+    return base64.b64encode(hashlib.sha256(_source_of(script).encode()).digest()).decode()
