@@ -47,9 +47,9 @@ CASES = {
     # Both players bet on one blackjack. Two hands would be a split, which wins only 1:1.
     "_some_hands_numbered": (
         f"""
-        {HEADER},hand,player
-        1,1,10,A K,,10 8,15,1,P
-        1,1,20,A K,,10 8,30,,Q
+        {HEADER},hand
+        1,1,10,A K,,10 8,15,1
+        1,1,20,A K,,10 8,30,
         """,
         [],
     ),
