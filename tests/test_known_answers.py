@@ -35,9 +35,11 @@ def test_reported_faults_and_lawful_rounds_that_look_like_them():
 
 @pytest.mark.parametrize("code", Code)
 def test_each_example_shows_its_finding_alone(code, write, run):
-    log, rules, arguments = code.example
+    log, rules, arguments, earlier = code.example
     write(log, "copy.csv")
     flags = ["--rules", write(rules, "rules.toml"), "--payout", "net", "--format", "json"]
+    if earlier:
+        run("check", write(earlier), *arguments.split(), *flags)
     out = run("check", write(log), *arguments.split(), *flags).out
     assert [finding["code"] for finding in json.loads(out)["findings"]] == [code]
 

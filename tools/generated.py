@@ -30,10 +30,15 @@ def _findings():
 
 
 def _finding(code):
-    log, rules, arguments = code.example
+    log, rules, arguments, earlier = code.example
     return (
         f"### `{code}` ({code.severity})\n\n{code.headline}. {code.meaning}\n\n"
         + (f"With `{rules}`:\n\n" if rules else "")
+        + (
+            f"After this log was checked in the same way:\n\n```csv\n{earlier}```\n\n"
+            if earlier
+            else ""
+        )
         + (f"With `bj-audit check log.csv {arguments}`:\n\n" if arguments else "")
         + f"```csv\n{log}```\n"
     )

@@ -3,6 +3,7 @@
 A *group* is a column of small whole numbers, in which rows that belong together have the same.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -142,6 +143,15 @@ def cases(*columns: Column[Any]) -> Iterator[tuple[tuple[Any, ...], Ints]]:
     keys, examples = _combinations(columns)
     values = zip(*(column.at(examples) for column in columns), strict=True)
     return zip(values, rows_by_group(keys), strict=True)
+
+
+def count_together(among: Mask, *columns: Column[Any]) -> Counter[Any]:
+    """Return how often each tuple of the columns' values occurs on some rows."""
+    rows = np.flatnonzero(among)
+    kinds = group(*(column.codes[rows] for column in columns))
+    examples = rows[firsts(kinds)]
+    values = zip(*(column.at(examples) for column in columns), strict=True)
+    return Counter(dict(zip(values, np.bincount(kinds).tolist(), strict=True)))
 
 
 def _combinations(columns: Sequence[Column[Any]]) -> tuple[Ints, Ints]:

@@ -79,7 +79,10 @@ class Blank:
     column: str
 
 
-_KINDS_OF_FACT = {kind.__name__: kind for kind in (Phrase, When, Person, FreeText, Blank, Decimal)}
+_KINDS_OF_FACT = {
+    kind.__name__: kind for kind in (Phrase, When, Person, FreeText, Blank, Decimal, Counter)
+}
+"""Casebooks store phrases under these names and with these fields, so they never change."""
 
 
 def to_json(content: object) -> str:
@@ -94,7 +97,12 @@ def from_json(text: str) -> Any:
 
 def _tagged(fact: Any) -> object:
     if isinstance(fact, Phrase):
-        return {"$": ["Phrase", fact.template, fact.facts]}
+        # JSON would write a counter as it does any other dict.
+        facts = {
+            name: {"$": ["Counter", each]} if isinstance(each, Counter) else each
+            for name, each in fact.facts.items()
+        }
+        return {"$": ["Phrase", fact.template, facts]}
     if is_dataclass(fact):
         return {"$": [type(fact).__name__, *vars(fact).values()]}
     return {"$": ["Decimal", str(fact)]} if isinstance(fact, Decimal) else str(fact)

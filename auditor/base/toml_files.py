@@ -163,7 +163,7 @@ def toml_value(value: object) -> str:
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(toml_value, value))}]"
     if isinstance(value, date | Decimal):
-        return value.isoformat() if isinstance(value, date) else f'"{value}"'
+        return value.isoformat() if isinstance(value, date) else f"{value:f}"
     # JSON's strings, integers and booleans are TOML's too. A table's name may come from a log,
     # so what could steer a terminal or a CI runner is escaped as well.
     text = json.dumps(value, ensure_ascii=False)

@@ -13,7 +13,7 @@ from typing import Annotated, TextIO, cast
 import typer
 
 from auditor.base.errors import AuditError, broke_off, reason
-from auditor.cli import check, console, dropped, explain, hands, init, replay, rules
+from auditor.cli import book, check, console, dropped, explain, hands, init, replay, rules
 from auditor.pipeline.tuning import tune_interpreter
 from auditor.version import VERSION
 
@@ -31,6 +31,15 @@ app.command()(hands.hands)
 app.command(hidden=True, context_settings={"ignore_unknown_options": True})(dropped.dropped)
 app.command()(init.init)
 app.command()(explain.explain)
+about_book = typer.Typer(
+    help="Follow up the findings in a casebook, report on them, and seal them.",
+    callback=book.before_each,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+for command in (book.cases, book.note, book.report, book.seal, book.verify):
+    about_book.command()(command)
+app.add_typer(about_book, name="book")
 about_rules = typer.Typer(
     help="Show house rules and the edge of their side bets, or infer them from a log.",
     no_args_is_help=True,

@@ -3,7 +3,7 @@
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
@@ -14,6 +14,7 @@ from auditor.cli.options import (
     DayStartsOption,
     OpenOption,
     RulesOption,
+    StaffOption,
     common_options,
     privacy_options,
     reading_options,
@@ -27,10 +28,14 @@ from auditor.config.settings import (
     choose,
     codes_switched_off,
     option_values,
+    read_day,
     read_period,
 )
 from auditor.logs.options import ReadOptions
 from auditor.results.codes import FailOn
+
+if TYPE_CHECKING:
+    from auditor.results.audit import Audit
 
 
 class Format(StrEnum):
@@ -48,13 +53,13 @@ _MODULES = {Format.JSON: "json_report", Format.CSV: "csv_report"}
 
 @with_options(reading=reading_options, aliases=privacy_options, run=common_options)
 def check(
-    paths: Annotated[
-        list[str],
-        typer.Argument(metavar="PATH...", help="Logs, folders or wildcards; - is standard input."),
-    ],
     reading: ReadOptions,
     aliases: Aliases,
     run: Run,
+    paths: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="PATH...", help="Logs, folders or wildcards; - is standard input."),
+    ] = None,
     rules: RulesOption = "european",
     format: Annotated[Format, typer.Option(help="What goes to standard output.")] = Format.TEXT,
     report: Annotated[
@@ -68,6 +73,17 @@ def check(
     reviewed: Annotated[
         list[str] | None,
         typer.Option(metavar="FILE", help="A filled-in report, or a folder of them. Repeatable."),
+    ] = None,
+    book: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Record the logs in this casebook.")
+    ] = None,
+    day: Annotated[
+        str | None,
+        typer.Option("--day", metavar="DAY", help="The gaming day of a log with no dates."),
+    ] = None,
+    supersede: Annotated[
+        str | None,
+        typer.Option(metavar="REASON", help="Audit recorded rounds again, under these rules."),
     ] = None,
     first_day: Annotated[
         str | None, typer.Option("--from", metavar="DAY", help="The first gaming day.")
@@ -85,9 +101,7 @@ def check(
     check_gaps: Annotated[
         bool, typer.Option(help="Report gaps in a table's round numbers.")
     ] = False,
-    staff_statistics: Annotated[
-        bool, typer.Option(help="Compare dealers, and look for patterns.")
-    ] = True,
+    staff_statistics: StaffOption = True,
     fail_on: Annotated[FailOn, typer.Option(help="What gives exit code 1.")] = FailOn.ERROR,
     require: Annotated[
         list[str] | None,
@@ -105,7 +119,11 @@ def check(
     from auditor.reports import files
     from auditor.reports.presenting import present
 
-    reports, reviews = report or [], load_reviews(reviewed or [])
+    if not book and (day or supersede is not None):
+        raise AuditError(say("--day and --supersede are for a casebook. Add --book FOLDER."))
+    if not paths:
+        _only_import(run, book, reviewed or [])
+    reports, reviews = report or [], load_reviews([] if book else reviewed or [])
     pages = [path for path in reports if path.suffix.lower() == ".html"]
     if open and not pages:
         raise AuditError(say("--open needs a page to open: add --report FILE.html."))
@@ -129,26 +147,58 @@ def check(
     inputs = [rules, *_logs_at(paths)] if reports else []
     for path in reports:
         files.check_target(path, inputs)
-        files.check_notes_are_passed_back(path, reviews)
+        if not book:
+            files.check_notes_are_passed_back(path, reviews)
 
     with progress_bar(run.language.word(say("Auditing"))) as progress:
-        result = present(audit(paths, settings, reviews, progress), settings)
-    result = files.write_reports(result, reports)
+        if book:
+            from auditor.book.checking import check_into_book
+            from auditor.book.examining import Delivery
+            from auditor.book.imports import kept_in
+
+            delivery = Delivery(book, read_day(day), supersede)
+            result, refused = check_into_book(paths, settings, delivery, reviewed or [], progress)
+            result = files.write_reports(present(result, settings), reports, kept_in(book))
+        else:
+            result, refused = audit(paths, settings, reviews, progress), []
+            result = files.write_reports(present(result, settings), reports)
+    _show(result, format, everything, reports, run)
+    if open:
+        run.open_in_browser(pages[0])
+    unreadable = [joined([f"{each.file}: {each.reason}"]) for each in result.head.unreadable_files]
+    if faults := unreadable + refused:
+        run.give_up(joined(faults, "\n"))
+    raise typer.Exit(0 if result.head.summary.passed else HAS_FINDINGS)
+
+
+def _show(result: "Audit", format: Format, everything: bool, written: list[Path], run: Run) -> None:
+    from auditor.reports import files
+
     with reader_may_leave():
         if format is Format.TEXT:
             files.report_module("terminal").show(result, sys.stdout, everything)
         else:
             files.report_module(_MODULES.get(format, format)).show(result, sys.stdout.buffer)
-    for path in reports:
+    for path in written:
         run.note(say("Wrote {file}.", file=path))
     if format in (Format.JSON, Format.CSV):
         for warning in files.report_module("provenance").changed_logs(result.head):
             run.note(warning)
-    if open:
-        run.open_in_browser(pages[0])
-    if unreadable := result.head.unreadable_files:
-        run.give_up(joined((f"{each.file}: {each.reason}" for each in unreadable), "\n"))
-    raise typer.Exit(0 if result.head.summary.passed else HAS_FINDINGS)
+
+
+def _only_import(run: Run, book: Path | None, reviewed: list[str]) -> NoReturn:
+    """Take the notes of filled-in reports into a casebook, when no log is named."""
+    if not (book and reviewed):
+        raise AuditError(say("Name a log to audit, as in: bj-audit check shift.csv"))
+    from auditor.book.imports import import_notes
+    from auditor.pipeline.reviews import read_review_files
+
+    imported = import_notes(book, read_review_files(reviewed)[1])
+    for remark in imported.remarks:
+        run.note(remark)
+    if imported.refused:
+        run.give_up(joined(imported.refused, "\n"))
+    raise typer.Exit
 
 
 def _logs_at(paths: list[str]) -> list[str]:

@@ -25,13 +25,17 @@ RulesOption = Annotated[
     str, typer.Option(metavar="PRESET|FILE", help="The house rules; see `rules list`.")
 ]
 OpenOption = Annotated[bool, typer.Option("--open", help="Open the HTML report in a browser.")]
+BookOption = Annotated[Path, typer.Option(metavar="FOLDER", help="The casebook.")]
+StaffOption = Annotated[bool, typer.Option(help="Compare dealers, and look for patterns.")]
 
 
 FILE = Path("bj-audit.toml")
 
 # Only `check` takes these defaults. They describe one audit, and `replay` has other uses for
 # `--report` and `--open`.
-_OF_CHECK_ALONE = ("first_day", "last_day", "report", "open", "format")
+_OF_CHECK_ALONE = ("first_day", "last_day", "report", "open", "format", "everything")
+# As defaults, these would silently misdate or supersede every later log.
+_OF_ONE_RUN = ("no_config", "day", "supersede")
 
 
 def load_config(context: typer.Context, no_config: bool) -> None:
@@ -41,13 +45,16 @@ def load_config(context: typer.Context, no_config: bool) -> None:
     from auditor.base.toml_files import read_toml
     from auditor.results.report import Config
 
-    # The file may set any flag of `check`. Other commands use the flags that they share with it.
+    # The file may set any flag of `check`, and the house's name. Each command takes what it has.
     root: Any = context.find_root().command
+    house = [
+        each for each in root.commands["book"].commands["report"].params if each.name == "house"
+    ]
     options = {
         flag.removeprefix("--"): option
-        for option in root.commands["check"].params
+        for option in (*root.commands["check"].params, *house)
         for flag in option.opts
-        if flag.startswith("--") and option.name != "no_config"
+        if flag.startswith("--") and option.name not in _OF_ONE_RUN
     }
     defaults, stated = {}, {}
     for key, value in read_toml(FILE).items():

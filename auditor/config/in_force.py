@@ -40,7 +40,7 @@ def in_force(hands: Hands, rulebook: Rulebook) -> InForce:
                     "the rules. Add --date-order dmy or --date-order mdy."
                 )
             )
-        began = hands.times.take(earliest_in_round(hands.times, hands.rounds))
+        began = hands.placed.take(earliest_in_round(hands.placed, hands.rounds))
         rules, in_doubt = _at_times(tables, began, rulebook)
     else:
         rules, in_doubt = tables.map(rulebook.at), np.zeros(len(hands), np.bool_)

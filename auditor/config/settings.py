@@ -46,6 +46,16 @@ class Period(NamedTuple):
         """Return whether a first or a last day was given."""
         return bool(self.first or self.last)
 
+    def includes(self, day: str) -> bool:
+        """Return whether a gaming day, in ISO 8601, lies in the period."""
+        first, last = self.bounds
+        return first <= day <= last
+
+    @property
+    def bounds(self) -> tuple[str, str]:
+        """The first and the last day in ISO 8601, which sorts as the days do."""
+        return str(self.first or date.min), str(self.last or date.max)
+
 
 class Wanted(NamedTuple):
     """Selects the rounds to show, with or without findings. A field of None matches any round."""
@@ -54,6 +64,17 @@ class Wanted(NamedTuple):
     at: str | None
     table: str | None
     shoe: str | None
+
+
+class Booking(NamedTuple):
+    """Says how a log is held against other logs when it is audited for a casebook."""
+
+    arrival: int = 0
+    """A copy of a round is left out if it contradicts one in a log that arrived earlier."""
+    by_clock: bool = True
+    """Copies are recognised by their time of day, which they cannot be if only some give it."""
+    by_table: bool = True
+    """The same goes for the name of their table."""
 
 
 @dataclass(frozen=True)
@@ -76,6 +97,7 @@ class Settings:
     draw_rounds: bool = False
     """Keep the rounds of the largest findings, for a report that draws them."""
     wanted: Wanted | None = None
+    booking: Booking | None = None
 
     @property
     def reading_by_rules(self) -> ReadOptions:
@@ -114,7 +136,7 @@ def choose(choices: type[Choice], value: str, option: str) -> Choice:
 
 def read_period(first: str | date | None, last: str | date | None, day_starts: int) -> Period:
     """Parse and validate the values of `--from`, `--to` and `--day-starts`."""
-    period = Period(_read_day(first), _read_day(last), day_starts)
+    period = Period(read_day(first), read_day(last), day_starts)
     if day_starts not in range(24):
         raise AuditError(say("--day-starts must be an hour from 0 to 23."))
     if period.first and period.last and period.first > period.last:
@@ -122,7 +144,8 @@ def read_period(first: str | date | None, last: str | date | None, day_starts: i
     return period
 
 
-def _read_day(written: str | date | None) -> date | None:
+def read_day(written: str | date | None) -> date | None:
+    """Return the day that an option names, or None if the option was not given."""
     if written is None:
         return None
     if isinstance(written, date):

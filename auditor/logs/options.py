@@ -1,6 +1,7 @@
 """Define what a user can tell the reader about a log."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
@@ -27,6 +28,8 @@ class ReadOptions:
     mapping: "Mapping | None" = None
     fill_down: bool = False
     timezone: ZoneInfo | None = None
+    day_begins: datetime | None = None
+    """The rounds that have no date were dealt on the gaming day which begins at this time."""
     side_bets: KnownSideBets = NO_SIDE_BETS
     folder: str = ""
     """Relative paths start from this folder, or from the working folder if it is empty."""

@@ -46,13 +46,18 @@ def scorecards(errors: pa.Table, hands: Mapping[str, Counter[str]]) -> dict[str,
                 name=name,
                 hands=played[name],
                 errors=found.get(name, 0),
-                per_1000=round(1000 * min(found.get(name, 0) / played[name], 1), 2),
+                per_1000=per_1000(found.get(name, 0), played[name]),
                 interval=_interval(found.get(name, 0), played[name]),
                 money=money.get((name,), []),
             )
             for name in sorted(played)
         ]
     return cards
+
+
+def per_1000(errors: int, hands: int) -> float:
+    """Return the errors in 1,000 hands."""
+    return round(1000 * min(errors / hands, 1), 2)
 
 
 def _interval(errors: int, hands: int) -> tuple[float, float]:

@@ -11,13 +11,13 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, count, say
 from auditor.checks.ledger import Status
 from auditor.config.settings import Settings
-from auditor.logs.files.discovery import find_logs, no_log_found
+from auditor.logs.files.discovery import FoundLogs, find_logs, no_log_found
 from auditor.logs.files.sources import STANDARD_INPUT, Source
 from auditor.patterns.leads import find_patterns
 from auditor.patterns.rule_hints import rule_hints, unexplained
 from auditor.patterns.scorecards import scorecards, table_errors
 from auditor.patterns.spellings import alike_names
-from auditor.pipeline.file import refusals
+from auditor.pipeline.file import FileAudit, refusals
 from auditor.pipeline.idle_rules import notes_on_rules
 from auditor.pipeline.notes import apply_notes, weigh
 from auditor.pipeline.reviews import Reviews
@@ -52,17 +52,32 @@ def audit(
 ) -> Audit:
     """Audit logs. The result holds facts, which `present` puts into words for a report."""
     weigh(reviews.notes)  # Notes that contradict each other are refused before a long audit.
-    paths, skipped = find_logs([source for source in sources if isinstance(source, str)])
-    # Standard input goes first, since it cannot be read again if it overlaps with a file.
-    paths.sort(key=lambda file: (file.path != STANDARD_INPUT, file.name))
+    names = [source for source in sources if isinstance(source, str)]
+    paths, skipped = logs_in_order(names)
     in_order: list[Source] = [*paths, *(each for each in sources if not isinstance(each, str))]
-    tried = audit_files(in_order, settings, progress)
+    tried = audit_files(in_order, [settings] * len(in_order), progress)
+    if all(file.skipped for file in tried):
+        raise AuditError(no_log_found(names))
+    return add_up(tried, skipped, settings, reviews)
+
+
+def logs_in_order(names: Sequence[str]) -> FoundLogs:
+    """Return the files that some names stand for, in the order in which they are audited."""
+    found = find_logs(names)
+    # Standard input goes first, since it cannot be read again if it overlaps with a file.
+    found.files.sort(key=lambda file: (file.path != STANDARD_INPUT, file.name))
+    return found
+
+
+def add_up(
+    tried: Sequence[FileAudit], skipped: dict[str, Phrase], settings: Settings, reviews: Reviews
+) -> Audit:
+    """Return the result of a run from that of each file. This takes the files' findings away."""
     files = [file for file in tried if not file.refusal and not file.skipped]
     skipped = dict(sorted((skipped | {f.file: f.skipped for f in tried if f.skipped}).items()))
     refused = {file.file: file.refusal for file in tried if file.refusal}
     if not files:
-        names = [source for source in sources if isinstance(source, str)]
-        raise AuditError(refusals(tried) if refused else no_log_found(names))
+        raise AuditError(refusals(tried))
     tally = Tally()
     for of_log in (each for file in files for each in file.tallies):
         tally.add(of_log)

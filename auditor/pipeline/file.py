@@ -13,6 +13,7 @@ from auditor.base.columns import give_back_memory
 from auditor.base.errors import AuditError, broke_off, reason
 from auditor.base.phrases import Phrase, joined, say
 from auditor.base.threads import in_threads
+from auditor.checks.overlaps.changes import Changed
 from auditor.checks.overlaps.copies import Copy
 from auditor.checks.overlaps.fingerprints import Fingerprints, concatenated
 from auditor.checks.overlaps.shared_rounds import Overlap
@@ -59,6 +60,8 @@ class FileAudit:
     fingerprints: dict[str | None, Fingerprints] = field(default_factory=dict)
     copies: dict[str | None, dict[int, Copy]] = field(default_factory=dict)
     """By sheet and fingerprint, these are the rounds that other logs tell differently."""
+    changes: list[Changed] = field(default_factory=list)
+    """These copies of rounds were left out, since they contradict a log that arrived earlier."""
     packed_tallies: list[bytes] = field(default_factory=list)
     """A thousand files wait with theirs until overlaps are settled; packed, they take little."""
 
@@ -163,14 +166,31 @@ def _conclude(
                 "or audit it under a rules file without [[changes]]."
             )
         )
+    if settings.booking:
+        _refuse_unknown_days(log, tally)
     refuse_misreading(log, tally)
     omissions = [Omission("query", (), why) for why in read.sheet.not_checked]
     omissions += [Omission("side-bets", (), why) for why in read.sieve.not_checked()]
-    omissions += omissions_in(log, tally, one_of_several)
+    omissions += omissions_in(log, tally, one_of_several and not settings.booking)
     reading = describe(read, settings.reading, tally.hands)
     return _LogAudit(
         whole, reading, [_not_checked(g, log.file, log.sheet, settings) for g in omissions]
     )
+
+
+def _refuse_unknown_days(log: Log, tally: Tally) -> None:
+    """Refuse a log whose rounds a casebook could not put on their gaming days."""
+    if tally.undated == tally.rows:
+        raise AuditError(
+            say("The log has no dates, and the casebook needs its gaming day. Add --day DAY.")
+        )
+    if log.notation.date_order_assumed:
+        raise AuditError(
+            say(
+                "The dates do not show whether day or month comes first, and the casebook needs "
+                "the gaming day. Add --date-order dmy or --date-order mdy."
+            )
+        )
 
 
 def _add(audit: FileAudit, log: _LogAudit) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.base.columns import Mask, give_back_memory, size
+from auditor.base.columns import Column, Mask, give_back_memory, size
 from auditor.base.phrases import to_json
 from auditor.checks.checked import Checked
 from auditor.checks.gaps import stretches_of
@@ -17,13 +17,15 @@ from auditor.checks.overlaps.copies import Alone, Copy
 from auditor.checks.overlaps.fingerprints import Fingerprints, fingerprints_of, has_a_time
 from auditor.checks.overlaps.shared_rounds import Overlap, Shares
 from auditor.checks.shoes import Dealt, Overflow
-from auditor.config.settings import Settings
+from auditor.config.settings import Booking, Settings
 from auditor.logs.cells.flaws import RAGGED
 from auditor.logs.cells.text import trim_all
+from auditor.logs.cells.times import day_name
 from auditor.logs.events.hands import events_of, hands_of
 from auditor.logs.table.hands import Hands
 from auditor.logs.table.log import Log
 from auditor.logs.table.rows import rounds_at
+from auditor.pipeline.days import count_days, register_of
 from auditor.pipeline.retelling import retell
 from auditor.pipeline.selection import asked_for, gaming_days, in_period
 from auditor.pipeline.tabulating import tabulate
@@ -135,8 +137,10 @@ class _Part:
         """Take the fingerprints, and return the findings on the rounds that other logs hold too."""
         hands = self.hands
         out_of_order = self._checked.rounds_with(each for each in findings if each.event)
-        prints = fingerprints_of(hands, out_of_order)
-        known = has_a_time(hands) & self._own
+        booking = self._settings.booking
+        prints = fingerprints_of(hands, self._days, out_of_order, booking or Booking())
+        # A casebook knows each log's gaming day, so a round needs no time to be recognised there.
+        known = self._own.copy() if booking else has_a_time(hands) & self._own
         self._result.fingerprints.append(prints.take(hands.rounds[known & hands.opens_round]))
         contents = prints.content[hands.rounds]
         repeated = known & np.isin(contents, overlap.repeated)
@@ -192,6 +196,10 @@ class _Part:
             named &= ~hands.unreadable  # Its table or shift may be someone's name.
         tally = count_part(checked, counted, self._of_counted_round, named, self._days, statuses)
         tally.unchecked = unchecked
+        if self._settings.booking:
+            days = Column.of(self._days).map(day_name)
+            tally.daily = count_days(checked, counted, self._of_counted_round, days, statuses)
+            tally.register = register_of(hands, days)
         return tally
 
 

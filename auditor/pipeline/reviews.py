@@ -1,6 +1,7 @@
 """Read the review notes that staff have written into reports."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -26,6 +27,14 @@ _COLUMNS = {name: name for name in ("id", *REVIEW_COLUMNS)} | {
     "grund": "reason",
     "pruefer": "reviewer",
     "datum": "date",
+}
+_COLUMNS_OF_A_CASEBOOK = {
+    "amount": "amount",
+    "betrag": "amount",
+    "receipt": "receipt",
+    "beleg": "receipt",
+    "gamingday": "gaming_day",
+    "spieltag": "gaming_day",
 }
 _GERMAN_STATUSES = {
     "akzeptiert": ReviewStatus.ACCEPTED,
@@ -57,11 +66,24 @@ class NoteRow(NamedTuple):
     date: str
     about: Callable[[], dict[int, str]]
     """This returns the row's other cells by position. It is lazy, since they are seldom needed."""
+    gaming_day: str
+    payment: tuple[str, str] | None
+    """These are the amount and the receipt, if the sheet has a column for either."""
 
 
 def load_reviews(names: Sequence[str]) -> Reviews:
     """Read the notes in these files and folders. Other tables in a folder are passed over."""
-    reviews = Reviews([], [])
+    files, rows = read_review_files(names)
+    # A casebook alone takes amounts and receipts.
+    rows = [row for row in rows if any(getattr(row, column) for column in REVIEW_COLUMNS)]
+    counted = Counter(row.file for row in rows)
+    files = [file.model_copy(update={"notes": counted[file.file]}) for file in files]
+    return Reviews(files, list(map(note_of, rows)))
+
+
+def read_review_files(names: Sequence[str]) -> tuple[list[ReviewFile], list[NoteRow]]:
+    """Return the review files among these files and folders, and all their filled-in rows."""
+    files, rows = [], []
     for name in dict.fromkeys(each for given in names for each in _files(given)):
         try:
             sha256, entries, _ = read_entries(name)
@@ -72,9 +94,9 @@ def load_reviews(names: Sequence[str]) -> Reviews:
         except AuditError as error:
             raise AuditError(joined([f"{name}:", reason(error)])) from error
         if entries is not None:
-            reviews.files.append(ReviewFile(file=name, sha256=sha256, notes=len(entries)))
-            reviews.notes.extend(map(note_of, entries))
-    return reviews
+            files.append(ReviewFile(file=name, sha256=sha256, notes=len(entries)))
+            rows += entries
+    return files, rows
 
 
 def _files(given: str) -> list[str]:
@@ -112,7 +134,7 @@ def _count_columns(header: Sequence[str]) -> int:
 
 def _entries(name: str, sheet: Sheet) -> Iterator[NoteRow]:
     positions = {
-        _COLUMNS.get(squash(title)): str(position)
+        (_COLUMNS | _COLUMNS_OF_A_CASEBOOK).get(squash(title)): str(position)
         for position, title in reversed(list(enumerate(sheet.header)))
     }
     if not {"reason", "reviewer"} <= positions.keys():
@@ -120,6 +142,7 @@ def _entries(name: str, sheet: Sheet) -> Iterator[NoteRow]:
     others = [
         position for position, title in enumerate(sheet.header) if squash(title) not in _COLUMNS
     ]
+    has_payments = bool({"amount", "receipt"} & positions.keys())
     for block in sheet.blocks:
         row = pc.index(block["flaw"], pa.scalar(Flaw.OVERLONG, pa.int8())).as_py()
         if row >= 0:
@@ -127,14 +150,17 @@ def _entries(name: str, sheet: Sheet) -> Iterator[NoteRow]:
             raise AuditError(joined([say("(line {line})", line=str(block["line"][row])), why]))
         columns = (
             block[positions[key]].to_pylist() if key in positions else [""] * block.num_rows
-            for key in ("id", *REVIEW_COLUMNS)
+            for key in ("id", "gaming_day", "amount", "receipt", *REVIEW_COLUMNS)
         )
-        for row, (id, *written) in enumerate(zip(*columns, strict=True)):
-            if any(map(trim, written)) and squash(id) != "id":
+        for row, (id, day, amount, receipt, *written) in enumerate(zip(*columns, strict=True)):
+            if any(map(trim, (amount, receipt, *written))) and squash(id) != "id":
                 status, grounds, reviewer, date = map(_as_typed, written)
                 about = partial(_cells, block, row, others)
                 line = block["line"][row].as_py()
-                yield NoteRow(name, line, trim(id), status, grounds, reviewer, date, about)
+                # An amount keeps the mark that tells a typed number from text.
+                payment = (amount, _as_typed(receipt)) if has_payments else None
+                note = trim(id), status, grounds, reviewer, date
+                yield NoteRow(name, line, *note, about, trim(day), payment)
 
 
 def _cells(block: pa.RecordBatch, row: int, positions: Sequence[int]) -> dict[int, str]:

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from auditor.base.phrases import say
 from auditor.checks.gaps import find_gaps
-from auditor.config.settings import Settings
+from auditor.config.settings import Booking, Settings
 from auditor.logs.files.sources import CHANGED, STANDARD_INPUT, LogFile, Source, name_of
 from auditor.pipeline.file import FileAudit, Overlaps, audit_file
 from auditor.pipeline.sharing import SharedRounds
@@ -23,15 +23,19 @@ Progress = Callable[[float], None]
 
 
 def audit_files(
-    sources: Sequence[Source], settings: Settings, progress: Progress
+    sources: Sequence[Source], settings: Sequence[Settings], progress: Progress
 ) -> list[FileAudit]:
-    """Audit each source, and then check the overlaps and gaps between them."""
-    with workers_for(settings, len(sources)) as workers:
+    """Audit each source under its settings, and then check the overlaps and gaps between them.
+
+    The settings of the first source say how the work is spread, and whether gaps are looked for.
+    """
+    arrivals = [(each.booking or Booking()).arrival for each in settings]
+    with workers_for(settings[0], len(sources)) as workers:
         audit = partial(_audit, sources, settings, workers, progress)
         files = audit(dict.fromkeys(range(len(sources))))
-        _settle_overlaps(sources, files, audit)
+        _settle_overlaps(sources, arrivals, files, audit)
     audited = [files[position] for position in range(len(sources))]
-    if settings.check_gaps:
+    if settings[0].check_gaps:
         _add_gaps(audited)
     for file in audited:
         # Each table is popped, so that it is freed while its sorted copy is made.
@@ -41,6 +45,7 @@ def audit_files(
 
 def _settle_overlaps(
     sources: Sequence[Source],
+    arrivals: Sequence[int],
     files: dict[int, FileAudit],
     audit: Callable[[Mapping[int, Overlaps]], dict[int, FileAudit]],
 ) -> None:
@@ -54,19 +59,22 @@ def _settle_overlaps(
             changed = not file.refusal and file.sha256 != files[position].sha256
             files[position] = FileAudit(file.file, refusal=CHANGED) if changed else file
 
-    shared = SharedRounds(files)
-    if pipes := [position for position in shared.tasks() if _is_pipe(sources[position])]:
+    shared = SharedRounds(files, arrivals)
+    if pipes := [position for position in shared.tasks() if is_pipe(sources[position])]:
         why = say(
             "It repeats rounds of another log, and a pipe cannot be read again. Save it as a file."
         )
         files |= {position: FileAudit(files[position].file, refusal=why) for position in pipes}
-        _settle_overlaps(sources, files, audit)
+        _settle_overlaps(sources, arrivals, files, audit)
         return
     audit_again(shared.tasks())
     audit_again(shared.tasks_with_copies(files))
+    for position, changes in shared.changes.items():
+        files[position].changes = changes
 
 
-def _is_pipe(source: Source) -> bool:
+def is_pipe(source: Source) -> bool:
+    """Return whether a source can be read only once, and only by this process."""
     return isinstance(source, LogFile) and not _is_plain_file(source.path)
 
 
@@ -88,7 +96,7 @@ def _add_gaps(files: Sequence[FileAudit]) -> None:
 
 def _audit(
     sources: Sequence[Source],
-    settings: Settings,
+    settings: Sequence[Settings],
     workers: Workers | None,
     progress: Progress,
     tasks: Mapping[int, Overlaps | None],
@@ -99,20 +107,26 @@ def _audit(
         progress((len(files) + share_of_file) / len(tasks))
 
     several = len(sources) > 1
-    # A worker may have another working folder. It gets no threads, as other workers use the cores.
-    reading = replace(settings.reading, folder=os.getcwd(), threads=0)  # noqa: PTH109
     elsewhere = {
-        position: partial(audit_file, source, replace(settings, reading=reading), several, overlaps)
+        position: partial(audit_file, source, _for_a_worker(settings[position]), several, overlaps)
         for position, overlaps in tasks.items()
-        if workers and isinstance(source := sources[position], LogFile) and not _is_pipe(source)
+        if workers and isinstance(source := sources[position], LogFile) and not is_pipe(source)
     }
     for position in sorted(tasks.keys() - elsewhere.keys()):
-        files[position] = audit_file(sources[position], settings, several, tasks[position], advance)
+        files[position] = audit_file(
+            sources[position], settings[position], several, tasks[position], advance
+        )
     if workers:
         for position, future in workers(elsewhere):
             files[position] = _result(future, name_of(sources[position]))
             advance()
     return files
+
+
+def _for_a_worker(settings: Settings) -> Settings:
+    """A worker may have another working folder. It gets no threads, as others use the cores."""
+    reading = replace(settings.reading, folder=os.getcwd(), threads=0)  # noqa: PTH109
+    return replace(settings, reading=reading)
 
 
 def _is_plain_file(name: str) -> bool:

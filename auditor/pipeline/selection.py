@@ -19,7 +19,7 @@ _FIRST_DAY = date(1970, 1, 1).toordinal()
 
 def gaming_days(hands: Hands, day_starts: int) -> Ints:
     """Return for each row the ordinal of the gaming day on which its round began, or NO_DAY."""
-    times = hands.times
+    times = hands.placed
     days = (times.seconds - day_starts * HOUR * (times.has & Has.CLOCK != 0)) // DAY + _FIRST_DAY
     return lowest(np.where(times.has & Has.DATE, days, NO_DAY), hands.rounds)[hands.rounds]
 

@@ -1,9 +1,15 @@
 """Tell each log of a run which of its rounds stand in other logs too."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from functools import cache
 
-from auditor.checks.overlaps.search import find_overlaps
+import numpy as np
+
+from auditor.base.columns import Hashes, Ints
+from auditor.checks.overlaps.changes import Changed, first_change
+from auditor.checks.overlaps.copies import Copy
+from auditor.checks.overlaps.search import CopyAt, find_overlaps
 from auditor.checks.overlaps.shared_rounds import Copies, Overlap
 from auditor.pipeline.file import FileAudit, Overlaps
 from auditor.results.views import log_name
@@ -12,9 +18,15 @@ from auditor.results.views import log_name
 class SharedRounds:
     """Finds the overlaps among audited files, which are numbered by their position in the run."""
 
-    def __init__(self, files: Mapping[int, FileAudit]) -> None:
+    def __init__(self, files: Mapping[int, FileAudit], arrivals: Sequence[int]) -> None:
+        """`arrivals` says for each file when it arrived. Outside a casebook, all are equal."""
+        self.changes: dict[int, list[Changed]] = defaultdict(list)
+        """By file, these are the copies that were left out for contradicting earlier ones."""
+        self._left_out: dict[int, dict[int, int]] = defaultdict(dict)
+        """By log and content, this gives the earlier log for each of those copies."""
         self._logs = [(file, sheet) for file in sorted(files) for sheet in files[file].fingerprints]
         self._names = [log_name(files[file].file, sheet) for file, sheet in self._logs]
+        self._arrivals = [arrivals[file] for file, _ in self._logs]
         self._found = find_overlaps([files[file].fingerprints[sheet] for file, sheet in self._logs])
         involved = {self._logs[log][0] for keys in self._found.differing for log, _ in keys}
         self._players = {
@@ -43,15 +55,45 @@ class SharedRounds:
         for keys in self._found.differing:
             found = {key: collected[key.log].get(key.content) for key in keys}
             copies = {key: copy for key, copy in found.items() if copy}
+            for log, _ in copies:
+                differing.setdefault(log, {})
             # A bet is audited in the first log that holds it. Logs with sums go first.
             in_order = sorted(copies, key=lambda key: (not copies[key].has_money, key))
-            every = []
             for key in in_order:
                 alike = (log for log, _ in in_order if self._share_a_name(log, key.log))
-                every.append(copies[key]._replace(naming=next(alike)))
+                copies[key] = copies[key]._replace(naming=next(alike))
+            if len(set(self._arrivals)) > 1:
+                unchanged = self._without_changed(copies)
+                in_order = [key for key in in_order if key in unchanged]
+                if len(in_order) == 1:
+                    continue
+            every = [copies[key] for key in in_order]
             for own, (log, content) in enumerate(in_order):
-                differing.setdefault(log, {})[content] = Copies(every, own)
+                differing[log][content] = Copies(every, own)
         return self._by_file(differing)
+
+    def _without_changed(self, copies: Mapping[CopyAt, Copy]) -> list[CopyAt]:
+        """Return the copies that contradict none which arrived earlier, and note the others."""
+        holders = {key: self._logs_holding(key) for key in copies}
+        arrival = {key: min(self._arrivals[log] for log in holders[key]) for key in copies}
+        kept: list[CopyAt] = []
+        for key in sorted(copies, key=lambda key: (arrival[key], key)):
+            earlier = [each for each in kept if arrival[each] < arrival[key]]
+            change = earlier and first_change([copies[each] for each in earlier], copies[key])
+            if not change:
+                kept.append(key)
+                continue
+            self._left_out[key.log][key.content] = earlier[0].log
+            for log in holders[key]:
+                file, sheet = self._logs[log]
+                line = change.later.line if log == key.log else None
+                self.changes[file].append(Changed(sheet, line, change))
+        return kept
+
+    def _logs_holding(self, key: CopyAt) -> list[int]:
+        """Return the log of a copy, and those that repeat it exactly."""
+        repeats = self._found.repeats.items()
+        return [key.log, *(log for log, (own, _) in repeats if np.uint64(key.content) in own)]
 
     def _by_file(self, differing: Mapping[int, Mapping[int, Copies | None]]) -> dict[int, Overlaps]:
         """Group the overlaps by file. A file is audited whole, so every sheet gets an entry."""
@@ -59,10 +101,17 @@ class SharedRounds:
         for log, (file, sheet) in enumerate(self._logs):
             if file not in tasks:
                 continue
-            overlap = Overlap(differing=differing.get(log, {}))
-            if log in self._found.repeats:
-                contents, originals = self._found.repeats[log]
-                names = [self._names[original] for original in originals.tolist()]
-                overlap = overlap._replace(repeated=contents, originals=names)
-            tasks[file][sheet] = overlap
+            contents, originals = self._repeats(log)
+            names = [self._names[original] for original in originals.tolist()]
+            tasks[file][sheet] = Overlap(contents, names, differing.get(log, {}))
         return dict(tasks)
+
+    def _repeats(self, log: int) -> tuple[Hashes, Ints]:
+        """Return in order the contents that do not count in a log, each with a log that has it."""
+        left_out = self._left_out[log]
+        contents = np.fromiter(left_out, np.uint64)
+        originals = np.fromiter(left_out.values(), np.int64)
+        if exact := self._found.repeats.get(log):
+            contents, originals = np.append(contents, exact[0]), np.append(originals, exact[1])
+        order = np.argsort(contents)
+        return contents[order], originals[order]

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from auditor.base.columns import Column, Ints, Mask, firsts, group
+from auditor.base.columns import Column, Ints, Mask, count_together
 from auditor.base.money import UNIT
 from auditor.checks.basis import BasisEvidence
 from auditor.checks.checked import Checked
@@ -21,6 +21,7 @@ from auditor.game.totals import BEST
 from auditor.game.unchecked import Unchecked
 from auditor.logs.cells.times import Has, day_name
 from auditor.logs.fields import PEOPLE, payout_of, side_field
+from auditor.pipeline.days import Registered
 
 T = TypeVar("T")
 
@@ -76,6 +77,10 @@ class Tally:
     rule_followed: Counter[tuple[str, str, str]] = field(default_factory=Counter)
     """By key, table and gaming day, this counts the cases that bear out a rule in force."""
     basis: BasisEvidence = field(default_factory=BasisEvidence)
+    daily: Counter[tuple[str, ...]] = field(default_factory=Counter)
+    """A casebook keeps these counts. Each is under its gaming day, its `Counted` and its names."""
+    register: set[Registered] = field(default_factory=set)
+    """A casebook keeps these too: all the rounds of the log, wherever they are counted."""
 
     @property
     def hands(self) -> int:
@@ -115,8 +120,8 @@ def count_part(
     verified = counted & (statuses == Status.VERIFIED)
     followed: Counter[tuple[str, str, str]] = Counter()
     for key, rows in _rules_followed(replay, judged, opens_round):
-        by_day = _count_pairs(columns["table"], gaming_days, rows & verified)
-        followed.update({(key, *table_and_day): n for table_and_day, n in by_day.items()})
+        by_day = count_together(rows & verified, columns["table"], gaming_days)
+        followed.update({(key, table, day): n for (table, day), n in by_day.items()})
     return Tally(
         statuses=_count(Column(statuses, list(Status)), counted),
         rows=len(hands),
@@ -130,7 +135,7 @@ def count_part(
         shuffled_continuously=total(shuffled),
         side_bets=set(replay.bets.side_bets),
         shared=total(hands.shared & ~shuffled),
-        undated=int(np.count_nonzero(hands.times.has & Has.DATE == 0)),
+        undated=int(np.count_nonzero(hands.placed.has & Has.DATE == 0)),
         rules_in_doubt=total(checked.in_force.in_doubt & ~hands.unreadable),
         with_decisions=total(decided),
         drew_without_decisions=total(judged & (hands.cards.count > 2) & ~decided),
@@ -146,7 +151,7 @@ def count_part(
         by_table=_count(columns["table"], named),
         by_shift=_count(hands.of_round("shift").column(), named),
         by_day=_count(gaming_days, counted),
-        by_dealer_and_player=_count_pairs(dealers, columns["player"], named & dealers.where()),
+        by_dealer_and_player=count_together(named & dealers.where(), dealers, columns["player"]),
         rounds_by_dealer=_count(dealers, named & opens_round & dealers.where()),
         names={
             (field, spelling)
@@ -184,11 +189,3 @@ def _rules_followed(replay: Replay, judged: Mask, opens_round: Mask) -> Iterator
 def _count(column: Column[T], rows: Mask) -> Counter[T]:
     times = np.bincount(column.codes[rows], minlength=len(column.values)).tolist()
     return +Counter(dict(zip(column.values, times, strict=True)))
-
-
-def _count_pairs(one: Column[str], other: Column[str], among: Mask) -> Counter[tuple[str, str]]:
-    rows = np.flatnonzero(among)
-    pairs = group(one.codes[rows], other.codes[rows])
-    examples = rows[firsts(pairs)]
-    names = zip(one.at(examples), other.at(examples), strict=True)
-    return Counter(dict(zip(names, np.bincount(pairs).tolist(), strict=True)))

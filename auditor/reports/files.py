@@ -5,7 +5,7 @@ import os
 import secrets
 import stat
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from importlib import import_module
@@ -14,7 +14,7 @@ from types import ModuleType
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import say
-from auditor.pipeline.reviews import Reviews
+from auditor.pipeline.reviews import NoteRow, Reviews
 from auditor.reports import replacing
 from auditor.reports.checksums import with_changed_logs
 from auditor.results.audit import Audit
@@ -57,7 +57,7 @@ def check_target(
                     )
                 )
             path.open("r+b").close()
-        with _draft(path):
+        with draft_of(path):
             pass
 
 
@@ -67,10 +67,13 @@ def check_notes_are_passed_back(path: Path, reviews: Reviews) -> None:
         replacing.check_notes_are_among(path, reviews)
 
 
-def write_reports(audit: Audit, paths: Sequence[Path]) -> Audit:
+def write_reports(
+    audit: Audit, paths: Sequence[Path], is_kept: Callable[[NoteRow], bool] = lambda _: False
+) -> Audit:
     """Write the reports, and return the audit with the changed logs that the old ones reveal.
 
-    No file is replaced until all the new ones have been written.
+    No file is replaced until all the new ones have been written. `is_kept` says whether a
+    casebook holds the note in a row of an old report.
     """
     read = [each.file for each in audit.head.inputs]
     for path in paths:
@@ -79,13 +82,13 @@ def write_reports(audit: Audit, paths: Sequence[Path]) -> Audit:
     left_over = {}
     for path in before:
         with explained(path):
-            left_over[path] = replacing.notes_left_over(path, audit)
+            left_over[path] = replacing.notes_left_over(path, audit, is_kept)
     audit = with_changed_logs(audit, list(before))
     with ExitStack() as stack:
         drafts = {}
         for path, notes in left_over.items():
             with explained(path):
-                drafts[path] = stack.enter_context(_draft(path))
+                drafts[path] = stack.enter_context(draft_of(path))
                 with drafts[path].open("wb") as stream:
                     module = report_module(REPORTS[path.suffix.lower()])
                     module.write(replace(audit, left_over=notes), stream)
@@ -115,7 +118,7 @@ def _content_of(path: Path) -> bytes | None:
 
 def write_whole(path: Path, content: bytes) -> None:
     """Write a file through a temporary one, so that it is never left half written."""
-    with explained(path), _draft(path) as draft:
+    with explained(path), draft_of(path) as draft:
         draft.write_bytes(content)
         _make_ready(draft, path)
         draft.replace(path)
@@ -139,10 +142,13 @@ def _make_ready(draft: Path, path: Path) -> None:
 
 
 @contextmanager
-def _draft(path: Path) -> Iterator[Path]:
+def draft_of(path: Path, mode: int | None = None) -> Iterator[Path]:
+    """Yield an empty hidden file beside a path. It is removed unless it has been given its name."""
     draft = path.with_name(f".bj-audit-{secrets.token_hex(4)}.tmp")
     try:
-        draft.touch(exist_ok=False)
+        draft.touch(mode or 0o666, exist_ok=False)
+        if mode:
+            draft.chmod(mode)
         yield draft
     finally:
         with suppress(OSError):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from auditor.base.phrases import Phrase, joined, say
+from auditor.base.phrases import Language, Phrase, joined, say
 from auditor.reports import wording
 from auditor.results.audit import Audit
 from auditor.results.report import REVIEW_COLUMNS, Note
@@ -75,16 +75,21 @@ def rows(findings: pa.Table, audit: Audit) -> Iterator[dict[str, Any]]:
     language = audit.language
     for batch in findings.select([*COLUMNS, "hands"]).to_batches(5_000):
         for finding in batch.to_pylist():
-            if hands := finding.pop("hands"):
-                listed = joined(map(wording.listed_hand, hands), "; ")
-                finding["message"] = language.word(joined([finding["message"], listed]))
-            yield finding
+            yield with_hands_in_message(finding, language)
     for each in audit.head.overruled_reviews:
         yield _row_of(each.note, language.word(_OVERRULED))
     for note, about in audit.left_over:
         message = say("Not a finding of this run. The note was on: {row}", row=" | ".join(about))
         # A row that was left over before holds only its message.
         yield _row_of(note, about[0] if len(about) == 1 else language.word(message))
+
+
+def with_hands_in_message(finding: dict[str, Any], language: Language) -> dict[str, Any]:
+    """Move the hands that a finding lists into its message, since a row has no room for them."""
+    if hands := finding.pop("hands"):
+        listed = joined(map(wording.listed_hand, hands), "; ")
+        finding["message"] = language.word(joined([finding["message"], listed]))
+    return finding
 
 
 def _row_of(note: Note, message: str) -> dict[str, Any]:

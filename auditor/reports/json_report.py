@@ -17,7 +17,7 @@ _NEEDS_ESCAPES = r'[^ -~]|["\\]|##|::'
 
 def write(audit: Audit, stream: IO[bytes]) -> None:
     """Write the audit as JSON."""
-    head = _dumps(audit.head.model_dump(mode="json"), indent=2)
+    head = safe_json(audit.head.model_dump(mode="json"), indent=2)
     stream.write(head.removesuffix("\n}").encode() + b',\n  "findings": [')
     batches = filter(len, audit.records().to_batches(_FINDINGS_AT_ONCE))
     for position, lines in enumerate(in_threads(_lines, batches, threads=2)):
@@ -60,7 +60,7 @@ def _values(column: pa.Array) -> list[Any]:
         if not may_be_odd:
             return [plain]
         is_odd = pc.match_substring_regex(column, _NEEDS_ESCAPES).fill_null(False)
-    odd = pa.array([_dumps(value) for value in column.filter(is_odd).to_pylist()], pa.string())
+    odd = pa.array([safe_json(value) for value in column.filter(is_odd).to_pylist()], pa.string())
     return [pc.replace_with_mask(plain, is_odd, odd) if len(odd) else plain]
 
 
@@ -68,6 +68,7 @@ def _may_need_escapes(texts: bytes) -> bool:
     return bool(texts.translate(None, _PLAIN)) or b"::" in texts
 
 
-def _dumps(value: object, indent: int | None = None) -> str:
+def safe_json(value: object, indent: int | None = None) -> str:
+    """Return JSON that is safe to print."""
     # Plain ASCII survives any console, and CI runners obey "##[" wherever a job prints it.
     return json.dumps(value, indent=indent).replace("##", "#\\u0023").replace("::", ":\\u003a")

@@ -34,6 +34,10 @@ def explain_code(out: Printer, code: Code) -> None:
         out.verbatim(f"  {line}")
     if code.example.arguments:
         out.verbatim(f"  bj-audit check log.csv {code.example.arguments}")
+    if code.example.earlier:
+        out.heading(say("The log that was checked before"))
+        for line in code.example.earlier.splitlines():
+            out.verbatim(f"  {line}")
     if code.example.rules:
         out.line(say("Rules: {source}", source=code.example.rules), indent=2)
 

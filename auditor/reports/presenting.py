@@ -3,11 +3,11 @@
 import csv
 import io
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from functools import lru_cache, partial
 from operator import attrgetter
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -30,8 +30,10 @@ from auditor.logs.fields import PEOPLE, REMARKS, Content, fields_holding
 from auditor.patterns.leads import in_order_of_evidence
 from auditor.results.audit import Audit
 from auditor.results.findings import FINDINGS, ON_DAMAGED_ROW, STAKED, VIEW
-from auditor.results.report import Head, Note, Overruled, Reading
+from auditor.results.report import Head, Note, Overruled, Pattern, Reading, Scorecard
 from auditor.results.views import Facts, RoundView
+
+_Card = TypeVar("_Card", bound=Scorecard)
 
 _FINDINGS_AT_ONCE = 100_000
 _LONGEST_LINE = 1_000
@@ -42,7 +44,7 @@ _MAY_HAVE_SLIPPED = set(fields_holding(Content.ID, Content.NAME, Content.CURRENC
 def present(audit: Audit, settings: Settings) -> Audit:
     """Return the audit as every report shows it."""
     give_back_memory(len(audit.findings))
-    presenter = _Presenter(settings.language, settings.aliases)
+    presenter = Presenter(settings.language, settings.aliases)
     batches = map(presenter.findings, audit.findings.to_batches(_FINDINGS_AT_ONCE))
     return Audit(
         presenter.head(audit.head),
@@ -52,15 +54,40 @@ def present(audit: Audit, settings: Settings) -> Audit:
     )
 
 
-class _Presenter:
+class Presenter:
+    """This words facts in one language, and gives people their aliases."""
+
     def __init__(self, language: Language, aliases: Aliases) -> None:
         self._language, self._aliases = language, aliases
         self._template = lru_cache(maxsize=1 << 14)(self._as_template)
         self._amount = lru_cache(maxsize=1 << 16)(self._as_amount)
 
+    def worded(self, model: Any, name: str, **others: object) -> Any:
+        """Return a model with the phrases of one field as text, and with other fields replaced."""
+        return model.model_copy(update={name: self.shown(getattr(model, name)), **others})
+
+    def patterns(self, leads: Iterable[Pattern]) -> list[Pattern]:
+        """Return leads in the order of their evidence. An order by real names could betray them."""
+        alias = self._aliases.of
+        shown = (
+            self.worded(
+                each,
+                "message",
+                dealer=alias(each.dealer),
+                player=each.player and alias(each.player),
+            )
+            for each in leads
+        )
+        return sorted(shown, key=in_order_of_evidence)
+
+    def dealers(self, cards: Iterable[_Card]) -> list[_Card]:
+        """Return dealers' scorecards in the order of the names that are shown."""
+        shown = (each.model_copy(update={"name": self._aliases.of(each.name)}) for each in cards)
+        return sorted(shown, key=attrgetter("name"))
+
     def head(self, head: Head) -> Head:
-        def worded(model: Any, name: str, **others: object) -> Any:
-            return model.model_copy(update={name: self._shown(getattr(model, name)), **others})
+        """Return all of a report but its findings."""
+        worded = self.worded
 
         def reading(log: Reading) -> Reading:
             mapping = log.mapping
@@ -68,19 +95,6 @@ class _Presenter:
                 mapping = mapping | {"query": without_literals(mapping["query"])}
             return cast(Reading, worded(log, "notes", mapping=mapping))
 
-        alias = self._aliases.of
-        patterns = [
-            worded(
-                each,
-                "message",
-                dealer=alias(each.dealer),
-                player=each.player and alias(each.player),
-            )
-            for each in head.patterns
-        ]
-        dealers = [
-            each.model_copy(update={"name": alias(each.name)}) for each in head.scorecards.dealer
-        ]
         changes = {
             "inputs": [
                 file.model_copy(update={"logs": list(map(reading, file.logs))})
@@ -92,10 +106,9 @@ class _Presenter:
                 for each in head.overruled_reviews
             ],
             "rule_hints": [worded(hint, "message") for hint in head.rule_hints],
-            # An order by real names would betray something of them.
-            "patterns": sorted(patterns, key=in_order_of_evidence),
+            "patterns": self.patterns(head.patterns),
             "scorecards": head.scorecards.model_copy(
-                update={"dealer": sorted(dealers, key=attrgetter("name"))}
+                update={"dealer": self.dealers(head.scorecards.dealer)}
             ),
         }
         for name in ("unreadable_files", "skipped_files", "not_checked"):
@@ -103,6 +116,7 @@ class _Presenter:
         return cast(Head, worded(head, "notes", **changes))
 
     def findings(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+        """Return some rows of the table of findings."""
         sentences = Column(batch["message"].indices.to_numpy(), batch["message"].dictionary)
         sums = (Column.of(batch[name].cast(pa.string()).fill_null("")) for name in _BLANKS)
         changes = {
@@ -117,12 +131,14 @@ class _Presenter:
         return pa.record_batch(list(columns), schema=FINDINGS)
 
     def view(self, facts: Facts) -> RoundView:
-        view = self._shown(facts)
+        """Return a round."""
+        view = self.shown(facts)
         as_line = partial(_as_line, delimiter=view.pop("delimiter"))
         lines = [(line, as_line(cells)) for line, cells in view["lines"]]
         return cast(RoundView, view | {"header": as_line(view["header"]), "lines": lines})
 
-    def _shown(self, content: Any) -> Any:
+    def shown(self, content: Any) -> Any:
+        """Return a phrase as text, or a list or dict with all its phrases as text."""
         return with_facts_changed(content, self._fact)
 
     def _fact(self, fact: object) -> object:
@@ -143,7 +159,7 @@ class _Presenter:
         # No text from a log holds half of a surrogate pair, so one can mark the blanks.
         marks = {Blank(name): chr(0xD800 + number) for number, name in enumerate(_BLANKS)}
         phrase = with_facts_changed(phrase, lambda f: marks[f] if isinstance(f, Blank) else f)
-        text = self._shown(without_quotations(phrase) if self._aliases else phrase)
+        text = self.shown(without_quotations(phrase) if self._aliases else phrase)
         fields = {0xD800 + number: f"{{{number}}}" for number in range(len(_BLANKS))}
         return str(text.translate({ord("{"): "{{", ord("}"): "}}", **fields}))
 

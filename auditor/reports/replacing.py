@@ -2,13 +2,14 @@
 
 import re
 import zipfile
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 import pyarrow.compute as pc
 
 from auditor.base.errors import AuditError
-from auditor.base.phrases import count, say
+from auditor.base.phrases import Phrase, count, say
 from auditor.logs.files.own_reports import SHEETS_OF_A_REPORT, is_own_report
 from auditor.pipeline.notes import content_of_note, under_current_ids
 from auditor.pipeline.reviews import NoteRow, Reviews, note_of, read_entries
@@ -21,12 +22,15 @@ from auditor.results.report import REVIEW_COLUMNS
 def check_notes_are_among(path: Path, reviews: Reviews) -> None:
     """Refuse to replace a file that holds a note on an id for which `reviews` has none."""
     passed_back = {note.id for note in reviews.notes}
-    _refuse_to_lose(path, [entry for entry in _entries(path) if entry.id not in passed_back])
+    refuse_to_lose(path, [entry for entry in _entries(path) if entry.id not in passed_back])
 
 
-def notes_left_over(path: Path, audit: Audit) -> list[LeftOver]:
-    """Return the file's notes on findings that the audit lacks. Refuse if any would be lost."""
-    entries = _entries(path)
+def notes_left_over(path: Path, audit: Audit, is_kept: Callable[[NoteRow], bool]) -> list[LeftOver]:
+    """Return the file's notes on findings that the audit lacks. Refuse if any would be lost.
+
+    `is_kept` says whether a casebook holds a row's note, which is then safe anyway.
+    """
+    entries = [entry for entry in _entries(path) if not is_kept(entry)]
     if not entries:
         return []
     notes = under_current_ids(list(map(note_of, entries)), audit.findings)
@@ -45,29 +49,33 @@ def notes_left_over(path: Path, audit: Audit) -> list[LeftOver]:
             cells = entry.about().items()
             about = [text for position, text in cells if text and position < len(grid.COLUMNS)]
             left_over.append(LeftOver(note, about))
-    _refuse_to_lose(path, lost)
+    refuse_to_lose(path, lost)
     return left_over
 
 
 def _entries(path: Path) -> list[NoteRow]:
     """Return the notes in a file about to be replaced. Refuse if it holds more than a report."""
-    if not path.is_file() or not _holds_a_table(path):
+    if not path.is_file() or not holds_a_table(path):
         return []
     with suppress(AuditError):
         _, entries, columns = read_entries(str(path))
         fits = columns <= grid.COLUMN_COUNTS.get(path.suffix.lower(), 0)
         if entries is not None and fits and not _has_been_added_to(path):
             return entries
-    raise AuditError(
-        say(
-            "{file} exists, and is a log or holds more than a report would. Give the report "
-            "another name, or delete the file yourself.",
-            file=path,
-        )
+    raise AuditError(holds_more(path))
+
+
+def holds_more(path: Path) -> Phrase:
+    """Return why a file that is not just a report is left as it is."""
+    return say(
+        "{file} exists, and is a log or holds more than a report would. Give the report another "
+        "name, or delete the file yourself.",
+        file=path,
     )
 
 
-def _holds_a_table(path: Path) -> bool:
+def holds_a_table(path: Path) -> bool:
+    """Return whether a file may be a log, or hold something that staff have typed."""
     with path.open("rb") as file:
         head = file.read(4096)
     is_table = head.startswith(b"PK") or re.search(rb"[,;\t|]", head) is not None
@@ -82,11 +90,17 @@ def _has_been_added_to(path: Path) -> bool:
     with zipfile.ZipFile(path) as package:
         parts = package.namelist()
     sheets = [part for part in parts if re.fullmatch(r"xl/\w+sheets/[^/]+\.xml", part)]
-    has_comments = any("comments" in part.lower() for part in parts)
-    return len(sheets) > SHEETS_OF_A_REPORT or has_comments or was_typed_on(path)
+    return len(sheets) > SHEETS_OF_A_REPORT or has_comments(path) or was_typed_on(path)
 
 
-def _refuse_to_lose(path: Path, entries: list[NoteRow]) -> None:
+def has_comments(path: Path) -> bool:
+    """Return whether a cell of a workbook has a comment."""
+    with zipfile.ZipFile(path) as package:
+        return any("comments" in part.lower() for part in package.namelist())
+
+
+def refuse_to_lose(path: Path, entries: list[NoteRow]) -> None:
+    """Refuse to replace a file if there are any such rows in it."""
     if entries:
         raise AuditError(
             count(

@@ -58,7 +58,17 @@ def summary_of(path: Path) -> Rows:
 
 def was_typed_on(path: Path) -> bool:
     """Return whether the summary sheet has been edited since the report was written."""
-    rows = summary_of(path)
+    return differs_from_its_seal(path, summary_of(path))
+
+
+def first_sheet_of(path: Path) -> Rows:
+    """Return the rows of a workbook's first sheet."""
+    with path.open("rb") as stream:
+        return CalamineWorkbook.from_filelike(stream).get_sheet_by_index(0).to_python()
+
+
+def differs_from_its_seal(path: Path, rows: Rows) -> bool:
+    """Return whether the rows of a sheet are no longer those that were written."""
     with zipfile.ZipFile(path) as package:
         properties = "docProps/custom.xml"
         sealed = package.read(properties).decode() if properties in package.namelist() else ""

@@ -17,7 +17,7 @@ from auditor.results.views import log_name
 MOST_FINDINGS = 30
 _MOST_DEALERS = 12
 _LONGEST_QUERY = 40  # A query of more lines would push the findings off the screen.
-_COLOURS = {"error": "red", "warning": "yellow", "clean": "green"}
+COLOURS = {"error": "red", "warning": "yellow", "clean": "green"}
 
 
 def show(audit: Audit, stream: IO[str], everything: bool = False) -> None:
@@ -68,7 +68,7 @@ def show_queries(out: Printer, head: Head, everything: bool) -> None:
 
 
 def _verdict(out: Printer, head: Head) -> None:
-    out.line(wording.verdict(head), f"bold {_COLOURS[wording.tone(head)]}")
+    out.line(wording.verdict(head), f"bold {COLOURS[wording.tone(head)]}")
     for line in (*wording.money_lines(head), wording.coverage(head.summary)):
         out.line(line)
 
@@ -76,7 +76,7 @@ def _verdict(out: Printer, head: Head) -> None:
 def show_finding(out: Printer, finding: Mapping[str, Any]) -> None:
     """Print one finding with its line in the log, its cards, its message and any notes."""
     tone = "clean" if finding["status"] else finding["severity"]
-    label = out.text(finding["code"], f"bold {_COLOURS[tone]}")
+    label = out.text(finding["code"], f"bold {COLOURS[tone]}")
     if tone != Severity.ERROR:
         mark = wording.STATUSES.get(finding["status"], wording.SEVERITIES[Severity.WARNING])
         label += out.text(joined([" (", mark, ")"], ""))

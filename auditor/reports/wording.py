@@ -9,6 +9,7 @@ from typing import Any
 from auditor.base.phrases import Phrase, When, count, joined, say
 from auditor.base.vocabulary import DECISIONS, Decision
 from auditor.results.codes import Severity
+from auditor.results.period import PeriodReport
 from auditor.results.report import Head, Money, ReviewStatus, Scorecard, Summary
 
 _LABELS = {
@@ -133,7 +134,7 @@ def signed(difference: str, currency: str | None) -> Phrase:
     return joined(["+" if value > 0 else "", amount(value, currency)], "")
 
 
-def coverage(summary: Summary) -> Phrase:
+def coverage(summary: Summary | PeriodReport) -> Phrase:
     """Return the counts of rounds and of verified, flagged, void and unverified hands."""
     return say(
         "{rounds}. Hands: {verified} verified, {flagged} flagged, {void} void, "

@@ -30,6 +30,8 @@ class Example(NamedTuple):
     """The example needs this rules file, if the default rules will not do."""
     arguments: str = ""
     """The example needs these arguments on the command line, after its own file."""
+    earlier: str = ""
+    """This log must have been checked before, with the same arguments."""
 
 
 def _log(*rows: str, more: str = "", rules: str = "", arguments: str = "") -> Example:
@@ -348,6 +350,19 @@ class Code(StrEnum):
             "only with --check-gaps."
         ),
         _log("1,1,10,10 9,,10 8,10", "3,1,10,10 9,,10 8,10", arguments="--check-gaps"),
+        _Trait.NOT_THE_DEALERS,
+    )
+    LOG_CHANGED = (
+        "log-changed",
+        say("A log differs from the casebook's copy"),
+        say(
+            "The casebook holds a round for which this log states another card, stake or sum, or "
+            "which this log lacks although it covers that table and time. The earlier copy counts, "
+            "and its findings stay. There is one such finding for a file."
+        ),
+        _log("1,1,10,A K,,10 8,15", arguments="--book book --day 2026-03-14")._replace(
+            earlier=_log("1,1,10,A K,,10 8,10").log
+        ),
         _Trait.NOT_THE_DEALERS,
     )
 

@@ -23,6 +23,8 @@ def test_ids_stay_as_review_files_know_them(case, write, run):
     write(case["log"], "copy.csv")
     flags = ["--rules", write(case.get("rules", ""), "rules.toml"), "--payout", "net"]
     flags += ["--format", "json", *case.get("arguments", "").split()]
+    if "earlier" in case:
+        run("check", write(case["earlier"]), *flags)
     findings = json.loads(run("check", write(case["log"]), *flags).out)["findings"]
     assert [f"{each['code']} {each['id']}" for each in findings] == case["ids"]
 

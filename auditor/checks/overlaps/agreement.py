@@ -30,8 +30,8 @@ def differences(one: Row, other: Row, tens_by_value: bool) -> Iterator[Differenc
     """Yield each thing that both rows state, but state differently."""
     if not same_cards(one.cards, other.cards, tens_by_value):
         yield Difference("player_cards", spell(one.cards), spell(other.cards))
-    others = _sums(other)
-    for column, units in _sums(one).items():
+    others = sums_of(other)
+    for column, units in sums_of(one).items():
         if others.get(column, units) != units:
             yield Difference(column, to_decimal(units), to_decimal(others[column]))
     # A sign such as $ stands for several currencies.
@@ -83,7 +83,7 @@ def may_be_one_hand(one: Row, other: Row) -> bool:
     )
 
 
-def _sums(row: Row) -> dict[str, int]:
+def sums_of(row: Row) -> dict[str, int]:
     """Return the sums that a row states, by their columns."""
     sums = row.amounts | {side_field(side.name): side.stake or 0 for side in row.side_bets}
     return {column: units for column, units in sums.items() if units is not None}

@@ -56,6 +56,8 @@ class Copy(NamedTuple):
     tens_by_value: bool
     of_the_record: dict[Hashable, int]
     """These are the keys from `Alone.of_the_record`, each with the row of its finding."""
+    fields: frozenset[str]
+    """The log has these fields."""
     naming: int = 0
     """This number is the same for copies whose logs call players by the same names."""
 
@@ -76,6 +78,7 @@ class Copy(NamedTuple):
             log.has_money,
             log.notation.tens_by_value,
             {key: finding.at for key, finding in round.of_the_record()},
+            frozenset(log.layout.fields),
         )
 
 
@@ -121,13 +124,37 @@ class SharedBet:
         return min(self.rows)
 
 
+class Disagreement(NamedTuple):
+    """This is a thing on which a copy of a round contradicts an earlier one."""
+
+    log: str
+    """The earlier copy stands in this log."""
+    earlier: Row
+    later: Row
+    difference: Difference
+
+    @property
+    def message(self) -> Phrase:
+        """Return what a finding on the later copy says."""
+        return say(
+            "This round also stands in {file}, but {column} is {one} on line {line} there, and "
+            "{other} on line {other_line} here. What the copies disagree on cannot be verified.",
+            file=self.log,
+            column=self.difference.column,
+            one=self.difference.one,
+            line=str(self.earlier.line),
+            other=self.difference.other,
+            other_line=str(self.later.line),
+        )
+
+
 class Together:
     """This puts the copies of one round together. Each is known by its number among them."""
 
     def __init__(self, copies: Sequence[Copy]) -> None:
         self.copies = copies
         self.bets: list[SharedBet] = []
-        self.disputes: dict[int, Phrase] = {}
+        self.disputes: dict[int, Disagreement] = {}
         """For each copy, this is the first thing on which it contradicts an earlier one."""
         self._disputed: set[Hashable] = set()
         self._by_value = any(copy.tens_by_value for copy in copies)
@@ -226,17 +253,8 @@ class Together:
     def _dispute(
         self, earlier: tuple[int, Row], later: tuple[int, Row], difference: Difference
     ) -> None:
-        message = say(
-            "This round also stands in {file}, but {column} is {one} on line {line} there, and "
-            "{other} on line {other_line} here. What the copies disagree on cannot be verified.",
-            file=self.copies[earlier[0]].log,
-            column=difference.column,
-            one=difference.one,
-            line=str(earlier[1].line),
-            other=difference.other,
-            other_line=str(later[1].line),
-        )
-        self.disputes.setdefault(later[0], message)
+        found = Disagreement(self.copies[earlier[0]].log, earlier[1], later[1], difference)
+        self.disputes.setdefault(later[0], found)
 
     def _agree_on_dealer(self) -> bool:
         """Give every bet the fullest record of the dealer's cards, if no other disputes it."""

@@ -23,8 +23,9 @@ from auditor.base.columns import (
     runs,
     size,
 )
+from auditor.config.settings import Booking
 from auditor.logs.cells.card_lists import CardLists
-from auditor.logs.cells.times import MINUTE, Has
+from auditor.logs.cells.times import DAY, MINUTE, NO_DAY, Has
 from auditor.logs.table.hands import Hands
 
 _DATE_AND_CLOCK = Has.DATE | Has.CLOCK
@@ -71,14 +72,13 @@ def has_a_time(hands: Hands) -> Mask:
 
 
 def _timed(hands: Hands) -> Mask:
-    timed: Mask = hands.times.has & _DATE_AND_CLOCK == _DATE_AND_CLOCK
+    timed: Mask = hands.placed.has & _DATE_AND_CLOCK == _DATE_AND_CLOCK
     return timed
 
 
-def fingerprints_of(hands: Hands, out_of_order: Mask) -> Fingerprints:
+def fingerprints_of(hands: Hands, days: Ints, out_of_order: Mask, booking: Booking) -> Fingerprints:
     """Return the fingerprints of a part's rounds, by their numbers in `Hands.rounds`."""
     first = firsts(hands.rounds)
-    minutes = lowest(np.where(_timed(hands), hands.times.seconds // MINUTE, 1 << 62), hands.rounds)
     dealer_rows = hands.dealer_rows[first]
     # Python hashes a tuple of integers alike in every process.
     dealer = hands.dealer_cards.values.numbers(hash).view(np.uint64)[dealer_rows]
@@ -89,9 +89,10 @@ def fingerprints_of(hands: Hands, out_of_order: Mask) -> Fingerprints:
     number = np.where(
         hands.names("round").given[first], _hash_names(hands, "round")[first], mix(dealer, held)
     )
-    name = mix(_hash_names(hands, "table")[first], number)
-    minute = minutes.view(np.uint64) % (np.uint64(1) << _BITS_OF_THE_MINUTE)
-    key = name << _BITS_OF_THE_MINUTE | minute
+    name = mix(_hash_names(hands, "table")[first] * booking.by_table, number)
+    # So is a round with no day, since its number may come again on any night.
+    minutes = np.where(days[first] == NO_DAY, mix(dealer, held), _minutes(hands, days, booking))
+    key = name << _BITS_OF_THE_MINUTE | minutes % (np.uint64(1) << _BITS_OF_THE_MINUTE)
     shown = hands.dealer_cards.dealt[dealer_rows]
     return Fingerprints(
         key,
@@ -102,8 +103,16 @@ def fingerprints_of(hands: Hands, out_of_order: Mask) -> Fingerprints:
             _hash_cards(hands.dealer_cards)[dealer_rows],
             _over_rounds(_hash_rows(hands, out_of_order), hands),
         ),
-        hands.names("table").given[first],
+        hands.names("table").given[first] & booking.by_table,
     )
+
+
+def _minutes(hands: Hands, days: Ints, booking: Booking) -> Hashes:
+    """Return the minute in which each round began, or one that stands for its gaming day."""
+    timed = _timed(hands) & booking.by_clock
+    of_day = days * (DAY // MINUTE)
+    minutes = np.where(timed, hands.placed.seconds // MINUTE, of_day)
+    return lowest(minutes, hands.rounds).view(np.uint64)
 
 
 def _hash_rows(hands: Hands, out_of_order: Mask) -> Hashes:

@@ -162,7 +162,7 @@ class Shares:
 
 def _of_overlap(together: Together, own: int) -> Finding | None:
     if own in together.disputes:
-        return _about_overlap(Code.ROUND_CONFLICT, -1, together.disputes[own])
+        return _about_overlap(Code.ROUND_CONFLICT, -1, together.disputes[own].message)
     elsewhere = [bet for bet in together.bets if own in bet.rows and bet.owner != own]
     if not elsewhere:
         return None

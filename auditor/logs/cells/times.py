@@ -5,7 +5,7 @@ tells where the digits of every time of that shape stand.
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta, timezone
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -153,6 +153,13 @@ class Times:
             self.moved,
             self.unreadable,
         )
+
+    def on_gaming_day(self, begins: datetime, rows: Mask) -> "Times":
+        """Return these times, with those on some rows placed on the gaming day that so begins."""
+        midnight, turning = divmod(int((begins - EPOCH).total_seconds()), DAY)
+        in_the_small_hours = (self.has & Has.CLOCK != 0) & (self.seconds < turning)
+        days = (midnight + in_the_small_hours) * rows
+        return replace(self, seconds=self.seconds + days * DAY, has=self.has | Has.DATE * rows)
 
     def on_clock_of(self, house: ZoneInfo | None) -> "Times":
         """Return these times with each dated one that has a zone put on the house's clock."""

@@ -13,7 +13,15 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, say
 from auditor.logs.files.containers import archives
 from auditor.logs.files.containers.kinds import FileKind, kind_of
-from auditor.logs.files.own_reports import holds_own_report, is_own_report
+from auditor.logs.files.own_reports import (
+    CASEBOOK,
+    STORED_LOG,
+    STORED_LOGS,
+    holds_casebook,
+    holds_own_report,
+    is_own_report,
+    is_stored_log,
+)
 from auditor.logs.files.passing_over import NO_TABLE
 from auditor.logs.files.sources import STANDARD_INPUT, LogFile
 
@@ -120,10 +128,20 @@ def _walk(folder: str, entered: set[str]) -> Iterator[tuple[str, bool]]:
     if names is None:
         yield folder, False
     inside = {name: str(Path(folder, name)) for name in names or ()}
+    if holds_casebook(inside.get(CASEBOOK, "")):
+        inside = {name: path for name, path in inside.items() if not _is_kept_by_casebook(path)}
     folders = [path for name, path in inside.items() if _is_folder(path) and not _is_hidden(name)]
     yield from ((path, True) for path in inside.values() if path not in folders)
     for path in folders:
         yield from _walk(path, entered)
+
+
+def _is_kept_by_casebook(name: str) -> bool:
+    """Return whether this is a casebook's journal, or its folder with nothing but stored logs."""
+    path = Path(name)
+    if path.name != STORED_LOGS:
+        return path.name == f"{CASEBOOK}-journal"
+    return all(STORED_LOG.fullmatch(each) or _is_hidden(each) for each in _listing(name) or ())
 
 
 def _judge(name: str, in_folder: bool) -> _Verdict:
@@ -132,6 +150,8 @@ def _judge(name: str, in_folder: bool) -> _Verdict:
     file = LogFile(name, on_trial=in_folder and not is_known)
     if reason := _why_skip_by_name(path.name, in_folder):
         return file, reason
+    if holds_casebook(name) or (is_stored_log(path) and in_folder):
+        return file, say("it belongs to a casebook")
     if file.on_trial and _goes_with_a_database(name):
         return file, say("it is read with its database")
     if file.on_trial and os.path.exists(name) and not _is_file(name):  # noqa: PTH110

@@ -1,4 +1,4 @@
-"""Recognise bj-audit's own reports, which often lie beside the logs."""
+"""Recognise bj-audit's own reports, seals and casebooks, which often lie beside the logs."""
 
 import re
 import zipfile
@@ -9,8 +9,17 @@ from typing import IO
 from auditor.logs.files.containers.kinds import head_of
 
 SHEETS_OF_A_REPORT = 2
+CASEBOOK, STORED_LOGS = "casebook.sqlite", "logs"
+STORED_LOG = re.compile(r"[0-9a-f]{64}\.gz")
+APPLICATION_ID = b"bjau"
+"""SQLite keeps these bytes in the header of a casebook's database."""
+SEALED_BY = "Bag-Software-Agent: bj-audit"
 
-_OWN_JSON = re.compile(r'\{\s*"format_version":\s*\d+,\s*"tool":\s*\{\s*"name":\s*"bj-audit"')
+_PLACE_OF_THE_ID = slice(68, 72)
+_OWN_JSON = re.compile(
+    r'\{\s*"format_version":\s*\d+,\s*"tool":\s*\{\s*"name":\s*"bj-audit"|'
+    r'\{"cases": \[\s*(\]\}|\{"id": "F[0-9a-f]{16})'
+)
 _OWN_CSV = re.compile(r'"?id\W+status\W+reason\W+reviewer\W+date\W+code\W', re.IGNORECASE)
 # The count of hands must follow the verdict, because a log's title may begin as a verdict does.
 _OWN_TEXT = re.compile(
@@ -19,6 +28,7 @@ _OWN_TEXT = re.compile(
     re.DOTALL,
 )
 _OWN_SHEETS = re.compile(r'name="(Summary|Übersicht)".*name="(Findings|Befunde)"', re.DOTALL)
+_SHEETS_OF_A_CASEBOOK = re.compile(r'name="(Period|Zeitraum|Cases|Fälle) \(bj-audit\)"')
 _OWN_HEADER = re.compile(r">status<.{0,200}>reason<.{0,200}>reviewer<", re.DOTALL)
 
 
@@ -38,9 +48,46 @@ def holds_own_report(stream: IO[bytes]) -> bool:
     if head.startswith(b"PK"):
         # A damaged package can fail in many ways, each of which is reported when it is read.
         with suppress(Exception):
-            return _is_own_workbook(stream)
+            return _is_seal(stream) or _is_of_a_casebook(stream) or _is_own_workbook(stream)
     text = head.replace(b"\0", b"").decode("ascii", "ignore")
     return bool(_OWN_JSON.match(text) or _OWN_CSV.match(text) or _OWN_TEXT.match(text))
+
+
+def holds_casebook(name: str) -> bool:
+    """Return whether a file is the database of a casebook."""
+    with suppress(OSError):
+        if Path(name).name == CASEBOOK and Path(name).is_file():
+            with Path(name).open("rb") as stream:
+                return stream.read(_PLACE_OF_THE_ID.stop)[_PLACE_OF_THE_ID] == APPLICATION_ID
+    return False
+
+
+def is_stored_log(path: Path) -> bool:
+    """Return whether a file is a casebook's copy of a log."""
+    is_named_so = STORED_LOG.fullmatch(path.name) and path.parent.name == STORED_LOGS
+    return bool(is_named_so) and holds_casebook(str(path.parent.parent / CASEBOOK))
+
+
+def is_workbook_of_a_casebook(path: Path) -> bool:
+    """Return whether a file is a list of cases or a period's report, with no sheet added."""
+    with suppress(Exception), path.open("rb") as stream:
+        return _is_of_a_casebook(stream)
+    return False
+
+
+def _is_of_a_casebook(stream: IO[bytes]) -> bool:
+    with zipfile.ZipFile(stream) as package, package.open("xl/workbook.xml") as xml:
+        listed = xml.read(1 << 22).decode(errors="ignore")
+    return listed.count("<sheet ") == 1 and bool(_SHEETS_OF_A_CASEBOOK.search(listed))
+
+
+def _is_seal(stream: IO[bytes]) -> bool:
+    with zipfile.ZipFile(stream) as package:
+        for name in package.namelist():
+            if name.partition("/")[2] == "bag-info.txt":
+                with package.open(name) as info:
+                    return SEALED_BY.encode() in info.read(1 << 12)
+    return False
 
 
 def _is_own_workbook(stream: IO[bytes]) -> bool:

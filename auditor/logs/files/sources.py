@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from pathlib import Path, PurePath
+from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, TYPE_CHECKING, NamedTuple, TypeAlias
 from urllib.parse import unquote
@@ -50,11 +50,22 @@ class LogFile(NamedTuple):
     inner_name: str = ""
     on_trial: bool = False
     """Nothing says that the file is a log, so it is skipped if it shows no play."""
+    copy_of: str = ""
+    """The file at `path` is a copy, and goes by this name of its original."""
+    folders: str = ""
+    """A copy's original lay in these folders, whose names stand for columns."""
 
     @property
     def name(self) -> str:
         """Return the file's path, followed by the member's name if it is in a zip."""
-        return f"{self.path}/{self.inner_name}" if self.members else self.path
+        return self.copy_of or (f"{self.path}/{self.inner_name}" if self.members else self.path)
+
+    def partition_folders(self, working_folder: str = "") -> str:
+        """Return the folders above the file, such as `table=BJ1`, whose names stand for columns."""
+        if self.copy_of:
+            return self.folders
+        above = Path(working_folder, self.name).absolute().parent.parts
+        return "/".join(folder for folder in above if "=" in folder)
 
 
 Source: TypeAlias = "LogFile | pd.DataFrame"
@@ -88,17 +99,21 @@ def open_source(
     if not isinstance(source, LogFile):
         yield Opened(None, lambda: [read_frame(source)])
         return
+    with open_bytes(source, options.folder) as (stream, limit), ExitStack() as stack:
+        sha256 = _checksum(stream)
+        stream = archives.unpacked(stream, limit, stack)
+        yield Opened(sha256, partial(_sheets, stream, source, options, recognise, stack), stream)
+
+
+@contextmanager
+def open_bytes(source: LogFile, folder: str = "") -> Iterator[tuple[IO[bytes], int]]:
+    """Yield the bytes that a file's checksum covers, and the most that they may unpack to."""
     try:
         with ExitStack() as stack:
-            stream = _rereadable(source.path, options.folder, stack)
+            stream = _rereadable(source.path, folder, stack)
             stack.enter_context(_unchanged(stream))
             limit = archives.size_limit(stream)
-            stream = archives.member_at(stream, source.members, limit, stack)
-            sha256 = _checksum(stream)
-            stream = archives.unpacked(stream, limit, stack)
-            path = Path(options.folder, source.name).absolute()
-            sheets = partial(_sheets, stream, path, options, recognise, stack)
-            yield Opened(sha256, sheets, stream)
+            yield archives.member_at(stream, source.members, limit, stack), limit
     except FileNotFoundError as error:
         raise AuditError(say("There is no such file. Check its name and folder.")) from error
     except OSError as error:
@@ -151,7 +166,7 @@ def _checksum(stream: IO[bytes]) -> str:
 
 def _sheets(
     stream: IO[bytes],
-    path: Path,
+    source: LogFile,
     options: ReadOptions,
     recognise: Recogniser | None,
     stack: ExitStack,
@@ -159,7 +174,7 @@ def _sheets(
     """Return a file's sheets. Each container's library is imported only when it is needed."""
     mapping = options.mapping or NO_MAPPING
     recognise = recognise or (recogniser(mapping) if mapping.header else None)
-    kind = kind_of(stream)
+    kind, path = kind_of(stream), Path(options.folder, source.name).absolute()
     stream.seek(0)
     if kind is FileKind.WORKBOOK:
         from auditor.logs.files.containers.workbooks import read_workbook
@@ -168,11 +183,11 @@ def _sheets(
     if kind is FileKind.PARQUET:
         from auditor.logs.files.containers.parquet import read_parquet
 
-        return [read_parquet(stream, _partition(path), mapping)]
+        return [read_parquet(stream, _partition(source.partition_folders(options.folder)), mapping)]
     if kind is FileKind.SQLITE:
         from auditor.logs.files.containers.databases import open_database
 
-        on_disk = path if path.is_file() else None
+        on_disk = path if path.is_file() and not source.copy_of else None
         return stack.enter_context(open_database(stream, on_disk, keep_nulls=bool(mapping.query)))
     # Sound zips were opened when the logs were found, so this one is empty, damaged or piped in.
     if kind is FileKind.ZIP and not archives.members_of(stream, archives.size_limit(stream)):
@@ -200,9 +215,9 @@ def _text_sheet(
     return read_delimited(stream, encoding, options.delimiter, recognise)
 
 
-def _partition(path: PurePath) -> dict[str, str]:
+def _partition(folders: str) -> dict[str, str]:
     """Return the columns that folders such as `table=BJ1` stand for in Hive and Spark."""
-    pairs = (folder.partition("=") for folder in path.parent.parts)
+    pairs = (folder.partition("=") for folder in folders.split("/"))
     return {
         unquote(title): "" if name == _NO_PARTITION else unquote(name)
         for title, sign, name in pairs

@@ -30,6 +30,7 @@ from auditor.logs.cells.amounts import AmountCells, Amounts, currency_named
 from auditor.logs.cells.card_lists import DECK, CardLists, read_card_lists
 from auditor.logs.cells.decisions import read_decisions, read_result, takes_insurance
 from auditor.logs.cells.flaws import Flaw
+from auditor.logs.cells.times import Has, Times
 from auditor.logs.cells.totals import dealer_stand_in, read_dealer_total, read_total, read_up_card
 from auditor.logs.fields import FIELDS, payout_of
 from auditor.logs.table.log import Log
@@ -136,6 +137,14 @@ class Hands(TypedCells):
         return split_at_pauses(
             self.round_names, self.times, self._listed["dealer_cards"].cell, self.log.notation.zone
         )
+
+    @lazy
+    def placed(self) -> Times:
+        """Each row's moment, where a round with no date is on the gaming day given for the log."""
+        if self.log.day_begins is None:
+            return self.times
+        undated = ~anywhere(self.times.has & Has.DATE != 0, self.rounds)
+        return self.times.on_gaming_day(self.log.day_begins, undated)
 
     @lazy
     def own_seats(self) -> Ints:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
@@ -47,6 +48,8 @@ class Log:
     basis_given: bool
     strays: dict[tuple[str, str], list[Stray]]
     """The rows that have lost their round are kept by table and shoe."""
+    day_begins: datetime | None = None
+    """The rounds that have no date were dealt on the gaming day which begins at this time."""
 
     def has(self, field: str) -> bool:
         """Return whether the log has a field."""
@@ -175,4 +178,5 @@ def _whole(file: str, sheet: Sheet, survey: Survey, strays: Strays, options: Rea
         basis or Basis.NET,
         basis is not None,
         strays.read(notation),
+        options.day_begins,
     )

@@ -28,7 +28,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_int=str)
 
 
-class Entry(NamedTuple):
+class JsonEntry(NamedTuple):
     """This is one record of a document, with its text and where it stands."""
 
     line: int
@@ -61,7 +61,7 @@ class Document:
         self._reader, self._is_wrapper, self._envelopes = reader, is_wrapper, envelopes
         self._text, self._at, self._line = "", 0, 1
 
-    def entries(self) -> Iterator[Entry]:
+    def entries(self) -> Iterator[JsonEntry]:
         """Yield each record. Several documents may follow one another, as `jq` writes them."""
         try:
             is_first = True
@@ -85,7 +85,7 @@ class Document:
         except RecursionError:
             raise too_deep(self._line) from None
 
-    def _record_or_wrapper(self, is_first: bool) -> Iterator[Entry]:
+    def _record_or_wrapper(self, is_first: bool) -> Iterator[JsonEntry]:
         if whole := self._ahead():
             value, end = whole
             is_alone = is_first and not self._text[end:].strip()
@@ -95,7 +95,7 @@ class Document:
         self.wrappers.append({})
         yield from self._wrapper((), self.wrappers[-1])
 
-    def _list(self, path: Path) -> Iterator[Entry]:
+    def _list(self, path: Path) -> Iterator[JsonEntry]:
         for _ in self._items("[", "]"):
             whole = self._ahead()
             if whole and not (isinstance(whole[0], dict) and self._envelopes & whole[0].keys()):
@@ -107,7 +107,7 @@ class Document:
             if not self._envelopes & fields.keys():
                 raise ValueError
 
-    def _wrapper(self, path: Path, fields: dict[str, Any]) -> Iterator[Entry]:
+    def _wrapper(self, path: Path, fields: dict[str, Any]) -> Iterator[JsonEntry]:
         if len(path) > DEEPEST:
             raise RecursionError
         for _ in self._items("{", "}"):
@@ -129,8 +129,10 @@ class Document:
         first = self._ahead(opening.end())
         return not (first and is_card(first[0]))
 
-    def _entry(self, path: Path, value: Any, end: int) -> Entry:
-        entry = Entry(self._line, value, self._text[self._at : end], path, len(self.wrappers) - 1)
+    def _entry(self, path: Path, value: Any, end: int) -> JsonEntry:
+        entry = JsonEntry(
+            self._line, value, self._text[self._at : end], path, len(self.wrappers) - 1
+        )
         self._advance(end)
         return entry
 

@@ -18,7 +18,7 @@ from auditor.logs.files.containers.json_documents import (
     DECODER,
     DEEPEST,
     Document,
-    Entry,
+    JsonEntry,
     Path,
     check_depth,
     too_deep,
@@ -93,7 +93,7 @@ class _Lines:
             else:
                 yield block
 
-    def _opened(self, line: int, text: str) -> list[Entry]:
+    def _opened(self, line: int, text: str) -> list[JsonEntry]:
         def is_envelope(value: dict[str, Any], _: bool) -> bool:
             return not self._envelopes.isdisjoint(value)
 
@@ -101,7 +101,7 @@ class _Lines:
             entries = Document(io.StringIO(text), is_envelope, self._envelopes).entries()
             return [entry._replace(line=line) for entry in entries]
         except AuditError:
-            return [Entry(line, None, text)]
+            return [JsonEntry(line, None, text)]
 
     def _blocks(self) -> Iterator[pa.RecordBatch]:
         for block in line_blocks(self._stream, self._encoding):
@@ -183,7 +183,7 @@ class _Wrapped:
         # Of several objects in a row, each is a record unless its lists are what shows play.
         return is_alone or (not self._mapping.query and shows_play(leaves(value), self._mapping))
 
-    def _entries(self) -> Iterator[Entry]:
+    def _entries(self) -> Iterator[JsonEntry]:
         self._stream.seek(0)
         reader = io.TextIOWrapper(self._stream, self._encoding)
         document = Document(reader, self._is_wrapper, _envelopes(self._mapping))
@@ -201,7 +201,7 @@ def _put_back(record: Any, path: Path, wrapper: dict[str, Any]) -> dict[str, Any
     return wrapper | {key: _put_back(record, tuple(further), wrapper[key]) if further else [record]}
 
 
-def _text_blocks(entries: Iterator[Entry]) -> Iterator[pa.RecordBatch]:
+def _text_blocks(entries: Iterator[JsonEntry]) -> Iterator[pa.RecordBatch]:
     while True:
         lines, texts, size = [], [], 0
         for entry in entries:

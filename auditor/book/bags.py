@@ -1,0 +1,179 @@
+"""Write a zipped BagIt bag (RFC 8493), and open one without trusting anything in it."""
+
+import hashlib
+import io
+import lzma
+import re
+import time
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date
+from typing import IO, Any, cast
+from urllib.parse import unquote
+
+from auditor.base.errors import AuditError
+from auditor.base.phrases import Phrase, say
+from auditor.book.stored_logs import copy_with_digest
+from auditor.logs.files.containers import archives
+from auditor.logs.files.own_reports import SEALED_BY
+from auditor.version import VERSION
+
+_DECLARATION = b"BagIt-Version: 1.0\nTag-File-Character-Encoding: UTF-8\n"
+_MANIFEST, _TAG_MANIFEST = "manifest-sha256.txt", "tagmanifest-sha256.txt"
+_LINE = re.compile(r"([0-9a-fA-F]{64})[ \t]+(.+)")
+_MOST_FILES = 100_000
+# A document is held in memory. Those of a seal pack to about a thirtieth, and a bomb to far less.
+_SMALL_DOCUMENT, _MOST_PACKING = 16 << 20, 200
+_UNPACKING_ERRORS = (
+    zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError, RuntimeError,
+    ValueError,
+)  # fmt: skip
+
+
+class _Hashing(io.RawIOBase):
+    """This passes on what is written to it, and keeps its size and hash."""
+
+    def __init__(self, target: IO[bytes]) -> None:
+        self._target, self.digest, self.size = target, hashlib.sha256(), 0
+
+    def write(self, data: Any) -> int:
+        self.digest.update(data)
+        self.size += len(data)
+        return self._target.write(data)
+
+
+class BagWriter:
+    """This writes the files of a bag into a zip, under one top folder."""
+
+    def __init__(self, archive: zipfile.ZipFile, top: str) -> None:
+        self._archive, self._top = archive, top
+        self._written: dict[str, _Hashing] = {}
+
+    @contextmanager
+    def open(self, path: str) -> Iterator[IO[bytes]]:
+        """Yield a stream for a file of the bag."""
+        member = zipfile.ZipInfo(f"{self._top}/{path}", time.localtime()[:6])
+        member.compress_type, member.external_attr = zipfile.ZIP_DEFLATED, 0o100600 << 16
+        with self._archive.open(member, "w", force_zip64=True) as stream:
+            self._written[path] = _Hashing(stream)
+            yield cast(IO[bytes], self._written[path])
+
+    def add(self, path: str, content: bytes) -> None:
+        """Write a file of the bag."""
+        with self.open(path) as stream:
+            stream.write(content)
+
+    def finish(self, made: date) -> None:
+        """Write the manifests and the other tag files. All that was written before is payload."""
+        payload, self._written = self._written, {}
+        info = (
+            f"{SEALED_BY} {VERSION}\nBagging-Date: {made}\n"
+            f"Payload-Oxum: {sum(each.size for each in payload.values())}.{len(payload)}\n"
+        )
+        self.add("bagit.txt", _DECLARATION)
+        self.add("bag-info.txt", info.encode())
+        self.add(_MANIFEST, _manifest(payload))
+        self.add(_TAG_MANIFEST, _manifest(self._written))
+
+
+def _manifest(files: dict[str, _Hashing]) -> bytes:
+    return "".join(f"{files[path].digest.hexdigest()}  {path}\n" for path in sorted(files)).encode()
+
+
+def portable_name(name: str) -> str:
+    """Return a file's name without its folders, in a form that any system and manifest can hold."""
+    plain = re.sub(r"[^\w .,()+=-]", "_", re.split(r"[/\\]", name)[-1], flags=re.ASCII)
+    return plain[-100:].strip(" .") or "_"
+
+
+class BagReader:
+    """This reads a bag's files from a zip. No name in it is ever used as a path on the disk."""
+
+    def __init__(self, archive: zipfile.ZipFile, most_bytes: int) -> None:
+        self._archive = archive
+        members = [each for each in archive.infolist() if not each.is_dir()]
+        names = [each.orig_filename for each in members]
+        if not members or len({name.partition("/")[0] for name in names}) > 1:
+            raise AuditError(no_seal(say("its files are not in one folder")))
+        if len(members) > _MOST_FILES or sum(each.file_size for each in members) > most_bytes:
+            raise AuditError(no_seal(say("it unpacks to too much")))
+        if len(set(names)) < len(names) or any(map(_leads_out, names)):
+            raise AuditError(no_seal(say("a name in it stands twice, or leads out of its folder")))
+        self._members = {each.filename.partition("/")[2]: each for each in members}
+
+    def __contains__(self, path: str) -> bool:
+        return path in self._members
+
+    @property
+    def payload(self) -> set[str]:
+        """The paths of the files that the bag carries."""
+        return {path for path in self._members if path.startswith("data/")}
+
+    def copy(self, path: str, target: IO[bytes] | None = None) -> str:
+        """Read a file to its end, copy it if there is a target, and return its SHA-256."""
+        with unpacking(), self._archive.open(self._members[path]) as stream:
+            return copy_with_digest(stream, target)
+
+    def read(self, path: str) -> bytes:
+        """Return a document. Refuse one that is missing, or too large to be a seal's."""
+        if path not in self._members:
+            raise AuditError(no_seal(say("it lacks {file}", file=path)))
+        member = self._members[path]
+        if member.file_size > max(_SMALL_DOCUMENT, _MOST_PACKING * member.compress_size):
+            raise AuditError(no_seal(say("it unpacks to too much")))
+        content = io.BytesIO()
+        self.copy(path, content)
+        return content.getvalue()
+
+    def faults(self) -> Iterator[Phrase]:
+        """Yield each file that is missing, that is not listed, or whose hash does not hold."""
+        listed = self._listed(_MANIFEST) | self._listed(_TAG_MANIFEST)
+        for path in sorted(listed.keys() | self._members.keys() - {_TAG_MANIFEST}):
+            if path not in self._members:
+                yield say("{file} is missing.", file=path)
+            elif path not in listed:
+                yield say("{file} has been added.", file=path)
+            elif not self._has_hash(path, listed[path]):
+                yield say("{file} has been changed.", file=path)
+
+    def _has_hash(self, path: str, sha256: str) -> bool:
+        try:
+            return self.copy(path) == sha256
+        except AuditError:
+            return False  # A changed byte often fails the zip's own checksum first.
+
+    def _listed(self, manifest: str) -> dict[str, str]:
+        lines = map(_LINE.fullmatch, self.read(manifest).decode(errors="replace").splitlines())
+        return {unquote(line[2]): line[1].lower() for line in lines if line}
+
+
+def _leads_out(name: str) -> bool:
+    return bool({"", ".", ".."} & set(name.split("/")) or re.search(r"[\\:\x00]", name))
+
+
+@contextmanager
+def open_bag(stream: IO[bytes]) -> Iterator[BagReader]:
+    """Open a zipped bag."""
+    with unpacking():
+        archive = zipfile.ZipFile(stream)
+    with archive:
+        yield BagReader(archive, archives.size_limit(stream))
+
+
+@contextmanager
+def unpacking() -> Iterator[None]:
+    """Explain whatever a damaged zip makes the library raise."""
+    try:
+        yield
+    except (*_UNPACKING_ERRORS, OSError) as error:
+        raise AuditError(no_seal(str(error)[:200] or type(error).__name__)) from error
+
+
+def no_seal(cause: object) -> Phrase:
+    """Return the message for a file that cannot even be compared with what it claims."""
+    return say(
+        "The file is no seal of bj-audit, or is damaged ({cause}). Ask for the original.",
+        cause=cause,
+    )

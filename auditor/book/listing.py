@@ -1,0 +1,68 @@
+"""Turn cases into the records that reports show, in the reader's language."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pyarrow as pa
+
+from auditor.base.money import to_text
+from auditor.base.phrases import FreeText, Language, Person, Phrase, joined, say
+from auditor.book.cases import Case, as_money
+from auditor.book.entries import RecordedRun
+from auditor.config.privacy import WITHHELD, Aliases
+from auditor.reports.presenting import Presenter
+from auditor.results.cases import CaseNote
+from auditor.results.findings import FINDINGS
+from auditor.results.report import FindingRecord
+
+
+def findings_of(cases: Sequence[Case]) -> pa.Table:
+    """Return the findings of some cases as a table, each with the status of its review."""
+    rows = [
+        case.finding | {"status": None if case.status.is_open else case.status.value}
+        for case in cases
+    ]
+    return pa.Table.from_pylist(rows, FINDINGS)
+
+
+def case_records(
+    cases: Sequence[Case], language: Language, aliases: Aliases
+) -> list[dict[str, Any]]:
+    """Return each case with the keys of a `CaseRecord`."""
+    presenter, keys = Presenter(language, aliases), list(FindingRecord.model_fields)
+    batches = map(presenter.findings, findings_of(cases).to_batches()) if cases else ()
+    findings = (finding for batch in batches for finding in batch.select(keys).to_pylist())
+    return [
+        finding | presenter.shown(_progress_of(case))
+        for finding, case in zip(findings, cases, strict=True)
+    ]
+
+
+def _progress_of(case: Case) -> dict[str, Any]:
+    purse, still_open, deciding = case.only_purse, case.still_open, case.deciding
+    verdict = _facts_of(deciding) if deciding else {}
+    return {
+        "day": case.day,
+        "status": case.status.value,
+        **{key: verdict.get(key) for key in ("reason", "reviewer", "date")},
+        "notes": list(map(_facts_of, case.all_notes)),
+        "open": purse and to_text(still_open[purse]),
+        "repaid": purse and to_text(case.repaid[purse]),
+        "open_money": [each.model_dump(mode="json") for each in as_money(still_open)],
+        "superseded": case.superseded_by and why_superseded(case.superseded_by),
+    }
+
+
+def _facts_of(note: CaseNote) -> dict[str, Any]:
+    return note.model_dump(mode="json") | {
+        "reason": FreeText(note.reason, WITHHELD),
+        "reviewer": Person(note.reviewer),
+        "receipt": note.receipt and FreeText(note.receipt, WITHHELD),
+    }
+
+
+def why_superseded(run: RecordedRun) -> Phrase:
+    """Return the reason for which a run has superseded findings."""
+    if run.supersede:
+        return joined([FreeText(run.supersede, WITHHELD)])
+    return say("A fuller copy of the round has arrived.")

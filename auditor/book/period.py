@@ -1,0 +1,217 @@
+"""Add up a period of a casebook: its nights, its hands, its cases and their money."""
+
+from calendar import monthrange
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from auditor.base.errors import AuditError
+from auditor.base.money import to_decimal
+from auditor.base.phrases import Language, Phrase, added_up, from_json, joined, say, without_counts
+from auditor.book.cases import Case, Purses, as_money, load_cases
+from auditor.book.entries import Entry, entries_between, runs_by_number
+from auditor.book.listing import findings_of, why_superseded
+from auditor.book.money import money_of, still_owed
+from auditor.book.store import Book
+from auditor.book.yields import counts_between
+from auditor.config.privacy import Aliases
+from auditor.config.settings import DAY_STARTS, read_period
+from auditor.patterns.leads import find_patterns
+from auditor.patterns.rule_hints import rule_hints, unexplained
+from auditor.patterns.scorecards import per_1000, scorecards, table_errors
+from auditor.pipeline.days import Counted
+from auditor.reports.presenting import Presenter
+from auditor.results.cases import CaseStatus
+from auditor.results.period import (
+    AgeGroup,
+    DayRate,
+    DealerCard,
+    PeriodReport,
+    Rates,
+    RecordedLog,
+    Supersession,
+    Turnover,
+)
+from auditor.results.report import Tool
+from auditor.results.sums import counts
+from auditor.version import VERSION
+
+_LONGEST_PERIOD = 3_700  # Days.
+_AGES = ((0, 7), (8, 30), (31, 90), (91, None))
+
+
+class ReportScope(NamedTuple):
+    """This says of which house and days a report is, and what it shows."""
+
+    house: str | None
+    first: date
+    last: date
+    made: date
+    staff_statistics: bool = True
+
+
+def scope_for(house: str | None, first: str, last: str, staff_statistics: bool) -> ReportScope:
+    """Return the scope of a report that is made today. Refuse days that are no period."""
+    period = read_period(first, last, DAY_STARTS)
+    assert period.first
+    assert period.last
+    if (period.last - period.first).days >= _LONGEST_PERIOD or period.first.year < 1900:
+        raise AuditError(say("A report covers ten years at most. Check --from and --to."))
+    return ReportScope(house, period.first, period.last, date.today(), staff_statistics)
+
+
+def period_report(
+    book: Book, scope: ReportScope, language: Language, aliases: Aliases
+) -> PeriodReport:
+    """Return the report on a period, as readers see it."""
+    first, last, shown = str(scope.first), str(scope.last), Presenter(language, aliases)
+    cases, counted = load_cases(book, first, last), counts_between(book, first, last)
+    standing = findings_of([case for case in cases if not case.superseded_by])
+    errors, hands = table_errors(standing), counted[Counted.HANDS]
+    hints = rule_hints(standing, counted[Counted.FOLLOWED])
+    dealers, patterns = [], []
+    if scope.staff_statistics:
+        rounds = {dealer: n for (dealer,), n in counted[Counted.ROUNDS].items() if dealer}
+        dealers = _dealers(errors, counted[Counted.DEALT])
+        patterns = find_patterns(unexplained(errors, hints), counted[Counted.DEALT], rounds)
+    turnover = sorted(counted[Counted.TURNOVER].items())
+    entries, runs = entries_between(book, first, last), runs_by_number(book)
+    superseding = {each.run for each in entries if each.supersedes} | {
+        each.replaced_by for each in entries
+    }
+    missing = days_missing(book, scope.first, scope.last)
+    statuses = Counter(case.status for case in cases)
+    return PeriodReport(
+        format_version=1,
+        tool=Tool(name="bj-audit", version=VERSION),
+        house=scope.house,
+        first_day=scope.first,
+        last_day=scope.last,
+        made=scope.made,
+        staff_statistics=scope.staff_statistics,
+        pseudonymised=bool(aliases),
+        days_received=len(_days(scope.first, scope.last)) - len(missing),
+        days_missing=missing,
+        rounds=counted[Counted.ROUNDS].total(),
+        hands=hands.total(),
+        **{
+            f"{status}_hands": hands[status,]
+            for status in ("verified", "flagged", "void", "unverified")
+        },
+        turnover=[Turnover(currency=name or None, amount=to_decimal(n)) for (name,), n in turnover],
+        not_checked=shown.shown(_not_checked(book, entries)),
+        cases={status: statuses[status] for status in CaseStatus},
+        **money_of(cases, [name or None for (name,), _ in turnover])._asdict(),
+        open_by_age=list(_by_age(cases, scope.made)),
+        rates=_rates(book, scope.first, scope.last, errors),
+        rates_before=_rates_before(book, scope.first, scope.last),
+        dealers=shown.dealers(dealers),
+        patterns=shown.patterns(patterns),
+        rule_hints=[shown.worded(hint, "message") for hint in hints],
+        owed=still_owed(cases, aliases),
+        supersessions=[
+            Supersession(entered=run.entered, reason=shown.shown(why_superseded(run)))
+            for run in runs.values()
+            if run.number in superseding
+        ],
+        logs=[
+            RecordedLog(
+                file=each.name,
+                sha256=each.sha256,
+                entered=runs[each.run].entered,
+                replaced=each.replaced_by is not None,
+            )
+            for each in sorted(entries, key=lambda entry: entry.number)
+        ],
+    )
+
+
+def _days(first: date, last: date) -> list[date]:
+    return [first + timedelta(days) for days in range((last - first).days + 1)]
+
+
+def _hands_by_day(book: Book, first: date, last: date) -> dict[str, int]:
+    query = "SELECT day, sum(hands) FROM tallies WHERE day BETWEEN ? AND ? GROUP BY day"
+    return {row[0]: row[1] for row in book.rows(query, str(first), str(last))}
+
+
+def days_missing(book: Book, first: date, last: date) -> list[date]:
+    """Return the gaming days of a period for which the book has no log."""
+    received = _hands_by_day(book, first, last)
+    return [day for day in _days(first, last) if str(day) not in received]
+
+
+def days_recorded(book: Book) -> tuple[date, date] | None:
+    """Return the first and the last gaming day of a book, unless it has no log."""
+    ((first, last),) = book.rows("SELECT min(day), max(day) FROM tallies")
+    return (date.fromisoformat(first), date.fromisoformat(last)) if first else None
+
+
+def _not_checked(book: Book, entries: Sequence[Entry]) -> list[Phrase]:
+    """Return each reason why something was not checked, with the counts of all logs added up."""
+    alike, logs = defaultdict(list), 0
+    for entry in entries:
+        ((stored,),) = book.rows("SELECT not_checked FROM entries WHERE number = ?", entry.number)
+        logs += entry.replaced_by is None
+        for phrase in from_json(stored):
+            alike[without_counts(phrase)].append((entry.number, phrase))
+    reasons = []
+    for own in alike.values():
+        reason, files = added_up([phrase for _, phrase in own]), len(dict(own))
+        where = say("(In {n} of {all} logs.)", n=files, all=logs)
+        reasons.append(reason if files == logs else joined([reason, where]))
+    return reasons
+
+
+def _by_age(cases: Sequence[Case], today: date) -> Iterator[AgeGroup]:
+    ages = {
+        case: max((today - date.fromisoformat(case.day)).days, 0)
+        for case in cases
+        if case.status.is_open
+    }
+    for least, most in _AGES:
+        own = [case for case, age in ages.items() if age >= least and (most is None or age <= most)]
+        money = as_money(sum((case.still_open for case in own), Purses()))
+        yield AgeGroup(least=least, most=most, cases=len(own), money=money)
+
+
+def _rates(book: Book, first: date, last: date, errors: pa.Table) -> Rates:
+    hands, found = Counter(_hands_by_day(book, first, last)), Counter(counts(errors["gaming_day"]))
+
+    def rate(errors: int, hands: int) -> dict[str, Any]:
+        return {
+            "hands": hands,
+            "errors": errors,
+            "per_1000": per_1000(errors, hands) if hands else None,
+        }
+
+    days = [
+        DayRate(day=day, **rate(found[str(day)], hands[str(day)])) for day in _days(first, last)
+    ]
+    return Rates(first_day=first, last_day=last, days=days, **rate(len(errors), hands.total()))
+
+
+def _rates_before(book: Book, first: date, last: date) -> Rates:
+    end = first - timedelta(1)
+    is_a_month = first == last.replace(day=1) and last.day == monthrange(last.year, last.month)[1]
+    start = end.replace(day=1) if is_a_month else end - (last - first)
+    cases = [case for case in load_cases(book, str(start), str(end)) if not case.superseded_by]
+    return _rates(book, start, end, table_errors(findings_of(cases)))
+
+
+def _dealers(errors: pa.Table, dealt: Counter[tuple[str, str]]) -> list[DealerCard]:
+    hands, codes = Counter[str](), defaultdict[str, Counter[str]](Counter)
+    for (dealer, _), played in dealt.items():
+        hands[dealer] += played
+    for error in errors.select(["dealer", "code"]).sort_by("code").to_pylist():
+        codes[error["dealer"]][error["code"]] += 1
+    return [
+        DealerCard(
+            **dict(card),
+            commonest=max(codes[card.name], key=codes[card.name].__getitem__, default=None),
+        )
+        for card in scorecards(errors, {"dealer": hands})["dealer"]
+    ]

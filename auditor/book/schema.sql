@@ -1,0 +1,68 @@
+-- This is version 1 of a casebook's database. An empty line ends each statement.
+CREATE TABLE runs (
+    number INTEGER PRIMARY KEY,
+    entered TEXT NOT NULL,
+    version TEXT NOT NULL,          -- This version of bj-audit made the run.
+    supersede TEXT                  -- This is the reason that was given with --supersede.
+);
+
+-- Each row is an `Entry`: one file, as one run recorded it.
+CREATE TABLE entries (
+    number INTEGER PRIMARY KEY,
+    run INTEGER NOT NULL REFERENCES runs,
+    arrival INTEGER NOT NULL,
+    supersedes INTEGER NOT NULL,
+    replaced_by INTEGER REFERENCES runs,
+    name TEXT NOT NULL,             -- This is JSON, since a file's name need not be valid text.
+    folders TEXT NOT NULL,          -- So is this.
+    sha256 TEXT NOT NULL,
+    terms TEXT NOT NULL,            -- This is JSON.
+    not_checked TEXT NOT NULL DEFAULT '[]'
+);
+
+CREATE TABLE registers (
+    day TEXT NOT NULL,
+    entry INTEGER NOT NULL REFERENCES entries,
+    rounds BLOB NOT NULL,           -- This is zlib of JSON: [table, round, seconds, moved] for each.
+    PRIMARY KEY (day, entry)
+);
+
+CREATE TABLE tallies (
+    day TEXT NOT NULL,
+    entry INTEGER NOT NULL REFERENCES entries,
+    hands INTEGER NOT NULL,
+    counts BLOB NOT NULL,           -- This is zlib of JSON: [count, kind, names...] for each.
+    PRIMARY KEY (day, entry)
+);
+
+CREATE TABLE findings (
+    day TEXT NOT NULL,
+    id TEXT NOT NULL,
+    entry INTEGER NOT NULL REFERENCES entries,
+    run INTEGER NOT NULL REFERENCES runs,
+    superseded_by INTEGER REFERENCES runs,
+    code TEXT NOT NULL,
+    record TEXT NOT NULL,           -- This is JSON, with the message as a template and its facts.
+    PRIMARY KEY (day, id)
+);
+
+CREATE TABLE notes (
+    number INTEGER PRIMARY KEY,
+    day TEXT NOT NULL,
+    id TEXT NOT NULL,
+    status TEXT,
+    reason TEXT NOT NULL,
+    reviewer TEXT NOT NULL,
+    date TEXT NOT NULL,
+    entered TEXT NOT NULL,
+    amount TEXT,
+    receipt TEXT,
+    settled TEXT,
+    token TEXT                      -- A form that is sent twice carries the same token.
+);
+
+CREATE TRIGGER notes_stay_as_written BEFORE UPDATE ON notes
+BEGIN SELECT raise(ABORT, 'notes are only ever added'); END;
+
+CREATE TRIGGER notes_stay BEFORE DELETE ON notes
+BEGIN SELECT raise(ABORT, 'notes are only ever added'); END;

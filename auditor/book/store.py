@@ -1,0 +1,214 @@
+"""Open a casebook's database, and change it in transactions that are whole or absent."""
+
+import json
+import os
+import sqlite3
+import stat
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from auditor.base.errors import AuditError
+from auditor.base.phrases import Phrase, say
+from auditor.logs.files.own_reports import APPLICATION_ID, CASEBOOK, STORED_LOG, STORED_LOGS
+
+FORMAT_VERSION = 1
+_SCHEMA = Path(__file__).with_name("schema.sql")
+_SECONDS_TO_WAIT = 600
+_APPLICATION = int.from_bytes(APPLICATION_ID)
+_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
+
+
+class Book:
+    """This is an open casebook."""
+
+    def __init__(self, folder: Path, database: sqlite3.Connection) -> None:
+        self.folder, self._database = folder, database
+
+    def rows(self, query: str, *values: object) -> list[sqlite3.Row]:
+        """Run one SQL statement, and return its rows."""
+        return self._database.execute(query, values).fetchall()
+
+    def insert(self, table: str, rows: Iterable[dict[str, object]], or_else: str = "ABORT") -> None:
+        """Add rows to a table. `or_else` is what SQLite does if a row's key is taken."""
+        if listed := list(rows):
+            columns, marks = ", ".join(listed[0]), ", ".join(f":{name}" for name in listed[0])
+            statement = f"INSERT OR {or_else} INTO {table} ({columns}) VALUES ({marks})"
+            self._database.executemany(statement, listed)
+
+    def next_number(self, table: str) -> int:
+        """Return the number that the next row of a table gets."""
+        return int(self.rows(f"SELECT coalesce(max(number), 0) + 1 FROM {table}")[0][0])
+
+    @contextmanager
+    def transaction(self, *, writing: bool) -> Iterator[None]:
+        """See one state of the book. A writer waits for other writers before it reads anything."""
+        self.rows("BEGIN IMMEDIATE" if writing else "BEGIN")
+        try:
+            yield
+            self.rows("COMMIT")
+        except BaseException:
+            # If even this fails, the journal undoes the changes when the book is next opened.
+            with suppress(sqlite3.Error):
+                self._database.rollback()
+            raise
+
+
+def now() -> str:
+    """Return the time of an entry, with the zone of this machine."""
+    return datetime.now().astimezone().isoformat(timespec="seconds")
+
+
+def as_blob(content: object) -> bytes:
+    """Return plain data in the form in which the database keeps large values."""
+    return zlib.compress(json.dumps(content, separators=(",", ":")).encode())
+
+
+def from_blob(value: bytes) -> Any:
+    """Return what `as_blob` was given, with lists in place of tuples."""
+    return json.loads(zlib.decompress(value))
+
+
+def is_started(folder: Path) -> bool:
+    """Return whether a folder holds a casebook, sound or not."""
+    with _explained(folder):
+        database = folder / CASEBOOK
+        return (database.exists() and database.stat().st_size > 0) or _has_stored_logs(folder)
+
+
+@contextmanager
+def open_book(folder: Path, *, create: bool = False) -> Iterator[Book]:
+    """Open a casebook, and explain whatever goes wrong with its files while it is open."""
+    path = folder / CASEBOOK
+    with _explained(folder):
+        if _has_stored_logs(folder) and not path.exists():
+            raise AuditError(damaged(folder, say("its database is missing")))
+        if create:
+            _make_files(folder)
+        elif not path.is_file():
+            raise AuditError(_no_book(folder))
+        with closing(sqlite3.connect(path, _SECONDS_TO_WAIT, isolation_level=None)) as database:
+            database.row_factory = sqlite3.Row
+            book = Book(folder, database)
+            book.rows("PRAGMA trusted_schema = OFF")
+            # A note is acknowledged only once even the removal of the journal is on the disk.
+            book.rows("PRAGMA synchronous = EXTRA")
+            book.rows("PRAGMA fullfsync = ON")
+            with book.transaction(writing=False):
+                is_blank = _check(book)
+            if is_blank and not create:
+                raise AuditError(_no_book(folder))
+            if is_blank:
+                _lay_out(book)
+            yield book
+
+
+@contextmanager
+def open_to_read(folder: Path) -> Iterator[Book]:
+    """Open a casebook, and see one state of it throughout."""
+    with open_book(folder) as book, book.transaction(writing=False):
+        yield book
+
+
+def _check(book: Book) -> bool:
+    """Refuse a database that is newer, damaged or no casebook. Return whether it is still blank."""
+    application, version = (
+        book.rows(f"PRAGMA {n}")[0][0] for n in ("application_id", "user_version")
+    )
+    if not book.rows("SELECT 1 FROM sqlite_master LIMIT 1"):
+        if _has_stored_logs(book.folder):
+            raise AuditError(damaged(book.folder, say("its database is empty")))
+        return True
+    if application != _APPLICATION or version < 1:
+        raise AuditError(damaged(book.folder, say("its database is of another program")))
+    if version > FORMAT_VERSION:
+        raise AuditError(
+            say(
+                "The casebook {folder} was written by a newer bj-audit, and is left untouched. "
+                "Install that version.",
+                folder=book.folder,
+            )
+        )
+    if (verdict := book.rows("PRAGMA quick_check(1)")[0][0]) != "ok":
+        raise AuditError(damaged(book.folder, " ".join(verdict.split())))
+    return False
+
+
+def _lay_out(book: Book) -> None:
+    with book.transaction(writing=True):
+        # Another writer may have been quicker.
+        if _check(book):
+            for statement in _SCHEMA.read_text(encoding="utf-8").split("\n\n"):
+                book.rows(statement)
+            book.rows(f"PRAGMA application_id = {_APPLICATION}")
+            book.rows(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+
+def _has_stored_logs(folder: Path) -> bool:
+    return any(STORED_LOG.fullmatch(path.name) for path in (folder / STORED_LOGS).glob("*.gz"))
+
+
+def file_mode(folder: Path) -> int:
+    """Return the permissions of a book's files, which are private unless its folder is shared."""
+    return 0o660 if folder.stat().st_mode & stat.S_IWGRP else 0o600
+
+
+def _make_files(folder: Path) -> None:
+    folder.mkdir(0o700, parents=True, exist_ok=True)
+    mode = file_mode(folder)
+    # The permissions are set again after each step, since the umask takes the group's away.
+    with suppress(FileExistsError):
+        to_enter = mode >> 2 & 0o110
+        (folder / STORED_LOGS).mkdir(0o777 if os.name == "nt" else mode | to_enter)
+        (folder / STORED_LOGS).chmod(mode | to_enter | folder.stat().st_mode & stat.S_ISGID)
+    with suppress(FileExistsError):
+        (folder / CASEBOOK).touch(mode, exist_ok=False)
+        (folder / CASEBOOK).chmod(mode)
+
+
+def _no_book(folder: Path) -> Phrase:
+    return say(
+        "There is no casebook in {folder}. Check the name, or start one with: bj-audit check LOG "
+        "--book {folder}",
+        folder=folder,
+    )
+
+
+def damaged(folder: Path, cause: object) -> Phrase:
+    """Return the message for a casebook that cannot be trusted."""
+    return say(
+        "The casebook {folder} is damaged ({cause}), and is left untouched. Restore the whole "
+        "folder from a backup.",
+        folder=folder,
+        cause=cause,
+    )
+
+
+@contextmanager
+def _explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (zlib.error, json.JSONDecodeError) as error:
+        raise AuditError(damaged(folder, str(error))) from error
+    except (sqlite3.Error, OSError) as error:
+        kind = getattr(error, "sqlite_errorname", "")
+        if kind.startswith(_DAMAGE) or (isinstance(error, sqlite3.Error) and not kind):
+            raise AuditError(damaged(folder, str(error)[:200])) from error
+        if kind.startswith("SQLITE_BUSY"):
+            raise AuditError(
+                say(
+                    "The casebook {folder} is in use by another run. Try again after it.",
+                    folder=folder,
+                )
+            ) from error
+        raise AuditError(
+            say(
+                "The casebook {folder} cannot be used: {cause}. It holds all that it held before. "
+                "Check the free disk space and your access to the folder.",
+                folder=folder,
+                cause=getattr(error, "strerror", None) or str(error),
+            )
+        ) from error

@@ -1,0 +1,98 @@
+"""Keep a compressed copy of every log under its SHA-256, and hand it out only if that holds."""
+
+import gzip
+import hashlib
+import os
+import zlib
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+
+from auditor.base.errors import AuditError
+from auditor.base.phrases import joined, say
+from auditor.book.entries import Entry
+from auditor.book.store import file_mode
+from auditor.logs.files.own_reports import STORED_LOGS
+from auditor.logs.files.sources import CHANGED, LogFile, open_bytes
+from auditor.reports.files import draft_of
+
+_BLOCK_BYTES = 1 << 20
+_COMPRESSION = 3  # Higher levels take several times as long, and save about a tenth.
+
+
+def store_log(folder: Path, source: LogFile, sha256: str) -> None:
+    """Put a copy of a log into a casebook, unless it has a sound one. A damaged one is replaced."""
+    path = _path_of(folder, sha256)
+    if _copy_if_sound(path, sha256, None):
+        return
+    with draft_of(path, file_mode(folder)) as draft, draft.open("wb") as file:
+        with (
+            open_bytes(source) as (stream, _),
+            gzip.GzipFile("", "wb", _COMPRESSION, file, mtime=0) as packed,
+        ):
+            stream.seek(0)
+            copied = copy_with_digest(stream, packed)
+        if copied != sha256:
+            raise AuditError(joined([f"{source.name}:", CHANGED]))
+        file.flush()
+        os.fsync(file.fileno())
+        file.close()
+        draft.replace(path)
+    _sync_folder(path.parent)
+
+
+def copy_log(folder: Path, entry: Entry, target: IO[bytes]) -> None:
+    """Write a stored log as it was received. Refuse if it is missing or has been altered."""
+    path = _path_of(folder, entry.sha256)
+    if not _copy_if_sound(path, entry.sha256, target):
+        raise AuditError(
+            say(
+                "The casebook's copy of {file} is missing or damaged. Restore {path} from a "
+                "backup, or check the original file with --book again.",
+                file=entry.name,
+                path=path,
+            )
+        )
+
+
+def unpack_log(folder: Path, entry: Entry, scratch: Path) -> LogFile:
+    """Unpack a stored log into a temporary folder, and return it under its original name."""
+    path = scratch / str(entry.number)
+    with path.open("wb") as file:
+        copy_log(folder, entry, file)
+    return entry.source_at(path)
+
+
+def copy_with_digest(
+    stream: IO[bytes] | gzip.GzipFile, target: IO[bytes] | gzip.GzipFile | None
+) -> str:
+    """Read a stream to its end, copy it if there is a target, and return its SHA-256."""
+    digest = hashlib.sha256()
+    while block := stream.read(_BLOCK_BYTES):
+        digest.update(block)
+        if target:
+            target.write(block)
+    return digest.hexdigest()
+
+
+def _copy_if_sound(path: Path, sha256: str, target: IO[bytes] | None) -> bool:
+    with (
+        suppress(FileNotFoundError, EOFError, gzip.BadGzipFile, zlib.error),
+        gzip.open(path) as stream,
+    ):
+        return copy_with_digest(stream, target) == sha256
+    return False
+
+
+def _path_of(folder: Path, sha256: str) -> Path:
+    return folder / STORED_LOGS / f"{sha256}.gz"
+
+
+def _sync_folder(folder: Path) -> None:
+    """Make a file's new name survive a power cut. Windows and some drives offer no way to."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

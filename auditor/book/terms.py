@@ -1,0 +1,145 @@
+"""Write down under which rules and options a log was audited, so that it can be done again."""
+
+import tomllib
+from dataclasses import replace
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from functools import lru_cache
+from typing import Annotated, Any, Self
+
+from pydantic import Field
+
+from auditor.base.errors import AuditError
+from auditor.base.phrases import Language, say
+from auditor.base.toml_files import toml_line
+from auditor.base.vocabulary import Basis
+from auditor.config.rulebook import load_rulebook
+from auditor.config.settings import Booking, Period, Settings
+from auditor.game.rulebook import Rulebook
+from auditor.logs.cells.conventions import CardLetters, DateOrder, DecimalMark
+from auditor.logs.cells.zones import house_zone
+from auditor.logs.mapping import load_mapping
+from auditor.logs.options import ReadOptions
+from auditor.reports.rules_files import rules_file
+from auditor.results.report import Model, Reading
+
+_DETECTED = {"sheet", "payout", "decimal", "date_order", "suit_letters", "fill_down"}
+
+
+class ReadAs(Model):
+    """This is how one sheet of a file was read, whether that was said or detected."""
+
+    sheet: str | None
+    payout: Basis | None
+    decimal: str
+    date_order: str
+    suit_letters: bool
+    fill_down: bool
+
+
+class Terms(Model):
+    """These are all the settings that decide what an audit finds in a file."""
+
+    rules_name: str
+    rules: str
+    """This is a whole rules file, which depends on no default."""
+    mapping: str | None
+    day_starts: Annotated[int, Field(ge=0, le=23)]
+    timezone: str | None
+    day: date | None
+    """The rounds with no date belong to this gaming day."""
+    payout: Basis | None
+    results_only: bool
+    encoding: str | None
+    delimiter: str | None
+    decimal: DecimalMark | None
+    date_order: DateOrder | None
+    cards: CardLetters | None
+    sheets: tuple[str, ...]
+    fill_down: bool
+    read_as: list[ReadAs]
+
+    @classmethod
+    def of(cls, settings: Settings, readings: list[Reading]) -> Self:
+        """Return the terms of a file that was read in this way under these settings."""
+        options = settings.reading
+        return cls(
+            rules_name=settings.rulebook.source,
+            rules=rules_file(settings.rulebook, Language.ENGLISH),
+            mapping=options.mapping and _as_toml(options.mapping.model_dump(exclude_defaults=True)),
+            day_starts=settings.period.day_starts,
+            timezone=options.timezone.key if options.timezone else None,
+            day=options.day_begins.date() if options.day_begins else None,
+            read_as=[ReadAs(**each.model_dump(include=_DETECTED)) for each in readings],
+            **{name: getattr(options, name) for name in _PLAIN_OPTIONS},
+        )
+
+    @property
+    def rulebook(self) -> Rulebook:
+        """The rules of all tables."""
+        return _rulebook(self.rules, self.rules_name, self.day_starts, self.timezone)
+
+    def settings(self, booking: Booking) -> Settings:
+        """Return the settings that audit the file as it was audited before."""
+        options = ReadOptions(
+            mapping=None if self.mapping is None else load_mapping(_from_toml(self.mapping)),
+            timezone=house_zone(self.timezone) if self.timezone else None,
+            **{name: getattr(self, name) for name in _PLAIN_OPTIONS},
+        )
+        settings = Settings(self.rulebook, options, period=Period(day_starts=self.day_starts))
+        return replace(on_day(settings, self.day), booking=booking)
+
+    def rules_on(self, day: str, table: str) -> list[object]:
+        """Return the rules at a table when a gaming day begins, and each change during that day."""
+        begins = datetime.combine(date.fromisoformat(day), time(self.day_starts))
+        holding, during = self.rulebook.at(table), list[object]()
+        for change in self.rulebook.changes_at(table):
+            since = change.since.replace(tzinfo=None)
+            if since <= begins:
+                holding = change.rules
+            elif since < begins + timedelta(days=1):
+                during += [since, change.rules]
+        return [holding, *during]
+
+    def reads_like(self, other: "Terms") -> bool:
+        """Return whether two exports are read in one way, apart from their dialects."""
+        bases = {each.payout for terms in (self, other) for each in terms.read_as} - {None}
+        same_days = (self.day_starts, self.timezone) == (other.day_starts, other.timezone)
+        return same_days and (self.mapping or "") == (other.mapping or "") and len(bases) < 2
+
+    def reads_just_like(self, other: "Terms") -> bool:
+        """Return whether one file is read in the same way under both terms."""
+        others = {each.sheet: each for each in other.read_as}
+        alike = all(others.get(each.sheet, each) == each for each in self.read_as)
+        return alike and self.reads_like(other)
+
+
+_PLAIN_OPTIONS = (
+    "payout", "results_only", "encoding", "delimiter", "decimal", "date_order", "cards", "sheets",
+    "fill_down",
+)  # fmt: skip
+
+
+def on_day(settings: Settings, day: date | None) -> Settings:
+    """Return the settings with the gaming day of the rounds that have no date."""
+    begins = datetime.combine(day, time(settings.period.day_starts)) if day else None
+    return replace(settings, reading=replace(settings.reading, day_begins=begins))
+
+
+def _as_toml(keys: dict[str, Any]) -> str:
+    return "".join(f"{toml_line(key, value)}\n" for key, value in sorted(keys.items()))
+
+
+def _from_toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text, parse_float=Decimal)
+    except (ValueError, RecursionError) as error:
+        raise AuditError(
+            say("The stored rules or mapping are not valid TOML: {cause}.", cause=error)
+        ) from error
+
+
+@lru_cache(maxsize=16)
+def _rulebook(text: str, name: str, day_starts: int, zone: str | None) -> Rulebook:
+    rulebook = load_rulebook(_from_toml(text), day_starts, house_zone(zone) if zone else None)
+    return rulebook.model_copy(update={"source": name})

@@ -1,0 +1,219 @@
+"""Verify a seal: check its hashes, record its logs in a new casebook, and compare the two."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+from auditor.base.errors import AuditError, reason
+from auditor.base.phrases import Phrase, When, joined, say
+from auditor.book.bags import BagReader, no_seal, open_bag
+from auditor.book.cases import load_cases
+from auditor.book.entries import Entry
+from auditor.book.listing import case_records
+from auditor.book.period import period_report
+from auditor.book.rebuilding import rebuild
+from auditor.book.seal import (
+    CASES,
+    PAGE,
+    REPORT,
+    RUNS,
+    SEAL_VERSION,
+    TERMS_IN_FILES,
+    SealedRuns,
+    path_of_log,
+)
+from auditor.book.store import open_book
+from auditor.config.privacy import Aliases
+from auditor.reports import period_page
+from auditor.reports.case_wording import span
+from auditor.results.cases import CaseList, CaseRecord
+from auditor.results.period import PeriodReport
+from auditor.version import VERSION
+
+# The period before is not in the seal, and a later version of the tool names itself.
+_NOT_COMPARED = ("rates_before", "tool")
+
+
+class Verdict(NamedTuple):
+    """This is the result of verifying a seal."""
+
+    sha256: str
+    differences: list[Phrase]
+    sealed: SealedRuns | None = None
+    """This is unknown if a hash did not hold."""
+    earlier_version: str | None = None
+    """Every hash holds, and the differences are from an audit by this earlier version."""
+
+    @property
+    def is_unchanged(self) -> bool:
+        """Whether nothing shows that the seal has been altered."""
+        return not self.differences or self.earlier_version is not None
+
+    def lines(self, digest_given: bool) -> Iterator[Phrase]:
+        """Yield the verdict in words, and what differs."""
+        if not (self.is_unchanged and self.sealed):
+            yield say("ALTERED: the seal is not as it was made.")
+        elif self.earlier_version:
+            yield say(
+                "UNCHANGED: every hash holds. But version {earlier} made the audit, and version "
+                "{version} now finds otherwise.",
+                earlier=self.earlier_version,
+                version=VERSION,
+            )
+        else:
+            yield say(
+                "UNCHANGED: every hash holds, and a new audit gives the same cases and report for "
+                "{days}.",
+                days=span(self.sealed.first_day, self.sealed.last_day),
+            )
+        yield from (joined(["-", each]) for each in self.differences)
+        yield joined(["SHA-256", self.sha256])
+        if self.is_unchanged and not digest_given:
+            yield say(
+                "Compare this with the signed page, or pass that with --digest. Anyone can make a "
+                "new seal from other logs and notes."
+            )
+
+
+def verify_seal(path: Path, digest: str | None) -> Verdict:
+    """Return what differs in a seal. Refuse a file that is none."""
+    expected = digest and "".join(digest.split()).lower()
+    if expected is not None and not re.fullmatch(r"[0-9a-f]{64}", expected):
+        raise AuditError(say("--digest takes the 64 digits and letters that `book seal` printed."))
+    try:
+        stream = path.open("rb")
+    except OSError as error:
+        raise AuditError(
+            say(
+                "{file} cannot be opened: {cause}. Check its path and your access to it.",
+                file=path,
+                cause=error.strerror,
+            )
+        ) from error
+    with stream:
+        sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
+        if expected in (None, sha256):
+            with open_bag(stream) as bag:
+                return _verified(bag, sha256)
+        differences = [say("The file's SHA-256 is {sha256}, and not the one given.", sha256=sha256)]
+        try:
+            with open_bag(stream) as bag:
+                differences += bag.faults()
+        except AuditError as error:
+            differences.append(reason(error))
+        return Verdict(sha256, differences)
+
+
+def _verified(bag: BagReader, sha256: str) -> Verdict:
+    if faults := list(bag.faults()):
+        return Verdict(sha256, faults)
+    with _as_document(RUNS):
+        content = json.loads(bag.read(RUNS))
+        if content["format_version"] > SEAL_VERSION:
+            raise AuditError(_NEWER)
+        sealed = SealedRuns.model_validate(content)
+        entries = [_entry_of(each, bag) for each in sealed.entries]
+        versions = sorted({sealed.tool.version, *(run.version for run in sealed.runs)}, key=_order)
+    if faults := list(_payload_faults(bag, sealed, entries)):
+        return Verdict(sha256, faults)
+    with _as_document(CASES):
+        cases = CaseList.model_validate_json(bag.read(CASES)).cases
+    with _as_document(REPORT):
+        report = PeriodReport.model_validate_json(bag.read(REPORT))
+    differences = list(_differences(bag, sealed, entries, cases, report))
+    if sealed.tool.version == VERSION and period_page.as_html(report, sealed.language) != bag.read(
+        PAGE
+    ):
+        return Verdict(sha256, [*differences, say("{file} has been changed.", file=PAGE)], sealed)
+    if differences and _order(versions[-1]) > _order(VERSION):
+        raise AuditError(_NEWER)
+    is_older = differences and _order(versions[0]) < _order(VERSION)
+    return Verdict(sha256, differences, sealed, versions[0] if is_older else None)
+
+
+_NEWER = say("This seal was made by a newer bj-audit. Verify it with that version.")
+
+
+def _order(version: str) -> list[int]:
+    return [int(number) for number in version.split(".")]
+
+
+@contextmanager
+def _as_document(path: str) -> Iterator[None]:
+    """Explain whatever a document makes its parser or its model raise."""
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, RecursionError) as error:
+        raise AuditError(no_seal(say("{file} cannot be read", file=path))) from error
+
+
+def _entry_of(listed: dict[str, Any], bag: BagReader) -> Entry:
+    terms = dict(listed["terms"])
+    for key in TERMS_IN_FILES:
+        terms[key] = terms[key] and bag.read(terms[key]).decode()
+    return Entry.model_validate(listed | {"terms": terms})
+
+
+def _payload_faults(
+    bag: BagReader, sealed: SealedRuns, entries: Sequence[Entry]
+) -> Iterator[Phrase]:
+    """Yield what differs from the list of runs, which a forger must rewrite beside the manifest."""
+    logs = {path_of_log(entry): entry.sha256 for entry in entries}
+    for path, sha256 in logs.items():
+        if path not in bag:
+            yield say("{file} is missing.", file=path)
+        elif bag.copy(path) != sha256:
+            yield say("{file} has been changed.", file=path)
+    terms = {each["terms"][key] for each in sealed.entries for key in TERMS_IN_FILES}
+    for path in sorted(bag.payload - {RUNS, CASES, REPORT, PAGE, *logs, *terms}):
+        yield say("{file} has been added.", file=path)
+
+
+def _differences(
+    bag: BagReader,
+    sealed: SealedRuns,
+    entries: Sequence[Entry],
+    cases: Sequence[CaseRecord],
+    report: PeriodReport,
+) -> Iterator[Phrase]:
+    scope, language = sealed.scope, sealed.language
+    with (
+        TemporaryDirectory(prefix="bj-audit-") as scratch,
+        open_book(Path(scratch, "book"), create=True) as book,
+    ):
+        with book.transaction(writing=True), _as_document(RUNS):
+            try:
+                rebuild(book, bag, sealed.runs, entries, cases)
+            except AuditError as error:
+                yield reason(error)
+                return
+        found = case_records(
+            load_cases(book, str(scope.first), str(scope.last)), language, Aliases()
+        )
+        again = period_report(book, scope, language, Aliases()).model_dump(mode="json")
+    yield from _other_cases([each.model_dump(mode="json") for each in cases], found)
+    stated = report.model_dump(mode="json")
+    if keys := [key for key in stated if key not in _NOT_COMPARED and stated[key] != again[key]]:
+        yield say(
+            "The report does not follow from the logs and notes, in: {keys}.", keys=", ".join(keys)
+        )
+
+
+def _other_cases(sealed: list[dict[str, Any]], found: list[dict[str, Any]]) -> Iterator[Phrase]:
+    ones, others = ({(each["day"], each["id"]): each for each in own} for own in (sealed, found))
+    if len(ones) < len(sealed):
+        yield say("{file} has been changed.", file=CASES)
+    for key in sorted(ones.keys() | others.keys()):
+        one, other = ones.get(key), others.get(key)
+        facts = {"day": When(key[0]), "id": key[1], "code": (one or other or {})["code"]}
+        if one is None:
+            yield say("The logs show {id} ({code}, {day}), which the seal does not list.", **facts)
+        elif other is None:
+            yield say("The seal lists {id} ({code}, {day}), which the logs do not show.", **facts)
+        elif keys := ", ".join(name for name in one if one[name] != other[name]):
+            yield say("The case {id} ({code}, {day}) differs in: {keys}.", **facts, keys=keys)

@@ -1,0 +1,92 @@
+"""Write a list of cases as text, as JSON, or as a workbook for a colleague to fill in."""
+
+import io
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import IO, Any
+
+from auditor.base.phrases import Language, Phrase, When, joined, say
+from auditor.reports import case_wording, grid, wording
+from auditor.reports.grid import CellType, Heading
+from auditor.reports.json_report import safe_json
+from auditor.reports.safe import for_console
+from auditor.results.cases import STATUSES_OF_NOTES, CaseStatus
+from auditor.results.views import log_name
+
+Records = Sequence[Mapping[str, Any]]
+"""Each has the keys of a `CaseRecord`."""
+
+_TO_FILL_IN = {
+    "status": Heading(say("Status"), 14),
+    "reason": Heading(say("Reason"), 28),
+    "reviewer": Heading(say("Reviewer"), 14),
+    "date": Heading(say("Date"), 11, CellType.TIME),
+    "amount": Heading(say("Amount"), 11, CellType.MONEY),
+    "receipt": Heading(say("Receipt"), 12),
+}
+COLUMNS = {
+    "id": grid.COLUMNS["id"],
+    **_TO_FILL_IN,
+    "gaming_day": grid.COLUMNS["gaming_day"],
+    "open": Heading(say("Open"), 11, CellType.MONEY),
+    "notes": Heading(say("Notes so far"), 40),
+}
+COLUMNS |= {key: heading for key, heading in grid.COLUMNS.items() if key not in COLUMNS}
+
+
+def as_json(cases: Records) -> bytes:
+    """Return the cases as JSON, with one on each line."""
+    lines = ",".join(f"\n  {safe_json(case)}" for case in cases)
+    return f'{{"cases": [{lines}\n]}}\n'.encode()
+
+
+def show(
+    cases: Records, stream: IO[str], language: Language, summary: Iterable[Phrase] = ()
+) -> None:
+    """Print each case with its notes, and then a summary.
+
+    Lines are not wrapped, since that takes many times as long and a year has thousands of cases.
+    """
+    for case in cases:
+        stream.writelines(f"{for_console(language.show(line))}\n" for line in _lines(case))
+    stream.writelines(f"{for_console(language.word(line))}\n" for line in summary)
+
+
+def _lines(case: Mapping[str, Any]) -> Iterator[object]:
+    yield joined([case["id"], When(case["day"]), case["code"], case_wording.standing(case)], "  ")
+    place = f"{log_name(case['file'], case['sheet'])}:{case['line']}"
+    where = wording.when_and_where(case)
+    yield joined(["  ", joined([where, place] if where.facts else [place], ", ")], "")
+    yield f"  {case['message']}"
+    for note in case["notes"]:
+        yield joined(["  -", case_wording.note_line(note, case["currency"])])
+    yield ""
+
+
+def as_workbook(cases: Records, language: Language) -> bytes:
+    """Return the cases as a workbook whose yellow columns take one new note for each."""
+    from auditor.reports.worksheets import ReviewSheet, Worksheet, workbook, write_findings
+
+    advice = say(
+        "Then fill in reason and reviewer. An amount is needed only if a part was put right."
+    )
+    statuses = [case_wording.STATUS_WORDS[status] for status in STATUSES_OF_NOTES]
+    content = io.BytesIO()
+    with workbook(content) as book:
+        write_findings(
+            Worksheet(book, say("Cases (bj-audit)"), language),
+            ReviewSheet(COLUMNS, list(_TO_FILL_IN), statuses, advice),
+            (_row_of(case, language) for case in cases),
+        )
+    return content.getvalue()
+
+
+def _row_of(case: Mapping[str, Any], language: Language) -> dict[str, Any]:
+    notes = [case_wording.note_line(note, case["currency"]) for note in case["notes"]]
+    if notes or case["status"] != CaseStatus.OPEN:
+        notes.insert(0, case_wording.standing(case))
+    row = {
+        **case,
+        **dict.fromkeys(_TO_FILL_IN),
+        "notes": language.word(joined(notes, " | ")) or None,
+    }
+    return grid.with_hands_in_message(row, language)

@@ -1,0 +1,224 @@
+"""Build the sentences and labels that all reports on a casebook share."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date, timedelta
+from decimal import Decimal
+from typing import Any
+
+from auditor.base.phrases import Phrase, When, count, joined, say
+from auditor.reports import wording
+from auditor.results.cases import CaseStatus
+from auditor.results.codes import code_named
+from auditor.results.period import AgeGroup, DayRate, DealerCard, PeriodReport, Rates
+
+STATUS_WORDS = {
+    CaseStatus.OPEN: say("open"),
+    CaseStatus.IN_PROGRESS: say("in-progress"),
+    **{CaseStatus(status): word for status, word in wording.STATUSES.items()},
+    CaseStatus.SUPERSEDED: say("superseded"),
+}
+MONEY_TITLES = (say("Found"), say("Put right"), say("Accepted"), say("Open"))
+_MOST_SPANS = 20
+
+
+def note_line(note: Mapping[str, Any], currency: str | None) -> Phrase:
+    """Return a note with its date, its reviewer, and what it says of the case and its money."""
+    about: list[object] = [When(note["date"]), note["reviewer"]]
+    if note["status"]:
+        about.append(STATUS_WORDS[note["status"]])
+    if note["settled"] and Decimal(note["settled"]):
+        about.append(wording.amount(Decimal(note["settled"]), currency))
+    if note["receipt"]:
+        about.append(say("receipt {receipt}", receipt=note["receipt"]))
+    return joined([joined(about, ", "), note["reason"]], ": ")
+
+
+def open_sums(money: Sequence[Mapping[str, Any]]) -> list[Phrase]:
+    """Return a case's open sums, with a plus for what a player got too much."""
+    return [
+        wording.signed(sign + str(each[side]), each["currency"])
+        for each in money
+        for side, sign in (("overpaid", ""), ("underpaid", "-"))
+        if Decimal(each[side])
+    ]
+
+
+def standing(case: Mapping[str, Any]) -> Phrase:
+    """Return a case's status, with what has been put right and what is open."""
+    parts: list[object] = [STATUS_WORDS[case["status"]]]
+    if case["superseded"]:
+        parts = [joined([parts[0], " (", case["superseded"], ")"], "")]
+    if case["repaid"] and Decimal(case["repaid"]):
+        parts.append(
+            say("{sum} put right", sum=wording.amount(Decimal(case["repaid"]), case["currency"]))
+        )
+    if sums := open_sums(case["open_money"]):
+        parts.append(say("{sum} outstanding", sum=joined(sums, " / ")))
+    return joined(parts, ", ")
+
+
+def span(first: date, last: date) -> Phrase:
+    """Return a run of days as its first and its last."""
+    return joined(map(When, dict.fromkeys([str(first), str(last)])), " – ")
+
+
+def spans(days: Sequence[date]) -> Phrase:
+    """Return some days, with each run of them as its first and its last."""
+    runs: list[list[date]] = []
+    for day in days:
+        if runs and runs[-1][-1] + timedelta(1) == day:
+            runs[-1][-1] = day
+        else:
+            runs.append([day, day])
+    more = ["…"] if len(runs) > _MOST_SPANS else []
+    return joined([*(span(*run) for run in runs[:_MOST_SPANS]), *more], ", ")
+
+
+def missing_nights(days: Sequence[date]) -> Phrase:
+    """Return the sentence that names the gaming days with no log."""
+    return say("No log for: {days}.", days=spans(days))
+
+
+def title(report: PeriodReport) -> Phrase:
+    """Return the house and the period."""
+    return joined(filter(None, [report.house, span(report.first_day, report.last_day)]), " · ")
+
+
+def open_cases(report: PeriodReport) -> int:
+    """Return how many cases still need someone's work."""
+    return sum(number for status, number in report.cases.items() if status.is_open)
+
+
+def verdict(report: PeriodReport) -> Phrase:
+    """Return the headline of a period. One with a missing night is never called clean."""
+    cases = count(open_cases(report), "{n} case is open.", "{n} cases are open.")
+    if report.days_missing:
+        return say(
+            "INCOMPLETE: no log for {missing} of {days} gaming days. {cases}",
+            missing=len(report.days_missing),
+            days=len(report.days_missing) + report.days_received,
+            cases=cases,
+        )
+    if open_cases(report):
+        return say("Every gaming day has a log. {cases}", cases=cases)
+    return say("Every gaming day has a log, and no case is open.")
+
+
+def tone(report: PeriodReport) -> str:
+    """Return "error", "warning" or "clean", which decides the colour of the verdict."""
+    if report.days_missing:
+        return "error"
+    return "warning" if open_cases(report) else "clean"
+
+
+def coverage(report: PeriodReport) -> Iterator[Phrase]:
+    """Yield the sentences on the nights, the hands, the turnover and the cases of a period."""
+    received = say("Gaming days with a log: {n}.", n=report.days_received)
+    yield joined(
+        [received, *([missing_nights(report.days_missing)] if report.days_missing else [])]
+    )
+    yield joined([count(report.hands, "{n} hand", "{n} hands"), wording.coverage(report)], ", ")
+    if report.turnover:
+        sums = joined(
+            (wording.amount(each.amount, each.currency) for each in report.turnover), ", "
+        )
+        yield say("Turnover in bets, splits and doubles: {sums}.", sums=sums)
+    counted = [joined([n, STATUS_WORDS[status]]) for status, n in report.cases.items() if n]
+    yield say("Cases: {cases}.", cases=joined(counted, ", ") if counted else say("none"))
+
+
+def money_rows(report: PeriodReport) -> Iterator[tuple[Phrase, str | None, list[Decimal]]]:
+    """Yield a title, the currency and the sums under `MONEY_TITLES`, for each direction."""
+    for money in report.money:
+        for name, own in (
+            (say("Underpaid, to be repaid"), money.underpaid),
+            (say("Overpaid, to be recovered"), money.overpaid),
+        ):
+            yield name, money.currency, [own.found, own.corrected, own.accepted, own.open]
+
+
+def money_apart(report: PeriodReport) -> Iterator[Phrase]:
+    """Yield the sentences on the sums that need a word of their own."""
+    for money in report.log_errors:
+        yield say("Errors of the log, which stand apart: {sums}", sums=wording.money_line(money))
+    for money in report.repaid_without_finding:
+        yield say(
+            "Put right for findings that were later withdrawn or reduced: {sums}",
+            sums=wording.money_line(money),
+        )
+
+
+def age(group: AgeGroup) -> Phrase:
+    """Return the title of the open cases of some age."""
+    if group.most is None:
+        return say("{least} days or more", least=group.least)
+    return say("{least} to {most} days", least=group.least, most=group.most)
+
+
+def rate(per_1000: float | None) -> Decimal | str:
+    """Return a rate per 1,000 hands, or a dash if there were no hands."""
+    return "–" if per_1000 is None else wording.rate(per_1000)
+
+
+def rate_line(rates: Rates) -> Phrase:
+    """Return the error rate of a period."""
+    days = span(rates.first_day, rates.last_day)
+    if not rates.hands:
+        return say("{days}: no log.", days=days)
+    return say(
+        "{days}: {rate} per 1,000 hands ({errors} in {hands}).",
+        days=days,
+        rate=rate(rates.per_1000),
+        errors=rates.errors,
+        hands=rates.hands,
+    )
+
+
+def days_beside(report: PeriodReport) -> Iterator[tuple[DayRate, DayRate | None]]:
+    """Yield each day of the period with the day in the same place of the period before."""
+    before = dict(enumerate(report.rates_before.days))
+    return ((day, before.get(position)) for position, day in enumerate(report.rates.days))
+
+
+def commonest(card: DealerCard) -> Phrase | str:
+    """Return the headline of a dealer's commonest mistake."""
+    return code_named(card.commonest).headline if card.commonest else "–"
+
+
+def sections(report: PeriodReport) -> Iterator[tuple[Phrase, list[object]]]:
+    """Yield the title and lines of each section of remarks that is not empty."""
+    leads = [
+        joined([each.message, *map(wording.money_line, each.money)]) for each in report.patterns
+    ]
+    none_found = [say("None beyond what chance explains.")] if report.dealers else []
+    superseded = (
+        joined([When(each.entered[:10]), each.reason], ": ") for each in report.supersessions
+    )
+    titled: tuple[tuple[Phrase, Iterable[object]], ...] = (
+        (say("Patterns over the whole period"), leads or none_found),
+        (say("Are these the right rules?"), (hint.message for hint in report.rule_hints)),
+        (say("Not checked"), report.not_checked),
+        (say("Audited again with --supersede"), superseded),
+        (say("Notes"), _notes(report)),
+    )
+    for name, lines in titled:
+        if listed := list(lines):
+            yield name, listed
+
+
+def _notes(report: PeriodReport) -> Iterator[Phrase]:
+    if report.pseudonymised:
+        yield say("People go by aliases. Notes and other free text from the log are withheld.")
+    if not report.staff_statistics:
+        yield say("Statistics on staff are switched off.")
+
+
+def imprint(report: PeriodReport) -> Phrase:
+    """Return when, by what and from how many logs a report was made."""
+    return say(
+        "Made on {day} by {tool} {version} from {logs}.",
+        day=When(str(report.made)),
+        tool=report.tool.name,
+        version=report.tool.version,
+        logs=count(len(report.logs), "{n} stored log", "{n} stored logs"),
+    )
