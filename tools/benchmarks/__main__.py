@@ -6,6 +6,7 @@ Linux and macOS only, because it asks the system for each process's peak memory.
 import argparse
 import compileall
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -16,6 +17,7 @@ from typing import NamedTuple
 from tests.helpers import ROOT
 
 PYTHON = sys.executable
+BOOK_COPY = "book-copy"
 MIB_IN_RSS = 1 << (20 if sys.platform == "darwin" else 10)
 
 
@@ -37,11 +39,16 @@ class Case(NamedTuple):
     most_seconds: float | None = None
     most_mib: int | None = None
     runs: int = 5
+    needs_book: bool = False
 
 
 def audit(log, *flags):
     report = ["--report", "report.json", "--fail-on", "never", "--check-gaps"]
     return [PYTHON, "-m", "auditor", "check", log, *report, *flags]
+
+
+def on_the_book(command, *flags):
+    return [PYTHON, "-m", "auditor", "book", command, "--book", BOOK_COPY, *flags]
 
 
 def rival(kind, log, *dialect):
@@ -104,6 +111,25 @@ CASES = (
         runs=1,
     ),
     Case(
+        "A casebook of 365 nights: recording 20,000 more hands; their plain `check`",
+        audit("next-night.csv", "--book", BOOK_COPY),
+        audit("next-night.csv"),
+        most_times=2,
+        needs_book=True,
+    ),
+    Case(
+        "A casebook of 365 nights: `book cases`",
+        on_the_book("cases"),
+        most_seconds=2,
+        needs_book=True,
+    ),
+    Case(
+        "A casebook of 365 nights: a month's `book report`",
+        on_the_book("report", "--from", "2025-12-01", "--to", "2025-12-31"),
+        most_seconds=2,
+        needs_book=True,
+    ),
+    Case(
         "`--help`; `import pandas`",
         [PYTHON, "-m", "auditor", "--help"],
         IMPORT_PANDAS,
@@ -131,13 +157,26 @@ def once(command, folder):
     return Cost(time.perf_counter() - started, usage.ru_maxrss // MIB_IN_RSS)
 
 
+def copy_book(folder):
+    """Make a fresh copy of the kept casebook, so that no run finds its night recorded already."""
+    shutil.rmtree(folder / BOOK_COPY, ignore_errors=True)
+    shutil.copytree(folder / "book", folder / BOOK_COPY)
+    # The measured command's first sync would otherwise wait for the copy to reach the disk.
+    os.sync()
+
+
 def measure(case, folder):
     """Return the cost of each of a case's commands: the median time, and the most memory.
 
     The commands take turns, so that a busy moment of the machine hits them alike.
     """
     commands = [case.command, case.against] if case.against else [case.command]
-    turns = [[once(command, folder) for command in commands] for _ in range(case.runs)]
+    turns = []
+    for _ in range(case.runs):
+        if case.needs_book:
+            copy_book(folder)
+        turns.append([once(command, folder) for command in commands])
+    shutil.rmtree(folder / BOOK_COPY, ignore_errors=True)
     return [
         Cost(statistics.median(c.seconds for c in each), max(c.mib for c in each))
         for each in zip(*turns, strict=True)
@@ -170,14 +209,16 @@ def main():
     options = parser.parse_args()
     # As pip does on installing, and has done for pandas.
     compileall.compile_dir(ROOT / "auditor", quiet=1)
+    cases = [case for case in CASES if options.only in case.title]
+    # The casebook is made from no other log, so it can be measured without waiting for those.
+    needed = ["next-night.csv", "book"] if all(case.needs_book for case in cases) else []
     # In a process of its own: a child's peak memory starts from its parent's.
-    subprocess.run([PYTHON, "-m", "tools.benchmarks.logs", options.folder], check=True)
+    subprocess.run([PYTHON, "-m", "tools.benchmarks.logs", options.folder, *needed], check=True)
     print(
         "| Measured; against | Measured | Against | Ratio | Target | |\n|---|---|---|--:|---|---|"
     )
-    for case in CASES:
-        if options.only in case.title:
-            print(table_row(case, *measure(case, options.folder)), flush=True)
+    for case in cases:
+        print(table_row(case, *measure(case, options.folder)), flush=True)
 
 
 if __name__ == "__main__":

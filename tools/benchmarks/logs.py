@@ -1,9 +1,13 @@
 """The simulated logs that the benchmark reads. Making them takes some minutes, so they are kept."""
 
 import csv
+import os
+import shutil
+import subprocess
 import sys
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +16,7 @@ import pyarrow.csv
 import xlsxwriter
 
 from tests.dialects import Dialect
+from tests.helpers import COMMAND, ROOT
 from tests.simulator import MONEY_FAULTS, PLAY_FAULTS, rules_toml, simulate, write_csv
 from tests.simulator.exports import EVOLUTION_RULES, evolution_games, write_json_lines
 
@@ -20,6 +25,9 @@ COLUMNS = (
     "decisions", "dealer_cards", "payout", "insurance", "insurance_payout",
 )  # fmt: skip
 HANDS, SHIFT_HANDS, SHIFTS = 1_000_000, 5_000, 1_000
+NIGHT_HANDS, NIGHTS = 20_000, 365
+_FIRST_NIGHT = datetime(2025, 1, 1, 18)
+_SIMULATED_NIGHTS, _NIGHTS_IN_A_RUN = 5, 30
 _PIT = {"tables": 20, "dealers": 40, "players": 500}
 _FAULTY_ROUNDS = 0.006  # About one hand in a thousand.
 # COLUMNS cannot say that a hand is void, so the logs hold no void hands.
@@ -32,13 +40,13 @@ _SHARE_WITHOUT_ROUND = 0.05
 _SMALL_HEADER = ["round", "seat", "player", "bet", "player_cards", "dealer_cards", "payout", "note"]
 
 
-def make_logs(folder):
-    """Make each log that the folder lacks. A log gets its name only once it is whole."""
+def make_logs(folder, names=()):
+    """Make the named logs, or all, if the folder lacks them. A log is named only once whole."""
     folder.mkdir(parents=True, exist_ok=True)
-    for name, make in _MAKERS.items():
+    for name in names or _MAKERS:
         if not (folder / name).exists():
             draft = folder / f"draft-{name}"
-            make(draft)
+            _MAKERS[name](draft)
             draft.rename(folder / name)
 
 
@@ -171,6 +179,34 @@ def _make_notes(path):
             sheet.write_row(row, 0, [row, 1, "P", 20, "A K", "9 8", 20, note])
 
 
+def _make_next_night(path):
+    """Write the night that follows those in the casebook."""
+    _write(_on_night(_simulated_night(_SIMULATED_NIGHTS, path), NIGHTS), path)
+
+
+def _make_book(folder):
+    """Record a year of nights in a casebook. A few simulated nights take turns, on new dates."""
+    shutil.rmtree(folder, ignore_errors=True)
+    environment = os.environ | {"PYTHONPATH": str(ROOT.resolve())}
+    record = [*COMMAND, "check", "--book", folder.resolve(), "--fail-on", "never", "--check-gaps"]
+    with TemporaryDirectory(dir=folder.parent) as scratch:
+        plays = [_simulated_night(n, Path(scratch, "play.csv")) for n in range(_SIMULATED_NIGHTS)]
+        for first in range(0, NIGHTS, _NIGHTS_IN_A_RUN):
+            nights = range(NIGHTS)[first : first + _NIGHTS_IN_A_RUN]
+            logs = {f"{night:03d}.csv": night for night in nights}
+            for name, night in logs.items():
+                _write(_on_night(plays[night % len(plays)], night), Path(scratch, name))
+            subprocess.run(
+                [*record, "--jobs", "2", *logs],
+                cwd=scratch,
+                env=environment,
+                stdout=subprocess.DEVNULL,
+                check=True,
+            )
+            for name in logs:
+                Path(scratch, name).unlink()
+
+
 # A log comes after the one that it is derived from.
 _MAKERS = {
     "hands.csv": _make_hands,
@@ -190,6 +226,8 @@ _MAKERS = {
     "evolution.jsonl": _make_evolution,
     "crowded.csv": _make_crowded,
     "notes.xlsx": _make_notes,
+    "next-night.csv": _make_next_night,
+    "book": _make_book,
 }
 
 
@@ -198,6 +236,15 @@ def _play(faults=_FAULTS, side_bets=False, rules=None):
         HANDS, seed=1, plain_doubles=True, fault_rate=_FAULTY_ROUNDS, faults=faults,
         side_bets=side_bets, rules=rules, **_PIT,
     )  # fmt: skip
+
+
+def _simulated_night(seed, path):
+    """Write the play of the year's first night to a file, and return it as a table."""
+    play = simulate(
+        NIGHT_HANDS, seed=seed, start=_FIRST_NIGHT, plain_doubles=True, fault_rate=_FAULTY_ROUNDS,
+        faults=_FAULTS, **_PIT,
+    )  # fmt: skip
+    return _read(write_csv(_without_void_hands(play.rows), path, columns=COLUMNS))
 
 
 def _columns_with(side_bets):
@@ -217,12 +264,17 @@ def _usual_table(beside):
     return _read(beside.with_name("hands.csv"))
 
 
+def _on_night(table, night):
+    """Return the same play this many days later. Its rounds and shoes keep their numbers."""
+    times = pc.add(
+        table["time"].cast(pa.timestamp("s")), pa.scalar(timedelta(night), pa.duration("s"))
+    )
+    return _with(table, "time", times.cast(pa.string()))
+
+
 def _later(table, copy, days=30):
     """Return the same play on other days, with ids that no other round or shoe has."""
-    times = pc.add(
-        table["time"].cast(pa.timestamp("s")), pa.scalar(timedelta(days * copy), pa.duration("s"))
-    )
-    table = _with(table, "time", times.cast(pa.string()))
+    table = _on_night(table, days * copy)
     for name in ("shoe", "round"):
         ids = pc.binary_join_element_wise(str(copy), table["table"], table[name], "-")
         table = _with(table, name, ids)
@@ -261,4 +313,4 @@ def _write(table, path):
 
 
 if __name__ == "__main__":
-    make_logs(Path(sys.argv[1]))
+    make_logs(Path(sys.argv[1]), sys.argv[2:])
