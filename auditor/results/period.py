@@ -3,10 +3,8 @@
 from datetime import date
 from typing import Literal
 
-from rich.text import Text
-
 from auditor.results.cases import CaseStatus
-from auditor.results.report import Model, Money, Pattern, RuleHint, Scorecard, Sum, Tool
+from auditor.results.report import Model, Money, Pattern, RuleHint, Scorecard, Sum, Text, Tool
 
 
 class Progression(Model):
