@@ -9,6 +9,8 @@ from auditor.base.vocabulary import Event
 from auditor.config.rules_file import RulesFile
 from auditor.logs.fields import FIELDS, Content, Scope
 from auditor.logs.mapping import Mapping
+from auditor.results.cases import CaseList
+from auditor.results.period import PeriodReport
 from auditor.results.report import ReportFile
 
 Cell = Annotated[str | None, WithJsonSchema({"type": ["string", "number", "null"]})]
@@ -61,6 +63,8 @@ _MODELS: dict[str, tuple[type[BaseModel], JsonSchemaMode]] = {
     "event-row": (EventRow, "validation"),
     "mapping": (Mapping, "validation"),
     "report": (ReportFile, "serialization"),
+    "cases": (CaseList, "serialization"),
+    "period": (PeriodReport, "serialization"),
 }
 
 

@@ -39,7 +39,7 @@ from auditor.version import VERSION
 _NOT_COMPARED = ("rates_before", "tool")
 
 
-class Verdict(NamedTuple):
+class Verification(NamedTuple):
     """This is the result of verifying a seal."""
 
     sha256: str
@@ -80,7 +80,7 @@ class Verdict(NamedTuple):
             )
 
 
-def verify_seal(path: Path, digest: str | None) -> Verdict:
+def verify_seal(path: Path, digest: str | None) -> Verification:
     """Return what differs in a seal. Refuse a file that is none."""
     expected = digest and "".join(digest.split()).lower()
     if expected is not None and not re.fullmatch(r"[0-9a-f]{64}", expected):
@@ -106,12 +106,12 @@ def verify_seal(path: Path, digest: str | None) -> Verdict:
                 differences += bag.faults()
         except AuditError as error:
             differences.append(reason(error))
-        return Verdict(sha256, differences)
+        return Verification(sha256, differences)
 
 
-def _verified(bag: BagReader, sha256: str) -> Verdict:
+def _verified(bag: BagReader, sha256: str) -> Verification:
     if faults := list(bag.faults()):
-        return Verdict(sha256, faults)
+        return Verification(sha256, faults)
     with _as_document(RUNS):
         content = json.loads(bag.read(RUNS))
         if content["format_version"] > SEAL_VERSION:
@@ -120,7 +120,7 @@ def _verified(bag: BagReader, sha256: str) -> Verdict:
         entries = [_entry_of(each, bag) for each in sealed.entries]
         versions = sorted({sealed.tool.version, *(run.version for run in sealed.runs)}, key=_order)
     if faults := list(_payload_faults(bag, sealed, entries)):
-        return Verdict(sha256, faults)
+        return Verification(sha256, faults)
     with _as_document(CASES):
         cases = CaseList.model_validate_json(bag.read(CASES)).cases
     with _as_document(REPORT):
@@ -129,11 +129,11 @@ def _verified(bag: BagReader, sha256: str) -> Verdict:
     if sealed.tool.version == VERSION and period_page.as_html(report, sealed.language) != bag.read(
         PAGE
     ):
-        return Verdict(sha256, [*differences, say("{file} has been changed.", file=PAGE)], sealed)
+        return Verification(sha256, [*differences, say("{file} has been changed.", file=PAGE)], sealed)
     if differences and _order(versions[-1]) > _order(VERSION):
         raise AuditError(_NEWER)
     is_older = differences and _order(versions[0]) < _order(VERSION)
-    return Verdict(sha256, differences, sealed, versions[0] if is_older else None)
+    return Verification(sha256, differences, sealed, versions[0] if is_older else None)
 
 
 _NEWER = say("This seal was made by a newer bj-audit. Verify it with that version.")
