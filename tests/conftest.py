@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 
 import auditor
 from auditor.cli import main
+from tests.browser import browser  # noqa: F401  (Importing a fixture offers it to every test.)
 from tests.helpers import Ran, lines
 
 settings.register_profile(

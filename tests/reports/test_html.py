@@ -1,16 +1,13 @@
 """The HTML report, in a real browser."""
 
-import base64
-import os
 import re
-import shutil
 from pathlib import Path
 
 import pytest
-from selenium import webdriver
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.select import Select
 
+from tests.browser import on_paper, one, printed
 from tests.helpers import HEADER
 from tests.reports.test_formats import HOSTILE, hostile_log, many
 
@@ -18,25 +15,6 @@ LOG = f"""time,dealer,{HEADER}
 2026-03-14 21:00,Eva,1,1,20,AS KH,,9D 8C,20
 2026-03-14 23:01,Max,2,1,50,KS 4D,stand,KH 8C 5D,50
 2026-03-15 01:02,Eva,3,1,5,KS 8S,,KD 8D,-5"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not (chromium and shutil.which("chromedriver")):
-        assert not os.environ.get("BJ_AUDIT_NEEDS_BROWSER"), "Chromium is missing"
-        pytest.skip("needs chromium and chromedriver on the PATH")
-    options = webdriver.ChromeOptions()
-    options.binary_location = chromium
-    quiet = ("gpu", "quic", "background-networking", "component-update", "sync", "dev-shm-usage")
-    for flag in ("--headless", "--no-first-run", *(f"--disable-{each}" for each in quiet)):
-        options.add_argument(flag)
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        options.add_argument("--no-sandbox")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    service = webdriver.ChromeService(shutil.which("chromedriver"))
-    with webdriver.Chrome(options, service) as driver:
-        yield driver
 
 
 @pytest.fixture
@@ -48,10 +26,6 @@ def page(browser, run, write):
         return browser
 
     return page
-
-
-def one(page, selector):
-    return page.find_element("css selector", selector)
 
 
 def listed(page):
@@ -99,13 +73,9 @@ def test_text_from_a_log_stays_text(page):
 
 def test_it_prints_on_a4_without_its_controls(page):
     page = page(LOG)
-    pdf = base64.b64decode(
-        page.execute_cdp_cmd("Page.printToPDF", {"preferCSSPageSize": True})["data"]
-    )
-    assert re.search(rb"/MediaBox \[0 0 59[45]\.\d+ 841\.\d+\]", pdf)
-    page.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": "print"})
-    shown = [one(page, part).is_displayed() for part in ("#controls", ".sign-off")]
-    page.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": ""})
+    assert re.search(rb"/MediaBox \[0 0 59[45]\.\d+ 841\.\d+\]", printed(page))
+    with on_paper(page):
+        shown = [one(page, part).is_displayed() for part in ("#controls", ".sign-off")]
     assert shown == [False, True]
 
 
