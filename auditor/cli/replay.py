@@ -37,6 +37,13 @@ def replay(
     ] = None,
     table: Annotated[str | None, typer.Option(metavar="T", help="The table's name.")] = None,
     shoe: Annotated[str | None, typer.Option(metavar="S", help="The shoe's number.")] = None,
+    seat: Annotated[
+        str | None, typer.Option(metavar="S", help="Show only this seat and the dealer.")
+    ] = None,
+    player: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Find this player's round, and show only his part."),
+    ] = None,
     rules: RulesOption = "european",
     report: Annotated[
         Path | None, typer.Option(metavar="FILE.html", help="Also write a page to print.")
@@ -65,7 +72,7 @@ def replay(
         config=run.config,
         aliases=aliases,
     )
-    check_wanted(wanted := Wanted(round, at, table, shoe))
+    check_wanted(wanted := Wanted(round, at, table, shoe, seat, player))
     result = audit([log], replace(settings, wanted=wanted), Reviews([], []))
     dispute = find_round(present(result, settings), wanted)
     with reader_may_leave():

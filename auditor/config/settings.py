@@ -54,6 +54,13 @@ class Wanted(NamedTuple):
     at: str | None
     table: str | None
     shoe: str | None
+    seat: str | None = None
+    player: str | None = None
+
+    @property
+    def is_for_guest(self) -> bool:
+        """Return whether only one guest's part of the round may be shown."""
+        return self.seat is not None or self.player is not None
 
 
 @dataclass(frozen=True)

@@ -7,19 +7,23 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from auditor.base.errors import AuditError
-from auditor.base.phrases import Phrase, When, joined, say
+from auditor.base.phrases import Phrase, When, joined, quoted, say
+from auditor.config.privacy import without_literals
 from auditor.config.settings import Wanted
 from auditor.logs.cells.conventions import DateOrder
 from auditor.logs.cells.times import DAY, read_times
 from auditor.pipeline.selection import moment_named, since
 from auditor.results.audit import Audit, Dispute
-from auditor.results.views import RoundView
+from auditor.results.report import REVIEW_COLUMNS, Head, Reading
+from auditor.results.views import AskedRound
 
 _MOST_NAMED = 10
 
 
 def check_wanted(wanted: Wanted) -> None:
-    """Refuse a request that names no round, before the log is read."""
+    """Refuse a request that names no round, or an empty guest, before the log is read."""
+    if any(name is not None and not name.strip() for name in (wanted.seat, wanted.player)):
+        raise AuditError(say("--seat and --player cannot be empty. Give a seat or a name."))
     if wanted.at:
         moment_named(wanted.at)
     elif wanted.round is None:
@@ -27,10 +31,16 @@ def check_wanted(wanted: Wanted) -> None:
 
 
 def find_round(result: Audit, wanted: Wanted) -> Dispute:
-    """Return the wanted round of a presented audit. Refuse if none fits, or more than one."""
+    """Return the wanted round of a presented audit. Refuse if none fits, or more than one.
+
+    The audit's settings must have had the same `wanted`, since a guest's part is cut out there.
+    """
     rounds = sorted(result.asked_for, key=lambda view: (view["time"] or "", view["line"]))
     if not rounds:
         raise AuditError(_none_found(result, wanted))
+    if any(view["for_guest"] != wanted.is_for_guest for view in rounds):
+        raise ValueError("The audit was made for another request.")
+    rounds = _with_player(rounds, result, wanted)
     candidates = _nearest(rounds, wanted.at) if wanted.at else rounds
     if len(candidates) > 1:
         raise AuditError(
@@ -41,6 +51,8 @@ def find_round(result: Audit, wanted: Wanted) -> Dispute:
             )
         )
     (round,) = candidates
+    if wanted.seat is not None and not round["hands"]:
+        raise AuditError(_no_such_seat(round, wanted))
     position = rounds.index(round)
     around = rounds[max(position - 1, 0) : position + 2]
     neighbours = [name_round(other) for other in around if other != round]
@@ -50,26 +62,91 @@ def find_round(result: Audit, wanted: Wanted) -> Dispute:
         for omission in result.head.not_checked
         if omission.missing_columns or omission.check == "side-bets"
     ]
-    result = replace(result, head=result.head.model_copy(update={"not_checked": omissions}))
+    head = result.head.model_copy(update={"not_checked": omissions})
+    findings = _findings_of(round, result.findings)
+    if wanted.is_for_guest:
+        head, findings = _head_for_guest(head), _without_reviews(findings)
     return Dispute(
-        replace(result, findings=_findings_of(round, result.findings)), round, neighbours
+        replace(result, head=head, findings=findings, asked_for=[round]), round, neighbours
     )
 
 
-def _nearest(rounds: list[RoundView], at: str) -> list[RoundView]:
+def _with_player(rounds: list[AskedRound], result: Audit, wanted: Wanted) -> list[AskedRound]:
+    """Return the rounds in which the wanted player has a bet. Refuse if there is none."""
+    if wanted.player is None:
+        return rounds
+    if played := [view for view in rounds if view["seats"]]:
+        return played
+    if not any("player" in log.columns for file in result.head.inputs for log in file.logs):
+        raise AuditError(say("The log names no players. Use --seat."))
+    player = quoted(wanted.player)
+    if wanted.round is None:
+        raise AuditError(
+            say(
+                "The player {player} has no bet within ten minutes of {at}. Check the name and the "
+                "time.",
+                player=player,
+                at=wanted.at,
+            )
+        )
+    raise AuditError(
+        say(
+            "The player {player} has no bet in round {round}. Check the name, or use --seat.",
+            player=player,
+            round=wanted.round,
+        )
+    )
+
+
+def _no_such_seat(round: AskedRound, wanted: Wanted) -> Phrase:
+    seats = ", ".join(filter(None, round["seats"]))
+    facts = {"seat": quoted(wanted.seat or ""), "round": name_round(round), "seats": seats}
+    if not seats:
+        return say("The round {round} names no seats. Use --player.", **facts)
+    if wanted.player is None:
+        return say("The round {round} has no seat {seat}. Its seats are: {seats}.", **facts)
+    return say(
+        "In the round {round}, this player has no bet on seat {seat}, but on: {seats}.", **facts
+    )
+
+
+def _head_for_guest(head: Head) -> Head:
+    """Return the head without the staff's notes and leads, and without the names in a query."""
+
+    def reading(log: Reading) -> Reading:
+        if not log.mapping or "query" not in log.mapping:
+            return log
+        query = without_literals(log.mapping["query"])
+        return log.model_copy(update={"mapping": log.mapping | {"query": query}})
+
+    inputs = [
+        file.model_copy(update={"logs": list(map(reading, file.logs))}) for file in head.inputs
+    ]
+    of_staff = ("review_files", "unmatched_reviews", "overruled_reviews", "patterns")
+    return head.model_copy(update={"inputs": inputs} | {name: [] for name in of_staff})
+
+
+def _without_reviews(findings: pa.Table) -> pa.Table:
+    empty = pa.nulls(len(findings), pa.string())
+    for name in REVIEW_COLUMNS:
+        findings = findings.set_column(findings.schema.get_field_index(name), name, empty)
+    return findings
+
+
+def _nearest(rounds: list[AskedRound], at: str) -> list[AskedRound]:
     """Return the round nearest to the time, for each table and night that has one."""
     written = pa.array([view["time"] for view in rounds], pa.string())
     times = read_times(np.arange(len(rounds)), written, DateOrder.DAY_FIRST)
     apart = since(moment_named(at), times)
     nights = ((times.seconds - apart) // DAY).tolist()
-    nearest: dict[object, RoundView] = {}
+    nearest: dict[object, AskedRound] = {}
     for position in np.argsort(abs(apart), kind="stable").tolist():
         nearest.setdefault((rounds[position]["table"], nights[position]), rounds[position])
     return list(nearest.values())
 
 
-def _findings_of(round: RoundView, findings: pa.Table) -> pa.Table:
-    lines = [line for line, _ in round["lines"]]
+def _findings_of(round: AskedRound, findings: pa.Table) -> pa.Table:
+    lines = round["all_lines"]
     of_sheet = (
         pc.field("sheet") == round["sheet"] if round["sheet"] else pc.field("sheet").is_null()
     )
@@ -80,7 +157,7 @@ def _findings_of(round: RoundView, findings: pa.Table) -> pa.Table:
     return findings.filter(of_round)
 
 
-def name_round(round: RoundView) -> Phrase:
+def name_round(round: AskedRound) -> Phrase:
     """Describe a round by its time, the flags that select it, and its line."""
     names = {"--table": round["table"], "--shoe": round["shoe"], "--round": round["round"]}
     flags = [f"{flag} {name}" for flag, name in names.items() if name]

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.base.columns import Mask, give_back_memory, size
+from auditor.base.columns import Mask, give_back_memory
 from auditor.base.phrases import to_json
 from auditor.checks.checked import Checked
 from auditor.checks.gaps import stretches_of
@@ -24,11 +24,12 @@ from auditor.logs.events.hands import events_of, hands_of
 from auditor.logs.table.hands import Hands
 from auditor.logs.table.log import Log
 from auditor.logs.table.rows import rounds_at
+from auditor.pipeline.guests import Asker, guests_findings
 from auditor.pipeline.retelling import retell
 from auditor.pipeline.selection import asked_for, gaming_days, in_period
 from auditor.pipeline.tabulating import tabulate
 from auditor.pipeline.tally import Tally, count_part
-from auditor.results.findings import FINDINGS, MOST_DRAWN, with_fewer_views
+from auditor.results.findings import FINDINGS, rows_to_draw, with_views
 from auditor.results.views import Facts
 
 
@@ -101,10 +102,15 @@ class _Part:
         of_overlaps = [] if overlap is None else self._set_aside(overlap, findings)
         if not self._own.all():
             findings = [finding for finding in findings if self._own[finding.at]]
-        result.findings.append(self.table_of(findings + of_overlaps))
+        findings += of_overlaps
+        table = self.table_of(findings)
         if settings.wanted:
-            wanted = asked_for(hands, settings.wanted) & self._counted()
-            result.asked_for += self._views(wanted).values()
+            asker = Asker(settings.wanted, settings.aliases, hands.log)
+            wanted = asked_for(hands, settings.wanted)
+            result.asked_for += self._views(wanted & self._counted(), asker).values()
+            if settings.wanted.is_for_guest:
+                table = guests_findings(asker, table, findings, hands, wanted)
+        result.findings.append(table)
         result.tally = self._tally()
         result.tally.outside_period = outside_period
         result.dealt += filter(None, [self._checked.from_shoes(self._own, self._of_counted_round)])
@@ -116,19 +122,23 @@ class _Part:
         return result
 
     def table_of(self, findings: list[Finding]) -> pa.Table:
-        views = {}
-        if self._settings.draw_rounds and findings:
-            drawn = self._views(_largest(findings, self.hands))
-            views = {round: to_json(view) for round, view in drawn.items()}
-        return with_fewer_views(tabulate(findings, self._checked, self._days, views))
+        table = tabulate(findings, self._checked, self._days)
+        if not (self._settings.draw_rounds and findings):
+            return table
+        selected = [finding.code not in self._settings.switched_off for finding in findings]
+        rows = rows_to_draw(table, np.array(selected))
+        rounds = self.hands.rounds[[findings[row].at for row in rows]]
+        drawn = self._views(np.isin(self.hands.rounds, rounds))
+        views = {round: to_json(view) for round, view in drawn.items()}
+        return with_views(table, rows, pa.array(map(views.get, rounds.tolist()), pa.string()))
 
-    def _views(self, rows: Mask) -> dict[int, Facts]:
+    def _views(self, rows: Mask, asker: Asker | None = None) -> dict[int, Facts]:
         checked, shares, events = self._checked, self._shares, events_of(self.hands, rows)
         alone = rows & ~np.isin(self.hands.rounds, shares.rounds if shares else ())
-        views = retell(checked.replay, checked.ledger, alone, events)
+        views = retell(checked.replay, checked.ledger, alone, events, asker)
         if shares:
             own = (shares.origins >= 0) & rows[shares.origins]
-            views |= retell(shares.replay, shares.ledger, own, events)
+            views |= retell(shares.replay, shares.ledger, own, events, asker)
         return views
 
     def _set_aside(self, overlap: Overlap, findings: list[Finding]) -> list[Finding]:
@@ -193,16 +203,3 @@ class _Part:
         tally = count_part(checked, counted, self._of_counted_round, named, self._days, statuses)
         tally.unchecked = unchecked
         return tally
-
-
-def _largest(findings: list[Finding], hands: Hands) -> Mask:
-    """Return the rounds with the largest sums. No report draws more, so the others are spared."""
-    sizes = np.zeros(size(hands.rounds))
-    rounds = hands.rounds[[finding.at for finding in findings]]
-    for round, finding in zip(rounds.tolist(), findings, strict=True):
-        for bet in finding.listed or (finding,):
-            if bet.paid is not None and bet.due is not None:
-                sizes[round] += abs(bet.paid - bet.due)
-    rows = np.flatnonzero(hands.opens_round & np.isin(hands.rounds, rounds))
-    rows = rows[np.lexsort((hands.lines[rows], -sizes[hands.rounds[rows]]))[:MOST_DRAWN]]
-    return np.isin(hands.rounds, hands.rounds[rows])

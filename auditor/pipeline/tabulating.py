@@ -1,7 +1,7 @@
 """Turn a part's findings into rows of the table of findings, column by column."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from operator import attrgetter
 from typing import Any
 
@@ -29,7 +29,6 @@ from auditor.results.findings import (
     FORMER_IDS,
     ON_DAMAGED_ROW,
     STAKED,
-    VIEW,
 )
 
 _OF_THE_ROW = [field for field in TEXTS if field not in TEXTS_OF_THE_ROUND]
@@ -45,10 +44,8 @@ _SHOWN_FROM = {
 """A finding about something wider leaves the column empty."""
 
 
-def tabulate(
-    findings: Sequence[Finding], checked: Checked, days: Ints, views: Mapping[int, str]
-) -> pa.Table:
-    """Return the findings with all that a report says of them. `views` are by round."""
+def tabulate(findings: Sequence[Finding], checked: Checked, days: Ints) -> pa.Table:
+    """Return the findings with all that a report says of them, but without their views."""
     if not findings:
         return FINDINGS.empty_table()
     hands = checked.hands
@@ -74,7 +71,6 @@ def tabulate(
         "message": texts_as_array(Column.listing(every.message).map(attrgetter("json"))),
         "hands": [[_listed(bet, hands.log) for bet in listed] for listed in every.listed],
         EXPLAINED_BY: every.other_rules,
-        VIEW: texts_as_array(Column.of(hands.rounds[at]).map(views.get)),
         ON_DAMAGED_ROW: hands.unreadable[at],
     }
     columns["line"], columns["time"] = _when_and_where(findings, checked, at, about, rows)

@@ -10,7 +10,7 @@ import pyarrow as pa
 from auditor.base.phrases import Language, Phrase
 from auditor.game.rules import Rules
 from auditor.results.report import FindingRecord, Head, Note
-from auditor.results.views import RoundView
+from auditor.results.views import AskedRound
 
 
 class LeftOver(NamedTuple):
@@ -42,7 +42,7 @@ class Dispute(NamedTuple):
 
     audit: Audit
     """This is the audit of the whole log, but it holds only this round's findings."""
-    round: RoundView
+    round: AskedRound
     neighbours: list[Phrase]
 
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import BaseModel
 
-from auditor.base.columns import give_back_memory
+from auditor.base.columns import Ints, Mask, encode, give_back_memory, group, nth_in_group
 from auditor.results.report import FindingRecord
 from auditor.results.sums import ranking
 
@@ -34,6 +34,10 @@ def _arrow_fields(model: type[BaseModel]) -> list[pa.Field]:
 
 
 MOST_DRAWN = 2_000
+_MOST_OF_EACH_KIND = 20
+_ORDER = ("line", "code", "id")
+RANKED_BY = ("severity", "status", "player", "currency", "difference", "hands")
+"""These columns are all that `ranking` reads."""
 
 # The table has these columns beside those of the report.
 VIEW = "view"
@@ -69,21 +73,50 @@ def digest(parts: Iterable[str]) -> str:
     return "F" + blake2b(BETWEEN_PARTS.join(parts).encode(), digest_size=8).hexdigest()
 
 
+def rows_to_list(findings: pa.Table) -> Ints:
+    """Return the rows that a page lists: the largest, and some of each kind in each status."""
+    if len(findings) <= MOST_DRAWN:
+        return np.arange(len(findings))
+    order = ranking(findings)
+    columns = (findings[name].combine_chunks().fill_null("") for name in ("code", "status"))
+    kinds = group(*(encode(column)[0] for column in columns))
+    kept = nth_in_group(kinds[order]) < _MOST_OF_EACH_KIND
+    kept[:MOST_DRAWN] = True
+    return np.sort(order[kept])
+
+
+def rows_to_draw(findings: pa.Table, among: Mask) -> Ints:
+    """Return which of some rows of one log a page may list, so that they need a view."""
+    rows = np.flatnonzero(among)
+    if len(rows) <= MOST_DRAWN:
+        return rows
+    some = findings.select([*_ORDER, *RANKED_BY]).take(rows)
+    # Equal sums rank in the report's order, so the same must be chosen here.
+    order = pc.sort_indices(some, [(key, "ascending") for key in _ORDER]).to_numpy()
+    return np.sort(rows[order[rows_to_list(some.take(order))]])
+
+
+def with_views(findings: pa.Table, rows: Ints, views: pa.Array) -> pa.Table:
+    """Return the findings with these views on these rows, and with none on the others."""
+    positions = np.full(len(findings), -1)
+    positions[rows] = np.arange(len(rows))
+    column = views.take(pa.array(positions, mask=positions < 0))
+    return findings.set_column(findings.schema.get_field_index(VIEW), VIEW, column)
+
+
 def with_fewer_views(findings: pa.Table) -> pa.Table:
-    """Drop the views of all but the largest findings, since no report draws the others."""
+    """Drop the views of the findings that no page lists."""
     if len(findings) - findings[VIEW].null_count <= MOST_DRAWN:
         return findings
-    kept = np.zeros(len(findings), np.bool_)
-    kept[ranking(findings)[:MOST_DRAWN]] = True
-    views = pc.if_else(kept, findings[VIEW], None)
-    return findings.set_column(findings.schema.get_field_index(VIEW), VIEW, views)
+    rows = rows_to_draw(findings, findings[VIEW].is_valid().to_numpy())
+    return with_views(findings, rows, findings[VIEW].take(rows))
 
 
 def in_order(parts: list[pa.Table]) -> pa.Table:
     """Return one log's findings by line. It empties the list, so that little is held twice."""
     columns = pa.concat_tables(parts).columns
     parts.clear()
-    keys = pa.table({key: columns[FINDINGS.get_field_index(key)] for key in ("line", "code", "id")})
+    keys = pa.table({key: columns[FINDINGS.get_field_index(key)] for key in _ORDER})
     order = pc.sort_indices(keys, [(key, "ascending") for key in keys.column_names])
     del keys
     for position in range(len(columns)):

@@ -12,13 +12,24 @@ class Step(TypedDict):
     surplus: bool
 
 
+class StakePart(TypedDict):
+    """An opening bet or its double."""
+
+    amount: str
+    is_double: bool
+    is_free: bool
+
+
 class StakeView(TypedDict):
     """How one stake was settled. Amounts are decimal text, or None where they cannot be known."""
 
     line: int
     player: str
     about: str
+    currency: str
     stake: str | None
+    parts: list[StakePart]
+    """These are the opening bet and its double, if the stake was doubled or is free."""
     paid: str | None
     due: str | None
     difference: str | None
@@ -54,6 +65,29 @@ class RoundView(TypedDict):
     header: str
     lines: list[tuple[int, str]]
     """These are the log's own rows, each with its line."""
+
+
+class DealView(TypedDict):
+    """The two cards that a seat was dealt, and their split if there was one."""
+
+    first_hand: int
+    """This is the position of the seat's first hand among the hands of the round."""
+    dealt: Step | None
+    """It is None where the log gives only totals."""
+    split: Step | None
+
+
+class AskedRound(RoundView):
+    """A round that someone asked to see. For a guest, it holds only his hands and lines."""
+
+    deals: list[DealView]
+    rules: dict[str, Any]
+    """These are the keys in force, with only the side bets that were placed on the hands."""
+    seats: list[str]
+    """These are the seats of the player who was asked for, or else all the seats."""
+    all_lines: list[int]
+    """A finding about the round may stand on any of these lines, be it shown or not."""
+    for_guest: bool
 
 
 Facts = dict[str, Any]
