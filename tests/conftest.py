@@ -43,6 +43,22 @@ def check(write):
 
 
 @pytest.fixture
+def opened(browser, run):  # noqa: F811
+    """Run a command that writes a page, and open that in the browser."""
+
+    def opened(*arguments):
+        ran = run(*arguments, "--report", "out.html")
+        assert ran.code in (0, 1), ran.err
+        # Coming from the same address, the browser would not load the file again.
+        browser.get("about:blank")
+        browser.get(Path("out.html").resolve().as_uri())
+        assert browser.get_log("browser") == []
+        return browser
+
+    return opened
+
+
+@pytest.fixture
 def run(monkeypatch, capsys):
     """Run the command in this process."""
 

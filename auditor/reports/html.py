@@ -1,44 +1,47 @@
 """Render the HTML report and the printable replay, each as one file that loads nothing else."""
 
-import json
-from collections import Counter
-from typing import IO, NamedTuple
+from decimal import Decimal
+from typing import IO
 
-import pyarrow.compute as pc
-
+from auditor.base.money import PLACES
+from auditor.base.phrases import say
+from auditor.reports import wording
+from auditor.reports.listing import Listing
 from auditor.reports.pages import render
 from auditor.results.audit import Audit, Dispute
-from auditor.results.findings import MOST_DRAWN, VIEW
-from auditor.results.sums import counts, largest
-
-
-class Hour(NamedTuple):
-    """An hour of the day with its number of findings."""
-
-    hour: int
-    findings: int
 
 
 def write(audit: Audit, stream: IO[bytes]) -> None:
     """Write the audit as an HTML page."""
-    findings = largest(audit.findings, MOST_DRAWN).to_pylist()
-    for finding in findings:
-        finding[VIEW] = finding[VIEW] and json.loads(finding[VIEW])
-    content = {"head": audit.head, "findings": findings, "hours": _by_hour(audit)}
+    listing = Listing(audit)
+    content = {"head": audit.head, "listing": listing, "given": _for_script(audit, listing)}
     stream.write(render("report.html", audit.language, **content))
 
 
 def replay_page(dispute: Dispute) -> bytes:
     """Return the printable HTML page of a disputed round."""
-    audit = dispute.audit
-    content = {"head": audit.head, "round": dispute.round, "findings": audit.findings.to_pylist()}
-    return render("replay.html", audit.language, **content)
+    return render("replay.html", dispute.audit.language, dispute=dispute)
 
 
-def _by_hour(audit: Audit) -> list[Hour]:
-    """Count the findings by hour, from the gaming day's first hour with a finding to its last."""
-    clocks = pc.extract_regex(audit.findings["time"], r"(?:^|T)(?P<hour>\d\d):").drop_null()
-    found = Counter({int(hour): n for hour, n in counts(pc.struct_field(clocks, "hour")).items()})
-    hours = [(audit.head.gaming_days.day_starts + n) % 24 for n in range(24)]
-    seen = [position for position, hour in enumerate(hours) if hour in found]
-    return [Hour(hour, found[hour]) for hour in hours[seen[0] : seen[-1] + 1]] if seen else []
+def _for_script(audit: Audit, listing: Listing) -> dict[str, object]:
+    """Return the script's facts, and its sentences with a blank in braces for each of its own."""
+    word = audit.language.word
+    sentences = {
+        "shown": say("Showing {shown} of {all}.", shown="{n}", all=len(listing.findings)),
+        "filtered": say("Only these findings: {filters}", filters="{filters}"),
+        "sums": wording.overpaid_and_underpaid("{overpaid}", "{underpaid}"),
+        "leftOut": say(
+            "Further findings that fit, but are neither on this page nor in these sums: {n}.",
+            n="{n}",
+        ),
+        "upTo": say("up to {n}", n="{n}"),
+    }
+    return {
+        "sentences": {name: word(phrase) for name, phrase in sentences.items()},
+        "sumTitles": {status or "open": word(each) for status, each in wording.SUM_TITLES.items()},
+        "labels": [word(label.filled({"name": ""})).strip() for label in wording.LABELS.values()],
+        "hasMoney": wording.money_was_checked(audit.head),
+        "places": PLACES,
+        "decimalMark": audit.language.show(Decimal("0.0")).strip("0"),
+        "leftOut": listing.left_out,
+    }

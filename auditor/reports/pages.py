@@ -12,14 +12,21 @@ from markupsafe import Markup
 
 from auditor.base.phrases import Language, When, say, shortened
 from auditor.reports import provenance, wording
+from auditor.reports.card_names import CARDS_BY_CODE, card_name
+from auditor.reports.messages import pieces, rule_of
+from auditor.reports.phases import phases
+from auditor.reports.rules_in_words import main_rules, rules_in_words
 from auditor.reports.safe import printable
 from auditor.results.codes import code_named
+from auditor.results.findings import MOST_DRAWN
 from auditor.results.views import log_name
 
 TEMPLATES = Path(__file__).parent / "templates"
 _LONGEST_TEXT = 3_000
 _MOST_ROWS = 40
 _SUITS = {"S": "♠", "H": "♥", "D": "♦", "C": "♣"}
+_FACES = {"Bild": say("face"), "(bust)": say("(bust)")}
+"""These codes of cards are words, which a drawn card shows in the reader's language."""
 
 
 def render(template: str, language: Language, **content: Any) -> bytes:
@@ -52,7 +59,16 @@ def environment(language: Language, *folders: Path) -> Environment:
         "When": When,
         "log_name": log_name,
         "code_named": code_named,
+        "pieces": pieces,
+        "rule_of": rule_of,
+        "phases": phases,
+        "rules_in_words": rules_in_words,
+        "main_rules": main_rules,
+        "cards_by_code": CARDS_BY_CODE,
+        "card_name": card_name,
         "suits": _SUITS,
+        "faces": _FACES,
+        "most_drawn": MOST_DRAWN,
         "most_rows": _MOST_ROWS,
         "source_of": _source_of,
         "hash_of": _hash_of,

@@ -2,11 +2,22 @@
 
 from collections.abc import Callable, Iterator, Mapping
 
-from auditor.base.phrases import Phrase, When, added_up, count, joined, quoted, say, without_counts
+from auditor.base.phrases import (
+    Language,
+    Phrase,
+    When,
+    added_up,
+    count,
+    joined,
+    quoted,
+    say,
+    without_counts,
+)
 from auditor.base.toml_files import toml_line
+from auditor.base.vocabulary import Basis
 from auditor.game.rules import Rules, changed_settings, flat_settings
-from auditor.reports.rules_files import in_brief, where_and_when
-from auditor.reports.wording import money_line, note_in_words, some
+from auditor.reports.rules_files import in_brief, rules_file, where_and_when
+from auditor.reports.wording import findings_counted, money_line, note_in_words, some
 from auditor.results.report import Head, NotChecked, Note, Pattern, Reading, Skipped
 from auditor.results.views import log_name
 
@@ -21,7 +32,9 @@ _CONTAINERS: dict[str, Phrase | str] = {
     "text": say("text"),
     "sqlite": "SQLite",
 }
+_BASES = {Basis.NET: say("net"), Basis.GROSS: say("gross"), Basis.WINNINGS: say("winnings")}
 QUERY = say("Query")
+LEADS = say("Leads for a video review")
 _LINES_SHOWN = 8
 _MOST_LISTED = 50
 _IDS_SHOWN = 4
@@ -31,7 +44,7 @@ def sections(head: Head, with_reading: bool = True) -> Iterator[tuple[Phrase, li
     """Yield the title and lines of each section of remarks that is not empty."""
     titled = (
         (say("Are these the right rules?"), (joined([hint.message]) for hint in head.rule_hints)),
-        (say("Leads for a video review"), map(_lead, head.patterns)),
+        (LEADS, map(_lead, head.patterns)),
         (say("Not checked"), not_checked(head)),
         (say("Notes"), notes(head)),
         (say("Read"), reading(head) if with_reading else ()),
@@ -44,6 +57,25 @@ def sections(head: Head, with_reading: bool = True) -> Iterator[tuple[Phrase, li
 def _lead(pattern: Pattern) -> Phrase:
     ids = say("Findings: {ids}", ids=some(pattern.finding_ids, _IDS_SHOWN))
     return joined([pattern.message, *map(money_line, pattern.money), ids])
+
+
+def quoted_ids(pattern: Pattern) -> list[str]:
+    """Return the few ids of a lead's findings that the reports quote."""
+    return pattern.finding_ids[:_IDS_SHOWN]
+
+
+def with_titles(head: Head) -> Head:
+    """Return the head with side bets under their titles in what was not checked."""
+    titles = head.rules.side_bet_titles()
+
+    def titled(omission: NotChecked) -> NotChecked:
+        facts = omission.phrase.facts
+        if omission.check != "side-bets" or facts.get("name") not in titles:
+            return omission
+        phrase = omission.phrase.filled({**facts, "name": titles[facts["name"]]})
+        return omission.model_copy(update={"phrase": phrase})
+
+    return head.model_copy(update={"not_checked": list(map(titled, head.not_checked))})
 
 
 def notes(head: Head) -> Iterator[Phrase]:
@@ -123,8 +155,13 @@ def reading(head: Head, most: int = _MOST_LISTED) -> Iterator[Phrase]:
     yield from skipped(head)
 
 
-def evidence(head: Head, in_full: bool = True) -> Iterator[tuple[Phrase | str, Phrase | str]]:
-    """Yield the names and values that are needed to repeat the audit with the same result."""
+def evidence(
+    head: Head, in_full: bool = True, with_rule_keys: bool = True
+) -> Iterator[tuple[Phrase | str, Phrase | str]]:
+    """Yield the names and values that are needed to repeat the audit with the same result.
+
+    A report that states the rules in words needs only their source here, and not their keys.
+    """
     yield say("Tool"), f"{head.tool.name} {head.tool.version}"
     files = [(file.file, file.sha256) for file in head.inputs]
     files += [(file.file, file.sha256) for file in head.review_files]
@@ -133,12 +170,7 @@ def evidence(head: Head, in_full: bool = True) -> Iterator[tuple[Phrase | str, P
     yield from earlier_checksums(head)
     if head.unreadable_files and in_full:
         yield say("Not audited"), ", ".join(each.file for each in head.unreadable_files)
-    house = head.rules.house
-    settings = flat_settings(house) if in_full else changed_settings(house, Rules())
-    write = toml_line if in_full else in_brief
-    yield say("Rules"), joined(filter(None, [head.rules.source, _settings(settings, write)]), ": ")
-    for table, since, rules, before in head.rules.departures():
-        yield where_and_when(table, since), _settings(changed_settings(rules, before), write)
+    yield from _rules(head, in_full) if with_rule_keys else [(say("Rules"), head.rules.source)]
     if head.config:
         yield head.config.file, _settings(head.config.settings)
     if in_full:
@@ -149,6 +181,21 @@ def evidence(head: Head, in_full: bool = True) -> Iterator[tuple[Phrase | str, P
         )
     if in_full or head.gaming_days.timezone:
         yield say("Gaming days"), _gaming_days(head)
+
+
+def _rules(head: Head, in_full: bool) -> Iterator[tuple[Phrase, Phrase | str]]:
+    house = head.rules.house
+    settings = flat_settings(house) if in_full else changed_settings(house, Rules())
+    write = toml_line if in_full else in_brief
+    yield say("Rules"), joined(filter(None, [head.rules.source, _settings(settings, write)]), ": ")
+    for table, since, rules, before in head.rules.departures():
+        yield where_and_when(table, since), _settings(changed_settings(rules, before), write)
+
+
+def rule_keys(head: Head) -> list[str]:
+    """Return the lines of a rules file that holds the audit's rules, without its comments."""
+    lines = rules_file(head.rules, Language.ENGLISH).split("\n")
+    return [line for line in lines if line and not line.startswith("#")]
 
 
 def earlier_checksums(head: Head) -> Iterator[tuple[str, Phrase]]:
@@ -195,7 +242,7 @@ def not_checked(head: Head) -> Iterator[Phrase]:
     if head.switched_off:
         yield say(
             "Switched off, which leaves out {findings}: {codes}.",
-            findings=count(head.summary.left_out, "{n} finding", "{n} findings"),
+            findings=findings_counted(head.summary.left_out),
             codes=", ".join(head.switched_off),
         )
 
@@ -214,7 +261,7 @@ def how_read(log: Reading) -> Phrase:
         parts.append(say("filled down"))
     if log.payout:
         parts.append(say("decimal comma") if log.decimal == "comma" else say("decimal point"))
-        parts.append(say("payouts {basis}", basis=log.payout))
+        parts.append(say("payouts {basis}", basis=_BASES[log.payout]))
     return joined([joined([*parts, count(log.hands, "{n} hand", "{n} hands")], ", "), "."], "")
 
 

@@ -1,6 +1,7 @@
 """Build the sentences and labels that all reports for human readers share."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from pathlib import PurePath
@@ -10,8 +11,9 @@ from auditor.base.phrases import Phrase, When, count, joined, say
 from auditor.base.vocabulary import DECISIONS, Decision
 from auditor.results.codes import Severity
 from auditor.results.report import Head, Money, ReviewStatus, Scorecard, Summary
+from auditor.results.views import RoundView, StakeView
 
-_LABELS = {
+LABELS = {
     "table": say("table {name}"),
     "round": say("round {name}"),
     "dealer": say("dealer {name}"),
@@ -19,12 +21,22 @@ _LABELS = {
     "player": say("player {name}"),
 }
 NO_SUMS = say("No sums were checked, only results.")
+GUESTS_PART = say("This shows one guest's part of the round, and the dealer's. Notes are withheld.")
 SEVERITIES = {Severity.ERROR: say("error"), Severity.WARNING: say("warning")}
 STATUSES = {
     ReviewStatus.ACCEPTED: say("accepted"),
     ReviewStatus.CORRECTED: say("corrected"),
     ReviewStatus.LOG_ERROR: say("log-error"),
 }
+_CLOSED = say("Accepted or corrected")
+SUM_TITLES = {
+    None: say("Still open"),
+    ReviewStatus.ACCEPTED: _CLOSED,
+    ReviewStatus.CORRECTED: _CLOSED,
+    ReviewStatus.LOG_ERROR: say("Log errors"),
+}
+"""The sums of findings with each review status go under this title."""
+_MOST_PLAYERS = 30
 
 
 def verdict(head: Head) -> Phrase:
@@ -92,9 +104,9 @@ def reviewed_lines(head: Head) -> Iterator[Phrase]:
 def sums(head: Head) -> list[tuple[Phrase, Money]]:
     """Return the open, closed and log-error sums with their titles, if money was checked."""
     kinds = (
-        (say("Still open"), head.summary.money),
-        (say("Accepted or corrected"), head.summary.closed_money),
-        (say("Log errors"), head.summary.log_error_money),
+        (SUM_TITLES[None], head.summary.money),
+        (_CLOSED, head.summary.closed_money),
+        (SUM_TITLES[ReviewStatus.LOG_ERROR], head.summary.log_error_money),
     )
     return [(title, money) for title, each in kinds for money in each if money_was_checked(head)]
 
@@ -110,10 +122,15 @@ def with_money(cells: Sequence[object], money: Sequence[Money]) -> Iterator[list
 
 def money_line(money: Money) -> Phrase:
     """Return a sentence with the overpaid and underpaid sums of one currency."""
+    return overpaid_and_underpaid(
+        amount(money.overpaid, money.currency), amount(money.underpaid, money.currency)
+    )
+
+
+def overpaid_and_underpaid(overpaid: object, underpaid: object) -> Phrase:
+    """Return the sentence that gives two sums, which are never netted."""
     return say(
-        "Overpaid {overpaid}, underpaid {underpaid}.",
-        overpaid=amount(money.overpaid, money.currency),
-        underpaid=amount(money.underpaid, money.currency),
+        "Overpaid {overpaid}, underpaid {underpaid}.", overpaid=overpaid, underpaid=underpaid
     )
 
 
@@ -133,6 +150,64 @@ def signed(difference: str, currency: str | None) -> Phrase:
     return joined(["+" if value > 0 else "", amount(value, currency)], "")
 
 
+def difference(finding: Mapping[str, Any]) -> Phrase | None:
+    """Return a finding's difference, or those of its hands if they cannot be added up."""
+    hands = [hand for hand in finding["hands"] if hand["difference"]]
+    totals: dict[tuple[str | None, bool], Decimal] = defaultdict(Decimal)
+    for bet in hands or [finding]:
+        if bet["difference"]:
+            value = Decimal(bet["difference"])
+            totals[bet["currency"], value < 0] += value
+    parts = [signed(f"{total:f}", currency) for (currency, _), total in totals.items()]
+    return joined(parts, " / ") if parts else None
+
+
+def common_currency(round: RoundView) -> str:
+    """Return the currency of all the stakes in a round, or "" if they have none or several."""
+    currencies = {each["currency"] for hand in round["hands"] for each in hand["settlements"]}
+    return currencies.pop() if len(currencies) == 1 else ""
+
+
+def titles_of_sums(currency: str) -> dict[str, Phrase]:
+    """Return the titles of a settlement's sums by their keys, each with the currency if any."""
+    titles = {
+        "stake": say("Stake"),
+        "paid": say("Paid"),
+        "due": say("Due"),
+        "difference": say("Difference"),
+    }
+    unit = [f"({currency})"] if currency else []
+    return {key: joined([title, *unit]) for key, title in titles.items()}
+
+
+def if_known(text: str | None, currency: str | None) -> Phrase | None:
+    """Return an amount that is given as text with its currency, or None if it is not known."""
+    return amount(Decimal(text), currency) if text else None
+
+
+def stake(settlement: StakeView, currency: str | None) -> Phrase | None:
+    """Return a settlement's stake, with its double and anything that is free set apart."""
+    parts = []
+    for part in settlement["parts"]:
+        staked = amount(Decimal(part["amount"]), currency)
+        if part["is_double"]:
+            staked = say("{stake} doubled", stake=staked)
+        parts.append(say("{stake} (free)", stake=staked) if part["is_free"] else staked)
+    return joined(parts, " + ") if parts else if_known(settlement["stake"], currency)
+
+
+def findings_counted(number: int) -> Phrase:
+    """Return a number of findings with its noun."""
+    return count(number, "{n} finding", "{n} findings")
+
+
+def no_finding(for_guest: bool) -> Phrase:
+    """Return the verdict on a round, or on a guest's part of it, in which nothing is wrong."""
+    if for_guest:
+        return say("No finding in this part of the round.")
+    return say("No finding in this round.")
+
+
 def coverage(summary: Summary) -> Phrase:
     """Return the counts of rounds and of verified, flagged, void and unverified hands."""
     return say(
@@ -149,10 +224,18 @@ def coverage(summary: Summary) -> Phrase:
 def when_and_where(finding: Mapping[str, Any]) -> Phrase:
     """Return the time, table, round, dealer, seat and player, by which to find the video."""
     parts = [
-        phrase.filled({"name": finding[key]}) for key, phrase in _LABELS.items() if finding.get(key)
+        phrase.filled({"name": finding[key]}) for key, phrase in LABELS.items() if finding.get(key)
     ]
     time = [When(finding["time"])] if finding["time"] else []
     return joined([*time, *parts], ", ")
+
+
+def when_where_and_who(finding: Mapping[str, Any]) -> Phrase:
+    """Return `when_and_where`, with all the `players` of a finding that names no single one."""
+    players = [] if finding["player"] else finding["players"]
+    named = [LABELS["player"].filled({"name": name}) for name in players[:_MOST_PLAYERS]]
+    more = ["…"] if len(players) > _MOST_PLAYERS else []
+    return joined([*when_and_where(finding).facts.values(), *named, *more], ", ")
 
 
 def decisions(made: str) -> Phrase:
@@ -201,6 +284,11 @@ def whose_hand(hand: Mapping[str, Any]) -> Phrase:
     return joined(filter(None, [hand_name(hand), hand["player"]]), ", ")
 
 
+def whose_seat(hand: Mapping[str, Any]) -> Phrase:
+    """Return the label of a hand's seat, with its player if others share the seat."""
+    return whose_hand({**hand, "hand": ""})
+
+
 def rows_left_out(round: Mapping[str, Any]) -> Phrase:
     """Return the sentence that counts the rows of a round that are not shown."""
     return say("Further rows of this round, not shown: {n}.", n=round["rows_left_out"])
@@ -223,24 +311,28 @@ def rate(per_1000: float) -> Decimal:
 
 def titled_scorecards(head: Head) -> list[tuple[Phrase, list[Scorecard]]]:
     """Return each group of scorecards that is not empty, with its title."""
-    cards = head.scorecards
-    titled = (
-        (say("By dealer"), cards.dealer),
-        (say("By table"), cards.table),
-        (say("By shift"), cards.shift),
-        (say("By gaming day"), cards.gaming_day),
-    )
-    return [(title, each) for title, each in titled if each]
+    return [(title, cards) for _, title, cards in scorecards_by_column(head)]
 
 
-def listed_hand(hand: Mapping[str, Any]) -> Phrase:
+def scorecards_by_column(head: Head) -> list[tuple[str, Phrase, list[Scorecard]]]:
+    """Return each group of scorecards that is not empty, with its column and its title."""
+    titles = {
+        "dealer": say("By dealer"),
+        "table": say("By table"),
+        "shift": say("By shift"),
+        "gaming_day": say("By gaming day"),
+    }
+    return [(column, titles[column], cards) for column, cards in head.scorecards if cards]
+
+
+def listed_hand(hand: Mapping[str, Any], with_cards: bool = True) -> Phrase:
     """Describe a hand that a finding lists: its line, seat, player, cards and sums."""
     who = [say("line {line}", line=str(hand["line"]))]
-    who += [_LABELS[key].filled({"name": hand[key]}) for key in ("seat", "player") if hand[key]]
+    who += [LABELS[key].filled({"name": hand[key]}) for key in ("seat", "player") if hand[key]]
     sums = {
         key: Decimal(hand[key]) for key in ("paid", "due", "least_due", "most_due") if hand[key]
     }
-    parts: list[Phrase | str] = [*who, hand["player_cards"]]
+    parts: list[Phrase | str] = [*who, hand["player_cards"]] if with_cards else [*who]
     if "due" in sums:
         parts.append(say("paid {paid}, due {due}", **sums))
     elif "least_due" in sums:
