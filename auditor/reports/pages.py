@@ -54,6 +54,7 @@ def environment(language: Language, *folders: Path) -> Environment:
     templates.globals |= {
         "language": language.value,
         "say": say,
+        "cached": cache,
         "wording": wording,
         "provenance": provenance,
         "When": When,
