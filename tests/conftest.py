@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 
 import auditor
 from auditor.cli import main
+from tests.browser import browser  # noqa: F401  (Importing a fixture offers it to every test.)
 from tests.helpers import Ran, lines
 
 settings.register_profile(
@@ -39,6 +40,22 @@ def check(write):
         return auditor.check(write(text), rules, **options)
 
     return check
+
+
+@pytest.fixture
+def opened(browser, run):  # noqa: F811
+    """Run a command that writes a page, and open that in the browser."""
+
+    def opened(*arguments):
+        ran = run(*arguments, "--report", "out.html")
+        assert ran.code in (0, 1), ran.err
+        # Coming from the same address, the browser would not load the file again.
+        browser.get("about:blank")
+        browser.get(Path("out.html").resolve().as_uri())
+        assert browser.get_log("browser") == []
+        return browser
+
+    return opened
 
 
 @pytest.fixture

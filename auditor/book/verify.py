@@ -129,7 +129,9 @@ def _verified(bag: BagReader, sha256: str) -> Verification:
     if sealed.tool.version == VERSION and period_page.as_html(report, sealed.language) != bag.read(
         PAGE
     ):
-        return Verification(sha256, [*differences, say("{file} has been changed.", file=PAGE)], sealed)
+        return Verification(
+            sha256, [*differences, say("{file} has been changed.", file=PAGE)], sealed
+        )
     if differences and _order(versions[-1]) > _order(VERSION):
         raise AuditError(_NEWER)
     is_older = differences and _order(versions[0]) < _order(VERSION)
