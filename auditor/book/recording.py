@@ -7,6 +7,7 @@ replaced. A file that shares no round needs no second audit.
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -25,7 +26,7 @@ from auditor.book.registers import (
 from auditor.book.store import Book
 from auditor.book.stored_logs import unpack_log
 from auditor.book.yields import CaseKey, Turnabout, Yield, store_counts, store_findings, yield_of
-from auditor.config.settings import Booking, Settings
+from auditor.config.settings import Booking, Period, Settings
 from auditor.logs.files.sources import LogFile
 from auditor.pipeline.days import Registered
 from auditor.pipeline.file import FileAudit, refusals
@@ -77,15 +78,22 @@ def _audited_together(book: Book, numbers: set[int]) -> dict[int, Yield]:
 
 
 def audit_stored(
-    book: Book, numbers: Iterable[int], **changes: Any
+    book: Book,
+    numbers: Iterable[int],
+    days: tuple[date, date] | tuple[None, None] = (None, None),
+    **changes: Any,
 ) -> tuple[list[Entry], list[FileAudit]]:
-    """Audit stored files beside those that share their rounds, with some settings changed."""
+    """Audit stored files beside those that share their rounds, perhaps on some days only."""
     registers = {number: register_stored(book, number) for number in numbers}
     for number in sharing_with(book, registers.values()) - registers.keys():
         registers[number] = register_stored(book, number)
     entries, booking = entries_numbered(book, registers), booking_for(registers.values())
     settings = [
-        replace(each.terms.settings(booking._replace(arrival=each.arrival)), **changes)
+        replace(
+            each.terms.settings(booking._replace(arrival=each.arrival)),
+            period=Period(days[0], days[1], each.terms.day_starts),
+            **changes,
+        )
         for each in entries
     ]
     with TemporaryDirectory(prefix="bj-audit-") as scratch:

@@ -2,8 +2,9 @@
 
 import sys
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -20,17 +21,30 @@ from auditor.cli.options import (
     with_options,
 )
 from auditor.config.privacy import Aliases
-from auditor.config.settings import DAY_STARTS, Settings, Wanted, read_period
+from auditor.config.settings import DAY_STARTS, Settings, Wanted, read_day, read_period
 from auditor.logs.options import ReadOptions
 from auditor.results.codes import Severity
+
+if TYPE_CHECKING:
+    from auditor.results.audit import Dispute
 
 
 @with_options(reading=reading_options, aliases=privacy_options, run=common_options)
 def replay(
-    log: Annotated[str, typer.Argument(metavar="LOG")],
     reading: ReadOptions,
     aliases: Aliases,
     run: Run,
+    log: Annotated[str | None, typer.Argument(metavar="LOG")] = None,
+    book: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FOLDER", help="Show this casebook's notes. With no LOG, search its logs."
+        ),
+    ] = None,
+    day: Annotated[
+        str | None,
+        typer.Option("--day", metavar="DAY", help="The gaming day to search in the casebook."),
+    ] = None,
     round: Annotated[str | None, typer.Option(metavar="R", help="The round's number.")] = None,
     at: Annotated[
         str | None, typer.Option(metavar="TIME", help="About when it was dealt, such as 21:04.")
@@ -53,14 +67,10 @@ def replay(
 ) -> None:
     """Show one round step by step. Exit code 1 if it has an error."""
     from auditor.config.rulebook import load_rulebook
-    from auditor.pipeline.audit import audit
-    from auditor.pipeline.dispute import check_wanted, find_round
-    from auditor.pipeline.reviews import Reviews
     from auditor.reports import files, replay_text
-    from auditor.reports.presenting import present
 
     if report:
-        files.check_target(report, [log, rules], endings=[".html"])
+        files.check_target(report, [log or "", rules], endings=[".html"])
     elif open:
         raise AuditError(say("--open needs a page to open: add --report FILE.html."))
     period = read_period(None, None, day_starts)
@@ -72,11 +82,12 @@ def replay(
         config=run.config,
         aliases=aliases,
     )
-    check_wanted(wanted := Wanted(round, at, table, shoe, seat, player))
-    result = audit([log], replace(settings, wanted=wanted), Reviews([], []))
-    dispute = find_round(present(result, settings), wanted)
+    wanted = Wanted(round, at, table, shoe, seat, player)
+    dispute = _find(log, book, read_day(day), replace(settings, wanted=wanted), wanted)
     with reader_may_leave():
         replay_text.show(dispute, sys.stdout)
+        # What goes to standard output may be handed to the guest, and the notes are for staff.
+        replay_text.show_cases(dispute, sys.stderr if wanted.is_for_guest else sys.stdout)
     if report:
         files.write_whole(report, files.report_module("html").replay_page(dispute))
         run.note(say("Wrote {file}.", file=report))
@@ -84,3 +95,24 @@ def replay(
             run.open_in_browser(report)
     has_error = Severity.ERROR in dispute.audit.findings["severity"].to_pylist()
     raise typer.Exit(HAS_FINDINGS if has_error else 0)
+
+
+def _find(
+    log: str | None, book: Path | None, day: date | None, settings: Settings, wanted: Wanted
+) -> "Dispute":
+    """Return the wanted round from a log, or else from a casebook, with any cases on it."""
+    from auditor.book.lookup import look_up, with_cases
+    from auditor.pipeline.audit import audit
+    from auditor.pipeline.dispute import check_wanted, find_round
+    from auditor.pipeline.reviews import Reviews
+    from auditor.reports.presenting import present
+
+    if log is None:
+        if book is None:
+            raise AuditError(say("Name a log, or a casebook with --book."))
+        return look_up(book, wanted, day, settings)
+    if day:
+        raise AuditError(say("--day searches a casebook. Leave it out, or leave out the log."))
+    check_wanted(wanted)
+    dispute = find_round(present(audit([log], settings, Reviews([], [])), settings), wanted)
+    return with_cases(dispute, book, wanted, settings) if book else dispute

@@ -51,6 +51,9 @@ def asked_for(hands: Hands, wanted: Wanted) -> Mask:
         name = getattr(wanted, field)
         if name is not None:
             rows &= hands.names(field).column().where(partial(eq, name.strip()))
+    if wanted.player is not None and wanted.round is None and not wanted.at:
+        # Nothing else narrows the search, so only this player's rounds are listed.
+        rows &= hands.names("player").column().where(partial(eq, wanted.player.strip()))
     if wanted.at:
         moment = moment_named(wanted.at)
         if moment.has & Has.DATE:

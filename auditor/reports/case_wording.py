@@ -57,6 +57,14 @@ def standing(case: Mapping[str, Any]) -> Phrase:
     return joined(parts, ", ")
 
 
+def case_title(case: Mapping[str, Any]) -> Phrase:
+    """Return a line that names a case beside its round, and says how far it has come."""
+    about = joined(filter(None, [case["code"], case["seat"] and wording.hand_name(case)]), ", ")
+    return say(
+        "Case {id} ({about}): {standing}", id=case["id"], about=about, standing=standing(case)
+    )
+
+
 def span(first: date, last: date) -> Phrase:
     """Return a run of days as its first and its last."""
     return joined(map(When, dict.fromkeys([str(first), str(last)])), " – ")

@@ -11,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from auditor.base.phrases import Language, When, say, shortened
-from auditor.reports import provenance, wording
+from auditor.reports import case_wording, provenance, wording
 from auditor.reports.card_names import CARDS_BY_CODE, card_name
 from auditor.reports.messages import pieces, rule_of
 from auditor.reports.phases import phases
@@ -56,6 +56,7 @@ def environment(language: Language, *folders: Path) -> Environment:
         "say": say,
         "cached": cache,
         "wording": wording,
+        "case_wording": case_wording,
         "provenance": provenance,
         "When": When,
         "log_name": log_name,

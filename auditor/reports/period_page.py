@@ -1,7 +1,6 @@
 """Write the report on a period as JSON, and as a page that prints on two sheets of A4."""
 
 from auditor.base.phrases import Language
-from auditor.reports import case_wording
 from auditor.reports.json_report import safe_json
 from auditor.reports.pages import render
 from auditor.results.period import PeriodReport
@@ -22,7 +21,6 @@ def as_html(report: PeriodReport, language: Language) -> bytes:
         "period.html",
         language,
         report=report,
-        words=case_wording,
         highest_rate=max(day.per_1000 or 0 for day in days) or 1,
         dealers=sorted(report.dealers, key=lambda card: -card.per_1000)[:_MOST_DEALERS],
         most_lines=_MOST_LINES,

@@ -4,7 +4,7 @@ from decimal import Decimal
 from typing import IO
 
 from auditor.base.phrases import joined, say
-from auditor.reports import provenance, wording
+from auditor.reports import case_wording, provenance, wording
 from auditor.reports.phases import Phase, phases
 from auditor.reports.printer import Printer
 from auditor.reports.terminal import show_finding, show_queries
@@ -41,6 +41,14 @@ def show(dispute: Dispute, stream: IO[str]) -> None:
     if dispute.neighbours:
         out.heading(say("The rounds before and after"))
         out.bullets(dispute.neighbours)
+
+
+def show_cases(dispute: Dispute, stream: IO[str]) -> None:
+    """Print how far the casebook's cases on the round have come, with all their notes."""
+    out = Printer(stream, dispute.audit.language)
+    for case in dispute.cases:
+        out.heading(case_wording.case_title(case))
+        out.bullets(case_wording.note_line(note, case["currency"]) for note in case["notes"])
 
 
 def _phase(out: Printer, phase: Phase) -> None:

@@ -44,6 +44,8 @@ class Dispute(NamedTuple):
     """This is the audit of the whole log, but it holds only this round's findings."""
     round: AskedRound
     neighbours: list[Phrase]
+    cases: Sequence[dict[str, Any]] = ()
+    """A casebook has these cases on the round. Each has the keys of a `CaseRecord`."""
 
 
 class Trial(NamedTuple):

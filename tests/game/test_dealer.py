@@ -65,3 +65,17 @@ def test_six_decks_give_the_published_odds():
     assert round(odds["bust"] * 100, 2) == 28.19
     assert round(odds["blackjack"] * 100, 3) == 4.749
     assert odds["blackjack"] == pytest.approx(Fraction(2 * 24 * 96, 312 * 311))
+
+
+@pytest.mark.parametrize(
+    ("values", "hits_soft_17", "counted"),
+    [
+        ((), False, 0),
+        ((10, 6), False, 2),
+        ((10, 7, 2), False, 2),
+        ((9, 2, 6, 3), False, 3),
+        ((1, 6, 2), True, 3),
+    ],
+)
+def test_only_the_cards_up_to_17_count(values, hits_soft_17, counted):
+    assert follow_draw(values, Rules(dealer_hits_soft_17=hits_soft_17)).counted == counted

@@ -333,3 +333,17 @@ def test_the_offered_moves_that_fit_a_hands_cards(cards, up_card, keys, offered)
     assert offered_moves(values(cards), False, up_card, Rules(**keys)) == {
         Decision(move): decisions(made) for move, made in offered.items()
     }
+
+
+def test_a_doubled_21_can_be_rescued_by_the_result_alone():
+    made = with_implied_moves(decisions("double"), values("6 5 10"), True, Rules(**RESCUE))
+    assert made == decisions("double surrender")
+
+
+def test_a_doubled_ace_beside_a_ten_stays_1():
+    assert play("A 10 2", "split double", ACE_STAYS_1).finish.points == 13
+    assert play("A 8 2", "double", ACE_STAYS_1).finish.points == 11
+
+
+def test_a_free_double_stays_free_whatever_is_recorded_after_it():
+    assert play("6 4 2 5", "double hit", {"free_double": "9-11"}).free_double

@@ -1,0 +1,133 @@
+"""Find a round in the stored logs, with the cases that the casebook has on it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date, timedelta
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from auditor.base.errors import AuditError
+from auditor.base.phrases import say
+from auditor.book.cases import Case, load_cases
+from auditor.book.listing import case_records
+from auditor.book.recording import audit_stored
+from auditor.book.registers import registers_on
+from auditor.book.store import Book, open_to_read
+from auditor.checks.overlaps.agreement import fit
+from auditor.config.settings import Booking, Settings, Wanted
+from auditor.logs.cells.times import DAY, Has, read_time
+from auditor.pipeline.audit import add_up
+from auditor.pipeline.days import Registered
+from auditor.pipeline.dispute import check_wanted, find_round
+from auditor.pipeline.reviews import Reviews
+from auditor.pipeline.selection import NEAR, moment_named
+from auditor.reports.case_wording import spans
+from auditor.reports.presenting import present
+from auditor.results.audit import Audit, Dispute
+from auditor.results.views import AskedRound, Facts
+
+_MOST_DAYS = 7
+"""A shoe or a player may tell rounds of one number apart, so that many days are searched."""
+
+
+def look_up(folder: Path, wanted: Wanted, day: date | None, settings: Settings) -> Dispute:
+    """Return the wanted round with its cases. The settings give only the language and aliases."""
+    check_wanted(wanted)
+    with open_to_read(folder) as book:
+        found = rounds_that_fit(book, wanted, day, settings)
+    dispute = find_round(found, wanted)
+    return with_cases(dispute, folder, wanted, settings)
+
+
+def rounds_that_fit(book: Book, wanted: Wanted, day: date | None, settings: Settings) -> Audit:
+    """Audit the stored logs that may hold the wanted rounds, and present the result."""
+    registers = registers_on(book, _days_to_search(book, wanted, day))
+    holding = {
+        (entry, each.day)
+        for entry, register in registers.items()
+        for each in register.rounds
+        if _may_fit(each, wanted)
+    }
+    days = sorted({date.fromisoformat(day) for _, day in holding})
+    if not days:
+        raise AuditError(
+            say("The casebook has no such round. Check its day, its table, and its time or number.")
+        )
+    if len(days) > (_MOST_DAYS if wanted.shoe or wanted.player else 1):
+        raise AuditError(
+            say("Such rounds were dealt on {days}. Say which day, with --day.", days=spans(days))
+        )
+    numbers = {entry for entry, _ in holding}
+    changes: dict[str, Any] = {"wanted": wanted, "aliases": settings.aliases}
+    entries, files = audit_stored(book, numbers, days=(days[0], days[-1]), **changes)
+    own = next(each for each in entries if each.number in numbers).terms.settings(Booking())
+    own = replace(own, language=settings.language, staff_statistics=False, **changes)
+    result = add_up(files, {}, own, Reviews([], []))
+    return present(replace(result, asked_for=_one_copy_of_each(result.asked_for)), own)
+
+
+def _days_to_search(book: Book, wanted: Wanted, day: date | None) -> list[str]:
+    if day:
+        return [str(day)]
+    if wanted.at and (moment := moment_named(wanted.at)).has & Has.DATE:
+        # The small hours belong to the gaming day before.
+        return [str(moment.on_the_clock.date() - timedelta(back)) for back in (0, 1)]
+    return [day for (day,) in book.rows("SELECT DISTINCT day FROM registers")]
+
+
+def _may_fit(round: Registered, wanted: Wanted) -> bool:
+    for name, own in ((wanted.round, round.round), (wanted.table, round.table)):
+        if name is not None and name.strip() != own:
+            return False
+    if not wanted.at or round.seconds is None:
+        return not wanted.at
+    moment = _moment(wanted.at)
+    apart = round.seconds - moment.seconds
+    if not moment.has & Has.DATE:
+        apart = (apart + DAY // 2) % DAY - DAY // 2
+    return abs(apart) <= NEAR
+
+
+_moment = lru_cache(maxsize=1)(moment_named)
+
+
+def _one_copy_of_each(views: Sequence[Facts]) -> list[Facts]:
+    """Of a round whose bets stand in several files, keep the copy that shows the most hands."""
+    fullest_file: dict[object, str] = {}
+    for view in sorted(views, key=lambda view: -len(view["hands"])):
+        fullest_file.setdefault(_name_of(view), view["file"])
+    return [view for view in views if view["file"] == fullest_file[_name_of(view)]]
+
+
+def _name_of(view: Facts) -> object:
+    return str(view["table"]), str(view["round"]), (view["time"] or "")[: len("2026-03-14T21")]
+
+
+def with_cases(dispute: Dispute, folder: Path, wanted: Wanted, settings: Settings) -> Dispute:
+    """Return a dispute with the cases of its round, or only those that concern its guest."""
+    round, ids = dispute.round, set(dispute.audit.findings["id"].to_pylist())
+    days = dispute.audit.head.scorecards.gaming_day
+    with open_to_read(folder) as book:
+        cases = load_cases(book, *([days[0].name, days[-1].name] if days else []))
+    of_round = [case for case in cases if case.id in ids or _is_of(case, round)]
+    records = case_records(of_round, settings.language, settings.aliases)
+    own = [each for each in records if each["id"] in ids or _concerns(each, wanted)]
+    return dispute._replace(cases=own)
+
+
+def _is_of(case: Case, round: AskedRound) -> bool:
+    """Return whether a case is of a round, although this audit of it may not show the finding."""
+    finding = case.finding
+    names = all(fit(finding.get(key), dict(round)[key]) for key in ("table", "shoe"))
+    if not (names and finding.get("round") == round["round"]):
+        return False
+    times = [read_time(each or "") for each in (finding.get("time"), round["time"])]
+    return abs(times[0].seconds - times[1].seconds) <= NEAR
+
+
+def _concerns(case: dict[str, Any], wanted: Wanted) -> bool:
+    return any(
+        wanted.seat in (None, bet["seat"]) and wanted.player in (None, bet["player"])
+        for bet in case["hands"] or [case]
+    )
