@@ -341,9 +341,9 @@ def test_a_doubled_21_can_be_rescued_by_the_result_alone():
 
 
 def test_a_doubled_ace_beside_a_ten_stays_1():
-    assert play("A 10 2", "split double", ACE_STAYS_1).finish.points == 13
-    assert play("A 8 2", "double", ACE_STAYS_1).finish.points == 11
+    assert play("A 10 2", "split double", **ACE_STAYS_1).finish.points == 13
+    assert play("A 8 2", "double", **ACE_STAYS_1).finish.points == 11
 
 
 def test_a_free_double_stays_free_whatever_is_recorded_after_it():
-    assert play("6 4 2 5", "double hit", {"free_double": "9-11"}).free_double
+    assert play("6 4 2 5", "double hit", free_double="9-11").free_double
