@@ -9,9 +9,10 @@ import pyarrow as pa
 
 from auditor.base.money import to_decimal
 from auditor.base.phrases import Phrase, say
-from auditor.book.cases import Case, load_cases
+from auditor.book.cases import Case
 from auditor.book.examining import Delivery, Examined, examine
 from auditor.book.imports import import_notes
+from auditor.book.loading import load_cases
 from auditor.book.runs import Recorded, record
 from auditor.book.store import open_to_read
 from auditor.config.settings import Settings

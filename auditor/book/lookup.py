@@ -9,8 +9,9 @@ from typing import Any
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import say
-from auditor.book.cases import Case, load_cases
+from auditor.book.cases import Case
 from auditor.book.listing import case_records
+from auditor.book.loading import load_cases
 from auditor.book.recording import audit_stored
 from auditor.book.registers import registers_on
 from auditor.book.store import Book, open_to_read

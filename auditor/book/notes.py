@@ -8,7 +8,8 @@ from typing import NamedTuple
 from auditor.base.errors import AuditError, not_a_choice
 from auditor.base.money import to_decimal, to_text, to_units
 from auditor.base.phrases import Language, Phrase, When, joined, quoted, say
-from auditor.book.cases import Case, load_cases
+from auditor.book.cases import Case
+from auditor.book.loading import load_cases
 from auditor.book.store import Book, now, open_book
 from auditor.logs.cells.amounts import Amount, read_amount
 from auditor.logs.cells.conventions import DecimalMark
@@ -33,8 +34,7 @@ class Draft(NamedTuple):
     amount: Decimal | None = None
     receipt: str | None = None
     date: str | None = None
-    token: str | None = None
-    """A form that is sent twice carries the same token, and its note is stored once."""
+    withdraws: int | None = None
 
 
 class Notebook:
@@ -95,8 +95,9 @@ class Notebook:
             amount=None if draft.amount is None else to_text(to_units(draft.amount)),
             receipt=storable(draft.receipt or "") or None,
             settled=settled,
+            withdraws=draft.withdraws,
         )
-        self._book.insert("notes", [note.model_dump() | {"day": case.day, "token": draft.token}])
+        self._book.insert("notes", [note.model_dump() | {"day": case.day}])
         case.notes.append(note)
         return note
 
@@ -108,9 +109,8 @@ def add_notes(folder: Path, keys: Sequence[tuple[str | None, str]], draft: Draft
         cases = list(dict.fromkeys(notebook.case_named(id, day) for day, id in keys))
         if draft.amount is not None and len(cases) > 1:
             raise AuditError(say("An amount belongs to one case. Write a note for each."))
-        if not book.rows("SELECT 1 FROM notes WHERE token = ?", draft.token):
-            for case in cases:
-                notebook.add(case, draft)
+        for case in cases:
+            notebook.add(case, draft)
         return cases
 
 

@@ -11,9 +11,10 @@ import pyarrow as pa
 from auditor.base.errors import AuditError
 from auditor.base.money import to_decimal
 from auditor.base.phrases import Language, Phrase, added_up, from_json, joined, say, without_counts
-from auditor.book.cases import Case, Purses, as_money, load_cases
+from auditor.book.cases import Case, Purses, as_money
 from auditor.book.entries import Entry, entries_between, runs_by_number
 from auditor.book.listing import findings_of, why_superseded
+from auditor.book.loading import load_cases
 from auditor.book.money import money_of, still_owed
 from auditor.book.store import Book
 from auditor.book.yields import counts_between

@@ -58,7 +58,14 @@ CREATE TABLE notes (
     amount TEXT,
     receipt TEXT,
     settled TEXT,
-    token TEXT                      -- A form that is sent twice carries the same token.
+    withdraws INTEGER REFERENCES notes
+);
+
+-- The desk remembers here how logs of one layout are read.
+CREATE TABLE answers (
+    layout TEXT PRIMARY KEY,        -- This is JSON: the headers of such a log.
+    example TEXT NOT NULL,          -- This is JSON: the name of the last such log.
+    answers TEXT NOT NULL           -- This is JSON.
 );
 
 CREATE TRIGGER notes_stay_as_written BEFORE UPDATE ON notes

@@ -12,7 +12,6 @@ from typing import Any, Literal
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Language, say
 from auditor.book.bags import BagWriter, portable_name
-from auditor.book.cases import load_cases
 from auditor.book.entries import (
     Entry,
     RecordedRun,
@@ -21,6 +20,7 @@ from auditor.book.entries import (
     runs_by_number,
 )
 from auditor.book.listing import case_records
+from auditor.book.loading import load_cases
 from auditor.book.period import ReportScope, period_report
 from auditor.book.registers import register_stored, sharing_with
 from auditor.book.store import Book, file_mode, open_to_read

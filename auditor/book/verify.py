@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 from auditor.base.errors import AuditError, reason
 from auditor.base.phrases import Phrase, When, joined, say
 from auditor.book.bags import BagReader, no_seal, open_bag
-from auditor.book.cases import load_cases
 from auditor.book.entries import Entry
 from auditor.book.listing import case_records
+from auditor.book.loading import load_cases
 from auditor.book.period import period_report
 from auditor.book.rebuilding import rebuild
 from auditor.book.seal import (

@@ -44,6 +44,8 @@ class CaseNote(Model):
     receipt: str | None
     settled: AmountText | None
     """So much of the case's sum was put right by this note."""
+    withdraws: int | None
+    """The correction with this number was entered by mistake, and no longer counts."""
 
 
 class CaseRecord(FindingRecord):

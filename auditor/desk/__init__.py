@@ -1,0 +1,1 @@
+"""The desk shows a casebook in the browser, on this machine alone."""
