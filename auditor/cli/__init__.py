@@ -13,7 +13,7 @@ from typing import Annotated, TextIO, cast
 import typer
 
 from auditor.base.errors import AuditError, broke_off, reason
-from auditor.cli import book, check, console, dropped, explain, hands, init, replay, rules
+from auditor.cli import book, check, console, desk, dropped, explain, hands, init, replay, rules
 from auditor.pipeline.tuning import tune_interpreter
 from auditor.version import VERSION
 
@@ -27,6 +27,7 @@ app = typer.Typer(
 )
 app.command()(check.check)
 app.command()(replay.replay)
+app.command()(desk.desk)
 app.command()(hands.hands)
 app.command(hidden=True, context_settings={"ignore_unknown_options": True})(dropped.dropped)
 app.command()(init.init)

@@ -12,6 +12,7 @@ from auditor.base.phrases import say
 from auditor.cli.console import HAS_FINDINGS, Run, reader_may_leave
 from auditor.cli.options import (
     BookOption,
+    HouseOption,
     StaffOption,
     common_options,
     privacy_options,
@@ -30,7 +31,6 @@ class BookFormat(StrEnum):
 
 
 FormatOption = Annotated[BookFormat, typer.Option(help="What goes to standard output.")]
-HouseOption = Annotated[str | None, typer.Option(metavar="NAME", help="The house's name.")]
 _FROM = typer.Option("--from", metavar="DAY", help="The first gaming day.")
 _TO = typer.Option("--to", metavar="DAY", help="The last gaming day.")
 

@@ -12,6 +12,7 @@ from auditor.base.phrases import joined, say
 from auditor.cli.console import HAS_FINDINGS, Run, progress_bar, reader_may_leave
 from auditor.cli.options import (
     DayStartsOption,
+    GapsOption,
     OpenOption,
     RulesOption,
     StaffOption,
@@ -98,9 +99,7 @@ def check(
     ignore: Annotated[
         list[str] | None, typer.Option(metavar="CODE", help="Leave out this code. Repeatable.")
     ] = None,
-    check_gaps: Annotated[
-        bool, typer.Option(help="Report gaps in a table's round numbers.")
-    ] = False,
+    check_gaps: GapsOption = False,
     staff_statistics: StaffOption = True,
     fail_on: Annotated[FailOn, typer.Option(help="What gives exit code 1.")] = FailOn.ERROR,
     require: Annotated[

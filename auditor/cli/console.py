@@ -112,11 +112,11 @@ class Run:
         self.note(say("Error: {why}", why=why))
         sys.exit(CANNOT_AUDIT)
 
-    def open_in_browser(self, page: Path) -> None:
-        """Open the page in a browser, or say that none could be started."""
+    def open_in_browser(self, page: Path | str) -> None:
+        """Open a file or an address in a browser, or say that none could be started."""
         import webbrowser
 
-        if not webbrowser.open(page.resolve().as_uri()):
+        if not webbrowser.open(page.resolve().as_uri() if isinstance(page, Path) else page):
             self.note(say("No browser could be started. Open {file} yourself.", file=page))
 
 

@@ -14,7 +14,7 @@ from auditor.cli.options import common_options, with_options
 def init(
     run: Run, folder: Annotated[Path, typer.Argument(help="Where to write.")] = Path()
 ) -> None:
-    """Write an entry sheet, a rules file and a Windows launcher. Overwrites nothing."""
+    """Write an entry sheet, a rules file and two Windows launchers. Overwrites nothing."""
     from auditor.reports.printer import Printer
     from auditor.reports.starter import write_starter_files
 

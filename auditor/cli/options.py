@@ -27,6 +27,8 @@ RulesOption = Annotated[
 OpenOption = Annotated[bool, typer.Option("--open", help="Open the HTML report in a browser.")]
 BookOption = Annotated[Path, typer.Option(metavar="FOLDER", help="The casebook.")]
 StaffOption = Annotated[bool, typer.Option(help="Compare dealers, and look for patterns.")]
+HouseOption = Annotated[str | None, typer.Option(metavar="NAME", help="The house's name.")]
+GapsOption = Annotated[bool, typer.Option(help="Report gaps in a table's round numbers.")]
 
 
 FILE = Path("bj-audit.toml")

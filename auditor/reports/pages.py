@@ -43,8 +43,17 @@ def environment(language: Language, *folders: Path) -> Environment:
             return value
         return "" if value is None else printable(shortened(language.show(value), _LONGEST_TEXT))
 
+    def source_of(name: str) -> Markup:
+        """Return a style sheet or a script, for a page that must load nothing."""
+        return Markup(loader.get_source(templates, name)[0])
+
+    def hash_of(script: str) -> str:
+        """Return the hash by which a page's security policy admits this script and no other."""
+        return base64.b64encode(hashlib.sha256(source_of(script).encode()).digest()).decode()
+
+    loader = FileSystemLoader([TEMPLATES, *folders])
     templates = Environment(
-        loader=FileSystemLoader([TEMPLATES, *folders]),
+        loader=loader,
         autoescape=True,
         finalize=finalize,
         undefined=StrictUndefined,
@@ -72,18 +81,8 @@ def environment(language: Language, *folders: Path) -> Environment:
         "faces": _FACES,
         "most_drawn": MOST_DRAWN,
         "most_rows": _MOST_ROWS,
-        "source_of": _source_of,
-        "hash_of": _hash_of,
+        "source_of": source_of,
+        "hash_of": hash_of,
     }
     templates.filters["money"] = lambda text: "–" if text is None else Decimal(text)
     return templates
-
-
-def _source_of(name: str) -> Markup:
-    """Return a style sheet or a script, for a page that must load nothing."""
-    return Markup((TEMPLATES / name).read_text(encoding="utf-8"))
-
-
-def _hash_of(script: str) -> str:
-    """Return the hash by which a page's security policy admits this script and no other."""
-    return base64.b64encode(hashlib.sha256(_source_of(script).encode()).digest()).decode()

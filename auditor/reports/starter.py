@@ -18,6 +18,8 @@ from auditor.logs.files.sheet_choice import NOT_AUDITED
 from auditor.reports.files import explained
 from auditor.reports.rules_files import rules_file
 
+RULES_FILE = say("rules.toml")
+_TO_OWN_FOLDER = 'pushd "%~dp0"'
 _ROWS = 5_000
 _TEXT, _MONEY = "@", "#,##0.00"
 _HIT, _STAND, _DOUBLE, _SPLIT, _SURRENDER, _EVEN_MONEY, _ = DECISIONS.values()
@@ -54,13 +56,13 @@ _EXAMPLES: tuple[tuple[Any, ...], ...] = (
 
 def write_starter_files(folder: Path, language: Language) -> Iterator[Phrase]:
     """Write the starter files that the folder lacks, and yield the messages for the user."""
-    sheet, rules, launcher = (
-        language.word(name) for name in (say("hand-log.xlsx"), say("rules.toml"), say("audit.cmd"))
-    )
+    names = say("hand-log.xlsx"), RULES_FILE, say("audit.cmd"), say("desk.cmd")
+    sheet, rules, launcher, desk = map(language.word, names)
     contents = {
         sheet: _entry_sheet(language),
         rules: rules_file(load_rulebook(DEFAULT_PRESET), language).encode(),
-        launcher: _launcher(rules, language),
+        launcher: _audit_launcher(rules, language),
+        desk: _desk_launcher(rules, language),
     }
     for name, content in contents.items():
         with explained(folder / name):
@@ -78,6 +80,15 @@ def write_starter_files(folder: Path, language: Language) -> Iterator[Phrase]:
         sheet=sheet,
         launcher=launcher,
     )
+    yield say(
+        "To work in the browser, double-click {launcher}, or run: bj-audit desk", launcher=desk
+    )
+
+
+def rules_at_hand(language: Language) -> str:
+    """Return the rules file that `init` has written to the working folder, or else the default."""
+    names = [each.word(RULES_FILE) for each in (language, *Language)]
+    return next((name for name in names if Path(name).is_file()), DEFAULT_PRESET)
 
 
 def _entry_sheet(language: Language) -> bytes:
@@ -125,22 +136,37 @@ def _entry_sheet(language: Language) -> bytes:
     return content.getvalue()
 
 
-def _launcher(rules: str, language: Language) -> bytes:
-    # An installation without admin rights is seldom on the PATH.
-    python = sys.executable.replace("%", "%%")
-    command = f'"{python}" -m auditor' if os.name == "nt" else "bj-audit"
-    lines = [
-        "@echo off",
-        "chcp 65001 >nul",
+def _audit_launcher(rules: str, language: Language) -> bytes:
+    return _batch_file(
         'set "BJ_AUDIT_LAUNCHER=%~f0"',
-        'pushd "%~dp0"',
+        _TO_OWN_FOLDER,
         "rem Only the line that started cmd.exe holds a path with an ampersand whole.",
         "setlocal EnableDelayedExpansion",
         'set "BJ_AUDIT_DROP=!cmdcmdline!"',
         "setlocal DisableDelayedExpansion",
-        f'{command} dropped --rules "{rules}" --lang {language} %*',
+        f'{_command()} dropped --rules "{rules}" --lang {language} %*',
         "pause",
         "rem Started by Explorer, cmd.exe would go on to run the rest of such a path as a command.",
         'if %0 == "%~f0" exit',
-    ]
+    )
+
+
+def _desk_launcher(rules: str, language: Language) -> bytes:
+    return _batch_file(
+        _TO_OWN_FOLDER,
+        f'{_command()} desk --rules "{rules}" --lang {language}',
+        "rem The window stays open, so that an error can be read.",
+        "if errorlevel 1 pause",
+    )
+
+
+def _command() -> str:
+    # An installation without admin rights is seldom on the PATH.
+    python = sys.executable.replace("%", "%%")
+    return f'"{python}" -m auditor' if os.name == "nt" else "bj-audit"
+
+
+def _batch_file(*commands: str) -> bytes:
+    """Return a Windows batch file that runs some commands."""
+    lines = ["@echo off", "chcp 65001 >nul", *commands]
     return "".join(f"{line}\r\n" for line in lines).encode()
