@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -78,23 +78,33 @@ class Case:
         return [note for case in (*self.earlier, self) for note in case.in_order]
 
     @property
+    def holding(self) -> list[CaseNote]:
+        """The case's own notes in order, without those that a later note has withdrawn."""
+        withdrawn = {note.withdraws for note in self.notes}
+        return [note for note in self.in_order if note.number not in withdrawn]
+
+    @property
     def deciding(self) -> CaseNote | None:
         """The last note that gives a status."""
-        return next((note for note in reversed(self.in_order) if note.status), None)
+        return next((note for note in reversed(self.holding) if note.status), None)
 
     def corrections(self) -> list[CaseNote]:
         """Return the notes that put money right, and that still hold.
 
-        Opening a case again withdraws a correction that was only a word. One with an amount or a
-        receipt records a payment, which no later note can undo.
+        Opening a case again undoes a correction that was only a word. One with an amount or a
+        receipt records a payment, which holds unless its note is withdrawn by number.
         """
-        holding: list[CaseNote] = []
-        for note in self.in_order:
+        corrections: list[CaseNote] = []
+        for note in self.holding:
             if note.status is CaseStatus.CORRECTED:
-                holding.append(note)
+                corrections.append(note)
             elif note.status is CaseStatus.OPEN:
-                holding = [each for each in holding if each.amount or each.receipt]
-        return holding
+                corrections = [each for each in corrections if each.amount or each.receipt]
+        return corrections
+
+    def without(self, number: int | None) -> "Case":
+        """Return the case as it stands if the note with this number is withdrawn."""
+        return replace(self, notes=[note for note in self.holding if note.number != number])
 
     @property
     def repaid(self) -> Purses:

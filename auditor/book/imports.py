@@ -1,26 +1,18 @@
 """Take the notes of filled-in reports into a casebook, row by row."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from decimal import Decimal
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from auditor.base.errors import AuditError, reason
 from auditor.base.phrases import Phrase, joined, quoted, say
-from auditor.book.notes import (
-    SAME_PAYMENT,
-    Draft,
-    Notebook,
-    amount_typed,
-    repeats_a_payment,
-    status_typed,
-)
+from auditor.book.drafts import Draft, amount_typed, status_typed
+from auditor.book.notes import Notebook
 from auditor.book.store import open_book, open_to_read
 from auditor.config.privacy import WITHHELD
 from auditor.pipeline.reviews import NoteRow, days_meant
-from auditor.reports.safe import printable
 from auditor.results.cases import CaseNote
 
 
@@ -37,18 +29,17 @@ def import_notes(folder: Path, rows: Sequence[NoteRow]) -> Imported:
     with open_book(folder) as book, book.transaction(writing=True):
         notebook = Notebook(book)
         for row in rows:
-            if is_stored(notebook, row):
-                continue
             where = f"{row.file}:{row.line}:"
+            if stored := stored_as(notebook, row):
+                remarks += [joined([where, each]) for each in _remarks_on_repeat(row, stored)]
+                continue
             try:
-                case, draft = notebook.case_named(row.id, _day_of(row)), _draft_of(row)
-                note = notebook.add(case, draft, may_be_edited=True)
+                said = notebook.add(notebook.case_named(row.id, _day_of(row)), _draft_of(row))
             except AuditError as error:
                 refused.append(joined([where, reason(error)]))
                 continue
             added += 1
-            if repeats_a_payment(note):
-                remarks.append(joined([where, SAME_PAYMENT]))
+            remarks += [joined([where, each]) for each in said]
     summary = say(
         "Notes taken into the casebook: {added}. There already: {known}. Refused: {refused}.",
         added=added,
@@ -58,33 +49,35 @@ def import_notes(folder: Path, rows: Sequence[NoteRow]) -> Imported:
     return Imported([summary, *remarks], refused)
 
 
-def is_stored(notebook: Notebook, row: NoteRow) -> bool:
-    """Return whether a row says nothing that the book does not hold."""
+def stored_as(notebook: Notebook, row: NoteRow) -> CaseNote | None:
+    """Return the last note of the book that says all that a row says."""
     with suppress(AuditError):
         draft = _draft_of(row)
-        notes = (
-            note for case in notebook.cases_named(row.id, _day_of(row)) for note in case.all_notes
-        )
-        return any(_equals(draft, note, row.payment is not None) for note in notes)
-    return False
+        for case in notebook.cases_named(row.id, _day_of(row)):
+            for note in reversed(case.all_notes):
+                if _equals(draft, note, row.payment is not None):
+                    return note
+    return None
 
 
 def _equals(draft: Draft, note: CaseNote, with_payment: bool) -> bool:
     """A report shows a note without its amount, and a case that is repaid in part as open."""
     if draft.status not in (None, note.status) or draft.date not in (None, note.date):
         return False
-    payment = None if note.amount is None else Decimal(note.amount), note.receipt
-    if with_payment and (draft.amount, draft.receipt) != payment:
+    if with_payment and not (draft.has_amount_of(note) and draft.has_receipt_of(note)):
         return False
-    words = [
-        _as_in_any_file(each) for each in (draft.reason, draft.reviewer, note.reason, note.reviewer)
-    ]
     # A pseudonymised report withholds the reason, and gives the reviewer an alias.
-    return words[:2] == words[2:] or draft.reason == WITHHELD
+    return draft.has_words_of(note) or draft.reason == WITHHELD
 
 
-def _as_in_any_file(text: str) -> list[str]:
-    return printable(text, keep="\r\n\t").split()
+def _remarks_on_repeat(row: NoteRow, note: CaseNote) -> Iterator[Phrase]:
+    """Someone who types a note again, with the first before his eyes, means a second one."""
+    if not _draft_of(row).is_unaware_of(note):
+        yield say(
+            "This row equals note {n}, and is ignored. If it is meant as a further note, give it "
+            "its own date or receipt.",
+            n=str(note.number),
+        )
 
 
 def _day_of(row: NoteRow) -> str | None:
@@ -99,7 +92,8 @@ def _draft_of(row: NoteRow) -> Draft:
         )
     amount, receipt = row.payment or ("", "")
     status, date = status_typed(row.status), min(days, default=None)
-    return Draft(row.reason, row.reviewer, status, amount_typed(amount), receipt or None, date)
+    draft = Draft(row.reason, row.reviewer, status, amount_typed(amount), receipt or None, date)
+    return draft._replace(seen=row.last_note)
 
 
 def kept_in(folder: Path) -> Callable[[NoteRow], bool]:
@@ -110,4 +104,4 @@ def kept_in(folder: Path) -> Callable[[NoteRow], bool]:
         with open_to_read(folder) as book:
             return Notebook(book)
 
-    return lambda row: is_stored(notebook(), row)
+    return lambda row: stored_as(notebook(), row) is not None

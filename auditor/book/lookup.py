@@ -26,9 +26,11 @@ from auditor.pipeline.selection import NEAR, moment_named
 from auditor.reports.case_wording import spans
 from auditor.reports.presenting import present
 from auditor.results.audit import Audit, Dispute
+from auditor.results.codes import Code
 from auditor.results.views import AskedRound, Facts
 
-_MOST_DAYS = 7
+_ABOUT_NO_ROUND = (Code.LOG_CHANGED, Code.ROUND_GAP, Code.UNREADABLE_ROW)
+MOST_DAYS = 7
 """A shoe or a player may tell rounds of one number apart, so that many days are searched."""
 
 
@@ -39,6 +41,17 @@ def look_up(folder: Path, wanted: Wanted, day: date | None, settings: Settings) 
         found = rounds_that_fit(book, wanted, day, settings)
     dispute = find_round(found, wanted)
     return with_cases(dispute, folder, wanted, settings)
+
+
+def round_of(case: Case, folder: Path, settings: Settings) -> Dispute | None:
+    """Return the round that a case is about, or None if it is about no round that can be read."""
+    finding = case.finding
+    if not finding.get("round") or finding["code"] in _ABOUT_NO_ROUND:
+        return None
+    time = finding.get("time", "")
+    at = time if read_time(time).has & Has.CLOCK else None
+    wanted = Wanted(finding["round"], at, finding.get("table"), finding.get("shoe"))
+    return look_up(folder, wanted, date.fromisoformat(case.day), settings)
 
 
 def rounds_that_fit(book: Book, wanted: Wanted, day: date | None, settings: Settings) -> Audit:
@@ -55,7 +68,7 @@ def rounds_that_fit(book: Book, wanted: Wanted, day: date | None, settings: Sett
         raise AuditError(
             say("The casebook has no such round. Check its day, its table, and its time or number.")
         )
-    if len(days) > (_MOST_DAYS if wanted.shoe or wanted.player else 1):
+    if len(days) > (MOST_DAYS if wanted.shoe or wanted.player else 1):
         raise AuditError(
             say("Such rounds were dealt on {days}. Say which day, with --day.", days=spans(days))
         )
@@ -74,7 +87,9 @@ def _days_to_search(book: Book, wanted: Wanted, day: date | None) -> list[str]:
     if wanted.at and (moment := moment_named(wanted.at)).has & Has.DATE:
         # The small hours belong to the gaming day before.
         return [str(moment.on_the_clock.date() - timedelta(back)) for back in (0, 1)]
-    return [day for (day,) in book.rows("SELECT DISTINCT day FROM registers")]
+    days = [day for (day,) in book.rows("SELECT DISTINCT day FROM registers ORDER BY day")]
+    # The book does not list who played when, so a player alone is looked for in the last nights.
+    return days if wanted.at or wanted.round is not None else days[-MOST_DAYS:]
 
 
 def _may_fit(round: Registered, wanted: Wanted) -> bool:

@@ -5,36 +5,18 @@ from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
 
-from auditor.base.errors import AuditError, not_a_choice
+from auditor.base.errors import AuditError
 from auditor.base.money import to_decimal, to_text, to_units
-from auditor.base.phrases import Language, Phrase, When, joined, quoted, say
+from auditor.base.phrases import Phrase, When, joined, quoted, say
 from auditor.book.cases import Case
+from auditor.book.drafts import Draft
 from auditor.book.loading import load_cases
 from auditor.book.store import Book, now, open_book
-from auditor.logs.cells.amounts import Amount, read_amount
-from auditor.logs.cells.conventions import DecimalMark
-from auditor.logs.cells.text import squash, trim
-from auditor.reports.case_wording import STATUS_WORDS
-from auditor.results.cases import STATUSES_OF_NOTES, CaseNote, CaseStatus
+from auditor.logs.cells.text import squash
+from auditor.results.cases import CaseNote, CaseStatus
 from auditor.results.findings import FORMER_IDS
 
 _LONGEST_TEXT = 30_000  # A cell of Excel holds little more.
-SAME_PAYMENT = say(
-    "The case has a payment with this amount and receipt already. The note is stored, but the "
-    "amount is not counted again. For a further payment, give its own receipt."
-)
-
-
-class Draft(NamedTuple):
-    """This is a note as someone has written it, before it is held against its case."""
-
-    reason: str
-    reviewer: str
-    status: CaseStatus | None = None
-    amount: Decimal | None = None
-    receipt: str | None = None
-    date: str | None = None
-    withdraws: int | None = None
 
 
 class Notebook:
@@ -75,15 +57,16 @@ class Notebook:
             )
         return cases[0]
 
-    def add(self, case: Case, draft: Draft, *, may_be_edited: bool = False) -> CaseNote:
-        """Store a note, or refuse it. A row of a file `may_be_edited` from an earlier note."""
-        is_repeated = _has_the_payment(case, draft, may_be_edited)
-        if objection := next(_objections(case, draft, is_repeated), None):
+    def add(self, case: Case, draft: Draft) -> list[Phrase]:
+        """Store a note and return what its writer should know, or refuse it."""
+        if restated := _payment_restated(case, draft):
+            draft = draft._replace(withdraws=restated.number)
+        if objection := next(_objections(case, draft), None):
             raise AuditError(joined([f"{case.id}:", objection]))
-        entered, settled = now(), None
+        before, entered, settled = case.without(draft.withdraws), now(), None
         if draft.status is CaseStatus.CORRECTED and (purse := case.only_purse):
-            stated = case.outstanding[purse] if draft.amount is None else to_units(draft.amount)
-            settled = to_text(0 if is_repeated else stated)
+            units = before.outstanding[purse] if draft.amount is None else to_units(draft.amount)
+            settled = to_text(units)
         note = CaseNote(
             number=self._book.next_number("notes"),
             id=case.id,
@@ -99,24 +82,47 @@ class Notebook:
         )
         self._book.insert("notes", [note.model_dump() | {"day": case.day}])
         case.notes.append(note)
-        return note
+        return [joined([f"{case.id}:", each]) for each in _remarks(note, restated)]
 
 
-def add_notes(folder: Path, keys: Sequence[tuple[str | None, str]], draft: Draft) -> list[Case]:
-    """Add one note to each case, which is named by its day and id, or to none. Return the cases."""
+class Noted(NamedTuple):
+    """These cases have got a note, and this is what its writer should know."""
+
+    cases: list[Case]
+    remarks: list[Phrase]
+
+
+def add_notes(folder: Path, keys: Sequence[tuple[str | None, str]], draft: Draft) -> Noted:
+    """Add one note to each case, which is named by its day and id, or to none."""
     with open_book(folder) as book, book.transaction(writing=True):
-        notebook = Notebook(book)
+        notebook, remarks = Notebook(book), []
         cases = list(dict.fromkeys(notebook.case_named(id, day) for day, id in keys))
         if draft.amount is not None and len(cases) > 1:
             raise AuditError(say("An amount belongs to one case. Write a note for each."))
         for case in cases:
-            notebook.add(case, draft)
-        return cases
+            unseen = [note for note in case.notes if draft.is_unaware_of(note)]
+            if not any(_is_sent_twice(draft, note) for note in unseen):
+                _refuse_to_pay_blindly(case, draft, unseen)
+                remarks += notebook.add(case, draft)
+        return Noted(cases, remarks)
 
 
-def repeats_a_payment(note: CaseNote) -> bool:
-    """Return whether a note states an amount that was not counted, since another note had it."""
-    return note.amount != note.settled and note.amount is not None
+def _is_sent_twice(draft: Draft, note: CaseNote) -> bool:
+    has_same_payment = draft.has_amount_of(note) and draft.has_receipt_of(note)
+    has_same_effect = draft.status == note.status and draft.withdraws in (None, note.withdraws)
+    return has_same_payment and has_same_effect and draft.has_words_of(note)
+
+
+def _refuse_to_pay_blindly(case: Case, draft: Draft, unseen: Sequence[CaseNote]) -> None:
+    is_paid_meanwhile = any(note.status is CaseStatus.CORRECTED for note in unseen)
+    if draft.status is CaseStatus.CORRECTED and is_paid_meanwhile:
+        raise AuditError(
+            say(
+                "{id}: A payment was noted while this form was open. Read that note, and send "
+                "yours again if it is about another payment.",
+                id=case.id,
+            )
+        )
 
 
 def storable(text: str) -> str:
@@ -124,18 +130,45 @@ def storable(text: str) -> str:
     return text.strip().encode(errors="backslashreplace").decode()
 
 
-def _has_the_payment(case: Case, draft: Draft, may_be_edited: bool) -> bool:
-    """Return whether a note speaks of a payment that the case has already, in other words."""
-    return any(
-        note.amount is not None
-        and Decimal(note.amount) == draft.amount
-        and (note.receipt or "") == (draft.receipt or "").strip()
-        and (bool(note.receipt) or (may_be_edited and draft.date in (None, note.date)))
-        for note in case.corrections()
-    )
+def _payment_restated(case: Case, draft: Draft) -> CaseNote | None:
+    """Return the note on the payment that a draft speaks of again, and whose place it takes."""
+    if draft.status is not CaseStatus.CORRECTED or draft.withdraws is not None:
+        return None
+    corrections = reversed(case.corrections())
+    return next((note for note in corrections if _is_same_payment(case, draft, note)), None)
 
 
-def _objections(case: Case, draft: Draft, is_repeated: bool) -> Iterator[Phrase]:
+def _is_same_payment(case: Case, draft: Draft, note: CaseNote) -> bool:
+    # A row of a workbook may be the very row that the note came from, edited since.
+    may_be_edited = draft.is_unaware_of(note)
+    if note.receipt:
+        return draft.has_receipt_of(note) and (may_be_edited or draft.has_amount_of(note))
+    if draft.amount is None:
+        # A receipt is handed in for what has been put right already.
+        return bool(draft.receipt) and not case.outstanding
+    was_undated = note.entered.startswith(note.date)
+    dates_fit = was_undated or draft.date in (None, note.date)
+    return may_be_edited and dates_fit and draft.has_amount_of(note)
+
+
+def _remarks(note: CaseNote, restated: CaseNote | None) -> Iterator[Phrase]:
+    if restated:
+        yield say(
+            "This note takes the place of note {n}, which is about the same payment, so that is "
+            "not counted again. For a further payment, give its own receipt.",
+            n=str(restated.number),
+        )
+    elif note.settled is not None and not Decimal(note.settled):
+        yield say("Nothing was open any more. Make sure that nobody was paid twice.")
+    if note.status and note.date > note.entered:
+        yield say(
+            "The note's date is still to come, so it overrules every note until then. If that was "
+            "mistyped, withdraw note {n}.",
+            n=str(note.number),
+        )
+
+
+def _objections(case: Case, draft: Draft) -> Iterator[Phrase]:
     if not (draft.reason.strip() and draft.reviewer.strip()):
         yield say("A note needs a reason and a reviewer. Fill in both.")
     if any(
@@ -145,14 +178,21 @@ def _objections(case: Case, draft: Draft, is_repeated: bool) -> Iterator[Phrase]
     if draft.status and case.superseded_by:
         yield say("This finding is superseded, and takes only remarks. Leave the status out.")
     staff = {squash(case.finding.get(role, "")) for role in ("dealer", "supervisor")} - {""}
-    if draft.status and not draft.status.is_open and squash(draft.reviewer) in staff:
+    may_close = (draft.status and not draft.status.is_open) or draft.withdraws is not None
+    if may_close and squash(draft.reviewer) in staff:
         yield say("A case's own dealer or supervisor cannot close it. Ask another reviewer.")
+    if draft.withdraws not in (None, *(note.number for note in case.holding if note.status)):
+        yield say(
+            "Note {n} is not a note of this case that gives a status and still counts. Check its "
+            "number.",
+            n=str(draft.withdraws),
+        )
     if draft.amount is not None:
-        yield from _objections_to_amount(case, draft.amount, draft.status, is_repeated)
+        yield from _objections_to_amount(case.without(draft.withdraws), draft.amount, draft.status)
 
 
 def _objections_to_amount(
-    case: Case, amount: Decimal, status: CaseStatus | None, is_repeated: bool
+    case: Case, amount: Decimal, status: CaseStatus | None
 ) -> Iterator[Phrase]:
     if status is not CaseStatus.CORRECTED:
         yield say("An amount goes only with the status corrected. Give that, or leave it out.")
@@ -161,41 +201,9 @@ def _objections_to_amount(
             "This case has no sum, or sums that cannot be added up, and is closed whole. Leave the "
             "amount out."
         )
-    elif to_units(amount) > case.outstanding[purse] and not is_repeated:
+    elif to_units(amount) > case.outstanding[purse]:
         yield say(
             "The amount {amount} is more than the {open} that is open. Check it against the notes.",
             amount=amount,
             open=to_decimal(case.outstanding[purse]),
         )
-
-
-def amount_typed(text: str) -> Decimal | None:
-    """Return an amount with either decimal mark, or None for no text. Refuse what is unclear."""
-    if not trim(text):
-        return None
-    readings = {read_amount(text, mark) for mark in DecimalMark}
-    units = {each.units for each in readings if isinstance(each, Amount)}
-    if len(units) != 1 or min(units) <= 0:
-        raise AuditError(
-            say(
-                "{amount} is not a clear amount above 0. Write it as 1500 or 12.50, with no mark "
-                "for thousands.",
-                amount=quoted(trim(text)),
-            )
-        )
-    return to_decimal(units.pop())
-
-
-def status_typed(text: str) -> CaseStatus | None:
-    """Return the status that a word of either language names, or None for no text."""
-    words = {
-        language.word(STATUS_WORDS[status]): status
-        for language in Language
-        for status in STATUSES_OF_NOTES
-    }
-    for word, status in words.items():
-        if squash(word) == squash(text):
-            return status
-    if not trim(text):
-        return None
-    raise AuditError(not_a_choice("status", text, quoted(text), list(words)))

@@ -22,12 +22,12 @@ class Overview(NamedTuple):
     """These are the first and the last gaming day of the book, unless it has no log."""
     missing: list[date]
 
-    def summary(self) -> Iterator[Phrase]:
+    def summary(self, with_missing: bool = True) -> Iterator[Phrase]:
         """Yield how many of the cases are open, their sums, and the nights that are missing."""
         yield from open_summary(self.cases)
         if self.recorded:
             yield say("The casebook runs over {days}.", days=case_wording.span(*self.recorded))
-        if self.missing:
+        if self.missing and with_missing:
             yield case_wording.missing_nights(self.missing)
 
 

@@ -63,7 +63,7 @@ CREATE TABLE notes (
 
 -- The desk remembers here how logs of one layout are read.
 CREATE TABLE answers (
-    layout TEXT PRIMARY KEY,        -- This is JSON: the headers of such a log.
+    layout TEXT PRIMARY KEY,        -- This is the SHA-256 of such a log's headers.
     example TEXT NOT NULL,          -- This is JSON: the name of the last such log.
     answers TEXT NOT NULL           -- This is JSON.
 );

@@ -97,29 +97,27 @@ def note(
     receipt: Annotated[
         str | None, typer.Option(metavar="TEXT", help="The number of the receipt.")
     ] = None,
+    withdraw: Annotated[
+        int | None, typer.Option(metavar="N", help="Note N was a mistake, and no longer counts.")
+    ] = None,
     day: Annotated[
         str | None, typer.Option("--day", metavar="DAY", help="For an id that several days have.")
     ] = None,
 ) -> None:
     """Add a note to cases. Without a status, it is a remark."""
+    from auditor.book.drafts import Draft, amount_typed, status_typed
     from auditor.book.listing import case_records
-    from auditor.book.notes import (
-        SAME_PAYMENT,
-        Draft,
-        add_notes,
-        amount_typed,
-        repeats_a_payment,
-        status_typed,
-    )
+    from auditor.book.notes import add_notes
     from auditor.reports import case_list
 
-    draft = Draft(reason, reviewer, status_typed(status), amount_typed(amount), receipt)
+    verdict, paid = status_typed(status), amount_typed(amount)
+    draft = Draft(reason, reviewer, verdict, paid, receipt, withdraws=withdraw)
     on_day = day and str(read_day(day))
-    noted = add_notes(book, [(on_day, id) for id in ids], draft)
+    noted, remarks = add_notes(book, [(on_day, id) for id in ids], draft)
     with reader_may_leave():
         case_list.show(case_records(noted, run.language, Aliases()), sys.stdout, run.language)
-    if repeats_a_payment(noted[0].notes[-1]):
-        run.note(SAME_PAYMENT)
+    for remark in remarks:
+        run.note(remark)
 
 
 @with_options(aliases=privacy_options, run=common_options)

@@ -1,6 +1,8 @@
 """The command `bj-audit desk` shows a casebook in the browser."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Thread
 from typing import Annotated
 
 import typer
@@ -50,21 +52,24 @@ def desk(
     from auditor.desk.state import Desk
     from auditor.reports.starter import rules_at_hand
 
-    state = Desk(
-        folder=book,
-        rules=rules or rules_at_hand(run.language),
-        reading=reading,
-        aliases=aliases,
-        day_starts=read_period(None, None, day_starts).day_starts,
-        house=house,
-        staff_statistics=staff_statistics,
-        check_gaps=check_gaps,
-        config=run.config,
-    )
-    server = Server(state, port)
-    address = server.address(run.language)
-    print(address, flush=True)
-    run.note(say("The desk runs while this window is open. Ctrl-C ends it."))
-    if open:
-        run.open_in_browser(address)
-    server.run()
+    with TemporaryDirectory(prefix="bj-audit-", ignore_cleanup_errors=True) as scratch:
+        state = Desk(
+            folder=book,
+            rules=rules or rules_at_hand(run.language),
+            scratch=Path(scratch),
+            reading=reading,
+            aliases=aliases,
+            day_starts=read_period(None, None, day_starts).day_starts,
+            house=house,
+            staff_statistics=staff_statistics,
+            check_gaps=check_gaps,
+            config=run.config,
+        )
+        server = Server(state, port)
+        address = server.address(run.language)
+        print(address, flush=True)
+        run.note(say("The desk runs while this window is open. Ctrl-C ends it."))
+        if open:
+            # With some browsers, opening a page returns only when its window is closed.
+            Thread(target=run.open_in_browser, args=[address], daemon=True).start()
+        server.run()

@@ -2,13 +2,19 @@
 
 import os
 
-from flask import Flask, Response
-from werkzeug.exceptions import HTTPException
+from flask import Flask
+from werkzeug import Response
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from auditor.base.errors import AuditError, broke_off, reason
 from auditor.base.phrases import Phrase, say
+from auditor.desk.case_pages import cases
+from auditor.desk.dispute_pages import disputes
 from auditor.desk.guard import Guard
-from auditor.desk.rendering import REFUSED, page
+from auditor.desk.inbox import Inbox
+from auditor.desk.log_pages import logs
+from auditor.desk.period_pages import periods
+from auditor.desk.rendering import REFUSED, UPLOAD_LIMIT, page
 from auditor.desk.state import Desk
 
 _HEADERS = {
@@ -23,7 +29,12 @@ _HEADERS = {
 def create_app(desk: Desk, key: str) -> Flask:
     """Return the desk as a WSGI application, which answers only under /KEY/LANGUAGE/."""
     app = Flask(__name__, static_folder=None)
-    app.extensions["desk"] = desk
+    app.config["MAX_CONTENT_LENGTH"] = UPLOAD_LIMIT
+    app.extensions |= {"desk": desk, "inbox": Inbox(desk)}
+    for pages in (cases, logs, disputes, periods):
+        app.register_blueprint(pages)
+    # Before it sends a form, the script asks here whether the desk still runs.
+    app.add_url_rule("/running", "running", Response)
     app.after_request(_with_headers)
     app.register_error_handler(Exception, _explain)
     app.wsgi_app = Guard(app.wsgi_app, key)  # type: ignore[method-assign]
@@ -38,6 +49,8 @@ def _with_headers(response: Response) -> Response:
 def _explain(error: Exception) -> Response:
     if isinstance(error, AuditError):
         return _refusal(reason(error), REFUSED)
+    if isinstance(error, RequestEntityTooLarge):
+        return _refusal(say("That is more than the desk takes at once. Send less."), error.code)
     if isinstance(error, HTTPException):
         why = say("The desk has no such page, or cannot read this form. Start again from the menu.")
         return _refusal(why, error.code or REFUSED)

@@ -29,16 +29,16 @@ class Guard:
     def __init__(self, pages: WSGIApplication, key: str) -> None:
         self._pages, self._key = pages, key
 
-    def __call__(self, environ: WSGIEnvironment, respond: StartResponse) -> Iterable[bytes]:
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         address = _ADDRESS.fullmatch(environ["PATH_INFO"])
         has_key = address and secrets.compare_digest(address["key"].encode(), self._key.encode())
         if not (address and has_key and _is_from_this_desk(environ)):
             text = "\n".join(language.word(_REFUSAL) for language in Language)
-            return Response(text, 403)(environ, respond)
+            return Response(text, 403)(environ, start_response)
         environ["SCRIPT_NAME"] = f"/{self._key}/{address['language']}"
         environ["PATH_INFO"] = address["page"]
         environ[LANGUAGE] = Language(address["language"])
-        return self._pages(environ, respond)
+        return self._pages(environ, start_response)
 
 
 def _is_from_this_desk(environ: WSGIEnvironment) -> bool:

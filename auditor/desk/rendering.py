@@ -1,17 +1,26 @@
 """Render the desk's pages with the reports' own templates, and send its files."""
 
 import io
+import secrets
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from flask import Response, request, send_file, url_for
-from markupsafe import escape
+from flask import redirect, request, send_file, url_for
+from markupsafe import Markup, escape
+from werkzeug import Response
 
-from auditor.base.phrases import Language
+from auditor.base.phrases import Language, Phrase
+from auditor.desk.flags import without_flags
 from auditor.desk.state import this_desk, this_language
 from auditor.reports.pages import environment
+from auditor.reports.safe import printable
 
 _TEMPLATES = Path(__file__).parent / "templates"
+_SAID = "said"
+UPLOAD_LIMIT = 500_000_000
+"""A request may have so many bytes. The script sends each file in a request of its own."""
 REFUSED = 422
 """This is the HTTP status of a page that says why something could not be done."""
 
@@ -26,9 +35,18 @@ def page(template: str, status: int = 200, /, **content: Any) -> Response:
         section=request.blueprint,
         languages={each.value: _this_page_in(each) for each in Language},
         as_typed=escape,
+        in_full=_in_full,
+        plainly=partial(without_flags, language=this_language()),
+        messages=this_desk().messages.get(request.args.get(_SAID, ""), []),
+        upload_limit=UPLOAD_LIMIT,
         **content,
     )
-    return Response(html.encode(errors="backslashreplace"), status)
+    return Response(html.encode(errors="backslashreplace"), status, mimetype="text/html")
+
+
+def _in_full(text: Phrase) -> Markup:
+    """A page cuts any other long text, but what a person wrote is shown whole, with its lines."""
+    return escape(printable(this_language().word(text), keep="\n"))
 
 
 def _this_page_in(language: Language) -> str:
@@ -37,6 +55,14 @@ def _this_page_in(language: Language) -> str:
         return f"{root}/"
     path = url_for(request.endpoint, **request.view_args or {}).removeprefix(request.script_root)
     return f"{root}{path}?{request.query_string.decode(errors='replace')}".removesuffix("?")
+
+
+def go_on(endpoint: str, messages: Sequence[Phrase], **arguments: Any) -> Response:
+    """Answer a form with the address of a page, so that reloading does not send the form again."""
+    key = secrets.token_hex(4)
+    this_desk().messages[key] = list(messages)
+    arguments[_SAID] = key
+    return redirect(url_for(endpoint, **arguments), 303)
 
 
 def download(content: bytes, name: str) -> Response:

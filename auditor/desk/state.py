@@ -5,10 +5,11 @@ from pathlib import Path
 
 from flask import current_app, request
 
-from auditor.base.phrases import Language
+from auditor.base.phrases import Language, Phrase
 from auditor.config.privacy import Aliases
 from auditor.config.rulebook import load_rulebook
 from auditor.config.settings import DAY_STARTS, Period, Settings
+from auditor.game.built_in import DEFAULT_PRESET
 from auditor.logs.options import ReadOptions
 from auditor.results.report import Config
 
@@ -23,6 +24,8 @@ class Desk:
     folder: Path
     rules: str
     """This is a preset or a rules file, as `--rules` takes it."""
+    scratch: Path
+    """Dropped files and new seals lie in this private folder, which goes when the desk ends."""
     reading: ReadOptions = field(default_factory=ReadOptions)
     aliases: Aliases = field(default_factory=Aliases)
     day_starts: int = DAY_STARTS
@@ -30,6 +33,10 @@ class Desk:
     staff_statistics: bool = True
     check_gaps: bool = False
     config: Config | None = None
+    messages: dict[str, list[Phrase]] = field(default_factory=dict)
+    """The page after a form finds here what came of it, under a key in its address."""
+    seals: dict[str, Path] = field(default_factory=dict)
+    """These seals wait to be downloaded, under their digests."""
 
     def settings(self, language: Language, reading: ReadOptions | None = None) -> Settings:
         """Return the settings for an audit, with the rules as their file has them now."""
@@ -44,6 +51,10 @@ class Desk:
             aliases=self.aliases,
             config=self.config,
         )
+
+    def settings_to_show(self, language: Language) -> Settings:
+        """Return the settings for showing stored logs, which bring their own rules."""
+        return Settings(load_rulebook(DEFAULT_PRESET), language=language, aliases=self.aliases)
 
 
 def this_desk() -> Desk:

@@ -10,6 +10,7 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
+from auditor.base.phrases import Phrase, say
 from auditor.logs.cells.amounts import currency_named, is_currency
 from auditor.logs.cells.decisions import PAYOUT_WORDS
 from auditor.logs.cells.text import as_key, squash, trim
@@ -51,6 +52,7 @@ class Scope(Enum):
 class Field(NamedTuple):
     """A field is a column that a log may have."""
 
+    title: Phrase
     holds: Content
     scope: Scope
     description: str
@@ -63,102 +65,102 @@ class Field(NamedTuple):
 
 FIELDS = {
     "time": Field(
-        Content.TIME, Scope.ROUND,
+        say("Time"), Content.TIME, Scope.ROUND,
         "When the round was dealt. Tells apart rounds and shoes whose numbers start again.",
         names="timestamp, date time, Zeit, Uhrzeit, Zeitstempel, Zeitpunkt, Datum Uhrzeit, "
         "Datum Zeit, heure, horodatage, date heure",
     ),
     "date": Field(
-        Content.TIME, Scope.ROUND,
+        say("Date"), Content.TIME, Scope.ROUND,
         "The day, where `time` holds only the time of day.",
         names="Datum",
     ),
     "table": Field(
-        Content.ID, Scope.ROUND,
+        say("Table"), Content.ID, Scope.ROUND,
         "With `shoe` and `round`, names a round. Chooses the rules of `[tables.NAME]`.",
         names="table name, Tisch, Spieltisch",
     ),
     "shoe": Field(
-        Content.ID, Scope.ROUND,
+        say("Shoe"), Content.ID, Scope.ROUND,
         "The shoe that the round was dealt from.",
         names="Schlitten, Schuh, Kartenschlitten, sabot",
     ),
     "round": Field(
-        Content.ID, Scope.ROUND,
+        say("Round"), Content.ID, Scope.ROUND,
         "The round's number or id. Its rows need not be adjacent.",
         names="game, game round, Runde, Runden, Spiel, Spielrunde, coup, tour, manche, partie",
     ),
     "dealer": Field(
-        Content.NAME, Scope.ROUND,
+        say("Dealer"), Content.NAME, Scope.ROUND,
         "Carried into findings and summaries.",
         names="dealer name, Croupier, Croupière, Geber",
         is_person=True,
     ),
     "supervisor": Field(
-        Content.NAME, Scope.ROUND,
+        say("Supervisor"), Content.NAME, Scope.ROUND,
         "Carried into findings.",
         names="pit boss, inspector, Aufsicht, Tischchef, Saalchef, chef de table, superviseur",
         is_person=True,
     ),
     "shift": Field(
-        Content.NAME, Scope.ROUND,
+        say("Shift"), Content.NAME, Scope.ROUND,
         "Carried into findings and summaries.",
         names="Schicht, équipe",
     ),
     "seat": Field(
-        Content.ID, Scope.SEAT,
+        say("Seat"), Content.ID, Scope.SEAT,
         "The box. Without it, each row is a seat of its own.",
         names="box, spot, position, Platz, Sitz, Sitzplatz, case, place, siège",
     ),
     "hand": Field(
-        Content.ID, Scope.HAND,
+        say("Hand"), Content.ID, Scope.HAND,
         "Tells a seat's split hands apart. Without it, their cards do.",
         names="split hand, Blatt, main",
     ),
     "player": Field(
-        Content.ID, Scope.BET,
+        say("Player"), Content.ID, Scope.BET,
         "Who placed the bet. Several players on one hand have a row each.",
         names="player name, guest, patron, Spieler, Gast, joueur, client",
         is_person=True,
     ),
     "currency": Field(
-        Content.CURRENCY, Scope.BET,
+        say("Currency"), Content.CURRENCY, Scope.BET,
         "Sums are kept apart by currency.",
         names="Währung, devise, monnaie",
         further_names="bet currency, wager currency, stake currency",
     ),
     "bet": Field(
-        Content.STAKE, Scope.BET,
+        say("Bet"), Content.STAKE, Scope.BET,
         "The opening stake, before a double.",
         names="wager, stake, bet amount, initial bet, Einsatz, mise",
         further_names="wager amount, stake amount, bet stake",
     ),
     "double": Field(
-        Content.STAKE, Scope.BET,
+        say("Extra stake of a double"), Content.STAKE, Scope.BET,
         "The extra stake. 0: this player declined. Empty with the decision `double`: the bet.",
         names="double bet, double amount, double down, Doppel, Verdoppelung, Verdopplung",
     ),
     "player_cards": Field(
-        Content.CARDS, Scope.HAND,
+        say("Player cards"), Content.CARDS, Scope.HAND,
         "In the order dealt. A split hand starts with its card of the pair.",
         names="player hand, cards, Spielerkarten, Karten Spieler, Karten, Gastkarten, "
         "cartes joueur, cartes du joueur, cartes",
         further_names="cards player, guest cards, hands player, Karten Gast",
     ),
     "player_total": Field(
-        Content.TOTAL, Scope.HAND,
+        say("Player total"), Content.TOTAL, Scope.HAND,
         "The hand's final total, or `BJ`. It stands in for cards that are not listed.",
         further_names="player total, player score, player value, player sum, hand total, "
         "hand score, hand value, score player, total player, Spielerpunkte, Punkte Spieler, "
         "Werte Spieler, Wert Spieler",
     ),
     "decisions": Field(
-        Content.DECISIONS, Scope.HAND,
+        say("Decisions"), Content.DECISIONS, Scope.HAND,
         "`hit`, `stand`, `double`, `split`, `surrender`, `even-money` and `cash-out`, in order.",
         names="decision, actions, action, moves, Entscheidungen, Entscheidung, Aktionen",
     ),
     "dealer_cards": Field(
-        Content.CARDS, Scope.ROUND,
+        say("Dealer cards"), Content.CARDS, Scope.ROUND,
         "Up-card first, in the order drawn. On every row of the round, or on some.",
         names="dealer hand, bank cards, Bankkarten, Karten Bank, Croupierkarten, Karten Croupier, "
         "Dealerkarten, Geberkarten, cartes croupier, cartes du croupier, cartes banque, "
@@ -167,60 +169,60 @@ FIELDS = {
         "house cards, croupier cards, Karten Dealer, Karten Geber",
     ),
     "dealer_total": Field(
-        Content.TOTAL, Scope.ROUND,
+        say("Dealer total"), Content.TOTAL, Scope.ROUND,
         "The dealer's final total, or `BJ`. It stands in for cards that are not listed.",
         further_names="dealer total, dealer score, dealer value, dealer sum, dealer hand total, "
         "dealer hand value, bank total, bank sum, score dealer, total dealer, Bankpunkte, "
         "Punkte Bank, Punkte Dealer, Werte Dealer, Wert Bank",
     ),
     "up_card": Field(
-        Content.CARD, Scope.ROUND,
+        say("Up-card"), Content.CARD, Scope.ROUND,
         "The dealer's first card, in a log that has `dealer_total` and no `dealer_cards`.",
         further_names="up card, dealer up card, dealer up, offene Karte",
     ),
     "payout": Field(
-        Content.PAYOUT, Scope.BET,
+        say("Payout"), Content.PAYOUT, Scope.BET,
         "The hand's net result, insurance apart: 30 won, 0 stand-off, -20 lost. Empty is not 0.",
         names="net, profit, net win, net result, net payout, win loss, Auszahlung, Gewinn, Netto, "
         "Gewinn Verlust, paiement, gain",
         further_names="payout amount, payout net",
     ),
     "result": Field(
-        Content.RESULT, Scope.BET,
+        say("Result"), Content.RESULT, Scope.BET,
         "`win`, `blackjack`, `lose`, `bust`, `standoff`, `surrender`, `cash-out` or `void`.",
         names="outcome, Ergebnis, Resultat, Ausgang",
         further_names="winner, Gewinner, Sieger, gagnant",
     ),
     "insurance": Field(
-        Content.STAKE, Scope.BET,
+        say("Insurance"), Content.STAKE, Scope.BET,
         "The insurance stake. Empty or 0: none taken.",
         names="insurance bet, Versicherung, assurance",
         further_names="insurance stake, insurance amount",
     ),
     "insurance_payout": Field(
-        Content.PAYOUT, Scope.BET,
+        say("Insurance payout"), Content.PAYOUT, Scope.BET,
         "The net result of the insurance.",
         names="insurance net, Versicherung Auszahlung, Versicherungsauszahlung, "
         "Auszahlung Versicherung, paiement assurance",
     ),
     "note": Field(
-        Content.REMARK, Scope.BET,
+        say("Note"), Content.REMARK, Scope.BET,
         "Carried into findings.",
         names="notes, comment, comments, remark, Notiz, Bemerkung, Kommentar, remarque, "
         "commentaire",
     ),
     "unchecked_bet": Field(
-        Content.OTHER_BET, Scope.BET,
+        say("Bet that is not checked"), Content.OTHER_BET, Scope.BET,
         'The name of a bet that the audit cannot judge. It is counted under "Not checked".',
         further_names="unchecked bet",
     ),
     "event": Field(
-        Content.EVENT, Scope.EVENT,
+        say("Event"), Content.EVENT, Scope.EVENT,
         "What the row of an event log records.",
         names="event type, Ereignis, événement",
     ),
     "value": Field(
-        Content.VALUE, Scope.EVENT,
+        say("Value of the event"), Content.VALUE, Scope.EVENT,
         "The stake, card, decision, payout or reason.",
         names="Wert, valeur",
     ),

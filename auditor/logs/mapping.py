@@ -14,7 +14,9 @@ from auditor.base.toml_files import read_toml, validate
 from auditor.base.vocabulary import Basis
 from auditor.logs.fields import FIELDS, is_side_bet, known_fields
 
-_SHIPPED = Path(__file__).parent / "mappings"
+SHIPPED_MAPPINGS = {
+    path.stem: path for path in sorted((Path(__file__).parent / "mappings").glob("*.toml"))
+}
 
 ColumnName = str | Annotated[StrictInt, Field(ge=1)]
 """A column is named by its header, or by its number counted from 1."""
@@ -138,14 +140,13 @@ def load_mapping(source: str | os.PathLike[str] | MappingOf[str, Any]) -> Mappin
     if isinstance(source, MappingOf):
         return validate(Mapping, source, "mapping")
     name = os.fspath(source)
-    shipped = {path.stem: path for path in sorted(_SHIPPED.glob("*.toml"))}
-    path = shipped.get(name, Path(name))
+    path = SHIPPED_MAPPINGS.get(name, Path(name))
     if not path.is_file():
         raise AuditError(
             say(
                 "{name} is neither a mapping file nor one of the built-in mappings: {shipped}.",
                 name=quoted(name, 200),
-                shipped=", ".join(shipped),
+                shipped=", ".join(SHIPPED_MAPPINGS),
             )
         )
     return validate(Mapping, read_toml(path), name)

@@ -43,6 +43,11 @@ from auditor.version import VERSION
 if TYPE_CHECKING:
     import pandas as pd
 
+ZONE_NOT_NAMED = say(
+    "The log's times carry a zone, and were put on gaming days as they are written. If the "
+    "house's clock shows another time, name it, as in --timezone Europe/Berlin."
+)
+
 
 def audit(
     sources: Sequence["str | pd.DataFrame"],
@@ -155,10 +160,7 @@ def _notes(tally: Tally, settings: Settings, several_logs: bool) -> Iterator[Phr
         yield say("A round that names no table is not taken for a copy of one that does.")
     yield from alike_names(tally.names)
     if tally.with_zone and not settings.reading.timezone:
-        yield say(
-            "The log's times carry a zone, and were put on gaming days as they are written. If the "
-            "house's clock shows another time, name it, as in --timezone Europe/Berlin."
-        )
+        yield ZONE_NOT_NAMED
     if settings.period.is_limited and (undated := tally.by_day[""]):
         yield count(
             undated,

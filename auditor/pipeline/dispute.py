@@ -35,13 +35,8 @@ def find_round(result: Audit, wanted: Wanted) -> Dispute:
 
     The audit's settings must have had the same `wanted`, since a guest's part is cut out there.
     """
-    rounds = sorted(result.asked_for, key=lambda view: (view["time"] or "", view["line"]))
-    if not rounds:
-        raise AuditError(_none_found(result, wanted))
-    if any(view["for_guest"] != wanted.is_for_guest for view in rounds):
-        raise ValueError("The audit was made for another request.")
-    rounds = _with_player(rounds, result, wanted)
-    candidates = _nearest(rounds, wanted.at) if wanted.at else rounds
+    rounds = rounds_in_question(result, wanted)
+    candidates = nearest_rounds(rounds, wanted)
     if len(candidates) > 1:
         raise AuditError(
             say(
@@ -69,6 +64,16 @@ def find_round(result: Audit, wanted: Wanted) -> Dispute:
     return Dispute(
         replace(result, head=head, findings=findings, asked_for=[round]), round, neighbours
     )
+
+
+def rounds_in_question(result: Audit, wanted: Wanted) -> list[AskedRound]:
+    """Return all the rounds that may be meant, in the order of time. Refuse if there is none."""
+    rounds = sorted(result.asked_for, key=lambda view: (view["time"] or "", view["line"]))
+    if not rounds:
+        raise AuditError(_none_found(result, wanted))
+    if any(view["for_guest"] != wanted.is_for_guest for view in rounds):
+        raise ValueError("The audit was made for another request.")
+    return _with_player(rounds, result, wanted)
 
 
 def _with_player(rounds: list[AskedRound], result: Audit, wanted: Wanted) -> list[AskedRound]:
@@ -133,11 +138,13 @@ def _without_reviews(findings: pa.Table) -> pa.Table:
     return findings
 
 
-def _nearest(rounds: list[AskedRound], at: str) -> list[AskedRound]:
-    """Return the round nearest to the time, for each table and night that has one."""
+def nearest_rounds(rounds: list[AskedRound], wanted: Wanted) -> list[AskedRound]:
+    """Return the round nearest to the wanted time for each table and night, or with no time all."""
+    if not wanted.at:
+        return rounds
     written = pa.array([view["time"] for view in rounds], pa.string())
     times = read_times(np.arange(len(rounds)), written, DateOrder.DAY_FIRST)
-    apart = since(moment_named(at), times)
+    apart = since(moment_named(wanted.at), times)
     nights = ((times.seconds - apart) // DAY).tolist()
     nearest: dict[object, AskedRound] = {}
     for position in np.argsort(abs(apart), kind="stable").tolist():
@@ -172,6 +179,10 @@ def _none_found(result: Audit, wanted: Wanted) -> Phrase:
             "The log has no table {table}. Its tables are: {tables}.",
             table=wanted.table,
             tables=", ".join(tables[:50]) or "-",
+        )
+    if wanted.round is None and not wanted.at:
+        return say(
+            "The player {player} has no bet on these days.", player=quoted(wanted.player or "")
         )
     if wanted.at:
         return say(

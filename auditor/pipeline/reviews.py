@@ -35,6 +35,8 @@ _COLUMNS_OF_A_CASEBOOK = {
     "beleg": "receipt",
     "gamingday": "gaming_day",
     "spieltag": "gaming_day",
+    "lastnote": "last_note",
+    "letztervermerk": "last_note",
 }
 _GERMAN_STATUSES = {
     "akzeptiert": ReviewStatus.ACCEPTED,
@@ -42,6 +44,7 @@ _GERMAN_STATUSES = {
     "protokollfehler": ReviewStatus.LOG_ERROR,
 }
 _STATUSES = {squash(status): status for status in ReviewStatus} | _GERMAN_STATUSES
+_NUMBER = re.compile(r"[0-9]{1,18}")
 _STILL_OPEN = ("", "open", "offen")
 # A CSV report puts this apostrophe before text that a spreadsheet would take for a formula.
 _FORMULA_GUARD = re.compile(r"(?:^|(?<=[;,\n\t]))'(?=[\s\"]*[=+\-@])")
@@ -69,6 +72,8 @@ class NoteRow(NamedTuple):
     gaming_day: str
     payment: tuple[str, str] | None
     """These are the amount and the receipt, if the sheet has a column for either."""
+    last_note: int
+    """The row was made when this was the number of its case's last note. It is 0 if unknown."""
 
 
 def load_reviews(names: Sequence[str]) -> Reviews:
@@ -150,9 +155,10 @@ def _entries(name: str, sheet: Sheet) -> Iterator[NoteRow]:
             raise AuditError(joined([say("(line {line})", line=str(block["line"][row])), why]))
         columns = (
             block[positions[key]].to_pylist() if key in positions else [""] * block.num_rows
-            for key in ("id", "gaming_day", "amount", "receipt", *REVIEW_COLUMNS)
+            for key in ("id", "gaming_day", "last_note", "amount", "receipt", *REVIEW_COLUMNS)
         )
-        for row, (id, day, amount, receipt, *written) in enumerate(zip(*columns, strict=True)):
+        for row, cells in enumerate(zip(*columns, strict=True)):
+            id, day, last, amount, receipt, *written = cells
             if any(map(trim, (amount, receipt, *written))) and squash(id) != "id":
                 status, grounds, reviewer, date = map(_as_typed, written)
                 about = partial(_cells, block, row, others)
@@ -160,7 +166,8 @@ def _entries(name: str, sheet: Sheet) -> Iterator[NoteRow]:
                 # An amount keeps the mark that tells a typed number from text.
                 payment = (amount, _as_typed(receipt)) if has_payments else None
                 note = trim(id), status, grounds, reviewer, date
-                yield NoteRow(name, line, *note, about, trim(day), payment)
+                last_note = int(last) if _NUMBER.fullmatch(last) else 0
+                yield NoteRow(name, line, *note, about, trim(day), payment, last_note)
 
 
 def _cells(block: pa.RecordBatch, row: int, positions: Sequence[int]) -> dict[int, str]:

@@ -29,6 +29,7 @@ COLUMNS = {
     "gaming_day": grid.COLUMNS["gaming_day"],
     "open": Heading(say("Open"), 11, CellType.MONEY),
     "notes": Heading(say("Notes so far"), 40),
+    "last_note": Heading(say("Last note"), 9),
 }
 COLUMNS |= {key: heading for key, heading in grid.COLUMNS.items() if key not in COLUMNS}
 
@@ -62,6 +63,11 @@ def _lines(case: Mapping[str, Any]) -> Iterator[object]:
     yield ""
 
 
+def last_note(cases: Records) -> int:
+    """Return the number of the newest note on some cases, or 0 if they have none."""
+    return max((note["number"] for case in cases for note in case["notes"]), default=0)
+
+
 def as_workbook(cases: Records, language: Language) -> bytes:
     """Return the cases as a workbook whose yellow columns take one new note for each."""
     from auditor.reports.worksheets import ReviewSheet, Worksheet, workbook, write_findings
@@ -88,5 +94,6 @@ def _row_of(case: Mapping[str, Any], language: Language) -> dict[str, Any]:
         **case,
         **dict.fromkeys(_TO_FILL_IN),
         "notes": language.word(joined(notes, " | ")) or None,
+        "last_note": str(last_note([case]) or ""),
     }
     return grid.with_hands_in_message(row, language)

@@ -23,13 +23,15 @@ _MOST_SPANS = 20
 
 def note_line(note: Mapping[str, Any], currency: str | None) -> Phrase:
     """Return a note with its date, its reviewer, and what it says of the case and its money."""
-    about: list[object] = [When(note["date"]), note["reviewer"]]
+    about: list[object] = [f"#{note['number']}", When(note["date"]), note["reviewer"]]
     if note["status"]:
         about.append(STATUS_WORDS[note["status"]])
     if note["settled"] and Decimal(note["settled"]):
         about.append(wording.amount(Decimal(note["settled"]), currency))
     if note["receipt"]:
         about.append(say("receipt {receipt}", receipt=note["receipt"]))
+    if note["withdraws"]:
+        about.append(say("in place of #{n}", n=str(note["withdraws"])))
     return joined([joined(about, ", "), note["reason"]], ": ")
 
 

@@ -14,6 +14,7 @@ from auditor.base.phrases import Language, Phrase, joined, say
 from auditor.base.vocabulary import DECISIONS, RESULTS, Decision, Result
 from auditor.config.rulebook import load_rulebook
 from auditor.game.built_in import DEFAULT_PRESET
+from auditor.logs.fields import FIELDS
 from auditor.logs.files.sheet_choice import NOT_AUDITED
 from auditor.reports.files import explained
 from auditor.reports.rules_files import rules_file
@@ -27,23 +28,23 @@ _PLAYS = (
     [_STAND], [_HIT], [_HIT] * 2, [_HIT] * 3, [_DOUBLE], [_SPLIT], [_SPLIT, _HIT],
     [_SPLIT, _DOUBLE], [_SURRENDER], [_EVEN_MONEY],
 )  # fmt: skip
-# Each column has a header, a width and a hint. Cards are text, or Excel would make dates of them.
+# Each column has a width and a hint. Cards are text, or Excel would make dates of them.
 _COLUMNS = {
-    "time": (say("Time"), 18, say("Date and time, as the video shows them.")),
-    "table": (say("Table"), 8, say("On every row, like the round.")),
-    "round": (say("Round"), 8, say("The same number on every row of a round.")),
-    "dealer": (say("Dealer"), 12, None),
-    "seat": (say("Seat"), 6, None),
-    "hand": (say("Hand"), 6, say("Only after a split: 1, 2, and so on.")),
-    "player": (say("Player"), 12, None),
-    "bet": (say("Bet"), 10, say("The opening stake, before a double.")),
-    "player_cards": (say("Player cards"), 18, say("In the order dealt, with spaces: A 10 K")),
-    "decisions": (say("Decisions"), 20, say("May be left empty if the hand only drew and stood.")),
-    "dealer_cards": (say("Dealer cards"), 18, say("Up-card first. One row of the round will do.")),
-    "payout": (say("Payout"), 12, say("What the player won or lost: 30, 0 or -20.")),
-    "result": (say("Result"), 12, None),
-    "insurance": (say("Insurance"), 13, None),
-    "insurance_payout": (say("Insurance payout"), 24, None),
+    "time": (18, say("Date and time, as the video shows them.")),
+    "table": (8, say("On every row, like the round.")),
+    "round": (8, say("The same number on every row of a round.")),
+    "dealer": (12, None),
+    "seat": (6, None),
+    "hand": (6, say("Only after a split: 1, 2, and so on.")),
+    "player": (12, None),
+    "bet": (10, say("The opening stake, before a double.")),
+    "player_cards": (18, say("In the order dealt, with spaces: A 10 K")),
+    "decisions": (20, say("May be left empty if the hand only drew and stood.")),
+    "dealer_cards": (18, say("Up-card first. One row of the round will do.")),
+    "payout": (12, say("What the player won or lost: 30, 0 or -20.")),
+    "result": (12, None),
+    "insurance": (13, None),
+    "insurance_payout": (24, None),
 }
 _AMOUNTS = ("bet", "payout", "insurance", "insurance_payout")
 _EXAMPLES: tuple[tuple[Any, ...], ...] = (
@@ -105,11 +106,11 @@ def _entry_sheet(language: Language) -> bytes:
         entry, examples = (
             book.add_worksheet(word(name)) for name in (say("Hands"), say("Examples"))
         )
-        for column, (field, (title, width, hint)) in enumerate(_COLUMNS.items()):
+        for column, (field, (width, hint)) in enumerate(_COLUMNS.items()):
             shown = formats.get(field, _TEXT)
             for sheet, row in ((entry, 0), (examples, 2)):
                 sheet.set_column(column, column, width, book.add_format({"num_format": shown}))
-                sheet.write_string(row, column, word(title), heading)
+                sheet.write_string(row, column, word(FIELDS[field].title), heading)
             # The lists are suggestions: a hand may need a longer play than they hold.
             aid = {
                 "validate": "list" if field in choices else "any",

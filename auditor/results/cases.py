@@ -45,7 +45,7 @@ class CaseNote(Model):
     settled: AmountText | None
     """So much of the case's sum was put right by this note."""
     withdraws: int | None
-    """The correction with this number was entered by mistake, and no longer counts."""
+    """The note with this number no longer counts. It was a mistake, or this one restates it."""
 
 
 class CaseRecord(FindingRecord):

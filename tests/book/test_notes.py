@@ -64,6 +64,10 @@ def underpaid():
         (["corrected", "open"], "open", "10.00"),
         (["corrected --receipt R1", "open"], "open", "0.00"),
         (["corrected --amount 4 --receipt R1"] * 2, "open", "6.00"),
+        (["corrected", "corrected --receipt R1", "open"], "open", "0.00"),
+        (["corrected --amount 4", "corrected --amount 3 --withdraw 1"], "open", "7.00"),
+        (["corrected --amount 9", "corrected --amount 10 --withdraw 1"], "corrected", "0.00"),
+        (["corrected --receipt R1", "open --withdraw 1"], "open", "10.00"),
         (["korrigiert"], "corrected", "0.00"),
     ],
 )
@@ -89,6 +93,7 @@ def test_the_last_status_decides_and_payments_add_up(short, steps, status, still
         ("--status", "accepted", "--reviewer", " eva  ROTH"),
         ("--status", "log-error", "--reviewer", "Max"),
         ("--reason", " "),
+        ("--withdraw", "1"),
         ("F0000000000000000",),
     ],
 )
@@ -134,6 +139,48 @@ def test_an_edited_row_is_a_new_note_but_no_new_payment(short):
     assert (len(read_book().cases[0]["notes"]), now(short)) == (2, ("open", "6.00"))
     take_in(short, "corrected,Paid,Anna,2025-06-16,4,")
     assert now(short) == ("open", "2.00")
+
+
+@pytest.mark.parametrize(
+    ("edited", "still_open"),
+    [
+        ([",4,", ",4,R1"], "6.00"),
+        ([",4,", "2025-06-09,4,"], "6.00"),
+        ([",4,R1", ",5,R1"], "5.00"),
+        ([",4,R1", ",4,R2"], "2.00"),
+        ([",4,", ",5,"], "1.00"),
+    ],
+)
+def test_completing_or_mending_a_row_counts_its_payment_once(short, edited, still_open):
+    for payment in edited:
+        assert take_in(short, f"corrected,Paid,Anna,{payment}").code == 0
+    assert (len(read_book().cases[0]["notes"]), now(short)) == (2, ("open", still_open))
+
+
+@pytest.mark.parametrize("language", ["en", "de"])
+def test_a_newer_workbook_holds_a_further_instalment_or_is_told_why_not(short, language):
+    def fill_in(receipt):
+        succeed("book", "cases", *BOOK, "--report", "open.xlsx", "--lang", language)
+        workbook = openpyxl.load_workbook("open.xlsx")
+        for column, value in enumerate(("corrected", "Paid", "Anna", None, 4, receipt), 2):
+            workbook.active.cell(2, column, value)
+        workbook.save("open.xlsx")
+        return bj_audit("check", *BOOK, "--reviewed", "open.xlsx").err
+
+    assert "equals note" not in fill_in(None)
+    assert "equals note 1" in fill_in(None)
+    assert now(short) == ("open", "6.00")
+    fill_in("R2")
+    assert now(short) == ("open", "2.00")
+
+
+def test_a_second_repayment_and_a_date_still_to_come_are_pointed_out(short):
+    succeed(*note(short, "Paid", "--status", "corrected", "--receipt", "R1"))
+    again = bj_audit(*note(short, "Paid", "--status", "corrected", "--receipt", "R2"))
+    assert "paid twice" in again.err
+    assert "withdraw note 3" in take_in(short, "log-error,Mistyped,Anna,2999-01-01,,").err
+    succeed(*note(short, "The year was wrong", "--withdraw", "3"))
+    assert now(short) == ("corrected", "0.00")
 
 
 def test_every_bad_row_is_named_by_its_line(short):

@@ -83,9 +83,11 @@ def test_days_that_cannot_be_chosen_are_refused(check, log, day, message):
 @pytest.mark.parametrize("lang", ["en", "de"])
 def test_the_entry_sheet_is_audited_as_typed_and_its_examples_are_not(run, lang):
     assert run("init", "--lang", lang).code == 0
-    sheet, rules, launcher = (next(Path().glob(f"*.{end}")) for end in ("xlsx", "toml", "cmd"))
+    sheet, rules = (next(Path().glob(f"*.{end}")) for end in ("xlsx", "toml"))
     assert "holds no hand" in run("check", sheet, "--rules", rules).err
-    assert f'--rules "{rules}" --lang {lang}'.encode() in launcher.read_bytes()
+    launchers = b"".join(path.read_bytes() for path in Path().glob("*.cmd"))
+    for command in ("dropped", "desk"):
+        assert f'{command} --rules "{rules}" --lang {lang}'.encode() in launchers
     book = openpyxl.load_workbook(sheet)
     entry, examples = book.worksheets
     assert entry.column_dimensions["I"].number_format == "@"

@@ -18,7 +18,9 @@ def client():
     """Return a function that makes a test client, whose paths start after the language."""
 
     def client(rules="european", language="en", **options):
-        return Client(create_app(Desk(Path("book"), rules, **options), KEY), language)
+        Path("scratch").mkdir(exist_ok=True)
+        desk = Desk(Path("book"), rules, Path("scratch"), **options)
+        return Client(create_app(desk, KEY), language)
 
     return client
 

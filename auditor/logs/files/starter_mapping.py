@@ -30,7 +30,7 @@ _ROWS_LOOKED_AT = 200
 _USUAL_FIELDS = ("round", "player_cards", "dealer_cards", "bet", "payout")
 
 
-class _Trial(NamedTuple):
+class ColumnTrial(NamedTuple):
     """This is one way to read the file, with the fields that it would still lack."""
 
     settings: dict[str, object]
@@ -65,12 +65,7 @@ def _remedy(
         return say("Let the query give its columns these names, with AS.")
     if _is_evolutions(sheet):
         return say("This looks like Evolution's game history. Use --mapping evolution.")
-    plain = _Trial({}, lack.found, lack.missing, _first_cells(sheet))
-    if mapping.header and any(map(is_a_hand, sheet.header)):
-        titles = tuple(f"column{number}" for number in range(1, len(sheet.header) + 1))
-        cells = [[title, *below] for title, below in zip(sheet.header, plain.cells, strict=True)]
-        plain = _Trial({"header": False}, Layout(titles, {}), list(_USUAL_FIELDS), cells)
-    trials = sorted([plain, *_with_rows(sheet, mapping, results_only)], key=_effort)
+    trials = _trials(lack.found, lack.missing, sheet, mapping, results_only)
     lines = next(filter(None, map(_mapping_lines, trials)), None)
     if lines is None:
         return say(
@@ -89,6 +84,32 @@ def _remedy(
     )
 
 
+def likeliest_trial(sheet: Sheet) -> ColumnTrial:
+    """Return the way to read a sheet with no mapping that leaves the least to be said."""
+    missing: list[str] = []
+    try:
+        layout = find_layout(sheet, NO_MAPPING, results_only=False)
+    except MissingColumnsError as lack:
+        layout, missing = lack.found, lack.missing
+    except AuditError:
+        layout = Layout(tuple(map(trim, sheet.header)), {}, objects=sheet.objects)
+    if not missing:
+        return ColumnTrial({}, layout, [], _first_cells(sheet))
+    return _trials(layout, missing, sheet, NO_MAPPING, results_only=False)[0]
+
+
+def _trials(
+    layout: Layout, missing: list[str], sheet: Sheet, mapping: Mapping, results_only: bool
+) -> list[ColumnTrial]:
+    """Return the ways to read a sheet that lacks columns, the most promising first."""
+    plain = ColumnTrial({}, layout, missing, _first_cells(sheet))
+    if mapping.header and any(map(is_a_hand, sheet.header)):
+        titles = tuple(f"column{number}" for number in range(1, len(sheet.header) + 1))
+        cells = [[title, *below] for title, below in zip(sheet.header, plain.cells, strict=True)]
+        plain = ColumnTrial({"header": False}, Layout(titles, {}), list(_USUAL_FIELDS), cells)
+    return sorted([plain, *_with_rows(sheet, mapping, results_only)], key=_effort)
+
+
 def _is_evolutions(sheet: Sheet) -> bool:
     lists = lists_in(sheet.sample())
     has_bets = any(path.endswith("participants.bets") for path in lists)
@@ -105,7 +126,7 @@ def _first_cells(sheet: Sheet) -> list[list[str]]:
     return [pc.if_else(sound, block[str(at)], "").to_pylist() for at in range(len(sheet.header))]
 
 
-def _with_rows(sheet: Sheet, mapping: Mapping, results_only: bool) -> Iterator[_Trial]:
+def _with_rows(sheet: Sheet, mapping: Mapping, results_only: bool) -> Iterator[ColumnTrial]:
     """Try each nested list that shows play as the rows."""
     records = sheet.sample()
     for rows in lists_in(records)[:_MOST_LISTS]:
@@ -121,17 +142,19 @@ def _with_rows(sheet: Sheet, mapping: Mapping, results_only: bool) -> Iterator[_
             ]
             if rows != mapping.rows and shows_play(inside, trial, in_a_round=True):
                 try:
-                    yield _Trial({"rows": rows}, find_layout(flat, trial, results_only), [], cells)
+                    yield ColumnTrial(
+                        {"rows": rows}, find_layout(flat, trial, results_only), [], cells
+                    )
                 except MissingColumnsError as lack:
-                    yield _Trial({"rows": rows}, lack.found, lack.missing, cells)
+                    yield ColumnTrial({"rows": rows}, lack.found, lack.missing, cells)
 
 
-def _effort(trial: _Trial) -> tuple[int, int]:
+def _effort(trial: ColumnTrial) -> tuple[int, int]:
     """Return a sort key: the fewest missing fields first, and then the deepest list of rows."""
     return len(trial.missing), -len(str(trial.settings.get("rows", "")))
 
 
-def _mapping_lines(trial: _Trial) -> list[str | Phrase] | None:
+def _mapping_lines(trial: ColumnTrial) -> list[str | Phrase] | None:
     """Return the lines of a mapping to start from, or None if no columns could fill the gaps."""
     settings, layout = dict(trial.settings), trial.layout
     # A path such as seats.3.cards runs through a key that is data, and holds only some hands.
@@ -162,7 +185,7 @@ def _mapping_lines(trial: _Trial) -> list[str | Phrase] | None:
         for field, fitting in choices.items()
     ]
     lines += [
-        toml_line(field, _name_of(positions[0], layout))
+        toml_line(field, column_name(positions[0], layout))
         for field, positions in layout.fields.items()
         if len(positions) == 1 and field not in layout.tentative
     ]
@@ -192,7 +215,7 @@ def _fitting(field: str, columns: dict[str, list[str]]) -> list[str]:
     )
 
 
-def _name_of(position: int, layout: Layout) -> str | int:
+def column_name(position: int, layout: Layout) -> str | int:
     """Return a column's title, or its number from 1 if the title is blank or stands twice."""
     title = layout.header[position]
     return title if layout.header.count(title) == 1 and squash(title) else position + 1

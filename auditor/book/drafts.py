@@ -1,0 +1,81 @@
+"""Read a note as someone has typed it, on the command line, in a workbook or in a form."""
+
+from decimal import Decimal
+from typing import NamedTuple
+
+from auditor.base.errors import AuditError, not_a_choice
+from auditor.base.money import to_decimal
+from auditor.base.phrases import Language, quoted, say
+from auditor.logs.cells.amounts import Amount, read_amount
+from auditor.logs.cells.conventions import DecimalMark
+from auditor.logs.cells.text import squash, trim
+from auditor.reports.case_wording import STATUS_WORDS
+from auditor.reports.safe import printable
+from auditor.results.cases import STATUSES_OF_NOTES, CaseNote, CaseStatus
+
+
+class Draft(NamedTuple):
+    """This is a note as someone has written it, before it is held against its case."""
+
+    reason: str
+    reviewer: str
+    status: CaseStatus | None = None
+    amount: Decimal | None = None
+    receipt: str | None = None
+    date: str | None = None
+    withdraws: int | None = None
+    seen: int | None = None
+    """The writer's form or workbook showed the notes up to this number. A command has no form."""
+
+    def is_unaware_of(self, note: CaseNote) -> bool:
+        """Return whether a note was entered only after the writer's form was made."""
+        return self.seen is not None and note.number > self.seen
+
+    def has_amount_of(self, note: CaseNote) -> bool:
+        """Return whether a note states the same amount as this draft, or likewise none."""
+        return self.amount == (None if note.amount is None else Decimal(note.amount))
+
+    def has_receipt_of(self, note: CaseNote) -> bool:
+        """Return whether a note names the same receipt as this draft, or likewise none."""
+        return (self.receipt or "").strip() == (note.receipt or "")
+
+    def has_words_of(self, note: CaseNote) -> bool:
+        """Return whether a note has the same reason and reviewer, however a file spaced them."""
+        own, theirs = (self.reason, self.reviewer), (note.reason, note.reviewer)
+        return list(map(_words, own)) == list(map(_words, theirs))
+
+
+def _words(text: str) -> list[str]:
+    return printable(text, keep="\r\n\t").split()
+
+
+def amount_typed(text: str) -> Decimal | None:
+    """Return an amount with either decimal mark, or None for no text. Refuse what is unclear."""
+    if not trim(text):
+        return None
+    readings = {read_amount(text, mark) for mark in DecimalMark}
+    units = {each.units for each in readings if isinstance(each, Amount)}
+    if len(units) != 1 or min(units) <= 0:
+        raise AuditError(
+            say(
+                "{amount} is not a clear amount above 0. Write it as 1500 or 12.50, with no mark "
+                "for thousands.",
+                amount=quoted(trim(text)),
+            )
+        )
+    return to_decimal(units.pop())
+
+
+def status_typed(text: str) -> CaseStatus | None:
+    """Return the status that a word of either language names, or None for no text."""
+    words = {
+        language.word(STATUS_WORDS[status]): status
+        for language in Language
+        for status in STATUSES_OF_NOTES
+    }
+    for word, status in words.items():
+        if squash(word) == squash(text):
+            return status
+    if not trim(text):
+        return None
+    raise AuditError(not_a_choice("status", text, quoted(text), list(words)))

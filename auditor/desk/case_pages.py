@@ -1,0 +1,151 @@
+"""List the cases, show one with its round, and take notes on them."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
+
+from flask import Blueprint, abort, request
+from werkzeug import Response
+
+from auditor.base.errors import AuditError, reason
+from auditor.base.phrases import Phrase, count, say
+from auditor.book.cases import Case
+from auditor.book.drafts import Draft, amount_typed, status_typed
+from auditor.book.listing import case_records
+from auditor.book.loading import load_cases
+from auditor.book.lookup import round_of
+from auditor.book.notes import add_notes
+from auditor.book.overview import Overview, overview
+from auditor.book.store import is_started, open_to_read
+from auditor.desk.filters import CHOSEN, CaseFilter
+from auditor.desk.rendering import REFUSED, download, go_on, page
+from auditor.desk.state import this_desk, this_language
+from auditor.reports import case_list
+from auditor.results.cases import STATUSES_OF_NOTES
+
+cases = Blueprint("cases", __name__)
+_ON_A_PAGE = 100
+
+
+def _filter() -> CaseFilter:
+    return CaseFilter.of(request.args, this_desk().aliases)
+
+
+def _overview(chosen: CaseFilter) -> Overview:
+    if not is_started(this_desk().folder):
+        return Overview([], None, [])
+    return overview(this_desk().folder, chosen.period, "all" in chosen.values)
+
+
+def _records(listed: Sequence[Case]) -> list[dict[str, Any]]:
+    return case_records(listed, this_language(), this_desk().aliases)
+
+
+@cases.get("/")
+def listing(refusal: Phrase | None = None) -> Response:
+    """Show the open cases, oldest first."""
+    chosen = _filter()
+    whole = _overview(chosen)
+    fitting = list(filter(chosen.lets_through, whole.cases))
+    pages = range(1, max(len(fitting) - 1, 0) // _ON_A_PAGE + 2)
+    number = min(max(request.args.get("page", 1, int), pages[0]), pages[-1])
+    records = _records(fitting[(number - 1) * _ON_A_PAGE : number * _ON_A_PAGE])
+    return page(
+        "cases.html",
+        REFUSED if refusal else 200,
+        overview=whole._replace(cases=fitting),
+        filters=chosen.values,
+        titles=CHOSEN,
+        choices={key: chosen.choices(key, whole.cases, this_language()) for key in CHOSEN},
+        cases=records,
+        pages=pages,
+        number=number,
+        **_for_the_form(records, refusal),
+    )
+
+
+def _for_the_form(records: case_list.Records, refusal: Phrase | None) -> dict[str, Any]:
+    """A note that was refused comes back in its form, with the notes that have arrived since."""
+    return {
+        "refusal": refusal,
+        "typed": request.form,
+        "seen": case_list.last_note(records),
+        "statuses": STATUSES_OF_NOTES,
+    }
+
+
+@cases.get("/cases.xlsx")
+def workbook() -> Response:
+    """Return the listed cases for a colleague to fill in."""
+    chosen = _filter()
+    records = _records(list(filter(chosen.lets_through, _overview(chosen).cases)))
+    name = this_language().word(say("cases-{day}.xlsx", day=str(date.today())))
+    return download(case_list.as_workbook(records, this_language()), name)
+
+
+@cases.post("/")
+def note_on_several() -> Response:
+    """Add one note to all the cases that are ticked."""
+    ticked = (each.partition("/") for each in request.form.getlist("case"))
+    try:
+        messages = _add_note([(day, id) for day, _, id in ticked])
+    except AuditError as error:
+        return listing(reason(error))
+    return go_on(".listing", messages, **_filter().values)
+
+
+@cases.get("/cases/<day>/<id>")
+def case(day: str, id: str, refusal: Phrase | None = None) -> Response:
+    """Show a case with its round in cards, and all its notes."""
+    desk = this_desk()
+    with open_to_read(desk.folder) as book:
+        found = next((each for each in load_cases(book, day, day) if each.id == id), None)
+    if found is None:
+        abort(404)
+    dispute, why_no_round = None, None
+    try:
+        dispute = round_of(found, desk.folder, desk.settings_to_show(this_language()))
+    except AuditError as error:
+        why_no_round = reason(error)
+    records = _records([found])
+    return page(
+        "case.html",
+        REFUSED if refusal else 200,
+        case=records[0],
+        can_be_withdrawn=[note.number for note in found.holding if note.status],
+        dispute=dispute,
+        why_no_round=why_no_round,
+        **_for_the_form(records, refusal),
+    )
+
+
+@cases.post("/cases/<day>/<id>")
+def note_on_one(day: str, id: str) -> Response:
+    """Add a note to a case."""
+    try:
+        messages = _add_note([(day, id)])
+    except AuditError as error:
+        return case(day, id, reason(error))
+    return go_on(".case", messages, day=day, id=id)
+
+
+def _add_note(keys: Sequence[tuple[str, str]]) -> list[Phrase]:
+    """Store the note in the request's form, and return what to tell its writer."""
+    if not keys:
+        raise AuditError(say("Tick the cases that the note is for."))
+    form = request.form
+    draft = Draft(
+        # A browser sends line breaks as Windows writes them.
+        reason=form.get("reason", "").replace("\r\n", "\n"),
+        reviewer=form.get("reviewer", ""),
+        status=status_typed(form.get("status", "")),
+        amount=amount_typed(form.get("amount", "")),
+        receipt=form.get("receipt"),
+        withdraws=form.get("withdraws", type=int),
+        seen=form.get("seen", 0, int),
+    )
+    noted, remarks = add_notes(this_desk().folder, keys, draft)
+    stored = count(
+        len(noted), "The note is stored on {n} case.", "The note is stored on {n} cases."
+    )
+    return [stored, *remarks]

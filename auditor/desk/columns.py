@@ -1,0 +1,102 @@
+"""Show the columns of a log, and make a mapping of what someone says about them."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from auditor.base.errors import AuditError
+from auditor.base.phrases import Phrase, joined, shortened
+from auditor.game.rulebook import Rulebook
+from auditor.logs.fields import FIELDS, side_fields
+from auditor.logs.files.sources import LogFile, open_source
+from auditor.logs.files.starter_mapping import ColumnTrial, column_name, likeliest_trial
+from auditor.logs.options import ReadOptions
+from auditor.logs.sheet import Sheet
+from auditor.logs.skipping import is_a_hand
+
+IGNORE = "-"
+_MOST_COLUMNS, _MOST_EXAMPLES, _LONGEST_EXAMPLE = 200, 3, 30
+
+
+class ShownColumn(NamedTuple):
+    """This is a column of a log, with a few of its cells."""
+
+    position: int
+    title: str
+    examples: list[str]
+    field: str | None
+    """The column is read as this field, unless someone says otherwise."""
+    chosen: str | None
+    """An earlier answer gave it this field, or had it ignored."""
+
+
+class Glance(NamedTuple):
+    """This is what the start of a log shows."""
+
+    sheets: list[str]
+    trial: ColumnTrial
+
+    def columns(self, mapping: Mapping[str, Any]) -> Iterator[ShownColumn]:
+        """Yield the columns that a mapping can name, with what the given one says of each."""
+        layout, chosen = self.trial.layout, dict.fromkeys(mapping.get("ignore", ()), IGNORE)
+        for field, names in mapping.get("columns", {}).items():
+            chosen |= dict.fromkeys(names if isinstance(names, list) else [names], field)
+        fields = {at: field for field, positions in layout.fields.items() for at in positions}
+        for position, title in enumerate(layout.header[:_MOST_COLUMNS]):
+            if position not in layout.objects or position in fields:
+                cells = list(dict.fromkeys(filter(None, self.trial.cells[position])))
+                examples = [shortened(cell, _LONGEST_EXAMPLE) for cell in cells[:_MOST_EXAMPLES]]
+                said = chosen.get(column_name(position, layout))
+                yield ShownColumn(position, title, examples, fields.get(position), said)
+
+    def mapping_from(self, form: Mapping[str, str]) -> dict[str, Any]:
+        """Return the content of the mapping that a filled-in form describes."""
+        chosen: dict[str, list[str | int]] = {}
+        for column in self.columns({}):
+            if field := form.get(f"column-{column.position}"):
+                name = column_name(column.position, self.trial.layout)
+                chosen.setdefault(field, []).append(name)
+        ignored = chosen.pop(IGNORE, [])
+        columns = {field: names if len(names) > 1 else names[0] for field, names in chosen.items()}
+        said = {"columns": columns, "ignore": ignored, "round_per_row": "round_per_row" in form}
+        return self.trial.settings | {key: value for key, value in said.items() if value}
+
+
+def glance_at(log: LogFile, reading: ReadOptions) -> Glance | None:
+    """Return the columns of a log's widest sheet, or None if the file cannot be opened."""
+    plain = ReadOptions(encoding=reading.encoding, delimiter=reading.delimiter)
+    with suppress(AuditError), open_source(log, plain) as opened:
+        trials = {sheet.name or "": likeliest_trial(sheet) for sheet in opened.sheets()}
+        chosen = [trials[name] for name in reading.sheets if name in trials] or trials.values()
+        if trials:
+            widest = max(chosen, key=lambda trial: sum(map(bool, trial.layout.header)))
+            return Glance(list(filter(None, trials)), widest)
+    return None
+
+
+def layout_of(log: LogFile, reading: ReadOptions) -> str | None:
+    """Return what logs have in common if one system exported them, or None if that is unclear."""
+    with suppress(AuditError), open_source(log, reading) as opened:
+        headers = sorted({_steady_header(sheet) for sheet in opened.sheets()})
+        return hashlib.sha256(json.dumps(headers).encode()).hexdigest()
+    return None
+
+
+def _steady_header(sheet: Sheet) -> tuple[str, ...]:
+    """Return a header without what changes from night to night."""
+    if any(map(is_a_hand, sheet.header)):
+        return ("",) * len(sheet.header)
+    # The inner keys of nested data may be those of the night's seats or players.
+    return tuple(dict.fromkeys(title.partition(".")[0] for title in sheet.header))
+
+
+def field_titles(rulebook: Rulebook) -> dict[str, Phrase]:
+    """Return the fields that a column may hold at this house, with their titles."""
+    titles = {name: field.title for name, field in FIELDS.items()}
+    for name, title in rulebook.side_bet_titles().items():
+        stake, payout = side_fields(name)
+        titles[stake] = joined([title, FIELDS["bet"].title], ": ")
+        titles[payout] = joined([title, FIELDS["payout"].title], ": ")
+    return titles

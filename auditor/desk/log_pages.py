@@ -1,0 +1,125 @@
+"""Take logs by drag and drop, ask what is unclear about them, and show their verdicts."""
+
+import re
+from functools import cache
+from typing import Any
+from zoneinfo import available_timezones
+
+from flask import Blueprint, abort, current_app, redirect, request, url_for
+from werkzeug import Response
+
+from auditor.base.errors import AuditError
+from auditor.base.phrases import say
+from auditor.base.toml_files import read_toml
+from auditor.book.answers import forget, remembered_in
+from auditor.desk.columns import IGNORE, Glance, field_titles
+from auditor.desk.flags import without_flags
+from auditor.desk.inbox import Inbox
+from auditor.desk.questions import QUESTIONS, in_words
+from auditor.desk.rendering import page
+from auditor.desk.state import this_desk, this_language
+from auditor.desk.uploads import Upload
+from auditor.logs.mapping import SHIPPED_MAPPINGS
+from auditor.reports.presenting import Presenter
+from auditor.results.audit import Audit
+from auditor.results.report import Head
+
+logs = Blueprint("logs", __name__, url_prefix="/logs")
+_LONGEST_NAME = 255
+
+
+def _inbox() -> Inbox:
+    inbox: Inbox = current_app.extensions["inbox"]
+    return inbox
+
+
+def _upload(number: int) -> Upload:
+    return _inbox().uploads.get(number) or abort(404)
+
+
+@logs.get("")
+def listing() -> Response:
+    """Show the place to drop logs, and what has become of those that were dropped."""
+    newest_first = sorted(_inbox().uploads.values(), key=lambda upload: -upload.number)
+    remembered = remembered_in(this_desk().folder)
+    return page("logs.html", uploads=newest_first, remembered=remembered, **_for_uploads())
+
+
+@logs.get("/<int:number>")
+def one(number: int) -> Response:
+    """Return the part of the page that is about one file, for the script to keep it up to date."""
+    return page("upload.html", upload=_upload(number), **_for_uploads())
+
+
+def _for_uploads() -> dict[str, Any]:
+    return {
+        "questions": QUESTIONS,
+        "in_words": in_words,
+        "ignore": IGNORE,
+        "shipped_mappings": SHIPPED_MAPPINGS,
+        "time_zones": _time_zones,
+        "field_titles": lambda: field_titles(this_desk().settings(this_language()).rulebook),
+        "head_of": _head_of,
+    }
+
+
+@cache
+def _time_zones() -> list[str]:
+    return sorted(available_timezones())
+
+
+def _head_of(audit: Audit) -> Head:
+    language = this_language()
+    notes = [without_flags(note, language) for note in audit.head.notes]
+    head = audit.head.model_copy(update={"notes": notes})
+    return Presenter(language, this_desk().aliases).head(head)
+
+
+@logs.post("")
+def receive() -> Response:
+    """Take the files of a form, and start to audit them."""
+    files = [file for file in request.files.getlist("log") if file.filename]
+    if not files:
+        raise AuditError(say("Choose a file first."))
+    for file in files:
+        name = re.split(r"[/\\]", file.filename or "")[-1]
+        _inbox().add(name[-_LONGEST_NAME:] or "log", file.stream)
+    return redirect(url_for(".listing"), 303)
+
+
+@logs.post("/<int:number>")
+def answer(number: int) -> Response:
+    """Take the answers about a file. If they come twice, the file no longer waits for them."""
+    upload = _upload(number)
+    if halt := upload.halt:
+        answers: dict[str, Any] = {flag: request.form.get(flag, "").strip() for flag in halt.flags}
+        if "mapping" in answers:
+            answers["mapping"] = _mapping_given(upload, halt.glance)
+        _inbox().answer(upload, answers)
+    return redirect(url_for(".listing"), 303)
+
+
+def _mapping_given(upload: Upload, glance: Glance | None) -> str | dict[str, Any]:
+    """Return the content of a mapping file, a built-in mapping's name, or the chosen columns."""
+    if file := request.files.get("mapping-file"):
+        copy = upload.path.with_suffix(".toml")
+        file.save(copy)
+        return read_toml(copy)
+    if (name := request.form.get("mapping")) in SHIPPED_MAPPINGS:
+        return str(name)
+    return glance.mapping_from(request.form) if glance else {}
+
+
+@logs.post("/<int:number>/remove")
+def remove(number: int) -> Response:
+    """Take a file off the list."""
+    if upload := _inbox().uploads.get(number):
+        _inbox().remove(upload)
+    return redirect(url_for(".listing"), 303)
+
+
+@logs.post("/forget")
+def forget_answers() -> Response:
+    """Forget the answers for a layout, so that its next log is asked about again."""
+    forget(this_desk().folder, request.form["layout"])
+    return redirect(url_for(".listing"), 303)

@@ -1,0 +1,90 @@
+"""Offer the report on a period, and its seal."""
+
+import calendar
+import secrets
+from collections.abc import Mapping
+from datetime import date
+from typing import Any
+
+from flask import Blueprint, abort, redirect, request, send_file, url_for
+from werkzeug import Response
+
+from auditor.base.phrases import Phrase, say
+from auditor.book.period import ReportScope, days_recorded, period_report, scope_for
+from auditor.book.seal import KEEP_THE_DIGEST, write_seal
+from auditor.book.store import is_started, open_to_read
+from auditor.desk.rendering import download, page
+from auditor.desk.state import this_desk, this_language
+from auditor.reports.book_files import period_writers
+from auditor.results.period import PeriodReport
+
+periods = Blueprint("periods", __name__, url_prefix="/periods")
+
+
+def _scope(given: Mapping[str, str]) -> ReportScope:
+    desk = this_desk()
+    return scope_for(desk.house, given["from"], given["to"], desk.staff_statistics)
+
+
+def _report(scope: ReportScope) -> PeriodReport:
+    with open_to_read(this_desk().folder) as book:
+        return period_report(book, scope, this_language(), this_desk().aliases)
+
+
+def _last_month() -> dict[str, str] | None:
+    """Return the ends of the month in which the book's last night lies, unless it has none."""
+    if not is_started(this_desk().folder):
+        return None
+    with open_to_read(this_desk().folder) as book:
+        if not (recorded := days_recorded(book)):
+            return None
+    _, last = recorded
+    month_ends = last.replace(day=calendar.monthrange(last.year, last.month)[1])
+    # Days that are still to come are not missing.
+    return {"from": str(last.replace(day=1)), "to": str(min(month_ends, max(last, date.today())))}
+
+
+@periods.get("")
+def summary() -> Response:
+    """Show how a period stands, and the files that can be had of it."""
+    days = {key: request.args[key] for key in ("from", "to") if key in request.args}
+    days = days or _last_month() or {}
+    seal = request.args.get("seal", "")
+    return page(
+        "periods.html",
+        days=days,
+        report=_report(_scope(days)) if days else None,
+        seal=seal if seal in this_desk().seals else None,
+        keep_the_digest=KEEP_THE_DIGEST,
+    )
+
+
+@periods.get("/report.<any(html, xlsx, json):ending>")
+def report(ending: str) -> Response:
+    """Return the file that `book report --report` writes."""
+    scope = _scope(request.args)
+    content = period_writers(_report(scope), this_language())[f".{ending}"]()
+    return download(content, _file_name(say("report"), scope, ending))
+
+
+@periods.post("/seals")
+def seal() -> Response:
+    """Make a seal, and keep it, so that the download has the digest that the page shows."""
+    desk, scope = this_desk(), _scope(request.form)
+    made = desk.scratch / f"{secrets.token_hex()}.zip"
+    sha256 = write_seal(desk.folder, scope, this_language(), made)
+    desk.seals[sha256] = made
+    days: dict[str, Any] = {"from": scope.first, "to": scope.last}
+    return redirect(url_for(".summary", seal=sha256, _anchor="seal", **days), 303)
+
+
+@periods.get("/seals/<sha256>")
+def sealed(sha256: str) -> Response:
+    """Return a seal that was made since the desk was started."""
+    path = this_desk().seals.get(sha256) or abort(404)
+    name = _file_name(say("seal"), _scope(request.args), "zip")
+    return send_file(path.resolve(), as_attachment=True, download_name=name)
+
+
+def _file_name(kind: Phrase, scope: ReportScope, ending: str) -> str:
+    return f"{this_language().word(kind)}_{scope.first}_{scope.last}.{ending}"

@@ -1,0 +1,138 @@
+"""Declare the question that the desk asks in place of each flag, and apply the answers."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from auditor.base.phrases import Phrase, joined, say
+from auditor.base.vocabulary import Basis
+from auditor.book.answers import Answers
+from auditor.config.settings import choose
+from auditor.desk.flags import flags_named
+from auditor.logs.cells.conventions import CardLetters, DateOrder, DecimalMark
+from auditor.logs.cells.zones import house_zone
+from auditor.logs.fields import FIELDS
+from auditor.logs.mapping import load_mapping
+from auditor.logs.options import ReadOptions
+
+_YES, _NO = "yes", "no"
+
+
+class Question(NamedTuple):
+    """This is asked where the command would name a flag. With no choices, the answer is typed."""
+
+    text: Phrase
+    choices: Mapping[str, Phrase] = {}
+    hint: Phrase | None = None
+    input_type: str = "text"
+    is_optional: bool = False
+    is_remembered: bool = True
+    """An answer that is about one file, and not about its layout, must be given each time."""
+
+
+QUESTIONS = {
+    "mapping": Question(say("Which column is which?")),
+    "sheet": Question(
+        say("Which sheet holds the hands?"),
+        hint=say("Leave this empty to read every sheet that holds hands."),
+        is_optional=True,
+    ),
+    "results-only": Question(
+        say("Does the log give only results, and no sums?"),
+        {_NO: say("No, check the sums"), _YES: say("Yes, check the results and no money")},
+        is_optional=True,
+    ),
+    "payout": Question(
+        say("What does the payout column show?"),
+        {
+            Basis.NET: say("Net: what the player won or lost. A lost bet of 10 is -10."),
+            Basis.GROSS: say("Gross: all that the player got back. A won bet of 10 is 20."),
+            Basis.WINNINGS: say("Winnings alone: a won bet of 10 is 10, and a lost one is 0."),
+        },
+    ),
+    "decimal": Question(
+        say("How does the log write a thousand?"),
+        {DecimalMark.COMMA: joined(["1.000,00"]), DecimalMark.POINT: joined(["1,000.00"])},
+    ),
+    "cards": Question(
+        say("What does KD mean in this log?"),
+        {
+            CardLetters.SUITS: say("One card: the king of diamonds"),
+            CardLetters.GERMAN: say("Two cards: König and Dame"),
+        },
+    ),
+    "date-order": Question(
+        say("Which day is 03/04 in this log?"),
+        {DateOrder.DAY_FIRST: say("3 April"), DateOrder.MONTH_FIRST: say("4 March")},
+    ),
+    "fill-down": Question(
+        say("Are the round, table, time and dealer typed only where they change?"),
+        {_YES: say("Yes, they hold for the rows below"), _NO: say("No, they are missing there")},
+    ),
+    "encoding": Question(
+        say("Which encoding does the file have?"),
+        {"windows-1252": joined(["Windows-1252"]), "utf-8": joined(["UTF-8"])},
+    ),
+    "timezone": Question(
+        say("Which time zone is the house in?"),
+        hint=say("Leave this empty to take the times as they are written."),
+        is_optional=True,
+    ),
+    "day": Question(
+        say("Which gaming day is this log of?"), input_type="date", is_remembered=False
+    ),
+    "supersede": Question(
+        say("To audit these rounds again as things stand now, give the reason."),
+        is_remembered=False,
+    ),
+}
+
+
+def questions_raised_by(messages: Iterable[Phrase]) -> list[str]:
+    """Return the flags in some messages for which there is a question, in the order of asking."""
+    named = set().union(*map(flags_named, messages))
+    return [flag for flag in QUESTIONS if flag in named]
+
+
+def worth_remembering(answers: Answers) -> Answers:
+    """Return the answers that hold for every log of the same layout."""
+    return {flag: answer for flag, answer in answers.items() if QUESTIONS[flag].is_remembered}
+
+
+def in_words(answers: Answers) -> Iterator[Phrase]:
+    """Yield each question with its answer."""
+    for flag, answer in answers.items():
+        question = QUESTIONS[flag]
+        if isinstance(answer, dict):
+            columns = answer.get("columns", {}).items()
+            named = (joined([name, _title_of(field)], " → ") for field, name in columns)
+            answer = joined(named, "; ") if columns else say("as the mapping says")
+        yield joined([question.text, question.choices.get(answer, answer or "–")])
+
+
+def _title_of(field: str) -> Phrase | str:
+    return FIELDS[field].title if field in FIELDS else field
+
+
+def as_answered(reading: ReadOptions, answers: Answers) -> ReadOptions:
+    """Return the desk's options for reading, changed by the answers about one log."""
+    if basis := answers.get("payout"):
+        reading = replace(reading, payout=choose(Basis, basis, "payout"))
+    if mark := answers.get("decimal"):
+        reading = replace(reading, decimal=choose(DecimalMark, mark, "decimal"))
+    if letters := answers.get("cards"):
+        reading = replace(reading, cards=choose(CardLetters, letters, "cards"))
+    if order := answers.get("date-order"):
+        reading = replace(reading, date_order=choose(DateOrder, order, "date-order"))
+    if zone := answers.get("timezone"):
+        reading = replace(reading, timezone=house_zone(zone))
+    if sheet := answers.get("sheet"):
+        reading = replace(reading, sheets=(sheet,))
+    if mapping := answers.get("mapping"):
+        reading = replace(reading, mapping=load_mapping(mapping))
+    return replace(
+        reading,
+        encoding=answers.get("encoding") or reading.encoding,
+        fill_down=answers.get("fill-down") == _YES or reading.fill_down,
+        results_only=answers.get("results-only") == _YES or reading.results_only,
+    )

@@ -1,0 +1,134 @@
+"""Take one dropped file into the casebook, or work out what must be asked about it first."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow.compute as pc
+
+from auditor.base.errors import AuditError, reason
+from auditor.base.phrases import Language, Phrase, from_json
+from auditor.book.answers import Answers, remember, remembered_in
+from auditor.book.checking import with_notes_of_the_book
+from auditor.book.examining import Delivery, Examined, examine
+from auditor.book.imports import Imported, import_notes
+from auditor.book.runs import record
+from auditor.config.settings import read_day
+from auditor.desk.columns import Glance, glance_at, layout_of
+from auditor.desk.questions import as_answered, questions_raised_by, worth_remembering
+from auditor.desk.state import Desk
+from auditor.logs.files.discovery import FoundLogs, no_log_found
+from auditor.pipeline.audit import ZONE_NOT_NAMED, logs_in_order
+from auditor.pipeline.reviews import NoteRow, read_entries
+from auditor.results.audit import Audit
+from auditor.results.codes import Code
+
+
+class Halt(NamedTuple):
+    """A file is not recorded, for this reason. Answers about these flags may change that."""
+
+    why: Phrase
+    flags: Sequence[str] = ()
+    glance: Glance | None = None
+
+
+@dataclass(eq=False)
+class Upload:
+    """This is a dropped file. It is being audited until it has an audit, notes or a halt."""
+
+    number: int
+    name: str
+    """The browser gave this name. It is shown and recorded, and never used as a path."""
+    path: Path
+    layout: str | None = None
+    answers: Answers = field(default_factory=dict)
+    """These were given for this very file, and go before those that are remembered."""
+    applied: Answers = field(default_factory=dict)
+    progress: float = 0
+    days: dict[str, str] = field(default_factory=dict)
+    """This is the filter for the cases of the nights that the file has brought."""
+    halt: Halt | None = None
+    audit: Audit | None = None
+    notes: Imported | None = None
+
+    @property
+    def is_at_work(self) -> bool:
+        """Return whether the file waits for its turn, or is being audited."""
+        return not (self.halt or self.audit or self.notes)
+
+
+def take_in(upload: Upload, desk: Desk) -> Audit | Imported | Halt:
+    """Record a log, or the notes of a filled-in report, as `check --book` does."""
+    if (rows := _notes_in(upload)) is not None:
+        return import_notes(desk.folder, rows)
+    found = _logs_in(upload)
+    upload.layout = layout_of(found.files[0], desk.reading)
+    known = remembered_in(desk.folder).get(upload.layout or "")
+    upload.applied = answers = (known.answers if known else {}) | upload.answers
+    try:
+        return _record(upload, found, desk)
+    except AuditError as error:
+        # An answer that was just given may be the cause, and can then be changed.
+        flags = list(dict.fromkeys([*questions_raised_by([reason(error)]), *upload.answers]))
+        reading = replace(desk.reading, encoding=answers.get("encoding") or desk.reading.encoding)
+        glance = glance_at(found.files[0], reading) if {"mapping", "sheet"} & set(flags) else None
+        return Halt(reason(error), flags, glance)
+
+
+def _record(upload: Upload, found: FoundLogs, desk: Desk) -> Audit | Halt:
+    def advance(done: float) -> None:
+        upload.progress = done
+
+    answers = upload.applied
+    # The language plays no part until the audit is presented.
+    settings = desk.settings(Language.ENGLISH, as_answered(desk.reading, answers))
+    day, supersede = (answers.get(flag) or None for flag in ("day", "supersede"))
+    delivery = Delivery(desk.folder, read_day(day), supersede)
+    with ExitStack() as stack:
+        examined = examine(found, settings, delivery, advance, stack)
+        for doubt in _doubts(examined):
+            if flags := [flag for flag in questions_raised_by([doubt]) if flag not in answers]:
+                return Halt(doubt, flags)
+        recorded = record(examined, delivery)
+        upload.days = {"from": min(recorded.days), "to": max(recorded.days)}
+        audit = with_notes_of_the_book(examined, recorded, settings, desk.folder, [])
+    if upload.layout and (lasting := worth_remembering(answers)):
+        remember(desk.folder, upload.layout, upload.name, lasting)
+    # The findings are in the book, and the verdict needs only the head.
+    return replace(audit, findings=audit.findings.schema.empty_table())
+
+
+def _doubts(examined: Examined) -> Iterator[Phrase]:
+    """Yield what the command would say only after recording. Asking first spares a second run."""
+    for file in examined.files:
+        if not examined.settings.reading.timezone and any(each.with_zone for each in file.tallies):
+            yield ZONE_NOT_NAMED
+        for findings in file.findings:
+            unreadable = findings.filter(pc.field("code") == Code.UNREADABLE_ROW.value)
+            yield from map(from_json, pc.unique(unreadable["message"]).to_pylist())
+
+
+def _notes_in(upload: Upload) -> list[NoteRow] | None:
+    """Return the filled-in rows of a report, or None if the file is no report."""
+    with suppress(AuditError):
+        if (rows := read_entries(str(upload.path)).entries) is not None:
+            return [row._replace(file=upload.name) for row in rows]
+    return None
+
+
+def _logs_in(upload: Upload) -> FoundLogs:
+    """Return the file, or the members of a zip, under the name that the user knows."""
+
+    def renamed(name: str) -> str:
+        return upload.name + name.removeprefix(str(upload.path))
+
+    try:
+        files, skipped = logs_in_order([str(upload.path)])
+    except AuditError as error:
+        raise AuditError(no_log_found([upload.name])) from error
+    return FoundLogs(
+        [file._replace(copy_of=renamed(file.name)) for file in files],
+        {renamed(name): why for name, why in skipped.items()},
+    )

@@ -1,0 +1,146 @@
+"""Where the command would name a flag, the desk asks, and it asks only once for a layout."""
+
+import io
+import re
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from auditor.base.phrases import Language, Phrase
+from auditor.desk.flags import flags_named, without_flags
+from auditor.desk.questions import QUESTIONS
+from tests.book.nights import read_book
+from tests.desk.pages import NIGHT, answer, drop, settled, text
+from tests.helpers import HEADER
+from tools.messages import english_texts
+
+WHEN = "2025-06-01 21:00"
+# In each log, one blackjack on a bet of 20 is paid 10 too little, once the log is read rightly.
+UNCLEAR = {
+    "payout": (
+        f"time,{HEADER}\n{WHEN},1,1,20,A K,,9 8,40\n{WHEN},1,2,20,K 6,stand,9 8,0\n"
+        f"{WHEN},1,3,20,K 5,stand,9 8,0\n{WHEN},1,4,20,K 4,stand,9 8,0",
+        {"payout": "gross"},
+    ),
+    "decimal": (f'time,{HEADER}\n{WHEN},1,1,"20,000",A K,,9 8,"20,000"', {"decimal": "comma"}),
+    "fill-down": (
+        f"time,{HEADER}\n{WHEN},1,1,10,K 9,stand,9 8,10\n,,2,20,A K,,9 8,20",
+        {"fill-down": "yes"},
+    ),
+    "date-order": (f"time,{HEADER}\n06/01/2025 21:00,1,1,20,A K,,9 8,20", {"date-order": "mdy"}),
+    "timezone": (
+        f"time,{HEADER}\n2025-06-01T04:30:00Z,1,1,20,A K,,9 8,20",
+        {"timezone": "Europe/Berlin"},
+    ),
+    "mapping": (
+        f"time,round,Posten,Blatt A,Blatt B,Fluss\n{WHEN},1,20,A K,9 8,20",
+        {
+            f"column-{at}": field
+            for at, field in enumerate(("bet", "player_cards", "dealer_cards", "payout"), 2)
+        },
+    ),
+}
+
+
+def found():
+    return [(case["day"], case["code"], case["difference"]) for case in read_book().cases]
+
+
+def short_on(*days):
+    return [(f"2025-06-{day:02}", "blackjack-payout", "-10.00") for day in days]
+
+
+def a_day_later(log):
+    return log.replace("06-01", "06-02").replace("06/01", "06/02")
+
+
+def test_a_log_gets_its_verdict_and_counts_once_if_it_is_dropped_twice(client):
+    desk = client()
+    drop(desk, NIGHT)
+    page = text(drop(desk, NIGHT, "again.csv"))
+    assert page.count("ERRORS FOUND") == 2
+    assert "again.csv is in the casebook already" in page
+    assert [case["difference"] for case in read_book().cases] == ["-10.00", "10.00"]
+
+
+@pytest.mark.parametrize("flag", UNCLEAR)
+def test_the_desk_asks_in_place_of_a_flag_and_remembers_the_answer(client, flag):
+    (log, answers), desk = UNCLEAR[flag], client()
+    page = text(drop(desk, log))
+    assert str(QUESTIONS[flag].text) in page
+    assert "--" not in page
+    assert not Path("book").exists()
+    answer(desk, 1, **answers)
+    assert found() == short_on(1)
+    drop(client(), a_day_later(log))
+    assert found() == short_on(1, 2)
+
+
+def test_one_answer_serves_all_waiting_logs_of_the_layout_until_it_is_forgotten(client):
+    (log, answers), desk = UNCLEAR["decimal"], client()
+    for each in (log, a_day_later(log)):
+        drop(desk, each)
+    page = answer(desk, 2, **answers)
+    assert found() == short_on(1, 2)
+    assert "How does the log write a thousand? 1.000,00" in text(page)
+    desk.post("/logs/forget", layout=re.search(r'name="layout" value="(\w+)"', page.text)[1])
+    assert "Not recorded yet" in text(drop(desk, log.replace("06-01", "06-03")))
+
+
+def test_the_day_of_an_undated_log_is_asked_each_time(client):
+    desk = client()
+    for day in (1, 2):
+        assert "Which gaming day" in text(drop(desk, f"{HEADER}\n{day},1,20,A K,,9 8,20"))
+        answer(desk, day, day=f"2025-06-0{day}")
+    assert found() == short_on(1, 2)
+
+
+def test_a_wrong_answer_can_be_changed(client):
+    (log, answers), desk = UNCLEAR["timezone"], client()
+    drop(desk, log)
+    assert 'name="timezone" value="Berlin"' in answer(desk, 1, timezone="Berlin").text
+    answer(desk, 1, **answers)
+    assert found() == short_on(1)
+
+
+def test_a_mapping_file_or_a_log_with_no_header_will_do(client):
+    desk, mapping = client(), b"[columns]\nbet = 3\nplayer_cards = 4\ndealer_cards = 5\npayout = 6"
+    drop(desk, UNCLEAR["mapping"][0])
+    answer(desk, 1, **{"mapping-file": (io.BytesIO(mapping), "ours.toml")})
+    fields = ("time", "round", "bet", "player_cards", "dealer_cards", "payout")
+    drop(desk, "2025-06-02 21:00,1,20,A K,9 8,20\n2025-06-02 21:01,2,20,K 9,9 8,20")
+    answer(desk, 2, **{f"column-{at}": field for at, field in enumerate(fields)})
+    drop(desk, "2025-06-03 22:00,7,20,A Q,9 9,20\n2025-06-03 22:01,8,20,K 9,9 8,20")
+    assert found() == short_on(1, 2, 3)
+
+
+def test_other_rules_need_a_reason(client, write):
+    drop(client(), NIGHT)
+    desk = client(write('blackjack_pays = "1:1"', "even.toml"))
+    assert "give the reason" in text(drop(desk, NIGHT))
+    answer(desk, 1, supersede="The felt says 1:1")
+    assert [case["status"] for case in read_book().cases] == ["superseded", "open"]
+
+
+def test_a_zip_goes_by_its_own_name_and_a_bad_file_costs_no_other(client):
+    desk, packed = client(), io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.writestr("01.csv", NIGHT)
+    files = [(io.BytesIO(b"%PDF-1.7"), "scan.pdf"), (io.BytesIO(packed.getvalue()), "june.zip")]
+    desk.post("/logs", log=files)
+    page = text(settled(desk))
+    assert "Not recorded. scan.pdf:" in page
+    assert "upload-" not in page
+    assert read_book().cases[0]["file"] == "june.zip/01.csv"
+    assert "scan.pdf" not in text(desk.post("/logs/1/remove"))
+    assert not list(Path("scratch").iterdir())
+
+
+@pytest.mark.parametrize("language", Language)
+def test_no_message_loses_its_flags_in_mid_sentence(language):
+    for template in english_texts():
+        facts = dict.fromkeys(re.findall(r"{(\w+)}", template), "X")
+        message = Phrase(template, facts)
+        if flags_named(message) and (shorter := without_flags(message, language)) is not message:
+            assert re.fullmatch(r"[A-ZÄÖÜ][^\n]*[a-zäöüßX)\d]{1}\.", language.word(shorter))
