@@ -61,7 +61,8 @@ def remedy_for(fault: str) -> Phrase:
 def read_toml(path: Path) -> dict[str, Any]:
     """Return the content of a TOML file, or raise an error that says why it cannot be read."""
     try:
-        return tomllib.loads(_decode(path.read_bytes()), parse_float=Decimal)
+        raw = path.read_bytes()
+        return parse_toml(raw.decode(encoding_of(raw)))
     except OSError as error:
         raise AuditError(
             say(
@@ -81,14 +82,20 @@ def read_toml(path: Path) -> dict[str, Any]:
         ) from error
 
 
-def _decode(raw: bytes) -> str:
+def parse_toml(text: str) -> dict[str, Any]:
+    """Return the content of a TOML text, in which a number with a point is exact."""
+    return tomllib.loads(text, parse_float=Decimal)
+
+
+def encoding_of(raw: bytes) -> str:
+    """Return the name of the encoding in which a person's editor has saved a file."""
     # Notepad and PowerShell save a BOM, UTF-16 or Windows-1252 without asking.
     if raw.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return raw.decode("utf-16")
+        return "utf-16"
     try:
-        return raw.decode("utf-8-sig")
+        return "utf-8-sig" if raw.decode().startswith("\ufeff") else "utf-8"
     except UnicodeDecodeError:
-        return raw.decode("cp1252")
+        return "cp1252"
 
 
 def validate(model: type[Content], content: Mapping[str, Any], source: str) -> Content:
