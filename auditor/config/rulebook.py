@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 
 from auditor.base.errors import AuditError, nearest, with_guess
 from auditor.base.phrases import Phrase, When, joined, quoted, say
-from auditor.base.toml_files import read_toml, validate
+from auditor.base.toml_files import Place, read_toml, validate
 from auditor.config.idle_lines import Objection, idle_bonus_lines, idle_side_lines
 from auditor.config.rules_file import RulesFile, read_start, rule_keys, unknown_names
 from auditor.config.settings import DAY_STARTS
@@ -28,6 +28,7 @@ class _Layer(NamedTuple):
 
     place: str
     """Messages name the section in this way."""
+    section: Place
     keys: Keys
     table: str | None = None
     since: datetime | None = None
@@ -48,7 +49,13 @@ def load_rulebook(
 
     The hour at which a gaming day starts and the house's zone tell when each change holds.
     """
-    name, content = _read(source)
+    return rulebook_of(*_read(source), day_starts, zone)
+
+
+def rulebook_of(
+    name: str, content: Mapping[str, Any], day_starts: int, zone: ZoneInfo | None
+) -> Rulebook:
+    """Return the rulebook for the content of a rules file, which messages call by this name."""
     validate(RulesFile, content, name)
     layers = _layers(content, name, day_starts, zone)
     tables = dict.fromkeys(layer.table for layer in layers if layer.table is not None)
@@ -68,6 +75,15 @@ def load_rulebook(
     )
     _refuse_contradictions(layers, name)
     return rulebook
+
+
+def inherited_keys(rulebook: Rulebook, section: Place, zone: ZoneInfo | None) -> Keys:
+    """Return the keys that the earlier sections of a rules file hand down to one section."""
+    layers = _layers(rulebook.written, rulebook.source, rulebook.day_starts, zone)
+    position = [layer.section for layer in layers].index(section)
+    own = layers[position]
+    earlier = (layer.keys for layer in layers[:position] if layer.applies(own.table, own.since))
+    return reduce(overlaid, earlier, Keys())
 
 
 def _read(source: str | os.PathLike[str] | Mapping[str, Any]) -> tuple[str, Mapping[str, Any]]:
@@ -94,6 +110,7 @@ def _layers(
     changes = [
         _Layer(
             f"{source}, changes[{number}]",
+            ("changes", number - 1),
             rule_keys(own),
             own["table"].strip() if own.get("table") else None,
             _on_the_clock(read_start(own["from"]), day_starts, zone),
@@ -102,10 +119,10 @@ def _layers(
     ]
     changes.sort(key=lambda layer: _order(layer.since or datetime.min))
     return [
-        _Layer(source, rule_keys(content)),
+        _Layer(source, (), rule_keys(content)),
         *(change for change in changes if change.table is None),
         *(
-            _Layer(f"{source}, tables.{name}", rule_keys(own), name.strip())
+            _Layer(f"{source}, tables.{name}", ("tables", name), rule_keys(own), name.strip())
             for name, own in content.get("tables", {}).items()
         ),
         *(change for change in changes if change.table is not None),

@@ -7,6 +7,7 @@ from werkzeug.exceptions import HTTPException
 
 from auditor.base.errors import AuditError, broke_off, reason
 from auditor.base.phrases import Phrase, say
+from auditor.desk import rules_page
 from auditor.desk.guard import Guard
 from auditor.desk.rendering import REFUSED, page
 from auditor.desk.state import Desk
@@ -24,6 +25,7 @@ def create_app(desk: Desk, key: str) -> Flask:
     """Return the desk as a WSGI application, which answers only under /KEY/LANGUAGE/."""
     app = Flask(__name__, static_folder=None)
     app.extensions["desk"] = desk
+    app.register_blueprint(rules_page.pages)
     app.after_request(_with_headers)
     app.register_error_handler(Exception, _explain)
     app.wsgi_app = Guard(app.wsgi_app, key)  # type: ignore[method-assign]

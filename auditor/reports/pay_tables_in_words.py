@@ -13,18 +13,18 @@ from auditor.game.values import JACKPOT, odds
 from auditor.reports.card_names import card_name
 
 _NO_UPPER_END = 99  # No hand reaches this, so a range that ends here is open.
-_SAME = {"rank": say("same rank"), "suit": say("same suit"), "colour": say("same colour")}
-_CONDITIONS = {
+SAME = {"rank": say("same rank"), "suit": say("same suit"), "colour": say("same colour")}
+CONDITIONS = {
     "dealer-blackjack": say("if the dealer has a blackjack"),
     "player-blackjack": say("if the player has a blackjack"),
 }
-_WHEN_PAID = {
+WHEN_PAID = {
     "if-won": say("if the hand wins"),
     "always": say("whatever the dealer holds"),
     "unless-blackjack": say("unless the dealer has a blackjack"),
     "on-top": say("on top of the hand's result"),
 }
-_CARDS_READ = {
+CARDS_READ = {
     "p1": say("first card"),
     "p2": say("second card"),
     "p3": say("third card"),
@@ -45,12 +45,12 @@ def bonus_in_words(line: BonusLine) -> Phrase:
         tests.append(say("not after a double"))
     if not line.after_split:
         tests.append(say("not after a split"))
-    return joined([_priced(line, tests), _WHEN_PAID[line.wins]], ", ")
+    return joined([_priced(line, tests), WHEN_PAID[line.wins]], ", ")
 
 
 def side_bet_in_words(table: PayTable, is_built_in: bool) -> Phrase:
     """Return the cards that a side bet reads and its lines. A built-in line's name says enough."""
-    lines = joined((_side_line(line, is_built_in) for line in table.lines), "; ")
+    lines = joined((side_line_in_words(line, is_built_in) for line in table.lines), "; ")
     cards = joined(map(_cards_read, table.selections), "; ")
     if len(table.selections) > 1:
         return say(
@@ -59,13 +59,19 @@ def side_bet_in_words(table: PayTable, is_built_in: bool) -> Phrase:
     return joined([cards, lines], ": ")
 
 
+def name_of_line(line: Line) -> Phrase:
+    """Return a line's name as a phrase, since those that are built in have a translation."""
+    return Phrase(line.name.replace("{", "{{").replace("}", "}}"), {})
+
+
 @cache
 def _built_in_bonuses() -> list[BonusLine]:
     lines = (line for preset in PRESETS.values() for line in preset.get("bonuses", ()))
     return list(map(BonusLine.model_validate, lines))
 
 
-def _side_line(line: SideLine, is_built_in: bool) -> Phrase:
+def side_line_in_words(line: SideLine, is_built_in: bool) -> Phrase:
+    """Return what one line of a side bet pays, and for which cards."""
     if is_built_in and line.name:
         return _priced(line, [])
     own_cards = [_cards_read(line.reads(()))] if line.cards else []
@@ -75,7 +81,7 @@ def _side_line(line: SideLine, is_built_in: bool) -> Phrase:
 def _cards_read(names: CardNames) -> Phrase:
     if " ".join(names) == FIRST_TWO:
         return say("first two cards")
-    return joined((_CARDS_READ[name] for name in names), " + ")
+    return joined((CARDS_READ[name] for name in names), " + ")
 
 
 def _priced(line: Line, tests: list[Phrase]) -> Phrase:
@@ -86,9 +92,7 @@ def _priced(line: Line, tests: list[Phrase]) -> Phrase:
     elif not odds(line.pays).wins:
         price = say("the stake stays")
     if line.name:
-        # The names of the lines that are built in have a translation.
-        name = Phrase(line.name.replace("{", "{{").replace("}", "}}"), {})
-        price = say("{odds} for {cards}", odds=price, cards=name)
+        price = say("{odds} for {cards}", odds=price, cards=name_of_line(line))
     return joined([price, " (", joined(tests, ", "), ")"] if tests else [price], "")
 
 
@@ -104,9 +108,9 @@ def _tests(line: Line) -> Iterator[Phrase]:
         yield say("{number} cards", number=_span(tests.card_count))
     if tests.run:
         yield say("ranks in a row")
-    yield from (_SAME[each] for each in line.same)
+    yield from (SAME[each] for each in line.same)
     if line.condition:
-        yield _CONDITIONS[line.condition]
+        yield CONDITIONS[line.condition]
 
 
 def _card_wanted(card: Seen) -> Phrase:

@@ -159,9 +159,11 @@ def value_in_words(key: str, value: Any) -> Phrase:
 
 def rules_in_words(rulebook: Rulebook) -> Iterator[RuleGroup]:
     """Yield all the rules of the house, and then what each table and each change alters."""
-    yield RuleGroup(say("Rules of the house"), _lines(rulebook.house.model_dump(mode="json")))
+    yield RuleGroup(
+        say("Rules of the house"), keys_in_words(rulebook.house.model_dump(mode="json"))
+    )
     for table, since, rules, before in rulebook.departures():
-        if lines := _lines(_altered(rules, before)):
+        if lines := keys_in_words(_altered(rules, before)):
             yield RuleGroup(where_and_when(table, since), lines)
 
 
@@ -173,7 +175,7 @@ def main_rules(keys: Mapping[str, Any]) -> list[RuleLine]:
         for key, value in keys.items()
         if key in _ALWAYS_STATED or (value != defaults[key] and key != "side_bets")
     }
-    return [*_lines(stated), *_side_bets(keys["side_bets"])]
+    return [*keys_in_words(stated), *_side_bets(keys["side_bets"])]
 
 
 def _altered(rules: Rules, before: Rules) -> dict[str, Any]:
@@ -188,7 +190,8 @@ def _altered(rules: Rules, before: Rules) -> dict[str, Any]:
     return altered
 
 
-def _lines(keys: Mapping[str, Any]) -> list[RuleLine]:
+def keys_in_words(keys: Mapping[str, Any]) -> list[RuleLine]:
+    """Return a line for each key, or for each of its entries if it holds several."""
     lines: list[RuleLine] = []
     for key, value in keys.items():
         if key in _ENTRIES and value:

@@ -1,0 +1,147 @@
+"""Choose the control for a key from its JSON Schema, and convert between values and typed text.
+
+Nothing is judged here. Text that is not understood is passed on, and loading the rules refuses it.
+"""
+
+import re
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from datetime import date
+from typing import Any, Literal, NamedTuple
+
+from auditor.base.phrases import Language, When, say
+from auditor.base.toml_files import toml_value
+from auditor.config.rules_file import read_start
+from auditor.game.values import UNSET
+
+NONE = say("none")
+"""This word, in any language, takes away an inherited limit or list."""
+_WHOLE_NUMBER = r"[0-9]{1,9}"
+_MOST_CHOICES = 25
+
+
+def _as_text(value: Any, _: Language) -> str:
+    return value if isinstance(value, str) else toml_value(value)
+
+
+class Control(NamedTuple):
+    """This says how a key is shown in a form, and how what comes back is read."""
+
+    widget: Literal["text", "choice", "boxes"]
+    read: Callable[[str], Any]
+    show: Callable[[Any, Language], str] = _as_text
+    choices: tuple[Any, ...] = ()
+
+
+def control_for(schema: Mapping[str, Any]) -> Control:
+    """Return the control for a key that has this schema."""
+    options = schema.get("anyOf", [schema])
+    types = [each for option in options for each in _types_of(option)]
+    if choices := _choices_of(options):
+        return _choice(choices)
+    if "number" in types:
+        return AMOUNT
+    if types[0] == "array":
+        return _list_of(options[0]["items"])
+    if "array" in types:
+        return Control("text", _read_range, _show_range)
+    return NUMBER_OR_ODDS if "integer" in types else TEXT
+
+
+def _types_of(option: Mapping[str, Any]) -> list[str]:
+    named = option.get("type", [])
+    return [named] if isinstance(named, str) else named
+
+
+def _choices_of(options: list[Mapping[str, Any]]) -> tuple[Any, ...]:
+    """Return all the values that a key can take, if they are few."""
+    first = options[0]
+    if first.get("type") == "boolean":
+        return True, False
+    if first.get("type") == "integer" and {"minimum", "maximum"} <= first.keys():
+        numbers = range(first["minimum"], first["maximum"] + 1)
+        words = (option["const"] for option in options if "const" in option)
+        return (*words, *numbers) if len(numbers) <= _MOST_CHOICES else ()
+    return tuple(first.get("enum", ()))
+
+
+def _choice(choices: tuple[Any, ...]) -> Control:
+    by_text = {_as_text(choice, Language.ENGLISH): choice for choice in choices}
+    return Control("choice", lambda text: by_text.get(text, text), choices=choices)
+
+
+def _boxes(choices: tuple[str, ...]) -> Control:
+    def show(ticked: list[str], _: Language) -> str:
+        """A browser sends the boxes in their own order, whatever order the file has."""
+        return " ".join(choice for choice in choices if choice in ticked)
+
+    return Control("boxes", str.split, show, choices)
+
+
+def _list_of(items: Mapping[str, Any]) -> Control:
+    if "enum" in items:
+        return _boxes(tuple(items["enum"]))
+    # Plain texts may hold spaces, as "p1 up" does, so only a comma parts them.
+    separator = "[,;]" if items.get("type") == "string" else r"[,;\s]"
+
+    def read(text: str) -> list[str]:
+        entries = [] if _is_none(text) else re.split(separator, text.strip("[]"))
+        return [entry for entry in map(_unquoted, entries) if entry]
+
+    return Control("text", read, _show_list)
+
+
+def _show_list(entries: list[Any], language: Language) -> str:
+    return ", ".join(map(str, entries)) or language.word(NONE)
+
+
+def _unquoted(text: str) -> str:
+    """The messages about a rules file ask for quotes, so whoever follows them types some."""
+    return text.strip(' "„“”')
+
+
+def _is_none(text: str) -> bool:
+    return _unquoted(text).lower() in [language.word(NONE) for language in Language]
+
+
+def _read_amount(text: str) -> str:
+    return UNSET if _is_none(text) else _unquoted(text).replace(",", ".")
+
+
+def _show_amount(amount: Any, language: Language) -> str:
+    if amount == UNSET:
+        return language.word(NONE)
+    text = _as_text(amount, language)
+    return text.replace(".", ",") if language is Language.GERMAN else text
+
+
+def _read_number_or_odds(text: str) -> int | str:
+    text = _unquoted(text).lower()
+    return int(text) if re.fullmatch(_WHOLE_NUMBER, text) else text
+
+
+def _read_range(text: str) -> object:
+    ends = re.fullmatch(rf"\[?({_WHOLE_NUMBER}) *[-–,] *({_WHOLE_NUMBER})\]?", text)
+    return [int(ends[1]), int(ends[2])] if ends else _read_number_or_odds(text)
+
+
+def _show_range(span: int | list[int], _: Language) -> str:
+    return "-".join(map(str, span)) if isinstance(span, list) else str(span)
+
+
+def _read_time(text: str) -> date | str:
+    with suppress(ValueError):
+        return read_start(text)
+    return text
+
+
+def _show_time(start: Any, language: Language) -> str:
+    return language.show(When(read_start(start).isoformat()))
+
+
+TEXT = Control("text", str)
+CARDS = Control("text", _unquoted)
+AMOUNT = Control("text", _read_amount, _show_amount)
+NUMBER_OR_ODDS = Control("text", _read_number_or_odds)
+TIME = Control("text", _read_time, _show_time)
+TICK = Control("boxes", bool, choices=("yes",))

@@ -1,0 +1,202 @@
+"""Show the house rules, and take changes to them one section at a time."""
+
+import threading
+from collections.abc import Callable
+from copy import deepcopy
+from functools import wraps
+from typing import Any
+
+from flask import Blueprint, current_app, redirect, request, url_for
+from markupsafe import escape
+from werkzeug import Response
+
+from auditor.base.errors import AuditError, reason
+from auditor.base.phrases import Phrase, say
+from auditor.base.toml_files import Place
+from auditor.desk.house_rules.bet_form import bet_form, bet_named, bets_of
+from auditor.desk.house_rules.bonus_form import bonus_form
+from auditor.desk.house_rules.fields import Entries, RulesForm
+from auditor.desk.house_rules.keys_form import keys_form
+from auditor.desk.house_rules.saving import CHANGED_MEANWHILE, OpenRules, open_rules
+from auditor.desk.house_rules.sections import (
+    ADDING,
+    RulesSection,
+    add_section,
+    remove_entry,
+    sections_of,
+)
+from auditor.desk.rendering import REFUSED, page
+from auditor.desk.state import this_desk, this_language
+from auditor.game.built_in import Keys
+from auditor.reports.safe import printable
+
+pages = Blueprint("rules", __name__, url_prefix="/rules")
+_BOTH = ["GET", "POST"]
+_NO_FIELDS = ("version", "remove")
+_LAST_SAVE = "rules.last_save"
+_ONE_AT_A_TIME = threading.Lock()
+
+
+def _with_rules(view: Callable[..., Response]) -> Callable[..., Response]:
+    """Hand a view the rules as they are now, and answer a form that is sent twice only once."""
+
+    @wraps(view)
+    def opened(**arguments: str) -> Response:
+        with _ONE_AT_A_TIME:
+            try:
+                rules = _open()
+            except AuditError as error:
+                return _page("rules_unread.html", reason(error))
+            sent, answer = current_app.extensions.get(_LAST_SAVE, (None, ""))
+            if sent == _what_was_sent(rules):
+                return redirect(answer, 303)
+            response = view(rules, **arguments)
+            if request.method == "POST" and response.location:
+                current_app.extensions[_LAST_SAVE] = _what_was_sent(_open()), response.location
+            return response
+
+    return opened
+
+
+@pages.route("", methods=_BOTH)
+@_with_rules
+def overview(rules: OpenRules) -> Response:
+    """Show all sections in words, and add one."""
+    entries, refusal = _entries(), None
+    if request.method == "POST":
+        content = deepcopy(rules.rulebook.written)
+        try:
+            place = add_section(content, entries)
+            _save(rules, content)
+            return _saved(".keys", tag=_tag_at(place))
+        except AuditError as error:
+            refusal = reason(error)
+    parts = sections_of(rules)
+    return _page("rules.html", refusal, rules=rules, parts=parts, entries=entries, adding=ADDING)
+
+
+@pages.route("/<tag>", methods=_BOTH)
+@_with_rules
+def keys(rules: OpenRules, tag: str) -> Response:
+    """Change the plain keys of a section, or remove the section."""
+    section = _section(rules, tag)
+    if "remove" in request.form and section.place:
+        content = deepcopy(rules.rulebook.written)
+        remove_entry(content, section.kind, section.place[-1])
+        _save(rules, content)
+        return _saved(".overview")
+    return _edit("rules_keys.html", rules, section, keys_form(section), _entries())
+
+
+@pages.route("/<tag>/bonuses", methods=_BOTH)
+@_with_rules
+def bonuses(rules: OpenRules, tag: str) -> Response:
+    """Change the lines of a section's bonuses."""
+    section = _section(rules, tag)
+    return _edit("rules_bonuses.html", rules, section, bonus_form(section), _entries())
+
+
+@pages.get("/<tag>/side-bets")
+@_with_rules
+def side_bets(rules: OpenRules, tag: str) -> Response:
+    """List the side bets that a section offers, and those that it could."""
+    section = _section(rules, tag)
+    return _page("rules_bets.html", None, rules=rules, part=section, bets=bets_of(section))
+
+
+@pages.route("/<tag>/side-bet", methods=_BOTH)
+@_with_rules
+def side_bet(rules: OpenRules, tag: str) -> Response:
+    """Change a side bet, switch it on or off, or define a new one."""
+    section, name = _section(rules, tag), request.args.get("bet", "").strip()
+    bet = bet_named(section, name)
+    if "remove" in request.form and bet.is_stated:
+        content = deepcopy(rules.rulebook.written)
+        remove_entry(section.keys_in(content), "side_bets", bet.key)
+        _save(rules, content)
+        return _saved(".side_bets", tag=tag)
+    entries = {"name": name} if bet.is_new and request.method == "GET" else _entries()
+    return _edit("rules_bet.html", rules, section, bet_form(bet), entries, bet=bet)
+
+
+def _edit(
+    template: str,
+    rules: OpenRules,
+    section: RulesSection,
+    form: RulesForm,
+    entries: Entries,
+    **more: Any,
+) -> Response:
+    """Save a form that was sent. Show one that was not sent, or not taken, with its entries."""
+    refusal = None
+    if request.method == "POST":
+        content = deepcopy(rules.rulebook.written)
+        try:
+            _refuse_if_stale(rules)
+            form.apply(section.keys_in(content), entries)
+            _save(rules, content)
+            tag = _tag_at(section.place)
+            return _saved(str(request.endpoint), tag=tag, bet=request.args.get("bet"))
+        except AuditError as error:
+            refusal = reason(error)
+    return _page(template, refusal, rules=rules, part=section, form=form, entries=entries, **more)
+
+
+def _open() -> OpenRules:
+    desk = this_desk()
+    return open_rules(desk.rules, desk.day_starts, desk.reading.timezone, this_language())
+
+
+def _section(rules: OpenRules, tag: str) -> RulesSection:
+    for section in sections_of(rules):
+        if section.tag == tag:
+            return section
+    raise AuditError(
+        say("This part of the rules has been removed, or has another date or table now.")
+    )
+
+
+def _tag_at(place: Place) -> str:
+    return next(section.tag for section in sections_of(_open()) if section.place == place)
+
+
+def _entries() -> Entries:
+    """Return the fields that were changed. A form sends what each held under `was.NAME`."""
+    form = request.form
+    names = (name for name in form if name not in _NO_FIELDS and not name.startswith("was."))
+    texts = {name: " ".join(form.getlist(name)).strip() for name in names}
+    return {name: text for name, text in texts.items() if text != form.get(f"was.{name}", "")}
+
+
+def _what_was_sent(rules: OpenRules) -> object:
+    return request.url, request.form.to_dict(flat=False), rules.version
+
+
+def _refuse_if_stale(rules: OpenRules) -> None:
+    if request.form.get("version") != rules.version:
+        raise AuditError(CHANGED_MEANWHILE)
+
+
+def _save(rules: OpenRules, content: Keys) -> None:
+    _refuse_if_stale(rules)
+    rules.save(content)
+    if rules.is_preset:
+        this_desk().rules = str(rules.path)
+
+
+def _saved(endpoint: str, **arguments: Any) -> Response:
+    return redirect(url_for(endpoint, **arguments, saved=1), 303)
+
+
+def _page(template: str, refusal: Phrase | None, **content: Any) -> Response:
+    language = this_language()
+    return page(
+        template,
+        REFUSED if refusal else 200,
+        # A refusal of the rules has a line for each fault.
+        refusal=refusal and escape(printable(language.word(refusal), keep="\n")),
+        fault=refusal,
+        tongue=language,
+        is_saved=request.method == "GET" and "saved" in request.args,
+        **content,
+    )
