@@ -46,11 +46,14 @@ def _with_rules(view: Callable[..., Response]) -> Callable[..., Response]:
             try:
                 rules = _open()
             except AuditError as error:
-                return _page("rules_unread.html", reason(error))
+                return _page("rules_refused.html", reason(error), entries=_entries(), rules=None)
             sent, answer = current_app.extensions.get(_LAST_SAVE, (None, ""))
             if sent == _what_was_sent(rules):
                 return redirect(answer, 303)
-            response = view(rules, **arguments)
+            try:
+                response = view(rules, **arguments)
+            except AuditError as error:
+                return _page("rules_refused.html", reason(error), entries=_entries(), rules=rules)
             if request.method == "POST" and response.location:
                 current_app.extensions[_LAST_SAVE] = _what_was_sent(_open()), response.location
             return response
@@ -80,7 +83,7 @@ def overview(rules: OpenRules) -> Response:
 def keys(rules: OpenRules, tag: str) -> Response:
     """Change the plain keys of a section, or remove the section."""
     section = _section(rules, tag)
-    if "remove" in request.form and section.place:
+    if _asks_to_remove(rules) and section.place:
         content = deepcopy(rules.rulebook.written)
         remove_entry(content, section.kind, section.place[-1])
         _save(rules, content)
@@ -110,7 +113,7 @@ def side_bet(rules: OpenRules, tag: str) -> Response:
     """Change a side bet, switch it on or off, or define a new one."""
     section, name = _section(rules, tag), request.args.get("bet", "").strip()
     bet = bet_named(section, name)
-    if "remove" in request.form and bet.is_stated:
+    if _asks_to_remove(rules) and bet.is_stated:
         content = deepcopy(rules.rulebook.written)
         remove_entry(section.keys_in(content), "side_bets", bet.key)
         _save(rules, content)
@@ -172,8 +175,17 @@ def _what_was_sent(rules: OpenRules) -> object:
     return request.url, request.form.to_dict(flat=False), rules.version
 
 
+def _is_stale(rules: OpenRules) -> bool:
+    return request.form.get("version") != rules.version
+
+
+def _asks_to_remove(rules: OpenRules) -> bool:
+    """A stale form removes nothing. It is refused like any other, on the section's own page."""
+    return "remove" in request.form and not _is_stale(rules)
+
+
 def _refuse_if_stale(rules: OpenRules) -> None:
-    if request.form.get("version") != rules.version:
+    if _is_stale(rules):
         raise AuditError(CHANGED_MEANWHILE)
 
 
@@ -196,7 +208,7 @@ def _page(template: str, refusal: Phrase | None, **content: Any) -> Response:
         # A refusal of the rules has a line for each fault.
         refusal=refusal and escape(printable(language.word(refusal), keep="\n")),
         fault=refusal,
-        tongue=language,
+        reader=language,
         is_saved=request.method == "GET" and "saved" in request.args,
         **content,
     )

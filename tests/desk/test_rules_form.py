@@ -82,8 +82,8 @@ class Page(HTMLParser):
     def send(self, typed=(), **more):
         typed = dict(typed, **more)
         form = next(form for form in self.forms if typed.keys() <= form.keys())
-        address = self.desk.plain.post(self.address, data=form | typed, follow_redirects=True)
-        return Page(self.desk, address)
+        response = self.desk.plain.post(self.address, data=form | typed, follow_redirects=True)
+        return Page(self.desk, response)
 
     def open(self, path):
         return Page(self.desk, self.desk.get(path))
@@ -171,6 +171,7 @@ def test_bad_rules_are_refused_and_the_entries_stay(visit, typed, message):
     page = visit(COMMENTED).send(typed)
     assert (page.status, saved()) == (422, COMMENTED)
     assert message in page.text
+    assert ('href="#field-' in page.html) == ("above" not in message)
     assert {name: page.forms[0][name][0] for name in typed} == typed
 
 
@@ -193,6 +194,15 @@ def test_an_entry_never_passes_to_another_line(visit):
     assert "are gone: 77" in refused.text
     refused.send()
     assert read_toml(FILE)["side_bets"]["royal"]["lines"] == [{"same": ["suit"], "pays": "5:2"}]
+
+
+def test_entries_for_a_section_that_has_gone_are_shown(visit):
+    first = visit("", "/rules").send(table="BJ 9")
+    first.send(decks="8")
+    assert "changed elsewhere" in first.send(remove="on").text
+    first.open(first.address).send(remove="on")
+    assert "are gone: 123" in first.send(max_bet="123").text
+    assert saved() == ""
 
 
 def test_a_form_that_is_sent_twice_counts_once(visit):

@@ -89,6 +89,10 @@ class RulesForm:
         for group in self.groups:
             yield from group.fields
 
+    def named_in(self, refusal: Phrase | None) -> list[FormField]:
+        """Return the fields that a refusal of the rules is about."""
+        return [each for each in self.fields() if each.is_named_in(refusal)]
+
     def without_a_field(self, entries: Entries) -> list[str]:
         """Return what was typed into fields that have gone since, such as those of a line."""
         names = {each.name for each in self.fields()}

@@ -46,7 +46,10 @@ def keys_form(section: RulesSection) -> RulesForm:
             _make_way_for_preset(keys, section, entries["extends"])
         fill_in(keys, (field for group in groups for field in group.fields), entries)
 
-    return RulesForm(section.title, groups, apply, [EMPTY_INHERITS])
+    notes = [EMPTY_INHERITS]
+    if section.kind == "changes":
+        notes.append(say("While the rules have a dated change, a log with no dates is refused."))
+    return RulesForm(section.title, groups, apply, notes)
 
 
 def _groups(section: RulesSection) -> Iterator[FieldGroup]:

@@ -8,7 +8,7 @@ from typing import Any
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, joined, quoted, say
 from auditor.base.toml_files import Place
-from auditor.desk.house_rules.controls import CARDS, NUMBER_OR_ODDS, control_for
+from auditor.desk.house_rules.controls import CARDS, NONE, NUMBER_OR_ODDS, control_for
 from auditor.desk.house_rules.fields import (
     Entries,
     FieldGroup,
@@ -71,7 +71,8 @@ class LineEditor:
         """Return the groups. The one for a new line is open if it would be the first."""
         groups = []
         for index, line in enumerate(self.lines):
-            title = joined([index + 1, self.in_words(self.model.model_validate(line))], ". ")
+            words = self.in_words(self.model.model_validate(line))
+            title = say("Line {n}: {words}", n=index + 1, words=words)
             tag = tag_of(line)
             removal = tick_box(f"{tag}.remove", say("Remove"), say("remove this line on saving"))
             fields = [*self._fields(tag, index, line), _position(tag, index + 1), removal]
@@ -119,6 +120,8 @@ def _choice_in_words(key: str, choice: Any) -> Phrase:
 
 
 def _default_in_words(key: str, default: Any) -> Phrase | None:
+    if key == "if":
+        return NONE
     if default in (None, "", []):
         return None
     return say("{value} (default)", value=_choice_in_words(key, default))

@@ -15,7 +15,7 @@ from auditor.desk.house_rules.fields import Entries, FormField, tag_of
 from auditor.desk.house_rules.saving import OpenRules
 from auditor.game.built_in import Keys
 from auditor.game.layers import overlaid
-from auditor.game.rules import RuleKeys
+from auditor.game.rules import RuleKeys, Rules
 from auditor.logs.cells.amounts import currency_named
 from auditor.reports.rules_files import where_and_when
 from auditor.reports.rules_in_words import RuleLine, keys_in_words, main_rules, title_of
@@ -64,10 +64,12 @@ class RulesSection:
         own = rule_keys(self.own)
         preset = [RuleLine(PRESET, joined([own.pop("extends")]))] if "extends" in own else []
         if self.kind == "currencies":
-            return keys_in_words({"currencies": {self.place[-1]: self.own}})
-        keys = with_defaults(self.in_force())
+            (line,) = keys_in_words({"currencies": {self.place[-1]: self.own}})
+            return [RuleLine(say("Limits"), line.words)]
         if self.kind == "house":
-            return [*preset, *main_rules(keys | {"currencies": {}})]
+            house = Rules.model_validate(self.in_force() | {"currencies": {}})
+            return [*preset, *main_rules(house.model_dump(mode="json"))]
+        keys = with_defaults(self.in_force())
         stated = {key: keys[key] for key in own}
         for key in own.keys() & {"side_bets", "currencies"}:
             stated[key] = {name: keys[key][name] for name in own[key]}
