@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 from selenium.webdriver import Keys
-from selenium.webdriver.support.expected_conditions import staleness_of
 from selenium.webdriver.support.wait import WebDriverWait
 
 from auditor.base.phrases import Language
@@ -171,7 +170,7 @@ def test_bad_rules_are_refused_and_the_entries_stay(visit, typed, message):
     page = visit(COMMENTED).send(typed)
     assert (page.status, saved()) == (422, COMMENTED)
     assert message in page.text
-    assert ('href="#field-' in page.html) == ("above" not in message)
+    assert set(re.findall(r'href="#field-(\w+)', page.html)) == typed.keys()
     assert {name: page.forms[0][name][0] for name in typed} == typed
 
 
@@ -311,10 +310,9 @@ def test_a_table_gets_its_limit_by_keyboard_in_a_narrow_browser(start_desk, brow
 
     def enter(name, text):
         assert not is_too_wide(browser)
-        field = one(browser, f"[name={name}]")
-        field.send_keys(text, Keys.ENTER)
+        browser.execute_script("document.querySelector('.notice.clean')?.remove()")
+        one(browser, f"[name={name}]").send_keys(text, Keys.ENTER)
         WebDriverWait(browser, 10, 0.05).until(lambda _: texts(browser, ".notice.clean"))
-        WebDriverWait(browser, 10, 0.05).until(staleness_of(field))
 
     with laid_out(browser, 380):
         browser.get(f"{address}rules/house/side-bet?bet=royal")
