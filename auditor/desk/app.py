@@ -15,6 +15,7 @@ from auditor.desk.inbox import Inbox
 from auditor.desk.log_pages import logs
 from auditor.desk.period_pages import periods
 from auditor.desk.rendering import REFUSED, UPLOAD_LIMIT, page
+from auditor.desk.rules_pages import house_rules
 from auditor.desk.state import Desk
 
 _HEADERS = {
@@ -31,7 +32,7 @@ def create_app(desk: Desk, key: str) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = UPLOAD_LIMIT
     app.extensions |= {"desk": desk, "inbox": Inbox(desk)}
-    for pages in (cases, logs, disputes, periods):
+    for pages in (cases, logs, disputes, periods, house_rules):
         app.register_blueprint(pages)
     # Before it sends a form, the script asks here whether the desk still runs.
     app.add_url_rule("/running", "running", Response)
