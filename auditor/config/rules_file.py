@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import MAXYEAR, MINYEAR, date, datetime
 from itertools import combinations
 from typing import Annotated, Any, Literal
 
@@ -32,6 +32,14 @@ _WAYS_TO_WRITE_A_TIME = ("%d.%m.%Y %H:%M", "%d.%m.%Y %H:%M:%S")
 
 def read_start(written: Any) -> date:
     """Return the gaming day, or the date and time, from which a change holds."""
+    start = _day_or_time(written)
+    # At the very ends of the calendar, a time cannot be moved to another zone.
+    if start is None or start.year in (MINYEAR, MAXYEAR):
+        raise ValueError(say("Write a gaming day as 2026-11-15, or a time as 2026-11-15 20:00:00."))
+    return start
+
+
+def _day_or_time(written: Any) -> date | None:
     if isinstance(written, date):
         return written
     text = str(written).strip()
@@ -42,7 +50,7 @@ def read_start(written: Any) -> date:
     for form in _WAYS_TO_WRITE_A_TIME:
         with suppress(ValueError):
             return datetime.strptime(text, form)
-    raise ValueError(say("Write a gaming day as 2026-11-15, or a time as 2026-11-15 20:00:00."))
+    return None
 
 
 def _as_list(changes: object) -> object:

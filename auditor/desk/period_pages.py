@@ -23,7 +23,7 @@ periods = Blueprint("periods", __name__, url_prefix="/periods")
 
 def _scope(given: Mapping[str, str]) -> ReportScope:
     desk = this_desk()
-    return scope_for(desk.house, given["from"], given["to"], desk.staff_statistics)
+    return scope_for(desk.house, given.get("from", ""), given.get("to", ""), desk.staff_statistics)
 
 
 def _report(scope: ReportScope) -> PeriodReport:

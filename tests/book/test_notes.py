@@ -178,7 +178,7 @@ def test_a_second_repayment_and_a_date_still_to_come_are_pointed_out(short):
     succeed(*note(short, "Paid", "--status", "corrected", "--receipt", "R1"))
     again = bj_audit(*note(short, "Paid", "--status", "corrected", "--receipt", "R2"))
     assert "paid twice" in again.err
-    assert "withdraw note 3" in take_in(short, "log-error,Mistyped,Anna,2999-01-01,,").err
+    assert "withdraw note 3" in take_in(short, "log-error,Mistyped,Anna,2099-01-01,,").err
     succeed(*note(short, "The year was wrong", "--withdraw", "3"))
     assert now(short) == ("corrected", "0.00")
 

@@ -93,6 +93,7 @@ COVERED = "[2]: Line 1 holds whenever this one does"
         ("[[changes]]\ndecks = 2", "changes[1].from is missing"),
         ('[[changes]]\nfrom = "soon"', "Write a gaming day as 2026-11-15"),
         ("[[changes]]\nfrom = 20:00:00", "Write a gaming day as 2026-11-15"),
+        ("[[changes]]\nfrom = 0001-01-01T00:00:00+02:00", "Write a gaming day as 2026-11-15"),
         ("[changes]\nfrom = 2026-11-15", "[[changes]]"),
         (
             f"{CHANGE}decks = 2\n{CHANGE}decks = 4",

@@ -20,7 +20,7 @@ def desk(client):
 
 def test_a_round_is_found_by_time_and_table_and_a_guest_gets_the_commands_page(desk):
     page = desk.get("/disputes", day="2025-06-03", at="20:58", table="BJ1")
-    assert "2025-06-03 21:00, table BJ1, round 1" in text(page)
+    assert "2025-06-03 21:00:00, table BJ1, round 1" in text(page)
     assert "Cases of this round Case F" in text(page)
     flags = "--day=2025-06-03", "--round=1", "--seat=2", "--report=guest.html"
     succeed("replay", *BOOK, *flags)
