@@ -6,10 +6,10 @@ from typing import NamedTuple
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, say
 from auditor.book.entries import Entry, entries_numbered, entries_of_file
+from auditor.book.file_results import FileResult
 from auditor.book.registers import Register, registers_near
 from auditor.book.store import Book
 from auditor.book.terms import Terms
-from auditor.book.yields import Yield
 from auditor.pipeline.days import Registered
 
 
@@ -29,7 +29,7 @@ class Admission(NamedTuple):
 
 
 def admit(
-    book: Book, name: str, sha256: str, terms: Terms, found: Yield, supersede: bool
+    book: Book, name: str, sha256: str, terms: Terms, found: FileResult, supersede: bool
 ) -> Admission:
     """Return how a file enters the book. Refuse other terms for rounds that it holds already."""
     same_file = entries_of_file(book, sha256)
@@ -37,7 +37,7 @@ def admit(
     holders = dict(_holders(book, found.register))
     held = sum(map(len, holders.values()))
     entries = entries_numbered(book, holders)
-    other_reading = [each for each in twins if not terms.reads_just_like(each.terms)]
+    other_reading = [each for each in twins if not terms.reads_same_cells_as(each.terms)]
     other_reading += [each for each in entries if not terms.reads_like(each.terms)]
     other_rules = [
         each for each in entries if _rules_differ(terms, each.terms, holders[each.number])
@@ -64,7 +64,7 @@ def on_another_clock(name: str, earlier: Entry) -> Phrase:
     )
 
 
-def _is_of_the_same_days(book: Book, entry: Entry, terms: Terms, found: Yield) -> bool:
+def _is_of_the_same_days(book: Book, entry: Entry, terms: Terms, found: FileResult) -> bool:
     if entry.terms.day == terms.day:
         return True
     days = book.rows("SELECT day FROM registers WHERE entry = ?", entry.number)

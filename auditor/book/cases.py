@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from auditor.base.money import to_decimal, to_units
-from auditor.book.entries import RecordedRun
+from auditor.book.runs import RecordedRun
 from auditor.results.cases import CaseNote, CaseStatus
 from auditor.results.report import Money
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from auditor.base.phrases import Phrase, count, joined, say
 from auditor.book.entries import Entry
+from auditor.book.file_results import CaseKey, FileResult
 from auditor.book.registers import in_order_of_play
-from auditor.book.yields import CaseKey, Yield
 from auditor.checks.overlaps.changes import Changed
 from auditor.logs.cells.times import iso
 from auditor.logs.cells.zones import EPOCH
@@ -18,7 +18,7 @@ from auditor.results.findings import digest
 
 
 def log_changed(
-    entry: Entry, found: Yield, missing: Sequence[tuple[Entry, Registered]]
+    entry: Entry, found: FileResult, missing: Sequence[tuple[Entry, Registered]]
 ) -> dict[CaseKey, dict[str, Any]]:
     """Return the finding on a file with changed rounds or missing ones, if it has any."""
     changes = sorted(
@@ -50,7 +50,7 @@ def log_changed(
     return {(round.day, finding["id"]): finding | place}
 
 
-def _registered(row: Row, found: Yield) -> Registered:
+def _registered(row: Row, found: FileResult) -> Registered:
     """Return the round of a row. Its number may come again on other days."""
     namesakes = [each for each in found.register.named(row.round) if each.table == row.table]
     unknown = Registered(min(found.days), row.table, row.round, None, 0)

@@ -13,7 +13,7 @@ from auditor.book.cases import Case
 from auditor.book.examining import Delivery, Examined, examine
 from auditor.book.imports import import_notes
 from auditor.book.loading import load_cases
-from auditor.book.runs import Recorded, record
+from auditor.book.recording import Recorded, record
 from auditor.book.store import open_to_read
 from auditor.config.settings import Settings
 from auditor.pipeline.audit import add_up, logs_in_order

@@ -1,4 +1,4 @@
-"""Keep the list of a casebook's runs, and of the files that each recorded."""
+"""Keep the list of the files that a casebook's runs have recorded."""
 
 import json
 import sqlite3
@@ -12,17 +12,6 @@ from auditor.book.store import Book
 from auditor.book.terms import Terms
 from auditor.logs.files.sources import LogFile
 from auditor.results.report import Model
-
-
-class RecordedRun(Model):
-    """This is one `check` that added something to the casebook."""
-
-    number: int
-    entered: str
-    version: str
-    """This version of bj-audit made the run."""
-    supersede: str | None
-    """This reason was given for auditing rounds again."""
 
 
 class Entry(Model):
@@ -83,8 +72,3 @@ def entries_between(book: Book, first: str, last: str) -> list[Entry]:
     tables = ("registers", "tallies", "findings")
     rows = (row for table in tables for row in book.rows(query.format(table), first, last))
     return entries_numbered(book, (number for (number,) in rows))
-
-
-def runs_by_number(book: Book) -> dict[int, RecordedRun]:
-    """Return all the runs of a casebook."""
-    return {row["number"]: RecordedRun(**row) for row in book.rows("SELECT * FROM runs")}

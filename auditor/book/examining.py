@@ -13,7 +13,7 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, joined, say
 from auditor.book.store import is_started, open_book
 from auditor.book.terms import on_day
-from auditor.config.settings import Booking, Period, Settings
+from auditor.config.settings import CopyMatching, Period, Settings
 from auditor.logs.files.discovery import FoundLogs, no_log_found
 from auditor.logs.files.sources import STANDARD_INPUT, LogFile, open_bytes
 from auditor.pipeline.file import FileAudit, refusals
@@ -51,7 +51,7 @@ def examine(
     whole = replace(
         on_day(settings, delivery.day),
         period=Period(day_starts=settings.period.day_starts),
-        booking=Booking(),
+        matching=CopyMatching(),
     )
     files = audit_files(sources, [whole] * len(sources), progress)
     if any(file.refusal for file in files):

@@ -8,7 +8,7 @@ import pyarrow as pa
 from auditor.base.money import to_text
 from auditor.base.phrases import FreeText, Language, Person, Phrase, joined, say
 from auditor.book.cases import Case, as_money
-from auditor.book.entries import RecordedRun
+from auditor.book.runs import RecordedRun
 from auditor.config.privacy import WITHHELD, Aliases
 from auditor.reports.presenting import Presenter
 from auditor.results.cases import CaseNote

@@ -7,7 +7,7 @@ from datetime import date
 from typing import Any
 
 from auditor.book.cases import Case
-from auditor.book.entries import runs_by_number
+from auditor.book.runs import runs_by_number
 from auditor.book.store import Book
 from auditor.checks.overlaps.agreement import fit
 from auditor.results.cases import CaseNote

@@ -10,13 +10,13 @@ from typing import Any
 from auditor.base.errors import AuditError
 from auditor.base.phrases import say
 from auditor.book.cases import Case
+from auditor.book.entering import audit_stored
 from auditor.book.listing import case_records
 from auditor.book.loading import load_cases
-from auditor.book.recording import audit_stored
 from auditor.book.registers import registers_on
 from auditor.book.store import Book, open_to_read
 from auditor.checks.overlaps.agreement import fit
-from auditor.config.settings import Booking, Settings, Wanted
+from auditor.config.settings import CopyMatching, Settings, Wanted
 from auditor.logs.cells.times import DAY, Has, read_time
 from auditor.pipeline.audit import add_up
 from auditor.pipeline.days import Registered
@@ -62,7 +62,7 @@ def rounds_that_fit(book: Book, wanted: Wanted, day: date | None, settings: Sett
     numbers = {entry for entry, _ in holding}
     changes: dict[str, Any] = {"wanted": wanted, "aliases": settings.aliases}
     entries, files = audit_stored(book, numbers, days=(days[0], days[-1]), **changes)
-    own = next(each for each in entries if each.number in numbers).terms.settings(Booking())
+    own = next(each for each in entries if each.number in numbers).terms.settings(CopyMatching())
     own = replace(own, language=settings.language, staff_statistics=False, **changes)
     result = add_up(files, {}, own, Reviews([], []))
     return present(replace(result, asked_for=_one_copy_of_each(result.asked_for)), own)

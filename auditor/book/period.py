@@ -12,12 +12,13 @@ from auditor.base.errors import AuditError
 from auditor.base.money import to_decimal
 from auditor.base.phrases import Language, Phrase, added_up, from_json, joined, say, without_counts
 from auditor.book.cases import Case, Purses, as_money
-from auditor.book.entries import Entry, entries_between, runs_by_number
+from auditor.book.entries import Entry, entries_between
+from auditor.book.file_results import counts_between
 from auditor.book.listing import findings_of, why_superseded
 from auditor.book.loading import load_cases
 from auditor.book.money import money_of, still_owed
+from auditor.book.runs import runs_by_number
 from auditor.book.store import Book
-from auditor.book.yields import counts_between
 from auditor.config.privacy import Aliases
 from auditor.config.settings import DAY_STARTS, read_period
 from auditor.patterns.leads import find_patterns

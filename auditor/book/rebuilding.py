@@ -8,13 +8,14 @@ from tempfile import TemporaryDirectory
 from auditor.base.errors import AuditError
 from auditor.base.phrases import joined, say
 from auditor.book.bags import BagReader
-from auditor.book.entries import Entry, RecordedRun
-from auditor.book.recording import audit_again, enter
+from auditor.book.entering import audit_again, enter
+from auditor.book.entries import Entry
+from auditor.book.file_results import FileResult, add_findings, result_of
+from auditor.book.runs import RecordedRun
 from auditor.book.seal import path_of_log
 from auditor.book.store import Book
 from auditor.book.stored_logs import store_log
-from auditor.book.yields import Yield, add_findings, yield_of
-from auditor.config.settings import Booking
+from auditor.config.settings import CopyMatching
 from auditor.results.cases import CaseRecord
 from auditor.results.codes import Code
 from auditor.results.report import REVIEW_COLUMNS, FindingRecord
@@ -43,7 +44,7 @@ def rebuild(
         raise AuditError(say("The seal's runs or notes contradict each other.")) from error
 
 
-def _audited(book: Book, bag: BagReader, entries: Sequence[Entry]) -> list[Yield]:
+def _audited(book: Book, bag: BagReader, entries: Sequence[Entry]) -> list[FileResult]:
     if not entries:
         return []
     with TemporaryDirectory(prefix="bj-audit-") as scratch:
@@ -53,8 +54,8 @@ def _audited(book: Book, bag: BagReader, entries: Sequence[Entry]) -> list[Yield
                 bag.copy(path_of_log(entry), file)
             sources.append(entry.source_at(Path(file.name)))
             store_log(book.folder, sources[-1], entry.sha256)
-        files = audit_again(sources, [each.terms.settings(Booking()) for each in entries])
-    return list(map(yield_of, files))
+        files = audit_again(sources, [each.terms.settings(CopyMatching()) for each in entries])
+    return list(map(result_of, files))
 
 
 def _add_gaps(book: Book, cases: Sequence[CaseRecord]) -> None:

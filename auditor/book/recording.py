@@ -1,124 +1,141 @@
-"""Enter the files of a run into a casebook, so that every round counts once.
+"""Gather the audited files of one `check`, and record them in a casebook in one transaction."""
 
-What the book keeps of a file is the result of auditing it together with the stored files that share
-its rounds. So when a file arrives, those files are audited again beside it, and their results are
-replaced. A file that shares no round needs no second audit.
-"""
-
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
-from datetime import date
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from auditor.base.errors import AuditError
-from auditor.base.phrases import say
-from auditor.book.changes import log_changed
-from auditor.book.entries import Entry, RecordedRun, entries_numbered
-from auditor.book.registers import (
-    booking_for,
-    register_stored,
-    registers_on,
-    sharing_with,
-    store_register,
-)
-from auditor.book.store import Book
-from auditor.book.stored_logs import unpack_log
-from auditor.book.yields import CaseKey, Turnabout, Yield, store_counts, store_findings, yield_of
-from auditor.config.settings import Booking, Period, Settings
+from auditor.base.phrases import Phrase, When, count, joined, say
+from auditor.book.admission import Admission, admit, on_another_clock
+from auditor.book.entering import enter, gaps_among
+from auditor.book.entries import Entry
+from auditor.book.examining import Delivery, Examined
+from auditor.book.file_results import CaseKey, FileResult, add_findings, result_of
+from auditor.book.notes import storable
+from auditor.book.runs import RecordedRun
+from auditor.book.store import Book, now, open_book
+from auditor.book.stored_logs import store_log
+from auditor.book.terms import Terms
 from auditor.logs.files.sources import LogFile
-from auditor.pipeline.days import Registered
-from auditor.pipeline.file import FileAudit, refusals
-from auditor.pipeline.run import audit_files
 from auditor.results.codes import Code
+from auditor.version import VERSION
 
 
-def enter(
-    book: Book, run: RecordedRun, new: Sequence[tuple[Entry, Yield]], replaced: Sequence[Entry]
-) -> Turnabout:
-    """Record a run within a transaction. Its files must be among the book's stored logs."""
-    book.insert("runs", [run.model_dump()])
-    for entry in replaced:
-        book.rows("UPDATE entries SET replaced_by = ? WHERE number = ?", run.number, entry.number)
-        store_counts(book, entry.number, {}, [])
-    registers = [found.register for _, found in new]
-    affected = sharing_with(
-        book, [*registers, *(register_stored(book, each.number) for each in replaced)]
-    )
-    for entry, found in new:
-        book.insert("entries", [entry.as_row()])
-        store_register(book, entry.number, found.register)
+class Recorded(NamedTuple):
+    """This says what recording some logs has done."""
 
-    yields = {entry.number: found for entry, found in new}
-    arrivals = {entry.arrival for entry, _ in new}
-    if affected or len(arrivals) > 1 or booking_for(registers) != Booking():
-        yields = _audited_together(book, affected | yields.keys())
-    findings: dict[int, dict[CaseKey, dict[str, Any]]] = {each.number: {} for each in replaced}
-    for number, found in yields.items():
-        store_counts(book, number, found.daily, found.not_checked)
-        findings[number] = dict(found.findings)
-    for entry, alone in new:
-        findings[entry.number] |= gaps_among(alone)
-        findings[entry.number] |= log_changed(
-            entry, yields[entry.number], _missing(book, entry, yields)
+    days: set[str]
+    """The logs have rounds on these gaming days."""
+    to_show: set[CaseKey]
+    """These cases belong in the report, even if the logs alone do not show them."""
+    remarks: list[Phrase]
+
+
+def record(examined: Examined, delivery: Delivery) -> Recorded:
+    """Record audited logs in a casebook, whole or not at all."""
+    pairs = zip(examined.sources, examined.files, strict=True)
+    logs = [(source, file, result_of(file)) for source, file in pairs if not file.skipped]
+    days = {day for *_, found in logs for day in found.days}
+    if delivery.day and str(delivery.day) not in days:
+        raise AuditError(
+            say(
+                "The logs have dates of their own, and no round is of {day}. Leave --day out.",
+                day=When(str(delivery.day)),
+            )
         )
-    return store_findings(book, run.number, findings)
+    with open_book(delivery.folder, create=True) as book, book.transaction(writing=True):
+        run = _Run(book, delivery.supersede)
+        for source, file, found in logs:
+            run.admit(source, file.sha256 or "", Terms.of(examined.settings, file.readings), found)
+        return Recorded(days, run.finish(), run.remarks)
 
 
-def gaps_among(found: Yield) -> dict[CaseKey, dict[str, Any]]:
-    """Return the gaps in round numbers, which only a run that was asked to looks for."""
-    return {key: each for key, each in found.findings.items() if each["code"] == Code.ROUND_GAP}
+class _Run:
+    """This gathers the files of one run within a transaction, and then enters them."""
 
-
-def _audited_together(book: Book, numbers: set[int]) -> dict[int, Yield]:
-    entries, files = audit_stored(book, numbers)
-    pairs = zip(entries, files, strict=True)
-    return {entry.number: yield_of(file) for entry, file in pairs if entry.number in numbers}
-
-
-def audit_stored(
-    book: Book,
-    numbers: Iterable[int],
-    days: tuple[date, date] | tuple[None, None] = (None, None),
-    **changes: Any,
-) -> tuple[list[Entry], list[FileAudit]]:
-    """Audit stored files beside those that share their rounds, perhaps on some days only."""
-    registers = {number: register_stored(book, number) for number in numbers}
-    for number in sharing_with(book, registers.values()) - registers.keys():
-        registers[number] = register_stored(book, number)
-    entries, booking = entries_numbered(book, registers), booking_for(registers.values())
-    settings = [
-        replace(
-            each.terms.settings(booking._replace(arrival=each.arrival)),
-            period=Period(days[0], days[1], each.terms.day_starts),
-            **changes,
+    def __init__(self, book: Book, supersede: str | None) -> None:
+        self._book, self._first_entry = book, book.next_number("entries")
+        self._run = RecordedRun(
+            number=book.next_number("runs"),
+            entered=now(),
+            version=VERSION,
+            supersede=supersede and storable(supersede),
         )
-        for each in entries
-    ]
-    with TemporaryDirectory(prefix="bj-audit-") as scratch:
-        sources = [unpack_log(book.folder, each, Path(scratch)) for each in entries]
-        return entries, audit_again(sources, settings)
+        self._new: list[tuple[Entry, FileResult]] = []
+        self._known: list[tuple[Entry, FileResult]] = []
+        self._replaced: dict[int, Entry] = {}
+        self._other_clock: list[tuple[str, Entry]] = []
+        self._sources: list[tuple[LogFile, str]] = []
+        self.remarks: list[Phrase] = []
+
+    def admit(self, source: LogFile, sha256: str, terms: Terms, found: FileResult) -> None:
+        run = self._run
+        admission = admit(self._book, source.name, sha256, terms, found, bool(run.supersede))
+        self._sources.append((source, sha256))
+        self.remarks += _remarks_on(source.name, admission)
+        if admission.recorded_as:
+            self._known.append((admission.recorded_as, found))
+            return
+        self._replaced |= {each.number: each for each in admission.replaces}
+        self._other_clock += [(source.name, each) for each in admission.on_another_clock]
+        entry = Entry(
+            number=self._first_entry + len(self._new),
+            run=run.number,
+            arrival=min((each.arrival for each in admission.replaces), default=run.number),
+            supersedes=admission.supersedes,
+            name=source.name,
+            folders=source.partition_folders(),
+            sha256=sha256,
+            terms=terms,
+        )
+        self._new.append((entry, found))
+
+    def finish(self) -> set[CaseKey]:
+        """Enter the files, and return the cases that the report on them must show."""
+        book, run = self._book, self._run
+        for name, entry in self._other_clock:
+            if entry.number not in self._replaced:
+                raise AuditError(on_another_clock(name, entry))
+        for source, sha256 in self._sources:
+            store_log(book.folder, source, sha256)
+        opened, superseded = enter(book, run, self._new, list(self._replaced.values()))
+        query = "SELECT day, id FROM findings WHERE entry = ? AND code = ?"
+        shown = set(opened)
+        for entry, found in (*self._known, *self._new):
+            opened |= add_findings(book, run.number, entry.number, gaps_among(found))
+            shown |= {
+                (day, id) for day, id in book.rows(query, entry.number, Code.LOG_CHANGED.value)
+            }
+        summary = say(
+            "Recorded in the casebook {folder}: {logs}, {cases}.",
+            folder=book.folder,
+            logs=count(len(self._new), "{n} new log", "{n} new logs"),
+            cases=count(len(opened), "{n} new case", "{n} new cases"),
+        )
+        self.remarks.insert(0, summary)
+        if superseded:
+            self.remarks.append(
+                say(
+                    "Earlier findings that are now superseded: {n}. `bj-audit book cases --all` "
+                    "lists them with their notes.",
+                    n=len(superseded),
+                )
+            )
+        return shown
 
 
-def audit_again(sources: Sequence[LogFile], settings: Sequence[Settings]) -> list[FileAudit]:
-    """Audit the copies of recorded files, each under its own settings."""
-    files = audit_files(sources, settings, lambda _: None)
-    if any(file.refusal for file in files):
-        raise AuditError(say("A stored log cannot be audited again.\n{why}", why=refusals(files)))
-    return files
-
-
-def _missing(
-    book: Book, entry: Entry, yields: Mapping[int, Yield]
-) -> list[tuple[Entry, Registered]]:
-    """Return the rounds that arrived before a file, and that it covers but lacks."""
-    own = yields[entry.number]
-    stored, missing = registers_on(book, own.register.days), []
-    for earlier in entries_numbered(book, stored):
-        if earlier.arrival < entry.arrival:
-            theirs = yields.get(earlier.number)
-            is_a_copy = theirs is not None and (own.has_copies or theirs.has_copies)
-            lacking = own.register.lacking(stored[earlier.number], is_a_copy)
-            missing += [(earlier, each) for each in lacking]
-    return missing
+def _remarks_on(name: str, admission: Admission) -> Iterator[Phrase]:
+    if admission.recorded_as:
+        yield say("{file} is in the casebook already, and counts once.", file=name)
+    elif admission.rounds_held and not admission.supersedes:
+        yield say(
+            "Rounds of {file} that the casebook held already, and that count once: {n}.",
+            file=name,
+            n=admission.rounds_held,
+        )
+    if admission.other_days:
+        yield say(
+            "{file} is in the casebook for {days} too. If that was a mistake, check it again with "
+            "--supersede.",
+            file=name,
+            days=joined(map(When, admission.other_days), ", "),
+        )

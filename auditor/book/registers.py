@@ -11,7 +11,7 @@ from datetime import date, timedelta
 
 from auditor.base.threads import lazy
 from auditor.book.store import Book, as_blob, from_blob
-from auditor.config.settings import Booking
+from auditor.config.settings import CopyMatching
 from auditor.logs.cells.times import MINUTE
 from auditor.logs.table.rounds import LONGEST_PAUSE
 from auditor.pipeline.days import Registered
@@ -179,10 +179,10 @@ def sharing_with(book: Book, registers: Iterable[Register]) -> set[int]:
     }
 
 
-def booking_for(registers: Iterable[Register]) -> Booking:
+def matching_for(registers: Iterable[Register]) -> CopyMatching:
     """Return by what the copies of a round can be recognised among these files."""
     filled = [each for each in registers if each.rounds]
-    return Booking(
+    return CopyMatching(
         by_clock=len({each.has_clock for each in filled}) < 2,
         by_table=len({each.names_tables for each in filled}) < 2,
     )

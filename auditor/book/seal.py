@@ -12,17 +12,12 @@ from typing import Any, Literal
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Language, say
 from auditor.book.bags import BagWriter, portable_name
-from auditor.book.entries import (
-    Entry,
-    RecordedRun,
-    entries_between,
-    entries_numbered,
-    runs_by_number,
-)
+from auditor.book.entries import Entry, entries_between, entries_numbered
 from auditor.book.listing import case_records
 from auditor.book.loading import load_cases
 from auditor.book.period import ReportScope, period_report
 from auditor.book.registers import register_stored, sharing_with
+from auditor.book.runs import RecordedRun, runs_by_number
 from auditor.book.store import Book, file_mode, open_to_read
 from auditor.book.stored_logs import copy_log
 from auditor.config.privacy import Aliases

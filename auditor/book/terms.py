@@ -14,7 +14,7 @@ from auditor.base.phrases import Language, say
 from auditor.base.toml_files import toml_line
 from auditor.base.vocabulary import Basis
 from auditor.config.rulebook import load_rulebook
-from auditor.config.settings import Booking, Period, Settings
+from auditor.config.settings import CopyMatching, Period, Settings
 from auditor.game.rulebook import Rulebook
 from auditor.logs.cells.conventions import CardLetters, DateOrder, DecimalMark
 from auditor.logs.cells.zones import house_zone
@@ -79,7 +79,7 @@ class Terms(Model):
         """The rules of all tables."""
         return _rulebook(self.rules, self.rules_name, self.day_starts, self.timezone)
 
-    def settings(self, booking: Booking) -> Settings:
+    def settings(self, matching: CopyMatching) -> Settings:
         """Return the settings that audit the file as it was audited before."""
         options = ReadOptions(
             mapping=None if self.mapping is None else load_mapping(_from_toml(self.mapping)),
@@ -87,7 +87,7 @@ class Terms(Model):
             **{name: getattr(self, name) for name in _PLAIN_OPTIONS},
         )
         settings = Settings(self.rulebook, options, period=Period(day_starts=self.day_starts))
-        return replace(on_day(settings, self.day), booking=booking)
+        return replace(on_day(settings, self.day), matching=matching)
 
     def rules_on(self, day: str, table: str) -> list[object]:
         """Return the rules at a table when a gaming day begins, and each change during that day."""
@@ -107,7 +107,7 @@ class Terms(Model):
         same_days = (self.day_starts, self.timezone) == (other.day_starts, other.timezone)
         return same_days and (self.mapping or "") == (other.mapping or "") and len(bases) < 2
 
-    def reads_just_like(self, other: "Terms") -> bool:
+    def reads_same_cells_as(self, other: "Terms") -> bool:
         """Return whether one file is read in the same way under both terms."""
         others = {each.sheet: each for each in other.read_as}
         alike = all(others.get(each.sheet, each) == each for each in self.read_as)

@@ -73,7 +73,7 @@ class Wanted(NamedTuple):
         return self.seat is not None or self.player is not None
 
 
-class Booking(NamedTuple):
+class CopyMatching(NamedTuple):
     """Says how a log is held against other logs when it is audited for a casebook."""
 
     arrival: int = 0
@@ -104,7 +104,7 @@ class Settings:
     draw_rounds: bool = False
     """Keep the rounds of the largest findings, for a report that draws them."""
     wanted: Wanted | None = None
-    booking: Booking | None = None
+    matching: CopyMatching | None = None
 
     @property
     def reading_by_rules(self) -> ReadOptions:

@@ -166,12 +166,12 @@ def _conclude(
                 "or audit it under a rules file without [[changes]]."
             )
         )
-    if settings.booking:
+    if settings.matching:
         _refuse_unknown_days(log, tally)
     refuse_misreading(log, tally)
     omissions = [Omission("query", (), why) for why in read.sheet.not_checked]
     omissions += [Omission("side-bets", (), why) for why in read.sieve.not_checked()]
-    omissions += omissions_in(log, tally, one_of_several and not settings.booking)
+    omissions += omissions_in(log, tally, one_of_several and not settings.matching)
     reading = describe(read, settings.reading, tally.hands)
     return _LogAudit(
         whole, reading, [_not_checked(g, log.file, log.sheet, settings) for g in omissions]

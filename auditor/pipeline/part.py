@@ -17,7 +17,7 @@ from auditor.checks.overlaps.copies import Alone, Copy
 from auditor.checks.overlaps.fingerprints import Fingerprints, fingerprints_of, has_a_time
 from auditor.checks.overlaps.shared_rounds import Overlap, Shares
 from auditor.checks.shoes import Dealt, Overflow
-from auditor.config.settings import Booking, Settings
+from auditor.config.settings import CopyMatching, Settings
 from auditor.logs.cells.flaws import RAGGED
 from auditor.logs.cells.text import trim_all
 from auditor.logs.cells.times import day_name
@@ -147,10 +147,10 @@ class _Part:
         """Take the fingerprints, and return the findings on the rounds that other logs hold too."""
         hands = self.hands
         out_of_order = self._checked.rounds_with(each for each in findings if each.event)
-        booking = self._settings.booking
-        prints = fingerprints_of(hands, self._days, out_of_order, booking or Booking())
+        matching = self._settings.matching
+        prints = fingerprints_of(hands, self._days, out_of_order, matching or CopyMatching())
         # A casebook knows each log's gaming day, so a round needs no time to be recognised there.
-        known = self._own.copy() if booking else has_a_time(hands) & self._own
+        known = self._own.copy() if matching else has_a_time(hands) & self._own
         self._result.fingerprints.append(prints.take(hands.rounds[known & hands.opens_round]))
         contents = prints.content[hands.rounds]
         repeated = known & np.isin(contents, overlap.repeated)
@@ -206,7 +206,7 @@ class _Part:
             named &= ~hands.unreadable  # Its table or shift may be someone's name.
         tally = count_part(checked, counted, self._of_counted_round, named, self._days, statuses)
         tally.unchecked = unchecked
-        if self._settings.booking:
+        if self._settings.matching:
             days = Column.of(self._days).map(day_name)
             tally.daily = count_days(checked, counted, self._of_counted_round, days, statuses)
             tally.register = register_of(hands, days)

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from auditor.base.phrases import say
 from auditor.checks.gaps import find_gaps
-from auditor.config.settings import Booking, Settings
+from auditor.config.settings import CopyMatching, Settings
 from auditor.logs.files.sources import CHANGED, STANDARD_INPUT, LogFile, Source, name_of
 from auditor.pipeline.file import FileAudit, Overlaps, audit_file
 from auditor.pipeline.sharing import SharedRounds
@@ -29,7 +29,7 @@ def audit_files(
 
     The settings of the first source say how the work is spread, and whether gaps are looked for.
     """
-    arrivals = [(each.booking or Booking()).arrival for each in settings]
+    arrivals = [(each.matching or CopyMatching()).arrival for each in settings]
     with workers_for(settings[0], len(sources)) as workers:
         audit = partial(_audit, sources, settings, workers, progress)
         files = audit(dict.fromkeys(range(len(sources))))

@@ -23,7 +23,7 @@ from auditor.base.columns import (
     runs,
     size,
 )
-from auditor.config.settings import Booking
+from auditor.config.settings import CopyMatching
 from auditor.logs.cells.card_lists import CardLists
 from auditor.logs.cells.times import DAY, MINUTE, NO_DAY, Has
 from auditor.logs.table.hands import Hands
@@ -76,7 +76,9 @@ def _timed(hands: Hands) -> Mask:
     return timed
 
 
-def fingerprints_of(hands: Hands, days: Ints, out_of_order: Mask, booking: Booking) -> Fingerprints:
+def fingerprints_of(
+    hands: Hands, days: Ints, out_of_order: Mask, matching: CopyMatching
+) -> Fingerprints:
     """Return the fingerprints of a part's rounds, by their numbers in `Hands.rounds`."""
     first = firsts(hands.rounds)
     dealer_rows = hands.dealer_rows[first]
@@ -89,9 +91,9 @@ def fingerprints_of(hands: Hands, days: Ints, out_of_order: Mask, booking: Booki
     number = np.where(
         hands.names("round").given[first], _hash_names(hands, "round")[first], mix(dealer, held)
     )
-    name = mix(_hash_names(hands, "table")[first] * booking.by_table, number)
+    name = mix(_hash_names(hands, "table")[first] * matching.by_table, number)
     # So is a round with no day, since its number may come again on any night.
-    minutes = np.where(days[first] == NO_DAY, mix(dealer, held), _minutes(hands, days, booking))
+    minutes = np.where(days[first] == NO_DAY, mix(dealer, held), _minutes(hands, days, matching))
     key = name << _BITS_OF_THE_MINUTE | minutes % (np.uint64(1) << _BITS_OF_THE_MINUTE)
     shown = hands.dealer_cards.dealt[dealer_rows]
     return Fingerprints(
@@ -103,13 +105,13 @@ def fingerprints_of(hands: Hands, days: Ints, out_of_order: Mask, booking: Booki
             _hash_cards(hands.dealer_cards)[dealer_rows],
             _over_rounds(_hash_rows(hands, out_of_order), hands),
         ),
-        hands.names("table").given[first] & booking.by_table,
+        hands.names("table").given[first] & matching.by_table,
     )
 
 
-def _minutes(hands: Hands, days: Ints, booking: Booking) -> Hashes:
+def _minutes(hands: Hands, days: Ints, matching: CopyMatching) -> Hashes:
     """Return the minute in which each round began, or one that stands for its gaming day."""
-    timed = _timed(hands) & booking.by_clock
+    timed = _timed(hands) & matching.by_clock
     of_day = days * (DAY // MINUTE)
     minutes = np.where(timed, hands.placed.seconds // MINUTE, of_day)
     return lowest(minutes, hands.rounds).view(np.uint64)

@@ -24,7 +24,7 @@ OF_A_RUN = (Code.ROUND_GAP, Code.LOG_CHANGED)
 """These findings depend on what else a run saw, so auditing a file again does not replace them."""
 
 
-class Yield(NamedTuple):
+class FileResult(NamedTuple):
     """This is what a casebook keeps of the audit of one file."""
 
     findings: dict[CaseKey, dict[str, Any]]
@@ -41,7 +41,7 @@ class Yield(NamedTuple):
         return self.register.days | {day for day, *_ in self.daily}
 
 
-def yield_of(file: FileAudit) -> Yield:
+def result_of(file: FileAudit) -> FileResult:
     """Return what a casebook keeps of a file. A round with no date is put on its first day."""
     tally = Tally()
     for each in file.tallies:
@@ -58,7 +58,7 @@ def yield_of(file: FileAudit) -> Yield:
     own = [each for each in found if each["code"] != Code.DUPLICATE_ROUND]
     for each in own:
         each["gaming_day"] = each["gaming_day"] or first_day
-    return Yield(
+    return FileResult(
         {(each["gaming_day"], each["id"]): each for each in own},
         daily,
         Register(each._replace(day=each.day or first_day) for each in tally.register),
@@ -99,7 +99,7 @@ def counts_between(book: Book, first: str, last: str) -> dict[Counted, Counter[A
     return counts
 
 
-class Turnabout(NamedTuple):
+class CaseChanges(NamedTuple):
     """A run has opened these cases, and has superseded those."""
 
     opened: set[CaseKey]
@@ -108,7 +108,7 @@ class Turnabout(NamedTuple):
 
 def store_findings(
     book: Book, run: int, by_entry: Mapping[int, Mapping[CaseKey, dict[str, Any]]]
-) -> Turnabout:
+) -> CaseChanges:
     """Store the findings of some entries, and mark as superseded those that they no longer have."""
     before = {
         (row["day"], row["id"]) for row in _standing(book, by_entry) if row["code"] not in OF_A_RUN
@@ -119,7 +119,7 @@ def store_findings(
         before -= findings.keys()
     for key in before:
         book.rows("UPDATE findings SET superseded_by = ? WHERE day = ? AND id = ?", run, *key)
-    return Turnabout(opened, before)
+    return CaseChanges(opened, before)
 
 
 def add_findings(
