@@ -7,10 +7,15 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, say
 from auditor.book.entries import Entry, entries_numbered, entries_of_file
 from auditor.book.file_results import FileResult
+from auditor.book.neighbours import as_named_by
 from auditor.book.registers import Register, registers_near
+from auditor.book.runs import runs_by_number
 from auditor.book.store import Book
+from auditor.book.stored_logs import Beginning, beginning_of
 from auditor.book.terms import Terms
+from auditor.logs.files.sources import LogFile
 from auditor.pipeline.days import Registered
+from auditor.version import VERSION
 
 
 class Admission(NamedTuple):
@@ -26,15 +31,18 @@ class Admission(NamedTuple):
     """Unless these entries are replaced too, their copies of the rounds would not be recognised."""
     other_days: Sequence[str] = ()
     """The same file has been recorded with `--day` for these other days."""
+    cut_off: Sequence[Entry] = ()
+    """These stored logs are the beginning of the file, and end in the middle of a line."""
 
 
 def admit(
-    book: Book, name: str, sha256: str, terms: Terms, found: FileResult, supersede: bool
+    book: Book, source: LogFile, sha256: str, terms: Terms, found: FileResult, supersede: bool
 ) -> Admission:
     """Return how a file enters the book. Refuse other terms for rounds that it holds already."""
     same_file = entries_of_file(book, sha256)
     twins = [each for each in same_file if _is_of_the_same_days(book, each, terms, found)]
-    holders = dict(_holders(book, found.register))
+    shared = _shared_rounds(book, found.register)
+    holders = dict(_holders(book, shared))
     held = sum(map(len, holders.values()))
     entries = entries_numbered(book, holders)
     other_reading = [each for each in twins if not terms.reads_same_cells_as(each.terms)]
@@ -42,16 +50,39 @@ def admit(
     other_rules = [
         each for each in entries if _rules_differ(terms, each.terms, holders[each.number])
     ]
+    beginnings = _beginnings(book, source, sha256, entries_numbered(book, shared))
     if not supersede:
         if other_reading or other_rules:
-            raise AuditError(_refusal(name, other_reading, other_rules))
+            raise AuditError(_refusal(source.name, other_reading, other_rules))
         recorded = next((each for each in twins if _includes(each.terms, terms)), None)
         days = [str(each.terms.day) for each in same_file if each not in twins and each.terms.day]
-        return Admission(recorded, held, other_days=days)
-    replaces = [each for each in same_file if _includes(terms, each.terms)]
+        cut_off = [each.entry for each in beginnings if each.ends_in_a_line]
+        return Admission(recorded, held, other_days=days, cut_off=cut_off)
+    if not (other_reading or other_rules or beginnings) and (
+        twin := _up_to_date(book, twins, terms)
+    ):
+        return Admission(twin, held)
+    # A file that the book holds for the named day is corrected there, and keeps its other days.
+    replaces = [each for each in twins or same_file if _includes(terms, each.terms)]
+    replaces += [each.entry for each in beginnings]
     other_clock = [each for each in other_reading if each.terms.timezone != terms.timezone]
     supersedes = bool(replaces or other_reading or other_rules)
     return Admission(None, held, replaces, supersedes, on_another_clock=other_clock)
+
+
+def _beginnings(book: Book, source: LogFile, sha256: str, entries: list[Entry]) -> list[Beginning]:
+    others = (each for each in entries if each.sha256 != sha256)
+    return list(filter(None, (beginning_of(source, book.folder, each) for each in others)))
+
+
+def _up_to_date(book: Book, twins: list[Entry], terms: Terms) -> Entry | None:
+    """Return the entry, if there is one, that this version recorded under just these terms."""
+    runs = runs_by_number(book)
+    for each in twins:
+        same_terms = each.terms.model_copy(update={"rules_name": terms.rules_name}) == terms
+        if same_terms and runs[each.run].version == VERSION:
+            return each
+    return None
 
 
 def on_another_clock(name: str, earlier: Entry) -> Phrase:
@@ -76,16 +107,28 @@ def _includes(one: Terms, other: Terms) -> bool:
     return {each.sheet for each in other.read_as} <= {each.sheet for each in one.read_as}
 
 
-def _holders(book: Book, register: Register) -> Iterator[tuple[int, list[Registered]]]:
+def _shared_rounds(book: Book, register: Register) -> dict[int, set[Registered]]:
+    """Return by entry the rounds of a file that it holds too, under whatever names."""
+    shared = {}
+    for number, other in registers_near(book, register).items():
+        names = zip(register.rounds, as_named_by(register, other).rounds, strict=True)
+        if held := {each for each, name in names if other.copy_of(name)}:
+            shared[number] = held
+    return shared
+
+
+def _holders(
+    book: Book, shared: dict[int, set[Registered]]
+) -> Iterator[tuple[int, set[Registered]]]:
     """Yield the entries under whose terms some of a file's rounds count, with those rounds."""
-    near, left = registers_near(book, register), register.rounds
-    for entry in entries_numbered(book, near):
-        if held := [each for each in left if near[entry.number].copy_of(each)]:
+    taken: set[Registered] = set()
+    for entry in entries_numbered(book, shared):
+        if held := shared[entry.number] - taken:
             yield entry.number, held
-            left = list(set(left).difference(held))
+            taken |= held
 
 
-def _rules_differ(one: Terms, other: Terms, rounds: list[Registered]) -> bool:
+def _rules_differ(one: Terms, other: Terms, rounds: set[Registered]) -> bool:
     places = {(each.day, each.table) for each in rounds}
     return one.rules != other.rules and any(
         one.rules_on(*each) != other.rules_on(*each) for each in places

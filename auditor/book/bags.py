@@ -15,6 +15,7 @@ from urllib.parse import unquote
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, say
+from auditor.book.entries import without_folders
 from auditor.book.stored_logs import copy_with_digest
 from auditor.logs.files.containers import archives
 from auditor.logs.files.own_reports import SEALED_BY
@@ -24,6 +25,8 @@ _DECLARATION = b"BagIt-Version: 1.0\nTag-File-Character-Encoding: UTF-8\n"
 _MANIFEST, _TAG_MANIFEST = "manifest-sha256.txt", "tagmanifest-sha256.txt"
 _LINE = re.compile(r"([0-9a-fA-F]{64})[ \t]+(.+)")
 _MOST_FILES = 100_000
+_LONGEST_NAME = 40  # A seal's own folders take 100 of the 260 characters that Windows allows.
+_DEVICE_OF_WINDOWS = re.compile(r"(CON|PRN|AUX|NUL|COM[0-9]|LPT[0-9]) *(\.|$)", re.IGNORECASE)
 # A document is held in memory. Those of a seal pack to about a thirtieth, and a bomb to far less.
 _SMALL_DOCUMENT, _MOST_PACKING = 16 << 20, 200
 _UNPACKING_ERRORS = (
@@ -84,8 +87,10 @@ def _manifest(files: dict[str, _Hashing]) -> bytes:
 
 def portable_name(name: str) -> str:
     """Return a file's name without its folders, in a form that any system and manifest can hold."""
-    plain = re.sub(r"[^\w .,()+=-]", "_", re.split(r"[/\\]", name)[-1], flags=re.ASCII)
-    return plain[-100:].strip(" .") or "_"
+    plain = re.sub(r"[^\w .,()+=-]", "_", without_folders(name), flags=re.ASCII)
+    # The end is kept, since it has the file's kind and most often its date.
+    short = plain[-_LONGEST_NAME:].strip(" .") or "_"
+    return f"_{short}" if _DEVICE_OF_WINDOWS.match(short) else short
 
 
 class BagReader:

@@ -1,13 +1,16 @@
 """Make the one finding on a file that departs from what the casebook holds."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
 from auditor.base.phrases import Phrase, count, joined, say
-from auditor.book.entries import Entry
-from auditor.book.file_results import CaseKey, FileResult
-from auditor.book.registers import in_order_of_play
+from auditor.book.entries import Entry, entries_numbered
+from auditor.book.file_results import FileResult
+from auditor.book.findings import Findings
+from auditor.book.neighbours import as_named_by
+from auditor.book.registers import in_order_of_play, plain_table, registers_on
+from auditor.book.store import Book
 from auditor.checks.overlaps.changes import Changed
 from auditor.logs.cells.times import iso
 from auditor.logs.cells.zones import EPOCH
@@ -17,14 +20,14 @@ from auditor.results.codes import Code
 from auditor.results.findings import digest
 
 
-def log_changed(
-    entry: Entry, found: FileResult, missing: Sequence[tuple[Entry, Registered]]
-) -> dict[CaseKey, dict[str, Any]]:
+def log_changed(book: Book, entry: Entry, results: Mapping[int, FileResult]) -> Findings:
     """Return the finding on a file with changed rounds or missing ones, if it has any."""
+    found = results[entry.number]
     changes = sorted(
-        found.changes, key=lambda each: (each.sheet or "", each.disagreement.later.line)
+        (each for each in found.changes if not _is_only_cut(each, found)),
+        key=lambda each: (each.sheet or "", each.disagreement.later.line),
     )
-    missing = sorted(missing, key=lambda each: in_order_of_play(each[1]))
+    missing = sorted(_missing(book, entry, results), key=lambda each: in_order_of_play(each[1]))
     if changes:
         sheet, line, disagreement = changes[0]
         row = disagreement.later
@@ -48,6 +51,34 @@ def log_changed(
         "hands": [],
     }
     return {(round.day, finding["id"]): finding | place}
+
+
+def _is_only_cut(change: Changed, found: FileResult) -> bool:
+    """Return whether a round is in pieces just because the log begins or ends in it."""
+    if not change.may_be_a_cut:
+        return False
+    round = _registered(change.disagreement.later, found)
+    of_table = found.register.by_table.get(plain_table(round.table), [])
+    return round not in of_table[1:-1]
+
+
+def _missing(
+    book: Book, entry: Entry, results: Mapping[int, FileResult]
+) -> Iterator[tuple[Entry, Registered]]:
+    """Yield the rounds that arrived before a file, and that it covers but lacks."""
+    found = results[entry.number]
+    stored = registers_on(book, found.register.days)
+    for earlier in entries_numbered(book, stored):
+        if earlier.arrival >= entry.arrival:
+            continue
+        theirs = stored[earlier.number]
+        own = as_named_by(found.register, theirs)
+        is_a_copy = own.has_the_cards_of(theirs)
+        if is_a_copy is None:
+            # A register has nothing of the cards behind a total, but the audit has compared those.
+            audited = [found, *filter(None, [results.get(earlier.number)])]
+            is_a_copy = own.shares_with(theirs) and any(each.has_copies for each in audited)
+        yield from ((earlier, each) for each in own.lacking(theirs, is_a_copy))
 
 
 def _registered(row: Row, found: FileResult) -> Registered:

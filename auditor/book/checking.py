@@ -1,14 +1,16 @@
 """Audit logs, record them in a casebook, and apply the book's notes to the result."""
 
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 
 from auditor.base.money import to_decimal
-from auditor.base.phrases import Phrase, say
+from auditor.base.phrases import Phrase, from_json, joined, say
 from auditor.book.cases import Case
 from auditor.book.examining import Delivery, Examined, examine
 from auditor.book.imports import import_notes
@@ -17,6 +19,7 @@ from auditor.book.recording import Recorded, record
 from auditor.book.store import open_to_read
 from auditor.config.settings import Settings
 from auditor.pipeline.audit import add_up, logs_in_order
+from auditor.pipeline.file import FileAudit
 from auditor.pipeline.reviews import Reviews, read_review_files
 from auditor.pipeline.run import Progress, audit_files
 from auditor.results.audit import Audit
@@ -55,42 +58,77 @@ def with_notes_of_the_book(
     if settings.period.is_limited:
         limited = replace(examined.settings, period=settings.period)
         files = audit_files(examined.sources, [limited] * len(files), lambda _: None)
+    days = [day for day, _ in recorded.to_show]
     with open_to_read(folder) as book:
-        cases = load_cases(book, min(recorded.days), max(recorded.days))
-    cases = [case for case in cases if case.day in recorded.days and not case.superseded_by]
-    tables = (table for file in files for table in file.findings)
-    ids = set(with_unique_ids(pa.concat_tables(tables))["id"].to_pylist())
-    further = [
+        cases = load_cases(book, min(days), max(days)) if days else []
+    shown = [
         case
         for case in cases
         if (case.day, case.id) in recorded.to_show
-        and case.id not in ids
+        and not case.superseded_by
         and settings.period.includes(case.day)
     ]
-    last = next(file for file in reversed(files) if file.findings)
-    last.findings.append(pa.Table.from_pylist([case.finding for case in further], FINDINGS))
-    shown = {case.id: case for case in cases if case.id in ids or case in further}
-    notes = [note for case in shown.values() if (note := as_review(case, folder))]
+    _put_in_place_of_findings(shown, files)
+    notes = [note for case in shown if (note := as_review(case, folder))]
     result = add_up(files, examined.skipped, settings, Reviews(reviews, notes))
-    remarks = [
-        *result.head.notes,
-        *recorded.remarks,
-        *filter(None, map(_part_repaid, shown.values())),
-    ]
+    remarks = [*result.head.notes, *recorded.remarks]
+    if any(map(_part_repaid, shown)):
+        remarks.append(say("The sums above count a case whole, even if a part has been put right."))
     return replace(result, head=result.head.model_copy(update={"notes": remarks}))
+
+
+def _put_in_place_of_findings(cases: Sequence[Case], files: Sequence[FileAudit]) -> None:
+    """Give audited files the book's cases as their findings.
+
+    A log alone may show other findings than the book does, which knows every copy of its rounds.
+    Where the two agree, the report points to the log that was just given.
+    """
+    by_id: dict[str, list[Case]] = defaultdict(list)
+    for case in cases:
+        by_id[case.id].append(case)
+    audited = [file for file in files if file.findings]
+    for file in audited:
+        rows = []
+        for own in with_unique_ids(pa.concat_tables(file.findings)).to_pylist():
+            alike = by_id[own["id"]]
+            if same := next((each for each in alike if _agree(each.finding, own)), None):
+                alike.remove(same)
+                rows.append(_with_progress(own, same))
+        file.findings[:] = [pa.Table.from_pylist(rows, FINDINGS)]
+    further = [_with_progress(case.finding, case) for case in cases if case in by_id[case.id]]
+    audited[-1].findings.append(pa.Table.from_pylist(further, FINDINGS))
+
+
+def _agree(stored: Mapping[str, Any], own: Mapping[str, Any]) -> bool:
+    """Return whether two findings of one id list the same money, as a fuller copy may add bets."""
+    stored_sums = [hand["difference"] for hand in stored["hands"]]
+    own_sums = [hand["difference"] for hand in own["hands"]]
+    return Counter(stored_sums) == Counter(own_sums)
+
+
+def _with_progress(finding: dict[str, Any], case: Case) -> dict[str, Any]:
+    """Return a finding whose message also tells of a part repayment.
+
+    It is not put among the note's words, which would then come back as an edited note.
+    """
+    if not (progress := _part_repaid(case)):
+        return finding
+    return finding | {"message": joined([from_json(finding["message"]), progress]).json}
 
 
 def as_review(case: Case, folder: Path) -> Note | None:
     """Return what an audit's report shows of a case's notes: its verdict, or its last remark."""
     if not case.all_notes:
         return None
-    is_closed = not case.status.is_open
-    note = (is_closed and case.deciding) or case.all_notes[-1]
+    status, note = None, case.all_notes[-1]
+    if not case.status.is_open:
+        # A case that was repaid on an earlier finding has no deciding note of its own.
+        status, note = ReviewStatus(case.status), case.deciding or note
     return Note(
         id=case.id,
         file=str(folder),
         line=note.number,
-        status=ReviewStatus(case.status) if is_closed else None,
+        status=status,
         reason=note.reason,
         reviewer=note.reviewer,
         date=note.date,
@@ -98,11 +136,11 @@ def as_review(case: Case, folder: Path) -> Note | None:
 
 
 def _part_repaid(case: Case) -> Phrase | None:
-    if not (case.status.is_open and (purse := case.only_purse) and case.repaid):
+    purse = case.only_purse
+    if not (purse and case.status.is_open and case.repaid):
         return None
     return say(
-        "Of {id}, {repaid} has been put right, and {open} is open. The sums above count it whole.",
-        id=case.id,
+        "Of this, {repaid} has been put right, and {open} is open.",
         repaid=to_decimal(case.repaid[purse]),
         open=to_decimal(case.outstanding[purse]),
     )

@@ -23,8 +23,10 @@ class Entry(Model):
     """The file first came with this run. Of two copies that disagree, the earlier one counts."""
     supersedes: bool
     """The file's rounds are judged under its own terms, although earlier files hold them too."""
+    replaces: tuple[int, ...] = ()
+    """These entries are of the same file under other terms, or of a download that was cut off."""
     replaced_by: int | None = None
-    """This run recorded the same file under other terms, so that this entry counts no more."""
+    """This run replaced the entry, which counts no more."""
     name: str
     folders: str
     sha256: Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
@@ -50,7 +52,7 @@ class Entry(Model):
         return cls(**dict(row) | {name: json.loads(row[name]) for name in _IN_JSON})
 
 
-_IN_JSON = ("name", "folders", "terms")
+_IN_JSON = ("name", "folders", "terms", "replaces")
 
 
 def entries_numbered(book: Book, numbers: Iterable[int]) -> list[Entry]:
@@ -72,3 +74,17 @@ def entries_between(book: Book, first: str, last: str) -> list[Entry]:
     tables = ("registers", "tallies", "findings")
     rows = (row for table in tables for row in book.rows(query.format(table), first, last))
     return entries_numbered(book, (number for (number,) in rows))
+
+
+def with_those_replaced(book: Book, numbers: Iterable[int]) -> list[Entry]:
+    """Return some entries, and all whose place they took, directly or through others."""
+    found: dict[int, Entry] = {}
+    while wanted := entries_numbered(book, set(numbers) - found.keys()):
+        found |= {each.number: each for each in wanted}
+        numbers = [number for each in wanted for number in each.replaces]
+    return list(found.values())
+
+
+def without_folders(name: str) -> str:
+    """Return the last part of a file's name, whichever system wrote it."""
+    return name.replace("\\", "/").rpartition("/")[2]

@@ -1,13 +1,12 @@
-"""Store what the audit of a file has yielded: its findings, its tallies and its omissions."""
+"""Take from the audit of a file what a casebook keeps, and store its tallies and omissions."""
 
-import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from auditor.base.phrases import Phrase, to_json
+from auditor.book.findings import Findings
 from auditor.book.registers import Register
 from auditor.book.store import Book, as_blob, from_blob
 from auditor.checks.overlaps.changes import Changed
@@ -17,20 +16,18 @@ from auditor.pipeline.tally import Tally
 from auditor.results.codes import Code
 from auditor.results.findings import VIEW, with_unique_ids
 
-CaseKey = tuple[str, str]
-"""A case is known by its gaming day and its id."""
-
-OF_A_RUN = (Code.ROUND_GAP, Code.LOG_CHANGED)
-"""These findings depend on what else a run saw, so auditing a file again does not replace them."""
-
 
 class FileResult(NamedTuple):
     """This is what a casebook keeps of the audit of one file."""
 
-    findings: dict[CaseKey, dict[str, Any]]
+    findings: Findings
+    gaps: Findings
+    """The gaps in round numbers stand apart, since only a run that is asked to looks for them."""
     daily: Counter[tuple[str, ...]]
     register: Register
     not_checked: list[Phrase]
+    unverified: list[Phrase]
+    """These reasons say why hands are unverified although no finding stands on them."""
     changes: list[Changed]
     has_copies: bool
     """Some of its rounds stand in another of the logs that were audited with it."""
@@ -58,22 +55,24 @@ def result_of(file: FileAudit) -> FileResult:
     own = [each for each in found if each["code"] != Code.DUPLICATE_ROUND]
     for each in own:
         each["gaming_day"] = each["gaming_day"] or first_day
+    by_key = {(each["gaming_day"], each["id"]): each for each in own}
+    omissions = file.not_checked if tally.hands else []
     return FileResult(
-        {(each["gaming_day"], each["id"]): each for each in own},
+        {key: each for key, each in by_key.items() if each["code"] != Code.ROUND_GAP},
+        {key: each for key, each in by_key.items() if each["code"] == Code.ROUND_GAP},
         daily,
         Register(each._replace(day=each.day or first_day) for each in tally.register),
-        [each.phrase for each in file.not_checked] if tally.hands else [],
+        [each.phrase for each in omissions if not each.leaves_unverified],
+        [each.phrase for each in omissions if each.leaves_unverified],
         file.changes,
         has_copies=len(own) < len(found),
     )
 
 
-def store_counts(
-    book: Book, entry: int, daily: Mapping[tuple[str, ...], int], not_checked: list[Phrase]
-) -> None:
-    """Store an entry's tallies and omissions, in place of any that it had."""
+def store_counts(book: Book, entry: int, found: FileResult | None) -> None:
+    """Store an entry's tallies and omissions in place of any that it had, or only remove those."""
     counts, hands = defaultdict(list), Counter[str]()
-    for (day, kind, *names), number in sorted(daily.items()):
+    for (day, kind, *names), number in sorted(found.daily.items() if found else ()):
         counts[day].append([number, kind, *names])
         hands[day] += number if kind == Counted.HANDS else 0
     book.rows("DELETE FROM tallies WHERE entry = ?", entry)
@@ -84,7 +83,9 @@ def store_counts(
             for day, own in counts.items()
         ),
     )
-    book.rows("UPDATE entries SET not_checked = ? WHERE number = ?", to_json(not_checked), entry)
+    omissions = (found.not_checked, found.unverified) if found else ([], [])
+    statement = "UPDATE entries SET not_checked = ?, unverified = ? WHERE number = ?"
+    book.rows(statement, *map(to_json, omissions), entry)
 
 
 def counts_between(book: Book, first: str, last: str) -> dict[Counted, Counter[Any]]:
@@ -97,53 +98,3 @@ def counts_between(book: Book, first: str, last: str) -> dict[Counted, Counter[A
             # Whether a rule is the right one is judged day by day.
             counts[kind][(*names, day) if kind == Counted.FOLLOWED else tuple(names)] += number
     return counts
-
-
-class CaseChanges(NamedTuple):
-    """A run has opened these cases, and has superseded those."""
-
-    opened: set[CaseKey]
-    superseded: set[CaseKey]
-
-
-def store_findings(
-    book: Book, run: int, by_entry: Mapping[int, Mapping[CaseKey, dict[str, Any]]]
-) -> CaseChanges:
-    """Store the findings of some entries, and mark as superseded those that they no longer have."""
-    before = {
-        (row["day"], row["id"]) for row in _standing(book, by_entry) if row["code"] not in OF_A_RUN
-    }
-    opened = set()
-    for entry, findings in by_entry.items():
-        opened |= add_findings(book, run, entry, findings)
-        before -= findings.keys()
-    for key in before:
-        book.rows("UPDATE findings SET superseded_by = ? WHERE day = ? AND id = ?", run, *key)
-    return CaseChanges(opened, before)
-
-
-def add_findings(
-    book: Book, run: int, entry: int, findings: Mapping[CaseKey, dict[str, Any]]
-) -> set[CaseKey]:
-    """Store or update some findings of an entry, and return those that did not stand before."""
-    query = "SELECT id, run FROM findings WHERE day = ? AND superseded_by IS NULL"
-    days = {day for day, _ in findings}
-    since = {(day, id): own for day in days for id, own in book.rows(query, day)}
-    rows = (
-        {"day": day, "id": id, "entry": entry, "run": since.get((day, id), run)}
-        | {"code": finding["code"], "record": _as_record(finding)}
-        for (day, id), finding in findings.items()
-    )
-    book.insert("findings", rows, or_else="REPLACE")
-    return findings.keys() - since.keys()
-
-
-def _as_record(finding: Mapping[str, Any]) -> str:
-    return json.dumps({name: value for name, value in finding.items() if value is not None})
-
-
-def _standing(book: Book, entries: Iterable[int]) -> list[Any]:
-    listed = ", ".join(map(str, entries))
-    return book.rows(
-        f"SELECT day, id, code FROM findings WHERE superseded_by IS NULL AND entry IN ({listed})"
-    )

@@ -10,11 +10,11 @@ from typing import Any
 from auditor.base.errors import AuditError
 from auditor.base.phrases import say
 from auditor.book.cases import Case
-from auditor.book.entering import audit_stored
 from auditor.book.listing import case_records
 from auditor.book.loading import load_cases
 from auditor.book.registers import registers_on
 from auditor.book.store import Book, open_to_read
+from auditor.book.stored_audits import audit_stored
 from auditor.checks.overlaps.agreement import fit
 from auditor.config.settings import CopyMatching, Settings, Wanted
 from auditor.logs.cells.times import DAY, Has, read_time

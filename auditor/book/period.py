@@ -10,9 +10,18 @@ import pyarrow as pa
 
 from auditor.base.errors import AuditError
 from auditor.base.money import to_decimal
-from auditor.base.phrases import Language, Phrase, added_up, from_json, joined, say, without_counts
+from auditor.base.phrases import (
+    Language,
+    Phrase,
+    added_up,
+    count,
+    from_json,
+    joined,
+    say,
+    without_counts,
+)
 from auditor.book.cases import Case, Purses, as_money
-from auditor.book.entries import Entry, entries_between
+from auditor.book.entries import Entry, entries_between, without_folders
 from auditor.book.file_results import counts_between
 from auditor.book.listing import findings_of, why_superseded
 from auditor.book.loading import load_cases
@@ -27,8 +36,10 @@ from auditor.patterns.scorecards import per_1000, scorecards, table_errors
 from auditor.pipeline.days import Counted
 from auditor.reports.presenting import Presenter
 from auditor.results.cases import CaseStatus
+from auditor.results.codes import Code
 from auditor.results.period import (
     AgeGroup,
+    ChangedLog,
     DayRate,
     DealerCard,
     PeriodReport,
@@ -43,6 +54,7 @@ from auditor.version import VERSION
 
 _LONGEST_PERIOD = 3_700  # Days.
 _AGES = ((0, 7), (8, 30), (31, 90), (91, None))
+_LEAVE_HANDS_UNVERIFIED = (Code.UNREADABLE_ROW, Code.INCOMPLETE_ROUND, Code.ROUND_CONFLICT)
 
 
 class ReportScope(NamedTuple):
@@ -53,6 +65,10 @@ class ReportScope(NamedTuple):
     last: date
     made: date
     staff_statistics: bool = True
+
+    def includes(self, day: str) -> bool:
+        """Return whether a gaming day lies in the period."""
+        return str(self.first) <= day <= str(self.last)
 
 
 def scope_for(house: str | None, first: str, last: str, staff_statistics: bool) -> ReportScope:
@@ -104,7 +120,15 @@ def period_report(
             for status in ("verified", "flagged", "void", "unverified")
         },
         turnover=[Turnover(currency=name or None, amount=to_decimal(n)) for (name,), n in turnover],
-        not_checked=shown.shown(_not_checked(book, entries)),
+        unverified=shown.shown(_why_unverified(book, entries, cases))
+        if hands["unverified",]
+        else [],
+        not_checked=shown.shown(_omissions(book, entries, "not_checked")),
+        changed_logs=[
+            ChangedLog(id=case.id, day=case.day, file=without_folders(case.finding["file"]))
+            for case in cases
+            if case.finding["code"] == Code.LOG_CHANGED and case.status.is_open
+        ],
         cases={status: statuses[status] for status in CaseStatus},
         **money_of(cases, [name or None for (name,), _ in turnover])._asdict(),
         open_by_age=list(_by_age(cases, scope.made)),
@@ -152,11 +176,28 @@ def days_recorded(book: Book) -> tuple[date, date] | None:
     return (date.fromisoformat(first), date.fromisoformat(last)) if first else None
 
 
-def _not_checked(book: Book, entries: Sequence[Entry]) -> list[Phrase]:
-    """Return each reason why something was not checked, with the counts of all logs added up."""
+def _why_unverified(book: Book, entries: Sequence[Entry], cases: Sequence[Case]) -> list[Phrase]:
+    """Return the faults of the logs that leave hands unverified, and then the other reasons."""
+    codes = Counter(case.finding["code"] for case in cases if not case.superseded_by)
+    of_cases = [
+        count(
+            codes[code],
+            "{headline} ({n} case of {code}).",
+            "{headline} ({n} cases of {code}).",
+            headline=code.headline,
+            code=code.value,
+        )
+        for code in _LEAVE_HANDS_UNVERIFIED
+        if codes[code]
+    ]
+    return of_cases + _omissions(book, entries, "unverified")
+
+
+def _omissions(book: Book, entries: Sequence[Entry], column: str) -> list[Phrase]:
+    """Return each reason in a column of the entries, with the counts of all logs added up."""
     alike, logs = defaultdict(list), 0
     for entry in entries:
-        ((stored,),) = book.rows("SELECT not_checked FROM entries WHERE number = ?", entry.number)
+        ((stored,),) = book.rows(f"SELECT {column} FROM entries WHERE number = ?", entry.number)
         logs += entry.replaced_by is None
         for phrase in from_json(stored):
             alike[without_counts(phrase)].append((entry.number, phrase))

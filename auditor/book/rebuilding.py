@@ -1,45 +1,61 @@
 """Make a casebook anew from the logs, runs and notes in a seal."""
 
+import json
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import joined, say
 from auditor.book.bags import BagReader
-from auditor.book.entering import audit_again, enter
+from auditor.book.entering import enter
 from auditor.book.entries import Entry
-from auditor.book.file_results import FileResult, add_findings, result_of
-from auditor.book.runs import RecordedRun
-from auditor.book.seal import path_of_log
+from auditor.book.file_results import FileResult, result_of
+from auditor.book.findings import CaseKey
+from auditor.book.seal import SealedGap, SealedNote, SealedRuns, path_of_log
 from auditor.book.store import Book
+from auditor.book.stored_audits import audit_again
 from auditor.book.stored_logs import store_log
 from auditor.config.settings import CopyMatching
-from auditor.results.cases import CaseRecord
 from auditor.results.codes import Code
-from auditor.results.report import REVIEW_COLUMNS, FindingRecord
+
+# A gap has no sum, so none can be brought into the report by way of one.
+_OF_A_GAP = (
+    "id",
+    "severity",
+    "file",
+    "sheet",
+    "line",
+    "time",
+    "gaming_day",
+    "table",
+    "shoe",
+    "round",
+)
 
 
 def rebuild(
     book: Book,
     bag: BagReader,
-    runs: Sequence[RecordedRun],
+    sealed: SealedRuns,
     entries: Sequence[Entry],
-    cases: Sequence[CaseRecord],
+    cases: Mapping[CaseKey, Mapping[str, Any]],
 ) -> None:
-    """Repeat the sealed runs in an empty book, and add the sealed notes."""
+    """Repeat the sealed runs in an empty book, and add the sealed gaps and notes."""
     try:
-        for run in runs:
+        for run in sealed.runs:
             new = [
                 each.model_copy(update={"replaced_by": None})
                 for each in entries
                 if each.run == run.number
             ]
             replaced = [each for each in entries if each.replaced_by == run.number]
-            enter(book, run, list(zip(new, _audited(book, bag, new), strict=True)), replaced)
-        _add_gaps(book, cases)
-        _add_notes(book, cases)
+            book.insert("runs", [run.model_dump()])
+            enter(book, run.number, list(zip(new, _audited(book, bag, new), strict=True)), replaced)
+        _add_gaps(book, sealed.gaps, cases)
+        _add_notes(book, sealed.notes)
     except (sqlite3.IntegrityError, OverflowError) as error:
         raise AuditError(say("The seal's runs or notes contradict each other.")) from error
 
@@ -58,27 +74,18 @@ def _audited(book: Book, bag: BagReader, entries: Sequence[Entry]) -> list[FileR
     return list(map(result_of, files))
 
 
-def _add_gaps(book: Book, cases: Sequence[CaseRecord]) -> None:
+def _add_gaps(
+    book: Book, gaps: Sequence[SealedGap], cases: Mapping[CaseKey, Mapping[str, Any]]
+) -> None:
     """Take over the gaps in round numbers, which may rest on logs of other periods."""
-    ((run, entry),) = book.rows("SELECT max(run), max(number) FROM entries")
-    for case in cases:
-        if case.code == Code.ROUND_GAP:
-            own = case.model_dump(
-                mode="json", include=FindingRecord.model_fields.keys() - {*REVIEW_COLUMNS}
-            )
-            # A gap has no sum, so none can be brought into the report in this way.
-            own |= {"message": joined([case.message]).json, "difference": None, "hands": []}
-            own = {name: value for name, value in own.items() if value is not None}
-            add_findings(book, run, entry, {(case.day, case.id): own})
+    code = {"code": Code.ROUND_GAP.value}
+    for gap in gaps:
+        if case := cases.get((gap.day, gap.id)):
+            finding = {name: case[name] for name in _OF_A_GAP if case[name] is not None}
+            finding |= code | {"message": joined([case["message"]]).json, "hands": []}
+            book.insert("findings", [gap.model_dump() | code | {"record": json.dumps(finding)}])
 
 
-def _add_notes(book: Book, cases: Sequence[CaseRecord]) -> None:
+def _add_notes(book: Book, notes: Sequence[SealedNote]) -> None:
     found = {tuple(row) for row in book.rows("SELECT day, id FROM findings")}
-    notes = (
-        note.model_dump() | {"day": case.day}
-        for case in cases
-        if (case.day, case.id) in found
-        for note in case.notes
-        if note.id == case.id
-    )
-    book.insert("notes", notes)
+    book.insert("notes", (note.model_dump() for note in notes if (note.day, note.id) in found))

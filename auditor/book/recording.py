@@ -6,11 +6,16 @@ from typing import NamedTuple
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, When, count, joined, say
 from auditor.book.admission import Admission, admit, on_another_clock
-from auditor.book.entering import enter, gaps_among
-from auditor.book.entries import Entry
+from auditor.book.entering import enter
+from auditor.book.entries import Entry, entries_numbered
 from auditor.book.examining import Delivery, Examined
-from auditor.book.file_results import CaseKey, FileResult, add_findings, result_of
+from auditor.book.file_results import FileResult, result_of
+from auditor.book.findings import CaseKey, standing_in
+from auditor.book.gaps import store_gaps
+from auditor.book.lookalikes import lookalikes
+from auditor.book.neighbours import as_named_by
 from auditor.book.notes import storable
+from auditor.book.registers import registers_near, round_of
 from auditor.book.runs import RecordedRun
 from auditor.book.store import Book, now, open_book
 from auditor.book.stored_logs import store_log
@@ -26,7 +31,7 @@ class Recorded(NamedTuple):
     days: set[str]
     """The logs have rounds on these gaming days."""
     to_show: set[CaseKey]
-    """These cases belong in the report, even if the logs alone do not show them."""
+    """These cases stand on the logs' rounds, whichever copy of a round they were found in."""
     remarks: list[Phrase]
 
 
@@ -69,9 +74,9 @@ class _Run:
 
     def admit(self, source: LogFile, sha256: str, terms: Terms, found: FileResult) -> None:
         run = self._run
-        admission = admit(self._book, source.name, sha256, terms, found, bool(run.supersede))
+        admission = admit(self._book, source, sha256, terms, found, bool(run.supersede))
         self._sources.append((source, sha256))
-        self.remarks += _remarks_on(source.name, admission)
+        self.remarks += _remarks_on(source.name, admission, found, terms)
         if admission.recorded_as:
             self._known.append((admission.recorded_as, found))
             return
@@ -82,6 +87,7 @@ class _Run:
             run=run.number,
             arrival=min((each.arrival for each in admission.replaces), default=run.number),
             supersedes=admission.supersedes,
+            replaces=tuple(each.number for each in admission.replaces),
             name=source.name,
             folders=source.partition_folders(),
             sha256=sha256,
@@ -97,14 +103,17 @@ class _Run:
                 raise AuditError(on_another_clock(name, entry))
         for source, sha256 in self._sources:
             store_log(book.folder, source, sha256)
-        opened, superseded = enter(book, run, self._new, list(self._replaced.values()))
-        query = "SELECT day, id FROM findings WHERE entry = ? AND code = ?"
-        shown = set(opened)
-        for entry, found in (*self._known, *self._new):
-            opened |= add_findings(book, run.number, entry.number, gaps_among(found))
-            shown |= {
-                (day, id) for day, id in book.rows(query, entry.number, Code.LOG_CHANGED.value)
-            }
+        files, replaced = [*self._known, *self._new], list(self._replaced.values())
+        of_rounds = enter(book, run.number, self._new, replaced)
+        of_gaps = store_gaps(book, run.number, files, replaced)
+        opened = of_rounds.opened | of_gaps.opened
+        superseded = of_rounds.superseded | of_gaps.superseded
+        if self._new or opened or superseded:
+            book.insert("runs", [run.model_dump()])
+        shown: set[CaseKey] = set()
+        for entry, found in files:
+            shown |= _cases_on(book, entry, found)
+            self.remarks += _remarks_on_lookalikes(book, entry, found)
         summary = say(
             "Recorded in the casebook {folder}: {logs}, {cases}.",
             folder=book.folder,
@@ -123,7 +132,27 @@ class _Run:
         return shown
 
 
-def _remarks_on(name: str, admission: Admission) -> Iterator[Phrase]:
+def _cases_on(book: Book, entry: Entry, found: FileResult) -> set[CaseKey]:
+    """Return the cases that stand on a file's rounds, in its own entry or in those of copies."""
+    cases = {each.key for each in standing_in(book, [entry.number])}
+    for number, other in registers_near(book, found.register).items():
+        if number == entry.number:
+            continue
+        own = as_named_by(found.register, other)
+        standing = (each for each in standing_in(book, [number]) if each.code != Code.LOG_CHANGED)
+        # Where a log names no table, only the cards tell its rounds from those of the next table.
+        is_named = own.names_tables and other.names_tables
+        is_a_copy = is_named or own.has_the_cards_of(other) is not False
+        for each in standing:
+            is_on_a_copy = is_a_copy and own.copy_of(round_of(each.day, each.finding))
+            if is_on_a_copy or each.key in found.findings:
+                cases.add(each.key)
+    return cases
+
+
+def _remarks_on(
+    name: str, admission: Admission, found: FileResult, terms: Terms
+) -> Iterator[Phrase]:
     if admission.recorded_as:
         yield say("{file} is in the casebook already, and counts once.", file=name)
     elif admission.rounds_held and not admission.supersedes:
@@ -132,10 +161,47 @@ def _remarks_on(name: str, admission: Admission) -> Iterator[Phrase]:
             file=name,
             n=admission.rounds_held,
         )
+    elif found.has_copies:
+        yield say("{file} repeats rounds of another log of this run, which count once.", file=name)
     if admission.other_days:
         yield say(
-            "{file} is in the casebook for {days} too. If that was a mistake, check it again with "
-            "--supersede.",
+            "{file} is in the casebook for {days} too, and counts on each of its days.",
             file=name,
             days=joined(map(When, admission.other_days), ", "),
         )
+    if days := {each.terms.day for each in admission.replaces} - {terms.day, None}:
+        yield say(
+            "{file} no longer counts for {days}.",
+            file=name,
+            days=joined((When(day) for day in sorted(map(str, days))), ", "),
+        )
+    for entry in admission.cut_off:
+        yield say(
+            "The stored {other} is the beginning of {file}, and ends in the middle of a line. If "
+            'it was cut off, replace it: check {file} again with --supersede "REASON".',
+            file=name,
+            other=entry.name,
+        )
+
+
+def _remarks_on_lookalikes(book: Book, entry: Entry, found: FileResult) -> Iterator[Phrase]:
+    near = registers_near(book, found.register)
+    for earlier in entries_numbered(book, (number for number in near if number < entry.number)):
+        same, doubtful = lookalikes(found.register, near[earlier.number])
+        if same:
+            yield say(
+                "Rounds of {file} that {other} holds under another table, number or time, and "
+                "that count once: {n}.",
+                file=entry.name,
+                other=earlier.name,
+                n=len(same),
+            )
+        if doubtful:
+            yield say(
+                "Rounds of {file} with the same cards as rounds of {other}, but at another table "
+                "or time: {n}. They cannot be matched with certainty, and count in both logs. If "
+                "they are the same rounds, close their second cases as log-error.",
+                file=entry.name,
+                other=earlier.name,
+                n=doubtful,
+            )

@@ -6,13 +6,15 @@ are the same round, and whether they agree, is then decided on their cards.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, timedelta
+from functools import lru_cache
+from typing import Any
 
 from auditor.base.threads import lazy
 from auditor.book.store import Book, as_blob, from_blob
 from auditor.config.settings import CopyMatching
-from auditor.logs.cells.times import MINUTE
+from auditor.logs.cells.times import MINUTE, Has, read_time
 from auditor.logs.table.rounds import LONGEST_PAUSE
 from auditor.pipeline.days import Registered
 
@@ -39,13 +41,23 @@ class Register:
         """Return the rounds with this number, at any table and on any day."""
         return self._by_name.get(_plain(name), [])
 
+    def renamed(self, names: Mapping[Registered, Registered]) -> "Register":
+        """Return the register with some rounds under the names that another file gives them."""
+        return Register(names.get(each, each) for each in self.rounds) if names else self
+
     def copy_of(self, round: Registered) -> Registered | None:
         """Return the round of this file that may be the same as another file's, if it has one."""
-        return next((each for each in self.named(round.round) if _may_be_one(each, round)), None)
+        return next((each for each in self.named(round.round) if may_be_one(each, round)), None)
 
     def shares_with(self, other: "Register") -> bool:
         """Return whether some round may stand in both files."""
         return any(map(self.copy_of, other.rounds))
+
+    def has_the_cards_of(self, other: "Register") -> bool | None:
+        """Return whether most namesakes in two files have the same cards, if any show theirs."""
+        copies = ((each, self.copy_of(each)) for each in other.rounds if each.cards)
+        alike = [each.cards == copy.cards for each, copy in copies if copy and copy.cards]
+        return 2 * sum(alike) > len(alike) if alike else None
 
     def lacking(self, earlier: "Register", is_a_copy: bool) -> Iterator[Registered]:
         """Yield the rounds of an earlier file that this one covers by table and time, but lacks.
@@ -55,9 +67,36 @@ class Register:
         if not (is_a_copy or (self._is_exact and earlier._is_exact)):
             return
         copies = {each: self.copy_of(each) for each in earlier.rounds}
-        skews = [_apart(one, other) for one, other in copies.items() if other]
+        skews = [seconds_apart(one, other) for one, other in copies.items() if other]
         cover = _Cover(self.rounds, is_a_copy, margin=max(skews, default=MINUTE))
         yield from (each for each, copy in copies.items() if not copy and cover.includes(each))
+
+    @lazy
+    def by_table(self) -> dict[str, list[Registered]]:
+        """The rounds of each table in the order of play, under the table's plain name."""
+        by_table = defaultdict(list)
+        for each in sorted(self.rounds, key=in_order_of_play):
+            by_table[plain_table(each.table)].append(each)
+        return dict(by_table)
+
+    @lazy
+    def span(self) -> tuple[int, int] | None:
+        """The times of the first and the last round, unless some round has none."""
+        times = [each.seconds for each in self.rounds]
+        return None if None in times else _bounds(times)
+
+    @lazy
+    def in_a_row(self) -> dict[tuple[int, ...], tuple[Registered, ...]]:
+        """Every three rounds in a row at a table, by their cards if those are unique."""
+        threes = (
+            three
+            for own in self.by_table.values()
+            for three in zip(own, own[1:], own[2:], strict=False)
+        )
+        by_cards = defaultdict(list)
+        for first, second, third in threes:
+            by_cards[first.cards, second.cards, third.cards].append((first, second, third))
+        return {cards: own[0] for cards, own in by_cards.items() if len(own) == 1 and all(cards)}
 
     @property
     def _is_exact(self) -> bool:
@@ -73,21 +112,21 @@ class _Cover:
         times, numbers = defaultdict(list), defaultdict(list)
         for each in rounds:
             times[self._span_of(each)].append(each.seconds)
-            numbers[each.day, _plain(each.table)].append(_number(each.round))
+            numbers[each.day, plain_table(each.table)].append(number_in(each.round))
         self._times = {key: _bounds(own) for key, own in times.items()}
         self._numbers = {key: _bounds(own) for key, own in numbers.items()}
 
     def _span_of(self, round: Registered) -> tuple[str, str | None]:
         """A second export covers each of its tables from its first round at any to its last."""
-        return round.day, None if self._is_a_copy else _plain(round.table)
+        return round.day, None if self._is_a_copy else plain_table(round.table)
 
     def includes(self, round: Registered) -> bool:
-        if (table := (round.day, _plain(round.table))) not in self._numbers:
+        if (table := (round.day, plain_table(round.table))) not in self._numbers:
             return False
         times, numbers, number = (
             self._times[self._span_of(round)],
             self._numbers[table],
-            _number(round.round),
+            number_in(round.round),
         )
         by_number = numbers[0] < number < numbers[1] if numbers and number is not None else None
         if not times or round.seconds is None:
@@ -105,16 +144,22 @@ def _bounds(values: list[int | None]) -> tuple[int, int] | None:
 
 
 def _plain(name: str) -> str:
-    """Excel drops leading zeros when it saves a CSV file."""
+    """Return a name as it is compared. Excel drops leading zeros when it saves a CSV file."""
     return name.lstrip("0")
 
 
-def _number(name: str) -> int | None:
+def plain_table(name: str) -> str:
+    """Return a table's name as it is compared, which is without regard to capitals."""
+    return _plain(name).lower()
+
+
+def number_in(name: str) -> int | None:
+    """Return the number with which a round's name ends, if it has one."""
     numbered = re.fullmatch(r"(?:\D*|.*[-_/ ]\D*)([0-9]{1,17})", name)
     return int(numbered[1]) if numbered else None
 
 
-def _apart(one: Registered, other: Registered) -> int:
+def seconds_apart(one: Registered, other: Registered) -> int:
     """Return the seconds between two stamps, on the house's clock or as they were written."""
     if one.seconds is None or other.seconds is None:
         return 0
@@ -122,12 +167,23 @@ def _apart(one: Registered, other: Registered) -> int:
     return min(abs(apart), abs(apart - one.moved + other.moved))
 
 
-def _may_be_one(one: Registered, other: Registered) -> bool:
-    if one.table and other.table and _plain(one.table) != _plain(other.table):
+def round_of(day: str, finding: Mapping[str, Any]) -> Registered:
+    """Return the round of a finding, as a register would list it but for its cards."""
+    time = read_time(finding.get("time") or "")
+    is_timed = time.has & Has.DATE and time.has & Has.CLOCK
+    table, round = finding.get("table") or "", finding.get("round") or ""
+    return Registered(day, table, round, time.seconds if is_timed else None, 0)
+
+
+def may_be_one(one: Registered, other: Registered) -> bool:
+    """Return whether two rounds have the same number, and fit in their tables and times."""
+    if _plain(one.round) != _plain(other.round):
+        return False
+    if one.table and other.table and plain_table(one.table) != plain_table(other.table):
         return False
     if one.seconds is None or other.seconds is None:
         return one.day == other.day
-    return _apart(one, other) <= _MOST_APART
+    return seconds_apart(one, other) <= _MOST_APART
 
 
 def store_register(book: Book, entry: int, register: Register) -> None:
@@ -141,7 +197,7 @@ def store_register(book: Book, entry: int, register: Register) -> None:
 
 def in_order_of_play(round: Registered) -> tuple[object, ...]:
     """Return a key that sorts rounds by their time, and then by their table and number."""
-    return round.day, round.seconds or 0, round.table, len(round.round), round.round
+    return round.day, round.seconds or 0, round.table, len(round.round), round.round, round.cards
 
 
 def registers_on(book: Book, days: Iterable[str]) -> dict[int, Register]:
@@ -150,33 +206,33 @@ def registers_on(book: Book, days: Iterable[str]) -> dict[int, Register]:
         "SELECT entry, rounds FROM registers JOIN entries ON entry = number "
         "WHERE day = ? AND replaced_by IS NULL"
     )
-    rounds: dict[int, list[Registered]] = defaultdict(list)
+    parts: dict[int, list[tuple[str, bytes]]] = defaultdict(list)
     for day in sorted(days):
         for entry, stored in book.rows(query, day):
-            rounds[entry] += [Registered(day, *each) for each in from_blob(stored)]
-    return {entry: Register(own) for entry, own in rounds.items()}
+            parts[entry].append((day, stored))
+    return {entry: _decoded(tuple(own)) for entry, own in parts.items()}
+
+
+@lru_cache(maxsize=8)
+def _decoded(days: tuple[tuple[str, bytes], ...]) -> Register:
+    """Return a stored register. Recording one log asks for its neighbours several times."""
+    return Register(Registered(day, *each) for day, stored in days for each in from_blob(stored))
 
 
 def registers_near(book: Book, register: Register) -> dict[int, Register]:
     """Return the rounds that the book holds for a file's days, and for those before and after."""
-    days = map(date.fromisoformat, register.days)
-    return registers_on(book, {str(day + timedelta(n)) for day in days for n in (-1, 0, 1)})
+    return registers_on(book, days_near(register.days))
+
+
+def days_near(days: Iterable[str]) -> set[str]:
+    """Return some gaming days, with the one before and the one after each."""
+    return {str(date.fromisoformat(day) + timedelta(n)) for day in days for n in (-1, 0, 1)}
 
 
 def register_stored(book: Book, entry: int) -> Register:
     """Return the whole register of an entry."""
     rows = book.rows("SELECT day, rounds FROM registers WHERE entry = ?", entry)
-    return Register(Registered(day, *each) for day, stored in rows for each in from_blob(stored))
-
-
-def sharing_with(book: Book, registers: Iterable[Register]) -> set[int]:
-    """Return the entries that may hold some round of these files."""
-    return {
-        entry
-        for register in registers
-        for entry, near in registers_near(book, register).items()
-        if register.shares_with(near)
-    }
+    return _decoded(tuple((day, stored) for day, stored in rows))
 
 
 def matching_for(registers: Iterable[Register]) -> CopyMatching:

@@ -12,18 +12,20 @@ CREATE TABLE entries (
     run INTEGER NOT NULL REFERENCES runs,
     arrival INTEGER NOT NULL,
     supersedes INTEGER NOT NULL,
+    replaces TEXT NOT NULL,         -- This is JSON: the numbers of earlier entries.
     replaced_by INTEGER REFERENCES runs,
     name TEXT NOT NULL,             -- This is JSON, since a file's name need not be valid text.
     folders TEXT NOT NULL,          -- So is this.
     sha256 TEXT NOT NULL,
     terms TEXT NOT NULL,            -- This is JSON.
-    not_checked TEXT NOT NULL DEFAULT '[]'
+    not_checked TEXT NOT NULL DEFAULT '[]',
+    unverified TEXT NOT NULL DEFAULT '[]'
 );
 
 CREATE TABLE registers (
     day TEXT NOT NULL,
     entry INTEGER NOT NULL REFERENCES entries,
-    rounds BLOB NOT NULL,           -- This is zlib of JSON: [table, round, seconds, moved] for each.
+    rounds BLOB NOT NULL,           -- This is zlib of JSON: [table, round, seconds, moved, cards] for each.
     PRIMARY KEY (day, entry)
 );
 
@@ -35,6 +37,7 @@ CREATE TABLE tallies (
     PRIMARY KEY (day, entry)
 );
 
+-- A finding that comes back after it was superseded gets a further row.
 CREATE TABLE findings (
     day TEXT NOT NULL,
     id TEXT NOT NULL,
@@ -43,7 +46,19 @@ CREATE TABLE findings (
     superseded_by INTEGER REFERENCES runs,
     code TEXT NOT NULL,
     record TEXT NOT NULL,           -- This is JSON, with the message as a template and its facts.
-    PRIMARY KEY (day, id)
+    PRIMARY KEY (day, id, run)
+);
+
+CREATE INDEX findings_by_entry ON findings (entry);
+
+-- With this run, a finding took the place of a superseded one on the same bet.
+CREATE TABLE successions (
+    day TEXT NOT NULL,
+    id TEXT NOT NULL,
+    earlier_day TEXT NOT NULL,
+    earlier_id TEXT NOT NULL,
+    run INTEGER NOT NULL REFERENCES runs,
+    PRIMARY KEY (day, id, earlier_day, earlier_id)
 );
 
 CREATE TABLE notes (

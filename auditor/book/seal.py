@@ -3,26 +3,36 @@
 import hashlib
 import json
 import os
+import re
 import zipfile
 from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Language, say
 from auditor.book.bags import BagWriter, portable_name
-from auditor.book.entries import Entry, entries_between, entries_numbered
+from auditor.book.cases import Case
+from auditor.book.entries import (
+    Entry,
+    entries_between,
+    with_those_replaced,
+    without_folders,
+)
+from auditor.book.findings import findings_where
 from auditor.book.listing import case_records
-from auditor.book.loading import load_cases
+from auditor.book.loading import load_with_linked
+from auditor.book.neighbours import sharing_with
 from auditor.book.period import ReportScope, period_report
-from auditor.book.registers import register_stored, sharing_with
 from auditor.book.runs import RecordedRun, runs_by_number
 from auditor.book.store import Book, file_mode, open_to_read
 from auditor.book.stored_logs import copy_log
 from auditor.config.privacy import Aliases
 from auditor.reports import case_list, period_page
-from auditor.reports.files import check_target, draft_of, explained
+from auditor.reports.files import check_target, draft_of, explained, put_in_place
+from auditor.results.cases import CaseNote
+from auditor.results.codes import Code
 from auditor.results.report import Model, Tool
 from auditor.version import VERSION
 
@@ -38,10 +48,26 @@ KEEP_THE_DIGEST = say(
 )
 
 
+class SealedNote(CaseNote):
+    """This is a note with the gaming day of its case, which may lie beyond the period."""
+
+    day: str
+
+
+class SealedGap(Model):
+    """This says since and until when a gap stood. That may rest on logs of other periods."""
+
+    day: str
+    id: str
+    entry: int
+    run: int
+    superseded_by: int | None
+
+
 class SealedRuns(Model):
     """This is what a seal needs to make its period's part of the casebook anew."""
 
-    format_version: Literal[1]
+    format_version: int
     tool: Tool
     language: Language
     house: str | None
@@ -52,6 +78,8 @@ class SealedRuns(Model):
     runs: list[RecordedRun]
     entries: list[dict[str, Any]]
     """Each is an `Entry`, with the path of a file in place of its rules and its mapping."""
+    notes: list[SealedNote]
+    gaps: list[SealedGap]
 
     @property
     def scope(self) -> ReportScope:
@@ -72,8 +100,9 @@ def write_seal(folder: Path, scope: ReportScope, language: Language, path: Path)
     _refuse_to_replace(path)
     # Stored logs never change, so the book need not be held while they are copied.
     with open_to_read(folder) as book:
-        entries = _entries_for(book, scope)
-        documents = dict(_documents(book, scope, language, entries))
+        cases = load_with_linked(book, str(scope.first), str(scope.last))
+        entries = _entries_for(book, scope, cases)
+        documents = dict(_documents(book, scope, language, entries, cases))
     with explained(path), draft_of(path, file_mode(folder)) as draft:
         with draft.open("r+b") as file:
             with zipfile.ZipFile(file, "w") as archive:
@@ -89,7 +118,7 @@ def write_seal(folder: Path, scope: ReportScope, language: Language, path: Path)
             file.seek(0)
             sha256 = hashlib.file_digest(file, "sha256").hexdigest()
         _refuse_to_replace(path)
-        draft.replace(path)
+        put_in_place(draft, path)
     return sha256
 
 
@@ -100,30 +129,39 @@ def _refuse_to_replace(path: Path) -> None:
         )
 
 
-def _entries_for(book: Book, scope: ReportScope) -> list[Entry]:
-    """Return the period's entries, and those that share rounds with them and so bear on them."""
+def _entries_for(book: Book, scope: ReportScope, cases: list[Case]) -> list[Entry]:
+    """Return the period's entries, and those that share rounds or bets and so bear on them."""
     numbers = {each.number for each in entries_between(book, str(scope.first), str(scope.last))}
     if not numbers:
         raise AuditError(say("The casebook has no log for these days. Check --from and --to."))
-    numbers |= sharing_with(book, (register_stored(book, number) for number in numbers))
-    return sorted(entries_numbered(book, numbers), key=lambda entry: entry.number)
+    for case in cases:
+        if not scope.includes(case.day):
+            rows = findings_where(book, "day = ? AND id = ?", case.day, case.id)
+            numbers |= {row.entry for row in rows}
+    numbers = numbers.union(*(sharing_with(book, number) for number in numbers))
+    return sorted(with_those_replaced(book, numbers), key=lambda entry: entry.number)
 
 
 def _documents(
-    book: Book, scope: ReportScope, language: Language, entries: list[Entry]
+    book: Book, scope: ReportScope, language: Language, entries: list[Entry], cases: list[Case]
 ) -> Iterator[tuple[str, bytes]]:
+    """Yield each document with its path. None tells in which folders the user keeps files."""
     files: dict[tuple[str, str], str] = {}
     listed = [entry.model_dump(mode="json") for entry in entries]
+    for each in listed:
+        each["name"] = without_folders(each["name"])
     for terms in (each["terms"] for each in listed):
+        terms["rules_name"] = without_folders(terms["rules_name"])
         for key, inside in TERMS_IN_FILES.items():
             if terms[key] is not None:
                 terms[key] = files.setdefault((key, terms[key]), f"{inside}/{len(files) + 1}.toml")
     yield from ((path, text.encode()) for (_, text), path in files.items())
 
-    cases = load_cases(book, str(scope.first), str(scope.last))
+    gaps = _gaps_of(book, scope)
     numbers = {number for each in entries for number in (each.run, each.replaced_by)}
+    numbers |= {number for each in gaps for number in (each.run, each.superseded_by)}
     sealed = SealedRuns(
-        format_version=1,
+        format_version=SEAL_VERSION,
         tool=Tool(name="bj-audit", version=VERSION),
         language=language,
         house=scope.house,
@@ -133,9 +171,36 @@ def _documents(
         staff_statistics=scope.staff_statistics,
         runs=[run for number, run in runs_by_number(book).items() if number in numbers],
         entries=listed,
+        notes=[SealedNote(**dict(note), day=case.day) for case in cases for note in case.notes],
+        gaps=gaps,
+    )
+    records = case_records(
+        [each for each in cases if scope.includes(each.day)], language, Aliases()
     )
     report = period_report(book, scope, language, Aliases())
+    logs = [each.model_copy(update={"file": without_folders(each.file)}) for each in report.logs]
+    report = report.model_copy(update={"logs": logs})
     yield RUNS, json.dumps(sealed.model_dump(mode="json"), indent=2).encode()
-    yield CASES, case_list.as_json(case_records(cases, language, Aliases()))
+    yield CASES, case_list.as_json(_with_short_names(records, entries))
     yield REPORT, period_page.as_json(report)
     yield PAGE, period_page.as_html(report, language)
+
+
+def _gaps_of(book: Book, scope: ReportScope) -> list[SealedGap]:
+    days = str(scope.first), str(scope.last)
+    rows = findings_where(book, "day BETWEEN ? AND ? AND code = ?", *days, Code.ROUND_GAP.value)
+    return [SealedGap(**row._asdict()) for row in rows]
+
+
+def _with_short_names(records: list[dict[str, Any]], entries: list[Entry]) -> list[dict[str, Any]]:
+    """Return cases without the folders of the logs that they stand in, or that they speak of."""
+    longest_first = sorted({each.name for each in entries}, key=len, reverse=True)
+    names = re.compile("|".join(map(re.escape, longest_first)))
+    return [
+        each
+        | {
+            "file": without_folders(each["file"]),
+            "message": names.sub(lambda name: without_folders(name[0]), each["message"]),
+        }
+        for each in records
+    ]

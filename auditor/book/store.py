@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sqlite3
 import stat
 import zlib
@@ -19,7 +20,7 @@ FORMAT_VERSION = 1
 _SCHEMA = Path(__file__).with_name("schema.sql")
 _SECONDS_TO_WAIT = 600
 _APPLICATION = int.from_bytes(APPLICATION_ID)
-_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
+_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
 
 
 class Book:
@@ -75,6 +76,7 @@ def from_blob(value: bytes) -> Any:
 def is_started(folder: Path) -> bool:
     """Return whether a folder holds a casebook, sound or not."""
     with _explained(folder):
+        _refuse_a_file(folder)
         database = folder / CASEBOOK
         return (database.exists() and database.stat().st_size > 0) or _has_stored_logs(folder)
 
@@ -84,6 +86,7 @@ def open_book(folder: Path, *, create: bool = False) -> Iterator[Book]:
     """Open a casebook, and explain whatever goes wrong with its files while it is open."""
     path = folder / CASEBOOK
     with _explained(folder):
+        _refuse_a_file(folder)
         if _has_stored_logs(folder) and not path.exists():
             raise AuditError(damaged(folder, say("its database is missing")))
         if create:
@@ -113,6 +116,17 @@ def open_to_read(folder: Path) -> Iterator[Book]:
         yield book
 
 
+def _refuse_a_file(folder: Path) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise AuditError(
+            say(
+                "{folder} is a file, but a casebook is a folder. Give --book the name of a folder, "
+                "as in: bj-audit check LOG --book casebook",
+                folder=folder,
+            )
+        )
+
+
 def _check(book: Book) -> bool:
     """Refuse a database that is newer, damaged or no casebook. Return whether it is still blank."""
     application, version = (
@@ -132,6 +146,9 @@ def _check(book: Book) -> bool:
                 folder=book.folder,
             )
         )
+    tables = {name for (name,) in book.rows("SELECT name FROM sqlite_master")}
+    if not tables.issuperset(re.findall(r"CREATE TABLE (\w+)", _SCHEMA.read_text("utf-8"))):
+        raise AuditError(damaged(book.folder, say("a table of its database is missing")))
     if (verdict := book.rows("PRAGMA quick_check(1)")[0][0]) != "ok":
         raise AuditError(damaged(book.folder, " ".join(verdict.split())))
     return False
@@ -161,9 +178,10 @@ def _make_files(folder: Path) -> None:
     mode = file_mode(folder)
     # The permissions are set again after each step, since the umask takes the group's away.
     with suppress(FileExistsError):
-        to_enter = mode >> 2 & 0o110
-        (folder / STORED_LOGS).mkdir(0o777 if os.name == "nt" else mode | to_enter)
-        (folder / STORED_LOGS).chmod(mode | to_enter | folder.stat().st_mode & stat.S_ISGID)
+        folder_mode = 0o770 if mode & stat.S_IWGRP else 0o700
+        passes_on_its_group = folder.stat().st_mode & stat.S_ISGID
+        (folder / STORED_LOGS).mkdir(0o777 if os.name == "nt" else folder_mode)
+        (folder / STORED_LOGS).chmod(folder_mode | passes_on_its_group)
     with suppress(FileExistsError):
         (folder / CASEBOOK).touch(mode, exist_ok=False)
         (folder / CASEBOOK).chmod(mode)
@@ -193,22 +211,51 @@ def _explained(folder: Path) -> Iterator[None]:
         yield
     except (zlib.error, json.JSONDecodeError) as error:
         raise AuditError(damaged(folder, str(error))) from error
-    except (sqlite3.Error, OSError) as error:
-        kind = getattr(error, "sqlite_errorname", "")
-        if kind.startswith(_DAMAGE) or (isinstance(error, sqlite3.Error) and not kind):
-            raise AuditError(damaged(folder, str(error)[:200])) from error
-        if kind.startswith("SQLITE_BUSY"):
-            raise AuditError(
-                say(
-                    "The casebook {folder} is in use by another run. Try again after it.",
-                    folder=folder,
-                )
-            ) from error
-        raise AuditError(
-            say(
-                "The casebook {folder} cannot be used: {cause}. It holds all that it held before. "
-                "Check the free disk space and your access to the folder.",
-                folder=folder,
-                cause=getattr(error, "strerror", None) or str(error),
+    except sqlite3.Error as error:
+        raise AuditError(_of_the_database(folder, error)) from error
+    except OSError as error:
+        raise AuditError(_of_a_file(folder, error)) from error
+
+
+def _of_the_database(folder: Path, error: sqlite3.Error) -> Phrase:
+    kind, cause = getattr(error, "sqlite_errorname", ""), str(error)[:200]
+    # Python itself raises this error, with no name of SQLite's, for stored text that is garbled.
+    is_garbled = isinstance(error, sqlite3.OperationalError) and not kind
+    if kind.startswith(_DAMAGE) or is_garbled:
+        return damaged(folder, cause)
+    if kind.startswith("SQLITE_BUSY"):
+        return say(
+            "The casebook {folder} is in use by another run. Try again after it.", folder=folder
+        )
+    if not kind or kind.startswith("SQLITE_ERROR"):
+        return say(
+            "A step on the casebook {folder} failed ({cause}). It holds all that it held before. "
+            "If a backup of it fails too, the fault is bj-audit's: please report it.",
+            folder=folder,
+            cause=cause,
+        )
+    return _unusable(folder, cause)
+
+
+def _of_a_file(folder: Path, error: OSError) -> Phrase:
+    """Return what went wrong with a file, which may be a log or a temporary one, not the book's."""
+    cause = error.strerror or str(error)
+    if isinstance(error.filename, str | os.PathLike):
+        file, book = Path(error.filename).absolute(), folder.absolute()
+        if not (file.is_relative_to(book) or book.is_relative_to(file)):
+            return say(
+                "{file} cannot be used: {cause}. Check the free disk space there, and your access "
+                "to it. The casebook holds all that it held before.",
+                file=error.filename,
+                cause=cause,
             )
-        ) from error
+    return _unusable(folder, cause)
+
+
+def _unusable(folder: Path, cause: str) -> Phrase:
+    return say(
+        "The casebook {folder} cannot be used: {cause}. It holds all that it held before. "
+        "Check the free disk space and your access to the folder.",
+        folder=folder,
+        cause=cause,
+    )

@@ -6,7 +6,7 @@ import os
 import zlib
 from contextlib import suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import joined, say
@@ -14,10 +14,17 @@ from auditor.book.entries import Entry
 from auditor.book.store import file_mode
 from auditor.logs.files.own_reports import STORED_LOGS
 from auditor.logs.files.sources import CHANGED, LogFile, open_bytes
-from auditor.reports.files import draft_of
+from auditor.reports.files import draft_of, put_in_place
 
 _BLOCK_BYTES = 1 << 20
 _COMPRESSION = 3  # Higher levels take several times as long, and save about a tenth.
+
+
+class Beginning(NamedTuple):
+    """This stored log is the beginning of a longer file, as a download that was cut off is."""
+
+    entry: Entry
+    ends_in_a_line: bool
 
 
 def store_log(folder: Path, source: LogFile, sha256: str) -> None:
@@ -37,7 +44,7 @@ def store_log(folder: Path, source: LogFile, sha256: str) -> None:
         file.flush()
         os.fsync(file.fileno())
         file.close()
-        draft.replace(path)
+        put_in_place(draft, path)
     _sync_folder(path.parent)
 
 
@@ -58,9 +65,32 @@ def copy_log(folder: Path, entry: Entry, target: IO[bytes]) -> None:
 def unpack_log(folder: Path, entry: Entry, scratch: Path) -> LogFile:
     """Unpack a stored log into a temporary folder, and return it under its original name."""
     path = scratch / str(entry.number)
-    with path.open("wb") as file:
-        copy_log(folder, entry, file)
+    try:
+        with path.open("wb") as file:
+            copy_log(folder, entry, file)
+    except OSError as error:
+        # A failed write names no file, and would be put down to the casebook's own disk.
+        error.filename = error.filename or str(path)
+        raise
     return entry.source_at(path)
+
+
+def beginning_of(source: LogFile, folder: Path, entry: Entry) -> Beginning | None:
+    """Return how a stored log ends, if it is the beginning of a longer file, byte for byte."""
+    with (
+        suppress(FileNotFoundError, EOFError, gzip.BadGzipFile, zlib.error),
+        gzip.open(_path_of(folder, entry.sha256)) as stored,
+        open_bytes(source) as (stream, _),
+    ):
+        stream.seek(0)
+        last = b""
+        while block := stored.read(_BLOCK_BYTES):
+            if stream.read(len(block)) != block:
+                return None
+            last = block
+        if following := stream.read(1):
+            return Beginning(entry, ends_in_a_line=not {last[-1:], following} & {b"\n", b"\r"})
+    return None
 
 
 def copy_with_digest(

@@ -38,26 +38,30 @@ class ReadAs(Model):
 
 
 class Terms(Model):
-    """These are all the settings that decide what an audit finds in a file."""
+    """These are all the settings that decide what an audit finds in a file.
+
+    Casebooks and seals store them. So a field that is added needs a default, and that must be what
+    the versions before it did.
+    """
 
     rules_name: str
     rules: str
     """This is a whole rules file, which depends on no default."""
-    mapping: str | None
     day_starts: Annotated[int, Field(ge=0, le=23)]
-    timezone: str | None
-    day: date | None
-    """The rounds with no date belong to this gaming day."""
-    payout: Basis | None
-    results_only: bool
-    encoding: str | None
-    delimiter: str | None
-    decimal: DecimalMark | None
-    date_order: DateOrder | None
-    cards: CardLetters | None
-    sheets: tuple[str, ...]
-    fill_down: bool
     read_as: list[ReadAs]
+    mapping: str | None = None
+    timezone: str | None = None
+    day: date | None = None
+    """The rounds with no date belong to this gaming day."""
+    payout: Basis | None = None
+    results_only: bool = False
+    encoding: str | None = None
+    delimiter: str | None = None
+    decimal: DecimalMark | None = None
+    date_order: DateOrder | None = None
+    cards: CardLetters | None = None
+    sheets: tuple[str, ...] = ()
+    fill_down: bool = False
 
     @classmethod
     def of(cls, settings: Settings, readings: list[Reading]) -> Self:

@@ -3,16 +3,18 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from auditor.base.errors import AuditError, reason
-from auditor.base.phrases import Phrase, When, joined, say
+from auditor.base.phrases import Phrase, joined, say
 from auditor.book.bags import BagReader, no_seal, open_bag
+from auditor.book.comparison import Comparison
 from auditor.book.entries import Entry
+from auditor.book.findings import CaseKey
 from auditor.book.listing import case_records
 from auditor.book.loading import load_cases
 from auditor.book.period import period_report
@@ -31,12 +33,11 @@ from auditor.book.store import open_book
 from auditor.config.privacy import Aliases
 from auditor.reports import period_page
 from auditor.reports.case_wording import span
-from auditor.results.cases import CaseList, CaseRecord
 from auditor.results.period import PeriodReport
 from auditor.version import VERSION
 
-# The period before is not in the seal, and a later version of the tool names itself.
-_NOT_COMPARED = ("rates_before", "tool")
+_STAGES = ("dev", "a", "b", "rc", "", "post")
+_VERSION = re.compile(r"(?P<release>\d+(\.\d+)*)(\.?(?P<stage>dev|a|b|rc|post)(?P<step>\d*))?")
 
 
 class Verification(NamedTuple):
@@ -122,16 +123,16 @@ def _verified(bag: BagReader, sha256: str) -> Verification:
     if faults := list(_payload_faults(bag, sealed, entries)):
         return Verification(sha256, faults)
     with _as_document(CASES):
-        cases = CaseList.model_validate_json(bag.read(CASES)).cases
+        listed = json.loads(bag.read(CASES))["cases"]
+        cases = {(str(each["day"]), str(each["id"])): dict(each) for each in listed}
     with _as_document(REPORT):
-        report = PeriodReport.model_validate_json(bag.read(REPORT))
-    differences = list(_differences(bag, sealed, entries, cases, report))
-    if sealed.tool.version == VERSION and period_page.as_html(report, sealed.language) != bag.read(
-        PAGE
-    ):
-        return Verification(
-            sha256, [*differences, say("{file} has been changed.", file=PAGE)], sealed
-        )
+        report = dict(json.loads(bag.read(REPORT)))
+        page_is_changed = sealed.tool.version == VERSION and not _page_follows(bag, sealed)
+    comparison = Comparison(is_same_version=versions == [VERSION])
+    differences = list(_differences(bag, sealed, entries, cases, report, comparison))
+    if page_is_changed or len(cases) < len(listed):
+        changed = say("{file} has been changed.", file=PAGE if page_is_changed else CASES)
+        return Verification(sha256, [*differences, changed], sealed)
     if differences and _order(versions[-1]) > _order(VERSION):
         raise AuditError(_NEWER)
     is_older = differences and _order(versions[0]) < _order(VERSION)
@@ -141,8 +142,18 @@ def _verified(bag: BagReader, sha256: str) -> Verification:
 _NEWER = say("This seal was made by a newer bj-audit. Verify it with that version.")
 
 
-def _order(version: str) -> list[int]:
-    return [int(number) for number in version.split(".")]
+def _page_follows(bag: BagReader, sealed: SealedRuns) -> bool:
+    """Return whether the page shows the report. Only the version that made it can tell."""
+    report = PeriodReport.model_validate_json(bag.read(REPORT))
+    return period_page.as_html(report, sealed.language) == bag.read(PAGE)
+
+
+def _order(version: str) -> tuple[list[int], int, int]:
+    """Return a key that sorts versions, with 1.2.0.dev1 and 1.2.0rc1 before 1.2.0."""
+    if not (parts := _VERSION.match(version)):
+        raise ValueError(version)
+    numbers = [int(number) for number in parts["release"].split(".")]
+    return numbers, _STAGES.index(parts["stage"] or ""), int(parts["step"] or 0)
 
 
 @contextmanager
@@ -180,17 +191,19 @@ def _differences(
     bag: BagReader,
     sealed: SealedRuns,
     entries: Sequence[Entry],
-    cases: Sequence[CaseRecord],
-    report: PeriodReport,
+    cases: Mapping[CaseKey, dict[str, Any]],
+    report: dict[str, Any],
+    comparison: Comparison,
 ) -> Iterator[Phrase]:
     scope, language = sealed.scope, sealed.language
     with (
         TemporaryDirectory(prefix="bj-audit-") as scratch,
         open_book(Path(scratch, "book"), create=True) as book,
+        _as_document(RUNS),
     ):
-        with book.transaction(writing=True), _as_document(RUNS):
+        with book.transaction(writing=True):
             try:
-                rebuild(book, bag, sealed.runs, entries, cases)
+                rebuild(book, bag, sealed, entries, cases)
             except AuditError as error:
                 yield reason(error)
                 return
@@ -198,24 +211,5 @@ def _differences(
             load_cases(book, str(scope.first), str(scope.last)), language, Aliases()
         )
         again = period_report(book, scope, language, Aliases()).model_dump(mode="json")
-    yield from _other_cases([each.model_dump(mode="json") for each in cases], found)
-    stated = report.model_dump(mode="json")
-    if keys := [key for key in stated if key not in _NOT_COMPARED and stated[key] != again[key]]:
-        yield say(
-            "The report does not follow from the logs and notes, in: {keys}.", keys=", ".join(keys)
-        )
-
-
-def _other_cases(sealed: list[dict[str, Any]], found: list[dict[str, Any]]) -> Iterator[Phrase]:
-    ones, others = ({(each["day"], each["id"]): each for each in own} for own in (sealed, found))
-    if len(ones) < len(sealed):
-        yield say("{file} has been changed.", file=CASES)
-    for key in sorted(ones.keys() | others.keys()):
-        one, other = ones.get(key), others.get(key)
-        facts = {"day": When(key[0]), "id": key[1], "code": (one or other or {})["code"]}
-        if one is None:
-            yield say("The logs show {id} ({code}, {day}), which the seal does not list.", **facts)
-        elif other is None:
-            yield say("The seal lists {id} ({code}, {day}), which the logs do not show.", **facts)
-        elif keys := ", ".join(name for name in one if one[name] != other[name]):
-            yield say("The case {id} ({code}, {day}) differs in: {keys}.", **facts, keys=keys)
+    yield from comparison.of_cases(cases, {(each["day"], each["id"]): each for each in found})
+    yield from comparison.of_reports(report, again)

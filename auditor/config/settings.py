@@ -1,6 +1,6 @@
 """Define the settings of an audit, and parse the option values that they are made from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
@@ -73,8 +73,17 @@ class Wanted(NamedTuple):
         return self.seat is not None or self.player is not None
 
 
+class RoundName(NamedTuple):
+    """This is what a log calls a round, and when it says that the round began."""
+
+    day: str
+    table: str
+    round: str
+    seconds: int | None
+
+
 class CopyMatching(NamedTuple):
-    """Says how a log is held against other logs when it is audited for a casebook."""
+    """This says how a log is held against other logs when it is audited for a casebook."""
 
     arrival: int = 0
     """A copy of a round is left out if it contradicts one in a log that arrived earlier."""
@@ -82,6 +91,8 @@ class CopyMatching(NamedTuple):
     """Copies are recognised by their time of day, which they cannot be if only some give it."""
     by_table: bool = True
     """The same goes for the name of their table."""
+    renamed: Mapping[RoundName, RoundName] = {}
+    """These rounds of the log stand in an earlier one under another table, number or time."""
 
 
 @dataclass(frozen=True)

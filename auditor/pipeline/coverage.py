@@ -36,6 +36,8 @@ class Omission(NamedTuple):
     reason: Phrase
     partly: bool = False
     """If this is true, the check ran, but not on every hand."""
+    leaves_unverified: bool = False
+    """This is why some hands count as unverified."""
 
 
 def omissions_in(log: Log, tally: Tally, one_of_several: bool) -> Iterator[Omission]:
@@ -63,7 +65,7 @@ def omissions_in(log: Log, tally: Tally, one_of_several: bool) -> Iterator[Omiss
     if not log.layout.of_events:
         reason = say("The order of cards and bets was not checked: that takes an event log.")
         yield Omission("order", ("event",), reason)
-    yield from _unverified_hands(tally)
+    yield from (each._replace(leaves_unverified=True) for each in _unverified_hands(tally))
     yield from _total_omissions(log, tally)
     yield from _shoe_omissions(log, tally)
     yield from _side_bet_omissions(log)

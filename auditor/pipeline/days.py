@@ -9,6 +9,8 @@ import numpy as np
 from auditor.base.columns import Column, Ints, Mask, cases, count_together, first_among
 from auditor.checks.checked import Checked
 from auditor.checks.ledger import Status
+from auditor.checks.overlaps.fingerprints import card_marks
+from auditor.config.settings import RoundName
 from auditor.logs.cells.times import Has
 from auditor.logs.table.hands import Hands
 from auditor.logs.table.rounds import earliest_in_round
@@ -39,6 +41,13 @@ class Registered(NamedTuple):
     """The round began at this time on the house's clock, if the log gives a time of day."""
     moved: int
     """So many seconds were added to the log's own stamp, to put it on the house's clock."""
+    cards: int = 0
+    """This number is made of the values of the round's cards. It is 0 if some are unknown."""
+
+    @property
+    def name(self) -> RoundName:
+        """What the log calls the round."""
+        return RoundName(self.day, self.table, self.round, self.seconds)
 
 
 def count_days(
@@ -73,13 +82,15 @@ def count_days(
     )
 
 
-def register_of(hands: Hands, days: Column[str]) -> set[Registered]:
-    """Return the rounds of a part that have a row which can be read."""
-    rows = first_among(np.flatnonzero(~hands.unreadable), hands.rounds)
+def register_of(hands: Hands, days: Column[str]) -> dict[int, Registered]:
+    """Return the rounds whose names can be read, by their numbers in `Hands.rounds`."""
+    rows = first_among(np.flatnonzero(~hands.unreadable | hands.lacks_events), hands.rounds)
     rows = rows[rows >= 0]
+    rounds = hands.rounds[rows]
     began = hands.placed.at(earliest_in_round(hands.placed, hands.rounds)[rows])
     names = zip(days.at(rows), hands.texts("table", rows), hands.texts("round", rows), strict=True)
+    marks = card_marks(hands)[rounds].tolist()
     return {
-        Registered(*name, time.seconds if time.has & Has.CLOCK else None, time.moved)
-        for name, time in zip(names, began, strict=True)
+        round: Registered(*name, time.seconds if time.has & Has.CLOCK else None, time.moved, mark)
+        for round, name, time, mark in zip(rounds.tolist(), names, began, marks, strict=True)
     }

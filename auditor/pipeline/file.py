@@ -225,6 +225,7 @@ def _not_checked(
         missing_columns=list(omission.missing),
         reason=omission.reason,
         phrase=omission.reason,
+        leaves_unverified=omission.leaves_unverified,
     )
 
 

@@ -17,7 +17,7 @@ from auditor.checks.overlaps.copies import Alone, Copy
 from auditor.checks.overlaps.fingerprints import Fingerprints, fingerprints_of, has_a_time
 from auditor.checks.overlaps.shared_rounds import Overlap, Shares
 from auditor.checks.shoes import Dealt, Overflow
-from auditor.config.settings import CopyMatching, Settings
+from auditor.config.settings import CopyMatching, RoundName, Settings
 from auditor.logs.cells.flaws import RAGGED
 from auditor.logs.cells.text import trim_all
 from auditor.logs.cells.times import day_name
@@ -148,7 +148,9 @@ class _Part:
         hands = self.hands
         out_of_order = self._checked.rounds_with(each for each in findings if each.event)
         matching = self._settings.matching
-        prints = fingerprints_of(hands, self._days, out_of_order, matching or CopyMatching())
+        prints = fingerprints_of(
+            hands, self._days, out_of_order, matching or CopyMatching(), self._renamed()
+        )
         # A casebook knows each log's gaming day, so a round needs no time to be recognised there.
         known = self._own.copy() if matching else has_a_time(hands) & self._own
         self._result.fingerprints.append(prints.take(hands.rounds[known & hands.opens_round]))
@@ -172,6 +174,18 @@ class _Part:
         rows = np.flatnonzero(repeated & hands.opens_round)
         repeats = map(overlap.finding_on_repeat, contents[rows].tolist(), rows.tolist())
         return [*repeats, *(self._shares.findings if self._shares else ())]
+
+    def _renamed(self) -> dict[int, RoundName]:
+        """Return by their numbers the rounds that an earlier log of a casebook calls otherwise."""
+        matching = self._settings.matching
+        if not (matching and matching.renamed):
+            return {}
+        register = register_of(self.hands, Column.of(self._days).map(day_name))
+        return {
+            number: matching.renamed[round.name]
+            for number, round in register.items()
+            if round.name in matching.renamed
+        }
 
     def _alone(self, rows: Mask, findings: list[Finding]) -> Iterator[tuple[int, Alone]]:
         hands, events = self.hands, events_of(self.hands, rows)
@@ -209,5 +223,5 @@ class _Part:
         if self._settings.matching:
             days = Column.of(self._days).map(day_name)
             tally.daily = count_days(checked, counted, self._of_counted_round, days, statuses)
-            tally.register = register_of(hands, days)
+            tally.register = set(register_of(hands, days).values())
         return tally

@@ -1,14 +1,17 @@
 """Tell each log of a run which of its rounds stand in other logs too."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache
+from itertools import combinations
 
 import numpy as np
 
 from auditor.base.columns import Hashes, Ints
-from auditor.checks.overlaps.changes import Changed, first_change
-from auditor.checks.overlaps.copies import Copy
+from auditor.base.threads import lazy
+from auditor.checks.overlaps.changes import Changed, first_change, spoilt_bets
+from auditor.checks.overlaps.copies import Copy, Disagreement
+from auditor.checks.overlaps.fragments import is_fragment_of
 from auditor.checks.overlaps.search import CopyAt, find_overlaps
 from auditor.checks.overlaps.shared_rounds import Copies, Overlap
 from auditor.pipeline.file import FileAudit, Overlaps
@@ -34,11 +37,33 @@ class SharedRounds:
             for file in involved
             for sheet, tally in zip(files[file].fingerprints, files[file].tallies, strict=True)
         }
-        self._share_a_name = cache(self._compare_names)
+        self._name_alike = cache(self._compare_names)
+        self._is_same_export = cache(self._compare_rounds)
 
     def _compare_names(self, one: int, other: int) -> bool:
+        """Return whether another name on a hand shows another player's bet, in these two logs."""
+        if one == other:
+            return True
         players = self._players[self._logs[one]]
-        return one == other or not players.isdisjoint(self._players[self._logs[other]])
+        share_a_name = not players.isdisjoint(self._players[self._logs[other]])
+        return share_a_name and not self._is_same_export(one, other)
+
+    def _compare_rounds(self, one: int, other: int) -> bool:
+        """Return whether two logs arrived apart, and tell most of their common rounds alike."""
+        if self._arrivals[one] == self._arrivals[other]:
+            return False
+        repeats = sum(
+            int((self._found.repeats[log][1] == original).sum())
+            for log, original in ((one, other), (other, one))
+            if log in self._found.repeats
+        )
+        return repeats >= self._differing_rounds[frozenset((one, other))]
+
+    @lazy
+    def _differing_rounds(self) -> Counter[frozenset[int]]:
+        """For each pair of logs, so many rounds stand in both and are told differently."""
+        logs = ({key.log for key in keys} for keys in self._found.differing)
+        return Counter(frozenset(pair) for each in logs for pair in combinations(each, 2))
 
     def tasks(self) -> dict[int, Overlaps]:
         """Return the files to audit again, to skip repeated rounds and collect differing copies."""
@@ -57,38 +82,60 @@ class SharedRounds:
             copies = {key: copy for key, copy in found.items() if copy}
             for log, _ in copies:
                 differing.setdefault(log, {})
+            collected_copies, copies = len(copies), self._without_fragments(copies)
             # A bet is audited in the first log that holds it. Logs with sums go first.
             in_order = sorted(copies, key=lambda key: (not copies[key].has_money, key))
             for key in in_order:
-                alike = (log for log, _ in in_order if self._share_a_name(log, key.log))
+                alike = (log for log, _ in in_order if self._name_alike(log, key.log))
                 copies[key] = copies[key]._replace(naming=next(alike))
             if len(set(self._arrivals)) > 1:
                 unchanged = self._without_changed(copies)
                 in_order = [key for key in in_order if key in unchanged]
-                if len(in_order) == 1:
-                    continue
+            if len(in_order) == 1 < collected_copies:
+                continue  # The copy that is left is audited like any other round of its log.
             every = [copies[key] for key in in_order]
             for own, (log, content) in enumerate(in_order):
                 differing[log][content] = Copies(every, own)
         return self._by_file(differing)
 
+    def _without_fragments(self, copies: Mapping[CopyAt, Copy]) -> dict[CopyAt, Copy]:
+        """Return the copies that are not just a piece of another, and leave the pieces out."""
+        kept = {}
+        for key, copy in copies.items():
+            whole = next((each for each in copies if is_fragment_of(copy, copies[each])), None)
+            if whole is None:
+                kept[key] = copy
+                continue
+            self._left_out[key.log][key.content] = whole.log
+            is_later = self._arrival(key) > self._arrival(whole)
+            if is_later and (change := next(spoilt_bets(copies[whole], copy), None)):
+                self._note_change(key, change)
+        return kept
+
     def _without_changed(self, copies: Mapping[CopyAt, Copy]) -> list[CopyAt]:
         """Return the copies that contradict none which arrived earlier, and note the others."""
-        holders = {key: self._logs_holding(key) for key in copies}
-        arrival = {key: min(self._arrivals[log] for log in holders[key]) for key in copies}
+        arrival = {key: self._arrival(key) for key in copies}
         kept: list[CopyAt] = []
         for key in sorted(copies, key=lambda key: (arrival[key], key)):
             earlier = [each for each in kept if arrival[each] < arrival[key]]
-            change = earlier and first_change([copies[each] for each in earlier], copies[key])
-            if not change:
+            same = [n for n, each in enumerate(earlier) if self._is_same_export(each.log, key.log)]
+            change = earlier and first_change([copies[each] for each in earlier], copies[key], same)
+            if change:
+                self._left_out[key.log][key.content] = earlier[0].log
+                self._note_change(key, change)
+            else:
                 kept.append(key)
-                continue
-            self._left_out[key.log][key.content] = earlier[0].log
-            for log in holders[key]:
-                file, sheet = self._logs[log]
-                line = change.later.line if log == key.log else None
-                self.changes[file].append(Changed(sheet, line, change))
         return kept
+
+    def _note_change(self, key: CopyAt, change: Disagreement) -> None:
+        for log in self._logs_holding(key):
+            file, sheet = self._logs[log]
+            line = change.later.line if log == key.log else None
+            self.changes[file].append(Changed(sheet, line, change))
+
+    def _arrival(self, key: CopyAt) -> int:
+        """Return when this version of a round first arrived."""
+        return min(self._arrivals[log] for log in self._logs_holding(key))
 
     def _logs_holding(self, key: CopyAt) -> list[int]:
         """Return the log of a copy, and those that repeat it exactly."""

@@ -5,11 +5,11 @@ from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any
 
-from auditor.base.phrases import Phrase, When, count, joined, say
+from auditor.base.phrases import Phrase, When, count, joined, say, shortened
 from auditor.reports import wording
 from auditor.results.cases import CaseStatus
 from auditor.results.codes import code_named
-from auditor.results.period import AgeGroup, DayRate, DealerCard, PeriodReport, Rates
+from auditor.results.period import AgeGroup, ChangedLog, DayRate, DealerCard, PeriodReport, Rates
 
 STATUS_WORDS = {
     CaseStatus.OPEN: say("open"),
@@ -19,6 +19,8 @@ STATUS_WORDS = {
 }
 MONEY_TITLES = (say("Found"), say("Put right"), say("Accepted"), say("Open"))
 _MOST_SPANS = 20
+_MOST_CHANGED_LOGS = 5
+_LONGEST_NAME = 40
 
 
 def note_line(note: Mapping[str, Any], currency: str | None) -> Phrase:
@@ -98,7 +100,14 @@ def open_cases(report: PeriodReport) -> int:
 
 
 def verdict(report: PeriodReport) -> Phrase:
-    """Return the headline of a period. One with a missing night is never called clean."""
+    """Return the headline of a period. It tells of missing nights and of changed logs."""
+    if not report.changed_logs:
+        return _nights_and_cases(report)
+    changed = count(len(report.changed_logs), "{n} log was changed.", "{n} logs were changed.")
+    return joined([_nights_and_cases(report), changed])
+
+
+def _nights_and_cases(report: PeriodReport) -> Phrase:
     cases = count(open_cases(report), "{n} case is open.", "{n} cases are open.")
     if report.days_missing:
         return say(
@@ -114,7 +123,7 @@ def verdict(report: PeriodReport) -> Phrase:
 
 def tone(report: PeriodReport) -> str:
     """Return "error", "warning" or "clean", which decides the colour of the verdict."""
-    if report.days_missing:
+    if report.days_missing or report.changed_logs:
         return "error"
     return "warning" if open_cases(report) else "clean"
 
@@ -126,6 +135,8 @@ def coverage(report: PeriodReport) -> Iterator[Phrase]:
         [received, *([missing_nights(report.days_missing)] if report.days_missing else [])]
     )
     yield joined([count(report.hands, "{n} hand", "{n} hands"), wording.coverage(report)], ", ")
+    if report.unverified:
+        yield say("Why hands are unverified: {reasons}", reasons=joined(report.unverified))
     if report.turnover:
         sums = joined(
             (wording.amount(each.amount, each.currency) for each in report.turnover), ", "
@@ -133,6 +144,21 @@ def coverage(report: PeriodReport) -> Iterator[Phrase]:
         yield say("Turnover in bets, splits and doubles: {sums}.", sums=sums)
     counted = [joined([n, STATUS_WORDS[status]]) for status, n in report.cases.items() if n]
     yield say("Cases: {cases}.", cases=joined(counted, ", ") if counted else say("none"))
+    if report.changed_logs:
+        yield _changed_logs(report.changed_logs)
+
+
+def _changed_logs(logs: Sequence[ChangedLog]) -> Phrase:
+    named: list[object] = [
+        joined([shortened(each.file, _LONGEST_NAME), " (", When(each.day), ")"], "")
+        for each in logs[:_MOST_CHANGED_LOGS]
+    ]
+    more = ["…"] if len(logs) > _MOST_CHANGED_LOGS else []
+    return say(
+        "Logs that differ from the casebook's earlier copy, and whose case (log-changed) is open: "
+        "{logs}.",
+        logs=joined([*named, *more], ", "),
+    )
 
 
 def money_rows(report: PeriodReport) -> Iterator[tuple[Phrase, str | None, list[Decimal]]]:

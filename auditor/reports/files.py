@@ -5,6 +5,7 @@ import os
 import secrets
 import stat
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
@@ -26,6 +27,7 @@ REPORTS = {
     ".json": "json_report",
     ".xml": "junit",
 }
+_PAUSES = (0.05, 0.1, 0.2, 0.4, 0.8) if sys.platform == "win32" else ()
 
 
 def report_module(name: str) -> ModuleType:
@@ -103,7 +105,7 @@ def write_reports(
                     )
                 )
             with explained(path):
-                draft.replace(path)
+                put_in_place(draft, path)
     return audit
 
 
@@ -121,7 +123,17 @@ def write_whole(path: Path, content: bytes) -> None:
     with explained(path), draft_of(path) as draft:
         draft.write_bytes(content)
         _make_ready(draft, path)
-        draft.replace(path)
+        put_in_place(draft, path)
+
+
+def put_in_place(draft: Path, path: Path) -> None:
+    """Give a draft its name. On Windows, a virus scanner may hold a new file for a moment."""
+    for seconds in _PAUSES:
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(seconds)
+    draft.replace(path)
 
 
 def _make_ready(draft: Path, path: Path) -> None:

@@ -1,12 +1,16 @@
 """Write the report on a period as JSON, and as a page that prints on two sheets of A4."""
 
-from auditor.base.phrases import Language
+from markupsafe import Markup
+
+from auditor.base.phrases import Language, shortened
+from auditor.reports import case_wording
 from auditor.reports.json_report import safe_json
 from auditor.reports.pages import render
 from auditor.results.period import PeriodReport
 
 _MOST_DEALERS = 40
 _MOST_LINES = 5
+_LONGEST_HOUSE = 80
 
 
 def as_json(report: PeriodReport) -> bytes:
@@ -24,4 +28,12 @@ def as_html(report: PeriodReport, language: Language) -> bytes:
         highest_rate=max(day.per_1000 or 0 for day in days) or 1,
         dealers=sorted(report.dealers, key=lambda card: -card.per_1000)[:_MOST_DEALERS],
         most_lines=_MOST_LINES,
+        running_title=_running_title(report, language),
     )
+
+
+def _running_title(report: PeriodReport, language: Language) -> Markup:
+    """Return the house and the period as a string of CSS, in which every character is escaped."""
+    house = report.house and shortened(report.house, _LONGEST_HOUSE)
+    title = language.word(case_wording.title(report.model_copy(update={"house": house})))
+    return Markup("".join(f"\\{ord(character):06x}" for character in title))

@@ -87,6 +87,14 @@ class RecordedLog(Model):
     """The file was recorded again later, with `--supersede`."""
 
 
+class ChangedLog(Model):
+    """A file that differs from the casebook's earlier copy, and whose case is open."""
+
+    id: str
+    day: str
+    file: str
+
+
 class Supersession(Model):
     """A run that audited rounds again which the casebook held already."""
 
@@ -114,8 +122,11 @@ class PeriodReport(Model):
     flagged_hands: int
     void_hands: int
     unverified_hands: int
+    unverified: list[Text]
+    """These are the reasons for which hands are unverified."""
     turnover: list[Turnover]
     not_checked: list[Text]
+    changed_logs: list[ChangedLog]
     cases: dict[CaseStatus, int]
     money: list[CaseMoney]
     log_errors: list[Money]

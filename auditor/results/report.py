@@ -160,6 +160,8 @@ class NotChecked(Model):
     reason: Text
     phrase: SkipJsonSchema[Any] = Field(default=None, exclude=True, repr=False)
     """The reason before it was worded, so that a report can add up those of several logs."""
+    leaves_unverified: SkipJsonSchema[bool] = Field(default=False, exclude=True, repr=False)
+    """This is why some hands count as unverified."""
 
 
 class Money(Model):

@@ -8,6 +8,7 @@ from collections import Counter
 from contextlib import redirect_stderr, redirect_stdout
 from datetime import date, datetime, time
 from decimal import Decimal
+from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
 
@@ -81,6 +82,7 @@ class Night:
         start = datetime.combine(day, time(20))
         shift = simulate(hands, seed=number, start=start, fault_rate=0.4, faults=faults, **options)
         self.day, self.name, self.rows = str(day), f"night-{number:02}.csv", shift.rows
+        self.shift = shift
         self.faults = [Fault(self.day, planted) for planted in shift.planted]
 
     def write(self):
@@ -152,6 +154,17 @@ def read_book():
     cases = succeed("book", "cases", *BOOK, "--all", "--format", "json")
     report = succeed("book", "report", *BOOK, *JUNE, "--format", "json")
     return Contents(json.loads(cases)["cases"], json.loads(report))
+
+
+def report_of(period):
+    return json.loads(succeed("book", "report", *BOOK, *period, "--format", "json"))
+
+
+def assert_seals(period):
+    """Assert that a seal of the period verifies."""
+    Path("period.zip").unlink(missing_ok=True)
+    succeed("book", "seal", "period.zip", *BOOK, *period)
+    succeed("book", "verify", "period.zip")
 
 
 def money_of(faults, corrected=None, accepted=None):

@@ -137,7 +137,7 @@ def test_a_log_with_no_dates_needs_its_day_and_keeps_its_ids():
     assert state() == (4, [*FOUND, "log-changed"])
 
 
-def test_the_same_id_on_two_days_is_two_cases_until_the_wrong_day_is_superseded():
+def test_the_same_id_on_two_days_is_two_cases():
     for day in ("2025-06-05", "2025-06-06"):
         ran = record("undated.csv", *UNDATED, head=UNDATED_HEAD, flags=["--day", day])
     assert "2025-06-05" in ran.out
@@ -145,14 +145,22 @@ def test_the_same_id_on_two_days_is_two_cases_until_the_wrong_day_is_superseded(
     assert "--day" in bj_audit(*note).err
     succeed(*note, "--day", "2025-06-06")
     assert [len(case["notes"]) for case in read_book().cases] == [0, 0, 1, 0]
-    record(
-        "undated.csv",
-        *UNDATED,
-        head=UNDATED_HEAD,
-        flags=["--day", "2025-06-06", "--supersede", "Wrong day"],
-    )
+
+
+def test_superseding_one_day_of_a_file_leaves_its_other_day():
+    Path("even.toml").write_text('blackjack_pays = "1:1"')
+    undated = log("undated.csv", *UNDATED, head=UNDATED_HEAD)
+    for day in ("2025-06-05", "2025-06-06"):
+        succeed("check", undated, *BOOK, "--day", day, code=1)
+    again = ("check", undated, *BOOK, "--supersede", "Corrected")
+    succeed(*again, "--day", "2025-06-06", code=1)
+    assert state() == (8, sorted(FOUND * 2))
+    succeed(*again, "--day", "2025-06-06", "--rules", "even.toml", code=1)
+    assert state() == (8, [*FOUND, "dealer-underdraw"])
+    said = " ".join(succeed(*again, "--day", "2025-06-07", code=1).split())
+    assert "no longer counts for 2025-06-05, 2025-06-06" in said
     assert state() == (4, FOUND)
-    assert "2025-06-05" in read_book().report["days_missing"]
+    assert {"2025-06-05", "2025-06-06"} <= set(read_book().report["days_missing"])
 
 
 def test_the_day_chooses_the_rules_of_a_log_with_no_dates():

@@ -20,6 +20,7 @@ from auditor.checks.overlaps.agreement import (
     shows,
 )
 from auditor.checks.records import says_split
+from auditor.logs.cells.flaws import Flaw
 from auditor.logs.events.timeline import Happening
 from auditor.logs.table.log import Log
 from auditor.logs.table.rows import Row
@@ -58,6 +59,8 @@ class Copy(NamedTuple):
     """These are the keys from `Alone.of_the_record`, each with the row of its finding."""
     fields: frozenset[str]
     """The log has these fields."""
+    events: tuple[Hashable, ...]
+    """This is what happened in the round, in its order, if the log is one of events."""
     naming: int = 0
     """This number is the same for copies whose logs call players by the same names."""
 
@@ -71,15 +74,22 @@ class Copy(NamedTuple):
         if log.layout.seats_are_rows:
             rows = [row._replace(seat=f"{NO_REAL_SEAT}{name} {row.seat}") for row in rows]
         dealer_row = next((row for row in rows if row.dealer_cards == round.dealer_cards), rows[0])
+        in_doubt = lacks_its_start(rows) or any(map(_disputes_the_dealer, round.findings))
         return Copy(
             name,
             rows,
-            None if any(map(_disputes_the_dealer, round.findings)) else dealer_row,
+            None if in_doubt else dealer_row,
             log.has_money,
             log.notation.tens_by_value,
             {key: finding.at for key, finding in round.of_the_record()},
             frozenset(log.layout.fields),
+            tuple((each.event, each.seat, each.field, each.value) for each in round.events),
         )
+
+
+def lacks_its_start(rows: Sequence[Row]) -> bool:
+    """Return whether a log has none of a round's bets, and so may lack its first cards too."""
+    return all(row.damage and row.damage.flaw is Flaw.NO_BET for row in rows)
 
 
 class Alone(NamedTuple):

@@ -1,6 +1,6 @@
 """Describe each round in a few bytes, by which its copies in other logs can be found."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 from zlib import crc32
 
@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from auditor.base.cards import Values
 from auditor.base.columns import (
     Column,
     Hashes,
@@ -23,7 +24,8 @@ from auditor.base.columns import (
     runs,
     size,
 )
-from auditor.config.settings import CopyMatching
+from auditor.config.settings import CopyMatching, RoundName
+from auditor.game.totals import BEST, total
 from auditor.logs.cells.card_lists import CardLists
 from auditor.logs.cells.times import DAY, MINUTE, NO_DAY, Has
 from auditor.logs.table.hands import Hands
@@ -43,6 +45,9 @@ class Fingerprints(NamedTuple):
     dealer: NDArray[np.uint32]
     """This and the next are made of the cards' values, which every notation shows."""
     hands: NDArray[np.uint32]
+    totals: NDArray[np.uint16]
+    """This is made of the dealer's total and those of the hands, for logs that list no cards."""
+    lists_cards: Mask
     content: Hashes
     """This is a hash of the round's cards, decisions, sums and names of seats and players."""
     names_table: Mask
@@ -56,6 +61,8 @@ _NONE = Fingerprints(
     np.zeros(0, np.uint64),
     np.zeros(0, np.uint32),
     np.zeros(0, np.uint32),
+    np.zeros(0, np.uint16),
+    np.zeros(0, np.bool_),
     np.zeros(0, np.uint64),
     np.zeros(0, np.bool_),
 )
@@ -77,29 +84,47 @@ def _timed(hands: Hands) -> Mask:
 
 
 def fingerprints_of(
-    hands: Hands, days: Ints, out_of_order: Mask, matching: CopyMatching
+    hands: Hands,
+    days: Ints,
+    out_of_order: Mask,
+    matching: CopyMatching,
+    renamed: Mapping[int, RoundName],
 ) -> Fingerprints:
-    """Return the fingerprints of a part's rounds, by their numbers in `Hands.rounds`."""
+    """Return the fingerprints of a part's rounds, by their numbers in `Hands.rounds`.
+
+    The rounds in `renamed` are described as if the log had called them so.
+    """
     first = firsts(hands.rounds)
     dealer_rows = hands.dealer_rows[first]
     # Python hashes a tuple of integers alike in every process.
-    dealer = hands.dealer_cards.values.numbers(hash).view(np.uint64)[dealer_rows]
-    distinct = np.zeros(len(hands), np.bool_)
-    distinct[firsts(group(hands.rounds, hands.cards.values.codes))] = True
-    held = _over_rounds(mix(hands.cards.values.numbers(hash).view(np.uint64)) * distinct, hands)
+    dealer, held = _measured(hands, hash)
     # A round with no number is known by its cards.
     number = np.where(
         hands.names("round").given[first], _hash_names(hands, "round")[first], mix(dealer, held)
     )
-    name = mix(_hash_names(hands, "table")[first] * matching.by_table, number)
+    codes, tables, _ = hands.names("table")
+    table, began = _hash_tables(tables)[codes[first]], _minutes(hands, days, matching)
+    if renamed:
+        rounds, names = list(renamed), list(renamed.values())
+        table[rounds] = _hash_tables(pa.array([each.table for each in names]))
+        number[rounds] = _hash_without_zeros(pa.array([each.round for each in names]))
+        for round, each in renamed.items():
+            if matching.by_clock and each.seconds is not None:
+                began[round] = np.int64(each.seconds // MINUTE).view(np.uint64)
+    name = mix(table * matching.by_table, number)
     # So is a round with no day, since its number may come again on any night.
-    minutes = np.where(days[first] == NO_DAY, mix(dealer, held), _minutes(hands, days, matching))
+    minutes = np.where(days[first] == NO_DAY, mix(dealer, held), began)
     key = name << _BITS_OF_THE_MINUTE | minutes % (np.uint64(1) << _BITS_OF_THE_MINUTE)
-    shown = hands.dealer_cards.dealt[dealer_rows]
+    # An export that begins or ends in the middle of a round may lack some of the dealer's cards.
+    has_a_whole_hand = anywhere(~hands.lacks_events, hands.rounds)[first]
+    shown = hands.dealer_cards.dealt[dealer_rows] & has_a_whole_hand
+    unlisted = hands.cards.unlisted | hands.dealer_cards.unlisted
     return Fingerprints(
         key,
         np.where(shown, mix(name, dealer).astype(np.uint32) | 1, UNKNOWN).astype(np.uint32),
         mix(name, held).astype(np.uint32),
+        mix(name, *_measured(hands, _points)).astype(np.uint16),
+        ~anywhere(unlisted, hands.rounds)[first],
         mix(
             key,
             _hash_cards(hands.dealer_cards)[dealer_rows],
@@ -107,6 +132,42 @@ def fingerprints_of(
         ),
         hands.names("table").given[first] & matching.by_table,
     )
+
+
+def card_marks(hands: Hands) -> Ints:
+    """Return for each round a number that is made of its cards' values, or 0 if it lacks some.
+
+    Casebooks store these numbers, so the way in which they are made must never change.
+    """
+    dealer, held = _measured(hands, lambda values: crc32(repr(tuple(map(int, values))).encode()))
+    in_doubt = hands.cards.unlisted | hands.dealer_cards.unlisted | hands.unreadable
+    marks = (mix(dealer, held) >> np.uint64(32)).astype(np.int64) | 1
+    return np.where(anywhere(in_doubt, hands.rounds)[firsts(hands.rounds)], 0, marks)
+
+
+def _measured(hands: Hands, measure: Callable[[Values], int]) -> tuple[Hashes, Hashes]:
+    """Return for each round a measure of the dealer's cards, and a hash of those of its hands.
+
+    Hands that measure alike count once, since several bets may ride on one hand.
+    """
+    dealer = hands.dealer_cards.values.numbers(measure)[hands.dealer_rows[firsts(hands.rounds)]]
+    own = hands.cards.values.numbers(measure)
+    distinct = np.zeros(len(hands), np.bool_)
+    distinct[firsts(group(hands.rounds, _kinds(hands.cards.values, own)))] = True
+    return dealer.view(np.uint64), _over_rounds(mix(own.view(np.uint64)) * distinct, hands)
+
+
+def _kinds(cards: Column[Values], measures: Ints) -> Ints:
+    """Number the distinct measures. Sorting them by their cards is quicker than by their rows."""
+    by_cards = np.zeros(len(cards.values), np.int64)
+    by_cards[cards.codes] = measures
+    kinds: Ints = np.unique(by_cards, return_inverse=True)[1][cards.codes]
+    return kinds
+
+
+def _points(values: Values) -> int:
+    """All busts count alike, since a log may not say by how much a hand went over."""
+    return min(total(values).points, BEST + 1)
 
 
 def _minutes(hands: Hands, days: Ints, matching: CopyMatching) -> Hashes:
@@ -148,8 +209,16 @@ def _hash_rows(hands: Hands, out_of_order: Mask) -> Hashes:
 
 def _hash_names(hands: Hands, field: str) -> Hashes:
     codes, names, _ = hands.names(field)
+    return _hash_without_zeros(names)[codes]
+
+
+def _hash_tables(names: pa.Array) -> Hashes:
+    return _hash_without_zeros(pc.utf8_lower(names))
+
+
+def _hash_without_zeros(names: pa.Array) -> Hashes:
     # Excel drops leading zeros when it saves a CSV file.
-    return hash_texts(pc.ascii_ltrim(names, "0"))[codes]
+    return hash_texts(pc.ascii_ltrim(names, "0"))
 
 
 def _hash_words(words: Column[str]) -> Hashes:

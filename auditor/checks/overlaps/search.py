@@ -78,8 +78,8 @@ def _originals(log: Ints, rounds: Fingerprints) -> Ints:
 
     Namesakes are rounds of one table name and number, at about the same time. Two tables with no
     name, or the same name, may both deal a round 7 then. So rounds that differ are copies only if
-    most of the namesakes in their two logs share some cards. Where there are too few namesakes for
-    that, the table's name and the minute decide.
+    most of the namesakes in their two logs share some cards, or their totals. Where there are too
+    few namesakes for that, the table's name and the minute decide.
     """
     keys, key_of = np.unique(rounds.key, return_inverse=True)
     apart = np.diff(keys, prepend=keys[0]) > _MINUTES_APART
@@ -98,6 +98,10 @@ def _originals(log: Ints, rounds: Fingerprints) -> Ints:
         pairs = group(log[left], log[first])
         namesakes_in_pair, named = np.bincount(pairs)[pairs], rounds.names_table[left]
         alike = (same_dealer | same_hands) & (named | same_minute) | same_dealer & same_hands
+        # Totals agree by chance more often than cards, so they need a table's name or a vote.
+        by_totals = ~rounds.lists_cards[[left, first]].all(0)
+        by_totals &= named | (namesakes_in_pair > _TOO_FEW_FOR_A_VOTE)
+        alike |= by_totals & (rounds.totals[left] == rounds.totals[first])
         logs_overlap = 2 * np.bincount(pairs, alike)[pairs] > namesakes_in_pair
         logs_overlap |= named & (same_minute | alike) & (namesakes_in_pair <= _TOO_FEW_FOR_A_VOTE)
         unmistakable = alike | (only_one[left] & only_one[first])

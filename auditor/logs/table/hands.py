@@ -29,7 +29,7 @@ from auditor.base.vocabulary import Basis, Decision, Decisions, Result
 from auditor.logs.cells.amounts import AmountCells, Amounts, currency_named
 from auditor.logs.cells.card_lists import DECK, CardLists, read_card_lists
 from auditor.logs.cells.decisions import read_decisions, read_result, takes_insurance
-from auditor.logs.cells.flaws import Flaw
+from auditor.logs.cells.flaws import OF_MISSING_EVENTS, Flaw
 from auditor.logs.cells.times import Has, Times
 from auditor.logs.cells.totals import dealer_stand_in, read_dealer_total, read_total, read_up_card
 from auditor.logs.fields import FIELDS, payout_of
@@ -239,6 +239,11 @@ class Hands(TypedCells):
     def unreadable(self) -> Mask:
         """The rows that have a flaw as a whole or in any cell."""
         return np.asarray(np.any([self.ragged, *self.flaws.values()], axis=0))
+
+    @lazy
+    def lacks_events(self) -> Mask:
+        """The rows of an event log whose bet, cards or payout the log does not hold."""
+        return np.isin(self.cells["flaw"].to_numpy(), OF_MISSING_EVENTS)
 
     def damage_at(self, rows: Ints) -> list[Damage]:
         """Return why each of some unreadable rows is so."""

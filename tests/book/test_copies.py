@@ -1,0 +1,164 @@
+"""Another export of a simulated night counts once, and the run's report shows the book's cases."""
+
+import json
+from collections import Counter
+from datetime import datetime, timedelta
+from decimal import Decimal
+
+import pytest
+
+from tests.book.nights import BOOK, JUNE, Night, assert_seals, bj_audit, note, read_book, succeed
+from tests.simulator import write_csv
+from tests.simulator.exports import with_totals
+
+NIGHT = Night(4, hands=70)
+ROWS = NIGHT.rows
+TABLE = ROWS[0]["table"]
+ROUNDS = list(dict.fromkeys(row["round"] for row in ROWS if row["table"] == TABLE))
+FAULT = NIGHT.plain_fault
+WRONG = NIGHT.row_of(FAULT)
+
+
+def record(rows, name="copy.csv"):
+    """Record some rows, and return the report."""
+    return json.loads(bj_audit("check", write_csv(rows, name), *BOOK, "--format", "json").out)
+
+
+def is_in(row, round):
+    return (row["table"], row["round"]) == (TABLE, round)
+
+
+def later(row, minutes):
+    return row | {"time": str(datetime.fromisoformat(row["time"]) + timedelta(minutes=minutes))}
+
+
+def edited(rows=ROWS, **cells):
+    """Return the night with other cells in the row of a planted fault."""
+    return [new | cells if old is WRONG else new for old, new in zip(ROWS, rows, strict=True)]
+
+
+def ids(findings):
+    return Counter(each["id"] for each in findings)
+
+
+def assert_counts_once(report, changed):
+    book = read_book()
+    others = [case for case in book.cases if case["code"] != "log-changed"]
+    assert len(book.cases) - len(others) == changed
+    assert book._replace(cases=others).holds_just([NIGHT])
+    assert ids(report["findings"]) == ids(book.cases)
+
+
+FAITHFUL = {
+    "totals for cards": with_totals(ROWS, name_blackjacks=True),
+    "tables in small letters": [row | {"table": row["table"].lower()} for row in ROWS],
+    "tables in German": [row | {"table": f"Tisch {row['table'][-1]}"} for row in ROWS],
+    "an hour later": [later(row, 60) for row in ROWS],
+    "one round ten minutes later": [later(r, 10) if is_in(r, ROUNDS[2]) else r for r in ROWS],
+    "other numbers": [row | {"round": str(int(row["round"]) + 700)} for row in ROWS],
+    "one name corrected": edited(player="Somebody"),
+}
+
+
+@pytest.mark.parametrize("kind", FAITHFUL)
+def test_a_faithful_copy_counts_once(kind):
+    record(ROWS, "night.csv")
+    assert_counts_once(record(FAITHFUL[kind]), changed=0)
+
+
+def renumbered(row):
+    is_behind = row["table"] == TABLE and int(row["round"]) > int(QUIET)
+    return row | {"round": str(int(row["round"]) - 1)} if is_behind else row
+
+
+QUIET = next(r for r in ROUNDS[1:] if all(f.key[2:4] != (TABLE, r) for f in NIGHT.faults))
+HIDING = NIGHT.rows_hiding(FAULT)
+EDITS = {
+    "another wrong sum": edited(payout=str(Decimal(WRONG["payout"]) + 1)),
+    "a player renamed and paid": edited(HIDING, player="Somebody"),
+    "a seat changed": edited(seat="9"),
+    "a payout blanked": edited(payout=""),
+    "a round deleted and the rest renumbered": [renumbered(r) for r in ROWS if not is_in(r, QUIET)],
+    "a sum changed and all an hour later": [later(row, 60) for row in HIDING],
+}
+
+
+@pytest.mark.parametrize("kind", EDITS)
+def test_an_edit_is_told_and_nothing_counts_twice(kind):
+    record(ROWS, "night.csv")
+    assert_counts_once(record(EDITS[kind]), changed=1)
+
+
+def test_copies_under_other_names_count_once_in_one_run_and_in_the_seal():
+    logs = [write_csv(ROWS, "a.csv"), write_csv(FAITHFUL["tables in German"], "b.csv")]
+    report = json.loads(succeed("check", *logs, *BOOK, "--format", "json", code=1))
+    assert_counts_once(report, changed=0)
+    assert_counts_once(record(FAITHFUL["an hour later"]), changed=0)
+    assert_seals(JUNE)
+
+
+def test_the_same_cards_at_an_unrelated_table_are_told_but_not_matched():
+    record(ROWS, "night.csv")
+    rows = [row | {"table": "Salon"} for row in ROWS if row["table"] == TABLE]
+    assert any("cannot be matched" in remark for remark in record(rows)["notes"])
+    assert read_book().report["hands"] == len(ROWS) + len(rows)
+
+
+def test_exports_of_other_seats_are_no_change():
+    for parity in (0, 1):
+        report = record([row for row in ROWS if int(row["seat"]) % 2 == parity], f"{parity}.csv")
+    assert not any("cannot be matched" in remark for remark in report["notes"])
+    book = read_book()
+    assert book._replace(cases=[c for c in book.cases if c["status"] == "open"]).holds_just([NIGHT])
+
+
+def test_totals_and_cards_count_once_without_a_book_too():
+    logs = write_csv(ROWS, "a.csv"), write_csv(FAITHFUL["totals for cards"], "b.csv")
+    report = json.loads(succeed("check", *logs, "--format", "json", code=1))
+    assert (report["summary"]["hands"], report["summary"]["errors"]) == (
+        len(ROWS),
+        len(NIGHT.faults),
+    )
+
+
+def test_a_part_repayment_stands_beside_its_finding():
+    record(ROWS, "night.csv")
+    case, part = read_book().case(FAULT), Decimal("0.25")
+    succeed(*note(case, "First instalment", "--status", "corrected", "--amount", part))
+    (shown,) = (each for each in record(ROWS)["findings"] if each["id"] == case["id"])
+    assert f"0.25 has been put right, and {FAULT.sum - part:.2f} is open" in shown["message"]
+    assert (shown["status"], shown["reason"]) == (None, "First instalment")
+
+
+EVENTS = Night(5, hands=24, tables=1, plain_doubles=True)
+
+
+def cut_in_a_round(event):
+    """Return the night's events before and after a cut that follows an event of the third round."""
+    events = EVENTS.shift.events
+    third = list(dict.fromkeys(each["round"] for each in events))[2]
+    found = [
+        at for at, each in enumerate(events) if (each["round"], each["event"]) == (third, event)
+    ]
+    cut = found[len(found) // 2] + 1
+    return events[:cut], events[cut:]
+
+
+@pytest.mark.parametrize("piece", [0, 1], ids=["ends in a round", "starts in a round"])
+@pytest.mark.parametrize("whole_first", [True, False])
+def test_a_piece_of_a_round_of_events_gives_way_to_the_whole(piece, whole_first):
+    logs = {"piece.csv": cut_in_a_round("card")[piece], "whole.csv": EVENTS.shift.events}
+    for name in sorted(logs, reverse=whole_first):
+        record(logs[name], name)
+    book = read_book()
+    standing = [case for case in book.cases if case["status"] != "superseded"]
+    assert book._replace(cases=standing).holds_just([EVENTS])
+
+
+def test_a_payout_that_is_taken_out_of_a_log_of_events_is_a_change():
+    events = EVENTS.shift.events
+    record(events, "night.csv")
+    cut = len(cut_in_a_round("card")[0])
+    last = max(at for at, each in enumerate(events) if each["round"] == events[cut]["round"])
+    codes = [each["code"] for each in record(events[:last] + events[last + 1 :])["findings"]]
+    assert codes.count("log-changed") == 1
