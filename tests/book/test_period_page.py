@@ -2,9 +2,10 @@
 
 import pytest
 
-from tests.book.nights import BOOK, JUNE, Night, succeed
+from tests.book.nights import BOOK, JUNE, Night, note, read_book, succeed
+from tests.book.test_recording import EDITS, NIGHT, record
 from tests.browser import is_too_wide, laid_out, on_paper, printed_pages, texts
-from tests.simulator import MONEY_FAULTS, PLAY_FAULTS
+from tests.simulator import MONEY_FAULTS, PLAY_FAULTS, write_csv
 
 LONG_NAME = "Maximiliane Freifrau von Hohenzollern-Sigmaringen zu Salm"
 
@@ -19,7 +20,10 @@ def test_a_full_month_prints_on_two_sheets_with_room_to_sign(opened, language):
         for row in night.rows:
             row["currency"] = currency
             row["dealer"] = LONG_NAME if row["dealer"] == "D01" else row["dealer"]
+    nights[1].rows[0]["payout"] = "much"
     succeed("check", *(night.write() for night in nights), *BOOK, code=1)
+    edited = write_csv([nights[0].rows[0] | {"payout": "1"}, *nights[0].rows[1:]], "edited.csv")
+    succeed("check", edited, *BOOK, code=1)
     page = opened("book", "report", *BOOK, *JUNE, "--lang", language, "--house", "Am <b>See</b>")
     assert printed_pages(page) == 2
     with on_paper(page):
@@ -29,3 +33,20 @@ def test_a_full_month_prints_on_two_sheets_with_room_to_sign(opened, language):
         assert not is_too_wide(page)
     assert "Am <b>See</b>" in texts(page, ".eyebrow")[0]
     assert len(texts(page, ".days .missing")) == 25
+    assert "Am <b>See</b>" in texts(page, ".closing .eyebrow")[0]
+    remarks = " ".join(texts(page, ".remarks li"))
+    assert "edited.csv" in remarks
+    assert "unreadable-row" in remarks
+
+
+def test_the_text_tells_of_an_open_changed_log_and_why_hands_are_unverified():
+    cashed_out = "2025-06-01 21:04,BJ1,5,1,10,K 6,cash-out,K 8,-4"
+    record("night.csv", *NIGHT, cashed_out)
+    record("edited.csv", *EDITS["a sum"])
+    said = " ".join(succeed("book", "report", *BOOK, *JUNE).split())
+    assert "1 log was changed." in said
+    assert "edited.csv (2025-06-01)" in said
+    assert "Why hands are unverified: 1 hand ended in a cash-out" in said
+    (case,) = (case for case in read_book().cases if case["code"] == "log-changed")
+    succeed(*note(case, "A test export", "--status", "accepted"))
+    assert "changed" not in succeed("book", "report", *BOOK, *JUNE)

@@ -12,6 +12,8 @@ from pathlib import Path
 import bagit
 import pytest
 
+from auditor.book.bags import portable_name
+from auditor.version import VERSION
 from tests.book.bags import Bag, sha256
 from tests.book.nights import (
     BOOK,
@@ -222,6 +224,68 @@ def test_an_audit_that_differs_from_an_earlier_versions_is_told_and_passes(bag, 
     bag.store("data/runs.json", document)
     ran = verify(forge(bag))
     assert (ran.code, "0.9.0" in ran.out + ran.err) == (0, True), ran
+
+
+def as_made_by(version, bag):
+    document = bag.load("data/runs.json")
+    for each in (document["tool"], *document["runs"]):
+        each["version"] = version
+    bag.store("data/runs.json", document)
+
+
+@pytest.mark.parametrize("version", ["0.9.0", "1.0.1rc1", f"{VERSION}.dev3"])
+def test_other_words_and_fewer_keys_of_an_earlier_version_are_no_difference(bag, verify, version):
+    as_made_by(version, bag)
+    runs, cases, report = map(bag.load, DOCUMENTS)
+    for entry in runs["entries"]:
+        del entry["terms"]["results_only"]
+    for case in cases["cases"]:
+        case["message"] = "This was worded otherwise."
+        del case["open_money"]
+    del report["owed"], report["rates"]["per_1000"]
+    for path, document in zip(DOCUMENTS, (runs, cases, report), strict=True):
+        bag.store(path, document)
+    ran = verify(forge(bag))
+    assert (ran.code, "the same cases and report" in ran.out) == (0, True), ran
+
+
+def test_a_key_that_is_taken_out_of_this_versions_seal_is_named(bag, verify):
+    document = bag.load("data/cases.json")
+    del document["cases"][0]["difference"]
+    bag.store("data/cases.json", document)
+    assert_names(verify(forge(bag)), "difference")
+
+
+def test_a_difference_from_a_later_release_candidate_asks_for_that_version(bag, verify):
+    bag.replace_log(FIRST.name, log_hiding(OPEN))
+    as_made_by("99.2.0rc1", bag)
+    ran = verify(forge(bag))
+    assert (ran.code, "newer" in ran.err) == (2, True), ran
+
+
+def test_a_seal_names_no_folder_of_the_machine(verify):
+    folder = Path("secret-place").absolute()
+    folder.mkdir()
+    (folder / "house.toml").write_text(RULES)
+    for name, rows in (("night.csv", FIRST.rows), ("edited.csv", FIRST.rows_hiding(OPEN))):
+        log = write_csv(rows, folder / name)
+        succeed("check", log, *BOOK, "--rules", folder / "house.toml", code=1)
+    succeed("book", "seal", "own.zip", *BOOK, *PERIOD)
+    assert [path for path, data in Bag("own.zip").files.items() if b"secret-place" in data] == []
+    assert verify("own.zip").code == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "portable"),
+    [
+        ("logs/CON", "_CON"),
+        ("C:\\logs\\nul.tar.gz", "_nul.tar.gz"),
+        ("contents.csv", "contents.csv"),
+        ("x" * 200 + ".csv", "x" * 36 + ".csv"),
+    ],
+)
+def test_a_logs_name_in_a_seal_can_be_unpacked_on_windows(name, portable):
+    assert portable_name(name) == portable
 
 
 @pytest.mark.parametrize(
