@@ -7,7 +7,7 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, say
 from auditor.book.entries import Entry, entries_numbered, entries_of_file
 from auditor.book.file_results import FileResult
-from auditor.book.neighbours import as_named_by
+from auditor.book.neighbours import as_named_by, may_be_copies
 from auditor.book.registers import Register, registers_near
 from auditor.book.runs import runs_by_number
 from auditor.book.store import Book
@@ -111,8 +111,10 @@ def _shared_rounds(book: Book, register: Register) -> dict[int, set[Registered]]
     """Return by entry the rounds of a file that it holds too, under whatever names."""
     shared = {}
     for number, other in registers_near(book, register).items():
-        names = zip(register.rounds, as_named_by(register, other).rounds, strict=True)
-        if held := {each for each, name in names if other.copy_of(name)}:
+        renamed = as_named_by(register, other)
+        names = zip(register.rounds, renamed.rounds, strict=True)
+        held = {each for each, name in names if other.copy_of(name)}
+        if held and may_be_copies(renamed, other):
             shared[number] = held
     return shared
 

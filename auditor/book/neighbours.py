@@ -14,6 +14,11 @@ def as_named_by(own: Register, other: Register) -> Register:
     return own.renamed(lookalikes(own, other).same)
 
 
+def may_be_copies(one: Register, other: Register) -> bool:
+    """Return whether namesakes can be copies. With no table's name, only the cards can tell."""
+    return (one.names_tables and other.names_tables) or one.has_the_cards_of(other) is not False
+
+
 def have_rounds_in_common(one: Register, other: Register) -> bool:
     """Return whether some round may stand in both files."""
     return one.shares_with(other) or bool(lookalikes(one, other).same)

@@ -54,7 +54,13 @@ from auditor.version import VERSION
 
 _LONGEST_PERIOD = 3_700  # Days.
 _AGES = ((0, 7), (8, 30), (31, 90), (91, None))
-_LEAVE_HANDS_UNVERIFIED = (Code.UNREADABLE_ROW, Code.INCOMPLETE_ROUND, Code.ROUND_CONFLICT)
+_LEAVE_HANDS_UNVERIFIED = (
+    Code.DEALER_UNDERDRAW,
+    Code.UNRECORDED_DECISION,
+    Code.UNREADABLE_ROW,
+    Code.INCOMPLETE_ROUND,
+    Code.ROUND_CONFLICT,
+)
 
 
 class ReportScope(NamedTuple):
@@ -177,7 +183,7 @@ def days_recorded(book: Book) -> tuple[date, date] | None:
 
 
 def _why_unverified(book: Book, entries: Sequence[Entry], cases: Sequence[Case]) -> list[Phrase]:
-    """Return the faults of the logs that leave hands unverified, and then the other reasons."""
+    """Return the kinds of case that leave hands unverified, and then the other reasons."""
     codes = Counter(case.finding["code"] for case in cases if not case.superseded_by)
     of_cases = [
         count(

@@ -13,7 +13,7 @@ from auditor.book.file_results import FileResult, result_of
 from auditor.book.findings import CaseKey, standing_in
 from auditor.book.gaps import store_gaps
 from auditor.book.lookalikes import lookalikes
-from auditor.book.neighbours import as_named_by
+from auditor.book.neighbours import as_named_by, may_be_copies
 from auditor.book.notes import storable
 from auditor.book.registers import registers_near, round_of
 from auditor.book.runs import RecordedRun
@@ -140,9 +140,7 @@ def _cases_on(book: Book, entry: Entry, found: FileResult) -> set[CaseKey]:
             continue
         own = as_named_by(found.register, other)
         standing = (each for each in standing_in(book, [number]) if each.code != Code.LOG_CHANGED)
-        # Where a log names no table, only the cards tell its rounds from those of the next table.
-        is_named = own.names_tables and other.names_tables
-        is_a_copy = is_named or own.has_the_cards_of(other) is not False
+        is_a_copy = may_be_copies(own, other)
         for each in standing:
             is_on_a_copy = is_a_copy and own.copy_of(round_of(each.day, each.finding))
             if is_on_a_copy or each.key in found.findings:

@@ -104,6 +104,15 @@ def test_the_same_cards_at_an_unrelated_table_are_told_but_not_matched():
     assert read_book().report["hands"] == len(ROWS) + len(rows)
 
 
+def test_two_tables_with_no_name_are_no_copies_of_each_other():
+    for table in dict.fromkeys(row["table"] for row in ROWS):
+        rows = [row | {"table": ""} for row in ROWS if row["table"] == table]
+        report = record(rows, f"{table}.csv")
+        assert len(report["findings"]) == sum(fault.key[2] == table for fault in NIGHT.faults)
+    assert not any("count once" in remark for remark in report["notes"])
+    assert read_book().report["hands"] == len(ROWS)
+
+
 def test_exports_of_other_seats_are_no_change():
     for parity in (0, 1):
         report = record([row for row in ROWS if int(row["seat"]) % 2 == parity], f"{parity}.csv")

@@ -19,7 +19,7 @@ def test_a_full_month_prints_on_two_sheets_with_room_to_sign(opened, language):
     for night, currency in zip(nights, ("EUR", "CHF") * 3, strict=False):
         for row in night.rows:
             row["currency"] = currency
-            row["dealer"] = LONG_NAME if row["dealer"] == "D01" else row["dealer"]
+            row["dealer"] = LONG_NAME if row["dealer"] == "D01" else row["dealer"] + night.day[-2:]
     nights[1].rows[0]["payout"] = "much"
     succeed("check", *(night.write() for night in nights), *BOOK, code=1)
     edited = write_csv([nights[0].rows[0] | {"payout": "1"}, *nights[0].rows[1:]], "edited.csv")
@@ -37,6 +37,7 @@ def test_a_full_month_prints_on_two_sheets_with_room_to_sign(opened, language):
     remarks = " ".join(texts(page, ".remarks li"))
     assert "edited.csv" in remarks
     assert "unreadable-row" in remarks
+    assert "dealer-underdraw" in remarks
 
 
 def test_the_text_tells_of_an_open_changed_log_and_why_hands_are_unverified():
