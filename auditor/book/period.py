@@ -39,9 +39,9 @@ from auditor.results.cases import CaseStatus
 from auditor.results.codes import Code
 from auditor.results.period import (
     AgeGroup,
-    ChangedLog,
     DayRate,
     DealerCard,
+    EditedLog,
     PeriodReport,
     Rates,
     RecordedLog,
@@ -131,7 +131,7 @@ def period_report(
         else [],
         not_checked=shown.shown(_omissions(book, entries, "not_checked")),
         changed_logs=[
-            ChangedLog(id=case.id, day=case.day, file=without_folders(case.finding["file"]))
+            EditedLog(id=case.id, day=case.day, file=without_folders(case.finding["file"]))
             for case in cases
             if case.finding["code"] == Code.LOG_CHANGED and case.status.is_open
         ],

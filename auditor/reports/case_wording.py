@@ -9,7 +9,7 @@ from auditor.base.phrases import Phrase, When, count, joined, say, shortened
 from auditor.reports import wording
 from auditor.results.cases import CaseStatus
 from auditor.results.codes import code_named
-from auditor.results.period import AgeGroup, ChangedLog, DayRate, DealerCard, PeriodReport, Rates
+from auditor.results.period import AgeGroup, DayRate, DealerCard, EditedLog, PeriodReport, Rates
 
 STATUS_WORDS = {
     CaseStatus.OPEN: say("open"),
@@ -148,7 +148,7 @@ def coverage(report: PeriodReport) -> Iterator[Phrase]:
         yield _changed_logs(report.changed_logs)
 
 
-def _changed_logs(logs: Sequence[ChangedLog]) -> Phrase:
+def _changed_logs(logs: Sequence[EditedLog]) -> Phrase:
     named: list[object] = [
         joined([shortened(each.file, _LONGEST_NAME), " (", When(each.day), ")"], "")
         for each in logs[:_MOST_CHANGED_LOGS]

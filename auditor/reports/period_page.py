@@ -16,7 +16,7 @@ _MOST_LINES = 5
 _LONGEST_HOUSE = 80
 _FEWEST_DEALERS = 10
 # These are measured in print. The lines are those that two sheets have beside their fixed parts.
-_FREE_LINES, _LETTERS_IN_A_LINE, _LETTERS_OF_A_NAME = 60, 95, 25
+_FREE_LINES, _LETTERS_IN_A_LINE, _LETTERS_OF_A_NAME = 60, 95, 18
 
 
 def as_json(report: PeriodReport) -> bytes:

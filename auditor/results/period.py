@@ -87,7 +87,7 @@ class RecordedLog(Model):
     """The file was recorded again later, with `--supersede`."""
 
 
-class ChangedLog(Model):
+class EditedLog(Model):
     """A file that differs from the casebook's earlier copy, and whose case is open."""
 
     id: str
@@ -126,7 +126,7 @@ class PeriodReport(Model):
     """These are the reasons for which hands are unverified."""
     turnover: list[Turnover]
     not_checked: list[Text]
-    changed_logs: list[ChangedLog]
+    changed_logs: list[EditedLog]
     cases: dict[CaseStatus, int]
     money: list[CaseMoney]
     log_errors: list[Money]

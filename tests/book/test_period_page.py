@@ -47,7 +47,8 @@ def test_the_text_tells_of_an_open_changed_log_and_why_hands_are_unverified():
     said = " ".join(succeed("book", "report", *BOOK, *JUNE).split())
     assert "1 log was changed." in said
     assert "edited.csv (2025-06-01)" in said
-    assert "Why hands are unverified: 1 hand ended in a cash-out" in said
+    reasons = said.partition("Why hands are unverified:")[2].partition("Turnover")[0]
+    assert "(1 case of dealer-underdraw). 1 hand ended in a cash-out" in reasons
     (case,) = (case for case in read_book().cases if case["code"] == "log-changed")
     succeed(*note(case, "A test export", "--status", "accepted"))
     assert "changed" not in succeed("book", "report", *BOOK, *JUNE)
