@@ -10,14 +10,24 @@ import pyarrow as pa
 
 from auditor.base.errors import AuditError
 from auditor.base.money import to_decimal
-from auditor.base.phrases import Language, Phrase, added_up, from_json, joined, say, without_counts
+from auditor.base.phrases import (
+    Language,
+    Phrase,
+    added_up,
+    count,
+    from_json,
+    joined,
+    say,
+    without_counts,
+)
 from auditor.book.cases import Case, Purses, as_money
-from auditor.book.entries import Entry, entries_between, runs_by_number
+from auditor.book.entries import Entry, entries_between, without_folders
+from auditor.book.file_results import counts_between
 from auditor.book.listing import findings_of, why_superseded
 from auditor.book.loading import load_cases
 from auditor.book.money import money_of, still_owed
+from auditor.book.runs import runs_by_number
 from auditor.book.store import Book
-from auditor.book.yields import counts_between
 from auditor.config.privacy import Aliases
 from auditor.config.settings import DAY_STARTS, read_period
 from auditor.patterns.leads import find_patterns
@@ -26,10 +36,12 @@ from auditor.patterns.scorecards import per_1000, scorecards, table_errors
 from auditor.pipeline.days import Counted
 from auditor.reports.presenting import Presenter
 from auditor.results.cases import CaseStatus
+from auditor.results.codes import Code
 from auditor.results.period import (
     AgeGroup,
     DayRate,
     DealerCard,
+    EditedLog,
     PeriodReport,
     Rates,
     RecordedLog,
@@ -42,6 +54,13 @@ from auditor.version import VERSION
 
 _LONGEST_PERIOD = 3_700  # Days.
 _AGES = ((0, 7), (8, 30), (31, 90), (91, None))
+_LEAVE_HANDS_UNVERIFIED = (
+    Code.DEALER_UNDERDRAW,
+    Code.UNRECORDED_DECISION,
+    Code.UNREADABLE_ROW,
+    Code.INCOMPLETE_ROUND,
+    Code.ROUND_CONFLICT,
+)
 
 
 class ReportScope(NamedTuple):
@@ -52,6 +71,10 @@ class ReportScope(NamedTuple):
     last: date
     made: date
     staff_statistics: bool = True
+
+    def includes(self, day: str) -> bool:
+        """Return whether a gaming day lies in the period."""
+        return str(self.first) <= day <= str(self.last)
 
 
 def scope_for(house: str | None, first: str, last: str, staff_statistics: bool) -> ReportScope:
@@ -103,7 +126,15 @@ def period_report(
             for status in ("verified", "flagged", "void", "unverified")
         },
         turnover=[Turnover(currency=name or None, amount=to_decimal(n)) for (name,), n in turnover],
-        not_checked=shown.shown(_not_checked(book, entries)),
+        unverified=shown.shown(_why_unverified(book, entries, cases))
+        if hands["unverified",]
+        else [],
+        not_checked=shown.shown(_omissions(book, entries, "not_checked")),
+        changed_logs=[
+            EditedLog(id=case.id, day=case.day, file=without_folders(case.finding["file"]))
+            for case in cases
+            if case.finding["code"] == Code.LOG_CHANGED and case.status.is_open
+        ],
         cases={status: statuses[status] for status in CaseStatus},
         **money_of(cases, [name or None for (name,), _ in turnover])._asdict(),
         open_by_age=list(_by_age(cases, scope.made)),
@@ -151,11 +182,28 @@ def days_recorded(book: Book) -> tuple[date, date] | None:
     return (date.fromisoformat(first), date.fromisoformat(last)) if first else None
 
 
-def _not_checked(book: Book, entries: Sequence[Entry]) -> list[Phrase]:
-    """Return each reason why something was not checked, with the counts of all logs added up."""
+def _why_unverified(book: Book, entries: Sequence[Entry], cases: Sequence[Case]) -> list[Phrase]:
+    """Return the kinds of case that leave hands unverified, and then the other reasons."""
+    codes = Counter(case.finding["code"] for case in cases if not case.superseded_by)
+    of_cases = [
+        count(
+            codes[code],
+            "{headline} ({n} case of {code}).",
+            "{headline} ({n} cases of {code}).",
+            headline=code.headline,
+            code=code.value,
+        )
+        for code in _LEAVE_HANDS_UNVERIFIED
+        if codes[code]
+    ]
+    return of_cases + _omissions(book, entries, "unverified")
+
+
+def _omissions(book: Book, entries: Sequence[Entry], column: str) -> list[Phrase]:
+    """Return each reason in a column of the entries, with the counts of all logs added up."""
     alike, logs = defaultdict(list), 0
     for entry in entries:
-        ((stored,),) = book.rows("SELECT not_checked FROM entries WHERE number = ?", entry.number)
+        ((stored,),) = book.rows(f"SELECT {column} FROM entries WHERE number = ?", entry.number)
         logs += entry.replaced_by is None
         for phrase in from_json(stored):
             alike[without_counts(phrase)].append((entry.number, phrase))
