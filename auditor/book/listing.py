@@ -65,4 +65,4 @@ def why_superseded(run: RecordedRun) -> Phrase:
     """Return the reason for which a run has superseded findings."""
     if run.supersede:
         return joined([FreeText(run.supersede, WITHHELD)])
-    return say("A fuller copy of the round has arrived.")
+    return say("A later log has supplied what was missing.")

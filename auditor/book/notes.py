@@ -40,6 +40,8 @@ class Notebook:
     def case_named(self, id: str, day: str | None = None) -> Case:
         """Return the one case that an id means, or refuse."""
         cases = self.cases_named(id, day)
+        # A finding that was moved to another day leaves its id on the superseded one as well.
+        cases = [case for case in cases if not case.superseded_by] or cases
         if not cases:
             raise AuditError(
                 say(

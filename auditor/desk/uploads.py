@@ -14,7 +14,7 @@ from auditor.book.answers import Answers, remember, remembered_in
 from auditor.book.checking import with_notes_of_the_book
 from auditor.book.examining import Delivery, Examined, examine
 from auditor.book.imports import Imported, import_notes
-from auditor.book.runs import record
+from auditor.book.recording import record
 from auditor.config.settings import read_day
 from auditor.desk.columns import Glance, glance_at, layout_of
 from auditor.desk.questions import as_answered, questions_raised_by, worth_remembering
