@@ -88,8 +88,8 @@ def _up_to_date(book: Book, twins: list[Entry], terms: Terms) -> Entry | None:
 def on_another_clock(name: str, earlier: Entry) -> Phrase:
     """Return why a file cannot supersede a copy of its rounds that stays on another clock."""
     return say(
-        "{file} shares rounds with {other}, which was recorded under another --timezone. "
-        "Supersede both files in one run.",
+        "{file} shares rounds with {other}, which was recorded in another time zone. "
+        "Give the same --timezone, or supersede both files in one run.",
         file=name,
         other=earlier.name,
     )

@@ -87,14 +87,14 @@ class Notebook:
         return [joined([f"{case.id}:", each]) for each in _remarks(note, restated)]
 
 
-class Noted(NamedTuple):
+class NotesAdded(NamedTuple):
     """These cases have got a note, and this is what its writer should know."""
 
     cases: list[Case]
     remarks: list[Phrase]
 
 
-def add_notes(folder: Path, keys: Sequence[tuple[str | None, str]], draft: Draft) -> Noted:
+def add_notes(folder: Path, keys: Sequence[tuple[str | None, str]], draft: Draft) -> NotesAdded:
     """Add one note to each case, which is named by its day and id, or to none."""
     with open_book(folder) as book, book.transaction(writing=True):
         notebook, remarks = Notebook(book), []
@@ -106,7 +106,7 @@ def add_notes(folder: Path, keys: Sequence[tuple[str | None, str]], draft: Draft
             if not any(_is_sent_twice(draft, note) for note in unseen):
                 _refuse_to_pay_blindly(case, draft, unseen)
                 remarks += notebook.add(case, draft)
-        return Noted(cases, remarks)
+        return NotesAdded(cases, remarks)
 
 
 def _is_sent_twice(draft: Draft, note: CaseNote) -> bool:

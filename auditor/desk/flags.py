@@ -4,6 +4,7 @@ Only templates are looked at, and never their facts, so no text in a log is take
 """
 
 import re
+from itertools import takewhile
 
 from auditor.base.phrases import Language, Phrase, translations, with_facts_changed
 
@@ -19,14 +20,14 @@ def flags_named(message: Phrase) -> set[str]:
 
 
 def without_flags(message: Phrase, language: Language) -> Phrase:
-    """Return a message without its sentences on the command line, unless it has no others."""
+    """Return a message up to its first sentence on the command line, unless that is its first."""
 
     def shorten(fact: object) -> object:
         if not (isinstance(fact, Phrase) and _OF_THE_COMMAND_LINE.search(fact.template)):
             return fact
         template = translations(language).get(fact.template, fact.template)
         sentences = _BETWEEN_SENTENCES.split(template)
-        kept = (each for each in sentences if not _OF_THE_COMMAND_LINE.search(each))
+        kept = takewhile(lambda sentence: not _OF_THE_COMMAND_LINE.search(sentence), sentences)
         return Phrase("".join(kept).strip(), fact.facts)
 
     shorter: Phrase = with_facts_changed(message, shorten)

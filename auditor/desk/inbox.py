@@ -29,10 +29,10 @@ class Inbox:
         # A run is recorded whole or not at all, so ending the desk need not wait for this thread.
         threading.Thread(target=self._work, daemon=True).start()
 
-    def add(self, name: str, content: IO[bytes]) -> None:
+    def add(self, name: str, content: IO[bytes], answers: Answers) -> None:
         """Keep a file, and give it its turn."""
         number = next(self._numbers)
-        upload = Upload(number, name, self._desk.scratch / f"upload-{number}")
+        upload = Upload(number, name, self._desk.scratch / f"upload-{number}", answers=answers)
         with explained(upload.path), upload.path.open("wb") as file:
             shutil.copyfileobj(content, file)
         self.uploads[number] = upload

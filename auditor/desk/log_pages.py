@@ -81,9 +81,12 @@ def receive() -> Response:
     files = [file for file in request.files.getlist("log") if file.filename]
     if not files:
         raise AuditError(say("Choose a file first."))
+    reason = request.form.get("supersede", "").strip()
     for file in files:
         name = re.split(r"[/\\]", file.filename or "")[-1]
-        _inbox().add(name[-_LONGEST_NAME:] or "log", file.stream)
+        _inbox().add(
+            name[-_LONGEST_NAME:] or "log", file.stream, {"supersede": reason} if reason else {}
+        )
     return redirect(url_for(".listing"), 303)
 
 

@@ -77,8 +77,8 @@ def moment_named(text: str) -> Moment:
     if not moment.has & Has.CLOCK or "/" in text:
         raise AuditError(
             say(
-                '{time} is not a time of day. Give --at as 21:04, "2026-03-14 21:04" or '
-                '"14.03.2026 21:04".',
+                '{time} is not a time of day. Write 21:04, "2026-03-14 21:04" or '
+                '"14.03.2026 21:04" after --at.',
                 time=quoted(text),
             )
         )

@@ -360,8 +360,8 @@ class Code(StrEnum):
             "which this log lacks although it covers that table and time. The earlier copy counts, "
             "and its findings stay. There is one such finding for a file."
         ),
-        _log("1,1,10,A K,,10 8,15", arguments="--book book --day 2026-03-14")._replace(
-            earlier=_log("1,1,10,A K,,10 8,10").log
+        _log("1,1,20,A K,,10 8,30", arguments="--book book --day 2026-03-14")._replace(
+            earlier=_log("1,1,10,A K,,10 8,15").log
         ),
         _Trait.NOT_THE_DEALERS,
     )

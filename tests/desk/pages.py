@@ -42,10 +42,10 @@ def link(response, title):
     return html.unescape(re.search(rf'href="([^"]+)">{re.escape(title)}', response.text)[1])
 
 
-def drop(client, content, name="night.csv"):
+def drop(client, content, name="night.csv", **form):
     """Send a file, and return the page of logs once the desk has finished with it."""
     content = content if isinstance(content, bytes) else lines(content).encode()
-    client.post("/logs", log=(io.BytesIO(content), name))
+    client.post("/logs", log=(io.BytesIO(content), name), **form)
     return settled(client)
 
 

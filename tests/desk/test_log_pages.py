@@ -123,6 +123,15 @@ def test_other_rules_need_a_reason(client, write):
     assert [case["status"] for case in read_book().cases] == ["superseded", "open"]
 
 
+def test_a_wrong_day_is_put_right_by_dropping_the_log_again_with_a_reason(client):
+    desk, log = client(), f"{HEADER}\n1,1,20,A K,,9 8,20"
+    drop(desk, log)
+    answer(desk, 1, day="2025-06-01")
+    drop(desk, log, supersede="It was the 2nd")
+    answer(desk, 2, day="2025-06-02", supersede="It was the 2nd")
+    assert [case["status"] for case in read_book().cases] == ["superseded", "open"]
+
+
 def test_a_zip_goes_by_its_own_name_and_a_bad_file_costs_no_other(client):
     desk, packed = client(), io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
@@ -143,4 +152,4 @@ def test_no_message_loses_its_flags_in_mid_sentence(language):
         facts = dict.fromkeys(re.findall(r"{(\w+)}", template), "X")
         message = Phrase(template, facts)
         if flags_named(message) and (shorter := without_flags(message, language)) is not message:
-            assert re.fullmatch(r"[A-ZÄÖÜ][^\n]*[a-zäöüßX)\d]{1}\.", language.word(shorter))
+            assert re.fullmatch(r"[A-ZÄÖÜ].*[a-zäöüßX)\d]\.", language.word(shorter))

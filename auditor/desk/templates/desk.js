@@ -63,6 +63,7 @@ function send(file) {
     request.onloadend = () => resolve(request.status === 200);
     request.open("POST", `${root}/logs`);
     form.append("log", file);
+    form.append("supersede", document.querySelector(".again[open] input")?.value ?? "");
     request.send(form);
   });
 }

@@ -94,8 +94,9 @@ def read_log(
     if basis is Basis.WINNINGS and "result" not in layout.fields:
         raise AuditError(
             say(
-                "--payout winnings needs a result column, since 0 stands for both a loss and a "
-                "stand-off. Export the results too, or the net or gross payouts."
+                "A log of winnings alone needs a result column, since 0 stands for both a loss and "
+                "a stand-off. Export the results too, or the net or gross payouts and change "
+                "--payout."
             )
         )
     sieve, survey, strays = Sieve(layout), Survey(layout), Strays(layout)
