@@ -40,7 +40,8 @@ def record(python, folder):
     for language, (sheet, rules) in STARTER_FILES.items():
         own = folder / language
         release("init", "--lang", language, language)
-        next(own.glob("*.cmd")).unlink()  # It names the Python that wrote it.
+        for launcher in own.glob("*.cmd"):
+            launcher.unlink()  # It names the Python that wrote it.
         _type_a_hand(own / sheet)
         (own / "bj-audit.toml").write_text(SETTINGS.format(rules=rules, language=language))
         logs = ["../logs/shift.csv", sheet]
