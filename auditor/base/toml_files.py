@@ -62,7 +62,6 @@ def read_toml(path: Path) -> dict[str, Any]:
     """Return the content of a TOML file, or raise an error that says why it cannot be read."""
     try:
         raw = path.read_bytes()
-        return parse_toml(raw.decode(encoding_of(raw)))
     except OSError as error:
         raise AuditError(
             say(
@@ -71,12 +70,19 @@ def read_toml(path: Path) -> dict[str, Any]:
                 cause=error.strerror,
             )
         ) from error
+    return toml_in(raw, str(path))
+
+
+def toml_in(raw: bytes, name: str) -> dict[str, Any]:
+    """Return the content of a TOML file that has been read, or say why it is none."""
+    try:
+        return parse_toml(raw.decode(encoding_of(raw)))
     except (ValueError, RecursionError) as error:
         raise AuditError(
             say(
                 "{file} is not valid TOML: {cause}. Write one setting a line, with text in "
                 'double quotes: key = "value"',
-                file=path,
+                file=name,
                 cause=error,
             )
         ) from error
@@ -187,3 +193,8 @@ def toml_key(key: str) -> str:
 def toml_line(key: str, value: object) -> str:
     """Write one setting as a line of TOML."""
     return f"{key} = {toml_value(value)}"
+
+
+def as_toml(keys: Mapping[str, Any]) -> str:
+    """Return some keys as a TOML text, with a line for each."""
+    return "".join(f"{toml_line(key, value)}\n" for key, value in sorted(keys.items()))

@@ -66,6 +66,7 @@ class Basis(StrEnum):
     WINNINGS = "winnings"
 
 
+BASES = {Basis.NET: say("net"), Basis.GROSS: say("gross"), Basis.WINNINGS: say("winnings")}
 DECISIONS = {
     Decision.HIT: say("hit"),
     Decision.STAND: say("stand"),

@@ -61,8 +61,11 @@ def admit(
     if not (other_reading or other_rules or beginnings) and (
         twin := _up_to_date(book, twins, terms)
     ):
-        return Admission(twin, held)
-    # A file that the book holds for the named day is corrected there, and keeps its other days.
+        if all(each in twins for each in same_file):
+            return Admission(twin, held)
+        # All is right on the named day, so what is corrected can only be the file's other days.
+        twins = same_file
+    # Otherwise a file that the book holds for the named day is corrected there alone.
     replaces = [each for each in twins or same_file if _includes(terms, each.terms)]
     replaces += [each.entry for each in beginnings]
     other_clock = [each for each in other_reading if each.terms.timezone != terms.timezone]

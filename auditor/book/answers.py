@@ -2,13 +2,12 @@
 
 import json
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from auditor.base.phrases import from_json, to_json
 from auditor.book.store import is_started, open_book, open_to_read
 
-Answers = dict[str, Any]
-"""Each key is a flag of `check` without its dashes. A mapping is given by its content."""
+Answers = dict[str, str]
+"""Each key is a flag of `check` without its dashes. A mapping is given as TOML."""
 
 
 class Remembered(NamedTuple):
@@ -24,7 +23,7 @@ def remembered_in(folder: Path) -> dict[str, Remembered]:
         return {}
     with open_to_read(folder) as book:
         return {
-            row["layout"]: Remembered(json.loads(row["example"]), from_json(row["answers"]))
+            row["layout"]: Remembered(json.loads(row["example"]), json.loads(row["answers"]))
             for row in book.rows("SELECT * FROM answers ORDER BY example")
         }
 
@@ -32,7 +31,7 @@ def remembered_in(folder: Path) -> dict[str, Remembered]:
 def remember(folder: Path, layout: str, example: str, answers: Answers) -> None:
     """Store the answers for a layout, in place of any earlier ones."""
     row: dict[str, object] = {"layout": layout}
-    row |= {"example": json.dumps(example), "answers": to_json(answers)}
+    row |= {"example": json.dumps(example), "answers": json.dumps(answers)}
     with open_book(folder) as book, book.transaction(writing=True):
         book.rows("DELETE FROM answers WHERE layout = ?", layout)
         book.insert("answers", [row])

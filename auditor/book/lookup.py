@@ -1,18 +1,18 @@
 """Find a round in the stored logs, with the cases that the casebook has on it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import say
 from auditor.book.cases import Case
 from auditor.book.listing import case_records
 from auditor.book.loading import load_cases
-from auditor.book.registers import registers_on
+from auditor.book.registers import Register, plain_table, registers_on
 from auditor.book.store import Book, open_to_read
 from auditor.book.stored_audits import audit_stored
 from auditor.checks.overlaps.agreement import fit
@@ -34,16 +34,24 @@ MOST_DAYS = 7
 """A shoe or a player may tell rounds of one number apart, so that many days are searched."""
 
 
-def look_up(folder: Path, wanted: Wanted, day: date | None, settings: Settings) -> Dispute:
+class Search(NamedTuple):
+    """This asks a casebook for some rounds."""
+
+    wanted: Wanted
+    day: date | None = None
+    log: str | None = None
+    """A log's name tells rounds apart where the logs name no tables."""
+
+
+def look_up(folder: Path, search: Search, settings: Settings) -> Dispute:
     """Return the wanted round with its cases. The settings give only the language and aliases."""
-    check_wanted(wanted)
+    check_wanted(search.wanted)
     with open_to_read(folder) as book:
-        found = rounds_that_fit(book, wanted, day, settings)
-    dispute = find_round(found, wanted)
-    return with_cases(dispute, folder, wanted, settings)
+        found = rounds_that_fit(book, search, settings)
+    return with_cases(find_round(found, search.wanted), folder, search.wanted, settings)
 
 
-def round_of(case: Case, folder: Path, settings: Settings) -> Dispute | None:
+def round_of_case(case: Case, folder: Path, settings: Settings) -> Dispute | None:
     """Return the round that a case is about, or None if it is about no round that can be read."""
     finding = case.finding
     if not finding.get("round") or finding["code"] in _ABOUT_NO_ROUND:
@@ -51,12 +59,13 @@ def round_of(case: Case, folder: Path, settings: Settings) -> Dispute | None:
     time = finding.get("time", "")
     at = time if read_time(time).has & Has.CLOCK else None
     wanted = Wanted(finding["round"], at, finding.get("table"), finding.get("shoe"))
-    return look_up(folder, wanted, date.fromisoformat(case.day), settings)
+    return look_up(folder, Search(wanted, date.fromisoformat(case.day), finding["file"]), settings)
 
 
-def rounds_that_fit(book: Book, wanted: Wanted, day: date | None, settings: Settings) -> Audit:
+def rounds_that_fit(book: Book, search: Search, settings: Settings) -> Audit:
     """Audit the stored logs that may hold the wanted rounds, and present the result."""
-    registers = registers_on(book, _days_to_search(book, wanted, day))
+    registers = registers_on(book, _days_to_search(book, search.wanted, search.day))
+    wanted = _with_table_as_logged(search.wanted, registers.values())
     holding = {
         (entry, each.day)
         for entry, register in registers.items()
@@ -78,7 +87,16 @@ def rounds_that_fit(book: Book, wanted: Wanted, day: date | None, settings: Sett
     own = next(each for each in entries if each.number in numbers).terms.settings(CopyMatching())
     own = replace(own, language=settings.language, staff_statistics=False, **changes)
     result = add_up(files, {}, own, Reviews([], []))
-    return present(replace(result, asked_for=_one_copy_of_each(result.asked_for)), own)
+    return present(replace(result, asked_for=_one_copy_of_each(result.asked_for, search.log)), own)
+
+
+def _with_table_as_logged(wanted: Wanted, registers: Iterable[Register]) -> Wanted:
+    """Return the request with its table as the logs write it, if only the capitals differ."""
+    tables = {each.table for register in registers for each in register.rounds}
+    if wanted.table is None or (typed := wanted.table.strip()) in tables:
+        return wanted
+    alike = (table for table in tables if plain_table(table) == plain_table(typed))
+    return wanted._replace(table=min(alike, default=typed))
 
 
 def _days_to_search(book: Book, wanted: Wanted, day: date | None) -> list[str]:
@@ -108,16 +126,16 @@ def _may_fit(round: Registered, wanted: Wanted) -> bool:
 _moment = lru_cache(maxsize=1)(moment_named)
 
 
-def _one_copy_of_each(views: Sequence[Facts]) -> list[Facts]:
-    """Of a round whose bets stand in several files, keep the copy that shows the most hands."""
-    fullest_file: dict[object, str] = {}
+def _one_copy_of_each(views: Sequence[Facts], log: str | None) -> list[Facts]:
+    """Of a round whose bets stand in several files, keep the copy that shows the most hands.
+
+    If the named log has any of the rounds, the other logs are left out.
+    """
+    views = [view for view in views if view["file"] == log] or views
+    kept: dict[object, Facts] = {}
     for view in sorted(views, key=lambda view: -len(view["hands"])):
-        fullest_file.setdefault(_name_of(view), view["file"])
-    return [view for view in views if view["file"] == fullest_file[_name_of(view)]]
-
-
-def _name_of(view: Facts) -> object:
-    return str(view["table"]), str(view["round"]), (view["time"] or "")[: len("2026-03-14T21")]
+        kept.setdefault(tuple(view["copies"]) or id(view), view)
+    return list(kept.values())
 
 
 def with_cases(dispute: Dispute, folder: Path, wanted: Wanted, settings: Settings) -> Dispute:
@@ -136,7 +154,10 @@ def _is_of(case: Case, round: AskedRound) -> bool:
     """Return whether a case is of a round, although this audit of it may not show the finding."""
     finding = case.finding
     names = all(fit(finding.get(key), dict(round)[key]) for key in ("table", "shoe"))
-    if not (names and finding.get("round") == round["round"]):
+    # Without a table's name, another log's round of this number may be another table's.
+    is_placed = (finding.get("table") and round["table"]) or finding["file"] == round["file"]
+    is_placed = is_placed or any(each.startswith(finding["file"]) for each in round["copies"])
+    if not (names and is_placed and finding.get("round") == round["round"]):
         return False
     times = [read_time(each or "") for each in (finding.get("time"), round["time"])]
     return abs(times[0].seconds - times[1].seconds) <= NEAR

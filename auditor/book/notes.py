@@ -83,8 +83,9 @@ class Notebook:
             withdraws=draft.withdraws,
         )
         self._book.insert("notes", [note.model_dump() | {"day": case.day}])
+        unseen = list(filter(draft.is_unaware_of, before.corrections()))
         case.notes.append(note)
-        return [joined([f"{case.id}:", each]) for each in _remarks(note, restated)]
+        return [joined([f"{case.id}:", each]) for each in _remarks(note, restated, unseen)]
 
 
 class NotesAdded(NamedTuple):
@@ -153,7 +154,7 @@ def _is_same_payment(case: Case, draft: Draft, note: CaseNote) -> bool:
     return may_be_edited and dates_fit and draft.has_amount_of(note)
 
 
-def _remarks(note: CaseNote, restated: CaseNote | None) -> Iterator[Phrase]:
+def _remarks(note: CaseNote, restated: CaseNote | None, unseen: list[CaseNote]) -> Iterator[Phrase]:
     if restated:
         yield say(
             "This note takes the place of note {n}, which is about the same payment, so that is "
@@ -162,6 +163,12 @@ def _remarks(note: CaseNote, restated: CaseNote | None) -> Iterator[Phrase]:
         )
     elif note.settled is not None and not Decimal(note.settled):
         yield say("Nothing was open any more. Make sure that nobody was paid twice.")
+    elif note.settled is not None and unseen:
+        yield say(
+            "This is counted beside the payment in note {n}. If it was meant to correct that one, "
+            "withdraw note {n}.",
+            n=str(unseen[-1].number),
+        )
     if note.status and note.date > note.entered:
         yield say(
             "The note's date is still to come, so it overrules every note until then. If that was "
@@ -187,6 +194,12 @@ def _objections(case: Case, draft: Draft) -> Iterator[Phrase]:
         yield say(
             "Note {n} is not a note of this case that gives a status and still counts. Check its "
             "number.",
+            n=str(draft.withdraws),
+        )
+    if case.without(draft.withdraws).repaid - (case.found | case.repaid):
+        yield say(
+            "Without note {n}, the same money would count as put right twice. Withdraw one of the "
+            "corrections first.",
             n=str(draft.withdraws),
         )
     if draft.amount is not None:

@@ -1,9 +1,7 @@
 """Write down under which rules and options a log was audited, so that it can be done again."""
 
-import tomllib
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
-from decimal import Decimal
 from functools import lru_cache
 from typing import Annotated, Any, Self
 
@@ -11,7 +9,7 @@ from pydantic import Field
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Language, say
-from auditor.base.toml_files import toml_line
+from auditor.base.toml_files import as_toml, parse_toml
 from auditor.base.vocabulary import Basis
 from auditor.config.rulebook import load_rulebook
 from auditor.config.settings import CopyMatching, Period, Settings
@@ -70,7 +68,7 @@ class Terms(Model):
         return cls(
             rules_name=settings.rulebook.source,
             rules=rules_file(settings.rulebook, Language.ENGLISH),
-            mapping=options.mapping and _as_toml(options.mapping.model_dump(exclude_defaults=True)),
+            mapping=options.mapping and as_toml(options.mapping.model_dump(exclude_defaults=True)),
             day_starts=settings.period.day_starts,
             timezone=options.timezone.key if options.timezone else None,
             day=options.day_begins.date() if options.day_begins else None,
@@ -130,13 +128,9 @@ def on_day(settings: Settings, day: date | None) -> Settings:
     return replace(settings, reading=replace(settings.reading, day_begins=begins))
 
 
-def _as_toml(keys: dict[str, Any]) -> str:
-    return "".join(f"{toml_line(key, value)}\n" for key, value in sorted(keys.items()))
-
-
 def _from_toml(text: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(text, parse_float=Decimal)
+        return parse_toml(text)
     except (ValueError, RecursionError) as error:
         raise AuditError(
             say("The stored rules or mapping are not valid TOML: {cause}.", cause=error)

@@ -7,7 +7,7 @@ from auditor.base.columns import Ints, Mask
 from auditor.base.errors import AuditError
 from auditor.base.money import as_written
 from auditor.base.phrases import say
-from auditor.base.vocabulary import Basis
+from auditor.base.vocabulary import BASES, Basis
 from auditor.checks.replay import Replay
 from auditor.game.outcomes import LOSSES
 
@@ -63,11 +63,12 @@ class BasisEvidence:
             raise AuditError(
                 say(
                     "The payouts are read as {in_force}, but {fitting} of {judged} hands fit "
-                    "{best}. Use --payout {best}.",
-                    in_force=in_force,
+                    "{best}. Use --payout {flag}.",
+                    in_force=BASES[in_force],
                     fitting=self.fits[best],
                     judged=self.judged,
-                    best=best,
+                    best=BASES[best],
+                    flag=best,
                 )
             )
         if self._outdoes(self.fit_reversed, in_force):

@@ -101,7 +101,7 @@ def _find(
     log: str | None, book: Path | None, day: date | None, settings: Settings, wanted: Wanted
 ) -> "Dispute":
     """Return the wanted round from a log, or else from a casebook, with any cases on it."""
-    from auditor.book.lookup import look_up, with_cases
+    from auditor.book.lookup import Search, look_up, with_cases
     from auditor.pipeline.audit import audit
     from auditor.pipeline.dispute import check_wanted, find_round
     from auditor.pipeline.reviews import Reviews
@@ -110,7 +110,7 @@ def _find(
     if log is None:
         if book is None:
             raise AuditError(say("Name a log, or a casebook with --book."))
-        return look_up(book, wanted, day, settings)
+        return look_up(book, Search(wanted, day), settings)
     if day:
         raise AuditError(say("--day searches a casebook. Leave it out, or leave out the log."))
     check_wanted(wanted)

@@ -2,7 +2,7 @@
 
 import os
 
-from flask import Flask
+from flask import Flask, request
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
@@ -60,5 +60,10 @@ def _explain(error: Exception) -> Response:
     return _refusal(broke_off(f"{type(error).__name__}: {error}"), 500)
 
 
+def _unsent_reason(status: int) -> str:
+    """Return the text of a note that could not be stored, so that it can be copied."""
+    return "" if status == RequestEntityTooLarge.code else request.form.get("reason", "")
+
+
 def _refusal(why: Phrase, status: int) -> Response:
-    return page("refusal.html", status, refusal=why)
+    return page("refusal.html", status, refusal=why, unsent=_unsent_reason(status))

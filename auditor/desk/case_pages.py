@@ -13,11 +13,12 @@ from auditor.book.cases import Case
 from auditor.book.drafts import Draft, amount_typed, status_typed
 from auditor.book.listing import case_records
 from auditor.book.loading import load_cases
-from auditor.book.lookup import round_of
+from auditor.book.lookup import round_of_case
 from auditor.book.notes import add_notes
 from auditor.book.overview import Overview, overview
 from auditor.book.store import is_started, open_to_read
 from auditor.desk.filters import CHOSEN, CaseFilter
+from auditor.desk.inbox import this_inbox
 from auditor.desk.rendering import REFUSED, download, go_on, page
 from auditor.desk.state import this_desk, this_language
 from auditor.reports import case_list
@@ -54,6 +55,7 @@ def listing(refusal: Phrase | None = None) -> Response:
         "cases.html",
         REFUSED if refusal else 200,
         overview=whole._replace(cases=fitting),
+        halted=this_inbox().halted,
         filters=chosen.values,
         titles=CHOSEN,
         choices={key: chosen.choices(key, whole.cases, this_language()) for key in CHOSEN},
@@ -104,7 +106,7 @@ def case(day: str, id: str, refusal: Phrase | None = None) -> Response:
         abort(404)
     dispute, why_no_round = None, None
     try:
-        dispute = round_of(found, desk.folder, desk.settings_to_show(this_language()))
+        dispute = round_of_case(found, desk.folder, desk.settings_to_show(this_language()))
     except AuditError as error:
         why_no_round = reason(error)
     records = _records([found])

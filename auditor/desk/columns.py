@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -17,6 +17,7 @@ from auditor.logs.sheet import Sheet
 from auditor.logs.skipping import is_a_hand
 
 IGNORE = "-"
+_IN_THE_FORM = ("columns", "ignore", "round_per_row")
 _MOST_COLUMNS, _MOST_EXAMPLES, _LONGEST_EXAMPLE = 200, 3, 30
 
 
@@ -48,11 +49,17 @@ class Glance(NamedTuple):
             if position not in layout.objects or position in fields:
                 cells = list(dict.fromkeys(filter(None, self.trial.cells[position])))
                 examples = [shortened(cell, _LONGEST_EXAMPLE) for cell in cells[:_MOST_EXAMPLES]]
-                said = chosen.get(column_name(position, layout))
+                said = chosen.get(column_name(position, layout)) or chosen.get(position + 1)
                 yield ShownColumn(position, title, examples, fields.get(position), said)
 
-    def mapping_from(self, form: Mapping[str, str]) -> dict[str, Any]:
-        """Return the content of the mapping that a filled-in form describes."""
+    def can_show(self, mapping: Mapping[str, Any]) -> bool:
+        """Return whether the form for columns has a place for all that a mapping says."""
+        return mapping.keys() <= {*_IN_THE_FORM, *self.trial.settings}
+
+    def mapping_from(self, form: Mapping[str, str], earlier: dict[str, Any]) -> dict[str, Any]:
+        """Return the mapping that a form describes, or an earlier one that it could not show."""
+        if not self.can_show(earlier):
+            return earlier
         chosen: dict[str, list[str | int]] = {}
         for column in self.columns({}):
             if field := form.get(f"column-{column.position}"):
@@ -60,7 +67,7 @@ class Glance(NamedTuple):
                 chosen.setdefault(field, []).append(name)
         ignored = chosen.pop(IGNORE, [])
         columns = {field: names if len(names) > 1 else names[0] for field, names in chosen.items()}
-        said = {"columns": columns, "ignore": ignored, "round_per_row": "round_per_row" in form}
+        said = dict(zip(_IN_THE_FORM, (columns, ignored, "round_per_row" in form), strict=True))
         return self.trial.settings | {key: value for key, value in said.items() if value}
 
 
@@ -76,12 +83,29 @@ def glance_at(log: LogFile, reading: ReadOptions) -> Glance | None:
     return None
 
 
-def layout_of(log: LogFile, reading: ReadOptions) -> str | None:
-    """Return what logs have in common if one system exported them, or None if that is unclear."""
-    with suppress(AuditError), open_source(log, reading) as opened:
-        headers = sorted({_steady_header(sheet) for sheet in opened.sheets()})
-        return hashlib.sha256(json.dumps(headers).encode()).hexdigest()
-    return None
+class Likeness(NamedTuple):
+    """This is what logs have in common if one system exported them."""
+
+    layout: str
+    is_certain: bool
+    """A log with no header has only its width to show, which another system's may have too."""
+
+
+def likeness_of(logs: Sequence[LogFile], reading: ReadOptions) -> Likeness | None:
+    """Return the layout of some logs, or None if it is unclear or they have several."""
+    layouts: set[tuple[tuple[str, ...], ...]] = set()
+    for log in logs:
+        try:
+            with open_source(log, reading) as opened:
+                layouts.add(tuple(sorted(set(map(_steady_header, opened.sheets())))))
+        except AuditError:
+            if not log.on_trial:
+                return None
+    if len(layouts) != 1:
+        return None
+    headers = layouts.pop()
+    is_certain = any(title for header in headers for title in header)
+    return Likeness(hashlib.sha256(json.dumps(headers).encode()).hexdigest(), is_certain)
 
 
 def _steady_header(sheet: Sheet) -> tuple[str, ...]:

@@ -1,6 +1,5 @@
 """Look a disputed round up by its time and table, by its number, or by a player."""
 
-from datetime import date
 from typing import Any
 
 from flask import Blueprint, request
@@ -8,7 +7,7 @@ from werkzeug import Response
 
 from auditor.base.errors import AuditError, reason
 from auditor.base.phrases import say
-from auditor.book.lookup import MOST_DAYS, look_up, rounds_that_fit, with_cases
+from auditor.book.lookup import MOST_DAYS, Search, look_up, rounds_that_fit, with_cases
 from auditor.book.store import open_to_read
 from auditor.config.settings import Wanted, read_day
 from auditor.desk.rendering import REFUSED, page
@@ -20,10 +19,10 @@ disputes = Blueprint("disputes", __name__, url_prefix="/disputes")
 _MOST_LISTED = 500
 
 
-def _asked() -> tuple[Wanted, date | None]:
-    given = {key: request.args.get(key, "").strip() or None for key in ("day", *Wanted._fields)}
-    day = read_day(given.pop("day"))
-    return Wanted(**given), day
+def _asked() -> Search:
+    given = {key: text.strip() or None for key, text in request.args.items()}
+    wanted = Wanted(*map(given.get, Wanted._fields))
+    return Search(wanted, read_day(given.get("day")), given.get("log"))
 
 
 @disputes.get("")
@@ -32,18 +31,19 @@ def search() -> Response:
     content: dict[str, Any] = {"typed": request.args, "most_days": MOST_DAYS}
     try:
         if request.args:
-            content |= _found(*_asked())
+            content |= _found(_asked())
     except AuditError as error:
         return page("disputes.html", REFUSED, refusal=reason(error), **content)
     return page("disputes.html", **content)
 
 
-def _found(wanted: Wanted, day: date | None) -> dict[str, Any]:
+def _found(asked: Search) -> dict[str, Any]:
+    wanted = asked.wanted
     if not (wanted.at or wanted.round or wanted.player):
         raise AuditError(say("Give a time, a round or a player."))
     folder, settings = this_desk().folder, this_desk().settings_to_show(this_language())
     with open_to_read(folder) as book:
-        result = rounds_that_fit(book, wanted, day, settings)
+        result = rounds_that_fit(book, asked, settings)
     rounds = rounds_in_question(result, wanted)
     if len(nearest_rounds(rounds, wanted)) > 1:
         return {"rounds": rounds[-_MOST_LISTED:], "fitting": len(rounds)}
@@ -52,8 +52,8 @@ def _found(wanted: Wanted, day: date | None) -> dict[str, Any]:
 
 
 @disputes.get("/page")
-def printable() -> Response:
+def page_of_round() -> Response:
     """Return the page of a round that `replay --report` writes."""
     settings = this_desk().settings_to_show(this_language())
-    dispute = look_up(this_desk().folder, *_asked(), settings)
+    dispute = look_up(this_desk().folder, _asked(), settings)
     return Response(replay_page(dispute), mimetype="text/html")

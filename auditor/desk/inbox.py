@@ -9,6 +9,8 @@ from itertools import count
 from queue import SimpleQueue
 from typing import IO
 
+from flask import current_app
+
 from auditor.base.errors import AuditError, broke_off, reason
 from auditor.book.answers import Answers
 from auditor.book.imports import Imported
@@ -28,6 +30,11 @@ class Inbox:
         self.uploads: dict[int, Upload] = {}
         # A run is recorded whole or not at all, so ending the desk need not wait for this thread.
         threading.Thread(target=self._work, daemon=True).start()
+
+    @property
+    def halted(self) -> int:
+        """So many files are not recorded, and wait for someone."""
+        return sum(bool(upload.halt) for upload in list(self.uploads.values()))
 
     def add(self, name: str, content: IO[bytes], answers: Answers) -> None:
         """Keep a file, and give it its turn."""
@@ -84,3 +91,9 @@ class Inbox:
             if os.environ.get("BJ_AUDIT_DEBUG"):
                 traceback.print_exc()
             return Halt(broke_off(f"{type(error).__name__}: {error}"))
+
+
+def this_inbox() -> Inbox:
+    """Return the inbox of the desk that the current request has come to."""
+    inbox: Inbox = current_app.extensions["inbox"]
+    return inbox

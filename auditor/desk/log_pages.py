@@ -1,21 +1,20 @@
 """Take logs by drag and drop, ask what is unclear about them, and show their verdicts."""
 
 import re
-from functools import cache
+from datetime import date
 from typing import Any
-from zoneinfo import available_timezones
 
-from flask import Blueprint, abort, current_app, redirect, request, url_for
+from flask import Blueprint, abort, redirect, request, url_for
 from werkzeug import Response
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import say
-from auditor.base.toml_files import read_toml
+from auditor.base.toml_files import as_toml, read_toml, toml_in
 from auditor.book.answers import forget, remembered_in
 from auditor.desk.columns import IGNORE, Glance, field_titles
 from auditor.desk.flags import without_flags
-from auditor.desk.inbox import Inbox
-from auditor.desk.questions import QUESTIONS, in_words
+from auditor.desk.inbox import this_inbox
+from auditor.desk.questions import QUESTIONS, in_words, mapping_in
 from auditor.desk.rendering import page
 from auditor.desk.state import this_desk, this_language
 from auditor.desk.uploads import Upload
@@ -28,21 +27,17 @@ logs = Blueprint("logs", __name__, url_prefix="/logs")
 _LONGEST_NAME = 255
 
 
-def _inbox() -> Inbox:
-    inbox: Inbox = current_app.extensions["inbox"]
-    return inbox
-
-
 def _upload(number: int) -> Upload:
-    return _inbox().uploads.get(number) or abort(404)
+    return this_inbox().uploads.get(number) or abort(404)
 
 
 @logs.get("")
 def listing() -> Response:
     """Show the place to drop logs, and what has become of those that were dropped."""
-    newest_first = sorted(_inbox().uploads.values(), key=lambda upload: -upload.number)
+    # What needs someone's attention stands first, and otherwise the newest.
+    uploads = sorted(this_inbox().uploads.values(), key=lambda each: (not each.halt, -each.number))
     remembered = remembered_in(this_desk().folder)
-    return page("logs.html", uploads=newest_first, remembered=remembered, **_for_uploads())
+    return page("logs.html", uploads=uploads, remembered=remembered, **_for_uploads())
 
 
 @logs.get("/<int:number>")
@@ -55,17 +50,13 @@ def _for_uploads() -> dict[str, Any]:
     return {
         "questions": QUESTIONS,
         "in_words": in_words,
+        "mapping_in": mapping_in,
+        "today": str(date.today()),
         "ignore": IGNORE,
         "shipped_mappings": SHIPPED_MAPPINGS,
-        "time_zones": _time_zones,
         "field_titles": lambda: field_titles(this_desk().settings(this_language()).rulebook),
         "head_of": _head_of,
     }
-
-
-@cache
-def _time_zones() -> list[str]:
-    return sorted(available_timezones())
 
 
 def _head_of(audit: Audit) -> Head:
@@ -84,7 +75,7 @@ def receive() -> Response:
     reason = request.form.get("supersede", "").strip()
     for file in files:
         name = re.split(r"[/\\]", file.filename or "")[-1]
-        _inbox().add(
+        this_inbox().add(
             name[-_LONGEST_NAME:] or "log", file.stream, {"supersede": reason} if reason else {}
         )
     return redirect(url_for(".listing"), 303)
@@ -95,29 +86,29 @@ def answer(number: int) -> Response:
     """Take the answers about a file. If they come twice, the file no longer waits for them."""
     upload = _upload(number)
     if halt := upload.halt:
-        answers: dict[str, Any] = {flag: request.form.get(flag, "").strip() for flag in halt.flags}
+        # Several sheets may be ticked.
+        answers = {flag: "\n".join(request.form.getlist(flag)).strip() for flag in halt.flags}
         if "mapping" in answers:
-            answers["mapping"] = _mapping_given(upload, halt.glance)
-        _inbox().answer(upload, answers)
+            answers["mapping"] = as_toml(_mapping_given(upload, halt.glance))
+        this_inbox().answer(upload, answers)
     return redirect(url_for(".listing"), 303)
 
 
-def _mapping_given(upload: Upload, glance: Glance | None) -> str | dict[str, Any]:
-    """Return the content of a mapping file, a built-in mapping's name, or the chosen columns."""
+def _mapping_given(upload: Upload, glance: Glance | None) -> dict[str, Any]:
+    """Return the content of a mapping file, of a built-in mapping, or of the form for columns."""
     if file := request.files.get("mapping-file"):
-        copy = upload.path.with_suffix(".toml")
-        file.save(copy)
-        return read_toml(copy)
-    if (name := request.form.get("mapping")) in SHIPPED_MAPPINGS:
-        return str(name)
-    return glance.mapping_from(request.form) if glance else {}
+        return toml_in(file.read(), file.filename or "")
+    if shipped := SHIPPED_MAPPINGS.get(request.form.get("mapping", "")):
+        return read_toml(shipped)
+    earlier = mapping_in(upload.applied)
+    return glance.mapping_from(request.form, earlier) if glance else earlier
 
 
 @logs.post("/<int:number>/remove")
 def remove(number: int) -> Response:
     """Take a file off the list."""
-    if upload := _inbox().uploads.get(number):
-        _inbox().remove(upload)
+    if upload := this_inbox().uploads.get(number):
+        this_inbox().remove(upload)
     return redirect(url_for(".listing"), 303)
 
 

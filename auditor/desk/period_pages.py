@@ -21,9 +21,18 @@ from auditor.results.period import PeriodReport
 periods = Blueprint("periods", __name__, url_prefix="/periods")
 
 
+def _asked(given: Mapping[str, str]) -> dict[str, Any]:
+    return {key: given[key] for key in ("from", "to", "house") if key in given}
+
+
 def _scope(given: Mapping[str, str]) -> ReportScope:
     desk = this_desk()
-    return scope_for(desk.house, given.get("from", ""), given.get("to", ""), desk.staff_statistics)
+    return scope_for(
+        given.get("house") or desk.house,
+        given.get("from", ""),
+        given.get("to", ""),
+        desk.staff_statistics,
+    )
 
 
 def _report(scope: ReportScope) -> PeriodReport:
@@ -47,13 +56,12 @@ def _last_month() -> dict[str, str] | None:
 @periods.get("")
 def summary() -> Response:
     """Show how a period stands, and the files that can be had of it."""
-    days = {key: request.args[key] for key in ("from", "to") if key in request.args}
-    days = days or _last_month() or {}
+    asked = _asked(request.args) or _last_month()
     seal = request.args.get("seal", "")
     return page(
         "periods.html",
-        days=days,
-        report=_report(_scope(days)) if days else None,
+        asked=asked,
+        report=_report(_scope(asked)) if asked else None,
         seal=seal if seal in this_desk().seals else None,
         keep_the_digest=KEEP_THE_DIGEST,
     )
@@ -74,8 +82,7 @@ def seal() -> Response:
     made = desk.scratch / f"{secrets.token_hex()}.zip"
     sha256 = write_seal(desk.folder, scope, this_language(), made)
     desk.seals[sha256] = made
-    days: dict[str, Any] = {"from": scope.first, "to": scope.last}
-    return redirect(url_for(".summary", seal=sha256, _anchor="seal", **days), 303)
+    return redirect(url_for(".summary", seal=sha256, _anchor="seal", **_asked(request.form)), 303)
 
 
 @periods.get("/seals/<sha256>")

@@ -1,10 +1,13 @@
 """Declare the question that the desk asks in place of each flag, and apply the answers."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
+from zoneinfo import available_timezones
 
 from auditor.base.phrases import Phrase, joined, say
+from auditor.base.toml_files import parse_toml
 from auditor.base.vocabulary import Basis
 from auditor.book.answers import Answers
 from auditor.config.settings import choose
@@ -24,19 +27,19 @@ class Question(NamedTuple):
     text: Phrase
     choices: Mapping[str, Phrase] = {}
     hint: Phrase | None = None
+    suggestions: Callable[[], Iterable[str]] = tuple
     input_type: str = "text"
     is_optional: bool = False
+    is_detected: bool = False
+    """A file may show the answer itself, and that goes before a remembered one."""
     is_remembered: bool = True
     """An answer that is about one file, and not about its layout, must be given each time."""
 
 
 QUESTIONS = {
     "mapping": Question(say("Which column is which?")),
-    "sheet": Question(
-        say("Which sheet holds the hands?"),
-        hint=say("Leave this empty to read every sheet that holds hands."),
-        is_optional=True,
-    ),
+    # The next workbook may have a sheet for a further table, which nobody must leave out unasked.
+    "sheet": Question(say("Which sheets hold the hands?"), is_remembered=False),
     "results-only": Question(
         say("Does the log give only results, and no sums?"),
         {_NO: say("No, check the sums"), _YES: say("Yes, check the results and no money")},
@@ -53,6 +56,7 @@ QUESTIONS = {
     "decimal": Question(
         say("How does the log write a thousand?"),
         {DecimalMark.COMMA: joined(["1.000,00"]), DecimalMark.POINT: joined(["1,000.00"])},
+        is_detected=True,
     ),
     "cards": Question(
         say("What does KD mean in this log?"),
@@ -60,10 +64,12 @@ QUESTIONS = {
             CardLetters.SUITS: say("One card: the king of diamonds"),
             CardLetters.GERMAN: say("Two cards: König and Dame"),
         },
+        is_detected=True,
     ),
     "date-order": Question(
         say("Which day is 03/04 in this log?"),
         {DateOrder.DAY_FIRST: say("3 April"), DateOrder.MONTH_FIRST: say("4 March")},
+        is_detected=True,
     ),
     "fill-down": Question(
         say("Are the round, table, time and dealer typed only where they change?"),
@@ -72,14 +78,19 @@ QUESTIONS = {
     "encoding": Question(
         say("Which encoding does the file have?"),
         {"windows-1252": joined(["Windows-1252"]), "utf-8": joined(["UTF-8"])},
+        is_detected=True,
     ),
     "timezone": Question(
         say("Which time zone is the house in?"),
         hint=say("Leave this empty to take the times as they are written."),
+        suggestions=cache(lambda: sorted(available_timezones())),
         is_optional=True,
     ),
     "day": Question(
-        say("Which gaming day is this log of?"), input_type="date", is_remembered=False
+        say("Which gaming day is this log of?"),
+        hint=say("If a zip holds several nights with no dates, unpack it, and drop each one."),
+        input_type="date",
+        is_remembered=False,
     ),
     "supersede": Question(
         say("To audit these rounds again as things stand now, give the reason."),
@@ -96,18 +107,27 @@ def questions_raised_by(messages: Iterable[Phrase]) -> list[str]:
 
 def worth_remembering(answers: Answers) -> Answers:
     """Return the answers that hold for every log of the same layout."""
-    return {flag: answer for flag, answer in answers.items() if QUESTIONS[flag].is_remembered}
+    lasting = (flag for flag, question in QUESTIONS.items() if question.is_remembered)
+    return {flag: answers[flag] for flag in lasting if flag in answers}
+
+
+def mapping_in(answers: Answers) -> dict[str, Any]:
+    """Return the content of the mapping that was given as an answer, which may be empty."""
+    return parse_toml(answers.get("mapping", ""))
 
 
 def in_words(answers: Answers) -> Iterator[Phrase]:
     """Yield each question with its answer."""
-    for flag, answer in answers.items():
+    for flag, answer in worth_remembering(answers).items():
         question = QUESTIONS[flag]
-        if isinstance(answer, dict):
-            columns = answer.get("columns", {}).items()
-            named = (joined([name, _title_of(field)], " → ") for field, name in columns)
-            answer = joined(named, "; ") if columns else say("as the mapping says")
-        yield joined([question.text, question.choices.get(answer, answer or "–")])
+        shown = _columns_in_words(answers) if flag == "mapping" else question.choices.get(answer)
+        yield joined([question.text, shown or answer or "–"])
+
+
+def _columns_in_words(answers: Answers) -> Phrase:
+    columns = mapping_in(answers).get("columns", {}).items()
+    named = [joined([name, _title_of(field)], " → ") for field, name in columns]
+    return joined(named, "; ") if named else say("as the mapping says")
 
 
 def _title_of(field: str) -> Phrase | str:
@@ -127,8 +147,8 @@ def as_answered(reading: ReadOptions, answers: Answers) -> ReadOptions:
     if zone := answers.get("timezone"):
         reading = replace(reading, timezone=house_zone(zone))
     if sheet := answers.get("sheet"):
-        reading = replace(reading, sheets=(sheet,))
-    if mapping := answers.get("mapping"):
+        reading = replace(reading, sheets=tuple(sheet.splitlines()))
+    if mapping := mapping_in(answers):
         reading = replace(reading, mapping=load_mapping(mapping))
     return replace(
         reading,

@@ -1,7 +1,7 @@
 """Take one dropped file into the casebook, or work out what must be asked about it first."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -9,21 +9,25 @@ from typing import NamedTuple
 import pyarrow.compute as pc
 
 from auditor.base.errors import AuditError, reason
-from auditor.base.phrases import Language, Phrase, from_json
+from auditor.base.phrases import Language, Phrase, from_json, joined, say
 from auditor.book.answers import Answers, remember, remembered_in
 from auditor.book.checking import with_notes_of_the_book
 from auditor.book.examining import Delivery, Examined, examine
 from auditor.book.imports import Imported, import_notes
 from auditor.book.recording import record
 from auditor.config.settings import read_day
-from auditor.desk.columns import Glance, glance_at, layout_of
-from auditor.desk.questions import as_answered, questions_raised_by, worth_remembering
+from auditor.desk.columns import Glance, glance_at, likeness_of
+from auditor.desk.questions import QUESTIONS, as_answered, questions_raised_by, worth_remembering
 from auditor.desk.state import Desk
 from auditor.logs.files.discovery import FoundLogs, no_log_found
+from auditor.logs.files.own_reports import is_own_report
 from auditor.pipeline.audit import ZONE_NOT_NAMED, logs_in_order
 from auditor.pipeline.reviews import NoteRow, read_entries
 from auditor.results.audit import Audit
 from auditor.results.codes import Code
+
+_STILL_UNCLEAR = say("With this answer the log cannot be read. Change it, or export the log again.")
+_ASKED_AGAIN = say("These answers were given for a log like this one. Check that they hold.")
 
 
 class Halt(NamedTuple):
@@ -64,17 +68,46 @@ def take_in(upload: Upload, desk: Desk) -> Audit | Imported | Halt:
     if (rows := _notes_in(upload)) is not None:
         return import_notes(desk.folder, rows)
     found = _logs_in(upload)
-    upload.layout = layout_of(found.files[0], desk.reading)
+    likeness = likeness_of(found.files, desk.reading)
+    upload.layout = likeness.layout if likeness else None
     known = remembered_in(desk.folder).get(upload.layout or "")
-    upload.applied = answers = (known.answers if known else {}) | upload.answers
+    remembered = worth_remembering(known.answers if known else {})
+    # Whoever corrects a night may be correcting one of these very answers.
+    needs_a_look = upload.answers.get("supersede") or (likeness and not likeness.is_certain)
+    if needs_a_look and remembered.keys() - upload.answers.keys():
+        upload.applied = remembered | upload.answers
+        return _halt(upload, found, desk, _ASKED_AGAIN)
+    at_once = {flag: each for flag, each in remembered.items() if not QUESTIONS[flag].is_detected}
+    upload.applied = at_once | upload.answers
+    while isinstance(outcome := _attempt(upload, found, desk), Halt):
+        answerable = remembered.keys() & set(outcome.flags) - upload.applied.keys()
+        if not answerable:
+            return outcome
+        upload.applied |= {flag: remembered[flag] for flag in answerable}
+    if upload.layout and (lasting := remembered | worth_remembering(upload.answers)):
+        remember(desk.folder, upload.layout, upload.name, lasting)
+    return outcome
+
+
+def _attempt(upload: Upload, found: FoundLogs, desk: Desk) -> Audit | Halt:
     try:
         return _record(upload, found, desk)
     except AuditError as error:
-        # An answer that was just given may be the cause, and can then be changed.
-        flags = list(dict.fromkeys([*questions_raised_by([reason(error)]), *upload.answers]))
-        reading = replace(desk.reading, encoding=answers.get("encoding") or desk.reading.encoding)
-        glance = glance_at(found.files[0], reading) if {"mapping", "sheet"} & set(flags) else None
-        return Halt(reason(error), flags, glance)
+        why = reason(error)
+        raised = questions_raised_by([why])
+        if raised and all(flag in upload.answers for flag in raised):
+            why = joined([_STILL_UNCLEAR, why], "\n")
+        return _halt(upload, found, desk, why)
+
+
+def _halt(upload: Upload, found: FoundLogs, desk: Desk, why: Phrase) -> Halt:
+    """Ask what a message raises, and again what is answered, since that may be the cause."""
+    flags = list(dict.fromkeys([*questions_raised_by([why]), *upload.applied]))
+    reading = replace(
+        desk.reading, encoding=upload.applied.get("encoding") or desk.reading.encoding
+    )
+    glance = glance_at(found.files[0], reading) if {"mapping", "sheet"} & set(flags) else None
+    return Halt(why, flags, glance)
 
 
 def _record(upload: Upload, found: FoundLogs, desk: Desk) -> Audit | Halt:
@@ -94,8 +127,6 @@ def _record(upload: Upload, found: FoundLogs, desk: Desk) -> Audit | Halt:
         recorded = record(examined, delivery)
         upload.days = {"from": min(recorded.days), "to": max(recorded.days)}
         audit = with_notes_of_the_book(examined, recorded, settings, desk.folder, [])
-    if upload.layout and (lasting := worth_remembering(answers)):
-        remember(desk.folder, upload.layout, upload.name, lasting)
     # The findings are in the book, and the verdict needs only the head.
     return replace(audit, findings=audit.findings.schema.empty_table())
 
@@ -112,10 +143,13 @@ def _doubts(examined: Examined) -> Iterator[Phrase]:
 
 def _notes_in(upload: Upload) -> list[NoteRow] | None:
     """Return the filled-in rows of a report, or None if the file is no report."""
-    with suppress(AuditError):
-        if (rows := read_entries(str(upload.path)).entries) is not None:
-            return [row._replace(file=upload.name) for row in rows]
-    return None
+    try:
+        rows = read_entries(str(upload.path)).entries
+    except AuditError:
+        if is_own_report(upload.path):
+            raise
+        return None
+    return None if rows is None else [row._replace(file=upload.name) for row in rows]
 
 
 def _logs_in(upload: Upload) -> FoundLogs:

@@ -48,7 +48,7 @@ class RuleKeys(Section):
     decks: Annotated[int, Field(strict=True, ge=1, le=8, examples=[1, 2, 4, 6, 8])] = 6
     """Decks of 52 cards in the shoe."""
     ranks_removed: Annotated[tuple[Rank, ...], Field(max_length=6, examples=[[], ["10"]])] = ()
-    """The decks lack these ranks, such as ["10"]."""
+    """The decks lack these ranks, such as the 10."""
     continuous_shuffler: StrictBool = False
     """Cards go back into a shuffler after each round, so none are counted per shoe."""
     hole_card: Literal["none", "peek", "peek-ace", "no-peek"] = "none"
@@ -66,7 +66,7 @@ class RuleKeys(Section):
     rounding: Literal["exact", "down", "up"] = "exact"
     """How a blackjack's win, a bonus and a surrender's refund are rounded to whole chips."""
     chip: Chip = Decimal("0.01")
-    """The smallest chip, for `rounding` down or up."""
+    """The smallest chip, to which wins are rounded down or up."""
     double_on: Literal["any", "9-11", "10-11", "none"] = "any"
     """The totals of two cards that may be doubled. Aces may count 1."""
     double_after_split: StrictBool = True
@@ -90,7 +90,7 @@ class RuleKeys(Section):
     free_split: Literal["none", "not-tens"] = "none"
     """Every hand of a split but the first is free, unless the pair counts ten."""
     surrender: Literal["none", "early", "late"] = "none"
-    """Giving up an unsplit hand for half the bet. `late` loses all to a dealer's blackjack."""
+    """Giving up an unsplit hand for half the bet. A late surrender loses all to a dealer's blackjack."""
     insurance: StrictBool = True
     """Against an ace, up to half the bet may be staked on a dealer's blackjack, at 2:1."""
     even_money: Literal["ace", "ace-or-ten", "none"] = "ace"

@@ -109,7 +109,9 @@ class _Part:
         if settings.wanted:
             asker = Asker(settings.wanted, settings.aliases, hands.log)
             wanted = asked_for(hands, settings.wanted)
-            result.asked_for += self._views(wanted & self._counted(), asker).values()
+            places = self._shares.places if self._shares else {}
+            for number, view in self._views(wanted & self._counted(), asker).items():
+                result.asked_for.append(view | {"copies": places.get(number, [])})
             if settings.wanted.is_for_guest:
                 table = guests_findings(asker, table, findings, hands, wanted)
         result.findings.append(table)

@@ -30,7 +30,8 @@ class SharedRounds:
         self._logs = [(file, sheet) for file in sorted(files) for sheet in files[file].fingerprints]
         self._names = [log_name(files[file].file, sheet) for file, sheet in self._logs]
         self._arrivals = [arrivals[file] for file, _ in self._logs]
-        self._found = find_overlaps([files[file].fingerprints[sheet] for file, sheet in self._logs])
+        prints = [files[file].fingerprints[sheet] for file, sheet in self._logs]
+        self._found = find_overlaps(prints, self._arrivals)
         involved = {self._logs[log][0] for keys in self._found.differing for log, _ in keys}
         self._players = {
             (file, sheet): {name for field, name in tally.names if field == "player" and name}

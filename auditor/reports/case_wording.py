@@ -61,6 +61,14 @@ def standing(case: Mapping[str, Any]) -> Phrase:
     return joined(parts, ", ")
 
 
+def has_repayment(cases: Iterable[Mapping[str, Any]]) -> bool:
+    """Return whether any money of some cases has been put right."""
+    return any(
+        Decimal(case["repaid"] or 0) or (case["status"] == CaseStatus.CORRECTED and case["hands"])
+        for case in cases
+    )
+
+
 def case_title(case: Mapping[str, Any]) -> Phrase:
     """Return a line that names a case beside its round, and says how far it has come."""
     about = joined(filter(None, [case["code"], case["seat"] and wording.hand_name(case)]), ", ")

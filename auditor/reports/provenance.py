@@ -14,7 +14,7 @@ from auditor.base.phrases import (
     without_counts,
 )
 from auditor.base.toml_files import toml_line
-from auditor.base.vocabulary import Basis
+from auditor.base.vocabulary import BASES
 from auditor.game.rules import Rules, changed_settings, flat_settings
 from auditor.reports.rules_files import in_brief, rules_file, where_and_when
 from auditor.reports.wording import findings_counted, money_line, note_in_words, some
@@ -32,7 +32,6 @@ _CONTAINERS: dict[str, Phrase | str] = {
     "text": say("text"),
     "sqlite": "SQLite",
 }
-_BASES = {Basis.NET: say("net"), Basis.GROSS: say("gross"), Basis.WINNINGS: say("winnings")}
 QUERY = say("Query")
 LEADS = say("Leads for a video review")
 _LINES_SHOWN = 8
@@ -261,7 +260,7 @@ def how_read(log: Reading) -> Phrase:
         parts.append(say("filled down"))
     if log.payout:
         parts.append(say("decimal comma") if log.decimal == "comma" else say("decimal point"))
-        parts.append(say("payouts {basis}", basis=_BASES[log.payout]))
+        parts.append(say("payouts {basis}", basis=BASES[log.payout]))
     return joined([joined([*parts, count(log.hands, "{n} hand", "{n} hands")], ", "), "."], "")
 
 

@@ -88,6 +88,8 @@ class AskedRound(RoundView):
     all_lines: list[int]
     """A finding about the round may stand on any of these lines, be it shown or not."""
     for_guest: bool
+    copies: list[str]
+    """If several logs tell the round differently, these are the places of all their copies."""
 
 
 Facts = dict[str, Any]

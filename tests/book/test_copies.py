@@ -8,6 +8,7 @@ from decimal import Decimal
 import pytest
 
 from tests.book.nights import BOOK, JUNE, Night, assert_seals, bj_audit, note, read_book, succeed
+from tests.helpers import HEADER
 from tests.simulator import write_csv
 from tests.simulator.exports import with_totals
 
@@ -171,3 +172,45 @@ def test_a_payout_that_is_taken_out_of_a_log_of_events_is_a_change():
     last = max(at for at, each in enumerate(events) if each["round"] == events[cut]["round"])
     codes = [each["code"] for each in record(events[:last] + events[last + 1 :])["findings"]]
     assert codes.count("log-changed") == 1
+
+
+SHIFTS = {
+    "early.csv": ("14:00", "20,A K,,9 8,30", "20,K 9,stand,T 8,20"),
+    "late.csv": ("22:00", "50,A Q,,7 K,50", "50,K 8,stand,T 9,50"),
+}
+
+
+@pytest.mark.parametrize(
+    "arrivals",
+    [
+        [("early.csv", False), ("late.csv", False)],
+        [("early.csv", True), ("late.csv", True), ("early.csv", False)],
+    ],
+    ids=["dates only", "a copy with dates only"],
+)
+def test_a_short_second_shift_with_the_same_numbers_is_no_edit(write, arrivals):
+    for name, with_clock in arrivals:
+        clock, *bets = SHIFTS[name]
+        time = f"2025-06-01 {clock if with_clock else ''}".strip()
+        rows = [f"{time},BJ1,{round},1,{bet}" for round, bet in enumerate(bets, 1)]
+        bj_audit("check", write("\n".join([f"time,table,{HEADER}", *rows]), name), *BOOK)
+    book = read_book()
+    found = [(case["status"], case["difference"]) for case in book.cases]
+    assert (found, book.report["hands"]) == ([("open", "-25.00"), ("open", "100.00")], 4)
+
+
+def test_a_log_that_is_rewritten_in_every_round_is_a_change(write):
+    for bet in ("10,K 9,stand,T 8,10", "10,K 7,stand,9 K,-10"):
+        rows = [f"2025-06-01 21:0{round},BJ1,{round},1,{bet}" for round in range(6)]
+        bj_audit("check", write("\n".join([f"time,table,{HEADER}", *rows])), *BOOK)
+    book = read_book()
+    assert ([case["code"] for case in book.cases], book.report["hands"]) == (["log-changed"], 6)
+
+
+def test_events_that_lack_their_bets_are_not_explained_away_by_a_hand_log(write, run):
+    hands = write(f"time,table,{HEADER}\n2025-06-01 21:00,BJ1,1,1,20,KS 9H,stand,9C 8D,20", "a.csv")
+    events = "card,1,2S card,dealer,TC card,1,3H decision,1,stand card,dealer,TD payout,1,2000"
+    rows = [f"2025-06-01 21:00,BJ1,1,{event}" for event in events.split()]
+    other = write("\n".join(["time,table,round,event,seat,value", *rows]), "b.csv")
+    ran = run("check", hands, other, "--payout", "net")
+    assert (ran.code, "incomplete-round" in ran.out) == (1, True)

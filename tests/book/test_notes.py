@@ -183,6 +183,18 @@ def test_a_second_repayment_and_a_date_still_to_come_are_pointed_out(short):
     assert now(short) == ("corrected", "0.00")
 
 
+def test_no_withdrawal_makes_a_repayment_count_twice(short):
+    for status in ("corrected", "open", "corrected"):
+        succeed(*note(short, "A reason", "--status", status))
+    assert_is_clear(bj_audit(*note(short, "Never mind", "--withdraw", "2")))
+    assert underpaid() == [40, 30, 10, 0]
+
+
+def test_a_row_whose_amount_was_changed_names_the_earlier_payment(short):
+    take_in(short, "corrected,Paid,Anna,,4,")
+    assert "beside the payment in note 1" in take_in(short, "corrected,Paid,Anna,,5,").err
+
+
 def test_every_bad_row_is_named_by_its_line(short):
     ran = take_in(
         short, "done,r,Anna,,,", ",r,Anna,04/05/2025,,", ",Kept,Anna,,,", ",r,,,,", ",,,,5,"

@@ -153,14 +153,27 @@ def test_superseding_one_day_of_a_file_leaves_its_other_day():
     for day in ("2025-06-05", "2025-06-06"):
         succeed("check", undated, *BOOK, "--day", day, code=1)
     again = ("check", undated, *BOOK, "--supersede", "Corrected")
-    succeed(*again, "--day", "2025-06-06", code=1)
-    assert state() == (8, sorted(FOUND * 2))
     succeed(*again, "--day", "2025-06-06", "--rules", "even.toml", code=1)
     assert state() == (8, [*FOUND, "dealer-underdraw"])
     said = " ".join(succeed(*again, "--day", "2025-06-07", code=1).split())
     assert "no longer counts for 2025-06-05, 2025-06-06" in said
     assert state() == (4, FOUND)
     assert {"2025-06-05", "2025-06-06"} <= set(read_book().report["days_missing"])
+
+
+def test_a_wrong_day_beside_the_right_one_is_withdrawn_and_its_repayment_follows():
+    undated = log("undated.csv", *UNDATED, head=UNDATED_HEAD)
+    for day in ("2025-06-05", "2025-06-06"):
+        succeed("check", undated, *BOOK, "--day", day, code=1)
+    paid = ("--day=2025-06-05", "--status=corrected", "--reason=Paid", "--reviewer=R")
+    succeed("book", "note", read_book().cases[0]["id"], *BOOK, *paid)
+    succeed("check", undated, *BOOK, "--day", "2025-06-06", "--supersede", "Wrong day", code=1)
+    book = read_book()
+    assert (book.report["hands"], "2025-06-05" in book.report["days_missing"]) == (4, True)
+    assert [case["status"] for case in book.cases if case["day"] == "2025-06-06"] == [
+        "corrected",
+        "open",
+    ]
 
 
 def test_the_day_chooses_the_rules_of_a_log_with_no_dates():
@@ -317,3 +330,8 @@ def test_the_settings_file_names_the_book_but_never_supersedes():
     assert len(json.loads(succeed("book", "cases", "--format", "json"))["cases"]) == 2
     Path("bj-audit.toml").write_text('book = "book"\nsupersede = "always"')
     assert_is_clear(bj_audit("check", "night.csv"))
+
+
+def test_a_run_by_the_default_rules_points_out_the_file_that_the_desk_would_use(write):
+    write('blackjack_pays = "6:5"', "rules.toml")
+    assert "--rules rules.toml" in bj_audit("check", log("night.csv", *NIGHT), *BOOK).err

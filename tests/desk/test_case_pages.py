@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 
 from auditor.config.privacy import Aliases
-from tests.book.nights import BOOK, read_book, succeed
+from tests.book.nights import BOOK, bj_audit, read_book, succeed
 from tests.desk.pages import NIGHT, drop, link, path_of, record_two_nights, text
 from tests.helpers import HEADER
 
@@ -114,6 +114,25 @@ def test_a_filled_in_workbook_comes_back_by_drag_and_drop(client, cases):
     workbook.save(filled)
     assert "offen.xlsx:3:" in text(drop(desk, filled.getvalue(), "offen.xlsx"))
     assert [case["status"] for case in read_book().cases] == ["corrected", "open", "open", "open"]
+
+
+def test_a_case_shows_its_own_round_where_the_logs_name_no_tables(client, write):
+    other = "2025-06-01 21:00,1,1,50,2S 8H TC,hit,7C KD,50\n2025-06-01 21:00,1,2,5,KS KC,,7C KD,5"
+    for name, rows in (("a.csv", other), ("b.csv", "2025-06-01 21:00,1,1,20,AS KH,,9C 8D,20")):
+        bj_audit("check", write(f"time,{HEADER}\n{rows}", name), *BOOK)
+    desk = client()
+    page = desk.get(path_of(read_book().cases[0]))
+    for each in (page, desk.get(link(page, "the whole round"))):
+        assert 'title="ace of spades"' in each.text
+        assert 'title="king of clubs"' not in each.text
+    choice = desk.get("/disputes", round="1")
+    assert "2 rounds fit" in text(choice)
+    assert "Cases of this round" not in text(desk.get(link(choice, "2025-06-01 21:00")))
+
+
+def test_a_note_that_cannot_reach_the_book_is_handed_back(client, cases):
+    Path("book").rename("elsewhere")
+    assert "Paid</textarea>" in client().post(path_of(cases[0]), **PAID).text
 
 
 def test_text_from_a_log_stays_text_on_every_page(client):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.book.nights import BOOK, JUNE, succeed
+from tests.book.nights import BOOK, JUNE, note, read_book, succeed
 from tests.desk.pages import link, record_two_nights, text
 
 IN_JUNE = {"from": "2025-06-01", "to": "2025-06-30"}
@@ -19,12 +19,23 @@ def desk(client):
 
 
 def test_a_round_is_found_by_time_and_table_and_a_guest_gets_the_commands_page(desk):
-    page = desk.get("/disputes", day="2025-06-03", at="20:58", table="BJ1")
+    page = desk.get("/disputes", day="2025-06-03", at="20:58", table="bj1")
     assert "2025-06-03 21:00:00, table BJ1, round 1" in text(page)
-    assert "Cases of this round Case F" in text(page)
-    flags = "--day=2025-06-03", "--round=1", "--seat=2", "--report=guest.html"
+    assert "Cases of this round A blackjack" in text(page)
+    flags = "--day=2025-06-03", "--round=1", "--player=P2", "--report=guest.html"
     succeed("replay", *BOOK, *flags)
-    assert desk.get(link(page, "for the guest at seat 2")).data == Path("guest.html").read_bytes()
+    assert desk.get(link(page, "for the guest P2")).data == Path("guest.html").read_bytes()
+
+
+def test_a_guests_page_says_that_money_was_put_right_and_shows_no_note(desk):
+    paid = "--status", "corrected", "--amount", "4"
+    succeed(*note(read_book().cases[0], "For staff only", *paid))
+    pages = [
+        text(desk.get("/disputes/page", day="2025-06-01", round="1", player=name))
+        for name in ("P1", "P2")
+    ]
+    assert ["has been put right" in page for page in pages] == [True, False]
+    assert "For staff only" not in pages[0]
 
 
 def test_a_player_gets_a_choice_of_his_rounds_and_sees_no_other_guest(desk):

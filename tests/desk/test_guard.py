@@ -70,12 +70,15 @@ def test_a_port_that_is_taken_gets_a_clear_error(run):
     assert "Leave --port out" in ran.err
 
 
-@pytest.mark.parametrize("name", ["../../night.csv", "C:\\Temp\\night.csv", "<i>/night.csv"])
-def test_the_name_of_an_upload_is_no_path(client, name):
+@pytest.mark.parametrize("name", ["../../night.csv", "C:/Temp/night.csv", "<i>/night.csv"])
+def test_the_name_of_an_upload_is_no_path(client, name, monkeypatch, tmp_path):
+    (tmp_path / "inner").mkdir()
+    monkeypatch.chdir("inner")
     assert "ERRORS FOUND" in text(drop(client(), NIGHT, name))
-    assert read_book().cases[0]["file"].endswith("night.csv")
+    assert read_book().cases[0]["file"] == "night.csv"
     assert sorted(path.name for path in Path().iterdir()) == ["book", "scratch"]
     assert not list(Path("scratch").iterdir())
+    assert [path.name for path in tmp_path.iterdir()] == ["inner"]
 
 
 def test_the_limit_of_an_upload_is_stated_and_kept(client, monkeypatch):

@@ -74,6 +74,8 @@ def test_a_reload_a_double_click_and_a_restart_lose_no_note_and_double_none(brow
     browser.get(address + path)
     one(browser, "[name=reviewer]").send_keys("Anna")
     one(browser, "[name=reason]").send_keys("First")
+    one(browser, "[name=status]").send_keys("c")
+    one(browser, "[name=amount]").send_keys("4")
     browser.refresh()
     ActionChains(browser).double_click(one(browser, "button.main")).perform()
     wait_for(browser, "The note is stored")
@@ -81,6 +83,7 @@ def test_a_reload_a_double_click_and_a_restart_lose_no_note_and_double_none(brow
     browser.back()
     assert one(browser, "[name=reason]").get_property("value") == ""
     assert notes()[0] == ["First"]
+    assert read_book().cases[0]["open"] == "6.00"
 
     one(browser, "[name=reason]").send_keys("Second")
     process.kill()
@@ -89,7 +92,7 @@ def test_a_reload_a_double_click_and_a_restart_lose_no_note_and_double_none(brow
     wait_for(browser, "The desk has stopped")
     assert one(browser, "[name=reason]").get_property("value") == "Second"
     browser.get(start_desk()[0] + path)
-    wait_for(browser, "Anna: First")
+    wait_for(browser, "4.00: First")
 
 
 def test_every_page_fits_a_narrow_screen_and_a_guests_page_one_sheet(browser, start_desk, write):

@@ -5,6 +5,7 @@ import re
 import zipfile
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from auditor.base.phrases import Language, Phrase
@@ -88,6 +89,15 @@ def test_one_answer_serves_all_waiting_logs_of_the_layout_until_it_is_forgotten(
     assert "Not recorded yet" in text(drop(desk, log.replace("06-01", "06-03")))
 
 
+def test_a_file_that_shows_its_own_decimal_mark_is_read_by_that(client):
+    (log, answers), desk = UNCLEAR["decimal"], client()
+    drop(desk, log)
+    assert "not recorded yet: 1" in text(desk.get("/"))
+    assert "Read by these answers" in text(answer(desk, 1, **answers))
+    drop(desk, f'time,{HEADER}\n2025-06-02,1,1,"1,000",A K,,9 8,"1,487.50"')
+    assert [case["difference"] for case in read_book().cases] == ["-10.00", "-12.50"]
+
+
 def test_the_day_of_an_undated_log_is_asked_each_time(client):
     desk = client()
     for day in (1, 2):
@@ -112,6 +122,9 @@ def test_a_mapping_file_or_a_log_with_no_header_will_do(client):
     drop(desk, "2025-06-02 21:00,1,20,A K,9 8,20\n2025-06-02 21:01,2,20,K 9,9 8,20")
     answer(desk, 2, **{f"column-{at}": field for at, field in enumerate(fields)})
     drop(desk, "2025-06-03 22:00,7,20,A Q,9 9,20\n2025-06-03 22:01,8,20,K 9,9 8,20")
+    # Its width is all that such a log shows, so the answer comes back to be confirmed.
+    assert desk.get("/logs/3").text.count(" selected>") == len(fields)
+    answer(desk, 3, **{f"column-{at}": field for at, field in enumerate(fields)})
     assert found() == short_on(1, 2, 3)
 
 
@@ -130,6 +143,63 @@ def test_a_wrong_day_is_put_right_by_dropping_the_log_again_with_a_reason(client
     drop(desk, log, supersede="It was the 2nd")
     answer(desk, 2, day="2025-06-02", supersede="It was the 2nd")
     assert [case["status"] for case in read_book().cases] == ["superseded", "open"]
+
+
+def test_a_remembered_answer_that_was_wrong_is_asked_again_with_a_reason(client):
+    desk, log = client(), UNCLEAR["date-order"][0]
+    drop(desk, log)
+    answer(desk, 1, **{"date-order": "dmy"})
+    assert 'value="dmy" required checked' in drop(desk, log, supersede="It was June").text
+    answer(desk, 2, **{"date-order": "mdy"})
+    assert [(case["day"], case["status"]) for case in read_book().cases] == [
+        ("2025-01-06", "superseded"),
+        ("2025-06-01", "open"),
+    ]
+
+
+def test_a_mapping_is_remembered_whatever_it_says(client):
+    desk, log = (
+        client(),
+        f"time,{HEADER.replace('bet', 'Posten')},Geld\n{WHEN},1,1,20,A K,,9 8,20,$",
+    )
+    mapping = b'columns = { bet = "Posten", currency = "Geld" }\nwords.currency."$" = "USD"'
+    drop(desk, log)
+    refused = desk.post("/logs/1", **{"mapping-file": (io.BytesIO(b"[columns"), "ours.toml")})
+    assert "ours.toml is not valid TOML" in text(refused)
+    answer(desk, 1, **{"mapping-file": (io.BytesIO(mapping), "ours.toml")})
+    assert "Posten → Bet" in text(drop(client(), a_day_later(log)))
+    assert [case["currency"] for case in read_book().cases] == ["USD", "USD"]
+
+
+def test_sheets_are_chosen_for_each_workbook(client):
+    desk = client()
+    for day, tables in ((1, ["BJ1"]), (2, ["BJ1", "BJ2"])):
+        workbook, content = openpyxl.Workbook(), io.BytesIO()
+        for row in (["a", "b", "c"], *[["AS KH", "9C 8D", 20]] * 5):
+            workbook.active.append(row)
+        for table in tables:
+            sheet = workbook.create_sheet(table)
+            sheet.append(["time", "table", *HEADER.split(",")])
+            sheet.append([f"2025-06-0{day} 21:00", table, 1, 1, 20, "A K", "", "9 8", 20])
+        workbook.save(content)
+        assert "Which sheets hold the hands?" in text(drop(desk, content.getvalue(), "night.xlsx"))
+        answer(desk, day, sheet=tables)
+    assert found() == short_on(1, 2, 2)
+
+
+def test_an_answer_about_a_zip_of_several_layouts_is_remembered_for_none(client):
+    desk, packed, (log, answers) = client(), io.BytesIO(), UNCLEAR["date-order"]
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.writestr("a.csv", NIGHT.replace("06-01", "06-05"))
+        archive.writestr("b.csv", log)
+    drop(desk, packed.getvalue(), "june.zip")
+    assert "remembers" not in text(answer(desk, 1, **answers))
+    assert found()[:1] == short_on(1)
+
+
+def test_some_message_raises_each_question():
+    named = set().union(*(flags_named(Phrase(template, {})) for template in english_texts()))
+    assert named >= QUESTIONS.keys()
 
 
 def test_a_zip_goes_by_its_own_name_and_a_bad_file_costs_no_other(client):

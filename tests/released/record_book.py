@@ -11,10 +11,12 @@ from decimal import Decimal
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from auditor.book.answers import remember
 from tests.book.nights import BOOK, JUNE, Night, note, read_book, succeed
 from tests.simulator import write_csv
 
 PART = Decimal("0.50")
+ANSWERS = {"decimal": "comma", "mapping": 'columns = { bet = "Posten" }\n'}
 REMARK = "Video geprüft"
 
 
@@ -38,6 +40,7 @@ def record_book(folder):
         part = ("--status", "corrected", "--amount", PART, "--receipt", "R-1")
         succeed(*note(case, "First instalment", *part, reviewer="R1"))
         succeed(*note(case, REMARK, reviewer="R2"))
+        remember(Path("book"), "0" * 64, "export.csv", ANSWERS)
         printed = succeed("book", "seal", "seal.zip", *BOOK, *JUNE, "--house", "Simulated")
         shutil.rmtree(folder / "book", ignore_errors=True)
         shutil.copytree("book", folder / "book")

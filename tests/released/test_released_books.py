@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from auditor.desk.app import create_app
+from auditor.desk.state import Desk
 from tests.book.nights import (
     BOOK,
     JUNE,
@@ -16,6 +18,8 @@ from tests.book.nights import (
     read_book,
     succeed,
 )
+from tests.desk.conftest import KEY, Client
+from tests.desk.pages import text
 from tests.released.record_book import PART, REMARK, nights
 from tests.simulator import write_csv
 
@@ -50,6 +54,12 @@ def test_the_book_opens_whole_and_takes_a_note_and_a_night(release):
     succeed("check", write_csv(renamed, "copy.csv"), *BOOK, code=1)
     assert len(assert_holds([FIRST, SECOND, third])["notes"]) == 3
     assert_seals(JUNE)
+
+
+def test_the_desk_knows_the_answers_that_were_given(release):
+    shutil.copytree(release / "book", "book")
+    desk = Client(create_app(Desk(Path("book"), "european", Path()), KEY), "en")
+    assert all(each in text(desk.get("/logs")) for each in ("Posten → Bet", "thousand? 1.000,00"))
 
 
 def test_the_seal_verifies(release):

@@ -74,7 +74,7 @@ class Copy(NamedTuple):
         if log.layout.seats_are_rows:
             rows = [row._replace(seat=f"{NO_REAL_SEAT}{name} {row.seat}") for row in rows]
         dealer_row = next((row for row in rows if row.dealer_cards == round.dealer_cards), rows[0])
-        in_doubt = lacks_its_start(rows) or any(map(_disputes_the_dealer, round.findings))
+        in_doubt = _lacks_its_start(rows) or any(map(_disputes_the_dealer, round.findings))
         return Copy(
             name,
             rows,
@@ -87,7 +87,7 @@ class Copy(NamedTuple):
         )
 
 
-def lacks_its_start(rows: Sequence[Row]) -> bool:
+def _lacks_its_start(rows: Sequence[Row]) -> bool:
     """Return whether a log has none of a round's bets, and so may lack its first cards too."""
     return all(row.damage and row.damage.flaw is Flaw.NO_BET for row in rows)
 

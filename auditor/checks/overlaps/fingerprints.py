@@ -51,6 +51,8 @@ class Fingerprints(NamedTuple):
     content: Hashes
     """This is a hash of the round's cards, decisions, sums and names of seats and players."""
     names_table: Mask
+    has_clock: Mask
+    """The minute in the key is the round's own, and does not just stand for its day."""
 
     def take(self, rounds: Ints | Mask) -> "Fingerprints":
         """Return the fingerprints of some of the rounds."""
@@ -64,6 +66,7 @@ _NONE = Fingerprints(
     np.zeros(0, np.uint16),
     np.zeros(0, np.bool_),
     np.zeros(0, np.uint64),
+    np.zeros(0, np.bool_),
     np.zeros(0, np.bool_),
 )
 
@@ -131,6 +134,7 @@ def fingerprints_of(
             _over_rounds(_hash_rows(hands, out_of_order), hands),
         ),
         hands.names("table").given[first] & matching.by_table,
+        has_a_time(hands)[first] & matching.by_clock,
     )
 
 

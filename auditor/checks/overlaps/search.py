@@ -30,12 +30,12 @@ class FoundOverlaps(NamedTuple):
     """This lists one copy of each version, for every round whose copies are not all alike."""
 
 
-def find_overlaps(logs: Sequence[Fingerprints]) -> FoundOverlaps:
+def find_overlaps(logs: Sequence[Fingerprints], arrivals: Sequence[int]) -> FoundOverlaps:
     """Return the rounds that repeat an earlier log exactly, and those whose copies differ."""
     log, rounds = _with_a_namesake(logs)
     if not len(log):
         return FoundOverlaps({}, [])
-    original = _originals(log, rounds)
+    original = _originals(log, rounds, np.array(arrivals, np.int64)[log])
     kinds = group(original, rounds.content.view(np.int64) & (1 << 62) - 1)
     first = firsts(kinds)[kinds]
     repeated = log != log[first]
@@ -73,13 +73,14 @@ def _with_a_namesake(logs: Sequence[Fingerprints]) -> tuple[Ints, Fingerprints]:
     return np.repeat(np.arange(len(found)), lengths), concatenated(found)
 
 
-def _originals(log: Ints, rounds: Fingerprints) -> Ints:
+def _originals(log: Ints, rounds: Fingerprints, arrival: Ints) -> Ints:
     """Return for each round the first that it is a copy of, or else itself.
 
     Namesakes are rounds of one table name and number, at about the same time. Two tables with no
     name, or the same name, may both deal a round 7 then. So rounds that differ are copies only if
     most of the namesakes in their two logs share some cards, or their totals. Where there are too
-    few namesakes for that, the table's name and the minute decide.
+    few namesakes for that, the table's name and the minute decide. So they do for logs that reach a
+    casebook apart, or a log that was rewritten throughout would pass for another table's.
     """
     keys, key_of = np.unique(rounds.key, return_inverse=True)
     apart = np.diff(keys, prepend=keys[0]) > _MINUTES_APART
@@ -103,7 +104,15 @@ def _originals(log: Ints, rounds: Fingerprints) -> Ints:
         by_totals &= named | (namesakes_in_pair > _TOO_FEW_FOR_A_VOTE)
         alike |= by_totals & (rounds.totals[left] == rounds.totals[first])
         logs_overlap = 2 * np.bincount(pairs, alike)[pairs] > namesakes_in_pair
-        logs_overlap |= named & (same_minute | alike) & (namesakes_in_pair <= _TOO_FEW_FOR_A_VOTE)
+        is_placed, are_few = (
+            named & rounds.has_clock[left],
+            namesakes_in_pair <= _TOO_FEW_FOR_A_VOTE,
+        )
+        logs_overlap |= is_placed & are_few & (same_minute | alike)
+        logs_overlap |= is_placed & (arrival[left] != arrival[first])
+        # With no clock, a second shift may have the same numbers, so it takes one whole round.
+        shares_a_round = anywhere(same_dealer & same_hands & elsewhere, pairs)
+        logs_overlap |= named & ~is_placed & are_few & shares_a_round
         unmistakable = alike | (only_one[left] & only_one[first])
         copies = elsewhere & ((equal[left] == equal[first]) | (logs_overlap & unmistakable))
         original[left[copies]] = first[copies]

@@ -63,6 +63,11 @@ class Shares:
         self, rounds: Mapping[int, tuple[Alone, Copies]], log: Log, rules_of: Mapping[int, Rules]
     ) -> None:
         """The rounds and their rules come under their numbers in the part."""
+        self.places = {
+            number: [f"{copy.log}:{copy.rows[0].line}" for copy in copies.all]
+            for number, (_, copies) in rounds.items()
+        }
+        """For each round, this says where its copies stand."""
         merged = {number: Together(copies.all) for number, (_, copies) in rounds.items()}
         # Bets with sums and bets without are checked apart, each in the logs of their kind.
         bets = [

@@ -4,6 +4,7 @@
 const alerts = document.getElementById("alerts");
 const root = alerts.dataset.root;
 const POLL_MILLISECONDS = 400;
+const NOTE_FIELDS = ["reason", "status", "amount", "receipt", "withdraws"];
 
 function alertOn(id, name = "") {
   const notice = document.getElementById(id);
@@ -38,14 +39,23 @@ function rememberReviewer() {
   }
 }
 
-// Text that is not sent yet outlasts a reload, and a look at another page.
-function keepUnsentText() {
-  const reason = document.querySelector("textarea[name=reason]");
-  if (!reason) return;
-  const key = `reason ${location.pathname}`;
-  reason.value ||= sessionStorage.getItem(key) ?? "";
-  reason.addEventListener("input", () => sessionStorage.setItem(key, reason.value));
-  reason.form.addEventListener("formdata", () => sessionStorage.removeItem(key));
+// A note outlasts a reload and a look at another page, until a page says that it is stored. All its
+// fields are kept, since a reason that came back without its amount would stand for the whole sum.
+function keepUnsentNote() {
+  const key = `note ${location.pathname}`;
+  const isConfirmed = document.querySelector("main > [role=status]");
+  if (isConfirmed && sessionStorage.getItem("sent") === key) sessionStorage.removeItem(key);
+  sessionStorage.removeItem("sent");
+  const form = document.querySelector("textarea[name=reason]")?.form;
+  if (!form) return;
+  const fields = NOTE_FIELDS.map((name) => form.elements[name]).filter(Boolean);
+  const kept = JSON.parse(sessionStorage.getItem(key) ?? "{}");
+  for (const field of fields) field.value = kept[field.name] ?? field.value;
+  form.addEventListener("input", () => {
+    const typed = fields.map((field) => [field.name, field.value]);
+    sessionStorage.setItem(key, JSON.stringify(Object.fromEntries(typed)));
+  });
+  form.addEventListener("formdata", () => sessionStorage.setItem("sent", key));
 }
 
 function tickAll() {
@@ -113,7 +123,7 @@ async function followUploads() {
 
 guardForms();
 rememberReviewer();
-keepUnsentText();
+keepUnsentNote();
 tickAll();
 takeFiles();
 followUploads();
