@@ -90,7 +90,7 @@ class RuleKeys(Section):
     free_split: Literal["none", "not-tens"] = "none"
     """Every hand of a split but the first is free, unless the pair counts ten."""
     surrender: Literal["none", "early", "late"] = "none"
-    """Giving up an unsplit hand for half the bet. A late surrender loses all to a dealer's blackjack."""
+    """Giving up an unsplit hand for half the bet. If late, a dealer's blackjack takes all."""
     insurance: StrictBool = True
     """Against an ace, up to half the bet may be staked on a dealer's blackjack, at 2:1."""
     even_money: Literal["ace", "ace-or-ten", "none"] = "ace"

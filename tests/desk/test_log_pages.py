@@ -150,7 +150,7 @@ def test_a_remembered_answer_that_was_wrong_is_asked_again_with_a_reason(client)
     drop(desk, log)
     answer(desk, 1, **{"date-order": "dmy"})
     assert 'value="dmy" required checked' in drop(desk, log, supersede="It was June").text
-    answer(desk, 2, **{"date-order": "mdy"})
+    answer(desk, 2, supersede="It was June", **{"date-order": "mdy"})
     assert [(case["day"], case["status"]) for case in read_book().cases] == [
         ("2025-01-06", "superseded"),
         ("2025-06-01", "open"),
@@ -222,4 +222,4 @@ def test_no_message_loses_its_flags_in_mid_sentence(language):
         facts = dict.fromkeys(re.findall(r"{(\w+)}", template), "X")
         message = Phrase(template, facts)
         if flags_named(message) and (shorter := without_flags(message, language)) is not message:
-            assert re.fullmatch(r"[A-ZÄÖÜ].*[a-zäöüßX)\d]\.", language.word(shorter))
+            assert re.fullmatch(r"[A-ZÄÖÜ].*[a-zäöüßX“)\d]\.", language.word(shorter))
