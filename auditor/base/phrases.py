@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, is_dataclass
 from decimal import Decimal
 from enum import StrEnum
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -162,8 +162,16 @@ def _varies(name: str, fact: object) -> bool:
 
 def joined(parts: Iterable[object], separator: str = " ") -> Phrase:
     """Return one phrase made of several phrases or facts."""
-    facts = {f"p{number}": part for number, part in enumerate(parts)}
-    return Phrase(separator.join(f"{{{name}}}" for name in facts), facts)
+    listed = list(parts)
+    template, names = _joining(len(listed), separator)
+    return Phrase(template, dict(zip(names, listed, strict=True)))
+
+
+@lru_cache(maxsize=256)
+def _joining(parts: int, separator: str) -> tuple[str, list[str]]:
+    """Return the template that joins so many parts, and the names that it gives them."""
+    names = [f"p{number}" for number in range(parts)]
+    return separator.join(f"{{{name}}}" for name in names), names
 
 
 def quoted(text: str, limit: int = 60) -> str:
@@ -185,7 +193,11 @@ class Language(StrEnum):
     def word(self, phrase: Phrase) -> str:
         """Return a phrase as text in this language."""
         template = translations(self).get(phrase.template, phrase.template)
-        return template.format_map({name: self.show(fact) for name, fact in phrase.facts.items()})
+        facts = dict(phrase.facts)
+        for name, fact in facts.items():
+            if type(fact) is not str:  # Most facts are, and a long list has very many.
+                facts[name] = self.show(fact)
+        return template.format_map(facts)
 
     def show(self, fact: object) -> str:
         """Return a fact as text, with numbers and dates as this language writes them."""

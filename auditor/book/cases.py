@@ -80,13 +80,16 @@ class Case:
     @property
     def holding(self) -> list[CaseNote]:
         """The case's own notes in order, without those that a later note has withdrawn."""
+        if not self.notes:
+            return []  # Most cases have none, and a year's list asks each of them many times.
         withdrawn = {note.withdraws for note in self.notes}
         return [note for note in self.in_order if note.number not in withdrawn]
 
     @property
     def deciding(self) -> CaseNote | None:
         """The last note that gives a status."""
-        return next((note for note in reversed(self.holding) if note.status), None)
+        with_status = [note for note in self.holding if note.status]
+        return with_status[-1] if with_status else None
 
     def corrections(self) -> list[CaseNote]:
         """Return the notes that put money right, and that still hold.
@@ -109,16 +112,18 @@ class Case:
     @property
     def repaid(self) -> Purses:
         """All that has been put right, on this finding and on those whose place it took."""
-        corrections = self.corrections()
+        if not (corrections := self.corrections()):
+            return self.credited
         if purse := self.only_purse:
             own = sum(to_units(Decimal(note.settled or 0)) for note in corrections)
             return self.credited + Purses({purse: own})
-        return self.credited | self.found if corrections else +self.credited
+        return self.credited | self.found
 
     @property
     def outstanding(self) -> Purses:
         """What has not been put right, whether or not anyone still means to."""
-        return self.found - self.repaid
+        repaid = self.repaid
+        return self.found - repaid if repaid else self.found
 
     @property
     def status(self) -> CaseStatus:

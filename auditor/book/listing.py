@@ -33,23 +33,29 @@ def case_records(
     batches = map(presenter.findings, findings_of(cases).to_batches()) if cases else ()
     findings = (finding for batch in batches for finding in batch.select(keys).to_pylist())
     return [
-        finding | presenter.shown(_progress_of(case))
+        finding | _standing_of(case) | _written_on(case, presenter)
         for finding, case in zip(findings, cases, strict=True)
     ]
 
 
-def _progress_of(case: Case) -> dict[str, Any]:
-    purse, still_open, deciding = case.only_purse, case.still_open, case.deciding
-    verdict = _facts_of(deciding) if deciding else {}
+def _standing_of(case: Case) -> dict[str, Any]:
+    purse, still_open = case.only_purse, case.still_open
     return {
         "day": case.day,
         "status": case.status.value,
-        **{key: verdict.get(key) for key in ("reason", "reviewer", "date")},
-        "notes": list(map(_facts_of, case.all_notes)),
         "open": purse and to_text(still_open[purse]),
         "repaid": purse and to_text(case.repaid[purse]),
         "open_money": [each.model_dump(mode="json") for each in as_money(still_open)],
-        "superseded": case.superseded_by and why_superseded(case.superseded_by),
+    }
+
+
+def _written_on(case: Case, presenter: Presenter) -> dict[str, Any]:
+    """Return what people have written about a case, which may need aliases."""
+    notes = [presenter.shown(_facts_of(note)) for note in case.all_notes]
+    verdict = presenter.shown(_facts_of(case.deciding)) if case.deciding else {}
+    return {key: verdict.get(key) for key in ("reason", "reviewer", "date")} | {
+        "notes": notes,
+        "superseded": case.superseded_by and presenter.shown(why_superseded(case.superseded_by)),
     }
 
 

@@ -48,18 +48,19 @@ def show(
     Lines are not wrapped, since that takes many times as long and a year has thousands of cases.
     """
     for case in cases:
-        stream.writelines(f"{for_console(language.show(line))}\n" for line in _lines(case))
+        stream.write("".join(f"{for_console(line)}\n" for line in _lines(case, language)))
     stream.writelines(f"{for_console(language.word(line))}\n" for line in summary)
 
 
-def _lines(case: Mapping[str, Any]) -> Iterator[object]:
-    yield joined([case["id"], When(case["day"]), case["code"], case_wording.standing(case)], "  ")
+def _lines(case: Mapping[str, Any], language: Language) -> Iterator[str]:
+    day, standing = language.show(When(case["day"])), language.word(case_wording.standing(case))
+    yield f"{case['id']}  {day}  {case['code']}  {standing}"
+    where = language.word(wording.when_and_where(case))
     place = f"{log_name(case['file'], case['sheet'])}:{case['line']}"
-    where = wording.when_and_where(case)
-    yield joined(["  ", joined([where, place] if where.facts else [place], ", ")], "")
+    yield f"  {where}, {place}" if where else f"  {place}"
     yield f"  {case['message']}"
     for note in case["notes"]:
-        yield joined(["  -", case_wording.note_line(note, case["currency"])])
+        yield f"  - {language.word(case_wording.note_line(note, case['currency']))}"
     yield ""
 
 

@@ -16,6 +16,8 @@ _FORMULA = re.compile(
 
 def printable(text: str, keep: str = "") -> str:
     """Return the text with each unprintable character escaped, except those in `keep`."""
+    if text.isprintable():
+        return text
     return _UNPRINTABLE.sub(lambda c: c[0] if c[0] in keep else ascii(c[0])[1:-1], text)
 
 
@@ -24,7 +26,8 @@ def for_console(text: str) -> str:
 
     CI runners obey these commands in whatever a job prints.
     """
-    return _WORKFLOW_COMMAND.sub(" ", printable(text))
+    text = printable(text)
+    return _WORKFLOW_COMMAND.sub(" ", text) if "::" in text or "##" in text else text
 
 
 def no_formula(text: str) -> str:
