@@ -55,7 +55,7 @@ def restore(original):
     def restore(with_book=True):
         shutil.rmtree("book", ignore_errors=True)
         if with_book:
-            shutil.copytree(original / "book", "book")
+            shutil.copytree(original / "book", "book", copy_function=shutil.copy)
 
     for night in NIGHTS:
         shutil.copy(original / night.name, night.name)

@@ -41,7 +41,7 @@ def assert_holds(recorded):
 
 
 def test_the_book_opens_whole_and_takes_a_note_and_a_night(release):
-    shutil.copytree(release / "book", "book")
+    shutil.copytree(release / "book", "book", copy_function=shutil.copy)
     case = assert_holds([FIRST, SECOND])
     assert [each["reason"] for each in case["notes"]] == ["First instalment", REMARK]
     succeed("book", "report", *BOOK, *JUNE, "--lang", "de", "--report", "june.html")
@@ -57,7 +57,7 @@ def test_the_book_opens_whole_and_takes_a_note_and_a_night(release):
 
 
 def test_the_desk_knows_the_answers_that_were_given(release):
-    shutil.copytree(release / "book", "book")
+    shutil.copytree(release / "book", "book", copy_function=shutil.copy)
     desk = Client(create_app(Desk(Path("book"), "european", Path()), KEY), "en")
     assert all(each in text(desk.get("/logs")) for each in ("Posten → Bet", "thousand? 1.000,00"))
 
