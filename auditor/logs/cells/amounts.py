@@ -216,9 +216,8 @@ def _as_numbers(digits: NDArray[np.uint8], counts: Ints) -> Ints:
     """Return the number that each run of digits spells, if it has no more than an amount may."""
     numbers, ends = np.zeros(len(counts), np.int64), np.cumsum(counts)
     for power in range(min(counts.max(initial=0), MOST_DIGITS)):
-        numbers += (
-            digits.take(ends - 1 - power, mode="clip") * (counts > power) * np.int64(10**power)
-        )
+        digit = digits.take(ends - 1 - power, mode="clip") * (counts > power)
+        numbers += np.multiply(digit, 10**power, dtype=np.int64)
     return numbers
 
 
