@@ -93,7 +93,8 @@ def open_book(folder: Path, *, create: bool = False) -> Iterator[Book]:
             _make_files(folder)
         elif not path.is_file():
             raise AuditError(_no_book(folder))
-        with closing(sqlite3.connect(path, _SECONDS_TO_WAIT, isolation_level=None)) as database:
+        connection = sqlite3.connect(path, timeout=_SECONDS_TO_WAIT, isolation_level=None)
+        with closing(connection) as database:
             database.row_factory = sqlite3.Row
             book = Book(folder, database)
             book.rows("PRAGMA trusted_schema = OFF")
