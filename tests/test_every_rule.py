@@ -132,6 +132,7 @@ def test_the_planted_faults_are_found_under_a_value_that_is_not_the_default(case
     assert_finds_exactly(case.audit(shift, value), shift)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES, ids=str)
 def test_honest_play_is_clean_under_its_own_value_and_not_under_another(case):
     shift = case.play(case.played)
@@ -139,6 +140,7 @@ def test_honest_play_is_clean_under_its_own_value_and_not_under_another(case):
     assert found(case.audit(shift, case.audited)) != []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", [case for case in CASES if case.forbids], ids=str)
 def test_a_play_is_illegal_only_under_the_value_that_forbids_it(case):
     fault = "missed-peek" if case.key == "hole_card" else "illegal-decision"

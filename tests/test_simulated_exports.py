@@ -66,6 +66,7 @@ def test_sqlite_tables():
     assert set(report.findings["sheet"]) == {"bets"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", ["lines", "list", "envelope", "indented envelope", "pages"])
 def test_evolution_records(shape):
     games = list(exports.evolution_games(SHIFT.rows))
@@ -128,6 +129,7 @@ def test_honest_play_in_bare_totals_raises_no_alarm(rules, dropped):
     assert found(auditor.check(write_csv(rows, "log.csv", columns=columns), rules)) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", HOUSES)
 @pytest.mark.parametrize("dropped", [[], ["decisions"], ["result", "up_card"], ["seat", "hand"]])
 def test_untangling_changes_no_finding_on_totals(rules, dropped, monkeypatch):

@@ -80,6 +80,7 @@ def test_the_simulator_plants_every_kind():
     assert {fault.code for fault in shift.planted} == set(LOG_FAULTS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("house", HOUSES)
 @pytest.mark.parametrize(
     "dropped", [["player"], ["hand"], ["hand", "player"], ["seat", "hand"], ["result", "time"]]
@@ -100,6 +101,7 @@ def test_one_part_and_many_agree(monkeypatch):
     assert audit(rows, shuffle_seed=3).to_dict() == whole
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(
     seed=SEEDS,

@@ -145,6 +145,7 @@ def recover_from_note(outcome, cases, reason):
     assert_holds([FIRST])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("earlier", [[FIRST], []], ids=["in a book", "making the book"])
 def test_a_run_that_is_killed_is_whole_or_absent(writers, restore, earlier):
     restore(with_book=bool(earlier))

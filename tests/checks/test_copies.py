@@ -176,6 +176,7 @@ def test_tables_with_no_name_are_not_taken_for_copies():
     assert (told(report), report.summary.hands) == ([], hands)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_rows_that_are_strewn_over_files_give_the_planted_faults(seed, jobs):

@@ -25,6 +25,7 @@ DIALECTS = st.builds(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=120)
 @given(dialect=DIALECTS, seed=st.integers(0, 1_000), block=st.sampled_from([997, 1 << 20]))
 def test_any_dialect_reads_back(write, dialect, seed, block):

@@ -82,6 +82,7 @@ def test_the_log_that_is_mishandled_has_just_the_planted_error(check):
     assert found(check(f"{text}\n{','.join(PLANTED)}"))[0].endswith("blackjack-payout -10.00")
 
 
+@pytest.mark.slow
 @settings(max_examples=int(os.environ.get("BJ_AUDIT_EXAMPLES", "250")))
 @given(st.data())
 def test_a_mishandled_log_with_an_error_never_passes(data):

@@ -25,6 +25,7 @@ def pit(errors_by_dealer, rounds=400):
 FAVOURITE = pit({"Eva": [*range(3, 160, 20), 4], "Max": range(7), "Lea": range(8)})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_the_study_in_brief(seed):
     assert study.favoured_run(seed)[0]

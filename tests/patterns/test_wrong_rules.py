@@ -10,6 +10,7 @@ from tests.helpers import HEADER, assert_finds_exactly
 from tests.simulator import MONEY_FAULTS, PLAY_FAULTS, simulate, write_csv
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "rules",
     [

@@ -30,6 +30,7 @@ def folder():
     return "logs"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["rows", "events"])
 @pytest.mark.parametrize(("block", "part"), [(3_000, 200), (50_000, 1_500)])
 def test_tiny_blocks_and_parts_change_nothing(monkeypatch, tmp_path, form, block, part):
@@ -53,6 +54,7 @@ def test_tiny_blocks_and_parts_change_nothing(monkeypatch, tmp_path, form, block
     assert os.listdir() == ["log.csv"]  # noqa: PTH208
 
 
+@pytest.mark.slow
 def test_any_number_of_workers_gives_the_same_report(run, write, folder):
     write(b"", "logs/empty.csv")
     alone = run("check", folder, "--format", "json")
