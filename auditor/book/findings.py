@@ -12,6 +12,8 @@ CaseKey = tuple[str, str]
 
 Findings = dict[CaseKey, dict[str, Any]]
 
+_OF_A_STANDING_CASE = "WHERE day = ? AND id = ? AND superseded_by IS NULL"
+
 
 class StoredFinding(NamedTuple):
     """This is a row of the table of findings."""
@@ -99,6 +101,3 @@ def supersede(book: Book, run: int, cases: Iterable[CaseKey]) -> None:
     """Note that some findings are gone with this run."""
     for key in cases:
         book.rows(f"UPDATE findings SET superseded_by = ? {_OF_A_STANDING_CASE}", run, *key)
-
-
-_OF_A_STANDING_CASE = "WHERE day = ? AND id = ? AND superseded_by IS NULL"

@@ -132,10 +132,14 @@ def _one_copy_of_each(views: Sequence[Facts], log: str | None) -> list[Facts]:
     If the named log has any of the rounds, the other logs are left out.
     """
     views = [view for view in views if view["file"] == log] or views
-    kept: dict[object, Facts] = {}
+    kept: list[Facts] = []
+    shown: list[list[str]] = []
     for view in sorted(views, key=lambda view: -len(view["hands"])):
-        kept.setdefault(tuple(view["copies"]) or id(view), view)
-    return list(kept.values())
+        if view["copies"] not in shown:
+            kept.append(view)
+            if view["copies"]:
+                shown.append(view["copies"])
+    return kept
 
 
 def with_cases(dispute: Dispute, folder: Path, wanted: Wanted, settings: Settings) -> Dispute:
@@ -155,8 +159,9 @@ def _is_of(case: Case, round: AskedRound) -> bool:
     finding = case.finding
     names = all(fit(finding.get(key), dict(round)[key]) for key in ("table", "shoe"))
     # Without a table's name, another log's round of this number may be another table's.
-    is_placed = (finding.get("table") and round["table"]) or finding["file"] == round["file"]
-    is_placed = is_placed or any(each.startswith(finding["file"]) for each in round["copies"])
+    both_name_tables = finding.get("table") and round["table"]
+    is_of_a_copy = any(place.startswith(finding["file"]) for place in round["copies"])
+    is_placed = both_name_tables or is_of_a_copy or finding["file"] == round["file"]
     if not (names and is_placed and finding.get("round") == round["round"]):
         return False
     times = [read_time(each or "") for each in (finding.get("time"), round["time"])]

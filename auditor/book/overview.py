@@ -8,7 +8,7 @@ from typing import NamedTuple
 from auditor.base.phrases import Phrase, count, say
 from auditor.book.cases import Case, Purses, as_money
 from auditor.book.loading import load_cases
-from auditor.book.period import days_missing, days_recorded
+from auditor.book.period import days_missing, days_recorded, last_day_due
 from auditor.book.store import open_to_read
 from auditor.config.settings import Period
 from auditor.reports import case_wording, wording
@@ -48,8 +48,7 @@ def overview(folder: Path, period: Period, everything: bool) -> Overview:
         cases, recorded = load_cases(book, *period.bounds), days_recorded(book)
         missing = []
         if recorded:
-            # Days that are still to come are not missing.
-            last = min(period.last, max(recorded[1], date.today())) if period.last else recorded[1]
+            last = last_day_due(period.last or recorded[1], recorded[1])
             missing = days_missing(book, period.first or recorded[0], last)
     return Overview(
         [case for case in cases if everything or case.status.is_open], recorded, missing

@@ -176,6 +176,11 @@ def days_missing(book: Book, first: date, last: date) -> list[date]:
     return [day for day in _days(first, last) if str(day) not in received]
 
 
+def last_day_due(asked: date, last_recorded: date) -> date:
+    """Return the last day of a period that can have a log. Days still to come are not missing."""
+    return min(asked, max(last_recorded, date.today()))
+
+
 def days_recorded(book: Book) -> tuple[date, date] | None:
     """Return the first and the last gaming day of a book, unless it has no log."""
     ((first, last),) = book.rows("SELECT min(day), max(day) FROM tallies")

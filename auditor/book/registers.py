@@ -34,12 +34,12 @@ class Register:
     def _by_name(self) -> dict[str, list[Registered]]:
         by_name = defaultdict(list)
         for each in self.rounds:
-            by_name[_plain(each.round)].append(each)
+            by_name[plain_name(each.round)].append(each)
         return dict(by_name)
 
     def named(self, name: str) -> list[Registered]:
         """Return the rounds with this number, at any table and on any day."""
-        return self._by_name.get(_plain(name), [])
+        return self._by_name.get(plain_name(name), [])
 
     def renamed(self, names: Mapping[Registered, Registered]) -> "Register":
         """Return the register with some rounds under the names that another file gives them."""
@@ -143,14 +143,14 @@ def _bounds(values: list[int | None]) -> tuple[int, int] | None:
     return (min(known), max(known)) if known else None
 
 
-def _plain(name: str) -> str:
+def plain_name(name: str) -> str:
     """Return a name as it is compared. Excel drops leading zeros when it saves a CSV file."""
     return name.lstrip("0")
 
 
 def plain_table(name: str) -> str:
     """Return a table's name as it is compared, which is without regard to capitals."""
-    return _plain(name).lower()
+    return plain_name(name).lower()
 
 
 def number_in(name: str) -> int | None:
@@ -177,7 +177,7 @@ def round_of(day: str, finding: Mapping[str, Any]) -> Registered:
 
 def may_be_one(one: Registered, other: Registered) -> bool:
     """Return whether two rounds have the same number, and fit in their tables and times."""
-    if _plain(one.round) != _plain(other.round):
+    if plain_name(one.round) != plain_name(other.round):
         return False
     if one.table and other.table and plain_table(one.table) != plain_table(other.table):
         return False

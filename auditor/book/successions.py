@@ -17,7 +17,7 @@ from auditor.book.findings import (
     findings_where,
     standing_on,
 )
-from auditor.book.registers import days_near, may_be_one, round_of
+from auditor.book.registers import days_near, may_be_one, plain_name, round_of
 from auditor.book.store import Book
 from auditor.checks.overlaps.agreement import fit
 from auditor.results.codes import Code
@@ -92,13 +92,13 @@ def _candidates(book: Book, run: int, entry: int, opened: Findings) -> Iterator[
 
 
 def _clues(finding: _Finding) -> set[tuple[str, object]]:
-    """Return what a finding has at least one of in common with any that it succeeds."""
+    """Return a finding's lines, time and round. A successor shares at least one of these."""
     if finding["code"] in (Code.ROUND_GAP, Code.LOG_CHANGED):
         return set()  # These concern no bet.
     clues: set[tuple[str, object]] = {("line", line) for line in _lines(finding)}
     if finding.get("time"):
         clues.add(("time", finding["time"]))
-    return clues | {("round", (finding.get("round") or "").lstrip("0"))}
+    return clues | {("round", plain_name(finding.get("round") or ""))}
 
 
 def _lines(finding: _Finding) -> set[int]:

@@ -3,14 +3,13 @@
 import calendar
 import secrets
 from collections.abc import Mapping
-from datetime import date
 from typing import Any
 
 from flask import Blueprint, abort, redirect, request, send_file, url_for
 from werkzeug import Response
 
 from auditor.base.phrases import Phrase, say
-from auditor.book.period import ReportScope, days_recorded, period_report, scope_for
+from auditor.book.period import ReportScope, days_recorded, last_day_due, period_report, scope_for
 from auditor.book.seal import KEEP_THE_DIGEST, write_seal
 from auditor.book.store import is_started, open_to_read
 from auditor.desk.rendering import download, page
@@ -49,8 +48,7 @@ def _last_month() -> dict[str, str] | None:
             return None
     _, last = recorded
     month_ends = last.replace(day=calendar.monthrange(last.year, last.month)[1])
-    # Days that are still to come are not missing.
-    return {"from": str(last.replace(day=1)), "to": str(min(month_ends, max(last, date.today())))}
+    return {"from": str(last.replace(day=1)), "to": str(last_day_due(month_ends, last))}
 
 
 @periods.get("")

@@ -99,9 +99,9 @@ QUESTIONS = {
 }
 
 
-def questions_raised_by(messages: Iterable[Phrase]) -> list[str]:
-    """Return the flags in some messages for which there is a question, in the order of asking."""
-    named = set().union(*map(flags_named, messages))
+def questions_raised_by(message: Phrase) -> list[str]:
+    """Return the flags in a message for which there is a question, in the order of asking."""
+    named = flags_named(message)
     return [flag for flag in QUESTIONS if flag in named]
 
 

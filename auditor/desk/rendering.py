@@ -45,7 +45,7 @@ def page(template: str, status: int = 200, /, **content: Any) -> Response:
 
 
 def _in_full(text: Phrase) -> Markup:
-    """A page cuts any other long text, but what a person wrote is shown whole, with its lines."""
+    """Return a text whole and with its line breaks. A page cuts any other text that is long."""
     return escape(printable(this_language().word(text), keep="\n"))
 
 

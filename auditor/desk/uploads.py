@@ -80,7 +80,8 @@ def take_in(upload: Upload, desk: Desk) -> Audit | Imported | Halt:
     at_once = {flag: each for flag, each in remembered.items() if not QUESTIONS[flag].is_detected}
     upload.applied = at_once | upload.answers
     while isinstance(outcome := _attempt(upload, found, desk), Halt):
-        answerable = remembered.keys() & set(outcome.flags) - upload.applied.keys()
+        unanswered = set(outcome.flags) - upload.applied.keys()
+        answerable = unanswered & remembered.keys()
         if not answerable:
             return outcome
         upload.applied |= {flag: remembered[flag] for flag in answerable}
@@ -94,15 +95,18 @@ def _attempt(upload: Upload, found: FoundLogs, desk: Desk) -> Audit | Halt:
         return _record(upload, found, desk)
     except AuditError as error:
         why = reason(error)
-        raised = questions_raised_by([why])
+        raised = questions_raised_by(why)
         if raised and all(flag in upload.answers for flag in raised):
             why = joined([_STILL_UNCLEAR, why], "\n")
         return _halt(upload, found, desk, why)
 
 
 def _halt(upload: Upload, found: FoundLogs, desk: Desk, why: Phrase) -> Halt:
-    """Ask what a message raises, and again what is answered, since that may be the cause."""
-    flags = list(dict.fromkeys([*questions_raised_by([why]), *upload.applied]))
+    """Return a halt with the questions that a message raises.
+
+    The questions that have an answer already are asked again, since a wrong one may be the cause.
+    """
+    flags = list(dict.fromkeys([*questions_raised_by(why), *upload.applied]))
     reading = replace(
         desk.reading, encoding=upload.applied.get("encoding") or desk.reading.encoding
     )
@@ -122,7 +126,7 @@ def _record(upload: Upload, found: FoundLogs, desk: Desk) -> Audit | Halt:
     with ExitStack() as stack:
         examined = examine(found, settings, delivery, advance, stack)
         for doubt in _doubts(examined):
-            if flags := [flag for flag in questions_raised_by([doubt]) if flag not in answers]:
+            if flags := [flag for flag in questions_raised_by(doubt) if flag not in answers]:
                 return Halt(doubt, flags)
         recorded = record(examined, delivery)
         upload.days = {"from": min(recorded.days), "to": max(recorded.days)}
@@ -132,7 +136,7 @@ def _record(upload: Upload, found: FoundLogs, desk: Desk) -> Audit | Halt:
 
 
 def _doubts(examined: Examined) -> Iterator[Phrase]:
-    """Yield what the command would say only after recording. Asking first spares a second run."""
+    """Yield the doubts that the command only reports, so that the desk can ask before recording."""
     for file in examined.files:
         if not examined.settings.reading.timezone and any(each.with_zone for each in file.tallies):
             yield ZONE_NOT_NAMED

@@ -79,8 +79,10 @@ def _originals(log: Ints, rounds: Fingerprints, arrival: Ints) -> Ints:
     Namesakes are rounds of one table name and number, at about the same time. Two tables with no
     name, or the same name, may both deal a round 7 then. So rounds that differ are copies only if
     most of the namesakes in their two logs share some cards, or their totals. Where there are too
-    few namesakes for that, the table's name and the minute decide. So they do for logs that reach a
-    casebook apart, or a log that was rewritten throughout would pass for another table's.
+    few namesakes for that, the table's name and the minute decide.
+
+    If two logs reach a casebook in different runs, namesakes with a table's name and a time of day
+    are copies whatever their cards. Otherwise a log that was rewritten throughout would pass.
     """
     keys, key_of = np.unique(rounds.key, return_inverse=True)
     apart = np.diff(keys, prepend=keys[0]) > _MINUTES_APART
@@ -104,13 +106,12 @@ def _originals(log: Ints, rounds: Fingerprints, arrival: Ints) -> Ints:
         by_totals &= named | (namesakes_in_pair > _TOO_FEW_FOR_A_VOTE)
         alike |= by_totals & (rounds.totals[left] == rounds.totals[first])
         logs_overlap = 2 * np.bincount(pairs, alike)[pairs] > namesakes_in_pair
-        is_placed, are_few = (
-            named & rounds.has_clock[left],
-            namesakes_in_pair <= _TOO_FEW_FOR_A_VOTE,
-        )
+        is_placed = named & rounds.has_clock[left]
+        are_few = namesakes_in_pair <= _TOO_FEW_FOR_A_VOTE
         logs_overlap |= is_placed & are_few & (same_minute | alike)
         logs_overlap |= is_placed & (arrival[left] != arrival[first])
-        # With no clock, a second shift may have the same numbers, so it takes one whole round.
+        # With no time of day, a second shift may have the same numbers, so the logs must also
+        # agree in all the cards of one round.
         shares_a_round = anywhere(same_dealer & same_hands & elsewhere, pairs)
         logs_overlap |= named & ~is_placed & are_few & shares_a_round
         unmistakable = alike | (only_one[left] & only_one[first])
