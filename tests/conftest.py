@@ -1,3 +1,4 @@
+import compileall
 import gc
 import sys
 from pathlib import Path
@@ -8,12 +9,18 @@ from hypothesis import HealthCheck, settings
 import auditor
 from auditor.cli import main
 from tests.browser import browser  # noqa: F401  (Importing a fixture offers it to every test.)
-from tests.helpers import Ran, lines
+from tests.helpers import ROOT, Ran, lines
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_sessionstart(session):
+    # Many tests start the command anew, and some machines are set not to keep bytecode.
+    if not hasattr(session.config, "workerinput"):
+        compileall.compile_dir(ROOT / "auditor", quiet=2)
 
 
 @pytest.fixture(autouse=True)

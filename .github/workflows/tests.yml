@@ -21,8 +21,8 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
-      - run: python -m pip install -e ".[test]"
-      - run: python -m pytest -n auto
+      - run: python -m pip install -c constraints.txt -e ".[test]"
+      - run: python -m pytest -n auto -m "slow or not slow"
 
   versions:
     runs-on: ubuntu-latest

@@ -1,5 +1,7 @@
 """Define the one error that users and programs are meant to see, and word its messages."""
 
+import errno
+import tempfile
 from collections.abc import Collection, Iterable, Sequence
 from difflib import get_close_matches
 
@@ -22,6 +24,26 @@ class AuditError(Exception):
 def reason(error: AuditError) -> Phrase:
     """Return an error's message as a phrase, which can be put into the reader's language."""
     return error._phrase
+
+
+def refuse_full_disk(error: BaseException) -> None:
+    """Raise an error that says so if the temporary folder has no room, and else do nothing."""
+    if not isinstance(error, OSError):
+        return
+    # On a disk with no room at all, `tempfile` finds no folder, and names no file.
+    has_no_folder = isinstance(error, FileNotFoundError) and error.filename is None
+    if has_no_folder or error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        raise AuditError(no_room(error.strerror)) from error
+
+
+def no_room(cause: object) -> Phrase:
+    """Return the message for a temporary folder that cannot be written."""
+    return say(
+        "The temporary folder {folder} cannot take a copy of the log: {cause}. Free some space, "
+        "or name another folder in the variable TMPDIR.",
+        folder=tempfile.tempdir or "",
+        cause=cause,
+    )
 
 
 def broke_off(cause: str) -> Phrase:

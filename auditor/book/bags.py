@@ -13,7 +13,7 @@ from datetime import date
 from typing import IO, Any, cast
 from urllib.parse import unquote
 
-from auditor.base.errors import AuditError
+from auditor.base.errors import AuditError, refuse_full_disk
 from auditor.base.phrases import Phrase, say
 from auditor.book.entries import without_folders
 from auditor.book.stored_logs import copy_with_digest
@@ -134,7 +134,10 @@ class BagReader:
 
     def faults(self) -> Iterator[Phrase]:
         """Yield each file that is missing, that is not listed, or whose hash does not hold."""
-        listed = self._listed(_MANIFEST) | self._listed(_TAG_MANIFEST)
+        # RFC 8493 counts a file as payload only if the payload manifest lists it.
+        tags = self._listed(_TAG_MANIFEST)
+        listed = self._listed(_MANIFEST)
+        listed |= {path: tags[path] for path in tags if not path.startswith("data/")}
         for path in sorted(listed.keys() | self._members.keys() - {_TAG_MANIFEST}):
             if path not in self._members:
                 yield say("{file} is missing.", file=path)
@@ -173,6 +176,7 @@ def unpacking() -> Iterator[None]:
     try:
         yield
     except (*_UNPACKING_ERRORS, OSError) as error:
+        refuse_full_disk(error)
         raise AuditError(no_seal(str(error)[:200] or type(error).__name__)) from error
 
 

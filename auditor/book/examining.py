@@ -63,7 +63,9 @@ def examine(
 
 def _rereadable(source: LogFile, stack: ExitStack) -> LogFile:
     """Return a source whose bytes are all that will be read, and can be read again to be stored."""
-    for journal in (Path(source.path + ending) for ending in ("-wal", "-journal")):
+    for journal in (
+        Path(os.path.realpath(source.path) + ending) for ending in ("-wal", "-journal")
+    ):
         if not source.copy_of and journal.is_file() and journal.stat().st_size:
             raise AuditError(
                 say(

@@ -56,6 +56,8 @@ def rebuild(
             enter(book, run.number, list(zip(new, _audited(book, bag, new), strict=True)), replaced)
         _add_gaps(book, sealed.gaps, cases)
         _add_notes(book, sealed.notes)
+        if book.rows("PRAGMA foreign_key_check"):
+            raise sqlite3.IntegrityError
     except (sqlite3.IntegrityError, OverflowError) as error:
         raise AuditError(say("The seal's runs or notes contradict each other.")) from error
 

@@ -5,6 +5,7 @@ import os
 import re
 import sqlite3
 import stat
+import time
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -19,6 +20,7 @@ from auditor.logs.files.own_reports import APPLICATION_ID, CASEBOOK, STORED_LOG,
 FORMAT_VERSION = 1
 _SCHEMA = Path(__file__).with_name("schema.sql")
 _SECONDS_TO_WAIT = 600
+_SECONDS_AT_A_TIME = 0.2
 _APPLICATION = int.from_bytes(APPLICATION_ID)
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
 
@@ -31,7 +33,15 @@ class Book:
 
     def rows(self, query: str, *values: object) -> list[sqlite3.Row]:
         """Run one SQL statement, and return its rows."""
-        return self._database.execute(query, values).fetchall()
+        # While SQLite waits for a lock, Python sees no Ctrl-C. So it waits a moment at a time.
+        deadline = time.monotonic() + _SECONDS_TO_WAIT
+        while True:
+            try:
+                return self._database.execute(query, values).fetchall()
+            except sqlite3.OperationalError as error:
+                is_locked = getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+                if not is_locked or time.monotonic() > deadline:
+                    raise
 
     def insert(self, table: str, rows: Iterable[dict[str, object]], or_else: str = "ABORT") -> None:
         """Add rows to a table. `or_else` is what SQLite does if a row's key is taken."""
@@ -49,6 +59,8 @@ class Book:
         """See one state of the book. A writer waits for other writers before it reads anything."""
         self.rows("BEGIN IMMEDIATE" if writing else "BEGIN")
         try:
+            # A run's own row is added last, once it is known to have changed something.
+            self.rows("PRAGMA defer_foreign_keys = ON")
             yield
             self.rows("COMMIT")
         except BaseException:
@@ -93,11 +105,12 @@ def open_book(folder: Path, *, create: bool = False) -> Iterator[Book]:
             _make_files(folder)
         elif not path.is_file():
             raise AuditError(_no_book(folder))
-        connection = sqlite3.connect(path, timeout=_SECONDS_TO_WAIT, isolation_level=None)
+        connection = sqlite3.connect(path, timeout=_SECONDS_AT_A_TIME, isolation_level=None)
         with closing(connection) as database:
             database.row_factory = sqlite3.Row
             book = Book(folder, database)
             book.rows("PRAGMA trusted_schema = OFF")
+            book.rows("PRAGMA foreign_keys = ON")
             # A note is acknowledged only once even the removal of the journal is on the disk.
             book.rows("PRAGMA synchronous = EXTRA")
             book.rows("PRAGMA fullfsync = ON")

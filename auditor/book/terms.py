@@ -15,7 +15,7 @@ from auditor.config.rulebook import load_rulebook
 from auditor.config.settings import CopyMatching, Period, Settings
 from auditor.game.rulebook import Rulebook
 from auditor.logs.cells.conventions import CardLetters, DateOrder, DecimalMark
-from auditor.logs.cells.zones import house_zone
+from auditor.logs.cells.zones import TZDATA, house_zone
 from auditor.logs.mapping import load_mapping
 from auditor.logs.options import ReadOptions
 from auditor.reports.rules_files import rules_file
@@ -49,6 +49,8 @@ class Terms(Model):
     read_as: list[ReadAs]
     mapping: str | None = None
     timezone: str | None = None
+    tzdata: str | None = None
+    """The version of the package that the zones were loaded from."""
     day: date | None = None
     """The rounds with no date belong to this gaming day."""
     payout: Basis | None = None
@@ -71,6 +73,7 @@ class Terms(Model):
             mapping=options.mapping and as_toml(options.mapping.model_dump(exclude_defaults=True)),
             day_starts=settings.period.day_starts,
             timezone=options.timezone.key if options.timezone else None,
+            tzdata=TZDATA,
             day=options.day_begins.date() if options.day_begins else None,
             read_as=[ReadAs(**each.model_dump(include=_DETECTED)) for each in readings],
             **{name: getattr(options, name) for name in _PLAIN_OPTIONS},

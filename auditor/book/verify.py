@@ -31,6 +31,7 @@ from auditor.book.seal import (
 )
 from auditor.book.store import open_book
 from auditor.config.privacy import Aliases
+from auditor.logs.cells.zones import TZDATA
 from auditor.reports import period_page
 from auditor.reports.case_wording import span
 from auditor.results.period import PeriodReport
@@ -49,11 +50,13 @@ class Verification(NamedTuple):
     """This is unknown if a hash did not hold."""
     earlier_version: str | None = None
     """Every hash holds, and the differences are from an audit by this earlier version."""
+    other_tzdata: str | None = None
+    """Every hash holds, and the differences are from an audit with these time zone data."""
 
     @property
     def is_unchanged(self) -> bool:
         """Whether nothing shows that the seal has been altered."""
-        return not self.differences or self.earlier_version is not None
+        return not self.differences or bool(self.earlier_version or self.other_tzdata)
 
     def lines(self, digest_given: bool) -> Iterator[Phrase]:
         """Yield the verdict in words, and what differs."""
@@ -65,6 +68,13 @@ class Verification(NamedTuple):
                 "{version} now finds otherwise.",
                 earlier=self.earlier_version,
                 version=VERSION,
+            )
+        elif self.other_tzdata:
+            yield say(
+                "UNCHANGED: every hash holds. But the audit was made with tzdata {sealed}, and "
+                "with {installed} it now finds otherwise. To be sure, install that version.",
+                sealed=self.other_tzdata,
+                installed=TZDATA,
             )
         else:
             yield say(
@@ -136,7 +146,12 @@ def _verified(bag: BagReader, sha256: str) -> Verification:
     if differences and _order(versions[-1]) > _order(VERSION):
         raise AuditError(_NEWER)
     is_older = differences and _order(versions[0]) < _order(VERSION)
-    return Verification(sha256, differences, sealed, versions[0] if is_older else None)
+    # A country may change its clocks, which moves rounds to other gaming days.
+    tzdata = {each.terms.tzdata for each in entries if each.terms.timezone} - {TZDATA}
+    other_tzdata = min(filter(None, tzdata), default=None) if differences else None
+    return Verification(
+        sha256, differences, sealed, versions[0] if is_older else None, other_tzdata
+    )
 
 
 _NEWER = say("This seal was made by a newer bj-audit. Verify it with that version.")
@@ -201,12 +216,12 @@ def _differences(
         open_book(Path(scratch, "book"), create=True) as book,
         _as_document(RUNS),
     ):
-        with book.transaction(writing=True):
-            try:
+        try:
+            with book.transaction(writing=True):
                 rebuild(book, bag, sealed, entries, cases)
-            except AuditError as error:
-                yield reason(error)
-                return
+        except AuditError as error:
+            yield reason(error)
+            return
         found = case_records(
             load_cases(book, str(scope.first), str(scope.last)), language, Aliases()
         )

@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import cache
 from typing import Any, NamedTuple
-from zoneinfo import available_timezones
 
 from auditor.base.phrases import Phrase, joined, say
 from auditor.base.toml_files import parse_toml
@@ -13,7 +11,7 @@ from auditor.book.answers import Answers
 from auditor.config.settings import choose
 from auditor.desk.flags import flags_named
 from auditor.logs.cells.conventions import CardLetters, DateOrder, DecimalMark
-from auditor.logs.cells.zones import house_zone
+from auditor.logs.cells.zones import house_zone, zone_names
 from auditor.logs.fields import FIELDS
 from auditor.logs.mapping import load_mapping
 from auditor.logs.options import ReadOptions
@@ -83,7 +81,7 @@ QUESTIONS = {
     "timezone": Question(
         say("Which time zone is the house in?"),
         hint=say("Leave this empty to take the times as they are written."),
-        suggestions=cache(lambda: sorted(available_timezones())),
+        suggestions=zone_names,
         is_optional=True,
     ),
     "day": Question(

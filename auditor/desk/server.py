@@ -11,6 +11,7 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import Language, say
 from auditor.desk.app import create_app
 from auditor.desk.guard import LOOPBACK
+from auditor.desk.rendering import UPLOAD_LIMIT
 from auditor.desk.state import Desk
 
 
@@ -21,7 +22,13 @@ class Server:
         self._key, self._listener = secrets.token_urlsafe(18), _listen_on(port)
         # A request that has to wait for a thread is no news to the person at the desk.
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        self._server = create_server(create_app(desk, self._key), sockets=[self._listener])
+        app = create_app(desk, self._key)
+        # Waitress takes in a whole request before the key is looked at.
+        self._server = create_server(
+            app,
+            sockets=[self._listener],
+            max_request_body_size=UPLOAD_LIMIT,
+        )
 
     def address(self, language: Language) -> str:
         """Return the address of the first page."""

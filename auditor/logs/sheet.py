@@ -62,6 +62,8 @@ class Sheet:
     """The columns at these positions hold a whole object, whose fields are among the paths."""
     sample: Callable[[], list[Any]] = list
     """This returns the first records of nested data, in which to look for lists of hands."""
+    currencies: dict[int, set[str]] = field(default_factory=dict)
+    """By position, the currencies that the formats of a workbook's cells show."""
     unused: set[int] = field(default_factory=set)
     """These columns need not be made text. They are named before the first block is taken."""
 

@@ -1,6 +1,7 @@
 """Audit files in other processes, on this machine or on a Dask cluster."""
 
 import os
+import pkgutil
 import signal
 import tempfile
 import threading
@@ -19,6 +20,7 @@ from auditor.base.phrases import say
 from auditor.config.settings import Settings
 from auditor.pipeline.file import FileAudit
 from auditor.pipeline.tuning import tune_interpreter
+from auditor.version import VERSION
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -130,12 +132,15 @@ def _connect(address: str) -> "Client":
 def _on_cluster(
     client: "Client", address: str, tasks: Tasks
 ) -> Iterator[tuple[int, Future[FileAudit]]]:
-    executor = client.get_executor(pure=False)
+    executor, checked = client.get_executor(pure=False), set[str]()
+    _check_versions(client, checked)
     running = {executor.submit(task): number for number, task in tasks.items()}
     # A scheduler keeps its tasks for ever, in the hope that a worker will join it.
     idle_since = time.monotonic()
     while running:
-        for future in wait(running, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED).done:
+        done = wait(running, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED).done
+        _check_versions(client, checked)  # A worker may join at any time.
+        for future in done:
             yield running.pop(future), future
         if client.nthreads():
             idle_since = time.monotonic()
@@ -147,3 +152,28 @@ def _on_cluster(
                     address=address,
                 )
             )
+
+
+def _check_versions(client: "Client", checked: set[str]) -> None:
+    """Refuse a worker that would audit by another version, and add the others to `checked`."""
+    new = sorted(client.nthreads().keys() - checked)
+    if not new:
+        return
+    # This function is Python's own, and so can be sent to a worker with any version or none.
+    answers = client.run(
+        pkgutil.resolve_name, "auditor.version:VERSION", workers=new, on_error="return"
+    )
+    for address, version in answers.items():
+        if isinstance(version, OSError):
+            continue  # The worker has gone, and the scheduler gives its tasks to others.
+        if version != VERSION:
+            raise AuditError(
+                say(
+                    "The Dask worker {address} runs another bj-audit than this one: {found} in "
+                    "place of {version}. Install the same version on every worker.",
+                    address=address,
+                    found=version if isinstance(version, str) else "–",
+                    version=VERSION,
+                )
+            )
+        checked.add(address)

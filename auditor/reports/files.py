@@ -128,12 +128,18 @@ def write_whole(path: Path, content: bytes) -> None:
 
 def put_in_place(draft: Path, path: Path) -> None:
     """Give a draft its name. On Windows, a virus scanner may hold a new file for a moment."""
+    path = _behind_links(path)
     for seconds in _PAUSES:
         with suppress(PermissionError):
             draft.replace(path)
             return
         time.sleep(seconds)
     draft.replace(path)
+
+
+def _behind_links(path: Path) -> Path:
+    """Return the file that a path leads to, so that a link stays one when the file is replaced."""
+    return Path(os.path.realpath(path))
 
 
 def _make_ready(draft: Path, path: Path) -> None:
@@ -156,7 +162,7 @@ def _make_ready(draft: Path, path: Path) -> None:
 @contextmanager
 def draft_of(path: Path, mode: int | None = None) -> Iterator[Path]:
     """Yield an empty hidden file beside a path. It is removed unless it has been given its name."""
-    draft = path.with_name(f".bj-audit-{secrets.token_hex(4)}.tmp")
+    draft = _behind_links(path).with_name(f".bj-audit-{secrets.token_hex(4)}.tmp")
     try:
         draft.touch(mode or 0o666, exist_ok=False)
         if mode:

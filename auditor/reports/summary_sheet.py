@@ -50,7 +50,9 @@ def summary_of(path: Path) -> Rows:
         book = CalamineWorkbook.from_filelike(stream)
         names = [n for n in book.sheet_names if n not in _in_every_language(say("Findings"))]
         for name in names if len(book.sheet_names) > 1 else ():
-            rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             if not (rows and {"id", "status"} <= set(rows[0])):
                 return rows
     return []
@@ -64,7 +66,8 @@ def was_typed_on(path: Path) -> bool:
 def first_sheet_of(path: Path) -> Rows:
     """Return the rows of a workbook's first sheet."""
     with path.open("rb") as stream:
-        return CalamineWorkbook.from_filelike(stream).get_sheet_by_index(0).to_python()
+        book = CalamineWorkbook.from_filelike(stream)
+    return book.get_sheet_by_index(0, load_merged_cells=False).to_python()
 
 
 def differs_from_its_seal(path: Path, rows: Rows) -> bool:

@@ -76,6 +76,15 @@ def is_currency(text: str) -> bool:
     return _CURRENCY.fullmatch(text) is not None
 
 
+def currency_of_format(number_format: str) -> str:
+    """Return the currency that a spreadsheet's number format shows, or an empty text."""
+    if tagged := re.search(r"\[\$([^\]-]+)", number_format):  # As in [$€-407].
+        return currency_named(tagged[1])
+    # Brackets hold a colour or a locale, and _ and * only make room for the next character.
+    shown = re.sub(r'\[[^\]]*\]|[_*].|["\\]', "", number_format)
+    return next(map(currency_named, filter(is_currency, re.split(r"[\s#0?,.;()@-]+", shown))), "")
+
+
 @lru_cache(maxsize=1 << 16)
 def read_amount(cell: str, mark: DecimalMark) -> Amount | Flaw | None:
     """Return the amount in a cell, or None if the cell is empty, which is not zero."""

@@ -2,12 +2,16 @@
 
 from datetime import UTC, datetime, timedelta
 from functools import cache
-from zoneinfo import ZoneInfo, available_timezones
+from importlib.resources import files
+from zoneinfo import ZoneInfo
+
+import tzdata
 
 from auditor.base.errors import AuditError, nearest, with_guess
 from auditor.base.phrases import quoted, say
 
 EPOCH = datetime(1970, 1, 1)
+TZDATA: str = tzdata.__version__
 
 DEFAULT_ZONE = "Europe/Berlin"
 """Without --timezone, a round may run through the clock changes of this zone."""
@@ -22,10 +26,27 @@ _ABBREVIATIONS = {
 _WINTER_AND_SUMMER = (datetime(2025, 1, 15), datetime(2025, 7, 15))
 
 
+class _PackagedZone(ZoneInfo):
+    """A zone from the package `tzdata`.
+
+    `ZoneInfo(name)` prefers the system's data, with which two machines may disagree on a time.
+    """
+
+    def __reduce__(self) -> tuple[object, tuple[str]]:
+        return packaged_zone, (self.key,)
+
+
+@cache
+def packaged_zone(key: str) -> ZoneInfo:
+    """Return the zone with exactly this IANA name."""
+    with files(tzdata).joinpath("zoneinfo", *key.split("/")).open("rb") as stream:
+        return _PackagedZone.from_file(stream, key)
+
+
 def zone_named(name: str) -> ZoneInfo | None:
     """Return the zone of this IANA name, in any case, or None if there is none."""
     key = _zone_keys().get(name.strip().lower())
-    return ZoneInfo(key) if key else None
+    return packaged_zone(key) if key else None
 
 
 def house_zone(name: str) -> ZoneInfo:
@@ -43,7 +64,12 @@ def house_zone(name: str) -> ZoneInfo:
 
 @cache
 def _zone_keys() -> dict[str, str]:
-    return {key.lower(): key for key in sorted(available_timezones())}
+    return {key.lower(): key for key in zone_names()}
+
+
+def zone_names() -> list[str]:
+    """Return the IANA names of all zones. The system's `localtime` is not among them."""
+    return sorted(files(tzdata).joinpath("zones").read_text("utf-8").split())
 
 
 def offset_of_abbreviation(abbreviation: str, house: ZoneInfo | None) -> int | None:

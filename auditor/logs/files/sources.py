@@ -13,7 +13,7 @@ from tempfile import TemporaryFile
 from typing import IO, TYPE_CHECKING, NamedTuple, TypeAlias
 from urllib.parse import unquote
 
-from auditor.base.errors import AuditError
+from auditor.base.errors import AuditError, refuse_full_disk
 from auditor.base.phrases import say
 from auditor.logs.files.containers import archives
 from auditor.logs.files.containers.decoding import BLOCK_BYTES, check_encoding, detect_encoding
@@ -114,9 +114,10 @@ def open_bytes(source: LogFile, folder: str = "") -> Iterator[tuple[IO[bytes], i
             stack.enter_context(_unchanged(stream))
             limit = archives.size_limit(stream)
             yield archives.member_at(stream, source.members, limit, stack), limit
-    except FileNotFoundError as error:
-        raise AuditError(say("There is no such file. Check its name and folder.")) from error
     except OSError as error:
+        refuse_full_disk(error)
+        if isinstance(error, FileNotFoundError):
+            raise AuditError(say("There is no such file. Check its name and folder.")) from error
         raise AuditError(
             say(
                 "The file cannot be read: {cause}. Close it in other programs, and check your "
@@ -187,7 +188,8 @@ def _sheets(
     if kind is FileKind.SQLITE:
         from auditor.logs.files.containers.databases import open_database
 
-        on_disk = path if path.is_file() and not source.copy_of else None
+        # SQLite keeps its journals beside the database itself, and not beside a link to it.
+        on_disk = path.resolve() if path.is_file() and not source.copy_of else None
         return stack.enter_context(open_database(stream, on_disk, keep_nulls=bool(mapping.query)))
     # Sound zips were opened when the logs were found, so this one is empty, damaged or piped in.
     if kind is FileKind.ZIP and not archives.members_of(stream, archives.size_limit(stream)):

@@ -11,7 +11,7 @@ from contextlib import suppress
 from functools import partial
 from math import ceil
 from operator import attrgetter
-from tempfile import TemporaryFile, gettempdir
+from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 
 import numpy as np
@@ -19,8 +19,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from auditor.base.columns import Hashes, encode, hash_texts, mix
-from auditor.base.errors import AuditError
-from auditor.base.phrases import say
+from auditor.base.errors import AuditError, no_room
 from auditor.base.threads import lazy
 from auditor.logs.cells.text import trim_all
 from auditor.logs.layout import Layout
@@ -140,14 +139,7 @@ class Parts:
                 self._file.write(content)
                 self._file.flush()
         except OSError as error:
-            raise AuditError(
-                say(
-                    "The temporary folder {folder} cannot take a copy of the log: {cause}. Free "
-                    "some space, or name another folder in the variable TMPDIR.",
-                    folder=gettempdir(),
-                    cause=error.strerror,
-                )
-            ) from error
+            raise AuditError(no_room(error.strerror)) from error
         return start
 
     def _read(self, start: int, size: int, schema: pa.Schema) -> pa.RecordBatch:

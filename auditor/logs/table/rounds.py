@@ -21,7 +21,12 @@ from auditor.base.columns import (
     to_mask,
 )
 from auditor.logs.cells.times import DAY, HOUR, MINUTE, Has, Times
-from auditor.logs.cells.zones import DEFAULT_ZONE, offset_at_instant, offsets_on_the_clock
+from auditor.logs.cells.zones import (
+    DEFAULT_ZONE,
+    offset_at_instant,
+    offsets_on_the_clock,
+    packaged_zone,
+)
 
 LONGEST_PAUSE = 5 * MINUTE
 _LARGEST_CLOCK_CHANGE = HOUR
@@ -50,7 +55,7 @@ def split_at_pauses(names: Ints, times: Times, likeness: Ints, house: ZoneInfo |
     A row with no time of day joins the only group of its name and date, or else the only one that
     it shares its `likeness` with. So does a row with no date, among the groups at its time of day.
     """
-    zone = house or ZoneInfo(DEFAULT_ZONE)
+    zone = house or packaged_zone(DEFAULT_ZONE)
     # Beside a stamp with no zone, one that has a zone can only be compared as it is written.
     unzoned = times.has & (Has.CLOCK | Has.ZONE) == Has.CLOCK
     if times.offset.any() and unzoned.any():

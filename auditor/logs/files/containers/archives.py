@@ -1,7 +1,6 @@
 """Unpack zip, gzip, bz2 and xz into temporary files, within a limit on their size."""
 
 import bz2
-import errno
 import gzip
 import io
 import lzma
@@ -12,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 from tempfile import TemporaryFile
 from typing import IO, Any
 
-from auditor.base.errors import AuditError
+from auditor.base.errors import AuditError, refuse_full_disk
 from auditor.base.phrases import say
 from auditor.logs.files.containers.kinds import FileKind, kind_of
 from auditor.logs.files.containers.packages import MOST_PACKING, SMALL
@@ -105,8 +104,7 @@ def _explained(kind: str) -> Iterator[None]:
             say("The zip file is packed in a way that bj-audit does not read. Unpack it first.")
         ) from error
     except (EOFError, OSError, ValueError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
-        if getattr(error, "errno", None) == errno.ENOSPC:
-            raise
+        refuse_full_disk(error)
         raise AuditError(
             say("The {kind} file is cut or damaged. Export the log again.", kind=kind)
         ) from error

@@ -1,5 +1,6 @@
 """Read SQLite, table by table. A row's line is its rowid."""
 
+import re
 import shutil
 import sqlite3
 from collections.abc import Iterator
@@ -10,8 +11,8 @@ from typing import IO
 
 import pyarrow as pa
 
-from auditor.base.errors import AuditError
-from auditor.base.phrases import say
+from auditor.base.errors import AuditError, no_room
+from auditor.base.phrases import Phrase, quoted, say
 from auditor.logs.files.containers.values import cell_text
 from auditor.logs.sheet import Sheet, make_block
 
@@ -20,6 +21,11 @@ _TABLES = """
     SELECT name FROM sqlite_master
     WHERE type = 'table' AND name NOT LIKE 'sqlite\\_%' ESCAPE '\\' AND rootpage > 0
 """
+_COLUMNS = "SELECT name FROM pragma_table_xinfo(?)"
+_COLLATION = re.compile(r"""COLLATE\s*(?:["'`\[]([^"'`\]]+)|([\w$]+))""", re.IGNORECASE)
+_COLLATIONS_OF_SQLITE = ("BINARY", "NOCASE", "RTRIM")
+_NAMES_OF_THE_ROWID = ("_rowid_", "rowid", "oid")
+_WAL_MODE_AT, _WAL_MODE = 18, b"\2"  # This byte of the file's header tells the journal's mode.
 
 
 @contextmanager
@@ -34,6 +40,7 @@ def open_database(stream: IO[bytes], path: Path | None, keep_nulls: bool) -> Ite
             stream.seek(0)
             shutil.copyfileobj(stream, file)
         journals = _copy_journals(path, copy) if path else []
+        notes = list(_notes(stream, path, journals))
         with closing(sqlite3.connect(copy)) as database, ExitStack() as cursors:
             database.text_factory = cell_text
             with _explained():
@@ -42,14 +49,36 @@ def open_database(stream: IO[bytes], path: Path | None, keep_nulls: bool) -> Ite
                 # SQLite fills a page that is cut with zeros, and so loses rows without a word.
                 if copy.stat().st_size % database.execute("PRAGMA page_size").fetchone()[0]:
                     raise sqlite3.DatabaseError("incomplete page")
+                _stand_in_for_collations(database)
                 names = [name for (name,) in database.execute(_TABLES)]
                 sheets = [_table(database, name, keep_nulls, cursors) for name in names]
             for sheet in sheets:
-                sheet.notes += [
-                    say("It was read with {file}, which its checksum does not cover.", file=name)
-                    for name in journals
-                ]
+                sheet.notes += notes
             yield sheets
+
+
+def _notes(stream: IO[bytes], path: Path | None, journals: list[str]) -> Iterator[Phrase]:
+    for name in journals:
+        yield say("It was read with {file}, which its checksum does not cover.", file=name)
+    stream.seek(_WAL_MODE_AT)
+    if stream.read(1) == _WAL_MODE and not (path and Path(f"{path}-wal").exists()):
+        yield say(
+            "The database is in WAL mode, and came without its -wal file. If it was copied while "
+            "in use, its latest rows are missing: audit it where it lies, or a backup of it."
+        )
+
+
+def _stand_in_for_collations(database: sqlite3.Connection) -> None:
+    """Define the collations that another program has added, without which no table opens.
+
+    Rows are only ever read in their stored order, so it does not matter how these sort.
+    """
+    for (statement,) in database.execute(
+        "SELECT sql FROM sqlite_master WHERE sql NOT NULL"
+    ).fetchall():
+        for name in map("".join, _COLLATION.findall(statement)):
+            if name.upper() not in _COLLATIONS_OF_SQLITE:
+                database.create_collation(name, lambda _one, _other: 0)
 
 
 def _copy_journals(path: Path, copy: Path) -> list[str]:
@@ -68,13 +97,22 @@ def _copy_journals(path: Path, copy: Path) -> list[str]:
 
 
 def _table(database: sqlite3.Connection, name: str, keep_nulls: bool, cursors: ExitStack) -> Sheet:
-    table = '"' + name.replace('"', '""') + '"'
-    header = [each[0] for each in database.execute(f"SELECT * FROM {table} LIMIT 0").description]
-    try:
-        database.execute(f"SELECT _rowid_ FROM {table} LIMIT 0")
-        select = f"SELECT _rowid_, * FROM {table} ORDER BY 1"
-    except sqlite3.OperationalError:
-        select = f"SELECT row_number() OVER (), * FROM {table}"  # It is WITHOUT ROWID.
+    table = identifier(name)
+    columns = [each for (each,) in database.execute(_COLUMNS, [name])]
+    # A column may be computed by a function that only the program which wrote the file has.
+    header = [each for each in columns if _can_select(database, identifier(each), table)]
+    notes = [
+        say("Column {column} is computed by another program, and is left out.", column=quoted(each))
+        for each in columns
+        if each not in header
+    ]
+    cells = ", ".join(map(identifier, header))
+    taken = set(map(str.lower, columns))
+    rowid = next((each for each in _NAMES_OF_THE_ROWID if each not in taken), None)
+    if rowid and _can_select(database, rowid, table):
+        select = f"SELECT {rowid}, {cells} FROM {table} ORDER BY 1"
+    else:
+        select = f"SELECT row_number() OVER (), {cells} FROM {table}"  # It is WITHOUT ROWID.
     read = rows = 1
 
     def text(value: object) -> str | None:
@@ -93,7 +131,22 @@ def _table(database: sqlite3.Connection, name: str, keep_nulls: bool, cursors: E
                     [pa.array(map(text, each), pa.string()) for each in columns], lines
                 )
 
-    return Sheet(header, blocks(), "sqlite", name, share_read=lambda: read / rows)
+    return Sheet(header, blocks(), "sqlite", name, share_read=lambda: read / rows, notes=notes)
+
+
+def identifier(name: str) -> str:
+    """Quote a name for use in SQL."""
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _can_select(database: sqlite3.Connection, column: str, table: str) -> bool:
+    try:
+        database.execute(f"SELECT {column} FROM {table} LIMIT 0")
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode != sqlite3.SQLITE_ERROR:
+            raise
+        return False
+    return True
 
 
 @contextmanager
@@ -101,6 +154,8 @@ def _explained() -> Iterator[None]:
     try:
         yield
     except sqlite3.Error as error:
+        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL:
+            raise AuditError(no_room(str(error))) from error
         raise AuditError(
             say(
                 "The SQLite file is cut or damaged ({cause}). Export the log again.",

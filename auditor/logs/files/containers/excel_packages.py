@@ -11,15 +11,20 @@ from typing import IO
 from xml.etree import ElementTree
 from xml.parsers import expat
 
+from auditor.logs.cells.amounts import currency_of_format
 from auditor.logs.cells.text import ABRIDGED_TO, MOST_REPEATED, UNCALCULATED, abridged
 from auditor.logs.files.containers.packages import ERROR, Hidden, check_area
 
 _TEXTS = "xl/sharedStrings.xml"
 _BOOK = "xl/workbook.xml"
+_STYLES = "xl/styles.xml"
 _CHUNK = 4 << 20
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Z]+)(\d+)["'][^>]*(?<!/)>""")
 # This matches an error, a formula, or a cell that does not say where it stands.
 _NEEDS_A_CLOSE_LOOK = re.compile(rb"""t=["']e["']|[<:]f[ >/]|[<:]c(?:>|\s(?![^>]*\br=)[^>]*>)""")
+_STYLED_CELL = re.compile(
+    rb"""<(?:\w+:)?c\s(?=(?:[^>]*?\br=["']([A-Z]+))?)[^>]*?\bs=["'](\d+)["'][^>]*(?<!/)>"""
+)
 _SHARED_TEXT = re.compile(rb"<((?:\w+:)?)si\b(?:[^>]*/>|.*?</\1si>)", re.DOTALL)
 _USE_OF_A_TEXT = re.compile(rb"""t=["']s["'][^>]*>\s*<(?:\w+:)?v>(\d+)<""")
 
@@ -28,15 +33,40 @@ def inspect_sheets(package: zipfile.ZipFile) -> dict[str, Hidden]:
     """Refuse a sheet that is too large, and return by sheet what calamine would hide."""
     # Reading each member to its end also proves its stated size and its checksum.
     odd = [member.filename for member in package.infolist() if _measure(package, member.filename)]
-    if not odd or _BOOK not in package.namelist():
+    currencies = _currencies_by_style(package)
+    if not (odd or currencies) or _BOOK not in package.namelist():
         return {}
     never_calculated = re.search(rb"""fullCalcOnLoad=["'](1|true)""", package.read(_BOOK))
     hidden = {}
     for name, member in _excel_sheets(package).items():
+        hidden[name] = Hidden()
         if member in odd:
             with package.open(member) as content:
                 hidden[name] = _Cells(content).hidden(bool(never_calculated))
+        if currencies and member in package.namelist():
+            for column, style in _styles_in_use(package, member):
+                hidden[name].shows(column, currencies.get(style, ""))
     return hidden
+
+
+def _styles_in_use(package: zipfile.ZipFile, member: str) -> Iterator[tuple[int | None, int]]:
+    """Yield the columns of a sheet, with the styles of their filled cells."""
+    for chunk in _chunks(package, member):
+        for letters, style in set(_STYLED_CELL.findall(chunk)):
+            yield _column_number(letters) - 1 if letters else None, int(style)
+
+
+def _currencies_by_style(package: zipfile.ZipFile) -> dict[int, str]:
+    """Return the currency of each style whose number format shows one."""
+    if _STYLES not in package.namelist():
+        return {}
+    styles = ElementTree.fromstring(package.read(_STYLES))
+    formats = {
+        each.get("numFmtId"): currency_of_format(each.get("formatCode", ""))
+        for each in styles.iterfind("{*}numFmts/{*}numFmt")
+    }
+    shown = (formats.get(each.get("numFmtId")) for each in styles.iterfind("{*}cellXfs/{*}xf"))
+    return {style: currency for style, currency in enumerate(shown) if currency}
 
 
 def _chunks(package: zipfile.ZipFile, name: str) -> Iterator[bytes]:
@@ -71,16 +101,20 @@ def _column_number(letters: bytes) -> int:
 
 def _excel_sheets(package: zipfile.ZipFile) -> dict[str, str]:
     """Return the member of the package that holds each sheet, by the sheet's name."""
-    book, links = (
-        ElementTree.fromstring(package.read(name))
-        for name in ("xl/workbook.xml", "xl/_rels/workbook.xml.rels")
-    )
-    targets = {link.get("Id"): link.get("Target", "").removeprefix("/xl/") for link in links}
+    book, members = ElementTree.fromstring(package.read(_BOOK)), members_by_link(package, _BOOK)
     return {
-        sheet.get("name", ""): f"xl/{targets.get(link)}"
+        sheet.get("name", ""): members.get(link, "")
         for sheet in book.iterfind("{*}sheets/{*}sheet")
         for attribute, link in sheet.items()
         if attribute.endswith("}id")
+    }
+
+
+def members_by_link(package: zipfile.ZipFile, book: str) -> dict[str, str]:
+    """Return the members of the package that the workbook refers to, by the ids of its links."""
+    links = ElementTree.fromstring(package.read(f"xl/_rels/{book.removeprefix('xl/')}.rels"))
+    return {
+        link.get("Id", ""): "xl/" + link.get("Target", "").removeprefix("/xl/") for link in links
     }
 
 

@@ -3,8 +3,10 @@
 from typing import IO
 from xml.parsers import expat
 
+from auditor.logs.cells.amounts import currency_named
 from auditor.logs.cells.text import UNCALCULATED
 from auditor.logs.files.containers.packages import ERROR, Hidden, check_area, check_size
+from auditor.logs.sheet import MOST_COLUMNS
 
 
 class OpenDocument:
@@ -44,6 +46,9 @@ class OpenDocument:
                 self._sheet.mark(self._row, self._column, ERROR)
             elif "table:formula" in attributes and "office:value-type" not in attributes:
                 self._without_value = self._row, self._column
+            currency = currency_named(attributes.get("office:currency", ""))
+            for column in range(min(number("columns-repeated"), MOST_COLUMNS) if currency else 0):
+                self._sheet.shows(self._column + column, currency)
             self._column += number("columns-repeated")
             self._copies = number("columns-repeated") * (self._next_row - self._row)
             if "office:value-type" in attributes:

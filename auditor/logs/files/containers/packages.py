@@ -21,11 +21,18 @@ ERROR = "#ERROR!"
 
 @dataclass
 class Hidden:
-    """This holds the merged areas, errors and uncalculated formulas that calamine would hide."""
+    """The merged areas, errors, uncalculated formulas and currencies that calamine would hide."""
 
     merges: list[Merge] = field(default_factory=list)
     marks: dict[int, dict[int, str]] = field(default_factory=dict)
     """By row and column, this gives the text for cells that calamine would read as empty or 0."""
+    currencies: dict[int | None, set[str]] = field(default_factory=dict)
+    """By column, the currencies that its cells' formats show. None is a column that is unknown."""
+
+    def shows(self, column: int | None, currency: str) -> None:
+        """Record the currency in a cell's format, if it has one."""
+        if currency:
+            self.currencies.setdefault(column, set()).add(currency)
 
     def mark(self, row: int, column: int, text: str) -> None:
         """Record the text that is to stand in one cell."""

@@ -1,6 +1,7 @@
 """Run a mapping's query in DuckDB, which is shown the log and can reach nothing else."""
 
 import os
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
@@ -9,15 +10,15 @@ from tempfile import TemporaryDirectory
 import duckdb
 import pyarrow as pa
 
-from auditor.base.errors import AuditError
+from auditor.base.errors import AuditError, refuse_full_disk
 from auditor.base.phrases import Phrase, joined, quoted, say
+from auditor.logs.files.containers.databases import identifier
 from auditor.logs.files.containers.query_tables import (
     RESULT,
     Connection,
     Table,
     declare,
     distinct_names,
-    identifier,
     left_out_of,
     load,
     number_from,
@@ -28,11 +29,15 @@ from auditor.logs.layout import listed
 from auditor.logs.sheet import Sheet, blocks_of, make_block
 
 MEMORY_LIMIT = "768MiB"
+"""DuckDB spills its tables beyond this. It is no cap: what one expression makes is not counted."""
+SPILL_LIMIT = "8GiB"
+SECONDS_FOR_A_QUERY = 60
+_RECORDS_FOR_A_SECOND = 1_000  # A query on a long log gets that much more time.
 
 _MOST_THREADS = 4  # Each takes its share of the memory.
 _ROWS_AT_ONCE = 50_000
 _SECONDS_BETWEEN_LOOKS = 0.1
-_SHIFT = 40  # No rowid of a log needs this many bits.
+_ROOM_FOR_LINES = 1 << 65  # A rowid may be any signed number of 64 bits.
 
 
 @contextmanager
@@ -47,11 +52,11 @@ def run_query(query: str, sheets: Mapping[str, Sheet]) -> Iterator[Sheet]:
             for table in tables:
                 declare(database, table)
             # A mistake shows now, and not after a large log has been loaded.
-            _stoppable(database, lambda: _check(database, query))
+            _stoppable(database, tables, lambda: _check(database, query))
             for table in tables:
                 if table.sheet.container != "sqlite" or table.name.lower() in query.lower():
                     load(database, table)
-            _stoppable(database, lambda: database.sql(query).create(RESULT))
+            _stoppable(database, tables, lambda: database.sql(query).create(RESULT))
             result = _result(database, query, [table for table in tables if table.loaded])
         yield result
 
@@ -61,6 +66,7 @@ def _sealed(folder: str) -> Connection:
     database = duckdb.connect(
         config={
             "temp_directory": folder,
+            "max_temp_directory_size": SPILL_LIMIT,
             "memory_limit": MEMORY_LIMIT,
             "threads": min(os.cpu_count() or 1, _MOST_THREADS),
             "autoinstall_known_extensions": False,
@@ -78,14 +84,24 @@ def _sealed(folder: str) -> Connection:
     return database
 
 
-def _stoppable(database: Connection, work: Callable[[], object]) -> None:
-    """Do the work on another thread, because DuckDB may not notice Ctrl-C in a long task."""
+def _stoppable(database: Connection, tables: list[Table], work: Callable[[], object]) -> None:
+    """Do the work on another thread, so that Ctrl-C or the limit on its time can end it."""
+    records = sum(table.records for table in tables)
+    seconds = SECONDS_FOR_A_QUERY + records // _RECORDS_FOR_A_SECOND
+    deadline = time.monotonic() + seconds
     with ThreadPoolExecutor(1) as thread:
         running = thread.submit(work)
         try:
             # Windows delivers Ctrl-C only between two waits.
             while not wait([running], _SECONDS_BETWEEN_LOOKS).done:
-                pass
+                if time.monotonic() > deadline:
+                    raise AuditError(
+                        say(
+                            "The query was stopped after {seconds} seconds. Check that each of "
+                            "its joins has a condition, and that it ends.",
+                            seconds=seconds,
+                        )
+                    )
         finally:
             while not running.done():
                 database.interrupt()
@@ -163,15 +179,16 @@ def _sources_of_lines(database: Connection, query: str, tables: list[Table]) -> 
     if len(tables) == 1:
         return tables
     for number, table in enumerate(tables, 1):
-        show(database, table, number << _SHIFT)
+        show(database, table, number * _ROOM_FOR_LINES)
     ranges: list[int] = []
 
     def ask() -> None:
-        moved = database.sql(query).select(f"CAST(line AS BIGINT) >> {_SHIFT}").distinct()
+        of_table = f"(CAST(line AS HUGEINT) + {_ROOM_FOR_LINES // 2}) // {_ROOM_FOR_LINES}"
+        moved = database.sql(query).select(of_table).distinct()
         ranges.extend(number for (number,) in moved.fetchall())
 
     with suppress(duckdb.Error):
-        _stoppable(database, ask)
+        _stoppable(database, tables, ask)
     return [table for number, table in enumerate(tables, 1) if number in ranges] or tables
 
 
@@ -180,6 +197,7 @@ def _explained(tables: Sequence[Table]) -> Iterator[None]:
     try:
         yield
     except (duckdb.Error, RuntimeError, OSError) as error:
+        refuse_full_disk(error)
         if isinstance(error, duckdb.InterruptException) or "Query interrupted" in str(error):
             raise KeyboardInterrupt from error
         raise AuditError(_failure(error, tables)) from error
@@ -192,9 +210,11 @@ def _failure(error: Exception, tables: Sequence[Table]) -> Phrase:
         return say("A query can read the log and nothing else. DuckDB says: {cell}", cell=said)
     if isinstance(error, duckdb.OutOfMemoryException):
         return say(
-            "The query needs more than {limit} of memory, or the temporary folder is full. Split "
-            "the log into smaller files, or let the query gather fewer rows at once.",
+            "The query needs more than {limit} of memory and {spill} in the temporary folder, or "
+            "that folder is full. Split the log into smaller files, or let the query gather fewer "
+            "rows at once.",
             limit=MEMORY_LIMIT,
+            spill=SPILL_LIMIT,
         )
     seen = [
         say(

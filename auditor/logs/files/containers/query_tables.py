@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from auditor.base.phrases import Phrase, quoted, say
 from auditor.logs.cells.flaws import Flaw
 from auditor.logs.cells.text import TYPED, is_blank, trim
+from auditor.logs.files.containers.databases import identifier
 from auditor.logs.sheet import Record, Sheet
 
 RESULT = "bj_audit_result"
@@ -39,6 +40,7 @@ class Table:
     """DuckDB keeps the cells in the table of this name. The query is shown a view of it."""
     columns: list[str]
     loaded: bool = False
+    records: int = 0
     unreadable: list[Record] = field(default_factory=list)
     numbering: str = "line"
 
@@ -53,11 +55,6 @@ def distinct_names(header: Sequence[str]) -> list[str]:
         taken.add(name.lower())
         names.append(name)
     return names
-
-
-def identifier(name: str) -> str:
-    """Quote a name for use in SQL."""
-    return '"' + name.replace('"', '""') + '"'
 
 
 def declare(database: Connection, table: Table) -> None:
@@ -90,14 +87,13 @@ def load(database: Connection, table: Table) -> None:
             SELECT line, number, filled, if(sound, NULL, cell0[:{_QUOTED}]), if(sound, cell0, NULL)
             FROM (SELECT *, {_SOUND_JSON} AS sound FROM block)
         """
-    count = 0
     for block in table.sheet.blocks:
-        database.register("block", _to_store(block, table, count))
+        database.register("block", _to_store(block, table))
         database.execute(f"INSERT INTO {table.store} {insert}")
         database.unregister("block")
-        count += block.num_rows
+        table.records += block.num_rows
     table.loaded = True
-    if number_from(database, f"SELECT count(DISTINCT line) FROM {table.store}") < count:
+    if number_from(database, f"SELECT count(DISTINCT line) FROM {table.store}") < table.records:
         table.numbering = "number"
         table.sheet.notes.append(
             say("Several records stand on one line, so `line` counts the records, from 1.")
@@ -110,12 +106,12 @@ def load(database: Connection, table: Table) -> None:
     ]
 
 
-def _to_store(block: pa.RecordBatch, table: Table, rows_before: int) -> pa.Table:
+def _to_store(block: pa.RecordBatch, table: Table) -> pa.Table:
     cells = [block[str(at)] for at in range(len(table.columns))]
     flawed = pc.not_equal(block["flaw"], 0)
     columns = {
         "line": block["line"],
-        "number": np.arange(block.num_rows) + rows_before + 1,
+        "number": np.arange(block.num_rows) + table.records + 1,
         "filled": ~np.all([is_blank(each.fill_null("")) for each in cells], axis=0),
         "damage": pc.if_else(flawed, block["flaw_cell"], pa.scalar(None, pa.string())),
     }

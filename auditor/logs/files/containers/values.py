@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from auditor.logs.cells.amounts import MOST_DIGITS
 from auditor.logs.cells.text import MOST_REPEATED, TYPED, abridged
+from auditor.logs.cells.zones import zone_named
 from auditor.logs.sheet import LONGEST_CELL, cell_too_long
 
 BLOCK_ROWS = 100_000
@@ -30,7 +31,7 @@ def cell_text(value: object) -> str:
         case Decimal():
             return _tagged(f"{value:f}") if value.is_finite() else ""
         case datetime():
-            return value.isoformat(" ")
+            return _in_packaged_zone(value).isoformat(" ")
         case date() | time():
             return value.isoformat()
         case timedelta():
@@ -38,6 +39,12 @@ def cell_text(value: object) -> str:
         case list() | tuple() | np.ndarray():
             return "[" + ", ".join(map(_entry_text, value)) + "]"
     return str(value)
+
+
+def _in_packaged_zone(time: datetime) -> datetime:
+    """Return the same instant, with an offset that does not depend on the system's zone data."""
+    zone = zone_named(str(time.tzinfo)) if time.tzinfo else None
+    return time.astimezone(zone) if zone else time
 
 
 def _entry_text(entry: object) -> str:
@@ -89,27 +96,21 @@ def column_text(column: pa.Array, first_line: int) -> pa.Array:
         return texts_of(values).take(encoded.indices).fill_null("")
     if pa.types.is_list(kind) and pa.types.is_string(kind.value_type):
         return _joined(column)
+    if _has_regional_zone(kind):
+        encoded = pc.dictionary_encode(column)
+        return texts_of(python_values(encoded.dictionary)).take(encoded.indices).fill_null("")
     is_bytes = "binary" in str(kind) or kind == pa.uuid()
     is_a_span = pa.types.is_duration(kind) or pa.types.is_interval(kind)
-    if pa.types.is_nested(kind) or is_a_span or is_bytes or _has_unknown_zone(kind):
+    if pa.types.is_nested(kind) or is_a_span or is_bytes:
         return texts_of(python_values(column))
     texts = column.cast(pa.string()).fill_null("")
     texts.validate(full=True)  # A damaged file may hold text that is no UTF-8.
     return texts
 
 
-def _has_unknown_zone(kind: pa.DataType) -> bool:
-    """Return whether a type is a timestamp in a zone that Arrow cannot look up.
-
-    On Windows, Arrow takes its time zones from a library that not every system has.
-    """
-    if not (pa.types.is_timestamp(kind) and kind.tz):
-        return False
-    try:
-        pa.array([0], kind).cast(pa.string())
-    except pa.ArrowInvalid:
-        return True
-    return False
+def _has_regional_zone(kind: pa.DataType) -> bool:
+    """Return whether a type is a timestamp in a zone that Arrow would look up in the system."""
+    return bool(pa.types.is_timestamp(kind) and kind.tz and kind.tz[0] not in "+-")
 
 
 def _within_memory(texts: pa.Array, uses: pa.Array) -> pa.Array:
@@ -142,7 +143,7 @@ def _plain_type(kind: pa.DataType) -> pa.DataType:
         return pa.large_list(inner)
     if pa.types.is_duration(kind):
         return pa.duration("us")
-    if _has_unknown_zone(kind):
+    if _has_regional_zone(kind):
         return pa.timestamp("us", kind.tz)  # Python knows the zone, but no nanoseconds.
     is_a_time = pa.types.is_timestamp(kind) or pa.types.is_time(kind) or pa.types.is_date(kind)
     return pa.string() if is_a_time else kind

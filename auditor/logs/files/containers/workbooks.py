@@ -10,10 +10,11 @@ from typing import IO
 
 from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum
 
-from auditor.base.errors import AuditError
+from auditor.base.errors import AuditError, refuse_full_disk
 from auditor.base.phrases import Phrase, say
 from auditor.logs.cells.text import ABRIDGED_TO
 from auditor.logs.fields import field_named
+from auditor.logs.files.containers.binary_workbooks import BINARY_BOOK, inspect_xls, inspect_xlsb
 from auditor.logs.files.containers.excel_packages import copy_abridged, inspect_sheets
 from auditor.logs.files.containers.kinds import head_of
 from auditor.logs.files.containers.opendocument import OpenDocument
@@ -36,12 +37,14 @@ def read_workbook(stream: IO[bytes], recognise: Recogniser | None) -> Iterator[S
     """Yield each worksheet. Without `recognise`, they have no headers."""
     with _explained():
         book, hidden, notes = _load(stream)
+        # calamine refuses to look for merged cells in an .ods file, whose own are in `hidden`.
+        has_merges = not _is_opendocument(stream)
     for about in book.sheets_metadata:
         if about.typ == SheetTypeEnum.WorkSheet:
             with _explained():
-                cells = book.get_sheet_by_name(about.name)
+                cells = book.get_sheet_by_name(about.name, load_merged_cells=has_merges)
                 own = hidden.get(about.name, Hidden())
-                own.merges += cells.merged_cell_ranges or []
+                own.merges += cells.merged_cell_ranges if has_merges else []
             sheet = _read_sheet(about.name, cells, own, recognise)
             sheet.notes += notes
             yield sheet
@@ -55,12 +58,21 @@ def _load(stream: IO[bytes]) -> tuple[CalamineWorkbook, dict[str, Hidden], list[
             with zipfile.ZipFile(stream) as package:
                 hidden = _inspect(package)
                 is_abridged = copy_abridged(package, copy)
-        elif "EncryptedPackage".encode("utf-16-le") in stream.read():
+        elif "EncryptedPackage".encode("utf-16-le") in (content := stream.read()):
             raise AuditError(_PROTECTED)
+        else:
+            hidden = inspect_xls(content)
         loaded = copy if is_abridged else stream
         loaded.seek(0)
         note = say("Long texts that fill many cells are cut to {n} characters.", n=ABRIDGED_TO)
         return CalamineWorkbook.from_filelike(loaded), hidden, [note] if is_abridged else []
+
+
+def _is_opendocument(stream: IO[bytes]) -> bool:
+    if not head_of(stream).startswith(b"PK"):
+        return False
+    with zipfile.ZipFile(stream) as package:
+        return "content.xml" in package.namelist()
 
 
 def _inspect(package: zipfile.ZipFile) -> dict[str, Hidden]:
@@ -68,7 +80,7 @@ def _inspect(package: zipfile.ZipFile) -> dict[str, Hidden]:
     packed = sum(member.compress_size for member in members)
     check_size(sum(member.file_size for member in members), packed)
     if "content.xml" not in names:
-        return inspect_sheets(package)
+        return inspect_xlsb(package) if BINARY_BOOK in names else inspect_sheets(package)
     manifest = "META-INF/manifest.xml"
     if manifest in names and b"encryption-data" in package.read(manifest):
         raise AuditError(_PROTECTED)
@@ -92,7 +104,17 @@ def _read_sheet(
     ]
     merges = [merge for merge in hidden.merges if merge[0][1] - left not in payouts]
     rows = islice(_merged(chain(top, records), merges, left), header_row + 1, None)
-    return Sheet(header, blocks_of(rows, len(header)), "workbook", name, head[: max(header_row, 0)])
+    anywhere = hidden.currencies.get(None, set())
+    return Sheet(
+        header,
+        blocks_of(rows, len(header)),
+        "workbook",
+        name,
+        head[: max(header_row, 0)],
+        currencies={
+            at: hidden.currencies.get(left + at, set()) | anywhere for at in range(len(header))
+        },
+    )
 
 
 def _records(sheet: CalamineSheet, hidden: Hidden, left: int) -> Iterator[Record]:
@@ -145,11 +167,12 @@ def _merged(records: Iterator[Record], merges: Sequence[Merge], left: int) -> It
 def _explained() -> Iterator[None]:
     try:
         yield
-    except (AuditError, KeyboardInterrupt, GeneratorExit):
+    except (AuditError, KeyboardInterrupt, GeneratorExit, Warning):
         raise
     except PasswordError as error:
         raise AuditError(_PROTECTED) from error
     except BaseException as error:  # A panic in calamine's Rust is no Exception.
+        refuse_full_disk(error)
         raise AuditError(
             say(
                 "The file is no workbook, or is cut or damaged ({cause}). Export the log again.",
