@@ -1,8 +1,8 @@
 """Small logs with their right answers, which are model-labelled.
 
 A case's `run` follows `bj-audit check`. `codes` lists all findings, `sums` every difference other
-than 0, and `says` is text in the report or the error. `exit` is the exit code, or those that are
-right; by default it is 1 if any finding is expected.
+than 0, and `says` and `never_says` are text in the report or the error. It runs in `folder`.
+`exit` is the exit code, or those that are right; by default it is 1 if any finding is expected.
 """
 
 import json
@@ -22,7 +22,7 @@ ANSWERS = [
 
 @pytest.mark.parametrize(("folder", "case"), ANSWERS)
 def test_case(folder, case, run, monkeypatch):
-    monkeypatch.chdir(folder)
+    monkeypatch.chdir(folder / case.get("folder", ""))
     ran = run("check", *case["run"].split(), "--format", "json")
     report = json.loads(ran.out) if ran.out else {"findings": []}
     codes = [finding["code"] for finding in report["findings"]]
@@ -39,3 +39,5 @@ def test_case(folder, case, run, monkeypatch):
         assert report["summary"]["hands"] == case["hands"]
     if "says" in case:
         assert case["says"] in json.dumps(report, ensure_ascii=False) + ran.err
+    if "never_says" in case:
+        assert case["never_says"] not in json.dumps(report, ensure_ascii=False) + ran.err

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from auditor.base.phrases import Phrase, to_json
+from auditor.base.table_names import table_key
 from auditor.book.findings import Findings
 from auditor.book.registers import Register
 from auditor.book.store import Book, as_blob, from_blob
@@ -96,5 +97,7 @@ def counts_between(book: Book, first: str, last: str) -> dict[Counted, Counter[A
     ):
         for number, kind, *names in from_blob(stored):
             # Whether a rule is the right one is judged day by day.
-            counts[kind][(*names, day) if kind == Counted.FOLLOWED else tuple(names)] += number
+            if kind == Counted.FOLLOWED:
+                names = [names[0], table_key(names[1]), day]
+            counts[kind][tuple(names)] += number
     return counts

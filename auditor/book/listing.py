@@ -1,5 +1,6 @@
 """Turn cases into the records that reports show, in the reader's language."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,7 +13,7 @@ from auditor.book.runs import RecordedRun
 from auditor.config.privacy import WITHHELD, Aliases
 from auditor.reports.presenting import Presenter
 from auditor.results.cases import CaseNote
-from auditor.results.findings import FINDINGS
+from auditor.results.findings import FINDINGS, with_usual_spellings
 from auditor.results.report import FindingRecord
 
 
@@ -22,7 +23,8 @@ def findings_of(cases: Sequence[Case]) -> pa.Table:
         case.finding | {"status": None if case.status.is_open else case.status.value}
         for case in cases
     ]
-    return pa.Table.from_pylist(rows, FINDINGS)
+    tables = Counter(str(row["table"]) for row in rows if row.get("table"))
+    return with_usual_spellings(pa.Table.from_pylist(rows, FINDINGS), tables)
 
 
 def case_records(

@@ -1,6 +1,6 @@
 """Find a round in the stored logs, with the cases that the casebook has on it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 from functools import lru_cache
@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import say
+from auditor.base.table_names import table_key
 from auditor.book.cases import Case
 from auditor.book.listing import case_records
 from auditor.book.loading import load_cases
-from auditor.book.registers import Register, plain_table, registers_on
+from auditor.book.registers import registers_on
 from auditor.book.store import Book, open_to_read
 from auditor.book.stored_audits import audit_stored
 from auditor.checks.overlaps.agreement import fit
@@ -65,7 +66,7 @@ def round_of_case(case: Case, folder: Path, settings: Settings) -> Dispute | Non
 def rounds_that_fit(book: Book, search: Search, settings: Settings) -> Audit:
     """Audit the stored logs that may hold the wanted rounds, and present the result."""
     registers = registers_on(book, _days_to_search(book, search.wanted, search.day))
-    wanted = _with_table_as_logged(search.wanted, registers.values())
+    wanted = search.wanted
     holding = {
         (entry, each.day)
         for entry, register in registers.items()
@@ -90,15 +91,6 @@ def rounds_that_fit(book: Book, search: Search, settings: Settings) -> Audit:
     return present(replace(result, asked_for=_one_copy_of_each(result.asked_for, search.log)), own)
 
 
-def _with_table_as_logged(wanted: Wanted, registers: Iterable[Register]) -> Wanted:
-    """Return the request with its table as the logs write it, if only the capitals differ."""
-    tables = {each.table for register in registers for each in register.rounds}
-    if wanted.table is None or (typed := wanted.table.strip()) in tables:
-        return wanted
-    alike = (table for table in tables if plain_table(table) == plain_table(typed))
-    return wanted._replace(table=min(alike, default=typed))
-
-
 def _days_to_search(book: Book, wanted: Wanted, day: date | None) -> list[str]:
     if day:
         return [str(day)]
@@ -111,9 +103,10 @@ def _days_to_search(book: Book, wanted: Wanted, day: date | None) -> list[str]:
 
 
 def _may_fit(round: Registered, wanted: Wanted) -> bool:
-    for name, own in ((wanted.round, round.round), (wanted.table, round.table)):
-        if name is not None and name.strip() != own:
-            return False
+    if wanted.round is not None and wanted.round.strip() != round.round:
+        return False
+    if wanted.table is not None and table_key(wanted.table) != table_key(round.table):
+        return False
     if not wanted.at or round.seconds is None:
         return not wanted.at
     moment = _moment(wanted.at)
@@ -157,7 +150,8 @@ def with_cases(dispute: Dispute, folder: Path, wanted: Wanted, settings: Setting
 def _is_of(case: Case, round: AskedRound) -> bool:
     """Return whether a case is of a round, although this audit of it may not show the finding."""
     finding = case.finding
-    names = all(fit(finding.get(key), dict(round)[key]) for key in ("table", "shoe"))
+    tables = (table_key(each.get("table") or "") for each in (finding, round))
+    names = fit(*tables) and fit(finding.get("shoe"), round["shoe"])
     # Without a table's name, another log's round of this number may be another table's.
     both_name_tables = finding.get("table") and round["table"]
     is_of_a_copy = any(place.startswith(finding["file"]) for place in round["copies"])

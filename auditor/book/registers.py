@@ -11,6 +11,7 @@ from datetime import date, timedelta
 from functools import lru_cache
 from typing import Any
 
+from auditor.base.table_names import table_key
 from auditor.base.threads import lazy
 from auditor.book.store import Book, as_blob, from_blob
 from auditor.config.settings import CopyMatching
@@ -149,8 +150,8 @@ def plain_name(name: str) -> str:
 
 
 def plain_table(name: str) -> str:
-    """Return a table's name as it is compared, which is without regard to capitals."""
-    return plain_name(name).lower()
+    """Return a table's name as it is compared, which is without case, spaces and leading zeros."""
+    return plain_name(table_key(name))
 
 
 def number_in(name: str) -> int | None:

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from auditor.base.table_names import table_key
 from auditor.book.entries import Entry, with_those_replaced
 from auditor.book.findings import (
     CaseChanges,
@@ -115,8 +116,9 @@ def _succeeds(day: str, finding: _Finding, gone: _Gone) -> bool:
         return True
     # A line of a nested log holds several rounds, and a round of an event log several lines.
     by_place = is_in_same_sheet and sum([on_one_line, same("round"), same("dealer_cards")]) > 1
-    by_name = may_be_one(round_of(day, finding), round_of(gone.key[0], gone.finding)) and (
-        same("table") or same("dealer_cards")
+    own, earlier = round_of(day, finding), round_of(gone.key[0], gone.finding)
+    by_name = may_be_one(own, earlier) and (
+        table_key(own.table) == table_key(earlier.table) or same("dealer_cards")
     )
     by_cards = (
         gone.is_of_this_run

@@ -91,8 +91,11 @@ class Terms(Model):
             timezone=house_zone(self.timezone) if self.timezone else None,
             **{name: getattr(self, name) for name in _PLAIN_OPTIONS},
         )
+        # What was clear when the file was recorded must not be asked about now.
+        if len(orders := {each.date_order for each in self.read_as}) == 1:
+            options = replace(options, date_order=DateOrder(orders.pop()))
         settings = Settings(self.rulebook, options, period=Period(day_starts=self.day_starts))
-        return replace(on_day(settings, self.day), matching=matching)
+        return replace(on_day(settings, self.day), matching=matching, is_stored=True)
 
     def rules_on(self, day: str, table: str) -> list[object]:
         """Return the rules at a table when a gaming day begins, and each change during that day."""

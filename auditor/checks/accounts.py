@@ -5,8 +5,9 @@ where a log gives only the seat's sum, or the sum with its insurance.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain, product
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -15,24 +16,34 @@ from auditor.base.columns import Column
 from auditor.base.money import as_net
 from auditor.base.phrases import say
 from auditor.base.vocabulary import Result
-from auditor.checks.ledger import About, Entries, Finding, Ledger, Listed, Setting
+from auditor.checks.ledger import About, Entries, Finding, Ledger
 from auditor.checks.other_rules import other_settlements
 from auditor.checks.payouts import check_words, name_fault
+from auditor.checks.possible_sums import (
+    Allowed,
+    PossibleSums,
+    conclude,
+    each_of,
+    findings_from_nearest,
+    listed_bets,
+)
 from auditor.checks.reasons import Signs, missettled
 from auditor.checks.replay import Bet, Replay, Seat, first_bet, seats_in
 from auditor.game.dealer import End
 from auditor.game.outcomes import Outcome, Ruling, ruling
 from auditor.game.settlement import (
     Due,
+    Stakes,
     due,
     insurance_due,
-    nearest_due,
     taken_by_blackjack,
 )
+from auditor.game.unchecked import Unchecked
 from auditor.logs.table.log import Log
 from auditor.results.codes import Code
 
 _WON = (Result.WIN, Result.BLACKJACK)
+_MOST_READINGS = 4_096
 
 
 class Account(NamedTuple):
@@ -43,32 +54,40 @@ class Account(NamedTuple):
     """So many guests may stand behind them."""
 
 
-class _Summed(NamedTuple):
-    bets: list[Bet]
+class _Reading(NamedTuple):
+    """What an account was paid and is due, under one reading of all its bets."""
+
     paid: int
-    due: int
+    due: Due[int]
+    waits: bool
+    is_jackpot: bool
 
 
 def check_accounts(replay: Replay, ledger: Ledger) -> None:
     """Take in the bets that must be added up, and report the accounts whose sum is wrong."""
-    bets, mapping = replay.bets, replay.log.mapping
+    bets, log = replay.bets, replay.log
     raised = replay.split | replay.maybe_split | replay.doubled
     in_doubt = replay.spared & raised
-    in_doubt |= replay.split & mapping.sums_seats
-    in_doubt |= (bets.units("insurance") != 0) & mapping.payout_includes_insurance
-    settled: list[_Summed] = []
+    in_doubt |= replay.split & log.mapping.sums_seats
+    in_doubt |= (bets.units("insurance") != 0) & log.mapping.payout_includes_insurance
+
+    accounts: list[Account] = []
+    lacks_a_sum = replay.lacks_a_sum | replay.lacks_its_stake
     for box in replay.together(in_doubt & replay.played, bets.boxes):
         for account in _accounts(box):
-            if not _is_one_sum(replay.log, account.bets):
-                account = account._replace(
-                    bets=[bet for bet in account.bets if not _stands_alone(bet)]
-                )
-            if account.bets and _needs_summing(replay.log, account.bets):
-                ledger.summed[[bet.at for bet in account.bets]] = True
-                if summed := _settle(replay.log, ledger, account):
-                    settled.append(summed)
-    if settled:
-        _conclude(replay, ledger, settled)
+            own = account.bets
+            if not _is_one_sum(log, own):
+                own = [bet for bet in own if not _stands_alone(bet)]
+            if not (own and _needs_summing(log, own)):
+                continue
+            rows = [bet.at for bet in own]
+            ledger.summed[rows] = True
+            if not first_bet(own).whole or any(lacks_a_sum[bet.at] for bet in box):
+                ledger.unverified[rows] = True
+            elif log.shows_losses or any(bet.row.payout for bet in own):
+                accounts.append(account._replace(bets=own))
+    if accounts:
+        _conclude(replay, ledger, accounts)
 
 
 def _accounts(box: list[Bet]) -> Iterator[Account]:
@@ -83,9 +102,17 @@ def _accounts(box: list[Bet]) -> Iterator[Account]:
             # With no seat column, a player's split hands are known by the card they begin with.
             key = (first.row.player or first.row.bet, first.row.currency, first.values[0])
             seatless.setdefault(key, []).append(first)
-    for bets in seatless.values():
-        most = len(bets) - sum(bet.split for bet in bets) // 2
-        yield Account(bets, range(1, most + 1))
+    yield from (Account(bets, _seats_among(bets)) for bets in seatless.values())
+
+
+def _seats_among(bets: list[Bet]) -> range:
+    """Return how many seats some hands may be of, which have none and begin with one value."""
+    splits = [bet.row for bet in bets if bet.split]
+    most = len(splits) - len(splits) // 2  # A guest who bets behind may have declined the split.
+    if splits and splits[0].player:
+        numbers = Counter(row.hand for row in splits)
+        most = max(len(splits) // 2, 1) if "" in numbers else max(numbers.values())
+    return range(1, most + len(bets) - len(splits) + 1)
 
 
 def _split_accounts(seat: Seat) -> Iterator[Account]:
@@ -122,8 +149,7 @@ def _is_one_sum(log: Log, bets: list[Bet]) -> bool:
 
 def _stands_alone(bet: Bet) -> bool:
     """Return whether a bet is settled by itself, whatever a blackjack takes from others."""
-    outcome, bonus, unchecked = bet.ruling
-    return bool(bonus or unchecked) or outcome is Outcome.RESCUE
+    return bool(bet.ruling.bonus) or bet.ruling.outcome is Outcome.RESCUE
 
 
 def _is_spared(bets: list[Bet]) -> bool:
@@ -133,68 +159,107 @@ def _is_spared(bets: list[Bet]) -> bool:
     return bets[0].spared and raised and bool(outcomes) and outcomes <= {Outcome.LOSE, Outcome.BUST}
 
 
-def _settle(log: Log, ledger: Ledger, account: Account) -> _Summed | None:
-    """Return what an account was paid and what it is due, unless that cannot be known."""
-    bets, first = account.bets, first_bet(account.bets)
-    if not first.whole or any(bet.ruling.unchecked for bet in bets):
-        ledger.unverified[[bet.at for bet in bets]] = True
-        return None
-    if not (log.shows_losses or any(bet.row.payout for bet in bets)):
-        return None
-    payouts = [bet.row.payout or 0 for bet in bets]
+def _ways_of(replay: Replay, bets: list[Bet]) -> dict[int, list[Bet]]:
+    """Return by row each way in which a bet may have been staked and played."""
+    rows = np.array([bet.at for bet in bets])
+    ways: dict[int, dict[object, Bet]] = {bet.at: {} for bet in bets}
+    for readings in each_of(replay.readings(rows, replay.ends.take(rows))):
+        settlement = replay.settle_by(rows, readings)
+        stakes = map(Stakes, *(each.tolist() for each in settlement.stakes))
+        for bet, reading, staked in zip(bets, readings.at(), stakes, strict=True):
+            way = bet._replace(play=reading.play, ruling=reading.ruling, stakes=staked)
+            ways[bet.at].setdefault((reading.play.finish, staked), way)
+    return {at: list(own.values()) for at, own in ways.items()}
+
+
+def _readings(
+    log: Log, account: Account, ways: dict[int, list[Bet]], ends: Collection[End]
+) -> list[_Reading]:
+    """Return every sum that an account may be due against some ends of the dealer's hand."""
+    payouts = [bet.row.payout or 0 for bet in account.bets]
     # A seat's sum may be written on one of its rows, or repeated on each.
     written = sum(set(payouts) if log.mapping.sums_seats else payouts)
-    money = sum(bet.stakes.money for bet in bets)
-    paid = as_net(written, money + _insurance(log, bets), log.basis, loss=0)
-    by_end = [{_due(log, bets, n, end) for n in account.people} for end in first.draw.ends]
-    if any(each != by_end[0] for each in by_end):
-        sums = [bound for each in by_end for right in each for bound in right]
-        ledger.wait([Listed(first.at, first.row, paid, bounds=Due(min(sums), max(sums)))])
-        ledger.unverified[[bet.at for bet in bets]] = True
-        return None
-    candidates = (nearest_due(each, paid) for each in by_end[0])
-    return _Summed(bets, paid, min(candidates, key=lambda units: (abs(units - paid), units)))
+    choices, insurance = [ways[bet.at] for bet in account.bets], _insurance(log, account.bets)
+    if prod(map(len, choices)) > _MOST_READINGS:
+        # Any sum is then taken to be possible, from the loss of every stake upwards.
+        staked = sum(max(way.stakes.money for way in own) for own in choices) + insurance
+        return [_Reading(as_net(written, staked, log.basis, 0), Due(-staked, 0), False, True)]
+    readings = []
+    for bets, people in product(map(list, product(*choices)), account.people):
+        paid = as_net(written, sum(bet.stakes.money for bet in bets) + insurance, log.basis, loss=0)
+        by_end = dict.fromkeys(_due(log, bets, people, end) for end in sorted(ends))
+        is_jackpot = any(bet.ruling.is_jackpot for bet in bets)
+        readings += [_Reading(paid, due, len(by_end) > 1, is_jackpot) for due in by_end]
+    return list(dict.fromkeys(readings))
 
 
-def _conclude(replay: Replay, ledger: Ledger, settled: list[_Summed]) -> None:
+def _as_sums(readings: list[list[_Reading]]) -> PossibleSums:
+    def allowed(reading: Column[_Reading]) -> Allowed:
+        paid, due, waits, is_jackpot = zip(*reading.at(), strict=True)
+        bounds = Due(*np.array(due, object).T)
+        return Allowed(np.array(paid, object), bounds, np.array(waits), np.array(is_jackpot))
+
+    return PossibleSums.of(map(allowed, each_of(Column.listing(map(tuple, readings)))))
+
+
+def _conclude(replay: Replay, ledger: Ledger, accounts: list[Account]) -> None:
     """Enter each account at its first row, and report the sums and the results that are wrong."""
-    table = [(first_bet(bets).at, _stake(bets), paid, owed) for bets, paid, owed in settled]
-    rows, stakes, paid, owed = np.array(table, object).T
-    entries = Entries(None, rows.astype(np.int64), stakes, paid, owed)
-    ledger.entries.append(entries)
+    log, ways = replay.log, _ways_of(replay, [bet for each in accounts for bet in each.bets])
+    sums = _as_sums([_readings(log, each, ways, each.bets[0].draw.ends) for each in accounts])
+    rows = np.array([first_bet(each.bets).at for each in accounts])
+    stakes = np.array([_stake(each.bets) for each in accounts], object)
+    why = Column.listing(_open_fact(replay, each) for each in accounts)
+    entries = conclude(replay, ledger, Entries(None, rows, stakes, sums.paid, None), sums, why)
     others = other_settlements(replay, Column.repeating(Code.WRONG_AMOUNT, len(rows)), entries)
     right = np.zeros(len(replay.bets), np.bool_)
-    every = np.array([bet.at for account in settled for bet in account.bets])
-    ledger.note_rulings(every, replay.settlement.rulings.take(every))
-    for account, signs, settings in zip(
-        settled, Signs.of(paid, owed).at(), others.at(), strict=True
-    ):
+    known: list[int] = []
+    for nth, account in enumerate(accounts):
         own = np.array([bet.at for bet in account.bets])
-        right[own] = not signs.difference
-        if signs.difference:
+        if sums.waiting[nth]:
+            ledger.unverified[own] = True
+        elif sums.any_fits[nth] and not sums.verified[nth]:
+            ledger.leave_unchecked("", why[nth] or Unchecked.CARDS_UNCLEAR, own)
+        else:
+            right[own] = sums.verified[nth]
+            known += own.tolist()
+        if not sums.any_fits[nth]:
             ledger.flagged[own] = True
-            _report(replay.log, ledger, account, signs, settings)
+            one = np.array([nth])
+            if _was_paid_as_laid(log, account, ways):
+                ledger.list_as_laid(listed_bets(replay, entries.take(one)))
+            else:
+                finding = _finding(account.bets, entries.take(one), sums.take(one))
+                ledger.report(finding._replace(other_rules=others[nth], account=own.tolist()))
+    rows = np.array(known, np.int64)
+    ledger.note_rulings(rows, replay.settlement.rulings.take(rows))
     # A hand whose stake is handed back may well be called a stand-off.
-    right &= ~(replay.spared & replay.bets.results.among(Result.STANDOFF))
-    check_words(replay, ledger, np.flatnonzero(right))
+    rows = np.flatnonzero(right & ~(replay.spared & replay.bets.results.among(Result.STANDOFF)))
+    check_words(replay, ledger, rows, replay.settlement.rulings.take(rows))
 
 
-def _report(
-    log: Log, ledger: Ledger, account: _Summed, signs: Signs, others: Sequence[Setting]
-) -> None:
-    bets, paid, owed = account
-    first = first_bet(bets)
-    if first.draw.as_laid and paid == nearest_due(_due(log, bets, 1, first.draw.as_laid), paid):
-        ledger.list_as_laid([Listed(first.at, first.row, paid, owed)])
-        return
+def _open_fact(replay: Replay, account: Account) -> Unchecked | None:
+    if len(account.people) > 1:
+        return Unchecked.SPLIT_UNCLEAR
+    return next(filter(None, (replay.open_facts[bet.at] for bet in account.bets)), None)
+
+
+def _was_paid_as_laid(log: Log, account: Account, ways: dict[int, list[Bet]]) -> bool:
+    as_laid = account.bets[0].draw.as_laid
+    return bool(as_laid and _as_sums([_readings(log, account, ways, [as_laid])]).any_fits[0])
+
+
+def _finding(bets: list[Bet], wrong: Entries, sums: PossibleSums) -> Finding:
+    first, signs = first_bet(bets), Signs.of(sums.paid, sums.due)[0]
     why, code = say("Taken together, as the log gives one sum for the seat"), Code.WRONG_AMOUNT
     if _is_spared(bets):
         takes = first.rules.dealer_blackjack_takes
         why = say('The dealer has a blackjack (dealer_blackjack_takes = "{takes}")', takes=takes)
-        code = name_fault(Ruling(Outcome.LOSE), first.play.finish, signs.paid) if owed < 0 else code
-    message = missettled(why, signs)
-    finding = Finding(code, first.at, message, About.ACCOUNT, _stake(bets), paid, owed)
-    ledger.report(finding._replace(other_rules=others, account=[bet.at for bet in bets]))
+        if signs.due < 0:
+            code = name_fault(Ruling(Outcome.LOSE), first.play.finish, signs.paid)
+    (finding,) = findings_from_nearest(Column.repeating(code, 1), wrong, sums.waiting)
+    if not sums.is_open[0]:
+        finding = finding._replace(message=missettled(why, signs))
+    return finding._replace(about=About.ACCOUNT, stake=_stake(bets))
 
 
 def _stake(bets: list[Bet]) -> int:

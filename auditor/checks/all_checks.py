@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
 from auditor.checks.accounts import check_accounts
 from auditor.checks.dealer import check_dealer
 from auditor.checks.insurance import check_insurance
@@ -36,4 +38,7 @@ def run_checks(replay: Replay) -> Ledger:
     ledger = Ledger(len(replay.bets))
     for check in CHECKS:
         check(replay, ledger)
+    for why in set(filter(None, replay.bets.doubts.values)):
+        rows = replay.bets.doubts.among(why) & ~ledger.flagged
+        ledger.leave_unchecked("", why, np.flatnonzero(rows))
     return ledger

@@ -24,7 +24,9 @@ from auditor.base.columns import (
 from auditor.base.money import smallest_unit
 from auditor.base.vocabulary import Decisions, Result
 from auditor.checks.seating import Seating
+from auditor.config.in_force import InForce
 from auditor.game.rules import Rules
+from auditor.game.unchecked import Unchecked
 from auditor.logs.cells.amounts import Amount, Amounts
 from auditor.logs.cells.card_lists import RANK_BITS, CardLists
 from auditor.logs.events.hands import EventHands
@@ -43,6 +45,8 @@ class Bets:
     """It returns the plain rows for some `origins`."""
     origins: Ints
     rules: Column[Rules]
+    possible_rules: Column[tuple[Rules, ...]]
+    """Where a round does not show which of several rules it was dealt under, these are they."""
     # These group the rows, as the attributes of `Hands` with the same names do.
     rounds: Ints
     boxes: Ints
@@ -72,6 +76,10 @@ class Bets:
     own_dealer_values: Column[Values]
     """These are the dealer's cards on the row itself, or else those of its round."""
     damaged: Mask
+    """These rows cannot be replayed."""
+    bad_cells: Mapping[str, Mask]
+    """By field, the rows whose cell is unreadable. Such an amount is not given."""
+    face_down: Mask
     # These are explained in `Seating` and `SeatRows`.
     in_play: Mask
     seated: Mask
@@ -80,24 +88,29 @@ class Bets:
     hand_count: Ints
     other_hand: Ints
     dealer_in_doubt: Mask
-    money_hand: Ints
+    money_hand: Column[int]
     """If a free split has no hand numbers, this one of its hands is taken to hold the money."""
+    doubts: Column[Unchecked | None]
+    """Under another reading of their round, these payouts would be wrong."""
 
     def __len__(self) -> int:
         return len(self.origins)
 
     @staticmethod
-    def of_part(hands: Hands, seating: Seating, rules: Column[Rules]) -> "Bets":
+    def of_part(hands: Hands, seating: Seating, in_force: InForce) -> "Bets":
         """Return the bets of one part of a log."""
 
         def names(field: str) -> Ints:
             codes, _, given = hands.names(field)
             return (codes + 1) * given if given.any() else zeros(len(hands))
 
+        rules, bad_cells = in_force.rules, {field: hands.spoilt(field) for field in hands.flaws}
+        amounts = {field: hands.amounts(field) for field in hands.log.layout.sums}
         return Bets(
             log=hands.log,
             fetch=partial(rows_at, hands),
             rules=rules,
+            possible_rules=in_force.possible,
             rounds=hands.rounds,
             boxes=hands.boxes,
             seats=hands.seats,
@@ -107,9 +120,7 @@ class Bets:
             players=names("player"),
             lines=hands.lines,
             currencies=hands.currencies,
-            amounts=_of_one_type(
-                {field: hands.amounts(field) for field in hands.log.layout.sums}, rules
-            ),
+            amounts=_of_one_type(_without(bad_cells, amounts), rules),
             values=hands.cards.values,
             cards=hands.cards,
             burnt_ranks=_burnt_ranks(hands),
@@ -117,7 +128,9 @@ class Bets:
             results=hands.results,
             totals=hands.stated_totals["player"],
             dealer_totals=hands.stated_totals["dealer"],
-            damaged=hands.unreadable,
+            damaged=hands.unplayable,
+            bad_cells=bad_cells,
+            face_down=hands.face_down,
             **_seated(seating, hands.dealer_cards),
         )
 
@@ -139,10 +152,13 @@ class Bets:
             for field in dict.fromkeys(chain(log.layout.sums, *sums))
         }
         boxes = group(rounds, names("own_seat"))
+        spoilt = {field for row in rows if row.damage for field in row.damage.fields}
+        bad_cells = {field: np.array([row.spoils(field) for row in rows]) for field in spoilt}
         return Bets(
             log=log,
             fetch=Column(np.arange(len(rows)), rows).at,
             rules=rules,
+            possible_rules=Column.repeating((), len(rows)),
             rounds=rounds,
             boxes=boxes,
             seats=group(boxes, each_alone(names("own_seat") == 0)),
@@ -152,7 +168,7 @@ class Bets:
             players=names("player"),
             lines=np.array([row.line for row in rows]),
             currencies=column("currency"),
-            amounts=_of_one_type(amounts, rules),
+            amounts=_of_one_type(_without(bad_cells, amounts), rules),
             values=column("cards").map(values_of),
             cards=CardLists.of(column("cards")),
             burnt_ranks=zeros(len(rows)),
@@ -160,7 +176,9 @@ class Bets:
             results=column("result"),
             totals=column("total"),
             dealer_totals=column("dealer_total"),
-            damaged=column("damage").where(),
+            damaged=~column("is_playable").where(),
+            bad_cells=bad_cells,
+            face_down=column("face_down").where(),
             **_seated(seating, CardLists.of(column("dealer_cards"))),
         )
 
@@ -172,7 +190,13 @@ class Bets:
             if isinstance(column, Column | CardLists | np.ndarray)
         }
         amounts = {field: column.take(rows) for field, column in self.amounts.items()}
-        return replace(self, amounts=amounts, **taken)
+        bad_cells = {field: mask.take(rows) for field, mask in self.bad_cells.items()}
+        return replace(self, amounts=amounts, bad_cells=bad_cells, **taken)
+
+    def spoilt(self, *fields: str) -> Mask:
+        """Return the rows on which a cell of one of these fields is unreadable."""
+        masks = [self.bad_cells[field] for field in fields if field in self.bad_cells]
+        return np.asarray(np.any([np.zeros(len(self), np.bool_), *masks], axis=0))
 
     def units(self, field: str) -> Ints:
         """Return a column of amounts in units, with 0 where the log gives none."""
@@ -215,7 +239,8 @@ def _seated(seating: Seating, on_rows: CardLists) -> dict[str, Any]:
     names = ("hands", "hand_count", "in_play", "seated", "void", "whole", "other_hand")
     return {name: getattr(seating, name) for name in (*names, "dealer_in_doubt")} | {
         "origins": np.arange(len(rows)),
-        "money_hand": zeros(len(rows)),
+        "money_hand": Column.repeating(0, len(rows)),
+        "doubts": Column.repeating(None, len(rows)),
         "dealer_cards": cards,
         "dealer_values": of_round,
         "up_cards": cards.first,
@@ -232,6 +257,14 @@ def _burnt_ranks(hands: Hands) -> Ints:
     bits = np.zeros(size(timeline.rounds), np.int64)
     np.bitwise_or.at(bits, timeline.rounds[burnt], RANK_BITS[timeline.burnt[burnt]])
     return bits.take(hands.rounds)
+
+
+def _without(bad_cells: Mapping[str, Mask], amounts: dict[str, Amounts]) -> dict[str, Amounts]:
+    """Blank the amounts that are flawed although they are numbers, such as a negative stake."""
+    for field in amounts.keys() & bad_cells.keys():
+        own, is_sound = amounts[field], ~bad_cells[field]
+        amounts[field] = own._replace(units=own.units * is_sound, given=own.given & is_sound)
+    return amounts
 
 
 def _of_one_type(amounts: Mapping[str, Amounts], rules: Column[Rules]) -> Mapping[str, Amounts]:

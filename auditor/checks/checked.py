@@ -39,8 +39,7 @@ class Checked:
             check_order(hands, self.in_force, self.seating.ledger)
 
     def _check(self) -> None:
-        self.seating.leave_out(self.in_force.in_doubt)
-        self._bets = Bets.of_part(self.hands, self.seating, self.in_force.rules)
+        self._bets = Bets.of_part(self.hands, self.seating, self.in_force)
         self.replay = Replay(with_best_reading(self._bets))
         self.ledger = run_checks(self.replay)
 
@@ -78,6 +77,5 @@ class Checked:
         """Return what was dealt from the shoes. A finding may stand only in a `counted` round."""
         # If a round's own findings are not reported, what is wrong with it must not show here.
         faulty = (self.rounds_with(self.findings) | self.seating.untangled) & ~reported
-        return dealt_in(
-            self.hands, self.seating, self.replay.rules, self.disputed | faulty, counted
-        )
+        doubtful = self.disputed | faulty | self.in_force.in_doubt
+        return dealt_in(self.hands, self.seating, self.replay.rules, doubtful, counted)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from auditor.base.cards import Cards, spell
+from auditor.base.columns import anywhere
 from auditor.base.money import to_decimal
 from auditor.base.phrases import Phrase, count, joined, say
 from auditor.checks.bets import Bets
@@ -23,11 +24,17 @@ def check_dealer(replay: Replay, ledger: Ledger) -> None:
     short = bets.up_cards.where(lambda card: not card.rank)
     short[list(ledger.waiting)] = True
     overdrawn = replay.draws.where(lambda draw: draw.as_laid)
-    rows = bets.openings(bets.in_play & (overdrawn | (short & ~replay.draw_in_doubt)))
+    overdrawn &= bets.in_play | replay.lacks_only_its_cards
+    rows = bets.openings(overdrawn | (bets.in_play & short & ~replay.draw_in_doubt))
+    face_down = anywhere(bets.face_down, bets.rounds)
     columns = (rows.tolist(), replay.draws.at(rows), bets.dealer_cards.at(rows))
     for at, draw, cards in zip(*columns, strict=True):
         if draw.as_laid:
             finding = _overdraw(at, draw, cards, as_laid.get(bets.rounds[at], []), replay.log)
+        elif face_down[at] and len(cards) == 1:
+            message = say("The log never shows the dealer's face-down card.")
+            listed = waiting.get(bets.rounds[at], [])
+            finding = Finding(Code.INCOMPLETE_ROUND, at, message, About.ROUND, listed=listed)
         else:
             finding = _underdraw(at, draw, cards, waiting.get(bets.rounds[at], []))
         if draw.total == (STANDS_ON, True):

@@ -25,6 +25,7 @@ from auditor.base.columns import (
 from auditor.checks.replay import Replay
 
 UNKNOWN = Card(0)
+_MOST_EQUAL_HANDS = 3  # A deal is made of three cards at most.
 
 Deal = tuple[Card, Card, Card | None]
 """These are a seat's first two cards, and the next card of its first hand if there was one."""
@@ -99,8 +100,7 @@ def _may_be_half(replay: Replay) -> Mask:
     bets = replay.bets
     seatless: Mask = bets.seat_names == 0
     if seatless.any():
-        first_values = bets.cards.first.numbers(lambda card: card.value)
-        seatless &= group_sizes(group(bets.boxes, bets.players, first_values)) > 1
+        seatless &= group_sizes(group(bets.boxes, bets.players, replay.first_values)) > 1
         # Unnamed rows are taken for a split only where their hand numbers suggest one.
         seatless &= (bets.players > 0) | replay.maybe_split
     return seatless
@@ -118,9 +118,11 @@ def _after_splits(replay: Replay, in_doubt: Mask) -> Iterator[tuple[int, Deal]]:
     seatless = bets.seat_names[rows] == 0
     first_values = listed.first.numbers(lambda card: card.value)
     owners = group(bets.boxes[rows], bets.players[rows] * seatless, first_values * seatless)
+    # Equal rows with no hand number may be equal hands, unless they are different players'.
+    equal = Counter(zip(owners.tolist(), bets.players[rows].tolist(), hands.values(), strict=True))
     near: dict[int, Counter[_Hand]] = defaultdict(Counter)
-    for owner, hand in zip(owners.tolist(), hands.values(), strict=True):
-        near[owner][hand] += 1
+    for (owner, _, hand), times in equal.items():
+        near[owner][hand] = max(near[owner][hand], min(times, _MOST_EQUAL_HANDS))
 
     doubtful, third_cards = np.flatnonzero(in_doubt[rows]), listed.nth(2)
     for nth, at in zip(doubtful.tolist(), rows[doubtful].tolist(), strict=True):
@@ -132,7 +134,8 @@ def _after_splits(replay: Replay, in_doubt: Mask) -> Iterator[tuple[int, Deal]]:
                     (own.first, own.second, third_cards[nth] if third_cards[nth].rank else None)
                 )
         else:
-            deals = _at_a_seat(own, list(others), int(bets.hand_count[at]))
+            held = [hand for hand in others for _ in range(1 if hand.name else others[hand])]
+            deals = _at_a_seat(own, held, int(bets.hand_count[at]))
         yield from ((at, deal) for deal in deals or [_UNKNOWN_DEAL])
 
 

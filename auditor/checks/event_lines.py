@@ -38,7 +38,8 @@ class EventLines:
         if code.at_first_line:
             return []
         if code is Code.DEALER_OVERDRAW:
-            return [event for event in self._events if event.of_dealer][draw.counted :]
+            shown = (event for event in self._events if isinstance(event.value, Card))
+            return [event for event in shown if event.of_dealer][draw.counted :]
         if own_money := _money_at_fault(finding):
             return self._first_of((own_money, row.seat, player) for player in ("", row.player))
         if code is Code.VOID_HAND:

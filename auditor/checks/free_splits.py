@@ -55,7 +55,9 @@ def free_splits(bets: Bets, split: Mask, maybe_split: Mask) -> FreeSplits:
     own = group(accounts[unnumbered])
     staked = np.bincount(own, opening[unnumbered] != 0).astype(np.int64)
     choices[unnumbered] = np.where(staked > 0, staked, np.bincount(own))[own]
-    free[unnumbered] = nth_in_group(own) != bets.money_hand[unnumbered] % choices[unnumbered]
+    free[unnumbered] = (
+        nth_in_group(own) != bets.money_hand.take(unnumbered).numbers(int) % choices[unnumbered]
+    )
 
     # A player's own rows tell his opening bet better than those of unnamed guests beside him.
     unstated = free & (opening == 0)
@@ -63,10 +65,12 @@ def free_splits(bets: Bets, split: Mask, maybe_split: Mask) -> FreeSplits:
         largest = opening[first_among(candidates, owners)[owners]]
         opening = np.where(free & (opening == 0), largest, opening)
 
-    is_crowded = np.where(
-        bets.seat_names > 0, group_sizes(bets.hands) > 1, group_sizes(accounts) > 2
-    )
-    anyones = is_crowded & ((bets.players == 0) | (bets.seat_names == 0))
+    # With no seat, four hands of one player may be two splits, and so may repeated numbers.
+    unnamed, hands = bets.players == 0, group_sizes(accounts)
+    repeats = anywhere(numbered & (group_sizes(group(accounts, order)) > 1), accounts)
+    may_be_two_seats = repeats | (hands > np.where(unnamed, 2, 3))
+    is_shared = unnamed & (group_sizes(bets.hands) > 1)
+    anyones = np.where(bets.seat_names > 0, is_shared, may_be_two_seats)
     unclear = rows & (~bets.whole | (anyones & unstated) | anywhere(anyones & ~numbered, accounts))
     unclear |= offered & split & bets.values.where(is_unlisted)
     unclear |= eligible & ~split & (maybe_split | _may_hide_a_split(bets, accounts))

@@ -25,7 +25,9 @@ _NEIGHBOURS = 20
 _NO_TIME = np.iinfo(np.int64).max
 
 
-def stretches_of(hands: Hands, counted: Mask, days: Ints, day_starts: int) -> tuple[pa.Table, int]:
+def stretches_of(
+    hands: Hands, for_ids: Hands, counted: Mask, days: Ints, day_starts: int
+) -> tuple[pa.Table, int]:
     """Return the runs of consecutive round numbers, and the count of rounds without one.
 
     A round that is not counted still closes a gap.
@@ -39,7 +41,7 @@ def stretches_of(hands: Hands, counted: Mask, days: Ints, day_starts: int) -> tu
     rows = rows[numbered]
     prefixes, numbers = prefixes.take(codes[rows]), numbers[codes[rows]]
 
-    series = group(names["table"].codes[rows], names["shoe"].codes[rows], encode(prefixes)[0])
+    series = group(hands.tables.codes[rows], names["shoe"].codes[rows], encode(prefixes)[0])
     order = np.lexsort((numbers, earliest[rows], series))
     rows, numbers = rows[order], numbers[order]
     follows = (np.diff(numbers) == 1) & (np.diff(series[order]) == 0)
@@ -56,9 +58,10 @@ def stretches_of(hands: Hands, counted: Mask, days: Ints, day_starts: int) -> tu
     stretches = pa.table(
         {field: own.at(first) for field, own in names.items()}
         | {name: column[first] for name, column in of_first.items()}
+        | {"table_key": hands.tables.at(first)}
         | {"prefix": prefixes.take(order[starts]), "first": numbers[starts], "last": numbers[ends]}
         | {"begins": earliest[first], "ends": earliest[rows[ends]]}
-        | _for_ids(hands, first, (earliest, has), day_starts)
+        | _for_ids(hands, for_ids, first, (earliest, has), day_starts)
     )
     return stretches, int((~numbered).sum())
 
@@ -75,18 +78,18 @@ def _beginnings(times: Times, rounds: Ints, day_starts: int) -> tuple[Ints, Ints
 
 
 def _for_ids(
-    hands: Hands, rows: Ints, beginnings: tuple[Ints, Ints], day_starts: int
+    hands: Hands, for_ids: Hands, rows: Ints, beginnings: tuple[Ints, Ints], day_starts: int
 ) -> dict[str, Any]:
     """Return the columns that the id of a gap before each of these rows is made of."""
-    times = hands.for_ids.times
-    if hands.for_ids is not hands or times.moved.any():
+    times = for_ids.times
+    if for_ids is not hands or times.moved.any():
         as_written = replace(times, seconds=times.seconds - times.moved)
         beginnings = _beginnings(as_written, hands.rounds, day_starts)
     earliest, has = (column[rows] for column in beginnings)
     # With no date, only the dealer's cards tell one night's gap from another's in its id.
     cards = hands.dealer_cards.spelt(hands.dealer_rows[rows])
     columns = {"id_begins": earliest, "cards": pc.if_else(has & Has.DATE == 0, cards, "")}
-    return columns | {f"id_{field}": hands.for_ids.names(field).at(rows) for field in _NAMES}
+    return columns | {f"id_{field}": for_ids.names(field).at(rows) for field in _NAMES}
 
 
 def find_gaps(logs: Sequence[pa.Table]) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -97,7 +100,7 @@ def find_gaps(logs: Sequence[pa.Table]) -> Iterator[tuple[int, dict[str, Any]]]:
         stretches[key].to_numpy() for key in ("first", "last", "begins", "ends", "has")
     )
     tables, prefixes, shoes = (
-        encode(stretches[key].combine_chunks())[0] for key in ("table", "prefix", "shoe")
+        encode(stretches[key].combine_chunks())[0] for key in ("table_key", "prefix", "shoe")
     )
     # Only a date says how one log follows another.
     dated = has & Has.DATE != 0

@@ -8,8 +8,14 @@ from auditor.base.columns import Column, Ints, judge
 from auditor.base.money import as_net, to_decimal
 from auditor.base.phrases import Phrase, say
 from auditor.base.vocabulary import Event
-from auditor.checks.comparing import listed_bets, report_missettled, report_out_of_bounds
 from auditor.checks.ledger import Entries, Finding, Ledger
+from auditor.checks.possible_sums import (
+    Allowed,
+    PossibleSums,
+    conclude,
+    findings_from_nearest,
+    report_missettled,
+)
 from auditor.checks.replay import Replay
 from auditor.checks.settings import each_value
 from auditor.game.dealer import BLACKJACK
@@ -27,24 +33,31 @@ _WHYS = (
 
 def check_insurance(replay: Replay, ledger: Ledger) -> None:
     """Report insurance that was not to be had, and insurance that was settled wrongly."""
-    stakes, payouts = replay.bets.units("insurance"), replay.bets.amounts["insurance_payout"]
-    _check_offer(replay, ledger, np.flatnonzero(replay.played & (stakes != 0)))
-    rows = np.flatnonzero(replay.played & payouts.given & ((stakes != 0) | (payouts.units != 0)))
+    bets = replay.bets
+    stakes, payouts = bets.units("insurance"), bets.amounts["insurance_payout"]
+    judged = replay.played & ~bets.spoilt("insurance")
+    _check_offer(replay, ledger, np.flatnonzero(judged & (stakes != 0)))
+    if "insurance" not in bets.log.layout.fields and not stakes.any():
+        return  # A payout with no column for its stake is an `unchecked-bet`.
+
+    judged |= replay.lacks_only_its_cards
+    rows = np.flatnonzero(judged & payouts.given & ((stakes != 0) | (payouts.units != 0)))
     stakes, ends = stakes[rows], replay.ends.take(rows)
     paid = as_net(payouts.units[rows], stakes, replay.log.basis, loss=-stakes)
     won, lost = insurance_due(stakes, True), insurance_due(stakes, False)
     least = np.where(replay.dealer_blackjack[rows], won, lost)
     most = np.where(ends.where(lambda each: BLACKJACK in each), won, lost)
-    entries, certain = Entries(say("Insurance"), rows, stakes, paid, most), least == most
-    in_doubt = entries._replace(due=None).take(~certain)
-    ledger.entries += [entries.take(certain), in_doubt]
+    sums = PossibleSums.of(Allowed(paid, Due(due, due), least != most) for due in (least, most))
+    entries = Entries(say("Insurance"), rows, stakes, paid, None)
+    entries = conclude(replay, ledger, entries, sums)
 
-    waiting = listed_bets(replay, in_doubt, Due(least[~certain], most[~certain]))
-    ledger.wait(waiting)
-    report_out_of_bounds(ledger, Code.INSURANCE_PAYOUT, waiting)
-    wrong = certain & (paid != most)
-    whys = Column(np.sign(most[wrong]).astype(np.int64) + 1, _WHYS)
-    report_missettled(ledger, Code.INSURANCE_PAYOUT, whys, entries.take(wrong))
+    wrong = entries.take(~sums.any_fits & sums.waiting)
+    codes = Column.repeating(Code.INSURANCE_PAYOUT, len(wrong.rows))
+    for finding in findings_from_nearest(codes, wrong, np.ones(len(wrong.rows), np.bool_)):
+        ledger.report(finding)
+    is_wrong = ~sums.any_fits & ~sums.waiting
+    whys = Column(np.sign(most[is_wrong]).astype(np.int64) + 1, _WHYS)
+    report_missettled(ledger, Code.INSURANCE_PAYOUT, whys, entries.take(is_wrong))
 
 
 def _check_offer(replay: Replay, ledger: Ledger, rows: Ints) -> None:

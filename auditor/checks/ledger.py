@@ -1,7 +1,7 @@
 """What the checks find: the findings themselves, and how each row and each stake ends."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum, auto
 from itertools import chain, repeat
 from typing import Any, NamedTuple
@@ -74,8 +74,8 @@ class Finding(NamedTuple):
     """This is the event at fault, where the check has it at hand."""
     completed: Row | None = None
     """This is the finding's row with what other logs add to it, if any do."""
-    former_subject: str = ""
-    """If version 1.0 gave this finding another subject, and so another id, this is that subject."""
+    formerly: Sequence[Mapping[str, Any]] = ()
+    """An earlier version made this finding with these other values, and so gave it another id."""
 
 
 class Entries(NamedTuple):
@@ -109,7 +109,7 @@ class Ledger:
         self.paid_as_laid: list[Listed] = []
         """These bets were settled on cards that the dealer should not have drawn."""
         self.unchecked: list[tuple[str, Unchecked, Ints]] = []
-        """The side bet of this name, or with no name the hand, is not judged on these rows."""
+        """The side bet of this name, or with no name the hand, is unverified on these rows."""
 
     def note_rulings(self, rows: Ints, rulings: Column[Any]) -> None:
         """Note how some bets ended."""
@@ -145,6 +145,13 @@ class Ledger:
             repeat(subject),
             other_rules.at() if other_rules else repeat(()),
         )
+
+    def leave_unchecked(self, name: str, why: Unchecked, rows: Ints) -> None:
+        """Note why the side bet of this name, or with no name the hand, is unverified."""
+        if not name:
+            rows = rows[~self.unverified[rows]]
+            self.unverified[rows] = True
+        self.unchecked.append((name, why, rows))
 
     def count_unchecked(self, rows: Mask) -> Counter[tuple[str, Unchecked]]:
         """Return how many stakes on some rows could not be checked, by name and reason."""

@@ -20,6 +20,7 @@ from auditor.config.in_force import InForce
 from auditor.game.order import Stage, stage_of_card
 from auditor.game.rules import Rules
 from auditor.logs.cells.amounts import Amount
+from auditor.logs.cells.flaws import Flaw
 from auditor.logs.events.hands import EventHands, events_of
 from auditor.logs.events.timeline import THE_DEALER, Happening, Timeline
 from auditor.logs.table.log import Log
@@ -39,10 +40,11 @@ def check_order(hands: EventHands, in_force: InForce, ledger: Ledger) -> None:
     row = first_among(np.arange(len(hands)), hands.rounds).take(timeline.rounds, mode="clip")
     rules = in_force.of_rounds.take(row)
     # A void is the pit's answer to a misdeal, and needs no second one.
-    sound = ~(timeline.void | timeline.unreadable | timeline.in_doubt | in_force.in_doubt[row])
+    sound = ~(timeline.void | timeline.lost | timeline.in_doubt | in_force.in_doubt[row])
     first_card = first_where(timeline.are(Event.CARD), timeline.rounds)
     after = (first_card >= 0) & (np.arange(len(first_card)) > first_card)
     late = timeline.are(Event.BET, Event.SIDE_BET) & (timeline.hands == 1) & after & sound
+    late &= ~timeline.unreadable
     early = _out_of_turn(timeline, sound, late, rules)
     rows = np.isin(hands.rounds, timeline.rounds[late | early])
     if not rows.any():
@@ -73,7 +75,7 @@ def _out_of_turn(timeline: Timeline, sound: Mask, late: Mask, rules: Column[Rule
     joined_late = anywhere(late & timeline.are(Event.BET), timeline.boxes) & ~anywhere(
         on_time, timeline.boxes
     )
-    judged = sound & ~joined_late & ~anywhere(timeline.unreadable, timeline.rounds)
+    judged = sound & ~joined_late & ~anywhere(timeline.lost, timeline.rounds)
     events = np.flatnonzero(judged & (cards | timeline.are(Event.DECISION, Event.INSURANCE)))
     dealt, seats = cards[events], timeline.seats[events]
     held = Column(nth_in_group(timeline.boxes[events] * 2 + dealt).clip(max=2), range(3))
@@ -85,6 +87,11 @@ def _out_of_turn(timeline: Timeline, sound: Mask, late: Mask, rules: Column[Rule
     early = np.zeros(len(cards), np.bool_)
     early[events] = dealt & (turns > np.minimum.accumulate(turns[::-1])[::-1])
     return early
+
+
+def _as_subject(bet: Amount) -> str:
+    """Return the text that goes into the id of a late bet, and that must never change."""
+    return f"Amount(units={bet.units}, currency='{bet.currency}')"
 
 
 class _Reporter:
@@ -101,7 +108,7 @@ class _Reporter:
 
     def report_late(self, event: Happening) -> None:
         assert isinstance(event.value, Amount)
-        units = event.value.units
+        units, subject = event.value.units, _as_subject(event.value)
         if self._log.mapping.minor_units:
             # An event holds its sum as written. Only the hand that is made of it has a currency.
             own = self._rows.get((event.seat, event.player or None), self._all)
@@ -110,13 +117,14 @@ class _Reporter:
             "A bet of {bet} was taken after the first card had been dealt.", bet=to_decimal(units)
         )
         player = event.player if (event.seat, event.player) in self._rows else None
-        self._report(Code.LATE_BET, event, player, message, [])
+        self._report(Code.LATE_BET, event, player, message, subject, [])
 
     def report_early(self, event: Happening, others: list[Setting]) -> None:
-        message = say("This seat got {card} out of turn.", card=str(event.value))
+        card = "?" if event.value is Flaw.FACE_DOWN else str(event.value)
+        message = say("This seat got {card} out of turn.", card=card)
         if event.of_dealer:
-            message = say("The dealer took {card} out of turn.", card=str(event.value))
-        self._report(Code.DEAL_ORDER, event, None, message, others)
+            message = say("The dealer took {card} out of turn.", card=card)
+        self._report(Code.DEAL_ORDER, event, None, message, card, others)
 
     def _report(
         self,
@@ -124,13 +132,14 @@ class _Reporter:
         event: Happening,
         player: str | None,
         message: Phrase,
+        subject: str,
         others: list[Setting],
     ) -> None:
         whose, about = (event.seat, player), About.SEAT if player is None else About.BET
         rows = self._rows.get(whose, self._all)
         finding = Finding(code, rows[0].at, message, about if whose in self._rows else About.ROUND)
         self._ledger.report(
-            finding._replace(subject=str(event.value), event=event, other_rules=others),
+            finding._replace(subject=subject, event=event, other_rules=others),
             () if whose in self._flagged else (row.at for row in rows),
         )
         self._flagged.add(whose)

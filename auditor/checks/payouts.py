@@ -1,7 +1,7 @@
 """Did each hand get what it was due? There is at most one finding for each."""
 
-from collections.abc import Iterator
-from functools import partial, reduce
+from functools import partial
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,19 +11,21 @@ from auditor.base.columns import Column, Ints, Mask, Selection, judge
 from auditor.base.money import as_net
 from auditor.base.phrases import Phrase, joined, say
 from auditor.base.vocabulary import RESULTS, Basis, Decision, Decisions, Result
-from auditor.checks.comparing import (
-    each_of,
-    listed_bets,
-    nearest_sums,
-    report_out_of_bounds,
-    widest,
-)
 from auditor.checks.ledger import Entries, Finding, Ledger, Listed
 from auditor.checks.other_rules import other_settlements
+from auditor.checks.possible_sums import (
+    Allowed,
+    PossibleSums,
+    conclude,
+    each_of,
+    findings_from_nearest,
+    listed_bets,
+    nearest_sums,
+)
 from auditor.checks.reasons import DUE, PAID, STAKE, Signs, missettled, who_gained, why_settled
-from auditor.checks.replay import Replay, Settlement
+from auditor.checks.replay import BetReading, Replay, Settlement
 from auditor.game.dealer import Draw, End
-from auditor.game.outcomes import LOSSES, WINS, Outcome, Ruling, ruling, rulings
+from auditor.game.outcomes import LOSSES, WINS, Outcome, Ruling, ruling
 from auditor.game.play import Finish, Play, State, doubles_free, offered_moves
 from auditor.game.rules import Rules
 from auditor.game.settlement import Due, Stakes
@@ -40,68 +42,81 @@ _UNRECORDED = {
 }
 
 
-class _Comparison(NamedTuple):
-    """How some bets were settled, beside what they are due under one reading."""
+class _Held(NamedTuple):
+    """Some bets, held against all their readings."""
 
-    rulings: Column[Ruling]
-    right: Mask
-    paid: Ints
-    due: Ints
+    rows: Ints
+    readings: Column[tuple[BetReading, ...]]
+    sums: PossibleSums
 
-    def take(self, some: Ints | Mask) -> "_Comparison":
-        return _Comparison(
-            self.rulings.take(some), self.right[some], self.paid[some], self.due[some]
+    @staticmethod
+    def against(
+        replay: Replay, rows: Ints, ends: Column[frozenset[End]], plays: Column[Play] | None = None
+    ) -> "_Held":
+        readings = replay.readings(rows, ends, plays)
+        sums = PossibleSums.of(
+            _allowed(replay, replay.settle_by(rows, each), each.where(attrgetter("waits")))
+            for each in each_of(readings)
         )
+        return _Held(rows, readings, sums)
 
-    def or_else(self, other: "_Comparison") -> "_Comparison":
-        """Return the other comparison wherever this one is not right."""
-        return _Comparison(
-            self.rulings.replaced(~self.right, other.rulings.take(~self.right)),
-            self.right | other.right,
-            np.where(self.right, self.paid, other.paid),
-            np.where(self.right, self.due, other.due),
-        )
+    def take(self, some: Mask) -> "_Held":
+        return _Held(self.rows[some], self.readings.take(some), self.sums.take(some))
+
+    @property
+    def nearest(self) -> Column[BetReading]:
+        return self.sums.chosen(self.readings)
 
 
 def check_payouts(replay: Replay, ledger: Ledger) -> None:
     """Settle every bet that no account has taken in, and report those that were paid wrongly."""
     ledger.unverified |= replay.cashed_out
-    alone = replay.played & ~ledger.summed
+    _leave_without_sums(replay, ledger)
+    alone = replay.played & ~ledger.summed & ~replay.lacks_a_sum & ~replay.lacks_its_stake
     _check_cash_outs(replay, ledger, np.flatnonzero(alone & replay.cashed_out))
-    logged = _compare(replay, replay.settlement)
-    _leave_unchecked(replay, ledger, logged.paid)
-    alone &= ~replay.cashed_out & ~replay.unchecked.where()
-    rows = np.flatnonzero(alone & logged.right & replay.certain)
-    _accept(replay, ledger, rows, logged.take(rows))
+    alone &= ~replay.cashed_out
 
-    rows = np.flatnonzero(alone & ~(logged.right & replay.certain))
-    lawful, certain = _first_right(replay, rows, replay.ends.take(rows)), replay.certain[rows]
-    _accept(replay, ledger, rows[lawful.right & certain], lawful.take(lawful.right & certain))
-    unexplained = ~lawful.right
-    unexplained[unexplained] = ~_report_unrecorded(replay, ledger, rows[unexplained])
-    _wait_for_dealer(replay, ledger, rows[~certain & (lawful.right | unexplained)])
-    wrong = rows[certain & unexplained]
-    _report_wrong(replay, ledger, wrong, logged.take(wrong))
+    # Nearly every bet has one reading, and is right by it.
+    logged = _allowed(replay, replay.settlement)
+    plain = alone & replay.certain & ~replay.open_facts.where() & _fits(logged)
+    rows = np.flatnonzero(plain)
+    stakes, paid = replay.settlement.stakes.whole[rows], logged.paid[rows]
+    ledger.entries.append(Entries(None, rows, stakes, paid, paid))
+    ledger.note_rulings(rows, replay.settlement.rulings.take(rows))
+    rows = rows[replay.bets.results.where()[rows]]
+    check_words(replay, ledger, rows, replay.settlement.rulings.take(rows))
 
-
-def _leave_unchecked(replay: Replay, ledger: Ledger, paid: Ints) -> None:
-    for why in Unchecked:
-        rows = np.flatnonzero(replay.played & replay.unchecked.among(why))
-        ledger.unverified[rows] = True
-        ledger.unchecked.append(("", why, rows))
-        ledger.entries.append(
-            Entries(None, rows, replay.settlement.stakes.whole[rows], paid[rows], None)
-        )
+    rows = np.flatnonzero(alone & ~plain)
+    held = _Held.against(replay, rows, replay.ends.take(rows))
+    unrecorded = ~held.sums.any_fits
+    unrecorded[unrecorded] = _report_unrecorded(replay, ledger, rows[unrecorded])
+    _conclude(replay, ledger, held.take(~unrecorded) if unrecorded.any() else held)
 
 
-def _compare(replay: Replay, settlement: Settlement) -> _Comparison:
-    rows, plays, ended, stakes, right_sums = settlement
-    paid = _net_paid(replay, rows, stakes, right_sums)
-    nearest = nearest_sums(right_sums, paid)
-    right = paid == nearest
+def _leave_without_sums(replay: Replay, ledger: Ledger) -> None:
+    """A hand whose sum is unknown is unverified, and may still have needed the dealer's cards."""
+    unstaked = replay.played & replay.lacks_its_stake & ~replay.lacks_a_sum
+    ledger.leave_unchecked("", Unchecked.FREE_STAKE, np.flatnonzero(unstaked))
+    rows = np.flatnonzero(replay.played & (replay.lacks_a_sum | unstaked))
+    readings = replay.readings(rows, replay.ends.take(rows))
+    rows = rows[readings.where(lambda own: all(each.waits for each in own))]
+    ledger.wait(map(Listed, rows.tolist(), replay.bets.rows(rows)))
+
+
+def _allowed(replay: Replay, settlement: Settlement, waits: Mask | bool = False) -> Allowed:
+    rows, plays, ended, stakes, right = settlement
+    fits = None
     if not replay.log.has_money:
-        right = judge(_went_the_right_way, replay.bets.results.take(rows), plays, ended).where()
-    return _Comparison(ended, right & ~ended.where(lambda each: each.unchecked), paid, nearest)
+        fits = judge(_went_the_right_way, replay.bets.results.take(rows), plays, ended).where()
+    is_jackpot = ended.where(attrgetter("is_jackpot")) & replay.log.has_money
+    return Allowed(_net_paid(replay, rows, stakes, right), right, waits, is_jackpot, fits)
+
+
+def _fits(allowed: Allowed) -> Mask:
+    if allowed.fits is not None:
+        return allowed.fits
+    fits: Mask = allowed.paid == nearest_sums(allowed.due, allowed.paid)
+    return fits
 
 
 def _went_the_right_way(word: Result | None, play: Play, ended: Ruling) -> bool:
@@ -134,71 +149,68 @@ def _net_paid(replay: Replay, rows: Selection, stakes: Stakes[Ints], right: Due[
     return as_net(replay.bets.units("payout")[rows], stakes.money, replay.log.basis, losses)
 
 
-def _settlements(
-    replay: Replay, rows: Ints, plays: Column[Play], ends: Column[frozenset[End]]
-) -> Iterator[Settlement]:
-    """Yield what some bets are due under each outcome that they may have."""
-    possible = _possible(replay, rows, plays, ends)
-    return (replay.settle(rows, plays, ended) for ended in each_of(possible))
-
-
-def _possible(
-    replay: Replay, rows: Ints, plays: Column[Play], ends: Column[frozenset[End]]
-) -> Column[tuple[Ruling, ...]]:
-    finishes = plays.map(lambda play: play.finish)
-    return judge(rulings, finishes, ends, replay.rules.take(rows))
-
-
-def _first_right(
-    replay: Replay, rows: Ints, ends: Column[frozenset[End]], plays: Column[Play] | None = None
-) -> _Comparison:
-    """Compare each bet with the first reading that makes it right, if any does."""
-    readings = [replay.plays.take(rows) if plays is None else plays]
-    if plays is None and replay.maybe_split[rows].any():
-        readings.append(replay.plays_if_split.take(rows))
-    settlements = (each for plays in readings for each in _settlements(replay, rows, plays, ends))
-    return reduce(_Comparison.or_else, (_compare(replay, each) for each in settlements))
-
-
-def _with_bounds(replay: Replay, ledger: Ledger, rows: Ints, plays: Column[Play]) -> list[Listed]:
-    """Enter bets whose right sum is unknown, and return them with the least and the most."""
-    settlements = list(_settlements(replay, rows, plays, replay.ends.take(rows)))
-    stakes, bounds = settlements[0].stakes, widest(each.due for each in settlements)
-    entries = Entries(None, rows, stakes.whole, _net_paid(replay, rows, stakes, bounds), None)
-    ledger.entries.append(entries)
-    return listed_bets(replay, entries, bounds)
+def _entries(replay: Replay, held: _Held) -> Entries:
+    stakes = replay.settlement.stakes.whole[held.rows]
+    return Entries(None, held.rows, stakes, held.sums.paid, held.sums.due)
 
 
 def _check_cash_outs(replay: Replay, ledger: Ledger, rows: Ints) -> None:
     """The house's price is not in the rules, so only a sum beyond all reason is a finding."""
+    held = _Held.against(replay, rows, replay.ends.take(rows))
     ledger.note_rulings(rows, replay.settlement.rulings.take(rows))
-    bets = _with_bounds(replay, ledger, rows, replay.plays.take(rows))
+    ledger.entries.append(_entries(replay, held)._replace(due=None))
+    wrong = _entries(replay, held).take(~held.sums.any_fits & replay.log.has_money)
+    codes = Column.repeating(Code.WRONG_AMOUNT, len(wrong.rows))
     why = say("Whatever the price of the cash-out")
-    report_out_of_bounds(ledger, Code.WRONG_AMOUNT, bets, why=why)
+    for finding in findings_from_nearest(codes, wrong, np.zeros(len(wrong.rows), np.bool_), why):
+        ledger.report(finding)
 
 
-def _wait_for_dealer(replay: Replay, ledger: Ledger, rows: Ints) -> None:
-    bets = _with_bounds(replay, ledger, rows, replay.plays.take(rows))
-    ledger.wait(bets)
-    sure = (bet for bet in bets if not replay.maybe_split[bet.at])
-    report_out_of_bounds(ledger, Code.WRONG_AMOUNT, sure)
+def _conclude(replay: Replay, ledger: Ledger, held: _Held) -> None:
+    rows, _, sums = held
+    conclude(replay, ledger, _entries(replay, held), sums, replay.open_facts.take(rows))
+    ended, is_known = held.nearest.map(attrgetter("ruling")), sums.verified | ~sums.is_open
+    ledger.note_rulings(rows[is_known], ended.take(is_known))
+    right = sums.any_fits & ~sums.waiting
+    check_words(replay, ledger, rows[right], ended.take(right))
+
+    wrong = held.take(~sums.any_fits)
+    as_laid = replay.draws.take(wrong.rows).where(_as_laid)
+    ends = Column.listing(map(_as_laid, replay.draws.at(wrong.rows[as_laid])))
+    as_laid[as_laid] = _Held.against(replay, wrong.rows[as_laid], ends).sums.any_fits
+    ledger.list_as_laid(listed_bets(replay, _entries(replay, wrong.take(as_laid))))
+    if replay.log.has_money:
+        _report_open(replay, ledger, wrong.take(~as_laid & wrong.sums.is_open))
+        _report_wrong(replay, ledger, wrong.take(~as_laid & ~wrong.sums.is_open))
+    else:
+        _report_wrong(replay, ledger, wrong.take(~as_laid & ~wrong.sums.waiting))
 
 
-def _enter(replay: Replay, ledger: Ledger, rows: Ints, compared: _Comparison) -> Entries:
-    ledger.note_rulings(rows, compared.rulings)
-    entries = Entries(None, rows, replay.settlement.stakes.whole[rows], compared.paid, compared.due)
-    ledger.entries.append(entries)
-    return entries
+def _report_open(replay: Replay, ledger: Ledger, held: _Held) -> None:
+    """Report the payouts that fit none of several readings."""
+    sums, wrong = held.sums, _entries(replay, held)
+    directions = Signs.of(sums.paid, sums.due).map(attrgetter("paid"))
+    codes = judge(_common_code, held.readings, directions)
+    # Earlier versions measured such a payout from the first reading alone.
+    first_dues = sums.due_by_reading[0].tolist()
+    first_codes = judge(_common_code, held.readings.map(lambda own: own[:1]), directions)
+    findings = findings_from_nearest(codes, wrong, sums.waiting)
+    others = other_settlements(replay, first_codes, wrong._replace(due=sums.due_by_reading[0]))
+    for finding, code, due, settings in zip(
+        findings, first_codes.at(), first_dues, others.at(), strict=True
+    ):
+        ledger.report(finding._replace(other_rules=settings, formerly=[{"code": code, "due": due}]))
 
 
-def _accept(replay: Replay, ledger: Ledger, rows: Ints, compared: _Comparison) -> None:
-    _enter(replay, ledger, rows, compared)
-    check_words(replay, ledger, rows[replay.bets.results.where()[rows]])
+def _common_code(readings: tuple[BetReading, ...], direction: int) -> Code:
+    codes = {name_fault(each.ruling, each.play.finish, direction) for each in readings}
+    is_agreed = len(codes) == 1 and not any(each.waits for each in readings)
+    return codes.pop() if is_agreed else Code.WRONG_AMOUNT
 
 
-def check_words(replay: Replay, ledger: Ledger, rows: Ints) -> None:
+def check_words(replay: Replay, ledger: Ledger, rows: Ints, ended: Column[Ruling]) -> None:
     """Report the bets whose money is right, but whose result says something else."""
-    ended, words = ledger.rulings.take(rows), replay.bets.results.take(rows)
+    words = replay.bets.results.take(rows)
     wrong = judge(is_wrong_word, words, ended).where()
     columns = (replay.bets.results, replay.plays, replay.draws, replay.rules)
     wrong[wrong] = ~judge(_is_word_as_laid, *(each.take(rows[wrong]) for each in columns)).where()
@@ -262,9 +274,9 @@ def _report_if_fitting(
     replay: Replay, ledger: Ledger, rows: Ints, plays: Column[Play], decision: Phrase
 ) -> Mask:
     ends = replay.draws.take(rows).map(lambda draw: draw.ends | _as_laid(draw))
-    compared = _first_right(replay, rows, ends, plays)
-    fits = compared.right
-    rows, plays, paid = rows[fits], plays.take(fits), compared.paid[fits]
+    sums = _Held.against(replay, rows, ends, plays).sums
+    fits = sums.any_fits
+    rows, plays, paid = rows[fits], plays.take(fits), sums.paid[fits]
     message = say(
         "The hand was settled as for {decision}, which a log without a decisions column "
         "cannot show. It cannot be verified.",
@@ -274,8 +286,10 @@ def _report_if_fitting(
         shown = units if replay.log.has_money else None
         ledger.report(Finding(Code.UNRECORDED_DECISION, at, message, paid=shown))
     ledger.unverified[rows] = True
-    waiting = _possible(replay, rows, plays, replay.ends.take(rows)).numbers(len) > 1
-    ledger.wait(_with_bounds(replay, ledger, rows[waiting], plays.take(waiting)))
+    held = _Held.against(replay, rows, replay.ends.take(rows), plays)
+    waiting = held.take(held.sums.waiting)
+    why = replay.open_facts.take(waiting.rows)
+    conclude(replay, ledger, _entries(replay, waiting), waiting.sums, why)
     ledger.entries.append(Entries(None, rows, replay.settlement.stakes.whole[rows], paid, None))
     return fits
 
@@ -284,21 +298,15 @@ def _as_laid(draw: Draw) -> frozenset[End]:
     return frozenset({draw.as_laid} if draw.as_laid else ())
 
 
-def _report_wrong(replay: Replay, ledger: Ledger, rows: Ints, compared: _Comparison) -> None:
-    wrong = _enter(replay, ledger, rows, compared)
-    as_laid = replay.draws.take(rows).where(_as_laid)
-    ends = Column.listing(map(_as_laid, replay.draws.at(rows[as_laid])))
-    as_laid[as_laid] = _first_right(replay, rows[as_laid], ends).right
-    ledger.list_as_laid(listed_bets(replay, wrong.take(as_laid)))
-
-    wrong, compared = wrong.take(~as_laid), compared.take(~as_laid)
+def _report_wrong(replay: Replay, ledger: Ledger, held: _Held) -> None:
+    wrong = _entries(replay, held)
     rows, ended = wrong.rows, replay.settlement.rulings.take(wrong.rows)
     blackjacks = Column.repeating(Ruling(Outcome.BLACKJACK), len(rows))
     overrated = judge(_is_plain_21, replay.finishes.take(rows), ended).where()
-    overrated &= _compare(replay, replay.settle(rows, replay.plays.take(rows), blackjacks)).right
+    overrated &= _fits(_allowed(replay, replay.settle(rows, replay.plays.take(rows), blackjacks)))
     whys, words = _whys(replay, rows, ended), replay.bets.results.take(rows)
     if replay.log.has_money:
-        signs = Signs.of(compared.paid, compared.due)
+        signs = Signs.of(held.sums.paid, held.sums.due)
         codes = judge(
             name_fault,
             ended,
@@ -325,7 +333,7 @@ def name_fault(
     ended: Ruling, hand: Finish, direction: int, paid_as_blackjack: bool = False
 ) -> Code:
     """Return the code for a wrong sum, from the ruling and the way that the money went."""
-    outcome, bonus, _ = ended
+    outcome, bonus = ended
     if outcome is Outcome.BLACKJACK or (bonus and hand.state is State.BLACKJACK):
         return Code.BLACKJACK_PAYOUT
     if bonus and bonus.has_own_code:

@@ -38,6 +38,7 @@ _KEYS = {
     Fault.SPLIT_NOT_OFFERED: "split_by",
     Fault.SPLIT_NO_PAIR: "split_by",
     Fault.ACES_RESPLIT: "resplit_aces",
+    Fault.CASH_OUT_NOT_OFFERED: "cash_out",
 }
 """Another value of this rule key may allow the play."""
 _MESSAGES = {
@@ -68,6 +69,9 @@ _MESSAGES = {
     ),
     Fault.SPLIT_TOO_OFTEN: say("The seat was split into {hands} hands; {most} are allowed."),
     Fault.ACES_RESPLIT: say("Aces may be split only once here, but the seat has {hands} hands."),
+    Fault.CASH_OUT_NOT_OFFERED: say(
+        "The hand was cashed out, which this table does not offer (cash_out = false)."
+    ),
 }
 
 
@@ -131,16 +135,16 @@ def _faults(replay: Replay, ended_by_peek: Mask) -> Column[Any]:
 def _check_splits(replay: Replay, ledger: Ledger) -> None:
     bets = replay.bets
     rows = np.flatnonzero(replay.split & bets.seated)
-    seats = group(bets.seats[rows])
+    seats = group(replay.split_seats[rows])
     # The ranks that a seat's hands begin with are gathered as the bits of one number.
     bits = RANK_BITS[bets.cards.take(rows).first.codes]
     gathered = np.zeros(size(seats), np.int64)
     np.bitwise_or.at(gathered, seats, bits)
     ranks = Column.of(gathered[seats]).map(ranks_in)
-    judged = judge(split_fault, ranks, Column.of(bets.hand_count[rows]), replay.rules.take(rows))
+    judged = judge(split_fault, ranks, Column.of(replay.hand_count[rows]), replay.rules.take(rows))
     faults: Column[Any] = Column.repeating(None, len(bets))
     faults = faults.replaced(rows, judged)
-    for box in replay.together(faults.where(), bets.seats):
+    for box in replay.together(faults.where(), replay.split_seats):
         seat = [bet for bet in box if bets.seated[bet.at]]
         first = first_bet(seat)
         finding = _finding(

@@ -6,6 +6,7 @@ from math import ceil
 
 from auditor.base.cards import ACE, BLACKJACK_TOTAL, TEN, Card, Cards, Values, spell, values_of
 from auditor.base.phrases import say
+from auditor.base.table_names import table_key
 from auditor.base.vocabulary import Decision, Event, Result
 from auditor.checks.ledger import About, Finding, Ledger
 from auditor.game.totals import is_ace_and_ten
@@ -15,10 +16,7 @@ from auditor.logs.table.log import Log
 from auditor.logs.table.rounds import LONGEST_PAUSE
 from auditor.logs.table.rows import Row, first_of, time_of
 from auditor.logs.table.strays import Stray
-from auditor.logs.table.typed import Damage
 from auditor.results.codes import Code
-
-_SHOW_THE_DEALER = ("dealer_cards", "dealer_total", "up_card")
 
 
 class Tangle:
@@ -27,8 +25,8 @@ class Tangle:
     def __init__(self, rows: list[Row], events: Sequence[Happening], log: Log, ledger: Ledger):
         self.rows, self.ledger = rows, ledger
         self._events, self._log = events, log
-        self.damaged = [row for row in rows if row.damage]
-        readable = self._without_repeats([row for row in rows if not row.damage])
+        self.damaged = [row for row in rows if not row.is_playable]
+        readable = self._without_repeats([row for row in rows if row.is_playable])
         self.voided = [row for row in readable if row.result is Result.VOID]
         self.in_play = [row for row in readable if row.result is not Result.VOID]
         """The list is empty if the rows dispute the dealer's cards."""
@@ -54,7 +52,8 @@ class Tangle:
                 self.ledger.report(
                     Finding(Code.UNREADABLE_ROW, row.at, why, about, subject=cell, event=event)
                 )
-                self.dealer_in_doubt |= event.of_dealer and event.event in (Event.CARD, None)
+                may_be_his_card = event.of_dealer and event.event in (Event.CARD, None)
+                self.dealer_in_doubt |= event.is_lost and may_be_his_card
 
     def _without_repeats(self, rows: list[Row]) -> list[Row]:
         equal_rows: dict[object, list[Row]] = {}
@@ -82,7 +81,8 @@ class Tangle:
 
     def _agree_on_dealer(self) -> None:
         """Find the row with all the dealer's cards, or report that the rows dispute them."""
-        lists = {row.dealer_cards: row for row in reversed(self.in_play)}
+        self.dealer_in_doubt |= any(row.hides_the_dealer for row in self.rows)
+        lists = {r.dealer_cards: r for r in reversed(self.in_play) if not r.hides_the_dealer}
         cards = max(lists, key=fullest, default=())
         if odd := next((other for other in sorted(lists) if not begins(cards, other)), None):
             self._report_dispute(*sorted((lists[cards], lists[odd]), key=lambda row: row.line))
@@ -90,9 +90,8 @@ class Tangle:
         self.dealer_row = lists.get(cards)
         # A void or unreadable row may be the one that carries them, but can dispute nothing.
         for row in sorted(self.damaged + self.voided, key=lambda row: fullest(row.dealer_cards)):
-            if row.damage and spoils_the_dealer(row.damage):
-                self.dealer_in_doubt = True
-            elif len(row.dealer_cards) > len(cards) and begins(row.dealer_cards, cards):
+            has_more = len(row.dealer_cards) > len(cards) and begins(row.dealer_cards, cards)
+            if has_more and not row.hides_the_dealer:
                 self.dealer_row, cards = row, row.dealer_cards
         if self._log.strays and not self._events:
             self.strays = list(self._strays_that_fit(cards))
@@ -115,18 +114,13 @@ class Tangle:
 
     def _strays_that_fit(self, cards: Cards) -> Iterator[Stray]:
         first, time = self.rows[0], time_of(self.rows)
-        for names in product({"", first.table}, {"", first.shoe}):
+        for names in product({"", table_key(first.table)}, {"", first.shoe}):
             for stray in self._log.strays.get(names, ()):
                 clocked = stray.time.has == time.has and time.has & Has.CLOCK
                 if clocked and abs(stray.time.seconds - time.seconds) > LONGEST_PAUSE:
                     continue
                 if begins(cards, stray.dealer_cards) or begins(stray.dealer_cards, cards):
                     yield stray
-
-
-def spoils_the_dealer(damage: Damage) -> bool:
-    """Return whether an unreadable row cannot be trusted on the dealer's cards."""
-    return any(map(damage.spoils, _SHOW_THE_DEALER))
 
 
 def says_split(rows: Iterable[Row]) -> bool:

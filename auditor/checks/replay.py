@@ -3,8 +3,9 @@
 Every check takes these facts from here, so that each is derived once.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,18 +20,27 @@ from auditor.base.columns import (
     cases,
     departs,
     first_where,
+    group,
+    group_sizes,
     judge,
+    members,
 )
 from auditor.base.money import as_net
 from auditor.base.threads import lazy
-from auditor.base.vocabulary import Basis, Decision, Decisions, Result
+from auditor.base.vocabulary import Decision, Decisions, Result
 from auditor.checks.bets import Bets
 from auditor.checks.free_splits import FreeSplits, free_splits
 from auditor.checks.split_hands import OtherHand, most_telling_first
 from auditor.game.bonuses import narrowed
 from auditor.game.card_tests import seen
 from auditor.game.dealer import BLACKJACK, Draw, End, follow_draw, has_seen_blackjack
-from auditor.game.outcomes import LOSSES, WINS, Ruling, rulings, surrender_waits
+from auditor.game.outcomes import (
+    WINS,
+    Possibility,
+    Ruling,
+    possibilities,
+    surrender_waits,
+)
 from auditor.game.play import (
     Finish,
     Play,
@@ -44,6 +54,7 @@ from auditor.game.rules import Rules
 from auditor.game.settlement import Due, Stakes, due, size_of_double, stakes_of
 from auditor.game.totals import is_ace_and_ten, is_unlisted
 from auditor.game.unchecked import Unchecked
+from auditor.logs.fields import AMOUNTS
 from auditor.logs.table.rows import Row, by_content
 
 
@@ -55,6 +66,17 @@ class Settlement(NamedTuple):
     rulings: Column[Ruling]
     stakes: Stakes[Ints]
     due: Due[Ints]
+
+
+class BetReading(NamedTuple):
+    """One way in which a bet may have been staked, played and ended."""
+
+    play: Play
+    ruling: Ruling
+    waits: bool
+    """It takes for granted a card that the dealer has not drawn."""
+    bet: int
+    """This is the opening bet if it is not the row's own, and else 0."""
 
 
 class Bet(NamedTuple):
@@ -100,6 +122,15 @@ class Replay:
         return self.bets.seated & self.dealt
 
     @lazy
+    def lacks_only_its_cards(self) -> Mask:
+        """The rows that cannot be replayed, but that still show the dealer and the insurance."""
+        bets = self.bets
+        of_hand = ("player_cards", "player_total")
+        others = bets.spoilt(*(field for field in bets.bad_cells if field not in of_hand))
+        rows = bets.spoilt(*of_hand) & bets.damaged & ~others & bets.dealer_values.where()
+        return rows & ~bets.dealer_in_doubt & ~bets.results.among(Result.VOID)
+
+    @lazy
     def split(self) -> Mask:
         """The hands that come from a split."""
         bets = self.bets
@@ -120,8 +151,43 @@ class Replay:
         in_doubt: Mask = bets.other_hand == OtherHand.PERHAPS
         if not bets.seat_names.all():
             several_numbers = anywhere(departs(bets.hand_names.codes, bets.rounds), bets.rounds)
-            in_doubt |= (bets.seat_names == 0) & several_numbers
+            several_numbers |= bets.spoilt("decisions")
+            # The other half would begin with a card of the same value, unless that is unknown.
+            unknown = anywhere(bets.cards.unlisted | bets.damaged, bets.rounds)
+            has_a_match = group_sizes(group(bets.rounds, self.first_values)) > 1
+            in_doubt |= (bets.seat_names == 0) & several_numbers & (has_a_match | unknown)
         return in_doubt & ~self.split
+
+    @lazy
+    def first_values(self) -> Ints:
+        """The value of each hand's first card, or 0 if that is unknown."""
+        return self.bets.cards.first.numbers(lambda card: card.value)
+
+    @lazy
+    def _split_with_no_seat(self) -> Mask:
+        bets = self.bets
+        return np.asarray(self.split & (bets.seat_names == 0) & (bets.players > 0) & bets.seated)
+
+    @lazy
+    def split_seats(self) -> Ints:
+        """The rows grouped by seat. With none, a player's split hands of one pair are one seat."""
+        bets, rows = self.bets, self._split_with_no_seat
+        if not rows.any():
+            return bets.seats
+        of_pair = (each * rows for each in (bets.players, self.first_values))
+        return group(bets.boxes, (bets.seats + 1) * ~rows, *of_pair)
+
+    @lazy
+    def hand_count(self) -> Ints:
+        """For each row, the fewest hands that its seat can have."""
+        bets, rows = self.bets, self._split_with_no_seat & (self.first_values > 0)
+        if not rows.any():
+            return bets.hand_count
+        numbers = members(group(self.split_seats, bets.hand_names.codes), self.split_seats)
+        # Without numbers, three hands must be of one seat, but four may be of two.
+        unnumbered = np.where(group_sizes(self.split_seats) == 3, 3, 1)
+        fewest = np.where(bets.hand_names.where(), numbers, unnumbered)
+        return np.where(rows, fewest, bets.hand_count)
 
     @lazy
     def free_splits(self) -> FreeSplits:
@@ -266,34 +332,87 @@ class Replay:
         return self.dealer_blackjack & takes_less
 
     @lazy
-    def possible(self) -> Column[tuple[Ruling, ...]]:
-        """Each ruling that a bet may get. There are several if the dealer did not finish."""
-        possible = judge(rulings, self.finishes, self.ends, self.rules)
-        if not self.rules.where(attrgetter("has_free_stakes")).any():
-            return possible
-        rows = self._free_stake_in_doubt(possible)
-        return possible.replaced(rows, possible.take(rows).map(_with_stake_in_doubt))
-
-    def _free_stake_in_doubt(self, possible: Column[tuple[Ruling, ...]]) -> Mask:
-        """Return the bets whose sum depends on their being free, which the log cannot show."""
-        doubles_free = self.rules.where(lambda rules: rules.free_double != "none")
-        in_doubt = doubles_free & self.doubled & self.bets.values.where(is_unlisted)
-        in_doubt |= self.free_splits.unclear
-        # A free stake wins like any other, so in a net result the doubt shows only with a loss.
-        matters = possible.where(lambda each: each[0].outcome in LOSSES)
-        matters |= (self.bets.units("bet") == 0) | (self.log.basis is Basis.GROSS)
-        is_settled: Mask = possible.numbers(len) == 1
-        return in_doubt & matters & is_settled & self.log.has_money
+    def possible(self) -> Column[tuple[Possibility, ...]]:
+        """Each way in which a hand may have ended, if it was played as the log says."""
+        return judge(possibilities, self.finishes, self.ends, self.rules)
 
     @lazy
-    def unchecked(self) -> Column[Unchecked | None]:
-        """Why the log cannot show a hand's bonus or its free stake, where it cannot."""
-        return self.possible.map(lambda each: each[0].unchecked)
+    def _may_double_free(self) -> Mask:
+        offered = self.rules.where(lambda rules: rules.free_double != "none")
+        return offered & self.doubled & self.bets.cards.unlisted
+
+    @lazy
+    def _may_have_declined(self) -> Mask:
+        """Events show a declined double only by the size of a sum, which a free hand may lack."""
+        if not self.log.layout.of_events:
+            return np.zeros(len(self.bets), np.bool_)
+        paid_for = self.plays.where(lambda play: play.doubled and not play.free_double)
+        not_won = self.possible.where(lambda each: each[0].ruling.outcome not in WINS)
+        is_shared: Mask = group_sizes(self.bets.hands) > 1
+        return self.free_splits.free & paid_for & not_won & is_shared
+
+    @lazy
+    def open_facts(self) -> Column[Unchecked | None]:
+        """What the log leaves open about each hand's play or stake, apart from any cards."""
+        doubts = {
+            Unchecked.FREE_STAKE: self.free_splits.unclear | self._may_double_free,
+            Unchecked.DOUBLE_UNCLEAR: self._may_have_declined,
+            Unchecked.SPLIT_UNCLEAR: self.maybe_split,
+        }
+        if not any(rows.any() for rows in doubts.values()):
+            return Column.repeating(None, len(self.bets))
+        return Column(np.select(list(doubts.values()), [1, 2, 3]), [None, *doubts])
 
     @lazy
     def certain(self) -> Mask:
         """The bets whose ruling the cards decide."""
-        return self.possible.where(lambda each: len(each) == 1 and not each[0].unchecked)
+        return self.possible.where(lambda each: len(each) == 1 and not each[0].ruling.is_jackpot)
+
+    @lazy
+    def lacks_a_sum(self) -> Mask:
+        """The hands whose payout cannot be judged, as a cell that it needs is unreadable."""
+        log, bets = self.log, self.bets
+        if not log.has_money:
+            return bets.spoilt("result")
+        rows = bets.spoilt("bet", "double", "payout")
+        rows |= bets.spoilt("insurance") & log.mapping.payout_includes_insurance
+        if not log.shows_losses:
+            rows |= bets.spoilt("result") & (bets.units("payout") == 0)
+        return rows
+
+    @lazy
+    def lacks_its_stake(self) -> Mask:
+        """The free hands with a bet of 0, whose opening bet stands on no other row."""
+        unstated = self.free_splits.unclear & self.split & (self.opening_bets == 0)
+        return np.asarray(unstated & self.log.has_money)
+
+    def readings(
+        self, rows: Ints, ends: Column[frozenset[End]], plays: Column[Play] | None = None
+    ) -> Column[tuple[BetReading, ...]]:
+        """Return every reading of some bets, against these ends of the dealer's hand.
+
+        They were played as the log says, unless other `plays` are given.
+        """
+        ways = [self.plays.take(rows), self.plays_if_split.take(rows)] if plays is None else [plays]
+        offered = self.rules.take(rows).where(lambda rules: rules.free_double != "none")
+        doubts = judge(
+            _Doubts,
+            Column.of(self.free_splits.unclear[rows]),
+            Column.of(offered & self.bets.cards.unlisted[rows]),
+            Column.of(self._may_have_declined[rows]),
+            self._possible_bets(rows),
+        )
+        return judge(_readings, doubts, ends, self.rules.take(rows), *ways)
+
+    def _possible_bets(self, rows: Ints) -> Column[tuple[int, ...]]:
+        """Return for a hand that may be free, and that the log gives as 0, the bets beside it."""
+        bets, splits = self.bets.units("bet"), self.free_splits
+        unstated = splits.unclear & (bets == 0)
+        beside: dict[int, set[int]] = defaultdict(set)
+        for at in np.flatnonzero(anywhere(unstated, splits.accounts) & (bets != 0)).tolist():
+            beside[int(splits.accounts[at])].add(int(bets[at]))
+        accounts = Column.of(np.where(unstated[rows], splits.accounts[rows], -1))
+        return accounts.map(lambda account: tuple(sorted(beside[account])))
 
     @lazy
     def doubled(self) -> Mask:
@@ -308,11 +427,21 @@ class Replay:
     @lazy
     def settlement(self) -> Settlement:
         """What every bet is due as it was played, if it has the first of its possible outcomes."""
-        return self.settle(slice(None), self.plays, self.possible.map(itemgetter(0)))
+        return self.settle(slice(None), self.plays, self.possible.map(lambda each: each[0].ruling))
 
-    def settle(self, rows: Selection, plays: Column[Play], ended: Column[Ruling]) -> Settlement:
+    def settle_by(self, rows: Ints, readings: Column[BetReading]) -> Settlement:
+        """Return what some bets are due under one reading of each."""
+        bets, others = self.opening_bets[rows], readings.where(attrgetter("bet"))
+        bets[others] = [each.bet for each in readings.at(others)]
+        plays, ended = (readings.map(attrgetter(name)) for name in ("play", "ruling"))
+        return self.settle(rows, plays, ended, bets)
+
+    def settle(
+        self, rows: Selection, plays: Column[Play], ended: Column[Ruling], bets: Ints | None = None
+    ) -> Settlement:
         """Return what some bets are due if they were played and ended so."""
-        bets, doubles = self.opening_bets[rows], self.bets.amounts["double"].take(rows)
+        bets = self.opening_bets[rows] if bets is None else bets
+        doubles = self.bets.amounts["double"].take(rows)
         flags = (plays.where(attrgetter(name)) for name in ("doubled", "free_double", "free_hand"))
         doubled, free_double, free_hand = flags
         is_stated = doubles.given
@@ -347,7 +476,7 @@ class Replay:
     def bets_at(self, rows: Ints) -> list[Bet]:
         """Return some rows as plain values, sorted by their content."""
         bets = self.bets
-        arrays = (bets.seats, bets.hands, self.played, bets.whole, bets.hand_count)
+        arrays = (bets.seats, bets.hands, self.played, bets.whole, self.hand_count)
         found = map(
             Bet,
             rows.tolist(),
@@ -371,11 +500,41 @@ class Replay:
         return found.values()
 
 
-def _with_stake_in_doubt(possible: tuple[Ruling, ...]) -> tuple[Ruling, ...]:
-    return (possible[0]._replace(unchecked=Unchecked.FREE_STAKE),)
+class _Doubts(NamedTuple):
+    """What is open about a bet's stake."""
+
+    free_hand: bool
+    free_double: bool
+    declined_double: bool
+    bets: tuple[int, ...]
+
+
+def _readings(
+    doubts: _Doubts, ends: frozenset[End], rules: Rules, *played: Play
+) -> tuple[BetReading, ...]:
+    plays = list(played)
+    if doubts.bets:
+        plays = [play._replace(free_hand=True) for play in plays]  # Nobody stakes 0 of his own.
+    elif doubts.free_hand:
+        plays += [play._replace(free_hand=not play.free_hand) for play in plays]
+    if doubts.free_double:
+        plays += [play._replace(free_double=play.doubled) for play in plays]
+    if doubts.declined_double:
+        plays += [play._replace(doubled=False) for play in plays]
+    readings = (
+        BetReading(play._replace(finish=finish), ruling, waits, bet)
+        for play in plays
+        for finish, ruling, waits in possibilities(play.finish, ends, rules)
+        for bet in doubts.bets or [0]
+    )
+    return tuple(dict.fromkeys(readings))
 
 
 def _with_bet(row: Row, opening: int) -> Row:
+    """Return a row without its bad sums, and with the opening bet of a free hand."""
+    if row.damage and row.is_playable:
+        blanks: dict[str, Any] = {field: None for field in AMOUNTS if field in row.damage.fields}
+        row = row._replace(**blanks)
     return row._replace(bet=opening) if opening and row.bet == 0 else row
 
 

@@ -11,9 +11,9 @@ import numpy as np
 from auditor.base.columns import Ints, Mask, anywhere, departs, group, group_sizes, runs
 from auditor.base.vocabulary import Decision, Result
 from auditor.checks.ledger import Finding, Ledger, Status
-from auditor.checks.records import Tangle, spoils_the_dealer
+from auditor.checks.records import Tangle
 from auditor.checks.split_hands import seats_of
-from auditor.logs.cells.flaws import OF_MISSING_EVENTS, Flaw
+from auditor.logs.cells.flaws import OF_MISSING_EVENTS, OF_UNREADABLE_EVENTS
 from auditor.logs.events.hands import EventHands, events_of
 from auditor.logs.events.timeline import Happening
 from auditor.logs.table.hands import Hands
@@ -30,7 +30,7 @@ class Seating:
         """It holds what is wrong with the record itself."""
         self.hands, self.hand_count = np.arange(rows), np.ones(rows, np.int64)
         self.in_play, self.seated, self.void, self.dealer_in_doubt = np.zeros((4, rows), np.bool_)
-        """A row is in play unless it is unreadable, repeated or void, or the dealer is disputed.
+        """A row is in play unless it is unplayable, repeated or void, or the dealer is disputed.
         It is seated if the other rows of its seat do not contradict it either."""
         self.whole = np.ones(rows, np.bool_)
         self.other_hand = np.zeros(rows, np.int64)
@@ -54,11 +54,6 @@ class Seating:
                     self.seated[at], self.hands[at] = True, len(self.hands) + hand[0].at
                     self.hand_count[at], self.whole[at] = seat.hand_count, seat.whole
                     self.other_hand[at] = seat.other_hand
-
-    def leave_out(self, rows: Mask) -> None:
-        """Keep some whole rounds from being judged, and note that they are unverified."""
-        self.ledger.unverified |= rows & (self.in_play | self.void)
-        self.in_play[rows] = self.seated[rows] = self.void[rows] = False
 
     def rows_in_doubt(self) -> int:
         """Return a number that grows whenever untangling puts a split or a dealer in doubt."""
@@ -84,7 +79,7 @@ def seating_of(hands: Hands) -> Seating:
     seating = Seating(len(hands))
     seating.hands[:], seating.dealer_rows[:] = hands.hands, hands.dealer_rows
     seating.hand_count[:] = hands.hand_count
-    seating.in_play[:] = seating.seated[:] = ~hands.unreadable
+    seating.in_play[:] = seating.seated[:] = ~hands.unplayable
     _report_unreadable(hands, seating)
     seating.untangle_rounds(hands, np.any([doubt(hands) for doubt in DOUBTS], axis=0))
     return seating
@@ -93,10 +88,9 @@ def seating_of(hands: Hands) -> Seating:
 def _report_unreadable(hands: Hands, seating: Seating) -> None:
     rows = np.flatnonzero(hands.unreadable)
     seating.ledger.unverified[rows] = True
+    seating.dealer_rows[hands.hides_the_dealer] = -1
     for at, damage in zip(rows.tolist(), hands.damage_at(rows), strict=True):
-        if spoils_the_dealer(damage):
-            seating.dealer_rows[at] = -1
-        if damage.flaw is not Flaw.UNREADABLE_EVENT:  # Such an event is reported by itself.
+        if damage.flaw not in OF_UNREADABLE_EVENTS:  # Such an event is reported by itself.
             code = (
                 Code.INCOMPLETE_ROUND if damage.flaw in OF_MISSING_EVENTS else Code.UNREADABLE_ROW
             )
@@ -105,7 +99,11 @@ def _report_unreadable(hands: Hands, seating: Seating) -> None:
 
 
 def _unreadable_beside_others(hands: Hands) -> Mask:
-    return hands.unreadable & (group_sizes(hands.rounds) > 1)
+    return hands.unplayable & (group_sizes(hands.rounds) > 1)
+
+
+def _unreadable_dealer(hands: Hands) -> Mask:
+    return hands.hides_the_dealer & ~hands.unplayable
 
 
 def _unreadable_events(hands: Hands) -> Mask:
@@ -178,6 +176,7 @@ def _whole_round_twice(hands: Hands) -> Mask:
 
 DOUBTS: list[Callable[[Hands], Mask]] = [
     _unreadable_beside_others,
+    _unreadable_dealer,
     _unreadable_events,
     _void,
     _single_card,

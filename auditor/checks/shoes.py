@@ -17,6 +17,7 @@ from auditor.base.columns import (
     Column,
     Ints,
     Mask,
+    anywhere,
     cases,
     departs,
     encode,
@@ -57,25 +58,21 @@ class Dealt(NamedTuple):
     """Each hand belongs to one of those rows, and has so many of the `cards`."""
     lengths: NDArray[np.uint8]
     cards: NDArray[np.uint8]
-    formerly_counted: Mask
-    """These are the hands that version 1.0 counted too.
+    left_out_by: NDArray[np.uint8]
+    """So many earlier versions did not count the hand. The counts go into a finding's id."""
 
-    It left out the dealer's hand if the last row that showed it was void or unreadable.
-    """
-
-    def as_formerly_counted(self) -> "Dealt":
-        """Return only the cards that version 1.0 counted.
-
-        The counts go into a finding's id, and review notes may be kept under that older id.
-        """
-        cards = self.cards[np.repeat(self.formerly_counted, self.lengths)]
-        return self._replace(lengths=self.lengths * self.formerly_counted, cards=cards)
+    def as_counted_by(self, version: int) -> "Dealt":
+        """Return only the cards that an earlier version counted. They are numbered from 0."""
+        counted = self.left_out_by <= version
+        cards = self.cards[np.repeat(counted, self.lengths)]
+        return self._replace(lengths=self.lengths * counted, cards=cards)
 
 
 class Overflow(NamedTuple):
     """A shoe with too many cards, and the first of its rounds that the run counts."""
 
     table: str
+    """The table's name, as it is compared."""
     round: str
     line: int
     finding: Finding
@@ -95,7 +92,8 @@ def dealt_in(
         entries = group(entries, encode(times.seconds)[0], times.has)
     rows = firsts(entries)
     rounds = pa.table(
-        {field: hands.names(field).at(rows) for field in ("table", "shoe", "round")}
+        {"table": hands.tables.at(rows)}
+        | {field: hands.names(field).at(rows) for field in ("shoe", "round")}
         | {name: getattr(times, name)[rows] for name in ("seconds", "has", "offset")}
         | {"line": hands.lines[rows], "counted": counted[rows], "number": hands.rounds[rows]}
         | {"decks": rules.take(rows).numbers(lambda each: each.decks).astype(np.int8)}
@@ -103,14 +101,19 @@ def dealt_in(
     )
     of_players, *of_dealers = _hands_dealt(hands, seating, sound)
     owners, lengths, cards = map(np.concatenate, zip(of_players, *of_dealers, strict=True))
-    formerly_counted = sound[hands.dealer_rows[owners]]
-    formerly_counted[: len(of_players[0])] = True
+    # 1.0 left out the dealer's hand if the last row that showed it was void or unreadable, and
+    # both 1.0 and 1.1 left out every row with an unreadable cell.
+    readable, of_player = sound & ~hands.unreadable, np.arange(len(owners)) < len(of_players[0])
+    left_out_by = (~of_player & ~readable[hands.dealer_rows[owners]]).astype(np.uint8)
+    if hands.unreadable.any():
+        on_hand, in_round = (anywhere(readable, each) for each in (seating.hands, hands.rounds))
+        left_out_by[~np.where(of_player, on_hand[owners], in_round[owners])] = 2
     return Dealt(
         rounds,
         entries[owners].astype(np.int32),
         lengths.astype(np.uint8),
         cards.astype(np.uint8),
-        formerly_counted,
+        left_out_by,
     )
 
 
@@ -169,15 +172,17 @@ def overflows(parts: Sequence[Dealt], log: Log) -> Iterator[Overflow]:
         for stretch in _unbroken_stretches(rounds, suspects[own])
     ]
     counts = _cards_in(stretches, parts, starts)
-    former_counts = _cards_in(stretches, [part.as_formerly_counted() for part in parts], starts)
-    for stretch, cards, former_cards in zip(stretches, counts, former_counts, strict=True):
+    former_counts = (
+        _cards_in(stretches, [part.as_counted_by(version) for part in parts], starts)
+        for version in (0, 1)
+    )
+    for stretch, cards, *former_cards in zip(stretches, counts, *former_counts, strict=True):
         held, first = decks[shoes[stretch[0]]], _first_counted(rounds.take(stretch))
         if first and (found := excesses(cards, held, by_value)):
             fits_more_decks = not excesses(cards, held._replace(decks=_MOST_DECKS), by_value)
             finding = _finding(found, held.decks, fits_more_decks)
-            if former_cards != cards:
-                former = _subject(excesses(former_cards, held, by_value))
-                finding = finding._replace(former_subject=former)
+            former = (excesses(each, held, by_value) for each in former_cards if each != cards)
+            finding = finding._replace(formerly=[{"subject": _subject(each)} for each in former])
             yield Overflow(first["table"], first["round"], first["line"], finding)
 
 

@@ -122,7 +122,11 @@ class _Unseen:
                 return OtherHand.SURELY
         seat = rows[0].seat
         astray = seat and any(stray.seat == seat and stray.dealer_cards for stray in self._strays)
-        return OtherHand.PERHAPS if astray or any(row.damage for row in beside) else OtherHand.NO
+        return (
+            OtherHand.PERHAPS
+            if astray or not all(row.is_playable for row in beside)
+            else OtherHand.NO
+        )
 
     def may_hide_a_hand_of(self, seat: str) -> bool:
         """Return whether a row whose seat or round is unknown may be one of this seat."""
@@ -131,7 +135,7 @@ class _Unseen:
 
 def _seat(round: Tangle, rows: list[Row], hands: list[HandRows], unseen: _Unseen) -> SeatRows:
     beside, count = unseen.beside(rows), sum(map(_hands_behind, hands))
-    whole = not any(row.damage for row in beside)
+    whole = all(row.is_playable for row in beside)
     if count == 1 and rows[0].own_seat and says_split(rows) and not beside and not _has_twin(rows):
         whole = False
         if unseen.may_hide_a_hand_of(rows[0].seat):

@@ -26,7 +26,7 @@ _Trial = tuple[tuple[int, ...], Rules]
 def with_confirmed_rules(findings: list[Finding], bets: Bets) -> list[Finding]:
     """Return the findings with only the settings that give their rows fewer findings.
 
-    There must be fewer with the same code, and fewer in all.
+    There must be fewer with the same code and fewer in all, and no more bets left unchecked.
     """
     doubtful = {number: each for number, each in enumerate(findings) if each.other_rules}
     trials: dict[_Trial, int] = {}
@@ -41,7 +41,7 @@ def with_confirmed_rules(findings: list[Finding], bets: Bets) -> list[Finding]:
             if changed != rules
         }
         plans.append((trials.setdefault((rows, rules), len(trials)) if tried else -1, tried))
-    by_code, in_all = _count_findings(list(trials), bets)
+    by_code, in_all, unchecked = _count_findings(list(trials), bets)
     confirmed = findings.copy()
     for (number, finding), (before, tried) in zip(doubtful.items(), plans, strict=True):
         explaining = [
@@ -49,6 +49,7 @@ def with_confirmed_rules(findings: list[Finding], bets: Bets) -> list[Finding]:
             for other, after in tried.items()
             if by_code[after, finding.code] < by_code[before, finding.code]
             and in_all[after] < in_all[before]
+            and unchecked[after] <= unchecked[before]
         ]
         confirmed[number] = finding._replace(other_rules=explaining)
     return confirmed
@@ -73,20 +74,23 @@ def _scopes(findings: Collection[Finding], bets: Bets) -> Iterator[tuple[int, ..
 
 def _count_findings(
     trials: list[_Trial], bets: Bets
-) -> tuple[Counter[tuple[int, Code]], Counter[int]]:
-    """Check all trials at once, each as a round of its own, and count their findings."""
+) -> tuple[Counter[tuple[int, Code]], Counter[int], Counter[int]]:
+    """Check all trials at once, each as a round, and count findings and unchecked bets."""
     if not trials:
-        return Counter(), Counter()
+        return Counter(), Counter(), Counter()
     numbers = np.repeat(np.arange(len(trials)), [len(rows) for rows, _ in trials])
     taken = bets.take(np.array([at for rows, _ in trials for at in rows]))
     apart = replace(
         taken,
         rules=Column.listing(rules for _, rules in trials).take(numbers),
+        possible_rules=Column.repeating((), len(numbers)),
         rounds=numbers,
         boxes=group(numbers, taken.boxes),
         seats=group(numbers, taken.seats),
         hands=group(numbers, taken.hands),
     )
-    findings = run_checks(Replay(with_best_reading(apart))).findings
-    found = numbers[[finding.at for finding in findings]].tolist()
-    return Counter(zip(found, (each.code for each in findings), strict=True)), Counter(found)
+    ledger = run_checks(Replay(with_best_reading(apart)))
+    found = numbers[[finding.at for finding in ledger.findings]].tolist()
+    by_code = Counter(zip(found, (each.code for each in ledger.findings), strict=True))
+    unchecked = Counter(trial for *_, rows in ledger.unchecked for trial in numbers[rows].tolist())
+    return by_code, Counter(found), unchecked

@@ -1,21 +1,22 @@
-"""A void hand is not settled: no money may move, and it should not have lost already."""
+"""A void hand is not settled: no money may move, and its cards should not have decided it."""
 
 import numpy as np
 
-from auditor.base.cards import Values, total_of, values_of
+from auditor.base.cards import ACE, BUST_TOTAL, TEN, Values, total_of, values_of
 from auditor.base.columns import Column, judge
 from auditor.base.money import as_net
 from auditor.base.phrases import Phrase, say
-from auditor.checks.comparing import report_missettled
+from auditor.base.vocabulary import Basis, Decisions
 from auditor.checks.ledger import Entries, Finding, Ledger
+from auditor.checks.possible_sums import report_missettled
 from auditor.checks.reasons import why_settled
 from auditor.checks.replay import Replay
-from auditor.game.dealer import follow_draw
-from auditor.game.outcomes import LOSSES, rulings
-from auditor.game.play import Play
+from auditor.game.dealer import BLACKJACK, LOWEST_BUST, End, follow_draw
+from auditor.game.outcomes import LOSSES, WINS, possibilities
+from auditor.game.play import Play, follow_play
 from auditor.game.rules import Rules
 from auditor.game.totals import BEST
-from auditor.logs.fields import side_fields
+from auditor.logs.fields import partner_of, side_fields
 from auditor.results.codes import Code
 
 BARE_21 = values_of([total_of(BEST)])
@@ -24,13 +25,13 @@ _VOID = say("The hand is void")
 
 
 def check_voids(replay: Replay, ledger: Ledger) -> None:
-    """Report the void hands that had lost, and those on which money moved."""
+    """Report the void hands that had won or lost, and those on which money moved."""
     bets = replay.bets
     if not bets.void.any():
         return
     rows = np.flatnonzero(bets.void & replay.dealt)
     # The round may have been dealt again under its number, so a row's own cards come first.
-    columns = (bets.values, replay.plays, bets.own_dealer_values, replay.rules)
+    columns = (bets.values, replay.decisions, replay.plays, bets.own_dealer_values, replay.rules)
     objections = judge(_objection, *(column.take(rows) for column in columns))
     for at, message in zip(rows.tolist(), objections.at(), strict=True):
         if message:
@@ -50,16 +51,26 @@ def check_voids(replay: Replay, ledger: Ledger) -> None:
         payouts = bets.amounts[field].take(rows)
         paid = as_net(payouts.units, staked[rows], replay.log.basis, loss=0)
         entries = Entries(None, rows, staked[rows], paid, np.zeros_like(paid))
-        wrong = entries.take(payouts.given & (paid != 0))
+        # A gross payout is measured from its stake, which may be unreadable.
+        stake = partner_of(field) if field != "payout" else "bet"
+        is_known = ~bets.spoilt(stake)[rows] | (replay.log.basis is not Basis.GROSS)
+        wrong = entries.take(payouts.given & is_known & (paid != 0))
         report_missettled(ledger, code, Column.repeating(_VOID, len(wrong.rows)), wrong, subject)
 
 
-def _objection(values: Values, play: Play, dealer: Values, rules: Rules) -> Phrase | None:
-    ends = follow_draw(dealer, rules).ends
-    possible = rulings(play.finish, ends, rules)
-    had_lost = all(
-        each.outcome in LOSSES and not (each.bonus or each.unchecked) for each in possible
-    )
-    if values == BARE_21 or not had_lost:
+def _objection(
+    values: Values, decisions: Decisions, play: Play, dealer: Values, rules: Rules
+) -> Phrase | None:
+    """Return why a hand should not be void, if it had won or lost however it is read."""
+    ends, finishes = follow_draw(dealer, rules).ends, [play.finish]
+    if dealer[-1:] == BARE_21:
+        ends |= {BLACKJACK}
+    if dealer[-1:] == (BUST_TOTAL.rank,):
+        ends |= {End(LOWEST_BUST + 1)}
+    if values == BARE_21:
+        finishes.append(follow_play((ACE, TEN), decisions, False, rules).finish)
+    possible = [each.ruling for finish in finishes for each in possibilities(finish, ends, rules)]
+    had_lost = all(each.outcome in LOSSES and not each.bonus for each in possible)
+    if not (had_lost or all(each.outcome in WINS for each in possible)):
         return None
     return say("{why}, and was then declared void.", why=why_settled(possible[0], play, min(ends)))

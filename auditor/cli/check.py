@@ -32,7 +32,6 @@ from auditor.config.settings import (
     read_day,
     read_period,
 )
-from auditor.game.built_in import DEFAULT_PRESET
 from auditor.logs.options import ReadOptions
 from auditor.results.codes import FailOn
 
@@ -156,7 +155,6 @@ def check(
             from auditor.book.examining import Delivery
             from auditor.book.imports import kept_in
 
-            _point_out_rules_at_hand(rules, run)
             delivery = Delivery(book, read_day(day), supersede)
             result, refused = check_into_book(paths, settings, delivery, reviewed or [], progress)
             result = files.write_reports(present(result, settings), reports, kept_in(book))
@@ -170,21 +168,6 @@ def check(
     if faults := unreadable + refused:
         run.give_up(joined(faults, "\n"))
     raise typer.Exit(0 if result.head.summary.passed else HAS_FINDINGS)
-
-
-def _point_out_rules_at_hand(rules: str, run: Run) -> None:
-    """The desk would record by the rules file in the folder, so a casebook may hold both kinds."""
-    from auditor.reports.starter import rules_at_hand
-
-    if rules == DEFAULT_PRESET and (file := rules_at_hand(run.language)) != rules:
-        run.note(
-            say(
-                "This run follows the preset {preset}, and not {file}, which the desk uses. To "
-                "follow that file, add --rules {file}, or name it in bj-audit.toml.",
-                preset=rules,
-                file=file,
-            )
-        )
 
 
 def _show(result: "Audit", format: Format, everything: bool, written: list[Path], run: Run) -> None:

@@ -14,6 +14,7 @@ from auditor.cli.options import (
     DayStartsOption,
     GapsOption,
     HouseOption,
+    RulesOption,
     StaffOption,
     common_options,
     privacy_options,
@@ -35,13 +36,7 @@ def desk(
         int, typer.Option(min=0, max=65535, metavar="N", help="With 0, a free port is taken.")
     ] = 0,
     open: Annotated[bool, typer.Option(help="Open the desk in a browser.")] = True,
-    rules: Annotated[
-        str | None,
-        typer.Option(
-            metavar="PRESET|FILE",
-            help="The house rules. [default: the file that `init` writes, or else european]",
-        ),
-    ] = None,
+    rules: RulesOption = "european",
     house: HouseOption = None,
     day_starts: DayStartsOption = DAY_STARTS,
     check_gaps: GapsOption = False,
@@ -50,12 +45,11 @@ def desk(
     """Work on a casebook in the browser, on this machine alone."""
     from auditor.desk.server import Server
     from auditor.desk.state import Desk
-    from auditor.reports.starter import rules_at_hand
 
     with TemporaryDirectory(prefix="bj-audit-", ignore_cleanup_errors=True) as scratch:
         state = Desk(
             folder=book,
-            rules=rules or rules_at_hand(run.language),
+            rules=rules,
             scratch=Path(scratch),
             reading=reading,
             aliases=aliases,

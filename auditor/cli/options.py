@@ -22,7 +22,12 @@ Command = Callable[..., None]
 
 DayStartsOption = Annotated[int, typer.Option(metavar="HOUR", help="When a gaming day turns.")]
 RulesOption = Annotated[
-    str, typer.Option(metavar="PRESET|FILE", help="The house rules; see `rules list`.")
+    str,
+    typer.Option(
+        metavar="PRESET|FILE",
+        help="The house rules; see `rules list`.",
+        show_default="rules.toml, or else european",
+    ),
 ]
 OpenOption = Annotated[bool, typer.Option("--open", help="Open the HTML report in a browser.")]
 BookOption = Annotated[Path, typer.Option(metavar="FOLDER", help="The casebook.")]
@@ -41,9 +46,30 @@ _OF_ONE_RUN = ("no_config", "day", "supersede")
 
 
 def load_config(context: typer.Context, no_config: bool) -> None:
-    """Make the settings in bj-audit.toml the defaults of the command's options."""
-    if no_config or not FILE.is_file():
-        return
+    """Make the working folder's rules file and bj-audit.toml the defaults of the options."""
+    if not no_config:
+        # A function is called only if its default is needed.
+        context.default_map = {"rules": _rules_in_working_folder, **_settings_in_file(context)}
+
+
+def _rules_in_working_folder() -> str:
+    from auditor.config.rulebook import rules_files_in
+
+    found = rules_files_in(Path())
+    if len(found) > 1:
+        raise AuditError(
+            say(
+                "Both {one} and {other} lie in this folder. Remove one, or choose with --rules.",
+                one=found[0],
+                other=found[1],
+            )
+        )
+    return str(found[0]) if found else "european"
+
+
+def _settings_in_file(context: typer.Context) -> dict[str, str | list[str]]:
+    if not FILE.is_file():
+        return {}
     from auditor.base.toml_files import read_toml
     from auditor.results.report import Config
 
@@ -68,8 +94,8 @@ def load_config(context: typer.Context, no_config: bool) -> None:
         option, texts = options[flag], _checked(key, value, options[flag], context)
         if context.info_name == "check" or option.name not in _OF_CHECK_ALONE:
             defaults[option.name] = stated[flag] = texts
-    context.default_map = defaults
     context.obj.config = Config(file=str(FILE), settings=stated)
+    return defaults
 
 
 def _checked(key: str, value: Any, option: Any, context: typer.Context) -> str | list[str]:
@@ -129,7 +155,10 @@ def common_options(
     no_config: Annotated[
         bool,
         typer.Option(
-            "--no-config", is_eager=True, callback=load_config, help="Ignore bj-audit.toml."
+            "--no-config",
+            is_eager=True,
+            callback=load_config,
+            help="Ignore bj-audit.toml and rules.toml.",
         ),
     ] = False,
 ) -> Run:
@@ -167,7 +196,7 @@ def reading_options(
         DecimalMark | None, typer.Option(help="The decimal mark. [default: detected]")
     ] = None,
     date_order: Annotated[
-        DateOrder | None, typer.Option(help="Day or month first. [default: detected]")
+        DateOrder | None, typer.Option(help="Day, month or year first. [default: detected]")
     ] = None,
     cards: Annotated[
         CardLetters | None,

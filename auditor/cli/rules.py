@@ -6,10 +6,9 @@ from typing import Annotated
 
 import typer
 
-from auditor.base.phrases import say
 from auditor.cli.console import Run, reader_may_leave
-from auditor.cli.options import common_options, reading_options, with_options
-from auditor.config.settings import Settings
+from auditor.cli.options import DayStartsOption, common_options, reading_options, with_options
+from auditor.config.settings import DAY_STARTS, Settings, read_period
 from auditor.logs.options import ReadOptions
 
 
@@ -62,6 +61,7 @@ def infer_rules(
     rules: Annotated[
         str, typer.Option(metavar="PRESET|FILE", help="What holds where the log cannot decide.")
     ] = "european",
+    day_starts: DayStartsOption = DAY_STARTS,
 ) -> None:
     """Print the rules file that best explains a log, with the evidence for each key."""
     from auditor.config.rulebook import load_rulebook
@@ -69,14 +69,8 @@ def infer_rules(
     from auditor.pipeline.file import sample_of
     from auditor.reports.inferred_rules import inferred_rules_file
 
-    settings = Settings(load_rulebook(rules, zone=reading.timezone), reading)
+    period = read_period(None, None, day_starts)
+    settings = Settings(load_rulebook(rules, day_starts, reading.timezone), reading, period=period)
     inferred = inference.infer_rules(*sample_of(paths, settings), settings.rulebook)
     with reader_may_leave():
         sys.stdout.buffer.write(inferred_rules_file(inferred, run.language).encode())
-    if settings.rulebook.changes:
-        run.note(
-            say(
-                "These rules have no [[changes]]: they hold for the whole log, and start from the "
-                "rules after the last change. Infer from the hands of one period at a time."
-            )
-        )

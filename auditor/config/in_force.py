@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from itertools import pairwise
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from auditor.base.columns import Column, Ints, Mask, cases, judge
-from auditor.base.errors import AuditError
-from auditor.base.phrases import say
 from auditor.game.layers import in_currency
 from auditor.game.rulebook import Change, Rulebook
 from auditor.game.rules import Rules
@@ -25,26 +23,34 @@ class InForce(NamedTuple):
     of_rounds: Column[Rules]
     rules: Column[Rules]
     """These have the limits and the chip of the row's currency."""
-    in_doubt: Mask
-    """The rules of these rows change, and their rounds do not show whether before or after."""
+    possible: Column[tuple[Rules, ...]]
+    """Where the rules change, and a round does not show whether before or after, each that may
+    have held. The other rows have none."""
+
+    @property
+    def in_doubt(self) -> Mask:
+        """The rows for which more than one set of rules may have held."""
+        return self.possible.where()
 
 
 def in_force(hands: Hands, rulebook: Rulebook) -> InForce:
     """Return the rules for one part of a log."""
     tables = hands.names("table").column()
     if rulebook.changes:
-        if hands.log.notation.date_order_assumed:
-            raise AuditError(
-                say(
-                    "The dates do not show whether day or month comes first, and so cannot choose "
-                    "the rules. Add --date-order dmy or --date-order mdy."
-                )
-            )
+        hands.log.notation.refuse_assumed_dates()
         began = hands.placed.take(earliest_in_round(hands.placed, hands.rounds))
-        rules, in_doubt = _at_times(tables, began, rulebook)
+        rules, possible = _at_times(tables, began, rulebook)
     else:
-        rules, in_doubt = tables.map(rulebook.at), np.zeros(len(hands), np.bool_)
-    return InForce(rules, judge(in_currency, rules, hands.currencies), in_doubt)
+        rules, possible = tables.map(rulebook.at), Column.repeating((), len(hands))
+    return InForce(
+        rules,
+        judge(in_currency, rules, hands.currencies),
+        judge(_each_in_currency, possible, hands.currencies),
+    )
+
+
+def _each_in_currency(possible: tuple[Rules, ...], currency: str) -> tuple[Rules, ...]:
+    return tuple(in_currency(rules, currency) for rules in possible)
 
 
 def as_played(hands: Hands, rulebook: Rulebook) -> tuple[Hands, InForce]:
@@ -57,17 +63,25 @@ def as_played(hands: Hands, rulebook: Rulebook) -> tuple[Hands, InForce]:
     return hands, in_force(hands, rulebook)
 
 
-def _at_times(tables: Column[str], times: Times, rulebook: Rulebook) -> tuple[Column[Rules], Mask]:
-    rules, in_doubt = tables.map(rulebook.at), np.zeros(len(tables.codes), np.bool_)
-    for (table,), rows in cases(tables.map(lambda name: name if name in rulebook.tables else None)):
+def _at_times(
+    tables: Column[str], times: Times, rulebook: Rulebook
+) -> tuple[Column[Rules], Column[tuple[Rules, ...]]]:
+    rules = tables.map(rulebook.at)
+    possible: Column[tuple[Rules, ...]] = Column.repeating((), len(tables.codes))
+    for (table,), rows in cases(tables.map(rulebook.name_of)):
         changes = rulebook.changes_at(table)
         surely, perhaps = _changes_passed(changes, times.take(rows), rulebook.day_starts)
         stages = [rulebook.at(table), *(change.rules for change in changes)]
         rules = rules.replaced(rows, Column(surely, stages))
-        # Equal rules share a number, so that a change which alters nothing leaves no doubt.
-        numbers = np.cumsum([False, *(one != other for one, other in pairwise(stages))])
-        in_doubt[rows] = numbers[surely] != numbers[perhaps]
-    return rules, in_doubt
+        spans = judge(partial(_between, stages), Column.of(surely), Column.of(perhaps))
+        possible = possible.replaced(rows, spans)
+    return rules, possible
+
+
+def _between(stages: Sequence[Rules], first: int, last: int) -> tuple[Rules, ...]:
+    """Return the rules of some stages, unless they are all the same."""
+    distinct = tuple(dict.fromkeys(stages[first : last + 1]))
+    return distinct if len(distinct) > 1 else ()
 
 
 def _changes_passed(changes: Sequence[Change], times: Times, day_starts: int) -> tuple[Ints, Ints]:

@@ -3,24 +3,26 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, date, datetime, time
-from functools import reduce
 from itertools import combinations
 from pathlib import Path
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from auditor.base.errors import AuditError, nearest, with_guess
-from auditor.base.phrases import Phrase, When, joined, quoted, say
+from auditor.base.phrases import Language, Phrase, When, joined, quoted, say
+from auditor.base.table_names import table_key
 from auditor.base.toml_files import Place, read_toml, validate
 from auditor.config.idle_lines import Objection, idle_bonus_lines, idle_side_lines
 from auditor.config.rules_file import RulesFile, read_start, rule_keys, unknown_names
 from auditor.config.settings import DAY_STARTS
 from auditor.game.built_in import PRESETS, Keys
 from auditor.game.card_tests import RANKS
-from auditor.game.layers import keys_in_currency, overlaid
+from auditor.game.layers import keys_in_currency, keys_set_by, stacked
 from auditor.game.pay_tables import BonusLine
 from auditor.game.rulebook import Change, Rulebook
 from auditor.game.rules import Rules, changed_settings
+
+RULES_FILES = {Language.ENGLISH: "rules.toml", Language.GERMAN: "regeln.toml"}
 
 
 class _Layer(NamedTuple):
@@ -52,6 +54,11 @@ def load_rulebook(
     return rulebook_of(*_read(source), day_starts, zone)
 
 
+def rules_files_in(folder: Path) -> list[Path]:
+    """Return the files in a folder that are the house's rules by their names."""
+    return [folder / name for name in RULES_FILES.values() if (folder / name).is_file()]
+
+
 def rulebook_of(
     name: str, content: Mapping[str, Any], day_starts: int, zone: ZoneInfo | None
 ) -> Rulebook:
@@ -65,7 +72,7 @@ def rulebook_of(
         house=_resolve(layers, None, None),
         tables={table: _resolve(layers, table, None) for table in tables},
         changes=[
-            Change(since=since, table=table, rules=_resolve(layers, table, since))
+            _change(layers, table, since)
             for since in times
             for table in (None, *tables)
             if any(layer.since == since and layer.table in (None, table) for layer in layers)
@@ -73,17 +80,30 @@ def rulebook_of(
         day_starts=day_starts,
         written=dict(content),
     )
+    _refuse_two_spellings(layers, name)
     _refuse_contradictions(layers, name)
     return rulebook
 
 
+def _change(layers: Sequence[_Layer], table: str | None, since: datetime) -> Change:
+    changes = (layer.keys for layer in layers if layer.since and layer.applies(table, since))
+    keys = frozenset[str]().union(*map(keys_set_by, changes))
+    return Change(since=since, table=table, rules=_resolve(layers, table, since), keys=keys)
+
+
 def inherited_keys(rulebook: Rulebook, section: Place, zone: ZoneInfo | None) -> Keys:
-    """Return the keys that the earlier sections of a rules file hand down to one section."""
+    """Return the keys that one section of a rules file gets from earlier ones and its preset."""
     layers = _layers(rulebook.written, rulebook.source, rulebook.day_starts, zone)
     position = [layer.section for layer in layers].index(section)
     own = layers[position]
-    earlier = (layer.keys for layer in layers[:position] if layer.applies(own.table, own.since))
-    return reduce(overlaid, earlier, Keys())
+    earlier = [layer for layer in layers[:position] if layer.applies(own.table, own.since)]
+    preset = {key: own.keys[key] for key in own.keys if key == "extends"}
+    return _stacked([*earlier, own._replace(keys=preset)])
+
+
+def _stacked(layers: Sequence[_Layer]) -> Keys:
+    of_house = [layer.keys for layer in layers if layer.table is None]
+    return stacked(of_house, [layer.keys for layer in layers if layer.table is not None])
 
 
 def _read(source: str | os.PathLike[str] | Mapping[str, Any]) -> tuple[str, Mapping[str, Any]]:
@@ -107,12 +127,21 @@ def _layers(
     content: Mapping[str, Any], source: str, day_starts: int, zone: ZoneInfo | None
 ) -> list[_Layer]:
     """Return the sections in the order in which they override each other."""
+    spellings: dict[str, str] = {}
+
+    def spelt(table: str) -> str:
+        return spellings.setdefault(table_key(table), table.strip())
+
+    tables = [
+        _Layer(f"{source}, tables.{name}", ("tables", name), rule_keys(own), spelt(name))
+        for name, own in content.get("tables", {}).items()
+    ]
     changes = [
         _Layer(
             f"{source}, changes[{number}]",
             ("changes", number - 1),
             rule_keys(own),
-            own["table"].strip() if own.get("table") else None,
+            spelt(own["table"]) if own.get("table") else None,
             _on_the_clock(read_start(own["from"]), day_starts, zone),
         )
         for number, own in enumerate(content.get("changes", ()), 1)
@@ -121,10 +150,7 @@ def _layers(
     return [
         _Layer(source, (), rule_keys(content)),
         *(change for change in changes if change.table is None),
-        *(
-            _Layer(f"{source}, tables.{name}", ("tables", name), rule_keys(own), name.strip())
-            for name, own in content.get("tables", {}).items()
-        ),
+        *tables,
         *(change for change in changes if change.table is not None),
     ]
 
@@ -146,7 +172,7 @@ def _resolve(layers: Sequence[_Layer], table: str | None, since: datetime | None
     A fault is laid to the last section that begins at that time, since all was well before it.
     """
     holding = [layer for layer in layers if layer.applies(table, since)]
-    keys = reduce(overlaid, (layer.keys for layer in holding), Keys())
+    keys = _stacked(holding)
     newest = [layer for layer in holding if layer.since == since][-1]
     offered = {name for layer in layers for name in layer.keys.get("side_bets", ())}
     if objections := list(unknown_names(keys, offered)):
@@ -173,6 +199,19 @@ def _idle_lines(rules: Rules, layer: _Layer) -> Iterator[Phrase]:
     for key, objections in found.items():
         for number, objection in objections:
             yield joined([f"{layer.place}: {key}[{number}]:", objection])
+
+
+def _refuse_two_spellings(layers: Sequence[_Layer], source: str) -> None:
+    """Refuse two sections for one table, unless they say the same."""
+    sections = (layer for layer in layers if layer.table is not None and not layer.since)
+    for one, other in combinations(sections, 2):
+        if one.table == other.table and one.keys != other.keys:
+            why = say(
+                "{one} and {other} are the same name. Make them one section.",
+                one=quoted(str(one.section[-1])),
+                other=quoted(str(other.section[-1])),
+            )
+            raise AuditError(joined([f"{source}, tables:", why]))
 
 
 def _refuse_contradictions(layers: Sequence[_Layer], source: str) -> None:

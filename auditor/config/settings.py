@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from auditor.base.errors import AuditError, not_a_choice
 from auditor.base.phrases import Language, quoted, say
 from auditor.config.privacy import Aliases
-from auditor.game.built_in import AT_EVERY_TABLE
-from auditor.logs.known_bets import KnownSideBets
+from auditor.game.built_in import SIDE_BETS
 from auditor.logs.options import ReadOptions
 from auditor.results.codes import Code, FailOn, code_named
 
@@ -116,13 +115,20 @@ class Settings:
     """Keep the rounds of the largest findings, for a report that draws them."""
     wanted: Wanted | None = None
     matching: CopyMatching | None = None
+    is_stored: bool = False
+    """The log is in a casebook already, and keeps the clock that it was recorded with."""
+
+    @property
+    def needs_the_houses_clock(self) -> bool:
+        """Whether the result depends on the gaming day or the hour of a round."""
+        days_matter = self.matching or self.period.is_limited or self.rulebook.changes
+        return bool(days_matter) and not self.is_stored
 
     @property
     def reading_by_rules(self) -> ReadOptions:
-        """The options for reading, with the side bets whose columns the rules make known."""
-        titles = self.rulebook.side_bet_titles()
-        known = KnownSideBets(titles, frozenset(titles) - set(AT_EVERY_TABLE))
-        return replace(self.reading, side_bets=known)
+        """The options for reading, with the side bets that are built in or in the rules."""
+        built_in = {name: bet["name"] for name, bet in SIDE_BETS.items()}
+        return replace(self.reading, side_bets=built_in | self.rulebook.side_bet_titles())
 
 
 def option_values(values: str | Iterable[str] | None) -> list[str]:

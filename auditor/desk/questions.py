@@ -65,8 +65,12 @@ QUESTIONS = {
         is_detected=True,
     ),
     "date-order": Question(
-        say("Which day is 03/04 in this log?"),
-        {DateOrder.DAY_FIRST: say("3 April"), DateOrder.MONTH_FIRST: say("4 March")},
+        say("Which day is 03/04/26 in this log?"),
+        {
+            DateOrder.DAY_FIRST: say("3 April 2026"),
+            DateOrder.MONTH_FIRST: say("4 March 2026"),
+            DateOrder.YEAR_FIRST: say("26 April 2003"),
+        },
         is_detected=True,
     ),
     "fill-down": Question(
@@ -80,7 +84,7 @@ QUESTIONS = {
     ),
     "timezone": Question(
         say("Which time zone is the house in?"),
-        hint=say("Leave this empty to take the times as they are written."),
+        hint=say("To take the times as written, leave this empty, or type UTC if they are in UTC."),
         suggestions=zone_names,
         is_optional=True,
     ),

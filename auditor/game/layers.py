@@ -1,6 +1,6 @@
 """Lay one part of a rules file over those that come before it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -19,6 +19,12 @@ def reset_by(preset: str) -> set[str]:
     return {*_RESET_BY_ANY_PRESET, *PRESETS[preset]}
 
 
+def keys_set_by(section: Keys) -> set[str]:
+    """Return the keys that a section writes, or that its preset decides."""
+    preset = section.get("extends")
+    return (section.keys() - {"extends"}) | (reset_by(preset) if preset else set())
+
+
 def overlaid(below: Mapping[str, Any], layer: Mapping[str, Any]) -> Keys:
     """Return the keys that hold once a further section has been applied."""
     keys, own = dict(below), dict(layer)
@@ -33,6 +39,34 @@ def overlaid(below: Mapping[str, Any], layer: Mapping[str, Any]) -> Keys:
             for name, bet in own.pop("side_bets").items()
         }
     return _merged(keys, own)
+
+
+def stacked(of_house: Sequence[Keys], of_table: Iterable[Keys] = ()) -> Keys:
+    """Return the keys that the house's section with its changes, and then a table's, give.
+
+    A preset takes the place of the one before it, but not of the house's changes, which reach
+    every table that does not write their keys itself.
+    """
+    keys, from_preset = Keys(), set[str]()
+    for section in (*of_house, *_with_changes_of(of_house, of_table)):
+        if preset := section.get("extends"):
+            keys = {key: keys[key] for key in keys if key not in from_preset}
+            from_preset = set(PRESETS[preset])
+        keys = overlaid(keys, section)
+        from_preset -= section.keys()
+    return keys
+
+
+def _with_changes_of(of_house: Sequence[Keys], of_table: Iterable[Keys]) -> Iterable[Keys]:
+    """Yield a table's sections, and after each preset the house's changes that it has reset."""
+    last_preset = max((n for n, each in enumerate(of_house) if "extends" in each), default=0)
+    changes = of_house[max(last_preset, 1) :]
+    for section in of_table:
+        if preset := section.get("extends"):
+            yield {"extends": preset}
+            for change in changes:
+                yield {key: change[key] for key in change if key in reset_by(preset)}
+        yield {key: section[key] for key in section if key != "extends"}
 
 
 def _merged(below: Mapping[str, Any], own: Mapping[str, Any]) -> Keys:

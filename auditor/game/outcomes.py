@@ -10,7 +10,6 @@ from auditor.game.bonuses import Bonus, Claim
 from auditor.game.dealer import LOWEST_BUST, End
 from auditor.game.play import Finish, State
 from auditor.game.rules import Rules
-from auditor.game.unchecked import Unchecked
 from auditor.game.values import JACKPOT, odds
 
 
@@ -67,8 +66,11 @@ class Ruling(NamedTuple):
 
     outcome: Outcome
     bonus: Bonus | None = None
-    unchecked: Unchecked | None = None
-    """If this is set, the log cannot show what the hand is due, and the rest means nothing."""
+
+    @property
+    def is_jackpot(self) -> bool:
+        """Whether the hand may be paid any sum above what its ruling gives."""
+        return self.bonus is not None and self.bonus.pays == JACKPOT
 
     @property
     def right_words(self) -> tuple[Result, ...]:
@@ -85,55 +87,75 @@ def surrender_waits(rules: Rules) -> bool:
     return rules.surrender == "late"
 
 
-@lru_cache(maxsize=1 << 14)
-def rulings(hand: Finish, ends: frozenset[End], rules: Rules) -> tuple[Ruling, ...]:
-    """Return every ruling that a hand can get against the dealer's possible ends.
+class Possibility(NamedTuple):
+    """One way in which a hand may have ended."""
 
-    More than one means that the hand depends on cards that the dealer has yet to draw.
+    finish: Finish
+    """It has only the bonuses that it is taken to have earned."""
+    ruling: Ruling
+    waits: bool
+    """Such a hand depends on cards that the dealer has yet to draw."""
+
+
+@lru_cache(maxsize=1 << 14)
+def possibilities(hand: Finish, ends: frozenset[End], rules: Rules) -> tuple[Possibility, ...]:
+    """Return each ruling that a hand can get, whichever cards are unknown or not yet drawn.
+
+    The first takes no bonus for granted.
     """
+    found: dict[object, Possibility] = {}
+    for finish in _with_bonuses_decided(hand):
+        own = rulings(finish, ends, rules)
+        for each in own:
+            possible = Possibility(finish, each, len(own) > 1)
+            found.setdefault((_price(each, rules), possible.waits), possible)
+    return tuple(found.values())
+
+
+def _with_bonuses_decided(hand: Finish) -> list[Finish]:
+    """Return the hand under each reading of the cards that its bonuses need."""
+    if hand.state in _WHATEVER_THE_DEALER_HAS:
+        return [hand]
+    charlies = [hand.charlie]
+    if hand.charlie and hand.charlie.unclear:
+        charlies = [None, Claim(hand.charlie.bonus)]
+    return [
+        hand._replace(claims=claims, charlie=charlie)
+        for charlie in charlies
+        for claims in _that_hold(hand.claims)
+    ]
+
+
+def _that_hold(claims: tuple[Claim, ...]) -> list[tuple[Claim, ...]]:
+    """Return each choice of the claims that hold, as far as the first that decides the bonus."""
+    if not claims:
+        return [()]
+    (bonus, unclear), later = claims[0], _that_hold(claims[1:])
+    holding = [(Claim(bonus), *each) for each in (later if bonus.only_against_blackjack else [()])]
+    return [*later, *holding] if unclear else holding
+
+
+def rulings(hand: Finish, ends: frozenset[End], rules: Rules) -> tuple[Ruling, ...]:
+    """Return every ruling that a hand can get against the dealer's possible ends."""
     by_price: dict[object, Ruling] = {}
     for end in sorted(ends):
         found = ruling(hand, end, rules)
-        if found.unchecked:
-            return (found,)
         by_price.setdefault(_price(found, rules), found)
     return tuple(sorted(by_price.values(), key=lambda each: each.outcome.value))
 
 
 def ruling(hand: Finish, dealer: End, rules: Rules) -> Ruling:
-    """Return how a finished hand is settled against the dealer's finished hand."""
-    plain = _outcome(hand, dealer, rules)
-    if not (hand.claims or hand.charlie):
-        return Ruling(plain)
-    claims = [
-        each for each in hand.claims if dealer.blackjack or not each.bonus.only_against_blackjack
-    ]
-    charlies = _may_decide([hand.charlie] if hand.charlie and not dealer.blackjack else [])
-    if plain in BEST_WITHOUT_CASH_OUT:
-        paying = [each.bonus for each in hand.claims if each.bonus.pays != JACKPOT]
-        return Ruling(plain, max(paying, key=lambda each: Fraction(*odds(each.pays)), default=None))
-    possible = [
-        _with_bonus(Ruling(Outcome.WIN, charlie) if charlie else Ruling(plain), bonus, hand, dealer)
-        for charlie in charlies
-        for bonus in _may_decide(claims)
-    ]
-    if any(each.bonus and each.bonus.pays == JACKPOT for each in possible):
-        sure = len(set(possible)) == 1
-        return Ruling(plain, None, Unchecked.JACKPOT if sure else Unchecked.CARDS_UNCLEAR)
-    if len({_price(each, rules) for each in possible}) > 1:
-        return Ruling(plain, None, Unchecked.CARDS_UNCLEAR)
-    # They all pay the same, and the last is the one that takes nothing for granted.
-    return possible[-1]
-
-
-def _may_decide(claims: list[Claim]) -> list[Bonus | None]:
-    """Return each bonus whose line may be the first that holds, and None if perhaps none does."""
-    bonuses: list[Bonus | None] = []
-    for claim in claims:
-        bonuses.append(claim.bonus)
-        if not claim.unclear:
-            return bonuses
-    return [*bonuses, None]
+    """Return how a hand is settled against the dealer's finished hand, if its claims all hold."""
+    plain = Ruling(_outcome(hand, dealer, rules))
+    bonuses = [claim.bonus for claim in hand.claims]
+    if plain.outcome in BEST_WITHOUT_CASH_OUT:
+        paying = (each for each in bonuses if each.pays != JACKPOT)
+        best = max(paying, key=lambda each: Fraction(*odds(each.pays)), default=None)
+        return Ruling(plain.outcome, best)
+    if hand.charlie and not dealer.blackjack:
+        plain = Ruling(Outcome.WIN, hand.charlie.bonus)
+    earned = (each for each in bonuses if dealer.blackjack or not each.only_against_blackjack)
+    return _with_bonus(plain, next(earned, None), hand, dealer)
 
 
 def _with_bonus(plain: Ruling, bonus: Bonus | None, hand: Finish, dealer: End) -> Ruling:
@@ -152,7 +174,9 @@ def _with_bonus(plain: Ruling, bonus: Bonus | None, hand: Finish, dealer: End) -
 
 def _price(settled: Ruling, rules: Rules) -> object:
     """Return something that is equal for two rulings if they pay the same."""
-    outcome, bonus, _ = settled
+    outcome, bonus = settled
+    if settled.is_jackpot:
+        return settled
     if bonus and bonus.wins == "on-top":
         return outcome, Fraction(*odds(bonus.pays))
     usual = {Outcome.WIN: "1:1", Outcome.BLACKJACK: rules.blackjack_pays}

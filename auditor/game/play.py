@@ -76,6 +76,7 @@ class Fault(QuickEnum):
     SPLIT_NO_PAIR = auto()
     SPLIT_TOO_OFTEN = auto()
     ACES_RESPLIT = auto()
+    CASH_OUT_NOT_OFFERED = auto()
 
 
 class Play(NamedTuple):
@@ -125,6 +126,7 @@ def follow_play(values: Values, decisions: Decisions, split: bool, rules: Rules)
         or _draw_fault(values, split, rules)
         or _move_fault(values, moves, split, rules)
         or _stand_fault(values, decisions, moves, rules)
+        or _cash_out_fault(decisions, rules)
     )
     state, points = _finish(values, moves, split, rules)
     finish = Finish(State.RESCUED if rescued else state, points)
@@ -288,6 +290,11 @@ def _stand_fault(
     may_have_doubled = not decisions and may_be_doubled(values, rules)
     closed = may_have_doubled or any(move is not Decision.HIT for move in moves)
     return None if closed else Fault.STOOD_BELOW_12
+
+
+def _cash_out_fault(decisions: Decisions, rules: Rules) -> Fault | None:
+    is_forbidden = Decision.CASH_OUT in decisions and not rules.cash_out
+    return Fault.CASH_OUT_NOT_OFFERED if is_forbidden else None
 
 
 def may_be_doubled(values: Values, rules: Rules) -> bool:

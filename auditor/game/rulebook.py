@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from auditor.base.table_names import table_key
 from auditor.game.rules import Rules
 
 _FIXED = ConfigDict(frozen=True, use_attribute_docstrings=True, serialize_by_alias=True)
@@ -21,6 +22,8 @@ class Change(BaseModel):
     table: str | None
     """Null stands for every table that `tables` does not name."""
     rules: Rules
+    keys: frozenset[str] = Field(frozenset(), exclude=True)
+    """This change and those before it have set these keys."""
 
 
 class Rulebook(BaseModel):
@@ -40,19 +43,20 @@ class Rulebook(BaseModel):
     written: dict[str, Any] = Field(default_factory=dict, exclude=True)
     """This is the content of the rules file."""
 
+    def name_of(self, table: str | None) -> str | None:
+        """Return a table's name as `tables` spells it, or None if the house's rules hold there."""
+        key = None if table is None else table_key(table)
+        return next((name for name in self.tables if table_key(name) == key), None)
+
     def at(self, table: str | None) -> Rules:
         """Return the rules at a table before any change."""
-        return self.house if table is None else self.tables.get(table, self.house)
+        name = self.name_of(table)
+        return self.house if name is None else self.tables[name]
 
     def changes_at(self, table: str | None) -> list[Change]:
         """Return the changes of the rules at a table."""
-        own = table if table in self.tables else None
-        return [change for change in self.changes if change.table == own]
-
-    def latest(self, table: str) -> Rules:
-        """Return the rules at a table after every change."""
-        changes = self.changes_at(table)
-        return changes[-1].rules if changes else self.at(table)
+        name = self.name_of(table)
+        return [change for change in self.changes if change.table == name]
 
     def all_rules(self) -> list[Rules]:
         """Return every set of rules that holds anywhere at any time."""

@@ -95,6 +95,8 @@ class RuleKeys(Section):
     """Against an ace, up to half the bet may be staked on a dealer's blackjack, at 2:1."""
     even_money: Literal["ace", "ace-or-ten", "none"] = "ace"
     """The up-cards against which a blackjack may become a certain 1:1 win."""
+    cash_out: StrictBool = False
+    """A player may sell his hand at the house's price."""
     dealer_blackjack_takes: Literal["all", "original", "busted-plus-one", "original-and-busted"] = (
         "all"
     )
@@ -119,6 +121,8 @@ class RuleKeys(Section):
     """The most that all the opening bets on one seat may add up to."""
     bet_step: BetStep = None
     """Every opening bet is a multiple of this amount."""
+    unchecked_bets: tuple[str, ...] = ()
+    """The house accepts that the bets with these names cannot be checked."""
     bonuses: tuple[BonusLine, ...] = ()
     """The lines on which a hand's own cards earn a bonus."""
     side_bets: dict[str, SideBet] = Field(default_factory=dict, validate_default=True)

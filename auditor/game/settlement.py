@@ -56,7 +56,7 @@ def stakes_of(
 
 def due(settled: Ruling, stakes: Stakes[Units], rules: Rules, coin: int) -> Due[Units]:
     """Return the net sums that are right. `coin` is the smallest unit of the stake's currency."""
-    outcome, bonus, _ = settled
+    outcome, bonus = settled
     if outcome in BEST_WITHOUT_CASH_OUT:
         best = BEST_WITHOUT_CASH_OUT[outcome]
         plain_win, with_bonus = (

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from auditor.game.built_in import SIDE_BETS
 from auditor.game.card_tests import Holds
 from auditor.game.pay_tables import CardNames, SideBet, SideLine, with_keys
-from auditor.game.unchecked import Unchecked
 from auditor.game.values import JACKPOT, Odds, as_pays, odds
 
 BUILT_IN_ODDS = {
@@ -40,6 +39,8 @@ class Win(NamedTuple):
 
     odds: Odds
     lines: tuple[str, ...] = ()
+    is_jackpot: bool = False
+    """It wins an unknown sum on top."""
 
 
 class Verdict(NamedTuple):
@@ -49,7 +50,6 @@ class Verdict(NamedTuple):
     """Each of these is possible, and None stands for the loss of the stake."""
     waits: bool = False
     """It depends on a card that the dealer has not drawn."""
-    unchecked: Unchecked | None = None
 
 
 def with_all_odds(name: str, bet: SideBet) -> SideBet:
@@ -86,35 +86,29 @@ def verdict(table: PayTable, held: Sequence[Holds]) -> Verdict:
         choices.append(lines if Holds.YES in own else [*lines, None])
         if len({line and line.pays for line in choices[-1]}) > 1:
             doubts.update(own)
-    if Holds.UNCLEAR in doubts:
-        return Verdict(unchecked=Unchecked.CARDS_UNCLEAR)
-    if any(line and line.pays == JACKPOT for lines in choices for line in lines):
-        return Verdict(waits=Holds.WAITS in doubts, unchecked=Unchecked.JACKPOT)
     wins = (_added([line for line in lines if line]) for lines in product(*choices))
-    return Verdict(_distinct(wins), Holds.WAITS in doubts)
+    return Verdict(_distinct(wins), Holds.WAITS in doubts and Holds.UNCLEAR not in doubts)
 
 
 def any_of(verdicts: Sequence[Verdict]) -> Verdict:
     """Return the verdict on a bet for which each of several deals is possible."""
-    reasons = {each.unchecked for each in verdicts}
-    unchecked = next((why for why in Unchecked if why in reasons), None)
     wins = _distinct(win for each in verdicts for win in each.wins)
-    return Verdict(wins, any(each.waits for each in verdicts), unchecked)
+    return Verdict(wins, any(each.waits for each in verdicts))
 
 
 def _added(lines: Sequence[SideLine]) -> Win | None:
     names = tuple(line.name for line in lines if line.name)
+    is_jackpot = any(line.pays == JACKPOT for line in lines)
     if len(lines) < 2:
-        return Win(odds(lines[0].pays), names) if lines else None
+        return Win(odds(lines[0].pays), names, is_jackpot) if lines else None
     in_all = sum((Fraction(*odds(line.pays)) for line in lines), Fraction())
-    return Win(Odds(in_all.numerator, in_all.denominator), names)
+    return Win(Odds(in_all.numerator, in_all.denominator), names, is_jackpot)
 
 
 def _distinct(wins: Iterable[Win | None]) -> tuple[Win | None, ...]:
     """Keep one win for each sum. It names no line if several may have given it."""
-    by_odds: dict[Odds | None, Win | None] = {}
+    by_sum: dict[Win | None, Win | None] = {}
     for win in wins:
-        if win and by_odds.get(win.odds, win) != win:
-            win = Win(win.odds)
-        by_odds[win.odds if win else None] = win
-    return tuple(sorted(by_odds.values(), key=str))
+        unnamed = win._replace(lines=()) if win else None
+        by_sum[unnamed] = win if by_sum.get(unnamed, win) == win else unnamed
+    return tuple(sorted(by_sum.values(), key=str))

@@ -63,7 +63,9 @@ class Odds(NamedTuple):
 
 @cache
 def odds(ratio: str) -> Odds:
-    """Return the odds that a ratio such as "3:2" stands for."""
+    """Return the odds that a ratio such as "3:2" stands for, or the least that a jackpot pays."""
+    if ratio == JACKPOT:
+        return Odds(0, 1)
     wins, per = ratio.split(":")
     return Odds(int(wins), int(per))
 

@@ -57,9 +57,9 @@ class Field(NamedTuple):
     scope: Scope
     description: str
     names: str = ""
-    """Version 1.0 knew the field by these names and by its own. A later field has none."""
+    """Headers call the field by these names, or by its own if it has any of these."""
     further_names: str = ""
-    """Version 1.0 ignored these names. In a log that it could read, they must never do any harm."""
+    """These are less sure, and count only where no column has one of the `names`."""
     is_person: bool = False
 
 
@@ -290,7 +290,7 @@ _FURTHER = {
 
 
 def known_fields() -> list[str]:
-    """Return the fields as a message lists them: those of version 1.0 first, led by the labels."""
+    """Return the fields as a message lists them: the usual ones first, led by the labels."""
     labels = (*TEXTS, *fields_holding(Content.TIME, Content.CURRENCY))
     return sorted(FIELDS, key=lambda name: (not FIELDS[name].names, name not in labels))
 
@@ -308,6 +308,11 @@ def side_field(name: str) -> str:
 def payout_of(stake: str) -> str:
     """Return the field that holds the payout of an insurance or a side bet, given its stake's."""
     return f"{stake}_payout"
+
+
+def partner_of(field: str) -> str:
+    """Return the payout's field for the stake's of an insurance or a side bet, and vice versa."""
+    return field.removesuffix("_payout") if field.endswith("_payout") else payout_of(field)
 
 
 def side_fields(name: str) -> tuple[str, str]:
@@ -333,7 +338,7 @@ def currency_in(title: str) -> str:
 
 @lru_cache(maxsize=1 << 12)
 def field_named(title: str) -> str | None:
-    """Return the field that a title names, by the names that version 1.0 knew."""
+    """Return the field that a title names, by its main names alone."""
     # "Einsatz (€)" and "Einsatz in CHF" are the bet; "Payout (gross)" must not pass unnoticed.
     if currency_in(title):
         title = _WITH_UNIT.sub(r"\1", trim(title))

@@ -1,10 +1,10 @@
 """Tell from the header and the mapping which column holds which field.
 
-The names that version 1.0 knew come first. Further names and nested paths fill in what those leave
-open, so that no log which could be read is now read differently.
+A field's main names come first. Further names and nested paths fill in what those leave open.
 """
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, quoted, say
@@ -12,9 +12,7 @@ from auditor.base.toml_files import toml_value
 from auditor.logs.cells.text import squash, trim
 from auditor.logs.fields import (
     PAYOUTS,
-    TEXTS,
     Content,
-    currency_in,
     depth_in_rows,
     field_named,
     fields_holding,
@@ -22,10 +20,10 @@ from auditor.logs.fields import (
     is_amount,
     is_side_bet,
     is_vague,
+    partner_of,
     side_field_named,
     side_fields,
 )
-from auditor.logs.known_bets import NO_SIDE_BETS, KnownSideBets
 from auditor.logs.layout import Layout, Positions, position_of
 from auditor.logs.mapping import Mapping
 from auditor.logs.sheet import Sheet
@@ -34,6 +32,13 @@ _TOTALS = fields_holding(Content.TOTAL, Content.CARD)
 _OF_HANDS_ONLY = _TOTALS + fields_holding(
     Content.CARDS, Content.DECISIONS, Content.RESULT, Content.OTHER_BET
 )
+
+_MAY_MISLEAD = (
+    *fields_holding(Content.TIME, Content.DECISIONS, Content.RESULT, Content.CARDS),
+    *_TOTALS,
+    "double",
+)
+"""A title such as `winner`, `hand total` or `player.double` may head something else than these."""
 
 Claims = dict[str, list[int]]
 """This gives for each field the columns whose titles name it."""
@@ -47,80 +52,74 @@ class MissingColumnsError(Exception):
 
 
 def find_layout(
-    sheet: Sheet,
-    mapping: Mapping,
-    results_only: bool,
-    misfits: Collection[str] = (),
-    side_bets: KnownSideBets = NO_SIDE_BETS,
+    sheet: Sheet, mapping: Mapping, results_only: bool, side_bets: dict[str, str] | None = None
 ) -> Layout:
-    """Return a log's layout, without the tentative fields that have proved to be `misfits`."""
+    """Return a log's layout. The side bets that are known come with their titles."""
     header = tuple(map(trim, sheet.header))
     mapped: Positions = dict.fromkeys(mapping.made_fields, ())
     for field in mapping.columns:
         mapped[field] = tuple(position_of(name, header) for name in mapping.columns_of(field))
-    plain, further = _claims(sheet, header, mapping, mapped, side_bets)
-    further = {field: positions for field, positions in further.items() if field not in misfits}
-
-    released = _released(header, mapped, plain, mapping, results_only)
-    if not released:
-        plain = _without(plain, sheet.objects)
-    claims = _together(header, plain, further, sheet.objects, mapping, bool(released))
-    of_events = _is_event_log(released or mapped | claims)
+    titles = Layout(header, mapped, objects=sheet.objects, paths=sheet.paths)
+    main = _without(claims_by_main_names(titles, mapping), sheet.objects)
+    further = _claims_by_further_names(titles, mapping, side_bets or {})
+    claims = _together(header, main, further, mapping)
+    of_events = _is_event_log(mapped | claims)
     fields = _used(mapped, claims, of_events, results_only)
-    needed = _needed(fields.keys(), of_events, results_only)
-    tentative = {
+    needed = needed_fields(fields, of_events, results_only)
+    for field in fields:
+        if len(claims.get(field, ())) > 1:
+            raise AuditError(_rivals(field, header, claims[field]))
+    vague = frozenset(
         field
         for field in fields.keys() & claims.keys() - set(needed)
-        if not set(claims[field]) <= set(plain.get(field, ()))
-        and (released or not is_amount(field))
-        and not any(field in side_fields(name) for name in side_bets.new)
-    }
-    fields = _without_rivals(header, fields, claims, tentative)
+        if _is_vague(field, header[claims[field][0]], claims[field] == main.get(field), fields)
+    )
     seats_are_rows = bool(mapping.split_lists) and "seat" not in fields
     if seats_are_rows:
         fields["seat"] = ()
-        if released:
-            released = released | {"seat": ()}
-
-    layout = Layout(
-        header,
-        fields,
-        frozenset(tentative & fields.keys()),
-        released,
-        sheet.objects,
-        seats_are_rows,
-    )
+    layout = replace(titles, fields=fields, vague=vague, seats_are_rows=seats_are_rows)
     if missing := [field for field in needed if field not in fields]:
         raise MissingColumnsError(missing, layout)
-    _refuse_two_currencies(layout)
     return layout
 
 
-def _claims(
-    sheet: Sheet,
-    header: Sequence[str],
-    mapping: Mapping,
-    mapped: Positions,
-    side_bets: KnownSideBets,
-) -> tuple[Claims, Claims]:
-    """Return the claims by the names of version 1.0, and those by further names and paths."""
+def _free_titles(layout: Layout, mapping: Mapping) -> dict[int, str]:
+    """Return by position the titles that the mapping neither names nor ignores."""
+    header = layout.header
     ignored = {position_of(name, header) for name in mapping.ignore}
-    taken = ignored.union(*mapped.values())
-    inside_ignored = tuple(f"{header[position]}." for position in ignored & sheet.objects)
-    plain: Claims = {}
-    further: Claims = {}
-    for position, title in enumerate(header):
-        if position in taken or title.startswith(inside_ignored):
-            continue
-        field = None if position in sheet.paths else field_named(title)
-        if field and (position not in sheet.objects or field in TEXTS):
-            plain.setdefault(field, []).append(position)
-        elif position not in sheet.objects and (
-            field := further_field_named(title, mapping.path_of_rows)
-            or side_field_named(title, side_bets.titles)
-        ):
-            further.setdefault(field, []).append(position)
-    return _without(plain, (), mapped), _without(further, (), mapped)
+    taken = ignored.union(*(layout.fields.get(field, ()) for field in mapping.columns))
+    inside_ignored = tuple(f"{header[position]}." for position in ignored & layout.objects)
+    return {
+        position: title
+        for position, title in enumerate(header)
+        if position not in taken and not title.startswith(inside_ignored)
+    }
+
+
+def claims_by_main_names(layout: Layout, mapping: Mapping) -> Claims:
+    """Return the columns, not nested, that have a main name of a field which is not mapped."""
+    claims: Claims = {}
+    for position, title in _free_titles(layout, mapping).items():
+        if position not in layout.paths and (field := field_named(title)):
+            claims.setdefault(field, []).append(position)
+    return _without(claims, (), {*mapping.columns, *mapping.made_fields})
+
+
+def _claims_by_further_names(layout: Layout, mapping: Mapping, side_bets: dict[str, str]) -> Claims:
+    claims: Claims = {}
+    for position, title in _free_titles(layout, mapping).items():
+        field = further_field_named(title, mapping.path_of_rows)
+        field = field or side_field_named(title, side_bets)
+        if field and (position in layout.paths or not field_named(title)):
+            claims.setdefault(field, []).append(position)
+    return _without(claims, layout.objects, layout.fields)
+
+
+def _is_vague(field: str, title: str, has_main_name: bool, fields: Collection[str]) -> bool:
+    if is_side_bet(field):
+        # Alone, such a title may head something other than a sum, as `side_bet_type` does.
+        return partner_of(field) not in fields
+    return field in _MAY_MISLEAD and (is_vague(title) or not has_main_name)
 
 
 def _without(claims: Claims, positions: Collection[int], fields: Collection[str] = ()) -> Claims:
@@ -128,44 +127,22 @@ def _without(claims: Claims, positions: Collection[int], fields: Collection[str]
     return {field: own for field, own in left.items() if own and field not in fields}
 
 
-def _released(
-    header: Sequence[str], mapped: Positions, plain: Claims, mapping: Mapping, results_only: bool
-) -> Positions | None:
-    """Return the fields that version 1.0 reads, or None if it cannot read the log."""
-    if mapping.query or mapping.rows or mapped.keys() & _TOTALS:
-        return None
-    claims = {field: _clearest(header, positions) for field, positions in plain.items()}
-    of_events = _is_event_log(mapped | claims)
-    fields = _used(mapped, claims, of_events, results_only)
-    is_whole = fields.keys() >= set(_needed(fields.keys(), of_events, results_only))
-    return fields if is_whole else None
-
-
-def _together(
-    header: Sequence[str],
-    plain: Claims,
-    further: Claims,
-    objects: Collection[int],
-    mapping: Mapping,
-    is_released: bool,
-) -> Claims:
+def _together(header: Sequence[str], main: Claims, further: Claims, mapping: Mapping) -> Claims:
     claims: Claims = {}
-    for field in plain | further:
-        first = plain.get(field, [])
+    for field in main | further:
+        first = main.get(field, [])
         others = _one_of_an_object(header, field, further.get(field, []))
         if mapping.path_of_rows:
             positions = _nearest_to_the_row(header, field, first + others, mapping.path_of_rows)
         else:
-            # A further name wins over a column of whole objects. It wins over a vague word too,
-            # unless version 1.0 read the log by that word.
-            firm = [
-                at
-                for at in first
-                if at not in objects and (is_released or not is_vague(header[at]))
-            ]
-            positions = first if firm or not others else others
+            is_clear = any(not is_vague(header[at]) for at in first)
+            positions = first if is_clear or not others else others
         if positions:
-            claims[field] = _clearest(header, positions)
+            claims[field] = clearest(header, positions)
+    # With no payout beside it, a column `bust` says whether the hand went over 21.
+    stake, payout = side_fields("bust")
+    if payout not in claims and stake not in main:
+        claims.pop(stake, None)
     return claims
 
 
@@ -187,7 +164,8 @@ def _one_of_an_object(header: Sequence[str], field: str, positions: list[int]) -
     return [at for at in positions if header[at].lower().endswith(ending)] or positions
 
 
-def _clearest(header: Sequence[str], positions: list[int]) -> list[int]:
+def clearest(header: Sequence[str], positions: list[int]) -> list[int]:
+    """Return those of some columns whose titles are not vague, or all if every one is."""
     return [at for at in positions if not is_vague(header[at].rpartition(".")[2])] or positions
 
 
@@ -200,12 +178,7 @@ def _is_event_log(fields: Collection[str]) -> bool:
 
 
 def _used(mapped: Positions, claims: Claims, of_events: bool, results_only: bool) -> Positions:
-    fields = dict(mapped)
-    for field, positions in claims.items():
-        # A side bet has both its columns; "side_bet_type" is something else.
-        pair = {field.removesuffix("_payout") + ending for ending in ("", "_payout")}
-        if not is_side_bet(field) or pair <= claims.keys() | mapped.keys():
-            fields[field] = tuple(positions)
+    fields = mapped | {field: tuple(positions) for field, positions in claims.items()}
     if "dealer_cards" in fields:
         fields.pop("up_card", None)
     return {field: at for field, at in fields.items() if _is_used(field, of_events, results_only)}
@@ -218,7 +191,8 @@ def _is_used(field: str, of_events: bool, results_only: bool) -> bool:
     return field not in ("event", "value") and not (results_only and about_money)
 
 
-def _needed(fields: Collection[str], of_events: bool, results_only: bool) -> list[str]:
+def needed_fields(fields: Collection[str], of_events: bool, results_only: bool) -> list[str]:
+    """Return the fields that a log which has these cannot do without."""
     if of_events:
         return ["round", "event", "seat", "value"]
     needed = ["round"]
@@ -227,17 +201,6 @@ def _needed(fields: Collection[str], of_events: bool, results_only: bool) -> lis
         needed.append(f"{side}_total" if by_total else f"{side}_cards")
     by_result = results_only or {"bet", "payout", "result"}.intersection(fields) == {"result"}
     return [*needed, "result"] if by_result else [*needed, "bet", "payout"]
-
-
-def _without_rivals(
-    header: Sequence[str], fields: Positions, claims: Claims, tentative: Collection[str]
-) -> Positions:
-    """Leave out a tentative field that two columns claim, and refuse any other such field."""
-    contested = [field for field in fields if len(claims.get(field, ())) > 1]
-    for field in contested:
-        if field not in tentative:
-            raise AuditError(_rivals(field, header, claims[field]))
-    return {field: positions for field, positions in fields.items() if field not in contested}
 
 
 def _rivals(field: str, header: Sequence[str], positions: Sequence[int]) -> Phrase:
@@ -250,14 +213,3 @@ def _rivals(field: str, header: Sequence[str], positions: Sequence[int]) -> Phra
         other=quoted(other),
         choice=positions[0] + 1 if squash(one) == squash(other) else toml_value(one),
     )
-
-
-def _refuse_two_currencies(layout: Layout) -> None:
-    firm = set(layout.amounts) - layout.tentative
-    if len(currencies := {currency_in(layout.title(field)) for field in firm} - {""}) > 1:
-        raise AuditError(
-            say(
-                "The amounts are headed {currencies}. Export them in one currency.",
-                currencies=", ".join(sorted(currencies)),
-            )
-        )

@@ -1,7 +1,7 @@
 """Record which column of a log holds which field."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import pyarrow as pa
@@ -16,6 +16,7 @@ from auditor.logs.fields import (
     further_field_named,
     is_amount,
     is_side_bet,
+    partner_of,
     payout_of,
 )
 from auditor.logs.mapping import ColumnName, Mapping
@@ -31,10 +32,10 @@ class Layout:
 
     header: tuple[str, ...]
     fields: Positions
-    tentative: frozenset[str] = frozenset()
-    """These are known by a further name or a path, and are given up if their cells do not fit."""
-    released: Positions | None = None
-    """Version 1.0 reads these fields in this log, if it can read the log at all."""
+    vague: frozenset[str] = frozenset()
+    """These fields' titles may mean something else, and do if none of their cells can be read."""
+    paths: frozenset[int] = frozenset()
+    """These columns come from nested fields or from the names of folders."""
     objects: frozenset[int] = frozenset()
     """Each of these columns holds a whole object, whose parts are read by their paths."""
     seats_are_rows: bool = False
@@ -63,17 +64,10 @@ class Layout:
             title for position, title in enumerate(self.header) if title and position not in used
         ]
 
-    @cached_property
-    def for_ids(self) -> "Layout | None":
-        """Return the columns that finding ids are made of, or None if no others are read.
-
-        Review notes are kept under ids, so learning to read a column must not change them.
-        Neither may the order of rows, which is all that numbers the seats of `seats_are_rows`.
-        """
-        fields = dict(self.released or self.fields)
-        if self.seats_are_rows:
-            del fields["seat"]
-        return None if fields == self.fields else Layout(self.header, fields)
+    def without(self, fields: Collection[str]) -> "Layout":
+        """Return the layout in which some fields are not read."""
+        kept = {field: own for field, own in self.fields.items() if field not in fields}
+        return replace(self, fields=kept)
 
     @property
     def of_events(self) -> bool:
@@ -85,7 +79,7 @@ class Layout:
         """Return the fields that tell play from titles and totals. Every hand fills the first."""
         if self.of_events:
             return ("event",)
-        firm = self.fields.keys() - self.tentative
+        firm = self.fields.keys() - self.vague
         sides = [
             f"{side}_cards" if f"{side}_cards" in firm else f"{side}_total"
             for side in ("player", "dealer")
@@ -96,6 +90,12 @@ class Layout:
     def side_bets(self) -> list[str]:
         """Return the names of the side bets that have both their columns."""
         return side_bets_among(self.fields)
+
+    @property
+    def halves(self) -> list[str]:
+        """Return the stakes of insurance and side bets that lack their payouts, and vice versa."""
+        paired = (each for each in self.amounts if is_side_bet(each) or "insurance" in each)
+        return [field for field in paired if partner_of(field) not in self.fields]
 
     @property
     def sums(self) -> list[str]:

@@ -1,13 +1,12 @@
 """Define what a user can tell the reader about a log."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from auditor.base.vocabulary import Basis
 from auditor.logs.cells.conventions import CardLetters, DateOrder, DecimalMark
-from auditor.logs.known_bets import NO_SIDE_BETS, KnownSideBets
 
 if TYPE_CHECKING:
     from auditor.logs.mapping import Mapping
@@ -30,7 +29,8 @@ class ReadOptions:
     timezone: ZoneInfo | None = None
     day_begins: datetime | None = None
     """The rounds that have no date were dealt on the gaming day which begins at this time."""
-    side_bets: KnownSideBets = NO_SIDE_BETS
+    side_bets: dict[str, str] = field(default_factory=dict)
+    """These side bets need no "side" in their columns' titles. Each name has its title."""
     folder: str = ""
     """Relative paths start from this folder, or from the working folder if it is empty."""
     threads: int = 2

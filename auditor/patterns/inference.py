@@ -3,10 +3,13 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from auditor.base.columns import Column
+from auditor.base.table_names import table_key, usual_spellings
 from auditor.checks.basis import SIZEABLE
 from auditor.checks.checked import Checked
 from auditor.checks.ledger import Setting
@@ -15,7 +18,7 @@ from auditor.checks.settings import each_value, setting, under
 from auditor.checks.shoes import overflows
 from auditor.game.built_in import SIDE_BETS
 from auditor.game.layers import changed, reset_by
-from auditor.game.rulebook import Rulebook
+from auditor.game.rulebook import Change, Rulebook
 from auditor.game.rules import Rules, flat_settings
 from auditor.game.side_bets import BUILT_IN_ODDS
 from auditor.logs.table.hands import Hands
@@ -33,34 +36,72 @@ _ROUNDINGS = [setting(rounding="exact")] + [
 
 
 class _Score(NamedTuple):
+    """Findings and unchecked bets are counted by table."""
+
     findings: Counter[str]
-    """They are counted by table."""
+    unchecked: Counter[str]
     proposals: Counter[Setting]
+
+    def findings_beside(self, before: "_Score") -> Counter[str]:
+        """Return the findings, with those added that have only turned into unchecked bets."""
+        turned = (self.unchecked - before.unchecked) & (before.findings - self.findings)
+        return self.findings + turned
+
+
+@dataclass(frozen=True)
+class _Sample:
+    """Some parts of logs, and the rules that the search starts from, with their changes."""
+
+    parts: Sequence[Hands]
+    start: Rulebook
+    names: dict[str, str]
+    """By its key, this is how each table is spelt."""
+
+    def checked(self, rules: dict[str, Rules]) -> Iterator[tuple[Checked, Column[str]]]:
+        """Yield each part under these rules, with the table of each row."""
+        changes = [each for table in rules for each in _changes(self.start, table, rules[table])]
+        rulebook = self.start.model_copy(update={"tables": rules, "changes": changes})
+        for part in self.parts:
+            checked = Checked(part, rulebook)
+            yield checked, checked.hands.tables.column().map(self.names.__getitem__)
+
+
+def _changes(start: Rulebook, table: str, rules: Rules) -> list[Change]:
+    """Return a table's changes, laid over other rules than those that they started from."""
+    changes = []
+    for change in start.changes_at(table):
+        keys = rules.model_dump() | change.rules.model_dump(include=set(change.keys))
+        own = {"table": table, "rules": Rules.model_validate(keys)}
+        changes.append(change.model_copy(update=own))
+    return changes
 
 
 def infer_rules(parts: Sequence[Hands], hands: int, start: Rulebook) -> Inferred:
     """Return the rules that best explain a sample of a log, which has so many hands in all."""
-    played: Counter[str] = Counter()
-    for part in parts:
-        played.update(part.names("table").column().at(np.arange(len(part))))
-    rules = {table: _with_bets_of(parts, start.latest(table)) for table in played}
+    logged = Counter(name for part in parts for name in part.names("table").column().at())
+    played = Counter[str]()
+    for name, usual in usual_spellings(logged).items():
+        played[start.name_of(name) or usual] += logged[name]
+    sample = _Sample(parts, start, {table_key(table): table for table in played})
+    rules = {table: _with_bets_of(parts, start.at(table)) for table in played}
     for _ in range(_MOST_ROUNDS_OF_SEARCH):
-        now = _score(parts, rules, propose=True)
+        now = _score(sample, rules, propose=True)
         proposals = [other for other, _ in now.proposals.most_common(_MOST_PROPOSALS)]
-        if not _improve(rules, now.findings, _try(parts, rules, proposals), played):
+        if not _improve(rules, now.findings, _try(sample, rules, now, proposals), played):
             break
-    _credit_peek(parts, rules)
-    findings = _score(parts, rules).findings
-    tried = _try(parts, rules, _alternatives(rules.values()))
+    _credit_peek(sample, rules)
+
+    now = _score(sample, rules)
+    tried = _try(sample, rules, now, _alternatives(rules.values()))
     trials = {
         table: [
-            Trial(json.loads(other), scores[table] - findings[table])
+            Trial(json.loads(other), scores[table] - now.findings[table])
             for other, scores in tried.items()
             if under(rules[table], other) != rules[table]
         ]
         for table in played
     }
-    return Inferred(rules, trials, played, findings, hands)
+    return Inferred(rules, trials, played, now.findings, hands, start)
 
 
 def _with_bets_of(parts: Sequence[Hands], rules: Rules) -> Rules:
@@ -69,28 +110,31 @@ def _with_bets_of(parts: Sequence[Hands], rules: Rules) -> Rules:
     return changed(rules, {f"side_bets.{name}": {} for name in sorted(held & SIDE_BETS.keys())})
 
 
-def _score(parts: Sequence[Hands], rules: dict[str, Rules], propose: bool = False) -> _Score:
-    rulebook = Rulebook.model_construct(source="", house=Rules(), tables=rules)
-    score = _Score(Counter(), Counter())
-    for part in parts:
-        checked = Checked(part, rulebook)
+def _score(sample: _Sample, rules: dict[str, Rules], propose: bool = False) -> _Score:
+    score = _Score(Counter(), Counter(), Counter())
+    for checked, tables in sample.checked(rules):
         findings = checked.explained_findings() if propose else checked.findings
-        tables = checked.hands.names("table").column()
         score.findings.update(tables[finding.at] for finding in findings)
+        for *_, rows in checked.ledger.unchecked:
+            score.unchecked.update(tables.at(rows))
         every = np.ones(len(checked.hands), np.bool_)
         dealt = checked.from_shoes(every, every)
-        shoes = list(overflows([dealt], part.log)) if dealt else []
-        score.findings.update(shoe.table for shoe in shoes)
+        shoes = list(overflows([dealt], checked.hands.log)) if dealt else []
+        score.findings.update(sample.names[shoe.table] for shoe in shoes)
         findings += (shoe.finding for shoe in shoes)
         score.proposals.update(other for finding in findings for other in finding.other_rules)
     return score
 
 
 def _try(
-    parts: Sequence[Hands], rules: dict[str, Rules], others: Iterable[Setting]
+    sample: _Sample, rules: dict[str, Rules], now: _Score, others: Iterable[Setting]
 ) -> dict[Setting, Counter[str]]:
     tried = {other: {table: under(own, other) for table, own in rules.items()} for other in others}
-    return {other: _score(parts, each).findings for other, each in tried.items() if each != rules}
+    return {
+        other: _score(sample, each).findings_beside(now)
+        for other, each in tried.items()
+        if each != rules
+    }
 
 
 def _improve(
@@ -134,17 +178,16 @@ def _is_enough(gain: int, hands: int, findings: int) -> bool:
     return gain >= max(2, hands / _HANDS_PER_SLIP) or (gain == findings > 0 and hands < SIZEABLE)
 
 
-def _credit_peek(parts: Sequence[Hands], rules: dict[str, Rules]) -> None:
+def _credit_peek(sample: _Sample, rules: dict[str, Rules]) -> None:
     """No finding speaks for a peek, but many blackjacks that nobody played on against do."""
     blackjacks: Counter[str] = Counter()
-    rulebook = Rulebook.model_construct(source="", house=Rules(), tables=rules)
-    for part in parts:
-        checked = Checked(part, rulebook)
+    for checked, tables in sample.checked(rules):
         rows = checked.replay.dealer_blackjack & checked.hands.opens_round
-        blackjacks.update(checked.hands.names("table").column().at(rows))
-    findings = _score(parts, rules).findings
+        blackjacks.update(tables.at(rows))
+    now = _score(sample, rules)
+    findings = now.findings
     for other in (setting(hole_card="peek"), setting(hole_card="peek-ace")):
-        scores = _try(parts, rules, [other]).get(other, findings)
+        scores = _try(sample, rules, now, [other]).get(other, findings)
         fitting = [t for t in rules if scores[t] <= findings[t] and rules[t].hole_card == "none"]
         needed = _BLACKJACKS_TO_SHOW_A_PEEK * (1 + len(fitting) // 2)
         if sum(blackjacks[table] for table in fitting) >= needed:

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from auditor.base.phrases import When, joined, say
+from auditor.base.table_names import table_key
 from auditor.base.toml_files import toml_line
 from auditor.game.built_in import KEYS_OF_VARIANTS, PRESETS, VARIANTS
 from auditor.results.findings import EXPLAINED_BY
@@ -21,7 +22,7 @@ _LEAST_SHARE_OF_CASES = 0.2
 _KIND = ["table", "code", "gaming_day"]
 
 Followed = Mapping[tuple[str, str, str], int]
-"""This counts, by rule, table and gaming day, the cases in which the rule in force was followed."""
+"""By rule, `table_key` and gaming day, the cases in which the rule in force was followed."""
 Day = dict[str, Any]
 
 
@@ -148,7 +149,7 @@ def _is_widespread(day: Day, followed: Followed) -> bool:
 
     A few blackjacks paid 1:1 among hundreds paid 3:2 are only slips.
     """
-    place = day["table"] or "", day["gaming_day"] or ""
+    place = table_key(day["table"] or ""), day["gaming_day"] or ""
     against = sum(followed.get((rule, *place), 0) for rule in _rules_in(day["setting"]))
     found: int = day["count_all"]
     common = found >= max(2, _LEAST_SHARE_OF_CASES * (found + against)) or not against
@@ -169,7 +170,7 @@ def _found(days: Sequence[Day]) -> int:
 def _changed_on(days: Sequence[Day], followed: Followed) -> str | None:
     """Return the first of some bad days, if the rule in force was followed only up to then."""
     first = min(day["gaming_day"] or "" for day in days)
-    rules, table = _rules_in(days[0]["setting"]), days[0]["table"] or ""
+    rules, table = _rules_in(days[0]["setting"]), table_key(days[0]["table"] or "")
     kept = sorted(day for rule, at, day in followed if rule in rules and at == table and day)
     return first if kept and kept[0] < first and kept[-1] <= first else None
 

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, count, say
+from auditor.base.table_names import usual_spellings
 from auditor.checks.ledger import Status
 from auditor.config.settings import Settings
 from auditor.logs.files.discovery import FoundLogs, find_logs, no_log_found
@@ -25,7 +26,7 @@ from auditor.pipeline.run import Progress, audit_files
 from auditor.pipeline.tally import Tally
 from auditor.results.audit import Audit
 from auditor.results.codes import Code, FailOn, Severity
-from auditor.results.findings import in_one_table, with_unique_ids
+from auditor.results.findings import in_one_table, with_unique_ids, with_usual_spellings
 from auditor.results.report import (
     CodeCount,
     Days,
@@ -90,6 +91,7 @@ def add_up(
         raise AuditError(say("No hand was played on these gaming days. Check --from and --to."))
 
     found = with_unique_ids(in_one_table([file.findings for file in files]))
+    found = with_usual_spellings(found, tally.by_table)
     found, unmatched, overruled = apply_notes(found, reviews.notes)
     switched_off = sorted(map(str, settings.switched_off))
     findings = found.filter(~pc.field("code").isin(switched_off)) if switched_off else found
@@ -142,9 +144,12 @@ def _passed_over(files: Mapping[str, Phrase]) -> list[PassedOver]:
 
 
 def _scorecards(errors: pa.Table, tally: Tally, of_staff: bool) -> Scorecards:
+    by_table = Counter[str]()
+    for name, spelling in usual_spellings(tally.by_table).items():
+        by_table[spelling] += tally.by_table[name]
     hands = {
         "dealer": tally.by_dealer if of_staff else Counter[str](),
-        "table": tally.by_table,
+        "table": by_table,
         "shift": tally.by_shift,
         "gaming_day": tally.by_day,
     }
@@ -194,6 +199,7 @@ def summarise(
         flagged_hands=tally.statuses[Status.FLAGGED],
         void_hands=tally.statuses[Status.VOID],
         unverified_hands=tally.statuses[Status.UNVERIFIED],
+        unverified_bets=tally.unverified_bets,
         findings=len(findings),
         errors=errors,
         warnings=warnings,

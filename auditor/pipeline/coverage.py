@@ -6,25 +6,37 @@ from typing import NamedTuple
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, count, quoted, say
 from auditor.checks.basis import SIZEABLE
-from auditor.game.built_in import AT_EVERY_TABLE, SIDE_BETS
 from auditor.game.unchecked import Unchecked
-from auditor.logs.fields import field_named, is_side_bet, payout_of, side_field_named, side_fields
-from auditor.logs.layout import side_bets_among
+from auditor.logs.fields import (
+    is_side_bet,
+    partner_of,
+)
 from auditor.logs.table.log import Log
 from auditor.pipeline.tally import Tally
+from auditor.pipeline.unchecked_bets import how_to_define
 
-_HANDS_NOT_CHECKED = {
-    Unchecked.CARDS_UNCLEAR: say(
-        "A bonus needs suits or cards that the log does not show. Hands not checked: {n}."
+_OPEN_FACTS = {
+    Unchecked.CARDS_UNCLEAR: say("A bonus needs suits or cards that the log does not show."),
+    Unchecked.TOTAL_UNCLEAR: say(
+        "A total does not show whether a 21 is a blackjack, or whether a bust is a 22."
     ),
     Unchecked.FREE_STAKE: say(
         "The log does not show whether a stake was free, for lack of cards, seats, hand numbers or "
-        "players' names. Hands not checked: {n}."
+        "players' names."
     ),
-    Unchecked.JACKPOT: say(
-        "A bonus won a jackpot, whose sum is not in the rules. Hands not checked: {n}."
+    Unchecked.SPLIT_UNCLEAR: say(
+        "The log does not show which hands come from one split, for lack of seats, hand numbers or "
+        "players' names."
     ),
+    Unchecked.DOUBLE_UNCLEAR: say("The events do not show who declined a double on a free hand."),
+    Unchecked.RULES_UNCLEAR: say(
+        "The rules change, and some rounds do not show whether they were dealt before or after "
+        "that."
+    ),
+    Unchecked.JACKPOT: say("A bonus won a jackpot, whose sum is not in the rules."),
 }
+_LACK_OF_COLUMNS = (Unchecked.CARDS_UNCLEAR, Unchecked.FREE_STAKE, Unchecked.RULES_UNCLEAR)
+"""With these `--require` is not met. A log with the usual columns may leave the others open."""
 
 
 class Omission(NamedTuple):
@@ -69,11 +81,13 @@ def omissions_in(log: Log, tally: Tally, one_of_several: bool) -> Iterator[Omiss
     yield from _total_omissions(log, tally)
     yield from _shoe_omissions(log, tally)
     yield from _side_bet_omissions(log)
-    for (name, why), bets in sorted(tally.unchecked.items(), key=str):
+    for (name, why), bets in sorted(
+        (tally.unchecked + tally.unchecked_bets.stakes).items(), key=str
+    ):
         if name:
-            yield Omission(
-                "side-bets", (), _unchecked_side_bets(name, why, bets), why is Unchecked.JACKPOT
-            )
+            check = "insurance" if name == "insurance" else "side-bets"
+            reason = _unchecked_side_bets(name, why, bets)
+            yield Omission(check, (), reason, partly=why is Unchecked.JACKPOT)
     if tally.unnumbered_rounds:
         reason = say("Rounds with no number, not checked for gaps: {n}.", n=tally.unnumbered_rounds)
         yield Omission("gaps", (), reason)
@@ -100,16 +114,10 @@ def _unverified_hands(tally: Tally) -> Iterator[Omission]:
             "{n} hands ended in a cash-out, and are unverified: the house sets that price.",
         )
         yield Omission("cash-out", (), reason)
-    if hands := tally.rules_in_doubt:
-        reason = say(
-            "The rules change, and some rounds do not show whether they were dealt before or "
-            "after that. Hands not checked: {n}.",
-            n=hands,
-        )
-        yield Omission("money", (), reason)
-    for why, reason in _HANDS_NOT_CHECKED.items():
+    for why, reason in _OPEN_FACTS.items():
         if hands := tally.unchecked["", why]:
-            yield Omission("money", (), reason.filled({"n": hands}), why is Unchecked.JACKPOT)
+            said = say("{reason} Hands not checked: {n}.", reason=reason, n=hands)
+            yield Omission("money", (), said, partly=why not in _LACK_OF_COLUMNS)
 
 
 def _insurance_omissions(log: Log) -> Iterator[Omission]:
@@ -169,24 +177,7 @@ def _shoe_omissions(log: Log, tally: Tally) -> Iterator[Omission]:
 
 
 def _side_bet_omissions(log: Log) -> Iterator[Omission]:
-    named = filter(None, map(field_named, log.layout.ignored))
-    usual = dict(zip(AT_EVERY_TABLE, AT_EVERY_TABLE, strict=True))
-    given_up = [side_field_named(title, usual) or "" for title in log.layout.ignored]
-    for name in side_bets_among(given_up) if log.has_money else ():
-        reason = say(
-            "The side bet {name} was not checked, as some of its cells do not fit. To have each "
-            "misfit reported, call its columns {columns}.",
-            name=name,
-            columns=", ".join(side_fields(name)),
-        )
-        yield Omission("side-bets", (), reason)
-    halves = [field for field in (*named, *log.layout.fields) if is_side_bet(field)]
-    others = [field for name in log.layout.side_bets for field in side_fields(name)]
-    missing = tuple(
-        field.removesuffix("_payout") if field.endswith("_payout") else payout_of(field)
-        for field in halves
-        if field not in others and log.has_money
-    )
+    missing = tuple(map(partner_of, filter(is_side_bet, log.layout.halves)))
     if missing or not log.layout.side_bets:
         missing = missing or ("side_NAME", "side_NAME_payout")
         yield Omission("side-bets", missing, lacking(say("Side bets were not checked"), missing))
@@ -207,18 +198,17 @@ def _unchecked_side_bets(name: str, why: Unchecked, bets: int) -> Phrase:
             name=name,
             n=bets,
         )
-    remedy = say("Describe its pay table in the rules file, under [side_bets.{name}].", name=name)
-    if name in SIDE_BETS:
-        remedy = say(
-            "If `bj-audit rules show {name}` prints your pay table, add [side_bets.{name}] to the "
-            "rules file.",
+    if why is Unchecked.NO_COLUMN:
+        return say(
+            "The bet {name} lacks the column for its stake or its payout. Bets not checked: {n}.",
             name=name,
+            n=bets,
         )
     return say(
         "The side bet {name} is unknown. {remedy} Bets not checked: {n}.",
         name=name,
         n=bets,
-        remedy=remedy,
+        remedy=how_to_define(name),
     )
 
 

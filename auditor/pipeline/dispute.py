@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, When, joined, quoted, say
+from auditor.base.table_names import table_key
 from auditor.config.privacy import without_literals
 from auditor.config.settings import Wanted
 from auditor.logs.cells.conventions import DateOrder
@@ -148,7 +149,8 @@ def nearest_rounds(rounds: list[AskedRound], wanted: Wanted) -> list[AskedRound]
     nights = ((times.seconds - apart) // DAY).tolist()
     nearest: dict[object, AskedRound] = {}
     for position in np.argsort(abs(apart), kind="stable").tolist():
-        nearest.setdefault((rounds[position]["table"], nights[position]), rounds[position])
+        table = table_key(rounds[position]["table"])
+        nearest.setdefault((table, nights[position]), rounds[position])
     return list(nearest.values())
 
 
@@ -159,9 +161,11 @@ def _findings_of(round: AskedRound, findings: pa.Table) -> pa.Table:
     )
     of_round = pc.field("line").isin(lines) & (pc.field("file") == round["file"]) & of_sheet
     # Many rounds may stand on one line of JSON.
-    for name in ("table", "shoe", "round"):
+    for name in ("shoe", "round"):
         of_round &= pc.field(name).is_null() | (pc.field(name) == dict(round)[name])
-    return findings.filter(of_round)
+    findings = findings.filter(of_round)
+    tables, own = findings["table"].to_pylist(), table_key(round["table"])
+    return findings.filter(pa.array([not t or table_key(t) == own for t in tables], pa.bool_()))
 
 
 def name_round(round: AskedRound) -> Phrase:
@@ -174,7 +178,7 @@ def name_round(round: AskedRound) -> Phrase:
 
 def _none_found(result: Audit, wanted: Wanted) -> Phrase:
     tables = [card.name for card in result.head.scorecards.table]
-    if wanted.table is not None and wanted.table.strip() not in tables:
+    if wanted.table is not None and table_key(wanted.table) not in map(table_key, tables):
         return say(
             "The log has no table {table}. Its tables are: {tables}.",
             table=wanted.table,

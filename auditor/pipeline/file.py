@@ -20,10 +20,11 @@ from auditor.checks.overlaps.shared_rounds import Overlap
 from auditor.checks.shoes import overflows
 from auditor.config.privacy import without_quotations
 from auditor.config.settings import Settings
+from auditor.logs.events.hands import hands_of
 from auditor.logs.files.discovery import find_logs, no_log_found
 from auditor.logs.files.sheet_choice import NoHandsError
 from auditor.logs.files.sources import Source, name_of
-from auditor.logs.reader import read_file, typed_hands
+from auditor.logs.reader import read_file
 from auditor.logs.table.hands import Hands
 from auditor.logs.table.log import Log, ReadLog
 from auditor.logs.table.parts import Part
@@ -31,6 +32,7 @@ from auditor.pipeline.coverage import Omission, omissions_in, refuse_misreading
 from auditor.pipeline.part import PartAudit, check_part, place_overflows
 from auditor.pipeline.reading import describe
 from auditor.pipeline.tally import Tally
+from auditor.pipeline.unchecked_bets import named_in
 from auditor.results.report import Input, NotChecked, Reading
 from auditor.results.views import Facts
 
@@ -62,6 +64,7 @@ class FileAudit:
     """By sheet and fingerprint, these are the rounds that other logs tell differently."""
     changes: list[Changed] = field(default_factory=list)
     """These copies of rounds were left out, since they contradict a log that arrived earlier."""
+    implied_currencies: set[str] = field(default_factory=set)
     packed_tallies: list[bytes] = field(default_factory=list)
     """A thousand files wait with theirs until overlaps are settled; packed, they take little."""
 
@@ -102,7 +105,7 @@ def audit_file(
             overlap = (overlaps or {}).get(read.log.sheet, Overlap())
 
         def check(part: Part) -> PartAudit:
-            on_part(hands := typed_hands(read, part.load()))
+            on_part(hands := hands_of(read.log, part.load()))
             return check_part(hands, settings, overlap)
 
         whole, parts = PartAudit(), read.parts.all
@@ -148,6 +151,7 @@ class _LogAudit(NamedTuple):
     checked: PartAudit
     reading: Reading
     not_checked: list[NotChecked]
+    implied_currency: str
 
 
 def _conclude(
@@ -168,14 +172,24 @@ def _conclude(
         )
     if settings.matching:
         _refuse_unknown_days(log, tally)
+    if tally.in_utc and settings.needs_the_houses_clock and not settings.reading.timezone:
+        raise AuditError(
+            say(
+                "The log's times are in UTC, and the gaming day depends on the house's clock. Name "
+                "its zone, as in --timezone Europe/Berlin, or keep them with --timezone UTC."
+            )
+        )
     refuse_misreading(log, tally)
+    for cells in read.sieve.unchecked_bets:
+        tally.unchecked_bets.update(named_in(Hands(log, cells), settings))
+    if not settings.wanted:
+        whole.findings.append(tally.unchecked_bets.findings(log))
     omissions = [Omission("query", (), why) for why in read.sheet.not_checked]
     omissions += [Omission("side-bets", (), why) for why in read.sieve.not_checked()]
     omissions += omissions_in(log, tally, one_of_several and not settings.matching)
     reading = describe(read, settings.reading, tally.hands)
-    return _LogAudit(
-        whole, reading, [_not_checked(g, log.file, log.sheet, settings) for g in omissions]
-    )
+    not_checked = [_not_checked(each, log.file, log.sheet, settings) for each in omissions]
+    return _LogAudit(whole, reading, not_checked, log.implied_currency)
 
 
 def _refuse_unknown_days(log: Log, tally: Tally) -> None:
@@ -184,13 +198,7 @@ def _refuse_unknown_days(log: Log, tally: Tally) -> None:
         raise AuditError(
             say("The log has no dates, and the casebook needs its gaming day. Add --day DAY.")
         )
-    if log.notation.date_order_assumed:
-        raise AuditError(
-            say(
-                "The dates do not show whether day or month comes first, and the casebook needs "
-                "the gaming day. Add --date-order dmy or --date-order mdy."
-            )
-        )
+    log.notation.refuse_assumed_dates()
 
 
 def _add(audit: FileAudit, log: _LogAudit) -> None:
@@ -198,6 +206,7 @@ def _add(audit: FileAudit, log: _LogAudit) -> None:
     if whole.stretches:
         audit.stretches.append(pa.concat_tables(whole.stretches))
     audit.not_checked += log.not_checked
+    audit.implied_currencies |= {log.implied_currency} - {""}
     audit.readings.append(log.reading)
     audit.findings.append(pa.concat_tables(whole.findings))
     audit.asked_for += whole.asked_for
@@ -237,13 +246,6 @@ def sample_of(names: Sequence[str], settings: Settings) -> tuple[list[Hands], in
     parts: list[Hands] = []
 
     def keep(part: Hands) -> None:
-        # A log that is read again, without a column that did not fit, replaces its first reading.
-        source = part.log.file, part.log.sheet
-        parts[:] = [
-            each
-            for each in parts
-            if (each.log.file, each.log.sheet) != source or each.log.layout is part.log.layout
-        ]
         if sum(map(len, parts)) < _MOST_SAMPLED:
             parts.append(part)
 

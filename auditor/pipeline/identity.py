@@ -27,6 +27,8 @@ from auditor.logs.cells.times import MINUTE
 from auditor.logs.table.hands import Hands
 from auditor.logs.table.rounds import earliest_in_round
 from auditor.logs.table.rows import by_content, rows_at
+from auditor.pipeline.former_ids import as_formerly_found, as_read_for_ids
+from auditor.results.codes import Code
 from auditor.results.findings import BETWEEN_PARTS, digest
 
 _MOST_IDS = 8
@@ -38,7 +40,7 @@ class Identity:
 
     def __init__(self, hands: Hands, rows: Ints, dealer_cards: pa.Array) -> None:
         """The rows make up whole rounds. `dealer_cards` has those of each row's round."""
-        plain = hands.for_ids
+        plain = as_read_for_ids(hands)
         self._positions = np.zeros(len(hands), np.int64)
         self._positions[rows] = np.arange(len(rows))
         self._rounds = hands.rounds[rows].tolist()
@@ -47,31 +49,34 @@ class Identity:
         self._evidence: list[str] = evidence.to_pylist()
         self._beginnings = _beginnings(plain, rows, hands.rounds[rows], dealer_cards)
         self._ranks = self._rank_equal_bets(hands, rows, evidence)
+        self._has_bad_total = hands.spoilt("dealer_total", "up_card")
+        """Before version 1.2, such a row did not show the dealer's cards."""
         self._at_seats: dict[tuple[int, str], str] = {}
 
     def of(self, findings: Sequence[Finding]) -> tuple[list[str], list[list[str] | None]]:
-        """Return each finding's id, and any others that version 1.0 may have given it.
-
-        That version made the id of an account with no seat from whichever row stood first.
-        It also counted fewer cards in some shoes.
-        """
+        """Return each finding's id, and any others that an earlier version may have given it."""
         ids, former_ids = [], []
         positions = self._positions[[finding.at for finding in findings]].tolist()
         for finding, position in zip(findings, positions, strict=True):
-            others = None
+            others: list[str] = []
             if finding.account and not self._seats[position]:
+                # Version 1.0 made the id of an account with no seat from whichever row stood first.
                 examples = {self._evidence[n]: n for n in self._positions[list(finding.account)]}
                 position, *rest = (examples[each] for each in sorted(examples)[:_MOST_IDS])
-                others = [self._id(finding, each) for each in rest] or None
-            elif finding.former_subject:
-                others = [self._id(finding._replace(subject=finding.former_subject), position)]
+                others = [self._id(finding, each) for each in rest]
+            elif finding.formerly:
+                others = [self._id(each, position) for each in as_formerly_found(finding)]
+            elif finding.code is Code.UNREADABLE_ROW and self._has_bad_total[finding.at]:
+                others = [self._id(finding, position, with_dealer=False)]
             ids.append(self._id(finding, position))
-            former_ids.append(others)
+            former_ids.append(others or None)
         return ids, former_ids
 
-    def _id(self, finding: Finding, position: int) -> str:
+    def _id(self, finding: Finding, position: int, with_dealer: bool = True) -> str:
         sums = f"{finding.paid} {finding.due}"
         beginning = self._beginnings[self._rounds[position]]
+        if not with_dealer:
+            beginning = beginning[: beginning.rindex(_BETWEEN_CELLS) + 1]
         about = self._about(finding, position)
         return digest((beginning, finding.code, finding.subject, sums, *about))
 

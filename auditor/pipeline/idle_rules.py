@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from auditor.base.phrases import Phrase, quoted, say
+from auditor.base.table_names import table_key
 from auditor.game.built_in import AT_EVERY_TABLE
 from auditor.game.card_tests import Tests
 from auditor.game.rulebook import Rulebook
@@ -13,7 +14,8 @@ from auditor.pipeline.tally import Tally
 def notes_on_rules(rulebook: Rulebook, tally: Tally) -> Iterator[Phrase]:
     """Yield a note on each name in the rules that no log holds, and each key without effect."""
     all_rules = rulebook.all_rules()
-    if unseen := sorted(rulebook.tables.keys() - tally.by_table.keys()):
+    logged = set(map(table_key, tally.by_table))
+    if unseen := sorted(name for name in rulebook.tables if table_key(name) not in logged):
         yield say(
             "The rules name tables that no log holds: {tables}. Check their spelling.",
             tables=", ".join(map(quoted, unseen)),

@@ -26,11 +26,13 @@ from auditor.logs.table.hands import Hands
 from auditor.logs.table.log import Log
 from auditor.logs.table.rows import rounds_at
 from auditor.pipeline.days import count_days, register_of
+from auditor.pipeline.former_ids import as_read_for_ids
 from auditor.pipeline.guests import Asker, guests_findings
 from auditor.pipeline.retelling import retell
 from auditor.pipeline.selection import asked_for, gaming_days, in_period
 from auditor.pipeline.tabulating import tabulate
 from auditor.pipeline.tally import Tally, count_part
+from auditor.pipeline.unchecked_bets import staked_in
 from auditor.results.findings import FINDINGS, rows_to_draw, with_views
 from auditor.results.views import Facts
 
@@ -77,7 +79,7 @@ def place_overflows(
     part = _Part(hands, settings)
     hands, every = part.hands, np.arange(len(part.hands))
     keys = zip(
-        hands.texts("table", every), hands.texts("round", every), hands.lines.tolist(), strict=True
+        hands.tables.column().at(), hands.texts("round", every), hands.lines.tolist(), strict=True
     )
     first_rows = dict(zip(keys, hands.first_rows.tolist(), strict=True))
     findings = [
@@ -94,6 +96,8 @@ class _Part:
         self._own = in_period(hands, self._days, settings.period)
         """These rows are in the period, and in no other log."""
         self._of_counted_round = self._own.copy()
+        self._repeated = ~self._own
+        """These rows lie outside the period, or say just what an earlier log does."""
         self._shares: Shares | None = None
         self._result = PartAudit()
 
@@ -120,7 +124,11 @@ class _Part:
         result.dealt += filter(None, [self._checked.from_shoes(self._own, self._of_counted_round)])
         if settings.check_gaps:
             stretches, result.tally.unnumbered_rounds = stretches_of(
-                hands, self._of_counted_round, self._days, settings.period.day_starts
+                hands,
+                as_read_for_ids(hands),
+                self._of_counted_round,
+                self._days,
+                settings.period.day_starts,
             )
             result.stretches.append(stretches)
         return result
@@ -159,6 +167,7 @@ class _Part:
         contents = prints.content[hands.rounds]
         repeated = known & np.isin(contents, overlap.repeated)
         differing = known & np.isin(contents, np.fromiter(overlap.differing, np.uint64))
+        self._repeated |= repeated
         self._own &= ~repeated & ~differing
         self._of_counted_round &= self._own
 
@@ -222,6 +231,8 @@ class _Part:
             named &= ~hands.unreadable  # Its table or shift may be someone's name.
         tally = count_part(checked, counted, self._of_counted_round, named, self._days, statuses)
         tally.unchecked = unchecked
+        staked = ~self._repeated & ~hands.unplayable & ~checked.replay.bets.void
+        tally.unchecked_bets = staked_in(hands, checked.replay.rules, staked, self._days)
         if self._settings.matching:
             days = Column.of(self._days).map(day_name)
             tally.daily = count_days(checked, counted, self._of_counted_round, days, statuses)

@@ -10,12 +10,12 @@ from auditor.results.report import Reading, Skipped
 _MAY_NAME_PEOPLE = {section: set(PEOPLE) for section in ("constants", "words")}
 _ASSUMED = {
     DateOrder.DAY_FIRST: say(
-        "The dates do not show whether day or month comes first. They are read day first; "
-        "use --date-order mdy if that is wrong."
+        "The dates do not show whether day, month or year comes first. They are read day first; "
+        "use --date-order mdy or --date-order ymd if that is wrong."
     ),
     DateOrder.MONTH_FIRST: say(
-        "The dates do not show whether day or month comes first. They are read month first; "
-        "use --date-order dmy if that is wrong."
+        "The dates do not show whether day, month or year comes first. They are read month first; "
+        "use --date-order dmy or --date-order ymd if that is wrong."
     ),
 }
 

@@ -128,7 +128,9 @@ class _Teller:
         in_play = int(self._in_play[bets[0].at])
         draw = self._replay.draws[in_play] if in_play >= 0 else follow_draw((), bets[0].rules)
         waiting = any(bet.at in self._ledger.waiting for bet in bets)
-        return _dealer_steps(cards, draw, waiting)
+        # A card that lies face down, or that cannot be read, may have completed his hand.
+        waiting &= not any(bet.row.face_down or bet.row.hides_the_dealer for bet in bets)
+        return _dealer_steps(cards, draw, waiting, bets[0].rules.hole_card != "none")
 
     def _hand(self, bets: list[Bet]) -> Facts:
         bet = next((bet for bet in bets if bet.played), bets[0])
@@ -291,11 +293,13 @@ def _last_total(steps: Sequence[Facts]) -> object:
     return lawful[-1] if lawful else ""
 
 
-def _dealer_steps(cards: Cards, draw: Draw, waiting: bool) -> list[Facts]:
+def _dealer_steps(cards: Cards, draw: Draw, waiting: bool, has_hole_card: bool) -> list[Facts]:
     steps = []
     for drawn, card in enumerate(cards, 1):
         surplus = 0 < draw.counted < drawn
         action = say("draws") if drawn > 1 else say("shows")
+        if drawn == 2 and has_hole_card:
+            action = say("turns the hole card over")
         if surplus or card.is_total:
             action = _BY_TOTAL if card.is_total else say("surplus")
         steps.append(_step(action, cards[:drawn], 1, surplus))

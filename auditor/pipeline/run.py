@@ -35,6 +35,7 @@ def audit_files(
         files = audit(dict.fromkeys(range(len(sources))))
         _settle_overlaps(sources, arrivals, files, audit)
     audited = [files[position] for position in range(len(sources))]
+    audited = _in_one_currency(audited)
     if settings[0].check_gaps:
         _add_gaps(audited)
     for file in audited:
@@ -71,6 +72,21 @@ def _settle_overlaps(
     audit_again(shared.tasks_with_copies(files))
     for position, changes in shared.changes.items():
         files[position].changes = changes
+
+
+def _in_one_currency(files: list[FileAudit]) -> list[FileAudit]:
+    """Refuse the logs whose sums would be added together although their currencies differ."""
+    currencies = set[str]().union(*(file.implied_currencies for file in files))
+    if len(currencies) < 2:
+        return files
+    why = say(
+        "The headers or cell formats of these logs show several currencies: {currencies}. These "
+        "cannot be added together. Add a column currency to each log, or audit them apart.",
+        currencies=", ".join(sorted(currencies)),
+    )
+    return [
+        FileAudit(each.file, refusal=why) if each.implied_currencies else each for each in files
+    ]
 
 
 def is_pipe(source: Source) -> bool:

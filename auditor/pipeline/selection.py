@@ -9,6 +9,7 @@ import numpy as np
 from auditor.base.columns import Ints, Mask, anywhere, lowest
 from auditor.base.errors import AuditError
 from auditor.base.phrases import quoted, say
+from auditor.base.table_names import table_key
 from auditor.config.settings import Period, Wanted
 from auditor.logs.cells.times import DAY, HOUR, MINUTE, NO_DAY, Has, Moment, Times, read_time
 from auditor.logs.table.hands import Hands
@@ -28,26 +29,18 @@ def in_period(hands: Hands, days: Ints, period: Period) -> Mask:
     """Mark the rows in the period. Rounds with no date are kept, since they may lie in it."""
     if not period.is_limited:
         return np.ones(len(days), np.bool_)
-    _refuse_assumed_dates(hands)
+    hands.log.notation.refuse_assumed_dates()
     first, last = (period.first or date.min).toordinal(), (period.last or date.max).toordinal()
     within: Mask = (first <= days) & (days <= last)
     return within | np.equal(days, NO_DAY)
 
 
-def _refuse_assumed_dates(hands: Hands) -> None:
-    if hands.log.notation.date_order_assumed:
-        raise AuditError(
-            say(
-                "The dates do not show whether day or month comes first, and so cannot choose "
-                "rounds. Add --date-order dmy or --date-order mdy."
-            )
-        )
-
-
 def asked_for(hands: Hands, wanted: Wanted) -> Mask:
     """Mark all rows of the rounds that match the wanted round, table, shoe and time."""
     rows = np.ones(len(hands), np.bool_)
-    for field in ("round", "table", "shoe"):
+    if wanted.table is not None:
+        rows &= hands.tables.column().among(table_key(wanted.table))
+    for field in ("round", "shoe"):
         name = getattr(wanted, field)
         if name is not None:
             rows &= hands.names(field).column().where(partial(eq, name.strip()))
@@ -57,7 +50,7 @@ def asked_for(hands: Hands, wanted: Wanted) -> Mask:
     if wanted.at:
         moment = moment_named(wanted.at)
         if moment.has & Has.DATE:
-            _refuse_assumed_dates(hands)
+            hands.log.notation.refuse_assumed_dates()
         rows &= (hands.times.has & Has.CLOCK != 0) & (abs(since(moment, hands.times)) <= NEAR)
     return anywhere(rows, hands.rounds)
 

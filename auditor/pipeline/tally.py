@@ -19,9 +19,10 @@ from auditor.game.outcomes import LOSSES, Outcome, Ruling
 from auditor.game.play import State
 from auditor.game.totals import BEST
 from auditor.game.unchecked import Unchecked
-from auditor.logs.cells.times import Has, day_name
+from auditor.logs.cells.times import STAMPED, Has, day_name
 from auditor.logs.fields import PEOPLE, payout_of, side_field
 from auditor.pipeline.days import Registered
+from auditor.pipeline.unchecked_bets import UncheckedBets
 
 T = TypeVar("T")
 
@@ -44,6 +45,8 @@ class Tally:
     outside_period: int = 0
     with_zone: int = 0
     """The time of these hands carries a zone."""
+    in_utc: int = 0
+    """That zone is UTC, which few houses have on their clock."""
     with_decisions: int = 0
     drew_without_decisions: int = 0
     cashed_out: int = 0
@@ -60,9 +63,9 @@ class Tally:
     """These hands were played at a seat whose players share the deal."""
     undated: int = 0
     """This counts every row with no date, as `rows` does."""
-    rules_in_doubt: int = 0
     unchecked: Counter[tuple[str, Unchecked]] = field(default_factory=Counter)
     """This counts the side bets by their names, and the hands under no name."""
+    unchecked_bets: UncheckedBets = field(default_factory=UncheckedBets)
     side_bets: set[str] = field(default_factory=set)
     currencies: Counter[str] = field(default_factory=Counter)
     # These count hands by name; "" counts those that give none.
@@ -73,9 +76,9 @@ class Tally:
     by_dealer_and_player: Counter[tuple[str, str]] = field(default_factory=Counter)
     rounds_by_dealer: Counter[str] = field(default_factory=Counter)
     names: set[tuple[str, str]] = field(default_factory=set)
-    """Each table, shift and person is kept as the log spells it, with its field."""
+    """Each shift and person is kept as the log spells it, with its field."""
     rule_followed: Counter[tuple[str, str, str]] = field(default_factory=Counter)
-    """By key, table and gaming day, this counts the cases that bear out a rule in force."""
+    """By key, `table_key` and gaming day, this counts the cases that bear out a rule in force."""
     basis: BasisEvidence = field(default_factory=BasisEvidence)
     daily: Counter[tuple[str, ...]] = field(default_factory=Counter)
     """A casebook keeps these counts. Each is under its gaming day, its `Counted` and its names."""
@@ -86,6 +89,12 @@ class Tally:
     def hands(self) -> int:
         """The number of hands."""
         return self.statuses.total()
+
+    @property
+    def unverified_bets(self) -> int:
+        """The number of hands, insurances and side bets that are unverified."""
+        side_bets = sum(bets for (name, _), bets in self.unchecked.items() if name)
+        return self.statuses[Status.UNVERIFIED] + side_bets + self.unchecked_bets.total
 
     def add(self, other: "Tally") -> None:
         """Add another tally to this one."""
@@ -107,11 +116,11 @@ def count_part(
     """
     hands, replay = checked.hands, checked.replay
     judged = replay.dealt & ~hands.unreadable & ~replay.bets.void & replay.certain
-    judged &= ~replay.cashed_out
+    judged &= ~replay.cashed_out & ~replay.open_facts.among(Unchecked.FREE_STAKE)
     decided, opens_round = hands.decisions.where(), hands.opens_round & of_counted_round
     shuffled = replay.rules.where(lambda rules: rules.continuous_shuffler)
     bets, doubles, payouts = map(replay.bets.units, ("bet", "double", "payout"))
-    columns = {field: hands.names(field).column() for field in ("table", "shift", *PEOPLE)}
+    columns = {field: hands.names(field).column() for field in ("shift", *PEOPLE)}
     dealers, gaming_days = hands.of_round("dealer").column(), Column.of(days).map(day_name)
 
     def total(rows: Mask) -> int:
@@ -120,7 +129,7 @@ def count_part(
     verified = counted & (statuses == Status.VERIFIED)
     followed: Counter[tuple[str, str, str]] = Counter()
     for key, rows in _rules_followed(replay, judged, opens_round):
-        by_day = count_together(rows & verified, columns["table"], gaming_days)
+        by_day = count_together(rows & verified, hands.tables.column(), gaming_days)
         followed.update({(key, table, day): n for (table, day), n in by_day.items()})
     return Tally(
         statuses=_count(Column(statuses, list(Status)), counted),
@@ -129,6 +138,7 @@ def count_part(
         untimed_rounds=int(np.count_nonzero(opens_round & ~has_a_time(hands))),
         conflicting_rounds=total(opens_round & checked.misnumbered),
         with_zone=int(np.count_nonzero(hands.times.has & Has.ZONE)),
+        in_utc=int(np.count_nonzero((hands.times.has == STAMPED) & (hands.times.offset == 0))),
         without_shoe=total(
             ~shuffled & ~hands.shared & ~hands.unreadable & ~hands.names("shoe").given
         ),
@@ -136,7 +146,6 @@ def count_part(
         side_bets=set(replay.bets.side_bets),
         shared=total(hands.shared & ~shuffled),
         undated=int(np.count_nonzero(hands.placed.has & Has.DATE == 0)),
-        rules_in_doubt=total(checked.in_force.in_doubt & ~hands.unreadable),
         with_decisions=total(decided),
         drew_without_decisions=total(judged & (hands.cards.count > 2) & ~decided),
         cashed_out=total(replay.cashed_out),
@@ -148,7 +157,7 @@ def count_part(
         doubles_like_sums=int(((doubles != 0) & (doubles != UNIT)).sum()),
         currencies=_count(hands.currencies, counted & ~hands.unreadable),
         by_dealer=_count(dealers, named),
-        by_table=_count(columns["table"], named),
+        by_table=_count(hands.names("table").column(), named),
         by_shift=_count(hands.of_round("shift").column(), named),
         by_day=_count(gaming_days, counted),
         by_dealer_and_player=count_together(named & dealers.where(), dealers, columns["player"]),

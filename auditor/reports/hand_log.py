@@ -19,10 +19,11 @@ from auditor.config.settings import Settings
 from auditor.game.rulebook import Rulebook
 from auditor.game.settlement import size_of_double
 from auditor.logs.cells.times import iso
+from auditor.logs.events.hands import hands_of
 from auditor.logs.fields import FIELDS, PEOPLE, REMARKS, TEXTS, is_amount, side_fields
 from auditor.logs.files.discovery import find_logs
 from auditor.logs.layout import listed
-from auditor.logs.reader import read_file, typed_hands
+from auditor.logs.reader import read_file
 from auditor.logs.table.hands import Hands
 from auditor.logs.table.log import Log, ReadLog
 from auditor.logs.table.rows import Row, rows_at
@@ -52,7 +53,7 @@ def restate(names: Sequence[str], settings: Settings) -> HandLog:
 
     def restated(read: ReadLog) -> tuple[pa.Table, list[Phrase]]:
         to_net = _is_restated_as_net(read.log, rulebook)
-        hands = (as_played(typed_hands(read, part.load()), rulebook)[0] for part in read.parts.all)
+        hands = (as_played(hands_of(read.log, part.load()), rulebook)[0] for part in read.parts.all)
         parts = (_Restater(each, to_net, aliases, settings.language) for each in hands)
         tables = [table for part in parts for table in part.tables()]
         rows = pa.concat_tables(tables, promote_options="default").sort_by("line")

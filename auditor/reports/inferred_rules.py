@@ -1,16 +1,18 @@
 """Write inferred rules as a rules file, with the evidence for each key as a comment."""
 
 import textwrap
-from collections import Counter
-from collections.abc import Iterator, Sequence
+import tomllib
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from auditor.base.phrases import Language, Phrase, joined, say
 from auditor.base.toml_files import toml_value
+from auditor.game.rulebook import Rulebook
 from auditor.game.rules import Rules, flat_settings
 from auditor.game.side_bets import BUILT_IN_ODDS
 from auditor.game.values import UNSET
-from auditor.reports.rules_files import in_full
+from auditor.reports.rules_files import in_full, section
 from auditor.reports.safe import for_console
 from auditor.results.audit import Inferred, Trial
 
@@ -21,7 +23,10 @@ _GO_WITH_ANOTHER = ("chip", "three_sevens_pays")
 def inferred_rules_file(inferred: Inferred, language: Language) -> str:
     """Return the text of a rules file, with a section for each table whose rules differ."""
     settings = {table: flat_settings(rules) for table, rules in inferred.rules.items()}
-    house = _house(settings, inferred.hands)
+    house, start = _house(settings, inferred.hands), inferred.start
+    # The log says nothing of the other tables in the rules, which stay as they are.
+    settings = {table: flat_settings(rules) for table, rules in start.tables.items()} | settings
+    trials = defaultdict(list, inferred.trials)
     lines: list[Phrase | str] = [
         say(
             "The rules that best explain {hands} of the log's {all} hands. Findings under them: "
@@ -39,7 +44,7 @@ def inferred_rules_file(inferred: Inferred, language: Language) -> str:
         if key in BUILT_IN_ODDS and value == defaults.get(key):
             continue
         tables = [table for table, own in settings.items() if own.get(key) == value]
-        lines += _key(key, value, [trial for table in tables for trial in inferred.trials[table]])
+        lines += _key(key, value, [trial for table in tables for trial in trials[table]])
     lines += [
         "",
         say(
@@ -47,12 +52,45 @@ def inferred_rules_file(inferred: Inferred, language: Language) -> str:
             keys=", ".join(_NEVER_DECIDED),
         ),
     ]
+    changes = list(start.written.get("changes", ()))
     for table, own in sorted(settings.items()):
-        if differing := {key: value for key, value in own.items() if value != house.get(key)}:
+        apart = _keys_that_change_apart(start, table)
+        differing = {k: value for k, value in own.items() if value != house.get(k) or k in apart}
+        if differing:
             lines += ["", f"[tables.{toml_value(table)}]"]
             for key, value in differing.items():
-                lines += _key(key, value, inferred.trials[table])
+                lines += _key(key, value, trials[table])
+            changes += _changes_of_the_house_for(start, table, differing)
+    lines += [line for change in changes for line in section("[[changes]]", change)]
     return "".join(f"{text}\n" for line in lines for text in _as_text(line, language))
+
+
+def _keys_that_change_apart(start: Rulebook, table: str) -> set[str]:
+    """Return the keys in which a change for the house does not reach a table."""
+    own = {change.since: flat_settings(change.rules) for change in start.changes_at(table)}
+    return {
+        key
+        for change in start.changes_at(None)
+        for key, value in flat_settings(change.rules).items()
+        if key.partition(".")[0] in change.keys and own[change.since].get(key) != value
+    }
+
+
+def _changes_of_the_house_for(
+    start: Rulebook, table: str, written: Collection[str]
+) -> Iterator[dict[str, Any]]:
+    """Yield the house's changes again, for the keys with which a table would now shut them out."""
+    before, of_house = flat_settings(start.at(table)), start.changes_at(None)
+    for change in start.changes_at(table):
+        now = flat_settings(change.rules)
+        keys = {key for each in of_house if each.since == change.since for key in each.keys}
+        # Bonuses add up, so the house's reach a table whatever it writes.
+        reached = (key for key in written if key.partition(".")[0] in keys - {"bonuses"})
+        if own := {key: now[key] for key in reached if now.get(key) != before.get(key)}:
+            yield {"from": change.since, "table": table} | tomllib.loads(
+                "\n".join(in_full(key, UNSET if own[key] is None else own[key]) for key in own)
+            )
+        before = now
 
 
 def _house(settings: dict[str, dict[str, Any]], hands: Counter[str]) -> dict[str, Any]:

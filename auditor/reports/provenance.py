@@ -26,6 +26,7 @@ _SKIPPED = {
     "empty": say("empty"),
     "repeated-header": say("the header again"),
     "totals": say("totals"),
+    "units": say("units"),
 }
 _CONTAINERS: dict[str, Phrase | str] = {
     "workbook": say("workbook"),

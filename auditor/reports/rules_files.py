@@ -1,12 +1,14 @@
 """Write house rules as the text of a rules file, and name them in reports."""
 
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from datetime import datetime
 from typing import Any
 
 from auditor.base.phrases import Language, Phrase, When, say
 from auditor.base.toml_files import toml_line, toml_value
+from auditor.game.built_in import DEFAULT_PRESET, PRESETS
+from auditor.game.layers import reset_by
 from auditor.game.rulebook import Rulebook
 from auditor.game.rules import Rules, flat_settings, flattened
 
@@ -24,7 +26,6 @@ _EXAMPLES: dict[str, Any] = {
 
 def rules_file(rulebook: Rulebook, language: Language) -> str:
     """Return the house's rules in full as a commented rules file, with its tables and changes."""
-    lines = list(_house(rulebook.house, language))
     sections = [
         *(
             (f"[tables.{toml_value(name)}]", own)
@@ -32,13 +33,28 @@ def rules_file(rulebook: Rulebook, language: Language) -> str:
         ),
         *(("[[changes]]", own) for own in rulebook.written.get("changes", ())),
     ]
+    settings, lines = flat_settings(rulebook.house), []
+    preset = rulebook.written.get("extends", DEFAULT_PRESET)
+    inherited = PRESETS[preset].keys() - rulebook.written.keys()
+    # Another preset resets what the house only inherits, and would not once it is written out.
+    if inherited - reset_by(DEFAULT_PRESET) and any("extends" in own for _, own in sections):
+        lines.append(toml_line("extends", preset))
+        settings = {key: settings[key] for key in settings if key not in {*inherited, "bonuses"}}
+        settings |= {key: own for key, own in rulebook.written.items() if key == "bonuses"}
+    lines += _house(settings, rulebook.written if lines else (), language)
     for header, own in sections:
-        lines += ["", header, *(in_full(*each) for each in flattened(own).items())]
+        lines += section(header, own)
     return "\n".join(lines).lstrip() + "\n"
 
 
-def _house(rules: Rules, language: Language) -> Iterator[str]:
-    settings = flat_settings(rules)
+def section(header: str, keys: Mapping[str, Any]) -> list[str]:
+    """Return the lines of one section of a rules file."""
+    return ["", header, *(in_full(*each) for each in flattened(keys).items())]
+
+
+def _house(
+    settings: Mapping[str, Any], cleared: Container[str], language: Language
+) -> Iterator[str]:
     described = Rules.model_json_schema()["properties"]
     for key, field in Rules.model_fields.items():
         choices = " | ".join(map(toml_value, described[key].get("enum", ())))
@@ -46,7 +62,7 @@ def _house(rules: Rules, language: Language) -> Iterator[str]:
         for comment in (language.word(Phrase(field.description or "", {})), choices):
             yield from textwrap.wrap(comment, 80, initial_indent="# ", subsequent_indent="# ")
         own = {name: value for name, value in settings.items() if name.partition(".")[0] == key}
-        if key in _EXAMPLES and not any(own.values()):
+        if key in _EXAMPLES and not any(own.values()) and not (own and key in cleared):
             yield from (
                 f"# {toml_line(*each)}" for each in flattened({key: _EXAMPLES[key]}).items()
             )

@@ -57,6 +57,7 @@ _TITLES = {
     "surrender": say("Surrender"),
     "insurance": say("Insurance"),
     "even_money": say("Even money"),
+    "cash_out": say("Cash-out"),
     "dealer_blackjack_takes": say("Dealer's blackjack takes"),
     "three_sevens": say("Bonus for three sevens"),
     "three_sevens_pays": say("Three sevens pay"),
@@ -68,6 +69,7 @@ _TITLES = {
     "max_bet": say("Maximum bet"),
     "max_box": say("Maximum for a seat"),
     "bet_step": say("Bet step"),
+    "unchecked_bets": say("Bets that go unchecked"),
     "bonuses": say("Bonuses"),
     "side_bets": say("Side bets"),
     "currencies": say("Limits by currency"),
@@ -154,7 +156,7 @@ def value_in_words(key: str, value: Any) -> Phrase:
         return joined((joined(line, ": ") for line in _ENTRIES[key](value)), ". ")
     if key == "ranks_removed":
         return joined((card_name(CARDS_BY_CODE[rank]) for rank in value), ", ")
-    return joined([value])
+    return joined(value if isinstance(value, list | tuple) else [value], ", ")
 
 
 def rules_in_words(rulebook: Rulebook) -> Iterator[RuleGroup]:

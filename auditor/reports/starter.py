@@ -12,14 +12,13 @@ import xlsxwriter
 
 from auditor.base.phrases import Language, Phrase, joined, say
 from auditor.base.vocabulary import DECISIONS, RESULTS, Decision, Result
-from auditor.config.rulebook import load_rulebook
+from auditor.config.rulebook import RULES_FILES, load_rulebook, rules_files_in
 from auditor.game.built_in import DEFAULT_PRESET
 from auditor.logs.fields import FIELDS
 from auditor.logs.files.sheet_choice import NOT_AUDITED
 from auditor.reports.files import explained
 from auditor.reports.rules_files import rules_file
 
-RULES_FILE = say("rules.toml")
 _TO_OWN_FOLDER = 'pushd "%~dp0"'
 _ROWS = 5_000
 _TEXT, _MONEY = "@", "#,##0.00"
@@ -57,8 +56,10 @@ _EXAMPLES: tuple[tuple[Any, ...], ...] = (
 
 def write_starter_files(folder: Path, language: Language) -> Iterator[Phrase]:
     """Write the starter files that the folder lacks, and yield the messages for the user."""
-    names = say("hand-log.xlsx"), RULES_FILE, say("audit.cmd"), say("desk.cmd")
-    sheet, rules, launcher, desk = map(language.word, names)
+    names = say("hand-log.xlsx"), say("audit.cmd"), say("desk.cmd")
+    sheet, launcher, desk = map(language.word, names)
+    # A second rules file, under the other language's name, would leave in doubt which one holds.
+    rules = next((each.name for each in rules_files_in(folder)), RULES_FILES[language])
     contents = {
         sheet: _entry_sheet(language),
         rules: rules_file(load_rulebook(DEFAULT_PRESET), language).encode(),
@@ -84,12 +85,6 @@ def write_starter_files(folder: Path, language: Language) -> Iterator[Phrase]:
     yield say(
         "To work in the browser, double-click {launcher}, or run: bj-audit desk", launcher=desk
     )
-
-
-def rules_at_hand(language: Language) -> str:
-    """Return the rules file that `init` has written to the working folder, or else the default."""
-    names = [each.word(RULES_FILE) for each in (language, *Language)]
-    return next((name for name in names if Path(name).is_file()), DEFAULT_PRESET)
 
 
 def _entry_sheet(language: Language) -> bytes:

@@ -53,6 +53,17 @@ def verdict(head: Head) -> Phrase:
 
 
 def _verdict(summary: Summary) -> Phrase:
+    if not summary.unverified_bets:
+        return _what_was_found(summary)
+    return count(
+        summary.unverified_bets,
+        "{verdict} {n} bet is UNVERIFIED.",
+        "{verdict} {n} bets are UNVERIFIED.",
+        verdict=_what_was_found(summary),
+    )
+
+
+def _what_was_found(summary: Summary) -> Phrase:
     hands = count(summary.hands, "{n} hand", "{n} hands")
     errors = count(summary.errors, "{n} error", "{n} errors")
     warnings = count(summary.warnings, "{n} warning", "{n} warnings")
@@ -72,7 +83,7 @@ def tone(head: Head) -> str:
     """Return "error", "warning" or "clean", which decides the colour of the verdict."""
     if head.summary.errors or head.unreadable_files:
         return "error"
-    return "warning" if head.summary.warnings else "clean"
+    return "warning" if head.summary.warnings or head.summary.unverified_bets else "clean"
 
 
 def subject(head: Head) -> Phrase:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from auditor.base.phrases import Language, Phrase
+from auditor.game.rulebook import Rulebook
 from auditor.game.rules import Rules
 from auditor.results.report import FindingRecord, Head, Note
 from auditor.results.views import AskedRound
@@ -63,3 +64,5 @@ class Inferred(NamedTuple):
     hands: Counter[str]
     findings: Counter[str]
     hands_in_log: int
+    start: Rulebook
+    """The search began with these rules, whose changes and further tables are kept."""

@@ -242,9 +242,10 @@ class Code(StrEnum):
     )
     VOID_HAND = (
         "void-hand",
-        say("A lost hand was voided"),
+        say("A decided hand was voided"),
         say(
-            "The hand was declared void although its cards show that it had lost. Ask for the "
+            "The hand was declared void although its cards show that it had won or lost. Ask for "
+            "the "
             "reason, and who approved it."
         ),
         _log("1,1,10,10 6 9,hit,10 8,0,void", more="result"),
@@ -292,6 +293,17 @@ class Code(StrEnum):
             "correct a copy of it."
         ),
         _log("1,1,10,18,stand,10 7,10"),
+        _Trait.NOT_THE_DEALERS,
+    )
+    UNCHECKED_BET = (
+        "unchecked-bet",
+        say("Money was staked on a bet that cannot be checked"),
+        say(
+            "A side bet has no pay table in the rules, a stake has no column for its payout, or a "
+            "row names a bet under unchecked_bet. There is one such finding for each log and bet. "
+            "Supply what is missing, or accept the bet with the rule key unchecked_bets."
+        ),
+        _log("1,1,10,10 9,stand,10 8,10,5,-5", more="side_royal_match,side_royal_match_payout"),
         _Trait.NOT_THE_DEALERS,
     )
     DUPLICATE_ROW = (

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from pydantic import BaseModel
 
 from auditor.base.columns import Ints, Mask, encode, give_back_memory, group, nth_in_group
+from auditor.base.table_names import usual_spellings
 from auditor.results.report import FindingRecord
 from auditor.results.sums import ranking
 
@@ -132,6 +133,17 @@ def in_one_table(files: list[list[pa.Table]]) -> pa.Table:
         tables.clear()
     is_scattered = len(findings) < findings["id"].num_chunks * _FINDINGS_AT_ONCE // 10
     return findings.combine_chunks() if is_scattered else findings
+
+
+def with_usual_spellings(findings: pa.Table, logged: Counter[str]) -> pa.Table:
+    """Return the findings with one spelling for each table, given how often each is logged."""
+    names = pc.unique(findings["table"]).drop_null()
+    usual = usual_spellings(Counter(dict.fromkeys(names.to_pylist(), 0) | logged))
+    if all(name == spelling for name, spelling in usual.items()):
+        return findings
+    spellings = pa.array([usual[name] for name in names.to_pylist()], pa.string())
+    tables = spellings.take(pc.index_in(findings["table"], names))
+    return findings.set_column(findings.schema.get_field_index("table"), "table", tables)
 
 
 def with_unique_ids(findings: pa.Table) -> pa.Table:

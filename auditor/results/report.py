@@ -189,6 +189,8 @@ class Summary(Model):
     flagged_hands: int
     void_hands: int
     unverified_hands: int
+    unverified_bets: int
+    """The unverified hands, and the insurances and side bets that could not be verified."""
     findings: int
     """Open errors, open warnings and reviewed findings together."""
     errors: int

@@ -18,7 +18,6 @@ from auditor.game.built_in import PRESETS, SIDE_BETS
 from auditor.game.pay_tables import BonusLine, SideLine
 from auditor.game.rules import RuleKeys
 from auditor.reports.rules_files import rules_file
-from auditor.reports.starter import rules_at_hand
 from tests.browser import is_too_wide, laid_out, one, texts
 from tests.helpers import CASES
 
@@ -285,7 +284,7 @@ def test_saving_a_preset_creates_the_file_that_the_next_desk_finds(client):
     page = Page(desk, desk.get(HOUSE)).send(decks="8")
     assert str(Path("regeln.toml").absolute()) in page.text
     page.send(max_bet="50")
-    content = read_toml(Path(rules_at_hand(Language.ENGLISH)))
+    content = read_toml(Path("rules.toml"))
     assert content == {"extends": "american-h17", "decks": 8, "max_bet": "50"}
 
 

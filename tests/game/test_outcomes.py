@@ -4,9 +4,8 @@ import pytest
 
 from auditor.game.bonuses import Bonus
 from auditor.game.dealer import BLACKJACK, End
-from auditor.game.outcomes import Outcome, Ruling, ruling, rulings
+from auditor.game.outcomes import Outcome, Ruling, possibilities, ruling, rulings
 from auditor.game.rules import Rules
-from auditor.game.side_bets import Unchecked
 from tests.game.notation import play
 
 
@@ -15,8 +14,13 @@ def ruled(cards, made, dealer, **keys):
 
 
 def in_short(found):
-    """Return why a hand is not checked, or else its outcome and the odds of its bonus."""
-    return found.unchecked or (found.outcome, found.bonus and found.bonus.pays)
+    """Return a ruling's outcome and the odds of its bonus."""
+    return found.outcome, found.bonus and found.bonus.pays
+
+
+def possible(cards, ends, **keys):
+    found = possibilities(play(cards, **keys).finish, frozenset(ends), Rules(**keys))
+    return {in_short(each.ruling) for each in found}
 
 
 @pytest.mark.parametrize(
@@ -88,34 +92,33 @@ SUITED, ANY = {"same": ["suit"]}, {"total": 19}
 
 
 @pytest.mark.parametrize(
-    ("bonuses", "right"),
+    ("bonuses", "odds"),
     [
-        ([ANY | {"pays": 2}, ANY | {"pays": 3}], WON),
-        ([ANY | {"pays": 2}, SUITED | {"pays": 3}], WON),
-        ([SUITED | {"pays": 3}, ANY | {"pays": 2}], Unchecked.CARDS_UNCLEAR),
-        ([SUITED | {"pays": 3}], Unchecked.CARDS_UNCLEAR),
-        ([SUITED | {"pays": "4:2"}, ANY | {"pays": 2}], WON),
-        ([SUITED | {"pays": 1}], (Outcome.WIN, None)),
-        ([SUITED | {"pays": 1}, {"same": ["colour"], "pays": 1}], (Outcome.WIN, None)),
-        ([SUITED | {"pays": 1, "wins": "on-top"}], Unchecked.CARDS_UNCLEAR),
+        ([ANY | {"pays": 2}, ANY | {"pays": 3}], {"2:1"}),
+        ([ANY | {"pays": 2}, SUITED | {"pays": 3}], {"2:1"}),
+        ([SUITED | {"pays": 3}, ANY | {"pays": 2}], {"3:1", "2:1"}),
+        ([SUITED | {"pays": 3}], {"3:1", None}),
+        ([SUITED | {"pays": "4:2"}, ANY | {"pays": 2}], {"2:1"}),
+        ([SUITED | {"pays": 1}], {None}),
+        ([SUITED | {"pays": 1}, {"same": ["colour"], "pays": 1}], {None}),
+        ([SUITED | {"pays": 1, "wins": "on-top"}], {"1:1", None}),
         (
             [SUITED | {"pays": 3, "wins": "on-top"}, ANY | {"pays": 2, "wins": "on-top"}],
-            Unchecked.CARDS_UNCLEAR,
+            {"3:1", "2:1"},
         ),
-        ([ANY | {"pays": "jackpot"}], Unchecked.JACKPOT),
-        ([SUITED | {"pays": "jackpot"}], Unchecked.CARDS_UNCLEAR),
+        ([ANY | {"pays": "jackpot"}], {"jackpot"}),
+        ([SUITED | {"pays": "jackpot"}], {"jackpot", None}),
     ],
 )
-def test_a_win_without_suits_is_checked_if_all_lines_that_may_hold_pay_the_same(bonuses, right):
-    assert in_short(ruled("10 9", "", End(18), bonuses=bonuses)) == right
+def test_a_win_without_suits_has_one_ruling_for_each_sum_that_it_may_earn(bonuses, odds):
+    assert possible("10 9", [End(18)], bonuses=bonuses) == {(Outcome.WIN, pays) for pays in odds}
 
 
-@pytest.mark.parametrize(
-    ("pays", "right"), [("6:5", (Outcome.BLACKJACK, None)), ("3:2", Unchecked.CARDS_UNCLEAR)]
-)
-def test_an_unclear_bonus_on_a_blackjack_is_held_against_the_tables_ratio(pays, right):
+@pytest.mark.parametrize(("pays", "odds"), [("6:5", {None}), ("3:2", {None, "3:2"})])
+def test_an_unclear_bonus_on_a_blackjack_is_held_against_the_tables_ratio(pays, odds):
     bonuses = [SUITED | {"blackjack": True, "pays": pays}]
-    assert in_short(ruled("A K", "", End(20), bonuses=bonuses, blackjack_pays="6:5")) == right
+    found = possible("A K", [End(20)], bonuses=bonuses, blackjack_pays="6:5")
+    assert found == {(Outcome.BLACKJACK, each) for each in odds}
 
 
 @pytest.mark.parametrize(
@@ -132,13 +135,11 @@ def test_a_cash_out_is_held_against_the_best_bonus_that_has_odds(odds, best):
         ([], [(Outcome.WIN, None), TIED, LOST]),
         ([ANY | {"pays": 2, "wins": "always"}], [WON]),
         ([ANY | {"pays": 2, "wins": "unless-blackjack"}], [WON, LOST]),
-        ([SUITED | {"pays": 2}], [Unchecked.CARDS_UNCLEAR]),
+        ([SUITED | {"pays": 2}], [(Outcome.WIN, None), WON, TIED, LOST]),
     ],
 )
 def test_what_a_19_may_get_while_the_dealer_has_yet_to_draw(bonuses, right):
-    ends = frozenset({BLACKJACK, *map(End, range(17, 24))})
-    hand = play("10 9", bonuses=bonuses).finish
-    assert list(map(in_short, rulings(hand, ends, Rules(bonuses=bonuses)))) == right
+    assert possible("10 9", [BLACKJACK, *map(End, range(17, 24))], bonuses=bonuses) == set(right)
 
 
 def test_a_blackjack_waits_for_a_dealer_who_may_have_one():

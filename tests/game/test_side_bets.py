@@ -4,7 +4,7 @@ import pytest
 
 from auditor.game.card_tests import Holds
 from auditor.game.rules import Rules
-from auditor.game.side_bets import Unchecked, Verdict, Win, any_of, verdict
+from auditor.game.side_bets import Verdict, Win, any_of, verdict
 from auditor.game.values import Odds
 
 NO, UNCLEAR, WAITS, YES = Holds
@@ -40,7 +40,7 @@ def win(wins, names="", per=1):
 )
 def test_the_first_line_that_holds_decides(odds, held, wins, waits):
     found = judged(odds, held)
-    assert (set(found.wins), found.waits, found.unchecked) == (wins, waits, None)
+    assert (set(found.wins), found.waits) == (wins, waits)
 
 
 @pytest.mark.parametrize(
@@ -57,17 +57,24 @@ def test_the_wins_on_two_selections_are_added(held, right):
 
 
 @pytest.mark.parametrize(
-    ("odds", "held", "why", "waits"),
+    ("odds", "held", "wins"),
     [
-        ([9, 4], [UNCLEAR, YES], Unchecked.CARDS_UNCLEAR, False),
-        ([9, 9], [UNCLEAR, NO], Unchecked.CARDS_UNCLEAR, False),
-        ([9], [YES, YES, UNCLEAR], Unchecked.CARDS_UNCLEAR, False),
-        (["jackpot", 4], [YES, NO], Unchecked.JACKPOT, False),
-        (["jackpot", 4], [WAITS, YES], Unchecked.JACKPOT, True),
+        ([9, 4], [UNCLEAR, YES], {win(9, "a"), win(4, "b")}),
+        ([9, 9], [UNCLEAR, NO], {win(9, "a"), None}),
+        ([9], [YES, YES, UNCLEAR], {win(18, "aa"), win(27, "aaa")}),
     ],
 )
-def test_a_bet_that_cannot_be_checked(odds, held, why, waits):
-    assert judged(odds, held) == Verdict(waits=waits, unchecked=why)
+def test_cards_that_the_log_does_not_show_leave_several_sums(odds, held, wins):
+    found = judged(odds, held)
+    assert (set(found.wins), found.waits) == (wins, False)
+
+
+@pytest.mark.parametrize(
+    ("held", "jackpots", "waits"), [([YES, NO], {True}, False), ([WAITS, YES], {True, False}, True)]
+)
+def test_a_jackpot_is_one_of_the_possible_wins(held, jackpots, waits):
+    found = judged(["jackpot", 4], held)
+    assert ({each.is_jackpot for each in found.wins}, found.waits) == (jackpots, waits)
 
 
 def test_a_win_names_only_the_lines_that_have_a_name():
@@ -78,13 +85,9 @@ def test_a_sum_is_right_if_it_is_so_for_any_possible_deal():
     deals = [Verdict((win(9, "a"),)), Verdict((None, win(4, "b")), True), Verdict((win(9, "a"),))]
     found = any_of(deals)
     assert set(found.wins) == {None, win(4, "b"), win(9, "a")}
-    assert (found.waits, found.unchecked) == (True, None)
+    assert found.waits
     assert any_of(deals[::-1]) == found
     assert any_of(deals[:1]) == deals[0]
-
-
-def test_one_deal_that_cannot_be_checked_leaves_the_bet_unchecked():
-    assert any_of([Verdict(), Verdict(unchecked=Unchecked.JACKPOT)]).unchecked is Unchecked.JACKPOT
 
 
 def test_a_key_sets_the_odds_of_its_line():

@@ -23,17 +23,18 @@ def play(round_):
     settle(round_)
 
 
-def void_a_hand(round_):
-    """Void one hand lawfully, and say whether there was one.
+def dispute_a_hand(round_):
+    """Let the pit look at a hand that has not lost, and say whether there was one.
 
-    The log does not tell when a hand was voided, so only one that has not lost by the dealer's
-    last card is beyond suspicion.
+    The log does not tell when a hand was voided, so the pit voids only a stand-off, which is
+    beyond suspicion.
     """
     for _, hand, bet in round_.bets():
         if hand.plain and len(hand.cards) == 2 and bet.result in ("win", "standoff") and hand.live:
-            hand.void = True
-            hand.decisions.clear()
-            settle(round_)
+            if bet.result == "standoff":
+                hand.void = True
+                hand.decisions.clear()
+                settle(round_)
             return True
     return False
 

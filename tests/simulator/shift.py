@@ -10,12 +10,12 @@ from .faults import LOG_FAULTS, Planter
 from .hand_log import hand_rows
 from .money import decimal
 from .pit import open_rounds
-from .play import play, void_a_hand
+from .play import dispute_a_hand, play
 from .rulebook import Rulebook
 from .table import Table
 
 OPENING_TIME = datetime(2026, 3, 14, 18)
-LAWFUL_VOID_RATE = 0.005
+DISPUTE_RATE = 0.005
 
 
 class Shift:
@@ -113,8 +113,8 @@ def _deal(rounds, hands, planter, rng):
     while hands > 0:
         round_ = next(rounds)
         play(round_)
-        voided = round_.void or (rng.random() < LAWFUL_VOID_RATE and void_a_hand(round_))
-        planter.visit(round_, spare=voided)
+        is_watched = round_.void or (rng.random() < DISPUTE_RATE and dispute_a_hand(round_))
+        planter.visit(round_, spare=is_watched)
         if round_.rows is None:
             round_.rows = hand_rows(round_)
         hands -= len(round_.rows)

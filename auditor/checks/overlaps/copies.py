@@ -29,6 +29,8 @@ from auditor.results.views import log_name
 
 _MOST_COMPARED = 50  # Without a limit, thousands of bets on one hand would take quadratic time.
 
+_OF_DAMAGE = (Code.UNREADABLE_ROW, Code.INCOMPLETE_ROUND)
+
 Key = Callable[[Row], Hashable]
 
 # Rows are paired within groups of equal keys, the surest first, so that no bet is taken for its
@@ -111,7 +113,7 @@ class Alone(NamedTuple):
 
 def is_about_the_record(finding: Finding, row: Row) -> bool:
     """Return whether a finding rests on how one log is written, which no other can complete."""
-    on_a_damaged_row = row.damage and finding.about is About.BET
+    on_a_damaged_row = row.damage and finding.about is About.BET and finding.code in _OF_DAMAGE
     return bool(finding.event or on_a_damaged_row or _disputes_the_dealer(finding))
 
 
@@ -197,10 +199,14 @@ class Together:
         """Add each unreadable row as a further bet, unless another copy has its hand."""
 
         def stands_for(known: Row, row: Row) -> bool:
-            is_sound_at_seat = not known.damage and seat_name(row) and may_be_one_hand(known, row)
-            return known.cells == row.cells or bool(is_sound_at_seat)
+            are_seated = seat_name(known) and seat_name(row)
+            is_sound_at_seat = not known.damage and are_seated and may_be_one_hand(known, row)
+            # Such a row is judged as far as it can be read, and that must happen only once.
+            is_replayed = row.is_playable and known.is_playable and self._cannot_be_two(known, row)
+            return known.cells == row.cells or bool(is_sound_at_seat) or is_replayed
 
-        _, rows = self._pair(number, rows, seat_name, stands_for)
+        for key in (seat_name, lambda _: ()):
+            _, rows = self._pair(number, rows, key, stands_for)
         self.bets += [SharedBet(row, {number: row.at}) for row in rows]
 
     def _pair(

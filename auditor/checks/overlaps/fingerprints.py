@@ -27,6 +27,7 @@ from auditor.base.columns import (
 from auditor.config.settings import CopyMatching, RoundName
 from auditor.game.totals import BEST, total
 from auditor.logs.cells.card_lists import CardLists
+from auditor.logs.cells.text import table_keys
 from auditor.logs.cells.times import DAY, MINUTE, NO_DAY, Has
 from auditor.logs.table.hands import Hands
 
@@ -217,7 +218,7 @@ def _hash_names(hands: Hands, field: str) -> Hashes:
 
 
 def _hash_tables(names: pa.Array) -> Hashes:
-    return _hash_without_zeros(pc.utf8_lower(names))
+    return _hash_without_zeros(table_keys(names))
 
 
 def _hash_without_zeros(names: pa.Array) -> Hashes:

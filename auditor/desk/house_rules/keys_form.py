@@ -33,6 +33,7 @@ _GROUPS = {
     "surrender": say("Surrender and insurance"),
     "three_sevens": say("Special rules"),
     "min_bet": say("Limits"),
+    "unchecked_bets": say("Not checked"),
 }
 """Each group starts at this key of the model, so a new key joins those declared around it."""
 

@@ -9,11 +9,10 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import Language, Phrase, say
 from auditor.base.toml_editing import rewritten
 from auditor.base.toml_files import encoding_of, toml_line
-from auditor.config.rulebook import load_rulebook, rulebook_of
-from auditor.game.built_in import DEFAULT_PRESET, PRESETS, Keys
+from auditor.config.rulebook import RULES_FILES, load_rulebook, rulebook_of, rules_files_in
+from auditor.game.built_in import PRESETS, Keys
 from auditor.game.rulebook import Rulebook
 from auditor.reports.files import explained, write_whole
-from auditor.reports.starter import RULES_FILE, rules_at_hand
 
 CHANGED_MEANWHILE = say(
     "The rules were changed elsewhere after this page was opened, so nothing was saved. The page "
@@ -39,7 +38,7 @@ class OpenRules:
     @property
     def path(self) -> Path:
         """The file that holds the rules, or that saving would create."""
-        return Path(self.language.word(RULES_FILE) if self.is_preset else self.rulebook.source)
+        return Path(RULES_FILES[self.language] if self.is_preset else self.rulebook.source)
 
     @property
     def version(self) -> str:
@@ -49,14 +48,14 @@ class OpenRules:
     @property
     def obstacle(self) -> Phrase | None:
         """Why a preset cannot be saved as a file, if it cannot."""
-        found = rules_at_hand(self.language)
-        if not self.is_preset or found == DEFAULT_PRESET:
+        found = rules_files_in(Path())
+        if not (self.is_preset and found):
             return None
         return say(
             "The desk was started with the preset {preset}, but {file} holds other rules and is "
             "never replaced. To change those, start the desk again with no --rules.",
             preset=self.rulebook.source,
-            file=Path(found).absolute(),
+            file=found[0].absolute(),
         )
 
     def save(self, content: Keys) -> None:
@@ -72,7 +71,7 @@ class OpenRules:
             with explained(self.path), self.path.open("r+b") as file:
                 if file.read() != self.raw:
                     raise AuditError(CHANGED_MEANWHILE)
-            write_whole(self.path.resolve(), raw)
+            write_whole(self.path, raw)
 
     def _bytes_with(self, content: Keys) -> bytes:
         encoding = encoding_of(self.raw)

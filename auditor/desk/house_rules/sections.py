@@ -90,15 +90,14 @@ def sections_of(rules: OpenRules) -> list[RulesSection]:
     """Return the house's section, and then those of its tables, changes and currencies."""
     content = rules.rulebook.written
 
-    def below(place: Place, own: Keys) -> Keys:
-        preset = {"extends": own["extends"]} if "extends" in own else {}
-        return overlaid(inherited_keys(rules.rulebook, place, rules.zone), preset)
+    def below(place: Place) -> Keys:
+        return inherited_keys(rules.rulebook, place, rules.zone)
 
     title = say("Rules of the house")
-    sections = [house := RulesSection("house", (), "house", title, content, below((), content))]
+    sections = [house := RulesSection("house", (), "house", title, content, below(()))]
     for kind, step, tag, title in _further_sections(content):
         place, own = (kind, step), content[kind][step]
-        keys = house.in_force() if kind == "currencies" else below(place, own)
+        keys = house.in_force() if kind == "currencies" else below(place)
         sections.append(RulesSection(kind, place, tag, title, own, keys))
     return sections
 

@@ -26,6 +26,7 @@ from auditor.logs.cells.cards import (
     Clue,
     clues_in,
     read_cards,
+    up_card_beside_hole_card,
     words_of,
 )
 from auditor.logs.cells.flaws import Flaw
@@ -168,8 +169,11 @@ def ranks_in(bits: int) -> tuple[int, ...]:
     return tuple(rank for rank in range(PICTURE + 1) if bits & (1 << rank))
 
 
-def read_card_lists(cells: pa.Array, notation: CardNotation) -> CardLists:
-    """Parse a column of cells that each hold the cards of one hand."""
+def read_card_lists(cells: pa.Array, notation: CardNotation, of_dealer: bool = False) -> CardLists:
+    """Parse a column of cells that each hold the cards of one hand.
+
+    A cell with the dealer's hole card face down has that flaw, and still lists his up-card.
+    """
     cell, distinct = encode(cells)
     split = pc.ascii_split_whitespace(distinct)
     bounds = split.offsets.to_numpy().astype(np.int64)
@@ -187,7 +191,9 @@ def read_card_lists(cells: pa.Array, notation: CardNotation) -> CardLists:
     for code, text in zip(whole.tolist(), distinct.take(whole).to_pylist(), strict=True):
         held = read_held(text, notation)
         if isinstance(held, Flaw):
-            flaws[code], held = held, Held(())
+            may_show_up_card = of_dealer and held is Flaw.FACE_DOWN
+            flaws[code] = held
+            held = Held(up_card_beside_hole_card(text, notation) if may_show_up_card else ())
         starts[code], lengths[code] = len(numbers) + len(more), len(held.cards)
         totals[code] = NUMBERS[held.total] if held.total else 0
         more += [NUMBERS[card] for card in held.cards]

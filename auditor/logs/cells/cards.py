@@ -3,6 +3,7 @@
 import re
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import filterfalse
 from typing import NamedTuple
 
 from auditor.base.cards import (
@@ -71,6 +72,8 @@ _PIECES = re.compile(
 )
 MAYBE_A_TOTAL = re.compile(r"[(\[] ?([0-9]{1,2}) ?[)\]]")
 _LAST_APART = re.compile(rf"[^(\[]+{MAYBE_A_TOTAL.pattern}")
+FACE_DOWN = re.compile(r"\*+|\?|x{1,2}|hidden|verdeckt|🂠")
+"""Several question marks are none of these: they are what a wrong encoding leaves of a card."""
 _NAMED_SUIT = re.compile("|".join(_SUIT_NAMES))
 
 
@@ -121,6 +124,8 @@ def words_of(cell: str) -> list[str]:
 def read_cards(cell: str, notation: CardNotation) -> Cards | Flaw:
     """Return the cards that a cell lists, or the flaw that makes it unreadable."""
     words = words_of(cell)
+    if any(map(FACE_DOWN.fullmatch, words)):
+        return Flaw.FACE_DOWN
     if notation.suits_first:
         words = [_SUIT_FIRST.sub(r"\2\1", word) for word in words]
     if notation.spaced_suits and all(word in _SUIT_LETTERS for word in words[1::2]):
@@ -137,6 +142,16 @@ def read_cards(cell: str, notation: CardNotation) -> Cards | Flaw:
     if len(cards) > 3 and _has_two_groups(cell, notation):
         return Flaw.TWO_HANDS
     return Flaw.WITH_TOTAL if _ends_with_its_total(cell, cards) else cards
+
+
+def up_card_beside_hole_card(cell: str, notation: CardNotation) -> Cards:
+    """Return the one card that a cell shows beside one face-down card, or else nothing."""
+    words = words_of(cell)
+    face_up = list(filterfalse(FACE_DOWN.fullmatch, words))
+    cards = read_cards(" ".join(face_up), notation)
+    if isinstance(cards, Flaw) or len(cards) != 1 or len(words) - len(face_up) != 1:
+        return ()
+    return cards
 
 
 def _has_two_groups(cell: str, notation: CardNotation) -> bool:

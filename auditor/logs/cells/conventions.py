@@ -11,10 +11,11 @@ class DecimalMark(StrEnum):
 
 
 class DateOrder(StrEnum):
-    """A log writes the day and the month of a date in one of these orders."""
+    """A log writes the day, the month and the year of a date in one of these orders."""
 
     DAY_FIRST = "dmy"
     MONTH_FIRST = "mdy"
+    YEAR_FIRST = "ymd"
 
 
 class CardLetters(StrEnum):

@@ -27,6 +27,7 @@ class Flaw(IntEnum):
     OTHER_CURRENCY = auto()
     YEN_OR_YUAN = auto()
     NOT_CARDS = auto()
+    FACE_DOWN = auto()
     TWO_HANDS = auto()
     TOTAL = auto()
     WITH_TOTAL = auto()
@@ -46,12 +47,15 @@ class Flaw(IntEnum):
     NO_PAYOUT = auto()
     PAID_IN_OTHER_CURRENCY = auto()
     UNREADABLE_EVENT = auto()
+    UNREADABLE_CELL_OF_EVENT = auto()
 
 
 RAGGED = (Flaw.CUT, Flaw.OVERLONG, Flaw.OPEN_QUOTE, Flaw.NOT_A_ROW, Flaw.NOT_A_RECORD)
 """These flaws affect a whole row, so that none of its cells is sure to be in its column."""
 OF_MISSING_EVENTS = (Flaw.NO_BET, Flaw.NO_CARDS, Flaw.NO_PAYOUT)
 """These flaws mean that every event of a hand was read, but that one is missing."""
+OF_UNREADABLE_EVENTS = (Flaw.UNREADABLE_EVENT, Flaw.UNREADABLE_CELL_OF_EVENT)
+"""With the second, only the sum or the time of an event is lost, and the play is known."""
 
 _EXPLANATIONS = {
     Flaw.NOT_A_ROW: say("{cell} is not one whole JSON object with each key once."),
@@ -95,6 +99,10 @@ _EXPLANATIONS = {
         "a mapping."
     ),
     Flaw.NOT_CARDS: say('Column {column}: {cell} is not a list of cards, such as "AS 10H".'),
+    Flaw.FACE_DOWN: say(
+        "Column {column}: {cell} has a face-down card, which only the dealer's hole card may be, "
+        "beside his up-card alone. Export the log with the cards as they were turned over."
+    ),
     Flaw.TOTAL: say(
         "Column {column}: {cell} is a number, not cards. List each card, or put totals in a "
         "column player_total or dealer_total."
@@ -133,7 +141,7 @@ _EXPLANATIONS = {
     Flaw.NO_CARDS: say("The log holds no card for this bet, which cannot be verified."),
     Flaw.NO_PAYOUT: say("The hand, or its insurance, was never settled and cannot be verified."),
     Flaw.PAID_IN_OTHER_CURRENCY: say("The payout is not in the currency of the bet."),
-    Flaw.UNREADABLE_EVENT: say("An event of this hand cannot be read."),
+    **dict.fromkeys(OF_UNREADABLE_EVENTS, say("An event of this hand cannot be read.")),
 }
 
 _MONTH = "(?:jan|feb|mar|mär|mrz|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])[a-z]*"

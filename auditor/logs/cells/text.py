@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from auditor.base.columns import Mask, text_bytes, to_mask
+from auditor.base.table_names import table_key
 
 TYPED = "\u2063"
 """This invisible tag marks a fraction stored as a number, whose point is surely a decimal mark."""
@@ -33,6 +34,11 @@ def trim(cell: str) -> str:
 def trim_all(cells: pa.Array) -> pa.Array:
     """Return a column of cells without the spaces and invisible characters around each."""
     return pc.utf8_trim(cells, PADDING)
+
+
+def table_keys(names: pa.Array) -> pa.Array:
+    """Return some names of tables as they are compared."""
+    return pa.array(map(table_key, names.to_pylist()), pa.string())
 
 
 def is_blank(cells: pa.Array) -> Mask:

@@ -84,6 +84,10 @@ class Has:
     ZONE = 4
 
 
+STAMPED = Has.DATE | Has.CLOCK | Has.ZONE
+"""A time with all of these is an instant."""
+
+
 class Moment(NamedTuple):
     """A moment is one time on the clock of the house, with as much as the log says of it."""
 
@@ -165,8 +169,7 @@ class Times:
         """Return these times with each dated one that has a zone put on the house's clock."""
         if house is None:
             return self
-        stamped = Has.DATE | Has.CLOCK | Has.ZONE
-        rows = np.flatnonzero(self.has == stamped)
+        rows = np.flatnonzero(self.has == STAMPED)
         quarters = Column.of((self.seconds - self.offset)[rows] // _CHANGES_EVERY)
         offset = self.offset.copy()
         offset[rows] = quarters.numbers(lambda n: offset_at_instant(house, n * _CHANGES_EVERY))
@@ -257,6 +260,9 @@ def _days(shaped: _Shaped, order: DateOrder) -> tuple[Ints, Mask]:
         day, month = shaped.number("first"), shaped.number("next")
         if order is DateOrder.MONTH_FIRST:
             day, month = month, day
+        elif order is DateOrder.YEAR_FIRST and shaped.found["by"] != ".":
+            # A date that ends with a whole year has no such day, and so is unreadable.
+            year, day = 2000 + day, shaped.number("year")
     elif "name" in shaped.found:
         name = fold(shaped.found["name"].encode("latin-1").decode(errors="replace"))
         month += next((n for n, names in enumerate(_MONTHS, 1) if re.match(names, name)), 0)
@@ -297,16 +303,19 @@ def _offset(shaped: _Shaped, on_the_clock: Ints, house: ZoneInfo | None) -> Ints
 
 
 class DateClues(NamedTuple):
-    """This counts the dates that show, suggest or leave open the order of day and month."""
+    """This counts the dates that show, suggest or leave open the order of their parts."""
 
     day_first: int = 0
     month_first: int = 0
     open_either_way: int = 0
     american_clock: int = 0
+    may_be_year_first: int = 0
+    """These would be other days if they began with their year."""
+    not_year_first: int = 0
 
 
 def count_date_clues(cells: pa.Array) -> DateClues:
-    """Count what the dates in a column reveal about the order of day and month."""
+    """Count what the dates in a column reveal about the order of their parts."""
     clues = np.zeros(len(DateClues._fields), np.int64)
     bounds, data = text_bytes(cells)
     if (
@@ -323,7 +332,11 @@ def count_date_clues(cells: pa.Array) -> DateClues:
             dotted = shaped.found["by"] == "."
             day_first = (first > 12) | (either & dotted)
             american = either & ("half" in shaped.found)
-            clues += np.sum([day_first, second > 12, either & ~day_first, american], axis=1)
+            last = shaped.number("year")
+            year_first = (second <= 12) & (last >= 1) & (last <= 31)
+            year_first &= len(shaped.found["first"]) == 2 and not dotted
+            of_day_and_month = day_first, second > 12, either & ~day_first, american
+            clues += np.sum([*of_day_and_month, year_first & (first != last), ~year_first], axis=1)
     return DateClues(*clues.tolist())
 
 

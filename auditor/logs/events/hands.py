@@ -59,6 +59,15 @@ class EventHands(Hands):
             cells = with_column(cells, name, column)
         super().__init__(replace(log, notation=log.notation._replace(cards=CardNotation())), cells)
         self.rounds = timeline.rounds[shown]
+        self.face_down = anywhere(timeline.face_down, timeline.rounds)[shown]
+
+    @property
+    def _lacks_play(self) -> Mask:
+        # A hand with no payout may be one in which the export breaks off. One that lacks only the
+        # payout of its insurance or a side bet was played to its end.
+        flaws = self.cells["flaw"].to_numpy()
+        is_settled = (flaws == Flaw.NO_PAYOUT) & self.amounts("payout").given
+        return np.asarray(self.ragged & ~is_settled & (flaws != Flaw.UNREADABLE_CELL_OF_EVENT))
 
     def sharing(self, shared: Mask) -> Hands:
         """Return the hands that the events make if the players in some rounds share their seats."""
@@ -69,11 +78,11 @@ class EventHands(Hands):
 
 
 def _play(timeline: Timeline, shown: Ints) -> dict[str, pa.Array]:
-    sound, hand_ids = ~timeline.unreadable, timeline.hand_ids
+    sound, hand_ids = ~timeline.lost & ~timeline.face_down, timeline.hand_ids
     cards, decisions = (timeline.are(event) & sound for event in (Event.CARD, Event.DECISION))
     to_dealer = timeline.seats == THE_DEALER
     # After an unreadable card the dealer's total is unknown, so his later cards are left out.
-    lost = first_where(timeline.unreadable & to_dealer, timeline.rounds)
+    lost = first_where(timeline.lost & to_dealer, timeline.rounds)
     before_lost = (lost == NONE) | (np.arange(len(lost)) < lost)
     made = _listed(timeline, decisions, hand_ids).take(hand_ids[shown])
     split_off = (timeline.hands[shown] > 1) & anywhere(timeline.splits, timeline.boxes)[shown]
@@ -151,6 +160,8 @@ def _on_the_bare_bet(timeline: Timeline, wagers: Wagers) -> Mask:
 
 def _sum(timeline: Timeline, positions: list[int]) -> str:
     amounts = [each for each in timeline.values.at(np.array(positions)) if isinstance(each, Amount)]
+    if len(amounts) < len(positions):
+        return "?"  # One of the bets is unreadable, and so is their sum.
     # Two currencies make a cell that cannot be read, as they should.
     currencies = "".join(sorted({each.currency for each in amounts}))
     return f"{currencies}{to_text(sum(each.units for each in amounts))}{TYPED}"
@@ -169,7 +180,7 @@ def _texts(timeline: Timeline, wagers: Wagers) -> dict[str, pa.Array]:
 
 
 def _gaps(timeline: Timeline, wagers: Wagers, made: dict[str, pa.Array]) -> dict[str, pa.Array]:
-    bad, shown = timeline.unreadable, wagers.shown_by
+    bad, shown = timeline.lost, wagers.shown_by
     touched = anywhere(bad, timeline.boxes) | timeline.in_doubt
     own, of_bet = (trim_all(_cells_at(timeline, "currency", at)) for at in (shown, wagers.bet))
     other_currency = ~to_mask(pc.equal(own, of_bet)) & ~is_blank(own) & ~is_blank(of_bet)
@@ -184,5 +195,6 @@ def _gaps(timeline: Timeline, wagers: Wagers, made: dict[str, pa.Array]) -> dict
         Flaw.NO_CARDS: played & is_blank(made["player_cards"]),
         Flaw.NO_PAYOUT: played & unsettled,
         Flaw.PAID_IN_OTHER_CURRENCY: other_currency,
+        Flaw.UNREADABLE_CELL_OF_EVENT: anywhere(timeline.unreadable, timeline.boxes)[shown],
     }
     return {"flaw": pa.array(np.select(list(gaps.values()), list(map(int, gaps))), pa.int8())}

@@ -62,6 +62,7 @@ class Happening(NamedTuple):
     """A hand log would hold the event's sum in this field."""
     value: Value
     damage: Damage | None
+    is_lost: bool
     cells: tuple[str, ...]
 
 
@@ -171,7 +172,7 @@ class Timeline:
     @lazy
     def void(self) -> Mask:
         """Return which events belong to a round, a box or a hand that was declared void."""
-        voids = self.are(Event.VOID) & ~self.unreadable
+        voids = self.are(Event.VOID) & ~self.lost
         if not voids.any():
             return voids
         of_hand = (
@@ -187,7 +188,7 @@ class Timeline:
     def in_doubt(self) -> Mask:
         """Return which events share a round with an unreadable one that may concern any seat."""
         unknown = self.events.where(lambda event: event is None)
-        astray = self.unreadable & (unknown | (self.seats == NO_SEAT))
+        astray = self.lost & (unknown | (self.seats == NO_SEAT))
         if astray.any():
             astray &= ~self._written_events.where(is_housekeeping)
         return anywhere(astray, self.rounds) | self._beside_strays()[self.rounds]
@@ -197,7 +198,7 @@ class Timeline:
         beside = np.zeros(size(self.rounds), np.bool_)
         if self.log.strays:
             lines, starts = self.typed.lines[self.rows], firsts(self.rounds)
-            tables = self.typed.names("table").column().take(self.rows[starts])
+            tables = self.typed.tables.column().take(self.rows[starts])
             first, last = lines[starts], highest(lines, self.rounds)
             named = self.typed.names("round").given[self.rows[starts]]
             for stray in chain(*self.log.strays.values()):
@@ -217,7 +218,7 @@ class Timeline:
         found = {field: flaws[self.rows] for field, flaws in self.typed.flaws.items()}
         own = {
             "event": self.events.where(lambda event: event is None) * Flaw.NOT_AN_EVENT,
-            "value": self.values.numbers(lambda value: value if isinstance(value, Flaw) else 0),
+            "value": self.values.numbers(_flaw_of) * ~self.face_down,
             "seat": (needs_box & (self.seats < 0) & ~dealt_to_dealer) * Flaw.NOT_A_SEAT,
             "hand": (self._written_hands == 0) * Flaw.NOT_A_HAND,
         }
@@ -232,6 +233,20 @@ class Timeline:
     def unreadable(self) -> Mask:
         """Return which events have any flaw."""
         return np.asarray(np.any([self.ragged, *self.flaws.values()], axis=0))
+
+    @lazy
+    def lost(self) -> Mask:
+        """Return the unreadable events that take no part in the play. A bad sum or time does."""
+        flaws = {field: own for field, own in self.flaws.items() if field not in ("time", "date")}
+        if "value" in flaws:
+            flaws["value"] = flaws["value"] * ~self.are(*MONEY_EVENTS)
+        return np.asarray(np.any([self.ragged, *flaws.values()], axis=0))
+
+    @lazy
+    def face_down(self) -> Mask:
+        """Return the events that deal the dealer a card face down. A later one may show it."""
+        to_dealer: Mask = self.are(Event.CARD) & (self.seats == THE_DEALER)
+        return to_dealer & self.values.among(Flaw.FACE_DOWN)
 
     def happenings(self, rounds: Ints) -> dict[int, list[Happening]]:
         """Return the events of some rounds as plain values, by round."""
@@ -254,6 +269,7 @@ class Timeline:
             self.fields.at(events),
             self.values.at(events),
             map(damages.get, events.tolist()),
+            self.lost[events].tolist(),
             self.typed.as_written(rows),
         )
         lengths = zip(rounds.tolist(), (ends - starts).tolist(), strict=True)
@@ -303,6 +319,10 @@ class Timeline:
         # A card after a voided round begins a new round too, since the round is dealt again.
         starts[1:] |= voided[:-1] & self.are(Event.CARD)[1:]
         return np.cumsum(starts, dtype=np.int64) - 1
+
+
+def _flaw_of(value: Value) -> int:
+    return value if isinstance(value, Flaw) else 0
 
 
 def _only_one(read: tuple[Card, ...] | tuple[Decision, ...] | Flaw) -> Card | Decision | Flaw:

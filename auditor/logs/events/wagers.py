@@ -46,7 +46,7 @@ class Wagers(NamedTuple):
 
 def match_wagers(timeline: Timeline) -> Wagers:
     """Return a row for each bet on a hand, with its payout, insurance and side bets."""
-    sound = ~timeline.unreadable & (timeline.seats >= 0)
+    sound = ~timeline.lost & (timeline.seats >= 0)
     bets, payouts = timeline.are(Event.BET) & sound, timeline.are(Event.PAYOUT) & sound
     extras = sound & timeline.are(*MONEY_EVENTS) & ~bets & ~payouts
     odd_stakes = _odd_split_stakes(timeline, bets)

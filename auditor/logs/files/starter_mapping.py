@@ -187,7 +187,7 @@ def _mapping_lines(trial: ColumnTrial) -> list[str | Phrase] | None:
     lines += [
         toml_line(field, column_name(positions[0], layout))
         for field, positions in layout.fields.items()
-        if len(positions) == 1 and field not in layout.tentative
+        if len(positions) == 1 and field not in layout.vague
     ]
     return lines + constants
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from copy import copy
-from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -24,15 +23,16 @@ from auditor.base.columns import (
     lowest,
     members,
 )
+from auditor.base.money import as_net
 from auditor.base.threads import lazy
 from auditor.base.vocabulary import Basis, Decision, Decisions, Result
 from auditor.logs.cells.amounts import AmountCells, Amounts, currency_named
 from auditor.logs.cells.card_lists import DECK, CardLists, read_card_lists
 from auditor.logs.cells.decisions import read_decisions, read_result, takes_insurance
-from auditor.logs.cells.flaws import OF_MISSING_EVENTS, Flaw
+from auditor.logs.cells.flaws import OF_MISSING_EVENTS, RAGGED, Flaw
 from auditor.logs.cells.times import Has, Times
 from auditor.logs.cells.totals import dealer_stand_in, read_dealer_total, read_total, read_up_card
-from auditor.logs.fields import FIELDS, payout_of
+from auditor.logs.fields import Content, fields_holding, payout_of
 from auditor.logs.table.log import Log
 from auditor.logs.table.rounds import split_at_pauses
 from auditor.logs.table.typed import Damage, Names, TypedCells
@@ -98,8 +98,16 @@ class Hands(TypedCells):
 
     @lazy
     def _listed(self) -> dict[str, CardLists]:
-        fields = ("player_cards", "dealer_cards")
-        return {each: read_card_lists(self.text(each), self.log.notation.cards) for each in fields}
+        return {
+            field: read_card_lists(self.text(field), self.log.notation.cards, of_dealer)
+            for field, of_dealer in (("player_cards", False), ("dealer_cards", True))
+        }
+
+    @lazy
+    def face_down(self) -> Mask:
+        """The rows that show the dealer's hole card face down."""
+        listed = self._listed["dealer_cards"]
+        return np.asarray((listed.flaws == Flaw.FACE_DOWN) & (listed.lengths > 0))[listed.cell]
 
     @lazy
     def _read_totals(self) -> dict[str, Column[Card | Flaw | None]]:
@@ -206,19 +214,6 @@ class Hands(TypedCells):
         first: Mask = self.first_rows == np.arange(len(self))
         return first
 
-    @property
-    def for_ids(self) -> "Hands":
-        """The same rows, read from the columns that finding ids are made of."""
-        return self if self.log.layout.for_ids is None else self._for_ids
-
-    @lazy
-    def _for_ids(self) -> "Hands":
-        layout = self.log.layout.for_ids or self.log.layout
-        kept = [
-            name for name in self.cells.schema.names if name in layout.fields or name not in FIELDS
-        ]
-        return Hands(replace(self.log, layout=layout), self.cells.select(kept))
-
     def of_round(self, field: str) -> Names:
         """Return each row's own name, or else the one at its round's first seat that gives any.
 
@@ -241,6 +236,41 @@ class Hands(TypedCells):
         return np.asarray(np.any([self.ragged, *self.flaws.values()], axis=0))
 
     @lazy
+    def unplayable(self) -> Mask:
+        """The unreadable rows that cannot be replayed. Any other bad cell costs only its checks."""
+        if not self.unreadable.any():
+            return self.unreadable
+        rows = self._lacks_play | self.spoilt(*fields_holding(Content.ID)) | ~self.cards.dealt
+        # A word that is unknown may say that the hand is void, unless money moved on it.
+        payouts, stakes = self.amounts("payout"), self.amounts("bet").units
+        moved = payouts.given & (as_net(payouts.units, stakes, self.log.basis, loss=0) != 0)
+        rows |= self._read_results.among(Flaw.NOT_A_RESULT) & ~moved
+        return rows & self.unreadable
+
+    @lazy
+    def _slipped(self) -> Mask:
+        """The rows that are flawed as a whole, so that their cells may be in the wrong columns."""
+        return np.isin(self.cells["flaw"].to_numpy(), RAGGED)
+
+    @property
+    def _lacks_play(self) -> Mask:
+        """The rows whose cards or decisions cannot be trusted, although they can be read."""
+        return self.ragged
+
+    @lazy
+    def hides_the_dealer(self) -> Mask:
+        """The unreadable rows that may hold more of the dealer's hand than can be read."""
+        by_total = self.spoilt("dealer_total") & (self.dealer_cards.count < 2)
+        return self._slipped | self.spoilt("dealer_cards") | by_total
+
+    def spoilt(self, *fields: str) -> Mask:
+        """Return the rows on which a cell of one of these fields is unreadable."""
+        rows = np.zeros(len(self), np.bool_)
+        for field in self.flaws.keys() & fields:
+            rows |= self.flaws[field] != 0
+        return rows
+
+    @lazy
     def lacks_events(self) -> Mask:
         """The rows of an event log whose bet, cards or payout the log does not hold."""
         return np.isin(self.cells["flaw"].to_numpy(), OF_MISSING_EVENTS)
@@ -253,7 +283,7 @@ class Hands(TypedCells):
         """Yield the flaws of the cards, decisions, results and amounts as well."""
         yield from super().find_flaws()
         for field, listed in self._listed.items():
-            yield field, listed.flaws[listed.cell]
+            yield field, (listed.flaws * (listed.lengths == 0))[listed.cell]
         for field in filter(self.log.has, ("player_total", "dealer_total", "up_card")):
             yield field, self._read_totals[field].numbers(_flaw_of)
         yield "decisions", self._read_decisions.numbers(_flaw_of)

@@ -15,12 +15,13 @@ from auditor.base.phrases import Phrase, joined, quoted, say
 from auditor.base.threads import in_threads
 from auditor.base.vocabulary import Basis, Event
 from auditor.logs.cells.text import UNCALCULATED
-from auditor.logs.fields import payout_of
+from auditor.logs.fields import field_named, payout_of
 from auditor.logs.files.sheet_choice import NoHandsError
 from auditor.logs.layout import Layout, Positions, position_of
 from auditor.logs.mapping import NO_MAPPING, Mapping
 from auditor.logs.options import ReadOptions
 from auditor.logs.sheet import Sheet, check_cell_lengths
+from auditor.logs.table.currencies import implied_currency
 from auditor.logs.table.notation import Notation, Survey
 from auditor.logs.table.parts import Parts
 from auditor.logs.table.reshaping import Reshaper
@@ -50,6 +51,9 @@ class Log:
     """The rows that have lost their round are kept by table and shoe."""
     day_begins: datetime | None = None
     """The rounds that have no date were dealt on the gaming day which begins at this time."""
+    results_only: bool = False
+    implied_currency: str = ""
+    """Only the header or the cells' formats show this currency. The rows name none."""
 
     def has(self, field: str) -> bool:
         """Return whether the log has a field."""
@@ -90,15 +94,6 @@ def read_log(
     """Read a sheet as a log, whose parts can be loaded until the context ends."""
     mapping = options.mapping or NO_MAPPING
     sheet.unused.update(_unused(layout, mapping))
-    basis = options.payout or mapping.payout
-    if basis is Basis.WINNINGS and "result" not in layout.fields:
-        raise AuditError(
-            say(
-                "A log of winnings alone needs a result column, since 0 stands for both a loss and "
-                "a stand-off. Export the results too, or the net or gross payouts and change "
-                "--payout."
-            )
-        )
     sieve, survey, strays = Sieve(layout), Survey(layout), Strays(layout)
     sieve.skip_above_header(sheet.above_header)
     sieve.check_header()
@@ -125,7 +120,7 @@ def read_log(
             parts.add(block)
         if not parts.rows:
             raise NoHandsError(_why_no_hand(sheet, sieve, mapping))
-        yield ReadLog(_whole(file, sheet, survey, strays, options), sheet, sieve, parts)
+        yield ReadLog(_whole(file, sheet, sieve, survey, strays, options), sheet, sieve, parts)
 
 
 def _refuse_formulas(block: pa.RecordBatch, layout: Layout) -> None:
@@ -142,7 +137,9 @@ def _refuse_formulas(block: pa.RecordBatch, layout: Layout) -> None:
 
 
 def _unused(layout: Layout, mapping: Mapping) -> set[int]:
-    used = set[int]().union(*layout.fields.values(), *(layout.released or {}).values())
+    # A column that lost its field to another may still go into the ids of findings.
+    named = (at for at, title in enumerate(layout.header) if field_named(title))
+    used = set(named).union(*layout.fields.values())
     if mapping.round_starts:
         used.add(position_of(mapping.round_starts.column, layout.header))
     return set(range(len(layout.header))) - used
@@ -155,9 +152,28 @@ def _why_no_hand(sheet: Sheet, sieve: Sieve, mapping: Mapping) -> Phrase:
     return joined([say("The query gives no hand. Check that the mapping is this log's."), *why])
 
 
-def _whole(file: str, sheet: Sheet, survey: Survey, strays: Strays, options: ReadOptions) -> Log:
-    mapping, layout = options.mapping or NO_MAPPING, survey.layout
+def _whole(
+    file: str, sheet: Sheet, sieve: Sieve, survey: Survey, strays: Strays, options: ReadOptions
+) -> Log:
+    mapping, layout = options.mapping or NO_MAPPING, survey.layout.without(survey.mistaken)
+    sheet.notes += (
+        say(
+            "Column {column} is not recognised, as none of its cells can be read as {field}.",
+            column=quoted(survey.layout.title(field)),
+            field=field,
+        )
+        for field in survey.mistaken
+    )
     basis = options.payout or mapping.payout
+    if basis is Basis.WINNINGS and "result" not in layout.fields:
+        raise AuditError(
+            say(
+                "A log of winnings alone needs a result column, since 0 stands for both a loss and "
+                "a stand-off. Export the results too, or the net or gross payouts and change "
+                "--payout."
+            )
+        )
+    currency = implied_currency(layout, sheet, sieve.currencies, survey.currencies)
     if not options.fill_down:
         strays.refuse_if_typed_once()
     notation = survey.settle(options)
@@ -167,8 +183,7 @@ def _whole(file: str, sheet: Sheet, survey: Survey, strays: Strays, options: Rea
             supplied |= {stake: (), payout_of(stake): ()}
         if Event.DECISION in survey.events:
             supplied |= {"decisions": (), "double": ()}
-        released = supplied | layout.released if layout.released else None
-        layout = replace(layout, fields=supplied | layout.fields, released=released)
+        layout = replace(layout, fields=supplied | layout.fields)
     return Log(
         file,
         sheet.name,
@@ -180,4 +195,6 @@ def _whole(file: str, sheet: Sheet, survey: Survey, strays: Strays, options: Rea
         basis is not None,
         strays.read(notation),
         options.day_begins,
+        options.results_only,
+        currency,
     )

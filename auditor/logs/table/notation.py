@@ -23,6 +23,7 @@ from auditor.logs.cells.times import DateClues, count_date_clues
 from auditor.logs.fields import is_side_bet
 from auditor.logs.layout import Layout
 from auditor.logs.options import ReadOptions
+from auditor.logs.table.vague_columns import can_be_read
 
 # If some cells are outnumbered by this factor, they are taken for typing errors.
 _OVERWHELMING = 10
@@ -41,6 +42,17 @@ class Notation(NamedTuple):
     date_order_assumed: bool
     zone: ZoneInfo | None
     """The house's clock, if the user named it."""
+
+    def refuse_assumed_dates(self) -> None:
+        """Stop if the order of the dates is a guess. Call this wherever the day matters."""
+        if self.date_order_assumed:
+            raise AuditError(
+                say(
+                    "The dates do not show whether day, month or year comes first, and the gaming "
+                    "day depends on that. Add --date-order dmy, --date-order mdy or "
+                    "--date-order ymd."
+                )
+            )
 
 
 class _Example(NamedTuple):
@@ -66,6 +78,14 @@ class Survey:
     currencies: set[str] = field(default_factory=set)
     clues: Counter[Clue] = field(default_factory=Counter)
     dates: DateClues = field(default_factory=DateClues)
+    vague: set[tuple[str, bool | None]] = field(default_factory=set)
+    """Each vague field, with whether any of its cells in some block could be read."""
+
+    @property
+    def mistaken(self) -> list[str]:
+        """The vague fields whose columns hold something else: no cell of theirs can be read."""
+        spoilt = (name for name, is_read in self.vague if is_read is False)
+        return sorted(name for name in spoilt if (name, True) not in self.vague)
 
     @classmethod
     def of(cls, block: pa.RecordBatch, layout: Layout) -> "Survey":
@@ -84,6 +104,7 @@ class Survey:
         self.currencies |= later.currencies
         self.sums.update(later.sums)
         self.clues += later.clues
+        self.vague |= later.vague
         self._add_dates(later.dates)
 
     def _add_dates(self, more: DateClues) -> None:
@@ -91,6 +112,7 @@ class Survey:
 
     def _look_at(self, block: pa.RecordBatch) -> None:
         layout = self.layout
+        self.vague = {(name, can_be_read(name, layout.cells(block, name))) for name in layout.vague}
         if layout.of_events:
             self._add_events(block)
         else:
@@ -228,6 +250,7 @@ class Survey:
             assumed = bool(dates.day_first and dates.month_first)
         else:
             month_first, assumed = dates.american_clock > 0, dates.open_either_way > 0
+        assumed |= dates.may_be_year_first > 0 and not dates.not_year_first
         return DateOrder.MONTH_FIRST if month_first else DateOrder.DAY_FIRST, assumed
 
 

@@ -21,7 +21,7 @@ import pyarrow.compute as pc
 from auditor.base.columns import Hashes, encode, hash_texts, mix
 from auditor.base.errors import AuditError, no_room
 from auditor.base.threads import lazy
-from auditor.logs.cells.text import trim_all
+from auditor.logs.cells.text import table_keys, trim_all
 from auditor.logs.layout import Layout
 
 PART_ROWS = 170_000
@@ -115,7 +115,7 @@ class Parts:
 
     def _hash(self, block: pa.RecordBatch, field: str, end: int | None = None) -> Hashes:
         codes, names = encode(self._layout.cells(block, field))
-        names = trim_all(names)
+        names = table_keys(trim_all(names)) if field == "table" else trim_all(names)
         return hash_texts(pc.utf8_slice_codeunits(names, 0, end) if end else names)[codes]
 
     def _deal(self, block: pa.RecordBatch, hashes: Hashes, buckets: list[list[_Piece]]) -> None:

@@ -57,6 +57,11 @@ class Row(NamedTuple):
     decisions: Decisions
     result: Result | None
     damage: Damage | None
+    is_playable: bool
+    """The row can be replayed, although a cell of it may be unreadable."""
+    hides_the_dealer: bool
+    face_down: bool
+    """The row shows the dealer's hole card face down."""
     cells: tuple[str, ...]
     """These are the cells as the file has them."""
     unread: int
@@ -73,6 +78,10 @@ class Row(NamedTuple):
         if self.shared:
             return f"{self.seat}\n{self.player}" if self.seat and self.player else ""
         return self.seat
+
+    def spoils(self, field: str) -> bool:
+        """Return whether the row's cell of a field cannot be trusted."""
+        return self.damage is not None and self.damage.spoils(field)
 
     @property
     def coin(self) -> int:
@@ -139,6 +148,9 @@ def _rows_at(hands: Hands, rows: Ints) -> Iterator[Row]:
         hands.decisions.at(rows),
         hands.results.at(rows),
         [next(damages) if is_damaged else None for is_damaged in unreadable.tolist()],
+        (~hands.unplayable[rows]).tolist(),
+        hands.hides_the_dealer[rows].tolist(),
+        hands.face_down[rows].tolist(),
         hands.as_written(rows),
         hands.cells[UNREAD].take(rows).to_pylist() if has_unread else repeat(0),
         hands.shared[rows].tolist(),

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from auditor.base.columns import to_mask
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, say, shortened
+from auditor.logs.cells.amounts import currency_named, is_currency
 from auditor.logs.cells.flaws import Flaw
 from auditor.logs.cells.text import UNCALCULATED, fold, is_blank, squash, trim, trim_all
 from auditor.logs.layout import Layout
@@ -35,6 +36,7 @@ class Skip(StrEnum):
     EMPTY = "empty"
     HEADER = "repeated-header"
     TOTALS = "totals"
+    UNITS = "units"
 
 
 @dataclass
@@ -46,7 +48,10 @@ class Sieve:
     counts: dict[Skip, int] = field(default_factory=dict)
     bare_sums: list[pa.RecordBatch] = field(default_factory=list)
     """These rows hold only amounts, and wait for `unless_totals` to judge them."""
-    unchecked_bets: Counter[str] = field(default_factory=Counter)
+    unchecked_bets: list[pa.RecordBatch] = field(default_factory=list)
+    """These rows name a bet that the audit cannot judge."""
+    currencies: set[str] = field(default_factory=set)
+    """A row of units names these."""
 
     def skip_above_header(self, records: Sequence[Record]) -> None:
         """Note the rows above the header as skipped, and refuse any that may be a hand."""
@@ -129,17 +134,19 @@ class Sieve:
         return len(sums) > 1 and len(sums) == sum(map(bool, cells))
 
     def _without_unchecked_bets(self, block: pa.RecordBatch) -> pa.RecordBatch:
-        """Count such bets by name. A row that holds one and no hand has nothing else to audit."""
-        names = trim_all(self.layout.cells(block, "unchecked_bet"))
-        named = ~is_blank(names)
-        self.unchecked_bets.update(names.filter(named).to_pylist())
+        """Keep such bets apart. A row that holds one and no hand has nothing else to audit."""
+        named = ~is_blank(self.layout.cells(block, "unchecked_bet"))
+        if named.any():
+            self.unchecked_bets.append(block.filter(named))
         of_hand = (self.layout.play[0], *self.layout.amounts)
         no_hand = np.all([is_blank(self.layout.cells(block, name)) for name in of_hand], axis=0)
         return block.filter(~(named & no_hand))
 
     def not_checked(self) -> Iterator[Phrase]:
         """Yield a note on the bets of unknown kinds, if the log has any."""
-        if bets := sorted(self.unchecked_bets.items()):
+        names = (self.layout.cells(block, "unchecked_bet") for block in self.unchecked_bets)
+        counted = Counter(name for cells in names for name in trim_all(cells).to_pylist())
+        if bets := sorted(counted.items()):
             yield say(
                 "Bets of a kind that bj-audit does not know were not checked: {bets}.",
                 bets=Counter({shortened(name, _LOOKED_AT): n for name, n in bets[:MOST_LISTED]}),
@@ -147,12 +154,14 @@ class Sieve:
 
     @cached_property
     def _signs_of_no_hand(self) -> pa.Array:
-        words = ("", "Total", "Summe", "Gesamt", *self.layout.header)
+        words = ("", "Total", "Summe", "Gesamt", "-", "text", *self.layout.header)
         return pa.array([form(w) for w in words for form in (str, str.lower, str.upper)])
 
     def _why_no_hand(self, cells: Sequence[str], flaw: int, line: int) -> Skip | None:
         if self._is_header(cells, line):
             return Skip.HEADER
+        if not flaw and self._is_units(cells):
+            return Skip.UNITS
         filled = [cell[:_LOOKED_AT] for cell in cells if cell]
         play = [self._cell(cells, name) for name in self.layout.play]
         if not filled or flaw == Flaw.OPEN_QUOTE or any(map(_is_other_text, play)):
@@ -178,6 +187,17 @@ class Sieve:
                 )
             )
         return titles == header
+
+    def _is_units(self, cells: Sequence[str]) -> bool:
+        """Return whether a row has currencies in place of amounts, and no figure or card."""
+        amounts = ["value"] if self.layout.of_events else self.layout.amounts
+        units = {self._cell(cells, name).strip("()[]-").removeprefix("in ") for name in amounts}
+        units.discard("")
+        has_figure = any(map(str.isdigit, "".join(cells)))
+        if has_figure or any(map(is_a_hand, cells)) or not any(map(is_currency, units)):
+            return False
+        self.currencies.update(map(currency_named, filter(is_currency, units)))
+        return True
 
     def _is_remark(self, cells: Sequence[str], filled: list[str], flaw: int) -> bool:
         if len(filled) > 2 or not _PROSE.search(filled[0]) or tells_of_a_hand(" ".join(filled)):

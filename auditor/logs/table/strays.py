@@ -10,6 +10,7 @@ from auditor.base.cards import Cards
 from auditor.base.columns import Mask, to_mask
 from auditor.base.errors import AuditError
 from auditor.base.phrases import quoted, say
+from auditor.base.table_names import table_key
 from auditor.logs.cells.flaws import Flaw
 from auditor.logs.cells.text import is_blank, trim_all
 from auditor.logs.cells.times import Moment, read_times
@@ -98,7 +99,12 @@ class Strays:
             table, shoe, seat, dealer_cell, _, line = cells
             held = read_held(dealer_cell, notation.cards)
             return Stray(
-                table, shoe, seat, () if isinstance(held, Flaw) else held.cards, time, line
+                table_key(table),
+                shoe,
+                seat,
+                () if isinstance(held, Flaw) else held.cards,
+                time,
+                line,
             )
 
         kept, rows = list(self._cells), np.arange(len(self._cells))

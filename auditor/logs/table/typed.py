@@ -12,7 +12,7 @@ from auditor.base.columns import Column, Ints, Mask, each_alone, encode, group, 
 from auditor.base.phrases import Phrase
 from auditor.base.threads import lazy
 from auditor.logs.cells.flaws import DATE_WITH_MONTH_NAME, RAGGED, Flaw, explain
-from auditor.logs.cells.text import trim, trim_all
+from auditor.logs.cells.text import table_keys, trim, trim_all
 from auditor.logs.cells.times import Times, read_times
 from auditor.logs.fields import Content, fields_holding
 from auditor.logs.table.log import Log
@@ -112,6 +112,13 @@ class TypedCells:
             )
         return self._names[field]
 
+    @lazy
+    def tables(self) -> Names:
+        """Each row's table as it is compared. `names` has it as it is logged."""
+        codes, logged, given = self.names("table")
+        merged, keys = encode(table_keys(logged))
+        return Names(merged[codes], keys, given)
+
     def read(self, field: str, read: Callable[[str], T]) -> Column[T]:
         """Parse a field by calling a function once for each distinct cell."""
         codes, cells = self.encoded(field)
@@ -128,7 +135,7 @@ class TypedCells:
     @lazy
     def round_names(self) -> Ints:
         """Each row's table, shoe and round as one number. A row with no round has its own."""
-        names = [self.names(field).codes for field in ("table", "shoe", "round")]
+        names = self.tables.codes, self.names("shoe").codes, self.names("round").codes
         return group(*names, each_alone(~self.names("round").given | (self._spoilt["round"] > 0)))
 
     @lazy

@@ -1,0 +1,50 @@
+"""Keep a finding's id when bj-audit learns something new, so that review notes still find it.
+
+Either the id goes on being made of what an earlier version knew, or the finding lists the id that
+it had then.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from auditor.checks.ledger import Finding
+from auditor.logs.fields import FIELDS, TEXTS, Content, fields_holding
+from auditor.logs.header import claims_by_main_names, clearest, needed_fields
+from auditor.logs.layout import Layout, Positions
+from auditor.logs.table.hands import Hands
+from auditor.logs.table.log import Log
+
+_TOTALS = fields_holding(Content.TOTAL, Content.CARD)
+
+
+def as_read_for_ids(hands: Hands) -> Hands:
+    """Return the same rows, read from only the columns that ids are made of."""
+    layout = hands.log.layout
+    fields = _read_by_version_1_0(hands.log) or dict(layout.fields)
+    if layout.seats_are_rows:
+        del fields["seat"]  # Only the order of the rows numbers such seats.
+    if fields == layout.fields:
+        return hands
+    kept = [name for name in hands.cells.schema.names if name in fields or name not in FIELDS]
+    return Hands(replace(hands.log, layout=Layout(layout.header, fields)), hands.cells.select(kept))
+
+
+def _read_by_version_1_0(log: Log) -> Positions | None:
+    """Return the columns that have a field's main name or are mapped, if they make a whole log."""
+    layout, mapping = log.layout, log.mapping
+    if mapping.query or mapping.rows or mapping.columns.keys() & _TOTALS:
+        return None
+    fields = {name: at for name, at in layout.fields.items() if name in mapping.columns or not at}
+    for name, positions in claims_by_main_names(layout, mapping).items():
+        # A nested object was read whole, as a name.
+        own = [at for at in positions if at not in layout.objects or name in TEXTS]
+        if own and (name in layout.fields or name in TEXTS):
+            fields[name] = tuple(clearest(layout.header, own))
+    is_whole = fields.keys() >= set(needed_fields(fields, layout.of_events, log.results_only))
+    return fields if is_whole else None
+
+
+def as_formerly_found(finding: Finding) -> Iterator[Finding]:
+    """Yield the finding as earlier versions made it, where that gave it another id."""
+    for values in finding.formerly:
+        yield finding._replace(**values)
