@@ -121,7 +121,8 @@ def is_default(key, value):
 
 
 def test_every_key_has_a_case():
-    assert {case.key for case in CASES} == DEFAULTS.keys()
+    # The simulator offers no cash-out and no unknown bet, so these have tests of their own.
+    assert {case.key for case in CASES} | {"cash_out", "unchecked_bets"} == DEFAULTS.keys()
 
 
 @pytest.mark.parametrize("case", CASES, ids=str)

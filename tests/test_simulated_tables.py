@@ -225,7 +225,8 @@ def test_a_side_bet_of_the_house(name, log):
 def test_side_bets_after_a_resplit(log):
     rules = {"side_bets": {"lucky_ladies": {}, "super_sevens": {}, **HOUSE_BETS}}
     names = ("perfect_pairs", *rules["side_bets"])
-    assert_honest_play_is_clean(rules, log, side_bets=names, resplit_side_bets=True, stacked="78")
+    _, path = play(rules, log, side_bets=names, resplit_side_bets=True, stacked="78")
+    assert found(audit(path, rules)) == []
 
 
 @both_logs

@@ -223,9 +223,11 @@ def _conclude(replay: Replay, ledger: Ledger, accounts: list[Account]) -> None:
             right[own] = sums.verified[nth]
             known += own.tolist()
         if not sums.any_fits[nth]:
+            one, as_laid = np.array([nth]), _was_paid_as_laid(log, account, ways)
+            if as_laid and sums.waiting[nth]:
+                continue  # The finding about the dealer's missing cards lists it already.
             ledger.flagged[own] = True
-            one = np.array([nth])
-            if _was_paid_as_laid(log, account, ways):
+            if as_laid:
                 ledger.list_as_laid(listed_bets(replay, entries.take(one)))
             else:
                 finding = _finding(account.bets, entries.take(one), sums.take(one))
@@ -244,8 +246,8 @@ def _open_fact(replay: Replay, account: Account) -> Unchecked | None:
 
 
 def _was_paid_as_laid(log: Log, account: Account, ways: dict[int, list[Bet]]) -> bool:
-    as_laid = account.bets[0].draw.as_laid
-    return bool(as_laid and _as_sums([_readings(log, account, ways, [as_laid])]).any_fits[0])
+    ends = account.bets[0].draw.mistaken_ends
+    return bool(ends and _as_sums([_readings(log, account, ways, ends)]).any_fits[0])
 
 
 def _finding(bets: list[Bet], wrong: Entries, sums: PossibleSums) -> Finding:

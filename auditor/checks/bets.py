@@ -35,6 +35,8 @@ from auditor.logs.table.hands import Hands
 from auditor.logs.table.log import Log
 from auditor.logs.table.rows import Row, rows_at
 
+_ALL_CARDS = 1 << 16
+
 
 @dataclass(frozen=True)
 class Bets:
@@ -75,6 +77,8 @@ class Bets:
     up_cards: Column[Card]
     own_dealer_values: Column[Values]
     """These are the dealer's cards on the row itself, or else those of its round."""
+    dealt_before_void: Ints
+    """So many of those the dealer had when the hand was voided. Only events can show fewer."""
     damaged: Mask
     """These rows cannot be replayed."""
     bad_cells: Mapping[str, Mask]
@@ -124,6 +128,7 @@ class Bets:
             values=hands.cards.values,
             cards=hands.cards,
             burnt_ranks=_burnt_ranks(hands),
+            dealt_before_void=_dealt_before_void(hands, seating),
             decisions=hands.decisions,
             results=hands.results,
             totals=hands.stated_totals["player"],
@@ -172,6 +177,7 @@ class Bets:
             values=column("cards").map(values_of),
             cards=CardLists.of(column("cards")),
             burnt_ranks=zeros(len(rows)),
+            dealt_before_void=np.full(len(rows), _ALL_CARDS),
             decisions=column("decisions"),
             results=column("result"),
             totals=column("total"),
@@ -248,6 +254,12 @@ def _seated(seating: Seating, on_rows: CardLists) -> dict[str, Any]:
             np.where(on_rows.count > 0, values.codes, of_round.codes), of_round.values
         ),
     }
+
+
+def _dealt_before_void(hands: Hands, seating: Seating) -> Ints:
+    if isinstance(hands, EventHands) and seating.void.any():
+        return hands.timeline.dealer_cards_before_void(hands.shown_by)
+    return np.broadcast_to(_ALL_CARDS, len(hands))
 
 
 def _burnt_ranks(hands: Hands) -> Ints:

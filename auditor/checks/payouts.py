@@ -175,10 +175,13 @@ def _conclude(replay: Replay, ledger: Ledger, held: _Held) -> None:
     check_words(replay, ledger, rows[right], ended.take(right))
 
     wrong = held.take(~sums.any_fits)
-    as_laid = replay.draws.take(wrong.rows).where(_as_laid)
-    ends = Column.listing(map(_as_laid, replay.draws.at(wrong.rows[as_laid])))
+    # A sum that follows from the dealer's wrong draw belongs to the finding about that.
+    ends = replay.draws.take(wrong.rows).map(attrgetter("mistaken_ends"))
+    as_laid = ends.where()
+    ends = Column.listing(ends.at(as_laid))
     as_laid[as_laid] = _Held.against(replay, wrong.rows[as_laid], ends).sums.any_fits
-    ledger.list_as_laid(listed_bets(replay, _entries(replay, wrong.take(as_laid))))
+    on_surplus = wrong.take(as_laid & ~wrong.sums.waiting)
+    ledger.list_as_laid(listed_bets(replay, _entries(replay, on_surplus)))
     if replay.log.has_money:
         _report_open(replay, ledger, wrong.take(~as_laid & wrong.sums.is_open))
         _report_wrong(replay, ledger, wrong.take(~as_laid & ~wrong.sums.is_open))
@@ -273,7 +276,7 @@ def _if_offered(
 def _report_if_fitting(
     replay: Replay, ledger: Ledger, rows: Ints, plays: Column[Play], decision: Phrase
 ) -> Mask:
-    ends = replay.draws.take(rows).map(lambda draw: draw.ends | _as_laid(draw))
+    ends = replay.draws.take(rows).map(lambda draw: draw.ends | draw.mistaken_ends)
     sums = _Held.against(replay, rows, ends, plays).sums
     fits = sums.any_fits
     rows, plays, paid = rows[fits], plays.take(fits), sums.paid[fits]
@@ -292,10 +295,6 @@ def _report_if_fitting(
     conclude(replay, ledger, _entries(replay, waiting), waiting.sums, why)
     ledger.entries.append(Entries(None, rows, replay.settlement.stakes.whole[rows], paid, None))
     return fits
-
-
-def _as_laid(draw: Draw) -> frozenset[End]:
-    return frozenset({draw.as_laid} if draw.as_laid else ())
 
 
 def _report_wrong(replay: Replay, ledger: Ledger, held: _Held) -> None:

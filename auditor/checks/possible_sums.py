@@ -6,7 +6,6 @@ every reading is verified, one that fits some is unverified, and one that fits n
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from itertools import repeat
 from typing import Any, NamedTuple, TypeVar
 
@@ -133,16 +132,12 @@ def nearest_sums(right: Due[Ints], paid: Ints) -> Ints:
 def each_of(choices: Column[tuple[T, ...]]) -> Iterator[Column[T]]:
     """Yield every row's first choice, then its second, and so on. Shorter lists start again."""
     for nth in range(choices.numbers(len).max(initial=1)):
-        yield choices.map(partial(_nth, nth=nth))
+        yield nth_of(choices, np.full(len(choices.codes), nth))
 
 
 def nth_of(choices: Column[tuple[T, ...]], positions: Ints) -> Column[T]:
     """Return for each row the choice that `each_of` yields at a position."""
-    return judge(_nth, choices, Column.of(positions))
-
-
-def _nth(choices: tuple[T, ...], nth: int) -> T:
-    return choices[nth % len(choices)]
+    return judge(lambda own, nth: own[nth % len(own)], choices, Column.of(positions))
 
 
 def conclude(

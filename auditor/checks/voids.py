@@ -31,8 +31,10 @@ def check_voids(replay: Replay, ledger: Ledger) -> None:
         return
     rows = np.flatnonzero(bets.void & replay.dealt)
     # The round may have been dealt again under its number, so a row's own cards come first.
-    columns = (bets.values, replay.decisions, replay.plays, bets.own_dealer_values, replay.rules)
-    objections = judge(_objection, *(column.take(rows) for column in columns))
+    dealt = bets.own_dealer_values.take(rows), Column.of(bets.dealt_before_void[rows])
+    dealer = judge(lambda values, count: values[:count], *dealt)
+    hands = (column.take(rows) for column in (bets.values, replay.decisions, replay.plays))
+    objections = judge(_objection, *hands, dealer, replay.rules.take(rows))
     for at, message in zip(rows.tolist(), objections.at(), strict=True):
         if message:
             ledger.report(Finding(Code.VOID_HAND, at, message))

@@ -44,6 +44,14 @@ class Draw(NamedTuple):
         """Return whether only one end is possible for the dealer's hand."""
         return len(self.ends) == 1
 
+    @property
+    def mistaken_ends(self) -> frozenset[End]:
+        """Return the total on which a dealer who drew too many or too few cards will have paid."""
+        if self.as_laid:
+            return frozenset({self.as_laid})
+        stopped_short = not self.finished and self.counted > 1
+        return frozenset({End(self.total.points)} if stopped_short else ())
+
 
 def must_draw(so_far: Total, rules: Rules) -> bool:
     """Return whether the rules make the dealer take another card on this total."""

@@ -12,6 +12,7 @@ from auditor.base.toml_files import toml_value
 from auditor.logs.cells.text import squash, trim
 from auditor.logs.fields import (
     PAYOUTS,
+    TEXTS,
     Content,
     depth_in_rows,
     field_named,
@@ -60,9 +61,11 @@ def find_layout(
     for field in mapping.columns:
         mapped[field] = tuple(position_of(name, header) for name in mapping.columns_of(field))
     titles = Layout(header, mapped, objects=sheet.objects, paths=sheet.paths)
-    main = _without(claims_by_main_names(titles, mapping), sheet.objects)
+    named = claims_by_main_names(titles, mapping)
+    main = _without(named, sheet.objects)
     further = _claims_by_further_names(titles, mapping, side_bets or {})
     claims = _together(header, main, further, mapping)
+    claims = _objects_as_names(header, named, {**mapped, **claims}) | claims
     of_events = _is_event_log(mapped | claims)
     fields = _used(mapped, claims, of_events, results_only)
     needed = needed_fields(fields, of_events, results_only)
@@ -115,10 +118,25 @@ def _claims_by_further_names(layout: Layout, mapping: Mapping, side_bets: dict[s
     return _without(claims, layout.objects, layout.fields)
 
 
+def _objects_as_names(
+    header: Sequence[str], named: Claims, read: dict[str, Sequence[int]]
+) -> Claims:
+    """Return the objects that stand for a name as a whole, which is any that holds no cards."""
+    of_cards = fields_holding(Content.CARDS)
+    paths = [header[at] for field in of_cards for at in read.get(field, ())]
+    return {
+        field: named[field]
+        for field in TEXTS
+        if field in named.keys() - read.keys()
+        and not any(path.startswith(f"{header[named[field][0]]}.") for path in paths)
+    }
+
+
 def _is_vague(field: str, title: str, has_main_name: bool, fields: Collection[str]) -> bool:
     if is_side_bet(field):
         # Alone, such a title may head something other than a sum, as `side_bet_type` does.
-        return partner_of(field) not in fields
+        is_bare_bust = field in side_fields("bust") and not has_main_name
+        return partner_of(field) not in fields or is_bare_bust
     return field in _MAY_MISLEAD and (is_vague(title) or not has_main_name)
 
 
@@ -132,6 +150,7 @@ def _together(header: Sequence[str], main: Claims, further: Claims, mapping: Map
     for field in main | further:
         first = main.get(field, [])
         others = _one_of_an_object(header, field, further.get(field, []))
+        others = [at for at in others if squash(header[at]) == squash(field)] or others
         if mapping.path_of_rows:
             positions = _nearest_to_the_row(header, field, first + others, mapping.path_of_rows)
         else:

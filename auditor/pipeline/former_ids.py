@@ -20,13 +20,22 @@ _TOTALS = fields_holding(Content.TOTAL, Content.CARD)
 def as_read_for_ids(hands: Hands) -> Hands:
     """Return the same rows, read from only the columns that ids are made of."""
     layout = hands.log.layout
-    fields = _read_by_version_1_0(hands.log) or dict(layout.fields)
+    fields = _read_by_version_1_0(hands.log) or _without_objects(hands.log)
     if layout.seats_are_rows:
         del fields["seat"]  # Only the order of the rows numbers such seats.
     if fields == layout.fields:
         return hands
     kept = [name for name in hands.cells.schema.names if name in fields or name not in FIELDS]
     return Hands(replace(hands.log, layout=Layout(layout.header, fields)), hands.cells.select(kept))
+
+
+def _without_objects(log: Log) -> Positions:
+    """Return the columns that are read, less the objects that were taken for names unasked."""
+    return {
+        name: positions
+        for name, positions in log.layout.fields.items()
+        if name in log.mapping.columns or log.layout.objects.isdisjoint(positions)
+    }
 
 
 def _read_by_version_1_0(log: Log) -> Positions | None:

@@ -332,6 +332,6 @@ def test_the_settings_file_names_the_book_but_never_supersedes():
     assert_is_clear(bj_audit("check", "night.csv"))
 
 
-def test_a_run_by_the_default_rules_points_out_the_file_that_the_desk_would_use(write):
+def test_a_run_without_rules_takes_the_file_that_the_desk_would_use(write):
     write('blackjack_pays = "6:5"', "rules.toml")
-    assert "--rules rules.toml" in bj_audit("check", log("night.csv", *NIGHT), *BOOK).err
+    assert "underpaid 2.00" in bj_audit("check", log("night.csv", *NIGHT), *BOOK).out

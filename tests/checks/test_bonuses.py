@@ -131,8 +131,12 @@ def test_what_a_hand_is_due(check, hand, rules, due, code):
             ["2 illegal-decision"],
         ),
         ("K 6 9,double surrender,K 9,-20", {"rescue": True}, ["2 decision-mismatch"]),
-        ("6 7 8,hit cash-out,K 9,20", {"bonuses": [RUN]}, []),
-        ("6 7 8,hit cash-out,K 9,25", {"bonuses": [RUN]}, ["2 wrong-amount 5.00"]),
+        ("6 7 8,hit cash-out,K 9,20", {"bonuses": [RUN], "cash_out": True}, []),
+        (
+            "6 7 8,hit cash-out,K 9,25",
+            {"bonuses": [RUN], "cash_out": True},
+            ["2 wrong-amount 5.00"],
+        ),
     ],
     ids=str,
 )
@@ -173,7 +177,7 @@ def test_a_dealers_blackjack_settles_a_bonus_alone_and_spares_the_other_hands(ch
 @pytest.mark.parametrize(
     ("hand", "rules", "reason"),
     [
-        ("6 7 8,hit,K 9,10", "spanish-21", "needs suits"),
+        ("6 7 8,hit,K 9,15", "spanish-21", "needs suits"),
         ("6S 7S 8,hit,K 9,30", "spanish-21", "needs suits"),
         ("6 7 8,hit,K 9,5000", {"bonuses": [RUN | {"pays": "jackpot"}]}, "jackpot"),
     ],

@@ -85,7 +85,7 @@ def test_a_free_hand_that_was_settled_on_a_surplus_card_is_part_of_the_overdraw(
     [
         (["10,8 K,,K 9,-10", "10,8 9,,K 9,0"], [], 2),
         (["10,8 K,,K 9,-10", "500,8 9,,K 9,0"], ["3 false-standoff 500.00"], 0),
-        (["10,8 K,,K 9,-10", "0,8 3 9,,K 9,10"], [], 2),
+        (["10,8 K,,K 9,-10", "0,8 3 9,,K 9,10"], [], 1),
         (
             [
                 f"10,8 {card},split,K 9,{paid}"

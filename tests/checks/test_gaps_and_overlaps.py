@@ -119,7 +119,7 @@ def test_a_gap_is_found_below_a_date_that_was_typed_once(check):
 
 def test_a_round_is_drawn_alike_in_a_log_that_holds_only_its_void_hand(write):
     header = "time,table,round,seat,bet,player_cards,dealer_cards,payout,result"
-    void = "2026-03-14 21:00,T,1,1,10,10 9,10 7 4,0,void"
+    void = "2026-03-14 21:00,T,1,1,10,10 7,10 7 4,0,void"
     played = "2026-03-14 21:00,T,1,2,10,10 10,10 7 4,-10,lose"
     logs = [write(f"{header}\n{void}", "a.csv"), write(f"{header}\n{void}\n{played}", "b.csv")]
     auditor.check(logs).write("report.html")

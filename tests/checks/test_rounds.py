@@ -215,7 +215,7 @@ def test_a_row_without_a_round_excuses_no_gap_on_another_night(check):
 
 
 def test_a_sum_that_no_card_could_make_right_is_reported_whatever_is_missing(check):
-    rows = ["1,1,1,P1,10,K 9,,9,500", "1,2,1,P2,10,K 8,,9 ?,10"]
+    rows = ["1,1,1,P1,10,K 9,,9,500", "1,2,1,P2,10,K 8,,9 ZZ,10"]
     assert found(check(log(FULL, *rows))) == ["2 wrong-amount 490.00", "3 unreadable-row"]
 
 

@@ -13,19 +13,26 @@ CASES = {
         f"""
         {HEADER}
         1,1,10,10 9,stand,10,10
-        1,2,10,10 7,stand,10 ZZ,-10
+        1,2,10,10 ZZ,stand,10 ZZ,-10
         """,
         ["3 unreadable-row"],
+    ),
+    "_unreadable_dealer": (
+        f"""
+        {HEADER}
+        1,1,10,10 9,stand,10 ZZ,10
+        """,
+        ["2 unreadable-row"],
     ),
     "_unreadable_events": (
         event_log("bet 1 10; card 1 K; card dealer 10; card 1 9; card dealer ZZ; payout 1 10"),
         ["6 unreadable-row"],
     ),
-    # A void hand is due 0, although its cards would have won.
+    # A void hand is due 0, although its cards would have won or lost.
     "_void": (
         f"""
         {HEADER},result
-        1,1,10,10 9,stand,10 8,0,void
+        1,1,10,10 9,stand,10,0,void
         """,
         [],
     ),

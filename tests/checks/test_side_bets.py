@@ -43,7 +43,7 @@ def test_side_bet(check, name, rows, rules, due):
     ("name", "row", "reason"),
     [
         ("lucky_ladies", "KH KD,,10C 8D,10,5,20", "is unknown"),
-        ("perfect_pairs", "K K,,10 8,10,5,20", "needs suits"),
+        ("perfect_pairs", "K K,,10 8,10,5,30", "needs suits"),
         ("twins", "10 10,,10 8,10,5,-5", "needs suits or cards"),
     ],
 )
@@ -168,7 +168,7 @@ def test_a_cell_that_does_not_fit_never_hides_a_side_bet(check):
 
     named = check(log("any_pair"), {"side_bets": {"any_pair": {}}})
     assert found(named) == ["2 side-bet-payout 505.00", "3 unreadable-row"]
-    assert "twins was not checked" in not_checked(check(log("twins")), "side-bets")
+    assert found(check(log("twins"))) == found(named)
 
 
 def test_a_stake_that_stays_is_0_in_a_log_of_winnings(check):

@@ -238,11 +238,14 @@ def test_log_of_results_alone(check, row, due):
 @pytest.mark.parametrize(
     ("row", "due"),
     [
-        ("10,10 9,,10 8,0", ""),
+        ("10,10 8,,10 8,0", ""),
+        ("10,10 9,,10 8,0", "void-hand"),
+        ("10,A K,,6,0", "void-hand"),
+        ("10,A K,,10,0", ""),
         (",,,,", ""),
         ("10,10 7,,10,0", ""),
         ("10,10 7,,10 8,0", "void-hand"),
-        ("10,10 9,,10 8,10", "wrong-amount 10.00"),
+        ("10,10 8,,10 8,10", "wrong-amount 10.00"),
     ],
 )
 def test_void_hand(check, row, due):

@@ -122,14 +122,21 @@ def test_bj_on_one_row_agrees_with_its_cards_on_another(check):
     ],
 )
 def test_a_cash_out_is_unverified_and_judged_by_its_bounds_alone(check, row, expected):
-    report = check(f"{HEADER},result\n1,1,20,{row}", {"must_hit_below_12": True})
+    report = check(f"{HEADER},result\n1,1,20,{row}", {"must_hit_below_12": True, "cash_out": True})
     assert (found(report), report.summary.unverified_hands) == (expected, 1)
     assert not_checked(report, "cash-out").startswith("1 hand ")
 
 
 def test_a_busted_hand_has_nothing_to_sell(check):
     log = f"{HEADER},result\n1,1,20,10 6 9,hit,5,5,cash-out"
-    assert found(check(log)) == ["2 loser-paid 25.00"]
+    assert found(check(log, {"cash_out": True})) == ["2 loser-paid 25.00"]
+
+
+def test_a_cash_out_is_illegal_where_the_table_offers_none(check):
+    rows = "\n".join(f"{n},1,20,10 6,cash-out,K,-9" for n in range(1, 7))
+    report = check(f"{HEADER}\n{rows}")
+    assert found(report) == [f"{line} illegal-decision" for line in range(2, 8)]
+    assert "cash_out = true" in str(report.to_dict()["hints"])
 
 
 def test_replay_shows_a_round_of_totals(run, write):

@@ -17,10 +17,10 @@ def at_table(house, table):
     return load_rulebook(house | {"tables": {"T": table}}).at("T")
 
 
-def test_a_classic_preset_resets_the_game_but_not_the_decks_splits_or_limits():
+def test_a_classic_preset_resets_the_game_and_all_of_the_houses_preset_but_not_its_limits():
     house = {"extends": "infinite", "ties": "lose", "max_bet": 9, "bonuses": [PROMOTION]}
     rules = at_table(house, {"extends": "european"})
-    assert (rules.decks, rules.max_hands, rules.max_bet) == (8, 2, 9)
+    assert (rules.decks, rules.max_hands, rules.max_bet) == (6, 4, 9)
     assert (rules.charlie, rules.shared_hands, rules.ties, rules.bonuses) == (
         None,
         False,
@@ -99,13 +99,16 @@ def test_a_round_is_judged_by_when_it_began(check):
     assert found(check(log, SIX_TO_FIVE)) == []
 
 
+UTC = {"timezone": "UTC"}
+
+
 @pytest.mark.parametrize(
     ("since", "stamp", "options", "has_changed"),
     [
-        ("2026-11-15", "2026-11-15T05:30:00Z", {}, False),
+        ("2026-11-15", "2026-11-15T05:30:00Z", UTC, False),
         ("2026-11-15", "2026-11-15T05:30:00Z", {"timezone": "Europe/Berlin"}, True),
-        ("2026-11-15T20:00:00+01:00", "2026-11-15T19:00:00Z", {}, True),
-        ("2026-11-15T20:00:00+01:00", "2026-11-15T18:59:00Z", {}, False),
+        ("2026-11-15T20:00:00+01:00", "2026-11-15T19:00:00Z", UTC, True),
+        ("2026-11-15T20:00:00+01:00", "2026-11-15T18:59:00Z", UTC, False),
         ("2026-11-15T19:00:00Z", "2026-11-15 19:30", {"timezone": "Europe/Berlin"}, False),
         ("2026-11-15", "2026-11-15", {}, True),
         ("2026-11-15", "2026-11-14", {}, False),

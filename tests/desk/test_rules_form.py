@@ -214,7 +214,7 @@ def test_tables_changes_and_currencies_are_added_and_removed(visit):
     overview = visit(COMMENTED, "/rules")
     table = overview.send(table="BJ 9").send(extends="free-bet")
     change = overview.open("/rules").send({"from": "1.12.2026", "at": "BJ 9"})
-    assert "6:5 (inherited)" not in change.html
+    assert "6:5 (inherited)" in change.html  # The house's change reaches a table with a preset too.
     change = change.send({"from": "2026-12-02"}, decks="8")
     currency = overview.open("/rules").send(currency="chf").send(max_bet="300")
     content = read_toml(FILE)
@@ -284,7 +284,7 @@ def test_saving_a_preset_creates_the_file_that_the_next_desk_finds(client):
     page = Page(desk, desk.get(HOUSE)).send(decks="8")
     assert str(Path("regeln.toml").absolute()) in page.text
     page.send(max_bet="50")
-    content = read_toml(Path("rules.toml"))
+    content = read_toml(Path("regeln.toml"))
     assert content == {"extends": "american-h17", "decks": 8, "max_bet": "50"}
 
 

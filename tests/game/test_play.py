@@ -66,7 +66,7 @@ def test_how_a_hand_finishes(cards, made, keys, state, points):
     ("cards", "made", "keys"),
     [
         ("2 3 4 5", "", {}),
-        ("2 3 4 5", "cash-out", {}),
+        ("2 3 4 5", "cash-out", {"cash_out": True}),
         ("2 3 4 5", "hit hit stand", {}),
         ("10 6 6", "hit", {}),
         ("10 2 3 10", "hit hit", {}),
@@ -90,7 +90,7 @@ def test_how_a_hand_finishes(cards, made, keys, state, points):
         ("2 4 5 2", "hit double surrender", RESCUE | AFTER_HIT),
         ("6 5", "stand", {}),
         ("10 2", "stand", MUST_HIT),
-        ("6 5", "cash-out", MUST_HIT),
+        ("6 5", "cash-out", MUST_HIT | {"cash_out": True}),
         ("2 3 4", "double", MUST_HIT),
         ("2 3 4", "", MUST_HIT),
         ("2 3 2 2", "", MUST_HIT | AFTER_HIT),

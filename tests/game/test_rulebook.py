@@ -35,7 +35,6 @@ def book():
 def test_a_table_that_is_not_named_follows_the_house(book, table, first, later):
     assert book.at(table).decks == first
     assert [change.rules.decks for change in book.changes_at(table)] == later
-    assert book.latest(table).decks == [first, *later][-1]
 
 
 def test_every_set_of_rules_is_listed(book):

@@ -58,14 +58,14 @@ def test_decisions(check, words, decisions):
     assert report.findings[["code", "decisions"]].values.tolist() == [["wrong-amount", decisions]]
 
 
-def test_names_that_differ_in_case_or_spacing_are_pointed_out_and_kept_apart(check, monkeypatch):
+def test_people_whose_names_differ_in_case_or_spacing_are_pointed_out_and_kept_apart(
+    check, monkeypatch
+):
     rows = ["BJ1,Novak,1,1,20,K K,,9 8,20", "BJ 1,novak,2,1,20,K K,,9 8,20"]
     log = "\n".join([f"table,dealer,{HEADER}", *rows])
     report = check(log).to_dict()
-    assert ['"Novak" / "novak"' in report["notes"][0], '"BJ 1" / "BJ1"' in report["notes"][1]] == [
-        True,
-        True,
-    ]
+    assert '"Novak" / "novak"' in report["notes"][0]
+    assert len(report["scorecards"]["table"]) == 1
     assert len(report["scorecards"]["dealer"]) == 2
     monkeypatch.setenv("BJ_AUDIT_KEY", "secret")
     assert "ovak" not in str(check(log, pseudonymise=True).to_dict())

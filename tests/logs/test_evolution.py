@@ -26,14 +26,14 @@ def game(*bets, seats=None, **more):
     } | more
 
 
-def audit(*games):
-    return auditor.check(write_json_lines(games, "log.jsonl"), mapping="evolution")
+def audit(*games, rules="european"):
+    return auditor.check(write_json_lines(games, "log.jsonl"), rules, mapping="evolution")
 
 
 def test_an_unknown_bet_is_named_and_is_no_hand():
     other = game(("ROU_Red", 5, 0), gameType="roulette", id="g2")
     report = audit(game(("BJ_PlaySeat1", 10, 20), ("BJ_LuckySeat1", 5, 500)), other)
-    assert (found(report), report.summary.hands) == ([], 1)
+    assert (found(report), report.summary.hands) == (["1 unchecked-bet", "2 unchecked-bet"], 1)
     assert "BJ_LuckySeat1 (1), ROU_Red in roulette (1)" in not_checked(report, "side-bets")
 
 
@@ -58,7 +58,10 @@ def test_a_history_of_unknown_bets_alone_does_not_pass():
         (game(("BJ_PlaySeat1", 10, 10), gameType="Blackjack"), ["1 false-standoff -10.00"]),
         (game(("BJ_PlaySeat1", 10, 20), seats=SPLIT), ["1 unreadable-row"]),
         (game(("BJ_PlaySeat1", 10, 10), status="Cancelled", result=None), []),
-        (game(("BJ_PlaySeat1", 10, 20), status="Cancelled"), ["1 wrong-amount 10.00"]),
+        (
+            game(("BJ_PlaySeat1", 10, 20), status="Cancelled"),
+            ["1 void-hand", "1 wrong-amount 10.00"],
+        ),
     ],
 )
 def test_one_game(played, expected):
@@ -71,7 +74,9 @@ def test_a_cash_out_is_unverified():
         "decisions": [{"type": "EarlyCashOut"}],
         "outcome": "EarlyCashOut",
     }
-    report = audit(game(("BJ_PlaySeat1", 100, 140), seats={"Seat1": sold}))
+    report = audit(
+        game(("BJ_PlaySeat1", 100, 140), seats={"Seat1": sold}), rules={"cash_out": True}
+    )
     assert (found(report), report.summary.unverified_hands) == ([], 1)
 
 

@@ -142,21 +142,21 @@ def test_a_further_column_that_does_not_fit_is_ignored_and_listed(check, title, 
     report = check(f"{HEADER},{title}\n1,1,20,A K,,9 8,20,{cell}")
     assert found(report) == ["2 blackjack-payout -10.00"]
     assert reading(report)["ignored_columns"] == [title]
-    assert f'Column "{title}" is ignored' in reading(report)["notes"][0]
+    assert f'Column "{title}" is not recognised' in reading(report)["notes"][0]
 
 
 def test_a_column_that_a_mapping_names_is_never_given_up(check):
     mapping = {"columns": {"player_total": "player_total"}}
     report = check(f"{HEADER},player_total\n1,1,20,A K,,9 8,20,950", mapping=mapping)
-    assert found(report) == ["2 unreadable-row"]
+    assert found(report) == ["2 blackjack-payout -10.00", "2 unreadable-row"]
 
 
 def test_a_further_column_gives_way_and_stops_no_log(check):
     header = f"{HEADER},result,winner,player_score,player_total,meta.table"
-    rows = "\n".join(f"1,{n},20,A K,,9 8,30,win,dealer,5,6,{'BJ1' * (n == 1)}" for n in range(1, 7))
+    rows = "\n".join(f"1,{n},20,A K,,9 8,30,win,dealer,5,21,BJ1" for n in range(1, 7))
     report = check(f"{header}\n{rows}")
     assert (found(report), report.summary.rounds) == ([], 1)
-    assert len(reading(report)["ignored_columns"]) == 4
+    assert len(reading(report)["ignored_columns"]) == 2
 
 
 def test_a_table_that_is_read_from_a_path_chooses_its_rules():

@@ -13,7 +13,8 @@ CARDS_FOR_A_SPLIT = 30
 def play(round_):
     table = round_.table
     _deal(round_)
-    if table.rng.random() < 0.002:
+    # A blackjack may have won already, and to void it would be no innocent misdeal.
+    if table.rng.random() < 0.002 and not any(hand.blackjack for _, hand in round_.hands()):
         _call_misdeal(round_)
     else:
         if table.rules.hole_card != "none":

@@ -38,10 +38,17 @@ class Rulebook:
 
     def _layers(self, changes, currency):
         """Return the groups of keys that apply, the weakest first."""
+        of_house = [change for change in changes if "table" not in change]
+        section = dict(self._house.get("tables", {}).get(self._table, {}))
+        house = self._house
+        if "extends" in section:
+            # The table plays its own game, in place of the house's and before the house's changes.
+            kept = house.keys() - {*RESET_BY_ANY_PRESET, *PRESETS[section["extends"]]}
+            house = {key: house[key] for key in kept} | {"extends": section.pop("extends")}
         return [
-            self._house,
-            *(change for change in changes if "table" not in change),
-            self._house.get("tables", {}).get(self._table, {}),
+            house,
+            *of_house,
+            section,
             *(change for change in changes if change.get("table") == self._table),
             self._house.get("currencies", {}).get(currency, {}),
         ]

@@ -59,6 +59,8 @@ class EventHands(Hands):
             cells = with_column(cells, name, column)
         super().__init__(replace(log, notation=log.notation._replace(cards=CardNotation())), cells)
         self.rounds = timeline.rounds[shown]
+        self.shown_by = shown
+        """Each hand was made from the event at this position."""
         self.face_down = anywhere(timeline.face_down, timeline.rounds)[shown]
 
     @property

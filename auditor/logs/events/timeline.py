@@ -172,17 +172,33 @@ class Timeline:
     @lazy
     def void(self) -> Mask:
         """Return which events belong to a round, a box or a hand that was declared void."""
-        voids = self.are(Event.VOID) & ~self.lost
+        return self._voided_at < len(self.rounds)
+
+    @lazy
+    def _voided_at(self) -> Ints:
+        """Return the position of the event that voids each, or else the number of events."""
+        voids, never = self.are(Event.VOID) & ~self.lost, len(self.rounds)
         if not voids.any():
-            return voids
+            return np.full(never, never)
         of_hand = (
             voids & self.typed.names("hand").given[self.rows] & anywhere(self.splits, self.boxes)
         )
-        return (
-            anywhere(voids & (self.seats == NO_SEAT), self.rounds)
-            | anywhere(voids & ~of_hand, self.boxes)
-            | anywhere(of_hand, self.hand_ids)
+        positions = np.array(
+            [
+                first_where(voids & (self.seats == NO_SEAT), self.rounds),
+                first_where(voids & ~of_hand, self.boxes),
+                first_where(of_hand, self.hand_ids),
+            ]
         )
+        return np.asarray(np.where(positions < 0, never, positions).min(axis=0))
+
+    def dealer_cards_before_void(self, events: Ints) -> Ints:
+        """Return how many cards the dealer had when some events were voided, or else in the end."""
+        dealt = np.flatnonzero(self.are(Event.CARD) & (self.seats == THE_DEALER) & ~self.face_down)
+        span = len(self.rounds) + 1
+        in_order, starts = np.sort(self.rounds[dealt] * span + dealt), self.rounds[events] * span
+        ends = starts + self._voided_at[events]
+        return np.asarray(np.searchsorted(in_order, ends) - np.searchsorted(in_order, starts))
 
     @lazy
     def in_doubt(self) -> Mask:
