@@ -213,7 +213,7 @@ FIELDS = {
     ),
     "unchecked_bet": Field(
         say("Bet that is not checked"), Content.OTHER_BET, Scope.BET,
-        'The name of a bet that the audit cannot judge. It is counted under "Not checked".',
+        'The name of a bet that the audit cannot judge, which makes an `unchecked-bet`.',
         further_names="unchecked bet",
     ),
     "event": Field(
