@@ -58,7 +58,7 @@ def deals_of(replay: Replay, staked: Mask) -> Deals:
     bets = replay.bets
     # A hand that is only a total, or is not whole, has no first cards to go by.
     unknown = staked & (bets.cards.unlisted | ~bets.whole)
-    in_doubt = staked & ~unknown & (replay.split | _may_be_half(replay))
+    in_doubt = staked & ~unknown & (replay.split | replay.maybe_split | _may_be_half(replay))
     first, second = _two_numbered_hands(replay, in_doubt)
     in_doubt &= first < 0
     plain = np.flatnonzero(staked & ~unknown & ~in_doubt)
@@ -96,14 +96,12 @@ def _two_numbered_hands(replay: Replay, among: Mask) -> tuple[Ints, Ints]:
 
 
 def _may_be_half(replay: Replay) -> Mask:
-    """Return the rows with no seat that another row could be the other half of."""
+    """Return a player's rows with no seat that another of his could be the other half of."""
     bets = replay.bets
-    seatless: Mask = bets.seat_names == 0
-    if seatless.any():
-        seatless &= group_sizes(group(bets.boxes, bets.players, replay.first_values)) > 1
-        # Unnamed rows are taken for a split only where their hand numbers suggest one.
-        seatless &= (bets.players > 0) | replay.maybe_split
-    return seatless
+    rows: Mask = (bets.seat_names == 0) & (bets.players > 0)
+    if rows.any():
+        rows &= group_sizes(group(bets.boxes, bets.players, replay.first_values)) > 1
+    return rows
 
 
 def _after_splits(replay: Replay, in_doubt: Mask) -> Iterator[tuple[int, Deal]]:
@@ -127,7 +125,7 @@ def _after_splits(replay: Replay, in_doubt: Mask) -> Iterator[tuple[int, Deal]]:
     doubtful, third_cards = np.flatnonzero(in_doubt[rows]), listed.nth(2)
     for nth, at in zip(doubtful.tolist(), rows[doubtful].tolist(), strict=True):
         own, others = hands[at], near[owners[nth]]
-        if seatless[nth]:
+        if seatless[nth] or not replay.split[at]:
             deals = _with_no_seat(own, others)
             if not replay.split[at]:
                 deals.add(

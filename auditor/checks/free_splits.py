@@ -72,8 +72,10 @@ def free_splits(bets: Bets, split: Mask, maybe_split: Mask) -> FreeSplits:
     is_shared = unnamed & (group_sizes(bets.hands) > 1)
     anyones = np.where(bets.seat_names > 0, is_shared, may_be_two_seats)
     unclear = rows & (~bets.whole | (anyones & unstated) | anywhere(anyones & ~numbered, accounts))
-    unclear |= offered & split & bets.values.where(is_unlisted)
-    unclear |= eligible & ~split & (maybe_split | _may_hide_a_split(bets, accounts))
+    # A total does not show whether the pair was one of tens, whose split is never free.
+    only_total = offered & bets.values.where(is_unlisted)
+    unclear |= only_total & split
+    unclear |= (eligible | only_total) & ~split & (maybe_split | _may_hide_a_split(bets, accounts))
     return FreeSplits(free, opening, unclear, accounts, choices)
 
 

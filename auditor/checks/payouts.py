@@ -29,16 +29,17 @@ from auditor.game.outcomes import LOSSES, WINS, Outcome, Ruling, ruling
 from auditor.game.play import Finish, Play, State, doubles_free, offered_moves
 from auditor.game.rules import Rules
 from auditor.game.settlement import Due, Stakes
-from auditor.game.totals import BEST
+from auditor.game.totals import BEST, is_unlisted
 from auditor.game.unchecked import Unchecked
 from auditor.results.codes import Code
 
 _LOST = (Result.LOSE, Result.BUST, Result.SURRENDER)
 _NO_BLACKJACK = say("This 21 is no blackjack")
 _UNRECORDED = {
-    Decision.DOUBLE: say("a double"),
-    Decision.SURRENDER: say("a surrender"),
-    Decision.EVEN_MONEY: say("even money"),
+    "double": say("a double"),
+    "surrender": say("a surrender"),
+    "rescue": say("a rescue"),
+    "even-money": say("even money"),
 }
 
 
@@ -252,24 +253,32 @@ def _report_unrecorded(replay: Replay, ledger: Ledger, rows: Ints) -> Mask:
     if log.has("decisions"):
         return found
     hands = (bets.values, Column.of(replay.split), replay.up_values, replay.rules)
-    undecided = ~replay.decisions.take(rows).where() & bets.dealer_values.take(rows).where()
+    undecided = ~replay.decisions.take(rows).where()
+    only_doubled = replay.decisions.take(rows).where(lambda made: made[-1:] == (Decision.DOUBLE,))
+    # A column for doubles shows all of them, but may well be empty for one that costs nothing.
+    may_be_free = judge(_may_double_free, bets.values.take(rows), replay.rules.take(rows)).where()
+    may_hide_a_double = undecided & (may_be_free | (not log.has("double")))
     # A loss that is only a word says nothing of its size.
     shows_size = log.has_money & (log.shows_losses | (bets.units("payout")[rows] != 0))
+    may_hide = {
+        "double": may_hide_a_double & shows_size,
+        "surrender": undecided & shows_size,
+        "rescue": (may_hide_a_double | only_doubled) & shows_size,
+        "even-money": undecided,
+    }
     for decision, name in _UNRECORDED.items():
         moves = judge(partial(_if_offered, decision), *(each.take(rows) for each in hands))
-        hidden = undecided & ~found & moves.where()
-        hidden &= shows_size | (decision is Decision.EVEN_MONEY)
-        if decision is Decision.DOUBLE and log.has("double"):
-            # That column may well be empty for a double that costs nothing.
-            hidden &= judge(doubles_free, bets.values.take(rows), replay.rules.take(rows)).where()
+        hidden = may_hide[decision] & ~found & moves.where() & bets.dealer_values.take(rows).where()
         offered = replay.follow(rows[hidden], Column.listing(moves.at(hidden)))
         found[hidden] = _report_if_fitting(replay, ledger, rows[hidden], offered, name)
     return found
 
 
-def _if_offered(
-    decision: Decision, values: Values, split: bool, up: int, rules: Rules
-) -> Decisions:
+def _may_double_free(values: Values, rules: Rules) -> bool:
+    return rules.free_double != "none" if is_unlisted(values) else doubles_free(values, rules)
+
+
+def _if_offered(decision: str, values: Values, split: bool, up: int, rules: Rules) -> Decisions:
     return offered_moves(values, split, up, rules).get(decision, ())
 
 

@@ -156,6 +156,11 @@ class Replay:
             unknown = anywhere(bets.cards.unlisted | bets.damaged, bets.rounds)
             has_a_match = group_sizes(group(bets.rounds, self.first_values)) > 1
             in_doubt |= (bets.seat_names == 0) & several_numbers & (has_a_match | unknown)
+        if not (self.log.has("decisions") or self.log.has("hand")):
+            # Nothing then tells two halves from two bets that begin alike and are of one size.
+            stakes = Column.of(bets.units("bet")).codes
+            alike = group(bets.boxes, bets.players, self.first_values, stakes)
+            in_doubt |= (group_sizes(alike) > 1) & (self.first_values > 0)
         return in_doubt & ~self.split
 
     @lazy

@@ -344,23 +344,21 @@ def split_fault(ranks: Collection[int], hands: int, rules: Rules) -> Fault | Non
     return Fault.ACES_RESPLIT if hands > 2 and ACE in ranks and not rules.resplit_aces else None
 
 
-def offered_moves(
-    values: Values, split: bool, up_card: int, rules: Rules
-) -> dict[Decision, Decisions]:
-    """Return each double, surrender or even money that was offered to a hand and fits its cards.
+def offered_moves(values: Values, split: bool, up_card: int, rules: Rules) -> dict[str, Decisions]:
+    """Return each double, surrender, rescue or even money that a hand's cards allow, by name.
 
     Each comes with all the decisions that the hand then had.
     """
     hits = (Decision.HIT,) * (len(values) - 3) if rules.double_after_hit else ()
-    is_rescue = rules.rescue and len(values) > 2
     ways = {
-        Decision.DOUBLE: (*hits, Decision.DOUBLE),
-        Decision.SURRENDER: (*hits, *_RESCUE) if is_rescue else (Decision.SURRENDER,),
-        Decision.EVEN_MONEY: (Decision.EVEN_MONEY,),
+        "double": (*hits, Decision.DOUBLE),
+        "surrender": (Decision.SURRENDER,),
+        "rescue": (*hits, *_RESCUE),
+        "even-money": (Decision.EVEN_MONEY,),
     }
-    plays = {decision: follow_play(values, moves, split, rules) for decision, moves in ways.items()}
+    plays = {name: follow_play(values, moves, split, rules) for name, moves in ways.items()}
     return {
-        decision: ways[decision]
-        for decision, play in plays.items()
+        name: ways[name]
+        for name, play in plays.items()
         if not (play.fault or up_card_fault(play.finish, up_card, rules))
     }
