@@ -300,7 +300,7 @@ def test_the_later_layer_of_the_rules_wins():
     assert second.at(datetime(2026, 3, 16, 20)).max_bet is None
     assert second.at(datetime(2026, 3, 16, 20), "JPY").max_bet == 400_00
     rules = second.at(NOON)
-    assert (rules.bonuses, rules.rescue, rules.hit_split_aces) == ([], False, True)
+    assert (rules.bonuses, rules.rescue, rules.hit_split_aces) == ([], False, False)
 
 
 def test_spanish_decks_hold_no_ten():

@@ -15,7 +15,7 @@ from auditor.config.rulebook import load_rulebook
 from auditor.config.settings import CopyMatching, Period, Settings
 from auditor.game.rulebook import Rulebook
 from auditor.logs.cells.conventions import CardLetters, DateOrder, DecimalMark
-from auditor.logs.cells.zones import TZDATA, house_zone
+from auditor.logs.cells.zones import TZDATA, zone_named
 from auditor.logs.mapping import load_mapping
 from auditor.logs.options import ReadOptions
 from auditor.reports.rules_files import rules_file
@@ -88,12 +88,14 @@ class Terms(Model):
         """Return the settings that audit the file as it was audited before."""
         options = ReadOptions(
             mapping=None if self.mapping is None else load_mapping(_from_toml(self.mapping)),
-            timezone=house_zone(self.timezone) if self.timezone else None,
+            timezone=zone_named(self.timezone or ""),
             **{name: getattr(self, name) for name in _PLAIN_OPTIONS},
         )
         # What was clear when the file was recorded must not be asked about now.
         if len(orders := {each.date_order for each in self.read_as}) == 1:
             options = replace(options, date_order=DateOrder(orders.pop()))
+        if len(bases := {each.payout for each in self.read_as} - {None}) == 1:
+            options = replace(options, payout=bases.pop())
         settings = Settings(self.rulebook, options, period=Period(day_starts=self.day_starts))
         return replace(on_day(settings, self.day), matching=matching, is_stored=True)
 
@@ -112,7 +114,8 @@ class Terms(Model):
     def reads_like(self, other: "Terms") -> bool:
         """Return whether two exports are read in one way, apart from their dialects."""
         bases = {each.payout for terms in (self, other) for each in terms.read_as} - {None}
-        same_days = (self.day_starts, self.timezone) == (other.day_starts, other.timezone)
+        # Stamps in UTC that were recorded with no zone kept their clock.
+        same_days = len({(each.day_starts, each.timezone or "UTC") for each in (self, other)}) == 1
         return same_days and (self.mapping or "") == (other.mapping or "") and len(bases) < 2
 
     def reads_same_cells_as(self, other: "Terms") -> bool:
@@ -145,5 +148,5 @@ def _from_toml(text: str) -> dict[str, Any]:
 
 @lru_cache(maxsize=16)
 def _rulebook(text: str, name: str, day_starts: int, zone: str | None) -> Rulebook:
-    rulebook = load_rulebook(_from_toml(text), day_starts, house_zone(zone) if zone else None)
+    rulebook = load_rulebook(_from_toml(text), day_starts, zone_named(zone or ""))
     return rulebook.model_copy(update={"source": name})

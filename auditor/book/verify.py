@@ -147,7 +147,8 @@ def _verified(bag: BagReader, sha256: str) -> Verification:
         raise AuditError(_NEWER)
     is_older = differences and _order(versions[0]) < _order(VERSION)
     # A country may change its clocks, which moves rounds to other gaming days.
-    tzdata = {each.terms.tzdata for each in entries if each.terms.timezone} - {TZDATA}
+    tzdata = {each.terms.tzdata for each in entries if each.terms.timezone not in (None, "UTC")}
+    tzdata.discard(TZDATA)
     other_tzdata = min(filter(None, tzdata), default=None) if differences else None
     return Verification(
         sha256, differences, sealed, versions[0] if is_older else None, other_tzdata

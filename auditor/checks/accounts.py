@@ -181,9 +181,7 @@ def _readings(
     written = sum(set(payouts) if log.mapping.sums_seats else payouts)
     choices, insurance = [ways[bet.at] for bet in account.bets], _insurance(log, account.bets)
     if prod(map(len, choices)) > _MOST_READINGS:
-        # Any sum is then taken to be possible, from the loss of every stake upwards.
-        staked = sum(max(way.stakes.money for way in own) for own in choices) + insurance
-        return [_Reading(as_net(written, staked, log.basis, 0), Due(-staked, 0), False, True)]
+        return _between_extremes(log, written, choices, insurance, ends)
     readings = []
     for bets, people in product(map(list, product(*choices)), account.people):
         paid = as_net(written, sum(bet.stakes.money for bet in bets) + insurance, log.basis, loss=0)
@@ -191,6 +189,19 @@ def _readings(
         is_jackpot = any(bet.ruling.is_jackpot for bet in bets)
         readings += [_Reading(paid, due, len(by_end) > 1, is_jackpot) for due in by_end]
     return list(dict.fromkeys(readings))
+
+
+def _between_extremes(
+    log: Log, written: int, choices: list[list[Bet]], insurance: int, ends: Collection[End]
+) -> list[_Reading]:
+    """Allow any sum from the loss of all stakes to the best win, where readings are too many."""
+    staked = sum(max(way.stakes.money for way in ways) for ways in choices) + insurance
+    best = insurance_due(insurance, True) + sum(
+        max(_due_alone(way, end).most for way in ways for end in ends) for ways in choices
+    )
+    paid = as_net(written, staked, log.basis, loss=0)
+    bounds = [Due(-staked, max(best, 0)), Due(-staked, -staked), Due(best, best)]
+    return [_Reading(paid, each, False, False) for each in bounds]
 
 
 def _as_sums(readings: list[list[_Reading]]) -> PossibleSums:
@@ -276,10 +287,14 @@ def _insurance(log: Log, bets: list[Bet]) -> int:
 def _due(log: Log, bets: list[Bet], people: int, dealer: End) -> Due[int]:
     rules, is_spared = bets[0].rules, dealer.blackjack and _is_spared(bets)
     alone = [bet for bet in bets if not is_spared or _stands_alone(bet)]
-    sums = [due(ruling(b.play.finish, dealer, rules), b.stakes, rules, b.row.coin) for b in alone]
+    sums = [_due_alone(bet, dealer) for bet in alone]
     if is_spared:
         hands = [(bet.stakes, bet.ruling.outcome) for bet in bets if not _stands_alone(bet)]
         taken = sum(taken_by_blackjack(hands[nth::people], rules) for nth in range(people))
         sums.append(Due(-taken, -taken))
     insurance = insurance_due(_insurance(log, bets), dealer.blackjack)
     return Due(*(sum(bounds) + insurance for bounds in zip(*sums, strict=True)))
+
+
+def _due_alone(bet: Bet, dealer: End) -> Due[int]:
+    return due(ruling(bet.play.finish, dealer, bet.rules), bet.stakes, bet.rules, bet.row.coin)

@@ -6,12 +6,12 @@ log cannot show which, a row has several possible deals.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import permutations
+from itertools import permutations, product
 from typing import NamedTuple
 
 import numpy as np
 
-from auditor.base.cards import Card
+from auditor.base.cards import ACE, KING, TEN, Card
 from auditor.base.columns import (
     Column,
     Ints,
@@ -30,6 +30,11 @@ _MOST_EQUAL_HANDS = 3  # A deal is made of three cards at most.
 Deal = tuple[Card, Card, Card | None]
 """These are a seat's first two cards, and the next card of its first hand if there was one."""
 _UNKNOWN_DEAL: Deal = (UNKNOWN, UNKNOWN, UNKNOWN)
+_BLACKJACKS: list[Deal] = [
+    (first, second, None)
+    for rank in range(TEN, KING + 1)
+    for first, second in permutations([Card(ACE), Card(rank)])
+]
 
 
 class Deals(NamedTuple):
@@ -57,12 +62,14 @@ def deals_of(replay: Replay, staked: Mask) -> Deals:
     """Return every deal that the rows with a side bet may have had."""
     bets = replay.bets
     # A hand that is only a total, or is not whole, has no first cards to go by.
-    unknown = staked & (bets.cards.unlisted | ~bets.whole)
-    in_doubt = staked & ~unknown & (replay.split | replay.maybe_split | _may_be_half(replay))
+    unknown = staked & (bets.cards.unlisted | ~bets.whole | _beside_unreadable_half(replay))
+    in_doubt = staked & ~unknown & (replay.split | _may_be_half(replay))
     first, second = _two_numbered_hands(replay, in_doubt)
     in_doubt &= first < 0
     plain = np.flatnonzero(staked & ~unknown & ~in_doubt)
-    others = [(at, _UNKNOWN_DEAL) for at in np.flatnonzero(unknown).tolist()]
+    is_blackjack = staked & bets.cards.unlisted & bets.values.among((ACE, TEN)) & ~replay.split
+    others = [(at, _UNKNOWN_DEAL) for at in np.flatnonzero(unknown & ~is_blackjack).tolist()]
+    others += product(np.flatnonzero(is_blackjack).tolist(), _BLACKJACKS)
     others += _after_splits(replay, in_doubt)
 
     rows = np.append(plain, np.array([at for at, _ in others], np.int64))
@@ -95,13 +102,22 @@ def _two_numbered_hands(replay: Replay, among: Mask) -> tuple[Ints, Ints]:
     return first, second
 
 
+def _beside_unreadable_half(replay: Replay) -> Mask:
+    """Return the rows with no seat whose split may show only on a row that cannot be read."""
+    bets = replay.bets
+    rows: Mask = (bets.seat_names == 0) & ~bets.decisions.where()
+    if (rows & bets.damaged).any():
+        return rows & anywhere(bets.damaged, group(bets.boxes, bets.players))
+    return np.zeros_like(rows)
+
+
 def _may_be_half(replay: Replay) -> Mask:
-    """Return a player's rows with no seat that another of his could be the other half of."""
+    """Return the rows that another could be the other half of, although no row says so."""
     bets = replay.bets
     rows: Mask = (bets.seat_names == 0) & (bets.players > 0)
     if rows.any():
         rows &= group_sizes(group(bets.boxes, bets.players, replay.first_values)) > 1
-    return rows
+    return rows | replay.maybe_split | replay.begin_alike
 
 
 def _after_splits(replay: Replay, in_doubt: Mask) -> Iterator[tuple[int, Deal]]:

@@ -43,7 +43,10 @@ def free_splits(bets: Bets, split: Mask, maybe_split: Mask) -> FreeSplits:
     offered = bets.rules.where(attrgetter("has_free_splits"))
     if not offered.any():
         return FreeSplits(nothing, opening, nothing, bets.seats, zeros(len(bets)))
-    eligible, accounts = judge(splits_free, bets.values, bets.rules).where(), _accounts(bets)
+    # A total does not show whether the pair was one of tens, whose split is never free.
+    only_total = offered & bets.values.where(is_unlisted)
+    eligible = judge(splits_free, bets.values, bets.rules).where() | only_total
+    accounts = _accounts(bets)
     rows, numbered = split & eligible, bets.hand_names.where()
     order = np.where(numbered, bets.hand_order, len(bets.hand_names.values))
     free = rows & numbered & (order > lowest(order, accounts)[accounts])
@@ -72,10 +75,11 @@ def free_splits(bets: Bets, split: Mask, maybe_split: Mask) -> FreeSplits:
     is_shared = unnamed & (group_sizes(bets.hands) > 1)
     anyones = np.where(bets.seat_names > 0, is_shared, may_be_two_seats)
     unclear = rows & (~bets.whole | (anyones & unstated) | anywhere(anyones & ~numbered, accounts))
-    # A total does not show whether the pair was one of tens, whose split is never free.
-    only_total = offered & bets.values.where(is_unlisted)
-    unclear |= only_total & split
-    unclear |= (eligible | only_total) & ~split & (maybe_split | _may_hide_a_split(bets, accounts))
+    unclear |= only_total & free
+    unclear |= eligible & ~split & (maybe_split | _may_hide_a_split(bets, accounts))
+    # Split or not, a seat's first hand holds the player's money.
+    is_first = bets.hand_names.where(lambda name: name.lstrip("0") == "1")
+    unclear &= ~(is_first & (order == lowest(order, accounts)[accounts]))
     return FreeSplits(free, opening, unclear, accounts, choices)
 
 

@@ -37,10 +37,11 @@ def check_insurance(replay: Replay, ledger: Ledger) -> None:
     stakes, payouts = bets.units("insurance"), bets.amounts["insurance_payout"]
     judged = replay.played & ~bets.spoilt("insurance")
     _check_offer(replay, ledger, np.flatnonzero(judged & (stakes != 0)))
-    if "insurance" not in bets.log.layout.fields and not stakes.any():
-        return  # A payout with no column for its stake is an `unchecked-bet`.
 
     judged |= replay.lacks_only_its_cards
+    if "insurance" not in bets.log.layout.fields and not stakes.any():
+        # A payout with no column for its stake is an `unchecked-bet`, unless no stake could win.
+        judged &= (payouts.units > 0) & ~replay.ends.where(lambda each: BLACKJACK in each)
     rows = np.flatnonzero(judged & payouts.given & ((stakes != 0) | (payouts.units != 0)))
     stakes, ends = stakes[rows], replay.ends.take(rows)
     paid = as_net(payouts.units[rows], stakes, replay.log.basis, loss=-stakes)

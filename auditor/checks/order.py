@@ -14,6 +14,7 @@ from auditor.base.columns import (
 from auditor.base.money import UNIT, to_decimal
 from auditor.base.phrases import Phrase, say
 from auditor.base.vocabulary import Decision, Event
+from auditor.checks.former_ids import late_bet_subject
 from auditor.checks.ledger import About, Finding, Ledger, Setting
 from auditor.checks.settings import setting, under
 from auditor.config.in_force import InForce
@@ -89,11 +90,6 @@ def _out_of_turn(timeline: Timeline, sound: Mask, late: Mask, rules: Column[Rule
     return early
 
 
-def _as_subject(bet: Amount) -> str:
-    """Return the text that goes into the id of a late bet, and that must never change."""
-    return f"Amount(units={bet.units}, currency='{bet.currency}')"
-
-
 class _Reporter:
     """Lays the faults of one round's events to its rows."""
 
@@ -108,7 +104,7 @@ class _Reporter:
 
     def report_late(self, event: Happening) -> None:
         assert isinstance(event.value, Amount)
-        units, subject = event.value.units, _as_subject(event.value)
+        units, subject = event.value.units, late_bet_subject(event.value)
         if self._log.mapping.minor_units:
             # An event holds its sum as written. Only the hand that is made of it has a currency.
             own = self._rows.get((event.seat, event.player or None), self._all)

@@ -1,6 +1,5 @@
 """Did each hand get what it was due? There is at most one finding for each."""
 
-from functools import partial
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -8,9 +7,10 @@ import numpy as np
 
 from auditor.base.cards import Values
 from auditor.base.columns import Column, Ints, Mask, Selection, judge
-from auditor.base.money import as_net
+from auditor.base.money import UNIT, as_net, as_written
 from auditor.base.phrases import Phrase, joined, say
 from auditor.base.vocabulary import RESULTS, Basis, Decision, Decisions, Result
+from auditor.checks.former_ids import by_first_reading
 from auditor.checks.ledger import Entries, Finding, Ledger, Listed
 from auditor.checks.other_rules import other_settlements
 from auditor.checks.possible_sums import (
@@ -20,7 +20,6 @@ from auditor.checks.possible_sums import (
     each_of,
     findings_from_nearest,
     listed_bets,
-    nearest_sums,
 )
 from auditor.checks.reasons import DUE, PAID, STAKE, Signs, missettled, who_gained, why_settled
 from auditor.checks.replay import BetReading, Replay, Settlement
@@ -52,9 +51,12 @@ class _Held(NamedTuple):
 
     @staticmethod
     def against(
-        replay: Replay, rows: Ints, ends: Column[frozenset[End]], plays: Column[Play] | None = None
+        replay: Replay,
+        rows: Ints,
+        ends: Column[frozenset[End]],
+        made: Column[Decisions] | None = None,
     ) -> "_Held":
-        readings = replay.readings(rows, ends, plays)
+        readings = replay.readings(rows, ends, made)
         sums = PossibleSums.of(
             _allowed(replay, replay.settle_by(rows, each), each.where(attrgetter("waits")))
             for each in each_of(readings)
@@ -79,7 +81,7 @@ def check_payouts(replay: Replay, ledger: Ledger) -> None:
 
     # Nearly every bet has one reading, and is right by it.
     logged = _allowed(replay, replay.settlement)
-    plain = alone & replay.certain & ~replay.open_facts.where() & _fits(logged)
+    plain = alone & replay.certain & ~replay.open_facts.where() & logged.is_right
     rows = np.flatnonzero(plain)
     stakes, paid = replay.settlement.stakes.whole[rows], logged.paid[rows]
     ledger.entries.append(Entries(None, rows, stakes, paid, paid))
@@ -97,11 +99,30 @@ def check_payouts(replay: Replay, ledger: Ledger) -> None:
 def _leave_without_sums(replay: Replay, ledger: Ledger) -> None:
     """A hand whose sum is unknown is unverified, and may still have needed the dealer's cards."""
     unstaked = replay.played & replay.lacks_its_stake & ~replay.lacks_a_sum
-    ledger.leave_unchecked("", Unchecked.FREE_STAKE, np.flatnonzero(unstaked))
+    _check_directions(replay, ledger, np.flatnonzero(unstaked))
     rows = np.flatnonzero(replay.played & (replay.lacks_a_sum | unstaked))
     readings = replay.readings(rows, replay.ends.take(rows))
     rows = rows[readings.where(lambda own: all(each.waits for each in own))]
     ledger.wait(map(Listed, rows.tolist(), replay.bets.rows(rows)))
+
+
+def _check_directions(replay: Replay, ledger: Ledger, rows: Ints) -> None:
+    """With a stake of unknown size, only a sum that goes the wrong way is sure to be wrong."""
+    written, some_stake = replay.bets.units("payout")[rows], np.full(len(rows), UNIT)
+
+    def allowed(readings: Column[BetReading]) -> Allowed:
+        plays, ended = (readings.map(attrgetter(name)) for name in ("play", "ruling"))
+        _, _, _, stakes, due = replay.settle(rows, plays, ended, some_stake)
+        least, most = (as_written(each, stakes.money, replay.log.basis) for each in due)
+        bounds = Due(np.minimum(written, 0) * (least < 0), np.maximum(written, 0) * (most > 0))
+        return Allowed(written, bounds)
+
+    sums = PossibleSums.of(map(allowed, each_of(replay.readings(rows, replay.ends.take(rows)))))
+    ledger.leave_unchecked("", Unchecked.FREE_STAKE, rows[sums.any_fits])
+    wrong = Entries(None, rows, np.zeros_like(written), sums.paid, sums.due).take(~sums.any_fits)
+    codes = Column.repeating(Code.WRONG_AMOUNT, len(wrong.rows))
+    for finding in findings_from_nearest(codes, wrong, np.zeros(len(wrong.rows), np.bool_)):
+        ledger.report(finding)
 
 
 def _allowed(replay: Replay, settlement: Settlement, waits: Mask | bool = False) -> Allowed:
@@ -111,13 +132,6 @@ def _allowed(replay: Replay, settlement: Settlement, waits: Mask | bool = False)
         fits = judge(_went_the_right_way, replay.bets.results.take(rows), plays, ended).where()
     is_jackpot = ended.where(attrgetter("is_jackpot")) & replay.log.has_money
     return Allowed(_net_paid(replay, rows, stakes, right), right, waits, is_jackpot, fits)
-
-
-def _fits(allowed: Allowed) -> Mask:
-    if allowed.fits is not None:
-        return allowed.fits
-    fits: Mask = allowed.paid == nearest_sums(allowed.due, allowed.paid)
-    return fits
 
 
 def _went_the_right_way(word: Result | None, play: Play, ended: Ruling) -> bool:
@@ -195,7 +209,6 @@ def _report_open(replay: Replay, ledger: Ledger, held: _Held) -> None:
     sums, wrong = held.sums, _entries(replay, held)
     directions = Signs.of(sums.paid, sums.due).map(attrgetter("paid"))
     codes = judge(_common_code, held.readings, directions)
-    # Earlier versions measured such a payout from the first reading alone.
     first_dues = sums.due_by_reading[0].tolist()
     first_codes = judge(_common_code, held.readings.map(lambda own: own[:1]), directions)
     findings = findings_from_nearest(codes, wrong, sums.waiting)
@@ -203,7 +216,7 @@ def _report_open(replay: Replay, ledger: Ledger, held: _Held) -> None:
     for finding, code, due, settings in zip(
         findings, first_codes.at(), first_dues, others.at(), strict=True
     ):
-        ledger.report(finding._replace(other_rules=settings, formerly=[{"code": code, "due": due}]))
+        ledger.report(finding._replace(other_rules=settings, formerly=by_first_reading(code, due)))
 
 
 def _common_code(readings: tuple[BetReading, ...], direction: int) -> Code:
@@ -216,6 +229,10 @@ def check_words(replay: Replay, ledger: Ledger, rows: Ints, ended: Column[Ruling
     """Report the bets whose money is right, but whose result says something else."""
     words = replay.bets.results.take(rows)
     wrong = judge(is_wrong_word, words, ended).where()
+    if not replay.log.has("decisions"):
+        # A rescue costs the opening bet, just as the plain loss that the log seems to show.
+        rescued = wrong & words.among(Result.SURRENDER)
+        wrong[rescued] = ~_offered(replay, rows[rescued], "rescue").where()
     columns = (replay.bets.results, replay.plays, replay.draws, replay.rules)
     wrong[wrong] = ~judge(_is_word_as_laid, *(each.take(rows[wrong]) for each in columns)).where()
     whys = _whys(replay, rows[wrong], ended.take(wrong))
@@ -252,7 +269,6 @@ def _report_unrecorded(replay: Replay, ledger: Ledger, rows: Ints) -> Mask:
     log, bets, found = replay.log, replay.bets, np.zeros(len(rows), np.bool_)
     if log.has("decisions"):
         return found
-    hands = (bets.values, Column.of(replay.split), replay.up_values, replay.rules)
     undecided = ~replay.decisions.take(rows).where()
     only_doubled = replay.decisions.take(rows).where(lambda made: made[-1:] == (Decision.DOUBLE,))
     # A column for doubles shows all of them, but may well be empty for one that costs nothing.
@@ -267,9 +283,9 @@ def _report_unrecorded(replay: Replay, ledger: Ledger, rows: Ints) -> Mask:
         "even-money": undecided,
     }
     for decision, name in _UNRECORDED.items():
-        moves = judge(partial(_if_offered, decision), *(each.take(rows) for each in hands))
+        moves = _offered(replay, rows, decision)
         hidden = may_hide[decision] & ~found & moves.where() & bets.dealer_values.take(rows).where()
-        offered = replay.follow(rows[hidden], Column.listing(moves.at(hidden)))
+        offered = Column.listing(moves.at(hidden))
         found[hidden] = _report_if_fitting(replay, ledger, rows[hidden], offered, name)
     return found
 
@@ -278,17 +294,19 @@ def _may_double_free(values: Values, rules: Rules) -> bool:
     return rules.free_double != "none" if is_unlisted(values) else doubles_free(values, rules)
 
 
-def _if_offered(decision: str, values: Values, split: bool, up: int, rules: Rules) -> Decisions:
-    return offered_moves(values, split, up, rules).get(decision, ())
+def _offered(replay: Replay, rows: Ints, move: str) -> Column[Decisions]:
+    """Return the decisions that some hands had if they made a move, or none if they could not."""
+    hands = (replay.bets.values, Column.of(replay.split), replay.up_values, replay.rules)
+    return judge(lambda *hand: offered_moves(*hand).get(move, ()), *(c.take(rows) for c in hands))
 
 
 def _report_if_fitting(
-    replay: Replay, ledger: Ledger, rows: Ints, plays: Column[Play], decision: Phrase
+    replay: Replay, ledger: Ledger, rows: Ints, made: Column[Decisions], decision: Phrase
 ) -> Mask:
     ends = replay.draws.take(rows).map(lambda draw: draw.ends | draw.mistaken_ends)
-    sums = _Held.against(replay, rows, ends, plays).sums
+    sums = _Held.against(replay, rows, ends, made).sums
     fits = sums.any_fits
-    rows, plays, paid = rows[fits], plays.take(fits), sums.paid[fits]
+    rows, made, paid = rows[fits], made.take(fits), sums.paid[fits]
     message = say(
         "The hand was settled as for {decision}, which a log without a decisions column "
         "cannot show. It cannot be verified.",
@@ -298,7 +316,7 @@ def _report_if_fitting(
         shown = units if replay.log.has_money else None
         ledger.report(Finding(Code.UNRECORDED_DECISION, at, message, paid=shown))
     ledger.unverified[rows] = True
-    held = _Held.against(replay, rows, replay.ends.take(rows), plays)
+    held = _Held.against(replay, rows, replay.ends.take(rows), made)
     waiting = held.take(held.sums.waiting)
     why = replay.open_facts.take(waiting.rows)
     conclude(replay, ledger, _entries(replay, waiting), waiting.sums, why)
@@ -311,27 +329,15 @@ def _report_wrong(replay: Replay, ledger: Ledger, held: _Held) -> None:
     rows, ended = wrong.rows, replay.settlement.rulings.take(wrong.rows)
     blackjacks = Column.repeating(Ruling(Outcome.BLACKJACK), len(rows))
     overrated = judge(_is_plain_21, replay.finishes.take(rows), ended).where()
-    overrated &= _fits(_allowed(replay, replay.settle(rows, replay.plays.take(rows), blackjacks)))
+    overrated &= _allowed(replay, replay.settle(rows, replay.plays.take(rows), blackjacks)).is_right
     whys, words = _whys(replay, rows, ended), replay.bets.results.take(rows)
+    signs = Signs.of(held.sums.paid, held.sums.due)
+    directions = signs.map(attrgetter("paid")) if replay.log.has_money else words.map(_direction_of)
+    codes = judge(name_fault, ended, replay.finishes.take(rows), directions, Column.of(overrated))
     if replay.log.has_money:
-        signs = Signs.of(held.sums.paid, held.sums.due)
-        codes = judge(
-            name_fault,
-            ended,
-            replay.finishes.take(rows),
-            signs.map(lambda each: each.paid),
-            Column.of(overrated),
-        )
         messages = judge(_sentence, codes, ended, whys, signs, replay.rules.take(rows))
         ledger.report_sums(codes, messages, wrong, "", other_settlements(replay, codes, wrong))
     else:
-        codes = judge(
-            name_fault,
-            ended,
-            replay.finishes.take(rows),
-            words.map(_direction_of),
-            Column.of(overrated),
-        )
         messages = judge(_sentence_without_sums, codes, whys, words)
         for finding in map(Finding, codes.at(), rows.tolist(), messages.at()):
             ledger.report(finding)

@@ -4,9 +4,10 @@ Hands, insurance and side bets all end here when the log leaves something open. 
 every reading is verified, one that fits some is unverified, and one that fits none is a finding.
 """
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, fields
 from itertools import repeat
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -42,6 +43,14 @@ class Allowed(NamedTuple):
     fits: Mask | None = None
     """In a log without sums, this says whether the result is right."""
 
+    @property
+    def is_right(self) -> Mask:
+        """The stakes that were settled as this reading has it."""
+        if self.fits is not None:
+            return self.fits
+        is_enough = self.paid >= self.due.least
+        return np.asarray(is_enough & ((self.paid <= self.due.most) | self.is_jackpot))
+
 
 @dataclass(frozen=True)
 class PossibleSums:
@@ -59,19 +68,29 @@ class PossibleSums:
     @staticmethod
     def of(readings: Iterable[Allowed]) -> "PossibleSums":
         """Return the sums under several readings of the same stakes."""
-        columns = []
-        for paid, (least, most), waits, is_jackpot, fits in readings:
-            most = np.where(is_jackpot, np.maximum(most, paid), most)
-            due = nearest_sums(Due(least, most), paid)
-            marks = (paid == due if fits is None else fits, waits, is_jackpot)
-            masks = (np.broadcast_to(each, len(paid)) for each in marks)
-            columns.append((paid, least, most, due, *masks))
-        return PossibleSums(*map(np.stack, zip(*columns, strict=True)))
+        readings = list(readings)
+
+        def stacked(of_reading: Callable[[Allowed], Any]) -> NDArray[Any]:
+            return np.stack(
+                [np.broadcast_to(of_reading(each), len(each.paid)) for each in readings]
+            )
+
+        paid, least = stacked(attrgetter("paid")), stacked(attrgetter("due.least"))
+        most, is_jackpot = stacked(attrgetter("due.most")), stacked(attrgetter("is_jackpot"))
+        most = np.where(is_jackpot, np.maximum(most, paid), most)
+        return PossibleSums(
+            paid_by_reading=paid,
+            least=least,
+            most=most,
+            due_by_reading=nearest_sums(Due(least, most), paid),
+            fits=stacked(attrgetter("is_right")),
+            waits=stacked(attrgetter("waits")),
+            is_jackpot=is_jackpot,
+        )
 
     def take(self, some: Ints | Mask) -> "PossibleSums":
         """Return the sums of some of the stakes."""
-        arrays = (getattr(self, name) for name in self.__dataclass_fields__)
-        return PossibleSums(*(each[:, some] for each in arrays))
+        return PossibleSums(**{f.name: getattr(self, f.name)[:, some] for f in fields(self)})
 
     @lazy
     def nearest(self) -> Ints:

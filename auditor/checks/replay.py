@@ -47,6 +47,7 @@ from auditor.game.play import (
     State,
     drew_a_card,
     follow_play,
+    may_be_doubled,
     recorded_decisions,
     with_implied_moves,
 )
@@ -156,12 +157,30 @@ class Replay:
             unknown = anywhere(bets.cards.unlisted | bets.damaged, bets.rounds)
             has_a_match = group_sizes(group(bets.rounds, self.first_values)) > 1
             in_doubt |= (bets.seat_names == 0) & several_numbers & (has_a_match | unknown)
-        if not (self.log.has("decisions") or self.log.has("hand")):
-            # Nothing then tells two halves from two bets that begin alike and are of one size.
-            stakes = Column.of(bets.units("bet")).codes
-            alike = group(bets.boxes, bets.players, self.first_values, stakes)
-            in_doubt |= (group_sizes(alike) > 1) & (self.first_values > 0)
+        in_doubt |= self.begin_alike & ((bets.players > 0) | self._beside_other_cards)
         return in_doubt & ~self.split
+
+    @lazy
+    def _alike(self) -> Ints:
+        """The rows grouped by what the halves of a split share: box, player, first card and bet."""
+        bets = self.bets
+        pairs = group(bets.boxes, bets.players, self.first_values, bets.seated.astype(np.int64))
+        stakes = Column.of(bets.units("bet")).codes
+        return group(pairs, stakes * ~anywhere(bets.spoilt("bet"), pairs))
+
+    @lazy
+    def begin_alike(self) -> Mask:
+        """The hands that may be halves of a split, in a log that has no column to show one."""
+        if self.log.has("decisions") or self.log.has("hand"):
+            return np.zeros(len(self.bets), np.bool_)
+        return np.asarray((group_sizes(self._alike) > 1) & (self.first_values > 0))
+
+    @property
+    def _beside_other_cards(self) -> Mask:
+        """Unnamed rows with the very same cards are taken for guests on one hand."""
+        if not self.begin_alike.any():
+            return self.begin_alike
+        return anywhere(departs(self.bets.values.codes, self._alike), self._alike)
 
     @lazy
     def first_values(self) -> Ints:
@@ -343,8 +362,10 @@ class Replay:
 
     @lazy
     def _may_double_free(self) -> Mask:
-        offered = self.rules.where(lambda rules: rules.free_double != "none")
-        return offered & self.doubled & self.bets.cards.unlisted
+        """The hands whose total does not show whether a double on them would be free."""
+        return (
+            self.rules.where(lambda rules: rules.free_double != "none") & self.bets.cards.unlisted
+        )
 
     @lazy
     def _may_have_declined(self) -> Mask:
@@ -360,7 +381,7 @@ class Replay:
     def open_facts(self) -> Column[Unchecked | None]:
         """What the log leaves open about each hand's play or stake, apart from any cards."""
         doubts = {
-            Unchecked.FREE_STAKE: self.free_splits.unclear | self._may_double_free,
+            Unchecked.FREE_STAKE: self.free_splits.unclear | (self._may_double_free & self.doubled),
             Unchecked.DOUBLE_UNCLEAR: self._may_have_declined,
             Unchecked.SPLIT_UNCLEAR: self.maybe_split,
         }
@@ -379,7 +400,9 @@ class Replay:
         log, bets = self.log, self.bets
         if not log.has_money:
             return bets.spoilt("result")
-        rows = bets.spoilt("bet", "double", "payout")
+        rows, bad_double = bets.spoilt("bet", "payout"), bets.spoilt("double")
+        if bad_double.any():
+            rows |= bad_double & judge(may_be_doubled, bets.values, self.rules).where()
         rows |= bets.spoilt("insurance") & log.mapping.payout_includes_insurance
         if not log.shows_losses:
             rows |= bets.spoilt("result") & (bets.units("payout") == 0)
@@ -392,22 +415,24 @@ class Replay:
         return np.asarray(unstated & self.log.has_money)
 
     def readings(
-        self, rows: Ints, ends: Column[frozenset[End]], plays: Column[Play] | None = None
+        self, rows: Ints, ends: Column[frozenset[End]], made: Column[Decisions] | None = None
     ) -> Column[tuple[BetReading, ...]]:
         """Return every reading of some bets, against these ends of the dealer's hand.
 
-        They were played as the log says, unless other `plays` are given.
+        They were played as the log says, unless other decisions are given.
         """
-        ways = [self.plays.take(rows), self.plays_if_split.take(rows)] if plays is None else [plays]
-        offered = self.rules.take(rows).where(lambda rules: rules.free_double != "none")
-        doubts = judge(
-            _Doubts,
+        if made is None:
+            ways = [self.plays.take(rows), self.plays_if_split.take(rows)]
+        else:
+            ways = [self.follow(rows, made), self.follow(rows, made, as_split=True)]
+        stakes = judge(
+            _OpenStake,
             Column.of(self.free_splits.unclear[rows]),
-            Column.of(offered & self.bets.cards.unlisted[rows]),
+            Column.of(self._may_double_free[rows]),
             Column.of(self._may_have_declined[rows]),
             self._possible_bets(rows),
         )
-        return judge(_readings, doubts, ends, self.rules.take(rows), *ways)
+        return judge(_readings, stakes, ends, self.rules.take(rows), *ways)
 
     def _possible_bets(self, rows: Ints) -> Column[tuple[int, ...]]:
         """Return for a hand that may be free, and that the log gives as 0, the bets beside it."""
@@ -505,7 +530,7 @@ class Replay:
         return found.values()
 
 
-class _Doubts(NamedTuple):
+class _OpenStake(NamedTuple):
     """What is open about a bet's stake."""
 
     free_hand: bool
@@ -515,22 +540,22 @@ class _Doubts(NamedTuple):
 
 
 def _readings(
-    doubts: _Doubts, ends: frozenset[End], rules: Rules, *played: Play
+    stake: _OpenStake, ends: frozenset[End], rules: Rules, *played: Play
 ) -> tuple[BetReading, ...]:
     plays = list(played)
-    if doubts.bets:
+    if stake.bets:
         plays = [play._replace(free_hand=True) for play in plays]  # Nobody stakes 0 of his own.
-    elif doubts.free_hand:
+    elif stake.free_hand:
         plays += [play._replace(free_hand=not play.free_hand) for play in plays]
-    if doubts.free_double:
+    if stake.free_double:
         plays += [play._replace(free_double=play.doubled) for play in plays]
-    if doubts.declined_double:
+    if stake.declined_double:
         plays += [play._replace(doubled=False) for play in plays]
     readings = (
         BetReading(play._replace(finish=finish), ruling, waits, bet)
         for play in plays
         for finish, ruling, waits in possibilities(play.finish, ends, rules)
-        for bet in doubts.bets or [0]
+        for bet in stake.bets or [0]
     )
     return tuple(dict.fromkeys(readings))
 

@@ -17,7 +17,6 @@ from auditor.base.columns import (
     Column,
     Ints,
     Mask,
-    anywhere,
     cases,
     departs,
     encode,
@@ -30,6 +29,7 @@ from auditor.base.columns import (
     size,
 )
 from auditor.base.phrases import Phrase, joined, say
+from auditor.checks.former_ids import VERSIONS_THAT_COUNTED_OTHERWISE, versions_that_left_out
 from auditor.checks.ledger import About, Finding
 from auditor.checks.seating import Seating
 from auditor.checks.settings import setting
@@ -101,13 +101,7 @@ def dealt_in(
     )
     of_players, *of_dealers = _hands_dealt(hands, seating, sound)
     owners, lengths, cards = map(np.concatenate, zip(of_players, *of_dealers, strict=True))
-    # 1.0 left out the dealer's hand if the last row that showed it was void or unreadable, and
-    # both 1.0 and 1.1 left out every row with an unreadable cell.
-    readable, of_player = sound & ~hands.unreadable, np.arange(len(owners)) < len(of_players[0])
-    left_out_by = (~of_player & ~readable[hands.dealer_rows[owners]]).astype(np.uint8)
-    if hands.unreadable.any():
-        on_hand, in_round = (anywhere(readable, each) for each in (seating.hands, hands.rounds))
-        left_out_by[~np.where(of_player, on_hand[owners], in_round[owners])] = 2
+    left_out_by = versions_that_left_out(hands, seating, sound, owners, len(of_players[0]))
     return Dealt(
         rounds,
         entries[owners].astype(np.int32),
@@ -174,7 +168,7 @@ def overflows(parts: Sequence[Dealt], log: Log) -> Iterator[Overflow]:
     counts = _cards_in(stretches, parts, starts)
     former_counts = (
         _cards_in(stretches, [part.as_counted_by(version) for part in parts], starts)
-        for version in (0, 1)
+        for version in range(VERSIONS_THAT_COUNTED_OTHERWISE)
     )
     for stretch, cards, *former_cards in zip(stretches, counts, *former_counts, strict=True):
         held, first = decks[shoes[stretch[0]]], _first_counted(rounds.take(stretch))

@@ -1,26 +1,29 @@
 """A void hand is not settled: no money may move, and its cards should not have decided it."""
 
+from functools import partial
+
 import numpy as np
 
 from auditor.base.cards import ACE, BUST_TOTAL, TEN, Values, total_of, values_of
 from auditor.base.columns import Column, judge
 from auditor.base.money import as_net
 from auditor.base.phrases import Phrase, say
-from auditor.base.vocabulary import Basis, Decisions
+from auditor.base.vocabulary import Basis, Decision, Decisions
 from auditor.checks.ledger import Entries, Finding, Ledger
 from auditor.checks.possible_sums import report_missettled
 from auditor.checks.reasons import why_settled
 from auditor.checks.replay import Replay
 from auditor.game.dealer import BLACKJACK, LOWEST_BUST, End, follow_draw
 from auditor.game.outcomes import LOSSES, WINS, possibilities
-from auditor.game.play import Play, follow_play
+from auditor.game.play import Play, State, follow_play
 from auditor.game.rules import Rules
-from auditor.game.totals import BEST
+from auditor.game.totals import BEST, is_ace_and_ten
 from auditor.logs.fields import partner_of, side_fields
 from auditor.results.codes import Code
 
 BARE_21 = values_of([total_of(BEST)])
 """This is a 21 of which the log gives only the total, and which may be a blackjack."""
+_CAN_BUST_FROM = 12
 _VOID = say("The hand is void")
 
 
@@ -34,7 +37,8 @@ def check_voids(replay: Replay, ledger: Ledger) -> None:
     dealt = bets.own_dealer_values.take(rows), Column.of(bets.dealt_before_void[rows])
     dealer = judge(lambda values, count: values[:count], *dealt)
     hands = (column.take(rows) for column in (bets.values, replay.decisions, replay.plays))
-    objections = judge(_objection, *hands, dealer, replay.rules.take(rows))
+    objection = partial(_objection, bets.log.layout.of_events)
+    objections = judge(objection, *hands, dealer, replay.rules.take(rows))
     for at, message in zip(rows.tolist(), objections.at(), strict=True):
         if message:
             ledger.report(Finding(Code.VOID_HAND, at, message))
@@ -61,9 +65,13 @@ def check_voids(replay: Replay, ledger: Ledger) -> None:
 
 
 def _objection(
-    values: Values, decisions: Decisions, play: Play, dealer: Values, rules: Rules
+    of_events: bool, values: Values, decisions: Decisions, play: Play, dealer: Values, rules: Rules
 ) -> Phrase | None:
     """Return why a hand should not be void, if it had won or lost however it is read."""
+    # Events show a hole card before the players act.
+    is_still_dealing = of_events and rules.hole_card != "none" and len(dealer) <= 2
+    if _may_draw_on(play, decisions, is_still_dealing and not is_ace_and_ten(dealer)):
+        return None
     ends, finishes = follow_draw(dealer, rules).ends, [play.finish]
     if dealer[-1:] == BARE_21:
         ends |= {BLACKJACK}
@@ -76,3 +84,12 @@ def _objection(
     if not (had_lost or all(each.outcome in WINS for each in possible)):
         return None
     return say("{why}, and was then declared void.", why=why_settled(possible[0], play, min(ends)))
+
+
+def _may_draw_on(play: Play, decisions: Decisions, dealer_is_yet_to_play: bool) -> bool:
+    """Return whether a player had not finished, as far as the log shows."""
+    has_closed = (
+        play.finish.state is not State.STANDS or play.doubled or Decision.STAND in decisions
+    )
+    stands_from = BEST if dealer_is_yet_to_play else _CAN_BUST_FROM
+    return not has_closed and play.finish.points < stands_from

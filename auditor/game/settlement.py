@@ -26,11 +26,6 @@ class Due(NamedTuple, Generic[Units]):
     most: Units
 
 
-def nearest_due(right: Due[int], paid: int) -> int:
-    """Return the right sum that is closest to the one that was paid."""
-    return max(right.least, min(paid, right.most))
-
-
 class Stakes(NamedTuple, Generic[Units]):
     """This is what one player has on one hand."""
 

@@ -4,7 +4,7 @@ The other modules' lists of fields, the schema of a row and the manual's table f
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from enum import Enum, auto
 from functools import lru_cache
 from itertools import takewhile
@@ -248,6 +248,30 @@ PAYOUTS = fields_holding(Content.PAYOUT)
 OF_PLAY = fields_holding(Content.CARDS, Content.TOTAL, Content.EVENT)
 """Every log has one of these fields, and hardly any other table does."""
 
+_NO_BETS = frozenset(
+    [
+        "total",
+        "gesamt",
+        "sum",
+        "summe",
+        "gross",
+        "brutto",
+        "net",
+        "netto",
+        "main",
+        "base",
+        "round",
+        "hand",
+        "game",
+        "player",
+        "max",
+        "min",
+        "average",
+        "expected",
+        "actual",
+    ]
+)
+"""A title such as `total payout` restates or sums up other columns."""
 _STAKE_WORDS = ("", "bet", "stake", "einsatz")
 _NUMBERED = fields_holding(Content.ID, Content.NAME)
 _NUMBER_ENDINGS = ("id", "no", "nr", "number", "nummer")
@@ -358,6 +382,16 @@ def side_field_named(title: str, side_bets: Mapping[str, str]) -> str | None:
             if any(squash(title) in (squash(called) + w, w + squash(called)) for w in words):
                 return field
     return None
+
+
+def bets_named_by(titles: Collection[str]) -> dict[str, str]:
+    """Return the side bets that a header shows by a title `X` beside a title `X payout`."""
+    endings = "|".join(PAYOUT_WORDS)
+    payouts = (re.fullmatch(rf"(?i)([\w +]+?)[ _-]*(?:{endings})", title) for title in titles)
+    called = {match[1] for match in payouts if match and squash(match[1]) not in _NO_BETS}
+    bets = {as_key(each): each for each in sorted(called) if is_side_bet(side_field(as_key(each)))}
+    fields = {side_field_named(title, bets) for title in titles}
+    return {name: bets[name] for name in bets if side_field(name) in fields}
 
 
 @lru_cache(maxsize=1 << 12)

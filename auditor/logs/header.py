@@ -14,6 +14,7 @@ from auditor.logs.fields import (
     PAYOUTS,
     TEXTS,
     Content,
+    bets_named_by,
     depth_in_rows,
     field_named,
     fields_holding,
@@ -110,7 +111,14 @@ def claims_by_main_names(layout: Layout, mapping: Mapping) -> Claims:
 
 def _claims_by_further_names(layout: Layout, mapping: Mapping, side_bets: dict[str, str]) -> Claims:
     claims: Claims = {}
-    for position, title in _free_titles(layout, mapping).items():
+    titles = _free_titles(layout, mapping)
+    unknown = [
+        title
+        for title in titles.values()
+        if not (further_field_named(title) or side_field_named(title, side_bets))
+    ]
+    side_bets = bets_named_by(unknown) | side_bets
+    for position, title in titles.items():
         field = further_field_named(title, mapping.path_of_rows)
         field = field or side_field_named(title, side_bets)
         if field and (position in layout.paths or not field_named(title)):
@@ -134,9 +142,10 @@ def _objects_as_names(
 
 def _is_vague(field: str, title: str, has_main_name: bool, fields: Collection[str]) -> bool:
     if is_side_bet(field):
-        # Alone, such a title may head something other than a sum, as `side_bet_type` does.
+        # Alone, such a title may head something other than a stake, as `side_bet_type` does.
+        is_alone = has_main_name and partner_of(field) not in fields
         is_bare_bust = field in side_fields("bust") and not has_main_name
-        return partner_of(field) not in fields or is_bare_bust
+        return is_bare_bust or (is_alone and not field.endswith("_payout"))
     return field in _MAY_MISLEAD and (is_vague(title) or not has_main_name)
 
 

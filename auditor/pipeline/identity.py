@@ -22,12 +22,12 @@ from auditor.base.columns import (
 )
 from auditor.base.threads import lazy
 from auditor.base.vocabulary import Result
+from auditor.checks.former_ids import as_formerly_found, as_read_for_ids
 from auditor.checks.ledger import About, Finding
 from auditor.logs.cells.times import MINUTE
 from auditor.logs.table.hands import Hands
 from auditor.logs.table.rounds import earliest_in_round
 from auditor.logs.table.rows import by_content, rows_at
-from auditor.pipeline.former_ids import as_formerly_found, as_read_for_ids
 from auditor.results.codes import Code
 from auditor.results.findings import BETWEEN_PARTS, digest
 

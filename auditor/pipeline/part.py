@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from auditor.base.columns import Column, Mask, give_back_memory
 from auditor.base.phrases import to_json
 from auditor.checks.checked import Checked
+from auditor.checks.former_ids import as_read_for_ids
 from auditor.checks.gaps import stretches_of
 from auditor.checks.ledger import Finding
 from auditor.checks.overlaps.copies import Alone, Copy
@@ -26,7 +27,6 @@ from auditor.logs.table.hands import Hands
 from auditor.logs.table.log import Log
 from auditor.logs.table.rows import rounds_at
 from auditor.pipeline.days import count_days, register_of
-from auditor.pipeline.former_ids import as_read_for_ids
 from auditor.pipeline.guests import Asker, guests_findings
 from auditor.pipeline.retelling import retell
 from auditor.pipeline.selection import asked_for, gaming_days, in_period
@@ -231,8 +231,8 @@ class _Part:
             named &= ~hands.unreadable  # Its table or shift may be someone's name.
         tally = count_part(checked, counted, self._of_counted_round, named, self._days, statuses)
         tally.unchecked = unchecked
-        staked = ~self._repeated & ~hands.unplayable & ~checked.replay.bets.void
-        tally.unchecked_bets = staked_in(hands, checked.replay.rules, staked, self._days)
+        staked = ~self._repeated & ~hands.unplayable
+        tally.unchecked_bets = staked_in(hands, checked.replay, staked, self._days)
         if self._settings.matching:
             days = Column.of(self._days).map(day_name)
             tally.daily = count_days(checked, counted, self._of_counted_round, days, statuses)

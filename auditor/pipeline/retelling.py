@@ -299,7 +299,7 @@ def _dealer_steps(cards: Cards, draw: Draw, waiting: bool, has_hole_card: bool) 
         surplus = 0 < draw.counted < drawn
         action = say("draws") if drawn > 1 else say("shows")
         if drawn == 2 and has_hole_card:
-            action = say("turns the hole card over")
+            action = say("turns over")
         if surplus or card.is_total:
             action = _BY_TOTAL if card.is_total else say("surplus")
         steps.append(_step(action, cards[:drawn], 1, surplus))

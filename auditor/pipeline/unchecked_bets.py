@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from auditor.base.columns import Column, Ints, Mask, cases, hash_texts, mix
 from auditor.base.phrases import Phrase, count, joined, quoted, say, shortened
+from auditor.checks.replay import Replay
 from auditor.config.in_force import in_force
 from auditor.config.settings import Settings
 from auditor.game.built_in import SIDE_BETS
@@ -19,7 +20,7 @@ from auditor.game.rules import Rules
 from auditor.game.unchecked import Unchecked
 from auditor.logs.cells.text import as_key, squash
 from auditor.logs.cells.times import MINUTE, day_name, iso
-from auditor.logs.fields import partner_of, side_field
+from auditor.logs.fields import partner_of, payout_of, side_field, side_fields
 from auditor.logs.table.hands import Hands
 from auditor.logs.table.log import Log
 from auditor.pipeline.selection import gaming_days, in_period
@@ -72,7 +73,7 @@ class UncheckedBets:
         if not len(rows):
             return
         self.unaccepted[name] += len(rows)
-        self.checksums[name] += _checksum(hands, rows)
+        self.checksums[name] += _checksum(name, hands, rows)
         at = rows[[hands.lines[rows].argmin()]]
         table, round = (hands.texts(each, at)[0] for each in ("table", "round"))
         time, day = iso(hands.times.at(at)[0]) or "", day_name(int(days[at[0]]))
@@ -118,25 +119,29 @@ class UncheckedBets:
         }
 
 
-def staked_in(hands: Hands, rules: Column[Rules], among: Mask, days: Ints) -> UncheckedBets:
+def staked_in(hands: Hands, replay: Replay, among: Mask, days: Ints) -> UncheckedBets:
     """Return the stakes on some rows that lack a pay table, or one of their two columns."""
-    found = UncheckedBets()
-    for name, why, staked in _stakes(hands, rules):
+    found, rules = UncheckedBets(), replay.rules
+    for name, why, staked in _stakes(hands, rules, replay.bets.void):
         if len(rows := np.flatnonzero(staked & among)):
             found.stakes[name, why] += len(rows)
             found.note(name, hands, rows, rules, days)
     return found
 
 
-def _stakes(hands: Hands, rules: Column[Rules]) -> Iterator[tuple[str, Unchecked, Mask]]:
+def _stakes(
+    hands: Hands, rules: Column[Rules], void: Mask
+) -> Iterator[tuple[str, Unchecked, Mask]]:
+    """A void stake is due nothing, which can be checked if the log gives it with its payout."""
     log = hands.log
     for name in log.layout.side_bets:
-        unknown = rules.where(lambda each: name not in each.pay_tables)  # noqa: B023
+        unknown = rules.where(lambda each: name not in each.pay_tables) & ~void  # noqa: B023
         yield name, Unchecked.UNKNOWN_BET, unknown & (hands.amounts(side_field(name)).units != 0)
     for half in log.layout.halves:
         is_in_payout = half == "insurance" and log.mapping.payout_includes_insurance
         if not (is_in_payout or log.results_only):
-            yield _name_in(half), Unchecked.NO_COLUMN, hands.amounts(half).units != 0
+            is_at_risk = ~void | half.endswith("_payout")
+            yield _name_in(half), Unchecked.NO_COLUMN, is_at_risk & (hands.amounts(half).units != 0)
 
 
 def named_in(rows: Hands, settings: Settings) -> UncheckedBets:
@@ -172,10 +177,14 @@ def _accepts(rules: Rules, name: str) -> bool:
     )
 
 
-def _checksum(hands: Hands, rows: Ints) -> int:
+def _checksum(name: str, hands: Hands, rows: Ints) -> int:
     """Return a number for some rows that goes into an id, and so must never be made otherwise."""
     minutes = (hands.times.seconds - hands.times.moved)[rows] // MINUTE
     rounds = hash_texts(pc.ascii_ltrim(hands.names("round").at(rows), "0"))
     cards = hands.cards.values.take(rows).numbers(lambda values: crc32(bytes(values)))
     hashes = mix(minutes.view(np.uint64), rounds, np.array(cards).view(np.uint64))
+    for field_of_bet in (*side_fields(name), name, payout_of(name)):
+        if field_of_bet in hands.log.layout.amounts:
+            units = hands.amounts(field_of_bet).units[rows] % (1 << 62)
+            hashes = mix(hashes, units.astype(np.uint64))
     return int((hashes >> np.uint64(32)).sum())

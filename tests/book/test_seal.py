@@ -11,6 +11,7 @@ from pathlib import Path
 
 import bagit
 import pytest
+import tzdata
 
 from auditor.book.bags import portable_name
 from auditor.version import VERSION
@@ -391,3 +392,20 @@ def test_a_missing_file_and_a_folder_are_refused(verify):
     Path("folder.zip").mkdir()
     for name in ("absent.zip", "folder.zip"):
         assert_is_clear(verify(name))
+
+
+def test_a_payload_that_only_the_tag_manifest_lists_is_no_payload(seal):
+    bag = Bag(seal)
+    listed = bag.files["manifest-sha256.txt"].decode().splitlines(keepends=True)
+    (moved,) = (line for line in listed if line.endswith("data/cases.json\n"))
+    kept = "".join(line for line in listed if line != moved).encode()
+    tags = bag.files["tagmanifest-sha256.txt"] + moved.encode()
+    old = sha256(bag.files["manifest-sha256.txt"])
+    bag.files["tagmanifest-sha256.txt"] = tags.replace(old.encode(), sha256(kept).encode())
+    bag.files["manifest-sha256.txt"] = kept
+    ran = bj_audit("book", "verify", bag.pack())
+    assert (ran.code, "cases.json" in ran.out) == (1, True)
+
+
+def test_a_seal_names_its_zone_data(seal):
+    assert tzdata.__version__ in Bag(seal).files["data/runs.json"].decode()

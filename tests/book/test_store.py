@@ -1,9 +1,14 @@
 """What goes wrong is put down to its true cause, and stored sentences outlive their wording."""
 
+import os
+import signal
 import sqlite3
+import subprocess
+import time
 from contextlib import closing
 from pathlib import Path
 
+import psutil
 import pytest
 
 from auditor.base.errors import AuditError
@@ -11,6 +16,7 @@ from auditor.book.store import open_book
 from auditor.reports import files
 from tests.book.nights import BOOK, assert_is_clear, bj_audit, succeed
 from tests.book.test_recording import NIGHT, log, record
+from tests.helpers import COMMAND, HEADER
 
 
 def alter(statement):
@@ -55,3 +61,20 @@ def test_a_file_that_windows_holds_for_a_moment_is_put_in_place(monkeypatch):
     monkeypatch.setattr(files, "_PAUSES", (0, 0))
     assert record("night.csv", *NIGHT).code == 1
     assert len(list(Path("book/logs").iterdir())) == 1
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot send Ctrl-C to one process")
+def test_ctrl_c_ends_the_wait_for_a_locked_book(write):
+    log = write(f"time,{HEADER}\n2025-06-01 21:00,1,1,20,A K,,9 8,30")
+    succeed("check", log, *BOOK)
+    with closing(sqlite3.connect("book/casebook.sqlite", isolation_level=None)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        with subprocess.Popen(
+            [*COMMAND, "book", "cases", *BOOK],
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+        ) as waiting:
+            files = psutil.Process(waiting.pid).open_files
+            while not any(each.path.endswith(".sqlite") for each in files()):
+                time.sleep(0.05)
+            waiting.send_signal(signal.SIGINT)
+            assert waiting.wait(30) == 130

@@ -155,7 +155,7 @@ def test_a_bet_that_the_rules_know_needs_no_side_in_its_titles(check, titles):
     log = f"{HEADER},{titles}\n1,1,10,KS QS,,K 9,10,5,100"
     bet = {"name": "Königspaar", "lines": [{"is": "K Q", "pays": 25}]}
     assert found(check(log, {"side_bets": {"Royal Match": bet}})) == ["2 side-bet-payout -25.00"]
-    assert found(check(log)) == []
+    assert found(check(log)) == ["2 unchecked-bet"]
 
 
 def test_such_a_title_never_spoils_a_log_that_could_be_read(check):

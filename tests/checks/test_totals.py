@@ -136,7 +136,7 @@ def test_a_cash_out_is_illegal_where_the_table_offers_none(check):
     rows = "\n".join(f"{n},1,20,10 6,cash-out,K,-9" for n in range(1, 7))
     report = check(f"{HEADER}\n{rows}")
     assert found(report) == [f"{line} illegal-decision" for line in range(2, 8)]
-    assert "cash_out = true" in str(report.to_dict()["hints"])
+    assert "cash_out = true" in str(report.to_dict()["rule_hints"])
 
 
 def test_replay_shows_a_round_of_totals(run, write):

@@ -173,3 +173,44 @@ def test_rules_that_are_shown_load_as_the_same_rules(run, write, language):
 def test_a_rule_without_effect_is_pointed_out(check, rules, note):
     (said,) = check(blackjacks("2026-11-15 20:00,T"), rules).to_dict()["notes"]
     assert note in said
+
+
+def test_a_change_for_the_house_reaches_each_table_that_does_not_write_its_key(check):
+    tables = {"PRESET": {"extends": "american-h17"}, "OWN": {"blackjack_pays": "3:2"}}
+    log = blackjacks("2026-11-16,PRESET", "2026-11-16,OWN", "2026-11-16,OTHER")
+    report = check(log, SIX_TO_FIVE | {"tables": tables})
+    assert list(report.findings["table"]) == ["PRESET", "OTHER"]
+
+
+def test_a_table_has_its_rules_and_one_name_however_it_is_spelt(check):
+    log = blackjacks("2026-11-16,BJ 1", "2026-11-16,bj1", "2026-11-16,BJ 1")
+    report = check(log, {"tables": {"BJ1": {"blackjack_pays": "6:5"}}})
+    assert list(report.findings["table"]) == ["BJ 1"] * 3
+    with pytest.raises(AuditError, match="BJ1"):
+        load_rulebook({"tables": {"BJ1": {"decks": 2}, "bj 1": {"decks": 4}}})
+
+
+@pytest.mark.parametrize("name", ["rules.toml", "regeln.toml"])
+def test_the_rules_file_in_the_working_folder_is_the_default(run, write, check, name):
+    log = write(blackjacks("2026-11-16,T"))
+    write('blackjack_pays = "6:5"', name)
+    assert run("check", log).code == 1
+    assert 'blackjack_pays = "6:5"' in run("rules", "show").out
+    assert run("check", log, "--no-config").code == 0
+    assert check(blackjacks("2026-11-16,T")).passed
+    write('rules = "european"', "bj-audit.toml")
+    assert run("check", log).code == 0
+
+
+def test_both_rules_files_together_are_refused(run, write):
+    write("decks = 2", "rules.toml"), write("decks = 4", "regeln.toml")
+    ran = run("check", write(blackjacks("2026-11-16,T")))
+    assert (ran.code, "regeln.toml" in ran.err) == (2, True)
+
+
+def test_inferring_keeps_the_changes(run, write):
+    rules = write('[[changes]]\nfrom = 2026-11-15\nblackjack_pays = "6:5"', "house.toml")
+    inferred = run("rules", "infer", write(blackjacks("2026-11-14,T")), "--rules", rules).out
+    content = tomllib.loads(inferred)
+    assert content["blackjack_pays"] == "3:2"
+    assert [each["blackjack_pays"] for each in content["changes"]] == ["6:5"]

@@ -3,6 +3,7 @@
 import io
 import re
 import socket
+import subprocess
 import urllib.request
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from auditor.desk import app
 from tests.book.nights import assert_is_clear, read_book
 from tests.desk.conftest import KEY
 from tests.desk.pages import NIGHT, drop, path_of, record_two_nights, text
+from tests.helpers import COMMAND
 
 
 @pytest.mark.parametrize(
@@ -87,3 +89,16 @@ def test_the_limit_of_an_upload_is_stated_and_kept(client, monkeypatch):
     response = client().post("/logs", log=(io.BytesIO(NIGHT.encode()), "night.csv"))
     assert response.status_code == 413
     assert not Path("book").exists()
+
+
+def test_a_request_beyond_the_limit_is_refused_before_it_is_taken_in(tmp_path):
+    command = [*COMMAND, "desk", "--no-open", "--book", str(tmp_path / "book")]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as desk:
+        try:
+            found = (re.search(rb"127\.0\.0\.1:(\d+)", line) for line in desk.stdout)
+            port = int(next(filter(None, found))[1])
+            with socket.create_connection(("127.0.0.1", port), timeout=20) as connection:
+                connection.sendall(b"POST / HTTP/1.1\r\nContent-Length: 900000000\r\n\r\n")
+                assert b" 413 " in connection.recv(100)
+        finally:
+            desk.kill()

@@ -3,7 +3,6 @@
 import pytest
 
 from auditor.base.cards import ACE, JACK, KING, PICTURE, TEN
-from auditor.base.vocabulary import Decision
 from auditor.game.play import (
     UNKNOWN_POINTS,
     Fault,
@@ -319,19 +318,19 @@ def test_which_splits_are_allowed(ranks, hands, keys, fault):
         ("A K", ACE, {}, {"even-money": "even-money"}),
         ("A K", TEN, {}, {}),
         ("6 5 2", TEN, LATE, {"double": "double"}),
-        ("6 5 2", TEN, RESCUE, {"double": "double", "surrender": "double surrender"}),
+        ("6 5 2", TEN, RESCUE, {"double": "double", "rescue": "double surrender"}),
         ("2 3 4 5", TEN, {}, {}),
         (
             "2 3 4 5",
             TEN,
             AFTER_HIT | RESCUE,
-            {"double": "hit double", "surrender": "hit double surrender"},
+            {"double": "hit double", "rescue": "hit double surrender"},
         ),
     ],
 )
 def test_the_offered_moves_that_fit_a_hands_cards(cards, up_card, keys, offered):
     assert offered_moves(values(cards), False, up_card, Rules(**keys)) == {
-        Decision(move): decisions(made) for move, made in offered.items()
+        move: decisions(made) for move, made in offered.items()
     }
 
 

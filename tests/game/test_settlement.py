@@ -8,14 +8,12 @@ from auditor.game.bonuses import Bonus
 from auditor.game.outcomes import Outcome, Ruling
 from auditor.game.rules import Rules
 from auditor.game.settlement import (
-    Due,
     Stakes,
     at_odds,
     due,
     insurance_due,
     insurance_offered,
     most_insurance,
-    nearest_due,
     size_of_double,
     stakes_of,
     taken_by_blackjack,
@@ -112,11 +110,6 @@ def test_a_win_is_rounded_to_a_coin_of_100_unless_the_stake_is_finer(stake, righ
 
 def test_a_large_stake_is_paid_to_the_last_unit():
     assert at_odds(10**18 + 1, Odds(3, 2), 1) == (15 * 10**17 + 1, 15 * 10**17 + 2)
-
-
-@pytest.mark.parametrize(("paid", "nearest"), [(-30, -20), (5, 5), (40, 30)])
-def test_a_difference_is_measured_from_the_nearest_right_sum(paid, nearest):
-    assert nearest_due(Due(-20, 30), paid) == nearest
 
 
 @pytest.mark.parametrize(

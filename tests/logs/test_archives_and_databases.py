@@ -1,10 +1,14 @@
 """Zip and other packing, SQLite, Parquet's types and folders, and files that cannot be read."""
 
 import bz2
+import errno
 import gzip
 import io
 import lzma
+import os
 import sqlite3
+import struct
+import tempfile
 import uuid
 import zipfile
 from contextlib import closing
@@ -206,3 +210,75 @@ def feather():
 def test_a_file_that_cannot_be_read_is_named_for_what_it_is(run, write, content, kind):
     ran = run("check", write(content, "log.xls"))
     assert (ran.code, kind in ran.err, "damaged" in ran.err) == (2, True, False)
+
+
+def in_wal_mode(path):
+    """Return an open database whose second, short-paid hand lies only in its -wal file."""
+    database = sqlite3.connect(path, isolation_level=None)
+    database.executescript(f"{TABLE}; INSERT INTO hands VALUES (1, 20, 'A K', '9 8', 30)")
+    database.execute("PRAGMA journal_mode = WAL")
+    database.execute("INSERT INTO hands VALUES (2, 20, 'A K', '9 8', 20)")
+    return closing(database)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Links need a privilege on Windows")
+def test_a_linked_database_is_read_with_the_wal_file_beside_its_target():
+    Path("server").mkdir()
+    with in_wal_mode("server/live.db"):
+        Path("log.db").symlink_to("server/live.db")
+        assert found(auditor.check("log.db")) == SHORT_PAID
+
+
+def test_a_database_that_lacks_its_wal_file_gets_a_note(write):
+    with in_wal_mode("live.db"):
+        write(Path("live.db").read_bytes(), "copy.db")
+    assert "without its -wal file" in reading(auditor.check("copy.db"))["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("computed", "findings"), [("digest", SHORT_PAID), ("insurance", ["2 unreadable-row"])]
+)
+def test_a_column_that_another_program_computes_costs_only_itself(computed, findings):
+    with closing(sqlite3.connect("log.db")) as database:
+        database.create_function("own", 1, str, deterministic=True)
+        database.executescript(f"""
+            {TABLE[:-1]}, {computed} AS (own(bet)));
+            INSERT INTO hands (rowid, round, bet, player_cards, dealer_cards, payout)
+            VALUES (2, 1, 20, 'A K', '9 8', 20)
+        """)
+    assert set(found(auditor.check("log.db"))) == {*SHORT_PAID, *findings}
+
+
+@pytest.mark.parametrize("packed", [gzip.compress(LOG), zipped({"a.csv": LOG})], ids=["gz", "zip"])
+def test_a_full_disk_is_not_blamed_on_the_file(write, monkeypatch, packed):
+    def no_room(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(tempfile, "_mkstemp_inner", no_room)
+    monkeypatch.setattr(tempfile, "_O_TMPFILE_WORKS", False, raising=False)
+    with pytest.raises(auditor.AuditError, match="Free some space"):
+        auditor.check(write(packed, "packed"))
+
+
+def xlsb_with_a_cell_at(row, column):
+    def record(kind, data):
+        number = bytes([kind]) if kind < 0x80 else bytes([kind & 0x7F | 0x80, kind >> 7])
+        return number + bytes([len(data)]) + data
+
+    def text(word):
+        return struct.pack("<I", len(word)) + word.encode("utf-16-le")
+
+    link = '<Relationship Id="r1" Target="worksheets/sheet1.bin"/>'
+    cells = record(0, struct.pack("<I", row)) + record(2, struct.pack("<III", column, 0, 2))
+    return zipped(
+        {
+            "xl/workbook.bin": record(156, bytes(8) + text("r1") + text("log")),
+            "xl/_rels/workbook.bin.rels": f"<Relationships>{link}</Relationships>",
+            "xl/worksheets/sheet1.bin": cells,
+        }
+    )
+
+
+def test_a_binary_workbook_has_the_limit_on_cells_too(write):
+    with pytest.raises(auditor.AuditError, match="25,000,000 cells"):
+        auditor.check(write(xlsb_with_a_cell_at(1_000_000, 16_000), "log.xlsb"))

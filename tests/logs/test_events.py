@@ -69,7 +69,6 @@ def test_guests_without_names_raise_no_alarm():
         ((DEAL.replace("1 9", "1 ?"), PLAY, PAY), ["7 unreadable-row"]),
         ((DEAL, PLAY.replace("dealer 8", "dealer ZZ"), PAY), ["11 unreadable-row"]),
         ((DEAL, PLAY.replace("dealer 8", "dealer ?"), PAY), ["2 incomplete-round"]),
-        ((DEAL, "card dealer **", PLAY, PAY), []),
         ((DEAL, "void 2", PLAY.replace("decision 2 stand; ", ""), "payout 1 10"), []),
         ((DEAL.replace("bet 1 10", "bet 1 ten"), PLAY, PAY), ["2 unreadable-row"]),
         ((DEAL.replace("card 1 9", "card _ 9"), PLAY, PAY), ["7 unreadable-row"]),
@@ -154,3 +153,15 @@ def test_an_event_that_lost_its_round_causes_no_other_finding(check):
 def test_a_payout_in_another_currency_is_not_verified(check):
     text = log("bet 1 10 _ EUR", ALONE, "payout 1 10 _ USD").replace("player", "currency")
     assert found(check(text)) == ["8 unreadable-row"]
+
+
+def test_a_misdeal_after_the_hole_card_has_decided_nothing(check):
+    deal = "bet 1 10; card 1 10; card dealer 10; card 1 4; card dealer 9"
+    assert found(check(log(deal, "void"), "american-s17")) == []
+    assert found(check(log(deal, "decision 1 stand; void"), "american-s17")) == ["8 void-hand"]
+
+
+def test_a_hole_card_is_dealt_face_down_and_turned_later(check):
+    deal = "bet 1 10; card 1 10; card dealer 10; card 1 9; card dealer **"
+    play = "decision 1 stand; card dealer 8; payout 1 10"
+    assert found(check(log(deal, play), "american-s17")) == []

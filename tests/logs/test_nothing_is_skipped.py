@@ -206,7 +206,7 @@ def test_an_error_cell_needs_no_address():
     with zipfile.ZipFile("log.xlsx") as old, zipfile.ZipFile("bare.xlsx", "w") as new:
         for name in old.namelist():
             new.writestr(name, old.read(name).replace(b'<c r="I2"', b"<c"))
-    assert found(auditor.check("bare.xlsx")) == ["2 unreadable-row"]
+    assert found(auditor.check("bare.xlsx")) == ["2 blackjack-payout -10.00", "2 unreadable-row"]
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ import pandas as pd
 import pytest
 
 import auditor
+from auditor.logs.files.containers import queries
 from tests.helpers import COMMAND, HEADER, ROOT, found, not_checked, reading
 
 LOG = f"{HEADER}\n1,1,20,A K,,9 8,20\n2,1,20,K K,,9 8,20"
@@ -213,3 +214,10 @@ def test_a_hand_that_a_join_loses_is_counted_in_its_own_table(line, sheet):
     assert 'of "hands" that the query left out' in not_checked(report, "query")
     assert "1 of 3 (lines 3)" in not_checked(report, "query")
     assert report.to_dict()["findings"][0]["sheet"] == sheet
+
+
+def test_a_query_that_does_not_end_is_stopped(check, monkeypatch):
+    monkeypatch.setattr(queries, "SECONDS_FOR_A_QUERY", 1)
+    endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT sum(i) FROM n"
+    with pytest.raises(auditor.AuditError, match="stopped after 1 second"):
+        check(LOG, mapping={"query": f"SELECT * FROM log WHERE line < ({endless})"})

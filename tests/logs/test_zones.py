@@ -1,9 +1,14 @@
 """Stamps that carry a zone, and the house's own clock."""
 
+import json
+import os
+import subprocess
+from importlib.resources import files
+
 import pytest
 
 import auditor
-from tests.helpers import HEADER
+from tests.helpers import COMMAND, HEADER
 
 
 def log(*stamps):
@@ -84,3 +89,20 @@ def test_the_id_of_a_gap_does_not_depend_on_the_zone(check):
 def test_an_unknown_zone_gets_the_nearest(check):
     with pytest.raises(auditor.AuditError, match="Did you mean Europe/Vienna"):
         check(log("21:04"), timezone="Europe/Viena")
+
+
+def test_zones_come_from_the_package_whatever_the_system_says(check, tmp_path):
+    # This system would take Berlin for Tokyo, where the round lies on the next gaming day.
+    (tmp_path / "Europe").mkdir()
+    tokyo = files("tzdata").joinpath("zoneinfo", "Asia", "Tokyo").read_bytes()
+    (tmp_path / "Europe" / "Berlin").write_bytes(tokyo)
+    command = [*COMMAND, "check", "log.csv", "--timezone", "Europe/Berlin", "--format", "json"]
+    check(log("2026-03-14T22:00:00Z"))
+    environment = os.environ | {"PYTHONTZPATH": str(tmp_path)}
+    ran = subprocess.run(command, env=environment, capture_output=True, check=False)
+    assert json.loads(ran.stdout)["findings"][0]["gaming_day"] == "2026-03-14"
+
+
+def test_the_systems_own_zone_is_no_zone(check):
+    with pytest.raises(auditor.AuditError, match="not a time zone"):
+        check(log("2026-03-14T22:00:00Z"), timezone="localtime")

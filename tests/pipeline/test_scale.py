@@ -15,6 +15,7 @@ import auditor
 from auditor.cli import console
 from auditor.logs.files.containers import decoding
 from auditor.logs.table import parts
+from auditor.pipeline import workers
 from tests.helpers import COMMAND, HEADER, SAMPLES
 from tests.simulator import PLAY_FAULTS, simulate, write_csv
 
@@ -137,3 +138,16 @@ def test_a_full_temporary_folder_is_named(monkeypatch):
     monkeypatch.setattr(parts, "TemporaryFile", Full)
     with pytest.raises(auditor.AuditError, match="TMPDIR"):
         auditor.check(SAMPLES / "shift.csv")
+
+
+@pytest.mark.slow
+def test_a_cluster_with_another_version_is_refused(folder, monkeypatch):
+    from distributed import LocalCluster
+
+    monkeypatch.setattr(workers, "VERSION", "0.0.1")
+    local = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": None}
+    with (
+        LocalCluster(n_workers=1, threads_per_worker=1, **local) as cluster,
+        pytest.raises(auditor.AuditError, match="same version on every worker"),
+    ):
+        auditor.check(folder, scheduler=cluster.scheduler_address)

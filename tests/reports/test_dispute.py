@@ -273,3 +273,9 @@ def test_a_guests_page_and_a_round_of_two_seats_print_on_one_sheet(opened, write
 def test_a_full_table_prints_on_two_sheets_at_most(opened):
     page = opened("replay", SAMPLES / "shift.csv", "--round", 1, "--table", "BJ2")
     assert printed_pages(page) <= 2
+
+
+@pytest.mark.parametrize(("rules", "step"), [("american-h17", "turns over"), ("european", "draws")])
+def test_the_dealers_second_card_is_drawn_only_where_he_has_no_hole_card(run, write, rules, step):
+    log = write("round,bet,player_cards,dealer_cards,payout\n1,10,K 9,K 8,10")
+    assert f"{step} 8" in " ".join(run("replay", log, "--round", "1", "--rules", rules).out.split())

@@ -188,3 +188,13 @@ def test_a_mark_or_a_changed_sum_on_the_summary_sheet_counts_too(run, write, cel
 def test_a_log_under_a_reports_name_is_not_replaced(run, write):
     assert run("check", ".", "--report", write(LOG, "night.html")).code == 2
     assert Path("night.html").read_text().strip() == LOG
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Links need a privilege on Windows")
+@pytest.mark.parametrize("ending", ["json", "xlsx"])
+def test_a_report_path_that_is_a_link_stays_one(run, write, ending):
+    Path("archive").mkdir()
+    link, target = Path(f"latest.{ending}"), Path("archive", f"night.{ending}")
+    link.symlink_to(target)
+    run("check", write(f"{HEADER}\n1,1,20,A K,,9 8,20"), "--report", link)
+    assert (link.is_symlink(), target.stat().st_size > 0) == (True, True)

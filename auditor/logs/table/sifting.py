@@ -25,6 +25,7 @@ MOST_LISTED = 1_000
 MOST_SKIPPED = 1_100_000  # Excel can save a million empty rows.
 _TOTALS = re.compile(r"\b(sub)?(totals?|totaux|sum)\b|summen?\b|\bgesamt|ergebnis\b")
 _ONLY_TOTALS = ("total", "totals", "grandtotal", "summe", "gesamt", "gesamtsumme", "gesamtergebnis")
+_WORD = re.compile(r"[A-Za-z][a-z]{4,}")
 _PROSE = re.compile(r"[^\W\d]{3}.*[\s:]|[\s:].*[^\W\d]{3}|^[-=_*#`]{3}|^\x1a$")
 _LOOKED_AT = 100  # Only this many characters of a cell are looked at.
 
@@ -80,7 +81,8 @@ class Sieve:
         self._refuse_hands_with_no_header(block)
         # Every hand has this cell and few other rows do, so only those few are looked at.
         cells = trim_all(self.layout.cells(block, self.layout.play[0]))
-        odd = np.flatnonzero(to_mask(pc.is_in(cells, self._signs_of_no_hand)))
+        is_first = np.arange(block.num_rows) == 0  # A row of units may have any word there.
+        odd = np.flatnonzero(to_mask(pc.is_in(cells, self._signs_of_no_hand)) | is_first)
         if not len(odd):
             return block
         keep = np.ones(block.num_rows, np.bool_)
@@ -194,7 +196,9 @@ class Sieve:
         units = {self._cell(cells, name).strip("()[]-").removeprefix("in ") for name in amounts}
         units.discard("")
         has_figure = any(map(str.isdigit, "".join(cells)))
-        if has_figure or any(map(is_a_hand, cells)) or not any(map(is_currency, units)):
+        # A word such as "Karten" can be read as cards, which nobody writes so.
+        has_cards = any(is_a_hand(cell) for cell in cells if not _WORD.fullmatch(cell))
+        if has_figure or has_cards or not any(map(is_currency, units)):
             return False
         self.currencies.update(map(currency_named, filter(is_currency, units)))
         return True

@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from auditor.base.errors import AuditError, no_room
 from auditor.base.phrases import Phrase, quoted, say
+from auditor.logs.files.containers.packages import ERROR
 from auditor.logs.files.containers.values import cell_text
 from auditor.logs.sheet import Sheet, make_block
 
@@ -98,16 +99,15 @@ def _copy_journals(path: Path, copy: Path) -> list[str]:
 
 def _table(database: sqlite3.Connection, name: str, keep_nulls: bool, cursors: ExitStack) -> Sheet:
     table = identifier(name)
-    columns = [each for (each,) in database.execute(_COLUMNS, [name])]
+    header = [each for (each,) in database.execute(_COLUMNS, [name])]
     # A column may be computed by a function that only the program which wrote the file has.
-    header = [each for each in columns if _can_select(database, identifier(each), table)]
+    unknown = [each for each in header if not _can_select(database, identifier(each), table)]
     notes = [
-        say("Column {column} is computed by another program, and is left out.", column=quoted(each))
-        for each in columns
-        if each not in header
+        say("Column {column} is computed by another program, and is unreadable.", column=quoted(c))
+        for c in unknown
     ]
-    cells = ", ".join(map(identifier, header))
-    taken = set(map(str.lower, columns))
+    cells = ", ".join(f"'{ERROR}'" if each in unknown else identifier(each) for each in header)
+    taken = set(map(str.lower, header))
     rowid = next((each for each in _NAMES_OF_THE_ROWID if each not in taken), None)
     if rowid and _can_select(database, rowid, table):
         select = f"SELECT {rowid}, {cells} FROM {table} ORDER BY 1"

@@ -22,6 +22,10 @@ _CHUNK = 4 << 20
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Z]+)(\d+)["'][^>]*(?<!/)>""")
 # This matches an error, a formula, or a cell that does not say where it stands.
 _NEEDS_A_CLOSE_LOOK = re.compile(rb"""t=["']e["']|[<:]f[ >/]|[<:]c(?:>|\s(?![^>]*\br=)[^>]*>)""")
+_DOLLAR_FORMATS: dict[str | None, str] = dict.fromkeys(
+    ["5", "6", "7", "8", "42", "44"], currency_of_format("$0")
+)
+"""A workbook need not spell out these built-in formats."""
 _STYLED_CELL = re.compile(
     rb"""<(?:\w+:)?c\s(?=(?:[^>]*?\br=["']([A-Z]+))?)[^>]*?\bs=["'](\d+)["'][^>]*(?<!/)>"""
 )
@@ -61,7 +65,7 @@ def _currencies_by_style(package: zipfile.ZipFile) -> dict[int, str]:
     if _STYLES not in package.namelist():
         return {}
     styles = ElementTree.fromstring(package.read(_STYLES))
-    formats = {
+    formats = _DOLLAR_FORMATS | {
         each.get("numFmtId"): currency_of_format(each.get("formatCode", ""))
         for each in styles.iterfind("{*}numFmts/{*}numFmt")
     }
