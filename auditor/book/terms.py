@@ -114,9 +114,13 @@ class Terms(Model):
     def reads_like(self, other: "Terms") -> bool:
         """Return whether two exports are read in one way, apart from their dialects."""
         bases = {each.payout for terms in (self, other) for each in terms.read_as} - {None}
-        # Stamps in UTC that were recorded with no zone kept their clock.
-        same_days = len({(each.day_starts, each.timezone or "UTC") for each in (self, other)}) == 1
+        same_days = self.day_starts == other.day_starts and self._has_clock_of(other)
         return same_days and (self.mapping or "") == (other.mapping or "") and len(bases) < 2
+
+    def _has_clock_of(self, stored: "Terms") -> bool:
+        # Before zone data were recorded, stamps in UTC needed no zone to keep their clock.
+        kept_utc = self.timezone == "UTC" and not (stored.timezone or stored.tzdata)
+        return kept_utc or self.timezone == stored.timezone
 
     def reads_same_cells_as(self, other: "Terms") -> bool:
         """Return whether one file is read in the same way under both terms."""

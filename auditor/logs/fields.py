@@ -273,6 +273,7 @@ _NO_BETS = frozenset(
 )
 """A title such as `total payout` restates or sums up other columns."""
 _STAKE_WORDS = ("", "bet", "stake", "einsatz")
+_STAKE_ENDING = re.compile(rf"[ _-]+({'|'.join(_STAKE_WORDS[1:])})$", re.IGNORECASE)
 _NUMBERED = fields_holding(Content.ID, Content.NAME)
 _NUMBER_ENDINGS = ("id", "no", "nr", "number", "nummer")
 # These words often mean something else, and so give way to any other name for the same field.
@@ -386,12 +387,16 @@ def side_field_named(title: str, side_bets: Mapping[str, str]) -> str | None:
 
 def bets_named_by(titles: Collection[str]) -> dict[str, str]:
     """Return the side bets that a header shows by a title `X` beside a title `X payout`."""
-    endings = "|".join(PAYOUT_WORDS)
-    payouts = (re.fullmatch(rf"(?i)([\w +]+?)[ _-]*(?:{endings})", title) for title in titles)
-    called = {match[1] for match in payouts if match and squash(match[1]) not in _NO_BETS}
-    bets = {as_key(each): each for each in sorted(called) if is_side_bet(side_field(as_key(each)))}
-    fields = {side_field_named(title, bets) for title in titles}
-    return {name: bets[name] for name in bets if side_field(name) in fields}
+    bets = {}
+    payouts = [title for title in titles if any(word in squash(title) for word in PAYOUT_WORDS)]
+    for title in titles if payouts else ():
+        called = _WITH_UNIT.sub(r"\1", trim(title)) if currency_in(title) else title
+        called = _STAKE_ENDING.sub("", called)
+        bet, (stake, payout) = {as_key(called): called}, side_fields(as_key(called))
+        is_bet = is_side_bet(stake) and squash(called) not in _NO_BETS
+        if is_bet and any(side_field_named(each, bet) == payout for each in payouts):
+            bets |= bet
+    return bets
 
 
 @lru_cache(maxsize=1 << 12)
