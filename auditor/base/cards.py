@@ -91,3 +91,16 @@ def spell(cards: Iterable[Card]) -> str:
 
 
 _spelt = cache(Card.__str__)
+
+
+def begins(cards: Cards, start: Cards) -> bool:
+    """Return whether one record of cards may be the beginning of another."""
+    if cards[: len(start)] == start:
+        return True
+    if BLACKJACK_TOTAL in (*cards, *start):
+        return all(_may_be_blackjack(values_of(each)) for each in (cards, start))
+    return len(start) <= len(cards) and all(map(Card.could_be, cards, start))
+
+
+def _may_be_blackjack(values: Values) -> bool:
+    return values in ((), (ACE,), (TEN,)) or sorted(values) == [ACE, TEN]

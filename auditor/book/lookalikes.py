@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from auditor.book.registers import Register, may_be_one, plain_table, seconds_apart
 from auditor.logs.cells.times import HOUR, MINUTE
-from auditor.logs.table.rounds import LONGEST_PAUSE
+from auditor.logs.table.rounds import PAUSE
 from auditor.pipeline.days import Registered
 
 _MOST_SHIFTED = 14 * HOUR  # No clock is further from universal time.
@@ -70,7 +70,7 @@ def _are_near(one: Registered, other: Registered) -> bool:
 
 def _have_one_name(one: Registered, other: Registered) -> bool:
     """Return whether an audit takes two rounds for copies without any help."""
-    return may_be_one(one, other) and seconds_apart(one, other) <= LONGEST_PAUSE
+    return may_be_one(one, other) and seconds_apart(one, other) <= PAUSE
 
 
 def _at_the_same_times(rounds: list[Registered], others: list[Registered]) -> Pairs:
@@ -116,7 +116,7 @@ def _moved(
     """Yield the rounds that a copy has at another time, and lacks where it should have them."""
     if not own.span:
         return
-    first, last = own.span[0] - LONGEST_PAUSE, own.span[1] + LONGEST_PAUSE
+    first, last = own.span[0] - PAUSE, own.span[1] + PAUSE
     for each in rounds:
         namesakes = other.named(each.round)
         if not each.cards or any(_have_one_name(each, twin) for twin in namesakes):

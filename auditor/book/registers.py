@@ -16,10 +16,10 @@ from auditor.base.threads import lazy
 from auditor.book.store import Book, as_blob, from_blob
 from auditor.config.settings import CopyMatching
 from auditor.logs.cells.times import MINUTE, Has, read_time
-from auditor.logs.table.rounds import LONGEST_PAUSE
+from auditor.logs.table.rounds import PAUSE
 from auditor.pipeline.days import Registered
 
-_MOST_APART = LONGEST_PAUSE + MINUTE  # Copies are compared by their minutes, not their seconds.
+_MOST_APART = PAUSE + MINUTE  # Copies are compared by their minutes, not their seconds.
 
 
 class Register:

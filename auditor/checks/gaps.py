@@ -16,7 +16,7 @@ from auditor.base.columns import Ints, Mask, anywhere, encode, group, highest, l
 from auditor.base.phrases import count
 from auditor.logs.cells.times import DAY, HOUR, MINUTE, Has, Moment, Times, day_name, iso
 from auditor.logs.table.hands import Hands
-from auditor.logs.table.rounds import LONGEST_PAUSE, round_numbers
+from auditor.logs.table.rounds import PAUSE, round_numbers
 from auditor.results.codes import Code
 from auditor.results.findings import digest
 
@@ -124,8 +124,8 @@ def find_gaps(logs: Sequence[pa.Table]) -> Iterator[tuple[int, dict[str, Any]]]:
         own, before = order[at], order[at - 1]
         # A clock that shows minutes, or is set back, may put neighbouring rounds out of order.
         near = order[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS]
-        near = near[(series[near] == series[own]) & (begins[near] - LONGEST_PAUSE <= begins[own])]
-        near = near[(ends[near] >= begins[own] - LONGEST_PAUSE) & (first[near] < first[own])]
+        near = near[(series[near] == series[own]) & (begins[near] - PAUSE <= begins[own])]
+        near = near[(ends[near] >= begins[own] - PAUSE) & (first[near] < first[own])]
         fill = filling[(tables[filling] == tables[own]) & (first[filling] < first[own])]
         fillers = last[
             fill[fills_only[fill] | (log[fill] == log[own]) & (dated[fill] != dated[own])]

@@ -4,16 +4,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from math import ceil
 
-from auditor.base.cards import ACE, BLACKJACK_TOTAL, TEN, Card, Cards, Values, spell, values_of
+from auditor.base.cards import (
+    Cards,
+    begins,
+    spell,
+    values_of,
+)
 from auditor.base.phrases import say
 from auditor.base.table_names import table_key
 from auditor.base.vocabulary import Decision, Event, Result
 from auditor.checks.ledger import About, Finding, Ledger
-from auditor.game.totals import is_ace_and_ten
 from auditor.logs.cells.times import Has
 from auditor.logs.events.timeline import Happening
 from auditor.logs.table.log import Log
-from auditor.logs.table.rounds import LONGEST_PAUSE
+from auditor.logs.table.rounds import PAUSE
 from auditor.logs.table.rows import Row, first_of, time_of
 from auditor.logs.table.strays import Stray
 from auditor.results.codes import Code
@@ -117,7 +121,7 @@ class Tangle:
         for names in product({"", table_key(first.table)}, {"", first.shoe}):
             for stray in self._log.strays.get(names, ()):
                 clocked = stray.time.has == time.has and time.has & Has.CLOCK
-                if clocked and abs(stray.time.seconds - time.seconds) > LONGEST_PAUSE:
+                if clocked and abs(stray.time.seconds - time.seconds) > PAUSE:
                     continue
                 if begins(cards, stray.dealer_cards) or begins(stray.dealer_cards, cards):
                     yield stray
@@ -156,16 +160,3 @@ def fullest(cards: Cards) -> tuple[int, int, Cards]:
     # Of a blackjack, the two cards say more than the word.
     detail = sum([card.suit > 0 for card in cards]) + len(cards)
     return len(values_of(cards)), detail, cards
-
-
-def begins(cards: Cards, start: Cards) -> bool:
-    """Return whether one record of cards may be the beginning of another."""
-    if cards[: len(start)] == start:
-        return True
-    if BLACKJACK_TOTAL in (*cards, *start):
-        return all(_may_be_blackjack(values_of(each)) for each in (cards, start))
-    return len(start) <= len(cards) and all(map(Card.could_be, cards, start))
-
-
-def _may_be_blackjack(values: Values) -> bool:
-    return values in ((), (ACE,), (TEN,)) or is_ace_and_ten(values)

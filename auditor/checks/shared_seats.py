@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from auditor.base.cards import ends_with_total
-from auditor.checks.records import begins, says_split
+from auditor.base.cards import begins, ends_with_total
+from auditor.checks.records import says_split
 from auditor.logs.table.rows import Row
 
 

@@ -18,7 +18,6 @@ from auditor.base.columns import (
     Ints,
     Mask,
     cases,
-    departs,
     encode,
     firsts,
     group,
@@ -40,20 +39,21 @@ from auditor.logs.cells.times import Has, Times
 from auditor.logs.events.hands import EventHands
 from auditor.logs.table.hands import Hands
 from auditor.logs.table.log import Log
-from auditor.logs.table.rounds import round_numbers, split_at_pauses
+from auditor.logs.table.rounds import PAUSE, Steps, earliest_in_round, round_numbers, split_by_time
 from auditor.results.codes import Code
 
 _VALUES = range(ACE, TEN + 1)
 _IS_OF_VALUE = np.array([[card.value == value for value in _VALUES] for card in DECK], float)
 _LONG_JUMP = 4  # Times the usual step from one round's number to the next.
 _MOST_DECKS = 8
+_CARDS_IN_A_DECK = 52
 
 
 class Dealt(NamedTuple):
     """The cards that were surely dealt in some rounds, so that an overflow is certain."""
 
     rounds: pa.Table
-    """It has a row for each round, or for each of its times if its rows give several."""
+    """It has a row for each round."""
     owners: NDArray[np.int32]
     """Each hand belongs to one of those rows, and has so many of the `cards`."""
     lengths: NDArray[np.uint8]
@@ -88,14 +88,12 @@ def dealt_in(
     if not sound.any():
         return None
     times, entries = hands.times, hands.rounds
-    if (departs(times.seconds, entries) | departs(times.has, entries)).any():
-        entries = group(entries, encode(times.seconds)[0], times.has)
-    rows = firsts(entries)
+    rows = earliest_in_round(times, entries)[firsts(entries)]
     rounds = pa.table(
         {"table": hands.tables.at(rows)}
         | {field: hands.names(field).at(rows) for field in ("shoe", "round")}
         | {name: getattr(times, name)[rows] for name in ("seconds", "has", "offset")}
-        | {"line": hands.lines[rows], "counted": counted[rows], "number": hands.rounds[rows]}
+        | {"line": hands.lines[hands.first_rows[rows]], "counted": counted[rows]}
         | {"decks": rules.take(rows).numbers(lambda each: each.decks).astype(np.int8)}
         | {"missing": rules.take(rows).numbers(_missing_ranks).astype(np.int16)}
     )
@@ -143,18 +141,27 @@ def _hands_dealt(hands: Hands, seating: Seating, sound: Mask) -> Iterator[tuple[
         yield row_of_round[timeline.rounds[burnt]], np.ones_like(burnt), timeline.burnt[burnt]
 
 
-def overflows(parts: Sequence[Dealt], log: Log) -> Iterator[Overflow]:
-    """Yield each shoe that overflows. The parts must hold whole shoes between them."""
+class Counted(NamedTuple):
+    """The result of counting some shoes."""
+
+    overflows: list[Overflow]
+    shoes: int
+    overfull: int
+    """So many of the shoes hold over twice the cards of their decks."""
+
+
+def count_shoes(parts: Sequence[Dealt], log: Log, is_whole_log: bool) -> Counted:
+    """Count the cards of each shoe. The parts must hold whole shoes between them."""
     rounds = pa.concat_tables(part.rounds for part in parts)
     starts = np.cumsum([0, *(len(part.rounds) for part in parts)])
-    shoes = _shoes(rounds, starts, log)
-    seen, by_value = _count(shoes, parts, starts), log.notation.tens_by_value
-    decks = _contents(rounds, shoes)
+    shoes, by_value = _shoes(rounds, is_whole_log), log.notation.tens_by_value
+    seen, decks = _count(shoes, parts, starts), _contents(rounds, shoes)
     too_full = np.zeros(size(shoes), np.bool_)
     for (held,), own in cases(decks):
         too_full[own] = _too_full(seen[own], held, by_value)
+    within_limits = int(np.count_nonzero(seen.sum(axis=1)[~too_full]))
     if not too_full.any():
-        return
+        return Counted([], within_limits, 0)
 
     with_cards = np.zeros(len(rounds), np.bool_)
     for start, part in zip(starts, parts, strict=False):
@@ -165,28 +172,46 @@ def overflows(parts: Sequence[Dealt], log: Log) -> Iterator[Overflow]:
         for own in rows_by_group(shoes[suspects])
         for stretch in _unbroken_stretches(rounds, suspects[own])
     ]
-    counts = _cards_in(stretches, parts, starts)
+    counts, overflows, overfull = _cards_in(stretches, parts, starts), [], 0
     former_counts = (
         _cards_in(stretches, [part.as_counted_by(version) for part in parts], starts)
         for version in range(VERSIONS_THAT_COUNTED_OTHERWISE)
     )
     for stretch, cards, *former_cards in zip(stretches, counts, *former_counts, strict=True):
         held, first = decks[shoes[stretch[0]]], _first_counted(rounds.take(stretch))
+        overfull += cards.total() > 2 * _CARDS_IN_A_DECK * held.decks
         if first and (found := excesses(cards, held, by_value)):
             fits_more_decks = not excesses(cards, held._replace(decks=_MOST_DECKS), by_value)
             finding = _finding(found, held.decks, fits_more_decks)
             former = (excesses(each, held, by_value) for each in former_cards if each != cards)
             finding = finding._replace(formerly=[{"subject": _subject(each)} for each in former])
-            yield Overflow(first["table"], first["round"], first["line"], finding)
+            overflows.append(Overflow(first["table"], first["round"], first["line"], finding))
+    return Counted(overflows, within_limits + len(stretches), overfull)
 
 
-def _shoes(rounds: pa.Table, starts: Ints, log: Log) -> Ints:
-    """Group the rounds by shoe. After a pause, a shoe's number stands for another shoe."""
+def _shoes(rounds: pa.Table, is_whole_log: bool) -> Ints:
+    """Group the rounds by shoe, whose number may be used again."""
     tables, shoes = (encode(rounds[field].combine_chunks())[0] for field in ("table", "shoe"))
     seconds, has, offset = (rounds[name].to_numpy() for name in ("seconds", "has", "offset"))
     times = Times(seconds, has, offset, np.zeros_like(offset), np.zeros(len(rounds), np.bool_))
-    numbers = rounds["number"].to_numpy() + np.repeat(starts[:-1], np.diff(starts))
-    return split_at_pauses(group(tables, shoes), times, numbers, log.notation.zone)
+    numbers = round_numbers(rounds["round"].combine_chunks())[1]
+    # Rounds with one stamp are taken in the order of their numbers, so that rows may be in any.
+    order = np.lexsort((numbers, seconds - offset, tables))
+    order = order[(has[order] & Has.CLOCK != 0) & (rounds["shoe"].to_numpy()[order] != "")]
+    uses = np.zeros(len(rounds), np.int64)
+    uses[order] = np.cumsum(np.diff(shoes[order], prepend=-1) != 0)
+
+    in_order = np.argsort(np.argsort(numbers))
+
+    def is_another_shoe(steps: Steps) -> Mask:
+        rows = steps.rows
+        advance = np.diff(numbers[rows])
+        starts_again = (numbers[rows[1:]] >= 0) & (advance <= 0) & (steps.gaps > 0)
+        # The table's other shoes may lie in other parts, and then show only as a break in play.
+        may_hide_one = (steps.gaps > PAUSE) & (advance != 1) & (not is_whole_log)
+        return np.asarray((np.diff(uses[rows]) != 0) | starts_again | may_hide_one)
+
+    return split_by_time(group(tables, shoes), times, in_order, is_another_shoe)
 
 
 def _contents(rounds: pa.Table, shoes: Ints) -> Column[Shoe]:

@@ -6,10 +6,10 @@ from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
 
-from auditor.base.cards import Cards, is_dealt, spell, values_of
+from auditor.base.cards import Cards, begins, is_dealt, spell, values_of
 from auditor.base.phrases import Phrase, say
 from auditor.checks.ledger import About, Finding
-from auditor.checks.records import Tangle, begins, fullest, says_split
+from auditor.checks.records import Tangle, fullest, says_split
 from auditor.checks.settings import setting
 from auditor.checks.shared_seats import another_deal, may_share_the_deal
 from auditor.logs.table.rows import Row, first_of

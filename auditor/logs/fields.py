@@ -387,7 +387,7 @@ def side_field_named(title: str, side_bets: Mapping[str, str]) -> str | None:
 
 def bets_named_by(titles: Collection[str]) -> dict[str, str]:
     """Return the side bets that a header shows by a title `X` beside a title `X payout`."""
-    bets = {}
+    bets: dict[str, str] = {}
     payouts = [title for title in titles if any(word in squash(title) for word in PAYOUT_WORDS)]
     for title in titles if payouts else ():
         called = _WITH_UNIT.sub(r"\1", trim(title)) if currency_in(title) else title

@@ -15,7 +15,7 @@ from auditor.checks.checked import Checked
 from auditor.checks.ledger import Setting
 from auditor.checks.other_rules import CHIPS
 from auditor.checks.settings import each_value, setting, under
-from auditor.checks.shoes import overflows
+from auditor.checks.shoes import count_shoes
 from auditor.game.built_in import SIDE_BETS
 from auditor.game.layers import changed, reset_by
 from auditor.game.rulebook import Change, Rulebook
@@ -119,7 +119,7 @@ def _score(sample: _Sample, rules: dict[str, Rules], propose: bool = False) -> _
             score.unchecked.update(tables.at(rows))
         every = np.ones(len(checked.hands), np.bool_)
         dealt = checked.from_shoes(every, every)
-        shoes = list(overflows([dealt], checked.hands.log)) if dealt else []
+        shoes = count_shoes([dealt], checked.hands.log, False).overflows if dealt else []
         score.findings.update(sample.names[shoe.table] for shoe in shoes)
         findings += (shoe.finding for shoe in shoes)
         score.proposals.update(other for finding in findings for other in finding.other_rules)

@@ -157,6 +157,13 @@ def _total_omissions(log: Log, tally: Tally) -> Iterator[Omission]:
 def _shoe_omissions(log: Log, tally: Tally) -> Iterator[Omission]:
     uncounted = tally.without_shoe + tally.shuffled_continuously + tally.shared
     partly = uncounted < tally.hands
+    if not tally.tells_shoes_apart:
+        reason = say(
+            "The column {column} tells no shoes apart, since most of them would hold over twice "
+            "the decks' cards. No cards were counted.",
+            column=quoted(log.layout.title("shoe")),
+        )
+        yield Omission("shoe", (), reason)
     if tally.shuffled_continuously:
         yield Omission(
             "shoe", (), say("Cards from a continuous shuffler cannot be counted."), partly

@@ -17,7 +17,7 @@ from auditor.checks.overlaps.changes import Changed
 from auditor.checks.overlaps.copies import Copy
 from auditor.checks.overlaps.fingerprints import Fingerprints, concatenated
 from auditor.checks.overlaps.shared_rounds import Overlap
-from auditor.checks.shoes import overflows
+from auditor.checks.shoes import count_shoes
 from auditor.config.privacy import without_quotations
 from auditor.config.settings import Settings
 from auditor.logs.events.hands import hands_of
@@ -108,15 +108,16 @@ def audit_file(
             on_part(hands := hands_of(read.log, part.load()))
             return check_part(hands, settings, overlap)
 
-        whole, parts = PartAudit(), read.parts.all
+        whole, parts, overflows = PartAudit(), read.parts.all, list[pa.Table]()
         for done, audited in enumerate(in_threads(check, parts, settings.reading.threads), 1):
             whole.take_over(audited)
             bucket = parts[done - 1].bucket
             if done == len(parts) or parts[done].bucket != bucket:
-                _count_shoes(
-                    whole, [part for part in parts if part.bucket == bucket], read.log, settings
-                )
+                own = [part for part in parts if part.bucket == bucket]
+                overflows += _count_shoes(whole, own, len(own) == len(parts), read.log, settings)
             progress((1 + done / len(parts)) / 2)
+        if whole.tally.tells_shoes_apart:
+            whole.findings += overflows
         return _conclude(read, whole, settings, one_of_several)
 
     try:
@@ -140,11 +141,17 @@ def audit_file(
     return audit
 
 
-def _count_shoes(whole: PartAudit, bucket: list[Part], log: Log, settings: Settings) -> None:
-    """Count the shoes of a bucket whose parts have all been audited."""
+def _count_shoes(
+    whole: PartAudit, bucket: list[Part], is_whole_log: bool, log: Log, settings: Settings
+) -> list[pa.Table]:
+    """Count the shoes of a bucket whose parts have all been audited, and return the findings."""
     dealt, whole.dealt = whole.dealt, []
-    if found := list(overflows(dealt, log) if dealt else ()):
-        whole.findings += (place_overflows(found, part.load(), log, settings) for part in bucket)
+    if not dealt:
+        return []
+    found, shoes, overfull = count_shoes(dealt, log, is_whole_log)
+    whole.tally.shoes += shoes
+    whole.tally.overfull_shoes += overfull
+    return [place_overflows(found, part.load(), log, settings) for part in bucket if found]
 
 
 class _LogAudit(NamedTuple):

@@ -57,6 +57,9 @@ class Tally:
     doubles_like_marks: int = 0
     """These hands have a double of 1, and were settled as for a full one."""
     doubles_like_sums: int = 0
+    shoes: int = 0
+    overfull_shoes: int = 0
+    """These hold over twice the cards of their decks."""
     without_shoe: int = 0
     shuffled_continuously: int = 0
     shared: int = 0
@@ -89,6 +92,11 @@ class Tally:
     def hands(self) -> int:
         """The number of hands."""
         return self.statuses.total()
+
+    @property
+    def tells_shoes_apart(self) -> bool:
+        """Whether the numbers in the log's column of shoes can be those of shoes."""
+        return 2 * self.overfull_shoes <= self.shoes
 
     @property
     def unverified_bets(self) -> int:

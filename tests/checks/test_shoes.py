@@ -3,7 +3,7 @@ import re
 import pytest
 
 import auditor
-from tests.helpers import found
+from tests.helpers import found, not_checked
 from tests.simulator import simulate, write_csv
 
 HEADER = "time,shoe,round,seat,bet,player_cards,dealer_cards,payout"
@@ -26,7 +26,7 @@ def test_one_finding_names_each_card_and_a_shared_hand_counts_once(check):
     assert (finding["code"], finding["line"], finding["shoe"]) == ("shoe-overflow", 2, "1")
     assert finding["message"].endswith("9H 2 times, of 1; KS 2 times, of 1.")
     assert found(check(again, {"decks": 2})) == []
-    assert found(check(again.replace("21:01", "21:06"), ONE_DECK)) == []
+    assert found(check(again.replace("21:01", "21:36"), ONE_DECK)) == ["2 shoe-overflow"]
     assert found(check(again, ONE_DECK | {"continuous_shuffler": True})) == []
 
 
@@ -93,3 +93,22 @@ def test_a_void_hand_does_not_hide_the_dealers_cards(check, write):
     notes = write("id,status,reason,reviewer\nF65b72fe3be1a42fc,accepted,seen,AM", "notes.csv")
     report = check(text, ONE_DECK, reviewed=notes)
     assert (report.passed, report.to_dict()["unmatched_reviews"]) == (True, [])
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        ["2026-03-14 21:01,2,3,1,10,2S 3H,QC 8H,-10", "2026-03-14 21:02,1,4,1,10,KS 9H,JS 8C,10"],
+        ["2026-03-14 21:01,1,1,1,10,KS 9H,JS 8C,10"],
+        ["2026-03-15 09:01,1,3,1,10,KS 9H,JS 8C,10"],
+    ],
+    ids=["another shoe between", "the numbering starts again", "twelve hours later"],
+)
+def test_a_shoes_number_comes_again(check, later):
+    assert found(check(log("2026-03-14 21:00,1,2,1,10,KS 9H,QS 8D,10", *later), ONE_DECK)) == []
+
+
+def test_a_column_that_calls_every_shoe_alike_is_not_used():
+    rows = [row | {"shoe": "1"} for row in simulate(1_000, seed=43).rows]
+    report = auditor.check(write_csv(rows, "log.csv"))
+    assert (found(report), "tells no shoes apart" in not_checked(report, "shoe")) == ([], True)

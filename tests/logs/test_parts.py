@@ -8,7 +8,7 @@ import pytest
 import auditor
 from auditor.logs.files.containers import decoding
 from auditor.logs.table import parts
-from tests.helpers import HEADER, found
+from tests.helpers import HEADER, found, not_checked
 from tests.simulator import simulate, write_csv
 
 PART_ROWS = 200
@@ -18,7 +18,7 @@ def test_a_log_that_calls_every_shoe_1_gives_the_same_report_in_small_parts(monk
     rows = simulate(2_000, seed=83, tables=1, fault_rate=0.1).rows
     log = write_csv([row | {"shoe": "1"} for row in rows], "log.csv", shuffle_seed=1)
     in_one_part = auditor.check(log)
-    assert any("shoe-overflow" in each for each in found(in_one_part))
+    assert "tells no shoes apart" in not_checked(in_one_part, "shoe")
 
     sizes, join, temporary_file = [], parts._joined, Mock(wraps=TemporaryFile)
 

@@ -13,7 +13,6 @@ from auditor.base.phrases import quoted, say
 EPOCH = datetime(1970, 1, 1)
 TZDATA: str = tzdata.__version__
 
-DEFAULT_ZONE = "Europe/Berlin"
 """Without --timezone, a round may run through the clock changes of this zone."""
 
 # Each abbreviation is so many hours ahead of UTC, unless the house's own zone uses it otherwise.

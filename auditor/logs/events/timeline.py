@@ -38,7 +38,7 @@ from auditor.logs.cells.flaws import Flaw
 from auditor.logs.cells.text import squash
 from auditor.logs.cells.times import Has, Moment
 from auditor.logs.table.log import Log
-from auditor.logs.table.rounds import LONGEST_PAUSE
+from auditor.logs.table.rounds import LONGEST_USE, PAUSE
 from auditor.logs.table.typed import Damage, TypedCells
 
 Value = Amount | Card | Decision | Flaw | None
@@ -317,17 +317,9 @@ class Timeline:
         return None
 
     def _number_rounds(self, names: Ints) -> Ints:
-        """Number the rounds. A bet after a payout, a void or a long pause begins a new one."""
-        times = self.typed.times.take(self.rows)
-        instants = times.seconds - times.offset
-        clocked = times.has & Has.CLOCK != 0
-        # A pause between two bets does not end the round, since the table may just be slow.
-        paused = (np.diff(instants) > LONGEST_PAUSE) & clocked[1:] & clocked[:-1]
-        paused &= np.diff(times.has & Has.DATE) == 0
-        before_the_deal = self.are(Event.BET, Event.SIDE_BET, Event.BURN)
-        paused &= before_the_deal[1:] & ~before_the_deal[:-1]
+        """Number the rounds. A bet after a payout or a void begins one, and so does a new deal."""
         voided = self.are(Event.VOID) & (self.seats == NO_SEAT)
-        closings = np.cumsum(self.are(Event.PAYOUT) | voided | np.append(False, paused))
+        closings = np.cumsum(self.are(Event.PAYOUT) | voided | self._deals_again(names))
         bets = np.flatnonzero(self.are(Event.BET, Event.SIDE_BET))
         starts = np.diff(names, prepend=-1) != 0
         again = (np.diff(closings[bets]) > 0) & (np.diff(names[bets]) == 0)
@@ -335,6 +327,24 @@ class Timeline:
         # A card after a voided round begins a new round too, since the round is dealt again.
         starts[1:] |= voided[:-1] & self.are(Event.CARD)[1:]
         return np.cumsum(starts, dtype=np.int64) - 1
+
+    def _deals_again(self, names: Ints) -> Mask:
+        """Return the bets with which an unsettled round is begun anew, after a pause."""
+        times = self.typed.times.take(self.rows)
+        clocked = times.has & Has.CLOCK != 0
+        are_comparable = clocked[1:] & clocked[:-1] & (np.diff(times.has & Has.DATE) == 0)
+        gaps = np.append(0, np.diff(times.seconds - times.offset) * are_comparable)
+        # A bet after a decision stakes a double or a split, and one after a bet is only slow.
+        before_the_deal = self.are(Event.BET, Event.SIDE_BET, Event.BURN)
+        follows_play = ~np.roll(before_the_deal | self.are(Event.DECISION), 1)
+        paused = (gaps > PAUSE) & before_the_deal & follows_play
+        if not paused.any():
+            return gaps > LONGEST_USE
+        # A bet that is merely late stands on a box that had none.
+        since_pause, boxes = np.cumsum(paused, dtype=np.int64), group(names, self.seats - NO_SEAT)
+        opens_box = self.are(Event.BET) & (self._written_hands == 1)
+        again = opens_box & (since_pause > since_pause[first_where(opens_box, boxes)])
+        return (gaps > LONGEST_USE) | (paused & anywhere(again, group(names, since_pause)))
 
 
 def _flaw_of(value: Value) -> int:

@@ -7,13 +7,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.base.cards import Card, Cards
+from auditor.base.cards import Card, Cards, begins
 from auditor.base.columns import (
     Column,
     Ints,
     Mask,
     anywhere,
     each_alone,
+    encode,
     first_among,
     first_where,
     group,
@@ -34,7 +35,13 @@ from auditor.logs.cells.times import Has, Times
 from auditor.logs.cells.totals import dealer_stand_in, read_dealer_total, read_total, read_up_card
 from auditor.logs.fields import Content, fields_holding, payout_of
 from auditor.logs.table.log import Log
-from auditor.logs.table.rounds import split_at_pauses
+from auditor.logs.table.rounds import (
+    Steps,
+    numbering_started_again,
+    other_cards_after_a_pause,
+    round_numbers,
+    split_by_time,
+)
 from auditor.logs.table.typed import Damage, Names, TypedCells
 
 
@@ -142,9 +149,29 @@ class Hands(TypedCells):
     @lazy
     def rounds(self) -> Ints:
         """Each row's round, as a number."""
-        return split_at_pauses(
-            self.round_names, self.times, self._listed["dealer_cards"].cell, self.log.notation.zone
+        likeness = self._listed["dealer_cards"].cell
+        return split_by_time(self.round_names, self.times, likeness, self._begin_another_round)
+
+    def _begin_another_round(self, steps: Steps) -> Mask:
+        listed = self._listed["dealer_cards"]
+
+        def fit(ones: Ints, others: Ints) -> Mask:
+            cards = (Column.listing(listed.at(rows)) for rows in (ones, others))
+            fitting = judge(
+                lambda one, other: begins(one, other) or begins(other, one), *cards
+            ).where()
+            for stated in (self.stated_totals["dealer"], self._read_totals["up_card"]):
+                fitting &= judge(_fit, stated.take(ones), stated.take(others)).where()
+            return fitting
+
+        codes, names, _ = self.names("round")
+        prefixes, numbers = round_numbers(names)
+        rows, own = steps.rows, codes[steps.rows]
+        series = group(
+            self.tables.codes[rows], self.names("shoe").codes[rows], encode(prefixes)[0][own]
         )
+        restarts = numbering_started_again(steps, series, numbers[own])
+        return restarts | other_cards_after_a_pause(steps, listed.count, fit)
 
     @lazy
     def placed(self) -> Times:
@@ -351,6 +378,10 @@ class Hands(TypedCells):
 
 def _flaw_of(read: object) -> int:
     return read if isinstance(read, Flaw) else 0
+
+
+def _fit(one: Card | Flaw | None, other: Card | Flaw | None) -> bool:
+    return not (isinstance(one, Card) and isinstance(other, Card)) or one.could_be(other)
 
 
 def _as_cards(read: Card | Flaw | None) -> Cards:

@@ -110,7 +110,11 @@ class Parts:
     def _by_shoe(self, block: pa.RecordBatch) -> Hashes:
         shoes = self._hash(block, "shoe")
         no_shoe = shoes == 0  # An empty name hashes to 0.
-        rounds = self._hash(block, "round") * no_shoe if no_shoe.any() else np.zeros_like(shoes)
+        rounds = (
+            self._hash(block, "round", _ROUND_ENDS_AT[0]) * no_shoe
+            if no_shoe.any()
+            else np.zeros_like(shoes)
+        )
         return mix(self._hash(block, "table"), shoes, rounds)
 
     def _hash(self, block: pa.RecordBatch, field: str, end: int | None = None) -> Hashes:

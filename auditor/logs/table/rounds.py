@@ -1,17 +1,18 @@
-"""Tell rounds and shoes apart where their numbers start again."""
+"""Tell which rows of one log are one round, although numbers come again."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from zoneinfo import ZoneInfo
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from auditor.base.columns import (
-    Column,
     Ints,
     Mask,
     anywhere,
+    departs,
     encode,
     firsts,
     group,
@@ -21,15 +22,26 @@ from auditor.base.columns import (
     to_mask,
 )
 from auditor.logs.cells.times import DAY, HOUR, MINUTE, Has, Times
-from auditor.logs.cells.zones import (
-    DEFAULT_ZONE,
-    offset_at_instant,
-    offsets_on_the_clock,
-    packaged_zone,
-)
 
-LONGEST_PAUSE = 5 * MINUTE
-_LARGEST_CLOCK_CHANGE = HOUR
+PAUSE = 5 * MINUTE
+"""A longer time between two rows is a pause, which alone parts nothing."""
+LONGEST_USE = 12 * HOUR
+"""After so long, the number of a round or a shoe names another one."""
+NUMBERS_IN_A_PART = 100
+"""A part of a large log holds together the rounds whose numbers differ only in two last digits."""
+
+
+class Steps(NamedTuple):
+    """The rows of some names in the order of time. Each step leads from one to the next."""
+
+    rows: Ints
+    instants: Ints
+    gaps: Ints
+    """The seconds that each step takes. It is -1 where the next row has another name."""
+
+
+Parting = Callable[[Steps], Mask]
+"""This returns the steps after which the name stands for something else."""
 
 
 def round_numbers(names: pa.Array) -> tuple[pa.Array, Ints]:
@@ -49,13 +61,13 @@ def round_numbers(names: pa.Array) -> tuple[pa.Array, Ints]:
     return prefixes, np.where(numbered, numbers, -1)
 
 
-def split_at_pauses(names: Ints, times: Times, likeness: Ints, house: ZoneInfo | None) -> Ints:
-    """Group the rows by name, and begin a new group after each pause of more than five minutes.
+def split_by_time(names: Ints, times: Times, likeness: Ints, parting: Parting) -> Ints:
+    """Group the rows by name, and begin a new group after 12 hours, or where `parting` says so.
 
     A row with no time of day joins the only group of its name and date, or else the only one that
     it shares its `likeness` with. So does a row with no date, among the groups at its time of day.
+    Rows with one stamp are taken in the order of their `likeness`.
     """
-    zone = house or packaged_zone(DEFAULT_ZONE)
     # Beside a stamp with no zone, one that has a zone can only be compared as it is written.
     unzoned = times.has & (Has.CLOCK | Has.ZONE) == Has.CLOCK
     if times.offset.any() and unzoned.any():
@@ -63,14 +75,14 @@ def split_at_pauses(names: Ints, times: Times, likeness: Ints, house: ZoneInfo |
     clocked, dated = (times.has & part != 0 for part in (Has.CLOCK, Has.DATE))
     if dated.any() and (clocked & ~dated).any():
         on_any_day = replace(times, seconds=times.seconds % DAY, offset=times.offset * 0)
-        near = group(names, _stretches(names, on_any_day, clocked, zone))
+        near = group(names, _stretches(names, on_any_day, likeness, clocked, parting))
         follows = clocked & ~dated & anywhere(clocked & dated, near)
         clocked &= ~follows
-        stretches = _stretches(names, times, clocked, zone)
+        stretches = _stretches(names, times, likeness, clocked, parting)
         for key in (near, group(near, likeness)):
             stretches = np.where(follows, _adopted(stretches, key), stretches)
     else:
-        stretches = _stretches(names, times, clocked, zone)
+        stretches = _stretches(names, times, likeness, clocked, parting)
     if not clocked.all():
         days = group(times.seconds // DAY * dated)
         for key in (group(names, days), group(names, days, likeness)):
@@ -81,21 +93,28 @@ def split_at_pauses(names: Ints, times: Times, likeness: Ints, house: ZoneInfo |
     return group(names, stretches)
 
 
-def _stretches(names: Ints, times: Times, clocked: Mask, zone: ZoneInfo) -> Ints:
-    """Number each run of one name's rows without a pause from 1. Rows with no clock get 0."""
-    instants = times.seconds - times.offset
-    earliest = lowest(np.where(clocked, instants, instants.max(initial=0)), names)
-    rows = np.flatnonzero(
-        anywhere(clocked & (instants - earliest[names] > LONGEST_PAUSE), names) & clocked
-    )
-    stretches = clocked.astype(np.int64)
+def _stretches(names: Ints, times: Times, likeness: Ints, clocked: Mask, parting: Parting) -> Ints:
+    """Number the groups of each name from 1. Rows with no clock get 0."""
+    instants, stretches = times.seconds - times.offset, clocked.astype(np.int64)
+    rows = np.flatnonzero(clocked)
+    rows = rows[anywhere(departs(instants[rows], names[rows]), names[rows])]
     if len(rows):
-        rows = rows[np.lexsort((instants[rows], names[rows]))]
-        pause = np.diff(instants[rows]) > LONGEST_PAUSE
-        before = np.flatnonzero(pause)
-        pause[before] = ~_clock_jumped(times.take(rows[before]), times.take(rows[before + 1]), zone)
-        stretches[rows] = np.cumsum(np.append(True, pause | (np.diff(names[rows]) != 0)))
+        rows = rows[np.lexsort((likeness[rows], instants[rows], names[rows]))]
+        gaps = np.where(np.diff(names[rows]) == 0, _gaps(times.take(rows)), -1)
+        ends = (gaps < 0) | (gaps > LONGEST_USE) | parting(Steps(rows, instants[rows], gaps))
+        stretches[rows] = np.cumsum(np.append(True, ends))
     return stretches
+
+
+def _gaps(times: Times) -> Ints:
+    """Return the seconds from each time to the next.
+
+    Midnight looks like a gap of almost a day if the log gives no date, or that of the gaming day.
+    """
+    gaps = np.diff(times.seconds - times.offset)
+    same_day = (np.diff(times.seconds // DAY) == 0) & (times.has[1:] & Has.ZONE == 0)
+    over_midnight = same_day & ((times.has[1:] & Has.DATE == 0) | (gaps >= DAY - PAUSE))
+    return np.where(over_midnight, np.minimum(gaps, DAY - gaps), gaps)
 
 
 def _adopted(stretches: Ints, key: Ints) -> Ints:
@@ -104,29 +123,43 @@ def _adopted(stretches: Ints, key: Ints) -> Ints:
     return np.where((stretches == 0) & (first == last), last, stretches)
 
 
-def _clock_jumped(earlier: Times, later: Times, zone: ZoneInfo) -> Mask:
-    """Return which pairs of times with no zone are only apart by midnight or a clock change."""
-    gap = later.seconds - earlier.seconds
-    unzoned = (earlier.has | later.has) & Has.ZONE == 0
-    # Midnight looks like a gap of almost a day if the log gives no date, or that of the gaming day.
-    same_day = later.seconds // DAY == earlier.seconds // DAY
-    jumped: Mask = unzoned & same_day & (gap >= DAY - LONGEST_PAUSE)
-    near = unzoned & (gap <= _LARGEST_CLOCK_CHANGE + LONGEST_PAUSE)
-    near &= Column.of(earlier.seconds // DAY).where(lambda day: _changes_around(day, zone))
-    for row in np.flatnonzero(near).tolist():
-        before, after = (_instants(int(times.seconds[row]), zone) for times in (earlier, later))
-        jumped[row] = any(abs(one - other) <= LONGEST_PAUSE for one in before for other in after)
-    return jumped
+def other_cards_after_a_pause(
+    steps: Steps, card_counts: Ints, fit: Callable[[Ints, Ints], Mask]
+) -> Mask:
+    """Return the pauses at which the dealer's fullest cards before and after do not `fit`."""
+    paused = (steps.gaps > PAUSE) & (steps.gaps <= LONGEST_USE)
+    if not paused.any():
+        return paused
+    runs = np.cumsum(np.append(0, (steps.gaps > PAUSE) | (steps.gaps < 0)))
+    counts = card_counts[steps.rows]
+    order = np.lexsort((-counts, runs))
+    fullest, before = steps.rows[order[firsts(runs[order])]], runs[:-1][paused]
+    paused[paused] = ~fit(fullest[before], fullest[before + 1])
+    return paused
 
 
-def _changes_around(day: int, zone: ZoneInfo) -> bool:
-    return offset_at_instant(zone, (day - 1) * DAY) != offset_at_instant(zone, (day + 2) * DAY)
+def numbering_started_again(steps: Steps, series: Ints, numbers: Ints) -> Mask:
+    """Return the steps during which a table's numbering has started again.
 
-
-def _instants(on_the_clock: int, zone: ZoneInfo) -> list[int]:
-    """Return the Unix times of a clock reading: two in a repeated hour, none in a skipped one."""
-    before, after = offsets_on_the_clock(zone, on_the_clock)
-    return [] if before < after else [on_the_clock - before, on_the_clock - after]
+    A number and the following one then both come again, and take turns in time. A single round
+    that is settled late has no such neighbour.
+    """
+    found = np.zeros(len(steps.gaps), np.bool_)
+    at = np.flatnonzero((steps.gaps > 0) & (numbers[:-1] >= 0))
+    if len(at) < 2:
+        return found
+    times = np.unique(steps.instants, return_inverse=True)[1]
+    left, came_again, span = times[at], times[at + 1], len(times)
+    both = group(np.tile(series[at], 2), encode(np.append(numbers[at], numbers[at] + 1))[0])
+    own, following = np.split(both, 2)
+    # Of the following number's steps, this is the last that begins before this one ends.
+    order = np.argsort(own * span + left)
+    last = np.searchsorted((own * span + left)[order], following * span + came_again) - 1
+    other = order[last]
+    take_turns = (last >= 0) & (own[other] == following) & (left <= left[other])
+    take_turns &= (came_again <= came_again[other]) & ((numbers[at] + 1) % NUMBERS_IN_A_PART != 0)
+    found[at[take_turns]] = found[at[other[take_turns]]] = True
+    return found
 
 
 def earliest_in_round(times: Times, rounds: Ints) -> Ints:
