@@ -29,9 +29,10 @@ from auditor.logs.cells.conventions import CardLetters, DateOrder, DecimalMark
 from auditor.logs.cells.zones import house_zone
 from auditor.logs.mapping import load_mapping
 from auditor.logs.options import ReadOptions
+from auditor.notebook.review_files import read_review_files
 from auditor.pipeline.audit import audit
-from auditor.pipeline.reviews import load_reviews
 from auditor.reports import files, frame, json_report, wording
+from auditor.reports.parquet import parts_of_bets
 from auditor.reports.presenting import present
 from auditor.results.audit import Audit
 from auditor.results.codes import FailOn
@@ -60,6 +61,11 @@ class Report:
     def findings(self) -> pd.DataFrame:
         """Return a row for each finding, with the JSON keys as columns and `Decimal` amounts."""
         return frame.to_frame(self._audit.records())
+
+    @cached_property
+    def bets(self) -> pd.DataFrame:
+        """Return a row for each stake that counts, with `Decimal` amounts."""
+        return frame.of_bets(parts_of_bets(self._audit))
 
     def to_dict(self) -> dict[str, Any]:
         """Return the whole JSON report as a dict."""
@@ -139,9 +145,10 @@ def check(
         jobs=jobs,
         scheduler=scheduler,
         draw_rounds=True,
+        list_bets=True,
     )
     review_files = [reviewed] if isinstance(reviewed, str | os.PathLike) else reviewed
-    reviews = load_reviews(list(map(os.fsdecode, review_files)))
+    reviews = read_review_files(list(map(os.fsdecode, review_files)))
     result = present(audit(_sources(logs), settings, reviews), settings)
     if unreadable := result.head.unreadable_files:
         raise AuditError(joined((f"{each.file}: {each.reason}" for each in unreadable), "\n"))

@@ -9,22 +9,21 @@ from typing import Any
 
 import pyarrow as pa
 
-from auditor.base.money import to_decimal
-from auditor.base.phrases import Phrase, from_json, joined, say
-from auditor.book.cases import Case
+from auditor.base.phrases import Phrase
 from auditor.book.examining import Delivery, Examined, examine
-from auditor.book.imports import import_notes
 from auditor.book.loading import load_cases
+from auditor.book.notes import import_notes
 from auditor.book.recording import Recorded, record
 from auditor.book.store import open_to_read
 from auditor.config.settings import Settings
+from auditor.notebook.cases import Case, as_reported
+from auditor.notebook.review_files import Reviews, read_review_files
 from auditor.pipeline.audit import add_up, logs_in_order
 from auditor.pipeline.file import FileAudit
-from auditor.pipeline.reviews import Reviews, read_review_files
 from auditor.pipeline.run import Progress, audit_files
 from auditor.results.audit import Audit
 from auditor.results.findings import FINDINGS, with_unique_ids
-from auditor.results.report import Note, ReviewFile, ReviewStatus
+from auditor.results.report import ReviewFile
 
 
 def check_into_book(
@@ -40,7 +39,7 @@ def check_into_book(
         examined = examine(logs_in_order(names), settings, delivery, progress, stack)
         recorded, refused = record(examined, delivery), list[Phrase]()
         if review_files:
-            remarks, refused = import_notes(delivery.folder, rows)
+            _, remarks, refused = import_notes(delivery.folder, rows)
             recorded.remarks.extend(remarks)
         result = with_notes_of_the_book(examined, recorded, settings, delivery.folder, review_files)
     return result, refused
@@ -69,11 +68,8 @@ def with_notes_of_the_book(
         and settings.period.includes(case.day)
     ]
     _put_in_place_of_findings(shown, files)
-    notes = [note for case in shown if (note := as_review(case, folder))]
-    result = add_up(files, examined.skipped, settings, Reviews(reviews, notes))
+    result = add_up(files, examined.skipped, settings, Reviews(reviews, []))
     remarks = [*result.head.notes, *recorded.remarks]
-    if any(map(_part_repaid, shown)):
-        remarks.append(say("The sums above count a case whole, even if a part has been put right."))
     return replace(result, head=result.head.model_copy(update={"notes": remarks}))
 
 
@@ -93,9 +89,9 @@ def _put_in_place_of_findings(cases: Sequence[Case], files: Sequence[FileAudit])
             alike = by_id[own["id"]]
             if same := next((each for each in alike if _agree(each.finding, own)), None):
                 alike.remove(same)
-                rows.append(_with_progress(own, same))
+                rows.append(as_reported(replace(same, finding=own)))
         file.findings[:] = [pa.Table.from_pylist(rows, FINDINGS)]
-    further = [_with_progress(case.finding, case) for case in cases if case in by_id[case.id]]
+    further = [as_reported(case) for case in cases if case in by_id[case.id]]
     audited[-1].findings.append(pa.Table.from_pylist(further, FINDINGS))
 
 
@@ -104,43 +100,3 @@ def _agree(stored: Mapping[str, Any], own: Mapping[str, Any]) -> bool:
     stored_sums = [hand["difference"] for hand in stored["hands"]]
     own_sums = [hand["difference"] for hand in own["hands"]]
     return Counter(stored_sums) == Counter(own_sums)
-
-
-def _with_progress(finding: dict[str, Any], case: Case) -> dict[str, Any]:
-    """Return a finding whose message also tells of a part repayment.
-
-    It is not put among the note's words, which would then come back as an edited note.
-    """
-    if not (progress := _part_repaid(case)):
-        return finding
-    return finding | {"message": joined([from_json(finding["message"]), progress]).json}
-
-
-def as_review(case: Case, folder: Path) -> Note | None:
-    """Return what an audit's report shows of a case's notes: its verdict, or its last remark."""
-    if not case.all_notes:
-        return None
-    status, note = None, case.all_notes[-1]
-    if not case.status.is_open:
-        # A case that was repaid on an earlier finding has no deciding note of its own.
-        status, note = ReviewStatus(case.status), case.deciding or note
-    return Note(
-        id=case.id,
-        file=str(folder),
-        line=note.number,
-        status=status,
-        reason=note.reason,
-        reviewer=note.reviewer,
-        date=note.date,
-    )
-
-
-def _part_repaid(case: Case) -> Phrase | None:
-    purse = case.only_purse
-    if not (purse and case.status.is_open and case.repaid):
-        return None
-    return say(
-        "Of this, {repaid} has been put right, and {open} is open.",
-        repaid=to_decimal(case.repaid[purse]),
-        open=to_decimal(case.outstanding[purse]),
-    )

@@ -8,21 +8,17 @@ import pyarrow as pa
 
 from auditor.base.money import to_text
 from auditor.base.phrases import FreeText, Language, Person, Phrase, joined, say
-from auditor.book.cases import Case, as_money
-from auditor.book.runs import RecordedRun
 from auditor.config.privacy import WITHHELD, Aliases
+from auditor.notebook.cases import Case, as_finding, as_money
 from auditor.reports.presenting import Presenter
-from auditor.results.cases import CaseNote
+from auditor.results.cases import CaseNote, RecordedRun
 from auditor.results.findings import FINDINGS, with_usual_spellings
 from auditor.results.report import FindingRecord
 
 
 def findings_of(cases: Sequence[Case]) -> pa.Table:
     """Return the findings of some cases as a table, each with the status of its review."""
-    rows = [
-        case.finding | {"status": None if case.status.is_open else case.status.value}
-        for case in cases
-    ]
+    rows = list(map(as_finding, cases))
     tables = Counter(str(row["table"]) for row in rows if row.get("table"))
     return with_usual_spellings(pa.Table.from_pylist(rows, FINDINGS), tables)
 

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping
 from datetime import date
 from typing import Any
 
-from auditor.book.cases import Case
 from auditor.book.entries import without_folders
 from auditor.book.findings import CaseKey, findings_where
 from auditor.book.runs import runs_by_number
 from auditor.book.store import Book
 from auditor.book.successions import predecessors
+from auditor.notebook.cases import Case
 from auditor.results.cases import CaseNote
 from auditor.results.codes import Code
 from auditor.results.findings import STAKED

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from auditor.base.errors import AuditError
 from auditor.base.phrases import say
 from auditor.base.table_names import table_key
-from auditor.book.cases import Case
 from auditor.book.listing import case_records
 from auditor.book.loading import load_cases
 from auditor.book.registers import registers_on
@@ -19,10 +18,11 @@ from auditor.book.stored_audits import audit_stored
 from auditor.checks.overlaps.agreement import fit
 from auditor.config.settings import CopyMatching, Settings, Wanted
 from auditor.logs.cells.times import DAY, Has, read_time
+from auditor.notebook.cases import Case
+from auditor.notebook.review_files import Reviews
 from auditor.pipeline.audit import add_up
 from auditor.pipeline.days import Registered
 from auditor.pipeline.dispute import check_wanted, find_round
-from auditor.pipeline.reviews import Reviews
 from auditor.pipeline.selection import NEAR, moment_named
 from auditor.reports.case_wording import spans
 from auditor.reports.presenting import present

@@ -1,14 +1,12 @@
 """Add up what has become of the money of some cases, and say who is still owed what."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from auditor.base.money import to_decimal
-from auditor.book.cases import Case, Purse, Purses, as_money
-from auditor.config.privacy import Aliases
+from auditor.notebook.cases import Case, Purse, Purses, as_money
 from auditor.results.cases import CaseStatus
-from auditor.results.period import CaseMoney, Owed, Progression
+from auditor.results.period import CaseMoney, Progression
 from auditor.results.report import Money
 
 
@@ -52,35 +50,3 @@ def money_of(cases: Iterable[Case], currencies: Iterable[str | None]) -> MoneyOf
         for currency in sorted(named, key=lambda name: name or "")
     ]
     return MoneyOfCases(money, as_money(log_errors), as_money(unfounded))
-
-
-def still_owed(cases: Sequence[Case], aliases: Aliases) -> list[Owed]:
-    """Return what each player is owed on the open cases, the largest sums first."""
-    owed, ids = Counter[tuple[tuple[str, ...], str]](), defaultdict(list)
-    for case in cases:
-        for purse, units in case.still_open.items():
-            if purse.side == "underpaid":
-                for players, share in _shares(case, purse, units).items():
-                    key = tuple(sorted(map(aliases.of, players))), purse.currency or ""
-                    owed[key] += share
-                    ids[key].append(case.id)
-    return [
-        Owed(
-            players=list(key[0]),
-            currency=key[1] or None,
-            amount=to_decimal(owed[key]),
-            ids=ids[key],
-        )
-        for key in sorted(owed, key=lambda key: (key[1], -owed[key], key[0]))
-    ]
-
-
-def _shares(case: Case, purse: Purse, still_open: int) -> Counter[tuple[str, ...]]:
-    """Return a case's open sum by player. After a part repayment, it is theirs together."""
-    shares = Counter[tuple[str, ...]]()
-    for player, own, units in case.wrong_sums():
-        if own == purse:
-            shares[(player,) if player else ()] += units
-    if shares.total() == still_open:
-        return shares
-    return Counter({tuple(name for names in shares for name in names): still_open})

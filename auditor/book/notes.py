@@ -1,91 +1,56 @@
-"""Add notes to cases, and refuse those that must not be stored."""
+"""Keep in a casebook the notes of the command, the desk and filled-in files."""
 
-from collections.abc import Iterator, Sequence
-from decimal import Decimal
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from auditor.base.errors import AuditError
-from auditor.base.money import to_decimal, to_text, to_units
-from auditor.base.phrases import Phrase, When, joined, quoted, say
-from auditor.book.cases import Case
-from auditor.book.drafts import Draft
+from auditor.base.phrases import Phrase, say
 from auditor.book.loading import load_cases
-from auditor.book.store import Book, now, open_book
-from auditor.logs.cells.text import squash
+from auditor.book.store import open_book, open_to_read
+from auditor.notebook.cases import Case
+from auditor.notebook.drafts import Draft
+from auditor.notebook.imports import Imported, import_rows, stored_as
+from auditor.notebook.notebook import Notebook
+from auditor.notebook.review_files import NoteRow
 from auditor.results.cases import CaseNote, CaseStatus
-from auditor.results.findings import FORMER_IDS
-
-_LONGEST_TEXT = 30_000  # A cell of Excel holds little more.
 
 
-class Notebook:
-    """This finds a book's cases by id. To add notes, make it within a writing transaction."""
-
-    def __init__(self, book: Book) -> None:
-        self._book = book
-        self._by_id: dict[str, list[Case]] = {}
-        cases = load_cases(book)
-        for case in cases:
-            self._by_id.setdefault(case.id.casefold(), []).append(case)
-        for case in cases:
-            for former in case.finding.get(FORMER_IDS, ()):
-                self._by_id.setdefault(former.casefold(), [case])
-
-    def cases_named(self, id: str, day: str | None = None) -> list[Case]:
-        """Return the cases with an id. The day only chooses among several."""
-        cases = self._by_id.get(id.strip().casefold(), [])
-        return [case for case in cases if case.day == day] or cases
-
-    def case_named(self, id: str, day: str | None = None) -> Case:
-        """Return the one case that an id means, or refuse."""
-        cases = self.cases_named(id, day)
-        # A finding that was moved to another day leaves its id on the superseded one as well.
-        cases = [case for case in cases if not case.superseded_by] or cases
-        if not cases:
-            raise AuditError(
-                say(
-                    "The casebook has no case {id}. `bj-audit book cases --all` lists them.",
-                    id=quoted(id),
-                )
-            )
-        if len(cases) > 1:
-            raise AuditError(
-                say(
-                    "{id} is a case on several days: {days}. Say which, with --day.",
-                    id=id,
-                    days=joined((When(case.day) for case in cases), ", "),
-                )
-            )
-        return cases[0]
-
-    def add(self, case: Case, draft: Draft) -> list[Phrase]:
-        """Store a note and return what its writer should know, or refuse it."""
-        if restated := _payment_restated(case, draft):
-            draft = draft._replace(withdraws=restated.number)
-        if objection := next(_objections(case, draft), None):
-            raise AuditError(joined([f"{case.id}:", objection]))
-        before, entered, settled = case.without(draft.withdraws), now(), None
-        if draft.status is CaseStatus.CORRECTED and (purse := case.only_purse):
-            units = before.outstanding[purse] if draft.amount is None else to_units(draft.amount)
-            settled = to_text(units)
-        note = CaseNote(
-            number=self._book.next_number("notes"),
-            id=case.id,
-            status=draft.status,
-            reason=storable(draft.reason),
-            reviewer=storable(draft.reviewer),
-            date=draft.date or entered.partition("T")[0],
-            entered=entered,
-            amount=None if draft.amount is None else to_text(to_units(draft.amount)),
-            receipt=storable(draft.receipt or "") or None,
-            settled=settled,
-            withdraws=draft.withdraws,
+@contextmanager
+def _notebook_of(folder: Path) -> Iterator[Notebook]:
+    """Yield a book's cases, and store the notes that are added to them, all or none."""
+    with open_book(folder) as book, book.transaction(writing=True):
+        notebook = Notebook(load_cases(book), book.next_number("notes"))
+        yield notebook
+        book.insert(
+            "notes", (note.model_dump() | {"day": case.day} for case, note in notebook.added)
         )
-        self._book.insert("notes", [note.model_dump() | {"day": case.day}])
-        unseen = list(filter(draft.is_unaware_of, before.corrections()))
-        case.notes.append(note)
-        return [joined([f"{case.id}:", each]) for each in _remarks(note, restated, unseen)]
+
+
+def import_notes(folder: Path, rows: Sequence[NoteRow]) -> Imported:
+    """Store the note of each row that is new. A bad row is named, and costs no other."""
+    with _notebook_of(folder) as notebook:
+        imported = import_rows(notebook, rows, for_good=True)
+    summary = say(
+        "Notes taken into the casebook: {added}. There already: {known}. Refused: {refused}.",
+        added=len(imported.rows),
+        known=len(rows) - len(imported.rows) - len(imported.refused),
+        refused=len(imported.refused),
+    )
+    return imported._replace(remarks=[summary, *imported.remarks])
+
+
+def kept_in(folder: Path) -> Callable[[NoteRow], bool]:
+    """Return a function that says whether a casebook holds the note in a row."""
+
+    @cache
+    def notebook() -> Notebook:
+        with open_to_read(folder) as book:
+            return Notebook(load_cases(book))
+
+    return lambda row: stored_as(notebook(), row) is not None
 
 
 class NotesAdded(NamedTuple):
@@ -97,8 +62,8 @@ class NotesAdded(NamedTuple):
 
 def add_notes(folder: Path, keys: Sequence[tuple[str | None, str]], draft: Draft) -> NotesAdded:
     """Add one note to each case, which is named by its day and id, or to none."""
-    with open_book(folder) as book, book.transaction(writing=True):
-        notebook, remarks = Notebook(book), []
+    with _notebook_of(folder) as notebook:
+        remarks = []
         cases = list(dict.fromkeys(notebook.case_named(id, day) for day, id in keys))
         if draft.amount is not None and len(cases) > 1:
             raise AuditError(say("An amount belongs to one case. Write a note for each."))
@@ -125,100 +90,4 @@ def _refuse_to_pay_blindly(case: Case, draft: Draft, unseen: Sequence[CaseNote])
                 "yours again if it is about another payment.",
                 id=case.id,
             )
-        )
-
-
-def storable(text: str) -> str:
-    """Return typed text as SQLite takes it. A command line may hold bytes that are no text."""
-    return text.strip().encode(errors="backslashreplace").decode()
-
-
-def _payment_restated(case: Case, draft: Draft) -> CaseNote | None:
-    """Return the note on the payment that a draft speaks of again, and whose place it takes."""
-    if draft.status is not CaseStatus.CORRECTED or draft.withdraws is not None:
-        return None
-    corrections = reversed(case.corrections())
-    return next((note for note in corrections if _is_same_payment(case, draft, note)), None)
-
-
-def _is_same_payment(case: Case, draft: Draft, note: CaseNote) -> bool:
-    # A row of a workbook may be the very row that the note came from, edited since.
-    may_be_edited = draft.is_unaware_of(note)
-    if note.receipt:
-        return draft.has_receipt_of(note) and (may_be_edited or draft.has_amount_of(note))
-    if draft.amount is None:
-        # A receipt is handed in for what has been put right already.
-        return bool(draft.receipt) and not case.outstanding
-    was_undated = note.entered.startswith(note.date)
-    dates_fit = was_undated or draft.date in (None, note.date)
-    return may_be_edited and dates_fit and draft.has_amount_of(note)
-
-
-def _remarks(note: CaseNote, restated: CaseNote | None, unseen: list[CaseNote]) -> Iterator[Phrase]:
-    if restated:
-        yield say(
-            "This note takes the place of note {n}, which is about the same payment, so that is "
-            "not counted again. For a further payment, give its own receipt.",
-            n=str(restated.number),
-        )
-    elif note.settled is not None and not Decimal(note.settled):
-        yield say("Nothing was open any more. Make sure that nobody was paid twice.")
-    elif note.settled is not None and unseen:
-        yield say(
-            "This is counted beside the payment in note {n}. If it was meant to correct that one, "
-            "withdraw note {n}.",
-            n=str(unseen[-1].number),
-        )
-    if note.status and note.date > note.entered:
-        yield say(
-            "The note's date is still to come, so it overrules every note until then. If that was "
-            "mistyped, withdraw note {n}.",
-            n=str(note.number),
-        )
-
-
-def _objections(case: Case, draft: Draft) -> Iterator[Phrase]:
-    if not (draft.reason.strip() and draft.reviewer.strip()):
-        yield say("A note needs a reason and a reviewer. Fill in both.")
-    if any(
-        len(text or "") > _LONGEST_TEXT for text in (draft.reason, draft.reviewer, draft.receipt)
-    ):
-        yield say("A note takes at most {n} characters. Shorten it.", n=_LONGEST_TEXT)
-    if draft.status and case.superseded_by:
-        yield say("This finding is superseded, and takes only remarks. Leave the status out.")
-    staff = {squash(case.finding.get(role, "")) for role in ("dealer", "supervisor")} - {""}
-    may_close = (draft.status and not draft.status.is_open) or draft.withdraws is not None
-    if may_close and squash(draft.reviewer) in staff:
-        yield say("A case's own dealer or supervisor cannot close it. Ask another reviewer.")
-    if draft.withdraws not in (None, *(note.number for note in case.holding if note.status)):
-        yield say(
-            "Note {n} is not a note of this case that gives a status and still counts. Check its "
-            "number.",
-            n=str(draft.withdraws),
-        )
-    if case.without(draft.withdraws).repaid - (case.found | case.repaid):
-        yield say(
-            "Without note {n}, the same money would count as put right twice. Withdraw one of the "
-            "corrections first.",
-            n=str(draft.withdraws),
-        )
-    if draft.amount is not None:
-        yield from _objections_to_amount(case.without(draft.withdraws), draft.amount, draft.status)
-
-
-def _objections_to_amount(
-    case: Case, amount: Decimal, status: CaseStatus | None
-) -> Iterator[Phrase]:
-    if status is not CaseStatus.CORRECTED:
-        yield say("An amount goes only with the status corrected. Give that, or leave it out.")
-    if not (purse := case.only_purse):
-        yield say(
-            "This case has no sum, or sums that cannot be added up, and is closed whole. Leave the "
-            "amount out."
-        )
-    elif to_units(amount) > case.outstanding[purse]:
-        yield say(
-            "The amount {amount} is more than the {open} that is open. Check it against the notes.",
-            amount=amount,
-            open=to_decimal(case.outstanding[purse]),
         )

@@ -20,16 +20,16 @@ from auditor.base.phrases import (
     say,
     without_counts,
 )
-from auditor.book.cases import Case, Purses, as_money
 from auditor.book.entries import Entry, entries_between, without_folders
 from auditor.book.file_results import counts_between
 from auditor.book.listing import findings_of, why_superseded
 from auditor.book.loading import load_cases
-from auditor.book.money import money_of, still_owed
+from auditor.book.money import money_of
 from auditor.book.runs import runs_by_number
 from auditor.book.store import Book
 from auditor.config.privacy import Aliases
 from auditor.config.settings import DAY_STARTS, read_period
+from auditor.notebook.cases import Case, Purses, as_money
 from auditor.patterns.leads import find_patterns
 from auditor.patterns.rule_hints import rule_hints, unexplained
 from auditor.patterns.scorecards import per_1000, scorecards, table_errors
@@ -49,7 +49,7 @@ from auditor.results.period import (
     Turnover,
 )
 from auditor.results.report import Tool
-from auditor.results.sums import counts
+from auditor.results.sums import counts, owed_to_players
 from auditor.version import VERSION
 
 _LONGEST_PERIOD = 3_700  # Days.
@@ -143,7 +143,7 @@ def period_report(
         dealers=shown.dealers(dealers),
         patterns=shown.patterns(patterns),
         rule_hints=[shown.worded(hint, "message") for hint in hints],
-        owed=still_owed(cases, aliases),
+        owed=shown.owed(owed_to_players(standing)),
         supersessions=[
             Supersession(entered=run.entered, reason=shown.shown(why_superseded(run)))
             for run in runs.values()

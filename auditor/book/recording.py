@@ -14,13 +14,13 @@ from auditor.book.findings import CaseKey, standing_in
 from auditor.book.gaps import store_gaps
 from auditor.book.lookalikes import lookalikes
 from auditor.book.neighbours import as_named_by, may_be_copies
-from auditor.book.notes import storable
 from auditor.book.registers import registers_near, round_of
-from auditor.book.runs import RecordedRun
-from auditor.book.store import Book, now, open_book
+from auditor.book.store import Book, open_book
 from auditor.book.stored_logs import store_log
 from auditor.book.terms import Terms
 from auditor.logs.files.sources import LogFile
+from auditor.notebook.notebook import now, storable
+from auditor.results.cases import RecordedRun
 from auditor.results.codes import Code
 from auditor.version import VERSION
 

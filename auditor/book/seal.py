@@ -13,7 +13,6 @@ from typing import Any
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Language, say
 from auditor.book.bags import BagWriter, portable_name
-from auditor.book.cases import Case
 from auditor.book.entries import (
     Entry,
     entries_between,
@@ -25,13 +24,14 @@ from auditor.book.listing import case_records
 from auditor.book.loading import load_with_linked
 from auditor.book.neighbours import sharing_with
 from auditor.book.period import ReportScope, period_report
-from auditor.book.runs import RecordedRun, runs_by_number
+from auditor.book.runs import runs_by_number
 from auditor.book.store import Book, file_mode, open_to_read
 from auditor.book.stored_logs import copy_log
 from auditor.config.privacy import Aliases
+from auditor.notebook.cases import Case
 from auditor.reports import case_list, period_page
 from auditor.reports.files import check_target, draft_of, explained, put_in_place
-from auditor.results.cases import CaseNote
+from auditor.results.cases import CaseNote, RecordedRun
 from auditor.results.codes import Code
 from auditor.results.report import Model, Tool
 from auditor.version import VERSION

@@ -9,7 +9,6 @@ import time
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -68,11 +67,6 @@ class Book:
             with suppress(sqlite3.Error):
                 self._database.rollback()
             raise
-
-
-def now() -> str:
-    """Return the time of an entry, with the zone of this machine."""
-    return datetime.now().astimezone().isoformat(timespec="seconds")
 
 
 def as_blob(content: object) -> bytes:

@@ -49,7 +49,7 @@ def check_insurance(replay: Replay, ledger: Ledger) -> None:
     least = np.where(replay.dealer_blackjack[rows], won, lost)
     most = np.where(ends.where(lambda each: BLACKJACK in each), won, lost)
     sums = PossibleSums.of(Allowed(paid, Due(due, due), least != most) for due in (least, most))
-    entries = Entries(say("Insurance"), rows, stakes, paid, None)
+    entries = Entries(say("Insurance"), rows, stakes, paid, None, "insurance_payout")
     entries = conclude(replay, ledger, entries, sums)
 
     wrong = entries.take(~sums.any_fits & sums.waiting)

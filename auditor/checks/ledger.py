@@ -88,11 +88,15 @@ class Entries(NamedTuple):
     paid: Ints
     due: Ints | None
     """It is None where the log cannot show what was due."""
+    field: str = "payout"
+    """The log gives these payouts in this field."""
 
     def take(self, some: Ints | Mask) -> "Entries":
         """Return some of the entries."""
         due = None if self.due is None else self.due[some]
-        return Entries(self.title, self.rows[some], self.stakes[some], self.paid[some], due)
+        return self._replace(
+            rows=self.rows[some], stakes=self.stakes[some], paid=self.paid[some], due=due
+        )
 
 
 class Ledger:

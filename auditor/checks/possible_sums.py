@@ -207,7 +207,7 @@ def findings_from_nearest(
 
 def listed_bets(replay: Replay, entries: Entries, bounds: Due[Ints] | None = None) -> list[Listed]:
     """Return some bets as a finding about the dealer's draw lists them."""
-    _, rows, _, paid, right = entries
+    rows, paid, right = entries.rows, entries.paid, entries.due
     columns: list[Iterable[Any]] = [rows.tolist(), replay.bets.rows(rows)]
     if replay.log.has_money:
         columns += [paid.tolist(), repeat(None) if right is None else right.tolist()]

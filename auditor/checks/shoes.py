@@ -141,7 +141,7 @@ def _hands_dealt(hands: Hands, seating: Seating, sound: Mask) -> Iterator[tuple[
         yield row_of_round[timeline.rounds[burnt]], np.ones_like(burnt), timeline.burnt[burnt]
 
 
-class Counted(NamedTuple):
+class CountedShoes(NamedTuple):
     """The result of counting some shoes."""
 
     overflows: list[Overflow]
@@ -150,7 +150,7 @@ class Counted(NamedTuple):
     """So many of the shoes hold over twice the cards of their decks."""
 
 
-def count_shoes(parts: Sequence[Dealt], log: Log, is_whole_log: bool) -> Counted:
+def count_shoes(parts: Sequence[Dealt], log: Log, is_whole_log: bool) -> CountedShoes:
     """Count the cards of each shoe. The parts must hold whole shoes between them."""
     rounds = pa.concat_tables(part.rounds for part in parts)
     starts = np.cumsum([0, *(len(part.rounds) for part in parts)])
@@ -161,7 +161,7 @@ def count_shoes(parts: Sequence[Dealt], log: Log, is_whole_log: bool) -> Counted
         too_full[own] = _too_full(seen[own], held, by_value)
     within_limits = int(np.count_nonzero(seen.sum(axis=1)[~too_full]))
     if not too_full.any():
-        return Counted([], within_limits, 0)
+        return CountedShoes([], within_limits, 0)
 
     with_cards = np.zeros(len(rounds), np.bool_)
     for start, part in zip(starts, parts, strict=False):
@@ -186,7 +186,7 @@ def count_shoes(parts: Sequence[Dealt], log: Log, is_whole_log: bool) -> Counted
             former = (excesses(each, held, by_value) for each in former_cards if each != cards)
             finding = finding._replace(formerly=[{"subject": _subject(each)} for each in former])
             overflows.append(Overflow(first["table"], first["round"], first["line"], finding))
-    return Counted(overflows, within_limits + len(stretches), overfull)
+    return CountedShoes(overflows, within_limits + len(stretches), overfull)
 
 
 def _shoes(rounds: pa.Table, is_whole_log: bool) -> Ints:

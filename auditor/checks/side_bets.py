@@ -77,7 +77,8 @@ class _SideBet:
     def _entries(self, rows: Ints) -> Entries:
         stakes, payouts = (self._replay.bets.units(each)[rows] for each in side_fields(self._name))
         paid = as_net(payouts, stakes, self._replay.log.basis, loss=-stakes)
-        return Entries(say("Side bet {name}", name=self._title), rows, stakes, paid, None)
+        title = say("Side bet {name}", name=self._title)
+        return Entries(title, rows, stakes, paid, None, side_fields(self._name)[1])
 
     def _settle(self, rows: Ints, found: Column[Verdict]) -> None:
         if not len(rows):

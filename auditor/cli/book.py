@@ -55,8 +55,8 @@ def cases(
     ] = None,
 ) -> None:
     """List the open cases, oldest first."""
-    from auditor.book.imports import kept_in
     from auditor.book.listing import case_records
+    from auditor.book.notes import kept_in
     from auditor.book.overview import overview
     from auditor.reports import case_list
     from auditor.reports.book_files import write_book_files
@@ -105,9 +105,9 @@ def note(
     ] = None,
 ) -> None:
     """Add a note to cases. Without a status, it is a remark."""
-    from auditor.book.drafts import Draft, amount_typed, status_typed
     from auditor.book.listing import case_records
     from auditor.book.notes import add_notes
+    from auditor.notebook.drafts import Draft, amount_typed, status_typed
     from auditor.reports import case_list
 
     verdict, paid = status_typed(status), amount_typed(amount)
@@ -136,7 +136,7 @@ def report(
     ] = None,
 ) -> None:
     """Report on a period: its nights, cases, money and dealers."""
-    from auditor.book.imports import kept_in
+    from auditor.book.notes import kept_in
     from auditor.book.period import period_report, scope_for
     from auditor.book.store import open_to_read
     from auditor.reports import period_page, period_tables
@@ -186,8 +186,8 @@ def verify(
     ] = None,
 ) -> None:
     """Check a seal. Exit code 0: unchanged. 1: altered. 2: no seal."""
+    from auditor.base.safe import for_console
     from auditor.book.verify import verify_seal
-    from auditor.reports.safe import for_console
 
     verdict = verify_seal(file, digest)
     with reader_may_leave():

@@ -65,7 +65,9 @@ def check(
     format: Annotated[Format, typer.Option(help="What goes to standard output.")] = Format.TEXT,
     report: Annotated[
         list[Path] | None,
-        typer.Option(metavar="FILE", help="Write a .html, .xlsx, .csv, .json or .xml. Repeatable."),
+        typer.Option(
+            metavar="FILE", help="A .html, .xlsx, .csv, .json, .xml or .parquet. Repeatable."
+        ),
     ] = None,
     open: OpenOption = False,
     everything: Annotated[
@@ -113,8 +115,8 @@ def check(
 ) -> None:
     """Audit logs. Exit code 0: passed. 1: findings. 2: could not audit."""
     from auditor.config.rulebook import load_rulebook
+    from auditor.notebook.review_files import read_review_files
     from auditor.pipeline.audit import audit
-    from auditor.pipeline.reviews import load_reviews
     from auditor.reports import files
     from auditor.reports.presenting import present
 
@@ -122,7 +124,7 @@ def check(
         raise AuditError(say("--day and --supersede are for a casebook. Add --book FOLDER."))
     if not paths:
         _only_import(run, book, reviewed or [])
-    reports, reviews = report or [], load_reviews([] if book else reviewed or [])
+    reports, reviews = report or [], read_review_files([] if book else reviewed or [])
     pages = [path for path in reports if path.suffix.lower() == ".html"]
     if open and not pages:
         raise AuditError(say("--open needs a page to open: add --report FILE.html."))
@@ -142,6 +144,7 @@ def check(
         jobs=jobs,
         scheduler=scheduler,
         draw_rounds=bool(pages),
+        list_bets=any(path.suffix.lower() == ".parquet" for path in reports),
     )
     inputs = [rules, *_logs_at(paths)] if reports else []
     for path in reports:
@@ -153,7 +156,7 @@ def check(
         if book:
             from auditor.book.checking import check_into_book
             from auditor.book.examining import Delivery
-            from auditor.book.imports import kept_in
+            from auditor.book.notes import kept_in
 
             delivery = Delivery(book, read_day(day), supersede)
             result, refused = check_into_book(paths, settings, delivery, reviewed or [], progress)
@@ -189,8 +192,8 @@ def _only_import(run: Run, book: Path | None, reviewed: list[str]) -> NoReturn:
     """Take the notes of filled-in reports into a casebook, when no log is named."""
     if not (book and reviewed):
         raise AuditError(say("Name a log to audit, as in: bj-audit check shift.csv"))
-    from auditor.book.imports import import_notes
-    from auditor.pipeline.reviews import read_review_files
+    from auditor.book.notes import import_notes
+    from auditor.notebook.review_files import read_review_files
 
     imported = import_notes(book, read_review_files(reviewed)[1])
     for remark in imported.remarks:

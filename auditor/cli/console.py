@@ -14,7 +14,7 @@ from typing import IO, TYPE_CHECKING, Any, NoReturn
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Language, Phrase, say
-from auditor.reports.safe import for_console
+from auditor.base.safe import for_console
 
 if TYPE_CHECKING:
     from auditor.results.report import Config

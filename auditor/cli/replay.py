@@ -102,9 +102,9 @@ def _find(
 ) -> "Dispute":
     """Return the wanted round from a log, or else from a casebook, with any cases on it."""
     from auditor.book.lookup import Search, look_up, with_cases
+    from auditor.notebook.review_files import Reviews
     from auditor.pipeline.audit import audit
     from auditor.pipeline.dispute import check_wanted, find_round
-    from auditor.pipeline.reviews import Reviews
     from auditor.reports.presenting import present
 
     if log is None:

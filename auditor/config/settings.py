@@ -113,6 +113,8 @@ class Settings:
     config: "Config | None" = None
     draw_rounds: bool = False
     """Keep the rounds of the largest findings, for a report that draws them."""
+    list_bets: bool = False
+    """Make the table of bets."""
     wanted: Wanted | None = None
     matching: CopyMatching | None = None
     is_stored: bool = False

@@ -9,8 +9,6 @@ from werkzeug import Response
 
 from auditor.base.errors import AuditError, reason
 from auditor.base.phrases import Phrase, count, say
-from auditor.book.cases import Case
-from auditor.book.drafts import Draft, amount_typed, status_typed
 from auditor.book.listing import case_records
 from auditor.book.loading import load_cases
 from auditor.book.lookup import round_of_case
@@ -21,6 +19,8 @@ from auditor.desk.filters import CHOSEN, CaseFilter
 from auditor.desk.inbox import this_inbox
 from auditor.desk.rendering import REFUSED, download, go_on, page
 from auditor.desk.state import this_desk, this_language
+from auditor.notebook.cases import Case
+from auditor.notebook.drafts import Draft, amount_typed, status_typed
 from auditor.reports import case_list
 from auditor.results.cases import STATUSES_OF_NOTES
 

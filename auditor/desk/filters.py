@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from auditor.base.phrases import Language, say
-from auditor.book.cases import Case
 from auditor.config.privacy import Aliases
 from auditor.config.settings import DAY_STARTS, Period, read_period
 from auditor.logs.fields import FIELDS
+from auditor.notebook.cases import Case
 from auditor.results.codes import Code, code_named
 
 CHOSEN = {"table": FIELDS["table"].title, "dealer": FIELDS["dealer"].title, "code": say("Finding")}

@@ -13,10 +13,10 @@ from flask import current_app
 
 from auditor.base.errors import AuditError, broke_off, reason
 from auditor.book.answers import Answers
-from auditor.book.imports import Imported
 from auditor.desk.questions import worth_remembering
 from auditor.desk.state import Desk
 from auditor.desk.uploads import Halt, Upload, take_in
+from auditor.notebook.imports import Imported
 from auditor.reports.files import explained
 from auditor.results.audit import Audit
 

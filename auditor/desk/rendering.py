@@ -12,10 +12,10 @@ from markupsafe import Markup, escape
 from werkzeug import Response
 
 from auditor.base.phrases import Language, Phrase
+from auditor.base.safe import printable
 from auditor.desk.flags import without_flags
 from auditor.desk.state import this_desk, this_language
 from auditor.reports.pages import environment
-from auditor.reports.safe import printable
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _SAID = "said"

@@ -13,7 +13,7 @@ from auditor.base.phrases import Language, Phrase, from_json, joined, say
 from auditor.book.answers import Answers, remember, remembered_in
 from auditor.book.checking import with_notes_of_the_book
 from auditor.book.examining import Delivery, Examined, examine
-from auditor.book.imports import Imported, import_notes
+from auditor.book.notes import import_notes
 from auditor.book.recording import record
 from auditor.config.settings import read_day
 from auditor.desk.columns import Glance, glance_at, likeness_of
@@ -21,8 +21,9 @@ from auditor.desk.questions import QUESTIONS, as_answered, questions_raised_by, 
 from auditor.desk.state import Desk
 from auditor.logs.files.discovery import FoundLogs, no_log_found
 from auditor.logs.files.own_reports import is_own_report
+from auditor.notebook.imports import Imported
+from auditor.notebook.review_files import NoteRow, read_entries
 from auditor.pipeline.audit import ZONE_NOT_NAMED, logs_in_order
-from auditor.pipeline.reviews import NoteRow, read_entries
 from auditor.results.audit import Audit
 from auditor.results.codes import Code
 

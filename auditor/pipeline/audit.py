@@ -14,14 +14,14 @@ from auditor.checks.ledger import Status
 from auditor.config.settings import Settings
 from auditor.logs.files.discovery import FoundLogs, find_logs, no_log_found
 from auditor.logs.files.sources import STANDARD_INPUT, Source
+from auditor.notebook.review_files import Reviews
+from auditor.notebook.reviewing import apply_reviews, note_of
 from auditor.patterns.leads import find_patterns
 from auditor.patterns.rule_hints import rule_hints, unexplained
 from auditor.patterns.scorecards import scorecards, table_errors
 from auditor.patterns.spellings import alike_names
 from auditor.pipeline.file import FileAudit, refusals
 from auditor.pipeline.idle_rules import notes_on_rules
-from auditor.pipeline.notes import apply_notes, weigh
-from auditor.pipeline.reviews import Reviews
 from auditor.pipeline.run import Progress, audit_files
 from auditor.pipeline.tally import Tally
 from auditor.results.audit import Audit
@@ -38,7 +38,7 @@ from auditor.results.report import (
     Summary,
     Tool,
 )
-from auditor.results.sums import counts, errors_by_hand, money_by, money_in_all
+from auditor.results.sums import after_repayments, counts, errors_by_hand, money_by, money_in_all
 from auditor.version import VERSION
 
 if TYPE_CHECKING:
@@ -57,7 +57,8 @@ def audit(
     progress: Progress = lambda _: None,
 ) -> Audit:
     """Audit logs. The result holds facts, which `present` puts into words for a report."""
-    weigh(reviews.notes)  # Notes that contradict each other are refused before a long audit.
+    for row in reviews.rows:
+        note_of(row)  # A row that cannot be read is refused before a long audit.
     names = [source for source in sources if isinstance(source, str)]
     paths, skipped = logs_in_order(names)
     in_order: list[Source] = [*paths, *(each for each in sources if not isinstance(each, str))]
@@ -92,7 +93,8 @@ def add_up(
 
     found = with_unique_ids(in_one_table([file.findings for file in files]))
     found = with_usual_spellings(found, tally.by_table)
-    found, unmatched, overruled = apply_notes(found, reviews.notes)
+    reviewed = apply_reviews(found, reviews.rows)
+    found = reviewed.findings
     switched_off = sorted(map(str, settings.switched_off))
     findings = found.filter(~pc.field("code").isin(switched_off)) if switched_off else found
     period, zone = settings.period, settings.reading.timezone
@@ -122,10 +124,11 @@ def add_up(
             hands_outside=tally.outside_period,
         ),
         review_files=reviews.files,
-        unmatched_reviews=unmatched,
-        overruled_reviews=overruled,
+        unmatched_reviews=list(reviewed.unmatched),
+        overruled_reviews=list(reviewed.overruled),
+        earlier_payments=list(reviewed.earlier_payments),
         not_checked=[omission for file in files for omission in file.not_checked],
-        notes=list(_notes(tally, settings, several_logs)),
+        notes=[*_notes(tally, settings, several_logs), *reviewed.remarks],
         summary=summary,
         rule_hints=hints,
         patterns=find_patterns(
@@ -136,7 +139,7 @@ def add_up(
         scorecards=_scorecards(errors, tally, settings.staff_statistics),
     )
     asked_for = [view for file in files for view in file.asked_for]
-    return Audit(head, findings, asked_for)
+    return Audit(head, findings, asked_for, bets=[each for file in files for each in file.bets])
 
 
 def _passed_over(files: Mapping[str, Phrase]) -> list[PassedOver]:
@@ -183,7 +186,7 @@ def summarise(
     still_open = counts(findings.select(["severity", "status"]).filter(is_open)["severity"])
     errors, warnings = (still_open.get(severity, 0) for severity in Severity)
     failing = {FailOn.ERROR: errors, FailOn.WARNING: errors + warnings, FailOn.NEVER: 0}[fail_on]
-    wrong_sums = errors_by_hand(findings, "code", "status")
+    wrong_sums = after_repayments(errors_by_hand(findings, "code", "status", "repaid"))
     money = money_by(wrong_sums, ["code"])
 
     def money_of(*statuses: ReviewStatus) -> list[Money]:

@@ -33,6 +33,7 @@ from auditor.pipeline.part import PartAudit, check_part, place_overflows
 from auditor.pipeline.reading import describe
 from auditor.pipeline.tally import Tally
 from auditor.pipeline.unchecked_bets import named_in
+from auditor.results.bets import Spool
 from auditor.results.report import Input, NotChecked, Reading
 from auditor.results.views import Facts
 
@@ -57,6 +58,7 @@ class FileAudit:
     findings: list[pa.Table] = field(default_factory=list)
     not_checked: list[NotChecked] = field(default_factory=list)
     asked_for: list[Facts] = field(default_factory=list)
+    bets: list[Spool] = field(default_factory=list)
     stretches: list[pa.Table] = field(default_factory=list)
     """These are the runs of round numbers, if gaps are looked for."""
     fingerprints: dict[str | None, Fingerprints] = field(default_factory=dict)
@@ -217,6 +219,7 @@ def _add(audit: FileAudit, log: _LogAudit) -> None:
     audit.readings.append(log.reading)
     audit.findings.append(pa.concat_tables(whole.findings))
     audit.asked_for += whole.asked_for
+    audit.bets += filter(None, [whole.bets])
     audit.fingerprints[log.reading.sheet] = concatenated(whole.fingerprints)
     audit.copies[log.reading.sheet] = whole.copies
     audit.packed_tallies.append(zlib.compress(pickle.dumps(whole.tally), level=1))

@@ -18,6 +18,7 @@ from auditor.checks.overlaps.copies import Alone, Copy
 from auditor.checks.overlaps.fingerprints import Fingerprints, fingerprints_of, has_a_time
 from auditor.checks.overlaps.shared_rounds import Overlap, Shares
 from auditor.checks.shoes import Dealt, Overflow
+from auditor.checks.stake_results import stake_results
 from auditor.config.settings import CopyMatching, RoundName, Settings
 from auditor.logs.cells.flaws import RAGGED
 from auditor.logs.cells.text import trim_all
@@ -26,6 +27,7 @@ from auditor.logs.events.hands import events_of, hands_of
 from auditor.logs.table.hands import Hands
 from auditor.logs.table.log import Log
 from auditor.logs.table.rows import rounds_at
+from auditor.pipeline.bets import bets_of
 from auditor.pipeline.days import count_days, register_of
 from auditor.pipeline.guests import Asker, guests_findings
 from auditor.pipeline.retelling import retell
@@ -33,6 +35,7 @@ from auditor.pipeline.selection import asked_for, gaming_days, in_period
 from auditor.pipeline.tabulating import tabulate
 from auditor.pipeline.tally import Tally, count_part
 from auditor.pipeline.unchecked_bets import staked_in
+from auditor.results.bets import Spool, pack
 from auditor.results.findings import FINDINGS, rows_to_draw, with_views
 from auditor.results.views import Facts
 
@@ -50,6 +53,7 @@ class PartAudit:
     stretches: list[pa.Table] = field(default_factory=list)
     """These are the runs of round numbers, if gaps are looked for."""
     dealt: list[Dealt] = field(default_factory=list)
+    bets: Spool | None = None
 
     def take_over(self, part: "PartAudit") -> None:
         """Add what a further part yields."""
@@ -61,6 +65,9 @@ class PartAudit:
         self.copies |= part.copies
         self.stretches += part.stretches
         self.dealt += part.dealt
+        if part.bets:
+            self.bets = self.bets or Spool()
+            self.bets.extend(part.bets)
 
 
 def check_part(hands: Hands, settings: Settings, overlap: Overlap | None) -> PartAudit:
@@ -110,6 +117,8 @@ class _Part:
             findings = [finding for finding in findings if self._own[finding.at]]
         findings += of_overlaps
         table = self.table_of(findings)
+        if settings.list_bets:
+            result.bets = Spool(pack(self._bets(findings, table)))
         if settings.wanted:
             asker = Asker(settings.wanted, settings.aliases, hands.log)
             wanted = asked_for(hands, settings.wanted)
@@ -143,6 +152,16 @@ class _Part:
         drawn = self._views(np.isin(self.hands.rounds, rounds))
         views = {round: to_json(view) for round, view in drawn.items()}
         return with_views(table, rows, pa.array(map(views.get, rounds.tolist()), pa.string()))
+
+    def _bets(self, findings: list[Finding], table: pa.Table) -> pa.Table:
+        checked, shares = self._checked, self._shares
+        statuses = checked.seating.statuses(checked.ledger)
+        own = np.where(self._own, np.arange(len(self.hands)), -1)
+        results = [(each, own) for each in stake_results(checked.replay, checked.ledger, statuses)]
+        if shares:
+            shared = stake_results(shares.replay, shares.ledger, shares.statuses)
+            results += [(each, shares.origins) for each in shared]
+        return bets_of(checked, results, findings, table, self._days)
 
     def _views(self, rows: Mask, asker: Asker | None = None) -> dict[int, Facts]:
         checked, shares, events = self._checked, self._shares, events_of(self.hands, rows)

@@ -7,7 +7,7 @@ from pathlib import Path
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Language
 from auditor.logs.files.own_reports import is_workbook_of_a_casebook
-from auditor.pipeline.reviews import NoteRow, read_entries
+from auditor.notebook.review_files import NoteRow, read_entries
 from auditor.reports import case_list, period_page, period_tables
 from auditor.reports.files import check_target, explained, write_whole
 from auditor.reports.replacing import has_comments, holds_a_table, holds_more, refuse_to_lose

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import IO, Any
 
 from auditor.base.phrases import Language, Phrase, When, joined, say
+from auditor.base.safe import for_console
 from auditor.reports import case_wording, grid, wording
 from auditor.reports.grid import CellType, Heading
 from auditor.reports.json_report import safe_json
-from auditor.reports.safe import for_console
-from auditor.results.cases import STATUSES_OF_NOTES, CaseStatus
+from auditor.results.cases import STATUS_WORDS, STATUSES_OF_NOTES, CaseStatus
 from auditor.results.views import log_name
 
 Records = Sequence[Mapping[str, Any]]
@@ -76,7 +76,7 @@ def as_workbook(cases: Records, language: Language) -> bytes:
     advice = say(
         "Then fill in reason and reviewer. An amount is needed only if a part was put right."
     )
-    statuses = [case_wording.STATUS_WORDS[status] for status in STATUSES_OF_NOTES]
+    statuses = [STATUS_WORDS[status] for status in STATUSES_OF_NOTES]
     content = io.BytesIO()
     with workbook(content) as book:
         write_findings(

@@ -7,16 +7,10 @@ from typing import Any
 
 from auditor.base.phrases import Phrase, When, count, joined, say, shortened
 from auditor.reports import wording
-from auditor.results.cases import CaseStatus
+from auditor.results.cases import STATUS_WORDS, CaseStatus
 from auditor.results.codes import code_named
 from auditor.results.period import AgeGroup, DayRate, DealerCard, EditedLog, PeriodReport, Rates
 
-STATUS_WORDS = {
-    CaseStatus.OPEN: say("open"),
-    CaseStatus.IN_PROGRESS: say("in-progress"),
-    **{CaseStatus(status): word for status, word in wording.STATUSES.items()},
-    CaseStatus.SUPERSEDED: say("superseded"),
-}
 MONEY_TITLES = (say("Found"), say("Put right"), say("Accepted"), say("Open"))
 _MOST_SPANS = 20
 _MOST_CHANGED_LOGS = 5

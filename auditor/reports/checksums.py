@@ -57,6 +57,8 @@ def _readable_checksums(path: Path) -> list[tuple[str, str]]:
 def _checksums_in(path: Path) -> Iterator[tuple[str, str]]:
     """Yield each file name and checksum in a report, including the earlier checksums it kept."""
     ending = path.suffix.lower()
+    if ending == ".parquet":
+        return
     if ending == ".xlsx":
         for name, *cells in summary_of(path):
             yield from ((str(name), found) for found in re.findall(_SHA256, str(cells)))
@@ -78,7 +80,7 @@ def _in_csv(text: IO[str]) -> Iterator[tuple[str, str]]:
     delimiter = ";" if ";" in text.read(len('"id";"')) else ","
     text.seek(0)
     for number, row in enumerate(csv.reader(text, delimiter=delimiter)):
-        if len(row) != len(grid.COLUMNS) + 2:
+        if len(row) - 2 not in (len(grid.COLUMNS), len(grid.WITH_PAYMENT)):
             continue
         *_, sha256, evidence = row
         if number and sha256:

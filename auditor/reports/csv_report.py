@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import IO, Any
 
 from auditor.base.phrases import Language, When, joined, shortened
+from auditor.base.safe import for_console, no_formula, printable
 from auditor.reports import grid, provenance, wording
-from auditor.reports.safe import for_console, no_formula, printable
 from auditor.results.audit import Audit
 
 _LONGEST_CELL = 30_000
@@ -30,7 +30,7 @@ def _write(audit: Audit, stream: IO[bytes], inert: Callable[[str, str], str]) ->
     german = language is Language.GERMAN
 
     def cell(key: str, value: Any) -> str:
-        kind = grid.COLUMNS[key].kind
+        kind = grid.WITH_PAYMENT[key].kind
         if value is None:
             return ""
         if kind is grid.CellType.NUMBER:
@@ -51,7 +51,7 @@ def _write(audit: Audit, stream: IO[bytes], inert: Callable[[str, str], str]) ->
         if len(audit.findings) or audit.left_over or audit.head.overruled_reviews
         else no_formula(inert(f"evidence: {evidence}", ""))
     )
-    writer.writerow([*grid.COLUMNS, "sha256", title])
+    writer.writerow([*grid.WITH_PAYMENT, "sha256", title])
     for finding in grid.rows(audit.findings, audit):
         cells = [cell(key, value) for key, value in finding.items()]
         writer.writerow([*cells, checksums.get(finding["file"]), no_formula(inert(evidence, ""))])

@@ -1,4 +1,4 @@
-"""Write the Excel report: a summary sheet, and a findings sheet for staff to fill in."""
+"""Write the Excel report: a summary, the findings for staff to fill in, and who is owed what."""
 
 from datetime import date
 from typing import IO
@@ -7,17 +7,17 @@ import numpy as np
 
 from auditor.base.phrases import say
 from auditor.reports import grid, provenance, wording
-from auditor.reports.summary_sheet import SEAL, seal_of
+from auditor.reports.summary_sheet import OWED, SEAL, seal_of
 from auditor.reports.worksheets import ReviewSheet, Worksheet, workbook, write_findings
 from auditor.results.audit import Audit
 from auditor.results.codes import code_named
 from auditor.results.report import REVIEW_COLUMNS
-from auditor.results.sums import ranking
+from auditor.results.sums import owed_to_players, ranking
 
 MOST_FINDINGS = 200_000
 _FINDINGS = ReviewSheet(
-    grid.COLUMNS,
-    REVIEW_COLUMNS,
+    grid.WITH_PAYMENT,
+    grid.TO_FILL_IN,
     wording.STATUSES.values(),
     say("Then fill in reason and reviewer, and pass this file back with --reviewed."),
 )
@@ -30,6 +30,17 @@ def write(audit: Audit, stream: IO[bytes]) -> None:
         _summary(summary, audit)
         book.set_custom_property(SEAL, seal_of(summary.written or ()), "text")
         _findings(Worksheet(book, say("Findings"), audit.language), audit)
+        owed = Worksheet(book, OWED, audit.language, written=[])
+        _owed(owed, audit)
+        book.set_custom_property(f"{SEAL}, owed", seal_of(owed.written or ()), "text")
+
+
+def _owed(sheet: Worksheet, audit: Audit) -> None:
+    sheet.cells.set_column(0, 2, 20)
+    sheet.cells.set_column(3, 3, 60)
+    sheet.add(wording.OWED_TITLES, "heading")
+    for debt in owed_to_players(audit.findings)[:MOST_FINDINGS]:
+        sheet.add(wording.owed_row(debt))
 
 
 def _summary(sheet: Worksheet, audit: Audit) -> None:

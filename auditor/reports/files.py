@@ -15,7 +15,7 @@ from types import ModuleType
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import say
-from auditor.pipeline.reviews import NoteRow, Reviews
+from auditor.notebook.review_files import NoteRow, Reviews
 from auditor.reports import replacing
 from auditor.reports.checksums import with_changed_logs
 from auditor.results.audit import Audit
@@ -26,6 +26,7 @@ REPORTS = {
     ".csv": "csv_report",
     ".json": "json_report",
     ".xml": "junit",
+    ".parquet": "parquet",
 }
 _PAUSES = (0.05, 0.1, 0.2, 0.4, 0.8) if sys.platform == "win32" else ()
 

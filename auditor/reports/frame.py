@@ -1,10 +1,16 @@
-"""Convert the findings to a pandas DataFrame."""
+"""Convert the findings and the bets to pandas DataFrames."""
 
+from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
+
+from auditor.base.money import tidy
+from auditor.results.bets import SUMS
 
 _AMOUNTS = ("bet", "paid", "due", "difference", "least_due", "most_due")
 
@@ -21,6 +27,19 @@ def to_frame(findings: pa.Table) -> pd.DataFrame:
     hands = [list(map(_with_exact_amounts, listed)) for listed in findings["hands"].to_pylist()]
     frame["hands"] = pd.Series(hands, dtype=object)
     return frame
+
+
+def of_bets(parts: Iterable[pa.Table]) -> pd.DataFrame:
+    """Return the bets as a DataFrame, whose amounts have no more decimals than they need."""
+    bets = pa.concat_tables(parts)
+    frame: pd.DataFrame = bets.drop_columns(list(SUMS)).to_pandas()
+    for name in SUMS:
+        distinct = pc.dictionary_encode(bets[name].combine_chunks(), null_encoding="encode")
+        amounts = [None if each is None else tidy(each) for each in distinct.dictionary.to_pylist()]
+        frame[name] = pd.Series(
+            np.array(amounts, object)[distinct.indices.to_numpy()], dtype=object
+        )
+    return frame.reindex(columns=bets.column_names)
 
 
 def _exact(text: str | None) -> Decimal | None:

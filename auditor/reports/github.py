@@ -9,9 +9,9 @@ from typing import IO
 import pyarrow.compute as pc
 
 from auditor.base.phrases import joined, say, shortened
+from auditor.base.safe import for_console
 from auditor.reports import provenance, wording
 from auditor.reports.files import explained
-from auditor.reports.safe import for_console
 from auditor.results.audit import Audit
 from auditor.results.codes import Severity
 from auditor.results.sums import largest

@@ -9,6 +9,7 @@ import pyarrow as pa
 from auditor.base.phrases import Language, Phrase, joined, say
 from auditor.reports import wording
 from auditor.results.audit import Audit
+from auditor.results.findings import NOTED
 from auditor.results.report import REVIEW_COLUMNS, Note
 
 
@@ -64,18 +65,25 @@ COLUMNS = {
     "note": Heading(say("Note in the log"), 28),
 }
 COLUMN_COUNTS = {".xlsx": len(COLUMNS), ".csv": len(COLUMNS) + 2}
-"""Each kind of report has this many columns. Any more were added by someone."""
+"""Each kind of report has this many columns beside the payment's. Others were added by someone."""
+PAYMENT = {"amount": Heading(None, 11, CellType.MONEY), "receipt": Heading(None, 12)}
+WITH_PAYMENT = COLUMNS | PAYMENT
+TO_FILL_IN = (*REVIEW_COLUMNS, *PAYMENT)
+_PAID_EARLIER = say("No finding of its own. This is an earlier repayment on the same id.")
 _OVERRULED = say("No finding of its own. This note is overruled by another on the same id.")
 LINES_KEPT = dict.fromkeys(REVIEW_COLUMNS, "\n\t")
 """These characters are not escaped in review columns, so notes are read back as written."""
 
 
 def rows(findings: pa.Table, audit: Audit) -> Iterator[dict[str, Any]]:
-    """Yield a row for each finding, then one for each overruled or left-over review note."""
+    """Yield a row for each finding, then one for each review note that none shows."""
     language = audit.language
-    for batch in findings.select([*COLUMNS, "hands"]).to_batches(5_000):
+    for batch in findings.select([*COLUMNS, "hands", NOTED]).to_batches(5_000):
         for finding in batch.to_pylist():
-            yield with_hands_in_message(finding, language)
+            noted = finding.pop(NOTED) or dict.fromkeys(PAYMENT)
+            yield with_hands_in_message(finding, language) | noted
+    for note in audit.head.earlier_payments:
+        yield _row_of(note, language.word(_PAID_EARLIER))
     for each in audit.head.overruled_reviews:
         yield _row_of(each.note, language.word(_OVERRULED))
     for note, about in audit.left_over:
@@ -93,5 +101,5 @@ def with_hands_in_message(finding: dict[str, Any], language: Language) -> dict[s
 
 
 def _row_of(note: Note, message: str) -> dict[str, Any]:
-    written = note.model_dump(include={"id", *REVIEW_COLUMNS})
-    return dict.fromkeys(COLUMNS) | written | {"message": message}
+    written = note.model_dump(include={"id", *TO_FILL_IN})
+    return dict.fromkeys(WITH_PAYMENT) | written | {"message": message}

@@ -12,6 +12,7 @@ from auditor.base.cards import Card, Cards, ends_with_total, spell
 from auditor.base.errors import AuditError, reason
 from auditor.base.money import as_net, to_text
 from auditor.base.phrases import Language, Phrase, joined, quoted, say
+from auditor.base.safe import for_console, no_formula
 from auditor.base.vocabulary import Basis, Decision
 from auditor.config.in_force import as_played
 from auditor.config.privacy import Aliases, without_quotations
@@ -27,7 +28,6 @@ from auditor.logs.reader import read_file
 from auditor.logs.table.hands import Hands
 from auditor.logs.table.log import Log, ReadLog
 from auditor.logs.table.rows import Row, rows_at
-from auditor.reports.safe import for_console, no_formula
 
 UNREADABLE = "unreadable"
 """The column that says why a row cannot be read. A log without such rows does not get it."""

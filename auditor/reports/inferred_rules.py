@@ -7,13 +7,13 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from auditor.base.phrases import Language, Phrase, joined, say
+from auditor.base.safe import for_console
 from auditor.base.toml_files import toml_value
 from auditor.game.rulebook import Rulebook
 from auditor.game.rules import Rules, flat_settings
 from auditor.game.side_bets import BUILT_IN_ODDS
 from auditor.game.values import UNSET
 from auditor.reports.rules_files import in_full, section
-from auditor.reports.safe import for_console
 from auditor.results.audit import Inferred, Trial
 
 _NEVER_DECIDED = ("min_bet", "max_bet", "max_box", "bet_step")

@@ -6,8 +6,8 @@ from typing import IO
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from auditor.base.phrases import Language, joined, say, shortened
+from auditor.base.safe import for_console
 from auditor.reports import provenance, wording
-from auditor.reports.safe import for_console
 from auditor.results.audit import Audit
 from auditor.results.codes import FailOn, Severity
 from auditor.results.sums import ranking

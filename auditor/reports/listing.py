@@ -14,8 +14,8 @@ import pyarrow.compute as pc
 from auditor.base.columns import Ints, Mask
 from auditor.base.money import to_units
 from auditor.base.phrases import Phrase, When, joined, say, shortened
+from auditor.base.safe import printable
 from auditor.reports import provenance, wording
-from auditor.reports.safe import printable
 from auditor.results.audit import Audit
 from auditor.results.codes import code_named
 from auditor.results.findings import RANKED_BY, VIEW, rows_to_list
@@ -221,6 +221,15 @@ def _complete(finding: Record, plain: Mapping[str, str | None], leads: list[str]
         for bet in finding["hands"] or [finding]
         if bet["difference"] is not None
     ]
+    if finding["repaid"] and not finding["status"]:
+        finding["sums"] = _less_repaid(finding["sums"], to_units(Decimal(finding["repaid"])))
+
+
+def _less_repaid(sums: list[dict[str, str]], repaid: int) -> list[dict[str, str]]:
+    """Return what is open of some sums in one direction. Of several players, it is no one's own."""
+    units = sum(int(each["units"]) for each in sums)
+    player = sums[0]["player"] if len({each["player"] for each in sums}) == 1 else ""
+    return [sums[0] | {"player": player, "units": str(units - repaid * (1 if units > 0 else -1))}]
 
 
 def _players(finding: Record) -> Iterator[str | None]:

@@ -11,12 +11,12 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from auditor.base.phrases import Language, When, say, shortened
+from auditor.base.safe import printable
 from auditor.reports import case_wording, provenance, wording
 from auditor.reports.card_names import CARDS_BY_CODE, card_name
 from auditor.reports.messages import pieces, rule_of
 from auditor.reports.phases import phases
 from auditor.reports.rules_in_words import main_rules, rules_in_words
-from auditor.reports.safe import printable
 from auditor.results.codes import code_named
 from auditor.results.findings import MOST_DRAWN
 from auditor.results.views import log_name

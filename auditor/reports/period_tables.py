@@ -116,15 +116,4 @@ def _parts(report: PeriodReport) -> Iterator[_Table | Phrase]:
 
 
 def _owed(report: PeriodReport) -> _Table:
-    return _Table(
-        [say("Still owed to"), say("Amount"), say("Currency"), say("Cases")],
-        [
-            [
-                ", ".join(each.players) or say("players with no name"),
-                each.amount,
-                each.currency or "",
-                ", ".join(each.ids),
-            ]
-            for each in report.owed
-        ],
-    )
+    return _Table(list(wording.OWED_TITLES), list(map(wording.owed_row, report.owed)))

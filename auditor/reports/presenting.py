@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from functools import lru_cache, partial
 from operator import attrgetter
@@ -29,7 +29,8 @@ from auditor.logs.cells.text import trim
 from auditor.logs.fields import PEOPLE, REMARKS, Content, fields_holding
 from auditor.patterns.leads import in_order_of_evidence
 from auditor.results.audit import Audit
-from auditor.results.findings import FINDINGS, ON_DAMAGED_ROW, STAKED, VIEW
+from auditor.results.findings import FINDINGS, NOTED, ON_DAMAGED_ROW, STAKED, VIEW
+from auditor.results.period import Owed
 from auditor.results.report import Head, Note, Overruled, Pattern, Reading, Scorecard
 from auditor.results.views import Facts, RoundView
 
@@ -51,7 +52,19 @@ def present(audit: Audit, settings: Settings) -> Audit:
         pa.Table.from_batches(batches, FINDINGS),
         list(map(presenter.view, audit.asked_for)),
         settings.language,
+        bets=audit.bets,
+        aliases=settings.aliases.of if settings.aliases else None,
     )
+
+
+def with_aliases(columns: Mapping[str, Any], alias: Callable[[str], str]) -> dict[str, pa.Array]:
+    """Return the columns of findings or bets that name people, or may do so on a damaged row."""
+    damaged = columns[ON_DAMAGED_ROW].fill_null(False)
+    people = {
+        name: _changed(columns[name], alias) for name in columns.keys() & {*PEOPLE, "reviewer"}
+    }
+    slipped = columns.keys() & _MAY_HAVE_SLIPPED
+    return people | {name: pc.if_else(damaged, None, columns[name]) for name in slipped}
 
 
 class Presenter:
@@ -85,6 +98,14 @@ class Presenter:
         shown = (each.model_copy(update={"name": self._aliases.of(each.name)}) for each in cards)
         return sorted(shown, key=attrgetter("name"))
 
+    def owed(self, debts: Iterable[Owed]) -> list[Owed]:
+        """Return what players are owed, in an order that does not betray their real names."""
+        shown = (
+            each.model_copy(update={"players": sorted(map(self._aliases.of, each.players))})
+            for each in debts
+        )
+        return sorted(shown, key=lambda each: (each.currency or "", -each.amount, each.players))
+
     def head(self, head: Head) -> Head:
         """Return all of a report but its findings."""
         worded = self.worded
@@ -105,6 +126,7 @@ class Presenter:
                 Overruled(note=self._note(each.note), by=self._note(each.by))
                 for each in head.overruled_reviews
             ],
+            "earlier_payments": list(map(self._note, head.earlier_payments)),
             "rule_hints": [worded(hint, "message") for hint in head.rule_hints],
             "patterns": self.patterns(head.patterns),
             "scorecards": head.scorecards.model_copy(
@@ -171,26 +193,33 @@ class Presenter:
         if not self._aliases:
             return note
         reviewer = note.reviewer and self._aliases.of(note.reviewer)
-        return note.model_copy(update={"reason": note.reason and WITHHELD, "reviewer": reviewer})
+        withheld = {name: getattr(note, name) and WITHHELD for name in ("reason", "receipt")}
+        return note.model_copy(update=withheld | {"reviewer": reviewer})
 
     def _without_names(self, batch: pa.RecordBatch) -> dict[str, pa.Array]:
-        alias, damaged = self._aliases.of, batch[ON_DAMAGED_ROW].fill_null(False)
+        alias = self._aliases.of
         hands = [
             [hand | {"player": hand["player"] and alias(hand["player"])} for hand in listed]
             for listed in batch["hands"].to_pylist()
         ]
         return {
-            **{name: _changed(batch[name], alias) for name in (*PEOPLE, "reviewer")},
-            **{name: pc.if_else(damaged, None, batch[name]) for name in _MAY_HAVE_SLIPPED},
+            **with_aliases(dict(zip(batch.schema.names, batch.columns, strict=True)), alias),
             "reason": _changed(batch["reason"], lambda _: WITHHELD),
+            NOTED: pa.array(map(_without_receipt, batch[NOTED].to_pylist()), batch[NOTED].type),
             **dict.fromkeys(REMARKS, pa.nulls(len(batch), pa.string())),
             "hands": pa.array(hands, batch["hands"].type),
         }
 
 
+def _without_receipt(noted: dict[str, str | None] | None) -> dict[str, str | None] | None:
+    return noted and noted | {"receipt": noted["receipt"] and WITHHELD}
+
+
 def _changed(texts: pa.Array, change: Callable[[str], str]) -> pa.Array:
-    encoded = pc.dictionary_encode(texts)
-    return pa.array(map(change, encoded.dictionary.to_pylist()), pa.string()).take(encoded.indices)
+    distinct = pc.unique(texts).drop_null()
+    return pa.array(map(change, distinct.to_pylist()), pa.string()).take(
+        pc.index_in(texts, distinct)
+    )
 
 
 def _as_line(cells: Sequence[str], delimiter: str) -> str:

@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from auditor.base.phrases import Language, Phrase
-from auditor.reports.safe import for_console
+from auditor.base.safe import for_console
 
 _WIDEST = 100
 

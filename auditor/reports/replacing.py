@@ -2,7 +2,7 @@
 
 import re
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,18 +10,18 @@ import pyarrow.compute as pc
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, count, say
-from auditor.logs.files.own_reports import SHEETS_OF_A_REPORT, is_own_report
-from auditor.pipeline.notes import content_of_note, under_current_ids
-from auditor.pipeline.reviews import NoteRow, Reviews, note_of, read_entries
+from auditor.logs.files.own_reports import has_further_sheets, is_own_report
+from auditor.notebook.review_files import NoteRow, Reviews, read_entries
+from auditor.notebook.reviewing import current_ids, note_of
 from auditor.reports import grid
 from auditor.reports.summary_sheet import was_typed_on
 from auditor.results.audit import Audit, LeftOver
-from auditor.results.report import REVIEW_COLUMNS
+from auditor.results.cases import CaseStatus
 
 
 def check_notes_are_among(path: Path, reviews: Reviews) -> None:
     """Refuse to replace a file that holds a note on an id for which `reviews` has none."""
-    passed_back = {note.id for note in reviews.notes}
+    passed_back = {row.id for row in reviews.rows}
     refuse_to_lose(path, [entry for entry in _entries(path) if entry.id not in passed_back])
 
 
@@ -33,14 +33,14 @@ def notes_left_over(path: Path, audit: Audit, is_kept: Callable[[NoteRow], bool]
     entries = [entry for entry in _entries(path) if not is_kept(entry)]
     if not entries:
         return []
-    notes = under_current_ids(list(map(note_of, entries)), audit.findings)
+    now = current_ids(audit.findings)
+    notes = [note_of(entry, now.get(entry.id)) for entry in entries]
     noted = audit.findings.filter(pc.field("id").isin([note.id for note in notes]))
-    carried = {tuple(each.values()) for each in noted.select(["id", *REVIEW_COLUMNS]).to_pylist()}
-    ids = {words[0] for words in carried}
-    carried |= {content_of_note(each.note) for each in audit.head.overruled_reviews}
+    carried = set(map(_content, grid.rows(noted, audit)))
+    ids = set(noted["id"].to_pylist())
     lost, left_over = [], []
     for entry, note in zip(entries, notes, strict=True):
-        if content_of_note(note) in carried:
+        if _content(note.model_dump()) in carried:
             continue
         # A left-over row is copied unchanged and may name people, so aliases rule that out.
         if note.id in ids or audit.head.pseudonymised:
@@ -53,11 +53,16 @@ def notes_left_over(path: Path, audit: Audit, is_kept: Callable[[NoteRow], bool]
     return left_over
 
 
+def _content(row: Mapping[str, object]) -> tuple[object, ...]:
+    status = None if row["status"] == CaseStatus.OPEN else row["status"]
+    return status, *(row[key] for key in ("id", *grid.TO_FILL_IN) if key != "status")
+
+
 def _entries(path: Path) -> list[NoteRow]:
     """Return the notes in a file about to be replaced. Refuse if it holds more than a report."""
     if not path.is_file() or not holds_a_table(path):
         return []
-    with suppress(AuditError):
+    with suppress(AuditError, KeyError):
         _, entries, columns = read_entries(str(path))
         fits = columns <= grid.COLUMN_COUNTS.get(path.suffix.lower(), 0)
         if entries is not None and fits and not _has_been_added_to(path):
@@ -79,6 +84,8 @@ def holds_a_table(path: Path) -> bool:
     with path.open("rb") as file:
         head = file.read(4096)
     is_table = head.startswith(b"PK") or re.search(rb"[,;\t|]", head) is not None
+    if path.suffix.lower() == ".parquet":
+        return bool(head) and not is_own_report(path)
     if path.suffix.lower() == ".json":
         return is_table and not is_own_report(path)
     return is_table and path.suffix.lower() in grid.COLUMN_COUNTS
@@ -88,9 +95,8 @@ def _has_been_added_to(path: Path) -> bool:
     if not zipfile.is_zipfile(path):
         return False
     with zipfile.ZipFile(path) as package:
-        parts = package.namelist()
-    sheets = [part for part in parts if re.fullmatch(r"xl/\w+sheets/[^/]+\.xml", part)]
-    return len(sheets) > SHEETS_OF_A_REPORT or has_comments(path) or was_typed_on(path)
+        listed = package.read("xl/workbook.xml").decode(errors="ignore")
+    return has_further_sheets(listed) or has_comments(path) or was_typed_on(path)
 
 
 def has_comments(path: Path) -> bool:

@@ -3,7 +3,7 @@
 import hashlib
 import re
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from itertools import groupby
 from pathlib import Path
@@ -14,6 +14,8 @@ from auditor.base.phrases import Language, Phrase, say
 
 SEAL = "bj-audit summary"
 """The workbook property of this name holds a digest of the sheet as it was written."""
+
+OWED = say("Owed")
 
 Rows = Sequence[Sequence[object]]
 
@@ -48,7 +50,7 @@ def summary_of(path: Path) -> Rows:
     """Return the rows of a report's summary sheet, or no rows if it has none."""
     with path.open("rb") as stream:
         book = CalamineWorkbook.from_filelike(stream)
-        names = [n for n in book.sheet_names if n not in _in_every_language(say("Findings"))]
+        names = [n for n in book.sheet_names if n not in _in_every_language(say("Findings"), OWED)]
         for name in names if len(book.sheet_names) > 1 else ():
             rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
                 skip_empty_area=False
@@ -59,7 +61,13 @@ def summary_of(path: Path) -> Rows:
 
 
 def was_typed_on(path: Path) -> bool:
-    """Return whether the summary sheet has been edited since the report was written."""
+    """Return whether a sheet that is not for notes has been edited since it was written."""
+    with path.open("rb") as stream:
+        book = CalamineWorkbook.from_filelike(stream)
+    for name in _in_every_language(OWED).intersection(book.sheet_names):
+        rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+        if differs_from_its_seal(path, rows, lambda own: (_width(row) == 4 for row in own)):
+            return True
     return differs_from_its_seal(path, summary_of(path))
 
 
@@ -70,7 +78,9 @@ def first_sheet_of(path: Path) -> Rows:
     return book.get_sheet_by_index(0, load_merged_cells=False).to_python()
 
 
-def differs_from_its_seal(path: Path, rows: Rows) -> bool:
+def differs_from_its_seal(
+    path: Path, rows: Rows, keep_their_shape: Callable[[Rows], Iterable[bool]] | None = None
+) -> bool:
     """Return whether the rows of a sheet are no longer those that were written."""
     with zipfile.ZipFile(path) as package:
         properties = "docProps/custom.xml"
@@ -78,7 +88,7 @@ def differs_from_its_seal(path: Path, rows: Rows) -> bool:
     if SEAL in sealed:
         return seal_of(cell for row in rows for cell in row) not in sealed
     # Version 1.0 wrote no digest, and some programs drop it when they save.
-    return not all(_keep_their_shape(rows))
+    return not all((keep_their_shape or _keep_their_shape)(rows))
 
 
 def _keep_their_shape(rows: Rows) -> Iterator[bool]:

@@ -9,8 +9,9 @@ from typing import Any
 
 from auditor.base.phrases import Phrase, When, count, joined, say
 from auditor.base.vocabulary import DECISIONS, Decision
+from auditor.results.cases import STATUS_WORDS, CaseStatus
 from auditor.results.codes import Severity
-from auditor.results.period import PeriodReport
+from auditor.results.period import Owed, PeriodReport
 from auditor.results.report import Head, Money, ReviewStatus, Scorecard, Summary
 from auditor.results.views import RoundView, StakeView
 
@@ -24,11 +25,7 @@ LABELS = {
 NO_SUMS = say("No sums were checked, only results.")
 GUESTS_PART = say("This shows one guest's part of the round, and the dealer's. Notes are withheld.")
 SEVERITIES = {Severity.ERROR: say("error"), Severity.WARNING: say("warning")}
-STATUSES = {
-    ReviewStatus.ACCEPTED: say("accepted"),
-    ReviewStatus.CORRECTED: say("corrected"),
-    ReviewStatus.LOG_ERROR: say("log-error"),
-}
+STATUSES = {status: STATUS_WORDS[CaseStatus(status)] for status in ReviewStatus}
 _CLOSED = say("Accepted or corrected")
 SUM_TITLES = {
     None: say("Still open"),
@@ -121,6 +118,15 @@ def sums(head: Head) -> list[tuple[Phrase, Money]]:
         (SUM_TITLES[ReviewStatus.LOG_ERROR], head.summary.log_error_money),
     )
     return [(title, money) for title, each in kinds for money in each if money_was_checked(head)]
+
+
+OWED_TITLES = (say("Still owed to"), say("Amount"), say("Currency"), say("Cases"))
+
+
+def owed_row(debt: Owed) -> list[object]:
+    """Return the cells that say what a player is owed."""
+    players = ", ".join(debt.players) or say("players with no name")
+    return [players, debt.amount, debt.currency or "", ", ".join(debt.ids)]
 
 
 def with_money(cells: Sequence[object], money: Sequence[Money]) -> Iterator[list[object]]:
@@ -275,7 +281,7 @@ def review(finding: Mapping[str, Any]) -> Phrase | None:
 def note_in_words(note: Mapping[str, Any]) -> Phrase:
     """Return the status, reason, reviewer and date of a review note as one phrase."""
     date = When(note["date"]) if note["date"] and note["date"][0].isdigit() else note["date"]
-    parts = [STATUSES.get(note["status"]), note["reason"], note["reviewer"], date]
+    parts = [STATUS_WORDS.get(note["status"]), note["reason"], note["reviewer"], date]
     return joined(filter(None, parts), ", ")
 
 

@@ -11,8 +11,9 @@ from typing import IO, Any, NamedTuple
 import xlsxwriter
 
 from auditor.base.phrases import Language, Phrase, say
+from auditor.base.safe import printable
 from auditor.reports import grid, wording
-from auditor.reports.safe import printable
+from auditor.results.cases import STATUS_WORDS
 from auditor.results.report import REVIEW_COLUMNS
 
 _LINE, _ROW_HEIGHT = 120, 15
@@ -112,7 +113,7 @@ class ReviewSheet(NamedTuple):
 
     columns: Mapping[str, grid.Heading]
     to_fill_in: Sequence[str]
-    """These columns follow the id, and the first of them is the status."""
+    """The first of these follows the id, and is the status. The others lie at either end."""
     statuses: Iterable[Phrase]
     advice: Phrase
     """Excel shows this beside a status."""
@@ -132,7 +133,7 @@ def write_findings(sheet: Worksheet, form: ReviewSheet, findings: Iterable[dict[
         sheet.cells.set_row(sheet.row, _ROW_HEIGHT * min(lines, 8))
         finding["severity"] = wording.SEVERITIES.get(finding["severity"])
         finding["decisions"] = finding["decisions"] and wording.decisions(finding["decisions"])
-        finding["status"] = wording.STATUSES.get(finding["status"])
+        finding["status"] = STATUS_WORDS.get(finding["status"])
         for column, (key, heading) in enumerate(form.columns.items()):
             if (value := finding[key]) is not None:
                 sheet.put(column, _typed(heading.kind, value), keep=grid.LINES_KEPT.get(key, ""))
@@ -156,7 +157,8 @@ def _guide_the_reviewer(sheet: Worksheet, form: ReviewSheet, last: int) -> None:
     sheet.cells.data_validation(1, 1, last, 1, choices)
     warning = say("A new report keeps only the yellow columns. Write your remark under reason.")
     no_entry = {"validate": "custom", "value": "=FALSE", "error_message": language.word(warning)}
-    sheet.cells.data_validation(1, 1 + len(form.to_fill_in), last, len(form.columns) - 1, no_entry)
+    others = [at for at, key in enumerate(form.columns) if at and key not in form.to_fill_in]
+    sheet.cells.data_validation(1, others[0], last, others[-1], no_entry)
 
 
 def _typed(kind: grid.CellType, value: Any) -> object:

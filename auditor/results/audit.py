@@ -1,7 +1,7 @@
 """Define the results that a command hands to its reports."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ import pyarrow as pa
 from auditor.base.phrases import Language, Phrase
 from auditor.game.rulebook import Rulebook
 from auditor.game.rules import Rules
+from auditor.results.bets import Spool
 from auditor.results.report import FindingRecord, Head, Note
 from auditor.results.views import AskedRound
 
@@ -32,6 +33,10 @@ class Audit:
     """These are the views of the rounds that the settings call `wanted`."""
     language: Language = Language.ENGLISH
     left_over: Sequence[LeftOver] = ()
+    bets: Sequence[Spool] = ()
+    """If the settings ask for them, these hold the bets of each log, with their real names."""
+    aliases: Callable[[str], str] | None = None
+    """This gives the name under which a person is shown among the bets."""
 
     def records(self) -> pa.Table:
         """Return the findings with only the columns that the JSON report has."""

@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 
+from auditor.base.phrases import say
 from auditor.results.report import AmountText, FindingRecord, Model, Money
 
 
@@ -23,6 +24,25 @@ class CaseStatus(StrEnum):
 
 STATUSES_OF_NOTES = tuple(each for each in CaseStatus if each is not CaseStatus.SUPERSEDED)
 """A note can give any status but the one that only a later audit can bring about."""
+STATUS_WORDS = {
+    CaseStatus.OPEN: say("open"),
+    CaseStatus.IN_PROGRESS: say("in-progress"),
+    CaseStatus.ACCEPTED: say("accepted"),
+    CaseStatus.CORRECTED: say("corrected"),
+    CaseStatus.LOG_ERROR: say("log-error"),
+    CaseStatus.SUPERSEDED: say("superseded"),
+}
+
+
+class RecordedRun(Model):
+    """This is one `check` that added something to the casebook."""
+
+    number: int
+    entered: str
+    version: str
+    """This version of bj-audit made the run."""
+    supersede: str | None
+    """This reason was given for auditing rounds again."""
 
 
 class CaseNote(Model):
@@ -57,7 +77,6 @@ class CaseRecord(FindingRecord):
     """They include the notes on superseded findings about the same bet."""
     open: AmountText | None
     """This and `repaid` are null if the case has no sum, or sums that cannot be added up."""
-    repaid: AmountText | None
     open_money: list[Money]
     superseded: str | None
     """This says why the finding is gone."""

@@ -102,6 +102,8 @@ class FindingRecord(Model):
     reason: str | None
     reviewer: str | None
     date: str | None
+    repaid: AmountText | None
+    """So much of the finding's sum has been put right. It is null where no note says so."""
 
 
 class Skipped(Model):
@@ -268,10 +270,13 @@ class Note(Model):
     id: str
     file: str
     line: int
-    status: ReviewStatus | None
+    status: str | None
+    """`open`, `in-progress`, `accepted`, `corrected` or `log-error`. A remark has none."""
     reason: str | None
     reviewer: str | None
     date: str | None
+    amount: AmountText | None
+    receipt: str | None
 
 
 class Overruled(Model):
@@ -340,6 +345,8 @@ class Head(Model):
     review_files: list[ReviewFile]
     unmatched_reviews: list[Note]
     overruled_reviews: list[Overruled] = Field(default_factory=list)
+    earlier_payments: list[Note] = Field(default_factory=list)
+    """These repayments count too, although their findings show a later note."""
     changed_logs: list[ChangedLog] = Field(default_factory=list)
     not_checked: list[NotChecked]
     notes: list[Text]

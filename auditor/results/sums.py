@@ -1,5 +1,6 @@
 """Add up the money of findings: hand by hand, each currency apart, and never netted."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Any
@@ -10,6 +11,7 @@ import pyarrow.compute as pc
 
 from auditor.base.columns import give_back_memory
 from auditor.base.money import PLACES, tidy
+from auditor.results.period import Owed
 from auditor.results.report import Money
 
 EXACT = pa.decimal128(38, PLACES)
@@ -44,6 +46,49 @@ def errors_by_hand(findings: pa.Table, *carried: str) -> pa.Table:
             "underpaid": pc.max_element_wise(pc.negate(difference), ZERO),
         }
     )
+
+
+def after_repayments(errors: pa.Table) -> pa.Table:
+    """Return the rows of `errors_by_hand` with each part repayment as a `corrected` row of its own.
+
+    They must carry `status` and `repaid`. A part repayment does not say which of several players
+    received it, so their rest is one row, whose further column `players` lists them all.
+    """
+    is_repaid = errors["repaid"].is_valid()
+    rests: dict[int, dict[str, Any]] = {}
+    repayments = {}
+    for row in errors.filter(is_repaid).to_pylist():
+        side, repaid = "overpaid" if row["overpaid"] else "underpaid", Decimal(row["repaid"])
+        repayments[row["finding"]] = row | {side: repaid, "status": "corrected"}
+        rest = rests.setdefault(row["finding"], row | {side: -repaid, "players": []})
+        rest[side] += row[side]
+        rest["players"] += {row["player"]} - {None, *rest["players"]}
+    whole = errors.filter(pc.invert(is_repaid)) if rests else errors
+    whole = whole.append_column("players", pa.nulls(len(whole), pa.list_(pa.string())))
+    parts = pa.Table.from_pylist([*rests.values(), *repayments.values()], whole.schema)
+    return pa.concat_tables([whole, parts])
+
+
+def owed_to_players(findings: pa.Table) -> list[Owed]:
+    """Return what each player is still owed, the largest sums first."""
+    errors = after_repayments(errors_by_hand(findings, "id", "status", "repaid"))
+    errors = errors.filter(pc.field("status").is_null() & (pc.field("underpaid") > ZERO))
+    owed: dict[tuple[tuple[str, ...], str], Decimal] = defaultdict(Decimal)
+    ids: dict[tuple[tuple[str, ...], str], dict[str, None]] = defaultdict(dict)
+    for row in errors.sort_by("finding").to_pylist():
+        players = filter(None, row["players"] or [row["player"]])
+        key = tuple(sorted(players)), row["currency"] or ""
+        owed[key] += row["underpaid"]
+        ids[key][row["id"]] = None
+    return [
+        Owed(
+            players=list(key[0]),
+            currency=key[1] or None,
+            amount=tidy(owed[key]),
+            ids=list(ids[key]),
+        )
+        for key in sorted(owed, key=lambda key: (key[1], -owed[key], key[0]))
+    ]
 
 
 def money_by(errors: pa.Table, keys: Sequence[str]) -> dict[tuple[Any, ...], list[Money]]:

@@ -64,7 +64,11 @@ def underpaid():
         (["corrected", "open"], "open", "10.00"),
         (["corrected --receipt R1", "open"], "open", "0.00"),
         (["corrected --amount 4 --receipt R1"] * 2, "open", "6.00"),
-        (["corrected", "corrected --receipt R1", "open"], "open", "0.00"),
+        (
+            ["corrected --amount 4 --receipt R1", "corrected --amount 3 --receipt R1"],
+            "open",
+            "7.00",
+        ),
         (["corrected --amount 4", "corrected --amount 3 --withdraw 1"], "open", "7.00"),
         (["corrected --amount 9", "corrected --amount 10 --withdraw 1"], "corrected", "0.00"),
         (["corrected --receipt R1", "open --withdraw 1"], "open", "10.00"),
@@ -133,8 +137,8 @@ def test_the_date_decides_before_the_order_of_entry(short):
 
 
 def test_an_edited_row_is_a_new_note_but_no_new_payment(short):
-    for reason in ("Paid", "Paid", "Paid at the cage"):
-        ran = take_in(short, f"corrected,{reason},Anna,2025-06-09,4,")
+    for amount in (3, 3, 4):
+        ran = take_in(short, f"corrected,Paid,Anna,2025-06-09,{amount},")
     assert "not counted again" in ran.err
     assert (len(read_book().cases[0]["notes"]), now(short)) == (2, ("open", "6.00"))
     take_in(short, "corrected,Paid,Anna,2025-06-16,4,")
@@ -144,11 +148,11 @@ def test_an_edited_row_is_a_new_note_but_no_new_payment(short):
 @pytest.mark.parametrize(
     ("edited", "still_open"),
     [
-        ([",4,", ",4,R1"], "6.00"),
+        ([",4,", ",4,R1"], "2.00"),
         ([",4,", "2025-06-09,4,"], "6.00"),
         ([",4,R1", ",5,R1"], "5.00"),
         ([",4,R1", ",4,R2"], "2.00"),
-        ([",4,", ",5,"], "1.00"),
+        ([",4,", ",5,"], "5.00"),
     ],
 )
 def test_completing_or_mending_a_row_counts_its_payment_once(short, edited, still_open):
@@ -190,9 +194,9 @@ def test_no_withdrawal_makes_a_repayment_count_twice(short):
     assert underpaid() == [40, 30, 10, 0]
 
 
-def test_a_row_whose_amount_was_changed_names_the_earlier_payment(short):
+def test_a_row_with_other_words_names_the_earlier_payment(short):
     take_in(short, "corrected,Paid,Anna,,4,")
-    assert "beside the payment in note 1" in take_in(short, "corrected,Paid,Anna,,5,").err
+    assert "beside the payment in note 1" in take_in(short, "corrected,Again,Anna,,5,").err
 
 
 def test_every_bad_row_is_named_by_its_line(short):

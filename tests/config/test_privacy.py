@@ -24,7 +24,7 @@ def own_home(tmp_path, monkeypatch):
 
 def test_no_output_holds_a_name(run, write):
     id = json.loads(run("check", write(LOG), "--format", "json").out)["findings"][0]["id"]
-    review = write(f"id,status,reason,reviewer\n{id},accepted,EVA admits it,Otto", "review.csv")
+    review = write(f"id,status,reason,reviewer\n{id},accepted,EVA admits it,Rita", "review.csv")
     files = ["r.html", "r.csv", "r.json", "r.xml"]
     flags = [
         "--pseudonymise",
@@ -41,7 +41,7 @@ def test_no_output_holds_a_name(run, write):
         outputs.append("".join(package.read(name).decode() for name in package.namelist()))
     for text in outputs:
         assert "anon-" in text
-        assert [name for name in (*NAMES, "EVA") if name in text] == []
+        assert [name for name in (*NAMES, "EVA", "Rita") if name in text] == []
     assert json.loads(Path("r.json").read_text())["findings"][0]["status"] == "accepted"
 
 

@@ -10,9 +10,9 @@ import pytest
 import auditor
 from auditor.config.rulebook import load_rulebook
 from auditor.config.settings import Settings, Wanted
+from auditor.notebook.review_files import read_review_files
 from auditor.pipeline.audit import audit
 from auditor.pipeline.dispute import find_round
-from auditor.pipeline.reviews import load_reviews
 from auditor.reports.presenting import present
 from tests.browser import is_too_wide, laid_out, on_paper, printed_pages, texts
 from tests.helpers import CASES, HEADER, SAMPLES
@@ -133,7 +133,7 @@ def test_a_guest_sees_no_review_note_and_the_same_id(write):
     )
     wanted = Wanted("1", None, None, None, player="Anna")
     settings = Settings(load_rulebook("european"), wanted=wanted, draw_rounds=True)
-    result = present(audit(["log.csv"], settings, load_reviews([notes])), settings)
+    result = present(audit(["log.csv"], settings, read_review_files([notes])), settings)
     dispute = find_round(result, wanted)
     (finding,) = dispute.audit.findings.to_pylist()
     assert (finding["id"], finding["status"]) == (id, None)
@@ -143,7 +143,7 @@ def test_a_guest_sees_no_review_note_and_the_same_id(write):
 
     settings = replace(settings, wanted=wanted._replace(player=None))
     with pytest.raises(ValueError, match="another request"):
-        find_round(present(audit(["log.csv"], settings, load_reviews([])), settings), wanted)
+        find_round(present(audit(["log.csv"], settings, read_review_files([])), settings), wanted)
 
 
 def test_no_simulated_guest_sees_another(run):

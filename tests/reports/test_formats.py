@@ -45,7 +45,7 @@ def many(count):
 
 def test_excel_has_real_numbers_and_dates_a_filter_and_a_frozen_header(run, write):
     run("check", write(LOG), "--report", "out.xlsx")
-    summary, findings = openpyxl.load_workbook("out.xlsx").worksheets
+    summary, findings, _ = openpyxl.load_workbook("out.xlsx").worksheets
     row = dict(zip(*findings.values, strict=True))
     assert (row["difference"], row["time"], row["table"]) == (
         -750,

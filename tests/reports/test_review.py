@@ -83,12 +83,11 @@ def test_a_folder_of_bare_reviews_passes_the_run_and_lists_what_matches_nothing(
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ("F1,accepted,,M,", "r.csv:2: the entry has no reason"),
-        ("F1,corrected,seen,,", "has no reviewer"),
-        ("F1,korrigirt,seen,M,", "Did you mean korrigiert?"),
+        ("F1,accepted,,M,", "r.csv:2: A note needs a reason"),
+        ("F1,corrected,seen,,", "and a reviewer"),
+        ("F1,korrigirt,seen,M,", 'Did you mean "korrigiert"?'),
         ("F1,accepted,paid 1,000,M,today", "runs past the header"),
-        ("F1,acepted,seen,M,", "Did you mean accepted?"),
-        ("F1,accepted,seen,M,\nF1,log-error,typo,M,", "Remove one entry, or date both"),
+        ("F1,acepted,seen,M,", 'Did you mean "accepted"?'),
     ],
 )
 def test_an_entry_that_will_not_do_is_refused(audit, write, rows, message):
@@ -188,3 +187,59 @@ def test_a_later_note_opens_a_finding_again(audit, write):
         None,
         "Gast widerspricht",
     )
+
+
+SHORT_PAID = f"dealer,{HEADER}\nD1,1,1,200,A K,,9 8,200"
+
+
+@pytest.fixture(params=[(), ("--book", "book", "--day", "2026-03-14")], ids=["no book", "book"])
+def review(request, run, write):
+    """Pass some notes on a debt of 100, and return the exit code and what is then open."""
+    check = ("check", write(SHORT_PAID), *request.param, "--format", "json")
+    id = json.loads(run(*check).out)["findings"][0]["id"]
+
+    def review(*rows, flags=()):
+        notes = "\n".join(["id,status,reason,reviewer,date,amount,receipt", *rows])
+        ran = run(*check, "--reviewed", write(notes.replace("ID", id), "notes.csv"), *flags)
+        return ran.code, ran.out and json.loads(ran.out)["summary"]["money"][0]["underpaid"]
+
+    return review
+
+
+@pytest.mark.parametrize(
+    ("rows", "code", "still_open"),
+    [
+        (["corrected,cage,R1,,30,"], 1, "70.00"),
+        (["corrected,cage,R1,,30,", "corrected,table,R2,,30,"], 1, "40.00"),
+        (["corrected,cage,R1,,30,", "corrected,cage,R1,,35,"], 1, "65.00"),
+        (["corrected,cage,R1,2026-03-15,30,", "corrected,cage,R1,2026-03-16,30,"], 1, "40.00"),
+        (["corrected,cage,R1,,30,Q7", "corrected,mistyped,R2,,3,Q7"], 1, "97.00"),
+        (["corrected,the rest,R1,,,", "corrected,cage,R1,,30,Q7"], 0, "0.00"),
+        (["accepted,waived,R1,,,", "corrected,cage,R1,,30,"], 0, "0.00"),
+    ],
+)
+def test_payments_count_alike_with_a_book_and_without(review, rows, code, still_open):
+    assert review(*(f"ID,{row}" for row in rows)) == (code, still_open)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["corrected,my own round,D1,,5,"],
+        ["corrected,cage,R1,,101,"],
+        ["accepted,seen,R1,,,", "log-error,typo,R2,,,"],
+    ],
+)
+def test_the_same_notes_are_refused_with_a_book_and_without(review, rows):
+    assert review(*(f"ID,{row}" for row in rows))[0] == 2
+
+
+@pytest.mark.parametrize("name", ["report.csv", "report.xlsx"])
+def test_a_report_carries_every_payment_forward(review, run, name):
+    review("ID,corrected,cage,R1,,30,Q7", "ID,corrected,table,R2,,20,", flags=("--report", name))
+    if Path("book").exists():
+        assert review(flags=("--reviewed", name, "--report", name)) == (1, "50.00")
+        return
+    for _ in range(2):
+        ran = run("check", "log.csv", "--reviewed", name, "--report", name)
+        assert "underpaid 50.00" in ran.out

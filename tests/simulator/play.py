@@ -13,8 +13,7 @@ CARDS_FOR_A_SPLIT = 30
 def play(round_):
     table = round_.table
     _deal(round_)
-    # A blackjack may have won already, and to void it would be no innocent misdeal.
-    if table.rng.random() < 0.002 and not any(hand.blackjack for _, hand in round_.hands()):
+    if table.rng.random() < 0.002:
         _call_misdeal(round_)
     else:
         if table.rules.hole_card != "none":
@@ -74,6 +73,12 @@ def _call_misdeal(round_):
     round_.void = True
     for _, hand in round_.hands():
         hand.void = True
+    # The misdeal is of a card that would have decided a hand at once, and was the dealer's.
+    for seats in round_.boxes():
+        if seats[0].hands[0].blackjack:
+            up_card, round_.dealer_cards[0] = round_.dealer_cards[0], seats[0].hands[0].cards[1]
+            for seat in seats:
+                seat.hands[0].cards[1] = up_card
 
 
 def _play_seats(round_):

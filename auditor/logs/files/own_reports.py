@@ -8,11 +8,12 @@ from typing import IO
 
 from auditor.logs.files.containers.kinds import head_of
 
-SHEETS_OF_A_REPORT = 2
 CASEBOOK, STORED_LOGS = "casebook.sqlite", "logs"
 STORED_LOG = re.compile(r"[0-9a-f]{64}\.gz")
 APPLICATION_ID = b"bjau"
 """SQLite keeps these bytes in the header of a casebook's database."""
+MARK_OF_BETS = "bj-audit bets"
+"""The table of bets has this key among its metadata."""
 SEALED_BY = "Bag-Software-Agent: bj-audit"
 
 _PLACE_OF_THE_ID = slice(68, 72)
@@ -28,6 +29,7 @@ _OWN_TEXT = re.compile(
     re.DOTALL,
 )
 _OWN_SHEETS = re.compile(r'name="(Summary|Übersicht)".*name="(Findings|Befunde)"', re.DOTALL)
+_SHEET_OF_DEBTS = re.compile(r'<sheet [^>]*name="(Owed|Geschuldet)"')
 _SHEETS_OF_A_CASEBOOK = re.compile(r'name="(Period|Zeitraum|Cases|Fälle) \(bj-audit\)"')
 _OWN_HEADER = re.compile(r">status<.{0,200}>reason<.{0,200}>reviewer<", re.DOTALL)
 
@@ -43,12 +45,17 @@ def is_own_report(path: Path) -> bool:
 
 
 def holds_own_report(stream: IO[bytes]) -> bool:
-    """Return whether a stream holds a JSON, CSV, text or Excel report that bj-audit wrote."""
+    """Return whether a stream holds a report that bj-audit wrote."""
     head = head_of(stream)
     if head.startswith(b"PK"):
         # A damaged package can fail in many ways, each of which is reported when it is read.
         with suppress(Exception):
             return _is_seal(stream) or _is_of_a_casebook(stream) or _is_own_workbook(stream)
+    if head.startswith(b"PAR1"):
+        import pyarrow.parquet as pq
+
+        with suppress(Exception):
+            return MARK_OF_BETS.encode() in pq.read_metadata(stream).metadata
     text = head.replace(b"\0", b"").decode("ascii", "ignore")
     return bool(_OWN_JSON.match(text) or _OWN_CSV.match(text) or _OWN_TEXT.match(text))
 
@@ -90,11 +97,16 @@ def _is_seal(stream: IO[bytes]) -> bool:
     return False
 
 
-def _is_own_workbook(stream: IO[bytes]) -> bool:
-    """Return whether a workbook has just the two sheets of a report, and a report's header.
+def has_further_sheets(listed: str) -> bool:
+    """Return whether a workbook's list of sheets has more than those of a report."""
+    return listed.count("<sheet ") > 2 + bool(_SHEET_OF_DEBTS.search(listed))
 
-    The names are not enough: a third sheet may hold hands, and a house may name its own sheets as a
-    report does.
+
+def _is_own_workbook(stream: IO[bytes]) -> bool:
+    """Return whether a workbook has just the sheets of a report, and a report's header.
+
+    The names are not enough: a further sheet may hold hands, and a house may name its own sheets as
+    a report does.
     """
 
     def head(part: str) -> str:
@@ -103,7 +115,7 @@ def _is_own_workbook(stream: IO[bytes]) -> bool:
 
     with zipfile.ZipFile(stream) as package:
         listed = head("xl/workbook.xml")
-        if listed.count("<sheet ") != SHEETS_OF_A_REPORT or not _OWN_SHEETS.search(listed):
+        if has_further_sheets(listed) or not _OWN_SHEETS.search(listed):
             return False
         # Saving it again moves a sheet's texts into a part of their own.
         texts = {"xl/sharedStrings.xml", "xl/worksheets/sheet2.xml"} & set(package.namelist())

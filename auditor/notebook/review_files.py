@@ -1,7 +1,6 @@
 """Read the review notes that staff have written into reports."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -10,8 +9,8 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.base.errors import AuditError, nearest, reason, with_guess
-from auditor.base.phrases import joined, quoted, say
+from auditor.base.errors import AuditError, reason
+from auditor.base.phrases import joined, say
 from auditor.logs.cells.conventions import DateOrder
 from auditor.logs.cells.flaws import Flaw, explain
 from auditor.logs.cells.text import squash, trim
@@ -19,7 +18,7 @@ from auditor.logs.cells.times import Has, iso, read_time
 from auditor.logs.files.sources import LogFile, open_source
 from auditor.logs.options import ReadOptions
 from auditor.logs.sheet import Sheet
-from auditor.results.report import REVIEW_COLUMNS, Note, ReviewFile, ReviewStatus
+from auditor.results.report import REVIEW_COLUMNS, ReviewFile
 
 ENDINGS = (".csv", ".txt", ".tsv", ".xlsx", ".xls", ".ods")
 _COLUMNS = {name: name for name in ("id", *REVIEW_COLUMNS)} | {
@@ -28,33 +27,16 @@ _COLUMNS = {name: name for name in ("id", *REVIEW_COLUMNS)} | {
     "pruefer": "reviewer",
     "datum": "date",
 }
-_COLUMNS_OF_A_CASEBOOK = {
-    "amount": "amount",
-    "betrag": "amount",
-    "receipt": "receipt",
-    "beleg": "receipt",
+_OF_PAYMENTS = {"amount": "amount", "betrag": "amount", "receipt": "receipt", "beleg": "receipt"}
+_FURTHER_COLUMNS = _OF_PAYMENTS | {
     "gamingday": "gaming_day",
     "spieltag": "gaming_day",
     "lastnote": "last_note",
     "letztervermerk": "last_note",
 }
-_GERMAN_STATUSES = {
-    "akzeptiert": ReviewStatus.ACCEPTED,
-    "korrigiert": ReviewStatus.CORRECTED,
-    "protokollfehler": ReviewStatus.LOG_ERROR,
-}
-_STATUSES = {squash(status): status for status in ReviewStatus} | _GERMAN_STATUSES
 _NUMBER = re.compile(r"[0-9]{1,18}")
-_STILL_OPEN = ("", "open", "offen")
 # A CSV report puts this apostrophe before text that a spreadsheet would take for a formula.
 _FORMULA_GUARD = re.compile(r"(?:^|(?<=[;,\n\t]))'(?=[\s\"]*[=+\-@])")
-
-
-class Reviews(NamedTuple):
-    """The review files that were read, and all the notes in them."""
-
-    files: list[ReviewFile]
-    notes: list[Note]
 
 
 class NoteRow(NamedTuple):
@@ -75,18 +57,20 @@ class NoteRow(NamedTuple):
     last_note: int
     """The row was made when this was the number of its case's last note. It is 0 if unknown."""
 
-
-def load_reviews(names: Sequence[str]) -> Reviews:
-    """Read the notes in these files and folders. Other tables in a folder are passed over."""
-    files, rows = read_review_files(names)
-    # A casebook alone takes amounts and receipts.
-    rows = [row for row in rows if any(getattr(row, column) for column in REVIEW_COLUMNS)]
-    counted = Counter(row.file for row in rows)
-    files = [file.model_copy(update={"notes": counted[file.file]}) for file in files]
-    return Reviews(files, list(map(note_of, rows)))
+    @property
+    def has_amount(self) -> bool:
+        """Whether the row states a sum that was repaid."""
+        return bool(self.payment and trim(self.payment[0]))
 
 
-def read_review_files(names: Sequence[str]) -> tuple[list[ReviewFile], list[NoteRow]]:
+class Reviews(NamedTuple):
+    """The review files that were read, and all their filled-in rows."""
+
+    files: list[ReviewFile]
+    rows: list[NoteRow]
+
+
+def read_review_files(names: Sequence[str]) -> Reviews:
     """Return the review files among these files and folders, and all their filled-in rows."""
     files, rows = [], []
     for name in dict.fromkeys(each for given in names for each in _files(given)):
@@ -101,7 +85,7 @@ def read_review_files(names: Sequence[str]) -> tuple[list[ReviewFile], list[Note
         if entries is not None:
             files.append(ReviewFile(file=name, sha256=sha256, notes=len(entries)))
             rows += entries
-    return files, rows
+    return Reviews(files, rows)
 
 
 def _files(given: str) -> list[str]:
@@ -118,13 +102,14 @@ class Written(NamedTuple):
     entries: list[NoteRow] | None
     """This is None if the file is not a review file."""
     columns: int
+    """Those for payments are not counted, since earlier reports lack them."""
 
 
 def read_entries(name: str) -> Written:
     """Read the filled-in rows of every sheet that has the columns `id` and `status`."""
     with open_source(LogFile(name), ReadOptions(), _count_columns) as opened:
         sheets = [
-            (len(s.header), list(_entries(name, s)))
+            (sum(squash(title) not in _OF_PAYMENTS for title in s.header), list(_entries(name, s)))
             for s in opened.sheets()
             if _count_columns(s.header)
         ]
@@ -139,13 +124,15 @@ def _count_columns(header: Sequence[str]) -> int:
 
 def _entries(name: str, sheet: Sheet) -> Iterator[NoteRow]:
     positions = {
-        (_COLUMNS | _COLUMNS_OF_A_CASEBOOK).get(squash(title)): str(position)
+        (_COLUMNS | _FURTHER_COLUMNS).get(squash(title)): str(position)
         for position, title in reversed(list(enumerate(sheet.header)))
     }
     if not {"reason", "reviewer"} <= positions.keys():
         raise AuditError(say("A review file needs the columns id, status, reason and reviewer."))
     others = [
-        position for position, title in enumerate(sheet.header) if squash(title) not in _COLUMNS
+        position
+        for position, title in enumerate(sheet.header)
+        if squash(title) not in _COLUMNS | _OF_PAYMENTS
     ]
     has_payments = bool({"amount", "receipt"} & positions.keys())
     for block in sheet.blocks:
@@ -176,42 +163,6 @@ def _cells(block: pa.RecordBatch, row: int, positions: Sequence[int]) -> dict[in
 
 def _as_typed(cell: str) -> str:
     return _FORMULA_GUARD.sub("", trim(cell))
-
-
-def note_of(entry: NoteRow) -> Note:
-    """Return the note in a row. Refuse an unknown status, or a needed cell that is empty."""
-    where, word = f"{entry.file}:{entry.line}", squash(entry.status)
-    if word not in _STATUSES and word not in _STILL_OPEN:
-        raise AuditError(
-            with_guess(
-                say(
-                    "{where}: the status {status} is none of accepted, corrected and log-error.",
-                    where=where,
-                    status=quoted(entry.status),
-                ),
-                nearest(entry.status, [*map(str, ReviewStatus), *_GERMAN_STATUSES]),
-                say("Leave it empty to keep the finding open."),
-            )
-        )
-    needed = ("id", "reason", "reviewer") if word in _STATUSES else ("id",)
-    if missing := [column for column in needed if not getattr(entry, column)]:
-        raise AuditError(
-            say(
-                "{where}: the entry has no {missing}. Fill that in, or empty its status.",
-                where=where,
-                missing=", ".join(missing),
-            )
-        )
-    days = days_meant(entry.date)
-    return Note(
-        id=entry.id,
-        file=entry.file,
-        line=entry.line,
-        status=_STATUSES.get(word),
-        reason=entry.reason or None,
-        reviewer=entry.reviewer or None,
-        date=min(days) if len(days) == 1 else entry.date or None,
-    )
 
 
 def days_meant(date: str) -> set[str]:

@@ -6,12 +6,13 @@ from typing import NamedTuple
 from auditor.base.errors import AuditError, not_a_choice
 from auditor.base.money import to_decimal
 from auditor.base.phrases import Language, quoted, say
+from auditor.base.safe import printable
 from auditor.logs.cells.amounts import Amount, read_amount
 from auditor.logs.cells.conventions import DecimalMark
 from auditor.logs.cells.text import squash, trim
-from auditor.reports.case_wording import STATUS_WORDS
-from auditor.reports.safe import printable
-from auditor.results.cases import STATUSES_OF_NOTES, CaseNote, CaseStatus
+from auditor.results.cases import STATUS_WORDS, STATUSES_OF_NOTES, CaseNote, CaseStatus
+
+UNSIGNED = say("A note needs a reason and a reviewer. Fill in both.")
 
 
 class Draft(NamedTuple):
@@ -26,6 +27,13 @@ class Draft(NamedTuple):
     withdraws: int | None = None
     seen: int | None = None
     """The writer's form or workbook showed the notes up to this number. A command has no form."""
+    is_imported: bool = False
+    """It is a row of a file, which may come again after it has been edited."""
+
+    @property
+    def is_signed(self) -> bool:
+        """Whether the note says who wrote it, and why."""
+        return bool(self.reason.strip() and self.reviewer.strip())
 
     def is_unaware_of(self, note: CaseNote) -> bool:
         """Return whether a note was entered only after the writer's form was made."""

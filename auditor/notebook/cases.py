@@ -7,9 +7,10 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
-from auditor.base.money import to_decimal, to_units
-from auditor.book.runs import RecordedRun
-from auditor.results.cases import CaseNote, CaseStatus
+from auditor.base.money import to_decimal, to_text, to_units
+from auditor.base.phrases import from_json, joined, say
+from auditor.results.cases import CaseNote, CaseStatus, RecordedRun
+from auditor.results.findings import NOTED
 from auditor.results.report import Money
 
 
@@ -31,9 +32,9 @@ class Case:
     day: str
     finding: dict[str, Any]
     """This is a row of the table of findings. It lacks the columns that are empty."""
-    run: int
-    """The finding has stood since this run."""
-    superseded_by: RecordedRun | None
+    run: int = 0
+    """In a casebook, the finding has stood since this run."""
+    superseded_by: RecordedRun | None = None
     notes: list[CaseNote] = field(default_factory=list)
     earlier: list["Case"] = field(default_factory=list)
     """These findings on the same bet were superseded, and this one took their place."""
@@ -91,6 +92,11 @@ class Case:
         with_status = [note for note in self.holding if note.status]
         return with_status[-1] if with_status else None
 
+    @property
+    def shown_note(self) -> CaseNote:
+        """The one note that a report shows. A case that was repaid earlier has none of its own."""
+        return self.deciding or (self.holding or self.all_notes)[-1]
+
     def corrections(self) -> list[CaseNote]:
         """Return the notes that put money right, and that still hold.
 
@@ -141,6 +147,37 @@ class Case:
     def still_open(self) -> Purses:
         """What remains to be repaid or recovered."""
         return self.outstanding if self.status.is_open else Purses()
+
+
+def as_finding(case: Case) -> dict[str, Any]:
+    """Return a case as a row of the table of findings, with its verdict or else its last note."""
+    if not case.all_notes:
+        return case.finding | {"status": None if case.status.is_open else case.status.value}
+    note, purse = case.shown_note, case.only_purse
+    # What was repaid beyond the finding's sum, on an earlier one, is not part of it.
+    repaid = min(case.repaid[purse], case.found[purse]) if purse else 0
+    is_own = note in case.holding
+    return case.finding | {
+        "status": None if case.status.is_open else case.status.value,
+        **note.model_dump(include={"reason", "reviewer", "date"}),
+        "repaid": to_text(repaid) if repaid else None,
+        NOTED: note.model_dump(mode="json", include={"status", "amount", "receipt"})
+        if is_own
+        else None,
+    }
+
+
+def as_reported(case: Case) -> dict[str, Any]:
+    """Return a case as a finding of a run, whose message also tells of a part repayment."""
+    finding, purse = as_finding(case), case.only_purse
+    if not (purse and case.status.is_open and case.repaid):
+        return finding
+    progress = say(
+        "Of this, {repaid} has been put right, and {open} is open.",
+        repaid=to_decimal(case.repaid[purse]),
+        open=to_decimal(case.outstanding[purse]),
+    )
+    return finding | {"message": joined([from_json(finding["message"]), progress]).json}
 
 
 def as_money(sums: Purses) -> list[Money]:

@@ -1,0 +1,1 @@
+"""The rules for notes on findings, which hold with a casebook and without one."""
