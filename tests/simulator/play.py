@@ -76,9 +76,11 @@ def _call_misdeal(round_):
     # The misdeal is of a card that would have decided a hand at once, and was the dealer's.
     for seats in round_.boxes():
         if seats[0].hands[0].blackjack:
-            up_card, round_.dealer_cards[0] = round_.dealer_cards[0], seats[0].hands[0].cards[1]
+            up_card, cards = round_.dealer_cards[0], seats[0].hands[0].cards
+            wrong = 0 if PIPS[cards[1]] == PIPS[up_card] else 1
+            round_.dealer_cards[0] = cards[wrong]
             for seat in seats:
-                seat.hands[0].cards[1] = up_card
+                seat.hands[0].cards[wrong] = up_card
 
 
 def _play_seats(round_):
