@@ -1,11 +1,14 @@
 """Small logs with their right answers, which are model-labelled.
 
 A case's `run` follows `bj-audit check`. `codes` lists all findings, `sums` every difference other
-than 0, and `says` and `never_says` are text in the report or the error. It runs in `folder`.
+than 0, and `says` and `never_says` are text in the report or the error. It runs in a copy of
+`folder`, after the commands in `before`. `open` has the report's open sums, and `book` what the
+casebook then says of March 2026.
 `exit` is the exit code, or those that are right; by default it is 1 if any finding is expected.
 """
 
 import json
+import shutil
 import tomllib
 from decimal import Decimal
 
@@ -20,9 +23,16 @@ ANSWERS = [
 ]
 
 
+MARCH = ("--book", "B", "--from", "2026-03-01", "--to", "2026-03-31", "--format", "json")
+
+
 @pytest.mark.parametrize(("folder", "case"), ANSWERS)
 def test_case(folder, case, run, monkeypatch):
-    monkeypatch.chdir(folder / case.get("folder", ""))
+    if "folder" in case:
+        folder = shutil.copytree(folder / case["folder"], "case")
+    monkeypatch.chdir(folder)
+    for command in case.get("before", ()):
+        assert run(*command.split()).code in (0, 1)
     ran = run("check", *case["run"].split(), "--format", "json")
     report = json.loads(ran.out) if ran.out else {"findings": []}
     codes = [finding["code"] for finding in report["findings"]]
@@ -41,3 +51,16 @@ def test_case(folder, case, run, monkeypatch):
         assert case["says"] in json.dumps(report, ensure_ascii=False) + ran.err
     if "never_says" in case:
         assert case["never_says"] not in json.dumps(report, ensure_ascii=False) + ran.err
+    for side, expected in case.get("open", {}).items():
+        assert sum(Decimal(each[side]) for each in report["summary"]["money"]) == Decimal(expected)
+    if "book" in case:
+        assert_book(case["book"], run)
+
+
+def assert_book(expected, run):
+    report = json.loads(run("book", "report", *MARCH).out)
+    cases = json.loads(run("book", "cases", *MARCH).out)["cases"]
+    found = {"hands": report["hands"], "codes": sorted(each["code"] for each in cases)}
+    for side in ("overpaid", "underpaid"):
+        found[side] = f"{sum(Decimal(each[side]['open']) for each in report['money']):.0f}"
+    assert {key: found[key] for key in expected} == expected

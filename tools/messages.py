@@ -1,4 +1,8 @@
-"""Every text said to a user. `python -m tools.messages` brings the German catalogue in line."""
+"""Every text said to a user. `python -m tools.messages` brings the German catalogue in line.
+
+A casebook stores a message as its English template and its facts, so that template is its key for
+good. Rewording one adds a key, and the catalogue keeps the old one.
+"""
 
 import ast
 
@@ -12,20 +16,43 @@ from tests.helpers import ROOT
 
 CATALOGUE = ROOT / "auditor" / "locale" / "de.po"
 _TEMPLATES_AT = {"say": slice(0, 1), "count": slice(1, 3)}
+_STORED = "Casebooks store this."
+_WORD_FINDINGS = (
+    "checks/", "copies/", "logs/cells/flaws", "logs/events/", "logs/table/log", "logs/table/strays",
+    "logs/table/sifting", "logs/files/containers/quer", "pipeline/coverage",
+    "pipeline/unchecked_bets",
+)  # fmt: skip
 
 
 def english_texts():
     texts = [field.description for field in Rules.model_fields.values()]
     texts += _names_of_lines()
-    for path in sorted((ROOT / "auditor").rglob("*.py")):
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.Call) and getattr(node.func, "id", "") in _TEMPLATES_AT:
-                # A text that is put together at run time could never be translated.
-                texts += map(ast.literal_eval, node.args[_TEMPLATES_AT[node.func.id]])
+    texts += _in_code("")
     for path in sorted((ROOT / "auditor").rglob("*.html")):
         calls = jinja2.Environment().parse(path.read_text("utf-8")).find_all(jinja2.nodes.Call)
         texts += [call.args[0].value for call in calls if getattr(call.node, "name", "") == "say"]
     return list(dict.fromkeys(texts))
+
+
+def _in_code(modules):
+    texts, package = [], ROOT / "auditor"
+    for path in sorted(package.rglob("*.py")):
+        if path.relative_to(package).as_posix().startswith(modules):
+            for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+                if isinstance(node, ast.Call) and getattr(node.func, "id", "") in _TEMPLATES_AT:
+                    # A text that is put together at run time could never be translated.
+                    texts += map(ast.literal_eval, node.args[_TEMPLATES_AT[node.func.id]])
+    return texts
+
+
+def stored_texts():
+    """Return the texts that a casebook may hold, from this version or an earlier one."""
+    kept = [each.msgid for each in _entries() if each.comment == _STORED]
+    return list(dict.fromkeys([*_in_code(_WORD_FINDINGS), *_names_of_lines(), *kept]))
+
+
+def _entries():
+    return polib.pofile(CATALOGUE.read_text("utf-8"))
 
 
 def _names_of_lines():
@@ -35,14 +62,16 @@ def _names_of_lines():
 
 
 def german_texts():
-    return {entry.msgid: entry.msgstr for entry in polib.pofile(CATALOGUE.read_text("utf-8"))}
+    return {entry.msgid: entry.msgstr for entry in _entries()}
 
 
 def write_catalogue(german):
     catalogue = polib.POFile(wrapwidth=100)
     catalogue.metadata = {"Language": "de", "Content-Type": "text/plain; charset=UTF-8"}
+    stored = stored_texts()
     catalogue.extend(
-        polib.POEntry(msgid=text, msgstr=german.get(text, "")) for text in english_texts()
+        polib.POEntry(msgid=text, msgstr=german.get(text, ""), comment=_STORED * (text in stored))
+        for text in dict.fromkeys([*english_texts(), *stored])
     )
     CATALOGUE.write_text(str(catalogue), "utf-8", newline="\n")
 

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -11,13 +11,17 @@ from typing import NamedTuple
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, joined, say
-from auditor.book.store import is_started, open_book
-from auditor.book.terms import on_day
-from auditor.config.settings import CopyMatching, Period, Settings
+from auditor.base.threads import in_threads
+from auditor.book.entries import Entry, days_of, entries_of_file
+from auditor.book.store import Book, is_started, open_book
+from auditor.book.stored_logs import copy_with_digest
+from auditor.book.terms import Terms, on_day
+from auditor.config.settings import Period, Settings
 from auditor.logs.files.discovery import FoundLogs, no_log_found
 from auditor.logs.files.sources import STANDARD_INPUT, LogFile, open_bytes
 from auditor.pipeline.file import FileAudit, refusals
-from auditor.pipeline.run import Progress, audit_files, is_pipe
+from auditor.pipeline.run import FileRun, Progress, in_one_currency, is_pipe
+from auditor.pipeline.workers import workers_for
 
 
 class Delivery(NamedTuple):
@@ -28,37 +32,87 @@ class Delivery(NamedTuple):
     """The rounds with no date belong to this gaming day."""
     supersede: str | None = None
 
+    def check(self) -> None:
+        """Refuse to supersede without a reason."""
+        if self.supersede is not None and not self.supersede.strip():
+            raise AuditError(say("--supersede needs a reason, which the casebook keeps."))
+
+
+class Given(NamedTuple):
+    """A file that is to be recorded."""
+
+    source: LogFile
+    terms: Terms
+    audit: FileAudit | None
+    """The file on its own. One that the book holds has not been read."""
+    recorded_as: Entry | None = None
+
 
 class Examined(NamedTuple):
-    """These logs have been audited, and are ready to be recorded."""
+    """These logs are ready to be recorded."""
 
-    sources: list[LogFile]
-    files: list[FileAudit]
+    given: list[Given]
     skipped: dict[str, Phrase]
     settings: Settings
+
+    @property
+    def files(self) -> list[FileAudit]:
+        """The audits of the files that had to be read."""
+        return [each.audit for each in self.given if each.audit]
 
 
 def examine(
     found: FoundLogs, settings: Settings, delivery: Delivery, progress: Progress, stack: ExitStack
 ) -> Examined:
-    """Audit logs for a casebook, on all their days. The stack keeps what came through a pipe."""
-    if is_started(delivery.folder):
-        with open_book(delivery.folder, create=True):
-            pass  # A book that is newer or damaged is refused before a long audit.
-    if delivery.supersede is not None and not delivery.supersede.strip():
-        raise AuditError(say("--supersede needs a reason, which the casebook keeps."))
+    """Audit the logs that a casebook lacks. The stack keeps what came through a pipe."""
+    delivery.check()
     sources = [_rereadable(each, stack) for each in found.files]
     whole = replace(
         on_day(settings, delivery.day),
         period=Period(day_starts=settings.period.day_starts),
-        matching=CopyMatching(),
+        arrival=0,
     )
-    files = audit_files(sources, [whole] * len(sources), progress)
+    terms, known = Terms.of(whole), dict[LogFile, Entry | None]()
+    # A book that is newer or damaged is refused here, before a long audit.
+    if is_started(delivery.folder):
+        checksums = list(in_threads(_checksum, sources, settings.reading.threads))
+        with open_book(delivery.folder, create=True) as book, book.transaction(writing=False):
+            for source, sha256 in zip(sources, checksums, strict=True):
+                known[source] = None if delivery.supersede else _held_as(book, sha256, terms)
+    new = [source for source in sources if not known.get(source)]
+    with workers_for(settings, len(new)) as workers:
+        files = in_one_currency(FileRun(new, [whole] * len(new), workers, progress).alone())
     if any(file.refusal for file in files):
         raise AuditError(joined([refusals(files), say("Nothing was recorded.")], "\n"))
-    if all(file.skipped for file in files):
+    audits, given = dict(zip(new, files, strict=True)), []
+    for source in sources:
+        if entry := known.get(source):
+            given.append(Given(source, entry.terms, None, entry))
+        elif not audits[source].skipped:
+            given.append(Given(source, terms.having_read(audits[source].readings), audits[source]))
+    if not given:
         raise AuditError(no_log_found([each.name for each in sources]))
-    return Examined(sources, files, found.skipped, whole)
+    skipped = {file.file: file.skipped for file in files if file.skipped}
+    return Examined(given, found.skipped | skipped, whole)
+
+
+def _checksum(source: LogFile) -> str:
+    # What keeps a file from being opened is reported when it is read.
+    with suppress(AuditError), open_bytes(source) as (stream, _):
+        stream.seek(0)
+        return copy_with_digest(stream, None)
+    return ""
+
+
+def _held_as(book: Book, sha256: str, terms: Terms) -> Entry | None:
+    alike = (each for each in entries_of_file(book, sha256) if terms.has_flags_of(each.terms))
+    return next((each for each in alike if has_same_rules(book, each, terms)), None)
+
+
+def has_same_rules(book: Book, entry: Entry, terms: Terms) -> bool:
+    """Return whether some terms give all the rounds of an entry the rules that they have."""
+    days = days_of(book, [entry])[entry.number]
+    return terms.has_rules_of(entry.terms, ((day, table) for day in days for table in days[day]))
 
 
 def _rereadable(source: LogFile, stack: ExitStack) -> LogFile:

@@ -9,7 +9,6 @@ from auditor.book.entries import without_folders
 from auditor.book.findings import CaseKey, findings_where
 from auditor.book.runs import runs_by_number
 from auditor.book.store import Book
-from auditor.book.successions import predecessors
 from auditor.notebook.cases import Case
 from auditor.results.cases import CaseNote
 from auditor.results.codes import Code
@@ -30,7 +29,7 @@ def load_with_linked(book: Book, first: str, last: str) -> list[Case]:
 
     Superseding may move a bet across a period's edge, and what was repaid must count on one side.
     """
-    links = predecessors(book)
+    links = _predecessors(book)
     cases = _cases_between(book, first, last)
     beyond = _reached(cases, _both_ways(links)) - cases.keys()
     for other_day in {day for day, _ in beyond}:
@@ -47,6 +46,14 @@ def load_with_linked(book: Book, first: str, last: str) -> list[Case]:
             for gone in sorted(earlier, key=lambda each: (each.run, _age(each))):
                 _take_over(case, gone)
     return in_order
+
+
+def _predecessors(book: Book) -> _Links:
+    """Return for each case that has any the cases whose place it took."""
+    earlier = defaultdict(list)
+    for row in book.rows("SELECT * FROM successions"):
+        earlier[row["day"], row["id"]].append((row["earlier_day"], row["earlier_id"]))
+    return dict(earlier)
 
 
 def _cases_between(book: Book, first: str, last: str) -> dict[CaseKey, Case]:

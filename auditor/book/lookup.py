@@ -1,36 +1,44 @@
 """Find a round in the stored logs, with the cases that the casebook has on it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import pyarrow.compute as pc
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import say
 from auditor.base.table_names import table_key
+from auditor.book.entries import Entry, days_of, entries_that_count
+from auditor.book.judging import AuditedDays, audit_stored
 from auditor.book.listing import case_records
 from auditor.book.loading import load_cases
-from auditor.book.registers import registers_on
 from auditor.book.store import Book, open_to_read
-from auditor.book.stored_audits import audit_stored
-from auditor.checks.overlaps.agreement import fit
-from auditor.config.settings import CopyMatching, Settings, Wanted
-from auditor.logs.cells.times import DAY, Has, read_time
+from auditor.book.stored_logs import rows_of
+from auditor.config.settings import Period, Settings, Wanted
+from auditor.copies.agreement import fit
+from auditor.logs.cells.text import trim_all
+from auditor.logs.cells.times import Has, day_name, read_time
+from auditor.logs.events.hands import hands_of
+from auditor.logs.stored_rows import load_rows
 from auditor.notebook.cases import Case
 from auditor.notebook.review_files import Reviews
 from auditor.pipeline.audit import add_up
-from auditor.pipeline.days import Registered
 from auditor.pipeline.dispute import check_wanted, find_round
-from auditor.pipeline.selection import NEAR, moment_named
+from auditor.pipeline.file import refusals
+from auditor.pipeline.run import with_findings_in_order
+from auditor.pipeline.selection import NEAR, asked_for, gaming_days, moment_named
 from auditor.reports.case_wording import spans
 from auditor.reports.presenting import present
 from auditor.results.audit import Audit, Dispute
 from auditor.results.codes import Code
+from auditor.results.findings import FORMER_IDS
 from auditor.results.views import AskedRound, Facts
 
 _ABOUT_NO_ROUND = (Code.LOG_CHANGED, Code.ROUND_GAP, Code.UNREADABLE_ROW)
+_MOST_NAMED = 31
 MOST_DAYS = 7
 """A shoe or a player may tell rounds of one number apart, so that many days are searched."""
 
@@ -65,29 +73,28 @@ def round_of_case(case: Case, folder: Path, settings: Settings) -> Dispute | Non
 
 def rounds_that_fit(book: Book, search: Search, settings: Settings) -> Audit:
     """Audit the stored logs that may hold the wanted rounds, and present the result."""
-    registers = registers_on(book, _days_to_search(book, search.wanted, search.day))
-    wanted = search.wanted
-    holding = {
-        (entry, each.day)
-        for entry, register in registers.items()
-        for each in register.rounds
-        if _may_fit(each, wanted)
-    }
-    days = sorted({date.fromisoformat(day) for _, day in holding})
+    wanted, most = search.wanted, MOST_DAYS if search.wanted.shoe or search.wanted.player else 1
+    holding = _days_with(
+        book, wanted._replace(player=None), _days_to_search(book, wanted, search.day)
+    )
+    days = sorted(map(date.fromisoformat, holding))
     if not days:
         raise AuditError(
             say("The casebook has no such round. Check its day, its table, and its time or number.")
         )
-    if len(days) > (MOST_DAYS if wanted.shoe or wanted.player else 1):
+    if len(days) > _MOST_NAMED:
+        raise AuditError(say("Such rounds were dealt on many days. Say which day, with --day."))
+    if len(days) > most:
         raise AuditError(
             say("Such rounds were dealt on {days}. Say which day, with --day.", days=spans(days))
         )
-    numbers = {entry for entry, _ in holding}
     changes: dict[str, Any] = {"wanted": wanted, "aliases": settings.aliases}
-    entries, files = audit_stored(book, numbers, days=(days[0], days[-1]), **changes)
-    own = next(each for each in entries if each.number in numbers).terms.settings(CopyMatching())
-    own = replace(own, language=settings.language, staff_statistics=False, **changes)
-    result = add_up(files, {}, own, Reviews([], []))
+    audited = AuditedDays(book, holding, {}, period=Period(days[0], days[-1]), **changes)
+    entries = [each for each in audited.entries if holding & audited.days_of[each.number].keys()]
+    files = [audited.files[each.number] for each in entries]
+    showing = next((n for n in entries if audited.files[n.number].asked_for), entries[0])
+    own = replace(showing.settings(), language=settings.language, staff_statistics=False, **changes)
+    result = add_up(with_findings_in_order(files), {}, own, Reviews([], []))
     return present(replace(result, asked_for=_one_copy_of_each(result.asked_for, search.log)), own)
 
 
@@ -97,26 +104,42 @@ def _days_to_search(book: Book, wanted: Wanted, day: date | None) -> list[str]:
     if wanted.at and (moment := moment_named(wanted.at)).has & Has.DATE:
         # The small hours belong to the gaming day before.
         return [str(moment.on_the_clock.date() - timedelta(back)) for back in (0, 1)]
-    days = [day for (day,) in book.rows("SELECT DISTINCT day FROM registers ORDER BY day")]
+    days = [day for (day,) in book.rows("SELECT DISTINCT day FROM days ORDER BY day")]
     # The book does not list who played when, so a player alone is looked for in the last nights.
     return days if wanted.at or wanted.round is not None else days[-MOST_DAYS:]
 
 
-def _may_fit(round: Registered, wanted: Wanted) -> bool:
-    if wanted.round is not None and wanted.round.strip() != round.round:
-        return False
-    if wanted.table is not None and table_key(wanted.table) != table_key(round.table):
-        return False
-    if not wanted.at or round.seconds is None:
-        return not wanted.at
-    moment = _moment(wanted.at)
-    apart = round.seconds - moment.seconds
-    if not moment.has & Has.DATE:
-        apart = (apart + DAY // 2) % DAY - DAY // 2
-    return abs(apart) <= NEAR
+def _days_with(book: Book, wanted: Wanted, among: list[str]) -> set[str]:
+    """Return those of some gaming days on which the stored rows hold a wanted round."""
+    entries, found = entries_that_count(book, among), set[str]()
+    days = days_of(book, entries)
+    for entry in entries:
+        tables = {table_key(each) for own in days[entry.number].values() for each in own}
+        if len(found) <= _MOST_NAMED and (
+            wanted.table is None or table_key(wanted.table) in tables
+        ):
+            found |= {day or min(days[entry.number]) for day in _days_in(book, entry, wanted)}
+            found &= set(among)
+    return found
 
 
-_moment = lru_cache(maxsize=1)(moment_named)
+def _days_in(book: Book, entry: Entry, wanted: Wanted) -> Iterator[str]:
+    if not (rows := rows_of(book.folder, entry)):
+        if (file := audit_stored(book.folder, entry)).refusal:
+            raise AuditError(
+                say("A stored log cannot be audited again.\n{why}", why=refusals([file]))
+            )
+        rows = file.stored
+    for packed in rows.logs:
+        read = load_rows(entry.name, packed, entry.settings().reading)
+        for cells in (part.load() for part in read.parts):
+            if wanted.round is not None and read.log.has("round"):
+                numbers = trim_all(read.log.layout.cells(cells, "round"))
+                if not pc.any(pc.equal(numbers, wanted.round.strip())).as_py():
+                    continue
+            hands = hands_of(read.log, cells)
+            days = gaming_days(hands, entry.terms.day_starts)[asked_for(hands, wanted)]
+            yield from map(day_name, set(days.tolist()))
 
 
 def _one_copy_of_each(views: Sequence[Facts], log: str | None) -> list[Facts]:
@@ -141,7 +164,11 @@ def with_cases(dispute: Dispute, folder: Path, wanted: Wanted, settings: Setting
     days = dispute.audit.head.scorecards.gaming_day
     with open_to_read(folder) as book:
         cases = load_cases(book, *([days[0].name, days[-1].name] if days else []))
-    of_round = [case for case in cases if case.id in ids or _is_of(case, round)]
+    of_round = [
+        case
+        for case in cases
+        if not ids.isdisjoint([case.id, *case.finding.get(FORMER_IDS, ())]) or _is_of(case, round)
+    ]
     records = case_records(of_round, settings.language, settings.aliases)
     own = [each for each in records if each["id"] in ids or _concerns(each, wanted)]
     return dispute._replace(cases=own)

@@ -21,12 +21,12 @@ from auditor.base.phrases import (
     without_counts,
 )
 from auditor.book.entries import Entry, entries_between, without_folders
-from auditor.book.file_results import counts_between
 from auditor.book.listing import findings_of, why_superseded
 from auditor.book.loading import load_cases
 from auditor.book.money import money_of
 from auditor.book.runs import runs_by_number
 from auditor.book.store import Book
+from auditor.book.tallies import counts_between
 from auditor.config.privacy import Aliases
 from auditor.config.settings import DAY_STARTS, read_period
 from auditor.notebook.cases import Case, Purses, as_money

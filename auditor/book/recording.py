@@ -1,46 +1,63 @@
-"""Gather the audited files of one `check`, and record them in a casebook in one transaction."""
+"""Record the files of one `check` in a casebook, in one transaction."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, When, count, joined, say
-from auditor.book.admission import Admission, admit, on_another_clock
-from auditor.book.entering import enter
-from auditor.book.entries import Entry, entries_numbered
-from auditor.book.examining import Delivery, Examined
-from auditor.book.file_results import FileResult, result_of
-from auditor.book.findings import CaseKey, standing_in
-from auditor.book.gaps import store_gaps
-from auditor.book.lookalikes import lookalikes
-from auditor.book.neighbours import as_named_by, may_be_copies
-from auditor.book.registers import registers_near, round_of
-from auditor.book.store import Book, open_book
-from auditor.book.stored_logs import store_log
+from auditor.base.threads import in_threads
+from auditor.book.entries import (
+    Days,
+    Entry,
+    add_entry,
+    all_days_of,
+    entries_numbered,
+    entries_of_file,
+    entries_that_count,
+    update_entry,
+)
+from auditor.book.examining import Delivery, Examined, Given, has_same_rules
+from auditor.book.judging import AuditedDays, audit_stored, days_in
+from auditor.book.runs import runs_by_number
+from auditor.book.store import Book, in_use, open_book
+from auditor.book.stored_logs import beginning_of, store_log, store_rows
+from auditor.book.tallies import counts_in_full, has_summary, store_summary
 from auditor.book.terms import Terms
+from auditor.book.updating import Updated, enter, look_for_gaps
+from auditor.config.settings import Settings
+from auditor.logs.cells.times import day_name
 from auditor.logs.files.sources import LogFile
 from auditor.notebook.notebook import now, storable
+from auditor.pipeline.file import FileAudit
 from auditor.results.cases import RecordedRun
-from auditor.results.codes import Code
 from auditor.version import VERSION
 
 
-class Recorded(NamedTuple):
-    """This says what recording some logs has done."""
+class RecordedFile(NamedTuple):
+    """A file that a casebook holds, under the name that it was just given with."""
 
+    name: str
+    entry: Entry
+    audit: FileAudit | None
+    """The file on its own, if it had to be read."""
+
+
+class Recorded(NamedTuple):
+    """What recording some logs has done."""
+
+    files: list[RecordedFile]
     days: set[str]
-    """The logs have rounds on these gaming days."""
-    to_show: set[CaseKey]
-    """These cases stand on the logs' rounds, whichever copy of a round they were found in."""
+    audited: AuditedDays | None
     remarks: list[Phrase]
 
 
 def record(examined: Examined, delivery: Delivery) -> Recorded:
     """Record audited logs in a casebook, whole or not at all."""
-    pairs = zip(examined.sources, examined.files, strict=True)
-    logs = [(source, file, result_of(file)) for source, file in pairs if not file.skipped]
-    days = {day for *_, found in logs for day in found.days}
-    if delivery.day and str(delivery.day) not in days:
+    days = {each.source: days_in(each.audit) for each in examined.given if each.audit}
+    has_the_day = any(str(delivery.day) in own for own in days.values())
+    if delivery.day and len(days) == len(examined.given) and not has_the_day:
         raise AuditError(
             say(
                 "The logs have dates of their own, and no round is of {day}. Leave --day out.",
@@ -48,158 +65,277 @@ def record(examined: Examined, delivery: Delivery) -> Recorded:
             )
         )
     with open_book(delivery.folder, create=True) as book, book.transaction(writing=True):
-        run = _Run(book, delivery.supersede)
-        for source, file, found in logs:
-            run.admit(source, file.sha256 or "", Terms.of(examined.settings, file.readings), found)
-        return Recorded(days, run.finish(), run.remarks)
+        run = Recording(book, delivery.supersede, examined.settings)
+        for given in examined.given:
+            run.admit(given, days.get(given.source, {}))
+        run.judge()
+        # The originals of known files too, which mends a copy that is damaged.
+        sources = (given.source for given in examined.given)
+        originals = dict(zip((each.entry.sha256 for each in run.files), sources, strict=True))
+        list(in_threads(lambda n: store_log(book.folder, originals[n], n), originals, threads=2))
+        return run.finish()
 
 
-class _Run:
-    """This gathers the files of one run within a transaction, and then enters them."""
+class Recording:
+    """Gathers the files of one run within a transaction, and then judges their days."""
 
-    def __init__(self, book: Book, supersede: str | None) -> None:
-        self._book, self._first_entry = book, book.next_number("entries")
+    def __init__(self, book: Book, supersede: str | None, settings: Settings) -> None:
+        self._book, self._settings = book, settings
         self._run = RecordedRun(
             number=book.next_number("runs"),
             entered=now(),
             version=VERSION,
             supersede=supersede and storable(supersede),
         )
-        self._new: list[tuple[Entry, FileResult]] = []
-        self._known: list[tuple[Entry, FileResult]] = []
-        self._replaced: dict[int, Entry] = {}
-        self._other_clock: list[tuple[str, Entry]] = []
-        self._sources: list[tuple[LogFile, str]] = []
-        self.remarks: list[Phrase] = []
+        self.files: list[RecordedFile] = []
+        self._new: list[Entry] = []
+        self._alone: dict[int, FileAudit] = {}
+        self._updates: list[Updated] = []
+        self._remarks: list[Phrase] = []
 
-    def admit(self, source: LogFile, sha256: str, terms: Terms, found: FileResult) -> None:
+    def admit(self, given: Given, days: Days) -> None:
+        """Find a file's entry, or add one."""
+        book, name, file = self._book, given.source.name, given.audit
+        if not file:
+            assert given.recorded_as
+            (entry,) = entries_numbered(book, [given.recorded_as.number])
+            if entry.replaced_by:
+                raise AuditError(in_use(book.folder))
+            return self._recognise(name, entry, None)
+        earlier = [
+            each for each in entries_of_file(book, file.sha256 or "") if each.run < self._run.number
+        ]
+        twins = [
+            each
+            for each in earlier
+            if each.terms.day == given.terms.day or not all_days_of(book, [each]).isdisjoint(days)
+        ]
+        others = (each for each in entries_that_count(book, days) if each.sha256 != file.sha256)
+        stored = (each for each in others if each.run < self._run.number)
+        beginnings = [
+            found for each in stored if (found := beginning_of(given.source, book.folder, each))
+        ]
+        if self._run.supersede:
+            is_right = not beginnings and any(self._is_up_to_date(each, given) for each in twins)
+            if is_right and twins == earlier:
+                return self._recognise(name, twins[0], file)
+            # If all is right on the named day, what is corrected can only be the file's other days.
+            wrong = twins if twins and not is_right else earlier
+            replaces = [each for each in wrong if _includes(given.terms, each.terms)]
+            replaces += [each.entry for each in beginnings]
+            self._remarks += _on_days_left(name, given.terms, replaces)
+            return self.add(given.source, file, given.terms, days, replaces, replaces)
+        for twin in twins:
+            if not given.terms.reads_same_cells_as(twin.terms):
+                raise AuditError(_refusal(name, twin, is_read_otherwise=True))
+            if _includes(twin.terms, given.terms) and has_same_rules(book, twin, given.terms):
+                return self._recognise(name, twin, file)
+        self._remarks += _on_other_days(name, [each for each in earlier if each not in twins])
+        self._remarks += (
+            _on_cut_off(name, each.entry) for each in beginnings if each.ends_in_a_line
+        )
+        return self.add(given.source, file, given.terms, days, [], twins)
+
+    def _is_up_to_date(self, entry: Entry, given: Given) -> bool:
+        """Return whether this version has judged all of a file under just these terms."""
+        terms = entry.terms.model_copy(update={"rules_name": given.terms.rules_name})
+        is_same_version = runs_by_number(self._book)[entry.run].version == VERSION
+        assert given.audit
+        return (
+            terms == given.terms
+            and is_same_version
+            and counts_in_full(self._book, entry, given.audit)
+        )
+
+    def _recognise(self, name: str, entry: Entry, file: FileAudit | None) -> None:
+        self.files.append(RecordedFile(name, entry, file))
+        self._remarks.append(say("{file} is in the casebook already, and counts once.", file=name))
+
+    def add(
+        self,
+        source: LogFile,
+        file: FileAudit,
+        terms: Terms,
+        days: Days,
+        replaces: Sequence[Entry],
+        twins: Sequence[Entry],
+    ) -> None:
+        """Add an entry. Its rounds count as having come with the first of its `twins`."""
         run = self._run
-        admission = admit(self._book, source, sha256, terms, found, bool(run.supersede))
-        self._sources.append((source, sha256))
-        self.remarks += _remarks_on(source.name, admission, found, terms)
-        if admission.recorded_as:
-            self._known.append((admission.recorded_as, found))
-            return
-        self._replaced |= {each.number: each for each in admission.replaces}
-        self._other_clock += [(source.name, each) for each in admission.on_another_clock]
+        checks_gaps = self._settings.check_gaps or any(each.gaps_since for each in replaces)
         entry = Entry(
-            number=self._first_entry + len(self._new),
+            number=self._book.next_number("entries"),
             run=run.number,
-            arrival=min((each.arrival for each in admission.replaces), default=run.number),
-            supersedes=admission.supersedes,
-            replaces=tuple(each.number for each in admission.replaces),
+            arrival=min((each.arrival for each in twins), default=run.number),
+            supersedes=bool(run.supersede),
+            replaces=tuple(each.number for each in replaces),
             name=source.name,
             folders=source.partition_folders(),
-            sha256=sha256,
+            sha256=file.sha256 or "",
             terms=terms,
+            gaps_since=run.number if checks_gaps else None,
         )
-        self._new.append((entry, found))
+        add_entry(self._book, entry, days)
+        self.files.append(RecordedFile(source.name, entry, file))
+        self._new.append(entry)
+        self._alone[entry.number] = file
 
-    def finish(self) -> set[CaseKey]:
-        """Enter the files, and return the cases that the report on them must show."""
+    def judge(self) -> None:
+        """Bring the cases of the files' days up to date, or refuse a file that does not fit in."""
         book, run = self._book, self._run
-        for name, entry in self._other_clock:
-            if entry.number not in self._replaced:
-                raise AuditError(on_another_clock(name, entry))
-        for source, sha256 in self._sources:
-            store_log(book.folder, source, sha256)
-        files, replaced = [*self._known, *self._new], list(self._replaced.values())
-        of_rounds = enter(book, run.number, self._new, replaced)
-        of_gaps = store_gaps(book, run.number, files, replaced)
-        opened = of_rounds.opened | of_gaps.opened
-        superseded = of_rounds.superseded | of_gaps.superseded
+        if self._new:
+            self._updates.append(enter(book, run.number, self._new, self._alone))
+            self._remarks += _on_copies(self._updates[0].audited, self._new)
+            self._remarks += _on_refused(book, self._updates[0].audited)
+        for entry in self._new:
+            file = self._alone[entry.number]
+            _refuse_another_currency(book, file)
+            update_entry(book, entry.number, **store_rows(book.folder, file))
+            if not self._settings.aliases:
+                store_summary(book, entry, file)
+        unasked = [each.entry for each in self.files if not each.entry.gaps_since]
+        if self._settings.check_gaps and unasked:
+            self._updates.append(look_for_gaps(book, run.number, unasked, self._alone))
+        for entry in entries_numbered(
+            book, (each.entry.number for each in self.files if not each.audit)
+        ):
+            if (
+                not has_summary(book, entry)
+                and not (file := audit_stored(book.folder, entry)).refusal
+            ):
+                store_summary(book, entry, file)
+
+    def finish(self) -> Recorded:
+        """Note the run, if it has changed anything, and say what it has done."""
+        book = self._book
+        opened = sum(len(each.opened) for each in self._updates)
+        superseded = sum(len(each.superseded) for each in self._updates)
         if self._new or opened or superseded:
-            book.insert("runs", [run.model_dump()])
-        shown: set[CaseKey] = set()
-        for entry, found in files:
-            shown |= _cases_on(book, entry, found)
-            self.remarks += _remarks_on_lookalikes(book, entry, found)
+            book.insert("runs", [self._run.model_dump()])
         summary = say(
             "Recorded in the casebook {folder}: {logs}, {cases}.",
             folder=book.folder,
             logs=count(len(self._new), "{n} new log", "{n} new logs"),
-            cases=count(len(opened), "{n} new case", "{n} new cases"),
+            cases=count(opened, "{n} new case", "{n} new cases"),
         )
-        self.remarks.insert(0, summary)
+        remarks = [summary, *self._remarks]
         if superseded:
-            self.remarks.append(
+            remarks.append(
                 say(
                     "Earlier findings that are now superseded: {n}. `bj-audit book cases --all` "
                     "lists them with their notes.",
-                    n=len(superseded),
+                    n=superseded,
                 )
             )
-        return shown
+        now_stored = {
+            n.number: n for n in entries_numbered(book, (n.entry.number for n in self.files))
+        }
+        files = [each._replace(entry=now_stored[each.entry.number]) for each in self.files]
+        audited = self._updates[0].audited if self._updates else None
+        return Recorded(files, all_days_of(book, now_stored.values()), audited, remarks)
 
 
-def _cases_on(book: Book, entry: Entry, found: FileResult) -> set[CaseKey]:
-    """Return the cases that stand on a file's rounds, in its own entry or in those of copies."""
-    cases = {each.key for each in standing_in(book, [entry.number])}
-    for number, other in registers_near(book, found.register).items():
-        if number == entry.number:
-            continue
-        own = as_named_by(found.register, other)
-        standing = (each for each in standing_in(book, [number]) if each.code != Code.LOG_CHANGED)
-        is_a_copy = may_be_copies(own, other)
-        for each in standing:
-            is_on_a_copy = is_a_copy and own.copy_of(round_of(each.day, each.finding))
-            if is_on_a_copy or each.key in found.findings:
-                cases.add(each.key)
-    return cases
+def _includes(one: Terms, other: Terms) -> bool:
+    """Return whether one reading of a file takes in all the sheets of another."""
+    return {each.sheet for each in other.read_as} <= {each.sheet for each in one.read_as}
 
 
-def _remarks_on(
-    name: str, admission: Admission, found: FileResult, terms: Terms
-) -> Iterator[Phrase]:
-    if admission.recorded_as:
-        yield say("{file} is in the casebook already, and counts once.", file=name)
-    elif admission.rounds_held and not admission.supersedes:
-        yield say(
-            "Rounds of {file} that the casebook held already, and that count once: {n}.",
-            file=name,
-            n=admission.rounds_held,
+def _on_copies(audited: AuditedDays, new: Sequence[Entry]) -> Iterator[Phrase]:
+    """Say which rounds of new files count elsewhere. Refuse other terms for stored rounds."""
+    plan, entries = audited.plan, {each.number: each for each in audited.entries}
+    copied = np.flatnonzero(plan.is_copied)
+    own, holders = audited.entry_of_round[copied], audited.entry_of_round[plan.first[copied]]
+    for entry in new:
+        held = 0
+        for holder in map(entries.__getitem__, np.unique(holders[own == entry.number]).tolist()):
+            rounds = plan.first[copied[(own == entry.number) & (holders == holder.number)]]
+            if holder.run < entry.run:
+                held += len(rounds)
+                places = plan.rounds.index.select(["day", "table"]).take(rounds).to_pydict()
+                first_day = min(audited.days_of[holder.number])
+                pairs = {
+                    (day_name(day) or first_day, table or "")
+                    for day, table in set(zip(*places.values(), strict=True))
+                }
+                is_read_otherwise = not entry.terms.reads_like(holder.terms)
+                if is_read_otherwise or not entry.terms.has_rules_of(holder.terms, pairs):
+                    raise AuditError(_refusal(entry.name, holder, is_read_otherwise))
+        if held:
+            yield say(
+                "Rounds of {file} that the casebook held already, and that count once: {n}.",
+                file=entry.name,
+                n=held,
+            )
+        elif (holders[own == entry.number] != entry.number).any():
+            yield say(
+                "{file} repeats rounds of another log of this run, which count once.",
+                file=entry.name,
+            )
+
+
+def _refusal(name: str, earlier: Entry, is_read_otherwise: bool) -> Phrase:
+    how = (
+        say("read with another mapping or other flags")
+        if is_read_otherwise
+        else say("under other rules ({rules})", rules=earlier.terms.rules_name)
+    )
+    return say(
+        "{file}: the casebook holds rounds of this log already, from {other}, {how}. Nothing was "
+        'recorded. Check it in the same way, or correct the book with --supersede "REASON".',
+        file=name,
+        other=earlier.name,
+        how=how,
+    )
+
+
+def _refuse_another_currency(book: Book, file: FileAudit) -> None:
+    query = "SELECT DISTINCT currency FROM entries WHERE currency NOT NULL AND replaced_by IS NULL"
+    stored = {currency for (currency,) in book.rows(query)}
+    if stored and file.implied_currencies - stored:
+        raise AuditError(
+            say(
+                "{file} shows its sums in {currency}, and the casebook's logs show {stored}. These "
+                "cannot be added together. Give the log a column currency, or its own casebook.",
+                file=file.file,
+                currency=", ".join(sorted(file.implied_currencies)),
+                stored=", ".join(sorted(stored)),
+            )
         )
-    elif found.has_copies:
-        yield say("{file} repeats rounds of another log of this run, which count once.", file=name)
-    if admission.other_days:
+
+
+def _on_refused(book: Book, audited: AuditedDays) -> Iterator[Phrase]:
+    for entry in entries_numbered(book, audited.refused):
+        if not audited.days.isdisjoint(audited.days_of[entry.number]):
+            yield say(
+                "The stored {file} cannot be audited again, so its cases stay as they are, and a "
+                "copy of its rounds would count twice. {why}",
+                file=entry.name,
+                why=audited.refused[entry.number],
+            )
+
+
+def _on_other_days(name: str, entries: Sequence[Entry]) -> Iterator[Phrase]:
+    if days := [When(str(each.terms.day)) for each in entries if each.terms.day]:
         yield say(
             "{file} is in the casebook for {days} too, and counts on each of its days.",
             file=name,
-            days=joined(map(When, admission.other_days), ", "),
+            days=joined(days, ", "),
         )
-    if days := {each.terms.day for each in admission.replaces} - {terms.day, None}:
+
+
+def _on_days_left(name: str, terms: Terms, replaced: Sequence[Entry]) -> Iterator[Phrase]:
+    if days := {each.terms.day for each in replaced} - {terms.day, None}:
         yield say(
             "{file} no longer counts for {days}.",
             file=name,
             days=joined((When(day) for day in sorted(map(str, days))), ", "),
         )
-    for entry in admission.cut_off:
-        yield say(
-            "The stored {other} is the beginning of {file}, and ends in the middle of a line. If "
-            'it was cut off, replace it: check {file} again with --supersede "REASON".',
-            file=name,
-            other=entry.name,
-        )
 
 
-def _remarks_on_lookalikes(book: Book, entry: Entry, found: FileResult) -> Iterator[Phrase]:
-    near = registers_near(book, found.register)
-    for earlier in entries_numbered(book, (number for number in near if number < entry.number)):
-        same, doubtful = lookalikes(found.register, near[earlier.number])
-        if same:
-            yield say(
-                "Rounds of {file} that {other} holds under another table, number or time, and "
-                "that count once: {n}.",
-                file=entry.name,
-                other=earlier.name,
-                n=len(same),
-            )
-        if doubtful:
-            yield say(
-                "Rounds of {file} with the same cards as rounds of {other}, but at another table "
-                "or time: {n}. They cannot be matched with certainty, and count in both logs. If "
-                "they are the same rounds, close their second cases as log-error.",
-                file=entry.name,
-                other=earlier.name,
-                n=doubtful,
-            )
+def _on_cut_off(name: str, stored: Entry) -> Phrase:
+    return say(
+        "The stored {other} is the beginning of {file}, and ends in the middle of a line. If "
+        'it was cut off, replace it: check {file} again with --supersede "REASON".',
+        file=name,
+        other=stored.name,
+    )

@@ -1,4 +1,4 @@
--- This is version 1 of a casebook's database. An empty line ends each statement.
+-- This is version 2 of a casebook's database. An empty line ends each statement.
 CREATE TABLE runs (
     number INTEGER PRIMARY KEY,
     entered TEXT NOT NULL,
@@ -19,14 +19,26 @@ CREATE TABLE entries (
     sha256 TEXT NOT NULL,
     terms TEXT NOT NULL,            -- This is JSON.
     not_checked TEXT NOT NULL DEFAULT '[]',
-    unverified TEXT NOT NULL DEFAULT '[]'
+    unverified TEXT NOT NULL DEFAULT '[]',
+    rows TEXT NOT NULL DEFAULT '[]',    -- This and the next are JSON.
+    skipped_sheets TEXT NOT NULL DEFAULT '[]',
+    currency TEXT,
+    gaps_since INTEGER REFERENCES runs,
+    repeated_by INTEGER REFERENCES entries
 );
 
-CREATE TABLE registers (
+CREATE TABLE days (
     day TEXT NOT NULL,
     entry INTEGER NOT NULL REFERENCES entries,
-    rounds BLOB NOT NULL,           -- This is zlib of JSON: [table, round, seconds, moved, cards] for each.
+    tables TEXT NOT NULL,           -- This is JSON: the entry has rounds of that day at these.
     PRIMARY KEY (day, entry)
+);
+
+-- What a report says of a file apart from its findings. Only the version that wrote it reads it.
+CREATE TABLE summaries (
+    entry INTEGER PRIMARY KEY REFERENCES entries,
+    version TEXT NOT NULL,
+    content BLOB NOT NULL
 );
 
 CREATE TABLE tallies (

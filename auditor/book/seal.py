@@ -10,19 +10,25 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from pydantic import Field
+
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Language, say
 from auditor.book.bags import BagWriter, portable_name
 from auditor.book.entries import (
+    OF_THE_BOOK,
     Entry,
+    all_days_of,
     entries_between,
+    entries_numbered,
+    entries_that_count,
     with_those_replaced,
     without_folders,
 )
 from auditor.book.findings import findings_where
+from auditor.book.judging import AuditedDays, shifted
 from auditor.book.listing import case_records
 from auditor.book.loading import load_with_linked
-from auditor.book.neighbours import sharing_with
 from auditor.book.period import ReportScope, period_report
 from auditor.book.runs import runs_by_number
 from auditor.book.store import Book, file_mode, open_to_read
@@ -32,7 +38,6 @@ from auditor.notebook.cases import Case
 from auditor.reports import case_list, period_page
 from auditor.reports.files import check_target, draft_of, explained, put_in_place
 from auditor.results.cases import CaseNote, RecordedRun
-from auditor.results.codes import Code
 from auditor.results.report import Model, Tool
 from auditor.version import VERSION
 
@@ -41,7 +46,7 @@ RUNS, CASES, REPORT, PAGE = (
 )
 TERMS_IN_FILES = {"rules": "data/rules", "mapping": "data/mappings"}
 """These terms of an entry stand in files of their own, which `check` can be given as they are."""
-SEAL_VERSION = 1
+SEAL_VERSION = 2
 KEEP_THE_DIGEST = say(
     "Write this SHA-256 on the signed page, and keep that page elsewhere. Without it, the seal "
     "proves nothing."
@@ -55,13 +60,10 @@ class SealedNote(CaseNote):
 
 
 class SealedGap(Model):
-    """This says since and until when a gap stood. That may rest on logs of other periods."""
+    """In a seal of format 1, this run found a gap in this entry."""
 
-    day: str
-    id: str
     entry: int
     run: int
-    superseded_by: int | None
 
 
 class SealedRuns(Model):
@@ -79,7 +81,7 @@ class SealedRuns(Model):
     entries: list[dict[str, Any]]
     """Each is an `Entry`, with the path of a file in place of its rules and its mapping."""
     notes: list[SealedNote]
-    gaps: list[SealedGap]
+    gaps: list[SealedGap] = Field([], exclude=True)
 
     @property
     def scope(self) -> ReportScope:
@@ -138,7 +140,16 @@ def _entries_for(book: Book, scope: ReportScope, cases: list[Case]) -> list[Entr
         if not scope.includes(case.day):
             rows = findings_where(book, "day = ? AND id = ?", case.day, case.id)
             numbers |= {row.entry for row in rows}
-    numbers = numbers.union(*(sharing_with(book, number) for number in numbers))
+    # A log is judged with all the others of its days, and with its copies on the days beside them.
+    days = all_days_of(book, entries_numbered(book, numbers))
+    numbers |= {each.number for day in days for each in entries_between(book, day, day)}
+    edges = {day for day in days if not {shifted(day, -1), shifted(day, 1)} <= days}
+    beside = entries_that_count(book, {shifted(day, step) for day in edges for step in (-1, 1)})
+    if any(each.number not in numbers for each in beside):
+        audited = AuditedDays(book, edges, {})
+        with_gaps = {n.arrival for n in audited.entries if n.number in numbers and n.gaps_since}
+        numbers |= audited.sharing_with(numbers)
+        numbers |= {each.number for each in beside if each.arrival in with_gaps}
     return sorted(with_those_replaced(book, numbers), key=lambda entry: entry.number)
 
 
@@ -147,7 +158,7 @@ def _documents(
 ) -> Iterator[tuple[str, bytes]]:
     """Yield each document with its path. None tells in which folders the user keeps files."""
     files: dict[tuple[str, str], str] = {}
-    listed = [entry.model_dump(mode="json") for entry in entries]
+    listed = [entry.model_dump(mode="json", exclude=OF_THE_BOOK) for entry in entries]
     for each in listed:
         each["name"] = without_folders(each["name"])
     for terms in (each["terms"] for each in listed):
@@ -157,9 +168,7 @@ def _documents(
                 terms[key] = files.setdefault((key, terms[key]), f"{inside}/{len(files) + 1}.toml")
     yield from ((path, text.encode()) for (_, text), path in files.items())
 
-    gaps = _gaps_of(book, scope)
-    numbers = {number for each in entries for number in (each.run, each.replaced_by)}
-    numbers |= {number for each in gaps for number in (each.run, each.superseded_by)}
+    numbers = {n for each in entries for n in (each.run, each.replaced_by, each.gaps_since)}
     sealed = SealedRuns(
         format_version=SEAL_VERSION,
         tool=Tool(name="bj-audit", version=VERSION),
@@ -172,7 +181,6 @@ def _documents(
         runs=[run for number, run in runs_by_number(book).items() if number in numbers],
         entries=listed,
         notes=[SealedNote(**dict(note), day=case.day) for case in cases for note in case.notes],
-        gaps=gaps,
     )
     records = case_records(
         [each for each in cases if scope.includes(each.day)], language, Aliases()
@@ -184,12 +192,6 @@ def _documents(
     yield CASES, case_list.as_json(_with_short_names(records, entries))
     yield REPORT, period_page.as_json(report)
     yield PAGE, period_page.as_html(report, language)
-
-
-def _gaps_of(book: Book, scope: ReportScope) -> list[SealedGap]:
-    days = str(scope.first), str(scope.last)
-    rows = findings_where(book, "day BETWEEN ? AND ? AND code = ?", *days, Code.ROUND_GAP.value)
-    return [SealedGap(**row._asdict()) for row in rows]
 
 
 def _with_short_names(records: list[dict[str, Any]], entries: list[Entry]) -> list[dict[str, Any]]:

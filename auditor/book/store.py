@@ -14,9 +14,15 @@ from typing import Any
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, say
-from auditor.logs.files.own_reports import APPLICATION_ID, CASEBOOK, STORED_LOG, STORED_LOGS
+from auditor.logs.files.own_reports import (
+    APPLICATION_ID,
+    CASEBOOK,
+    STORED_LOG,
+    STORED_LOGS,
+    STORED_ROWS,
+)
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _SCHEMA = Path(__file__).with_name("schema.sql")
 _SECONDS_TO_WAIT = 600
 _SECONDS_AT_A_TIME = 0.2
@@ -52,6 +58,15 @@ class Book:
     def next_number(self, table: str) -> int:
         """Return the number that the next row of a table gets."""
         return int(self.rows(f"SELECT coalesce(max(number), 0) + 1 FROM {table}")[0][0])
+
+    @property
+    def version(self) -> int:
+        """The version of the book's format."""
+        return int(self.rows("PRAGMA user_version")[0][0])
+
+    def as_bytes(self) -> bytes:
+        """Return the database's file. Opening that a second time would drop SQLite's locks."""
+        return self._database.serialize()
 
     @contextmanager
     def transaction(self, *, writing: bool) -> Iterator[None]:
@@ -114,6 +129,12 @@ def open_book(folder: Path, *, create: bool = False) -> Iterator[Book]:
                 raise AuditError(_no_book(folder))
             if is_blank:
                 _lay_out(book)
+            if book.version < FORMAT_VERSION:
+                # It audits logs, and so needs most of the modules that need this one.
+                from auditor.book.migration import migrate
+
+                _make_files(folder)
+                migrate(book)
             yield book
 
 
@@ -137,9 +158,7 @@ def _refuse_a_file(folder: Path) -> None:
 
 def _check(book: Book) -> bool:
     """Refuse a database that is newer, damaged or no casebook. Return whether it is still blank."""
-    application, version = (
-        book.rows(f"PRAGMA {n}")[0][0] for n in ("application_id", "user_version")
-    )
+    application, version = book.rows("PRAGMA application_id")[0][0], book.version
     if not book.rows("SELECT 1 FROM sqlite_master LIMIT 1"):
         if _has_stored_logs(book.folder):
             raise AuditError(damaged(book.folder, say("its database is empty")))
@@ -155,7 +174,10 @@ def _check(book: Book) -> bool:
             )
         )
     tables = {name for (name,) in book.rows("SELECT name FROM sqlite_master")}
-    if not tables.issuperset(re.findall(r"CREATE TABLE (\w+)", _SCHEMA.read_text("utf-8"))):
+    needed = set(re.findall(r"CREATE TABLE (\w+)", _SCHEMA.read_text("utf-8")))
+    if version == 1:
+        needed ^= {"registers", "days", "summaries"}
+    if not tables >= needed:
         raise AuditError(damaged(book.folder, say("a table of its database is missing")))
     if (verdict := book.rows("PRAGMA quick_check(1)")[0][0]) != "ok":
         raise AuditError(damaged(book.folder, " ".join(verdict.split())))
@@ -185,11 +207,12 @@ def _make_files(folder: Path) -> None:
     folder.mkdir(0o700, parents=True, exist_ok=True)
     mode = file_mode(folder)
     # The permissions are set again after each step, since the umask takes the group's away.
-    with suppress(FileExistsError):
-        folder_mode = 0o770 if mode & stat.S_IWGRP else 0o700
-        passes_on_its_group = folder.stat().st_mode & stat.S_ISGID
-        (folder / STORED_LOGS).mkdir(0o777 if os.name == "nt" else folder_mode)
-        (folder / STORED_LOGS).chmod(folder_mode | passes_on_its_group)
+    folder_mode = 0o770 if mode & stat.S_IWGRP else 0o700
+    passes_on_its_group = folder.stat().st_mode & stat.S_ISGID
+    for name in (STORED_LOGS, STORED_ROWS):
+        with suppress(FileExistsError):
+            (folder / name).mkdir(0o777 if os.name == "nt" else folder_mode)
+            (folder / name).chmod(folder_mode | passes_on_its_group)
     with suppress(FileExistsError):
         (folder / CASEBOOK).touch(mode, exist_ok=False)
         (folder / CASEBOOK).chmod(mode)
@@ -201,6 +224,11 @@ def _no_book(folder: Path) -> Phrase:
         "--book {folder}",
         folder=folder,
     )
+
+
+def in_use(folder: Path) -> Phrase:
+    """Return the message for a run that another one has got in the way of."""
+    return say("The casebook {folder} is in use by another run. Try again after it.", folder=folder)
 
 
 def damaged(folder: Path, cause: object) -> Phrase:
@@ -232,9 +260,7 @@ def _of_the_database(folder: Path, error: sqlite3.Error) -> Phrase:
     if kind.startswith(_DAMAGE) or is_garbled:
         return damaged(folder, cause)
     if kind.startswith("SQLITE_BUSY"):
-        return say(
-            "The casebook {folder} is in use by another run. Try again after it.", folder=folder
-        )
+        return in_use(folder)
     if not kind or kind.startswith("SQLITE_ERROR"):
         return say(
             "A step on the casebook {folder} failed ({cause}). It holds all that it held before. "

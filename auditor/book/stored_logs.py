@@ -1,19 +1,22 @@
-"""Keep a compressed copy of every log under its SHA-256, and hand it out only if that holds."""
+"""Keep every log, and its rows, under their SHA-256, and hand them out only if that holds."""
 
 import gzip
 import hashlib
 import os
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import joined, say
 from auditor.book.entries import Entry
 from auditor.book.store import file_mode
-from auditor.logs.files.own_reports import STORED_LOGS
+from auditor.logs.files.own_reports import STORED_LOGS, STORED_ROWS
 from auditor.logs.files.sources import CHANGED, LogFile, open_bytes
+from auditor.logs.stored_rows import StoredRows
+from auditor.pipeline.file import FileAudit
 from auditor.reports.files import draft_of, put_in_place
 
 _BLOCK_BYTES = 1 << 20
@@ -32,18 +35,48 @@ def store_log(folder: Path, source: LogFile, sha256: str) -> None:
     path = _path_of(folder, sha256)
     if _copy_if_sound(path, sha256, None):
         return
-    with draft_of(path, file_mode(folder)) as draft, draft.open("wb") as file:
-        with (
-            open_bytes(source) as (stream, _),
-            gzip.GzipFile("", "wb", _COMPRESSION, file, mtime=0) as packed,
-        ):
-            stream.seek(0)
-            copied = copy_with_digest(stream, packed)
-        if copied != sha256:
+    with (
+        _writing(folder, path) as file,
+        open_bytes(source) as (stream, _),
+        gzip.GzipFile("", "wb", _COMPRESSION, file, mtime=0) as packed,
+    ):
+        stream.seek(0)
+        if copy_with_digest(stream, packed) != sha256:
             raise AuditError(joined([f"{source.name}:", CHANGED]))
-        file.flush()
-        os.fsync(file.fileno())
-        file.close()
+
+
+def store_rows(folder: Path, file: FileAudit) -> dict[str, Any]:
+    """Put the rows of a file into a casebook, and return what its entry must know of them."""
+    names = tuple(hashlib.sha256(rows).hexdigest() for rows in file.rows)
+    for name, rows in zip(names, file.rows, strict=True):
+        write_whole(folder, _path_of_rows(folder, name), rows)
+    currency = min(file.implied_currencies, default=None)
+    return {"rows": names, "skipped_sheets": tuple(file.skipped_sheets), "currency": currency}
+
+
+def rows_of(folder: Path, entry: Entry) -> StoredRows | None:
+    """Return the rows of an entry, unless it has none, or they are missing or altered."""
+    with suppress(FileNotFoundError):
+        logs = [_path_of_rows(folder, name).read_bytes() for name in entry.rows]
+        if logs and tuple(hashlib.sha256(rows).hexdigest() for rows in logs) == entry.rows:
+            return StoredRows(entry.name, entry.sha256, logs, list(entry.skipped_sheets))
+    return None
+
+
+def write_whole(folder: Path, path: Path, content: bytes) -> None:
+    """Write a file of a casebook."""
+    with _writing(folder, path) as file:
+        file.write(content)
+
+
+@contextmanager
+def _writing(folder: Path, path: Path) -> Iterator[IO[bytes]]:
+    """Yield a file that gets its name only once it is whole and on the disk."""
+    with draft_of(path, file_mode(folder)) as draft:
+        with draft.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
         put_in_place(draft, path)
     _sync_folder(path.parent)
 
@@ -116,6 +149,10 @@ def _copy_if_sound(path: Path, sha256: str, target: IO[bytes] | None) -> bool:
 
 def _path_of(folder: Path, sha256: str) -> Path:
     return folder / STORED_LOGS / f"{sha256}.gz"
+
+
+def _path_of_rows(folder: Path, sha256: str) -> Path:
+    return folder / STORED_ROWS / f"{sha256}.parquet"
 
 
 def _sync_folder(folder: Path) -> None:

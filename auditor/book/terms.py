@@ -1,5 +1,6 @@
 """Write down under which rules and options a log was audited, so that it can be done again."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
@@ -11,8 +12,8 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import Language, say
 from auditor.base.toml_files import as_toml, parse_toml
 from auditor.base.vocabulary import Basis
-from auditor.config.rulebook import load_rulebook
-from auditor.config.settings import CopyMatching, Period, Settings
+from auditor.config.rulebook import rulebook_of
+from auditor.config.settings import Period, Settings
 from auditor.game.rulebook import Rulebook
 from auditor.logs.cells.conventions import CardLetters, DateOrder, DecimalMark
 from auditor.logs.cells.zones import TZDATA, zone_named
@@ -45,6 +46,8 @@ class Terms(Model):
     rules_name: str
     rules: str
     """This is a whole rules file, which depends on no default."""
+    rules_format: int = 1
+    """Rules keep the meaning that they had in this format of the casebook."""
     day_starts: Annotated[int, Field(ge=0, le=23)]
     read_as: list[ReadAs]
     mapping: str | None = None
@@ -64,27 +67,35 @@ class Terms(Model):
     fill_down: bool = False
 
     @classmethod
-    def of(cls, settings: Settings, readings: list[Reading]) -> Self:
-        """Return the terms of a file that was read in this way under these settings."""
+    def of(cls, settings: Settings) -> Self:
+        """Return the terms of a file that has not been read yet."""
         options = settings.reading
         return cls(
             rules_name=settings.rulebook.source,
             rules=rules_file(settings.rulebook, Language.ENGLISH),
+            rules_format=2,
             mapping=options.mapping and as_toml(options.mapping.model_dump(exclude_defaults=True)),
             day_starts=settings.period.day_starts,
             timezone=options.timezone.key if options.timezone else None,
             tzdata=TZDATA,
             day=options.day_begins.date() if options.day_begins else None,
-            read_as=[ReadAs(**each.model_dump(include=_DETECTED)) for each in readings],
+            read_as=[],
             **{name: getattr(options, name) for name in _PLAIN_OPTIONS},
         )
+
+    def having_read(self, readings: list[Reading]) -> Self:
+        """Return the terms with what reading a file has detected."""
+        read_as = [ReadAs(**each.model_dump(include=_DETECTED)) for each in readings]
+        return self.model_copy(update={"read_as": read_as})
 
     @property
     def rulebook(self) -> Rulebook:
         """The rules of all tables."""
-        return _rulebook(self.rules, self.rules_name, self.day_starts, self.timezone)
+        return _rulebook(
+            self.rules, self.rules_name, self.day_starts, self.timezone, self.rules_format
+        )
 
-    def settings(self, matching: CopyMatching) -> Settings:
+    def settings(self) -> Settings:
         """Return the settings that audit the file as it was audited before."""
         options = ReadOptions(
             mapping=None if self.mapping is None else load_mapping(_from_toml(self.mapping)),
@@ -97,9 +108,19 @@ class Terms(Model):
         if len(bases := {each.payout for each in self.read_as} - {None}) == 1:
             options = replace(options, payout=bases.pop())
         settings = Settings(self.rulebook, options, period=Period(day_starts=self.day_starts))
-        return replace(on_day(settings, self.day), matching=matching, is_stored=True)
+        return replace(on_day(settings, self.day), is_stored=True)
 
-    def rules_on(self, day: str, table: str) -> list[object]:
+    def has_rules_of(self, stored: "Terms", places: Iterable[tuple[str, str]]) -> bool:
+        """Return whether two terms have the same rules on some gaming days, each at its table."""
+        if self.rules == stored.rules:
+            return True
+        as_then = self.model_copy(update={"rules_format": stored.rules_format})
+        return all(
+            stored._rules_on(*place) in (each._rules_on(*place) for each in (self, as_then))
+            for place in places
+        )
+
+    def _rules_on(self, day: str, table: str) -> list[object]:
         """Return the rules at a table when a gaming day begins, and each change during that day."""
         begins = datetime.combine(date.fromisoformat(day), time(self.day_starts))
         holding, during = self.rulebook.at(table), list[object]()
@@ -111,11 +132,17 @@ class Terms(Model):
                 during += [since, change.rules]
         return [holding, *during]
 
+    def has_flags_of(self, stored: "Terms") -> bool:
+        """Return whether both were told the same about how to read a file."""
+        flags = (*_PLAIN_OPTIONS, "mapping", "day_starts", "timezone", "day")
+        return all(getattr(self, name) == getattr(stored, name) for name in flags)
+
     def reads_like(self, other: "Terms") -> bool:
         """Return whether two exports are read in one way, apart from their dialects."""
         bases = {each.payout for terms in (self, other) for each in terms.read_as} - {None}
+        same_basis = len(bases) < 2 or not (self.payout or other.payout)
         same_days = self.day_starts == other.day_starts and self._has_clock_of(other)
-        return same_days and (self.mapping or "") == (other.mapping or "") and len(bases) < 2
+        return same_days and (self.mapping or "") == (other.mapping or "") and same_basis
 
     def _has_clock_of(self, stored: "Terms") -> bool:
         # Before zone data were recorded, stamps in UTC needed no zone to keep their clock.
@@ -151,6 +178,5 @@ def _from_toml(text: str) -> dict[str, Any]:
 
 
 @lru_cache(maxsize=16)
-def _rulebook(text: str, name: str, day_starts: int, zone: str | None) -> Rulebook:
-    rulebook = load_rulebook(_from_toml(text), day_starts, zone_named(zone or ""))
-    return rulebook.model_copy(update={"source": name})
+def _rulebook(text: str, name: str, day_starts: int, zone: str | None, format: int) -> Rulebook:
+    return rulebook_of(name, _from_toml(text), day_starts, zone_named(zone or ""), format == 1)

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,12 +14,12 @@ from auditor.base.errors import AuditError, reason
 from auditor.base.phrases import Phrase, joined, say
 from auditor.book.bags import BagReader, no_seal, open_bag
 from auditor.book.comparison import Comparison
-from auditor.book.entries import Entry
+from auditor.book.entries import OF_THE_BOOK, Entry, add_entry, entries_numbered
 from auditor.book.findings import CaseKey
+from auditor.book.judging import days_in
 from auditor.book.listing import case_records
 from auditor.book.loading import load_cases
 from auditor.book.period import period_report
-from auditor.book.rebuilding import rebuild
 from auditor.book.seal import (
     CASES,
     PAGE,
@@ -29,9 +30,12 @@ from auditor.book.seal import (
     SealedRuns,
     path_of_log,
 )
-from auditor.book.store import open_book
+from auditor.book.store import Book, open_book
+from auditor.book.stored_logs import store_rows
+from auditor.book.updating import enter, look_for_gaps
 from auditor.config.privacy import Aliases
 from auditor.logs.cells.zones import TZDATA
+from auditor.pipeline.file import FileAudit, audit_file, refusals
 from auditor.reports import period_page
 from auditor.reports.case_wording import span
 from auditor.results.period import PeriodReport
@@ -128,7 +132,7 @@ def _verified(bag: BagReader, sha256: str) -> Verification:
         if content["format_version"] > SEAL_VERSION:
             raise AuditError(_NEWER)
         sealed = SealedRuns.model_validate(content)
-        entries = [_entry_of(each, bag) for each in sealed.entries]
+        entries = [_entry_of(each, bag, sealed) for each in sealed.entries]
         versions = sorted({sealed.tool.version, *(run.version for run in sealed.runs)}, key=_order)
     if faults := list(_payload_faults(bag, sealed, entries)):
         return Verification(sha256, faults)
@@ -181,11 +185,15 @@ def _as_document(path: str) -> Iterator[None]:
         raise AuditError(no_seal(say("{file} cannot be read", file=path))) from error
 
 
-def _entry_of(listed: dict[str, Any], bag: BagReader) -> Entry:
+def _entry_of(listed: dict[str, Any], bag: BagReader, sealed: SealedRuns) -> Entry:
     terms = dict(listed["terms"])
     for key in TERMS_IN_FILES:
         terms[key] = terms[key] and bag.read(terms[key]).decode()
-    return Entry.model_validate(listed | {"terms": terms})
+    found_gaps = (gap.run for gap in sealed.gaps if gap.entry == listed["number"])
+    own = {key: listed[key] for key in listed.keys() - OF_THE_BOOK}
+    return Entry.model_validate(
+        {"gaps_since": min(found_gaps, default=None)} | own | {"terms": terms}
+    )
 
 
 def _payload_faults(
@@ -219,7 +227,7 @@ def _differences(
     ):
         try:
             with book.transaction(writing=True):
-                rebuild(book, bag, sealed, entries, cases)
+                _repeat_runs(book, bag, sealed, entries)
         except AuditError as error:
             yield reason(error)
             return
@@ -229,3 +237,39 @@ def _differences(
         again = period_report(book, scope, language, Aliases()).model_dump(mode="json")
     yield from comparison.of_cases(cases, {(each["day"], each["id"]): each for each in found})
     yield from comparison.of_reports(report, again)
+
+
+def _repeat_runs(book: Book, bag: BagReader, sealed: SealedRuns, entries: Sequence[Entry]) -> None:
+    """Record the sealed logs in an empty book, run by run, and add the sealed notes."""
+    try:
+        for run in sealed.runs:
+            book.insert("runs", [run.model_dump()])
+            new = [each for each in entries if each.run == run.number]
+            alone = {each.number: _add(book, bag, each) for each in new}
+            if new:
+                enter(book, run.number, entries_numbered(book, alone), alone)
+            if asked := [
+                each.number for each in entries if each.run < run.number == each.gaps_since
+            ]:
+                look_for_gaps(book, run.number, entries_numbered(book, asked), {})
+        found = {tuple(row) for row in book.rows("SELECT day, id FROM findings")}
+        notes = (note.model_dump() for note in sealed.notes if (note.day, note.id) in found)
+        book.insert("notes", notes)
+        if book.rows("PRAGMA foreign_key_check"):
+            raise sqlite3.IntegrityError
+    except (sqlite3.IntegrityError, OverflowError) as error:
+        raise AuditError(say("The seal's runs or notes contradict each other.")) from error
+
+
+def _add(book: Book, bag: BagReader, sealed: Entry) -> FileAudit:
+    """Add a sealed log to a book as its run found it, and return its audit."""
+    gaps_since = sealed.run if sealed.gaps_since == sealed.run else None
+    entry = sealed.model_copy(update={"replaced_by": None, "gaps_since": gaps_since})
+    with TemporaryDirectory(prefix="bj-audit-") as scratch:
+        with Path(scratch, "log").open("wb") as copy:
+            bag.copy(path_of_log(entry), copy)
+        file = audit_file(entry.source_at(Path(copy.name)), entry.settings())
+    if file.refusal:
+        raise AuditError(say("A stored log cannot be audited again.\n{why}", why=refusals([file])))
+    add_entry(book, entry.model_copy(update=store_rows(book.folder, file)), days_in(file))
+    return file

@@ -122,8 +122,11 @@ def check(
 
     if not book and (day or supersede is not None):
         raise AuditError(say("--day and --supersede are for a casebook. Add --book FOLDER."))
-    if not paths:
+    if not paths and supersede is not None and not (first_day and last_day):
+        raise AuditError(say("Name the logs to supersede, or their days with --from and --to."))
+    if not paths and supersede is None:
         _only_import(run, book, reviewed or [])
+    paths = paths or []
     reports, reviews = report or [], read_review_files([] if book else reviewed or [])
     pages = [path for path in reports if path.suffix.lower() == ".html"]
     if open and not pages:
@@ -146,7 +149,7 @@ def check(
         draw_rounds=bool(pages),
         list_bets=any(path.suffix.lower() == ".parquet" for path in reports),
     )
-    inputs = [rules, *_logs_at(paths)] if reports else []
+    inputs = [rules, *_logs_at(paths)] if reports and paths else [rules]
     for path in reports:
         files.check_target(path, inputs)
         if not book:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, date, datetime, time
+from functools import reduce
 from itertools import combinations
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,7 +18,7 @@ from auditor.config.rules_file import RulesFile, read_start, rule_keys, unknown_
 from auditor.config.settings import DAY_STARTS
 from auditor.game.built_in import PRESETS, Keys
 from auditor.game.card_tests import RANKS
-from auditor.game.layers import keys_in_currency, keys_set_by, stacked
+from auditor.game.layers import keys_in_currency, keys_set_by, overlaid, stacked
 from auditor.game.pay_tables import BonusLine
 from auditor.game.rulebook import Change, Rulebook
 from auditor.game.rules import Rules, changed_settings
@@ -34,6 +35,7 @@ class _Layer(NamedTuple):
     keys: Keys
     table: str | None = None
     since: datetime | None = None
+    is_of_format_1: bool = False
 
     def applies(self, table: str | None, since: datetime | None) -> bool:
         has_begun = self.since is None or (
@@ -60,11 +62,21 @@ def rules_files_in(folder: Path) -> list[Path]:
 
 
 def rulebook_of(
-    name: str, content: Mapping[str, Any], day_starts: int, zone: ZoneInfo | None
+    name: str,
+    content: Mapping[str, Any],
+    day_starts: int,
+    zone: ZoneInfo | None,
+    is_of_format_1: bool = False,
 ) -> Rulebook:
-    """Return the rulebook for the content of a rules file, which messages call by this name."""
+    """Return the rulebook for the content of a rules file, which messages call by this name.
+
+    Rules that a casebook of format 1 has stored keep the meaning that they had there.
+    """
     validate(RulesFile, content, name)
-    layers = _layers(content, name, day_starts, zone)
+    layers = [
+        layer._replace(is_of_format_1=is_of_format_1)
+        for layer in _layers(content, name, day_starts, zone)
+    ]
     tables = dict.fromkeys(layer.table for layer in layers if layer.table is not None)
     times = sorted({layer.since for layer in layers if layer.since}, key=_order)
     rulebook = Rulebook(
@@ -80,7 +92,8 @@ def rulebook_of(
         day_starts=day_starts,
         written=dict(content),
     )
-    _refuse_two_spellings(layers, name)
+    if not is_of_format_1:
+        _refuse_two_spellings(layers, name)
     _refuse_contradictions(layers, name)
     return rulebook
 
@@ -102,6 +115,10 @@ def inherited_keys(rulebook: Rulebook, section: Place, zone: ZoneInfo | None) ->
 
 
 def _stacked(layers: Sequence[_Layer]) -> Keys:
+    if layers[0].is_of_format_1:
+        # Each section lay on all before it, and the last two keys did not exist.
+        keys = reduce(overlaid, (layer.keys for layer in layers), Keys())
+        return keys | {"cash_out": True, "unchecked_bets": []}
     of_house = [layer.keys for layer in layers if layer.table is None]
     return stacked(of_house, [layer.keys for layer in layers if layer.table is not None])
 

@@ -1,11 +1,11 @@
 """Define the settings of an audit, and parse the option values that they are made from."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from enum import StrEnum
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from auditor.base.errors import AuditError, not_a_choice
 from auditor.base.phrases import Language, quoted, say
@@ -72,28 +72,6 @@ class Wanted(NamedTuple):
         return self.seat is not None or self.player is not None
 
 
-class RoundName(NamedTuple):
-    """This is what a log calls a round, and when it says that the round began."""
-
-    day: str
-    table: str
-    round: str
-    seconds: int | None
-
-
-class CopyMatching(NamedTuple):
-    """This says how a log is held against other logs when it is audited for a casebook."""
-
-    arrival: int = 0
-    """A copy of a round is left out if it contradicts one in a log that arrived earlier."""
-    by_clock: bool = True
-    """Copies are recognised by their time of day, which they cannot be if only some give it."""
-    by_table: bool = True
-    """The same goes for the name of their table."""
-    renamed: Mapping[RoundName, RoundName] = {}
-    """These rounds of the log stand in an earlier one under another table, number or time."""
-
-
 @dataclass(frozen=True)
 class Settings:
     """Holds everything that an audit is told, apart from its logs and review notes."""
@@ -116,14 +94,25 @@ class Settings:
     list_bets: bool = False
     """Make the table of bets."""
     wanted: Wanted | None = None
-    matching: CopyMatching | None = None
+    arrival: int | None = None
+    """For a casebook, the run that brought the log. Of copies that disagree, the earlier counts."""
     is_stored: bool = False
     """The log is in a casebook already, and keeps the clock that it was recorded with."""
 
     @property
+    def is_for_book(self) -> bool:
+        """Whether the log is audited for a casebook."""
+        return self.arrival is not None
+
+    @property
+    def wishes(self) -> dict[str, Any]:
+        """The settings that ask more of a log's audit than its findings and its counts."""
+        return {n: getattr(self, n) for n in ("draw_rounds", "list_bets", "require", "aliases")}
+
+    @property
     def needs_the_houses_clock(self) -> bool:
         """Whether the result depends on the gaming day or the hour of a round."""
-        days_matter = self.matching or self.period.is_limited or self.rulebook.changes
+        days_matter = self.is_for_book or self.period.is_limited or self.rulebook.changes
         return bool(days_matter) and not self.is_stored
 
     @property

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from auditor.base.errors import AuditError, reason
 from auditor.base.phrases import Language, Phrase, from_json, joined, say
 from auditor.book.answers import Answers, remember, remembered_in
-from auditor.book.checking import with_notes_of_the_book
+from auditor.book.checking import report_on
 from auditor.book.examining import Delivery, Examined, examine
 from auditor.book.notes import import_notes
 from auditor.book.recording import record
@@ -131,7 +131,7 @@ def _record(upload: Upload, found: FoundLogs, desk: Desk) -> Audit | Halt:
                 return Halt(doubt, flags)
         recorded = record(examined, delivery)
         upload.days = {"from": min(recorded.days), "to": max(recorded.days)}
-        audit = with_notes_of_the_book(examined, recorded, settings, desk.folder, [])
+        audit = report_on(recorded, settings, desk.folder, examined.skipped, [])
     # The findings are in the book, and the verdict needs only the head.
     return replace(audit, findings=audit.findings.schema.empty_table())
 

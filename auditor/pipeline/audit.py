@@ -62,7 +62,7 @@ def audit(
     names = [source for source in sources if isinstance(source, str)]
     paths, skipped = logs_in_order(names)
     in_order: list[Source] = [*paths, *(each for each in sources if not isinstance(each, str))]
-    tried = audit_files(in_order, [settings] * len(in_order), progress)
+    tried = audit_files(in_order, settings, progress)
     if all(file.skipped for file in tried):
         raise AuditError(no_log_found(names))
     return add_up(tried, skipped, settings, reviews)
@@ -101,7 +101,6 @@ def add_up(
     # Before the errors are copied out, which with a million findings is a fifth of the memory.
     summary = summarise(findings, len(found), tally, settings.fail_on, bool(refused))
     hints = rule_hints(findings, tally.rule_followed)
-    several_logs = sum(len(file.readings) for file in files) > 1
     errors = table_errors(findings)
     head = Head(
         format_version=1,
@@ -128,7 +127,7 @@ def add_up(
         overruled_reviews=list(reviewed.overruled),
         earlier_payments=list(reviewed.earlier_payments),
         not_checked=[omission for file in files for omission in file.not_checked],
-        notes=[*_notes(tally, settings, several_logs), *reviewed.remarks],
+        notes=[*_notes(tally, settings), *reviewed.remarks],
         summary=summary,
         rule_hints=hints,
         patterns=find_patterns(
@@ -162,10 +161,8 @@ def _scorecards(errors: pa.Table, tally: Tally, of_staff: bool) -> Scorecards:
     return Scorecards(**scorecards(errors, named))
 
 
-def _notes(tally: Tally, settings: Settings, several_logs: bool) -> Iterator[Phrase]:
+def _notes(tally: Tally, settings: Settings) -> Iterator[Phrase]:
     yield from notes_on_rules(settings.rulebook, tally)
-    if several_logs and 0 < tally.by_table[""] < tally.by_table.total():
-        yield say("A round that names no table is not taken for a copy of one that does.")
     yield from alike_names(tally.names)
     if tally.with_zone and not settings.reading.timezone:
         yield ZONE_NOT_NAMED

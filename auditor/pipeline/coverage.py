@@ -91,16 +91,16 @@ def omissions_in(log: Log, tally: Tally, one_of_several: bool) -> Iterator[Omiss
     if tally.unnumbered_rounds:
         reason = say("Rounds with no number, not checked for gaps: {n}.", n=tally.unnumbered_rounds)
         yield Omission("gaps", (), reason)
-    if one_of_several and not log.has("time"):
+    if one_of_several and not (log.has("time") or log.has("date")):
         yield Omission(
             "overlaps",
             ("time",),
             lacking(say("Overlaps between logs were not looked for"), ("time",)),
         )
-    elif one_of_several and tally.untimed_rounds:
+    elif one_of_several and tally.undated_rounds:
         reason = say(
-            "Rounds with no date or no time, not looked for in the other logs: {n}.",
-            n=tally.untimed_rounds,
+            "Rounds with no date, not looked for in the other logs: {n}.",
+            n=tally.undated_rounds,
         )
         yield Omission("overlaps", (), reason)
 

@@ -13,18 +13,18 @@ from auditor.base.columns import give_back_memory
 from auditor.base.errors import AuditError, broke_off, reason
 from auditor.base.phrases import Phrase, joined, say
 from auditor.base.threads import in_threads
-from auditor.checks.overlaps.changes import Changed
-from auditor.checks.overlaps.copies import Copy
-from auditor.checks.overlaps.fingerprints import Fingerprints, concatenated
-from auditor.checks.overlaps.shared_rounds import Overlap
 from auditor.checks.shoes import count_shoes
 from auditor.config.privacy import without_quotations
 from auditor.config.settings import Settings
+from auditor.copies.index import INDEX
+from auditor.copies.merge import Copy
+from auditor.copies.shares import Overlap
 from auditor.logs.events.hands import hands_of
 from auditor.logs.files.discovery import find_logs, no_log_found
 from auditor.logs.files.sheet_choice import NoHandsError
 from auditor.logs.files.sources import Source, name_of
-from auditor.logs.reader import read_file
+from auditor.logs.reader import ReadFile, read_file
+from auditor.logs.stored_rows import StoredRows, load_rows, pack_rows
 from auditor.logs.table.hands import Hands
 from auditor.logs.table.log import Log, ReadLog
 from auditor.logs.table.parts import Part
@@ -61,11 +61,12 @@ class FileAudit:
     bets: list[Spool] = field(default_factory=list)
     stretches: list[pa.Table] = field(default_factory=list)
     """These are the runs of round numbers, if gaps are looked for."""
-    fingerprints: dict[str | None, Fingerprints] = field(default_factory=dict)
-    copies: dict[str | None, dict[int, Copy]] = field(default_factory=dict)
-    """By sheet and fingerprint, these are the rounds that other logs tell differently."""
-    changes: list[Changed] = field(default_factory=list)
-    """These copies of rounds were left out, since they contradict a log that arrived earlier."""
+    indexes: list[pa.Table] = field(default_factory=list)
+    """The index of each log, which is empty if no other log could hold its rounds."""
+    copies: list[dict[int, Copy]] = field(default_factory=list)
+    """By address, the rounds that other logs tell differently, while they are being collected."""
+    rows: list[bytes] = field(default_factory=list)
+    """For a casebook, the rows of each log as they were read."""
     implied_currencies: set[str] = field(default_factory=set)
     packed_tallies: list[bytes] = field(default_factory=list)
     """A thousand files wait with theirs until overlaps are settled; packed, they take little."""
@@ -73,7 +74,12 @@ class FileAudit:
     @property
     def tallies(self) -> Iterator[Tally]:
         """The tally of each log."""
-        return (pickle.loads(zlib.decompress(packed)) for packed in self.packed_tallies)
+        return (pickle.loads(zlib.decompress(each)) for each in self.packed_tallies)
+
+    @property
+    def stored(self) -> StoredRows:
+        """The file as it was read, if that was for a casebook."""
+        return StoredRows(self.file, self.sha256 or "", self.rows, self.skipped_sheets)
 
     @property
     def input(self) -> Input:
@@ -86,13 +92,18 @@ class FileAudit:
         )
 
 
+def packed(tally: Tally) -> bytes:
+    """Return a tally in the form in which a `FileAudit` holds it."""
+    return zlib.compress(pickle.dumps(tally), level=1)
+
+
 def refusals(files: Iterable[FileAudit]) -> Phrase:
     """Return why some files could not be audited, with a line for each."""
     return joined((joined([f"{file.file}:", file.refusal]) for file in files if file.refusal), "\n")
 
 
 def audit_file(
-    source: Source,
+    source: "Source | StoredRows",
     settings: Settings,
     one_of_several: bool = False,
     overlaps: Overlaps | None = None,
@@ -103,44 +114,62 @@ def audit_file(
 
     def audit_log(read: ReadLog) -> _LogAudit:
         overlap = None
-        if one_of_several or read.log.sheet is not None:
-            overlap = (overlaps or {}).get(read.log.sheet, Overlap())
+        if one_of_several or settings.is_for_book or read.log.sheet is not None:
+            overlap = (overlaps or {}).get(read.log.sheet, Overlap({}, {}))
+        whole = _check_parts(read, settings, overlap, progress, on_part)
+        audited = _conclude(read, whole, settings, one_of_several)
+        is_new = settings.is_for_book and not isinstance(source, StoredRows)
+        return audited._replace(rows=pack_rows(read)) if is_new else audited
 
-        def check(part: Part) -> PartAudit:
-            on_part(hands := hands_of(read.log, part.load()))
-            return check_part(hands, settings, overlap)
-
-        whole, parts, overflows = PartAudit(), read.parts.all, list[pa.Table]()
-        for done, audited in enumerate(in_threads(check, parts, settings.reading.threads), 1):
-            whole.take_over(audited)
-            bucket = parts[done - 1].bucket
-            if done == len(parts) or parts[done].bucket != bucket:
-                own = [part for part in parts if part.bucket == bucket]
-                overflows += _count_shoes(whole, own, len(own) == len(parts), read.log, settings)
-            progress((1 + done / len(parts)) / 2)
-        if whole.tally.tells_shoes_apart:
-            whole.findings += overflows
-        return _conclude(read, whole, settings, one_of_several)
-
+    name, options = (
+        source.name if isinstance(source, StoredRows) else name_of(source),
+        settings.reading_by_rules,
+    )
     try:
-        read = read_file(source, settings.reading_by_rules, audit_log, lambda n: progress(n / 2))
+        if isinstance(source, StoredRows):
+            logs = [audit_log(load_rows(name, each, options)) for each in source.logs]
+            read = ReadFile(source.sha256, logs, source.skipped_sheets)
+        else:
+            read = read_file(source, options, audit_log, lambda n: progress(n / 2))
     except AuditError as error:
         why = without_quotations(reason(error)) if settings.aliases else reason(error)
-        return FileAudit(name_of(source), refusal=why)
+        return FileAudit(name, refusal=why)
     except Exception as error:  # It costs this file, and the others are still reported.
         if os.environ.get("BJ_AUDIT_DEBUG"):
             raise
         cause = type(error).__name__ if settings.aliases else f"{type(error).__name__}: {error}"
-        return FileAudit(name_of(source), refusal=broke_off(cause))
-    audit = FileAudit(
-        name_of(source), read.sha256, skipped=read.skipped, skipped_sheets=read.skipped_sheets
-    )
+        return FileAudit(name, refusal=broke_off(cause))
+    audit = FileAudit(name, read.sha256, skipped=read.skipped, skipped_sheets=read.skipped_sheets)
     while read.logs:
         _add(audit, read.logs.pop(0))
     if one_of_several:
         # What is kept of a file lies scattered among what was freed, which would else stay ours.
         give_back_memory()
     return audit
+
+
+def _check_parts(
+    read: ReadLog,
+    settings: Settings,
+    overlap: Overlap | None,
+    progress: Callable[[float], None],
+    on_part: Callable[[Hands], None],
+) -> PartAudit:
+    def check(part: Part) -> PartAudit:
+        on_part(hands := hands_of(read.log, part.load()))
+        return check_part(hands, settings, overlap)
+
+    whole, parts, overflows = PartAudit(), read.parts, list[pa.Table]()
+    for done, audited in enumerate(in_threads(check, parts, settings.reading.threads), 1):
+        whole.take_over(audited)
+        bucket = parts[done - 1].bucket
+        if done == len(parts) or parts[done].bucket != bucket:
+            own = [part for part in parts if part.bucket == bucket]
+            overflows += _count_shoes(whole, own, len(own) == len(parts), read.log, settings)
+        progress((1 + done / len(parts)) / 2)
+    if whole.tally.tells_shoes_apart:
+        whole.findings += overflows
+    return whole
 
 
 def _count_shoes(
@@ -161,6 +190,7 @@ class _LogAudit(NamedTuple):
     reading: Reading
     not_checked: list[NotChecked]
     implied_currency: str
+    rows: bytes | None = None
 
 
 def _conclude(
@@ -179,7 +209,7 @@ def _conclude(
                 "or audit it under a rules file without [[changes]]."
             )
         )
-    if settings.matching:
+    if settings.is_for_book:
         _refuse_unknown_days(log, tally)
     if tally.in_utc and settings.needs_the_houses_clock and not settings.reading.timezone:
         raise AuditError(
@@ -189,13 +219,14 @@ def _conclude(
             )
         )
     refuse_misreading(log, tally)
-    for cells in read.sieve.unchecked_bets:
-        tally.unchecked_bets.update(named_in(Hands(log, cells), settings))
+    for cells in read.unchecked_bets:
+        tally.unchecked_bets.update(named_in(Hands(log, cells), settings, whole.repeated))
     if not settings.wanted:
         whole.findings.append(tally.unchecked_bets.findings(log))
-    omissions = [Omission("query", (), why) for why in read.sheet.not_checked]
-    omissions += [Omission("side-bets", (), why) for why in read.sieve.not_checked()]
-    omissions += omissions_in(log, tally, one_of_several and not settings.matching)
+    if not settings.check_gaps:
+        tally.unnumbered_rounds = 0
+    omissions = [Omission(check, (), why) for check, why in read.circumstances.not_checked]
+    omissions += omissions_in(log, tally, one_of_several and not settings.is_for_book)
     reading = describe(read, settings.reading, tally.hands)
     not_checked = [_not_checked(each, log.file, log.sheet, settings) for each in omissions]
     return _LogAudit(whole, reading, not_checked, log.implied_currency)
@@ -220,9 +251,10 @@ def _add(audit: FileAudit, log: _LogAudit) -> None:
     audit.findings.append(pa.concat_tables(whole.findings))
     audit.asked_for += whole.asked_for
     audit.bets += filter(None, [whole.bets])
-    audit.fingerprints[log.reading.sheet] = concatenated(whole.fingerprints)
-    audit.copies[log.reading.sheet] = whole.copies
-    audit.packed_tallies.append(zlib.compress(pickle.dumps(whole.tally), level=1))
+    audit.indexes.append(pa.concat_tables([INDEX.empty_table(), *whole.index]))
+    audit.copies.append(whole.copies)
+    audit.rows += filter(None, [log.rows])
+    audit.packed_tallies.append(packed(whole.tally))
 
 
 def _not_checked(

@@ -8,18 +8,18 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.base.columns import Column, Mask, give_back_memory
+from auditor.base.columns import Column, Hashes, Mask, give_back_memory
 from auditor.base.phrases import to_json
 from auditor.checks.checked import Checked
 from auditor.checks.former_ids import as_read_for_ids
 from auditor.checks.gaps import stretches_of
 from auditor.checks.ledger import Finding
-from auditor.checks.overlaps.copies import Alone, Copy
-from auditor.checks.overlaps.fingerprints import Fingerprints, fingerprints_of, has_a_time
-from auditor.checks.overlaps.shared_rounds import Overlap, Shares
 from auditor.checks.shoes import Dealt, Overflow
 from auditor.checks.stake_results import stake_results
-from auditor.config.settings import CopyMatching, RoundName, Settings
+from auditor.config.settings import Settings
+from auditor.copies.index import index_of
+from auditor.copies.merge import Alone, Copy
+from auditor.copies.shares import Overlap, Shares
 from auditor.logs.cells.flaws import RAGGED
 from auditor.logs.cells.text import trim_all
 from auditor.logs.cells.times import day_name
@@ -28,7 +28,7 @@ from auditor.logs.table.hands import Hands
 from auditor.logs.table.log import Log
 from auditor.logs.table.rows import rounds_at
 from auditor.pipeline.bets import bets_of
-from auditor.pipeline.days import count_days, register_of
+from auditor.pipeline.days import count_days
 from auditor.pipeline.guests import Asker, guests_findings
 from auditor.pipeline.retelling import retell
 from auditor.pipeline.selection import asked_for, gaming_days, in_period
@@ -47,7 +47,9 @@ class PartAudit:
     findings: list[pa.Table] = field(default_factory=list)
     tally: Tally = field(default_factory=Tally)
     asked_for: list[Facts] = field(default_factory=list)
-    fingerprints: list[Fingerprints] = field(default_factory=list)
+    index: list[pa.Table] = field(default_factory=list)
+    repeated: set[tuple[str, str]] = field(default_factory=set)
+    """The tables and numbers of the rounds that count in another log."""
     copies: dict[int, Copy] = field(default_factory=dict)
     """These are the rounds that other logs tell differently, while they are being collected."""
     stretches: list[pa.Table] = field(default_factory=list)
@@ -61,7 +63,8 @@ class PartAudit:
         give_back_memory(len(self.findings[-1]))
         self.tally.add(part.tally)
         self.asked_for += part.asked_for
-        self.fingerprints += part.fingerprints
+        self.index += part.index
+        self.repeated |= part.repeated
         self.copies |= part.copies
         self.stretches += part.stretches
         self.dealt += part.dealt
@@ -106,6 +109,7 @@ class _Part:
         self._repeated = ~self._own
         """These rows lie outside the period, or say just what an earlier log does."""
         self._shares: Shares | None = None
+        self._addresses: Hashes | None = None
         self._result = PartAudit()
 
     def audit(self, overlap: Overlap | None) -> PartAudit:
@@ -131,7 +135,7 @@ class _Part:
         result.tally = self._tally()
         result.tally.outside_period = outside_period
         result.dealt += filter(None, [self._checked.from_shoes(self._own, self._of_counted_round)])
-        if settings.check_gaps:
+        if settings.check_gaps or settings.is_for_book:
             stretches, result.tally.unnumbered_rounds = stretches_of(
                 hands,
                 as_read_for_ids(hands),
@@ -143,7 +147,7 @@ class _Part:
         return result
 
     def table_of(self, findings: list[Finding]) -> pa.Table:
-        table = tabulate(findings, self._checked, self._days)
+        table = tabulate(findings, self._checked, self._days, self._addresses)
         if not (self._settings.draw_rounds and findings):
             return table
         selected = [finding.code not in self._settings.switched_off for finding in findings]
@@ -173,49 +177,37 @@ class _Part:
         return views
 
     def _set_aside(self, overlap: Overlap, findings: list[Finding]) -> list[Finding]:
-        """Take the fingerprints, and return the findings on the rounds that other logs hold too."""
+        """Index the rounds, and return the findings on those that other logs hold too."""
         hands = self.hands
         out_of_order = self._checked.rounds_with(each for each in findings if each.event)
-        matching = self._settings.matching
-        prints = fingerprints_of(
-            hands, self._days, out_of_order, matching or CopyMatching(), self._renamed()
+        self._result.index.append(index := index_of(hands, self._days, out_of_order))
+        self._addresses = addresses = index["address"].to_numpy()[hands.rounds]
+        repeated, differing = (
+            self._own & np.isin(addresses, np.fromiter(each, np.uint64)) for each in overlap
         )
-        # A casebook knows each log's gaming day, so a round needs no time to be recognised there.
-        known = self._own.copy() if matching else has_a_time(hands) & self._own
-        self._result.fingerprints.append(prints.take(hands.rounds[known & hands.opens_round]))
-        contents = prints.content[hands.rounds]
-        repeated = known & np.isin(contents, overlap.repeated)
-        differing = known & np.isin(contents, np.fromiter(overlap.differing, np.uint64))
         self._repeated |= repeated
         self._own &= ~repeated & ~differing
         self._of_counted_round &= self._own
 
         shared = {}
         for number, alone in self._alone(differing, findings):
-            content = int(prints.content[number])
-            if copies := overlap.differing[content]:
+            address = int(addresses[alone.rows[0].at])
+            if copies := overlap.differing[address]:
                 shared[number] = alone, copies
                 self._of_counted_round[[row.at for row in alone.rows]] = copies.own == 0
             else:
-                self._result.copies[content] = Copy.of(alone, hands.log)
+                self._result.copies[address] = Copy.of(alone, hands.log)
         of_rounds = self._checked.in_force.of_rounds
         rules = {number: of_rounds[alone.rows[0].at] for number, (alone, _) in shared.items()}
         self._shares = Shares(shared, hands.log, rules) if shared else None
         rows = np.flatnonzero(repeated & hands.opens_round)
-        repeats = map(overlap.finding_on_repeat, contents[rows].tolist(), rows.tolist())
+        if hands.log.has("unchecked_bet"):
+            names = (hands.texts(field, rows) for field in ("table", "round"))
+            self._result.repeated = set(zip(*names, strict=True))
+        if self._settings.is_for_book:
+            rows = rows[:0]  # A round that comes twice leaves nobody anything to do.
+        repeats = map(overlap.finding_on_repeat, addresses[rows].tolist(), rows.tolist())
         return [*repeats, *(self._shares.findings if self._shares else ())]
-
-    def _renamed(self) -> dict[int, RoundName]:
-        """Return by their numbers the rounds that an earlier log of a casebook calls otherwise."""
-        matching = self._settings.matching
-        if not (matching and matching.renamed):
-            return {}
-        register = register_of(self.hands, Column.of(self._days).map(day_name))
-        return {
-            number: matching.renamed[round.name]
-            for number, round in register.items()
-            if round.name in matching.renamed
-        }
 
     def _alone(self, rows: Mask, findings: list[Finding]) -> Iterator[tuple[int, Alone]]:
         hands, events = self.hands, events_of(self.hands, rows)
@@ -252,8 +244,7 @@ class _Part:
         tally.unchecked = unchecked
         staked = ~self._repeated & ~hands.unplayable
         tally.unchecked_bets = staked_in(hands, checked.replay, staked, self._days)
-        if self._settings.matching:
+        if self._settings.is_for_book:
             days = Column.of(self._days).map(day_name)
             tally.daily = count_days(checked, counted, self._of_counted_round, days, statuses)
-            tally.register = set(register_of(hands, days).values())
         return tally

@@ -22,7 +22,7 @@ _ASSUMED = {
 
 def describe(read: ReadLog, options: ReadOptions, hands: int) -> Reading:
     """Return what a report says of how a log was read."""
-    log, sheet, sieve, _ = read
+    log, sheet = read.log, read.circumstances
     notation, layout = log.notation, log.layout
     notes = list(sheet.notes)
     if notation.date_order_assumed:
@@ -33,7 +33,7 @@ def describe(read: ReadLog, options: ReadOptions, hands: int) -> Reading:
             mode="json", exclude_defaults=True, exclude=_MAY_NAME_PEOPLE
         )
     return Reading(
-        sheet=sheet.name,
+        sheet=log.sheet,
         container=sheet.container,
         events=layout.of_events,
         encoding=sheet.encoding,
@@ -47,8 +47,8 @@ def describe(read: ReadLog, options: ReadOptions, hands: int) -> Reading:
         columns={field: layout.title(field) for field, at in layout.fields.items() if at},
         ignored_columns=list(layout.ignored),
         skipped=[
-            Skipped(kind=kind, count=count, lines=sorted(sieve.lines[kind]))
-            for kind, count in sorted(sieve.counts.items())
+            Skipped(kind=kind, count=count, lines=lines)
+            for kind, (count, lines) in sheet.skipped.items()
         ],
         hands=hands,
         notes=notes,

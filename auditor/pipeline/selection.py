@@ -11,17 +11,26 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import quoted, say
 from auditor.base.table_names import table_key
 from auditor.config.settings import Period, Wanted
-from auditor.logs.cells.times import DAY, HOUR, MINUTE, NO_DAY, Has, Moment, Times, read_time
+from auditor.logs.cells.times import (
+    DAY,
+    FIRST_DAY,
+    HOUR,
+    MINUTE,
+    NO_DAY,
+    Has,
+    Moment,
+    Times,
+    read_time,
+)
 from auditor.logs.table.hands import Hands
 
 NEAR = 10 * MINUTE
-_FIRST_DAY = date(1970, 1, 1).toordinal()
 
 
 def gaming_days(hands: Hands, day_starts: int) -> Ints:
     """Return for each row the ordinal of the gaming day on which its round began, or NO_DAY."""
     times = hands.placed
-    days = (times.seconds - day_starts * HOUR * (times.has & Has.CLOCK != 0)) // DAY + _FIRST_DAY
+    days = (times.seconds - day_starts * HOUR * (times.has & Has.CLOCK != 0)) // DAY + FIRST_DAY
     return lowest(np.where(times.has & Has.DATE, days, NO_DAY), hands.rounds)[hands.rounds]
 
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from auditor.base.cards import spell
-from auditor.base.columns import Column, Ints, texts_as_array
+from auditor.base.columns import Column, Hashes, Ints, texts_as_array
 from auditor.base.money import amount_text, sums_as_text
 from auditor.checks.checked import Checked
 from auditor.checks.event_lines import EventLines
@@ -24,6 +24,7 @@ from auditor.logs.table.rounds import earliest_in_round
 from auditor.logs.table.rows import rows_at
 from auditor.pipeline.identity import Identity
 from auditor.results.findings import (
+    ADDRESS,
     EXPLAINED_BY,
     FINDINGS,
     FORMER_IDS,
@@ -44,7 +45,9 @@ _SHOWN_FROM = {
 """A finding about something wider leaves the column empty."""
 
 
-def tabulate(findings: Sequence[Finding], checked: Checked, days: Ints) -> pa.Table:
+def tabulate(
+    findings: Sequence[Finding], checked: Checked, days: Ints, addresses: Hashes | None
+) -> pa.Table:
     """Return the findings with all that a report says of them, but without their views."""
     if not findings:
         return FINDINGS.empty_table()
@@ -73,6 +76,8 @@ def tabulate(findings: Sequence[Finding], checked: Checked, days: Ints) -> pa.Ta
         EXPLAINED_BY: every.other_rules,
         ON_DAMAGED_ROW: hands.unreadable[at],
     }
+    if addresses is not None:
+        columns[ADDRESS] = addresses[at]
     columns["line"], columns["time"] = _when_and_where(findings, checked, at, about, rows)
     for name, narrowest in _SHOWN_FROM.items():
         columns[name] = pc.if_else(about >= narrowest, columns[name], None)

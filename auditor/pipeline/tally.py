@@ -12,8 +12,8 @@ from auditor.base.money import UNIT
 from auditor.checks.basis import BasisEvidence
 from auditor.checks.checked import Checked
 from auditor.checks.ledger import Status
-from auditor.checks.overlaps.fingerprints import has_a_time
 from auditor.checks.replay import Replay
+from auditor.copies.index import has_a_date
 from auditor.game.dealer import LOWEST_BUST, passes_soft_17
 from auditor.game.outcomes import LOSSES, Outcome, Ruling
 from auditor.game.play import State
@@ -21,7 +21,6 @@ from auditor.game.totals import BEST
 from auditor.game.unchecked import Unchecked
 from auditor.logs.cells.times import STAMPED, Has, day_name
 from auditor.logs.fields import PEOPLE, payout_of, side_field
-from auditor.pipeline.days import Registered
 from auditor.pipeline.unchecked_bets import UncheckedBets
 
 T = TypeVar("T")
@@ -39,8 +38,8 @@ class Tally:
     """This counts every row, also those outside the period and those that other logs repeat."""
     rounds: int = 0
     unnumbered_rounds: int = 0
-    untimed_rounds: int = 0
-    """These rounds have no date or no time, so their copies in other logs cannot be recognised."""
+    undated_rounds: int = 0
+    """These rounds have no date, so their copies in other logs cannot be recognised."""
     conflicting_rounds: int = 0
     outside_period: int = 0
     with_zone: int = 0
@@ -85,8 +84,6 @@ class Tally:
     basis: BasisEvidence = field(default_factory=BasisEvidence)
     daily: Counter[tuple[str, ...]] = field(default_factory=Counter)
     """A casebook keeps these counts. Each is under its gaming day, its `Counted` and its names."""
-    register: set[Registered] = field(default_factory=set)
-    """A casebook keeps these too: all the rounds of the log, wherever they are counted."""
 
     @property
     def hands(self) -> int:
@@ -143,7 +140,7 @@ def count_part(
         statuses=_count(Column(statuses, list(Status)), counted),
         rows=len(hands),
         rounds=int(np.count_nonzero(opens_round & hands.names("round").given)),
-        untimed_rounds=int(np.count_nonzero(opens_round & ~has_a_time(hands))),
+        undated_rounds=int(np.count_nonzero(opens_round & ~has_a_date(hands))),
         conflicting_rounds=total(opens_round & checked.misnumbered),
         with_zone=int(np.count_nonzero(hands.times.has & Has.ZONE)),
         in_utc=int(np.count_nonzero((hands.times.has == STAMPED) & (hands.times.offset == 0))),

@@ -144,10 +144,12 @@ def _stakes(
             yield _name_in(half), Unchecked.NO_COLUMN, is_at_risk & (hands.amounts(half).units != 0)
 
 
-def named_in(rows: Hands, settings: Settings) -> UncheckedBets:
-    """Return the bets that some rows name in their column `unchecked_bet`."""
+def named_in(rows: Hands, settings: Settings, repeated: set[tuple[str, str]]) -> UncheckedBets:
+    """Return the bets in the column `unchecked_bet`, less those of some tables' rounds."""
     found, days = UncheckedBets(), gaming_days(rows, settings.period.day_starts)
     counted = np.flatnonzero(in_period(rows, days, settings.period))
+    places = zip(rows.texts("table", counted), rows.texts("round", counted), strict=True)
+    counted = counted[np.array([place not in repeated for place in places], np.bool_)]
     rules, names = in_force(rows, settings.rulebook).rules, rows.names("unchecked_bet").column()
     for (name,), own in cases(names.take(counted)):
         found.named += len(own)

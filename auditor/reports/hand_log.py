@@ -53,7 +53,7 @@ def restate(names: Sequence[str], settings: Settings) -> HandLog:
 
     def restated(read: ReadLog) -> tuple[pa.Table, list[Phrase]]:
         to_net = _is_restated_as_net(read.log, rulebook)
-        hands = (as_played(hands_of(read.log, part.load()), rulebook)[0] for part in read.parts.all)
+        hands = (as_played(hands_of(read.log, part.load()), rulebook)[0] for part in read.parts)
         parts = (_Restater(each, to_net, aliases, settings.language) for each in hands)
         tables = [table for part in parts for table in part.tables()]
         rows = pa.concat_tables(tables, promote_options="default").sort_by("line")
@@ -94,7 +94,8 @@ def restate(names: Sequence[str], settings: Settings) -> HandLog:
 
 def _notes(read: ReadLog, to_net: bool) -> Iterator[Phrase]:
     log = read.log
-    yield from (*read.sheet.notes, *read.sheet.not_checked, *read.sieve.not_checked())
+    yield from read.circumstances.notes
+    yield from (why for _, why in read.circumstances.not_checked)
     if log.layout.ignored:
         yield say("Columns ignored: {columns}.", columns=listed(log.layout.ignored))
     if log.has_money and not to_net:

@@ -50,13 +50,21 @@ def verdict(head: Head) -> Phrase:
 
 
 def _verdict(summary: Summary) -> Phrase:
-    if not summary.unverified_bets:
-        return _what_was_found(summary)
+    verdict = _what_was_found(summary)
+    if summary.unverified_bets:
+        verdict = count(
+            summary.unverified_bets,
+            "{verdict} {n} bet is UNVERIFIED.",
+            "{verdict} {n} bets are UNVERIFIED.",
+            verdict=verdict,
+        )
+    if summary.open_cases is None:
+        return verdict
     return count(
-        summary.unverified_bets,
-        "{verdict} {n} bet is UNVERIFIED.",
-        "{verdict} {n} bets are UNVERIFIED.",
-        verdict=_what_was_found(summary),
+        summary.open_cases,
+        "{verdict} {n} case of these gaming days is open.",
+        "{verdict} {n} cases of these gaming days are open.",
+        verdict=verdict,
     )
 
 
@@ -80,7 +88,8 @@ def tone(head: Head) -> str:
     """Return "error", "warning" or "clean", which decides the colour of the verdict."""
     if head.summary.errors or head.unreadable_files:
         return "error"
-    return "warning" if head.summary.warnings or head.summary.unverified_bets else "clean"
+    is_left = head.summary.warnings or head.summary.unverified_bets or head.summary.open_cases
+    return "warning" if is_left else "clean"
 
 
 def subject(head: Head) -> Phrase:

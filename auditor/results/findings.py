@@ -51,6 +51,8 @@ STAKED = "stake"
 """It holds the stake that the finding's message speaks of."""
 ON_DAMAGED_ROW = "on_damaged_row"
 """Any cell of a row that cannot be read may have slipped, and be someone's name."""
+ADDRESS = "address"
+"""If other logs may hold the finding's round, this finds it in the index of its own."""
 NOTED = "noted"
 """It holds the status, amount and receipt of the note that the finding shows, as written."""
 
@@ -65,6 +67,7 @@ FINDINGS = pa.schema(
         (FORMER_IDS, pa.list_(pa.string())),
         (STAKED, _TEXTS),
         (ON_DAMAGED_ROW, pa.bool_()),
+        (ADDRESS, pa.uint64()),
         (NOTED, pa.struct(dict.fromkeys(("status", "amount", "receipt"), pa.string()))),
     ]
 )

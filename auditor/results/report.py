@@ -206,6 +206,8 @@ class Summary(Model):
     """Of findings reviewed as accepted or corrected."""
     log_error_money: list[Money]
     by_code: list[CodeCount]
+    open_cases: int | None = None
+    """With a casebook, its open cases on these logs' gaming days, whichever log they are in."""
 
 
 class Scorecard(Model):

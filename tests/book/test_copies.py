@@ -57,7 +57,7 @@ FAITHFUL = {
     "an hour later": [later(row, 60) for row in ROWS],
     "one round ten minutes later": [later(r, 10) if is_in(r, ROUNDS[2]) else r for r in ROWS],
     "other numbers": [row | {"round": str(int(row["round"]) + 700)} for row in ROWS],
-    "one name corrected": edited(player="Somebody"),
+    "a payout left out": edited(payout=""),
 }
 
 
@@ -78,7 +78,7 @@ EDITS = {
     "another wrong sum": edited(payout=str(Decimal(WRONG["payout"]) + 1)),
     "a player renamed and paid": edited(HIDING, player="Somebody"),
     "a seat changed": edited(seat="9"),
-    "a payout blanked": edited(payout=""),
+    "a bet given to another player": edited(player="Somebody"),
     "a round deleted and the rest renumbered": [renumbered(r) for r in ROWS if not is_in(r, QUIET)],
     "a sum changed and all an hour later": [later(row, 60) for row in HIDING],
 }
@@ -98,11 +98,11 @@ def test_copies_under_other_names_count_once_in_one_run_and_in_the_seal():
     assert_seals(JUNE)
 
 
-def test_the_same_cards_at_an_unrelated_table_are_told_but_not_matched():
+def test_the_same_cards_count_once_under_any_name_of_their_table():
     record(ROWS, "night.csv")
     rows = [row | {"table": "Salon"} for row in ROWS if row["table"] == TABLE]
-    assert any("cannot be matched" in remark for remark in record(rows)["notes"])
-    assert read_book().report["hands"] == len(ROWS) + len(rows)
+    assert any("count once" in remark for remark in record(rows)["notes"])
+    assert read_book().holds_just([NIGHT])
 
 
 def test_two_tables_with_no_name_are_no_copies_of_each_other():
@@ -116,8 +116,7 @@ def test_two_tables_with_no_name_are_no_copies_of_each_other():
 
 def test_exports_of_other_seats_are_no_change():
     for parity in (0, 1):
-        report = record([row for row in ROWS if int(row["seat"]) % 2 == parity], f"{parity}.csv")
-    assert not any("cannot be matched" in remark for remark in report["notes"])
+        record([row for row in ROWS if int(row["seat"]) % 2 == parity], f"{parity}.csv")
     book = read_book()
     assert book._replace(cases=[c for c in book.cases if c["status"] == "open"]).holds_just([NIGHT])
 
@@ -165,13 +164,13 @@ def test_a_piece_of_a_round_of_events_gives_way_to_the_whole(piece, whole_first)
     assert book._replace(cases=standing).holds_just([EVENTS])
 
 
-def test_a_payout_that_is_taken_out_of_a_log_of_events_is_a_change():
+def test_a_payout_that_is_taken_out_of_a_log_of_events_hides_nothing():
     events = EVENTS.shift.events
     record(events, "night.csv")
     cut = len(cut_in_a_round("card")[0])
     last = max(at for at, each in enumerate(events) if each["round"] == events[cut]["round"])
-    codes = [each["code"] for each in record(events[:last] + events[last + 1 :])["findings"]]
-    assert codes.count("log-changed") == 1
+    record(events[:last] + events[last + 1 :])
+    assert read_book().holds_just([EVENTS])
 
 
 SHIFTS = {
@@ -200,11 +199,12 @@ def test_a_short_second_shift_with_the_same_numbers_is_no_edit(write, arrivals):
 
 
 def test_a_log_that_is_rewritten_in_every_round_is_a_change(write):
+    """With no card in common they are other rounds, and the stored ones are missing."""
     for bet in ("10,K 9,stand,T 8,10", "10,K 7,stand,9 K,-10"):
         rows = [f"2025-06-01 21:0{round},BJ1,{round},1,{bet}" for round in range(6)]
         bj_audit("check", write("\n".join([f"time,table,{HEADER}", *rows])), *BOOK)
     book = read_book()
-    assert ([case["code"] for case in book.cases], book.report["hands"]) == (["log-changed"], 6)
+    assert ([case["code"] for case in book.cases], book.report["hands"]) == (["log-changed"], 12)
 
 
 def test_events_that_lack_their_bets_are_not_explained_away_by_a_hand_log(write, run):

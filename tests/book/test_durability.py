@@ -310,10 +310,11 @@ def test_a_damaged_stored_log_gets_a_clear_error(restore, damage):
     copy.unlink()
     if spoil := DAMAGE_TO_A_LOG[damage]:
         copy.write_bytes(spoil(data))
-    for command in (
-        ("book", "seal", "june.zip", *BOOK, *JUNE),
-        ("replay", *BOOK, "--table", "BJ1", "--round", "1"),
-    ):
+    replay = ("replay", *BOOK, "--table", "BJ1", "--round", "1")
+    assert bj_audit(*replay).code in (0, 1)  # It needs only the rows.
+    for rows in Path("book/rows").iterdir():
+        rows.write_bytes(rows.read_bytes()[:-1])
+    for command in (("book", "seal", "june.zip", *BOOK, *JUNE), replay):
         ran = bj_audit(*command)
         assert_is_clear(ran)
         assert copy.name in ran.err or FIRST.name in ran.err

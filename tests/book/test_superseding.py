@@ -160,7 +160,8 @@ def test_a_download_that_was_cut_off_gives_way_to_the_whole_file(lost):
     succeed("check", "cut.csv", *BOOK, code=1)
     repay()
     assert "--supersede" in bj_audit("check", "whole.csv", *BOOK).out
-    assert state() != (4, FOUND)
+    # A row that is cut short gives way by itself, but a sum that is cut short is another sum.
+    assert state() == (4, [*FOUND, "log-changed", "wrong-amount"] if lost == "0\n" else FOUND)
     succeed("check", "whole.csv", *BOOK, *AGAIN, code=1)
     assert state() == (4, FOUND)
     assert underpaid(JUNE) == [SHORT_BY, 0, SHORT_BY]

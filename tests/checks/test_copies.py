@@ -53,7 +53,7 @@ def told(report):
             ["a", "b duplicate-round"],
             3,
         ),
-        ([log(SHORT_PAID.replace(",20,", ",,")), log(SHORT_PAID)], ["a unreadable-row", "b"], 1),
+        ([log(SHORT_PAID.replace(",20,", ",,")), log(SHORT_PAID)], ["a duplicate-round", "b"], 1),
         (
             [log(RIGHT), log(SHORT_PAID), log(SHORT_PAID, RIGHT)],
             ["b", "c duplicate-round"],
@@ -155,9 +155,13 @@ def test_one_like_draw_does_not_make_two_unnamed_tables_one(audit):
 
 def test_a_report_says_which_copies_it_could_not_have_found(audit):
     undated = log(RIGHT).replace("2026-03-14 ", "")
-    report = audit(log(RIGHT), undated, log(RIGHT, table=""))
+    report = audit(log(RIGHT), undated)
     assert not_checked(report, "overlaps").endswith("in the other logs: 1.")
-    assert "names no table" in report.to_dict()["notes"][0]
+
+
+def test_a_copy_need_not_name_its_table(audit):
+    report = audit(log(SHORT_PAID), log(SHORT_PAID, table=""))
+    assert told(report) == ["a blackjack-payout -10.00", "b duplicate-round"]
 
 
 def test_a_finding_keeps_its_id_beside_a_fuller_copy(audit):

@@ -154,7 +154,7 @@ def test_no_name_is_on_a_pseudonymised_desk(client, cases):
 
 
 def test_a_case_can_be_worked_on_although_its_stored_log_is_lost(client, cases):
-    for path in Path("book/logs").iterdir():
+    for path in Path("book").glob("*/*"):
         path.chmod(0o600)
         path.write_bytes(b"")
     page = client().post(path_of(cases[0]), **PAID)

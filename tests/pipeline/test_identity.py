@@ -86,6 +86,6 @@ def test_findings_that_nothing_tells_apart_take_no_note_written_on_one_alone(che
     log = f"{HEADER}\n1,1,20,A K,,9 8,20"
     (alone,) = ids_of(check(log))
     notes = write(f"id,status,reason,reviewer\n{alone},accepted,seen,M", "notes.csv")
-    both = auditor.check(["log.csv", write(log, "friday.csv")], reviewed=notes)
+    both = auditor.check(["log.csv", write(log.encode() + b"\n\n", "friday.csv")], reviewed=notes)
     assert ids_of(both) == [f"{alone}-1of2", f"{alone}-2of2"]
     assert both.summary.errors == 2

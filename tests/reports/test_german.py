@@ -2,7 +2,7 @@ import json
 from string import Formatter
 
 from tests.helpers import HEADER
-from tools.messages import english_texts, german_texts
+from tools.messages import english_texts, german_texts, stored_texts
 
 LOG = f"time,dealer,{HEADER}\n2026-03-14 21:04:10,Eva,1,1,1500,K 8,stand,K 8,-1500"
 
@@ -14,7 +14,7 @@ def facts(template):
 def test_every_text_has_a_translation_with_the_same_facts():
     english, german = english_texts(), german_texts()
     assert [text for text in english if not german.get(text)] == [], "run: python -m tools.messages"
-    assert german.keys() == set(english)
+    assert german.keys() == {*english, *stored_texts()}
     assert [text for text in english if facts(text) != facts(german[text])] == []
 
 

@@ -163,10 +163,10 @@ def test_every_format_names_what_was_left_out(run, write, format, payout):
 def test_not_checked_adds_up_the_counts_of_all_logs(run, write):
     logs = [
         write("\n".join([HEADER, *(f"{n},1,10,K 2 8,,9 8,10" for n in range(hands))]), f"{at}.csv")
-        for at, hands in enumerate((1, 1, 3))
+        for at, hands in enumerate((1, 2, 3))
     ]
     out = " ".join(run("check", *logs).out.split())
-    assert (out.count("drew cards"), "5 hands drew cards" in out) == (1, True)
+    assert (out.count("drew cards"), "6 hands drew cards" in out) == (1, True)
     assert out.count("Insurance was not checked: no columns") == 1
 
 

@@ -27,6 +27,8 @@ from auditor.logs.cells.zones import (
 )
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
+FIRST_DAY = date(1970, 1, 1).toordinal()
+"""Times count their seconds from the day with this ordinal."""
 NO_DAY = np.iinfo(np.int64).max
 """This stands for the gaming day of a round that has no date."""
 _EXCEL_EPOCH = -25569  # This is 30 December 1899, in days since 1970.

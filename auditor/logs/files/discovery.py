@@ -17,6 +17,7 @@ from auditor.logs.files.own_reports import (
     CASEBOOK,
     STORED_LOG,
     STORED_LOGS,
+    STORED_ROWS,
     holds_casebook,
     holds_own_report,
     is_own_report,
@@ -139,7 +140,7 @@ def _walk(folder: str, entered: set[str]) -> Iterator[tuple[str, bool]]:
 def _is_kept_by_casebook(name: str) -> bool:
     """Return whether this is a casebook's journal, or its folder with nothing but stored logs."""
     path = Path(name)
-    if path.name != STORED_LOGS:
+    if path.name not in (STORED_LOGS, STORED_ROWS):
         return path.name == f"{CASEBOOK}-journal"
     return all(STORED_LOG.fullmatch(each) or _is_hidden(each) for each in _listing(name) or ())
 

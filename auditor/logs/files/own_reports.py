@@ -8,8 +8,9 @@ from typing import IO
 
 from auditor.logs.files.containers.kinds import head_of
 
-CASEBOOK, STORED_LOGS = "casebook.sqlite", "logs"
-STORED_LOG = re.compile(r"[0-9a-f]{64}\.gz")
+CASEBOOK, FORMER_CASEBOOK = "casebook.sqlite", "casebook-format-1.sqlite"
+STORED_LOGS, STORED_ROWS = "logs", "rows"
+STORED_LOG = re.compile(r"[0-9a-f]{64}\.(gz|parquet)")
 APPLICATION_ID = b"bjau"
 """SQLite keeps these bytes in the header of a casebook's database."""
 MARK_OF_BETS = "bj-audit bets"
@@ -63,7 +64,7 @@ def holds_own_report(stream: IO[bytes]) -> bool:
 def holds_casebook(name: str) -> bool:
     """Return whether a file is the database of a casebook."""
     with suppress(OSError):
-        if Path(name).name == CASEBOOK and Path(name).is_file():
+        if Path(name).name in (CASEBOOK, FORMER_CASEBOOK) and Path(name).is_file():
             with Path(name).open("rb") as stream:
                 return stream.read(_PLACE_OF_THE_ID.stop)[_PLACE_OF_THE_ID] == APPLICATION_ID
     return False
@@ -71,7 +72,7 @@ def holds_casebook(name: str) -> bool:
 
 def is_stored_log(path: Path) -> bool:
     """Return whether a file is a casebook's copy of a log."""
-    is_named_so = STORED_LOG.fullmatch(path.name) and path.parent.name == STORED_LOGS
+    is_named_so = STORED_LOG.fullmatch(path.name) and path.parent.name in (STORED_LOGS, STORED_ROWS)
     return bool(is_named_so) and holds_casebook(str(path.parent.parent / CASEBOOK))
 
 

@@ -23,7 +23,7 @@ from auditor.logs.options import ReadOptions
 from auditor.logs.sheet import Sheet, check_cell_lengths
 from auditor.logs.table.currencies import implied_currency
 from auditor.logs.table.notation import Notation, Survey
-from auditor.logs.table.parts import Parts
+from auditor.logs.table.parts import Part, Parts
 from auditor.logs.table.reshaping import Reshaper
 from auditor.logs.table.sifting import Sieve
 from auditor.logs.table.strays import Stray, Strays
@@ -74,13 +74,27 @@ class Log:
         return self.has_money and self.basis is not Basis.WINNINGS
 
 
+class Circumstances(NamedTuple):
+    """What reading a log has shown beside its rows."""
+
+    container: str
+    encoding: str | None
+    delimiter: str | None
+    skipped: dict[str, tuple[int, list[int]]]
+    """By their kind, the count of the rows that are no hands, and the first of their lines."""
+    notes: list[Phrase]
+    not_checked: list[tuple[str, Phrase]]
+    """Each reason comes with the name of its check."""
+
+
 class ReadLog(NamedTuple):
-    """This is a log that was read through, with its skipped rows and its parts."""
+    """A log that was read through."""
 
     log: Log
-    sheet: Sheet
-    sieve: Sieve
-    parts: Parts
+    parts: list[Part]
+    unchecked_bets: list[pa.RecordBatch]
+    """These rows name a bet that nothing can judge."""
+    circumstances: Circumstances
 
 
 @contextmanager
@@ -120,7 +134,19 @@ def read_log(
             parts.add(block)
         if not parts.rows:
             raise NoHandsError(_why_no_hand(sheet, sieve, mapping))
-        yield ReadLog(_whole(file, sheet, sieve, survey, strays, options), sheet, sieve, parts)
+        log = _whole(file, sheet, sieve, survey, strays, options)
+        yield ReadLog(log, parts.all, sieve.unchecked_bets, _circumstances(sheet, sieve))
+
+
+def _circumstances(sheet: Sheet, sieve: Sieve) -> Circumstances:
+    skipped = {
+        str(kind): (n, sorted(sieve.lines[kind])) for kind, n in sorted(sieve.counts.items())
+    }
+    not_checked = [("query", why) for why in sheet.not_checked]
+    not_checked += [("side-bets", why) for why in sieve.not_checked()]
+    return Circumstances(
+        sheet.container, sheet.encoding, sheet.delimiter, skipped, sheet.notes, not_checked
+    )
 
 
 def _refuse_formulas(block: pa.RecordBatch, layout: Layout) -> None:

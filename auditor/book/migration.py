@@ -1,0 +1,44 @@
+"""Bring a casebook of format 1 to format 2. No case, note or sum is touched."""
+
+import json
+
+from auditor.book.entries import entries_where, update_entry
+from auditor.book.judging import audit_stored
+from auditor.book.store import FORMAT_VERSION, Book, from_blob
+from auditor.book.stored_logs import store_rows, write_whole
+from auditor.logs.files.own_reports import FORMER_CASEBOOK
+
+_STATEMENTS = (
+    "ALTER TABLE entries ADD COLUMN rows TEXT NOT NULL DEFAULT '[]'",
+    "ALTER TABLE entries ADD COLUMN skipped_sheets TEXT NOT NULL DEFAULT '[]'",
+    "ALTER TABLE entries ADD COLUMN currency TEXT",
+    "ALTER TABLE entries ADD COLUMN gaps_since INTEGER REFERENCES runs",
+    "ALTER TABLE entries ADD COLUMN repeated_by INTEGER REFERENCES entries",
+    "CREATE TABLE days (day TEXT NOT NULL, entry INTEGER NOT NULL REFERENCES entries, "
+    "tables TEXT NOT NULL, PRIMARY KEY (day, entry))",
+    "CREATE TABLE summaries (entry INTEGER PRIMARY KEY REFERENCES entries, "
+    "version TEXT NOT NULL, content BLOB NOT NULL)",
+    # Format 1 did not note whether gaps were looked for, but only those that were found.
+    "UPDATE entries SET gaps_since = "
+    "(SELECT min(run) FROM findings WHERE entry = number AND code = 'round-gap')",
+    "INSERT OR IGNORE INTO days SELECT day, entry, '[\"\"]' FROM tallies",
+)
+
+
+def migrate(book: Book) -> None:
+    """Migrate a book in one transaction, and keep a copy of its old database beside it."""
+    with book.transaction(writing=True):
+        if book.version == FORMAT_VERSION:
+            return  # Another run was quicker.
+        write_whole(book.folder, book.folder / FORMER_CASEBOOK, book.as_bytes())
+        for statement in _STATEMENTS:
+            book.rows(statement)
+        for day, entry, rounds in book.rows("SELECT day, entry, rounds FROM registers"):
+            tables = json.dumps(sorted({table for table, *_ in from_blob(rounds)}))
+            book.insert("days", [{"day": day, "entry": entry, "tables": tables}], "REPLACE")
+        book.rows("DROP TABLE registers")
+        for entry in entries_where(book, "replaced_by IS NULL"):
+            # A log that today's reader refuses gets no rows, and its cases stay as they are.
+            file = audit_stored(book.folder, entry)
+            update_entry(book, entry.number, **store_rows(book.folder, file))
+        book.rows(f"PRAGMA user_version = {FORMAT_VERSION}")

@@ -1,1 +1,0 @@
-"""Find the rounds that stand in several logs, and audit their copies together."""

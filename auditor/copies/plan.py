@@ -1,0 +1,164 @@
+"""Tell each log of a run which of its rounds count in another, and which must be merged."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from auditor.base.columns import Ints, Mask, encode, firsts, group, group_sizes, rows_by_group
+from auditor.base.threads import lazy
+from auditor.copies.match import Rounds, match_rounds
+from auditor.copies.merge import Copy, Disagreement, Together, is_fragment_of
+from auditor.copies.shares import Copies, Overlap
+from auditor.logs.cells.times import read_time
+
+
+class IndexedLog(NamedTuple):
+    """What is known of a log before it is held against others."""
+
+    name: str
+    sheet: str | None
+    content: object
+    """Logs with the same bytes have the same one. That of a DataFrame is None."""
+    arrival: int
+    """Outside a casebook, all logs arrive together."""
+    index: pa.Table
+    players: frozenset[str]
+
+
+class CopyPlan:
+    """The copies among some logs. A round counts in the first log that holds it."""
+
+    def __init__(self, logs: Sequence[IndexedLog]) -> None:
+        self.logs, self.rounds = logs, Rounds([log.index for log in logs])
+        self.first: Ints = np.arange(len(self.rounds))
+        """For each round, the first that is the same round."""
+        if len(logs) > 1:
+            self.first = match_rounds(self.rounds, [log.content for log in logs])
+        self.arrivals: Ints = np.array([log.arrival for log in logs], np.int64)[self.rounds.log]
+        self.is_copied: Mask = group_sizes(self.first) > 1
+        self.changes: dict[int, Disagreement] = {}
+        """These rounds are left out, since they contradict a copy that arrived earlier."""
+        copied = np.flatnonzero(self.is_copied)
+        versions = group(self.first[copied], encode(self.rounds["content"][copied])[0])
+        self._counts_in = np.arange(len(self.rounds))
+        """For each round, the first that says the same, or the one that it gives way to."""
+        self._counts_in[copied] = copied[firsts(versions)[versions]]
+        distinct = copied[self._counts_in[copied] == copied]
+        distinct = distinct[group_sizes(encode(self.first[distinct])[0]) > 1]
+        self._differing = [distinct[own].tolist() for own in rows_by_group(self.first[distinct])]
+
+    def round_of(self, log: int, finding: Mapping[str, Any]) -> int | None:
+        """Return the first copy of the round on whose lines a finding stands.
+
+        Several rounds may share those lines. Of these, the one with its names and time is taken.
+        """
+        rounds = self.rounds
+        own = slice(*np.searchsorted(rounds.log, [log, log + 1]))
+        line, seconds = finding["line"], read_time(finding.get("time") or "").seconds
+        rows = np.flatnonzero(
+            (rounds["first_line"][own] <= line) & (line <= rounds["last_line"][own])
+        )
+        rows = rows + own.start
+        if len(rows) > 1:
+            names = (
+                self.logs[log].index.select(["round", "table"]).take(rows - own.start).to_pydict()
+            )
+            other_round = np.not_equal(names["round"], finding.get("round") or "")
+            other_table = np.not_equal(names["table"], finding.get("table") or "")
+            rows = rows[
+                np.lexsort((abs(rounds["seconds"][rows] - seconds), other_table, other_round))
+            ]
+        return int(self.first[rows[0]]) if len(rows) else None
+
+    def copies_of(self, rounds: Mask) -> Mask:
+        """Return some rounds with all their copies."""
+        return np.isin(self.first, self.first[rounds])
+
+    @lazy
+    def table_days(self) -> Ints:
+        """The rounds grouped by their table and their gaming day."""
+        return group(*(encode(self.rounds[name])[0] for name in ("table_key", "day")))
+
+    @lazy
+    def _members(self) -> dict[int, list[int]]:
+        members = defaultdict(list)
+        copied = np.flatnonzero(self.is_copied)
+        for at, first in zip(copied.tolist(), self.first[copied].tolist(), strict=True):
+            members[first].append(at)
+        return members
+
+    def to_collect(self) -> dict[int, Overlap]:
+        """Return the logs that have repeats to skip, or differing copies to be collected."""
+        return self._by_log(dict.fromkeys(at for each in self._differing for at in each))
+
+    def to_merge(self, collected: Sequence[Mapping[int, Copy]]) -> dict[int, Overlap]:
+        """Return the logs with copies that differ. Each log has `collected` its own by address."""
+        merged: dict[int, Copies | None] = {}
+        addresses, log = self.rounds["address"], self.rounds.log
+        for differing in self._differing:
+            found = {at: collected[log[at]].get(int(addresses[at])) for at in differing}
+            copies = self._counting(
+                {at: self._placed(at, c, found) for at, c in found.items() if c}
+            )
+            if len(copies) > 1:
+                every = list(copies.values())
+                merged |= {at: Copies(every, own) for own, at in enumerate(copies)}
+        again = {int(log[at]) for each in self._differing for at in each}
+        overlaps = self._by_log(merged)
+        return {number: overlaps.get(number, Overlap({}, {})) for number in again}
+
+    def _placed(self, at: int, copy: Copy, beside: Mapping[int, object]) -> Copy:
+        """Return a copy with what only its whole log can tell."""
+        logs, own = [int(self.rounds.log[each]) for each in beside], int(self.rounds.log[at])
+        players = self.logs[own].players
+        naming = next(n for n in logs if n == own or not players.isdisjoint(self.logs[n].players))
+        begins, ends = self._edges
+        return copy._replace(naming=naming, begins_log=begins[at], ends_log=ends[at])
+
+    @lazy
+    def _edges(self) -> tuple[Mask, Mask]:
+        """The first and the last round of each log at each of its tables."""
+        order, follows = self.rounds.in_order_of_play()
+        place = np.argsort(order)
+        return ~follows[place], ~np.roll(follows, -1)[place]
+
+    def _counting(self, copies: Mapping[int, Copy]) -> dict[int, Copy]:
+        """Return the copies that count, in the order in which they claim their bets."""
+        kept: list[int] = []
+        for at in sorted(copies, key=self._first_arrival):
+            whole = (other for other in copies if is_fragment_of(copies[at], copies[other]))
+            earlier = [each for each in kept if self._first_arrival(each) < self._first_arrival(at)]
+            together = Together([copies[each] for each in (*earlier, at)]) if earlier else None
+            if (gives_way_to := next(whole, None)) is not None:
+                self._counts_in[at] = gives_way_to
+            elif together and (change := together.disputes.get(len(earlier))):
+                self.changes |= dict.fromkeys(self._saying_the_same(at), change)
+                self._counts_in[at] = earlier[0]
+            else:
+                kept.append(at)
+        # A bet is audited in the first log that holds it. Logs with sums go first.
+        return {
+            at: copies[at] for at in sorted(kept, key=lambda at: (not copies[at].has_money, at))
+        }
+
+    def _saying_the_same(self, at: int) -> Iterator[int]:
+        contents = self.rounds["content"]
+        return (
+            each for each in self._members[int(self.first[at])] if contents[each] == contents[at]
+        )
+
+    def _first_arrival(self, at: int) -> int:
+        return min(int(self.arrivals[each]) for each in self._saying_the_same(at))
+
+    def _by_log(self, differing: Mapping[int, Copies | None]) -> dict[int, Overlap]:
+        log, addresses = self.rounds.log, self.rounds["address"]
+        overlaps: dict[int, Overlap] = defaultdict(lambda: Overlap({}, {}))
+        for at in np.flatnonzero(self._counts_in != np.arange(len(log))).tolist():
+            original = self.logs[log[self._counts_in[at]]].name
+            overlaps[int(log[at])].repeated[int(addresses[at])] = original
+        for at, copies in differing.items():
+            overlaps[int(log[at])].differing[int(addresses[at])] = copies
+        return dict(overlaps)
