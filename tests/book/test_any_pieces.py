@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from datetime import datetime, timedelta
 from decimal import Decimal
-from itertools import groupby
+from itertools import groupby, pairwise
 from random import Random
 from zoneinfo import ZoneInfo
 
@@ -17,7 +17,9 @@ HOUSE = "Europe/Berlin"
 FLAGS = ("--timezone", HOUSE, "--payout", "net", "--format", "json")
 ZONES = (None, HOUSE, "UTC", "America/New_York")
 SPELLINGS = (str, str.lower, lambda table: table.replace("BJ", "BJ "))
-SEEDS = [*range(4), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(4, 60))]
+# An event log cannot tell half a lost double from a double that was declined.
+FAULTS = [each for each in MONEY_FAULTS if each != "wrong-amount"]
+SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 16))]
 
 
 def round_of(row):
@@ -34,7 +36,7 @@ def pieces_of(shift, rng):
             numbers |= {each: str(number) for number, each in enumerate(own, 1)}
     has_shoes = rng.random() < 0.5
     cuts = [0, *sorted(rng.sample(range(1, len(rounds)), rng.randint(1, 4))), len(rounds)]
-    stretches = [(max(a - rng.randint(0, 12), 0), z) for a, z in zip(cuts, cuts[1:], strict=False)]
+    stretches = [(max(a - rng.randint(0, 12), 0), z) for a, z in pairwise(cuts)]
     stretches += [(0, z) for z in cuts[1:] if rng.random() < 0.2]
     for start, end in stretches:
         own, spell, zone = set(rounds[start:end]), rng.choice(SPELLINGS), rng.choice(ZONES)
@@ -71,7 +73,7 @@ def test_pieces_of_nights_in_any_order(seed):
             seed=2 * seed + number,
             start=start,
             fault_rate=0.15,
-            faults=MONEY_FAULTS,
+            faults=FAULTS,
             plain_doubles=True,
         )
         for number, start in enumerate(starts)

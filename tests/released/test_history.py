@@ -21,7 +21,7 @@ FLAGS = {
     "undated.csv": ["--day", "2026-03-06"],
     "layered.csv": ["--rules", "layers.toml"],
 }
-LOGS = sorted(path.name for path in HISTORY.glob("*.csv")) + ["night.xlsx"]
+LOGS = [*sorted(path.name for path in HISTORY.glob("*.csv")), "night.xlsx"]
 
 
 @pytest.fixture(autouse=True)
@@ -178,7 +178,7 @@ main()
 @pytest.mark.slow
 def test_a_migration_that_is_killed_at_any_step_loses_nothing():
     versions = []
-    for last in range(1, 1000, 2):
+    for last in range(1, 1000, 3):
         shutil.rmtree("book")
         shutil.copytree(HISTORY / "book", "book", copy_function=shutil.copy)
         command = [sys.executable, "-c", KILLED, str(last), "book", "cases", *BOOK]

@@ -18,6 +18,7 @@ from tests.helpers import ROOT
 
 PYTHON = sys.executable
 BOOK_COPY = "book-copy"
+FOR_BOOKS = ["next-night.csv", "book", "nights", "book-of-exports"]
 MIB_IN_RSS = 1 << (20 if sys.platform == "darwin" else 10)
 
 
@@ -39,7 +40,8 @@ class Case(NamedTuple):
     most_seconds: float | None = None
     most_mib: int | None = None
     runs: int = 5
-    needs_book: bool = False
+    book: str | None = None
+    """Each run gets a fresh copy of this casebook."""
 
 
 def audit(log, *flags):
@@ -87,6 +89,18 @@ CASES = (
     ),
     Case("10 million with every shoe called 1", audit("one-shoe.csv"), most_mib=768, runs=1),
     Case(
+        "10 million with their table of bets",
+        audit("tenfold.csv", "--report", "bets.parquet"),
+        most_mib=768,
+        runs=1,
+    ),
+    Case(
+        "10 million into a new casebook",
+        audit("tenfold.csv", "--book", BOOK_COPY),
+        most_mib=768,
+        runs=1,
+    ),
+    Case(
         "1,000 shifts, 2 workers; 1 worker",
         audit("shifts", "--jobs", "2"),
         audit("shifts"),
@@ -115,19 +129,33 @@ CASES = (
         audit("next-night.csv", "--book", BOOK_COPY),
         audit("next-night.csv"),
         most_times=2,
-        needs_book=True,
+        book="book",
+    ),
+    Case(
+        "A casebook of 365 nights: checking 60 of them again; a plain `check` of one",
+        audit("nights", "--book", BOOK_COPY),
+        audit("next-night.csv"),
+        most_times=2,
+        book="book",
+    ),
+    Case(
+        "A casebook with 39 cumulative exports: the fortieth; the same file as a night's first",
+        audit("next-night.csv", "--book", BOOK_COPY),
+        audit("next-night.csv", "--book", f"{BOOK_COPY}/empty"),
+        most_times=2,
+        book="book-of-exports",
     ),
     Case(
         "A casebook of 365 nights: `book cases`",
         on_the_book("cases"),
         most_seconds=2,
-        needs_book=True,
+        book="book",
     ),
     Case(
         "A casebook of 365 nights: a month's `book report`",
         on_the_book("report", "--from", "2025-12-01", "--to", "2025-12-31"),
         most_seconds=2,
-        needs_book=True,
+        book="book",
     ),
     Case(
         "`--help`; `import pandas`",
@@ -157,10 +185,9 @@ def once(command, folder):
     return Cost(time.perf_counter() - started, usage.ru_maxrss // MIB_IN_RSS)
 
 
-def copy_book(folder):
+def copy_book(book):
     """Make a fresh copy of the kept casebook, so that no run finds its night recorded already."""
-    shutil.rmtree(folder / BOOK_COPY, ignore_errors=True)
-    shutil.copytree(folder / "book", folder / BOOK_COPY)
+    shutil.copytree(book, book.with_name(BOOK_COPY))
     # The measured command's first sync would otherwise wait for the copy to reach the disk.
     os.sync()
 
@@ -173,8 +200,9 @@ def measure(case, folder):
     commands = [case.command, case.against] if case.against else [case.command]
     turns = []
     for _ in range(case.runs):
-        if case.needs_book:
-            copy_book(folder)
+        shutil.rmtree(folder / BOOK_COPY, ignore_errors=True)
+        if case.book:
+            copy_book(folder / case.book)
         turns.append([once(command, folder) for command in commands])
     shutil.rmtree(folder / BOOK_COPY, ignore_errors=True)
     return [
@@ -211,7 +239,7 @@ def main():
     compileall.compile_dir(ROOT / "auditor", quiet=1)
     cases = [case for case in CASES if options.only in case.title]
     # The casebook is made from no other log, so it can be measured without waiting for those.
-    needed = ["next-night.csv", "book"] if all(case.needs_book for case in cases) else []
+    needed = FOR_BOOKS if all(case.book for case in cases) else []
     # In a process of its own: a child's peak memory starts from its parent's.
     subprocess.run([PYTHON, "-m", "tools.benchmarks.logs", options.folder, *needed], check=True)
     print(

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from datetime import datetime, timedelta
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -27,7 +28,7 @@ COLUMNS = (
 HANDS, SHIFT_HANDS, SHIFTS = 1_000_000, 5_000, 1_000
 NIGHT_HANDS, NIGHTS = 20_000, 365
 _FIRST_NIGHT = datetime(2025, 1, 1, 18)
-_SIMULATED_NIGHTS, _NIGHTS_IN_A_RUN = 5, 30
+_SIMULATED_NIGHTS, _NIGHTS_IN_A_RUN, _EXPORTS = 5, 30, 40
 _PIT = {"tables": 20, "dealers": 40, "players": 500}
 _FAULTY_ROUNDS = 0.006  # About one hand in a thousand.
 # COLUMNS cannot say that a hand is void, so the logs hold no void hands.
@@ -181,30 +182,40 @@ def _make_notes(path):
 
 def _make_next_night(path):
     """Write the night that follows those in the casebook."""
-    _write(_on_night(_simulated_night(_SIMULATED_NIGHTS, path), NIGHTS), path)
+    _write(_on_night(_simulated_night(_SIMULATED_NIGHTS), NIGHTS), path)
+
+
+def _write_nights(nights, folder):
+    """Write some nights of the year. A few simulated nights take turns, on new dates."""
+    folder.mkdir(exist_ok=True)
+    for night in nights:
+        play = _simulated_night(night % _SIMULATED_NIGHTS)
+        _write(_on_night(play, night), folder / f"{night:03d}.csv")
+
+
+def _record(logs, book):
+    flags = ["--book", book.resolve(), "--fail-on", "never", "--check-gaps", "--jobs", "2"]
+    environment = os.environ | {"PYTHONPATH": str(ROOT.resolve())}
+    command = [*COMMAND, "check", logs.name, *flags]
+    subprocess.run(command, cwd=logs.parent, env=environment, stdout=subprocess.DEVNULL, check=True)
 
 
 def _make_book(folder):
-    """Record a year of nights in a casebook. A few simulated nights take turns, on new dates."""
+    """Record a year of nights in a casebook."""
     shutil.rmtree(folder, ignore_errors=True)
-    environment = os.environ | {"PYTHONPATH": str(ROOT.resolve())}
-    record = [*COMMAND, "check", "--book", folder.resolve(), "--fail-on", "never", "--check-gaps"]
-    with TemporaryDirectory(dir=folder.parent) as scratch:
-        plays = [_simulated_night(n, Path(scratch, "play.csv")) for n in range(_SIMULATED_NIGHTS)]
-        for first in range(0, NIGHTS, _NIGHTS_IN_A_RUN):
-            nights = range(NIGHTS)[first : first + _NIGHTS_IN_A_RUN]
-            logs = {f"{night:03d}.csv": night for night in nights}
-            for name, night in logs.items():
-                _write(_on_night(plays[night % len(plays)], night), Path(scratch, name))
-            subprocess.run(
-                [*record, "--jobs", "2", *logs],
-                cwd=scratch,
-                env=environment,
-                stdout=subprocess.DEVNULL,
-                check=True,
-            )
-            for name in logs:
-                Path(scratch, name).unlink()
+    for first in range(0, NIGHTS, _NIGHTS_IN_A_RUN):
+        with TemporaryDirectory(dir=folder.parent) as scratch:
+            _write_nights(range(NIGHTS)[first : first + _NIGHTS_IN_A_RUN], Path(scratch, "nights"))
+            _record(Path(scratch, "nights"), folder)
+
+
+def _make_book_of_exports(folder):
+    """Record a night's cumulative exports one by one, up to the last but one."""
+    shutil.rmtree(folder, ignore_errors=True)
+    night, export = _read(folder.with_name("next-night.csv")), folder.with_name("export.csv")
+    for number in range(1, _EXPORTS):
+        _write(night.slice(0, len(night) * number // _EXPORTS), export)
+        _record(export, folder)
 
 
 # A log comes after the one that it is derived from.
@@ -228,6 +239,8 @@ _MAKERS = {
     "notes.xlsx": _make_notes,
     "next-night.csv": _make_next_night,
     "book": _make_book,
+    "nights": partial(_write_nights, range(60)),
+    "book-of-exports": _make_book_of_exports,
 }
 
 
@@ -238,13 +251,16 @@ def _play(faults=_FAULTS, side_bets=False, rules=None):
     )  # fmt: skip
 
 
-def _simulated_night(seed, path):
-    """Write the play of the year's first night to a file, and return it as a table."""
+@cache
+def _simulated_night(seed):
+    """Return some play on the year's first night as a table."""
     play = simulate(
         NIGHT_HANDS, seed=seed, start=_FIRST_NIGHT, plain_doubles=True, fault_rate=_FAULTY_ROUNDS,
         faults=_FAULTS, **_PIT,
     )  # fmt: skip
-    return _read(write_csv(_without_void_hands(play.rows), path, columns=COLUMNS))
+    with TemporaryDirectory() as scratch:
+        path = Path(scratch, "play.csv")
+        return _read(write_csv(_without_void_hands(play.rows), path, columns=COLUMNS))
 
 
 def _columns_with(side_bets):
