@@ -9,11 +9,11 @@ from typing import Any
 
 import pyarrow as pa
 
-from auditor.base.errors import AuditError
-from auditor.base.phrases import Phrase
-from auditor.book.entries import Entry, all_days_of
+from auditor.base.errors import AuditError, reason
+from auditor.base.phrases import Phrase, joined
+from auditor.book.entries import Entry, all_days_of, entries_numbered
 from auditor.book.examining import Delivery, examine
-from auditor.book.findings import CaseKey, StoredFinding, cases_on
+from auditor.book.findings import CaseKey, StoredFinding, standing_on
 from auditor.book.judging import AuditedDays, audit_stored
 from auditor.book.loading import load_cases
 from auditor.book.notes import import_notes
@@ -55,7 +55,10 @@ def check_into_book(
     if review_files:
         _, remarks, refused = import_notes(delivery.folder, rows)
         recorded.remarks.extend(remarks)
-    return report_on(recorded, settings, delivery.folder, skipped, review_files), refused
+    try:
+        return report_on(recorded, settings, delivery.folder, skipped, review_files), refused
+    except AuditError as error:
+        raise AuditError(joined([reason(error), recorded.remarks[0]], "\n")) from error
 
 
 def report_on(
@@ -100,11 +103,14 @@ def _cases_on_rounds_of(
     """Return the standing cases of the given files, and those of other copies of their rounds."""
     numbers, days, audited = {each.entry.number for each in recorded.files}, recorded.days, None
     if sharing:
+        # A log that a longer export stands for keeps its cases until its day is next judged.
+        shared_days = all_days_of(book, sharing)
+        wanted = {row.entry for row in standing_on(book, shared_days)} | {n.number for n in sharing}
         audited = recorded.audited
-        if not (audited and all(each.number in audited.files for each in sharing)):
-            audited = AuditedDays(book, all_days_of(book, sharing), {}, sharing)
+        if not (audited and wanted <= {*audited.files, *audited.refused}):
+            audited = AuditedDays(book, shared_days, {}, entries_numbered(book, wanted))
         days = days | audited.days_reached()
-    standing = {key: row for key, row in cases_on(book, days).items() if not row.superseded_by}
+    standing = {row.key: row for row in standing_on(book, days)}
     own = {key: row for key, row in standing.items() if row.entry in numbers}
     if audited:
         is_given, others = (
@@ -173,7 +179,8 @@ def _with_cases(files: Sequence[FileAudit], cases: Mapping[Case, int | None]) ->
             )
             if same := next(alike, None):
                 del left[same]
-                of_file.append(as_reported(replace(same, finding=own | {"id": same.id})))
+                ids = {key: same.finding.get(key) for key in ("id", FORMER_IDS)}
+                of_file.append(as_reported(replace(same, finding=own | ids)))
     for case, at in left.items():
         finding = as_reported(case)
         rows[-1 if at is None else at].append(

@@ -39,6 +39,8 @@ class Entry(Model):
     folders: str
     sha256: Sha256
     terms: Terms
+    came_with: tuple[int, ...] = ()
+    """Its run was also given these stored files of its days, so it need not repeat their rounds."""
     gaps_since: int | None = None
     """Since this run, gaps in round numbers are looked for on the file's days."""
     rows: tuple[Sha256, ...] = ()
@@ -77,7 +79,7 @@ class Entry(Model):
 
 OF_THE_BOOK = {"rows", "skipped_sheets", "currency", "repeated_by"}
 """These follow from the logs, so a seal does not hold them."""
-_IN_JSON = ("name", "folders", "terms", "replaces", "rows", "skipped_sheets")
+_IN_JSON = ("name", "folders", "terms", "replaces", "came_with", "rows", "skipped_sheets")
 
 
 def update_entry(book: Book, number: int, **values: Any) -> None:

@@ -46,6 +46,11 @@ def cases_on(book: Book, days: Iterable[str]) -> dict[CaseKey, StoredFinding]:
     return {row.key: row for day in sorted(days) for row in findings_where(book, "day = ?", day)}
 
 
+def standing_on(book: Book, days: Iterable[str]) -> list[StoredFinding]:
+    """Return the findings of some gaming days that are not superseded."""
+    return [row for row in cases_on(book, days).values() if not row.superseded_by]
+
+
 def store_finding(book: Book, run: int, entry: int, finding: dict[str, Any]) -> bool:
     """Add a finding, or bring it up to date if it stands. Return whether it is new."""
     key = finding["gaming_day"], finding["id"]

@@ -153,7 +153,7 @@ class AuditedDays:
         for entry in self.entries:
             if not self.days.isdisjoint(self.days_of[entry.number]):
                 logs = [log for (n, _), log in self._log_of.items() if n == entry.number]
-                if finding := log_changed(self.plan, logs):
+                if finding := log_changed(self.plan, logs, self.rounds_of(entry.came_with)):
                     id = digest([Code.LOG_CHANGED, entry.sha256])
                     changed[entry.number] = finding | {"id": id, "file": entry.name}
         return changed

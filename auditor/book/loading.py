@@ -36,6 +36,9 @@ def load_with_linked(book: Book, first: str, last: str) -> list[Case]:
         of_day = _cases_between(book, other_day, other_day)
         cases |= {key: case for key, case in of_day.items() if key in beyond}
     in_order = sorted(cases.values(), key=_age)
+    withdrawn = {note.withdraws for case in in_order for note in case.notes}
+    for case in (each for each in in_order if each.superseded_by):
+        case.withdrawn = {note.number for note in case.notes} & withdrawn
     superseded = {key for key, case in cases.items() if case.superseded_by}
     among_superseded = {
         key: [each for each in own if each in superseded] for key, own in links.items()

@@ -9,6 +9,7 @@ from auditor.book.stored_logs import store_rows, write_whole
 from auditor.logs.files.own_reports import FORMER_CASEBOOK
 
 _STATEMENTS = (
+    "ALTER TABLE entries ADD COLUMN came_with TEXT NOT NULL DEFAULT '[]'",
     "ALTER TABLE entries ADD COLUMN rows TEXT NOT NULL DEFAULT '[]'",
     "ALTER TABLE entries ADD COLUMN skipped_sheets TEXT NOT NULL DEFAULT '[]'",
     "ALTER TABLE entries ADD COLUMN currency TEXT",

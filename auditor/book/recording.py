@@ -13,6 +13,7 @@ from auditor.book.entries import (
     Entry,
     add_entry,
     all_days_of,
+    days_of,
     entries_numbered,
     entries_of_file,
     entries_that_count,
@@ -22,7 +23,7 @@ from auditor.book.examining import Delivery, Examined, Given, has_same_rules
 from auditor.book.judging import AuditedDays, audit_stored, days_in
 from auditor.book.runs import runs_by_number
 from auditor.book.store import Book, in_use, open_book
-from auditor.book.stored_logs import beginning_of, store_log, store_rows
+from auditor.book.stored_logs import is_cut_off_from, store_log, store_rows
 from auditor.book.tallies import counts_in_full, has_summary, store_summary
 from auditor.book.terms import Terms
 from auditor.book.updating import Updated, enter, look_for_gaps
@@ -112,28 +113,23 @@ class Recording:
         ]
         others = (each for each in entries_that_count(book, days) if each.sha256 != file.sha256)
         stored = (each for each in others if each.run < self._run.number)
-        beginnings = [
-            found for each in stored if (found := beginning_of(given.source, book.folder, each))
-        ]
+        cut_off = [each for each in stored if is_cut_off_from(given.source, book.folder, each)]
         if self._run.supersede:
-            is_right = not beginnings and any(self._is_up_to_date(each, given) for each in twins)
-            if is_right and twins == earlier:
+            is_up_to_date = not cut_off and any(self._is_up_to_date(each, given) for each in twins)
+            if is_up_to_date and twins == earlier:
                 return self._recognise(name, twins[0], file)
             # If all is right on the named day, what is corrected can only be the file's other days.
-            wrong = twins if twins and not is_right else earlier
-            replaces = [each for each in wrong if _includes(given.terms, each.terms)]
-            replaces += [each.entry for each in beginnings]
+            corrected = twins if twins and not is_up_to_date else earlier
+            replaces = [each for each in corrected if _includes(given.terms, each.terms)]
             self._remarks += _on_days_left(name, given.terms, replaces)
-            return self.add(given.source, file, given.terms, days, replaces, replaces)
+            return self.add(given.source, file, given.terms, days, [*replaces, *cut_off], replaces)
         for twin in twins:
             if not given.terms.reads_same_cells_as(twin.terms):
                 raise AuditError(_refusal(name, twin, is_read_otherwise=True))
             if _includes(twin.terms, given.terms) and has_same_rules(book, twin, given.terms):
                 return self._recognise(name, twin, file)
         self._remarks += _on_other_days(name, [each for each in earlier if each not in twins])
-        self._remarks += (
-            _on_cut_off(name, each.entry) for each in beginnings if each.ends_in_a_line
-        )
+        self._remarks += (_on_cut_off(name, each) for each in cut_off)
         return self.add(given.source, file, given.terms, days, [], twins)
 
     def _is_up_to_date(self, entry: Entry, given: Given) -> bool:
@@ -183,6 +179,11 @@ class Recording:
     def judge(self) -> None:
         """Bring the cases of the files' days up to date, or refuse a file that does not fit in."""
         book, run = self._book, self._run
+        known = [each.entry for each in self.files if each.entry.run < run.number]
+        for entry in self._new if known else ():
+            days = all_days_of(book, [entry])
+            beside = (n for n, own in days_of(book, known).items() if not days.isdisjoint(own))
+            update_entry(book, entry.number, came_with=sorted(beside))
         if self._new:
             self._updates.append(enter(book, run.number, self._new, self._alone))
             self._remarks += _on_copies(self._updates[0].audited, self._new)

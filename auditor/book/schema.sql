@@ -20,7 +20,8 @@ CREATE TABLE entries (
     terms TEXT NOT NULL,            -- This is JSON.
     not_checked TEXT NOT NULL DEFAULT '[]',
     unverified TEXT NOT NULL DEFAULT '[]',
-    rows TEXT NOT NULL DEFAULT '[]',    -- This and the next are JSON.
+    came_with TEXT NOT NULL DEFAULT '[]',   -- This and the next two are JSON.
+    rows TEXT NOT NULL DEFAULT '[]',
     skipped_sheets TEXT NOT NULL DEFAULT '[]',
     currency TEXT,
     gaps_since INTEGER REFERENCES runs,

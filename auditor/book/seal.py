@@ -22,6 +22,7 @@ from auditor.book.entries import (
     entries_between,
     entries_numbered,
     entries_that_count,
+    entries_where,
     with_those_replaced,
     without_folders,
 )
@@ -150,6 +151,10 @@ def _entries_for(book: Book, scope: ReportScope, cases: list[Case]) -> list[Entr
         with_gaps = {n.arrival for n in audited.entries if n.number in numbers and n.gaps_since}
         numbers |= audited.sharing_with(numbers)
         numbers |= {each.number for each in beside if each.arrival in with_gaps}
+    # A log that was moved to another day stops counting only with the entry that replaces it.
+    runs = {each.replaced_by for each in entries_numbered(book, numbers)} - {None}
+    later = (each for run in runs for each in entries_where(book, "run = ?", run))
+    numbers |= {each.number for each in later if not numbers.isdisjoint(each.replaces)}
     return sorted(with_those_replaced(book, numbers), key=lambda entry: entry.number)
 
 

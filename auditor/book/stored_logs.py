@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import joined, say
@@ -21,13 +21,6 @@ from auditor.reports.files import draft_of, put_in_place
 
 _BLOCK_BYTES = 1 << 20
 _COMPRESSION = 3  # Higher levels take several times as long, and save about a tenth.
-
-
-class Beginning(NamedTuple):
-    """This stored log is the beginning of a longer file, as a download that was cut off is."""
-
-    entry: Entry
-    ends_in_a_line: bool
 
 
 def store_log(folder: Path, source: LogFile, sha256: str) -> None:
@@ -108,8 +101,8 @@ def unpack_log(folder: Path, entry: Entry, scratch: Path) -> LogFile:
     return entry.source_at(path)
 
 
-def beginning_of(source: LogFile, folder: Path, entry: Entry) -> Beginning | None:
-    """Return how a stored log ends, if it is the beginning of a longer file, byte for byte."""
+def is_cut_off_from(source: LogFile, folder: Path, entry: Entry) -> bool:
+    """Return whether a stored log is the beginning of a file, and ends in the middle of a line."""
     with (
         suppress(FileNotFoundError, EOFError, gzip.BadGzipFile, zlib.error),
         gzip.open(_path_of(folder, entry.sha256)) as stored,
@@ -119,11 +112,11 @@ def beginning_of(source: LogFile, folder: Path, entry: Entry) -> Beginning | Non
         last = b""
         while block := stored.read(_BLOCK_BYTES):
             if stream.read(len(block)) != block:
-                return None
+                return False
             last = block
         if following := stream.read(1):
-            return Beginning(entry, ends_in_a_line=not {last[-1:], following} & {b"\n", b"\r"})
-    return None
+            return not {last[-1:], following} & {b"\n", b"\r"}
+    return False
 
 
 def copy_with_digest(

@@ -19,6 +19,7 @@ from auditor.book.findings import (
     StoredFinding,
     cases_on,
     findings_where,
+    standing_on,
     store_finding,
     supersede,
 )
@@ -51,11 +52,7 @@ def enter(book: Book, run: int, new: Sequence[Entry], alone: dict[int, FileAudit
     replaced = entries_numbered(book, (number for each in new for number in each.replaces))
     days, audited = all_days_of(book, [*new, *replaced]), None
     while not audited or audited.days != days:
-        changed = (
-            each.entry
-            for each in cases_on(book, days).values()
-            if each.code == Code.LOG_CHANGED and not each.superseded_by
-        )
+        changed = (each.entry for each in standing_on(book, days) if each.code == Code.LOG_CHANGED)
         audited = AuditedDays(
             book, days | all_days_of(book, entries_numbered(book, changed)), alone
         )
@@ -95,7 +92,7 @@ def _store_cases(
     for entry, finding in audited.findings():
         if is_judged(entry, finding["code"]):
             by_day[finding["gaming_day"]].append((entry, finding))
-    found, opened, gone = _Found(), _Found(), set[CaseKey]()
+    found, opened, gone = _Found(), set[CaseKey](), set[CaseKey]()
     for day in sorted(audited.days):
         cases = [row for row in cases_on(book, [day]).values() if is_judged(row.entry, row.code)]
         gone |= {row.key for row in cases if not row.superseded_by}
@@ -103,7 +100,7 @@ def _store_cases(
     for entry, finding in found:
         gone.discard(_key(finding))
         if store_finding(book, run, entry, finding):
-            opened.append((entry, finding))
+            opened.add(_key(finding))
     supersede(book, run, gone)
     # A log that moves to another day takes its findings along, or meets them there in a copy.
     gone_by_id = defaultdict(list)
@@ -112,10 +109,12 @@ def _store_cases(
     links = {(_key(each), key) for _, each in found for key in gone_by_id.get(each["id"], ())}
     rows = (
         {"day": day, "id": id, "earlier_day": earlier[0], "earlier_id": earlier[1], "run": run}
-        for (day, id), earlier in sorted(links.union(_on_the_same_bets(book, audited, opened)))
+        for (day, id), earlier in sorted(
+            links.union(_on_the_same_bets(book, audited, found, opened, gone))
+        )
     )
     book.insert("successions", rows, or_else="IGNORE")
-    return Updated(audited, {_key(each) for _, each in opened}, gone)
+    return Updated(audited, opened, gone)
 
 
 def _key(finding: Finding) -> CaseKey:
@@ -133,6 +132,7 @@ def _under_case_ids(found: _Found, cases: Sequence[StoredFinding]) -> _Found:
     kept: dict[int, Finding] = {}
     standing_first = sorted(cases, key=lambda row: bool(row.superseded_by))
     free = {row.id: (row, row.finding) for row in standing_first}
+    # Standing cases are claimed first, and by their place, then by their id, and then by any other.
     for is_superseded, surest in product((False, True), (1, 2, None)):
         by_name = {
             name: id
@@ -162,10 +162,13 @@ def _names(entry: int, finding: Finding) -> list[object]:
 
 
 def _on_the_same_bets(
-    book: Book, audited: AuditedDays, opened: _Found
+    book: Book, audited: AuditedDays, found: _Found, opened: set[CaseKey], gone: set[CaseKey]
 ) -> Iterator[tuple[CaseKey, CaseKey]]:
-    """Yield each new case with the superseded ones on its bet, whose repayments count for it."""
-    if not opened:
+    """Yield each case with the superseded ones on its bet, whose repayments count for it.
+
+    A case that stood before takes over only from one that has turned out to be its copy.
+    """
+    if not (opened or gone):
         return
     now_in, mapped_otherwise = {}, set()
     for entry in audited.entries:
@@ -178,10 +181,13 @@ def _on_the_same_bets(
         if row.code not in _ON_NO_BET:
             by_round[audited.round_of(now_in[row.entry], row.finding)].append(row)
     by_round.pop(None, None)
-    for number, finding in opened if by_round else ():
+    for number, finding in found if by_round else ():
         if finding["code"] not in _ON_NO_BET:
             for row in by_round.get(audited.round_of(number, finding), ()):
-                if _on_one_bet(finding, row.finding, (row.entry, number) in mapped_otherwise):
+                is_copy = row.key in gone and row.code == finding["code"]
+                if (is_copy or _key(finding) in opened) and _on_one_bet(
+                    finding, row.finding, (row.entry, number) in mapped_otherwise
+                ):
                     yield _key(finding), row.key
 
 
@@ -213,12 +219,10 @@ def _on_one_bet(one: Finding, other: Finding, is_mapped_otherwise: bool) -> bool
 
 def _set_aside_repeated(book: Book, audited: AuditedDays, new: Sequence[Entry]) -> None:
     """Let a longer export stand for the one before it, so that a day never needs all of them."""
-    of_whole_logs = {
-        row.entry
-        for row in cases_on(book, audited.days).values()
-        if row.code in _OF_A_WHOLE_LOG and not row.superseded_by
-    }
-    for later in new if audited.plan.is_copied.any() and not of_whole_logs else ():
+    for later in new if audited.plan.is_copied.any() else ():
+        standing = standing_on(book, audited.days_of[later.number])
+        if any(row.code in _OF_A_WHOLE_LOG for row in standing):
+            continue
         sharing = audited.sharing_with([later.number]) - {later.number}
         for earlier in (each for each in audited.entries if each.number in sharing):
             is_alike = (earlier.terms, bool(earlier.gaps_since)) == (

@@ -16,12 +16,17 @@ from auditor.results.codes import Code
 _MOST_LISTED = 200  # A cell of Excel holds little more than so many.
 
 
-def log_changed(plan: CopyPlan, logs: Sequence[int]) -> dict[str, Any] | None:
-    """Return the finding on a file's logs, if they have changed rounds or lack some."""
+def log_changed(plan: CopyPlan, logs: Sequence[int], beside: Mask) -> dict[str, Any] | None:
+    """Return the finding on a file's logs, if they have changed rounds or lack some.
+
+    The rounds `beside` them are earlier ones that their run has brought again.
+    """
     rounds = plan.rounds
     changed = sorted(at for at in plan.changes if rounds.log[at] in logs)
     changed.sort(key=lambda at: (rounds.log[at], rounds["first_line"][at]))
-    missing = {int(plan.first[at]): at for log in logs for at in _missing(plan, log)[::-1].tolist()}
+    missing = {
+        int(plan.first[at]): at for log in logs for at in _missing(plan, log, beside)[::-1].tolist()
+    }
     lacking = sorted(missing.values(), key=lambda at: (rounds["seconds"][at], rounds["number"][at]))
     if not (changed or lacking):
         return None
@@ -48,7 +53,7 @@ def log_changed(plan: CopyPlan, logs: Sequence[int]) -> dict[str, Any] | None:
     }
 
 
-def _missing(plan: CopyPlan, log: int) -> Ints:
+def _missing(plan: CopyPlan, log: int, beside: Mask) -> Ints:
     """Return the earlier rounds that a log covers, and that no log of its run holds."""
     rounds, arrival = plan.rounds, plan.logs[log].arrival
     is_earlier = rounds["is_sound"] & (plan.arrivals < arrival)
@@ -56,7 +61,7 @@ def _missing(plan: CopyPlan, log: int) -> Ints:
         return np.zeros(0, np.int64)
     own = rounds.log == log
     is_covered = _within_its_times(plan, own) | _between_its_copies(plan, own)
-    is_held = plan.copies_of(plan.arrivals == arrival)
+    is_held = plan.copies_of((plan.arrivals == arrival) | beside)
     return np.flatnonzero(is_earlier & is_covered & ~is_held)
 
 

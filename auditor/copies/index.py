@@ -14,6 +14,7 @@ from auditor.base.columns import (
     Ints,
     Mask,
     anywhere,
+    encode,
     firsts,
     group,
     hash_texts,
@@ -57,7 +58,7 @@ INDEX = pa.schema(
         "totals": pa.uint16(),
         # Each hand sets one of these bits, by its hash.
         "hand_bits": pa.uint32(),
-        # A hash of the dealer's cards with their suits, or 0 if they have none.
+        # A hash of the cards with their suits, or 0 if some have none.
         "suits": pa.uint32(),
         # The count of the round's cards, or 0 unless the log lists them all.
         "cards": pa.uint8(),
@@ -103,7 +104,13 @@ def index_of(hands: Hands, days: Ints, out_of_order: Mask) -> pa.Table:
         np.bincount(rounds, hands.cards.count * one_of_hand) + hands.dealer_cards.count[dealer_rows]
     )
     dealers_cards = _hash_cards(hands.dealer_cards)[dealer_rows]
-    shows_suits = hands.dealer_cards.take(dealer_rows).first.where(lambda card: card.suit)
+    has_suits = [
+        each.first.where(lambda card: card.suit) for each in (hands.cards, hands.dealer_cards)
+    ]
+    shows_suits = ~in_round(~has_suits[0]) & has_suits[1][dealer_rows] & is_listed
+    # Several bets may ride on one hand, so each distinct one counts once.
+    own_cards, is_new = _hash_cards(hands.cards), np.zeros(len(hands), np.bool_)
+    is_new[firsts(group(rounds, encode(own_cards)[0]))] = True
     columns = {
         "address": mix(
             table, shoe, number, *(each.view(np.uint64) for each in (began.seconds, first_line))
@@ -124,9 +131,11 @@ def index_of(hands: Hands, days: Ints, out_of_order: Mask) -> pa.Table:
         "hands": _short(held),
         "totals": mix(*_measured(hands, _points)).astype(np.uint16),
         "hand_bits": _bits_of_hands(hands),
-        "suits": _short(dealers_cards) * (shows_suits & is_listed),
+        "suits": _short(mix(dealers_cards, _over_rounds(own_cards * is_new, hands))) * shows_suits,
         "cards": cards.clip(max=255).astype(np.uint8) * is_listed,
-        "content": mix(dealers_cards, _over_rounds(_hash_rows(hands, out_of_order), hands)),
+        "content": mix(
+            dealers_cards, _over_rounds(_hash_rows(hands, own_cards, out_of_order), hands)
+        ),
         "is_sound": names.given[first] & in_round(~hands.unplayable),
     }
     return pa.table(columns).cast(INDEX)
@@ -169,7 +178,7 @@ def _points(values: Values) -> int:
     return min(total(values).points, BEST + 1)
 
 
-def _hash_rows(hands: Hands, out_of_order: Mask) -> Hashes:
+def _hash_rows(hands: Hands, cards: Hashes, out_of_order: Mask) -> Hashes:
     # An amount of 0 adds nothing, so that logs with other columns still compare.
     money = np.zeros(len(hands), np.uint64)
     for field in hands.log.layout.amounts:
@@ -189,7 +198,7 @@ def _hash_rows(hands: Hands, out_of_order: Mask) -> Hashes:
         # An empty cell means a double for the whole bet, whereas 0 means no double.
         (doubles.given & (doubles.units == 0)).astype(np.uint64),
         *(_hash_words(totals.map(str)) for totals in hands.stated_totals.values()),
-        _hash_cards(hands.cards),
+        cards,
         _hash_words(hands.decisions.map(" ".join)),
         _hash_words(hands.results.map(str)),
         _hash_words(hands.currencies),

@@ -1,7 +1,7 @@
 """Work out from a case's notes how far it has come, and what has become of its money."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
@@ -42,6 +42,8 @@ class Case:
     """This was repaid on the earlier findings, and counts here."""
     passed_on: Purses = field(default_factory=Counter)
     """This was repaid here, and counts for a finding that took this one's place."""
+    withdrawn: Collection[int | None] = ()
+    """A finding that took this one's place has withdrawn these notes."""
 
     @property
     def id(self) -> str:
@@ -63,7 +65,7 @@ class Case:
             found[purse] += units
         return found
 
-    @property
+    @cached_property
     def only_purse(self) -> Purse | None:
         """The purse of a case that can be repaid in parts. Any other case is closed whole."""
         return next(iter(self.found)) if len(self.found) == 1 else None
@@ -83,7 +85,7 @@ class Case:
         """The case's own notes in order, without those that a later note has withdrawn."""
         if not self.notes:
             return []  # Most cases have none, and a year's list asks each of them many times.
-        withdrawn = {note.withdraws for note in self.notes}
+        withdrawn = {*self.withdrawn, *(note.withdraws for note in self.notes)}
         return [note for note in self.in_order if note.number not in withdrawn]
 
     @property
@@ -113,7 +115,14 @@ class Case:
 
     def without(self, number: int | None) -> "Case":
         """Return the case as it stands if the note with this number is withdrawn."""
-        return replace(self, notes=[note for note in self.holding if note.number != number])
+        notes = [note for note in self.holding if note.number != number]
+        if not any(note.number == number for each in self.earlier for note in each.holding):
+            return replace(self, notes=notes)
+        earlier = [replace(each, withdrawn={*each.withdrawn, number}) for each in self.earlier]
+        lost = sum(
+            (a.repaid - b.repaid for a, b in zip(self.earlier, earlier, strict=True)), Purses()
+        )
+        return replace(self, notes=notes, earlier=earlier, credited=self.credited - lost)
 
     @property
     def repaid(self) -> Purses:

@@ -82,6 +82,7 @@ class Notebook:
         self.added.append((case, note))
         unseen = list(filter(draft.is_unaware_of, before.corrections()))
         case.notes.append(note)
+        case.earlier, case.credited = before.earlier, before.credited
         return [joined([f"{case.id}:", each]) for each in _remarks(note, restated, unseen)]
 
 
@@ -99,16 +100,14 @@ def _payment_restated(case: Case, draft: Draft) -> CaseNote | None:
     """Return the note on the payment that a draft speaks of again, and whose place it takes."""
     if draft.status is not CaseStatus.CORRECTED or draft.withdraws is not None:
         return None
-    corrections = reversed(case.corrections())
+    corrections = reversed([n for each in (*case.earlier, case) for n in each.corrections()])
     return next((note for note in corrections if _is_same_payment(draft, note)), None)
 
 
 def _is_same_payment(draft: Draft, note: CaseNote) -> bool:
     if draft.receipt:
         return draft.has_receipt_of(note)
-    was_undated = note.entered.startswith(note.date)
-    dates_fit = was_undated or draft.date in (None, note.date)
-    return draft.is_imported and dates_fit and draft.has_words_of(note)
+    return draft.is_imported and draft.date in (None, note.date) and draft.has_words_of(note)
 
 
 def _remarks(note: CaseNote, restated: CaseNote | None, unseen: list[CaseNote]) -> Iterator[Phrase]:
@@ -148,7 +147,10 @@ def _objections(case: Case, draft: Draft) -> Iterator[Phrase]:
     may_close = closes or draft.withdraws is not None
     if may_close and squash(draft.reviewer) in staff:
         yield say("A case's own dealer or supervisor cannot close it. Ask another reviewer.")
-    if draft.withdraws not in (None, *(note.number for note in case.holding if note.status)):
+    if draft.withdraws not in (
+        None,
+        *(note.number for each in (*case.earlier, case) for note in each.holding if note.status),
+    ):
         yield say(
             "Note {n} is not a note of this case that gives a status and still counts. Check its "
             "number.",

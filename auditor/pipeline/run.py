@@ -51,8 +51,7 @@ class FileRun:
     def together(self, alone: Sequence[FileAudit]) -> "Merged":
         """Audit again the files that share rounds, so that each counts once.
 
-        That is rare, so it need not be fast. Where copies differ, one reading collects them, and a
-        further one audits them together.
+        Where copies differ, one reading collects them, and a further one audits them together.
         """
         files = list(alone)
         logs = [(at, nth) for at, file in enumerate(files) for nth in range(len(file.indexes))]

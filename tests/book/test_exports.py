@@ -1,0 +1,153 @@
+"""Longer exports, pages and corrections leave every case in view, and every seal sound."""
+
+import json
+from pathlib import Path
+
+import pyarrow.parquet as pq
+
+from tests.book.nights import BOOK, JUNE, assert_seals, bj_audit, note, read_book, succeed
+from tests.book.test_recording import HEAD, UNDATED, UNDATED_HEAD, log, state
+from tests.book.test_superseding import AGAIN, underpaid
+
+FIRST = ("--from", "2025-06-01", "--to", "2025-06-01")
+SUITS = "SHDC"
+
+
+def rounds(first, last, short=(), table="BJ1", day="2025-06-01"):
+    """Return blackjacks on 100 with cards of their own. Those in `short` are paid 50 too little."""
+    return [
+        f"{day} 21:{n:02},{table},{n},1,100,A{SUITS[n % 4]} K{SUITS[n // 4 % 4]},,"
+        f"{2 + n % 7}D 9C,{100 if n in short else 150}"
+        for n in range(first, last + 1)
+    ]
+
+
+def check(*arguments):
+    return json.loads(bj_audit("check", *arguments, *BOOK, "--format", "json").out)
+
+
+def codes(report):
+    return [each["code"] for each in report["findings"]]
+
+
+def test_every_cumulative_export_shows_the_case_whenever_it_is_checked():
+    exports = [log(f"{last}.csv", *rounds(1, last, short=[3])) for last in (6, 12, 18)]
+    for recorded in range(1, 4):
+        for name in reversed(exports[:recorded]):
+            assert codes(check(name)) == ["blackjack-payout"]
+    assert state() == (18, ["blackjack-payout"])
+    assert check(*exports)["summary"]["hands"] == 18
+    assert_seals(JUNE)
+
+
+def test_the_verdict_counts_the_open_cases_of_the_day_in_other_logs():
+    check(log("one.csv", *rounds(1, 4, short=[2, 3])))
+    said = succeed("check", log("two.csv", *rounds(5, 8)), *BOOK)
+    assert "NO FINDINGS in 4 hands. 2 cases of these gaming days are open." in said
+
+
+def test_a_known_log_gives_the_report_that_it_gave_when_it_was_new():
+    first = check(log("night.csv", *rounds(1, 9, short=[2]), "2025-06-01 21:30,BJ1,x"))
+    Path("book/rows").rename("elsewhere")  # Neither its rows nor its text are read again.
+    assert check("night.csv") | {"notes": []} == first | {"notes": []}
+
+
+def test_superseding_with_a_longer_file_cannot_make_its_edit_count():
+    check(log("early.csv", *rounds(1, 6)))
+    check(log("late.csv", *rounds(7, 12, short=[9])))
+    report = check(log("edited.csv", *rounds(1, 12)), *AGAIN)
+    assert [(each["code"], each["file"]) for each in report["findings"]] == [
+        ("log-changed", "edited.csv"),
+        ("blackjack-payout", "late.csv"),
+    ]
+
+
+def test_a_page_need_not_repeat_a_stored_one_that_is_given_beside_it():
+    check(log("middle.csv", *rounds(6, 10)))
+    assert codes(check(log("rest.csv", *rounds(1, 5), *rounds(11, 15)), "middle.csv")) == []
+    check(log("other.csv", *rounds(16, 17)))
+    assert state() == (17, [])
+    assert_seals(JUNE)
+
+
+def test_the_seal_of_a_day_that_a_log_has_left():
+    check(log("night.csv", *rounds(1, 3)))
+    check(
+        log("undated.csv", UNDATED[1].replace("BJ1", "BJ2"), head=UNDATED_HEAD), "--day=2025-06-01"
+    )
+    check("undated.csv", "--day=2025-06-25", *AGAIN)
+    assert_seals(FIRST)
+
+
+def test_the_seal_of_a_day_does_not_rest_on_an_edit_of_another_day():
+    for last, short in ((6, [2]), (12, [])):
+        other = log(f"other{last}.csv", *rounds(1, 5, short, day="2025-06-20"))
+        check(other, log(f"{last}.csv", *rounds(1, last, short=[3])))
+    check(log("18.csv", *rounds(1, 18, short=[3])))
+    assert_seals(FIRST)
+
+
+def test_two_cases_that_turn_out_to_be_one_keep_the_repayment_of_either():
+    for repaid in (0, 1):
+        folder = Path("book")
+        if folder.exists():
+            folder.rename("before")
+        check(log("two.csv", *rounds(3, 4, short=[3])))
+        check(log("renamed.csv", *rounds(1, 10, short=[3], table="Tisch 1")))
+        succeed(*note(read_book().cases[repaid], "Paid", "--status", "corrected"))
+        check(log("whole.csv", *rounds(1, 10, short=[3])))
+        assert underpaid(JUNE) == [50, 0, 50]
+
+
+def test_a_receipt_counts_once_across_superseding():
+    Path("two.toml").write_text('blackjack_pays = "2:1"')
+    check(log("night.csv", *rounds(1, 1, short=[1])))
+    payment = ("--status", "corrected", "--receipt", "R1", "--amount")
+    succeed(*note(read_book().cases[0], "Paid", *payment, "30"))
+    check(*FIRST, "--rules", "two.toml", *AGAIN)
+    (successor,) = (each for each in read_book().cases if each["status"] == "open")
+    succeed(*note(successor, "Paid", *payment, "35"))
+    assert underpaid(JUNE) == [100, 65, 35]
+    assert_seals(JUNE)
+
+
+def test_a_payment_of_today_is_not_replaced_by_one_of_another_day(write):
+    (case,) = check(log("night.csv", *rounds(1, 1, short=[1])))["findings"]
+    succeed(*note(case, "Paid", "--status", "corrected", "--amount", "10", reviewer="R"))
+    row = f"{case['id']},corrected,Paid,R,2025-06-02,10"
+    succeed("check", *BOOK, "--reviewed", write(f"id,status,reason,reviewer,date,amount\n{row}"))
+    assert underpaid(JUNE) == [50, 30, 20]
+
+
+def test_the_bets_of_a_copy_name_the_case_that_the_book_has():
+    for table in ("Tisch 1", "BJ1", "bj 1"):
+        report = check(log("night.csv", *rounds(1, 6, [3], table)), "--report", "bets.parquet")
+        named = pq.read_table("bets.parquet")["finding"].drop_null().to_pylist()
+        assert named == [each["id"] for each in report["findings"]] == [read_book().cases[0]["id"]]
+
+
+def test_a_report_that_cannot_be_made_says_that_the_log_was_recorded():
+    ran = bj_audit("check", log("night.csv", *rounds(1, 2)), *BOOK, "--from", "2025-07-01")
+    assert (ran.code, "1 new log" in ran.err) == (2, True)
+
+
+def test_a_log_in_another_currency_than_the_book_is_refused():
+    for day, currency, code in (("01", "EUR", 0), ("02", "CHF", 2), ("03", "EUR", 0)):
+        head = HEAD.replace("bet", f"bet ({currency})")
+        name = log("night.csv", *rounds(1, 2, day=f"2025-06-{day}"), head=head)
+        succeed("check", name, *BOOK, code=code)
+    assert state() == (4, [])
+
+
+def test_superseding_days_keeps_the_clock_and_leaves_other_days_their_rules():
+    Path("even.toml").write_text('blackjack_pays = "1:1"')
+    both = [*rounds(1, 2, short=[1, 2]), *rounds(3, 4, short=[3], day="2025-06-02")]
+    check(log("both.csv", *both), "--timezone", "Asia/Tokyo")
+    refused = bj_audit("check", *BOOK, *FIRST, "--rules", "even.toml", *AGAIN)
+    assert (refused.code, "2025-06-02" in refused.err) == (2, True)
+    Path("both.csv").unlink()
+    assert codes(check(*JUNE, "--rules", "even.toml", *AGAIN)) == ["blackjack-payout"]
+    log("both.csv", *both)
+    report = check("both.csv", "--timezone", "Asia/Tokyo", "--rules", "even.toml")
+    assert "0 new logs" in " ".join(report["notes"])
+    assert_seals(JUNE)
