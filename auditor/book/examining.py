@@ -31,6 +31,8 @@ class Delivery(NamedTuple):
     day: date | None = None
     """The rounds with no date belong to this gaming day."""
     supersede: str | None = None
+    day_starts: int | None = None
+    """The hour that was named. Without one, stored days keep theirs when they are superseded."""
 
     def check(self) -> None:
         """Refuse to supersede without a reason."""

@@ -10,7 +10,7 @@ from auditor.book.judging import audit_stored, days_in
 from auditor.book.recording import Recorded, Recording
 from auditor.book.store import Book, open_book
 from auditor.book.terms import Terms
-from auditor.config.settings import DAY_STARTS, Settings
+from auditor.config.settings import Settings
 from auditor.pipeline.file import refusals
 
 
@@ -24,7 +24,7 @@ def supersede_days(settings: Settings, delivery: Delivery) -> Recorded:
             raise AuditError(say("The casebook has no log for these days. Check --from and --to."))
         run = Recording(book, delivery.supersede, settings)
         for entry in stored:
-            anew = entry.model_copy(update={"terms": _terms_for(entry, given)})
+            anew = entry.model_copy(update={"terms": _terms_for(entry, given, delivery)})
             _refuse_what_reaches_beyond(book, entry, anew.terms, settings)
             # The rules say which columns are side bets, so other side bets need the original.
             if anew.terms.rulebook.side_bet_titles() != entry.terms.rulebook.side_bet_titles():
@@ -38,7 +38,7 @@ def supersede_days(settings: Settings, delivery: Delivery) -> Recorded:
         return run.finish()
 
 
-def _terms_for(entry: Entry, given: Terms) -> Terms:
+def _terms_for(entry: Entry, given: Terms, delivery: Delivery) -> Terms:
     """Return a file's terms with the given rules, and with the given clock if one was named."""
     detected = {
         name: {getattr(each, name) for each in entry.terms.read_as} - {None}
@@ -56,7 +56,7 @@ def _terms_for(entry: Entry, given: Terms) -> Terms:
             )
     changed = {"rules", "rules_name", "rules_format", "tzdata"}
     changed |= {"timezone"} if given.timezone else set()
-    changed |= {"day_starts"} if given.day_starts != DAY_STARTS else set()
+    changed |= {"day_starts"} if delivery.day_starts is not None else set()
     return entry.terms.model_copy(update=given.model_dump(include=changed))
 
 

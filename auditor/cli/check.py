@@ -11,7 +11,6 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import joined, say
 from auditor.cli.console import HAS_FINDINGS, Run, progress_bar, reader_may_leave
 from auditor.cli.options import (
-    DayStartsOption,
     GapsOption,
     OpenOption,
     RulesOption,
@@ -94,7 +93,10 @@ def check(
     last_day: Annotated[
         str | None, typer.Option("--to", metavar="DAY", help="The last gaming day.")
     ] = None,
-    day_starts: DayStartsOption = DAY_STARTS,
+    day_starts: Annotated[
+        int | None,
+        typer.Option(metavar="HOUR", help="When a gaming day turns.", show_default=str(DAY_STARTS)),
+    ] = None,
     select: Annotated[
         list[str] | None, typer.Option(metavar="CODE", help="Report only this code. Repeatable.")
     ] = None,
@@ -131,9 +133,9 @@ def check(
     pages = [path for path in reports if path.suffix.lower() == ".html"]
     if open and not pages:
         raise AuditError(say("--open needs a page to open: add --report FILE.html."))
-    period = read_period(first_day, last_day, day_starts)
+    period = read_period(first_day, last_day, DAY_STARTS if day_starts is None else day_starts)
     settings = Settings(
-        rulebook=load_rulebook(rules, day_starts, reading.timezone),
+        rulebook=load_rulebook(rules, period.day_starts, reading.timezone),
         reading=reading,
         switched_off=codes_switched_off(select, ignore),
         require=frozenset(choose(Check, name, "--require") for name in option_values(require)),
@@ -161,7 +163,7 @@ def check(
             from auditor.book.examining import Delivery
             from auditor.book.notes import kept_in
 
-            delivery = Delivery(book, read_day(day), supersede)
+            delivery = Delivery(book, read_day(day), supersede, day_starts)
             result, refused = check_into_book(paths, settings, delivery, reviewed or [], progress)
             result = files.write_reports(present(result, settings), reports, kept_in(book))
         else:

@@ -174,3 +174,27 @@ def test_a_run_that_changes_nothing_leaves_the_book_as_it_is():
     for flags in ([], ["--check-gaps"], AGAIN):
         record("night.csv", *NIGHT, flags=flags)
     assert Path("book/casebook.sqlite").read_bytes() == before
+
+
+def supersede_stored(*flags, period=JUNE):
+    return bj_audit("check", *BOOK, *period, *AGAIN, *flags)
+
+
+def test_stored_days_are_judged_under_other_rules_without_their_logs():
+    Path("even.toml").write_text('blackjack_pays = "1:1"')
+    record("night.csv", *NIGHT)
+    Path("night.csv").unlink()
+    supersede_stored("--rules", "even.toml")
+    assert not standing("blackjack-payout")
+    supersede_stored()
+    assert underpaid(JUNE) == [SHORT_BY, SHORT_BY, 0]
+    assert_seals(JUNE)
+
+
+def test_stored_days_keep_their_hour_until_one_is_named_even_the_usual_one():
+    both_months = (*MAY[:2], *JUNE[2:])
+    record("night.csv", *NIGHT, flags=("--day-starts", "22"))
+    supersede_stored(period=both_months)
+    assert [case["day"] for case in standing("blackjack-payout")] == ["2025-05-31"]
+    supersede_stored("--day-starts", "6", period=both_months)
+    assert [case["day"] for case in standing("blackjack-payout")] == ["2025-06-01"]
