@@ -1,13 +1,14 @@
 """Record logs in a casebook, and report on them with the book's cases as their findings."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from auditor.base.errors import AuditError, reason
 from auditor.base.phrases import Phrase, joined
@@ -28,8 +29,9 @@ from auditor.pipeline.audit import add_up, logs_in_order
 from auditor.pipeline.file import FileAudit, refusals
 from auditor.pipeline.run import FileRun, Progress
 from auditor.results.audit import Audit
+from auditor.results.bets import Spool, pack
 from auditor.results.codes import Code
-from auditor.results.findings import FINDINGS, FORMER_IDS, with_unique_ids
+from auditor.results.findings import ADDRESS, FINDINGS, FORMER_IDS, with_unique_ids
 from auditor.results.report import ReviewFile
 
 
@@ -78,6 +80,9 @@ def report_on(
         ]
         rows = _cases_on_rounds_of(book, recorded, sharing, files)
         files = _as_asked(book, recorded, files, settings, bool(sharing))
+        if sharing and settings.list_bets:
+            files = [replace(file, bets=[]) for file in files]
+            files[0].bets.extend(_bets_that_count(book, recorded, settings))
         days = recorded.days | {day for day, _ in rows}
         cases = load_cases(book, min(days), max(days))
     cases = [each for each in cases if each.day in days and settings.period.includes(each.day)]
@@ -85,6 +90,8 @@ def report_on(
     shown = {
         case: positions.get(row.entry) for case in cases if (row := rows.get((case.day, case.id)))
     }
+    zone = settings.reading.timezone or recorded.files[0].entry.settings().reading.timezone
+    settings = replace(settings, reading=replace(settings.reading, timezone=zone))
     result = add_up(_with_cases(files, shown), skipped, settings, Reviews(reviews, []))
     still_open = {"open_cases": sum(case.status.is_open for case in cases)}
     summary = result.head.summary.model_copy(update=still_open)
@@ -125,6 +132,17 @@ def _cases_on_rounds_of(
                 if has_unchecked if row.code == Code.UNCHECKED_BET else is_on_a_copy:
                     own[key] = row
     return own
+
+
+def _bets_that_count(book: Book, recorded: Recorded, settings: Settings) -> Iterator[Spool]:
+    """Yield the bets on the given logs' rounds, each from the copy that counts in the book."""
+    given = [each.entry for each in recorded.files]
+    audited = AuditedDays(book, recorded.days, {}, given, period=settings.period, list_bets=True)
+    is_wanted = audited.plan.copies_of(audited.rounds_of(each.number for each in given))
+    for number, file in audited.files.items():
+        addresses = audited.plan.rounds["address"][is_wanted & audited.rounds_of([number])]
+        for part in (table for spool in file.bets for table in spool.tables()):
+            yield Spool(pack(part.filter(pc.is_in(part[ADDRESS], pa.array(addresses)))))
 
 
 def _as_asked(

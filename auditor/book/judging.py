@@ -150,7 +150,9 @@ class AuditedDays:
     @lazy
     def _changed(self) -> dict[int, Finding]:
         changed = {}
-        for entry in self.entries:
+        # One file may be recorded under several sets of rules, and is still one edit.
+        files = {(each.sha256, each.terms.day): each for each in reversed(self.entries)}
+        for entry in files.values():
             if not self.days.isdisjoint(self.days_of[entry.number]):
                 logs = [log for (n, _), log in self._log_of.items() if n == entry.number]
                 if finding := log_changed(self.plan, logs, self.rounds_of(entry.came_with)):

@@ -124,7 +124,7 @@ class Recording:
             self._remarks += _on_days_left(name, given.terms, replaces)
             return self.add(given.source, file, given.terms, days, [*replaces, *cut_off], replaces)
         for twin in twins:
-            if not given.terms.reads_same_cells_as(twin.terms):
+            if not given.terms.reads_same_cells_as(twin.terms, _has_zones(file)):
                 raise AuditError(_refusal(name, twin, is_read_otherwise=True))
             if _includes(twin.terms, given.terms) and has_same_rules(book, twin, given.terms):
                 return self._recognise(name, twin, file)
@@ -213,10 +213,11 @@ class Recording:
         superseded = sum(len(each.superseded) for each in self._updates)
         if self._new or opened or superseded:
             book.insert("runs", [self._run.model_dump()])
+        arrived = sum(each.arrival == each.run for each in self._new)
         summary = say(
             "Recorded in the casebook {folder}: {logs}, {cases}.",
             folder=book.folder,
-            logs=count(len(self._new), "{n} new log", "{n} new logs"),
+            logs=count(arrived, "{n} new log", "{n} new logs"),
             cases=count(opened, "{n} new case", "{n} new cases"),
         )
         remarks = [summary, *self._remarks]
@@ -234,6 +235,10 @@ class Recording:
         files = [each._replace(entry=now_stored[each.entry.number]) for each in self.files]
         audited = self._updates[0].audited if self._updates else None
         return Recorded(files, all_days_of(book, now_stored.values()), audited, remarks)
+
+
+def _has_zones(file: FileAudit) -> bool:
+    return any(tally.with_zone for tally in file.tallies)
 
 
 def _includes(one: Terms, other: Terms) -> bool:
@@ -258,7 +263,8 @@ def _on_copies(audited: AuditedDays, new: Sequence[Entry]) -> Iterator[Phrase]:
                     (day_name(day) or first_day, table or "")
                     for day, table in set(zip(*places.values(), strict=True))
                 }
-                is_read_otherwise = not entry.terms.reads_like(holder.terms)
+                have_zones = all(_has_zones(audited.alone[n.number]) for n in (entry, holder))
+                is_read_otherwise = not entry.terms.reads_like(holder.terms, have_zones)
                 if is_read_otherwise or not entry.terms.has_rules_of(holder.terms, pairs):
                     raise AuditError(_refusal(entry.name, holder, is_read_otherwise))
         if held:

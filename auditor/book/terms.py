@@ -137,11 +137,15 @@ class Terms(Model):
         flags = (*_PLAIN_OPTIONS, "mapping", "day_starts", "timezone", "day")
         return all(getattr(self, name) == getattr(stored, name) for name in flags)
 
-    def reads_like(self, other: "Terms") -> bool:
-        """Return whether two exports are read in one way, apart from their dialects."""
+    def reads_like(self, other: "Terms", have_zones: bool) -> bool:
+        """Return whether two exports are read in one way, apart from their dialects.
+
+        The house's zone matters only if the stamps of both have zones.
+        """
         bases = {each.payout for terms in (self, other) for each in terms.read_as} - {None}
         same_basis = len(bases) < 2 or not (self.payout or other.payout)
-        same_days = self.day_starts == other.day_starts and self._has_clock_of(other)
+        same_clock = not have_zones or self._has_clock_of(other)
+        same_days = self.day_starts == other.day_starts and same_clock
         return same_days and (self.mapping or "") == (other.mapping or "") and same_basis
 
     def _has_clock_of(self, stored: "Terms") -> bool:
@@ -149,11 +153,11 @@ class Terms(Model):
         kept_utc = self.timezone == "UTC" and not (stored.timezone or stored.tzdata)
         return kept_utc or self.timezone == stored.timezone
 
-    def reads_same_cells_as(self, other: "Terms") -> bool:
+    def reads_same_cells_as(self, other: "Terms", has_zones: bool) -> bool:
         """Return whether one file is read in the same way under both terms."""
         others = {each.sheet: each for each in other.read_as}
         alike = all(others.get(each.sheet, each) == each for each in self.read_as)
-        return alike and self.reads_like(other)
+        return alike and self.reads_like(other, has_zones)
 
 
 _PLAIN_OPTIONS = (

@@ -29,7 +29,7 @@ from auditor.logs.cells.card_lists import CardLists
 from auditor.logs.cells.times import Has
 from auditor.logs.events.hands import EventHands
 from auditor.logs.table.hands import Hands
-from auditor.logs.table.rounds import earliest_in_round, round_numbers
+from auditor.logs.table.rounds import LONGEST_USE, earliest_in_round, round_numbers
 
 _LOW_BITS = (1 << 63) - 1
 
@@ -46,6 +46,8 @@ INDEX = pa.schema(
         "has": pa.int8(),
         "offset": pa.int32(),
         "day": pa.int64(),
+        # The seconds from its beginning to its last row.
+        "lasts": pa.uint16(),
         # Hashes of the names as they are compared, each 0 where the log gives none.
         "table_key": pa.uint32(),
         "shoe_key": pa.uint32(),
@@ -54,6 +56,7 @@ INDEX = pa.schema(
         "number": pa.int64(),
         # Hashes of the cards' values, which every notation shows. The dealer's is 0 if unknown.
         "dealer": pa.uint32(),
+        "dealer_suits": pa.uint16(),
         "hands": pa.uint32(),
         "totals": pa.uint16(),
         # Each hand sets one of these bits, by its hash.
@@ -81,6 +84,8 @@ def index_of(hands: Hands, days: Ints, out_of_order: Mask) -> pa.Table:
     rounds, first = hands.rounds, firsts(hands.rounds)
     dealer_rows, names = hands.dealer_rows[first], hands.names("round")
     began = hands.placed.take(earliest_in_round(hands.placed, rounds)[first])
+    is_alike = hands.placed.has == began.has[rounds]
+    ended = highest(hands.placed.seconds * is_alike, rounds)
     lines, of_lines = hands.lines, rounds
     if isinstance(hands, EventHands):
         lines, of_lines = hands.timeline.typed.lines[hands.timeline.rows], hands.timeline.rounds
@@ -123,11 +128,13 @@ def index_of(hands: Hands, days: Ints, out_of_order: Mask) -> pa.Table:
         "has": began.has,
         "offset": began.offset,
         "day": days[first],
+        "lasts": (ended - began.seconds).clip(0, LONGEST_USE),
         "table_key": _short(table) * hands.tables.given[first],
         "shoe_key": _short(shoe) * hands.names("shoe").given[first],
         "round_key": (number | np.uint64(1)) * names.given[first],
         "number": round_numbers(names.distinct)[1][names.codes[first]],
         "dealer": _short(dealer) * shows_dealer,
+        "dealer_suits": _short(dealers_cards).astype(np.uint16) * has_suits[1][dealer_rows],
         "hands": _short(held),
         "totals": mix(*_measured(hands, _points)).astype(np.uint16),
         "hand_bits": _bits_of_hands(hands),

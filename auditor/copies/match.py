@@ -77,7 +77,7 @@ def match_rounds(rounds: Rounds, contents: Sequence[object]) -> Ints:
     by_cards = _surest(rounds, _in_long_runs(rounds))
     dated = _joined(rounds, by_cards, _by_name_and_time(rounds, by_cards))
     pairs = _joined(rounds, dated, _undated(rounds, dated), _in_equal_files(rounds, contents))
-    pairs = _joined(rounds, pairs, _moved(rounds, pairs))
+    pairs = _joined(rounds, pairs, _moved(rounds, pairs), _without_a_round(rounds, pairs))
     first = np.arange(len(rounds))
     while not pairs.agree(first).all():
         least = np.minimum(first[pairs.one], first[pairs.other])
@@ -95,6 +95,7 @@ def _by_name_and_time(rounds: Rounds, by_cards: _Pairs) -> _Pairs:
         return pairs
     has_no_rival = np.all([group_sizes(encode(own)[0]) == 1 for own in _places(rounds, pairs)], 0)
     surest = _best(rounds, pairs)
+    surest[surest] = ~_is_out_of_turn(rounds, pairs.take(surest), by_cards)
     pairs, has_no_rival = pairs.take(surest), has_no_rival[surest]
 
     logs = encode(np.append(_logs(rounds, pairs), _logs(rounds, by_cards)))[0]
@@ -111,12 +112,30 @@ def _by_name_and_time(rounds: Rounds, by_cards: _Pairs) -> _Pairs:
     return pairs.take(most_do | (are_few & is_placed & (_minutes_apart(rounds, pairs) == 0)))
 
 
+def _is_out_of_turn(rounds: Rounds, pairs: _Pairs, by_cards: _Pairs) -> Mask:
+    """Return the pairs that lie before a sure copy in one log, and after it in the other.
+
+    At a quick table the numbers may start again within minutes, and those are other rounds.
+    """
+    is_sure = pairs.agree(_hash_of_cards(rounds)) & pairs.fit(rounds["suits"])
+    every = _Pairs(*map(np.append, pairs, by_cards))
+    tables = group(
+        encode(_logs(rounds, every))[0], *(encode(rounds["table_key"][at])[0] for at in every)
+    )
+    sure = np.append(is_sure, np.ones(len(by_cards.one), np.bool_))
+    place = np.argsort(rounds.in_order_of_play()[0])
+    turns = (tables * len(rounds) + place[at] for at in every)
+    one, other = (np.searchsorted(np.sort(own[sure]), own[: len(is_sure)]) for own in turns)
+    is_placed = pairs.both((rounds["table_key"] != 0) & rounds.with_all(Has.CLOCK))
+    return np.asarray((one != other) & ~is_sure & is_placed & (_minutes_apart(rounds, pairs) > 0))
+
+
 def _namesakes(rounds: Rounds) -> _Pairs:
     """Return the rounds with one number and table that are about as old. A table may be unnamed."""
     numbered = rounds.with_all(Has.DATE) & (rounds["round_key"] != 0)
     clocked, named = numbered & rounds.with_all(Has.CLOCK), rounds["table_key"] != 0
     zoned, seconds = numbered & rounds.with_all(STAMPED), rounds["seconds"]
-    within = (_MINUTES_APART + 1) * MINUTE
+    within = (_MINUTES_APART + 1) * MINUTE + rounds["lasts"].astype(np.int64)
     at_table = mix(rounds["round_key"], rounds["table_key"].astype(np.uint64))
     every = np.ones(len(rounds), np.bool_)
     found = []
@@ -140,15 +159,20 @@ def _have_one_time(rounds: Rounds, pairs: _Pairs) -> Mask:
 
 
 def _minutes_apart(rounds: Rounds, pairs: _Pairs) -> Ints:
-    """Stamps are compared as instants if both have a zone, and else on the house's clock."""
+    """Return the time from the end of one round to the beginning of the other, or else 0.
+
+    Stamps are compared as instants if both have a zone, and else on the house's clock.
+    """
     zoned = pairs.both(rounds.with_all(STAMPED))
-    one, other = ((rounds["seconds"][at] - rounds["offset"][at] * zoned) // MINUTE for at in pairs)
-    return np.asarray(abs(one - other))
+    began = [rounds["seconds"][at] - rounds["offset"][at] * zoned for at in pairs]
+    ended = [start + rounds["lasts"][at] for start, at in zip(began, pairs, strict=True)]
+    return np.asarray((np.maximum(*began) // MINUTE - np.minimum(*ended) // MINUTE).clip(min=0))
 
 
 def _share_some_cards(rounds: Rounds, pairs: _Pairs, is_placed: Mask) -> Mask:
     dealer_is_known = pairs.both(rounds["dealer"] != 0)
     same_dealer = np.where(dealer_is_known, pairs.agree(rounds["dealer"]), is_placed)
+    same_dealer &= pairs.fit(rounds["dealer_suits"]) | ~dealer_is_known
     same_totals = ~pairs.both(rounds["cards"] > 0) & pairs.agree(rounds["totals"])
     return np.asarray(same_dealer | pairs.agree(rounds["hands"]) | same_totals)
 
@@ -208,6 +232,20 @@ def _moved(rounds: Rounds, found: _Pairs) -> _Pairs:
     return _surest(rounds, _still_free(rounds, pairs.take(is_kept), found))
 
 
+def _without_a_round(rounds: Rounds, found: _Pairs) -> _Pairs:
+    """Return each row that has lost its round's number, with that round in a log that is whole."""
+    placed = rounds.with_all(Has.DATE | Has.CLOCK) & (rounds["dealer"] != 0)
+    numbered = rounds["round_key"] != 0
+    key = mix(*(rounds[name].astype(np.uint64) for name in ("table_key", "dealer")))
+    within = _MINUTES_APART * MINUTE
+    pairs = _near(rounds, placed & ~numbered, placed & numbered, key, rounds["seconds"], within)
+    fits = _share_all(rounds, pairs) & pairs.fit(rounds["dealer_suits"])
+    pairs = pairs.take(fits & np.isin(_logs(rounds, pairs), _logs(rounds, found)))
+    # Several rows may be of one round, but a row that fits two rounds of a log is of neither.
+    places = np.where(numbered[pairs.other], *_places(rounds, pairs))
+    return pairs.take(group_sizes(encode(places)[0]) == 1)
+
+
 def _still_free(rounds: Rounds, pairs: _Pairs, found: _Pairs) -> _Pairs:
     """Return the pairs whose rounds have no copy in each other's log yet."""
     is_taken = np.isin(_places(rounds, pairs), _places(rounds, found))
@@ -228,14 +266,17 @@ def _hash_of_cards(rounds: Rounds) -> Hashes:
     return mix(*(rounds[name].astype(np.uint64) for name in ("dealer", "hands")))
 
 
-def _near(rounds: Rounds, left: Mask, right: Mask, key: Hashes, times: Ints, window: int) -> _Pairs:
+def _near(
+    rounds: Rounds, left: Mask, right: Mask, key: Hashes, times: Ints, window: Ints | int
+) -> _Pairs:
     """Return the pairs of a left and a right round of two logs, with one key and near times."""
     rows = np.flatnonzero((left | right) & (left.any() and right.any()))
     keys = encode(key[rows])[0]
     has_a_partner = group_sizes(keys) > 1
     rows, keys = rows[has_a_partner], keys[has_a_partner]
     since = times[rows] - times[rows].min(initial=np.iinfo(np.int64).max)
-    places = group(keys) * (since.max(initial=0) + 2 * window + 1) + since
+    window = np.broadcast_to(window, len(rounds))[rows[left[rows]]]
+    places = group(keys) * (since.max(initial=0) + 2 * window.max(initial=0) + 1) + since
     order = np.flatnonzero(right[rows])
     order = order[np.argsort(places[order], kind="stable")]
     own = places[left[rows]]

@@ -45,7 +45,7 @@ class Draft(NamedTuple):
 
     def has_receipt_of(self, note: CaseNote) -> bool:
         """Return whether a note names the same receipt as this draft, or likewise none."""
-        return (self.receipt or "").strip() == (note.receipt or "")
+        return (self.receipt or "").strip().casefold() == (note.receipt or "").casefold()
 
     def has_words_of(self, note: CaseNote) -> bool:
         """Return whether a note has the same reason and reviewer, however a file spaced them."""

@@ -37,6 +37,8 @@ def import_rows(notebook: Notebook, rows: Sequence[NoteRow], for_good: bool) -> 
         where = f"{row.file}:{row.line}:"
         if stored := stored_as(notebook, row):
             imported.remarks.extend(joined([where, each]) for each in _on_repeat(row, stored))
+            for case in notebook.cases_named(row.id, _day_of(row)):
+                verdicts[case.day, case.id] += [row] if _is_verdict(draft_of(row)) else []
             continue
         try:
             case, draft = notebook.case_named(row.id, _day_of(row)), draft_of(row, for_good)

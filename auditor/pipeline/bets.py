@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.base.columns import Column, Ints, texts_as_array
+from auditor.base.columns import Column, Hashes, Ints, texts_as_array
 from auditor.base.money import to_decimal
 from auditor.checks.checked import Checked
 from auditor.checks.ledger import Finding, Status
@@ -16,7 +16,7 @@ from auditor.logs.cells.times import Has, day_name
 from auditor.logs.table.rounds import earliest_in_round
 from auditor.results.bets import FINDINGS_LINE
 from auditor.results.codes import Code
-from auditor.results.findings import ON_DAMAGED_ROW
+from auditor.results.findings import ADDRESS, ON_DAMAGED_ROW
 from auditor.results.sums import EXACT
 
 _STATUS_NAMES = pa.array([status.name.lower() for status in Status])
@@ -28,6 +28,7 @@ def bets_of(
     findings: Sequence[Finding],
     table: pa.Table,
     days: Ints,
+    addresses: Hashes | None,
 ) -> pa.Table:
     """Return the stakes that count, in the order of their rows.
 
@@ -69,6 +70,8 @@ def bets_of(
         )
     bets = pa.concat_tables(kinds).sort_by("at")
     described = _described(checked, bets["at"].to_numpy(), days)
+    if addresses is not None:
+        described[ADDRESS] = pa.array(addresses).take(bets["at"])
     return pa.table(described | dict(zip(bets.column_names[1:], bets.columns[1:], strict=True)))
 
 

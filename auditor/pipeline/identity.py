@@ -18,6 +18,7 @@ from auditor.base.columns import (
     group_sizes,
     judge,
     one_of_each,
+    size,
     texts_as_array,
 )
 from auditor.base.threads import lazy
@@ -26,7 +27,7 @@ from auditor.checks.former_ids import as_formerly_found, as_read_for_ids
 from auditor.checks.ledger import About, Finding
 from auditor.logs.cells.times import MINUTE
 from auditor.logs.table.hands import Hands
-from auditor.logs.table.rounds import earliest_in_round
+from auditor.logs.table.rounds import PAUSE, earliest_in_round, split_by_time
 from auditor.logs.table.rows import by_content, rows_at
 from auditor.results.codes import Code
 from auditor.results.findings import BETWEEN_PARTS, digest
@@ -35,26 +36,41 @@ _MOST_IDS = 8
 _BETWEEN_CELLS = "\x1f"
 
 
-class Identity:
-    """This gives ids to the findings in some rounds of a part."""
+def ids_of(
+    findings: Sequence[Finding], hands: Hands, rows: Ints, dealer_cards: pa.Array
+) -> tuple[list[str], list[list[str] | None]]:
+    """Return each finding's id, and any others that an earlier version may have given it.
 
-    def __init__(self, hands: Hands, rows: Ints, dealer_cards: pa.Array) -> None:
-        """The rows make up whole rounds. `dealer_cards` has those of each row's round."""
+    The rows make up the findings' rounds, and `dealer_cards` has those of each row's round.
+    """
+    rounds = group(hands.rounds[rows])
+    ids, former_ids = _Identity(hands, rows, rounds, dealer_cards).of(findings)
+    # Before version 1.2, a pause made two rounds of one.
+    parted = split_by_time(rounds, hands.times.take(rows), rounds, lambda steps: steps.gaps > PAUSE)
+    if size(parted) > size(rounds):
+        as_parted, _ = _Identity(hands, rows, parted, dealer_cards).of(findings)
+        for nth, former in enumerate(as_parted):
+            if former != ids[nth]:
+                former_ids[nth] = [*(former_ids[nth] or ()), former]
+    return ids, former_ids
+
+
+class _Identity:
+    def __init__(self, hands: Hands, rows: Ints, rounds: Ints, dealer_cards: pa.Array) -> None:
         plain = as_read_for_ids(hands)
         self._positions = np.zeros(len(hands), np.int64)
         self._positions[rows] = np.arange(len(rows))
-        self._rounds = hands.rounds[rows].tolist()
+        self._rounds = rounds.tolist()
         evidence = _evidence(plain, rows)
         self._seats = plain.texts("seat", rows)
         self._evidence: list[str] = evidence.to_pylist()
-        self._beginnings = _beginnings(plain, rows, hands.rounds[rows], dealer_cards)
-        self._ranks = self._rank_equal_bets(hands, rows, evidence)
+        self._beginnings = _beginnings(plain, rows, rounds, dealer_cards)
+        self._ranks = self._rank_equal_bets(hands, rows, group(rounds, encode(evidence)[0]))
         self._has_bad_total = hands.spoilt("dealer_total", "up_card")
         """Before version 1.2, such a row did not show the dealer's cards."""
         self._at_seats: dict[tuple[int, str], str] = {}
 
     def of(self, findings: Sequence[Finding]) -> tuple[list[str], list[list[str] | None]]:
-        """Return each finding's id, and any others that an earlier version may have given it."""
         ids, former_ids = [], []
         positions = self._positions[[finding.at for finding in findings]].tolist()
         for finding, position in zip(findings, positions, strict=True):
@@ -108,12 +124,11 @@ class Identity:
             rounds.setdefault(round, []).append(position)
         return rounds
 
-    def _rank_equal_bets(self, hands: Hands, rows: Ints, evidence: pa.Array) -> dict[int, str]:
+    def _rank_equal_bets(self, hands: Hands, rows: Ints, alike: Ints) -> dict[int, str]:
         """Number equal bets as "2 of 3", because an id must not betray the players' names.
 
         The total is included, so that correcting one row never gives its id to another.
         """
-        alike = group(hands.rounds[rows], encode(evidence)[0])
         sizes, seen, ranks = group_sizes(alike), Counter[int](), {}
         for row in sorted(rows_at(hands, rows[sizes > 1]), key=by_content):
             position = int(self._positions[row.at])

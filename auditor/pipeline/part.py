@@ -165,7 +165,8 @@ class _Part:
         if shares:
             shared = stake_results(shares.replay, shares.ledger, shares.statuses)
             results += [(each, shares.origins) for each in shared]
-        return bets_of(checked, results, findings, table, self._days)
+        addresses = self._addresses if self._settings.is_for_book else None
+        return bets_of(checked, results, findings, table, self._days, addresses)
 
     def _views(self, rows: Mask, asker: Asker | None = None) -> dict[int, Facts]:
         checked, shares, events = self._checked, self._shares, events_of(self.hands, rows)

@@ -22,7 +22,7 @@ from auditor.logs.fields import TEXTS, TEXTS_OF_THE_ROUND
 from auditor.logs.table.log import Log
 from auditor.logs.table.rounds import earliest_in_round
 from auditor.logs.table.rows import rows_at
-from auditor.pipeline.identity import Identity
+from auditor.pipeline.identity import ids_of
 from auditor.results.findings import (
     ADDRESS,
     EXPLAINED_BY,
@@ -56,7 +56,7 @@ def tabulate(
     every: Any = Finding._make(zip(*findings, strict=True))
     at, about = np.array(every.at), np.array(every.about)
     rows = np.flatnonzero(checked.rounds_with(findings))
-    ids, former_ids = Identity(hands, rows, _dealer_cards(checked, rows)).of(findings)
+    ids, former_ids = ids_of(findings, hands, rows, _dealer_cards(checked, rows))
     codes = Column.listing(every.code)
     sums = zip(every.paid, every.due, strict=True)
     columns = _of_the_rows(findings, checked, at) | {

@@ -1,9 +1,11 @@
 """Longer exports, pages and corrections leave every case in view, and every seal sound."""
 
 import json
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import pyarrow.parquet as pq
+import pytest
 
 from tests.book.nights import BOOK, JUNE, assert_seals, bj_audit, note, read_book, succeed
 from tests.book.test_recording import HEAD, UNDATED, UNDATED_HEAD, log, state
@@ -151,3 +153,99 @@ def test_superseding_days_keeps_the_clock_and_leaves_other_days_their_rules():
     report = check("both.csv", "--timezone", "Asia/Tokyo", "--rules", "even.toml")
     assert "0 new logs" in " ".join(report["notes"])
     assert_seals(JUNE)
+
+
+def in_one_run(*logs):
+    """Return the hands and the codes of a plain `check`, apart from the remarks on repeats."""
+    report = json.loads(bj_audit("check", *logs, "--format", "json").out)
+    return report["summary"]["hands"], [n for n in codes(report) if n != "duplicate-round"]
+
+
+def assert_count_as(logs, hands, found):
+    """Assert the result of one run over some logs, and of a book that gets them one by one."""
+    assert in_one_run(*logs) == (hands, found)
+    for name in logs:
+        check(name)
+    assert state() == (hands, found)
+
+
+def quick_shoes(seconds):
+    """Return two shoes of 20 wins with no shoe column. The 23rd is paid too little."""
+    start = datetime(2025, 6, 1, 21)
+    return [
+        f"{start + timedelta(seconds=n * seconds)},BJ1,{n % 20 + 1},1,100,"
+        f"K{SUITS[n % 4]} {7 + n % 3}{SUITS[n // 4 % 4]},stand,"
+        f"6D KC {6 + n % 3}H,{100 - 50 * (n == 22)}"
+        for n in range(40)
+    ]
+
+
+@pytest.mark.parametrize(("seconds", "overlap"), [(14, 0), (14, 2), (14, 5), (16, 5)])
+def test_numbers_that_start_again_within_minutes_are_other_rounds(seconds, overlap):
+    rows = quick_shoes(seconds)
+    logs = log("a.csv", *rows[:20]), log("b.csv", *rows[20 - overlap :])
+    assert_count_as(logs, 40, ["wrong-amount"])
+
+
+SLOW = [
+    *rounds(1, 3),
+    "2025-06-01 21:04,BJ1,4,1,10,KS 9H,stand,KD 8C,10",
+    "2025-06-01 21:12,BJ1,4,2,10,QS 9D,stand,KD 8C,50",
+    *rounds(13, 15),
+]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_export_that_begins_late_in_a_slow_round(order):
+    logs = [log("whole.csv", *SLOW), log("tail.csv", *SLOW[4:])]
+    assert_count_as(logs[::order], 8, ["wrong-amount"])
+
+
+@pytest.mark.parametrize(
+    ("column", "cell"),
+    [("time", "#REF!"), ("round", ""), ("bet", ""), ("player_cards", "K#"), ("payout", "#REF!")],
+)
+def test_a_whole_export_clears_any_unreadable_cell(column, cell):
+    rows = [*rounds(1, 3), *(row.replace("21:12", "21:04") for row in SLOW[3:])]
+    damaged = dict(zip(HEAD.split(","), rows[4].split(","), strict=True)) | {column: cell}
+    logs = log("a.csv", *rows[:4], ",".join(damaged.values()), *rows[5:]), log("b.csv", *rows)
+    assert_count_as(logs, 8, ["wrong-amount"])
+
+
+def test_the_table_of_bets_follows_the_copy_that_counts():
+    check(log("night.csv", *rounds(1, 9, short=[3])))
+    report = check(log("edited.csv", *rounds(1, 5)), "--report", "bets.parquet")
+    bets = pq.read_table("bets.parquet").to_pylist()
+    assert [bet["difference"] for bet in bets] == [0, 0, -50, 0, 0]
+    assert bets[2]["finding"] == report["findings"][1]["id"]
+
+
+def test_the_zone_is_another_reading_only_of_stamps_that_have_one():
+    local, berlin = rounds(1, 5, short=[2]), ("--timezone", "Europe/Berlin")
+    in_utc = [row.replace(" 21:", "T19:").replace(",BJ1", ":00Z,BJ1") for row in local]
+    check(log("local.csv", *local))
+    assert codes(check("local.csv", log("utc.csv", *in_utc), *berlin)) == ["blackjack-payout"]
+    assert state() == (5, ["blackjack-payout"])
+    assert "--supersede" in bj_audit("check", "utc.csv", *BOOK, "--timezone", "UTC").err
+
+
+def test_one_edit_is_one_case_under_any_rules():
+    Path("low.toml").write_text('blackjack_pays = "6:5"')
+    check(log("night.csv", *rounds(1, 5, short=[3])))
+    check(log("edited.csv", *rounds(1, 5)))
+    check("night.csv", "--rules", "low.toml", *AGAIN)
+    bj_audit("check", "edited.csv", *BOOK, "--rules", "low.toml")
+    assert state()[1].count("log-changed") == 1
+
+
+def test_a_row_that_was_refused_for_a_tie_is_refused_again():
+    (case,) = check(log("night.csv", *rounds(1, 3, short=[2])))["findings"]
+    verdicts = (f"{case['id']},{status},Why,Rita" for status in ("accepted", "log-error"))
+    log("review.csv", *verdicts, head="id,status,reason,reviewer")
+    for _ in range(2):
+        assert "date both" in bj_audit("check", *BOOK, "--reviewed", "review.csv").err
+
+
+def test_a_note_on_a_slow_round_that_version_1_1_took_for_two():
+    log("review.csv", "F11c59a4941c6b24c,accepted,A gift,Rita", head="id,status,reason,reviewer")
+    succeed("check", log("slow.csv", *SLOW[3:5]), "--reviewed", "review.csv")

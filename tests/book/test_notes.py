@@ -149,13 +149,13 @@ def test_an_edited_row_is_a_new_note_but_no_new_payment(short):
     ("edited", "still_open"),
     [
         ([",4,", ",4,R1"], "2.00"),
-        ([",4,", "2025-06-09,4,"], "6.00"),
+        ([",4,", "2025-06-09,4,"], "2.00"),  # An undated note bears the day of its entry.
         ([",4,R1", ",5,R1"], "5.00"),
         ([",4,R1", ",4,R2"], "2.00"),
         ([",4,", ",5,"], "5.00"),
     ],
 )
-def test_completing_or_mending_a_row_counts_its_payment_once(short, edited, still_open):
+def test_a_changed_row_is_the_same_payment_unless_its_receipt_or_date_differs(short, edited, still_open):
     for payment in edited:
         assert take_in(short, f"corrected,Paid,Anna,{payment}").code == 0
     assert (len(read_book().cases[0]["notes"]), now(short)) == (2, ("open", still_open))

@@ -225,9 +225,7 @@ def test_only_the_rules_in_force_for_recorded_rounds_are_fixed(night, rules, is_
     assert state() == (4, FOUND)
 
 
-@pytest.mark.parametrize(
-    "flags", [("--mapping", "m.toml"), ("--day-starts", "22"), ("--timezone", "UTC")]
-)
+@pytest.mark.parametrize("flags", [("--mapping", "m.toml"), ("--day-starts", "22")])
 def test_another_reading_of_recorded_rounds_is_refused(night, flags):
     Path("m.toml").write_text("minor_units = true")
     assert "--supersede" in record("night.csv", *NIGHT, flags=flags).err
