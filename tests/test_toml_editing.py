@@ -1,12 +1,13 @@
 """A TOML file takes other content, and keeps its comments and its other lines."""
 
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from auditor.base.toml_editing import rewritten
 from auditor.base.toml_files import parse_toml
-from auditor.base.toml_statements import comments_in
 
 LAYOUTS = [
     """\
@@ -56,6 +57,12 @@ VALUES = st.recursive(
 )
 
 
+def comments_in(text):
+    """The layouts have no other # than in these strings and in comments."""
+    text = re.sub(r'"# no comment"|"#"|# nor a comment', "", text)
+    return re.findall(r"#[^\r\n]*", text)
+
+
 def containers(value):
     if isinstance(value, dict) or (isinstance(value, list) and value and type(value[0]) is dict):
         yield value
@@ -91,6 +98,9 @@ def test_any_edit_gives_the_content_and_keeps_every_comment(text, data):
         ("t.a = 1 # why\n", "# why\n\n[t]\n"),
         ("a = 1\n\n[t] # why\nb = 2 # so\n", "a = 1\n\n# why\n# so\n"),
         ("[t.a]\n\n[u]\n", "[t.a]\n\n[t.b]\nc = 1\n\n[u]\n"),
+        ("a = 1\n\n[t.a] # why\n", "a = 1\n\n[t]\nb = 2\n\n[t.a] # why\n"),
+        ("t.a.b = 1\nc = 2\n", "t.a.b = 1\nc = 2\n\n[t.d]\ne = 3\n"),
+        ("[[c]]\n# t\n[t]\n# c\n[[c]]\n", "[[c]]\n# t\n[t]\n# c\n[[c]]\na = 1\n"),
     ],
 )
 def test_an_edit_stands_where_a_person_would_put_it(before, after):

@@ -18,7 +18,7 @@ from auditor.base.phrases import Phrase, joined, quoted, say
 Content = TypeVar("Content", bound=BaseModel)
 
 Place = tuple[str | int, ...]
-"""These keys, and positions in lists, lead to a value in a file."""
+"""The keys, and positions in lists, that lead to a value in a file."""
 
 _REMEDIES = {
     "bool_type": say("Write true or false, without quotes."),
@@ -49,7 +49,7 @@ _REMEDIES = {
     "too_long": say("It takes {max_length} entries at most."),
     "limits": say("min_bet is above max_bet; lower the one or raise the other."),
 }
-"""These replace pydantic's messages, which are English only. The key is the type of the fault."""
+"""Stand-ins for pydantic's messages, which are English only, by the type of the fault."""
 _SEE_THE_MANUAL = say("The manual shows what it takes.")
 
 
