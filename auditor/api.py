@@ -13,8 +13,8 @@ import pandas as pd
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Language, joined, say
-from auditor.base.vocabulary import Basis
 from auditor.config.privacy import choose_aliases
+from auditor.config.reading_flags import with_flags
 from auditor.config.rulebook import load_rulebook
 from auditor.config.settings import (
     DAY_STARTS,
@@ -25,9 +25,6 @@ from auditor.config.settings import (
     option_values,
     read_period,
 )
-from auditor.logs.cells.conventions import CardLetters, DateOrder, DecimalMark
-from auditor.logs.cells.zones import house_zone
-from auditor.logs.mapping import load_mapping
 from auditor.logs.options import ReadOptions
 from auditor.notebook.review_files import read_review_files
 from auditor.pipeline.audit import audit
@@ -117,23 +114,11 @@ def check(
     `rules` is a preset, the path of a rules file, or a dict with the same keys. The other arguments
     are the flags of `bj-audit check`. Raises `AuditError` where the command would exit with 2.
     """
+    reading = with_flags(ReadOptions(), locals())  # It takes the arguments on reading by name.
     period = read_period(first_day, last_day, day_starts)
-    zone = house_zone(str(timezone)) if timezone else None
     settings = Settings(
-        rulebook=load_rulebook(rules, period.day_starts, zone),
-        reading=ReadOptions(
-            payout=choose(Basis, payout, "payout") if payout else None,
-            results_only=results_only,
-            mapping=None if mapping is None else load_mapping(mapping),
-            sheets=(sheet,) if isinstance(sheet, str) else tuple(sheet),
-            encoding=encoding,
-            delimiter=delimiter,
-            decimal=choose(DecimalMark, decimal, "decimal") if decimal else None,
-            date_order=choose(DateOrder, date_order, "date_order") if date_order else None,
-            cards=choose(CardLetters, cards, "cards") if cards else None,
-            fill_down=fill_down,
-            timezone=zone,
-        ),
+        rulebook=load_rulebook(rules, period.day_starts, reading.timezone),
+        reading=reading,
         switched_off=codes_switched_off(select, ignore),
         require=frozenset(choose(Check, name, "require") for name in option_values(require)),
         fail_on=choose(FailOn, fail_on, "fail_on"),

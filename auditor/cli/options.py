@@ -14,7 +14,6 @@ from auditor.base.vocabulary import Basis
 from auditor.cli.console import Run
 from auditor.config.privacy import Aliases, choose_aliases
 from auditor.logs.cells.conventions import CardLetters, DateOrder, DecimalMark
-from auditor.logs.cells.zones import house_zone
 from auditor.logs.options import ReadOptions
 from auditor.pipeline.tuning import load_arrow_without_pandas
 
@@ -209,18 +208,6 @@ def reading_options(
 ) -> ReadOptions:
     """Declare the options that say how to read a log, and return them as one value."""
     load_arrow_without_pandas()
-    from auditor.logs.mapping import load_mapping
+    from auditor.config.reading_flags import with_flags
 
-    return ReadOptions(
-        payout=payout,
-        results_only=results_only,
-        mapping=load_mapping(mapping) if mapping else None,
-        fill_down=fill_down,
-        sheets=tuple(sheet or ()),
-        encoding=encoding,
-        delimiter=delimiter,
-        decimal=decimal,
-        date_order=date_order,
-        cards=cards,
-        timezone=house_zone(timezone) if timezone else None,
-    )
+    return with_flags(ReadOptions(), locals())

@@ -1,19 +1,17 @@
 """Declare the question that the desk asks in place of each flag, and apply the answers."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from auditor.base.phrases import Phrase, joined, say
 from auditor.base.toml_files import parse_toml
 from auditor.base.vocabulary import Basis
 from auditor.book.answers import Answers
-from auditor.config.settings import choose
+from auditor.config.reading_flags import with_flags
 from auditor.desk.flags import flags_named
 from auditor.logs.cells.conventions import CardLetters, DateOrder, DecimalMark
-from auditor.logs.cells.zones import house_zone, zone_names
+from auditor.logs.cells.zones import zone_names
 from auditor.logs.fields import FIELDS
-from auditor.logs.mapping import load_mapping
 from auditor.logs.options import ReadOptions
 
 _YES, _NO = "yes", "no"
@@ -138,23 +136,9 @@ def _title_of(field: str) -> Phrase | str:
 
 def as_answered(reading: ReadOptions, answers: Answers) -> ReadOptions:
     """Return the desk's options for reading, changed by the answers about one log."""
-    if basis := answers.get("payout"):
-        reading = replace(reading, payout=choose(Basis, basis, "payout"))
-    if mark := answers.get("decimal"):
-        reading = replace(reading, decimal=choose(DecimalMark, mark, "decimal"))
-    if letters := answers.get("cards"):
-        reading = replace(reading, cards=choose(CardLetters, letters, "cards"))
-    if order := answers.get("date-order"):
-        reading = replace(reading, date_order=choose(DateOrder, order, "date-order"))
-    if zone := answers.get("timezone"):
-        reading = replace(reading, timezone=house_zone(zone))
-    if sheet := answers.get("sheet"):
-        reading = replace(reading, sheets=tuple(sheet.splitlines()))
-    if mapping := mapping_in(answers):
-        reading = replace(reading, mapping=load_mapping(mapping))
-    return replace(
-        reading,
-        encoding=answers.get("encoding") or reading.encoding,
-        fill_down=answers.get("fill-down") == _YES or reading.fill_down,
-        results_only=answers.get("results-only") == _YES or reading.results_only,
-    )
+    flags: dict[str, Any] = {
+        flag.replace("-", "_"): answer == _YES if _YES in QUESTIONS[flag].choices else answer
+        for flag, answer in answers.items()
+    }
+    sheets = answers.get("sheet", "").splitlines()
+    return with_flags(reading, flags | {"sheet": sheets, "mapping": mapping_in(answers)})

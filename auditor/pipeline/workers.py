@@ -32,7 +32,7 @@ SECONDS_FOR_A_WORKER = 30
 
 Tasks = Mapping[int, Callable[[], FileAudit]]
 Workers = Callable[[Tasks], Iterator[tuple[int, "Future[FileAudit]"]]]
-"""Such a function runs tasks, and yields each one's number and future as soon as it has ended."""
+"""Runs tasks, and yields each one's number and future as soon as it has ended."""
 
 
 @contextmanager
