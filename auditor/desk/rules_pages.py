@@ -1,7 +1,8 @@
 """Show the house rules, and take changes to them one section at a time."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from functools import wraps
 from typing import Any
@@ -41,17 +42,15 @@ def _with_rules(view: Callable[..., Response]) -> Callable[..., Response]:
     @wraps(view)
     def opened(**arguments: str) -> Response:
         with _ONE_AT_A_TIME:
+            rules = None
             try:
                 rules = _open()
-            except AuditError as error:
-                return _page("rules_refused.html", reason(error), entries=_entries(), rules=None)
-            sent, answer = current_app.extensions.get(_LAST_SAVE, (None, ""))
-            if sent == _what_was_sent(rules):
-                return redirect(answer, 303)
-            try:
+                sent, answer = current_app.extensions.get(_LAST_SAVE, (None, ""))
+                if sent == _what_was_sent(rules):
+                    return redirect(answer, 303)
                 response = view(rules, **arguments)
             except AuditError as error:
-                return _page("rules_refused.html", reason(error), entries=_entries(), rules=rules)
+                return _page("rules_refused.html", reason(error), rules=rules)
             if request.method == "POST" and response.location:
                 current_app.extensions[_LAST_SAVE] = _what_was_sent(_open()), response.location
             return response
@@ -63,17 +62,15 @@ def _with_rules(view: Callable[..., Response]) -> Callable[..., Response]:
 @_with_rules
 def overview(rules: OpenRules) -> Response:
     """Show all sections in words, and add one."""
-    entries, refusal = _entries(), None
+    refusal = None
     if request.method == "POST":
-        content = deepcopy(rules.rulebook.written)
         try:
-            place = add_section(content, entries)
-            _save(rules, content)
+            with _changing(rules) as content:
+                place = add_section(content, _entries())
             return _saved(".keys", tag=_tag_at(place))
         except AuditError as error:
             refusal = reason(error)
-    parts = sections_of(rules)
-    return _page("rules.html", refusal, rules=rules, parts=parts, entries=entries, adding=ADDING)
+    return _page("rules.html", refusal, rules=rules, parts=sections_of(rules), adding=ADDING)
 
 
 @house_rules.route("/<tag>", methods=_BOTH)
@@ -82,11 +79,10 @@ def keys(rules: OpenRules, tag: str) -> Response:
     """Change the plain keys of a section, or remove the section."""
     section = _section(rules, tag)
     if _asks_to_remove(rules) and section.place:
-        content = deepcopy(rules.rulebook.written)
-        remove_entry(content, section.kind, section.place[-1])
-        _save(rules, content)
+        with _changing(rules) as content:
+            remove_entry(content, section.kind, section.place[-1])
         return _saved(".overview")
-    return _edit("rules_keys.html", rules, section, keys_form(section), _entries())
+    return _edit(rules, section, keys_form(section), tab="keys")
 
 
 @house_rules.route("/<tag>/bonuses", methods=_BOTH)
@@ -94,7 +90,7 @@ def keys(rules: OpenRules, tag: str) -> Response:
 def bonuses(rules: OpenRules, tag: str) -> Response:
     """Change the lines of a section's bonuses."""
     section = _section(rules, tag)
-    return _edit("rules_bonuses.html", rules, section, bonus_form(section), _entries())
+    return _edit(rules, section, bonus_form(section), tab="bonuses")
 
 
 @house_rules.get("/<tag>/side-bets")
@@ -112,35 +108,37 @@ def side_bet(rules: OpenRules, tag: str) -> Response:
     section, name = _section(rules, tag), request.args.get("bet", "").strip()
     bet = bet_named(section, name)
     if _asks_to_remove(rules) and bet.is_stated:
-        content = deepcopy(rules.rulebook.written)
-        remove_entry(section.keys_in(content), "side_bets", bet.key)
-        _save(rules, content)
+        with _changing(rules) as content:
+            remove_entry(section.keys_in(content), "side_bets", bet.key)
         return _saved(".side_bets", tag=tag)
     entries = {"name": name} if bet.is_new and request.method == "GET" else _entries()
-    return _edit("rules_bet.html", rules, section, bet_form(bet), entries, bet=bet)
+    return _edit(rules, section, bet_form(bet), tab="side_bets", bet=bet, entries=entries)
 
 
-def _edit(
-    template: str,
-    rules: OpenRules,
-    section: RulesSection,
-    form: RulesForm,
-    entries: Entries,
-    **more: Any,
-) -> Response:
+def _edit(rules: OpenRules, section: RulesSection, form: RulesForm, **more: Any) -> Response:
     """Save a form that was sent. Show one that was not sent, or not taken, with its entries."""
     refusal = None
     if request.method == "POST":
-        content = deepcopy(rules.rulebook.written)
         try:
-            _refuse_if_stale(rules)
-            form.apply(section.keys_in(content), entries)
-            _save(rules, content)
+            with _changing(rules) as content:
+                form.apply(section.keys_in(content), _entries())
             tag = _tag_at(section.place)
             return _saved(str(request.endpoint), tag=tag, bet=request.args.get("bet"))
         except AuditError as error:
             refusal = reason(error)
-    return _page(template, refusal, rules=rules, part=section, form=form, entries=entries, **more)
+    return _page("rules_form.html", refusal, rules=rules, part=section, form=form, **more)
+
+
+@contextmanager
+def _changing(rules: OpenRules) -> Iterator[Keys]:
+    """Yield a copy of the file's content, and then save it. A stale form is refused."""
+    if _is_stale(rules):
+        raise AuditError(CHANGED_MEANWHILE)
+    content = deepcopy(rules.rulebook.written)
+    yield content
+    rules.save(content)
+    if rules.is_preset:
+        this_desk().rules = str(rules.path)
 
 
 def _open() -> OpenRules:
@@ -182,23 +180,12 @@ def _asks_to_remove(rules: OpenRules) -> bool:
     return "remove" in request.form and not _is_stale(rules)
 
 
-def _refuse_if_stale(rules: OpenRules) -> None:
-    if _is_stale(rules):
-        raise AuditError(CHANGED_MEANWHILE)
-
-
-def _save(rules: OpenRules, content: Keys) -> None:
-    _refuse_if_stale(rules)
-    rules.save(content)
-    if rules.is_preset:
-        this_desk().rules = str(rules.path)
-
-
 def _saved(endpoint: str, **arguments: Any) -> Response:
     return redirect(url_for(endpoint, **arguments, saved=1), 303)
 
 
 def _page(template: str, refusal: Phrase | None, **content: Any) -> Response:
+    content.setdefault("entries", _entries())
     return page(
         template,
         REFUSED if refusal else 200,

@@ -7,18 +7,18 @@ from functools import partial
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, say
 from auditor.base.toml_files import Place
-from auditor.desk.house_rules.controls import CARDS, NUMBER_OR_ODDS, control_for
 from auditor.desk.house_rules.fields import (
+    EMPTY_INHERITS,
+    HOW_TO_UNSET,
     Entries,
     FieldGroup,
     FormField,
+    KeysAt,
     RulesForm,
     fill_in,
     inherited,
-    schemas_of,
     tick_box,
 )
-from auditor.desk.house_rules.keys_form import EMPTY_INHERITS, how_to_unset
 from auditor.desk.house_rules.lines import (
     CARDS_HINT,
     CARDS_TITLE,
@@ -36,11 +36,11 @@ from auditor.reports.rules_in_words import RuleLine, keys_in_words, title_of, va
 
 @dataclass(frozen=True)
 class BetInSection:
-    """This is a side bet as one section sees it, whether that offers it or not."""
+    """A side bet as one section sees it, whether that offers it or not."""
 
     section: RulesSection
     name: str
-    """The logs' columns call the bet by this name."""
+    """The name that the logs' columns give it."""
 
     @property
     def key(self) -> str:
@@ -83,10 +83,9 @@ class BetInSection:
         """Whether the bet has no pay table yet."""
         return not self.is_offered and self.name not in SIDE_BETS
 
-    def table_with(self, own: Keys) -> PayTable:
-        """Return the bet's pay table if the section sets these keys."""
-        bet = SideBet.model_validate(with_keys(self.below, own))
-        return pay_table(self.name, with_all_odds(self.name, bet))
+    def inherited_table(self) -> PayTable:
+        """Return the pay table that holds if the section sets nothing."""
+        return pay_table(self.name, with_all_odds(self.name, SideBet.model_validate(self.below)))
 
     def in_words(self) -> RuleLine:
         """Return the bet's title, and its pay table and limits in words."""
@@ -129,19 +128,18 @@ def bet_form(bet: BetInSection) -> RulesForm:
         elif bet.own:
             remove_entry(keys, "side_bets", bet.key)
 
-    title = say("A new side bet") if bet.is_new else bet.in_words().title
     notes = [] if bet.is_offered else [say("Saving switches this side bet on.")]
     if not has_own_lines:
         copy = tick_box("copy", say("Other lines"), say("copy the lines here, to change them"))
         groups = [basics, odds, FieldGroup(say("The pay table"), [copy])]
-        return RulesForm(title, groups, apply, [*notes, EMPTY_INHERITS])
+        return RulesForm(groups, apply, [*notes, EMPTY_INHERITS], _removal(bet))
     groups = [basics, *editor.groups(), *([odds] if odds.fields else [])]
-    return RulesForm(title, groups, apply, [*notes, FIRST_LINE_DECIDES])
+    return RulesForm(groups, apply, [*notes, FIRST_LINE_DECIDES], _removal(bet))
 
 
 def _with_lines_copied(bet: BetInSection, own: Keys) -> Keys:
     """Return a bet's keys with a copy of its inherited lines, under which it pays as it did."""
-    table = bet.table_with({})
+    table = bet.inherited_table()
     selections = [" ".join(cards) for cards in table.selections]
     cards = {"each": selections} if len(selections) > 1 else {"cards": selections[0]}
     # A bet with lines starts afresh, so it has to state all that it inherited.
@@ -155,42 +153,41 @@ def _with_lines_copied(bet: BetInSection, own: Keys) -> Keys:
 
 
 def _basics(bet: BetInSection, has_own_lines: bool) -> Iterator[FormField]:
-    def field(key: str, title: Phrase, hint: Phrase | None, if_empty: Phrase | None) -> FormField:
-        control = CARDS if key == "cards" else control_for(schemas_of(SideBet)[key])
-        return FormField(key, title, control, bet.own.get(key), (*bet.place, key), hint, if_empty)
-
+    field = KeysAt(bet.place, SideBet, bet.own).field
     columns = say("In a log, its columns are side_{name} and side_{name}_payout.", name=bet.name)
-    name = None if has_own_lines else inherited(bet.table_with({}).title)
+    name = None if has_own_lines else inherited(bet.inherited_table().title)
     yield field("name", say("Name"), columns, name)
     for key in SideBetLimits.model_fields:
         limit = None if has_own_lines else bet.below.get(key)
         words = value_in_words(key, None if limit is None else str(limit))
         if_empty = words if has_own_lines else inherited(words)
-        yield field(key, title_of(key), how_to_unset() if limit else None, if_empty)
+        yield field(key, title_of(key), HOW_TO_UNSET if limit else None, if_empty)
     if has_own_lines:
         yield field("cards", CARDS_TITLE, CARDS_HINT, say("{value} (default)", value=FIRST_TWO))
         hint = say("Such as p1 up, p2 up. The lines are judged on each, and the wins are added.")
-        yield field("each", say("Or several sets of cards"), hint, None)
+        yield field("each", say("Or several sets of cards"), hint)
 
 
 def _odds(bet: BetInSection, has_own_lines: bool) -> FieldGroup:
     """Return the fields for the odds that the section can set under the keys of the lines."""
+
+    def field(line: SideLine) -> FormField:
+        title = name_of_line(line) if line.name else say("Pays")
+        written = KeysAt(bet.place, SideBet, bet.own, "odds.")
+        return written.field(line.key, title, if_empty=inherited(line.pays))
+
     if has_own_lines:
-        lines = map(SideLine.model_validate, bet.own.get("lines", ()))
-        overridden = [_odds_of(bet, line) for line in lines if line.key in bet.own]
+        own_lines = map(SideLine.model_validate, bet.own.get("lines", ()))
+        overridden = [field(line) for line in own_lines if line.key in bet.own]
         return FieldGroup(say("Odds that replace those of a line"), overridden)
-    table = bet.table_with({})
-    fixed = [side_line_in_words(line, False) for line in table.lines if not line.key]
-    fields = [_odds_of(bet, line) for line in table.lines if line.key]
-    return FieldGroup(say("Odds"), fields, remarks=fixed)
+    lines = bet.inherited_table().lines
+    fixed = [side_line_in_words(line, False) for line in lines if not line.key]
+    return FieldGroup(say("Odds"), [field(line) for line in lines if line.key], remarks=fixed)
 
 
-def _odds_of(bet: BetInSection, line: SideLine) -> FormField:
-    return FormField(
-        name=f"odds.{line.key}",
-        title=name_of_line(line) if line.name else say("Pays"),
-        control=NUMBER_OR_ODDS,
-        value=bet.own.get(line.key),
-        place=(*bet.place, line.key),
-        if_empty=inherited(line.pays),
-    )
+def _removal(bet: BetInSection) -> Phrase | None:
+    if not bet.is_stated:
+        return None
+    if bet.is_inherited:
+        return say("Go back to the inherited odds and limits of this side bet")
+    return say("Switch this side bet off, and remove its odds and limits")

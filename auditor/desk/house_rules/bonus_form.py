@@ -8,7 +8,6 @@ from auditor.desk.house_rules.sections import RulesSection
 from auditor.game.built_in import Keys
 from auditor.game.pay_tables import BonusLine
 from auditor.reports.pay_tables_in_words import bonus_in_words
-from auditor.reports.rules_in_words import title_of
 
 
 def bonus_form(section: RulesSection) -> RulesForm:
@@ -35,4 +34,4 @@ def bonus_form(section: RulesSection) -> RulesForm:
         else:
             keys.pop("bonuses", None)
 
-    return RulesForm(title_of("bonuses"), groups, apply, [FIRST_LINE_DECIDES])
+    return RulesForm(groups, apply, [FIRST_LINE_DECIDES])

@@ -7,17 +7,23 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import date
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
-from auditor.base.phrases import Language, When, say
+from pydantic import BaseModel
+
+from auditor.base.phrases import Language, Phrase, When, say
 from auditor.base.toml_files import toml_value
 from auditor.config.rules_file import read_start
 from auditor.game.values import UNSET
+from auditor.reports.pay_tables_in_words import CONDITIONS, SAME, WHEN_PAID
+from auditor.reports.rules_in_words import value_in_words
 
 NONE = say("none")
-"""This word, in any language, takes away an inherited limit or list."""
+"""In any language, it takes away an inherited limit or list."""
 _WHOLE_NUMBER = r"[0-9]{1,9}"
 _MOST_CHOICES = 25
+_CHOICES_OF_LINES = {"same": SAME, "if": CONDITIONS, "wins": WHEN_PAID}
 
 
 def _as_text(value: Any, _: Language) -> str:
@@ -25,27 +31,46 @@ def _as_text(value: Any, _: Language) -> str:
 
 
 class Control(NamedTuple):
-    """This says how a key is shown in a form, and how what comes back is read."""
+    """How a key is shown in a form, and how what comes back is read."""
 
     widget: Literal["text", "choice", "boxes"]
     read: Callable[[str], Any]
     show: Callable[[Any, Language], str] = _as_text
-    choices: tuple[Any, ...] = ()
+    choices: Mapping[str, Phrase] = {}
+    """The words of each choice, by the text that it sends."""
 
 
-def control_for(schema: Mapping[str, Any]) -> Control:
-    """Return the control for a key that has this schema."""
+@cache
+def schemas_of(model: type[BaseModel]) -> dict[str, dict[str, Any]]:
+    """Return the JSON Schema of each key of a model, in the order of their declaration."""
+    schemas: dict[str, dict[str, Any]] = model.model_json_schema()["properties"]
+    return schemas
+
+
+def control_for(model: type[BaseModel], key: str) -> Control:
+    """Return the control for a key. One that the model lacks sets the odds of a line."""
+    if key in ("is", "cards"):
+        return Control("text", _unquoted)
+    schema = schemas_of(model).get(key, {"type": "integer"})
     options = schema.get("anyOf", [schema])
     types = [each for option in options for each in _types_of(option)]
-    if choices := _choices_of(options):
-        return _choice(choices)
+    if choices := {_as_text(each, Language.ENGLISH): each for each in _choices_of(options)}:
+        words = {text: choice_in_words(key, choice) for text, choice in choices.items()}
+        return Control("choice", lambda text: choices.get(text, text), choices=words)
     if "number" in types:
         return AMOUNT
     if types[0] == "array":
-        return _list_of(options[0]["items"])
+        items = options[0]["items"]
+        return _boxes(key, items["enum"]) if "enum" in items else _list_of(items)
     if "array" in types:
         return Control("text", _read_range, _show_range)
     return NUMBER_OR_ODDS if "integer" in types else TEXT
+
+
+def choice_in_words(key: str, choice: Any) -> Phrase:
+    """Return a value of a rule key, or of a line's key, in words."""
+    words = _CHOICES_OF_LINES.get(key)
+    return words[choice] if words else value_in_words(key, choice)
 
 
 def _types_of(option: Mapping[str, Any]) -> list[str]:
@@ -65,22 +90,15 @@ def _choices_of(options: list[Mapping[str, Any]]) -> tuple[Any, ...]:
     return tuple(first.get("enum", ()))
 
 
-def _choice(choices: tuple[Any, ...]) -> Control:
-    by_text = {_as_text(choice, Language.ENGLISH): choice for choice in choices}
-    return Control("choice", lambda text: by_text.get(text, text), choices=choices)
-
-
-def _boxes(choices: tuple[str, ...]) -> Control:
+def _boxes(key: str, choices: list[str]) -> Control:
     def show(ticked: list[str], _: Language) -> str:
         """A browser sends the boxes in their own order, whatever order the file has."""
         return " ".join(choice for choice in choices if choice in ticked)
 
-    return Control("boxes", str.split, show, choices)
+    return Control("boxes", str.split, show, {each: choice_in_words(key, each) for each in choices})
 
 
 def _list_of(items: Mapping[str, Any]) -> Control:
-    if "enum" in items:
-        return _boxes(tuple(items["enum"]))
     # Plain texts may hold spaces, as "p1 up" does, so only a comma parts them.
     separator = "[,;]" if items.get("type") == "string" else r"[,;\s]"
 
@@ -140,8 +158,6 @@ def _show_time(start: Any, language: Language) -> str:
 
 
 TEXT = Control("text", str)
-CARDS = Control("text", _unquoted)
 AMOUNT = Control("text", _read_amount, _show_amount)
 NUMBER_OR_ODDS = Control("text", _read_number_or_odds)
 TIME = Control("text", _read_time, _show_time)
-TICK = Control("boxes", bool, choices=("yes",))

@@ -2,54 +2,43 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cache
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
-from auditor.base.phrases import Language, Phrase, joined, say
+from auditor.base.phrases import Language, Phrase, say
 from auditor.base.toml_files import Place, dotted
-from auditor.desk.house_rules.controls import TICK, Control
+from auditor.desk.house_rules.controls import NONE, Control, control_for
 from auditor.game.built_in import Keys
 
 Entries = Mapping[str, str]
-"""These are the texts that a person has changed in a form, by the names of their fields."""
+"""The texts that a person has changed in a form, by the names of their fields."""
 
-
-def _as_it_is(choice: Any) -> Phrase:
-    return joined([choice])
+EMPTY_INHERITS = say("An empty field inherits the value that it shows in grey.")
+HOW_TO_UNSET = say('Type "{none}" to take the inherited value away.', none=NONE)
 
 
 @dataclass(frozen=True)
 class FormField:
-    """This is one control of a form, with the words around it."""
+    """One control of a form, with the words around it."""
 
     name: str
     title: Phrase
     control: Control
     value: Any = None
-    """This is what the file has, or None if it lacks the key."""
+    """What the file has, or None if it lacks the key."""
     place: Place = ()
-    """The key has this place in the file. A field that stands for no key has none."""
+    """The key's place in the file. A field that stands for no key has none."""
     hint: Phrase | None = None
     if_empty: Phrase | None = None
-    """This is what holds while the field is empty."""
-    in_words: Callable[[Any], Phrase] = _as_it_is
-    """This words one of the control's choices."""
+    """What holds while the field is empty."""
 
     def text(self, language: Language) -> str:
         """Return the value as the control shows it, and as a browser sends it back untouched."""
         text = "" if self.value is None else self.control.show(self.value, language)
         return re.sub(r"[\r\n\0]", " ", text).strip()
-
-    def options(self, language: Language) -> list[tuple[str, Phrase]]:
-        """Return the text that each choice sends, and its words."""
-        choices = self.control.choices
-        if self.control.widget == "boxes":
-            return [(choice, self.in_words(choice)) for choice in choices]
-        return [(self.control.show(choice, language), self.in_words(choice)) for choice in choices]
 
     def is_named_in(self, message: Phrase | None) -> bool:
         """Return whether a refusal of the rules is about this field's key."""
@@ -60,14 +49,14 @@ class FormField:
 
 @dataclass(frozen=True)
 class FieldGroup:
-    """These fields stand together under one title."""
+    """Some fields under one title."""
 
     title: Phrase
     fields: list[FormField]
     is_folded: bool = False
     """The group shows only its title until it is opened."""
     remarks: Sequence[Phrase] = ()
-    """These are listed above the fields."""
+    """Listed above the fields."""
 
     def needs_a_look(self, entries: Entries, refusal: Phrase | None) -> bool:
         """Return whether the group holds an entry that is not saved, or a field that is refused."""
@@ -76,18 +65,18 @@ class FieldGroup:
 
 @dataclass(frozen=True)
 class RulesForm:
-    """This is a page of fields, and the way in which its entries alter the file's content."""
+    """A page of fields, and the way in which its entries alter the rules."""
 
-    title: Phrase
     groups: list[FieldGroup]
     apply: Callable[[Keys, Entries], None]
-    """This puts the entries into the keys of the form's section."""
-    notes: list[Phrase] = field(default_factory=list)
+    """Puts the entries into the keys of the form's section."""
+    notes: list[Phrase]
+    removal: Phrase | None = None
+    """The offer to remove all that the form is about."""
 
-    def fields(self) -> Iterator[FormField]:
-        """Yield the fields of all the groups."""
-        for group in self.groups:
-            yield from group.fields
+    def fields(self) -> list[FormField]:
+        """Return the fields of all the groups."""
+        return [each for group in self.groups for each in group.fields]
 
     def named_in(self, refusal: Phrase | None) -> list[FormField]:
         """Return the fields that a refusal of the rules is about."""
@@ -97,6 +86,24 @@ class RulesForm:
         """Return what was typed into fields that have gone since, such as those of a line."""
         names = {each.name for each in self.fields()}
         return [text for name, text in entries.items() if text and name not in names]
+
+
+class KeysAt(NamedTuple):
+    """The keys that a section, a side bet or a line has in the file."""
+
+    place: Place
+    model: type[BaseModel]
+    own: Keys
+    prefix: str = ""
+    """Sets the names of their fields apart from others on the page."""
+
+    def field(
+        self, key: str, title: Phrase, hint: Phrase | None = None, if_empty: Phrase | None = None
+    ) -> FormField:
+        """Return the field for a key."""
+        control, place = control_for(self.model, key), (*self.place, key)
+        name = self.prefix + key
+        return FormField(name, title, control, self.own.get(key), place, hint, if_empty)
 
 
 def fill_in(keys: Keys, fields: Iterable[FormField], entries: Entries) -> None:
@@ -112,19 +119,13 @@ def fill_in(keys: Keys, fields: Iterable[FormField], entries: Entries) -> None:
 
 def tick_box(name: str, title: Phrase, words: Phrase, is_ticked: bool = False) -> FormField:
     """Return a single box to tick, which stands for no key of its own."""
-    return FormField(name, title, TICK, "yes" if is_ticked else None, in_words=lambda _: words)
+    control = Control("boxes", bool, choices={"yes": words})
+    return FormField(name, title, control, "yes" if is_ticked else None)
 
 
 def inherited(words: Phrase | str) -> Phrase:
     """Return what an empty field shows if it takes its value from elsewhere."""
     return say("{value} (inherited)", value=words)
-
-
-@cache
-def schemas_of(model: type[BaseModel]) -> dict[str, dict[str, Any]]:
-    """Return the JSON Schema of each key of a model, in the order of their declaration."""
-    schemas: dict[str, dict[str, Any]] = model.model_json_schema()["properties"]
-    return schemas
 
 
 def tag_of(*facts: object) -> str:

@@ -2,19 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from typing import Any
 
 from auditor.base.phrases import Phrase, joined, say
 from auditor.config.rules_file import TableSection
 from auditor.desk.house_rules.controls import AMOUNT, NONE, control_for
 from auditor.desk.house_rules.fields import (
+    EMPTY_INHERITS,
+    HOW_TO_UNSET,
     Entries,
     FieldGroup,
     FormField,
+    KeysAt,
     RulesForm,
     fill_in,
     inherited,
-    schemas_of,
 )
 from auditor.desk.house_rules.sections import ADDING, PRESET, RulesSection, with_defaults
 from auditor.game.built_in import DEFAULT_PRESET, PRESETS, Keys
@@ -22,8 +24,11 @@ from auditor.game.layers import reset_by
 from auditor.game.rules import CurrencyLimits, RuleKeys
 from auditor.reports.rules_in_words import title_of, value_in_words
 
-ON_OTHER_PAGES = ("bonuses", "side_bets", "currencies")
-EMPTY_INHERITS = say("An empty field inherits the value that it shows in grey.")
+_ON_OTHER_PAGES = ("bonuses", "side_bets", "currencies")
+_PRESET_HINT = say(
+    "Choose it first and save: the fields below then show its rules. A rule in which you "
+    "departed from the old preset stays as it is."
+)
 _GROUPS = {
     "decks": say("The shoe"),
     "hole_card": say("The dealer's hand"),
@@ -50,71 +55,40 @@ def keys_form(section: RulesSection) -> RulesForm:
     notes = [EMPTY_INHERITS]
     if section.kind == "changes":
         notes.append(say("While the rules have a dated change, a log with no dates is refused."))
-    return RulesForm(section.title, groups, apply, notes)
+    removal = say("Remove all that this part sets: {part}", part=section.title)
+    return RulesForm(groups, apply, notes, removal if section.place else None)
 
 
 def _groups(section: RulesSection) -> Iterator[FieldGroup]:
-    below = with_defaults(section.below)
+    written, below = KeysAt(section.place, TableSection, section.own), with_defaults(section.below)
     if section.kind == "currencies":
-        keys = (key for key in CurrencyLimits.model_fields if key not in ON_OTHER_PAGES)
-        yield FieldGroup(say("Limits"), [_field(section, key, below) for key in keys])
+        keys = (key for key in CurrencyLimits.model_fields if key not in _ON_OTHER_PAGES)
+        yield FieldGroup(say("Limits"), [_field(written, key, below[key]) for key in keys])
         return
     if section.kind == "changes":
-        yield FieldGroup(say("When and where"), _when_and_where(section))
-    group = FieldGroup(say("The game"), [_preset(section)])
+        when_and_where = [
+            replace(field, value=section.own.get(key), place=(*section.place, key))
+            for key, field in zip(("from", "table"), ADDING["changes"], strict=True)
+        ]
+        yield FieldGroup(say("When and where"), when_and_where)
+    no_preset = inherited(DEFAULT_PRESET) if section.kind == "house" else NONE
+    group = FieldGroup(say("The game"), [written.field("extends", PRESET, _PRESET_HINT, no_preset)])
     for key in RuleKeys.model_fields:
         if key in _GROUPS:
             yield group
             group = FieldGroup(_GROUPS[key], [])
-        if key not in ON_OTHER_PAGES:
-            group.fields.append(_field(section, key, below))
+        if key not in _ON_OTHER_PAGES:
+            group.fields.append(_field(written, key, below[key]))
     yield group
 
 
-def _field(section: RulesSection, key: str, below: Keys) -> FormField:
-    schema = schemas_of(RuleKeys)[key]
-    control = control_for(schema)
-    hints = [Phrase(RuleKeys.model_fields[key].description or "", {})]
-    can_be_unset = control is AMOUNT and schema["default"] is None
-    if below[key] and (can_be_unset or schema.get("type") == "array"):
-        hints.append(how_to_unset())
-    return FormField(
-        name=key,
-        title=title_of(key),
-        control=control,
-        value=section.own.get(key),
-        place=(*section.place, key),
-        hint=joined(hints),
-        if_empty=inherited(value_in_words(key, below[key])),
-        in_words=partial(value_in_words, key),
-    )
-
-
-def how_to_unset() -> Phrase:
-    """Return the hint for a field whose inherited value can be taken away."""
-    return say('Type "{none}" to take the inherited value away.', none=NONE)
-
-
-def _preset(section: RulesSection) -> FormField:
-    return FormField(
-        name="extends",
-        title=PRESET,
-        control=control_for(schemas_of(TableSection)["extends"]),
-        value=section.own.get("extends"),
-        place=(*section.place, "extends"),
-        hint=say(
-            "Choose it first and save: the fields below then show its rules. A rule in which you "
-            "departed from the old preset stays as it is."
-        ),
-        if_empty=inherited(DEFAULT_PRESET) if section.kind == "house" else NONE,
-    )
-
-
-def _when_and_where(section: RulesSection) -> list[FormField]:
-    return [
-        replace(field, value=section.own.get(key), place=(*section.place, key))
-        for key, field in zip(("from", "table"), ADDING["changes"], strict=True)
-    ]
+def _field(written: KeysAt, key: str, below: Any) -> FormField:
+    about = RuleKeys.model_fields[key]
+    hints = [Phrase(about.description or "", {})]
+    is_limit = control_for(written.model, key) is AMOUNT and about.default is None
+    if below and (is_limit or isinstance(below, list)):
+        hints.append(HOW_TO_UNSET)
+    return written.field(key, title_of(key), joined(hints), inherited(value_in_words(key, below)))
 
 
 def _make_way_for_preset(keys: Keys, section: RulesSection, preset: str) -> None:
@@ -123,7 +97,7 @@ def _make_way_for_preset(keys: Keys, section: RulesSection, preset: str) -> None
     The file that `init` writes states every key, so another preset would change nothing in it.
     """
     presets = PRESETS.keys() & {preset, section.own.get("extends")}
-    decided = {key for each in presets for key in reset_by(each)} - set(ON_OTHER_PAGES)
+    decided = {key for each in presets for key in reset_by(each)} - set(_ON_OTHER_PAGES)
     below, in_force = with_defaults(section.below), with_defaults(section.in_force())
     for key in decided & keys.keys():
         if in_force[key] == below[key]:

@@ -1,27 +1,25 @@
 """Make the fields for the lines of a pay table, and put what was entered back into the lines."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, joined, quoted, say
 from auditor.base.toml_files import Place
-from auditor.desk.house_rules.controls import CARDS, NONE, NUMBER_OR_ODDS, control_for
+from auditor.desk.house_rules.controls import NONE, NUMBER_OR_ODDS, choice_in_words, schemas_of
 from auditor.desk.house_rules.fields import (
     Entries,
     FieldGroup,
     FormField,
+    KeysAt,
     fill_in,
-    schemas_of,
     tag_of,
     tick_box,
 )
 from auditor.game.built_in import Keys
 from auditor.game.pay_tables import Line
-from auditor.reports.pay_tables_in_words import CARDS_READ, CONDITIONS, SAME, WHEN_PAID
-from auditor.reports.rules_in_words import value_in_words
+from auditor.reports.pay_tables_in_words import CARDS_READ
 
 FIRST_LINE_DECIDES = say(
     "The first line whose tests all hold decides, so the best line goes first. An empty field of "
@@ -53,14 +51,13 @@ _WORDS: dict[str, tuple[Phrase, Phrase | None]] = {
     "after_split": (say("Also after a split"), None),
     "wins": (say("When it is paid"), None),
 }
-"""These are the title and the hint of each key of a line, in the order of the form."""
-_CHOICES = {"same": SAME, "if": CONDITIONS, "wins": WHEN_PAID}
+"""The title and the hint of each key of a line, in the order of the form."""
 _NEW = "new"
 
 
 @dataclass(frozen=True)
 class LineEditor:
-    """This gives each line of a pay table a group of fields, and one more to a new line."""
+    """Gives each line of a pay table a group of fields, and one more to a new line."""
 
     model: type[Line]
     place: Place
@@ -97,26 +94,14 @@ class LineEditor:
             lines.insert(number - 1, line)
         return lines
 
-    def _fields(self, tag: str, index: int, line: Mapping[str, Any]) -> list[FormField]:
+    def _fields(self, tag: str, index: int, line: Keys) -> list[FormField]:
+        written = KeysAt((*self.place, index), self.model, line, f"{tag}.")
         schemas = schemas_of(self.model)
         return [
-            FormField(
-                name=f"{tag}.{key}",
-                title=title,
-                control=CARDS if key in ("is", "cards") else control_for(schemas[key]),
-                value=line.get(key),
-                place=(*self.place, index, key),
-                hint=hint,
-                if_empty=_default_in_words(key, schemas[key].get("default")),
-                in_words=partial(_choice_in_words, key),
-            )
+            written.field(key, title, hint, _default_in_words(key, schemas[key].get("default")))
             for key, (title, hint) in _WORDS.items()
             if key in schemas
         ]
-
-
-def _choice_in_words(key: str, choice: Any) -> Phrase:
-    return _CHOICES[key][choice] if key in _CHOICES else value_in_words(key, choice)
 
 
 def _default_in_words(key: str, default: Any) -> Phrase | None:
@@ -124,7 +109,7 @@ def _default_in_words(key: str, default: Any) -> Phrase | None:
         return NONE
     if default in (None, "", []):
         return None
-    return say("{value} (default)", value=_choice_in_words(key, default))
+    return say("{value} (default)", value=choice_in_words(key, default))
 
 
 def _position(tag: str, number: int | None) -> FormField:

@@ -22,13 +22,13 @@ CHANGED_MEANWHILE = say(
 
 @dataclass(frozen=True)
 class OpenRules:
-    """These are the rules as they were read, and the file in which they are saved."""
+    """The rules as they were read, and the file in which they are saved."""
 
     rulebook: Rulebook
     zone: ZoneInfo | None
     language: Language
     raw: bytes
-    """These are the file's bytes. A preset has those of a file that extends it."""
+    """The file's bytes. A preset has those of a file that extends it."""
 
     @property
     def is_preset(self) -> bool:
@@ -42,7 +42,7 @@ class OpenRules:
 
     @property
     def version(self) -> str:
-        """A form carries this hash, which shows whether it was made from the file as it is now."""
+        """A hash that shows whether a form was made from the file as it is now."""
         return hashlib.sha256(self.raw).hexdigest()
 
     @property

@@ -1,9 +1,8 @@
 """List the sections of a rules file with what each inherits, and add or remove one."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
-from typing import Any, Literal
+from datetime import date, datetime
+from functools import partial
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, When, joined, quoted, say
@@ -30,21 +29,25 @@ ADDING = {
     ],
     "currencies": [FormField("currency", say("Currency"), TEXT, hint=say("A code such as CHF."))],
 }
-"""These fields ask what a new section of each kind is for."""
+"""The fields that ask what a new section of each kind is for."""
 
 
 @dataclass(frozen=True)
 class RulesSection:
-    """This is the part of a rules file for the house, a table, a change or a currency."""
+    """The part of a rules file for the house, a table, a change or a currency."""
 
-    kind: Literal["house", "tables", "changes", "currencies"]
     place: Place
     tag: str
-    """The addresses of its pages hold this name."""
+    """Its name in the addresses of its pages."""
     title: Phrase
     own: Keys
     below: Keys
-    """These keys would hold if the section set nothing but its preset."""
+    """The keys that would hold if the section set nothing but its preset."""
+
+    @property
+    def kind(self) -> str:
+        """One of house, tables, changes and currencies."""
+        return str(self.place[0]) if self.place else "house"
 
     @property
     def pages(self) -> dict[str, Phrase]:
@@ -89,44 +92,34 @@ def with_defaults(keys: Keys) -> Keys:
 def sections_of(rules: OpenRules) -> list[RulesSection]:
     """Return the house's section, and then those of its tables, changes and currencies."""
     content = rules.rulebook.written
-
-    def below(place: Place) -> Keys:
-        return inherited_keys(rules.rulebook, place, rules.zone)
-
-    title = say("Rules of the house")
-    sections = [house := RulesSection("house", (), "house", title, content, below(()))]
-    for kind, step, tag, title in _further_sections(content):
-        place, own = (kind, step), content[kind][step]
-        keys = house.in_force() if kind == "currencies" else below(place)
-        sections.append(RulesSection(kind, place, tag, title, own, keys))
+    below = partial(inherited_keys, rules.rulebook, zone=rules.zone)
+    house = RulesSection((), "house", say("Rules of the house"), content, below(()))
+    sections = [house]
+    for name, own in content.get("tables", {}).items():
+        place: Place = ("tables", name)
+        title = where_and_when(name, None)
+        sections.append(RulesSection(place, tag_of(*place), title, own, below(place)))
+    changes = list(map(_start_and_table, content.get("changes", ())))
+    for index, change in enumerate(changes):
+        place, tag = ("changes", index), tag_of(*change, changes[:index].count(change))
+        own = content["changes"][index]
+        sections.append(RulesSection(place, tag, _title_of_change(*change), own, below(place)))
+    for name, own in content.get("currencies", {}).items():
+        place, title = ("currencies", name), say("Limits in {currency}", currency=name)
+        sections.append(RulesSection(place, tag_of(*place), title, own, house.in_force()))
     return sections
 
 
-def _further_sections(content: Keys) -> Iterator[tuple[Any, str | int, str, Phrase]]:
-    for name in content.get("tables", {}):
-        yield "tables", name, tag_of("tables", name), where_and_when(name, None)
-    seen: list[tuple[Any, str | None]] = []
-    for index, change in enumerate(content.get("changes", ())):
-        start, table = _start_and_table(change)
-        tag = tag_of(start, table, seen.count((start, table)))
-        yield "changes", index, tag, _title_of_change(start, table)
-        seen.append((start, table))
-    for name in content.get("currencies", {}):
-        title = say("Limits in {currency}", currency=name)
-        yield "currencies", name, tag_of("currencies", name), title
+def _start_and_table(change: Keys) -> tuple[date, str | None]:
+    return read_start(change["from"]), change.get("table", "").strip() or None
 
 
-def _start_and_table(change: Keys) -> tuple[Any, str | None]:
-    return TIME.read(str(change["from"])), change.get("table", "").strip() or None
-
-
-def _title_of_change(start: Any, table: str | None) -> Phrase:
+def _title_of_change(start: date, table: str | None) -> Phrase:
     if isinstance(start, datetime):
         return where_and_when(table, start)
-    day = When(read_start(start).isoformat())
     if table is None:
-        return say("Rules from {time}", time=day)
-    return say("Rules at table {table} from {time}", table=table, time=day)
+        return say("Rules from {time}", time=When(start.isoformat()))
+    return say("Rules at table {table} from {time}", table=table, time=When(start.isoformat()))
 
 
 def add_section(content: Keys, entries: Entries) -> Place:
