@@ -4,6 +4,7 @@ import io
 import json
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import fields, replace
 from datetime import date
 from functools import cached_property
 from pathlib import Path
@@ -13,26 +14,14 @@ import pandas as pd
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Language, joined, say
-from auditor.config.privacy import choose_aliases
-from auditor.config.reading_flags import with_flags
-from auditor.config.rulebook import load_rulebook
-from auditor.config.settings import (
-    DAY_STARTS,
-    Check,
-    Settings,
-    choose,
-    codes_switched_off,
-    option_values,
-    read_period,
-)
-from auditor.logs.options import ReadOptions
+from auditor.config.options import Options, choose
+from auditor.config.settings import DAY_STARTS
 from auditor.notebook.review_files import read_review_files
 from auditor.pipeline.audit import audit
 from auditor.reports import files, frame, json_report, wording
 from auditor.reports.parquet import parts_of_bets
 from auditor.reports.presenting import present
 from auditor.results.audit import Audit
-from auditor.results.codes import FailOn
 from auditor.results.report import Summary
 
 _Log = str | os.PathLike[str] | pd.DataFrame
@@ -114,24 +103,10 @@ def check(
     `rules` is a preset, the path of a rules file, or a dict with the same keys. The other arguments
     are the flags of `bj-audit check`. Raises `AuditError` where the command would exit with 2.
     """
-    reading = with_flags(ReadOptions(), locals())  # It takes the arguments on reading by name.
-    period = read_period(first_day, last_day, day_starts)
-    settings = Settings(
-        rulebook=load_rulebook(rules, period.day_starts, reading.timezone),
-        reading=reading,
-        switched_off=codes_switched_off(select, ignore),
-        require=frozenset(choose(Check, name, "require") for name in option_values(require)),
-        fail_on=choose(FailOn, fail_on, "fail_on"),
-        language=choose(Language, lang, "lang"),
-        period=period,
-        check_gaps=check_gaps,
-        staff_statistics=staff_statistics,
-        aliases=choose_aliases(pseudonymise, key_file),
-        jobs=jobs,
-        scheduler=scheduler,
-        draw_rounds=True,
-        list_bets=True,
-    )
+    arguments = locals()
+    options = Options(**{each.name: arguments[each.name] for each in fields(Options)})
+    settings = options.settings(choose(Language, lang, "lang"))
+    settings = replace(settings, draw_rounds=True, list_bets=True)
     review_files = [reviewed] if isinstance(reviewed, str | os.PathLike) else reviewed
     reviews = read_review_files(list(map(os.fsdecode, review_files)))
     result = present(audit(_sources(logs), settings, reviews), settings)

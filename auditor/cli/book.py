@@ -13,11 +13,11 @@ from auditor.cli.console import HAS_FINDINGS, Run, reader_may_leave
 from auditor.cli.options import (
     BookOption,
     HouseOption,
-    StaffOption,
     common_options,
     privacy_options,
     with_options,
 )
+from auditor.config.options import StaffOption
 from auditor.config.privacy import Aliases
 from auditor.config.settings import DAY_STARTS, read_day, read_period
 from auditor.pipeline.tuning import load_arrow_without_pandas

@@ -1,6 +1,7 @@
 """The command `bj-audit check` audits logs."""
 
 import sys
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
@@ -10,30 +11,9 @@ import typer
 from auditor.base.errors import AuditError
 from auditor.base.phrases import joined, say
 from auditor.cli.console import HAS_FINDINGS, Run, progress_bar, reader_may_leave
-from auditor.cli.options import (
-    DayStartsOption,
-    GapsOption,
-    OpenOption,
-    RulesOption,
-    StaffOption,
-    common_options,
-    privacy_options,
-    reading_options,
-    with_options,
-)
-from auditor.config.privacy import Aliases
-from auditor.config.settings import (
-    DAY_STARTS,
-    Check,
-    Settings,
-    choose,
-    codes_switched_off,
-    option_values,
-    read_day,
-    read_period,
-)
-from auditor.logs.options import ReadOptions
-from auditor.results.codes import FailOn
+from auditor.cli.options import OpenOption, audit_options
+from auditor.config.options import Options
+from auditor.config.settings import read_day
 
 if TYPE_CHECKING:
     from auditor.results.audit import Audit
@@ -52,16 +32,14 @@ class Format(StrEnum):
 _MODULES = {Format.JSON: "json_report", Format.CSV: "csv_report"}
 
 
-@with_options(reading=reading_options, aliases=privacy_options, run=common_options)
+@audit_options(*Options.__annotations__)
 def check(
-    reading: ReadOptions,
-    aliases: Aliases,
+    options: Options,
     run: Run,
     paths: Annotated[
         list[str] | None,
         typer.Argument(metavar="PATH...", help="Logs, folders or wildcards; - is standard input."),
     ] = None,
-    rules: RulesOption = "european",
     format: Annotated[Format, typer.Option(help="What goes to standard output.")] = Format.TEXT,
     report: Annotated[
         list[Path] | None,
@@ -88,33 +66,8 @@ def check(
         str | None,
         typer.Option(metavar="REASON", help="Audit recorded rounds again, under these rules."),
     ] = None,
-    first_day: Annotated[
-        str | None, typer.Option("--from", metavar="DAY", help="The first gaming day.")
-    ] = None,
-    last_day: Annotated[
-        str | None, typer.Option("--to", metavar="DAY", help="The last gaming day.")
-    ] = None,
-    day_starts: DayStartsOption = DAY_STARTS,
-    select: Annotated[
-        list[str] | None, typer.Option(metavar="CODE", help="Report only this code. Repeatable.")
-    ] = None,
-    ignore: Annotated[
-        list[str] | None, typer.Option(metavar="CODE", help="Leave out this code. Repeatable.")
-    ] = None,
-    check_gaps: GapsOption = False,
-    staff_statistics: StaffOption = True,
-    fail_on: Annotated[FailOn, typer.Option(help="What gives exit code 1.")] = FailOn.ERROR,
-    require: Annotated[
-        list[str] | None,
-        typer.Option(metavar="|".join(Check), help="Stop if this check cannot run. Repeatable."),
-    ] = None,
-    jobs: Annotated[int, typer.Option(min=1, metavar="N", help="Spread files over processes.")] = 1,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Spread files over a Dask cluster.")
-    ] = None,
 ) -> None:
     """Audit logs. Exit code 0: passed. 1: findings. 2: could not audit."""
-    from auditor.config.rulebook import load_rulebook
     from auditor.notebook.review_files import read_review_files
     from auditor.pipeline.audit import audit
     from auditor.reports import files
@@ -122,7 +75,7 @@ def check(
 
     if not book and (day or supersede is not None):
         raise AuditError(say("--day and --supersede are for a casebook. Add --book FOLDER."))
-    if not paths and supersede is not None and not (first_day and last_day):
+    if not paths and supersede is not None and not (options.first_day and options.last_day):
         raise AuditError(say("Name the logs to supersede, or their days with --from and --to."))
     if not paths and supersede is None:
         _only_import(run, book, reviewed or [])
@@ -131,25 +84,12 @@ def check(
     pages = [path for path in reports if path.suffix.lower() == ".html"]
     if open and not pages:
         raise AuditError(say("--open needs a page to open: add --report FILE.html."))
-    period = read_period(first_day, last_day, day_starts)
-    settings = Settings(
-        rulebook=load_rulebook(rules, day_starts, reading.timezone),
-        reading=reading,
-        switched_off=codes_switched_off(select, ignore),
-        require=frozenset(choose(Check, name, "--require") for name in option_values(require)),
-        fail_on=fail_on,
-        language=run.language,
-        period=period,
-        config=run.config,
-        aliases=aliases,
-        check_gaps=check_gaps,
-        staff_statistics=staff_statistics,
-        jobs=jobs,
-        scheduler=scheduler,
+    settings = replace(
+        options.settings(run.language, run.config),
         draw_rounds=bool(pages),
         list_bets=any(path.suffix.lower() == ".parquet" for path in reports),
     )
-    inputs = [rules, *_logs_at(paths)] if reports and paths else [rules]
+    inputs = [options.rules, *(_logs_at(paths) if reports and paths else ())]
     for path in reports:
         files.check_target(path, inputs)
         if not book:

@@ -10,30 +10,17 @@ import typer
 
 from auditor.base.errors import AuditError, not_among
 from auditor.base.phrases import Language, say
-from auditor.base.vocabulary import Basis
 from auditor.cli.console import Run
+from auditor.config.options import KeyOption, Options, PseudonymiseOption, ReadingFlags
 from auditor.config.privacy import Aliases, choose_aliases
-from auditor.logs.cells.conventions import CardLetters, DateOrder, DecimalMark
-from auditor.logs.options import ReadOptions
 from auditor.pipeline.tuning import load_arrow_without_pandas
 
 Command = Callable[..., None]
 
-DayStartsOption = Annotated[int, typer.Option(metavar="HOUR", help="When a gaming day turns.")]
-RulesOption = Annotated[
-    str,
-    typer.Option(
-        metavar="PRESET|FILE",
-        help="The house rules; see `rules list`.",
-        show_default="rules.toml, or else european",
-    ),
-]
 OpenOption = Annotated[bool, typer.Option("--open", help="Open the HTML report in a browser.")]
 BookOption = Annotated[Path, typer.Option(metavar="FOLDER", help="The casebook.")]
-StaffOption = Annotated[bool, typer.Option(help="Compare dealers, and look for patterns.")]
 HouseOption = Annotated[str | None, typer.Option(metavar="NAME", help="The house's name.")]
-GapsOption = Annotated[bool, typer.Option(help="Report gaps in a table's round numbers.")]
-
+ON_PRIVACY = ("pseudonymise", "key_file")
 
 FILE = Path("bj-audit.toml")
 
@@ -134,14 +121,7 @@ def with_options(**builders: Callable[..., object]) -> Callable[[Command], Comma
     return decorate
 
 
-def privacy_options(
-    pseudonymise: Annotated[
-        bool | None, typer.Option(help="Replace people's names by stable aliases.")
-    ] = None,
-    key_file: Annotated[
-        str | None, typer.Option(metavar="FILE", help="The secret that the aliases depend on.")
-    ] = None,
-) -> Aliases:
+def privacy_options(pseudonymise: PseudonymiseOption = None, key_file: KeyOption = None) -> Aliases:
     """Declare the options for pseudonymising, and return the aliases that they ask for."""
     return choose_aliases(pseudonymise, key_file)
 
@@ -167,47 +147,14 @@ def common_options(
     return run
 
 
-def reading_options(
-    payout: Annotated[
-        Basis | None, typer.Option(help="What the payout columns hold. [default: net]")
-    ] = None,
-    results_only: Annotated[
-        bool, typer.Option("--results-only", help="Check the result words, and no money.")
-    ] = False,
-    mapping: Annotated[
-        str | None, typer.Option(metavar="NAME|FILE", help="How to read another system's layout.")
-    ] = None,
-    fill_down: Annotated[
-        bool,
-        typer.Option("--fill-down", help="Carry round, table, time and dealer to empty cells."),
-    ] = False,
-    sheet: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Read only this sheet. Repeatable.")
-    ] = None,
-    encoding: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Such as utf-8. [default: detected]")
-    ] = None,
-    delimiter: Annotated[
-        str | None,
-        typer.Option(metavar="CHAR", help="Or comma, semicolon, tab, pipe. [default: detected]"),
-    ] = None,
-    decimal: Annotated[
-        DecimalMark | None, typer.Option(help="The decimal mark. [default: detected]")
-    ] = None,
-    date_order: Annotated[
-        DateOrder | None, typer.Option(help="Day, month or year first. [default: detected]")
-    ] = None,
-    cards: Annotated[
-        CardLetters | None,
-        typer.Option(help="Is KD the king of diamonds, or König and Dame? [default: detected]"),
-    ] = None,
-    timezone: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="The house's clock, such as Europe/Berlin."),
-    ] = None,
-) -> ReadOptions:
-    """Declare the options that say how to read a log, and return them as one value."""
-    load_arrow_without_pandas()
-    from auditor.config.reading_flags import with_flags
+def audit_options(*names: str) -> Callable[[Command], Command]:
+    """Give a command these flags of `Options` and those on reading, as `options`, and its `run`."""
 
-    return with_flags(ReadOptions(), locals())
+    def build(**given: Any) -> Options:
+        load_arrow_without_pandas()
+        return Options(**given)
+
+    fields = inspect.signature(Options).parameters
+    flags = [fields[name] for name in (*names, *ReadingFlags.__annotations__)]
+    build.__signature__ = inspect.Signature(flags)  # type: ignore[attr-defined]
+    return with_options(options=build, run=common_options)

@@ -11,28 +11,18 @@ import typer
 from auditor.base.errors import AuditError
 from auditor.base.phrases import say
 from auditor.cli.console import HAS_FINDINGS, Run, reader_may_leave
-from auditor.cli.options import (
-    DayStartsOption,
-    OpenOption,
-    RulesOption,
-    common_options,
-    privacy_options,
-    reading_options,
-    with_options,
-)
-from auditor.config.privacy import Aliases
-from auditor.config.settings import DAY_STARTS, Settings, Wanted, read_day, read_period
-from auditor.logs.options import ReadOptions
+from auditor.cli.options import ON_PRIVACY, OpenOption, audit_options
+from auditor.config.options import Options
+from auditor.config.settings import Settings, Wanted, read_day
 from auditor.results.codes import Severity
 
 if TYPE_CHECKING:
     from auditor.results.audit import Dispute
 
 
-@with_options(reading=reading_options, aliases=privacy_options, run=common_options)
+@audit_options("rules", "day_starts", *ON_PRIVACY)
 def replay(
-    reading: ReadOptions,
-    aliases: Aliases,
+    options: Options,
     run: Run,
     log: Annotated[str | None, typer.Argument(metavar="LOG")] = None,
     book: Annotated[
@@ -58,30 +48,19 @@ def replay(
         str | None,
         typer.Option(metavar="NAME", help="Find this player's round, and show only his part."),
     ] = None,
-    rules: RulesOption = "european",
     report: Annotated[
         Path | None, typer.Option(metavar="FILE.html", help="Also write a page to print.")
     ] = None,
     open: OpenOption = False,
-    day_starts: DayStartsOption = DAY_STARTS,
 ) -> None:
     """Show one round step by step. Exit code 1 if it has an error."""
-    from auditor.config.rulebook import load_rulebook
     from auditor.reports import files, replay_text
 
     if report:
-        files.check_target(report, [log or "", rules], endings=[".html"])
+        files.check_target(report, [log or "", options.rules], endings=[".html"])
     elif open:
         raise AuditError(say("--open needs a page to open: add --report FILE.html."))
-    period = read_period(None, None, day_starts)
-    settings = Settings(
-        load_rulebook(rules, day_starts, reading.timezone),
-        reading,
-        period=period,
-        language=run.language,
-        config=run.config,
-        aliases=aliases,
-    )
+    settings = options.settings(run.language, run.config)
     wanted = Wanted(round, at, table, shoe, seat, player)
     dispute = _find(log, book, read_day(day), replace(settings, wanted=wanted), wanted)
     with reader_may_leave():

@@ -7,9 +7,8 @@ from typing import Annotated
 import typer
 
 from auditor.cli.console import Run, reader_may_leave
-from auditor.cli.options import DayStartsOption, common_options, reading_options, with_options
-from auditor.config.settings import DAY_STARTS, Settings, read_period
-from auditor.logs.options import ReadOptions
+from auditor.cli.options import audit_options, common_options, with_options
+from auditor.config.options import Options
 
 
 @with_options(run=common_options)
@@ -53,24 +52,19 @@ def show_edges(
         manual.list_edges(Printer(sys.stdout, run.language), rulebook)
 
 
-@with_options(reading=reading_options, run=common_options)
+@audit_options("rules", "day_starts")
 def infer_rules(
-    paths: Annotated[list[str], typer.Argument(metavar="LOG...")],
-    reading: ReadOptions,
-    run: Run,
-    rules: Annotated[
-        str, typer.Option(metavar="PRESET|FILE", help="What holds where the log cannot decide.")
-    ] = "european",
-    day_starts: DayStartsOption = DAY_STARTS,
+    paths: Annotated[list[str], typer.Argument(metavar="LOG...")], options: Options, run: Run
 ) -> None:
-    """Print the rules file that best explains a log, with the evidence for each key."""
-    from auditor.config.rulebook import load_rulebook
+    """Print the rules file that best explains a log, with the evidence for each key.
+
+    Where the log cannot decide, --rules holds.
+    """
     from auditor.patterns import inference
     from auditor.pipeline.file import sample_of
     from auditor.reports.inferred_rules import inferred_rules_file
 
-    period = read_period(None, None, day_starts)
-    settings = Settings(load_rulebook(rules, day_starts, reading.timezone), reading, period=period)
+    settings = options.settings(run.language)
     inferred = inference.infer_rules(*sample_of(paths, settings), settings.rulebook)
     with reader_may_leave():
         sys.stdout.buffer.write(inferred_rules_file(inferred, run.language).encode())

@@ -1,24 +1,21 @@
-"""Define the settings of an audit, and parse the option values that they are made from."""
+"""The settings of an audit, with its period of gaming days."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from enum import StrEnum
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from auditor.base.errors import AuditError, not_a_choice
+from auditor.base.errors import AuditError
 from auditor.base.phrases import Language, quoted, say
 from auditor.config.privacy import Aliases
 from auditor.game.built_in import SIDE_BETS
 from auditor.logs.options import ReadOptions
-from auditor.results.codes import Code, FailOn, code_named
+from auditor.results.codes import Code, FailOn
 
 if TYPE_CHECKING:
     from auditor.game.rulebook import Rulebook
     from auditor.results.report import Config
-
-Choice = TypeVar("Choice", bound=StrEnum)
 
 
 class Check(StrEnum):
@@ -120,33 +117,6 @@ class Settings:
         """The options for reading, with the side bets that are built in or in the rules."""
         built_in = {name: bet["name"] for name, bet in SIDE_BETS.items()}
         return replace(self.reading, side_bets=built_in | self.rulebook.side_bet_titles())
-
-
-def option_values(values: str | Iterable[str] | None) -> list[str]:
-    """Return the values of an option that may be repeated or hold a comma-separated list."""
-    texts = [values] if isinstance(values, str) else values or []
-    return [value.strip() for text in texts for value in text.split(",") if value.strip()]
-
-
-def codes_switched_off(
-    select: Iterable[str] | None, ignore: Iterable[str] | None
-) -> frozenset[Code]:
-    """Return the codes that `--select` and `--ignore` leave out. Refuse if that is all of them."""
-    selected = set(map(code_named, option_values(select))) or set(Code)
-    selected -= set(map(code_named, option_values(ignore)))
-    if not selected:
-        raise AuditError(say("Every selected code is also ignored, so nothing would be checked."))
-    return frozenset(Code) - selected
-
-
-def choose(choices: type[Choice], value: str, option: str) -> Choice:
-    """Return the enum member with this value, or raise an error that names the option."""
-    try:
-        return choices(value)
-    except ValueError:
-        raise AuditError(
-            not_a_choice(option, str(value), quoted(str(value)), list(map(str, choices)))
-        ) from None
 
 
 def read_period(first: str | date | None, last: str | date | None, day_starts: int) -> Period:

@@ -47,6 +47,7 @@ def one(number: int) -> Response:
 
 
 def _for_uploads() -> dict[str, Any]:
+    options = this_desk().options
     return {
         "questions": QUESTIONS,
         "in_words": in_words,
@@ -54,7 +55,7 @@ def _for_uploads() -> dict[str, Any]:
         "today": str(date.today()),
         "ignore": IGNORE,
         "shipped_mappings": SHIPPED_MAPPINGS,
-        "field_titles": lambda: field_titles(this_desk().settings(this_language()).rulebook),
+        "field_titles": lambda: field_titles(options.settings(this_language()).rulebook),
         "head_of": _head_of,
     }
 

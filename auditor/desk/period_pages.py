@@ -30,7 +30,7 @@ def _scope(given: Mapping[str, str]) -> ReportScope:
         given.get("house") or desk.house,
         given.get("from", ""),
         given.get("to", ""),
-        desk.staff_statistics,
+        desk.options.staff_statistics,
     )
 
 

@@ -7,12 +7,11 @@ from auditor.base.phrases import Phrase, joined, say
 from auditor.base.toml_files import parse_toml
 from auditor.base.vocabulary import Basis
 from auditor.book.answers import Answers
-from auditor.config.reading_flags import with_flags
+from auditor.config.options import ReadingFlags
 from auditor.desk.flags import flags_named
 from auditor.logs.cells.conventions import CardLetters, DateOrder, DecimalMark
 from auditor.logs.cells.zones import zone_names
 from auditor.logs.fields import FIELDS
-from auditor.logs.options import ReadOptions
 
 _YES, _NO = "yes", "no"
 
@@ -134,11 +133,12 @@ def _title_of(field: str) -> Phrase | str:
     return FIELDS[field].title if field in FIELDS else field
 
 
-def as_answered(reading: ReadOptions, answers: Answers) -> ReadOptions:
-    """Return the desk's options for reading, changed by the answers about one log."""
+def as_flags(answers: Answers) -> ReadingFlags:
+    """Return the flags on reading that the answers about a log stand for."""
     flags: dict[str, Any] = {
         flag.replace("-", "_"): answer == _YES if _YES in QUESTIONS[flag].choices else answer
         for flag, answer in answers.items()
+        if flag not in ("day", "supersede")
     }
-    sheets = answers.get("sheet", "").splitlines()
-    return with_flags(reading, flags | {"sheet": sheets, "mapping": mapping_in(answers)})
+    flags |= {"sheet": answers.get("sheet", "").splitlines(), "mapping": mapping_in(answers)}
+    return ReadingFlags(**flags)

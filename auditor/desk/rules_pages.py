@@ -138,12 +138,11 @@ def _changing(rules: OpenRules) -> Iterator[Keys]:
     yield content
     rules.save(content)
     if rules.is_preset:
-        this_desk().rules = str(rules.path)
+        this_desk().options.rules = str(rules.path)
 
 
 def _open() -> OpenRules:
-    desk = this_desk()
-    return open_rules(desk.rules, desk.day_starts, desk.reading.timezone, this_language())
+    return open_rules(this_desk().options, this_language())
 
 
 def _section(rules: OpenRules, tag: str) -> RulesSection:

@@ -15,9 +15,10 @@ from auditor.book.checking import report_on
 from auditor.book.examining import Delivery, Examined, examine
 from auditor.book.notes import import_notes
 from auditor.book.recording import record
+from auditor.config.options import ReadingFlags
 from auditor.config.settings import read_day
 from auditor.desk.columns import Glance, glance_at, likeness_of
-from auditor.desk.questions import QUESTIONS, as_answered, questions_raised_by, worth_remembering
+from auditor.desk.questions import QUESTIONS, as_flags, questions_raised_by, worth_remembering
 from auditor.desk.state import Desk
 from auditor.logs.files.discovery import FoundLogs, no_log_found
 from auditor.logs.files.own_reports import is_own_report
@@ -69,7 +70,7 @@ def take_in(upload: Upload, desk: Desk) -> Audit | Imported | Halt:
     if (rows := _notes_in(upload)) is not None:
         return import_notes(desk.folder, rows)
     found = _logs_in(upload)
-    likeness = likeness_of(found.files, desk.reading)
+    likeness = likeness_of(found.files, desk.options.reading)
     upload.layout = likeness.layout if likeness else None
     known = remembered_in(desk.folder).get(upload.layout or "")
     remembered = worth_remembering(known.answers if known else {})
@@ -108,9 +109,7 @@ def _halt(upload: Upload, found: FoundLogs, desk: Desk, why: Phrase) -> Halt:
     The questions that have an answer already are asked again, since a wrong one may be the cause.
     """
     flags = list(dict.fromkeys([*questions_raised_by(why), *upload.applied]))
-    reading = replace(
-        desk.reading, encoding=upload.applied.get("encoding") or desk.reading.encoding
-    )
+    reading = ReadingFlags(encoding=upload.applied.get("encoding")).laid_over(desk.options.reading)
     glance = glance_at(found.files[0], reading) if {"mapping", "sheet"} & set(flags) else None
     return Halt(why, flags, glance)
 
@@ -120,8 +119,9 @@ def _record(upload: Upload, found: FoundLogs, desk: Desk) -> Audit | Halt:
         upload.progress = done
 
     answers = upload.applied
+    reading = as_flags(answers).laid_over(desk.options.reading)
     # The language plays no part until the audit is presented.
-    settings = desk.settings(Language.ENGLISH, as_answered(desk.reading, answers))
+    settings = desk.options.settings(Language.ENGLISH, desk.config, reading)
     day, supersede = (answers.get(flag) or None for flag in ("day", "supersede"))
     delivery = Delivery(desk.folder, read_day(day), supersede)
     with ExitStack() as stack:

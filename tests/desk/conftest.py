@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from auditor.config.options import Options
 from auditor.desk.app import create_app
 from auditor.desk.state import Desk
 from tests.helpers import COMMAND
@@ -19,7 +20,7 @@ def client():
 
     def client(rules="european", language="en", **options):
         Path("scratch").mkdir(exist_ok=True)
-        desk = Desk(Path("book"), rules, Path("scratch"), **options)
+        desk = Desk(Path("book"), Options(rules=rules, **options), Path("scratch"))
         return Client(create_app(desk, KEY), language)
 
     return client

@@ -7,7 +7,6 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from auditor.config.privacy import Aliases
 from tests.book.nights import BOOK, bj_audit, read_book, succeed
 from tests.desk.pages import NIGHT, drop, link, path_of, record_two_nights, text
 from tests.helpers import HEADER
@@ -142,8 +141,8 @@ def test_text_from_a_log_stays_text_on_every_page(client):
     assert all("<u>" in text(page) and "<u>" not in page.text for page in pages)
 
 
-def test_no_name_is_on_a_pseudonymised_desk(client, cases):
-    desk = client(aliases=Aliases(b"a key"))
+def test_no_name_is_on_a_pseudonymised_desk(client, cases, write):
+    desk = client(key_file=write("a key", "aliases.key"))
     for page in (
         desk.get("/"),
         desk.get(path_of(cases[0])),

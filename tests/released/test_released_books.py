@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from auditor.config.options import Options
 from auditor.desk.app import create_app
 from auditor.desk.state import Desk
 from tests.book.nights import (
@@ -58,7 +59,7 @@ def test_the_book_opens_whole_and_takes_a_note_and_a_night(release):
 
 def test_the_desk_knows_the_answers_that_were_given(release):
     shutil.copytree(release / "book", "book", copy_function=shutil.copy)
-    desk = Client(create_app(Desk(Path("book"), "european", Path()), KEY), "en")
+    desk = Client(create_app(Desk(Path("book"), Options(), Path()), KEY), "en")
     assert all(each in text(desk.get("/logs")) for each in ("Posten → Bet", "thousand? 1.000,00"))
 
 

@@ -9,6 +9,7 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import Language, Phrase, say
 from auditor.base.toml_editing import rewritten
 from auditor.base.toml_files import encoding_of, toml_line
+from auditor.config.options import Options
 from auditor.config.rulebook import RULES_FILES, load_rulebook, rulebook_of, rules_files_in
 from auditor.game.built_in import PRESETS, Keys
 from auditor.game.rulebook import Rulebook
@@ -89,13 +90,11 @@ class OpenRules:
         return text.encode("utf-8-sig" if encoding == "cp1252" else encoding)
 
 
-def open_rules(
-    source: str, day_starts: int, zone: ZoneInfo | None, language: Language
-) -> OpenRules:
+def open_rules(options: Options, language: Language) -> OpenRules:
     """Return the rules of a preset or a file, or raise the error that any command would."""
     # The bytes are read first, so a file that changes between the two readings counts as changed.
-    raw = _bytes_of(source)
-    return OpenRules(load_rulebook(source, day_starts, zone), zone, language, raw)
+    raw, zone = _bytes_of(options.rules), options.reading.timezone
+    return OpenRules(load_rulebook(options.rules, options.day_starts, zone), zone, language, raw)
 
 
 def _bytes_of(source: str) -> bytes:
