@@ -3,7 +3,7 @@
 import json
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
@@ -19,6 +19,7 @@ Content = TypeVar("Content", bound=BaseModel)
 
 Place = tuple[str | int, ...]
 """The keys, and positions in lists, that lead to a value in a file."""
+Objection = tuple[Place, Phrase]
 
 _REMEDIES = {
     "bool_type": say("Write true or false, without quotes."),
@@ -51,6 +52,21 @@ _REMEDIES = {
 }
 """Stand-ins for pydantic's messages, which are English only, by the type of the fault."""
 _SEE_THE_MANUAL = say("The manual shows what it takes.")
+
+
+class WrongKeysError(AuditError):
+    """The refusal of a file, with the places of the keys that it objects to."""
+
+    def __init__(self, phrase: Phrase, places: Sequence[Place] = ()) -> None:
+        super().__init__(phrase)
+        self.places = places
+
+
+def wrong_keys(objections: Sequence[Objection], source: str, section: Place) -> AuditError:
+    """Return the error for some keys of a section, with a line for each."""
+    where = f"{source}, {dotted(section)}:" if section else f"{source}:"
+    message = joined((joined([where, why]) for _, why in objections), "\n")
+    return WrongKeysError(message, [(*section, *keys) for keys, _ in objections])
 
 
 def remedy_for(fault: str) -> Phrase:
@@ -104,15 +120,21 @@ def encoding_of(raw: bytes) -> str:
         return "cp1252"
 
 
-def validate(model: type[Content], content: Mapping[str, Any], source: str) -> Content:
+def validate(
+    model: type[Content], content: Mapping[str, Any], source: str, section: Place = ()
+) -> Content:
     """Build a model from a file's content, or raise an error with a line for each wrong key."""
     try:
         return model.model_validate(content)
     except ValidationError as error:
         schema = model.model_json_schema()
         faults = {_keys_to(fault, content): fault for fault in reversed(error.errors())}
-        lines = [_explain(fault, keys, schema) for keys, fault in reversed(faults.items())]
-        raise AuditError(joined((joined([f"{source}:", line]) for line in lines), "\n")) from error
+        # A check on several keys at once may say under "at" which of them to mend.
+        lines = [
+            (fault.get("ctx", {}).get("at", keys), _explain(fault, keys, schema))
+            for keys, fault in reversed(faults.items())
+        ]
+        raise wrong_keys(lines, source, section) from error
 
 
 def _keys_to(fault: ErrorDetails, content: Any) -> Place:

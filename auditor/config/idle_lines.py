@@ -11,8 +11,8 @@ from auditor.game.pay_tables import WHOLE_HAND, BonusLine, CardNames, Line, Side
 from auditor.game.side_bets import PayTable
 from auditor.game.totals import BEST
 
-Objection = tuple[int, Phrase]
-"""This is the number of a line, counted from 1, and what is wrong with it."""
+IdleLine = tuple[int, Phrase]
+"""The number of a line, counted from 1, and what is wrong with it."""
 
 _MOST_TRIED = 13**3
 _BLACKJACK = (Seen((ACE,)), Seen(TEN_VALUES))
@@ -21,7 +21,7 @@ _IMPOSSIBLE = say(
 )
 
 
-def idle_side_lines(table: PayTable, ranks: Sequence[int]) -> Iterator[Objection]:
+def idle_side_lines(table: PayTable, ranks: Sequence[int]) -> Iterator[IdleLine]:
     """Yield the lines of a side bet that no cards fit, or that an earlier one always covers."""
     for number, line in enumerate(table.lines, 1):
         selections = [_unknown(line.reads(each)) for each in table.selections]
@@ -37,7 +37,7 @@ def idle_side_lines(table: PayTable, ranks: Sequence[int]) -> Iterator[Objection
                 break
 
 
-def idle_bonus_lines(lines: Sequence[BonusLine], ranks: Sequence[int]) -> Iterator[Objection]:
+def idle_bonus_lines(lines: Sequence[BonusLine], ranks: Sequence[int]) -> Iterator[IdleLine]:
     """Yield the lines of bonuses that no hand fits, or that an earlier one always covers."""
     for number, line in enumerate(lines, 1):
         known = _BLACKJACK if line.blackjack else None

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from auditor.base.errors import AuditError, nearest, with_guess
-from auditor.base.phrases import Language, Phrase, When, joined, quoted, say
+from auditor.base.phrases import Language, When, joined, quoted, say
 from auditor.base.table_names import table_key
-from auditor.base.toml_files import Place, read_toml, validate
-from auditor.config.idle_lines import Objection, idle_bonus_lines, idle_side_lines
+from auditor.base.toml_files import Objection, Place, dotted, read_toml, validate, wrong_keys
+from auditor.config.idle_lines import IdleLine, idle_bonus_lines, idle_side_lines
 from auditor.config.rules_file import RulesFile, read_start, rule_keys, unknown_names
 from auditor.config.settings import DAY_STARTS
 from auditor.game.built_in import PRESETS, Keys
@@ -27,10 +27,9 @@ RULES_FILES = {Language.ENGLISH: "rules.toml", Language.GERMAN: "regeln.toml"}
 
 
 class _Layer(NamedTuple):
-    """This is one section of a rules file."""
+    """One section of a rules file."""
 
-    place: str
-    """Messages name the section in this way."""
+    file: str
     section: Place
     keys: Keys
     table: str | None = None
@@ -150,18 +149,18 @@ def _layers(
         return spellings.setdefault(table_key(table), table.strip())
 
     tables = [
-        _Layer(f"{source}, tables.{name}", ("tables", name), rule_keys(own), spelt(name))
+        _Layer(source, ("tables", name), rule_keys(own), spelt(name))
         for name, own in content.get("tables", {}).items()
     ]
     changes = [
         _Layer(
-            f"{source}, changes[{number}]",
-            ("changes", number - 1),
+            source,
+            ("changes", index),
             rule_keys(own),
             spelt(own["table"]) if own.get("table") else None,
             _on_the_clock(read_start(own["from"]), day_starts, zone),
         )
-        for number, own in enumerate(content.get("changes", ()), 1)
+        for index, own in enumerate(content.get("changes", ()))
     ]
     changes.sort(key=lambda layer: _order(layer.since or datetime.min))
     return [
@@ -192,30 +191,32 @@ def _resolve(layers: Sequence[_Layer], table: str | None, since: datetime | None
     keys = _stacked(holding)
     newest = [layer for layer in holding if layer.since == since][-1]
     offered = {name for layer in layers for name in layer.keys.get("side_bets", ())}
+    file, section = newest.file, newest.section
     if objections := list(unknown_names(keys, offered)):
-        raise AuditError(joined((joined([f"{newest.place}:", each]) for each in objections), "\n"))
-    rules = validate(Rules, keys, newest.place)
+        raise wrong_keys(objections, file, section)
+    rules = validate(Rules, keys, file, section)
     for currency in rules.currencies:
-        validate(Rules, keys_in_currency(rules, currency), f"{newest.place}, currencies.{currency}")
+        validate(Rules, keys_in_currency(rules, currency), file, (*section, "currencies", currency))
     if objections := list(_idle_lines(rules, newest)):
-        raise AuditError(joined(objections, "\n"))
+        raise wrong_keys(objections, file, section)
     return rules
 
 
-def _idle_lines(rules: Rules, layer: _Layer) -> Iterator[Phrase]:
-    """Yield a message for each line of a section that can never pay.
+def _idle_lines(rules: Rules, layer: _Layer) -> Iterator[Objection]:
+    """Yield each line of a section that can never pay, with a message.
 
     A section's bonuses are held against each other only, since they may override inherited ones.
     """
     own_bonuses = list(map(BonusLine.model_validate, layer.keys.get("bonuses", ())))
     ranks = [rank for rank in RANKS if rank not in rules.missing_ranks]
-    found: dict[str, Iterator[Objection]] = {"bonuses": idle_bonus_lines(own_bonuses, ranks)}
+    found: dict[Place, Iterator[IdleLine]] = {("bonuses",): idle_bonus_lines(own_bonuses, ranks)}
     for name, own in layer.keys.get("side_bets", {}).items():
         if own.keys() & {"lines", "cards", "each"}:
-            found[f"side_bets.{name}.lines"] = idle_side_lines(rules.pay_tables[name], ranks)
+            found["side_bets", name, "lines"] = idle_side_lines(rules.pay_tables[name], ranks)
     for key, objections in found.items():
         for number, objection in objections:
-            yield joined([f"{layer.place}: {key}[{number}]:", objection])
+            place = (*key, number - 1)
+            yield place, joined([f"{dotted(place)}:", objection])
 
 
 def _refuse_two_spellings(layers: Sequence[_Layer], source: str) -> None:
@@ -228,7 +229,7 @@ def _refuse_two_spellings(layers: Sequence[_Layer], source: str) -> None:
                 one=quoted(str(one.section[-1])),
                 other=quoted(str(other.section[-1])),
             )
-            raise AuditError(joined([f"{source}, tables:", why]))
+            raise wrong_keys([((), why)], source, ("tables",))
 
 
 def _refuse_contradictions(layers: Sequence[_Layer], source: str) -> None:
@@ -247,8 +248,8 @@ def _refuse_contradictions(layers: Sequence[_Layer], source: str) -> None:
                     "{file}: {one} and {other} both hold from {time}, but disagree on {keys}. Make "
                     "them one change, or give one of them another time or table.",
                     file=source,
-                    one=one.place.removeprefix(f"{source}, "),
-                    other=other.place.removeprefix(f"{source}, "),
+                    one=dotted(one.section),
+                    other=dotted(other.section),
                     time=When(one.since.isoformat()),
                     keys=", ".join(keys),
                 )

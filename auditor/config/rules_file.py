@@ -19,7 +19,7 @@ from pydantic import (
 
 from auditor.base.errors import nearest, not_among, with_guess
 from auditor.base.phrases import Phrase, quoted, say
-from auditor.base.toml_files import remedy_for
+from auditor.base.toml_files import Objection, Place, dotted, remedy_for
 from auditor.game.built_in import AT_EVERY_TABLE, DEFAULT_PRESET, PRESETS, SIDE_BETS, Keys
 from auditor.game.pay_tables import SideBet
 from auditor.game.rules import RuleKeys
@@ -115,45 +115,50 @@ def rule_keys(section: Mapping[str, Any]) -> Keys:
     return keys
 
 
-def unknown_names(keys: Keys, offered: Collection[str]) -> Iterator[Phrase]:
-    """Yield a message for each side bet, and each of their odds, that the rules do not define.
+def unknown_names(keys: Keys, offered: Collection[str]) -> Iterator[Objection]:
+    """Yield each side bet, and each of their odds, that the rules do not define, with a message.
 
     The side bets that any section of the file names are `offered`.
     """
     bets = dict.fromkeys(AT_EVERY_TABLE, Keys()) | keys.get("side_bets", {})
     for name, bet in bets.items():
-        if lines := bet.get("lines", SIDE_BETS.get(name, {}).get("lines")):
-            yield from _unknown_odds(name, bet, [line["key"] for line in lines if "key" in line])
-        elif name in SIDE_BETS:
-            yield say("side_bets.{name}.lines is empty. Add a line, or remove the key.", name=name)
-        else:
-            yield with_guess(
-                say("side_bets.{name} is not built in, and has no lines.", name=name),
-                nearest(name, SIDE_BETS),
-                say("Give it lines, or choose a bet that `bj-audit rules list` shows."),
-            )
+        if not (lines := bet.get("lines", SIDE_BETS.get(name, {}).get("lines"))):
+            yield ("side_bets", name), _no_lines(name)
+            continue
+        keys_of_lines = [line["key"] for line in lines if "key" in line]
+        for key in (key for key in bet if key not in SideBet.model_fields):
+            place: Place = ("side_bets", name, key)
+            if why := _wrong_odds(dotted(place), key, bet[key], keys_of_lines):
+                yield place, why
     for currency, own in keys.get("currencies", {}).items():
         for name in own.get("side_bets", {}).keys() - {*bets, *offered}:
-            key = f"currencies.{currency}.side_bets.{name}"
-            yield not_among(say("{key} is no side bet of these rules.", key=key), name, bets)
+            place = ("currencies", currency, "side_bets", name)
+            why = say("{key} is no side bet of these rules.", key=dotted(place))
+            yield place, not_among(why, name, bets)
 
 
-def _unknown_odds(name: str, bet: Keys, keys_of_lines: list[str]) -> Iterator[Phrase]:
-    for key in (key for key in bet if key not in SideBet.model_fields):
-        place = f"side_bets.{name}.{key}"
-        if key in RuleKeys.model_fields and key not in keys_of_lines:
-            yield say(
-                "{key} is no key of a side bet. If it is meant for the house, move it above the "
-                "first section.",
-                key=place,
-            )
-        elif key not in keys_of_lines:
-            is_like_a_line = nearest(key, keys_of_lines)
-            valid = keys_of_lines if is_like_a_line else [*keys_of_lines, *SideBet.model_fields]
-            yield not_among(say("{key} is not a setting.", key=place), key, valid)
-        else:
-            try:
-                as_pays(bet[key])
-            except ValueError:
-                facts = {"key": place, "value": quoted(str(bet[key])), "remedy": remedy_for("pays")}
-                yield say("{key} cannot be {value}. {remedy}", **facts)
+def _no_lines(name: str) -> Phrase:
+    if name in SIDE_BETS:
+        return say("side_bets.{name}.lines is empty. Add a line, or remove the key.", name=name)
+    return with_guess(
+        say("side_bets.{name} is not built in, and has no lines.", name=name),
+        nearest(name, SIDE_BETS),
+        say("Give it lines, or choose a bet that `bj-audit rules list` shows."),
+    )
+
+
+def _wrong_odds(place: str, key: str, pays: object, keys_of_lines: list[str]) -> Phrase | None:
+    if key in keys_of_lines:
+        with suppress(ValueError):
+            as_pays(pays)
+            return None
+        facts = {"key": place, "value": quoted(str(pays)), "remedy": remedy_for("pays")}
+        return say("{key} cannot be {value}. {remedy}", **facts)
+    if key in RuleKeys.model_fields:
+        return say(
+            "{key} is no key of a side bet. If it is meant for the house, move it above the "
+            "first section.",
+            key=place,
+        )
+    others = () if nearest(key, keys_of_lines) else SideBet.model_fields
+    return not_among(say("{key} is not a setting.", key=place), key, [*keys_of_lines, *others])

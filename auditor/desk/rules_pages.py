@@ -11,8 +11,8 @@ from flask import Blueprint, current_app, redirect, request, url_for
 from werkzeug import Response
 
 from auditor.base.errors import AuditError, reason
-from auditor.base.phrases import Phrase, say
-from auditor.base.toml_files import Place
+from auditor.base.phrases import say
+from auditor.base.toml_files import Place, WrongKeysError
 from auditor.desk.house_rules.bet_form import bet_form, bet_named, bets_of
 from auditor.desk.house_rules.bonus_form import bonus_form
 from auditor.desk.house_rules.fields import Entries, RulesForm
@@ -50,7 +50,7 @@ def _with_rules(view: Callable[..., Response]) -> Callable[..., Response]:
                     return redirect(answer, 303)
                 response = view(rules, **arguments)
             except AuditError as error:
-                return _page("rules_refused.html", reason(error), rules=rules)
+                return _page("rules_refused.html", error, rules=rules)
             if request.method == "POST" and response.location:
                 current_app.extensions[_LAST_SAVE] = _what_was_sent(_open()), response.location
             return response
@@ -69,7 +69,7 @@ def overview(rules: OpenRules) -> Response:
                 place = add_section(content, _entries())
             return _saved(".keys", tag=_tag_at(place))
         except AuditError as error:
-            refusal = reason(error)
+            refusal = error
     return _page("rules.html", refusal, rules=rules, parts=sections_of(rules), adding=ADDING)
 
 
@@ -125,7 +125,7 @@ def _edit(rules: OpenRules, section: RulesSection, form: RulesForm, **more: Any)
             tag = _tag_at(section.place)
             return _saved(str(request.endpoint), tag=tag, bet=request.args.get("bet"))
         except AuditError as error:
-            refusal = reason(error)
+            refusal = error
     return _page("rules_form.html", refusal, rules=rules, part=section, form=form, **more)
 
 
@@ -183,12 +183,13 @@ def _saved(endpoint: str, **arguments: Any) -> Response:
     return redirect(url_for(endpoint, **arguments, saved=1), 303)
 
 
-def _page(template: str, refusal: Phrase | None, **content: Any) -> Response:
+def _page(template: str, refusal: AuditError | None, **content: Any) -> Response:
     content.setdefault("entries", _entries())
     return page(
         template,
         REFUSED if refusal else 200,
-        refusal=refusal,
+        refusal=refusal and reason(refusal),
+        wrong=refusal.places if isinstance(refusal, WrongKeysError) else (),
         reader=this_language(),
         is_saved=request.method == "GET" and "saved" in request.args,
         **content,

@@ -10,7 +10,7 @@ from pydantic import Field, StrictBool, field_validator, model_validator
 from pydantic_core import PydanticCustomError
 
 from auditor.base.cards import RANKS_BY_NAME
-from auditor.base.toml_files import toml_key
+from auditor.base.toml_files import Place, toml_key
 from auditor.game.built_in import AT_EVERY_TABLE
 from auditor.game.pay_tables import BonusLine, SideBet, SideBetLimits
 from auditor.game.side_bets import PayTable, pay_table, with_all_odds
@@ -142,10 +142,12 @@ class Rules(RuleKeys):
 
     @model_validator(mode="after")
     def _limits_fit(self) -> Self:
-        of_side_bets = ((bet.min_bet, bet.max_bet) for bet in self.side_bets.values())
-        for least, most in ((self.min_bet, self.max_bet), *of_side_bets):
-            if least and most and least > most:
-                raise PydanticCustomError("limits", "min_bet is above max_bet")
+        limited: dict[Place, Rules | SideBet] = {(): self}
+        limited |= {("side_bets", name): bet for name, bet in self.side_bets.items()}
+        for place, bet in limited.items():
+            if bet.min_bet and bet.max_bet and bet.min_bet > bet.max_bet:
+                at = {"at": (*place, "min_bet")}
+                raise PydanticCustomError("limits", "min_bet is above max_bet", at)
         return self
 
     @cached_property

@@ -173,6 +173,13 @@ def test_bad_rules_are_refused_and_the_entries_stay(visit, typed, message):
     assert {name: page.forms[0][name][0] for name in typed} == typed
 
 
+def test_a_refusal_marks_its_field_in_any_section(visit):
+    table = visit(COMMENTED, "/rules").send(table="BJ 7/a")
+    bet = table.open(f"{HOUSE}/side-bet?bet=royal").send(max_bet="25")
+    for page in (table.open(table.address), bet):
+        assert re.findall(r'href="#field-(\w+)', page.send(min_bet="9000").html) == ["min_bet"]
+
+
 def test_a_second_tab_overwrites_nothing_and_loses_nothing(visit):
     first = visit(COMMENTED)
     second = first.open(HOUSE)

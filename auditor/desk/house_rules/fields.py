@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel
 
 from auditor.base.phrases import Language, Phrase, say
-from auditor.base.toml_files import Place, dotted
+from auditor.base.toml_files import Place
 from auditor.desk.house_rules.controls import NONE, Control, control_for
 from auditor.game.built_in import Keys
 
@@ -40,11 +40,9 @@ class FormField:
         text = "" if self.value is None else self.control.show(self.value, language)
         return re.sub(r"[\r\n\0]", " ", text).strip()
 
-    def is_named_in(self, message: Phrase | None) -> bool:
-        """Return whether a refusal of the rules is about this field's key."""
-        if not (message and self.place):
-            return False
-        return bool(re.search(rf": {re.escape(dotted(self.place))}[ :\[]", str(message)))
+    def is_among(self, places: Iterable[Place]) -> bool:
+        """Return whether one of some places is this field's key, or lies within its value."""
+        return bool(self.place) and any(each[: len(self.place)] == self.place for each in places)
 
 
 @dataclass(frozen=True)
@@ -58,9 +56,9 @@ class FieldGroup:
     remarks: Sequence[Phrase] = ()
     """Listed above the fields."""
 
-    def needs_a_look(self, entries: Entries, refusal: Phrase | None) -> bool:
+    def needs_a_look(self, entries: Entries, wrong: Iterable[Place]) -> bool:
         """Return whether the group holds an entry that is not saved, or a field that is refused."""
-        return any(each.name in entries or each.is_named_in(refusal) for each in self.fields)
+        return any(each.name in entries or each.is_among(wrong) for each in self.fields)
 
 
 @dataclass(frozen=True)
@@ -77,10 +75,6 @@ class RulesForm:
     def fields(self) -> list[FormField]:
         """Return the fields of all the groups."""
         return [each for group in self.groups for each in group.fields]
-
-    def named_in(self, refusal: Phrase | None) -> list[FormField]:
-        """Return the fields that a refusal of the rules is about."""
-        return [each for each in self.fields() if each.is_named_in(refusal)]
 
     def without_a_field(self, entries: Entries) -> list[str]:
         """Return what was typed into fields that have gone since, such as those of a line."""
