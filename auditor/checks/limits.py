@@ -11,8 +11,8 @@ from auditor.base.money import tidy, to_decimal, to_units
 from auditor.base.phrases import Phrase, say
 from auditor.checks.ledger import About, Finding, Ledger
 from auditor.checks.replay import Bet, Replay, first_bet, seats_in
-from auditor.game.limits import is_outside_limits
 from auditor.game.rules import Rules
+from auditor.game.settlement import is_outside_limits
 from auditor.logs.fields import side_field
 from auditor.results.codes import Code
 

@@ -18,7 +18,7 @@ from auditor.checks.former_ids import late_bet_subject
 from auditor.checks.ledger import About, Finding, Ledger, Setting
 from auditor.checks.settings import setting, under
 from auditor.config.in_force import InForce
-from auditor.game.order import Stage, stage_of_card
+from auditor.game.dealer import Stage, stage_of_card
 from auditor.game.rules import Rules
 from auditor.logs.cells.amounts import Amount
 from auditor.logs.cells.flaws import Flaw

@@ -25,8 +25,8 @@ def desk(
     house: HouseOption = None,
 ) -> None:
     """Work on a casebook in the browser, on this machine alone."""
-    from auditor.desk.server import Server
-    from auditor.desk.state import Desk
+    from auditor.desk.app import Server
+    from auditor.desk.pages import Desk
 
     with TemporaryDirectory(prefix="bj-audit-", ignore_cleanup_errors=True) as scratch:
         server = Server(Desk(book, options, Path(scratch), house, run.config), port)

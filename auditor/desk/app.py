@@ -1,22 +1,31 @@
-"""Assemble the desk's pages, and turn whatever goes wrong into a page that says so."""
+"""Assemble the desk's pages, and serve them on loopback to whoever has their address.
 
+Every address starts with a random key and a language: /KEY/de/. A cookie would not do for the key,
+since browsers send it to every other port of the machine as well.
+"""
+
+import logging
 import os
+import re
+import secrets
+import socket
+from collections.abc import Iterable
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from flask import Flask, request
+from waitress import create_server
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from auditor.base.errors import AuditError, broke_off, reason
-from auditor.base.phrases import Phrase, say
+from auditor.base.phrases import Language, Phrase, say
 from auditor.desk.case_pages import cases
 from auditor.desk.dispute_pages import disputes
-from auditor.desk.guard import Guard
-from auditor.desk.inbox import Inbox
 from auditor.desk.log_pages import logs
+from auditor.desk.pages import LANGUAGE, REFUSED, UPLOAD_LIMIT, Desk, page
 from auditor.desk.period_pages import periods
-from auditor.desk.rendering import REFUSED, UPLOAD_LIMIT, page
 from auditor.desk.rules_pages import house_rules
-from auditor.desk.state import Desk
+from auditor.desk.uploads import Inbox
 
 _HEADERS = {
     # The address holds the key, and the pages hold names.
@@ -25,6 +34,14 @@ _HEADERS = {
     "Content-Security-Policy": "frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
 }
+
+LOOPBACK = "127.0.0.1"
+_ADDRESS = re.compile(
+    rf"/(?P<key>[^/]+)/(?P<language>{'|'.join(Language)})(?P<page>/.*)", re.DOTALL
+)
+_REFUSAL = say(
+    "This is not the desk's address. Open the one that the desk printed when it was last started."
+)
 
 
 def create_app(desk: Desk, key: str) -> Flask:
@@ -67,3 +84,67 @@ def _unsent_reason(status: int) -> str:
 
 def _refusal(why: Phrase, status: int) -> Response:
     return page("refusal.html", status, refusal=why, unsent=_unsent_reason(status))
+
+
+class Guard:
+    """This wraps the desk, and hands it only the part of an address after the language."""
+
+    def __init__(self, pages: WSGIApplication, key: str) -> None:
+        self._pages, self._key = pages, key
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        address = _ADDRESS.fullmatch(environ["PATH_INFO"])
+        has_key = address and secrets.compare_digest(address["key"].encode(), self._key.encode())
+        if not (address and has_key and _is_from_this_desk(environ)):
+            text = "\n".join(language.word(_REFUSAL) for language in Language)
+            return Response(text, 403)(environ, start_response)
+        environ["SCRIPT_NAME"] = f"/{self._key}/{address['language']}"
+        environ["PATH_INFO"] = address["page"]
+        environ[LANGUAGE] = Language(address["language"])
+        return self._pages(environ, start_response)
+
+
+def _is_from_this_desk(environ: WSGIEnvironment) -> bool:
+    """Another site may point its own name at loopback, or have the browser send a form there."""
+    host = environ.get("HTTP_HOST", "")
+    if host.partition(":")[0] not in (LOOPBACK, "localhost"):
+        return False
+    # A browser names the origin of every form, so a request without one is no other site's form.
+    return environ.get("HTTP_ORIGIN") in (None, f"http://{host}")
+
+
+class Server:
+    """This listens from the moment it is made, so its address can be opened before it runs."""
+
+    def __init__(self, desk: Desk, port: int) -> None:
+        self._key, self._listener = secrets.token_urlsafe(18), _listen_on(port)
+        # A request that has to wait for a thread is no news to the person at the desk.
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        app = create_app(desk, self._key)
+        # Waitress takes in a whole request before the key is looked at.
+        self._server = create_server(
+            app,
+            sockets=[self._listener],
+            max_request_body_size=UPLOAD_LIMIT,
+        )
+
+    def address(self, language: Language) -> str:
+        """Return the address of the first page."""
+        return f"http://{LOOPBACK}:{self._listener.getsockname()[1]}/{self._key}/{language}/"
+
+    def run(self) -> None:
+        """Answer requests until Ctrl-C."""
+        self._server.run()
+
+
+def _listen_on(port: int) -> socket.socket:
+    try:
+        return socket.create_server((LOOPBACK, port))
+    except OSError as error:
+        raise AuditError(
+            say(
+                "Port {port} cannot be used: {cause}. Leave --port out, and a free one is taken.",
+                port=str(port),
+                cause=os.strerror(error.errno or 0),
+            )
+        ) from error

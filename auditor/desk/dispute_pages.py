@@ -10,8 +10,7 @@ from auditor.base.phrases import say
 from auditor.book.lookup import MOST_DAYS, Search, look_up, rounds_that_fit, with_cases
 from auditor.book.store import open_to_read
 from auditor.config.settings import Wanted, read_day
-from auditor.desk.rendering import REFUSED, page
-from auditor.desk.state import this_desk, this_language
+from auditor.desk.pages import REFUSED, page, this_desk, this_language
 from auditor.pipeline.dispute import find_round, nearest_rounds, rounds_in_question
 from auditor.reports.html import replay_page
 

@@ -12,12 +12,9 @@ from auditor.base.phrases import say
 from auditor.base.toml_files import as_toml, read_toml, toml_in
 from auditor.book.answers import forget, remembered_in
 from auditor.desk.columns import IGNORE, Glance, field_titles
-from auditor.desk.flags import without_flags
-from auditor.desk.inbox import this_inbox
-from auditor.desk.questions import QUESTIONS, in_words, mapping_in
-from auditor.desk.rendering import page
-from auditor.desk.state import this_desk, this_language
-from auditor.desk.uploads import Upload
+from auditor.desk.pages import page, this_desk, this_language
+from auditor.desk.questions import QUESTIONS, in_words, mapping_in, without_flags
+from auditor.desk.uploads import Upload, this_inbox
 from auditor.logs.mapping import SHIPPED_MAPPINGS
 from auditor.reports.presenting import Presenter
 from auditor.results.audit import Audit

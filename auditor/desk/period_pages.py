@@ -12,8 +12,7 @@ from auditor.base.phrases import Phrase, say
 from auditor.book.period import ReportScope, days_recorded, last_day_due, period_report, scope_for
 from auditor.book.seal import KEEP_THE_DIGEST, write_seal
 from auditor.book.store import is_started, open_to_read
-from auditor.desk.rendering import download, page
-from auditor.desk.state import this_desk, this_language
+from auditor.desk.pages import download, page, this_desk, this_language
 from auditor.reports.book_files import period_writers
 from auditor.results.period import PeriodReport
 

@@ -13,20 +13,19 @@ from werkzeug import Response
 from auditor.base.errors import AuditError, reason
 from auditor.base.phrases import say
 from auditor.base.toml_files import Place, WrongKeysError
-from auditor.desk.house_rules.bet_form import bet_form, bet_named, bets_of
-from auditor.desk.house_rules.bonus_form import bonus_form
 from auditor.desk.house_rules.fields import Entries, RulesForm
-from auditor.desk.house_rules.keys_form import keys_form
-from auditor.desk.house_rules.saving import CHANGED_MEANWHILE, OpenRules, open_rules
+from auditor.desk.house_rules.forms import bet_form, bet_named, bets_of, bonus_form, keys_form
 from auditor.desk.house_rules.sections import (
     ADDING,
+    CHANGED_MEANWHILE,
+    OpenRules,
     RulesSection,
     add_section,
+    open_rules,
     remove_entry,
     sections_of,
 )
-from auditor.desk.rendering import REFUSED, page
-from auditor.desk.state import this_desk, this_language
+from auditor.desk.pages import REFUSED, page, this_desk, this_language
 from auditor.game.built_in import Keys
 
 house_rules = Blueprint("rules", __name__, url_prefix="/rules")

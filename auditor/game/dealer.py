@@ -1,5 +1,6 @@
-"""Follow the dealer's draw, in which the rules leave him no choice."""
+"""Follow the dealer's work, in which he has no choice: the order of the deal, and his draw."""
 
+from enum import IntEnum
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -112,3 +113,23 @@ def _ends_within_reach(so_far: Total, rules: Rules) -> frozenset[End]:
     return frozenset().union(
         *(_ends_within_reach(total((*held, card)), rules) for card in range(ACE, TEN + 1))
     )
+
+
+class Stage(IntEnum):
+    """The cards of a round are dealt in these stages, one after the other."""
+
+    FIRST_CARDS = 0
+    UP_CARD = 1
+    SECOND_CARDS = 2
+    HOLE_CARD = 3
+    PLAY = 4
+    DEALER_DRAWS = 5
+
+
+def stage_of_card(held: int, to_dealer: bool, rules: Rules) -> Stage:
+    """Return the stage at which a seat, or the dealer, that holds so many cards gets the next."""
+    if not to_dealer:
+        return (Stage.FIRST_CARDS, Stage.SECOND_CARDS, Stage.PLAY)[min(held, 2)]
+    if held == 0:
+        return Stage.UP_CARD
+    return Stage.HOLE_CARD if held == 1 and rules.hole_card != "none" else Stage.DEALER_DRAWS

@@ -1,9 +1,10 @@
-"""Work out what each bet is due.
+"""Work out what each bet is due, and which stakes a table takes.
 
 The sums are plain integer arithmetic, so the same lines settle one stake or a column of them.
 """
 
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import Any, Generic, NamedTuple
 
 from auditor.base.cards import ACE
@@ -135,3 +136,15 @@ def size_of_double(bet: Units, double: Units, is_stated: Any) -> Units:
     """Return the size of a double, which equals the bet unless the log states another."""
     size: Units = double + bet * (1 - is_stated)
     return size
+
+
+def is_outside_limits(
+    stake: Units, least: Decimal | None, most: Decimal | None, step: Decimal | None = None
+) -> Any:
+    """Return whether a stake is below the minimum, above the maximum, or off the step."""
+    outside = stake < to_units(least or Decimal(0))
+    if most:
+        outside |= stake > to_units(most)
+    if step:
+        outside |= stake % to_units(step) != 0
+    return outside

@@ -8,7 +8,7 @@ import pytest
 
 from auditor.config.options import Options
 from auditor.desk.app import create_app
-from auditor.desk.state import Desk
+from auditor.desk.pages import Desk
 from tests.helpers import COMMAND
 
 KEY = "the-key"

@@ -9,8 +9,7 @@ import openpyxl
 import pytest
 
 from auditor.base.phrases import Language, Phrase
-from auditor.desk.flags import flags_named, without_flags
-from auditor.desk.questions import QUESTIONS
+from auditor.desk.questions import QUESTIONS, flags_named, without_flags
 from tests.book.nights import read_book
 from tests.desk.pages import NIGHT, answer, drop, settled, text
 from tests.helpers import HEADER

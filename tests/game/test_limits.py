@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from auditor.base.money import UNIT
-from auditor.game.limits import is_outside_limits
+from auditor.game.settlement import is_outside_limits
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """Cards are dealt in the order that `deal-order` in docs/findings.md gives."""
 
-from auditor.game.order import stage_of_card
+from auditor.game.dealer import stage_of_card
 from auditor.game.rules import Rules
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from auditor.config.options import Options
 from auditor.desk.app import create_app
-from auditor.desk.state import Desk
+from auditor.desk.pages import Desk
 from tests.book.nights import (
     BOOK,
     JUNE,

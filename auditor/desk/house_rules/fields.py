@@ -1,23 +1,175 @@
-"""Define the fields of which all the forms for the rules are made."""
+"""The fields of which the rules forms are made, each with a control that its JSON Schema chooses.
+
+Nothing is judged here. Text that is not understood is passed on, and loading the rules refuses it.
+"""
 
 import hashlib
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from datetime import date
+from functools import cache
+from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel
 
-from auditor.base.phrases import Language, Phrase, say
-from auditor.base.toml_files import Place
-from auditor.desk.house_rules.controls import NONE, Control, control_for
+from auditor.base.phrases import Language, Phrase, When, say
+from auditor.base.toml_files import Place, toml_value
+from auditor.config.rules_file import read_start
 from auditor.game.built_in import Keys
+from auditor.game.values import UNSET
+from auditor.reports.pay_tables_in_words import CONDITIONS, SAME, WHEN_PAID
+from auditor.reports.rules_in_words import value_in_words
+
+NONE = say("none")
+"""In any language, it takes away an inherited limit or list."""
+_WHOLE_NUMBER = r"[0-9]{1,9}"
+_MOST_CHOICES = 25
+_CHOICES_OF_LINES = {"same": SAME, "if": CONDITIONS, "wins": WHEN_PAID}
 
 Entries = Mapping[str, str]
 """The texts that a person has changed in a form, by the names of their fields."""
 
 EMPTY_INHERITS = say("An empty field inherits the value that it shows in grey.")
 HOW_TO_UNSET = say('Type "{none}" to take the inherited value away.', none=NONE)
+
+
+def _as_text(value: Any, _: Language) -> str:
+    return value if isinstance(value, str) else toml_value(value)
+
+
+class Control(NamedTuple):
+    """How a key is shown in a form, and how what comes back is read."""
+
+    widget: Literal["text", "choice", "boxes"]
+    read: Callable[[str], Any]
+    show: Callable[[Any, Language], str] = _as_text
+    choices: Mapping[str, Phrase] = {}
+    """The words of each choice, by the text that it sends."""
+
+
+@cache
+def schemas_of(model: type[BaseModel]) -> dict[str, dict[str, Any]]:
+    """Return the JSON Schema of each key of a model, in the order of their declaration."""
+    schemas: dict[str, dict[str, Any]] = model.model_json_schema()["properties"]
+    return schemas
+
+
+def control_for(model: type[BaseModel], key: str) -> Control:
+    """Return the control for a key. One that the model lacks sets the odds of a line."""
+    if key in ("is", "cards"):
+        return Control("text", _unquoted)
+    schema = schemas_of(model).get(key, {"type": "integer"})
+    options = schema.get("anyOf", [schema])
+    types = [each for option in options for each in _types_of(option)]
+    if choices := {_as_text(each, Language.ENGLISH): each for each in _choices_of(options)}:
+        words = {text: choice_in_words(key, choice) for text, choice in choices.items()}
+        return Control("choice", lambda text: choices.get(text, text), choices=words)
+    if "number" in types:
+        return AMOUNT
+    if types[0] == "array":
+        items = options[0]["items"]
+        return _boxes(key, items["enum"]) if "enum" in items else _list_of(items)
+    if "array" in types:
+        return Control("text", _read_range, _show_range)
+    return NUMBER_OR_ODDS if "integer" in types else TEXT
+
+
+def choice_in_words(key: str, choice: Any) -> Phrase:
+    """Return a value of a rule key, or of a line's key, in words."""
+    words = _CHOICES_OF_LINES.get(key)
+    return words[choice] if words else value_in_words(key, choice)
+
+
+def _types_of(option: Mapping[str, Any]) -> list[str]:
+    named = option.get("type", [])
+    return [named] if isinstance(named, str) else named
+
+
+def _choices_of(options: list[Mapping[str, Any]]) -> tuple[Any, ...]:
+    """Return all the values that a key can take, if they are few."""
+    first = options[0]
+    if first.get("type") == "boolean":
+        return True, False
+    if first.get("type") == "integer" and {"minimum", "maximum"} <= first.keys():
+        numbers = range(first["minimum"], first["maximum"] + 1)
+        words = (option["const"] for option in options if "const" in option)
+        return (*words, *numbers) if len(numbers) <= _MOST_CHOICES else ()
+    return tuple(first.get("enum", ()))
+
+
+def _boxes(key: str, choices: list[str]) -> Control:
+    def show(ticked: list[str], _: Language) -> str:
+        """A browser sends the boxes in their own order, whatever order the file has."""
+        return " ".join(choice for choice in choices if choice in ticked)
+
+    return Control("boxes", str.split, show, {each: choice_in_words(key, each) for each in choices})
+
+
+def _list_of(items: Mapping[str, Any]) -> Control:
+    # Plain texts may hold spaces, as "p1 up" does, so only a comma parts them.
+    separator = "[,;]" if items.get("type") == "string" else r"[,;\s]"
+
+    def read(text: str) -> list[str]:
+        entries = [] if _is_none(text) else re.split(separator, text.strip("[]"))
+        return [entry for entry in map(_unquoted, entries) if entry]
+
+    return Control("text", read, _show_list)
+
+
+def _show_list(entries: list[Any], language: Language) -> str:
+    return ", ".join(map(str, entries)) or language.word(NONE)
+
+
+def _unquoted(text: str) -> str:
+    """The messages about a rules file ask for quotes, so whoever follows them types some."""
+    return text.strip(' "„“”')
+
+
+def _is_none(text: str) -> bool:
+    return _unquoted(text).lower() in [language.word(NONE) for language in Language]
+
+
+def _read_amount(text: str) -> str:
+    return UNSET if _is_none(text) else _unquoted(text).replace(",", ".")
+
+
+def _show_amount(amount: Any, language: Language) -> str:
+    if amount == UNSET:
+        return language.word(NONE)
+    text = _as_text(amount, language)
+    return text.replace(".", ",") if language is Language.GERMAN else text
+
+
+def _read_number_or_odds(text: str) -> int | str:
+    text = _unquoted(text).lower()
+    return int(text) if re.fullmatch(_WHOLE_NUMBER, text) else text
+
+
+def _read_range(text: str) -> object:
+    ends = re.fullmatch(rf"\[?({_WHOLE_NUMBER}) *[-–,] *({_WHOLE_NUMBER})\]?", text)
+    return [int(ends[1]), int(ends[2])] if ends else _read_number_or_odds(text)
+
+
+def _show_range(span: int | list[int], _: Language) -> str:
+    return "-".join(map(str, span)) if isinstance(span, list) else str(span)
+
+
+def _read_time(text: str) -> date | str:
+    with suppress(ValueError):
+        return read_start(text)
+    return text
+
+
+def _show_time(start: Any, language: Language) -> str:
+    return language.show(When(read_start(start).isoformat()))
+
+
+TEXT = Control("text", str)
+AMOUNT = Control("text", _read_amount, _show_amount)
+NUMBER_OR_ODDS = Control("text", _read_number_or_odds)
+TIME = Control("text", _read_time, _show_time)
 
 
 @dataclass(frozen=True)

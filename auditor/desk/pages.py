@@ -1,21 +1,30 @@
-"""Render the desk's pages with the reports' own templates, and send its files."""
+"""What all pages share: their desk, their language, and the ways to answer a request."""
 
 import io
 import secrets
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from flask import redirect, request, send_file, url_for
+from flask import current_app, redirect, request, send_file, url_for
 from markupsafe import Markup, escape
 from werkzeug import Response
 
 from auditor.base.phrases import Language, Phrase
 from auditor.base.safe import printable
-from auditor.desk.flags import without_flags
-from auditor.desk.state import this_desk, this_language
+from auditor.config.options import Options
+from auditor.config.privacy import Aliases
+from auditor.config.rulebook import load_rulebook
+from auditor.config.settings import Settings
+from auditor.desk.questions import without_flags
+from auditor.game.built_in import DEFAULT_PRESET
 from auditor.reports.pages import environment
+from auditor.results.report import Config
+
+LANGUAGE = "bj_audit.language"
+"""The guard puts the language of a request under this key of its WSGI environment."""
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _SAID = "said"
@@ -23,6 +32,43 @@ UPLOAD_LIMIT = 500_000_000
 """A request may have so many bytes. The script sends each file in a request of its own."""
 REFUSED = 422
 """This is the HTTP status of a page that says why something could not be done."""
+
+
+@dataclass
+class Desk:
+    """A desk's casebook, and the options that it was started with."""
+
+    folder: Path
+    options: Options
+    scratch: Path
+    """A private folder for dropped files and new seals, which goes when the desk ends."""
+    house: str | None = None
+    config: Config | None = None
+    messages: dict[str, list[Phrase]] = field(default_factory=dict)
+    """The page after a form finds here what came of it, under a key in its address."""
+    seals: dict[str, Path] = field(default_factory=dict)
+    """These seals wait to be downloaded, under their digests."""
+
+    @property
+    def aliases(self) -> Aliases:
+        """The names under which the pages show people."""
+        return self.options.aliases
+
+    def settings_to_show(self, language: Language) -> Settings:
+        """Return the settings for showing stored logs, which bring their own rules."""
+        return Settings(load_rulebook(DEFAULT_PRESET), language=language, aliases=self.aliases)
+
+
+def this_desk() -> Desk:
+    """Return the desk that the current request has come to."""
+    desk: Desk = current_app.extensions["desk"]
+    return desk
+
+
+def this_language() -> Language:
+    """Return the language that the current request's address names."""
+    language: Language = request.environ[LANGUAGE]
+    return language
 
 
 def page(template: str, status: int = 200, /, **content: Any) -> Response:
