@@ -36,7 +36,6 @@ about_book = typer.Typer(
     help="Follow up the findings in a casebook, report on them, and seal them.",
     callback=book.before_each,
     no_args_is_help=True,
-    rich_markup_mode=None,
 )
 for command in (book.cases, book.note, book.report, book.seal, book.verify):
     about_book.command()(command)
@@ -44,7 +43,6 @@ app.add_typer(about_book, name="book")
 about_rules = typer.Typer(
     help="Show house rules and the edge of their side bets, or infer them from a log.",
     no_args_is_help=True,
-    rich_markup_mode=None,
 )
 about_rules.command("list")(rules.list_rules)
 about_rules.command("show")(rules.show_rules)

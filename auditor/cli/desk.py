@@ -25,15 +25,15 @@ def desk(
     house: HouseOption = None,
 ) -> None:
     """Work on a casebook in the browser, on this machine alone."""
-    from auditor.desk.app import Server
+    from auditor.desk.app import listen
     from auditor.desk.pages import Desk
 
     with TemporaryDirectory(prefix="bj-audit-", ignore_cleanup_errors=True) as scratch:
-        server = Server(Desk(book, options, Path(scratch), house, run.config), port)
-        address = server.address(run.language)
+        state = Desk(book, options, Path(scratch), house, run.config)
+        address, serve = listen(state, port, run.language)
         print(address, flush=True)
         run.note(say("The desk runs while this window is open. Ctrl-C ends it."))
         if open:
             # With some browsers, opening a page returns only when its window is closed.
             Thread(target=run.open_in_browser, args=[address], daemon=True).start()
-        server.run()
+        serve()

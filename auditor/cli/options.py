@@ -61,9 +61,7 @@ def _settings_in_file(context: typer.Context) -> dict[str, str | list[str]]:
 
     # The file may set any flag of `check`, and the house's name. Each command takes what it has.
     root: Any = context.find_root().command
-    house = [
-        each for each in root.commands["book"].commands["report"].params if each.name == "house"
-    ]
+    house = [each for each in root.commands["desk"].params if each.name == "house"]
     options = {
         flag.removeprefix("--"): option
         for option in (*root.commands["check"].params, *house)

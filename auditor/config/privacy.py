@@ -86,6 +86,5 @@ def _load_aliases(key_file: str | os.PathLike[str] | None) -> Aliases:
 def _make_key(path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with suppress(FileExistsError):
-        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
-        with os.fdopen(descriptor, "w") as file:
-            file.write(secrets.token_hex(32) + "\n")
+        path.touch(0o600, exist_ok=False)
+        path.write_text(secrets.token_hex(32) + "\n")

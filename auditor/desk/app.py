@@ -9,7 +9,7 @@ import os
 import re
 import secrets
 import socket
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from flask import Flask, request
@@ -77,17 +77,14 @@ def _explain(error: Exception) -> Response:
     return _refusal(broke_off(f"{type(error).__name__}: {error}"), 500)
 
 
-def _unsent_reason(status: int) -> str:
-    """Return the text of a note that could not be stored, so that it can be copied."""
-    return "" if status == RequestEntityTooLarge.code else request.form.get("reason", "")
-
-
 def _refusal(why: Phrase, status: int) -> Response:
-    return page("refusal.html", status, refusal=why, unsent=_unsent_reason(status))
+    """The page shows the text of a note that could not be stored, so that it can be copied."""
+    unsent = "" if status == RequestEntityTooLarge.code else request.form.get("reason", "")
+    return page("refusal.html", status, refusal=why, unsent=unsent)
 
 
 class Guard:
-    """This wraps the desk, and hands it only the part of an address after the language."""
+    """Refuses a request without the key, and passes on only what follows the language."""
 
     def __init__(self, pages: WSGIApplication, key: str) -> None:
         self._pages, self._key = pages, key
@@ -113,33 +110,10 @@ def _is_from_this_desk(environ: WSGIEnvironment) -> bool:
     return environ.get("HTTP_ORIGIN") in (None, f"http://{host}")
 
 
-class Server:
-    """This listens from the moment it is made, so its address can be opened before it runs."""
-
-    def __init__(self, desk: Desk, port: int) -> None:
-        self._key, self._listener = secrets.token_urlsafe(18), _listen_on(port)
-        # A request that has to wait for a thread is no news to the person at the desk.
-        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        app = create_app(desk, self._key)
-        # Waitress takes in a whole request before the key is looked at.
-        self._server = create_server(
-            app,
-            sockets=[self._listener],
-            max_request_body_size=UPLOAD_LIMIT,
-        )
-
-    def address(self, language: Language) -> str:
-        """Return the address of the first page."""
-        return f"http://{LOOPBACK}:{self._listener.getsockname()[1]}/{self._key}/{language}/"
-
-    def run(self) -> None:
-        """Answer requests until Ctrl-C."""
-        self._server.run()
-
-
-def _listen_on(port: int) -> socket.socket:
+def listen(desk: Desk, port: int, language: Language) -> tuple[str, Callable[[], None]]:
+    """Take a port. Return the desk's address, and a function that answers requests until Ctrl-C."""
     try:
-        return socket.create_server((LOOPBACK, port))
+        listener = socket.create_server((LOOPBACK, port))
     except OSError as error:
         raise AuditError(
             say(
@@ -148,3 +122,10 @@ def _listen_on(port: int) -> socket.socket:
                 cause=os.strerror(error.errno or 0),
             )
         ) from error
+    # A request that has to wait for a thread is no news to the person at the desk.
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    key = secrets.token_urlsafe(18)
+    app = create_app(desk, key)
+    # Waitress takes in a whole request before the key is looked at.
+    server = create_server(app, sockets=[listener], max_request_body_size=UPLOAD_LIMIT)
+    return f"http://{LOOPBACK}:{listener.getsockname()[1]}/{key}/{language}/", server.run

@@ -2,21 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import date
-from typing import Any, NamedTuple
+from typing import Any
 
 from flask import Blueprint, abort, request
 from werkzeug import Response
 
 from auditor.base.errors import AuditError, reason
-from auditor.base.phrases import Language, Phrase, count, say
+from auditor.base.phrases import Phrase, count, say
 from auditor.book.listing import case_records
 from auditor.book.loading import load_cases
 from auditor.book.lookup import round_of_case
 from auditor.book.notes import add_notes
 from auditor.book.overview import Overview, overview
 from auditor.book.store import is_started, open_to_read
-from auditor.config.privacy import Aliases
-from auditor.config.settings import DAY_STARTS, Period, read_period
+from auditor.config.settings import DAY_STARTS, read_period
 from auditor.desk.pages import REFUSED, download, go_on, page, this_desk, this_language
 from auditor.desk.uploads import this_inbox
 from auditor.logs.fields import FIELDS
@@ -35,54 +34,40 @@ cases = Blueprint("cases", __name__)
 _ON_A_PAGE = 100
 
 
-class CaseFilter(NamedTuple):
-    """This holds the filters that are set, as the address has them."""
-
-    values: dict[str, str]
-    aliases: Aliases
-
-    @classmethod
-    def of(cls, arguments: Mapping[str, str], aliases: Aliases) -> "CaseFilter":
-        """Return the filter that the arguments of an address describe."""
-        values = {key: arguments.get(key, "").strip() for key in _KEYS}
-        return cls({key: value for key, value in values.items() if value}, aliases)
-
-    @property
-    def period(self) -> Period:
-        """The cases are of these gaming days."""
-        return read_period(self.values.get("from"), self.values.get("to"), DAY_STARTS)
-
-    def lets_through(self, case: Case) -> bool:
-        """Return whether a case fits. A player or an id is found only by its whole name."""
-        if any(self.values[key] != self._shown(case, key) for key in CHOSEN.keys() & self.values):
-            return False
-        bets = [case.finding, *case.finding["hands"]]
-        names = [case.id, *(self.aliases.of(bet.get("player") or "") for bet in bets)]
-        sought = self.values.get("find")
-        return not sought or sought.casefold() in map(str.casefold, names)
-
-    def choices(self, key: str, cases: Sequence[Case], language: Language) -> list[tuple[str, str]]:
-        """Return each value that a filter can have with its title, in the order of the titles."""
-        values = {self._shown(case, key) for case in cases} | {self.values.get(key, "")}
-        titles = {
-            value: _HEADLINES.get(value, value) if key == "code" else value for value in values
-        }
-        worded = ((value, language.show(title)) for value, title in titles.items() if value)
-        return sorted(worded, key=lambda choice: choice[1].casefold())
-
-    def _shown(self, case: Case, key: str) -> str:
-        value = case.finding.get(key) or ""
-        return self.aliases.of(value) if key == "dealer" else value
+def _filters() -> dict[str, str]:
+    """Return the filters that the address sets."""
+    return {key: value for key in _KEYS if (value := request.args.get(key, "").strip())}
 
 
-def _filter() -> CaseFilter:
-    return CaseFilter.of(request.args, this_desk().aliases)
-
-
-def _overview(chosen: CaseFilter) -> Overview:
+def _overview(filters: Mapping[str, str]) -> Overview:
     if not is_started(this_desk().folder):
         return Overview([], None, [])
-    return overview(this_desk().folder, chosen.period, "all" in chosen.values)
+    period = read_period(filters.get("from"), filters.get("to"), DAY_STARTS)
+    return overview(this_desk().folder, period, "all" in filters)
+
+
+def _fits(case: Case, filters: Mapping[str, str]) -> bool:
+    """A player or an id is found only by its whole name."""
+    if any(filters[key] != _shown(case, key) for key in CHOSEN.keys() & filters):
+        return False
+    if "find" not in filters:
+        return True
+    bets = [case.finding, *case.finding["hands"]]
+    names = [case.id, *(this_desk().aliases.of(bet.get("player") or "") for bet in bets)]
+    return filters["find"].casefold() in map(str.casefold, names)
+
+
+def _choices(key: str, listed: Sequence[Case], chosen: str) -> list[tuple[str, str]]:
+    """Return each value that a filter can have with its title, in the order of the titles."""
+    values = {chosen, *(_shown(case, key) for case in listed)} - {""}
+    titles = _HEADLINES if key == "code" else {}
+    worded = ((value, this_language().show(titles.get(value, value))) for value in values)
+    return sorted(worded, key=lambda choice: choice[1].casefold())
+
+
+def _shown(case: Case, key: str) -> str:
+    value = case.finding.get(key) or ""
+    return this_desk().aliases.of(value) if key == "dealer" else value
 
 
 def _records(listed: Sequence[Case]) -> list[dict[str, Any]]:
@@ -92,9 +77,9 @@ def _records(listed: Sequence[Case]) -> list[dict[str, Any]]:
 @cases.get("/")
 def listing(refusal: Phrase | None = None) -> Response:
     """Show the open cases, oldest first."""
-    chosen = _filter()
-    whole = _overview(chosen)
-    fitting = list(filter(chosen.lets_through, whole.cases))
+    filters = _filters()
+    whole = _overview(filters)
+    fitting = [each for each in whole.cases if _fits(each, filters)]
     pages = range(1, max(len(fitting) - 1, 0) // _ON_A_PAGE + 2)
     number = min(max(request.args.get("page", 1, int), pages[0]), pages[-1])
     records = _records(fitting[(number - 1) * _ON_A_PAGE : number * _ON_A_PAGE])
@@ -102,10 +87,10 @@ def listing(refusal: Phrase | None = None) -> Response:
         "cases.html",
         REFUSED if refusal else 200,
         overview=whole._replace(cases=fitting),
-        halted=this_inbox().halted,
-        filters=chosen.values,
+        waiting=this_inbox().waiting,
+        filters=filters,
         titles=CHOSEN,
-        choices={key: chosen.choices(key, whole.cases, this_language()) for key in CHOSEN},
+        choices={key: _choices(key, whole.cases, filters.get(key, "")) for key in CHOSEN},
         cases=records,
         pages=pages,
         number=number,
@@ -126,8 +111,8 @@ def _for_the_form(records: case_list.Records, refusal: Phrase | None) -> dict[st
 @cases.get("/cases.xlsx")
 def workbook() -> Response:
     """Return the listed cases for a colleague to fill in."""
-    chosen = _filter()
-    records = _records(list(filter(chosen.lets_through, _overview(chosen).cases)))
+    filters = _filters()
+    records = _records([each for each in _overview(filters).cases if _fits(each, filters)])
     name = this_language().word(say("cases-{day}.xlsx", day=str(date.today())))
     return download(case_list.as_workbook(records, this_language()), name)
 
@@ -140,7 +125,7 @@ def note_on_several() -> Response:
         messages = _add_note([(day, id) for day, _, id in ticked])
     except AuditError as error:
         return listing(reason(error))
-    return go_on(".listing", messages, **_filter().values)
+    return go_on(".listing", messages, **_filters())
 
 
 @cases.get("/cases/<day>/<id>")

@@ -33,7 +33,7 @@ class ShownColumn(NamedTuple):
     """An earlier answer gave it this field, or had it ignored."""
 
 
-class Glance(NamedTuple):
+class Preview(NamedTuple):
     """This is what the start of a log shows."""
 
     sheets: list[str]
@@ -71,7 +71,7 @@ class Glance(NamedTuple):
         return self.trial.settings | {key: value for key, value in said.items() if value}
 
 
-def glance_at(log: LogFile, reading: ReadOptions) -> Glance | None:
+def preview_of(log: LogFile, reading: ReadOptions) -> Preview | None:
     """Return the columns of a log's widest sheet, or None if the file cannot be opened."""
     plain = ReadOptions(encoding=reading.encoding, delimiter=reading.delimiter)
     with suppress(AuditError), open_source(log, plain) as opened:
@@ -79,7 +79,7 @@ def glance_at(log: LogFile, reading: ReadOptions) -> Glance | None:
         chosen = [trials[name] for name in reading.sheets if name in trials] or trials.values()
         if trials:
             widest = max(chosen, key=lambda trial: sum(map(bool, trial.layout.header)))
-            return Glance(list(filter(None, trials)), widest)
+            return Preview(list(filter(None, trials)), widest)
     return None
 
 

@@ -11,7 +11,7 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import say
 from auditor.base.toml_files import as_toml, read_toml, toml_in
 from auditor.book.answers import forget, remembered_in
-from auditor.desk.columns import IGNORE, Glance, field_titles
+from auditor.desk.columns import IGNORE, Preview, field_titles
 from auditor.desk.pages import page, this_desk, this_language
 from auditor.desk.questions import QUESTIONS, in_words, mapping_in, without_flags
 from auditor.desk.uploads import Upload, this_inbox
@@ -32,7 +32,9 @@ def _upload(number: int) -> Upload:
 def listing() -> Response:
     """Show the place to drop logs, and what has become of those that were dropped."""
     # What needs someone's attention stands first, and otherwise the newest.
-    uploads = sorted(this_inbox().uploads.values(), key=lambda each: (not each.halt, -each.number))
+    uploads = sorted(
+        this_inbox().uploads.values(), key=lambda each: (not each.question, -each.number)
+    )
     remembered = remembered_in(this_desk().folder)
     return page("logs.html", uploads=uploads, remembered=remembered, **_for_uploads())
 
@@ -83,23 +85,23 @@ def receive() -> Response:
 def answer(number: int) -> Response:
     """Take the answers about a file. If they come twice, the file no longer waits for them."""
     upload = _upload(number)
-    if halt := upload.halt:
+    if question := upload.question:
         # Several sheets may be ticked.
-        answers = {flag: "\n".join(request.form.getlist(flag)).strip() for flag in halt.flags}
+        answers = {flag: "\n".join(request.form.getlist(flag)).strip() for flag in question.flags}
         if "mapping" in answers:
-            answers["mapping"] = as_toml(_mapping_given(upload, halt.glance))
+            answers["mapping"] = as_toml(_mapping_given(upload, question.preview))
         this_inbox().answer(upload, answers)
     return redirect(url_for(".listing"), 303)
 
 
-def _mapping_given(upload: Upload, glance: Glance | None) -> dict[str, Any]:
+def _mapping_given(upload: Upload, preview: Preview | None) -> dict[str, Any]:
     """Return the content of a mapping file, of a built-in mapping, or of the form for columns."""
     if file := request.files.get("mapping-file"):
         return toml_in(file.read(), file.filename or "")
     if shipped := SHIPPED_MAPPINGS.get(request.form.get("mapping", "")):
         return read_toml(shipped)
     earlier = mapping_in(upload.applied)
-    return glance.mapping_from(request.form, earlier) if glance else earlier
+    return preview.mapping_from(request.form, earlier) if preview else earlier
 
 
 @logs.post("/<int:number>/remove")

@@ -73,6 +73,8 @@ def this_language() -> Language:
 
 def page(template: str, status: int = 200, /, **content: Any) -> Response:
     """Return a template as a page. Text that goes back into a form is passed through `as_typed`."""
+    # A form is sent to the address of its page, which may tell of the form before it.
+    said = request.args.get(_SAID, "") if request.method == "GET" else ""
     templates = environment(this_language(), _TEMPLATES)
     html = templates.get_template(template).render(
         desk=this_desk(),
@@ -83,7 +85,7 @@ def page(template: str, status: int = 200, /, **content: Any) -> Response:
         as_typed=escape,
         in_full=_in_full,
         plainly=partial(without_flags, language=this_language()),
-        messages=this_desk().messages.get(request.args.get(_SAID, ""), []),
+        messages=this_desk().messages.get(said, []),
         upload_limit=UPLOAD_LIMIT,
         **content,
     )

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from functools import wraps
+from pathlib import Path
 from typing import Any
 
-from flask import Blueprint, current_app, redirect, request, url_for
+from flask import Blueprint, current_app, redirect, request
 from werkzeug import Response
 
 from auditor.base.errors import AuditError, reason
@@ -25,7 +26,7 @@ from auditor.desk.house_rules.sections import (
     remove_entry,
     sections_of,
 )
-from auditor.desk.pages import REFUSED, page, this_desk, this_language
+from auditor.desk.pages import REFUSED, go_on, page, this_desk, this_language
 from auditor.game.built_in import Keys
 
 house_rules = Blueprint("rules", __name__, url_prefix="/rules")
@@ -179,7 +180,8 @@ def _asks_to_remove(rules: OpenRules) -> bool:
 
 
 def _saved(endpoint: str, **arguments: Any) -> Response:
-    return redirect(url_for(endpoint, **arguments, saved=1), 303)
+    saved = say("The rules are saved in {file}.", file=Path(this_desk().options.rules).absolute())
+    return go_on(endpoint, [saved], **arguments)
 
 
 def _page(template: str, refusal: AuditError | None, **content: Any) -> Response:
@@ -190,6 +192,5 @@ def _page(template: str, refusal: AuditError | None, **content: Any) -> Response
         refusal=refusal and reason(refusal),
         wrong=refusal.places if isinstance(refusal, WrongKeysError) else (),
         reader=this_language(),
-        is_saved=request.method == "GET" and "saved" in request.args,
         **content,
     )

@@ -24,7 +24,7 @@ from auditor.book.notes import import_notes
 from auditor.book.recording import record
 from auditor.config.options import ReadingFlags
 from auditor.config.settings import read_day
-from auditor.desk.columns import Glance, glance_at, likeness_of
+from auditor.desk.columns import Preview, likeness_of, preview_of
 from auditor.desk.pages import Desk
 from auditor.desk.questions import QUESTIONS, as_flags, questions_raised_by, worth_remembering
 from auditor.logs.files.discovery import FoundLogs, no_log_found
@@ -40,17 +40,17 @@ _STILL_UNCLEAR = say("With this answer the log cannot be read. Change it, or exp
 _ASKED_AGAIN = say("These answers were given for a log like this one. Check that they hold.")
 
 
-class Halt(NamedTuple):
+class OpenQuestion(NamedTuple):
     """A file is not recorded, for this reason. Answers about these flags may change that."""
 
     why: Phrase
     flags: Sequence[str] = ()
-    glance: Glance | None = None
+    preview: Preview | None = None
 
 
 @dataclass(eq=False)
 class Upload:
-    """This is a dropped file. It is being audited until it has an audit, notes or a halt."""
+    """A dropped file, which is at work until it has an audit, notes or an open question."""
 
     number: int
     name: str
@@ -63,17 +63,17 @@ class Upload:
     progress: float = 0
     days: dict[str, str] = field(default_factory=dict)
     """This is the filter for the cases of the nights that the file has brought."""
-    halt: Halt | None = None
+    question: OpenQuestion | None = None
     audit: Audit | None = None
     notes: Imported | None = None
 
     @property
     def is_at_work(self) -> bool:
         """Return whether the file waits for its turn, or is being audited."""
-        return not (self.halt or self.audit or self.notes)
+        return not (self.question or self.audit or self.notes)
 
 
-def take_in(upload: Upload, desk: Desk) -> Audit | Imported | Halt:
+def take_in(upload: Upload, desk: Desk) -> Audit | Imported | OpenQuestion:
     """Record a log, or the notes of a filled-in report, as `check --book` does."""
     if (rows := _notes_in(upload)) is not None:
         return import_notes(desk.folder, rows)
@@ -86,10 +86,10 @@ def take_in(upload: Upload, desk: Desk) -> Audit | Imported | Halt:
     needs_a_look = upload.answers.get("supersede") or (likeness and not likeness.is_certain)
     if needs_a_look and remembered.keys() - upload.answers.keys():
         upload.applied = remembered | upload.answers
-        return _halt(upload, found, desk, _ASKED_AGAIN)
+        return _ask(upload, found, desk, _ASKED_AGAIN)
     at_once = {flag: each for flag, each in remembered.items() if not QUESTIONS[flag].is_detected}
     upload.applied = at_once | upload.answers
-    while isinstance(outcome := _attempt(upload, found, desk), Halt):
+    while isinstance(outcome := _attempt(upload, found, desk), OpenQuestion):
         unanswered = set(outcome.flags) - upload.applied.keys()
         answerable = unanswered & remembered.keys()
         if not answerable:
@@ -100,7 +100,7 @@ def take_in(upload: Upload, desk: Desk) -> Audit | Imported | Halt:
     return outcome
 
 
-def _attempt(upload: Upload, found: FoundLogs, desk: Desk) -> Audit | Halt:
+def _attempt(upload: Upload, found: FoundLogs, desk: Desk) -> Audit | OpenQuestion:
     try:
         return _record(upload, found, desk)
     except AuditError as error:
@@ -108,21 +108,21 @@ def _attempt(upload: Upload, found: FoundLogs, desk: Desk) -> Audit | Halt:
         raised = questions_raised_by(why)
         if raised and all(flag in upload.answers for flag in raised):
             why = joined([_STILL_UNCLEAR, why], "\n")
-        return _halt(upload, found, desk, why)
+        return _ask(upload, found, desk, why)
 
 
-def _halt(upload: Upload, found: FoundLogs, desk: Desk, why: Phrase) -> Halt:
-    """Return a halt with the questions that a message raises.
+def _ask(upload: Upload, found: FoundLogs, desk: Desk, why: Phrase) -> OpenQuestion:
+    """Return the questions that a message raises.
 
     The questions that have an answer already are asked again, since a wrong one may be the cause.
     """
     flags = list(dict.fromkeys([*questions_raised_by(why), *upload.applied]))
     reading = ReadingFlags(encoding=upload.applied.get("encoding")).laid_over(desk.options.reading)
-    glance = glance_at(found.files[0], reading) if {"mapping", "sheet"} & set(flags) else None
-    return Halt(why, flags, glance)
+    preview = preview_of(found.files[0], reading) if {"mapping", "sheet"} & set(flags) else None
+    return OpenQuestion(why, flags, preview)
 
 
-def _record(upload: Upload, found: FoundLogs, desk: Desk) -> Audit | Halt:
+def _record(upload: Upload, found: FoundLogs, desk: Desk) -> Audit | OpenQuestion:
     def advance(done: float) -> None:
         upload.progress = done
 
@@ -136,7 +136,7 @@ def _record(upload: Upload, found: FoundLogs, desk: Desk) -> Audit | Halt:
         examined = examine(found, settings, delivery, advance, stack)
         for doubt in _doubts(examined):
             if flags := [flag for flag in questions_raised_by(doubt) if flag not in answers]:
-                return Halt(doubt, flags)
+                return OpenQuestion(doubt, flags)
         recorded = record(examined, delivery)
         upload.days = {"from": min(recorded.days), "to": max(recorded.days)}
         audit = report_on(recorded, settings, desk.folder, examined.skipped, [])
@@ -192,9 +192,9 @@ class Inbox:
         threading.Thread(target=self._work, daemon=True).start()
 
     @property
-    def halted(self) -> int:
+    def waiting(self) -> int:
         """So many files are not recorded, and wait for someone."""
-        return sum(bool(upload.halt) for upload in list(self.uploads.values()))
+        return sum(bool(upload.question) for upload in list(self.uploads.values()))
 
     def add(self, name: str, content: IO[bytes], answers: Answers) -> None:
         """Keep a file, and give it its turn."""
@@ -206,19 +206,19 @@ class Inbox:
         self._queue.put(upload)
 
     def answer(self, upload: Upload, answers: Answers) -> None:
-        """Try a halted file again, and the others of its layout that were asked the same."""
+        """Try a waiting file again, and the others of its layout that were asked the same."""
         lasting = worth_remembering(answers)
         with self._lock:
             for each in list(self.uploads.values()):
                 is_alike = upload.layout and each.layout == upload.layout
-                if each.halt and each is upload:
+                if each.question and each is upload:
                     self._try_again(each, answers)
-                elif each.halt and is_alike and lasting.keys() & set(each.halt.flags):
+                elif each.question and is_alike and lasting.keys() & set(each.question.flags):
                     self._try_again(each, lasting)
 
     def _try_again(self, upload: Upload, answers: Answers) -> None:
         upload.answers |= answers
-        upload.halt, upload.progress = None, 0
+        upload.question, upload.progress = None, 0
         self._queue.put(upload)
 
     def remove(self, upload: Upload) -> None:
@@ -232,8 +232,8 @@ class Inbox:
         while True:
             upload = self._queue.get()
             outcome = self._outcome_of(upload)
-            if isinstance(outcome, Halt):
-                upload.halt = outcome
+            if isinstance(outcome, OpenQuestion):
+                upload.question = outcome
                 continue
             with suppress(OSError):
                 upload.path.unlink()
@@ -242,15 +242,15 @@ class Inbox:
             else:
                 upload.audit = outcome
 
-    def _outcome_of(self, upload: Upload) -> Audit | Imported | Halt:
+    def _outcome_of(self, upload: Upload) -> Audit | Imported | OpenQuestion:
         try:
             return take_in(upload, self._desk)
         except AuditError as error:
-            return Halt(reason(error))
+            return OpenQuestion(reason(error))
         except Exception as error:  # It costs this file, and the others still get their turn.
             if os.environ.get("BJ_AUDIT_DEBUG"):
                 traceback.print_exc()
-            return Halt(broke_off(f"{type(error).__name__}: {error}"))
+            return OpenQuestion(broke_off(f"{type(error).__name__}: {error}"))
 
 
 def this_inbox() -> Inbox:

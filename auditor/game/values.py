@@ -107,21 +107,15 @@ def _unless_unset(written: object) -> object:
     return None if written == UNSET else written
 
 
+_AMOUNT, _OR_UNSET = BeforeValidator(_as_amount), BeforeValidator(_unless_unset)
+_AMOUNT_SCHEMA = WithJsonSchema({"type": ["string", "number"]}, mode="validation")
 _Positive = Annotated[Decimal, Field(gt=0, lt=10**15, decimal_places=PLACES)]
-Chip = Annotated[_Positive, Field(le=10**6), BeforeValidator(_as_amount)]
-Limit = Annotated[
-    Annotated[_Positive, BeforeValidator(_as_amount)] | None,
-    BeforeValidator(_unless_unset),
-    WithJsonSchema({"type": ["string", "number"]}, mode="validation"),
-]
-BetStep = Annotated[
-    Chip | None,
-    BeforeValidator(_unless_unset),
-    WithJsonSchema({"type": ["string", "number"]}, mode="validation"),
-]
+Chip = Annotated[_Positive, Field(le=10**6), _AMOUNT]
+Limit = Annotated[Annotated[_Positive, _AMOUNT] | None, _OR_UNSET, _AMOUNT_SCHEMA]
+BetStep = Annotated[Chip | None, _OR_UNSET, _AMOUNT_SCHEMA]
 CardCount = Annotated[
     Annotated[int, Field(strict=True, ge=3, le=21)] | None,
-    BeforeValidator(_unless_unset),
+    _OR_UNSET,
     WithJsonSchema(
         {"anyOf": [{"type": "integer", "minimum": 3, "maximum": 21}, {"const": UNSET}]},
         mode="validation",

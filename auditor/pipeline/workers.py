@@ -8,7 +8,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from functools import partial
@@ -31,7 +31,8 @@ _SECONDS_BETWEEN_LOOKS = 1
 SECONDS_FOR_A_WORKER = 30
 
 Tasks = Mapping[int, Callable[[], FileAudit]]
-Workers = Callable[[Tasks], Iterator[tuple[int, "Future[FileAudit]"]]]
+_Ended = Iterator[tuple[int, Future[FileAudit]]]
+Workers = Callable[[Tasks], _Ended]
 """Runs tasks, and yields each one's number and future as soon as it has ended."""
 
 
@@ -43,62 +44,52 @@ def workers_for(settings: Settings, files: int) -> Iterator[Workers | None]:
         with _connect(settings.scheduler) as client:
             yield partial(_on_cluster, client, settings.scheduler)
     elif count > 1:
-        with _processes(count) as processes:
-            yield processes.carry_out
+        with _processes(count) as workers:
+            yield workers
     else:
         yield None
 
 
-class _Processes:
-    """Runs each worker as a pool of its own, since a pool drops all its tasks if a worker dies."""
-
-    def __init__(self, count: int, temporary_folder: str) -> None:
-        # Forking a process that has Arrow's threads is unsafe, and Windows cannot fork at all.
-        self._new_pool = partial(
-            ProcessPoolExecutor, 1, get_context("spawn"), _start_worker, (temporary_folder,)
-        )
-        self.pools = [self._new_pool() for _ in range(count)]
-
-    def carry_out(self, tasks: Tasks) -> Iterator[tuple[int, Future[FileAudit]]]:
-        """Hand the tasks to idle workers, and yield each task's number and future as it ends."""
-        waiting, idle = deque(tasks), list(range(len(self.pools)))
-        running: dict[Future[FileAudit], tuple[int, int]] = {}
-        while waiting or running:
-            while waiting and idle:
-                task, worker = waiting.popleft(), idle.pop()
-                running[self._submit(worker, tasks[task])] = task, worker
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                task, worker = running.pop(future)
-                idle.append(worker)
-                yield task, future
-
-    def _submit(self, worker: int, task: Callable[[], FileAudit]) -> Future[FileAudit]:
-        try:
-            return self.pools[worker].submit(task)
-        except BrokenProcessPool:
-            self.pools[worker].shutdown()
-            self.pools[worker] = self._new_pool()
-            return self.pools[worker].submit(task)
-
-
 @contextmanager
-def _processes(count: int) -> Iterator[_Processes]:
+def _processes(count: int) -> Iterator[Workers]:
+    """Run each worker as a pool of its own, since a pool drops all its tasks if a worker dies."""
     others = set(active_children())
     # A terminated worker cannot tidy up, so its temporary files go into a folder that we delete.
     with tempfile.TemporaryDirectory(prefix="bj-audit-", ignore_cleanup_errors=True) as folder:
-        processes = _Processes(count, folder)
+        # Forking a process that has Arrow's threads is unsafe, and Windows cannot fork at all.
+        new_pool = partial(ProcessPoolExecutor, 1, get_context("spawn"), _start_worker, (folder,))
+        pools: list[Executor] = [new_pool() for _ in range(count)]
         try:
-            yield processes
+            yield partial(_in_pools, pools, new_pool)
         except BaseException:
             # The workers have nothing to save, and after Ctrl-C nobody waits for their files.
             for worker in set(active_children()) - others:
                 worker.terminate()
                 worker.join(_SECONDS_TO_END)
-            for pool in processes.pools:
+            for pool in pools:
                 pool.shutdown(wait=False, cancel_futures=True)
             raise
-        for pool in processes.pools:
+        for pool in pools:
             pool.shutdown()
+
+
+def _in_pools(pools: list[Executor], new_pool: Callable[[], Executor], tasks: Tasks) -> _Ended:
+    """Hand the tasks to idle workers, and replace any that has died."""
+    waiting, idle = deque(tasks), list(range(len(pools)))
+    running: dict[Future[FileAudit], tuple[int, int]] = {}
+    while waiting or running:
+        while waiting and idle:
+            try:
+                future = pools[idle[-1]].submit(tasks[waiting[0]])
+            except BrokenProcessPool:
+                pools[idle[-1]].shutdown()
+                pools[idle[-1]] = new_pool()
+            else:
+                running[future] = waiting.popleft(), idle.pop()
+        for future in wait(running, return_when=FIRST_COMPLETED).done:
+            task, worker = running.pop(future)
+            idle.append(worker)
+            yield task, future
 
 
 def _start_worker(temporary_folder: str) -> None:
@@ -129,9 +120,7 @@ def _connect(address: str) -> "Client":
         ) from error
 
 
-def _on_cluster(
-    client: "Client", address: str, tasks: Tasks
-) -> Iterator[tuple[int, Future[FileAudit]]]:
+def _on_cluster(client: "Client", address: str, tasks: Tasks) -> _Ended:
     executor, checked = client.get_executor(pure=False), set[str]()
     _check_versions(client, checked)
     running = {executor.submit(task): number for number, task in tasks.items()}

@@ -31,9 +31,6 @@ _CHOICES_OF_LINES = {"same": SAME, "if": CONDITIONS, "wins": WHEN_PAID}
 Entries = Mapping[str, str]
 """The texts that a person has changed in a form, by the names of their fields."""
 
-EMPTY_INHERITS = say("An empty field inherits the value that it shows in grey.")
-HOW_TO_UNSET = say('Type "{none}" to take the inherited value away.', none=NONE)
-
 
 def _as_text(value: Any, _: Language) -> str:
     return value if isinstance(value, str) else toml_value(value)

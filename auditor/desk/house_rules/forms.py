@@ -11,8 +11,6 @@ from auditor.base.toml_files import Place
 from auditor.config.rules_file import TableSection
 from auditor.desk.house_rules.fields import (
     AMOUNT,
-    EMPTY_INHERITS,
-    HOW_TO_UNSET,
     NONE,
     NUMBER_OR_ODDS,
     Entries,
@@ -57,6 +55,8 @@ from auditor.reports.pay_tables_in_words import (
 )
 from auditor.reports.rules_in_words import RuleLine, keys_in_words, title_of, value_in_words
 
+_EMPTY_INHERITS = say("An empty field inherits the value that it shows in grey.")
+_HOW_TO_UNSET = say('Type "{none}" to take the inherited value away.', none=NONE)
 _ON_OTHER_PAGES = ("bonuses", "side_bets", "currencies")
 _PRESET_HINT = say(
     "Choose it first and save: the fields below then show its rules. A rule in which you "
@@ -75,12 +75,12 @@ _GROUPS = {
 }
 """Each group starts at this key of the model, so a new key joins those declared around it."""
 
-FIRST_LINE_DECIDES = say(
+_FIRST_LINE_DECIDES = say(
     "The first line whose tests all hold decides, so the best line goes first. An empty field of "
     "a line tests nothing."
 )
-CARDS_TITLE = say("Cards that count")
-CARDS_HINT = say(
+_CARDS_TITLE = say("Cards that count")
+_CARDS_HINT = say(
     "With spaces between them: {names}.",
     names=joined((joined(each, " = ") for each in CARDS_READ.items()), ", "),
 )
@@ -99,7 +99,7 @@ _WORDS: dict[str, tuple[Phrase, Phrase | None]] = {
     "count": (say("Number of cards"), _RANGE_HINT),
     "run": (say("Ranks in a row"), None),
     "if": (say("Condition"), None),
-    "cards": (CARDS_TITLE, say("Only if they are not those of the bet.")),
+    "cards": (_CARDS_TITLE, say("Only if they are not those of the bet.")),
     "blackjack": (say("For a blackjack alone"), None),
     "after_double": (say("Also after a double"), None),
     "after_split": (say("Also after a split"), None),
@@ -118,7 +118,7 @@ def keys_form(section: RulesSection) -> RulesForm:
             _make_way_for_preset(keys, section, entries["extends"])
         fill_in(keys, (field for group in groups for field in group.fields), entries)
 
-    notes = [EMPTY_INHERITS]
+    notes = [_EMPTY_INHERITS]
     if section.kind == "changes":
         notes.append(say("While the rules have a dated change, a log with no dates is refused."))
     removal = say("Remove all that this part sets: {part}", part=section.title)
@@ -153,7 +153,7 @@ def _field(written: KeysAt, key: str, below: Any) -> FormField:
     hints = [Phrase(about.description or "", {})]
     is_limit = control_for(written.model, key) is AMOUNT and about.default is None
     if below and (is_limit or isinstance(below, list)):
-        hints.append(HOW_TO_UNSET)
+        hints.append(_HOW_TO_UNSET)
     return written.field(key, title_of(key), joined(hints), inherited(value_in_words(key, below)))
 
 
@@ -265,57 +265,25 @@ def bonus_form(section: RulesSection) -> RulesForm:
         else:
             keys.pop("bonuses", None)
 
-    return RulesForm(groups, apply, [FIRST_LINE_DECIDES])
+    return RulesForm(groups, apply, [_FIRST_LINE_DECIDES])
 
 
-@dataclass(frozen=True)
 class BetInSection:
-    """A side bet as one section sees it, whether that offers it or not."""
+    """A side bet as one section sees it, under the name that the logs' columns give it."""
 
-    section: RulesSection
-    name: str
-    """The name that the logs' columns give it."""
-
-    @property
-    def key(self) -> str:
+    def __init__(self, section: RulesSection, name: str) -> None:
+        stated, handed_down = section.own.get("side_bets", {}), section.below.get("side_bets", {})
+        self.name = name
+        self.key = next((spelt for spelt in stated if as_key(spelt) == name), name)
         """The name as the section spells it."""
-        spellings = self.section.own.get("side_bets", {})
-        return next((each for each in spellings if as_key(each) == self.name), self.name)
-
-    @property
-    def place(self) -> Place:
-        """The place that the bet's keys have in the file, or would have."""
-        return *self.section.place, "side_bets", self.key
-
-    @property
-    def own(self) -> Keys:
-        """The keys that the section sets for the bet."""
-        return dict(self.section.own.get("side_bets", {}).get(self.key, {}))
-
-    @property
-    def below(self) -> Keys:
-        """The keys that earlier sections set for the bet."""
-        return dict(self.section.below.get("side_bets", {}).get(self.name, {}))
-
-    @property
-    def is_stated(self) -> bool:
-        """Whether the section names the bet."""
-        return self.key in self.section.own.get("side_bets", {})
-
-    @property
-    def is_inherited(self) -> bool:
-        """Whether the bet would be offered even if the section did not name it."""
-        return self.name in (*AT_EVERY_TABLE, *self.section.below.get("side_bets", {}))
-
-    @property
-    def is_offered(self) -> bool:
-        """Whether the bet holds under the section's rules."""
-        return self.is_stated or self.is_inherited
-
-    @property
-    def is_new(self) -> bool:
+        self.place: Place = (*section.place, "side_bets", self.key)
+        self.own: Keys = stated.get(self.key, {})
+        self.below: Keys = handed_down.get(name, {})
+        self.is_stated = self.key in stated
+        self.is_inherited = name in AT_EVERY_TABLE or name in handed_down
+        self.is_offered = self.is_stated or self.is_inherited
+        self.is_new = not self.is_offered and name not in SIDE_BETS
         """Whether the bet has no pay table yet."""
-        return not self.is_offered and self.name not in SIDE_BETS
 
     def inherited_table(self) -> PayTable:
         """Return the pay table that holds if the section sets nothing."""
@@ -349,7 +317,7 @@ def bet_form(bet: BetInSection) -> RulesForm:
     odds = _odds(bet, has_own_lines)
 
     def apply(keys: Keys, entries: Entries) -> None:
-        own = bet.own
+        own = dict(bet.own)
         fill_in(own, [*basics.fields, *odds.fields], entries)
         if has_own_lines:
             own["lines"] = editor.edited(entries)
@@ -366,9 +334,9 @@ def bet_form(bet: BetInSection) -> RulesForm:
     if not has_own_lines:
         copy = tick_box("copy", say("Other lines"), say("copy the lines here, to change them"))
         groups = [basics, odds, FieldGroup(say("The pay table"), [copy])]
-        return RulesForm(groups, apply, [*notes, EMPTY_INHERITS], _removal(bet))
+        return RulesForm(groups, apply, [*notes, _EMPTY_INHERITS], _removal(bet))
     groups = [basics, *editor.groups(), *([odds] if odds.fields else [])]
-    return RulesForm(groups, apply, [*notes, FIRST_LINE_DECIDES], _removal(bet))
+    return RulesForm(groups, apply, [*notes, _FIRST_LINE_DECIDES], _removal(bet))
 
 
 def _with_lines_copied(bet: BetInSection, own: Keys) -> Keys:
@@ -395,9 +363,9 @@ def _basics(bet: BetInSection, has_own_lines: bool) -> Iterator[FormField]:
         limit = None if has_own_lines else bet.below.get(key)
         words = value_in_words(key, None if limit is None else str(limit))
         if_empty = words if has_own_lines else inherited(words)
-        yield field(key, title_of(key), HOW_TO_UNSET if limit else None, if_empty)
+        yield field(key, title_of(key), _HOW_TO_UNSET if limit else None, if_empty)
     if has_own_lines:
-        yield field("cards", CARDS_TITLE, CARDS_HINT, say("{value} (default)", value=FIRST_TWO))
+        yield field("cards", _CARDS_TITLE, _CARDS_HINT, say("{value} (default)", value=FIRST_TWO))
         hint = say("Such as p1 up, p2 up. The lines are judged on each, and the wins are added.")
         yield field("each", say("Or several sets of cards"), hint)
 
