@@ -24,7 +24,7 @@ SUITS_BY_LETTER = {_SUIT_LETTERS[suit]: suit for suit in (SPADES, HEARTS, DIAMON
 
 
 class Card(NamedTuple):
-    """This is a card, or a total that ends a hand in place of the cards that are not listed."""
+    """A card, or a total that ends a hand in place of the cards that are not listed."""
 
     rank: int
     suit: int = NO_SUIT
@@ -56,7 +56,7 @@ Cards = tuple[Card, ...]
 Values = tuple[int, ...]
 
 BLACKJACK_TOTAL, BUST_TOTAL = Card(_BLACKJACK), Card(_BUST)
-"""These stand for the totals that a log gives as a word instead of a number."""
+"""The totals that a log gives as a word instead of a number."""
 
 
 def total_of(points: int) -> Card:

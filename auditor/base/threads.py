@@ -35,7 +35,7 @@ def in_threads(work: Callable[[T], U], items: Iterable[T], threads: int) -> Iter
 
 
 class lazy(Generic[T]):  # noqa: N801 - a decorator, named like `property`
-    """This caches a property without the lock that `cached_property` takes in Python 3.11."""
+    """Caches a property without the lock that `cached_property` takes in Python 3.11."""
 
     def __init__(self, compute: Callable[[Any], T]) -> None:
         self._compute = compute

@@ -6,13 +6,13 @@ from auditor.base.phrases import say
 
 
 class QuickEnum(Enum):
-    """Members of this enumeration hash by identity, which is quick, as they key cached verdicts."""
+    """Hashes by identity, which is quick, since its members are keys of cached verdicts."""
 
     __hash__ = object.__hash__
 
 
 class Decision(StrEnum):
-    """A player makes one of these choices on a hand."""
+    """A player's choice on a hand."""
 
     HIT = "hit"
     STAND = "stand"
@@ -27,7 +27,7 @@ Decisions = tuple[Decision, ...]
 
 
 class Result(StrEnum):
-    """A log gives one of these words for how a hand was settled."""
+    """A log's word for how a hand was settled."""
 
     WIN = "win"
     BLACKJACK = "blackjack"

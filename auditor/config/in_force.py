@@ -18,11 +18,11 @@ from auditor.logs.table.rounds import earliest_in_round
 
 
 class InForce(NamedTuple):
-    """These are the rules of each row, by its table, the time of its round and its currency."""
+    """The rules of each row, by its table, the time of its round and its currency."""
 
     of_rounds: Column[Rules]
     rules: Column[Rules]
-    """These have the limits and the chip of the row's currency."""
+    """The same, with the limits and the chip of the row's currency."""
     possible: Column[tuple[Rules, ...]]
     """Where the rules change, and a round does not show whether before or after, each that may
     have held. The other rows have none."""

@@ -60,10 +60,10 @@ def _as_list(changes: object) -> object:
 
 
 class TableSection(RuleKeys):
-    """These keys hold for one table alone."""
+    """The keys for one table alone."""
 
     extends: Literal[tuple(PRESETS)] = DEFAULT_PRESET  # type: ignore[valid-type]
-    """This preset overrides the house in the keys on which games differ."""
+    """A preset, which overrides the house in the keys on which games differ."""
 
     @field_validator("side_bets", "currencies")
     @classmethod
@@ -82,7 +82,7 @@ class TableSection(RuleKeys):
 
 
 class ChangeSection(TableSection):
-    """These keys hold from a certain time on."""
+    """The keys that hold from a certain time on."""
 
     since: Annotated[date, PlainValidator(read_start), WithJsonSchema({"type": "string"})] = Field(
         alias="from"

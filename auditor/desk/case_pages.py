@@ -26,7 +26,7 @@ from auditor.results.cases import STATUSES_OF_NOTES
 from auditor.results.codes import Code, code_named
 
 CHOSEN = {"table": FIELDS["table"].title, "dealer": FIELDS["dealer"].title, "code": say("Finding")}
-"""These filters offer the values that the cases have."""
+"""The filters that offer a choice of the values that the cases have."""
 _HEADLINES: dict[str, object] = {code.value: code_named(code).headline for code in Code}
 _KEYS = (*CHOSEN, "find", "from", "to", "all")
 

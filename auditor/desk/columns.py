@@ -22,19 +22,19 @@ _MOST_COLUMNS, _MOST_EXAMPLES, _LONGEST_EXAMPLE = 200, 3, 30
 
 
 class ShownColumn(NamedTuple):
-    """This is a column of a log, with a few of its cells."""
+    """A column of a log, with a few of its cells."""
 
     position: int
     title: str
     examples: list[str]
     field: str | None
-    """The column is read as this field, unless someone says otherwise."""
+    """The field that it is read as, unless someone says otherwise."""
     chosen: str | None
-    """An earlier answer gave it this field, or had it ignored."""
+    """The field that an earlier answer gave it, or `IGNORE`."""
 
 
 class Preview(NamedTuple):
-    """This is what the start of a log shows."""
+    """What the start of a log shows."""
 
     sheets: list[str]
     trial: ColumnTrial
@@ -84,7 +84,7 @@ def preview_of(log: LogFile, reading: ReadOptions) -> Preview | None:
 
 
 class Likeness(NamedTuple):
-    """This is what logs have in common if one system exported them."""
+    """What logs have in common if one system exported them."""
 
     layout: str
     is_certain: bool

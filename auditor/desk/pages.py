@@ -24,14 +24,14 @@ from auditor.reports.pages import environment
 from auditor.results.report import Config
 
 LANGUAGE = "bj_audit.language"
-"""The guard puts the language of a request under this key of its WSGI environment."""
+"""The key of a request's language in its WSGI environment."""
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _SAID = "said"
 UPLOAD_LIMIT = 500_000_000
-"""A request may have so many bytes. The script sends each file in a request of its own."""
+"""The most bytes in a request. The script sends each file in a request of its own."""
 REFUSED = 422
-"""This is the HTTP status of a page that says why something could not be done."""
+"""The HTTP status of a page that says why something could not be done."""
 
 
 @dataclass
@@ -47,7 +47,7 @@ class Desk:
     messages: dict[str, list[Phrase]] = field(default_factory=dict)
     """The page after a form finds here what came of it, under a key in its address."""
     seals: dict[str, Path] = field(default_factory=dict)
-    """These seals wait to be downloaded, under their digests."""
+    """The seals that wait to be downloaded, by their digests."""
 
     @property
     def aliases(self) -> Aliases:

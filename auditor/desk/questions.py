@@ -25,7 +25,7 @@ _BETWEEN_SENTENCES = re.compile(r"(?<=[.?])(?= [A-ZÄÖÜ`])")
 
 
 class Question(NamedTuple):
-    """This is asked where the command would name a flag. With no choices, the answer is typed."""
+    """What is asked where the command would name a flag. With no choices, the answer is typed."""
 
     text: Phrase
     choices: Mapping[str, Phrase] = {}

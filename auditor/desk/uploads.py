@@ -41,7 +41,7 @@ _ASKED_AGAIN = say("These answers were given for a log like this one. Check that
 
 
 class OpenQuestion(NamedTuple):
-    """A file is not recorded, for this reason. Answers about these flags may change that."""
+    """Why a file is not recorded, and the flags whose answers may change that."""
 
     why: Phrase
     flags: Sequence[str] = ()
@@ -54,15 +54,15 @@ class Upload:
 
     number: int
     name: str
-    """The browser gave this name. It is shown and recorded, and never used as a path."""
+    """The name that the browser gave. It is shown and recorded, and never used as a path."""
     path: Path
     layout: str | None = None
     answers: Answers = field(default_factory=dict)
-    """These were given for this very file, and go before those that are remembered."""
+    """Those given for this very file, which go before those that are remembered."""
     applied: Answers = field(default_factory=dict)
     progress: float = 0
     days: dict[str, str] = field(default_factory=dict)
-    """This is the filter for the cases of the nights that the file has brought."""
+    """The filter for the cases of the nights that the file has brought."""
     question: OpenQuestion | None = None
     audit: Audit | None = None
     notes: Imported | None = None
@@ -182,7 +182,7 @@ def _logs_in(upload: Upload) -> FoundLogs:
 
 
 class Inbox:
-    """This holds the files that were dropped since the desk was started."""
+    """The files that were dropped since the desk was started."""
 
     def __init__(self, desk: Desk) -> None:
         self._desk, self._numbers, self._lock = desk, count(1), threading.Lock()
@@ -193,7 +193,7 @@ class Inbox:
 
     @property
     def waiting(self) -> int:
-        """So many files are not recorded, and wait for someone."""
+        """The number of files that are not recorded, and wait for someone."""
         return sum(bool(upload.question) for upload in list(self.uploads.values()))
 
     def add(self, name: str, content: IO[bytes], answers: Answers) -> None:

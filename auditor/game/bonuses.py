@@ -11,7 +11,7 @@ from auditor.game.totals import BEST, is_unlisted
 
 
 class Bonus(NamedTuple):
-    """This is what settlement needs to know of a bonus."""
+    """What settlement needs to know of a bonus."""
 
     name: str
     pays: str
@@ -25,18 +25,18 @@ CHARLIE = Bonus("a Charlie", "1:1", "unless-blackjack")
 
 
 class Claim(NamedTuple):
-    """A hand's cards pass the tests of this bonus, or may do so."""
+    """A bonus whose tests a hand's cards pass, or may pass."""
 
     bonus: Bonus
     unclear: Tests | None = None
-    """These are the tests, if what is known of the cards does not decide them."""
+    """The tests, if what is known of the cards does not decide them."""
 
 
 class LiveHand(NamedTuple):
-    """This is a hand that has not busted, as its bonuses see it."""
+    """A hand that has not busted, as its bonuses see it."""
 
     values: Values
-    """They are sorted, since no line can see their order."""
+    """Sorted, since no line can see their order."""
     points: int
     cards_drawn: int | None
     """The decisions show how many cards it drew, if any are recorded."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 Keys = dict[str, Any]
-"""These are some keys of the rules, as a rules file writes them."""
+"""Some keys of the rules, as a rules file writes them."""
 
 DEFAULT_PRESET = "european"
 AT_EVERY_TABLE = ("perfect_pairs", "21_3", "twins", "bust")
@@ -35,7 +35,7 @@ VARIANTS = {
     for name, keys in PRESETS.items()
     if not KEYS_OF_VARIANTS.isdisjoint(keys)
 }
-"""These presets are other games than classic blackjack, each with the keys that make it so."""
+"""The presets that are other games than classic blackjack, each with the keys that make it so."""
 SIDE_BETS: dict[str, Keys] = tomllib.loads(_text("side_bets.toml"))["side_bets"]
 
 

@@ -33,7 +33,7 @@ _BUSTS = range(22, 27)  # A dealer draws on 16 at most, and so ends on 26 at mos
 
 
 class Holds(IntEnum):
-    """This says whether a test holds.
+    """Whether a test holds.
 
     Of several tests, the lowest answer counts. So a dealer owes no card to a line that the log
     cannot decide anyway.
@@ -48,7 +48,7 @@ class Holds(IntEnum):
 
 
 class Seen(NamedTuple):
-    """This is a card that has one of these ranks and one of these suits."""
+    """A card that has one of these ranks and one of these suits."""
 
     ranks: tuple[int, ...] = RANKS
     suits: tuple[int, ...] = SUITS
@@ -67,7 +67,7 @@ ANY_CARD = Seen()
 
 
 class Tests(NamedTuple):
-    """These are a line's tests on its cards. Those that are empty do not apply."""
+    """A line's tests on its cards. Those that are empty do not apply."""
 
     pattern: SeenCards = ()
     same: tuple[str, ...] = ()

@@ -12,7 +12,7 @@ STANDS_ON = 17
 
 
 class End(NamedTuple):
-    """The dealer's hand ends on these points, with or without a blackjack."""
+    """The points on which the dealer's hand ends, with or without a blackjack."""
 
     points: int
     blackjack: bool = False
@@ -29,16 +29,16 @@ LOWEST_BUST = BEST + 1
 
 
 class Draw(NamedTuple):
-    """This is what the rules make of the dealer's cards."""
+    """What the rules make of the dealer's cards."""
 
     counted: int
-    """This many of the cards count. Any others were drawn on a standing total, and are burnt."""
+    """The number of cards that count. Any others were drawn on a standing total, and are burnt."""
     total: Total
-    """This is the total of the cards that count."""
+    """The total of the cards that count."""
     ends: frozenset[End]
     """A finished hand has one end. An unfinished one has every end that it could still reach."""
     as_laid: End | None
-    """If the dealer drew too many cards, this is the total of them all."""
+    """The total with the surplus cards, if the dealer drew too many."""
 
     @property
     def finished(self) -> bool:
@@ -116,7 +116,7 @@ def _ends_within_reach(so_far: Total, rules: Rules) -> frozenset[End]:
 
 
 class Stage(IntEnum):
-    """The cards of a round are dealt in these stages, one after the other."""
+    """The stages of a deal, in their order. Within one, the seats go by their numbers."""
 
     FIRST_CARDS = 0
     UP_CARD = 1

@@ -29,7 +29,7 @@ from auditor.game.totals import BEST, total
 from auditor.game.values import JACKPOT
 
 _Turned = tuple[int, ...]
-"""These are the seat's three cards and then the dealer's, each by its number in `_FACES`."""
+"""The seat's three cards and then the dealer's, each by its number in `_FACES`."""
 
 _POSITIONS = {"p1": 0, "p2": 1, "p3": 2, "up": 3, "last": -1}
 _UP = _POSITIONS["up"]
@@ -62,7 +62,7 @@ _FACES = sorted(
     {*_faces(ANY_CARD, by_rank=True), *_faces(ANY_CARD, by_rank=False)},
     key=lambda card: (card.ranks != RANKS, -len(card.suits), -len(card.ranks), card),
 )
-"""These are all the ways in which a card can be partly shown, the vaguest first."""
+"""All the ways in which a card can be partly shown, the vaguest first."""
 _FACE_DOWN = 0
 
 

@@ -14,7 +14,7 @@ from auditor.game.values import JACKPOT, odds
 
 
 class Outcome(QuickEnum):
-    """A hand is settled in one of these ways, which decides what its stake is due."""
+    """The way in which a hand is settled, which decides what its stake is due."""
 
     BLACKJACK = auto()
     WIN = auto()
@@ -62,7 +62,7 @@ _RIGHT_WORDS: dict[Outcome, tuple[Result, ...]] = {
 
 
 class Ruling(NamedTuple):
-    """This is a hand's outcome, with the bonus that it has earned."""
+    """A hand's outcome, with the bonus that it has earned."""
 
     outcome: Outcome
     bonus: Bonus | None = None

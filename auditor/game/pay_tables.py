@@ -13,7 +13,7 @@ from auditor.game.card_tests import RANKS, SUITS, Seen, SeenCards, Tests
 from auditor.game.values import PAYS_SCHEMA, Limit, Pays, Range, SparseSection
 
 CardNames = tuple[str, ...]
-"""These are the names of the cards that a line reads, such as `p1` and `up`."""
+"""The names of the cards that a line reads, such as `p1` and `up`."""
 
 FIRST_TWO = "p1 p2"
 WHOLE_HAND = "dealer"
@@ -59,7 +59,7 @@ def _span(written: Range | None) -> range | None:
 
 
 class Line(SparseSection):
-    """This is a line of a pay table. The first line whose tests all hold decides."""
+    """A line of a pay table. The first line whose tests all hold decides."""
 
     name: str = ""
     """Findings call the line by this name."""
@@ -89,7 +89,7 @@ class Line(SparseSection):
 
 
 class BonusLine(Line):
-    """This line is judged on a hand's own cards, and pays on its whole stake."""
+    """A line that is judged on a hand's own cards, and pays on its whole stake."""
 
     blackjack: StrictBool = False
     """The line applies to a blackjack, and to nothing else."""
@@ -98,11 +98,11 @@ class BonusLine(Line):
     after_split: StrictBool = True
     """A split hand can earn the bonus."""
     wins: Literal["if-won", "always", "unless-blackjack", "on-top"] = "if-won"
-    """This says when the bonus is paid."""
+    """When the bonus is paid."""
 
 
 class SideLine(Line):
-    """This is a line of a side bet."""
+    """A line of a side bet."""
 
     cards: _Selected | None = None
     """The line reads these cards, and not those of its bet."""
@@ -115,7 +115,7 @@ class SideLine(Line):
 
 
 class SideBetLimits(SparseSection):
-    """These are the limits of a side bet's stake."""
+    """The limits of a side bet's stake."""
 
     min_bet: Limit = None
     """The smallest stake."""
@@ -124,7 +124,7 @@ class SideBetLimits(SparseSection):
 
 
 class SideBet(SideBetLimits):
-    """This is a side bet. Any further key sets the odds of the line that has this `key`."""
+    """A side bet. Any further key sets the odds of the line that has this `key`."""
 
     model_config = ConfigDict(
         extra="allow", json_schema_extra={"additionalProperties": PAYS_SCHEMA}

@@ -26,7 +26,7 @@ UNKNOWN_POINTS = 0
 
 
 class State(QuickEnum):
-    """A hand is in one of these states once its player is done with it."""
+    """The state of a hand once its player is done with it."""
 
     STANDS = auto()
     BLACKJACK = auto()
@@ -39,7 +39,7 @@ class State(QuickEnum):
 
 
 class Finish(NamedTuple):
-    """This holds all that settlement needs to know of a hand."""
+    """All that settlement needs to know of a hand."""
 
     state: State
     points: int
@@ -49,7 +49,7 @@ class Finish(NamedTuple):
 
 
 class Fault(QuickEnum):
-    """A play can be wrong in these ways, which are listed in order of precedence.
+    """The ways in which a play can be wrong, in order of precedence.
 
     The names go into the ids of findings, and must not change.
     """
@@ -80,12 +80,12 @@ class Fault(QuickEnum):
 
 
 class Play(NamedTuple):
-    """This says how a hand finished, whether it was doubled, and what was wrong with its play."""
+    """How a hand finished, whether it was doubled, and what was wrong with its play."""
 
     finish: Finish
     doubled: bool
     fault: Fault | None
-    """This is the first thing wrong with the play. The money is still judged as it was played."""
+    """The first thing wrong with the play. The money is still judged as it was played."""
     free_double: bool = False
     free_hand: bool = False
     """The house has put up the opening bet of this hand of a split."""

@@ -18,12 +18,12 @@ class Change(BaseModel):
     model_config = _FIXED
 
     since: datetime = Field(serialization_alias="from")
-    """It is a time on the house's clock. A gaming day has become the time at which it starts."""
+    """A time on the house's clock. A gaming day has become the time at which it starts."""
     table: str | None
     """Null stands for every table that `tables` does not name."""
     rules: Rules
     keys: frozenset[str] = Field(frozenset(), exclude=True)
-    """This change and those before it have set these keys."""
+    """The keys that this change and those before it have set."""
 
 
 class Rulebook(BaseModel):
@@ -37,11 +37,11 @@ class Rulebook(BaseModel):
     """In force at every table that `tables` does not name, until they change."""
     tables: dict[str, Rules]
     changes: list[Change] = Field(default_factory=list)
-    """They are in the order of time."""
+    """In the order of time."""
     day_starts: int = Field(0, exclude=True)
     """A gaming day starts at this hour."""
     written: dict[str, Any] = Field(default_factory=dict, exclude=True)
-    """This is the content of the rules file."""
+    """The content of the rules file."""
 
     def name_of(self, table: str | None) -> str | None:
         """Return a table's name as `tables` spells it, or None if the house's rules hold there."""

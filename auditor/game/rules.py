@@ -32,7 +32,7 @@ _WINS_OF_SEVENS = {"on-top": "on-top", "instead": "always"}
 
 
 class CurrencyLimits(SparseSection):
-    """These keys hold for the bets in one currency, whatever else the rules say."""
+    """The keys for the bets in one currency, whatever else the rules say."""
 
     chip: Chip = Decimal("0.01")
     min_bet: Limit = None
@@ -43,7 +43,7 @@ class CurrencyLimits(SparseSection):
 
 
 class RuleKeys(Section):
-    """These are the keys that any part of a rules file may set. The defaults are `european`."""
+    """The keys that any part of a rules file may set. The defaults are `european`."""
 
     decks: Annotated[int, Field(strict=True, ge=1, le=8, examples=[1, 2, 4, 6, 8])] = 6
     """Decks of 52 cards in the shoe."""
@@ -132,7 +132,7 @@ class RuleKeys(Section):
 
 
 class Rules(RuleKeys):
-    """These are all the house rules that hold at one table at one time."""
+    """All the house rules that hold at one table at one time."""
 
     @field_validator("side_bets")
     @classmethod

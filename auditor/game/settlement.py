@@ -28,14 +28,14 @@ class Due(NamedTuple, Generic[Units]):
 
 
 class Stakes(NamedTuple, Generic[Units]):
-    """This is what one player has on one hand."""
+    """What one player has on one hand."""
 
     whole: Units
     """A win is paid on the opening bet with its double, whether they are free or not."""
     money: Units
     """Only this part is the player's own, and can be lost or handed back."""
     opening_money: Units
-    """So much of his own is in the opening bet."""
+    """His own money in the opening bet."""
 
 
 def stakes_of(

@@ -11,7 +11,7 @@ _SUITS = 4
 
 
 class Excess(NamedTuple):
-    """This is a card that was seen more often than the shoe holds it."""
+    """A card that was seen more often than the shoe holds it."""
 
     card: Card
     """A card without a suit stands for every card of its value."""
@@ -20,7 +20,7 @@ class Excess(NamedTuple):
 
 
 class Shoe(NamedTuple):
-    """A shoe holds so many decks, from which some ranks may be missing."""
+    """A number of decks, from which some ranks may be missing."""
 
     decks: int
     missing_ranks: frozenset[int] = frozenset()

@@ -16,11 +16,11 @@ BUILT_IN_ODDS = {
     for name, bet in SIDE_BETS.items()
     for line in bet["lines"]
 }
-"""These are the odds of all built-in lines, under the keys that set them."""
+"""The odds of all built-in lines, under the keys that set them."""
 
 
 class PayTable(NamedTuple):
-    """This is a side bet with all that its section left to the one that is built in."""
+    """A side bet with all that its section left to the one that is built in."""
 
     title: str
     selections: tuple[CardNames, ...]
@@ -35,7 +35,7 @@ class PayTable(NamedTuple):
 
 
 class Win(NamedTuple):
-    """A side bet wins at these odds, on the lines with these names."""
+    """The odds at which a side bet wins, and the names of the lines that pay them."""
 
     odds: Odds
     lines: tuple[str, ...] = ()
@@ -44,7 +44,7 @@ class Win(NamedTuple):
 
 
 class Verdict(NamedTuple):
-    """This is what a side bet pays, as far as the log shows."""
+    """What a side bet pays, as far as the log shows."""
 
     wins: tuple[Win | None, ...] = (None,)
     """Each of these is possible, and None stands for the loss of the stake."""

@@ -18,7 +18,7 @@ BEST = 21
 
 
 class Total(NamedTuple):
-    """A hand counts these points, and is either soft or hard."""
+    """The points that a hand counts, soft or hard."""
 
     points: int
     soft: bool

@@ -21,7 +21,7 @@ from auditor.base.money import PLACES
 
 JACKPOT = "jackpot"
 UNSET = "none"
-"""This word takes away a limit that an earlier part of the rules has set."""
+"""The word that takes away a limit that an earlier part of the rules has set."""
 
 _RATIO = r"^[1-9][0-9]{0,3}:[1-9][0-9]{0,3}$"
 _PAYS = rf"^((0|[1-9][0-9]{{0,5}}):[1-9][0-9]{{0,3}}|{JACKPOT})$"
@@ -29,7 +29,7 @@ _TWO_READINGS = r",|^[1-9][0-9]{0,2}(\.[0-9]{3})+$"
 
 
 class Section(BaseModel):
-    """This is a part of a rules file, in which an unknown key is an error."""
+    """A part of a rules file, in which an unknown key is an error."""
 
     model_config = ConfigDict(
         frozen=True, extra="forbid", use_attribute_docstrings=True, serialize_by_alias=True
@@ -37,7 +37,7 @@ class Section(BaseModel):
 
 
 class SparseSection(Section):
-    """This is a part of a rules file that is written back with only the keys that were given."""
+    """A part of a rules file that is written back with only the keys that were given."""
 
     @model_serializer(mode="wrap")
     def _given_keys(self, serialise: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]

@@ -1,1 +1,1 @@
-"""These modules turn a rules file into forms and back. They know nothing of requests."""
+"""Turn a rules file into forms and back. Nothing here knows of requests."""
