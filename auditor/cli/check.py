@@ -101,7 +101,8 @@ def check(
             from auditor.book.examining import Delivery
             from auditor.book.notes import kept_in
 
-            delivery = Delivery(book, read_day(day), supersede)
+            hour = options.day_starts if "day_starts" in run.named else None
+            delivery = Delivery(book, read_day(day), supersede, hour)
             result, refused = check_into_book(paths, settings, delivery, reviewed or [], progress)
             result = files.write_reports(present(result, settings), reports, kept_in(book))
         else:

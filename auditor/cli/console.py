@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -100,6 +100,8 @@ class Run:
 
     language: Language = Language.ENGLISH
     config: "Config | None" = None
+    named: Collection[str] = ()
+    """The options that a flag or the config file has set, even to their defaults."""
 
     def note(self, phrase: Phrase) -> None:
         """Print a message on standard error."""

@@ -142,6 +142,8 @@ def common_options(
     """Declare the options that every command has, and return the run with its language set."""
     run: Run = context.obj
     run.language = lang
+    sources = {name: context.get_parameter_source(name) for name in context.params}
+    run.named = [name for name, source in sources.items() if source and source.name != "DEFAULT"]
     return run
 
 
