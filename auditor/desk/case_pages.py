@@ -1,6 +1,6 @@
-"""List the cases, show one with its round, and take notes on them."""
+"""List and filter the cases, show one with its round, and take notes on them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any
 
@@ -15,27 +15,59 @@ from auditor.book.lookup import round_of_case
 from auditor.book.notes import add_notes
 from auditor.book.overview import Overview, overview
 from auditor.book.store import is_started, open_to_read
-from auditor.desk.filters import CHOSEN, CaseFilter
-from auditor.desk.inbox import this_inbox
-from auditor.desk.rendering import REFUSED, download, go_on, page
-from auditor.desk.state import this_desk, this_language
+from auditor.config.settings import DAY_STARTS, read_period
+from auditor.desk.pages import REFUSED, download, go_on, page, this_desk, this_language
+from auditor.desk.uploads import this_inbox
+from auditor.logs.fields import FIELDS
 from auditor.notebook.cases import Case
 from auditor.notebook.drafts import Draft, amount_typed, status_typed
 from auditor.reports import case_list
 from auditor.results.cases import STATUSES_OF_NOTES
+from auditor.results.codes import Code, code_named
+
+CHOSEN = {"table": FIELDS["table"].title, "dealer": FIELDS["dealer"].title, "code": say("Finding")}
+"""The filters that offer a choice of the values that the cases have."""
+_HEADLINES: dict[str, object] = {code.value: code_named(code).headline for code in Code}
+_KEYS = (*CHOSEN, "find", "from", "to", "all")
 
 cases = Blueprint("cases", __name__)
 _ON_A_PAGE = 100
 
 
-def _filter() -> CaseFilter:
-    return CaseFilter.of(request.args, this_desk().aliases)
+def _filters() -> dict[str, str]:
+    """Return the filters that the address sets."""
+    return {key: value for key in _KEYS if (value := request.args.get(key, "").strip())}
 
 
-def _overview(chosen: CaseFilter) -> Overview:
+def _overview(filters: Mapping[str, str]) -> Overview:
     if not is_started(this_desk().folder):
         return Overview([], None, [])
-    return overview(this_desk().folder, chosen.period, "all" in chosen.values)
+    period = read_period(filters.get("from"), filters.get("to"), DAY_STARTS)
+    return overview(this_desk().folder, period, "all" in filters)
+
+
+def _fits(case: Case, filters: Mapping[str, str]) -> bool:
+    """A player or an id is found only by its whole name."""
+    if any(filters[key] != _shown(case, key) for key in CHOSEN.keys() & filters):
+        return False
+    if "find" not in filters:
+        return True
+    bets = [case.finding, *case.finding["hands"]]
+    names = [case.id, *(this_desk().aliases.of(bet.get("player") or "") for bet in bets)]
+    return filters["find"].casefold() in map(str.casefold, names)
+
+
+def _choices(key: str, listed: Sequence[Case], chosen: str) -> list[tuple[str, str]]:
+    """Return each value that a filter can have with its title, in the order of the titles."""
+    values = {chosen, *(_shown(case, key) for case in listed)} - {""}
+    titles = _HEADLINES if key == "code" else {}
+    worded = ((value, this_language().show(titles.get(value, value))) for value in values)
+    return sorted(worded, key=lambda choice: choice[1].casefold())
+
+
+def _shown(case: Case, key: str) -> str:
+    value = case.finding.get(key) or ""
+    return this_desk().aliases.of(value) if key == "dealer" else value
 
 
 def _records(listed: Sequence[Case]) -> list[dict[str, Any]]:
@@ -45,9 +77,9 @@ def _records(listed: Sequence[Case]) -> list[dict[str, Any]]:
 @cases.get("/")
 def listing(refusal: Phrase | None = None) -> Response:
     """Show the open cases, oldest first."""
-    chosen = _filter()
-    whole = _overview(chosen)
-    fitting = list(filter(chosen.lets_through, whole.cases))
+    filters = _filters()
+    whole = _overview(filters)
+    fitting = [each for each in whole.cases if _fits(each, filters)]
     pages = range(1, max(len(fitting) - 1, 0) // _ON_A_PAGE + 2)
     number = min(max(request.args.get("page", 1, int), pages[0]), pages[-1])
     records = _records(fitting[(number - 1) * _ON_A_PAGE : number * _ON_A_PAGE])
@@ -55,10 +87,10 @@ def listing(refusal: Phrase | None = None) -> Response:
         "cases.html",
         REFUSED if refusal else 200,
         overview=whole._replace(cases=fitting),
-        halted=this_inbox().halted,
-        filters=chosen.values,
+        waiting=this_inbox().waiting,
+        filters=filters,
         titles=CHOSEN,
-        choices={key: chosen.choices(key, whole.cases, this_language()) for key in CHOSEN},
+        choices={key: _choices(key, whole.cases, filters.get(key, "")) for key in CHOSEN},
         cases=records,
         pages=pages,
         number=number,
@@ -79,8 +111,8 @@ def _for_the_form(records: case_list.Records, refusal: Phrase | None) -> dict[st
 @cases.get("/cases.xlsx")
 def workbook() -> Response:
     """Return the listed cases for a colleague to fill in."""
-    chosen = _filter()
-    records = _records(list(filter(chosen.lets_through, _overview(chosen).cases)))
+    filters = _filters()
+    records = _records([each for each in _overview(filters).cases if _fits(each, filters)])
     name = this_language().word(say("cases-{day}.xlsx", day=str(date.today())))
     return download(case_list.as_workbook(records, this_language()), name)
 
@@ -93,7 +125,7 @@ def note_on_several() -> Response:
         messages = _add_note([(day, id) for day, _, id in ticked])
     except AuditError as error:
         return listing(reason(error))
-    return go_on(".listing", messages, **_filter().values)
+    return go_on(".listing", messages, **_filters())
 
 
 @cases.get("/cases/<day>/<id>")

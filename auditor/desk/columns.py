@@ -22,19 +22,19 @@ _MOST_COLUMNS, _MOST_EXAMPLES, _LONGEST_EXAMPLE = 200, 3, 30
 
 
 class ShownColumn(NamedTuple):
-    """This is a column of a log, with a few of its cells."""
+    """A column of a log, with a few of its cells."""
 
     position: int
     title: str
     examples: list[str]
     field: str | None
-    """The column is read as this field, unless someone says otherwise."""
+    """The field that it is read as, unless someone says otherwise."""
     chosen: str | None
-    """An earlier answer gave it this field, or had it ignored."""
+    """The field that an earlier answer gave it, or `IGNORE`."""
 
 
-class Glance(NamedTuple):
-    """This is what the start of a log shows."""
+class Preview(NamedTuple):
+    """What the start of a log shows."""
 
     sheets: list[str]
     trial: ColumnTrial
@@ -71,7 +71,7 @@ class Glance(NamedTuple):
         return self.trial.settings | {key: value for key, value in said.items() if value}
 
 
-def glance_at(log: LogFile, reading: ReadOptions) -> Glance | None:
+def preview_of(log: LogFile, reading: ReadOptions) -> Preview | None:
     """Return the columns of a log's widest sheet, or None if the file cannot be opened."""
     plain = ReadOptions(encoding=reading.encoding, delimiter=reading.delimiter)
     with suppress(AuditError), open_source(log, plain) as opened:
@@ -79,12 +79,12 @@ def glance_at(log: LogFile, reading: ReadOptions) -> Glance | None:
         chosen = [trials[name] for name in reading.sheets if name in trials] or trials.values()
         if trials:
             widest = max(chosen, key=lambda trial: sum(map(bool, trial.layout.header)))
-            return Glance(list(filter(None, trials)), widest)
+            return Preview(list(filter(None, trials)), widest)
     return None
 
 
 class Likeness(NamedTuple):
-    """This is what logs have in common if one system exported them."""
+    """What logs have in common if one system exported them."""
 
     layout: str
     is_certain: bool

@@ -1,26 +1,31 @@
-"""Declare the question that the desk asks in place of each flag, and apply the answers."""
+"""Ask a question where the command would name a flag, and apply the answers.
 
+Flags are looked for in a message's template and never in its facts, so no log can raise a question.
+"""
+
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
+from itertools import takewhile
 from typing import Any, NamedTuple
 
-from auditor.base.phrases import Phrase, joined, say
+from auditor.base.phrases import Language, Phrase, joined, say, translations, with_facts_changed
 from auditor.base.toml_files import parse_toml
 from auditor.base.vocabulary import Basis
 from auditor.book.answers import Answers
-from auditor.config.settings import choose
-from auditor.desk.flags import flags_named
+from auditor.config.options import ReadingFlags
 from auditor.logs.cells.conventions import CardLetters, DateOrder, DecimalMark
-from auditor.logs.cells.zones import house_zone, zone_names
+from auditor.logs.cells.zones import zone_names
 from auditor.logs.fields import FIELDS
-from auditor.logs.mapping import load_mapping
-from auditor.logs.options import ReadOptions
 
 _YES, _NO = "yes", "no"
 
+_FLAG = re.compile(r"--([a-z]+(?:-[a-z]+)*)")
+_OF_THE_COMMAND_LINE = re.compile(r"--[a-z]|bj-audit (?:book|check)")
+_BETWEEN_SENTENCES = re.compile(r"(?<=[.?])(?= [A-ZÄÖÜ`])")
+
 
 class Question(NamedTuple):
-    """This is asked where the command would name a flag. With no choices, the answer is typed."""
+    """What is asked where the command would name a flag. With no choices, the answer is typed."""
 
     text: Phrase
     choices: Mapping[str, Phrase] = {}
@@ -136,25 +141,33 @@ def _title_of(field: str) -> Phrase | str:
     return FIELDS[field].title if field in FIELDS else field
 
 
-def as_answered(reading: ReadOptions, answers: Answers) -> ReadOptions:
-    """Return the desk's options for reading, changed by the answers about one log."""
-    if basis := answers.get("payout"):
-        reading = replace(reading, payout=choose(Basis, basis, "payout"))
-    if mark := answers.get("decimal"):
-        reading = replace(reading, decimal=choose(DecimalMark, mark, "decimal"))
-    if letters := answers.get("cards"):
-        reading = replace(reading, cards=choose(CardLetters, letters, "cards"))
-    if order := answers.get("date-order"):
-        reading = replace(reading, date_order=choose(DateOrder, order, "date-order"))
-    if zone := answers.get("timezone"):
-        reading = replace(reading, timezone=house_zone(zone))
-    if sheet := answers.get("sheet"):
-        reading = replace(reading, sheets=tuple(sheet.splitlines()))
-    if mapping := mapping_in(answers):
-        reading = replace(reading, mapping=load_mapping(mapping))
-    return replace(
-        reading,
-        encoding=answers.get("encoding") or reading.encoding,
-        fill_down=answers.get("fill-down") == _YES or reading.fill_down,
-        results_only=answers.get("results-only") == _YES or reading.results_only,
-    )
+def as_flags(answers: Answers) -> ReadingFlags:
+    """Return the flags on reading that the answers about a log stand for."""
+    flags: dict[str, Any] = {
+        flag.replace("-", "_"): answer == _YES if _YES in QUESTIONS[flag].choices else answer
+        for flag, answer in answers.items()
+        if flag not in ("day", "supersede")
+    }
+    flags |= {"sheet": answers.get("sheet", "").splitlines(), "mapping": mapping_in(answers)}
+    return ReadingFlags(**flags)
+
+
+def flags_named(message: Phrase) -> set[str]:
+    """Return the flags in a message, without their dashes."""
+    inner = (flags_named(fact) for fact in message.facts.values() if isinstance(fact, Phrase))
+    return set(_FLAG.findall(message.template)).union(*inner)
+
+
+def without_flags(message: Phrase, language: Language) -> Phrase:
+    """Return a message up to its first sentence on the command line, unless that is its first."""
+
+    def shorten(fact: object) -> object:
+        if not (isinstance(fact, Phrase) and _OF_THE_COMMAND_LINE.search(fact.template)):
+            return fact
+        template = translations(language).get(fact.template, fact.template)
+        sentences = _BETWEEN_SENTENCES.split(template)
+        kept = takewhile(lambda sentence: not _OF_THE_COMMAND_LINE.search(sentence), sentences)
+        return Phrase("".join(kept).strip(), fact.facts)
+
+    shorter: Phrase = with_facts_changed(message, shorten)
+    return shorter if language.word(shorter).strip() else message

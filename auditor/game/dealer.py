@@ -1,5 +1,6 @@
-"""Follow the dealer's draw, in which the rules leave him no choice."""
+"""Follow the dealer's work, in which he has no choice: the order of the deal, and his draw."""
 
+from enum import IntEnum
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ STANDS_ON = 17
 
 
 class End(NamedTuple):
-    """The dealer's hand ends on these points, with or without a blackjack."""
+    """The points on which the dealer's hand ends, with or without a blackjack."""
 
     points: int
     blackjack: bool = False
@@ -28,16 +29,16 @@ LOWEST_BUST = BEST + 1
 
 
 class Draw(NamedTuple):
-    """This is what the rules make of the dealer's cards."""
+    """What the rules make of the dealer's cards."""
 
     counted: int
-    """This many of the cards count. Any others were drawn on a standing total, and are burnt."""
+    """The number of cards that count. Any others were drawn on a standing total, and are burnt."""
     total: Total
-    """This is the total of the cards that count."""
+    """The total of the cards that count."""
     ends: frozenset[End]
     """A finished hand has one end. An unfinished one has every end that it could still reach."""
     as_laid: End | None
-    """If the dealer drew too many cards, this is the total of them all."""
+    """The total with the surplus cards, if the dealer drew too many."""
 
     @property
     def finished(self) -> bool:
@@ -112,3 +113,23 @@ def _ends_within_reach(so_far: Total, rules: Rules) -> frozenset[End]:
     return frozenset().union(
         *(_ends_within_reach(total((*held, card)), rules) for card in range(ACE, TEN + 1))
     )
+
+
+class Stage(IntEnum):
+    """The stages of a deal, in their order. Within one, the seats go by their numbers."""
+
+    FIRST_CARDS = 0
+    UP_CARD = 1
+    SECOND_CARDS = 2
+    HOLE_CARD = 3
+    PLAY = 4
+    DEALER_DRAWS = 5
+
+
+def stage_of_card(held: int, to_dealer: bool, rules: Rules) -> Stage:
+    """Return the stage at which a seat, or the dealer, that holds so many cards gets the next."""
+    if not to_dealer:
+        return (Stage.FIRST_CARDS, Stage.SECOND_CARDS, Stage.PLAY)[min(held, 2)]
+    if held == 0:
+        return Stage.UP_CARD
+    return Stage.HOLE_CARD if held == 1 and rules.hole_card != "none" else Stage.DEALER_DRAWS

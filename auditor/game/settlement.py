@@ -1,9 +1,10 @@
-"""Work out what each bet is due.
+"""Work out what each bet is due, and which stakes a table takes.
 
 The sums are plain integer arithmetic, so the same lines settle one stake or a column of them.
 """
 
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import Any, Generic, NamedTuple
 
 from auditor.base.cards import ACE
@@ -27,14 +28,14 @@ class Due(NamedTuple, Generic[Units]):
 
 
 class Stakes(NamedTuple, Generic[Units]):
-    """This is what one player has on one hand."""
+    """What one player has on one hand."""
 
     whole: Units
     """A win is paid on the opening bet with its double, whether they are free or not."""
     money: Units
     """Only this part is the player's own, and can be lost or handed back."""
     opening_money: Units
-    """So much of his own is in the opening bet."""
+    """His own money in the opening bet."""
 
 
 def stakes_of(
@@ -135,3 +136,15 @@ def size_of_double(bet: Units, double: Units, is_stated: Any) -> Units:
     """Return the size of a double, which equals the bet unless the log states another."""
     size: Units = double + bet * (1 - is_stated)
     return size
+
+
+def is_outside_limits(
+    stake: Units, least: Decimal | None, most: Decimal | None, step: Decimal | None = None
+) -> Any:
+    """Return whether a stake is below the minimum, above the maximum, or off the step."""
+    outside = stake < to_units(least or Decimal(0))
+    if most:
+        outside |= stake > to_units(most)
+    if step:
+        outside |= stake % to_units(step) != 0
+    return outside
