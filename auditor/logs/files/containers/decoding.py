@@ -1,6 +1,7 @@
 """Turn a stream of bytes into UTF-8 with plain line feeds, whatever it was saved as."""
 
 import codecs
+import io
 from collections.abc import Iterator
 from typing import IO
 
@@ -63,7 +64,7 @@ def text_blocks(stream: IO[bytes], encoding: str) -> Iterator[bytes]:
     """Yield blocks of whole lines in UTF-8. Only the file's last line can lack its line feed."""
     line = 1
     try:
-        for block in _whole_lines(_plain_line_ends(_as_utf8(stream, encoding))):
+        for block in _whole_lines(stream, encoding):
             if b"\0" in block:
                 line += block.count(b"\n", 0, block.index(b"\0"))
                 raise AuditError(
@@ -109,38 +110,16 @@ def _blocks(stream: IO[bytes]) -> Iterator[bytes]:
         yield block
 
 
-def _as_utf8(stream: IO[bytes], encoding: str) -> Iterator[bytes]:
-    decoder = codecs.getincrementaldecoder(encoding)()
-    keeps_ascii = codecs.lookup(encoding).name in ("utf-8", "cp1252")
-    for block in _blocks(stream):
-        as_it_is = keeps_ascii and block.isascii() and not decoder.getstate()[0]
-        yield block if as_it_is else decoder.decode(block).encode()
-    yield decoder.decode(b"", final=True).encode()
-
-
-def _plain_line_ends(blocks: Iterator[bytes]) -> Iterator[bytes]:
-    after_return = False
-    for raw in filter(None, blocks):
-        block = raw.removeprefix(b"\n") if after_return else raw
-        after_return = raw.endswith(b"\r")
-        yield _without_returns(block) if b"\r" in block else block
-
-
-def _without_returns(block: bytes) -> bytes:
-    data = np.frombuffer(block, np.uint8)
-    before_feed = np.append((data[:-1] == ord("\r")) & (data[1:] == ord("\n")), False)
-    return bytes(data[~before_feed].data).replace(b"\r", b"\n")
-
-
-def _whole_lines(blocks: Iterator[bytes]) -> Iterator[bytes]:
+def _whole_lines(stream: IO[bytes], encoding: str) -> Iterator[bytes]:
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), translate=True)
     rest = b""
-    for block in blocks:
-        end = block.rfind(b"\n") + 1
-        if end:
+    for raw in _blocks(stream):
+        block = decoder.decode(raw).encode()
+        if end := block.rfind(b"\n") + 1:
             yield rest + memoryview(block)[:end]
             rest = b""
         rest += block[end:]
         if len(rest) > LONGEST_ROW:
             raise OverflowError
-    if rest:
+    if rest := rest + decoder.decode(b"", final=True).encode():
         yield rest

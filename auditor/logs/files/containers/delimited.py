@@ -1,7 +1,7 @@
 """Read CSV and its relatives, with every row's physical line.
 
-Arrow reads a block in which each line is one full row. Any other block goes through Python's csv
-module line by line, because Arrow can tell neither where a row began nor that a quote stayed open.
+Arrow reads the stretches in which each line is one full row. The other lines go through Python's
+csv module, because Arrow can tell neither where a row began nor that a quote stayed open.
 """
 
 import csv
@@ -36,8 +36,7 @@ from auditor.logs.skipping import holds_cards
 DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|"}
 _DECLARED = re.compile(r'"?sep=([!#-~\t])"?\W*', re.IGNORECASE)
 _HEAD_BYTES = 1 << 16
-_SMALLEST_PIECE = 1 << 14  # Bytes.
-_FEW_LINES = 16
+_SMALLEST_PIECE = 1 << 13  # Bytes, on average. Arrow is no quicker than Python on less.
 _CELLS_AT_ONCE = 1_000_000
 _MOST_LINES = 200  # Of one row.
 
@@ -143,27 +142,29 @@ class _Body:
         yield from self._by_line([], final=True)
 
     def _read(self, text: bytes) -> Iterator[pa.RecordBatch]:
-        """Narrow down the odd lines, so that a few of them do not slow down all the others."""
         block = None if self._open else self._by_arrow(text)
         if block is not None:
             self._line += block.num_rows
             yield block
-        elif len(pieces := self._around_odd_lines(text) or _in_pieces(text)) > 1:
+        elif len(pieces := self._around_odd_lines(text)) > 1:
             for piece in pieces:
                 yield from self._read(piece)
         else:
             yield from self._by_line(text.decode().split("\n")[:-1], final=False)
 
     def _around_odd_lines(self, text: bytes) -> list[bytes]:
-        """Cut out the lines with too few or too many delimiters, if they are some but not many."""
+        """Cut out the lines that are not one full row, unless they are too many to be worth it."""
         data = np.frombuffer(text, np.uint8)
-        ends = np.flatnonzero(data == ord("\n")) + 1
-        delimiters = np.searchsorted(np.flatnonzero(data == ord(self._delimiter)), ends)
-        odd = np.flatnonzero(np.diff(delimiters, prepend=0) != self._width - 1)
-        if not 0 < len(odd) <= min(_FEW_LINES, len(text) // _SMALLEST_PIECE):
-            return []
-        cuts = sorted({0, len(text), *ends[odd].tolist(), *ends[odd[odd > 0] - 1].tolist()})
-        return [text[start:end] for start, end in pairwise(cuts)]
+        marks = ("\n", self._delimiter, '"')
+        feeds, delimiters, quotes = (np.flatnonzero(data == ord(mark)) for mark in marks)
+        delimiters = delimiters[np.searchsorted(quotes, delimiters) & 1 == 0]
+        cells = np.diff(np.searchsorted(delimiters, feeds), prepend=0) + 1
+        ends_in_a_quote = np.searchsorted(quotes, feeds) & 1 == 1
+        odd = (cells != self._width) | ends_in_a_quote
+        cuts = (feeds[:-1][odd[:-1] != odd[1:]] + 1).tolist()
+        if len(cuts) > len(text) // _SMALLEST_PIECE:
+            return [text]
+        return [text[start:end] for start, end in pairwise([0, *cuts, len(text)])]
 
     def _by_arrow(self, text: bytes) -> pa.RecordBatch | None:
         names = list(map(str, range(self._width)))
@@ -209,16 +210,6 @@ class _Body:
             return Record(line, cells, Flaw.CUT, cells[-1], len(cells))
         beyond = next(filter(trim, cells[self._width :]), None)
         return Record(line, cells, Flaw.OVERLONG, beyond, self._named - 1) if beyond else record
-
-
-def _in_pieces(text: bytes) -> list[bytes]:
-    """Cut whole lines into about sixteen pieces, unless they are few."""
-    step, pieces, start = max(len(text) // 16, _SMALLEST_PIECE), [], 0
-    while start < len(text):
-        end = text.find(b"\n", start + step) + 1 or len(text)
-        pieces.append(text[start:end])
-        start = end
-    return pieces
 
 
 def _joined(blocks: Iterator[pa.RecordBatch], width: int) -> Iterator[pa.RecordBatch]:
