@@ -46,17 +46,10 @@ Claims = dict[str, list[int]]
 """This gives for each field the columns whose titles name it."""
 
 
-class MissingColumnsError(Exception):
-    """The log lacks columns that it needs."""
-
-    def __init__(self, missing: list[str], found: Layout) -> None:
-        self.missing, self.found = missing, found
-
-
 def find_layout(
     sheet: Sheet, mapping: Mapping, results_only: bool, side_bets: dict[str, str] | None = None
-) -> Layout:
-    """Return a log's layout. The side bets that are known come with their titles."""
+) -> tuple[Layout, list[str]]:
+    """Return a log's layout and the needed fields that it lacks. Side bets come with titles."""
     header = tuple(map(trim, sheet.header))
     mapped: Positions = dict.fromkeys(mapping.made_fields, ())
     for field in mapping.columns:
@@ -82,9 +75,7 @@ def find_layout(
     if seats_are_rows:
         fields["seat"] = ()
     layout = replace(titles, fields=fields, vague=vague, seats_are_rows=seats_are_rows)
-    if missing := [field for field in needed if field not in fields]:
-        raise MissingColumnsError(missing, layout)
-    return layout
+    return layout, [field for field in needed if field not in fields]
 
 
 def _free_titles(layout: Layout, mapping: Mapping) -> dict[int, str]:

@@ -2,17 +2,17 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, say
 from auditor.logs.files.passing_over import reason_to_skip
 from auditor.logs.files.sheet_choice import for_each_log
-from auditor.logs.files.sources import LogFile, Opened, Source, name_of, open_source
+from auditor.logs.files.sources import LogFile, Source, name_of, open_source
 from auditor.logs.files.starter_mapping import how_to_supply
-from auditor.logs.header import MissingColumnsError, find_layout
-from auditor.logs.mapping import NO_MAPPING
+from auditor.logs.header import find_layout
+from auditor.logs.layout import Layout
+from auditor.logs.mapping import NO_MAPPING, Mapping
 from auditor.logs.options import ReadOptions
 from auditor.logs.sheet import Sheet
 from auditor.logs.table.log import ReadLog, read_log
@@ -38,59 +38,45 @@ def read_file(
     progress: Callable[[float], None] = lambda _: None,
 ) -> ReadFile[T]:
     """Hand each log in a file to `use`, and return what that makes of them."""
-    reader = _Reader(name_of(source), options, use, progress)
+    mapping = options.mapping or NO_MAPPING
+    logs: list[T] = []
+
+    def read(tables: dict[str, Sheet]) -> None:
+        with (
+            _as_one_sheet(tables, mapping) as sheet,
+            read_log(name_of(source), sheet, _layout(sheet, options), options, progress) as log,
+        ):
+            logs.append(use(log))
+
     with open_source(source, options) as opened:
         try:
-            return reader.read(opened)
+            if opened.is_database and mapping.query:
+                read({sheet.name or "": sheet for sheet in opened.sheets()})
+                return ReadFile(opened.sha256, logs, [])
+            skipped = for_each_log(opened.sheets(), options, lambda sheet: read({"log": sheet}))
+            return ReadFile(opened.sha256, logs, skipped)
         except AuditError:
-            if why := _reason_to_skip(source, opened, options):
+            on_trial = isinstance(source, LogFile) and source.on_trial
+            if on_trial and (why := reason_to_skip(name_of(source), opened, mapping)):
                 return ReadFile(opened.sha256, [], [], why)
             raise
 
 
-def _reason_to_skip(source: Source, opened: Opened, options: ReadOptions) -> Phrase | None:
-    if not (isinstance(source, LogFile) and source.on_trial):
-        return None
-    return reason_to_skip(source.name, opened, options.mapping or NO_MAPPING)
+def _as_one_sheet(tables: dict[str, Sheet], mapping: Mapping) -> AbstractContextManager[Sheet]:
+    if mapping.query:
+        from auditor.logs.files.containers.queries import run_query
+
+        return run_query(mapping.query, tables)
+    return nullcontext(tables["log"])
 
 
-@dataclass
-class _Reader(Generic[T]):
-    file: str
-    options: ReadOptions
-    use: Callable[[ReadLog], T]
-    progress: Callable[[float], None]
-
-    def read(self, opened: Opened) -> ReadFile[T]:
-        """Read each log in an opened file, and pass it to `use`."""
-        logs: list[T] = []
-
-        def read_tables(tables: dict[str, Sheet]) -> None:
-            with self._as_one_sheet(tables) as sheet:
-                logs.append(self._read_sheet(sheet))
-
-        if opened.is_database and self.options.mapping and self.options.mapping.query:
-            read_tables({sheet.name or "": sheet for sheet in opened.sheets()})
-            return ReadFile(opened.sha256, logs, [])
-        skipped = for_each_log(opened.sheets(), self.options, lambda s: read_tables({"log": s}))
-        return ReadFile(opened.sha256, logs, skipped)
-
-    def _as_one_sheet(self, tables: dict[str, Sheet]) -> AbstractContextManager[Sheet]:
-        if self.options.mapping and self.options.mapping.query:
-            from auditor.logs.files.containers.queries import run_query
-
-            return run_query(self.options.mapping.query, tables)
-        return nullcontext(tables["log"])
-
-    def _read_sheet(self, sheet: Sheet) -> T:
-        mapping, results_only = self.options.mapping or NO_MAPPING, self.options.results_only
-        if mapping.path_of_rows and not sheet.paths:
-            raise AuditError(
-                say("The mapping's key rows needs nested JSON or Parquet. Remove it for this file.")
-            )
-        try:
-            layout = find_layout(sheet, mapping, results_only, self.options.side_bets)
-        except MissingColumnsError as lack:
-            raise AuditError(how_to_supply(lack, sheet, mapping, results_only)) from None
-        with read_log(self.file, sheet, layout, self.options, self.progress) as read:
-            return self.use(read)
+def _layout(sheet: Sheet, options: ReadOptions) -> Layout:
+    mapping = options.mapping or NO_MAPPING
+    if mapping.path_of_rows and not sheet.paths:
+        raise AuditError(
+            say("The mapping's key rows needs nested JSON or Parquet. Remove it for this file.")
+        )
+    layout, missing = find_layout(sheet, mapping, options.results_only, options.side_bets)
+    if missing:
+        raise AuditError(how_to_supply(missing, sheet, mapping, options.results_only))
+    return layout

@@ -196,20 +196,32 @@ def feather():
 @pytest.mark.parametrize(
     ("content", "kind"),
     [
-        (feather(), "Feather"),
+        (feather(), "this kind of file"),
         (b"\r\n<html xmlns:x='excel'><body><table>", "HTML"),
         ("<meta charset=utf-16><table>".encode("utf-16"), "HTML"),
         (b"MIME-Version: 1.0\r\n", "HTML"),
         (b"<?xml version='1.0'?><Workbook>", "XML"),
-        (b"%PDF-1.7\n\0", "PDF"),
-        (pa.compress(LOG, "zstd", asbytes=True), "Zstandard"),
-        (gzip.compress(b"a.csv".ljust(257, b"\0") + b"ustar\0"), "tar"),
+        (b"%PDF-1.7\n\0", "this kind of file"),
+        (pa.compress(LOG, "zstd", asbytes=True), "this kind of file"),
+        (gzip.compress(b"a.csv".ljust(257, b"\0") + b"ustar\0"), "this kind of file"),
     ],
     ids=lambda each: each if isinstance(each, str) else "",
 )
-def test_a_file_that_cannot_be_read_is_named_for_what_it_is(run, write, content, kind):
+def test_a_file_of_another_kind_is_not_called_damaged(run, write, content, kind):
     ran = run("check", write(content, "log.xls"))
     assert (ran.code, kind in ran.err, "damaged" in ran.err) == (2, True, False)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [feather(), pa.compress(LOG, "zstd", asbytes=True), b"Obj\x01\x04\0", b"7z\xbc\xaf\x27\x1c\0"],
+    ids=["feather", "zstd", "avro", "7z"],
+)
+def test_a_file_of_another_kind_that_may_hold_a_log_fails_its_folder(run, write, content):
+    write(LOG)
+    write(content, "export.dat")
+    ran = run("check", ".")
+    assert (ran.code, "export.dat" in ran.err) == (2, True)
 
 
 def in_wal_mode(path):

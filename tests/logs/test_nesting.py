@@ -179,30 +179,33 @@ def test_the_offered_mapping_finds_the_rows_and_works_as_it_is(run, write, name)
 def test_the_offered_mapping_names_the_paths_to_choose_from(run, write):
     record = {"round": 1, "dealer_cards": "9 8", "seats": [{"held": "A K", "bet": 20, "net": 20}]}
     offered = offered_mapping(run, write_records("log.jsonl", record))
-    assert '"seats.held"' in offered
+    assert '"seats.held" (A K)' in run("check", "log.jsonl").err
     mapping = write(offered.replace("?", "seats.held"), "mapping.toml")
     assert run("check", "log.jsonl", "--mapping", mapping).code == 1
 
 
-@pytest.mark.parametrize(
-    ("log", "setting"),
-    [
-        ("bet,player_cards,dealer_cards,payout\n20,A K,9 8,20", {"round_per_row": True}),
-        ("1,20,A K,9 8,20", {"header": False}),
-    ],
-)
-def test_the_offered_mapping_has_the_key_that_the_file_needs(run, write, log, setting):
-    assert tomllib.loads(offered_mapping(run, write(log))).items() >= setting.items()
+def test_the_offered_mapping_has_the_key_that_the_file_needs(run, write):
+    assert tomllib.loads(offered_mapping(run, write("1,20,A K,9 8,20")))["header"] is False
+    no_round = write("bet,player_cards,dealer_cards,payout\n20,A K,9 8,20")
+    assert "round_per_row = true" in offered_mapping(run, no_round)
 
 
-@pytest.mark.parametrize(
-    "log",
-    ["Deal 1\nGuest: 2S, 8C, 3C, 9C (22)\nBank: KC, 7S\nBank wins", "round,a,b,c,d\n1,w,x,y,z"],
-)
-def test_no_mapping_is_offered_where_none_can_work(run, write, log):
-    said = run("check", write(log)).err
-    assert "[columns]" not in said
-    assert "a query" in said
+def test_the_refusal_shows_a_cell_of_each_column_and_what_may_stand_in_for_a_field(run, write):
+    log = write("user score,dealer score,round outcome\n19,17,win")
+    said = run("check", log).err
+    assert '"user score" (19), "dealer score" (17), "round outcome" (win)' in said
+    assert all(word in said for word in ("player_total", "result", "# time =", "# player ="))
+
+
+def test_the_cells_in_that_refusal_are_withheld_with_the_names(run, write, monkeypatch):
+    monkeypatch.setenv("BJ_AUDIT_KEY", "secret")
+    ran = run("check", write("player,score\nNovak,19"), "--pseudonymise")
+    assert (ran.code, "Novak" in ran.out + ran.err) == (2, False)
+
+
+def test_the_refusal_of_prose_points_to_queries(run, write):
+    log = "Deal 1\nGuest: 2S, 8C, 3C, 9C (22)\nBank: KC, 7S\nBank wins"
+    assert "a query" in run("check", write(log)).err
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from auditor.base.errors import AuditError, reason
 from auditor.base.phrases import Phrase, joined, quoted, say
 from auditor.logs.cells.text import squash
 from auditor.logs.fields import OF_PLAY, field_named, is_vague
-from auditor.logs.header import MissingColumnsError, find_layout
+from auditor.logs.header import find_layout
 from auditor.logs.layout import listed
 from auditor.logs.mapping import NO_MAPPING, Mapping
 from auditor.logs.options import ReadOptions
@@ -118,10 +118,10 @@ def _has_all_columns(sheet: Sheet, options: ReadOptions) -> bool:
     One title such as `player total` is not enough, because it may head a summary too.
     """
     try:
-        find_layout(sheet, options.mapping or NO_MAPPING, options.results_only)
-    except (AuditError, MissingColumnsError):
+        _, missing = find_layout(sheet, options.mapping or NO_MAPPING, options.results_only)
+    except AuditError:
         return False
-    return True
+    return not missing
 
 
 def sheet_shows_play(sheet: Sheet, mapping: Mapping) -> bool:

@@ -16,7 +16,7 @@ from urllib.parse import unquote
 from auditor.base.errors import AuditError, refuse_full_disk
 from auditor.base.phrases import say
 from auditor.logs.files.containers import archives
-from auditor.logs.files.containers.decoding import BLOCK_BYTES, check_encoding, detect_encoding
+from auditor.logs.files.containers.decoding import check_encoding, detect_encoding
 from auditor.logs.files.containers.delimited import read_delimited
 from auditor.logs.files.containers.frames import read_frame
 from auditor.logs.files.containers.json_files import read_json
@@ -100,7 +100,8 @@ def open_source(
         yield Opened(None, lambda: [read_frame(source)])
         return
     with open_bytes(source, options.folder) as (stream, limit), ExitStack() as stack:
-        sha256 = _checksum(stream)
+        stream.seek(0)
+        sha256 = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
         stream = archives.unpacked(stream, limit, stack)
         yield Opened(sha256, partial(_sheets, stream, source, options, recognise, stack), stream)
 
@@ -155,14 +156,6 @@ def _unchanged(stream: IO[bytes]) -> Iterator[None]:
         raise
     if state() != before:
         raise AuditError(CHANGED)
-
-
-def _checksum(stream: IO[bytes]) -> str:
-    stream.seek(0)
-    digest = hashlib.sha256()
-    while block := stream.read(BLOCK_BYTES):
-        digest.update(block)
-    return digest.hexdigest()
 
 
 def _sheets(

@@ -1,4 +1,4 @@
-"""Say which columns a log lacks, and offer a mapping to start from wherever one can work."""
+"""Say which columns a log lacks, show those that it has, and offer a mapping to complete."""
 
 import re
 from collections.abc import Iterator
@@ -8,106 +8,137 @@ from typing import NamedTuple
 import pyarrow.compute as pc
 
 from auditor.base.errors import AuditError
-from auditor.base.phrases import Phrase, joined, say
-from auditor.base.toml_files import toml_line, toml_value
-from auditor.logs.cells.amounts import Amount, read_amount
-from auditor.logs.cells.card_objects import with_cards_spelt
-from auditor.logs.cells.cards import CardNotation
-from auditor.logs.cells.conventions import DecimalMark
-from auditor.logs.cells.flaws import Flaw
+from auditor.base.phrases import Phrase, joined, quoted, say, shortened
+from auditor.base.toml_files import toml_line
 from auditor.logs.cells.text import squash, trim
-from auditor.logs.cells.totals import read_held
 from auditor.logs.files.containers.nesting import lists_in, nested_sheet
-from auditor.logs.header import MissingColumnsError, find_layout
-from auditor.logs.layout import Layout, listed
+from auditor.logs.header import find_layout
+from auditor.logs.layout import Layout
 from auditor.logs.mapping import NO_MAPPING, Mapping
 from auditor.logs.sheet import Sheet
 from auditor.logs.skipping import is_a_hand, shows_play
 
 _MOST_LISTS = 20
-_MOST_CHOICES = 6
+_MOST_COLUMNS = 60
 _ROWS_LOOKED_AT = 200
 _USUAL_FIELDS = ("round", "player_cards", "dealer_cards", "bet", "payout")
+_OPTIONAL_FIELDS = ("time", "table", "dealer", "seat", "player")
+_ALTERNATIVES = {
+    "round": say("or round_per_row = true above [columns], if each row is a round"),
+    "player_cards": say("or player_total"),
+    "dealer_cards": say("or dealer_total"),
+    "bet": say("or its sum under [constants], if it is always the same"),
+    "payout": say("or result, in place of bet and payout"),
+}
+_IN_ANOTHER_SHAPE = say(
+    "If the file holds the hands in another shape, such as text or several tables, a query in a "
+    "mapping can read them: see the recipes in docs/mappings.md."
+)
 
 
 class ColumnTrial(NamedTuple):
-    """This is one way to read the file, with the fields that it would still lack."""
+    """One way to read the file, with the fields that it would still lack."""
 
     settings: dict[str, object]
     layout: Layout
     missing: list[str]
     cells: list[list[str]]
-    """These are the first cells of each column."""
+    """The first cells of each column."""
 
 
-def how_to_supply(
-    lack: MissingColumnsError, sheet: Sheet, mapping: Mapping, results_only: bool
-) -> Phrase:
+def how_to_supply(missing: list[str], sheet: Sheet, mapping: Mapping, results_only: bool) -> Phrase:
     """Return the message for a log that lacks columns."""
-    layout = lack.found
-    titles = [title for at, title in enumerate(layout.header) if at not in layout.objects]
+    trial = likeliest_trial(sheet, mapping, results_only)
+    columns = [
+        f"{quoted(title)} ({_sample(cells)})"
+        for at, (title, cells) in enumerate(zip(trial.layout.header, trial.cells, strict=True))
+        if title and at not in trial.layout.objects
+    ]
     sentences = [
         say(
             "No column for {missing}. The log's columns are {found}.",
-            missing=", ".join(lack.missing),
-            found=listed(titles),
+            missing=", ".join(missing),
+            found=", ".join(columns[:_MOST_COLUMNS]),
         )
     ]
-    if "payout" in lack.missing or "bet" in lack.missing:
+    if "payout" in missing or "bet" in missing:
         sentences.append(say("To check a result column and no money, use --results-only."))
-    return joined([*sentences, _remedy(lack, sheet, mapping, results_only)])
+    return joined([*sentences, _remedy(trial, sheet, mapping)])
 
 
-def _remedy(
-    lack: MissingColumnsError, sheet: Sheet, mapping: Mapping, results_only: bool
-) -> Phrase:
+def _sample(cells: list[str]) -> str:
+    return shortened(" ".join(next(filter(trim, cells), "").split()), 20)
+
+
+def _remedy(trial: ColumnTrial, sheet: Sheet, mapping: Mapping) -> Phrase:
     if mapping.query:
         return say("Let the query give its columns these names, with AS.")
     if _is_evolutions(sheet):
         return say("This looks like Evolution's game history. Use --mapping evolution.")
-    trials = _trials(lack.found, lack.missing, sheet, mapping, results_only)
-    lines = next(filter(None, map(_mapping_lines, trials)), None)
-    if lines is None:
-        return say(
-            "No choice of columns can supply this. If the file holds the hands in another shape, "
-            "such as text or several tables, a query in a mapping can read them: see the recipes "
-            "in docs/mappings.md."
-        )
+    # A path such as seats.3.cards runs through a key that is data, and holds only some hands.
+    keyed = (at for at in trial.layout.paths if re.search(r"\d[^.]*\.", trial.layout.header[at]))
+    if trial.missing and any(is_a_hand(cell) for at in keyed for cell in trial.cells[at]):
+        return _IN_ANOTHER_SHAPE
+    lines = joined(_template(trial), "\n")
     if mapping != NO_MAPPING:
-        return say(
-            "Complete this, and add it to the mapping:\n\n{lines}", lines=joined(lines, "\n")
-        )
+        return say("Complete this, and add it to the mapping:\n\n{lines}", lines=lines)
     return say(
         "Put a column in place of any ?, save this as mapping.toml, and add "
         "--mapping mapping.toml:\n\n{lines}",
-        lines=joined(lines, "\n"),
+        lines=lines,
     )
 
 
-def likeliest_trial(sheet: Sheet) -> ColumnTrial:
-    """Return the way to read a sheet with no mapping that leaves the least to be said."""
-    missing: list[str] = []
+def _template(trial: ColumnTrial) -> Iterator[str | Phrase]:
+    yield from (toml_line(key, value) for key, value in trial.settings.items())
+    yield "[columns]"
+    for field in trial.missing:
+        other = None if trial.layout.of_events else _ALTERNATIVES.get(field)
+        yield joined(filter(None, [f'{field} = "?"', other]), "  # ")
+    named = {*trial.layout.fields, *trial.missing}
+    yield from (f'# {field} = "?"' for field in _OPTIONAL_FIELDS if field not in named)
+    yield joined(["#", _IN_ANOTHER_SHAPE])
+
+
+def likeliest_trial(
+    sheet: Sheet, mapping: Mapping = NO_MAPPING, results_only: bool = False
+) -> ColumnTrial:
+    """Return the way to read a sheet with the fewest missing fields, then the deepest rows."""
+    cells = _first_cells(sheet)
     try:
-        layout = find_layout(sheet, NO_MAPPING, results_only=False)
-    except MissingColumnsError as lack:
-        layout, missing = lack.found, lack.missing
+        plain = ColumnTrial({}, *find_layout(sheet, mapping, results_only), cells)
     except AuditError:
-        layout = Layout(tuple(map(trim, sheet.header)), {}, objects=sheet.objects)
-    if not missing:
-        return ColumnTrial({}, layout, [], _first_cells(sheet))
-    return _trials(layout, missing, sheet, NO_MAPPING, results_only=False)[0]
-
-
-def _trials(
-    layout: Layout, missing: list[str], sheet: Sheet, mapping: Mapping, results_only: bool
-) -> list[ColumnTrial]:
-    """Return the ways to read a sheet that lacks columns, the most promising first."""
-    plain = ColumnTrial({}, layout, missing, _first_cells(sheet))
+        plain = ColumnTrial(
+            {}, Layout(tuple(map(trim, sheet.header)), {}, objects=sheet.objects), [], cells
+        )
+    if not plain.missing:
+        return plain
     if mapping.header and any(map(is_a_hand, sheet.header)):
         titles = tuple(f"column{number}" for number in range(1, len(sheet.header) + 1))
-        cells = [[title, *below] for title, below in zip(sheet.header, plain.cells, strict=True)]
+        cells = [[title, *below] for title, below in zip(sheet.header, cells, strict=True)]
         plain = ColumnTrial({"header": False}, Layout(titles, {}), list(_USUAL_FIELDS), cells)
-    return sorted([plain, *_with_rows(sheet, mapping, results_only)], key=_effort)
+    return min(
+        [plain, *_with_rows(sheet, mapping, results_only)],
+        key=lambda trial: (len(trial.missing), -len(str(trial.settings.get("rows", "")))),
+    )
+
+
+def _with_rows(sheet: Sheet, mapping: Mapping, results_only: bool) -> Iterator[ColumnTrial]:
+    """Try each nested list that shows play as the rows."""
+    records = sheet.sample()
+    for rows in lists_in(records)[:_MOST_LISTS]:
+        trial = mapping.model_copy(update={"rows": rows})
+        with suppress(AuditError):
+            flat = nested_sheet(lambda: enumerate(records), trial, sheet.container)
+            cells = _first_cells(flat)
+            inside = [
+                (title, cell)
+                for title, column in zip(flat.header, cells, strict=True)
+                for cell in column
+                if title.startswith(f"{rows}.")
+            ]
+            if rows != mapping.rows and shows_play(inside, trial, in_a_round=True):
+                yield ColumnTrial({"rows": rows}, *find_layout(flat, trial, results_only), cells)
 
 
 def _is_evolutions(sheet: Sheet) -> bool:
@@ -126,101 +157,7 @@ def _first_cells(sheet: Sheet) -> list[list[str]]:
     return [pc.if_else(sound, block[str(at)], "").to_pylist() for at in range(len(sheet.header))]
 
 
-def _with_rows(sheet: Sheet, mapping: Mapping, results_only: bool) -> Iterator[ColumnTrial]:
-    """Try each nested list that shows play as the rows."""
-    records = sheet.sample()
-    for rows in lists_in(records)[:_MOST_LISTS]:
-        trial = mapping.model_copy(update={"rows": rows})
-        with suppress(AuditError):
-            flat = nested_sheet(lambda: enumerate(records), trial, sheet.container)
-            cells = _first_cells(flat)
-            inside = [
-                (title, cell)
-                for title, column in zip(flat.header, cells, strict=True)
-                for cell in column
-                if title.startswith(f"{rows}.")
-            ]
-            if rows != mapping.rows and shows_play(inside, trial, in_a_round=True):
-                try:
-                    yield ColumnTrial(
-                        {"rows": rows}, find_layout(flat, trial, results_only), [], cells
-                    )
-                except MissingColumnsError as lack:
-                    yield ColumnTrial({"rows": rows}, lack.found, lack.missing, cells)
-
-
-def _effort(trial: ColumnTrial) -> tuple[int, int]:
-    """Return a sort key: the fewest missing fields first, and then the deepest list of rows."""
-    return len(trial.missing), -len(str(trial.settings.get("rows", "")))
-
-
-def _mapping_lines(trial: ColumnTrial) -> list[str | Phrase] | None:
-    """Return the lines of a mapping to start from, or None if no columns could fill the gaps."""
-    settings, layout = dict(trial.settings), trial.layout
-    # A path such as seats.3.cards runs through a key that is data, and holds only some hands.
-    titles = [title for title in layout.ignored if not re.search(r"\d[^.]*\.", title)]
-    spare = {title: trial.cells[layout.header.index(title)] for title in titles}
-    choices = {field: _fitting(field, spare) for field in trial.missing}
-    constants: list[str | Phrase] = []
-    if choices.get("round") == [] and not layout.of_events:
-        settings["round_per_row"] = True
-        del choices["round"]
-    if choices.get("payout") == [] and "bet" in choices:
-        del choices["bet"], choices["payout"]
-        choices["result"] = _fitting("result", spare)
-    if choices.get("bet") == []:
-        constants = ["[constants]", say('bet = "?"  # the bet, if it is always the same')]
-        del choices["bet"]
-    candidates = set().union(*choices.values())
-    if not all(choices.values()) or len(candidates) < len(choices.keys() - {"round", "bet"}):
-        return None
-    lines: list[str | Phrase] = [toml_line(key, value) for key, value in settings.items()]
-    if "round" in choices and not layout.of_events:
-        lines.append(
-            say("# If each row is a round, put round_per_row = true here, and delete round.")
-        )
-    lines.append("[columns]")
-    lines += [
-        say('{field} = "?"  # might be {found}', field=field, found=_on_one_line(fitting))
-        for field, fitting in choices.items()
-    ]
-    lines += [
-        toml_line(field, column_name(positions[0], layout))
-        for field, positions in layout.fields.items()
-        if len(positions) == 1 and field not in layout.vague
-    ]
-    return lines + constants
-
-
-def _fitting(field: str, columns: dict[str, list[str]]) -> list[str]:
-    """Return the columns in which enough of the cells could belong to this field."""
-
-    def fits(cell: str) -> bool:
-        if field.endswith("_cards"):
-            spelt = with_cards_spelt(cell) if "{" in cell else cell
-            held = read_held(spelt, CardNotation(number_aces=True))
-            return not isinstance(held, Flaw) and bool(held.cards)
-        if field in ("bet", "payout"):
-            return any(isinstance(read_amount(cell, mark), Amount) for mark in DecimalMark)
-        return bool(trim(cell)) and "[" not in cell
-
-    # The dealer's cards may stand on one row of each round only.
-    share = 8 if field == "dealer_cards" else 2
-    found = [
-        title for title, cells in columns.items() if sum(map(fits, cells)) * share >= len(cells)
-    ]
-    # Columns that list whole hands come first for a field of cards, and last for any other.
-    return sorted(
-        found, key=lambda title: field.endswith("_cards") != any(map(is_a_hand, columns[title]))
-    )
-
-
 def column_name(position: int, layout: Layout) -> str | int:
     """Return a column's title, or its number from 1 if the title is blank or stands twice."""
     title = layout.header[position]
     return title if layout.header.count(title) == 1 and squash(title) else position + 1
-
-
-def _on_one_line(titles: list[str]) -> str:
-    more = ", …" if len(titles) > _MOST_CHOICES else ""
-    return ", ".join(map(toml_value, titles[:_MOST_CHOICES])) + more

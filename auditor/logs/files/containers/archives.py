@@ -13,7 +13,7 @@ from typing import IO, Any
 
 from auditor.base.errors import AuditError, refuse_full_disk
 from auditor.base.phrases import say
-from auditor.logs.files.containers.kinds import FileKind, kind_of
+from auditor.logs.files.containers.kinds import FileKind, cut_or_damaged, kind_of
 from auditor.logs.files.containers.packages import MOST_PACKING, SMALL
 
 _PACKED_ENDINGS = (".gz", ".bz2", ".xz")
@@ -105,6 +105,4 @@ def _explained(kind: str) -> Iterator[None]:
         ) from error
     except (EOFError, OSError, ValueError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
         refuse_full_disk(error)
-        raise AuditError(
-            say("The {kind} file is cut or damaged. Export the log again.", kind=kind)
-        ) from error
+        raise cut_or_damaged(kind, error) from error

@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from auditor.base.errors import AuditError, no_room
 from auditor.base.phrases import Phrase, quoted, say
+from auditor.logs.files.containers.kinds import cut_or_damaged
 from auditor.logs.files.containers.packages import ERROR
 from auditor.logs.files.containers.values import cell_text
 from auditor.logs.sheet import Sheet, make_block
@@ -156,9 +157,4 @@ def _explained() -> Iterator[None]:
     except sqlite3.Error as error:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL:
             raise AuditError(no_room(str(error))) from error
-        raise AuditError(
-            say(
-                "The SQLite file is cut or damaged ({cause}). Export the log again.",
-                cause=str(error)[:200],
-            )
-        ) from error
+        raise cut_or_damaged("SQLite", error) from error

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from typing import IO
 
 from auditor.base.errors import AuditError
-from auditor.base.phrases import Phrase, say
+from auditor.base.phrases import say
 
 HEAD = 512
 
@@ -36,38 +36,15 @@ _MARKS = {
 }
 _OF_A_DOCUMENT = re.compile(r"\[Content_Types\]\.xml|mimetype|xl/.*\.(xml|bin)")
 
-_EXPORT = say("Export the log as CSV, Parquet or JSON.")
-_UNPACK = say("Unpack it first, or pack it as zip, gzip, bz2 or xz.")
-_WITH_ITS_DATABASE = say("Unpack it beside its database, and audit that.")
-_SAVE_AS = say("Open it in Excel, and save it as .xlsx or CSV.")
-_OTHER_KINDS = {
-    rb"ARROW1|FEA1": (say("a Feather (Arrow) file"), _EXPORT),
-    rb"\xff\xff\xff\xff..\0\0\x10\0\0\0": (say("an Arrow stream"), _EXPORT),
-    rb"PARE[\0-\x08\x0b-\x1f\x80-\xff]|PARE.{,3}\0": (say("an encrypted Parquet file"), _EXPORT),
-    rb"ORC[\0-\x08\x0a\x11]|ORC.{,2}\0": (say("an ORC file"), _EXPORT),
-    rb"Obj\x01": (say("an Avro file"), _EXPORT),
-    rb".{8}DUCK.\0": (say("a DuckDB database"), _EXPORT),
-    rb"\0\x01\0\0Standard (Jet|ACE) DB": (say("an Access database"), _EXPORT),
-    rb"PGDMP": (say("a dump of a PostgreSQL database"), _EXPORT),
-    rb"\x80[\x02-\x05]": (say("a Python pickle"), _EXPORT),
-    rb"\x89HDF": (say("an HDF5 file"), _EXPORT),
-    rb"\x37\x7f\x06[\x82\x83]": (say("the latest rows of a SQLite database"), _WITH_ITS_DATABASE),
-    rb"\x28\xb5\x2f\xfd": (say("packed with Zstandard"), _UNPACK),
-    rb"\x04\x22\x4d\x18": (say("packed with LZ4"), _UNPACK),
-    rb"7z\xbc\xaf": (say("a 7z archive"), _UNPACK),
-    rb"Rar!\x1a": (say("a RAR archive"), _UNPACK),
-    rb".{257}ustar[\0 ]": (say("a tar archive"), _UNPACK),
-}
-_NO_TABLES = {
-    rb"%PDF": (say("a PDF file"), _EXPORT),
-    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": (say("a picture"), _EXPORT),
-}
-_MARKUP = {
-    r"<(!doctype|html|head|meta|body|table|style|div)\b|<\?xml.*<html|mime-version:": say(
-        "a web page (HTML), whatever its name says"
-    ),
-    r"<\?xml": say("XML"),
-}
+_OTHER_TABLES = re.compile(
+    rb"ARROW1|FEA1|\xff\xff\xff\xff..\0\0\x10\0\0\0|Obj\x01|\x80[\x02-\x05]|\x89HDF"  # Data files.
+    rb"|PARE[\0-\x08\x0b-\x1f\x80-\xff]|PARE.{,3}\0|ORC[\0-\x08\x0a\x11]|ORC.{,2}\0"
+    rb"|.{8}DUCK.\0|\0\x01\0\0Standard (Jet|ACE) DB|PGDMP|\x37\x7f\x06[\x82\x83]"  # Databases.
+    rb"|\x28\xb5\x2f\xfd|\x04\x22\x4d\x18|7z\xbc\xaf|Rar!\x1a|.{257}ustar[\0 ]",  # Archives.
+    re.DOTALL,
+)
+_PDF_OR_PICTURE = re.compile(rb"%PDF|\x89PNG|\xff\xd8\xff|GIF8[79]a")
+_MARKUP = re.compile(r"(?i)<(!doctype|html|head|meta|body|table|style|div|\?xml)\b|mime-version:")
 
 
 def head_of(stream: IO[bytes]) -> bytes:
@@ -95,16 +72,19 @@ def _is_document(stream: IO[bytes]) -> bool:
 
 
 def refuse_other_kinds(stream: IO[bytes]) -> None:
-    """Raise an error that names an unsupported binary format, so that nobody looks for damage."""
-    head = head_of(stream)
-    for mark, (kind, remedy) in (_OTHER_KINDS | _NO_TABLES).items():
-        if re.match(mark, head, re.DOTALL):
-            raise _cannot_read(kind, remedy)
+    """Refuse a sound file of a binary format that is not read, so that nobody looks for damage."""
+    if may_hide_a_table(stream) or _PDF_OR_PICTURE.match(head_of(stream)):
+        raise AuditError(
+            say(
+                "bj-audit does not read this kind of file. If it is an archive, unpack it. "
+                "Otherwise export the log as CSV, Excel, Parquet or JSON."
+            )
+        )
 
 
 def may_hide_a_table(stream: IO[bytes]) -> bool:
     """Return whether a file is of a kind that can hold a log, but that bj-audit does not read."""
-    return any(re.match(mark, head_of(stream), re.DOTALL) for mark in _OTHER_KINDS)
+    return _OTHER_TABLES.match(head_of(stream)) is not None
 
 
 def is_other_document(stream: IO[bytes]) -> bool:
@@ -123,12 +103,21 @@ def is_other_document(stream: IO[bytes]) -> bool:
 
 def refuse_markup(start: str) -> None:
     """Raise an error if a text begins as HTML or XML. Many systems save a web page as .xls."""
-    for mark, kind in _MARKUP.items():
-        if re.match(mark, start, re.IGNORECASE | re.DOTALL):
-            raise _cannot_read(kind, _SAVE_AS)
+    if _MARKUP.match(start):
+        raise AuditError(
+            say(
+                "This is a web page (HTML) or XML, whatever its name says. Open it in Excel, and "
+                "save it as .xlsx or CSV."
+            )
+        )
 
 
-def _cannot_read(kind: Phrase, remedy: Phrase) -> AuditError:
+def cut_or_damaged(kind: str, error: Exception) -> AuditError:
+    """Return the refusal of a file that its library could not read."""
     return AuditError(
-        say("This is {kind}, which bj-audit does not read. {remedy}", kind=kind, remedy=remedy)
+        say(
+            "The {kind} file is cut or damaged ({cause}). Export the log again.",
+            kind=kind,
+            cause=str(error).strip()[:200],
+        )
     )

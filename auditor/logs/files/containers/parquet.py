@@ -16,6 +16,7 @@ from auditor.base.columns import Hashes, hash_texts, mix
 from auditor.base.errors import AuditError
 from auditor.base.phrases import say
 from auditor.logs.cells.card_objects import names_a_card
+from auditor.logs.files.containers.kinds import cut_or_damaged
 from auditor.logs.files.containers.nesting import SAMPLE, Records, nested_sheet
 from auditor.logs.files.containers.values import BLOCK_ROWS, column_text, is_list, python_values
 from auditor.logs.mapping import Mapping
@@ -199,9 +200,4 @@ def _explained() -> Iterator[None]:
             )
         ) from error
     except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
-        raise AuditError(
-            say(
-                "The Parquet file is cut or damaged ({cause}). Export the log again.",
-                cause=str(error).strip()[:200],
-            )
-        ) from error
+        raise cut_or_damaged("Parquet", error) from error
