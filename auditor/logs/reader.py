@@ -6,7 +6,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, say
-from auditor.logs.files.passing_over import reason_to_skip
+from auditor.logs.files.discovery import reason_to_skip
 from auditor.logs.files.sheet_choice import for_each_log
 from auditor.logs.files.sources import LogFile, Source, name_of, open_source
 from auditor.logs.files.starter_mapping import how_to_supply

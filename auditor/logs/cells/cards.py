@@ -1,10 +1,14 @@
-"""Read a list of cards in a notation that has been settled for the whole file."""
+"""Read a cell of cards, as words in the file's notation or as objects with a rank and a suit."""
 
+import ast
+import json
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 from enum import Enum, auto
 from functools import lru_cache
 from itertools import filterfalse
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from auditor.base.cards import (
     ACE,
@@ -26,6 +30,10 @@ from auditor.logs.cells.flaws import Flaw, date_or
 from auditor.logs.cells.text import TYPED, fold, trim
 
 MOST_CARDS = 50
+
+# Earlier keys are preferred, since a value that stands beside a rank is only what the card counts.
+_RANK_KEYS = ("rank", "rang", "face", "value", "wert", "valeur", "number", "name")
+_SUIT_KEYS = ("suit", "farbe", "couleur")
 
 
 def _spellings(words: dict[int, str]) -> dict[str, int]:
@@ -257,3 +265,46 @@ def clues_in(word: str) -> frozenset[Clue]:
         Clue.LETTER_RANK: not all(rank.isdigit() for rank in ranks),
     }
     return frozenset(clue for clue, seen in shown.items() if seen)
+
+
+def is_card(value: Any) -> bool:
+    """Return whether a value is an object with a rank and a suit, or with a rank alone."""
+    return isinstance(value, dict) and names_a_card(value)
+
+
+def names_a_card(keys: Iterable[str]) -> bool:
+    """Return whether an object with these keys is meant as a card."""
+    known = {str(key).lower() for key in keys}
+    if not known.isdisjoint(("round", "event")):
+        return False  # It is a row of an event log that deals a card.
+    # Any object may have a value or a name, so those need a suit beside them.
+    if known.isdisjoint(_SUIT_KEYS):
+        return "rank" in known and known <= {"rank", "value"}
+    return not known.isdisjoint(_RANK_KEYS)
+
+
+def _spelt(card: dict[Any, Any]) -> str | None:
+    given = {str(key).lower(): str(value) for key, value in card.items() if value is not None}
+    rank = next((key for key in _RANK_KEYS if key in given), None)
+    suit = next((key for key in _SUIT_KEYS if key in given), None)
+    if rank is None or (suit is None and rank != "rank"):
+        return None
+    return spell_card(given[rank], given[suit] if suit else "")
+
+
+def with_cards_spelt(cell: str) -> str:
+    """Write out the card objects in a cell. A cell that holds other objects stays as it is."""
+    for parse in (json.loads, ast.literal_eval):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return _written_out(parse(cell))
+    return cell
+
+
+def _written_out(value: Any) -> str:
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_written_out, value)) + "]"
+    if isinstance(value, str):
+        return value
+    if isinstance(value, dict) and (card := _spelt(value)):
+        return card
+    raise ValueError

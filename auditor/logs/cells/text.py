@@ -14,6 +14,8 @@ from auditor.base.table_names import table_key
 TYPED = "\u2063"
 """This invisible tag marks a fraction stored as a number, whose point is surely a decimal mark."""
 
+ERROR = "#ERROR!"
+"""Stands in a cell that holds an error such as #REF!."""
 UNCALCULATED = "#FORMULA!"
 """This text stands in a workbook's cell whose formula was saved without a result."""
 

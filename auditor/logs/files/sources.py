@@ -16,9 +16,8 @@ from urllib.parse import unquote
 from auditor.base.errors import AuditError, refuse_full_disk
 from auditor.base.phrases import say
 from auditor.logs.files.containers import archives
-from auditor.logs.files.containers.decoding import check_encoding, detect_encoding
+from auditor.logs.files.containers.decoding import check_encoding, detect_encoding, read_lines
 from auditor.logs.files.containers.delimited import read_delimited
-from auditor.logs.files.containers.frames import read_frame
 from auditor.logs.files.containers.json_files import read_json
 from auditor.logs.files.containers.kinds import (
     FileKind,
@@ -27,7 +26,7 @@ from auditor.logs.files.containers.kinds import (
     refuse_markup,
     refuse_other_kinds,
 )
-from auditor.logs.files.containers.text_lines import read_lines
+from auditor.logs.files.containers.values import read_frame
 from auditor.logs.layout import recogniser
 from auditor.logs.mapping import NO_MAPPING
 from auditor.logs.options import ReadOptions

@@ -21,8 +21,7 @@ from auditor.logs.layout import Layout, Positions, position_of
 from auditor.logs.mapping import NO_MAPPING, Mapping
 from auditor.logs.options import ReadOptions
 from auditor.logs.sheet import Sheet, check_cell_lengths
-from auditor.logs.table.currencies import implied_currency
-from auditor.logs.table.notation import Notation, Survey
+from auditor.logs.table.notation import Notation, Survey, implied_currency
 from auditor.logs.table.parts import Part, Parts
 from auditor.logs.table.reshaping import Reshaper
 from auditor.logs.table.sifting import Sieve

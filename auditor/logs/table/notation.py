@@ -1,6 +1,7 @@
-"""Settle how a file writes its numbers, cards and dates, on the evidence of all its rows."""
+"""Settle how a file writes its amounts, cards and dates, on the evidence of all its rows."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
@@ -17,16 +18,25 @@ from auditor.logs.cells.amounts import Amount, AmountCells, read_amount
 from auditor.logs.cells.card_lists import count_clues
 from auditor.logs.cells.cards import CardNotation, Clue
 from auditor.logs.cells.conventions import CardLetters, DateOrder, DecimalMark
-from auditor.logs.cells.decisions import field_of_event, read_event
+from auditor.logs.cells.decisions import field_of_event, read_decisions, read_event, read_result
+from auditor.logs.cells.flaws import Flaw
 from auditor.logs.cells.text import trim
-from auditor.logs.cells.times import DateClues, count_date_clues
-from auditor.logs.fields import is_side_bet
+from auditor.logs.cells.times import DateClues, count_date_clues, read_times
+from auditor.logs.cells.totals import read_held, read_total
+from auditor.logs.fields import FIELDS, Content, currency_in, is_amount, is_side_bet
 from auditor.logs.layout import Layout
 from auditor.logs.options import ReadOptions
-from auditor.logs.table.vague_columns import can_be_read
+from auditor.logs.sheet import Sheet
 
 # If some cells are outnumbered by this factor, they are taken for typing errors.
 _OVERWHELMING = 10
+
+_NOTATIONS = (
+    CardNotation(number_aces=True),
+    CardNotation(suit_letters=False),
+    CardNotation(spaced_suits=True),
+    CardNotation(suits_first=True),
+)
 
 
 class Notation(NamedTuple):
@@ -258,3 +268,66 @@ def _sum_of(units: Ints, times: Ints) -> int:
     """Return the exact sum of amounts that each stand so many times."""
     # The two halves are added apart, because the whole could overflow 64 bits.
     return int((units // UNIT * times).sum()) * UNIT + int((units % UNIT * times).sum())
+
+
+def can_be_read(field: str, cells: pa.Array) -> bool | None:
+    """Return whether any cell can be read as the field, or None if they all say nothing."""
+    distinct = cells.unique()
+    if not is_amount(field) and FIELDS[field].holds is Content.TIME:
+        times = [read_times(np.arange(len(distinct)), distinct, order) for order in DateOrder]
+        if any(each.has.any() for each in times):
+            return True
+        return False if times[0].unreadable.any() else None
+    found = None
+    for cell in distinct.to_pylist():
+        for read in filter(None, _readings(field, cell)):
+            if not isinstance(read, Flaw):
+                return True
+            found = False
+    return found
+
+
+def _readings(field: str, cell: str) -> list[object]:
+    """Return what a cell is in each notation, since the file's own is not settled yet."""
+    if is_amount(field):
+        return [read_amount(cell, mark) for mark in DecimalMark]
+    match FIELDS[field].holds:
+        case Content.DECISIONS:
+            return [read_decisions(cell, insurance_apart=True)]
+        case Content.RESULT:
+            return [read_result(cell)]
+        case Content.TOTAL:
+            return [read_total(cell)]
+    held = (read_held(cell, notation) for notation in _NOTATIONS)
+    return [each if isinstance(each, Flaw) else each.cards for each in held]
+
+
+def implied_currency(
+    layout: Layout, sheet: Sheet, units: Collection[str], signs: Collection[str]
+) -> str:
+    """Return the currency of a log whose rows name none, or "". Refuse a log with several.
+
+    `units` stand in a row below the header, and `signs` in the amounts themselves.
+    """
+    amounts = ["value"] if layout.of_events else layout.amounts
+    headed = {currency_in(layout.title(field)) for field in amounts}.union(units) - {""}
+    if len(headed) > 1:
+        raise AuditError(
+            say(
+                "The amounts are headed {currencies}. Export them in one currency.",
+                currencies=", ".join(sorted(headed)),
+            )
+        )
+    if "currency" in layout.fields:
+        return ""
+    positions = (at for field in amounts for at in layout.fields[field])
+    formats = set[str]().union(*(sheet.currencies.get(at, ()) for at in positions))
+    if formats and len(shown := formats.union(signs)) > 1:
+        raise AuditError(
+            say(
+                "The cells' formats show several currencies: {currencies}. These cannot be added "
+                "together. Add a column currency that names each row's.",
+                currencies=", ".join(sorted(shown)),
+            )
+        )
+    return "" if signs else next(iter(headed or formats), "")

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from auditor.base.columns import Ints, Mask, encode, runs, text_bytes, to_mask
-from auditor.logs.cells.card_objects import with_cards_spelt
+from auditor.logs.cells.cards import with_cards_spelt
 from auditor.logs.cells.flaws import Flaw
 from auditor.logs.cells.text import fold, trim, trim_all
 from auditor.logs.fields import TEXTS_OF_THE_ROUND, Content, Scope, fields_holding, is_side_bet

@@ -14,7 +14,10 @@ from typing import IO, Any
 from auditor.base.errors import AuditError, refuse_full_disk
 from auditor.base.phrases import say
 from auditor.logs.files.containers.kinds import FileKind, cut_or_damaged, kind_of
-from auditor.logs.files.containers.packages import MOST_PACKING, SMALL
+
+MOST_PACKING = 200
+"""Real logs pack about tenfold. A file that packs better than this is refused once it is large."""
+SMALL = 32 << 20
 
 _PACKED_ENDINGS = (".gz", ".bz2", ".xz")
 _OPENERS: dict[FileKind, Callable[[IO[bytes]], Any]] = {

@@ -13,8 +13,8 @@ import pyarrow as pa
 
 from auditor.base.errors import AuditError, no_room
 from auditor.base.phrases import Phrase, quoted, say
+from auditor.logs.cells.text import ERROR
 from auditor.logs.files.containers.kinds import cut_or_damaged
-from auditor.logs.files.containers.packages import ERROR
 from auditor.logs.files.containers.values import cell_text
 from auditor.logs.sheet import Sheet, make_block
 

@@ -1,4 +1,4 @@
-"""Turn a stream of bytes into UTF-8 with plain line feeds, whatever it was saved as."""
+"""Turn a stream of bytes into lines of UTF-8, whatever it was saved as."""
 
 import codecs
 import io
@@ -6,9 +6,12 @@ from collections.abc import Iterator
 from typing import IO
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import quoted, say
+from auditor.logs.sheet import Sheet, make_block
 
 BLOCK_BYTES = 4 << 20
 LONGEST_ROW = 1 << 20
@@ -123,3 +126,25 @@ def _whole_lines(stream: IO[bytes], encoding: str) -> Iterator[bytes]:
             raise OverflowError
     if rest := rest + decoder.decode(b"", final=True).encode():
         yield rest
+
+
+def read_lines(stream: IO[bytes], encoding: str) -> Sheet:
+    """Return a sheet with the one column `text`, for a query to make hands of."""
+    size = stream.seek(0, io.SEEK_END)
+    return Sheet(
+        ["text"],
+        line_blocks(stream, encoding),
+        container="text",
+        encoding=encoding,
+        share_read=lambda: stream.tell() / size,
+    )
+
+
+def line_blocks(stream: IO[bytes], encoding: str) -> Iterator[pa.RecordBatch]:
+    """Yield the lines of a text in blocks of one column, numbered from 1."""
+    line = 1
+    for text in text_blocks(stream, encoding):
+        whole = pa.array([text.removesuffix(b"\n")], pa.binary()).cast(pa.string())
+        lines = pc.split_pattern(whole, "\n").flatten()
+        yield make_block([lines], np.arange(line, line + len(lines)))
+        line += len(lines)

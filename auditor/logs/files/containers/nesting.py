@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import quoted, say
-from auditor.logs.cells.card_objects import is_card, with_cards_spelt
+from auditor.logs.cells.cards import is_card, with_cards_spelt
 from auditor.logs.cells.flaws import Flaw
 from auditor.logs.files.containers.values import cell_text
 from auditor.logs.mapping import Mapping

@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 from auditor.base.columns import Hashes, hash_texts, mix
 from auditor.base.errors import AuditError
 from auditor.base.phrases import say
-from auditor.logs.cells.card_objects import names_a_card
+from auditor.logs.cells.cards import names_a_card
 from auditor.logs.files.containers.kinds import cut_or_damaged
 from auditor.logs.files.containers.nesting import SAMPLE, Records, nested_sheet
 from auditor.logs.files.containers.values import BLOCK_ROWS, column_text, is_list, python_values

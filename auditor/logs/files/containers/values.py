@@ -1,9 +1,10 @@
-"""Write typed values as text cells: single ones, and whole Arrow columns."""
+"""Write typed values as text cells: single ones, Arrow columns and whole DataFrames."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +13,10 @@ import pyarrow.compute as pc
 from auditor.logs.cells.amounts import MOST_DIGITS
 from auditor.logs.cells.text import MOST_REPEATED, TYPED, abridged
 from auditor.logs.cells.zones import zone_named
-from auditor.logs.sheet import LONGEST_CELL, cell_too_long
+from auditor.logs.sheet import LONGEST_CELL, Sheet, cell_too_long, make_block
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 BLOCK_ROWS = 100_000
 
@@ -152,3 +156,24 @@ def _plain_type(kind: pa.DataType) -> pa.DataType:
 def is_list(kind: pa.DataType) -> bool:
     """Return whether an Arrow type is any kind of list."""
     return bool(pa.types.is_nested(kind) and hasattr(kind, "value_type"))
+
+
+def read_frame(frame: "pd.DataFrame") -> Sheet:
+    """Return a frame as a sheet. As in the CSV file that it would make, its first row is line 2."""
+    named_index = any(name is not None for name in frame.index.names)
+    table = frame.reset_index(allow_duplicates=True) if named_index else frame
+
+    def blocks() -> Iterator[pa.RecordBatch]:
+        for start in range(0, len(table), BLOCK_ROWS):
+            rows = table.iloc[start : start + BLOCK_ROWS]
+            columns = [_series_text(series, start + 2) for _, series in rows.items()]
+            yield make_block(columns, np.arange(len(rows)) + start + 2)
+
+    return Sheet([str(name) for name in table.columns], blocks(), container="dataframe")
+
+
+def _series_text(series: "pd.Series", first_line: int) -> pa.Array:
+    if series.dtype == object:
+        return texts_of(series.where(series.notna(), None))
+    column = pa.chunked_array(pa.array(series, from_pandas=True)).combine_chunks()
+    return column_text(column, first_line)

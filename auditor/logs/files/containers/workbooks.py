@@ -14,12 +14,19 @@ from auditor.base.errors import AuditError, refuse_full_disk
 from auditor.base.phrases import Phrase, say
 from auditor.logs.cells.text import ABRIDGED_TO
 from auditor.logs.fields import field_named
-from auditor.logs.files.containers.binary_workbooks import BINARY_BOOK, inspect_xls, inspect_xlsb
-from auditor.logs.files.containers.excel_packages import copy_abridged, inspect_sheets
 from auditor.logs.files.containers.kinds import head_of
-from auditor.logs.files.containers.opendocument import OpenDocument
-from auditor.logs.files.containers.packages import Hidden, Merge, check_size
 from auditor.logs.files.containers.values import cell_text
+from auditor.logs.files.containers.workbook_inspection import (
+    BINARY_BOOK,
+    Hidden,
+    Merge,
+    OpenDocument,
+    check_size,
+    copy_abridged,
+    inspect_sheets,
+    inspect_xls,
+    inspect_xlsb,
+)
 from auditor.logs.sheet import (
     HEADER_WITHIN,
     Recogniser,
