@@ -17,7 +17,7 @@ from auditor.logs.cells.text import as_key, squash, trim
 
 
 class Content(Enum):
-    """This says what the cells of a field hold."""
+    """What the cells of a field hold."""
 
     TIME = auto()
     ID = auto()
@@ -40,7 +40,7 @@ class Content(Enum):
 
 
 class Scope(Enum):
-    """This says what a field belongs to."""
+    """What a field belongs to."""
 
     ROUND = auto()
     SEAT = auto()
@@ -59,7 +59,7 @@ class Field(NamedTuple):
     names: str = ""
     """Headers call the field by these names, or by its own if it has any of these."""
     further_names: str = ""
-    """These are less sure, and count only where no column has one of the `names`."""
+    """Less sure names, which count only where no column has one of the `names`."""
     is_person: bool = False
 
 
@@ -239,38 +239,19 @@ def fields_holding(*kinds: Content, of: Scope | None = None) -> tuple[str, ...]:
 
 PEOPLE = tuple(name for name, field in FIELDS.items() if field.is_person)
 TEXTS = fields_holding(Content.ID, Content.NAME, Content.REMARK)
-"""These fields are carried into findings as they are written."""
+"""Fields that are carried into findings as they are written."""
 TEXTS_OF_THE_ROUND = fields_holding(Content.NAME, Content.REMARK, of=Scope.ROUND)
-"""These hold for a whole round, and may be written on one of its rows only."""
+"""Fields that hold for a whole round, and may be written on one of its rows only."""
 REMARKS = fields_holding(Content.REMARK)
 AMOUNTS = fields_holding(Content.STAKE, Content.PAYOUT)
 PAYOUTS = fields_holding(Content.PAYOUT)
 OF_PLAY = fields_holding(Content.CARDS, Content.TOTAL, Content.EVENT)
 """Every log has one of these fields, and hardly any other table does."""
 
-_NO_BETS = frozenset(
-    [
-        "total",
-        "gesamt",
-        "sum",
-        "summe",
-        "gross",
-        "brutto",
-        "net",
-        "netto",
-        "main",
-        "base",
-        "round",
-        "hand",
-        "game",
-        "player",
-        "max",
-        "min",
-        "average",
-        "expected",
-        "actual",
-    ]
-)
+_NO_BETS = {
+    "total", "gesamt", "sum", "summe", "gross", "brutto", "net", "netto", "main", "base",
+    "round", "hand", "game", "player", "max", "min", "average", "expected", "actual",
+}  # fmt: skip
 """A title such as `total payout` restates or sums up other columns."""
 _STAKE_WORDS = ("", "bet", "stake", "einsatz")
 _STAKE_ENDING = re.compile(rf"[ _-]+({'|'.join(_STAKE_WORDS[1:])})$", re.IGNORECASE)
@@ -278,17 +259,8 @@ _NUMBERED = fields_holding(Content.ID, Content.NAME)
 _NUMBER_ENDINGS = ("id", "no", "nr", "number", "nummer")
 # These words often mean something else, and so give way to any other name for the same field.
 _VAGUE = {
-    "game",
-    "spiel",
-    "partie",
-    "cards",
-    "karten",
-    "cartes",
-    "action",
-    "position",
-    "place",
-    "client",
-}
+    "game", "spiel", "partie", "cards", "karten", "cartes", "action", "position", "place", "client",
+}  # fmt: skip
 _WITH_UNIT = re.compile(r"^(.{1,80}?)(?:\s+in\s+|[\s_(\[]+)([^\s()\[\]]+)[)\]]?$")
 # These objects only group a record's fields, so that `player.bet` and `meta.table` are recognised.
 _GROUPS = {
@@ -355,6 +327,10 @@ def is_vague(title: str) -> bool:
     return squash(title) in _VAGUE
 
 
+def _without_currency(title: str) -> str:
+    return _WITH_UNIT.sub(r"\1", trim(title)) if currency_in(title) else title
+
+
 def currency_in(title: str) -> str:
     """Return the currency that a title such as "Bet (EUR)" ends with, or an empty text."""
     unit = _WITH_UNIT.fullmatch(trim(title))
@@ -365,8 +341,7 @@ def currency_in(title: str) -> str:
 def field_named(title: str) -> str | None:
     """Return the field that a title names, by its main names alone."""
     # "Einsatz (€)" and "Einsatz in CHF" are the bet; "Payout (gross)" must not pass unnoticed.
-    if currency_in(title):
-        title = _WITH_UNIT.sub(r"\1", trim(title))
+    title = _without_currency(title)
     return as_key(title) if is_side_bet(as_key(title)) else _NAMES.get(squash(title))
 
 
@@ -375,8 +350,7 @@ def side_field_named(title: str, side_bets: Mapping[str, str]) -> str | None:
 
     The side bets come with their titles, by their names. Either will do.
     """
-    if currency_in(title):
-        title = _WITH_UNIT.sub(r"\1", trim(title))
+    title = _without_currency(title)
     # Two bets may have one title, so the names come first.
     for name, called in (*zip(side_bets, side_bets, strict=True), *side_bets.items()):
         for field, words in zip(side_fields(name), (_STAKE_WORDS, PAYOUT_WORDS), strict=True):
@@ -390,8 +364,7 @@ def bets_named_by(titles: Collection[str]) -> dict[str, str]:
     bets: dict[str, str] = {}
     payouts = [title for title in titles if any(word in squash(title) for word in PAYOUT_WORDS)]
     for title in titles if payouts else ():
-        called = _WITH_UNIT.sub(r"\1", trim(title)) if currency_in(title) else title
-        called = _STAKE_ENDING.sub("", called)
+        called = _STAKE_ENDING.sub("", _without_currency(title))
         bet, (stake, payout) = {as_key(called): called}, side_fields(as_key(called))
         is_bet = is_side_bet(stake) and squash(called) not in _NO_BETS
         if is_bet and any(side_field_named(each, bet) == payout for each in payouts):

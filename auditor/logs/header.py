@@ -43,7 +43,7 @@ _MAY_MISLEAD = (
 """A title such as `winner`, `hand total` or `player.double` may head something else than these."""
 
 Claims = dict[str, list[int]]
-"""This gives for each field the columns whose titles name it."""
+"""For each field, the columns whose titles name it."""
 
 
 def find_layout(

@@ -23,7 +23,7 @@ from auditor.logs.mapping import ColumnName, Mapping
 from auditor.logs.sheet import Recogniser
 
 Positions = dict[str, tuple[int, ...]]
-"""This gives for each field the file's columns that it is made from, counted from 0."""
+"""For each field, the file's columns that it is made from, counted from 0."""
 
 
 @dataclass(frozen=True)
@@ -33,9 +33,9 @@ class Layout:
     header: tuple[str, ...]
     fields: Positions
     vague: frozenset[str] = frozenset()
-    """These fields' titles may mean something else, and do if none of their cells can be read."""
+    """Fields whose titles may mean something else, and do if none of their cells can be read."""
     paths: frozenset[int] = frozenset()
-    """These columns come from nested fields or from the names of folders."""
+    """Columns that come from nested fields or from the names of folders."""
     objects: frozenset[int] = frozenset()
     """Each of these columns holds a whole object, whose parts are read by their paths."""
     seats_are_rows: bool = False

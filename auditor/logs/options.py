@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """These options say how to read a log. Whatever is left unsaid is detected."""
+    """How to read a log. Whatever is left unsaid is detected."""
 
     payout: Basis | None = None
     results_only: bool = False
@@ -30,7 +30,7 @@ class ReadOptions:
     day_begins: datetime | None = None
     """The rounds that have no date were dealt on the gaming day which begins at this time."""
     side_bets: dict[str, str] = field(default_factory=dict)
-    """These side bets need no "side" in their columns' titles. Each name has its title."""
+    """Side bets that need no "side" in their columns' titles. Each name has its title."""
     folder: str = ""
     """Relative paths start from this folder, or from the working folder if it is empty."""
     threads: int = 2

@@ -21,14 +21,14 @@ T = TypeVar("T")
 
 
 class ReadFile(NamedTuple, Generic[T]):
-    """This is the outcome of reading one file."""
+    """The outcome of reading one file."""
 
     sha256: str | None
     logs: list[T]
-    """This holds what the caller made of each log in the file."""
+    """What the caller made of each log in the file."""
     skipped_sheets: list[str]
     skipped: Phrase | None = None
-    """This says why the file was skipped, if it was on trial and holds no log."""
+    """Why the file was skipped, if it was on trial and holds no log."""
 
 
 def read_file(

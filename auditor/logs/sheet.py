@@ -29,7 +29,7 @@ UNREAD = "unread"
 
 
 class Record(NamedTuple):
-    """This is one row of a file as text, with its line and any flaw of the whole row."""
+    """One row of a file as text, with its line and any flaw of the whole row."""
 
     line: int
     cells: Sequence[str]
@@ -42,7 +42,7 @@ class Record(NamedTuple):
 
 @dataclass
 class Sheet:
-    """This is one table of a file, whose rows are read as text, block by block."""
+    """One table of a file, whose rows are read as text, block by block."""
 
     header: Sequence[str]
     blocks: Iterator[pa.RecordBatch]
@@ -52,20 +52,20 @@ class Sheet:
     encoding: str | None = None
     delimiter: str | None = None
     share_read: Callable[[], float] = lambda: 0.1
-    """This estimates the share read so far. By default, the log is taken for a large one."""
+    """Estimates the share read so far. By default, the log is taken for a large one."""
     notes: list[Phrase] = field(default_factory=list)
     not_checked: list[Phrase] = field(default_factory=list)
-    """These sentences say what a query left out."""
+    """Sentences on what a query left out."""
     paths: frozenset[int] = frozenset()
     """The columns at these positions come from nested fields or from the names of folders."""
     objects: frozenset[int] = frozenset()
     """The columns at these positions hold a whole object, whose fields are among the paths."""
     sample: Callable[[], list[Any]] = list
-    """This returns the first records of nested data, in which to look for lists of hands."""
+    """Returns the first records of nested data, in which to look for lists of hands."""
     currencies: dict[int, set[str]] = field(default_factory=dict)
     """By position, the currencies that the formats of a workbook's cells show."""
     unused: set[int] = field(default_factory=set)
-    """These columns need not be made text. They are named before the first block is taken."""
+    """Columns that need not be made text, named before the first block is taken."""
 
     def __post_init__(self) -> None:
         if len(self.header) > MOST_COLUMNS:

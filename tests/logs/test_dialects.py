@@ -72,6 +72,26 @@ def test_the_encoding_is_judged_on_the_whole_file(check, monkeypatch):
         check(log.encode() + b"0,1,20,A K,,9 8,30,J\xfcrgen\n")
 
 
+def test_damaged_utf_8_is_refused_and_not_read_as_windows_1252(check):
+    log = f"{HEADER},dealer\n{SHORT_PAID},Jürgen\n2,1,20,A K,,9 8,30,Jürgen".encode()
+    with pytest.raises(auditor.AuditError, match="Line 3 is not valid utf-8"):
+        check(log[:-5] + b"\n")
+
+
+@pytest.mark.parametrize(
+    ("odd", "due"),
+    [
+        ('1,20,A K,,9 8,30,"see\nvideo, at 9"', ["3003 blackjack-payout -10.00"]),
+        ('1,20,A K,,9 8,30,"oops', ["1501 unreadable-row", "3002 blackjack-payout -10.00"]),
+        ("1,20,A K", ["1501 unreadable-row", "3002 blackjack-payout -10.00"]),
+    ],
+)
+def test_an_odd_line_among_many_costs_only_itself(check, odd, due):
+    rows = [f'{n},1,20,A K,,9 8,30,"a, b"' for n in range(1, 3001)]
+    rows[1499] = f"1500,{odd}"
+    assert found(check("\n".join([f"{HEADER},note", *rows, "3001,1,20,A K,,9 8,20,"]))) == due
+
+
 def test_rows_that_are_no_hands_are_skipped_and_listed(check):
     rows = ["Pit 2", "", HEADER, SHORT_PAID, ",,,,,,", HEADER.upper(), "Total,,20,,,,20"]
     report = check("\n".join([*rows, "Printed on: 15 March"]))

@@ -44,7 +44,7 @@ _VALUES_PER_KEY = 15  # Four bits each, in a signed 64-bit integer.
 
 @dataclass(frozen=True)
 class CardLists:
-    """This is a column of hands. Each distinct cell's cards are a run in `numbers`."""
+    """A column of hands. Each distinct cell's cards are a run in `numbers`."""
 
     cell: Ints
     """For each row, which of the distinct cells it holds. All other fields are by that cell."""

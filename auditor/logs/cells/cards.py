@@ -86,7 +86,7 @@ _NAMED_SUIT = re.compile("|".join(_SUIT_NAMES))
 
 
 class CardNotation(NamedTuple):
-    """This says how one file writes its cards."""
+    """How one file writes its cards."""
 
     suit_letters: bool = True
     """S, H, D and C after a rank are suits. Otherwise `As` is an ace and `KD` two cards."""
@@ -187,7 +187,7 @@ def _a_card_a_word(words: list[str], notation: CardNotation) -> Cards | None:
     return tuple(cards)
 
 
-def spell_card(rank: str, suit: str) -> str | None:
+def _spell_card(rank: str, suit: str) -> str | None:
     """Write a rank and a suit as one word that is clear in any notation, or None for no card."""
     rank, suit = fold(trim(rank)), fold(trim(suit)).rstrip("\ufe0e\ufe0f")
     if rank not in _RANKS and rank not in ("1", "11", "12", "13"):
@@ -289,7 +289,7 @@ def _spelt(card: dict[Any, Any]) -> str | None:
     suit = next((key for key in _SUIT_KEYS if key in given), None)
     if rank is None or (suit is None and rank != "rank"):
         return None
-    return spell_card(given[rank], given[suit] if suit else "")
+    return _spell_card(given[rank], given[suit] if suit else "")
 
 
 def with_cards_spelt(cell: str) -> str:

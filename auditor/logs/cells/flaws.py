@@ -51,9 +51,9 @@ class Flaw(IntEnum):
 
 
 RAGGED = (Flaw.CUT, Flaw.OVERLONG, Flaw.OPEN_QUOTE, Flaw.NOT_A_ROW, Flaw.NOT_A_RECORD)
-"""These flaws affect a whole row, so that none of its cells is sure to be in its column."""
+"""Flaws that affect a whole row, so that none of its cells is sure to be in its column."""
 OF_MISSING_EVENTS = (Flaw.NO_BET, Flaw.NO_CARDS, Flaw.NO_PAYOUT)
-"""These flaws mean that every event of a hand was read, but that one is missing."""
+"""Flaws that mean that every event of a hand was read, but that one is missing."""
 OF_UNREADABLE_EVENTS = (Flaw.UNREADABLE_EVENT, Flaw.UNREADABLE_CELL_OF_EVENT)
 """With the second, only the sum or the time of an event is lost, and the play is known."""
 
@@ -150,6 +150,11 @@ _DATE = re.compile(
     rf"{DATE_WITH_MONTH_NAME}|(?:\d{{4}}-\d\d-\d\d|\d\d?[./]\d\d?[./](?:\d{{4}}|\d\d))(?:[ T].*)?",
     re.IGNORECASE,
 )
+
+
+def flaw_of(read: object) -> int:
+    """Return the flaw that reading a cell gave, or 0 if it gave a value."""
+    return read if isinstance(read, Flaw) else 0
 
 
 def date_or(otherwise: Flaw, cell: str) -> Flaw:

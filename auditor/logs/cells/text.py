@@ -12,12 +12,12 @@ from auditor.base.columns import Mask, text_bytes, to_mask
 from auditor.base.table_names import table_key
 
 TYPED = "\u2063"
-"""This invisible tag marks a fraction stored as a number, whose point is surely a decimal mark."""
+"""An invisible tag on a fraction stored as a number, whose point is surely a decimal mark."""
 
 ERROR = "#ERROR!"
 """Stands in a cell that holds an error such as #REF!."""
 UNCALCULATED = "#FORMULA!"
-"""This text stands in a workbook's cell whose formula was saved without a result."""
+"""Stands in a workbook's cell whose formula was saved without a result."""
 
 MOST_REPEATED = 64 << 20
 """A file may store one long text and put it on every row. Past this many bytes, it is abridged."""

@@ -30,7 +30,7 @@ MINUTE, HOUR, DAY = 60, 3600, 86400
 FIRST_DAY = date(1970, 1, 1).toordinal()
 """Times count their seconds from the day with this ordinal."""
 NO_DAY = np.iinfo(np.int64).max
-"""This stands for the gaming day of a round that has no date."""
+"""Stands for the gaming day of a round that has no date."""
 _EXCEL_EPOCH = -25569  # This is 30 December 1899, in days since 1970.
 # Spreadsheets and databases put a time that has no date on their first day.
 _DAYS_OF_A_BARE_CLOCK = (_EXCEL_EPOCH, _EXCEL_EPOCH + 1, 0)
@@ -79,7 +79,7 @@ _SHAPES = [
 
 
 class Has:
-    """These bits say which parts of a time a log gives. An IntFlag would be slow."""
+    """Bits for which parts of a time a log gives. An IntFlag would be slow."""
 
     DATE = 1
     CLOCK = 2
@@ -97,7 +97,7 @@ class Moment(NamedTuple):
     has: int
     offset: int = 0
     moved: int = 0
-    """This many seconds were added to put a stamp from another zone on the house's clock."""
+    """The seconds that were added to put a stamp from another zone on the house's clock."""
 
     @property
     def as_written(self) -> int:
@@ -123,7 +123,7 @@ def iso(moment: Moment) -> str | None:
 
 @dataclass(frozen=True)
 class Times:
-    """This is a column of moments, with a mark on each cell that could not be read."""
+    """A column of moments, with a mark on each cell that could not be read."""
 
     seconds: Ints
     has: Ints
@@ -180,7 +180,7 @@ class Times:
 
 
 class _Shaped:
-    """This holds the times of one shape."""
+    """The times of one shape."""
 
     def __init__(
         self, match: re.Match[str], rows: Ints, starts: Ints, digits: NDArray[Any]
@@ -305,14 +305,14 @@ def _offset(shaped: _Shaped, on_the_clock: Ints, house: ZoneInfo | None) -> Ints
 
 
 class DateClues(NamedTuple):
-    """This counts the dates that show, suggest or leave open the order of their parts."""
+    """Counts the dates that show, suggest or leave open the order of their parts."""
 
     day_first: int = 0
     month_first: int = 0
     open_either_way: int = 0
     american_clock: int = 0
     may_be_year_first: int = 0
-    """These would be other days if they began with their year."""
+    """Dates that would be other days if they began with their year."""
     not_year_first: int = 0
 
 

@@ -26,11 +26,11 @@ _WITH_TOTAL = re.compile(TOTAL_BEHIND_CARDS)
 
 
 class Held(NamedTuple):
-    """This holds the cards that a cell lists, and the total that it states."""
+    """The cards that a cell lists, and the total that it states."""
 
     cards: Cards
     total: Card | None = None
-    """This is the total that is written behind the cards, if there is one."""
+    """The total that is written behind the cards, if there is one."""
 
 
 def read_total(cell: str) -> Card | Flaw | None:

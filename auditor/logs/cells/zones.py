@@ -13,8 +13,6 @@ from auditor.base.phrases import quoted, say
 EPOCH = datetime(1970, 1, 1)
 TZDATA: str = tzdata.__version__
 
-"""Without --timezone, a round may run through the clock changes of this zone."""
-
 # Each abbreviation is so many hours ahead of UTC, unless the house's own zone uses it otherwise.
 _ABBREVIATIONS = {
     "z": 0, "utc": 0, "gmt": 0, "bst": 1, "wet": 0, "west": 1,

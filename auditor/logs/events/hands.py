@@ -52,7 +52,7 @@ def events_of(hands: Hands, rows: Ints | Mask) -> dict[int, list[Happening]]:
 
 
 class EventHands(Hands):
-    """These are the hands made from one part of an event log, with the events beside them."""
+    """The hands made from one part of an event log, with the events beside them."""
 
     def __init__(self, timeline: Timeline) -> None:
         self.timeline, log = timeline, timeline.log
@@ -79,7 +79,7 @@ class EventHands(Hands):
     def sharing(self, shared: Mask) -> Hands:
         """Return the hands that the events make if the players in some rounds share their seats."""
         rounds = np.unique(self.rounds[shared])
-        hands = EventHands(shared_out(self.timeline, np.isin(self.timeline.rounds, rounds)))
+        hands = EventHands(_shared_out(self.timeline, np.isin(self.timeline.rounds, rounds)))
         hands.shared = np.isin(hands.rounds, rounds)
         return hands
 
@@ -207,7 +207,7 @@ def _gaps(timeline: Timeline, wagers: Wagers, made: dict[str, pa.Array]) -> dict
     return {"flaw": pa.array(np.select(list(gaps.values()), list(map(int, gaps))), pa.int8())}
 
 
-def shared_out(timeline: Timeline, shared: Mask) -> Timeline:
+def _shared_out(timeline: Timeline, shared: Mask) -> Timeline:
     """Return a timeline in which an event of play that names no player stands once for each.
 
     A card goes only to those who are waiting for one, unless nobody is.

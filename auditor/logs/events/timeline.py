@@ -34,7 +34,7 @@ from auditor.logs.cells.decisions import (
     read_decisions,
     read_event,
 )
-from auditor.logs.cells.flaws import Flaw
+from auditor.logs.cells.flaws import Flaw, flaw_of
 from auditor.logs.cells.text import squash
 from auditor.logs.cells.times import Has, Moment
 from auditor.logs.table.log import Log
@@ -47,7 +47,7 @@ _LINES_BETWEEN = 200  # This many events of other tables may stand between two o
 
 
 class Happening(NamedTuple):
-    """This is one event, for the few rounds that must be looked at one by one."""
+    """One event, for the few rounds that must be looked at one by one."""
 
     at: int
     """The events of a timeline are numbered from 0."""
@@ -72,7 +72,7 @@ class Timeline:
     def __init__(self, typed: TypedCells, rows: Ints, sharers: Ints | None = None) -> None:
         self.log, self.typed = typed.log, typed
         self.rows = rows
-        """This is each event's row in the part. All other columns here are in this order."""
+        """Each event's row in the part. All other columns here are in this order."""
         self.sharers = zeros(len(rows)) if sharers is None else sharers
         """At a seat that players share, this tells whose hand an event is. Elsewhere it is 0."""
         self._written_events = typed.read("event", str).take(rows)
@@ -234,7 +234,7 @@ class Timeline:
         found = {field: flaws[self.rows] for field, flaws in self.typed.flaws.items()}
         own = {
             "event": self.events.where(lambda event: event is None) * Flaw.NOT_AN_EVENT,
-            "value": self.values.numbers(_flaw_of) * ~self.face_down,
+            "value": self.values.numbers(flaw_of) * ~self.face_down,
             "seat": (needs_box & (self.seats < 0) & ~dealt_to_dealer) * Flaw.NOT_A_SEAT,
             "hand": (self._written_hands == 0) * Flaw.NOT_A_HAND,
         }
@@ -345,10 +345,6 @@ class Timeline:
         opens_box = self.are(Event.BET) & (self._written_hands == 1)
         again = opens_box & (since_pause > since_pause[first_where(opens_box, boxes)])
         return (gaps > LONGEST_USE) | (paused & anywhere(again, group(names, since_pause)))
-
-
-def _flaw_of(value: Value) -> int:
-    return value if isinstance(value, Flaw) else 0
 
 
 def _only_one(read: tuple[Card, ...] | tuple[Decision, ...] | Flaw) -> Card | Decision | Flaw:

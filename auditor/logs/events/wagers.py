@@ -32,16 +32,16 @@ _USUAL_RATIOS = ((1, 1), (2, 1), (3, 2), (1, 2), (6, 5), (5, 2), (4, 1), (11, 5)
 
 
 class Wagers(NamedTuple):
-    """This has a row for each bet on a hand. An entry is a position in the timeline, or NONE."""
+    """A row for each bet on a hand. An entry is a position in the timeline, or NONE."""
 
     shown_by: Ints
-    """This event stands for the row. It is the payout, if the row has one."""
+    """The event that stands for the row. It is the payout, if the row has one."""
     bet: Ints
     payout: Ints
     extras: dict[str, Ints]
-    """These are the stakes and payouts of the insurance and the side bets, by their fields."""
+    """The stakes and payouts of the insurance and the side bets, by their fields."""
     raises: dict[int, list[int]]
-    """This maps the position of a named player's bet to those of his further bets on that box."""
+    """By the position of a named player's bet, those of his further bets on that box."""
 
 
 def match_wagers(timeline: Timeline) -> Wagers:

@@ -52,7 +52,7 @@ _OWN_REPORT = say("a report by bj-audit")
 _Verdict = tuple[LogFile, Phrase | None]
 """A verdict pairs a file with the reason to skip it, if there is one."""
 
-NO_TABLE = say("not a kind of file that holds a log")
+_NO_TABLE = say("not a kind of file that holds a log")
 _NO_PLAY = say("it shows no play")
 
 # Files with these endings quote hands only as examples or findings, and are no evidence.
@@ -66,11 +66,11 @@ _BETWEEN_TITLES = re.compile(r"[,;\t|:{}\"]")
 
 
 class FoundLogs(NamedTuple):
-    """This holds the files that are to be read, and those that are skipped."""
+    """The files that are to be read, and those that are skipped."""
 
     files: list[LogFile]
     skipped: dict[str, Phrase]
-    """This gives the reason for each skipped file, by its name."""
+    """The reason for each skipped file, by its name."""
 
 
 def find_logs(names: Sequence[str]) -> FoundLogs:
@@ -179,7 +179,7 @@ def _judge(name: str, in_folder: bool) -> _Verdict:
     if file.on_trial and _goes_with_a_database(name):
         return file, say("it is read with its database")
     if file.on_trial and os.path.exists(name) and not _is_file(name):  # noqa: PTH110
-        return file, NO_TABLE  # Opening a pipe would wait.
+        return file, _NO_TABLE  # Opening a pipe would wait.
     return file, _OWN_REPORT if is_own_report(path) else None
 
 
@@ -250,7 +250,7 @@ def reason_to_skip(name: str, opened: Opened, mapping: Mapping) -> Phrase | None
     if kind is FileKind.TEXT:
         return _why_text_holds_no_log(name, stream, mapping)
     if kind is FileKind.WORKBOOK and is_other_document(stream):
-        return NO_TABLE
+        return _NO_TABLE
     return None if any(sheet_shows_play(sheet, mapping) for sheet in opened.sheets()) else _NO_PLAY
 
 
@@ -262,7 +262,7 @@ def _why_text_holds_no_log(name: str, stream: IO[bytes], mapping: Mapping) -> Ph
     start = head.decode(encoding, "ignore").rstrip("\0")
     is_binary = len(re.findall(r"[\0-\x08\x0e-\x19]", start)) * 50 > len(start)
     if is_binary or head.startswith(b"%PDF") or name.lower().endswith(_PROSE_AND_PROGRAMS):
-        return NO_TABLE
+        return _NO_TABLE
     text = io.TextIOWrapper(stream, encoding, errors="replace")
     try:
         lines = iter(lambda: text.readline(LONGEST_ROW), "")

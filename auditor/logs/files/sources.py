@@ -45,7 +45,7 @@ class LogFile(NamedTuple):
 
     path: str
     members: tuple[int, ...] = ()
-    """This is the member's position in the zip at `path`. Any further one is in a nested zip."""
+    """The member's position in the zip at `path`. Any further one is in a nested zip."""
     inner_name: str = ""
     on_trial: bool = False
     """Nothing says that the file is a log, so it is skipped if it shows no play."""
@@ -71,13 +71,13 @@ Source: TypeAlias = "LogFile | pd.DataFrame"
 
 
 class Opened(NamedTuple):
-    """This is a source that is open for reading."""
+    """A source that is open for reading."""
 
     sha256: str | None
     sheets: Callable[[], Iterable[Sheet]]
     """Each call reads the file from its start."""
     stream: IO[bytes] | None = None
-    """This is the file's content, once it is unpacked."""
+    """The file's content, once it is unpacked."""
 
     @property
     def is_database(self) -> bool:

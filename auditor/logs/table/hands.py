@@ -30,7 +30,7 @@ from auditor.base.vocabulary import Basis, Decision, Decisions, Result
 from auditor.logs.cells.amounts import AmountCells, Amounts, currency_named
 from auditor.logs.cells.card_lists import DECK, CardLists, read_card_lists
 from auditor.logs.cells.decisions import read_decisions, read_result, takes_insurance
-from auditor.logs.cells.flaws import OF_MISSING_EVENTS, RAGGED, Flaw
+from auditor.logs.cells.flaws import OF_MISSING_EVENTS, RAGGED, Flaw, flaw_of
 from auditor.logs.cells.times import Has, Times
 from auditor.logs.cells.totals import dealer_stand_in, read_dealer_total, read_total, read_up_card
 from auditor.logs.fields import Content, fields_holding, payout_of
@@ -46,7 +46,7 @@ from auditor.logs.table.typed import Damage, Names, TypedCells
 
 
 class Hands(TypedCells):
-    """These are the rows of one part of a log. Each column is parsed when first asked for."""
+    """The rows of one part of a log. Each column is parsed when first asked for."""
 
     def __init__(self, log: Log, cells: pa.RecordBatch) -> None:
         super().__init__(log, cells)
@@ -312,9 +312,9 @@ class Hands(TypedCells):
         for field, listed in self._listed.items():
             yield field, (listed.flaws * (listed.lengths == 0))[listed.cell]
         for field in filter(self.log.has, ("player_total", "dealer_total", "up_card")):
-            yield field, self._read_totals[field].numbers(_flaw_of)
-        yield "decisions", self._read_decisions.numbers(_flaw_of)
-        yield "result", self._read_results.numbers(_flaw_of)
+            yield field, self._read_totals[field].numbers(flaw_of)
+        yield "decisions", self._read_decisions.numbers(flaw_of)
+        yield "result", self._read_results.numbers(flaw_of)
         for field in self.log.layout.amounts:
             amounts = self.amounts(field)
             yield field, amounts.flaws
@@ -374,10 +374,6 @@ class Hands(TypedCells):
     @lazy
     def _read_results(self) -> Column[Result | Flaw | None]:
         return self.read("result", read_result)
-
-
-def _flaw_of(read: object) -> int:
-    return read if isinstance(read, Flaw) else 0
 
 
 def _fit(one: Card | Flaw | None, other: Card | Flaw | None) -> bool:

@@ -21,10 +21,10 @@ from auditor.logs.layout import Layout, Positions, position_of
 from auditor.logs.mapping import NO_MAPPING, Mapping
 from auditor.logs.options import ReadOptions
 from auditor.logs.sheet import Sheet, check_cell_lengths
-from auditor.logs.table.notation import Notation, Survey, implied_currency
+from auditor.logs.table.notation import FormatDetection, Notation, implied_currency
 from auditor.logs.table.parts import Part, Parts
 from auditor.logs.table.reshaping import Reshaper
-from auditor.logs.table.sifting import Sieve
+from auditor.logs.table.sifting import RowFilter
 from auditor.logs.table.strays import Stray, Strays
 
 _MADE_FROM_EVENTS = (
@@ -35,7 +35,7 @@ _MADE_FROM_EVENTS = (
 
 @dataclass(frozen=True)
 class Log:
-    """This holds what is known of a log as a whole, which its parts cannot tell."""
+    """What is known of a log as a whole, which its parts cannot tell."""
 
     file: str
     sheet: str | None
@@ -92,7 +92,7 @@ class ReadLog(NamedTuple):
     log: Log
     parts: list[Part]
     unchecked_bets: list[pa.RecordBatch]
-    """These rows name a bet that nothing can judge."""
+    """Rows that name a bet that nothing can judge."""
     circumstances: Circumstances
 
 
@@ -107,9 +107,9 @@ def read_log(
     """Read a sheet as a log, whose parts can be loaded until the context ends."""
     mapping = options.mapping or NO_MAPPING
     sheet.unused.update(_unused(layout, mapping))
-    sieve, survey, strays = Sieve(layout), Survey(layout), Strays(layout)
-    sieve.skip_above_header(sheet.above_header)
-    sieve.check_header()
+    row_filter, detection, strays = RowFilter(layout), FormatDetection(layout), Strays(layout)
+    row_filter.skip_above_header(sheet.above_header)
+    row_filter.check_header()
     reshaper = Reshaper(layout, mapping, options.fill_down)
     parts = Parts(layout, sheet.share_read)
 
@@ -121,28 +121,29 @@ def read_log(
             progress(sheet.share_read())
             yield reshaped
 
-    def take_in(block: pa.RecordBatch) -> Survey:
+    def take_in(block: pa.RecordBatch) -> FormatDetection:
         parts.add(block)
-        return Survey.of(block, layout)
+        return FormatDetection.of(block, layout)
 
     with closing(parts):
-        sifted = map(sieve.sift, map(check_cell_lengths, sheet.blocks))
+        sifted = map(row_filter.sift, map(check_cell_lengths, sheet.blocks))
         for evidence in in_threads(take_in, prepared(sifted), options.threads):
-            survey.add(evidence)
-        for block in prepared(sieve.unless_totals(survey.adds_up)):
+            detection.add(evidence)
+        for block in prepared(row_filter.unless_totals(detection.adds_up)):
             parts.add(block)
         if not parts.rows:
-            raise NoHandsError(_why_no_hand(sheet, sieve, mapping))
-        log = _whole(file, sheet, sieve, survey, strays, options)
-        yield ReadLog(log, parts.all, sieve.unchecked_bets, _circumstances(sheet, sieve))
+            raise NoHandsError(_why_no_hand(sheet, row_filter, mapping))
+        log = _whole(file, sheet, row_filter, detection, strays, options)
+        yield ReadLog(log, parts.all, row_filter.unchecked_bets, _circumstances(sheet, row_filter))
 
 
-def _circumstances(sheet: Sheet, sieve: Sieve) -> Circumstances:
+def _circumstances(sheet: Sheet, row_filter: RowFilter) -> Circumstances:
     skipped = {
-        str(kind): (n, sorted(sieve.lines[kind])) for kind, n in sorted(sieve.counts.items())
+        str(kind): (n, sorted(row_filter.lines[kind]))
+        for kind, n in sorted(row_filter.counts.items())
     }
     not_checked = [("query", why) for why in sheet.not_checked]
-    not_checked += [("side-bets", why) for why in sieve.not_checked()]
+    not_checked += [("side-bets", why) for why in row_filter.not_checked()]
     return Circumstances(
         sheet.container, sheet.encoding, sheet.delimiter, skipped, sheet.notes, not_checked
     )
@@ -170,24 +171,29 @@ def _unused(layout: Layout, mapping: Mapping) -> set[int]:
     return set(range(len(layout.header))) - used
 
 
-def _why_no_hand(sheet: Sheet, sieve: Sieve, mapping: Mapping) -> Phrase:
+def _why_no_hand(sheet: Sheet, row_filter: RowFilter, mapping: Mapping) -> Phrase:
     if not mapping.query:
         return say("The log has a header but holds no hand. Export it again.")
-    why = [*sheet.not_checked, *sieve.not_checked()]
+    why = [*sheet.not_checked, *row_filter.not_checked()]
     return joined([say("The query gives no hand. Check that the mapping is this log's."), *why])
 
 
 def _whole(
-    file: str, sheet: Sheet, sieve: Sieve, survey: Survey, strays: Strays, options: ReadOptions
+    file: str,
+    sheet: Sheet,
+    row_filter: RowFilter,
+    detection: FormatDetection,
+    strays: Strays,
+    options: ReadOptions,
 ) -> Log:
-    mapping, layout = options.mapping or NO_MAPPING, survey.layout.without(survey.mistaken)
+    mapping, layout = options.mapping or NO_MAPPING, detection.layout.without(detection.mistaken)
     sheet.notes += (
         say(
             "Column {column} is not recognised, as none of its cells can be read as {field}.",
-            column=quoted(survey.layout.title(field)),
+            column=quoted(detection.layout.title(field)),
             field=field,
         )
-        for field in survey.mistaken
+        for field in detection.mistaken
     )
     basis = options.payout or mapping.payout
     if basis is Basis.WINNINGS and "result" not in layout.fields:
@@ -198,15 +204,15 @@ def _whole(
                 "--payout."
             )
         )
-    currency = implied_currency(layout, sheet, sieve.currencies, survey.currencies)
+    currency = implied_currency(layout, sheet, row_filter.currencies, detection.currencies)
     if not options.fill_down:
         strays.refuse_if_typed_once()
-    notation = survey.settle(options)
+    notation = detection.settle(options)
     if layout.of_events:
         supplied: Positions = dict.fromkeys(_MADE_FROM_EVENTS, ())
-        for stake in sorted({field.removesuffix("_payout") for field in survey.side_bets}):
+        for stake in sorted({field.removesuffix("_payout") for field in detection.side_bets}):
             supplied |= {stake: (), payout_of(stake): ()}
-        if Event.DECISION in survey.events:
+        if Event.DECISION in detection.events:
             supplied |= {"decisions": (), "double": ()}
         layout = replace(layout, fields=supplied | layout.fields)
     return Log(

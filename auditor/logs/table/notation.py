@@ -40,7 +40,7 @@ _NOTATIONS = (
 
 
 class Notation(NamedTuple):
-    """This says how one log writes its numbers, cards and dates."""
+    """How one log writes its numbers, cards and dates."""
 
     decimal: DecimalMark
     currency: str
@@ -71,17 +71,17 @@ class _Example(NamedTuple):
 
 
 @dataclass
-class Survey:
-    """This gathers the evidence for a log's notation, block by block."""
+class FormatDetection:
+    """Gathers the evidence for a log's notation, block by block."""
 
     layout: Layout
     events: set[Event | None] = field(default_factory=set)
     side_bets: set[str] = field(default_factory=set)
     """The events name these fields of side bets."""
     marks: Counter[DecimalMark | None] = field(default_factory=Counter)
-    """This counts the amounts that fit only one mark, and under None those that fit either."""
+    """Counts the amounts that fit only one mark, and under None those that fit either."""
     three_decimals: Counter[DecimalMark] = field(default_factory=Counter)
-    """This counts the amounts that fit either mark, under the one that gives three decimals."""
+    """Counts the amounts that fit either mark, under the one that gives three decimals."""
     examples: dict[DecimalMark | None, _Example] = field(default_factory=dict)
     sums: Counter[tuple[str, DecimalMark]] = field(default_factory=Counter)
     """What each column of amounts adds up to, under each decimal mark."""
@@ -98,13 +98,13 @@ class Survey:
         return sorted(name for name in spoilt if (name, True) not in self.vague)
 
     @classmethod
-    def of(cls, block: pa.RecordBatch, layout: Layout) -> "Survey":
+    def of(cls, block: pa.RecordBatch, layout: Layout) -> "FormatDetection":
         """Return the evidence in one block."""
-        survey = cls(layout)
-        survey._look_at(block)
-        return survey
+        detection = cls(layout)
+        detection._look_at(block)
+        return detection
 
-    def add(self, later: "Survey") -> None:
+    def add(self, later: "FormatDetection") -> None:
         """Add the evidence of a later block."""
         self.events |= later.events
         self.side_bets |= later.side_bets
@@ -122,7 +122,9 @@ class Survey:
 
     def _look_at(self, block: pa.RecordBatch) -> None:
         layout = self.layout
-        self.vague = {(name, can_be_read(name, layout.cells(block, name))) for name in layout.vague}
+        self.vague = {
+            (name, _can_be_read(name, layout.cells(block, name))) for name in layout.vague
+        }
         if layout.of_events:
             self._add_events(block)
         else:
@@ -270,7 +272,7 @@ def _sum_of(units: Ints, times: Ints) -> int:
     return int((units // UNIT * times).sum()) * UNIT + int((units % UNIT * times).sum())
 
 
-def can_be_read(field: str, cells: pa.Array) -> bool | None:
+def _can_be_read(field: str, cells: pa.Array) -> bool | None:
     """Return whether any cell can be read as the field, or None if they all say nothing."""
     distinct = cells.unique()
     if not is_amount(field) and FIELDS[field].holds is Content.TIME:

@@ -45,7 +45,7 @@ class _Piece(NamedTuple):
 
 
 class Parts:
-    """This takes in a log's blocks, from several threads at once, and then hands out its parts."""
+    """Takes in a log's blocks, from several threads at once, and then hands out its parts."""
 
     def __init__(self, layout: Layout, share_read: Callable[[], float]) -> None:
         self.rows = 0

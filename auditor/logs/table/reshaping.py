@@ -27,7 +27,7 @@ _TO_SQUARE_BRACKETS = str.maketrans("{}()", "[][]")
 
 
 class Reshaper:
-    """This applies a mapping and --fill-down to the blocks of one log, which must come in order."""
+    """Applies a mapping and --fill-down to the blocks of one log, which must come in order."""
 
     def __init__(self, layout: Layout, mapping: Mapping, fill_down: bool) -> None:
         self._layout, self._mapping = layout, mapping

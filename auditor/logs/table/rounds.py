@@ -41,7 +41,7 @@ class Steps(NamedTuple):
 
 
 Parting = Callable[[Steps], Mask]
-"""This returns the steps after which the name stands for something else."""
+"""Returns the steps after which the name stands for something else."""
 
 
 def round_numbers(names: pa.Array) -> tuple[pa.Array, Ints]:

@@ -52,7 +52,7 @@ class Row(NamedTuple):
     cards: Cards
     dealer_cards: Cards
     total: Card | None
-    """This and the next are the totals that the log states, to be held against the cards."""
+    """With the next, the totals that the log states, to be held against the cards."""
     dealer_total: Card | None
     decisions: Decisions
     result: Result | None
@@ -63,9 +63,9 @@ class Row(NamedTuple):
     face_down: bool
     """The row shows the dealer's hole card face down."""
     cells: tuple[str, ...]
-    """These are the cells as the file has them."""
+    """The cells as the file has them."""
     unread: int
-    """This is a hash of the cells that were not made text, if there are any."""
+    """A hash of the cells that were not made text, if there are any."""
     shared: bool
     """The players at the row's seat share the deal, and each then plays alone."""
 

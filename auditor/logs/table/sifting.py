@@ -41,16 +41,16 @@ class Skip(StrEnum):
 
 
 @dataclass
-class Sieve:
-    """A sieve takes the rows that are no hands out of a log, and counts them."""
+class RowFilter:
+    """Takes the rows that are no hands out of a log, and counts them."""
 
     layout: Layout
     lines: dict[Skip, list[int]] = field(default_factory=dict)
     counts: dict[Skip, int] = field(default_factory=dict)
     bare_sums: list[pa.RecordBatch] = field(default_factory=list)
-    """These rows hold only amounts, and wait for `unless_totals` to judge them."""
+    """Rows that hold only amounts, and wait for `unless_totals` to judge them."""
     unchecked_bets: list[pa.RecordBatch] = field(default_factory=list)
-    """These rows name a bet that the audit cannot judge."""
+    """Rows that name a bet that the audit cannot judge."""
     currencies: set[str] = field(default_factory=set)
     """A row of units names these."""
 

@@ -33,7 +33,7 @@ class Stray(NamedTuple):
 
 
 class Strays:
-    """This collects the strays of one log, block by block."""
+    """Collects the strays of one log, block by block."""
 
     def __init__(self, layout: Layout) -> None:
         self._layout = layout

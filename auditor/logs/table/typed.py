@@ -29,7 +29,7 @@ _ISO_DATE = r"^\d{4}-\d\d-\d\d$"
 
 
 class Names(NamedTuple):
-    """This is a column of names. They may differ on every row, and therefore stay in Arrow."""
+    """A column of names. They may differ on every row, and therefore stay in Arrow."""
 
     codes: Ints
     distinct: pa.Array
@@ -45,7 +45,7 @@ class Names(NamedTuple):
 
 
 class Damage(NamedTuple):
-    """This says why a row cannot be read."""
+    """Why a row cannot be read."""
 
     flaw: Flaw
     explanation: Phrase
@@ -67,7 +67,7 @@ def _damage(flaw: int, title: str, cell: str, fields: tuple[str, ...]) -> Damage
 
 
 class TypedCells:
-    """This is one part of a log, whose text cells are parsed when they are first asked for."""
+    """One part of a log, whose text cells are parsed when they are first asked for."""
 
     def __init__(self, log: Log, cells: pa.RecordBatch) -> None:
         self.log = log

@@ -120,7 +120,7 @@ def _delimiters(first_line: str, chosen: str | None) -> list[str]:
 
 
 class _Body:
-    """This reads the rows below the header."""
+    """Reads the rows below the header."""
 
     def __init__(self, header: Sequence[str], delimiter: str, line: int, notes: list[Phrase]):
         self._width = len(header)

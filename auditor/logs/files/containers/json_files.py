@@ -35,7 +35,7 @@ DEEPEST = 32
 _SPACE = re.compile(r"[\s\ufeff]*")
 _LIST_OF_OBJECTS = re.compile(r"\[\s*(?=\{)")
 
-Path = tuple[str, ...]
+_Path = tuple[str, ...]
 
 _TEXT_AT_ONCE = 4 << 20
 
@@ -46,23 +46,23 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 # Integers stay text, so that a long id keeps every digit.
-DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_int=str)
+_DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_int=str)
 
 
-class JsonEntry(NamedTuple):
-    """This is one record of a document, with its text and where it stands."""
+class _Entry(NamedTuple):
+    """One record of a document, with its text and where it stands."""
 
     line: int
     value: Any
     text: str
-    path: Path = ()
-    """These keys of the wrapper lead to the record's list."""
+    path: _Path = ()
+    """The keys of the wrapper that lead to the record's list."""
     wrapper: int = 0
-    """This is the position of the record's wrapper among those of the document."""
+    """The position of the record's wrapper among those of the document."""
 
 
-class Document:
-    """This reads the records of a JSON document piece by piece, also from inside wrappers.
+class _Document:
+    """Reads the records of a JSON document piece by piece, also from inside wrappers.
 
     A wrapper is an object that is no record but holds lists of them, as a page from an API does.
     """
@@ -78,11 +78,11 @@ class Document:
         An entry of a list is a wrapper only if it has one of the keys in `envelopes`.
         """
         self.wrappers: list[dict[str, Any]] = []
-        """This holds each wrapper's fields but its lists, complete once it has been read past."""
+        """Each wrapper's fields but its lists, complete once it has been read past."""
         self._reader, self._is_wrapper, self._envelopes = reader, is_wrapper, envelopes
         self._text, self._at, self._line = "", 0, 1
 
-    def entries(self) -> Iterator[JsonEntry]:
+    def entries(self) -> Iterator[_Entry]:
         """Yield each record. Several documents may follow one another, as `jq` writes them."""
         try:
             is_first = True
@@ -104,9 +104,9 @@ class Document:
                 )
             ) from error
         except RecursionError:
-            raise too_deep(self._line) from None
+            raise _too_deep(self._line) from None
 
-    def _record_or_wrapper(self, is_first: bool) -> Iterator[JsonEntry]:
+    def _record_or_wrapper(self, is_first: bool) -> Iterator[_Entry]:
         if whole := self._ahead():
             value, end = whole
             is_alone = is_first and not self._text[end:].strip()
@@ -116,7 +116,7 @@ class Document:
         self.wrappers.append({})
         yield from self._wrapper((), self.wrappers[-1])
 
-    def _list(self, path: Path) -> Iterator[JsonEntry]:
+    def _list(self, path: _Path) -> Iterator[_Entry]:
         for _ in self._items("[", "]"):
             whole = self._ahead()
             if whole and not (isinstance(whole[0], dict) and self._envelopes & whole[0].keys()):
@@ -128,7 +128,7 @@ class Document:
             if not self._envelopes & fields.keys():
                 raise ValueError
 
-    def _wrapper(self, path: Path, fields: dict[str, Any]) -> Iterator[JsonEntry]:
+    def _wrapper(self, path: _Path, fields: dict[str, Any]) -> Iterator[_Entry]:
         if len(path) > DEEPEST:
             raise RecursionError
         for _ in self._items("{", "}"):
@@ -150,10 +150,8 @@ class Document:
         first = self._ahead(opening.end())
         return not (first and is_card(first[0]))
 
-    def _entry(self, path: Path, value: Any, end: int) -> JsonEntry:
-        entry = JsonEntry(
-            self._line, value, self._text[self._at : end], path, len(self.wrappers) - 1
-        )
+    def _entry(self, path: _Path, value: Any, end: int) -> _Entry:
+        entry = _Entry(self._line, value, self._text[self._at : end], path, len(self.wrappers) - 1)
         self._advance(end)
         return entry
 
@@ -170,13 +168,13 @@ class Document:
     def _ahead(self, start: int | None = None) -> tuple[Any, int] | None:
         """Return the next value and its end, or None if it is damaged or longer than a row."""
         try:
-            return DECODER.raw_decode(self._text, self._at if start is None else start)
+            return _DECODER.raw_decode(self._text, self._at if start is None else start)
         except ValueError:
             return None
 
     def _value(self) -> Any:
         self._peek()
-        value, end = DECODER.raw_decode(self._text, self._at)
+        value, end = _DECODER.raw_decode(self._text, self._at)
         self._advance(end)
         return value
 
@@ -201,18 +199,18 @@ class Document:
         self._at = to
 
 
-def check_depth(value: Any, line: int, depth: int = 1) -> None:
+def _check_depth(value: Any, line: int, depth: int = 1) -> None:
     """Raise an error if a value is nested too many levels deep."""
     if depth > DEEPEST:
-        raise too_deep(line)
+        raise _too_deep(line)
     if not isinstance(value, dict | list):
         return
     for each in value.values() if isinstance(value, dict) else value:
         if isinstance(each, dict | list):
-            check_depth(each, line, depth + 1)
+            _check_depth(each, line, depth + 1)
 
 
-def too_deep(line: int) -> AuditError:
+def _too_deep(line: int) -> AuditError:
     """Return the error for a line that is nested too many levels deep."""
     return AuditError(
         say(
@@ -254,7 +252,7 @@ def _envelopes(mapping: Mapping) -> frozenset[str]:
 
 
 class _Lines:
-    """This reads the records of JSON Lines. A line that is no JSON is handed on as its text."""
+    """Reads the records of JSON Lines. A line that is no JSON is handed on as its text."""
 
     def __init__(self, stream: IO[bytes], encoding: str, mapping: Mapping) -> None:
         self.notes: list[Phrase] = []
@@ -265,13 +263,13 @@ class _Lines:
         for block in self._blocks():
             for line, text in zip(block["line"].to_pylist(), block["0"].to_pylist(), strict=True):
                 try:
-                    record = DECODER.decode(text)
+                    record = _DECODER.decode(text)
                 except ValueError:
                     record = text
                 except RecursionError:
-                    raise too_deep(line) from None
+                    raise _too_deep(line) from None
                 if text.count("[") + text.count("{") > DEEPEST:
-                    check_depth(record, line)
+                    _check_depth(record, line)
                 yield line, record
 
     def texts(self) -> Iterator[pa.RecordBatch]:
@@ -284,15 +282,15 @@ class _Lines:
             else:
                 yield block
 
-    def _opened(self, line: int, text: str) -> list[JsonEntry]:
+    def _opened(self, line: int, text: str) -> list[_Entry]:
         def is_envelope(value: dict[str, Any], _: bool) -> bool:
             return not self._envelopes.isdisjoint(value)
 
         try:
-            entries = Document(io.StringIO(text), is_envelope, self._envelopes).entries()
+            entries = _Document(io.StringIO(text), is_envelope, self._envelopes).entries()
             return [entry._replace(line=line) for entry in entries]
         except AuditError:
-            return [JsonEntry(line, None, text)]
+            return [_Entry(line, None, text)]
 
     def _blocks(self) -> Iterator[pa.RecordBatch]:
         for block in line_blocks(self._stream, self._encoding):
@@ -300,13 +298,13 @@ class _Lines:
 
 
 class _Wrapped:
-    """This reads the records of a document: its own list, or a wrapper's lists that show play."""
+    """Reads the records of a document: its own list, or a wrapper's lists that show play."""
 
     def __init__(self, stream: IO[bytes], encoding: str, mapping: Mapping) -> None:
         self.notes: list[Phrase] = []
         self._stream, self._encoding, self._mapping = stream, encoding, mapping
         self._wrappers: list[dict[str, Any]] = []
-        self._skipped: set[Path] = set()
+        self._skipped: set[_Path] = set()
         stream.seek(0)
         if not stream.read(400).decode(encoding, "ignore").lstrip("\ufeff \t\r\n").startswith("["):
             self._choose_lists()
@@ -314,7 +312,7 @@ class _Wrapped:
     def records(self) -> Records:
         """Yield each parsed record with its line."""
         for entry in self._entries():
-            check_depth(entry.value, entry.line)
+            _check_depth(entry.value, entry.line)
             if entry.path and self._leads_to_rows(entry.path):
                 yield entry.line, _put_back(entry.value, entry.path, self._wrappers[entry.wrapper])
             else:
@@ -325,10 +323,10 @@ class _Wrapped:
         return _text_blocks(self._entries())
 
     def _choose_lists(self) -> None:
-        has_play: dict[Path, bool] = {}
+        has_play: dict[_Path, bool] = {}
         for entry in self._entries():
             if entry.path and not has_play.get(entry.path):
-                check_depth(entry.value, entry.line)
+                _check_depth(entry.value, entry.line)
                 has_play[entry.path] = self._leads_to_rows(entry.path) or (
                     isinstance(entry.value, dict) and shows_play(leaves(entry.value), self._mapping)
                 )
@@ -339,7 +337,7 @@ class _Wrapped:
         if names := sorted(quoted(".".join(path)) for path in self._skipped):
             self.notes.append(say("Lists that show no play: {lists}.", lists=", ".join(names[:30])))
 
-    def _refuse_play_outside_lists(self, lists: Iterable[Path]) -> None:
+    def _refuse_play_outside_lists(self, lists: Iterable[_Path]) -> None:
         """Raise an error if a wrapper's own fields show play, because they would not be read."""
         if self._mapping.path_of_rows and any(map(self._leads_to_rows, lists)):
             return  # The fields then go to every row, as the dealer's cards of a single round do.
@@ -353,14 +351,14 @@ class _Wrapped:
                     )
                 )
 
-    def _leads_to_rows(self, path: Path) -> bool:
+    def _leads_to_rows(self, path: _Path) -> bool:
         if self._mapping.query:
             return path[-1] in _envelopes(self._mapping)
         return tuple(self._mapping.rows.split("."))[: len(path)] == path
 
     def _is_wrapper(self, value: dict[str, Any], is_alone: bool) -> bool:
         """Return whether an object only holds the records, and is none itself."""
-        check_depth(value, 1)
+        _check_depth(value, 1)
         lists = lists_in([value])
         if any(self._leads_to_rows(tuple(path.split("."))) for path in lists):
             return True
@@ -374,10 +372,10 @@ class _Wrapped:
         # Of several objects in a row, each is a record unless its lists are what shows play.
         return is_alone or (not self._mapping.query and shows_play(leaves(value), self._mapping))
 
-    def _entries(self) -> Iterator[JsonEntry]:
+    def _entries(self) -> Iterator[_Entry]:
         self._stream.seek(0)
         reader = io.TextIOWrapper(self._stream, self._encoding)
-        document = Document(reader, self._is_wrapper, _envelopes(self._mapping))
+        document = _Document(reader, self._is_wrapper, _envelopes(self._mapping))
         try:
             yield from (entry for entry in document.entries() if entry.path not in self._skipped)
             self._wrappers = document.wrappers
@@ -386,13 +384,13 @@ class _Wrapped:
                 reader.detach()
 
 
-def _put_back(record: Any, path: Path, wrapper: dict[str, Any]) -> dict[str, Any]:
+def _put_back(record: Any, path: _Path, wrapper: dict[str, Any]) -> dict[str, Any]:
     """Return the wrapper with this record alone in its list, so that the row has its fields."""
     key, *further = path
     return wrapper | {key: _put_back(record, tuple(further), wrapper[key]) if further else [record]}
 
 
-def _text_blocks(entries: Iterator[JsonEntry]) -> Iterator[pa.RecordBatch]:
+def _text_blocks(entries: Iterator[_Entry]) -> Iterator[pa.RecordBatch]:
     while True:
         lines, texts, size = [], [], 0
         for entry in entries:

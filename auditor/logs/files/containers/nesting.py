@@ -15,7 +15,7 @@ from auditor.logs.sheet import MOST_COLUMNS, Record, Sheet, blocks_of
 from auditor.logs.skipping import field_of, shows_play
 
 RECORD_NUMBER = "record number"
-"""This column numbers the rounds of a mapping that has both `round_per_row` and `rows`."""
+"""The column that numbers the rounds of a mapping that has both `round_per_row` and `rows`."""
 
 SAMPLE = 200
 _MOST_PATHS = 200  # A field with more paths than this is keyed by ids, which name no column.
@@ -25,12 +25,12 @@ Records = Iterator[tuple[int, Any]]
 
 
 class RepeatedKeys(dict[str, Any]):
-    """This marks an object that gives a key twice, where parsers silently keep the last value."""
+    """Marks an object that gives a key twice, where parsers silently keep the last value."""
 
 
 class _Row(NamedTuple):
     values: dict[str, Any]
-    """This holds the row's values by their paths."""
+    """The row's values by their paths."""
     flaw: Flaw | None = None
 
 
@@ -74,7 +74,7 @@ def nested_sheet(records: Callable[[], Records], mapping: Mapping, container: st
 
 
 class _Columns:
-    """This gathers the header from the paths that the records have."""
+    """Gathers the header from the paths that the records have."""
 
     def __init__(self, mapping: Mapping) -> None:
         self.titles: dict[str, None] = {}

@@ -22,7 +22,7 @@ from auditor.logs.files.containers.values import column_text
 from auditor.logs.layout import listed
 from auditor.logs.sheet import Record, Sheet, blocks_of, make_block
 
-RESULT = "bj_audit_result"
+_RESULT = "bj_audit_result"
 """DuckDB keeps the query's result in the table of this name."""
 
 _LINES_NAMED = 5
@@ -50,8 +50,8 @@ _ROOM_FOR_LINES = 1 << 65  # A rowid may be any signed number of 64 bits.
 
 
 @dataclass
-class Table:
-    """This is a sheet as the query sees it."""
+class _Table:
+    """A sheet as the query sees it."""
 
     name: str
     sheet: Sheet
@@ -64,7 +64,7 @@ class Table:
     numbering: str = "line"
 
 
-def distinct_names(header: Sequence[str]) -> list[str]:
+def _distinct_names(header: Sequence[str]) -> list[str]:
     """Return a name for each column, none blank or repeated in any case, as SQL requires."""
     names, taken = [], {"line"}
     for number, title in enumerate(header, 1):
@@ -76,7 +76,7 @@ def distinct_names(header: Sequence[str]) -> list[str]:
     return names
 
 
-def declare(database: Connection, table: Table) -> None:
+def _declare(database: Connection, table: _Table) -> None:
     """Create the empty table for a sheet, and the view of it that the query sees."""
     kind = "JSON" if table.sheet.container == "json" else "TEXT"
     cells = ", ".join(f"cell{at} {kind}" for at in range(len(table.columns)))
@@ -84,10 +84,10 @@ def declare(database: Connection, table: Table) -> None:
         f"CREATE TABLE {table.store} "
         f"(line BIGINT, number BIGINT, filled BOOLEAN, damage TEXT, {cells})"
     )
-    show(database, table)
+    _show(database, table)
 
 
-def show(database: Connection, table: Table, shift: int = 0) -> None:
+def _show(database: Connection, table: _Table, shift: int = 0) -> None:
     """Let the query see the table under its name, with `shift` added to each line."""
     cells = ", ".join(f"cell{at} AS {identifier(name)}" for at, name in enumerate(table.columns))
     database.execute(
@@ -97,7 +97,7 @@ def show(database: Connection, table: Table, shift: int = 0) -> None:
     )
 
 
-def load(database: Connection, table: Table) -> None:
+def _load(database: Connection, table: _Table) -> None:
     """Copy a sheet's rows into its table, and keep a list of those that are unreadable."""
     cells = ", ".join(f"cell{at}" for at in range(len(table.columns)))
     insert = f"SELECT line, number, filled, damage, {cells} FROM block"
@@ -112,12 +112,12 @@ def load(database: Connection, table: Table) -> None:
         database.unregister("block")
         table.records += block.num_rows
     table.loaded = True
-    if number_from(database, f"SELECT count(DISTINCT line) FROM {table.store}") < table.records:
+    if _number_from(database, f"SELECT count(DISTINCT line) FROM {table.store}") < table.records:
         table.numbering = "number"
         table.sheet.notes.append(
             say("Several records stand on one line, so `line` counts the records, from 1.")
         )
-        show(database, table)
+        _show(database, table)
     damaged = f"SELECT {table.numbering}, damage FROM {table.store} WHERE damage IS NOT NULL"
     table.unreadable = [
         Record(line, [], Flaw.NOT_A_RECORD, text)
@@ -125,7 +125,7 @@ def load(database: Connection, table: Table) -> None:
     ]
 
 
-def _to_store(block: pa.RecordBatch, table: Table) -> pa.Table:
+def _to_store(block: pa.RecordBatch, table: _Table) -> pa.Table:
     cells = [block[str(at)] for at in range(len(table.columns))]
     flawed = pc.not_equal(block["flaw"], 0)
     columns = {
@@ -138,21 +138,21 @@ def _to_store(block: pa.RecordBatch, table: Table) -> pa.Table:
     return pa.table(columns | {f"cell{at}": pc.utf8_rtrim(c, TYPED) for at, c in enumerate(cells)})
 
 
-def number_from(database: Connection, select: str) -> int:
+def _number_from(database: Connection, select: str) -> int:
     """Run a SELECT statement that gives one number, and return it."""
     return int(database.execute(select).fetchall()[0][0])
 
 
-def left_out_of(database: Connection, table: Table) -> Iterator[Phrase]:
+def _left_out_of(database: Connection, table: _Table) -> Iterator[Phrase]:
     """Yield a sentence on the records of a table that the query's result lacks, if it lacks any."""
     records = f"FROM {table.store} WHERE filled AND damage IS NULL"
-    missing = f"{records} AND {table.numbering} NOT IN (SELECT CAST(line AS BIGINT) FROM {RESULT})"
+    missing = f"{records} AND {table.numbering} NOT IN (SELECT CAST(line AS BIGINT) FROM {_RESULT})"
     first = f"SELECT {table.numbering} {missing} ORDER BY 1 LIMIT {_LINES_NAMED}"
     # The query never saw the rows above a table's header.
     above = [record.line for record in table.sheet.above_header if any(map(trim, record.cells))]
     lines = [*above, *(line for (line,) in database.execute(first).fetchall())]
     if lines:
-        left_out = number_from(database, f"SELECT count(*) {missing}") + len(above)
+        left_out = _number_from(database, f"SELECT count(*) {missing}") + len(above)
         named = ", ".join(map(str, lines[:_LINES_NAMED]))
         if left_out > _LINES_NAMED:
             named += ", …"
@@ -163,7 +163,7 @@ def left_out_of(database: Connection, table: Table) -> Iterator[Phrase]:
             if table.sheet.container == "sqlite"
             else "",
             n=left_out,
-            all=number_from(database, f"SELECT count(*) {records}") + len(above),
+            all=_number_from(database, f"SELECT count(*) {records}") + len(above),
             examples=say(" (lines {lines})", lines=named),
         )
 
@@ -172,19 +172,19 @@ def left_out_of(database: Connection, table: Table) -> Iterator[Phrase]:
 def run_query(query: str, sheets: Mapping[str, Sheet]) -> Iterator[Sheet]:
     """Yield the query's result as a sheet. Each of `sheets` is a table under its name."""
     tables = [
-        Table(name, sheet, f"bj_audit_{number}", distinct_names(sheet.header))
+        _Table(name, sheet, f"bj_audit_{number}", _distinct_names(sheet.header))
         for number, (name, sheet) in enumerate(sheets.items())
     ]
     with TemporaryDirectory(prefix="bj-audit-") as folder, _sealed(folder) as database:
         with _explained(tables):
             for table in tables:
-                declare(database, table)
+                _declare(database, table)
             # A mistake shows now, and not after a large log has been loaded.
             _stoppable(database, tables, lambda: _check(database, query))
             for table in tables:
                 if table.sheet.container != "sqlite" or table.name.lower() in query.lower():
-                    load(database, table)
-            _stoppable(database, tables, lambda: database.sql(query).create(RESULT))
+                    _load(database, table)
+            _stoppable(database, tables, lambda: database.sql(query).create(_RESULT))
             result = _result(database, query, [table for table in tables if table.loaded])
         yield result
 
@@ -212,7 +212,7 @@ def _sealed(folder: str) -> Connection:
     return database
 
 
-def _stoppable(database: Connection, tables: list[Table], work: Callable[[], object]) -> None:
+def _stoppable(database: Connection, tables: list[_Table], work: Callable[[], object]) -> None:
     """Do the work on another thread, so that Ctrl-C or the limit on its time can end it."""
     records = sum(table.records for table in tables)
     seconds = SECONDS_FOR_A_QUERY + records // _RECORDS_FOR_A_SECOND
@@ -251,16 +251,16 @@ def _check(database: Connection, query: str) -> None:
         )
 
 
-def _result(database: Connection, query: str, tables: list[Table]) -> Sheet:
-    if number_from(
-        database, f"SELECT count(*) FROM {RESULT} WHERE TRY_CAST(line AS BIGINT) IS NULL"
+def _result(database: Connection, query: str, tables: list[_Table]) -> Sheet:
+    if _number_from(
+        database, f"SELECT count(*) FROM {_RESULT} WHERE TRY_CAST(line AS BIGINT) IS NULL"
     ):
         raise AuditError(say("The query's column line must hold a line of the file on every row."))
     if not tables:
         raise AuditError(say("The query reads no table of the file. Name one after FROM."))
     sources = _sources_of_lines(database, query, tables)
     source = sources[0]
-    relation = database.table(RESULT)
+    relation = database.table(_RESULT)
     kinds = {
         n: str(k)
         for n, k in zip(relation.columns, relation.types, strict=True)
@@ -269,14 +269,14 @@ def _result(database: Connection, query: str, tables: list[Table]) -> Sheet:
     cells = ", ".join(
         identifier(n) + (" ->> '$'" if kind == "JSON" else "") for n, kind in kinds.items()
     )
-    rows = number_from(database, f"SELECT count(*) FROM {RESULT}")
+    rows = _number_from(database, f"SELECT count(*) FROM {_RESULT}")
     read = 0
 
     def blocks() -> Iterator[pa.RecordBatch]:
         nonlocal read
         with _explained(tables):
             # Rows of one line, such as the events of a record, stay in the query's own order.
-            select = f"SELECT CAST(line AS BIGINT), {cells} FROM {RESULT} ORDER BY 1, rowid"
+            select = f"SELECT CAST(line AS BIGINT), {cells} FROM {_RESULT} ORDER BY 1, rowid"
             for batch in database.sql(select).to_arrow_reader(_ROWS_AT_ONCE):
                 lines, *columns = batch.columns
                 read += batch.num_rows
@@ -294,11 +294,11 @@ def _result(database: Connection, query: str, tables: list[Table]) -> Sheet:
         delimiter=sheet.delimiter,
         share_read=lambda: (read + 1) / (rows + 1),
         notes=sheet.notes,
-        not_checked=[each for table in sources for each in left_out_of(database, table)],
+        not_checked=[each for table in sources for each in _left_out_of(database, table)],
     )
 
 
-def _sources_of_lines(database: Connection, query: str, tables: list[Table]) -> list[Table]:
+def _sources_of_lines(database: Connection, query: str, tables: list[_Table]) -> list[_Table]:
     """Return the table that the result's `line` comes from, or all that it may come from.
 
     Every table counts its rowids from 1, so the query is asked again with each table's lines moved
@@ -307,7 +307,7 @@ def _sources_of_lines(database: Connection, query: str, tables: list[Table]) -> 
     if len(tables) == 1:
         return tables
     for number, table in enumerate(tables, 1):
-        show(database, table, number * _ROOM_FOR_LINES)
+        _show(database, table, number * _ROOM_FOR_LINES)
     ranges: list[int] = []
 
     def ask() -> None:
@@ -321,7 +321,7 @@ def _sources_of_lines(database: Connection, query: str, tables: list[Table]) -> 
 
 
 @contextmanager
-def _explained(tables: Sequence[Table]) -> Iterator[None]:
+def _explained(tables: Sequence[_Table]) -> Iterator[None]:
     try:
         yield
     except (duckdb.Error, RuntimeError, OSError) as error:
@@ -331,7 +331,7 @@ def _explained(tables: Sequence[Table]) -> Iterator[None]:
         raise AuditError(_failure(error, tables)) from error
 
 
-def _failure(error: Exception, tables: Sequence[Table]) -> Phrase:
+def _failure(error: Exception, tables: Sequence[_Table]) -> Phrase:
     # DuckDB may quote a cell, so its words are withheld with the log's under --pseudonymise.
     said = str(error).strip()[:1_500]
     if isinstance(error, duckdb.PermissionException):

@@ -27,6 +27,7 @@ from auditor.logs.sheet import MOST_COLUMNS
 
 MOST_UNPACKED = 1 << 30
 MOST_CELLS = 25_000_000
+PROTECTED = say("The workbook is protected by a password. Save a copy without one.")
 
 Merge = tuple[tuple[int, int], tuple[int, int]]
 """A merged area is given by the row and column of its first and of its last cell."""
@@ -48,7 +49,7 @@ _STYLED_CELL = re.compile(
 _SHARED_TEXT = re.compile(rb"<((?:\w+:)?)si\b(?:[^>]*/>|.*?</\1si>)", re.DOTALL)
 _USE_OF_A_TEXT = re.compile(rb"""t=["']s["'][^>]*>\s*<(?:\w+:)?v>(\d+)<""")
 
-BINARY_BOOK = "xl/workbook.bin"
+_BINARY_BOOK = "xl/workbook.bin"
 _BINARY_STYLES = "xl/styles.bin"
 # The kinds of record, as numbered in Microsoft's specification [MS-XLSB].
 _ROW, _FORMAT, _STYLE, _SHEET, _STYLES_OF_CELLS = 0, 44, 47, 156, 617
@@ -76,7 +77,21 @@ class Hidden:
         self.marks.setdefault(row, {})[column] = text
 
 
-def check_size(unpacked: int, packed: int) -> None:
+def inspect_package(package: zipfile.ZipFile) -> dict[str, Hidden]:
+    """Refuse an .xlsx, .xlsb or .ods file that is too large, and return what its sheets hide."""
+    members, names = package.infolist(), package.namelist()
+    packed = sum(member.compress_size for member in members)
+    _check_size(sum(member.file_size for member in members), packed)
+    if "content.xml" not in names:
+        return _inspect_xlsb(package) if _BINARY_BOOK in names else _inspect_xlsx(package)
+    manifest = "META-INF/manifest.xml"
+    if manifest in names and b"encryption-data" in package.read(manifest):
+        raise AuditError(PROTECTED)
+    with package.open("content.xml") as content:
+        return _OpenDocument(content, packed).sheets
+
+
+def _check_size(unpacked: int, packed: int) -> None:
     """Raise an error if a workbook unpacks to too much, in all or for its packed size."""
     if unpacked > min(MOST_UNPACKED, max(SMALL, MOST_PACKING * packed)):
         raise AuditError(
@@ -88,7 +103,7 @@ def check_size(unpacked: int, packed: int) -> None:
         )
 
 
-def check_area(rows: int, columns: int) -> None:
+def _check_area(rows: int, columns: int) -> None:
     """Raise an error if a sheet spans too many cells.
 
     calamine reserves a sheet's whole rectangle, so one far cell would exhaust the memory.
@@ -105,7 +120,7 @@ def check_area(rows: int, columns: int) -> None:
         )
 
 
-def inspect_sheets(package: zipfile.ZipFile) -> dict[str, Hidden]:
+def _inspect_xlsx(package: zipfile.ZipFile) -> dict[str, Hidden]:
     """Refuse a sheet that is too large, and return by sheet what calamine would hide."""
     # Reading each member to its end also proves its stated size and its checksum.
     odd = [member.filename for member in package.infolist() if _measure(package, member.filename)]
@@ -166,7 +181,7 @@ def _measure(package: zipfile.ZipFile, name: str) -> bool:
             letters, numbers = map(set, zip(*cells, strict=True))
             rows = max(rows, *map(int, numbers))
             columns = max(columns, *map(_column_number, letters))
-            check_area(rows, columns)
+            _check_area(rows, columns)
         is_odd = is_odd or _NEEDS_A_CLOSE_LOOK.search(chunk) is not None
     return is_odd
 
@@ -177,7 +192,7 @@ def _column_number(letters: bytes) -> int:
 
 def _excel_sheets(package: zipfile.ZipFile) -> dict[str, str]:
     """Return the member of the package that holds each sheet, by the sheet's name."""
-    book, members = ElementTree.fromstring(package.read(_BOOK)), members_by_link(package, _BOOK)
+    book, members = ElementTree.fromstring(package.read(_BOOK)), _members_by_link(package, _BOOK)
     return {
         sheet.get("name", ""): members.get(link, "")
         for sheet in book.iterfind("{*}sheets/{*}sheet")
@@ -186,7 +201,7 @@ def _excel_sheets(package: zipfile.ZipFile) -> dict[str, str]:
     }
 
 
-def members_by_link(package: zipfile.ZipFile, book: str) -> dict[str, str]:
+def _members_by_link(package: zipfile.ZipFile, book: str) -> dict[str, str]:
     """Return the members of the package that the workbook refers to, by the ids of its links."""
     links = ElementTree.fromstring(package.read(f"xl/_rels/{book.removeprefix('xl/')}.rels"))
     return {
@@ -195,7 +210,7 @@ def members_by_link(package: zipfile.ZipFile, book: str) -> dict[str, str]:
 
 
 class _Cells:
-    """This parses one sheet's cells. A cell or a row with no number follows the one before."""
+    """Parses one sheet's cells. A cell or a row with no number follows the one before."""
 
     def __init__(self, content: IO[bytes]) -> None:
         self._hidden = Hidden()
@@ -243,7 +258,7 @@ class _Cells:
         if tag.rpartition(":")[2] != "c" or not (self._value or self._has_formula):
             return
         self._widest = max(self._widest, self._column)
-        check_area(self._row, self._widest)
+        _check_area(self._row, self._widest)
         cell = self._row - 1, self._column - 1
         if self._kind == "e":
             self._hidden.mark(*cell, ERROR)
@@ -288,20 +303,20 @@ def copy_abridged(package: zipfile.ZipFile, copy: IO[bytes]) -> bool:
     return True
 
 
-def inspect_xlsb(package: zipfile.ZipFile) -> dict[str, Hidden]:
+def _inspect_xlsb(package: zipfile.ZipFile) -> dict[str, Hidden]:
     """Refuse a sheet that is too large, and return by sheet the currencies that it shows."""
-    currencies = dict(enumerate(_currencies_of_styles(package)))
-    members, sheets = members_by_link(package, BINARY_BOOK), {}
-    for kind, record in _records(package.read(BINARY_BOOK)):
+    currencies = dict(enumerate(_currencies_of_binary_styles(package)))
+    members, sheets = _members_by_link(package, _BINARY_BOOK), {}
+    for kind, record in _records(package.read(_BINARY_BOOK)):
         if kind == _SHEET:
             link, end = _text_at(record, 8)
             if members.get(link) in package.namelist():
                 cells = package.read(members[link])
-                sheets[_text_at(record, end)[0]] = _inspect_sheet(cells, currencies)
+                sheets[_text_at(record, end)[0]] = _inspect_binary_sheet(cells, currencies)
     return sheets
 
 
-def _inspect_sheet(content: bytes, currencies: dict[int, str]) -> Hidden:
+def _inspect_binary_sheet(content: bytes, currencies: dict[int, str]) -> Hidden:
     hidden = Hidden()
     row = rows = columns = 0
     for kind, record in _records(content):
@@ -311,11 +326,11 @@ def _inspect_sheet(content: bytes, currencies: dict[int, str]) -> Hidden:
             column, style = struct.unpack_from("<II", record)
             rows, columns = max(rows, row + 1), max(columns, column + 1)
             hidden.shows(column, currencies.get(style & _INDEX_OF_STYLE, ""))
-    check_area(rows, columns)
+    _check_area(rows, columns)
     return hidden
 
 
-def _currencies_of_styles(package: zipfile.ZipFile) -> Iterator[str]:
+def _currencies_of_binary_styles(package: zipfile.ZipFile) -> Iterator[str]:
     formats, are_of_cells = {}, False
     styles = package.read(_BINARY_STYLES) if _BINARY_STYLES in package.namelist() else b""
     for kind, record in _records(styles):
@@ -374,8 +389,8 @@ def inspect_xls(content: bytes) -> dict[str, Hidden]:
     return sheets
 
 
-class OpenDocument:
-    """This parses the rows and cells of an .ods file, any of which may repeat millions of times."""
+class _OpenDocument:
+    """Parses the rows and cells of an .ods file, any of which may repeat millions of times."""
 
     def __init__(self, content: IO[bytes], packed: int) -> None:
         self._packed = packed
@@ -418,7 +433,7 @@ class OpenDocument:
             self._copies = number("columns-repeated") * (self._next_row - self._row)
             if "office:value-type" in attributes:
                 self._columns = max(self._columns, self._column)
-                check_area(self._next_row, self._columns)
+                _check_area(self._next_row, self._columns)
 
     def _leave(self, tag: str) -> None:
         if tag == "table:table-cell" and self._without_value:
@@ -429,4 +444,4 @@ class OpenDocument:
         """Check the size of repeated cells, whose text is loaded once for each copy."""
         if self._copies > 1:
             self._written_out += len(text) * self._copies
-            check_size(self._written_out, self._packed)
+            _check_size(self._written_out, self._packed)

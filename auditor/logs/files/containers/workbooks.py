@@ -17,15 +17,12 @@ from auditor.logs.fields import field_named
 from auditor.logs.files.containers.kinds import head_of
 from auditor.logs.files.containers.values import cell_text
 from auditor.logs.files.containers.workbook_inspection import (
-    BINARY_BOOK,
+    PROTECTED,
     Hidden,
     Merge,
-    OpenDocument,
-    check_size,
     copy_abridged,
-    inspect_sheets,
+    inspect_package,
     inspect_xls,
-    inspect_xlsb,
 )
 from auditor.logs.sheet import (
     HEADER_WITHIN,
@@ -36,8 +33,6 @@ from auditor.logs.sheet import (
     find_header,
     numbered_header,
 )
-
-_PROTECTED = say("The workbook is protected by a password. Save a copy without one.")
 
 
 def read_workbook(stream: IO[bytes], recognise: Recogniser | None) -> Iterator[Sheet]:
@@ -63,10 +58,10 @@ def _load(stream: IO[bytes]) -> tuple[CalamineWorkbook, dict[str, Hidden], list[
         is_abridged = False
         if head_of(stream).startswith(b"PK"):
             with zipfile.ZipFile(stream) as package:
-                hidden = _inspect(package)
+                hidden = inspect_package(package)
                 is_abridged = copy_abridged(package, copy)
         elif "EncryptedPackage".encode("utf-16-le") in (content := stream.read()):
-            raise AuditError(_PROTECTED)
+            raise AuditError(PROTECTED)
         else:
             hidden = inspect_xls(content)
         loaded = copy if is_abridged else stream
@@ -80,19 +75,6 @@ def _is_opendocument(stream: IO[bytes]) -> bool:
         return False
     with zipfile.ZipFile(stream) as package:
         return "content.xml" in package.namelist()
-
-
-def _inspect(package: zipfile.ZipFile) -> dict[str, Hidden]:
-    members, names = package.infolist(), package.namelist()
-    packed = sum(member.compress_size for member in members)
-    check_size(sum(member.file_size for member in members), packed)
-    if "content.xml" not in names:
-        return inspect_xlsb(package) if BINARY_BOOK in names else inspect_sheets(package)
-    manifest = "META-INF/manifest.xml"
-    if manifest in names and b"encryption-data" in package.read(manifest):
-        raise AuditError(_PROTECTED)
-    with package.open("content.xml") as content:
-        return OpenDocument(content, packed).sheets
 
 
 def _read_sheet(
@@ -177,7 +159,7 @@ def _explained() -> Iterator[None]:
     except (AuditError, KeyboardInterrupt, GeneratorExit, Warning):
         raise
     except PasswordError as error:
-        raise AuditError(_PROTECTED) from error
+        raise AuditError(PROTECTED) from error
     except BaseException as error:  # A panic in calamine's Rust is no Exception.
         refuse_full_disk(error)
         raise AuditError(
