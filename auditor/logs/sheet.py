@@ -16,6 +16,7 @@ from auditor.logs.cells.text import trim
 
 MOST_COLUMNS = 2_000
 LONGEST_CELL = 100_000
+LONGEST_ROW = 1 << 20
 HEADER_WITHIN = 100
 """A header is looked for in this many rows from the top."""
 _SURELY_A_HEADER = 7  # No title row names this many fields.
@@ -110,15 +111,11 @@ def with_column(block: pa.RecordBatch, name: str, cells: pa.Array) -> pa.RecordB
 
 def blocks_of(records: Iterator[Record], width: int) -> Iterator[pa.RecordBatch]:
     """Gather records into blocks, and pad or cut each record to the given width."""
-    while some := list(islice(records, _CELLS_AT_ONCE // width)):
-        yield _block_of(some, width)
-
-
-def _block_of(records: Sequence[Record], width: int) -> pa.RecordBatch:
     padding = [""] * width
-    rows = [r.cells if len(r.cells) == width else [*r.cells, *padding][:width] for r in records]
-    columns = [pa.array(cells, pa.string()) for cells in zip(*rows, strict=True)]
-    return make_block(columns, [record.line for record in records], records)
+    while some := list(islice(records, _CELLS_AT_ONCE // width)):
+        rows = (r.cells if len(r.cells) == width else [*r.cells, *padding][:width] for r in some)
+        columns = [pa.array(cells, pa.string()) for cells in zip(*rows, strict=True)]
+        yield make_block(columns, [record.line for record in some], some)
 
 
 def find_header(records: Sequence[Record], recognise: Recogniser) -> tuple[int, int]:
@@ -149,17 +146,18 @@ def check_cell_lengths(block: pa.RecordBatch) -> pa.RecordBatch:
         if column.type == pa.string() and column.nbytes > LONGEST_CELL:
             lengths = np.diff(text_bytes(column)[0])
             if lengths.max() > LONGEST_CELL:
-                raise cell_too_long(block["line"][int(lengths.argmax())].as_py())
+                raise too_long(block["line"][int(lengths.argmax())].as_py())
     return block
 
 
-def cell_too_long(line: int) -> AuditError:
-    """Return the error for a line with a cell that is too long for any hand log."""
+def too_long(line: int) -> AuditError:
+    """Return the error for a line or a cell that is too long for any hand log."""
     return AuditError(
         say(
-            "Line {line} has a cell of more than {most} bytes. This is no hand log, or it "
-            "is damaged: export it again.",
+            "Line {line} is longer than {row} bytes, or has a cell of more than {most}. This is no "
+            "hand log, or it is damaged: export it again.",
             line=str(line),
+            row=LONGEST_ROW,
             most=LONGEST_CELL,
         )
     )

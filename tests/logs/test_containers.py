@@ -237,7 +237,7 @@ def repeated_cells(name):
         (
             "cell.csv",
             lambda: f"{HEADER}\n1,1,20,{'A' * 100_001},,9,20\n".encode(),
-            "Line 2 has a cell",
+            "Line 2 .* has a cell",
         ),
         ("row.csv", lambda: f"{HEADER}\n".encode() + b"," * (5 << 20), "Line 2 is longer"),
         ("wide.csv", lambda: (HEADER + ",x" * 2_000).encode(), "2,000 columns"),

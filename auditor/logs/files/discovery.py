@@ -14,7 +14,7 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, say
 from auditor.logs.fields import OF_PLAY
 from auditor.logs.files.containers import archives
-from auditor.logs.files.containers.decoding import LONGEST_ROW, detect_encoding
+from auditor.logs.files.containers.decoding import detect_encoding
 from auditor.logs.files.containers.kinds import (
     FileKind,
     head_of,
@@ -35,6 +35,7 @@ from auditor.logs.files.own_reports import (
 from auditor.logs.files.sheet_choice import sheet_shows_play
 from auditor.logs.files.sources import STANDARD_INPUT, LogFile, Opened
 from auditor.logs.mapping import Mapping
+from auditor.logs.sheet import LONGEST_ROW
 from auditor.logs.skipping import field_of, holds_cards, may_be_a_hand
 
 # In a folder, a file with one of these endings must be a log. Any other is read on trial.

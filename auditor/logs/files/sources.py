@@ -7,6 +7,7 @@ import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -16,7 +17,7 @@ from urllib.parse import unquote
 from auditor.base.errors import AuditError, refuse_full_disk
 from auditor.base.phrases import say
 from auditor.logs.files.containers import archives
-from auditor.logs.files.containers.decoding import check_encoding, detect_encoding, read_lines
+from auditor.logs.files.containers.decoding import check_encoding, detect_encoding, line_blocks
 from auditor.logs.files.containers.delimited import read_delimited
 from auditor.logs.files.containers.json_files import read_json
 from auditor.logs.files.containers.kinds import (
@@ -199,14 +200,17 @@ def _text_sheet(
     mapping = options.mapping or NO_MAPPING
     refuse_other_kinds(stream)
     encoding = check_encoding(options.encoding) if options.encoding else detect_encoding(stream)
-    if mapping.lines:
-        return read_lines(stream, encoding)
     start = head_of(stream).decode(encoding, "ignore").lstrip("\ufeff").lstrip()
     named_lines = name.endswith((".jsonl", ".ndjson")) and not start.startswith("[")
-    if named_lines or name.endswith(".json") or re.match(r'\{\s*"|\[\s*\{', start):
-        return read_json(stream, encoding, named_lines, mapping)
-    refuse_markup(start)
-    return read_delimited(stream, encoding, options.delimiter, recognise)
+    size = stream.seek(0, os.SEEK_END)
+    if mapping.lines:
+        sheet = Sheet(["text"], line_blocks(stream, encoding), "text")
+    elif named_lines or name.endswith(".json") or re.match(r'\{\s*"|\[\s*\{', start):
+        sheet = read_json(stream, encoding, named_lines, mapping)
+    else:
+        refuse_markup(start)
+        sheet = read_delimited(stream, encoding, options.delimiter, recognise)
+    return replace(sheet, encoding=encoding, share_read=lambda: stream.tell() / size)
 
 
 def _partition(folders: str) -> dict[str, str]:

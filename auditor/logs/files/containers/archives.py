@@ -6,14 +6,14 @@ import io
 import lzma
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from tempfile import TemporaryFile
 from typing import IO, Any
 
-from auditor.base.errors import AuditError, refuse_full_disk
+from auditor.base.errors import AuditError
 from auditor.base.phrases import say
-from auditor.logs.files.containers.kinds import FileKind, cut_or_damaged, kind_of
+from auditor.logs.files.containers.kinds import FileKind, kind_of, refusing_damage
 
 MOST_PACKING = 200
 """Real logs pack about tenfold. A file that packs better than this is refused once it is large."""
@@ -25,6 +25,12 @@ _OPENERS: dict[FileKind, Callable[[IO[bytes]], Any]] = {
     FileKind.BZIP2: bz2.open,
     FileKind.XZ: lzma.open,
 }
+_DAMAGE = (EOFError, OSError, ValueError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+_TOO_LARGE = say(
+    "The file unpacks to more than {most} times its size, which no real log does. If you trust it, "
+    "unpack it first.",
+    most=MOST_PACKING,
+)
 _ENCRYPTED = 1  # This bit is set in the flags of an encrypted zip member.
 
 
@@ -45,16 +51,16 @@ def unpacked(stream: IO[bytes], limit: int, stack: ExitStack) -> IO[bytes]:
     if kind not in _OPENERS:
         return stream
     stream.seek(0)
-    with _explained(kind.name.lower()):
+    with refusing_damage(kind.name.lower(), *_DAMAGE):
         return _copied(_OPENERS[kind](stream), limit, stack)
 
 
 def members_of(stream: IO[bytes], limit: int) -> list[zipfile.ZipInfo]:
     """Return a zip's members. Their stated sizes are binding, as no more is ever read."""
-    with _explained("zip"), zipfile.ZipFile(stream) as archive:
+    with refusing_damage("zip", *_DAMAGE), zipfile.ZipFile(stream) as archive:
         members = archive.infolist()
     if sum(member.file_size for member in members) > limit:
-        raise _too_large()
+        raise AuditError(_TOO_LARGE)
     return members
 
 
@@ -63,7 +69,7 @@ def member_at(
 ) -> IO[bytes]:
     """Return a zip's member by its position. Each further position leads into a nested zip."""
     for position in positions:
-        with _explained("zip"), zipfile.ZipFile(stream) as archive:
+        with refusing_damage("zip", *_DAMAGE), zipfile.ZipFile(stream) as archive:
             stream = content_of(archive, archive.infolist()[position], limit, stack)
     return stream
 
@@ -74,7 +80,7 @@ def content_of(
     """Return a temporary copy of one member."""
     if member.flag_bits & _ENCRYPTED:
         raise AuditError(say("The zip file is protected by a password. Unpack it first."))
-    with _explained("zip"):
+    with refusing_damage("zip", *_DAMAGE):
         return _copied(archive.open(member), limit, stack)
 
 
@@ -84,28 +90,5 @@ def _copied(packed: IO[bytes], limit: int, stack: ExitStack) -> IO[bytes]:
         while block := packed.read(1 << 20):
             copy.write(block)
             if copy.tell() > limit:
-                raise _too_large()
+                raise AuditError(_TOO_LARGE)
     return copy
-
-
-def _too_large() -> AuditError:
-    return AuditError(
-        say(
-            "The file unpacks to more than {most} times its size, which no real log does. If you "
-            "trust it, unpack it first.",
-            most=MOST_PACKING,
-        )
-    )
-
-
-@contextmanager
-def _explained(kind: str) -> Iterator[None]:
-    try:
-        yield
-    except NotImplementedError as error:
-        raise AuditError(
-            say("The zip file is packed in a way that bj-audit does not read. Unpack it first.")
-        ) from error
-    except (EOFError, OSError, ValueError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
-        refuse_full_disk(error)
-        raise cut_or_damaged(kind, error) from error

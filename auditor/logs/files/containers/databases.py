@@ -14,7 +14,7 @@ import pyarrow as pa
 from auditor.base.errors import AuditError, no_room
 from auditor.base.phrases import Phrase, quoted, say
 from auditor.logs.cells.text import ERROR
-from auditor.logs.files.containers.kinds import cut_or_damaged
+from auditor.logs.files.containers.kinds import head_of, refusing_damage
 from auditor.logs.files.containers.values import cell_text
 from auditor.logs.sheet import Sheet, make_block
 
@@ -28,6 +28,10 @@ _COLLATION = re.compile(r"""COLLATE\s*(?:["'`\[]([^"'`\]]+)|([\w$]+))""", re.IGN
 _COLLATIONS_OF_SQLITE = ("BINARY", "NOCASE", "RTRIM")
 _NAMES_OF_THE_ROWID = ("_rowid_", "rowid", "oid")
 _WAL_MODE_AT, _WAL_MODE = 18, b"\2"  # This byte of the file's header tells the journal's mode.
+_WITHOUT_WAL = say(
+    "The database is in WAL mode, and came without its -wal file. If it was copied while in use, "
+    "its latest rows are missing: audit it where it lies, or a backup of it."
+)
 
 
 @contextmanager
@@ -41,8 +45,10 @@ def open_database(stream: IO[bytes], path: Path | None, keep_nulls: bool) -> Ite
         with copy.open("wb") as file:
             stream.seek(0)
             shutil.copyfileobj(stream, file)
-        journals = _copy_journals(path, copy) if path else []
-        notes = list(_notes(stream, path, journals))
+        notes = _copy_journals(path, copy) if path else []
+        is_in_wal_mode = head_of(stream)[_WAL_MODE_AT:].startswith(_WAL_MODE)
+        if is_in_wal_mode and not (path and Path(f"{path}-wal").exists()):
+            notes.append(_WITHOUT_WAL)
         with closing(sqlite3.connect(copy)) as database, ExitStack() as cursors:
             database.text_factory = cell_text
             with _explained():
@@ -59,32 +65,20 @@ def open_database(stream: IO[bytes], path: Path | None, keep_nulls: bool) -> Ite
             yield sheets
 
 
-def _notes(stream: IO[bytes], path: Path | None, journals: list[str]) -> Iterator[Phrase]:
-    for name in journals:
-        yield say("It was read with {file}, which its checksum does not cover.", file=name)
-    stream.seek(_WAL_MODE_AT)
-    if stream.read(1) == _WAL_MODE and not (path and Path(f"{path}-wal").exists()):
-        yield say(
-            "The database is in WAL mode, and came without its -wal file. If it was copied while "
-            "in use, its latest rows are missing: audit it where it lies, or a backup of it."
-        )
-
-
 def _stand_in_for_collations(database: sqlite3.Connection) -> None:
     """Define the collations that another program has added, without which no table opens.
 
     Rows are only ever read in their stored order, so it does not matter how these sort.
     """
-    for (statement,) in database.execute(
-        "SELECT sql FROM sqlite_master WHERE sql NOT NULL"
-    ).fetchall():
+    statements = database.execute("SELECT sql FROM sqlite_master WHERE sql NOT NULL").fetchall()
+    for (statement,) in statements:
         for name in map("".join, _COLLATION.findall(statement)):
             if name.upper() not in _COLLATIONS_OF_SQLITE:
                 database.create_collation(name, lambda _one, _other: 0)
 
 
-def _copy_journals(path: Path, copy: Path) -> list[str]:
-    """Copy the journals that lie beside a database, and return their names.
+def _copy_journals(path: Path, copy: Path) -> list[Phrase]:
+    """Copy the journals that lie beside a database, and return a note on each.
 
     They hold the latest rows of a database that is in use or was not closed.
     """
@@ -95,7 +89,10 @@ def _copy_journals(path: Path, copy: Path) -> list[str]:
             if journal.stat().st_size:
                 shutil.copyfile(journal, f"{copy}{ending}")
                 copied.append(journal.name)
-    return copied
+    return [
+        say("It was read with {file}, which its checksum does not cover.", file=name)
+        for name in copied
+    ]
 
 
 def _table(database: sqlite3.Connection, name: str, keep_nulls: bool, cursors: ExitStack) -> Sheet:
@@ -152,9 +149,10 @@ def _can_select(database: sqlite3.Connection, column: str, table: str) -> bool:
 
 @contextmanager
 def _explained() -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.Error as error:
-        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL:
-            raise AuditError(no_room(str(error))) from error
-        raise cut_or_damaged("SQLite", error) from error
+    with refusing_damage("SQLite", sqlite3.Error):
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL:
+                raise AuditError(no_room(str(error))) from error
+            raise

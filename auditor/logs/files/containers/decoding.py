@@ -3,6 +3,7 @@
 import codecs
 import io
 from collections.abc import Iterator
+from itertools import chain
 from typing import IO
 
 import numpy as np
@@ -11,10 +12,9 @@ import pyarrow.compute as pc
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import quoted, say
-from auditor.logs.sheet import Sheet, make_block
+from auditor.logs.sheet import LONGEST_ROW, make_block, too_long
 
 BLOCK_BYTES = 4 << 20
-LONGEST_ROW = 1 << 20
 _BEYOND_DOUBT = 1_000  # Bytes that are no UTF-8, with none that are.
 
 _MARKS = (
@@ -65,40 +65,36 @@ def check_encoding(name: str) -> str:
 
 def text_blocks(stream: IO[bytes], encoding: str) -> Iterator[bytes]:
     """Yield blocks of whole lines in UTF-8. Only the file's last line can lack its line feed."""
-    line = 1
-    try:
-        for block in _whole_lines(stream, encoding):
-            if b"\0" in block:
-                line += block.count(b"\n", 0, block.index(b"\0"))
-                raise AuditError(
-                    say(
-                        "Line {line} holds binary data. This is no text file, or it is damaged: "
-                        "export the log again.",
-                        line=str(line),
-                    )
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), translate=True)
+    line, rest = 1, b""
+    for raw in chain(_blocks(stream), [b""]):
+        try:
+            text = rest + decoder.decode(raw, final=not raw).encode()
+        except UnicodeError as error:
+            if isinstance(error, UnicodeDecodeError):
+                line += error.object[: error.start].count(b"\n")
+            raise AuditError(
+                say(
+                    "Line {line} is not valid {encoding}: the file is damaged, or mixes encodings. "
+                    "Export it again, or name its encoding with --encoding.",
+                    line=str(line),
+                    encoding=encoding,
                 )
+            ) from error
+        if b"\0" in text:
+            raise AuditError(
+                say(
+                    "Line {line} holds binary data. This is no text file, or it is damaged: "
+                    "export the log again.",
+                    line=str(line + text.count(b"\n", 0, text.index(b"\0"))),
+                )
+            )
+        end = text.rfind(b"\n") + 1 if raw else len(text)
+        if block := text[:end]:
             yield block.removeprefix(codecs.BOM_UTF8) if line == 1 else block
             line += count_lines(block)
-    except UnicodeError as error:
-        if isinstance(error, UnicodeDecodeError):
-            line += error.object[: error.start].count(b"\n")
-        raise AuditError(
-            say(
-                "Line {line} is not valid {encoding}: the file is damaged, or mixes encodings. "
-                "Export it again, or name its encoding with --encoding.",
-                line=str(line),
-                encoding=encoding,
-            )
-        ) from error
-    except OverflowError as error:
-        raise AuditError(
-            say(
-                "Line {line} is longer than {most} bytes. This is no hand log, or it is damaged: "
-                "export it again.",
-                line=str(line),
-                most=LONGEST_ROW,
-            )
-        ) from error
+        if len(rest := text[end:]) > LONGEST_ROW:
+            raise too_long(line)
 
 
 def count_lines(block: bytes) -> int:
@@ -111,33 +107,6 @@ def _blocks(stream: IO[bytes]) -> Iterator[bytes]:
     stream.seek(0)
     while block := stream.read(BLOCK_BYTES):
         yield block
-
-
-def _whole_lines(stream: IO[bytes], encoding: str) -> Iterator[bytes]:
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), translate=True)
-    rest = b""
-    for raw in _blocks(stream):
-        block = decoder.decode(raw).encode()
-        if end := block.rfind(b"\n") + 1:
-            yield rest + memoryview(block)[:end]
-            rest = b""
-        rest += block[end:]
-        if len(rest) > LONGEST_ROW:
-            raise OverflowError
-    if rest := rest + decoder.decode(b"", final=True).encode():
-        yield rest
-
-
-def read_lines(stream: IO[bytes], encoding: str) -> Sheet:
-    """Return a sheet with the one column `text`, for a query to make hands of."""
-    size = stream.seek(0, io.SEEK_END)
-    return Sheet(
-        ["text"],
-        line_blocks(stream, encoding),
-        container="text",
-        encoding=encoding,
-        share_read=lambda: stream.tell() / size,
-    )
 
 
 def line_blocks(stream: IO[bytes], encoding: str) -> Iterator[pa.RecordBatch]:

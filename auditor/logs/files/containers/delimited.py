@@ -5,11 +5,10 @@ csv module, because Arrow can tell neither where a row began nor that a quote st
 """
 
 import csv
-import os
 import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
-from typing import IO
+from typing import IO, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -19,17 +18,18 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, quoted, say
 from auditor.logs.cells.flaws import Flaw
 from auditor.logs.cells.text import trim
-from auditor.logs.files.containers.decoding import LONGEST_ROW, count_lines, text_blocks
+from auditor.logs.files.containers.decoding import count_lines, text_blocks
 from auditor.logs.sheet import (
     HEADER_WITHIN,
+    LONGEST_ROW,
     Recogniser,
     Record,
     Sheet,
     blocks_of,
-    cell_too_long,
     find_header,
     make_block,
     numbered_header,
+    too_long,
 )
 from auditor.logs.skipping import holds_cards
 
@@ -45,7 +45,6 @@ def read_delimited(
     stream: IO[bytes], encoding: str, chosen_delimiter: str | None, recognise: Recogniser | None
 ) -> Sheet:
     """Open delimited text as a sheet. Without `recognise`, the table has no header."""
-    size = stream.seek(0, os.SEEK_END)
     blocks = text_blocks(stream, encoding)
     head = b""
     while len(head) < _HEAD_BYTES and (block := next(blocks, None)):
@@ -54,54 +53,40 @@ def read_delimited(
     if not any(map(trim, lines)):
         raise AuditError(say("The file is empty. Export the log again."))
 
-    delimiters = _delimiters(lines[0], chosen_delimiter)
-    if recognise:
-        delimiter, above, header = _with_header(lines, delimiters, recognise)
-        header_ends = header.line + sum(cell.count("\n") for cell in header.cells)
-    else:
-        delimiter, above, header = _without_header(lines, delimiters)
-        header_ends = len(above)
-    body = b"".join(head.split(b"\n", header_ends)[header_ends:])
+    tops = {
+        delimiter: _top_of(lines, delimiter, recognise)
+        for delimiter in _delimiters(lines[0], chosen_delimiter)
+    }
+    delimiter = max(tops, key=lambda each: tops[each].fit)
+    _, above, header, taken = tops[delimiter]
+    body = b"".join(head.split(b"\n", taken)[taken:])
     notes: list[Phrase] = []
-    reader = _Body(header.cells, delimiter, header_ends + 1, notes)
-    return Sheet(
-        header.cells,
-        reader.blocks(chain([body], blocks)),
-        container="csv",
-        above_header=above,
-        encoding=encoding,
-        delimiter=delimiter,
-        share_read=lambda: stream.tell() / size,
-        notes=notes,
-    )
+    rows = _Body(header, delimiter, taken + 1, notes).blocks(chain([body], blocks))
+    return Sheet(header, rows, "csv", above_header=above, delimiter=delimiter, notes=notes)
 
 
-_Top = tuple[str, list[Record], Record]
-"""A table's delimiter, the rows above its header, and the header."""
+class _Top(NamedTuple):
+    """The start of a table, as one delimiter parts it."""
+
+    fit: tuple[int, ...]
+    above_header: list[Record]
+    header: Sequence[str]
+    lines: int
+    """The number of lines above the body."""
 
 
-def _with_header(lines: list[str], delimiters: list[str], recognise: Recogniser) -> _Top:
-    candidates = []
-    for delimiter in delimiters:
-        records = list(_records(lines, 1, delimiter, final=True))
+def _top_of(lines: list[str], delimiter: str, recognise: Recogniser | None) -> _Top:
+    records = list(_records(lines, 1, delimiter, final=True))
+    if recognise:
         score, position = find_header(records, recognise)
-        candidates.append((score, len(records[position].cells), delimiter, records, position))
-    *_, delimiter, records, position = max(candidates, key=lambda candidate: candidate[:2])
-    return delimiter, records[:position], records[position]
-
-
-def _without_header(lines: list[str], delimiters: list[str]) -> _Top:
-    """Choose the delimiter that gives the most rows one width, and then the most columns."""
-    candidates = []
-    for delimiter in delimiters:
-        records = list(_records(lines, 1, delimiter, final=True))
-        titles = numbered_header(records)
-        fitting = sum(len(record.cells) == len(titles) > 1 for record in records)
-        # A comma may as well stand in every amount, so it comes last among equals.
-        candidates.append((fitting, len(titles), delimiter != ",", delimiter, titles))
-    *_, delimiter, titles = max(candidates, key=lambda candidate: candidate[:3])
+        line, titles, *_ = records[position]
+        last_line = line + "".join(titles).count("\n")
+        return _Top((score, len(titles)), records[:position], titles, last_line)
+    titles = numbered_header(records)
+    of_one_width = sum(len(record.cells) == len(titles) > 1 for record in records)
     above = [Record(1, lines[:1])] if _DECLARED.fullmatch(lines[0]) else []
-    return delimiter, above, Record(0, titles)
+    # A comma may as well stand in every amount, so it comes last among equals.
+    return _Top((of_one_width, len(titles), delimiter != ","), above, titles, len(above))
 
 
 def _delimiters(first_line: str, chosen: str | None) -> list[str]:
@@ -248,11 +233,10 @@ def _records(
             else:
                 *before, opened = record.cells
                 position = min(len(before), max(width - 1, 0))
-                record = Record(
-                    line, [*before, opened[:-1]], Flaw.OPEN_QUOTE, opened[:-1], position
-                )
+                opened = opened.removesuffix("\n")
+                record = Record(line, [*before, opened], Flaw.OPEN_QUOTE, opened, position)
         if len(lines[at]) > LONGEST_ROW:
-            raise cell_too_long(line)
+            raise too_long(line)
         yield record
         at += 1
 
@@ -264,7 +248,7 @@ def _split(text: str, delimiter: str, line: int) -> list[str]:
     try:
         return next(csv.reader([text + "\n"], delimiter=delimiter))
     except csv.Error as error:
-        raise cell_too_long(line) from error
+        raise too_long(line) from error
 
 
 def _spanning(lines: list[str], at: int, delimiter: str) -> list[str] | None:

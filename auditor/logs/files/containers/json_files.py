@@ -18,7 +18,7 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, quoted, say
 from auditor.logs.cells.cards import is_card
 from auditor.logs.cells.text import is_blank
-from auditor.logs.files.containers.decoding import LONGEST_ROW, line_blocks
+from auditor.logs.files.containers.decoding import line_blocks
 from auditor.logs.files.containers.nesting import (
     Records,
     RepeatedKeys,
@@ -27,7 +27,7 @@ from auditor.logs.files.containers.nesting import (
     nested_sheet,
 )
 from auditor.logs.mapping import Mapping
-from auditor.logs.sheet import Sheet, make_block
+from auditor.logs.sheet import LONGEST_ROW, Sheet, make_block
 from auditor.logs.skipping import field_of, shows_play
 
 DEEPEST = 32
@@ -223,16 +223,11 @@ def _too_deep(line: int) -> AuditError:
 
 def read_json(stream: IO[bytes], encoding: str, named_lines: bool, mapping: Mapping) -> Sheet:
     """Read JSON as a sheet. `named_lines` says that the file's ending is that of JSON Lines."""
-    size = stream.seek(0, io.SEEK_END)
     by_line = _has_a_record_a_line(stream, encoding, named_lines)
     source = (_Lines if by_line else _Wrapped)(stream, encoding, mapping)
     if mapping.query:
-        sheet = Sheet(["record"], source.texts(), container="json")
-    else:
-        sheet = nested_sheet(source.records, mapping, container="json")
-    return replace(
-        sheet, encoding=encoding, share_read=lambda: stream.tell() / size, notes=source.notes
-    )
+        return Sheet(["record"], source.texts(), "json", notes=source.notes)
+    return replace(nested_sheet(source.records, mapping, "json"), notes=source.notes)
 
 
 def _has_a_record_a_line(stream: IO[bytes], encoding: str, named_lines: bool) -> bool:

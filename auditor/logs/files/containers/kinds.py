@@ -2,11 +2,12 @@
 
 import re
 import zipfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from enum import Enum, auto
 from typing import IO
 
-from auditor.base.errors import AuditError
+from auditor.base.errors import AuditError, refuse_full_disk
 from auditor.base.phrases import say
 
 HEAD = 512
@@ -112,12 +113,28 @@ def refuse_markup(start: str) -> None:
         )
 
 
-def cut_or_damaged(kind: str, error: Exception) -> AuditError:
-    """Return the refusal of a file that its library could not read."""
-    return AuditError(
-        say(
-            "The {kind} file is cut or damaged ({cause}). Export the log again.",
-            kind=kind,
-            cause=str(error).strip()[:200],
-        )
-    )
+@contextmanager
+def refusing_damage(kind: str, *errors: type[BaseException]) -> Iterator[None]:
+    """Turn the errors with which a library gives up on a file into a refusal."""
+    try:
+        yield
+    except (AuditError, KeyboardInterrupt, GeneratorExit, Warning):
+        raise
+    except NotImplementedError as error:
+        raise AuditError(
+            say(
+                "The {kind} file uses something that cannot be read here ({cause}). If it is an "
+                "archive, unpack it. Otherwise export the log with plain text and numbers.",
+                kind=kind,
+                cause=str(error).strip()[:200],
+            )
+        ) from error
+    except errors as error:
+        refuse_full_disk(error)
+        raise AuditError(
+            say(
+                "The {kind} file is cut or damaged ({cause}). Export the log again.",
+                kind=kind,
+                cause=str(error).strip()[:200],
+            )
+        ) from error

@@ -1,7 +1,6 @@
 """Read Parquet. Rows are numbered as in the CSV file that it would make: the first is line 2."""
 
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -13,10 +12,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from auditor.base.columns import Hashes, hash_texts, mix
-from auditor.base.errors import AuditError
-from auditor.base.phrases import say
 from auditor.logs.cells.cards import names_a_card
-from auditor.logs.files.containers.kinds import cut_or_damaged
+from auditor.logs.files.containers.kinds import refusing_damage
 from auditor.logs.files.containers.nesting import SAMPLE, Records, nested_sheet
 from auditor.logs.files.containers.values import BLOCK_ROWS, column_text, is_list, python_values
 from auditor.logs.mapping import Mapping
@@ -25,6 +22,10 @@ from auditor.logs.skipping import field_of
 
 _BYTES_AT_ONCE = 32 << 20
 _RECORDS_AT_ONCE = 5_000
+_TEXTS = (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
+_explained = partial(
+    refusing_damage, "Parquet", pa.ArrowException, OSError, ValueError, OverflowError
+)
 
 
 def read_parquet(stream: IO[bytes], partition: dict[str, str], mapping: Mapping) -> Sheet:
@@ -67,7 +68,7 @@ class _File:
         # Arrow cannot make one of the delta encodings.
         texts = {chunk.path_in_schema for chunk in chunks if chunk.physical_type == "BYTE_ARRAY"}
         texts -= {c.path_in_schema for c in chunks if any("DELTA" in e for e in c.encodings)}
-        plain = [field.name for field in pq.read_schema(stream) if _is_text(field.type)]
+        plain = [field.name for field in pq.read_schema(stream) if field.type in _TEXTS]
         self._file = pq.ParquetFile(
             stream,
             read_dictionary=sorted(texts.intersection(plain)),
@@ -98,9 +99,8 @@ class _File:
         with _explained():
             for line, batch in self.batches(_RECORDS_AT_ONCE):
                 for at in hashed:
-                    batch = batch.set_column(
-                        at, batch.schema.names[at], pa.array(_hashes(batch[at]))
-                    )
+                    hashes = pa.array(_hashes(batch[at]))
+                    batch = batch.set_column(at, batch.schema.names[at], hashes)
                 yield from enumerate(python_values(batch.to_struct_array()), line)
 
     def share_read(self) -> float:
@@ -118,10 +118,6 @@ def _of_no_use(schema: pa.Schema, mapping: Mapping) -> list[int]:
         for at, field in enumerate(schema)
         if not pa.types.is_nested(field.type) and not field_of(field.name, mapping)
     ]
-
-
-def _is_text(kind: pa.DataType) -> bool:
-    return kind in (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
 
 
 def _is_object(kind: pa.DataType) -> bool:
@@ -185,19 +181,3 @@ def _as_bytes(column: pa.Array) -> pa.Array:
     if pa.types.is_primitive(column.type) or pa.types.is_decimal(column.type):
         column = column.view(pa.binary(column.type.byte_width))
     return column.cast(pa.binary())
-
-
-@contextmanager
-def _explained() -> Iterator[None]:
-    try:
-        yield
-    except pa.ArrowNotImplementedError as error:
-        raise AuditError(
-            say(
-                "The Parquet file uses something that cannot be read here ({cause}). Export the "
-                "log with plain columns of text and numbers.",
-                cause=str(error).strip()[:200],
-            )
-        ) from error
-    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
-        raise cut_or_damaged("Parquet", error) from error

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from auditor.logs.cells.amounts import MOST_DIGITS
 from auditor.logs.cells.text import MOST_REPEATED, TYPED, abridged
 from auditor.logs.cells.zones import zone_named
-from auditor.logs.sheet import LONGEST_CELL, Sheet, cell_too_long, make_block
+from auditor.logs.sheet import LONGEST_CELL, Sheet, make_block, too_long
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -74,7 +74,7 @@ def _tagged(digits: str) -> str:
     return digits + TYPED if "." in digits else digits
 
 
-def texts_of(values: Iterable[object]) -> pa.Array:
+def _texts_of(values: Iterable[object]) -> pa.Array:
     """Return values of any types as a column of text."""
     return pa.array([cell_text(value) for value in values], pa.string())
 
@@ -84,29 +84,28 @@ def column_text(column: pa.Array, first_line: int) -> pa.Array:
     kind = column.type
     if pa.types.is_dictionary(kind):
         texts = column_text(column.dictionary, first_line)
-        too_long = pc.greater(pc.binary_length(texts), LONGEST_CELL).take(column.indices)
-        if (row := pc.index(too_long, True).as_py()) >= 0:
-            raise cell_too_long(first_line + row)
+        overlong = pc.greater(pc.binary_length(texts), LONGEST_CELL).take(column.indices)
+        if (row := pc.index(overlong, True).as_py()) >= 0:
+            raise too_long(first_line + row)
         return _within_memory(texts, column.indices).take(column.indices).fill_null("")
     if isinstance(kind, pa.BaseExtensionType) and kind != pa.uuid():
         return column_text(column.storage, first_line)
     if pa.types.is_decimal(kind) and kind.bit_width < 128:
         column = column.cast(pa.decimal128(kind.precision, kind.scale))
     if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
-        encoded = pc.dictionary_encode(
-            column.cast(pa.float32()) if kind == pa.float16() else column
-        )
+        wide = column.cast(pa.float32()) if kind == pa.float16() else column
+        encoded = pc.dictionary_encode(wide)
         values = encoded.dictionary.to_numpy(zero_copy_only=False)
-        return texts_of(values).take(encoded.indices).fill_null("")
+        return _texts_of(values).take(encoded.indices).fill_null("")
     if pa.types.is_list(kind) and pa.types.is_string(kind.value_type):
         return _joined(column)
     if _has_regional_zone(kind):
         encoded = pc.dictionary_encode(column)
-        return texts_of(python_values(encoded.dictionary)).take(encoded.indices).fill_null("")
+        return _texts_of(python_values(encoded.dictionary)).take(encoded.indices).fill_null("")
     is_bytes = "binary" in str(kind) or kind == pa.uuid()
     is_a_span = pa.types.is_duration(kind) or pa.types.is_interval(kind)
     if pa.types.is_nested(kind) or is_a_span or is_bytes:
-        return texts_of(python_values(column))
+        return _texts_of(python_values(column))
     texts = column.cast(pa.string()).fill_null("")
     texts.validate(full=True)  # A damaged file may hold text that is no UTF-8.
     return texts
@@ -174,6 +173,6 @@ def read_frame(frame: "pd.DataFrame") -> Sheet:
 
 def _series_text(series: "pd.Series", first_line: int) -> pa.Array:
     if series.dtype == object:
-        return texts_of(series.where(series.notna(), None))
+        return _texts_of(series.where(series.notna(), None))
     column = pa.chunked_array(pa.array(series, from_pandas=True)).combine_chunks()
     return column_text(column, first_line)

@@ -28,6 +28,7 @@ from auditor.logs.sheet import MOST_COLUMNS
 MOST_UNPACKED = 1 << 30
 MOST_CELLS = 25_000_000
 PROTECTED = say("The workbook is protected by a password. Save a copy without one.")
+ODS_CONTENT = "content.xml"
 
 Merge = tuple[tuple[int, int], tuple[int, int]]
 """A merged area is given by the row and column of its first and of its last cell."""
@@ -82,12 +83,12 @@ def inspect_package(package: zipfile.ZipFile) -> dict[str, Hidden]:
     members, names = package.infolist(), package.namelist()
     packed = sum(member.compress_size for member in members)
     _check_size(sum(member.file_size for member in members), packed)
-    if "content.xml" not in names:
+    if ODS_CONTENT not in names:
         return _inspect_xlsb(package) if _BINARY_BOOK in names else _inspect_xlsx(package)
     manifest = "META-INF/manifest.xml"
     if manifest in names and b"encryption-data" in package.read(manifest):
         raise AuditError(PROTECTED)
-    with package.open("content.xml") as content:
+    with package.open(ODS_CONTENT) as content:
         return _OpenDocument(content, packed).sheets
 
 
@@ -133,18 +134,13 @@ def _inspect_xlsx(package: zipfile.ZipFile) -> dict[str, Hidden]:
         hidden[name] = Hidden()
         if member in odd:
             with package.open(member) as content:
-                hidden[name] = _Cells(content).hidden(bool(never_calculated))
+                hidden[name] = _mark_cells(content, bool(never_calculated))
         if currencies and member in package.namelist():
-            for column, style in _styles_in_use(package, member):
-                hidden[name].shows(column, currencies.get(style, ""))
+            for chunk in _chunks(package, member):
+                for letters, style in set(_STYLED_CELL.findall(chunk)):
+                    column = _column_number(letters) - 1 if letters else None
+                    hidden[name].shows(column, currencies.get(int(style), ""))
     return hidden
-
-
-def _styles_in_use(package: zipfile.ZipFile, member: str) -> Iterator[tuple[int | None, int]]:
-    """Yield the columns of a sheet, with the styles of their filled cells."""
-    for chunk in _chunks(package, member):
-        for letters, style in set(_STYLED_CELL.findall(chunk)):
-            yield _column_number(letters) - 1 if letters else None, int(style)
 
 
 def _currencies_by_style(package: zipfile.ZipFile) -> dict[int, str]:
@@ -209,65 +205,42 @@ def _members_by_link(package: zipfile.ZipFile, book: str) -> dict[str, str]:
     }
 
 
-class _Cells:
-    """Parses one sheet's cells. A cell or a row with no number follows the one before."""
+def _mark_cells(content: IO[bytes], never_calculated: bool) -> Hidden:
+    """Return the marks for a sheet's errors, and for its formulas without a result."""
+    hidden, zeros, has_results, widest = Hidden(), [], False, 0
+    for row, column, cell in _cells(content):
+        parts = {part.tag.rpartition("}")[2]: part.text for part in cell}
+        kind, value, has_formula = cell.get("t"), (parts.get("v") or "").strip(), "f" in parts
+        if not (value or has_formula):
+            continue
+        widest = max(widest, column)
+        _check_area(row + 1, widest + 1)
+        if kind == "e":
+            hidden.mark(row, column, ERROR)
+        elif has_formula and not value and kind not in ("str", "inlineStr"):
+            hidden.mark(row, column, UNCALCULATED)
+        elif has_formula and value == "0":
+            zeros.append((row, column))
+        elif has_formula:
+            has_results = True
+    # Programs that write formulas store 0 for each result, and ask Excel to calculate them.
+    for row, column in zeros if never_calculated and not has_results else ():
+        hidden.mark(row, column, UNCALCULATED)
+    return hidden
 
-    def __init__(self, content: IO[bytes]) -> None:
-        self._hidden = Hidden()
-        self._zeros: list[tuple[int, int]] = []
-        self._has_results = False
-        self._row = self._column = self._widest = 0
-        self._kind = self._value = ""
-        self._has_formula = self._in_value = False
-        parser = expat.ParserCreate()
-        parser.StartElementHandler, parser.EndElementHandler = self._enter, self._leave
-        parser.CharacterDataHandler = self._read
-        parser.ParseFile(content)
 
-    def hidden(self, never_calculated: bool) -> Hidden:
-        """Return the marks for the sheet's errors and for its formulas without a result.
-
-        Programs that write formulas store 0 for each result and ask Excel to calculate them, so in
-        such a workbook a 0 is no result.
-        """
-        if never_calculated and not self._has_results:
-            for cell in self._zeros:
-                self._hidden.mark(*cell, UNCALCULATED)
-        return self._hidden
-
-    def _enter(self, tag: str, attributes: dict[str, str]) -> None:
-        name = tag.rpartition(":")[2]
-        self._in_value = name == "v"
-        if name == "row":
-            self._row, self._column = int(attributes.get("r", self._row + 1)), 0
-        elif name == "c":
-            if address := re.fullmatch(r"([A-Z]+)(\d+)", attributes.get("r", "")):
-                self._row, self._column = int(address[2]), _column_number(address[1].encode())
-            else:
-                self._column += 1
-            self._kind, self._value, self._has_formula = attributes.get("t", "n"), "", False
-        elif name == "f":
-            self._has_formula = True
-
-    def _read(self, text: str) -> None:
-        if self._in_value:
-            self._value += text.strip()
-
-    def _leave(self, tag: str) -> None:
-        self._in_value = False
-        if tag.rpartition(":")[2] != "c" or not (self._value or self._has_formula):
-            return
-        self._widest = max(self._widest, self._column)
-        _check_area(self._row, self._widest)
-        cell = self._row - 1, self._column - 1
-        if self._kind == "e":
-            self._hidden.mark(*cell, ERROR)
-        elif self._has_formula and not self._value and self._kind not in ("str", "inlineStr"):
-            self._hidden.mark(*cell, UNCALCULATED)
-        elif self._has_formula and self._value == "0":
-            self._zeros.append(cell)
-        elif self._has_formula:
-            self._has_results = True
+def _cells(content: IO[bytes]) -> Iterator[tuple[int, int, ElementTree.Element]]:
+    """Yield each cell with its row and column. One with no number follows the one before."""
+    row = 0
+    for _, element in ElementTree.iterparse(content):
+        if element.tag.rpartition("}")[2] == "row":
+            row, column = int(element.get("r", row + 1)), 0
+            for cell in element:
+                column += 1
+                if address := re.fullmatch(r"([A-Z]+)(\d+)", cell.get("r", "")):
+                    row, column = int(address[2]), _column_number(address[1].encode())
+                yield row - 1, column - 1, cell
+            element.clear()
 
 
 def copy_abridged(package: zipfile.ZipFile, copy: IO[bytes]) -> bool:
@@ -372,6 +345,8 @@ def inspect_xls(content: bytes) -> dict[str, Hidden]:
     """Return by sheet the currencies that it shows. The format itself limits a sheet's size."""
     import xlrd
 
+    if "EncryptedPackage".encode("utf-16-le") in content:
+        raise AuditError(PROTECTED)
     sheets: dict[str, Hidden] = {}
     # Whether the file is damaged is for calamine to say, which reads more kinds than xlrd does.
     with suppress(Exception):

@@ -2,21 +2,22 @@
 
 import zipfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from datetime import date, datetime, time
+from functools import partial
 from itertools import chain, islice
 from tempfile import TemporaryFile
 from typing import IO
 
 from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum
 
-from auditor.base.errors import AuditError, refuse_full_disk
-from auditor.base.phrases import Phrase, say
+from auditor.base.errors import AuditError
+from auditor.base.phrases import say
 from auditor.logs.cells.text import ABRIDGED_TO
 from auditor.logs.fields import field_named
-from auditor.logs.files.containers.kinds import head_of
+from auditor.logs.files.containers.kinds import head_of, refusing_damage
 from auditor.logs.files.containers.values import cell_text
 from auditor.logs.files.containers.workbook_inspection import (
+    ODS_CONTENT,
     PROTECTED,
     Hidden,
     Merge,
@@ -34,47 +35,41 @@ from auditor.logs.sheet import (
     numbered_header,
 )
 
+_ABRIDGED = say("Long texts that fill many cells are cut to {n} characters.", n=ABRIDGED_TO)
+# A panic in calamine's Rust is no Exception.
+_explained = partial(refusing_damage, "Excel/ODS", BaseException)
+
 
 def read_workbook(stream: IO[bytes], recognise: Recogniser | None) -> Iterator[Sheet]:
     """Yield each worksheet. Without `recognise`, they have no headers."""
-    with _explained():
-        book, hidden, notes = _load(stream)
-        # calamine refuses to look for merged cells in an .ods file, whose own are in `hidden`.
-        has_merges = not _is_opendocument(stream)
-    for about in book.sheets_metadata:
-        if about.typ == SheetTypeEnum.WorkSheet:
-            with _explained():
-                cells = book.get_sheet_by_name(about.name, load_merged_cells=has_merges)
-                own = hidden.get(about.name, Hidden())
-                own.merges += cells.merged_cell_ranges if has_merges else []
-            sheet = _read_sheet(about.name, cells, own, recognise)
-            sheet.notes += notes
-            yield sheet
-
-
-def _load(stream: IO[bytes]) -> tuple[CalamineWorkbook, dict[str, Hidden], list[Phrase]]:
-    hidden: dict[str, Hidden] = {}
-    with TemporaryFile() as copy:
-        is_abridged = False
+    is_abridged = is_opendocument = False
+    with _explained(), TemporaryFile() as copy:
         if head_of(stream).startswith(b"PK"):
             with zipfile.ZipFile(stream) as package:
                 hidden = inspect_package(package)
                 is_abridged = copy_abridged(package, copy)
-        elif "EncryptedPackage".encode("utf-16-le") in (content := stream.read()):
-            raise AuditError(PROTECTED)
+                is_opendocument = ODS_CONTENT in package.namelist()
         else:
-            hidden = inspect_xls(content)
-        loaded = copy if is_abridged else stream
-        loaded.seek(0)
-        note = say("Long texts that fill many cells are cut to {n} characters.", n=ABRIDGED_TO)
-        return CalamineWorkbook.from_filelike(loaded), hidden, [note] if is_abridged else []
+            hidden = inspect_xls(stream.read())
+        book = _load(copy if is_abridged else stream)
+    for about in book.sheets_metadata:
+        if about.typ == SheetTypeEnum.WorkSheet:
+            own = hidden.get(about.name, Hidden())
+            with _explained():
+                # calamine refuses to look for merged cells in an .ods file. `own` has them.
+                cells = book.get_sheet_by_name(about.name, load_merged_cells=not is_opendocument)
+                own.merges += [] if is_opendocument else cells.merged_cell_ranges
+            sheet = _read_sheet(about.name, cells, own, recognise)
+            sheet.notes += [_ABRIDGED] if is_abridged else []
+            yield sheet
 
 
-def _is_opendocument(stream: IO[bytes]) -> bool:
-    if not head_of(stream).startswith(b"PK"):
-        return False
-    with zipfile.ZipFile(stream) as package:
-        return "content.xml" in package.namelist()
+def _load(stream: IO[bytes]) -> CalamineWorkbook:
+    stream.seek(0)
+    try:
+        return CalamineWorkbook.from_filelike(stream)
+    except PasswordError as error:
+        raise AuditError(PROTECTED) from error
 
 
 def _read_sheet(
@@ -150,21 +145,3 @@ def _merged(records: Iterator[Record], merges: Sequence[Merge], left: int) -> It
             if 0 <= column < len(cells):
                 carried[column] = cells[column], bottom
         yield Record(record.line, cells)
-
-
-@contextmanager
-def _explained() -> Iterator[None]:
-    try:
-        yield
-    except (AuditError, KeyboardInterrupt, GeneratorExit, Warning):
-        raise
-    except PasswordError as error:
-        raise AuditError(PROTECTED) from error
-    except BaseException as error:  # A panic in calamine's Rust is no Exception.
-        refuse_full_disk(error)
-        raise AuditError(
-            say(
-                "The file is no workbook, or is cut or damaged ({cause}). Export the log again.",
-                cause=str(error)[:200],
-            )
-        ) from error
