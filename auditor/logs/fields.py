@@ -50,7 +50,7 @@ class Scope(Enum):
 
 
 class Field(NamedTuple):
-    """A field is a column that a log may have."""
+    """A column that a log may have."""
 
     title: Phrase
     holds: Content
@@ -284,12 +284,6 @@ _FURTHER = {
     for title in (name, *field.further_names.split(","))
     if title and squash(title) not in _NAMES
 }
-
-
-def known_fields() -> list[str]:
-    """Return the fields as a message lists them: the usual ones first, led by the labels."""
-    labels = (*TEXTS, *fields_holding(Content.TIME, Content.CURRENCY))
-    return sorted(FIELDS, key=lambda name: (not FIELDS[name].names, name not in labels))
 
 
 def is_amount(field: str) -> bool:

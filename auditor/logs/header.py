@@ -197,17 +197,14 @@ def _is_event_log(fields: Collection[str]) -> bool:
 
 
 def _used(mapped: Positions, claims: Claims, of_events: bool, results_only: bool) -> Positions:
+    """Return the fields that this kind of log has a use for."""
     fields = mapped | {field: tuple(positions) for field, positions in claims.items()}
+    unused = {*_OF_HANDS_ONLY, *filter(is_amount, fields)} if of_events else {"event", "value"}
+    if results_only:
+        unused |= {*PAYOUTS, *filter(is_side_bet, fields)}
     if "dealer_cards" in fields:
-        fields.pop("up_card", None)
-    return {field: at for field, at in fields.items() if _is_used(field, of_events, results_only)}
-
-
-def _is_used(field: str, of_events: bool, results_only: bool) -> bool:
-    if of_events:
-        return field not in _OF_HANDS_ONLY and not is_amount(field)
-    about_money = field in PAYOUTS or is_side_bet(field)
-    return field not in ("event", "value") and not (results_only and about_money)
+        unused.add("up_card")
+    return {field: positions for field, positions in fields.items() if field not in unused}
 
 
 def needed_fields(fields: Collection[str], of_events: bool, results_only: bool) -> list[str]:

@@ -7,7 +7,7 @@ from functools import cached_property
 import pyarrow as pa
 
 from auditor.base.errors import AuditError
-from auditor.base.phrases import quoted, say
+from auditor.base.phrases import Phrase, quoted, say
 from auditor.logs.cells.text import squash, trim
 from auditor.logs.fields import (
     PAYOUTS,
@@ -28,7 +28,7 @@ Positions = dict[str, tuple[int, ...]]
 
 @dataclass(frozen=True)
 class Layout:
-    """A layout says which fields a log has, and in which of its columns they stand."""
+    """Which fields a log has, and in which of its columns they stand."""
 
     header: tuple[str, ...]
     fields: Positions
@@ -150,3 +150,8 @@ def position_of(name: ColumnName, header: Sequence[str]) -> int:
 def listed(header: Sequence[str]) -> str:
     """Return the first titles of a header, quoted for a message."""
     return ", ".join(quoted(title) for title in header[:60] if title)
+
+
+def has_columns(table: str, header: Sequence[str]) -> Phrase:
+    """Return the sentence that shows a table to the author of a query."""
+    return say("{table} has the columns {found}.", table=quoted(table), found=listed(header))

@@ -12,7 +12,7 @@ from auditor.base.errors import AuditError, not_among
 from auditor.base.phrases import quoted, say
 from auditor.base.toml_files import read_toml, validate
 from auditor.base.vocabulary import Basis
-from auditor.logs.fields import FIELDS, is_side_bet, known_fields
+from auditor.logs.fields import FIELDS, is_side_bet
 
 SHIPPED_MAPPINGS = {
     path.stem: path for path in sorted((Path(__file__).parent / "mappings").glob("*.toml"))
@@ -77,7 +77,7 @@ class Mapping(_Section):
             for name in getattr(self, section):
                 if name not in FIELDS and not is_side_bet(name):
                     objection = say("{key} is not a field.", key=f"{section}.{name}")
-                    raise ValueError(not_among(objection, name, known_fields()))
+                    raise ValueError(not_among(objection, name, FIELDS))
         return self
 
     @model_validator(mode="after")

@@ -25,6 +25,8 @@ _CELLS_AT_ONCE = 300_000
 Recogniser = Callable[[Sequence[str]], int]
 """Such a function counts the fields that a row would name if it were the header."""
 
+MARKS = ("flaw", "flaw_position", "flaw_cell")
+"""The columns of a block that hold the flaw of a whole row, as `Record` has it."""
 UNREAD = "unread"
 """A block may have this column: a hash of each row's unused cells, to tell equal rows apart."""
 
@@ -35,9 +37,9 @@ class Record(NamedTuple):
     line: int
     cells: Sequence[str]
     flaw: int = 0
-    flawed: str = ""
+    flaw_cell: str = ""
     """The message for the flaw quotes this cell."""
-    position: int = 0
+    flaw_position: int = 0
     """The message for the flaw names the column at this position."""
 
 
@@ -85,20 +87,13 @@ def make_block(
 
     `flawed` is either empty or has a record for every row.
     """
-    rows = len(columns[0])
-    marks = {
-        "flaw": ([record.flaw for record in flawed], 0, pa.int8()),
-        "flaw_position": ([record.position for record in flawed], 0, pa.int16()),
-        "flaw_cell": ([record.flawed for record in flawed], "", pa.string()),
-    }
-    return pa.record_batch(
-        {str(position): column for position, column in enumerate(columns)}
-        | {"line": pa.array(lines, pa.int64())}
-        | {
-            name: pa.array(given, kind) if flawed else pa.repeat(pa.scalar(sound, kind), rows)
-            for name, (given, sound, kind) in marks.items()
-        }
-    )
+    block = {str(position): column for position, column in enumerate(columns)}
+    block["line"] = pa.array(lines, pa.int64())
+    sound = pa.scalar(0, pa.int8()), pa.scalar(0, pa.int16()), pa.scalar("")
+    for name, blank in zip(MARKS, sound, strict=True):
+        given = [getattr(record, name) for record in flawed]
+        block[name] = pa.array(given, blank.type) if given else pa.repeat(blank, len(columns[0]))
+    return pa.record_batch(block)
 
 
 def with_column(block: pa.RecordBatch, name: str, cells: pa.Array) -> pa.RecordBatch:

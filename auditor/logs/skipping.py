@@ -24,7 +24,7 @@ _LOOKED_AT = 2_000  # Only this many characters of a cell are looked at.
 _ANY_NOTATION = CardNotation(number_aces=True)
 
 _NUMBER = re.compile(r"[-+−(]?[€$£]? ?\d[\d.,']* ?[€$£)]?")
-_NUMBERS = re.compile(r"[\d.,/-]+")  # This matches an amount, a date or a shift such as 10-6.
+_NUMBERS = re.compile(r"[\d.,/-]+")  # An amount, a date or a shift such as 10-6.
 _TABLE_NAME = re.compile(r"bj ?\d*|t\d+", re.IGNORECASE)
 _BETWEEN_WORDS = re.compile(r"[\s,;|=\[\]{}()'\"]+")
 

@@ -22,7 +22,7 @@ from auditor.logs.cells.zones import (
     EPOCH,
     offset_at_instant,
     offset_of_abbreviation,
-    offsets_on_the_clock,
+    offset_on_the_clock,
     zone_named,
 )
 
@@ -31,7 +31,7 @@ FIRST_DAY = date(1970, 1, 1).toordinal()
 """Times count their seconds from the day with this ordinal."""
 NO_DAY = np.iinfo(np.int64).max
 """Stands for the gaming day of a round that has no date."""
-_EXCEL_EPOCH = -25569  # This is 30 December 1899, in days since 1970.
+_EXCEL_EPOCH = -25569  # 30 December 1899, in days since 1970.
 # Spreadsheets and databases put a time that has no date on their first day.
 _DAYS_OF_A_BARE_CLOCK = (_EXCEL_EPOCH, _EXCEL_EPOCH + 1, 0)
 _CHANGES_EVERY = 15 * MINUTE  # No clock is changed between two quarters of an hour.
@@ -88,10 +88,11 @@ class Has:
 
 STAMPED = Has.DATE | Has.CLOCK | Has.ZONE
 """A time with all of these is an instant."""
+_SHOWN_BY = {Has.DATE: {"year", "unix", "serial"}, Has.CLOCK: {"hour", "unix", "fraction"}}
 
 
 class Moment(NamedTuple):
-    """A moment is one time on the clock of the house, with as much as the log says of it."""
+    """One time on the clock of the house, with as much as the log says of it."""
 
     seconds: int
     has: int
@@ -229,7 +230,8 @@ def read_times(
             offset[shaped.rows[good]] = ahead[good]
         rows = shaped.rows[good]
         seconds[rows] = on_the_clock[good]
-        has[rows] = _has(shaped) | (0 if ahead is None else Has.ZONE)
+        parts = sum(part for part, names in _SHOWN_BY.items() if names & shaped.found.keys())
+        has[rows] = parts | (0 if ahead is None else Has.ZONE)
         if "year" in shaped.found:
             undated = shaped.rows[good & np.isin(days, _DAYS_OF_A_BARE_CLOCK)]
             seconds[undated] %= DAY
@@ -242,14 +244,6 @@ def read_time(text: str, order: DateOrder = DateOrder.DAY_FIRST) -> Moment:
     """Return one time that a person typed."""
     only = np.zeros(1, np.int64)
     return read_times(only, pa.array([text]), order).at(only)[0]
-
-
-def _has(shaped: _Shaped) -> int:
-    shown_by = {
-        Has.DATE: {"year", "unix", "serial"},
-        Has.CLOCK: {"hour", "unix", "fraction"},
-    }
-    return sum(part for part, names in shown_by.items() if names & shaped.found.keys())
 
 
 def _days(shaped: _Shaped, order: DateOrder) -> tuple[Ints, Mask]:
@@ -301,7 +295,7 @@ def _offset(shaped: _Shaped, on_the_clock: Ints, house: ZoneInfo | None) -> Ints
     zone = zone_named(found["region"]) if house and "region" in found else None
     if zone is None or zone == house or "year" not in found:
         return None
-    return Column.of(on_the_clock).numbers(lambda seconds: offsets_on_the_clock(zone, seconds)[0])
+    return Column.of(on_the_clock).numbers(lambda seconds: offset_on_the_clock(zone, seconds))
 
 
 class DateClues(NamedTuple):
@@ -320,11 +314,8 @@ def count_date_clues(cells: pa.Array) -> DateClues:
     """Count what the dates in a column reveal about the order of their parts."""
     clues = np.zeros(len(DateClues._fields), np.int64)
     bounds, data = text_bytes(cells)
-    if (
-        np.diff(bounds).min() > 7
-        and (data[bounds[:-1] + 4] == ord("-")).all()
-        and (data[bounds[:-1] + 7] == ord("-")).all()
-    ):
+    starts = bounds[:-1]
+    if np.diff(bounds).min() > 7 and all((data[starts + at] == ord("-")).all() for at in (4, 7)):
         return DateClues()  # All begin with their year, as ISO does.
     for shaped in _by_shape(trim_all(cells.unique())):
         if "first" in shaped.found:

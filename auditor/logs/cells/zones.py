@@ -85,13 +85,9 @@ def offset_at_instant(zone: ZoneInfo, instant: int) -> int:
     return _seconds(in_utc.astimezone(zone).utcoffset())
 
 
-def offsets_on_the_clock(zone: ZoneInfo, seconds: int) -> tuple[int, int]:
-    """Return the offsets before and after a clock change, for a reading of the zone's clock.
-
-    They differ only in the hour that the change repeats or leaves out.
-    """
-    reading = EPOCH + timedelta(seconds=seconds)
-    return _seconds(zone.utcoffset(reading)), _seconds(zone.utcoffset(reading.replace(fold=1)))
+def offset_on_the_clock(zone: ZoneInfo, seconds: int) -> int:
+    """Return the offset at a reading of the zone's clock. A repeated hour is the earlier one."""
+    return _seconds(zone.utcoffset(EPOCH + timedelta(seconds=seconds)))
 
 
 def _seconds(offset: timedelta | None) -> int:

@@ -67,14 +67,14 @@ class Happening(NamedTuple):
 
 
 class Timeline:
-    """A timeline holds the events of one part of a log, sorted by round."""
+    """The events of one part of a log, sorted by round."""
 
     def __init__(self, typed: TypedCells, rows: Ints, sharers: Ints | None = None) -> None:
         self.log, self.typed = typed.log, typed
         self.rows = rows
         """Each event's row in the part. All other columns here are in this order."""
         self.sharers = zeros(len(rows)) if sharers is None else sharers
-        """At a seat that players share, this tells whose hand an event is. Elsewhere it is 0."""
+        """At a seat that players share, whose hand an event is. Elsewhere it is 0."""
         self._written_events = typed.read("event", str).take(rows)
         self.events = self._written_events.map(read_event)
         self._masks: dict[tuple[Event, ...], Mask] = {}

@@ -1,5 +1,8 @@
 """Find the logs in files, folders, wildcards and zips, and decide which files may be skipped."""
 
+# Path.is_dir and its like raise on a name that is too long, and Path.glob takes no whole path.
+# ruff: noqa: PTH110, PTH112, PTH113, PTH207, PTH208
+
 import glob
 import io
 import os
@@ -47,11 +50,10 @@ _OF_THE_SYSTEM = ("__MACOSX", "Thumbs.db", "$RECYCLE.BIN", "System Volume Inform
 _WILDCARD = re.compile(r"[*?\[]")
 _DEEPEST_ZIP = 3
 
-_HIDDEN = say("hidden")
 _OWN_REPORT = say("a report by bj-audit")
 
 _Verdict = tuple[LogFile, Phrase | None]
-"""A verdict pairs a file with the reason to skip it, if there is one."""
+"""A file, with the reason to skip it, if there is one."""
 
 _NO_TABLE = say("not a kind of file that holds a log")
 _NO_PLAY = say("it shows no play")
@@ -113,30 +115,26 @@ def _expand(given: str) -> Iterator[tuple[str, bool]]:
     matches = []
     # Windows shells pass wildcards on as they are.
     if not os.path.lexists(given) and _WILDCARD.search(given):
-        matches = sorted(glob.glob(given, recursive=True))  # noqa: PTH207
+        matches = sorted(glob.glob(given, recursive=True))
         yield from ((folder, False) for folder in _closed_folders(given))
     for name in matches or [given]:
-        if _is_folder(name):
+        if os.path.isdir(name):
             yield from _walk(name, set())
         else:
             yield name, False
 
 
-def _is_folder(name: str) -> bool:
-    return os.path.isdir(name)  # noqa: PTH112 - Path.is_dir raises on a name that is too long
-
-
 def _closed_folders(pattern: str) -> Iterator[str]:
     """Yield the folders that a wildcard leads into and that glob silently fails to list."""
     for parent in PurePath(pattern).parents:
-        for folder in glob.glob(str(parent), recursive=True):  # noqa: PTH207
-            if _WILDCARD.search(str(parent)) and _is_folder(folder) and _listing(folder) is None:
+        for folder in glob.glob(str(parent), recursive=True):
+            if _WILDCARD.search(str(parent)) and os.path.isdir(folder) and _listing(folder) is None:
                 yield folder
 
 
 def _listing(folder: str) -> list[str] | None:
     try:
-        return sorted(os.listdir(folder))  # noqa: PTH208
+        return sorted(os.listdir(folder))
     except OSError:
         return None
 
@@ -155,7 +153,8 @@ def _walk(folder: str, entered: set[str]) -> Iterator[tuple[str, bool]]:
     inside = {name: str(Path(folder, name)) for name in names or ()}
     if holds_casebook(inside.get(CASEBOOK, "")):
         inside = {name: path for name, path in inside.items() if not _is_kept_by_casebook(path)}
-    folders = [path for name, path in inside.items() if _is_folder(path) and not _is_hidden(name)]
+    shown = (path for name, path in inside.items() if not _is_hidden(name))
+    folders = list(filter(os.path.isdir, shown))
     yield from ((path, True) for path in inside.values() if path not in folders)
     for path in folders:
         yield from _walk(path, entered)
@@ -171,32 +170,32 @@ def _is_kept_by_casebook(name: str) -> bool:
 
 def _judge(name: str, in_folder: bool) -> _Verdict:
     path = Path(name)
-    is_known = archives.without_packing(path.name).endswith(_LOG_ENDINGS)
-    file = LogFile(name, on_trial=in_folder and not is_known)
-    if reason := _why_skip_by_name(path.name, in_folder):
+    file = LogFile(name, on_trial=in_folder and not _has_log_ending(path.name))
+    if reason := _why_skip_by_name(path.name, [path.name] if in_folder else []):
         return file, reason
     if holds_casebook(name) or (is_stored_log(path) and in_folder):
         return file, say("it belongs to a casebook")
-    if file.on_trial and _goes_with_a_database(name):
+    database, _, ending = name.rpartition("-")
+    if file.on_trial and ending in ("wal", "shm", "journal") and _is_file(database):
         return file, say("it is read with its database")
-    if file.on_trial and os.path.exists(name) and not _is_file(name):  # noqa: PTH110
+    if file.on_trial and os.path.exists(name) and not _is_file(name):
         return file, _NO_TABLE  # Opening a pipe would wait.
     return file, _OWN_REPORT if is_own_report(path) else None
 
 
 def _is_file(name: str) -> bool:
-    return name != STANDARD_INPUT and os.path.isfile(name)  # noqa: PTH113 - see _is_folder
+    return name != STANDARD_INPUT and os.path.isfile(name)
 
 
-def _goes_with_a_database(name: str) -> bool:
-    database, _, ending = name.rpartition("-")
-    return ending in ("wal", "shm", "journal") and _is_file(database)
-
-
-def _why_skip_by_name(name: str, in_folder: bool) -> Phrase | None:
+def _why_skip_by_name(name: str, found: Sequence[str]) -> Phrase | None:
+    """`found` holds the parts of the file's path that the user did not name."""
     if name.startswith(("~$", ".~lock")):
         return say("a spreadsheet's lock file")
-    return _HIDDEN if in_folder and _is_hidden(name) else None
+    return say("hidden") if any(map(_is_hidden, found)) else None
+
+
+def _has_log_ending(name: str) -> bool:
+    return archives.without_packing(name).endswith(_LOG_ENDINGS)
 
 
 def _is_hidden(name: str) -> bool:
@@ -224,13 +223,9 @@ def _members(file: LogFile, stream: IO[bytes], limit: int) -> list[_Verdict]:
                 continue
             path = PurePosixPath(file.inner_name, member.filename.replace("\\", "/").lstrip("/"))
             # A zip that was only come across may hold any text, such as a README.txt.
-            is_known = archives.without_packing(path.name).endswith(_LOG_ENDINGS)
-            on_trial = file.on_trial or not is_known
+            on_trial = file.on_trial or not _has_log_ending(path.name)
             inner = LogFile(file.path, (*file.members, position), str(path), on_trial)
-            reason = _why_skip_by_name(path.name, True)
-            if not reason and any(map(_is_hidden, path.parts)):
-                reason = _HIDDEN
-            nested = []
+            reason, nested = _why_skip_by_name(path.name, path.parts), []
             with suppress(AuditError), ExitStack() as stack:
                 if not reason:
                     content = archives.content_of(archive, member, limit, stack)

@@ -9,7 +9,7 @@ from auditor.base.phrases import Phrase, joined, quoted, say
 from auditor.logs.cells.text import squash
 from auditor.logs.fields import OF_PLAY, field_named, is_vague
 from auditor.logs.header import find_layout
-from auditor.logs.layout import listed
+from auditor.logs.layout import has_columns
 from auditor.logs.mapping import NO_MAPPING, Mapping
 from auditor.logs.options import ReadOptions
 from auditor.logs.sheet import HEADER_WITHIN, Sheet
@@ -69,11 +69,7 @@ def _needs_a_join(tables: list[Sheet]) -> Phrase:
         "No table of the database holds whole hands. A query in a mapping can join them: see the "
         "recipes in docs/mappings.md."
     )
-    each = [
-        say("{table} has the columns {found}.", table=quoted(t.name or ""), found=listed(t.header))
-        for t in tables
-    ]
-    return joined([sentence, *each], "\n")
+    return joined([sentence, *(has_columns(t.name or "", t.header) for t in tables)], "\n")
 
 
 def _holds_log(sheet: Sheet, options: ReadOptions) -> bool:
@@ -101,15 +97,12 @@ def _holds_log(sheet: Sheet, options: ReadOptions) -> bool:
 def _names_play(sheet: Sheet, mapping: Mapping) -> bool:
     """Return whether a header is meant as a log's, even if it lacks some column."""
     titles = set(map(squash, sheet.header)) - {""}
-    if mapping.query and len(titles & _words_in(mapping.query)) > 1:
+    in_query = map(squash, re.findall(r'"[^"]*"|\w+', mapping.query or ""))
+    if len(titles.intersection(in_query)) > 1:
         return True
     named = {field_named(title) for title in sheet.header if not is_vague(title)}
     mapped = {squash(str(name)) for field in OF_PLAY for name in mapping.columns_of(field)}
     return not named.isdisjoint(OF_PLAY) or (mapping.header and not titles.isdisjoint(mapped))
-
-
-def _words_in(query: str) -> set[str]:
-    return set(map(squash, re.findall(r'"[^"]*"|\w+', query)))
 
 
 def _has_all_columns(sheet: Sheet, options: ReadOptions) -> bool:

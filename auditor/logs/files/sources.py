@@ -42,7 +42,7 @@ _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
 class LogFile(NamedTuple):
-    """A log file is a file on disk, standard input, or a member of a zip file."""
+    """A file on disk, standard input, or a member of a zip file."""
 
     path: str
     members: tuple[int, ...] = ()

@@ -50,7 +50,7 @@ def how_to_supply(missing: list[str], sheet: Sheet, mapping: Mapping, results_on
     """Return the message for a log that lacks columns."""
     trial = likeliest_trial(sheet, mapping, results_only)
     columns = [
-        f"{quoted(title)} ({_sample(cells)})"
+        quoted(title) + _sample(cells)
         for at, (title, cells) in enumerate(zip(trial.layout.header, trial.cells, strict=True))
         if title and at not in trial.layout.objects
     ]
@@ -67,7 +67,8 @@ def how_to_supply(missing: list[str], sheet: Sheet, mapping: Mapping, results_on
 
 
 def _sample(cells: list[str]) -> str:
-    return shortened(" ".join(next(filter(trim, cells), "").split()), 20)
+    first = " ".join(next(filter(trim, cells), "").split())
+    return f" ({shortened(first, 20)})" if first else ""
 
 
 def _remedy(trial: ColumnTrial, sheet: Sheet, mapping: Mapping) -> Phrase:

@@ -107,9 +107,8 @@ def read_log(
     """Read a sheet as a log, whose parts can be loaded until the context ends."""
     mapping = options.mapping or NO_MAPPING
     sheet.unused.update(_unused(layout, mapping))
-    row_filter, detection, strays = RowFilter(layout), FormatDetection(layout), Strays(layout)
-    row_filter.skip_above_header(sheet.above_header)
-    row_filter.check_header()
+    row_filter = RowFilter(layout, sheet.above_header)
+    detection, strays = FormatDetection(layout), Strays(layout)
     reshaper = Reshaper(layout, mapping, options.fill_down)
     parts = Parts(layout, sheet.share_read)
 
@@ -123,30 +122,27 @@ def read_log(
 
     def take_in(block: pa.RecordBatch) -> FormatDetection:
         parts.add(block)
-        return FormatDetection.of(block, layout)
+        return FormatDetection(layout).look_at(block)
 
     with closing(parts):
-        sifted = map(row_filter.sift, map(check_cell_lengths, sheet.blocks))
-        for evidence in in_threads(take_in, prepared(sifted), options.threads):
+        kept = map(row_filter.apply, map(check_cell_lengths, sheet.blocks))
+        for evidence in in_threads(take_in, prepared(kept), options.threads):
             detection.add(evidence)
         for block in prepared(row_filter.unless_totals(detection.adds_up)):
             parts.add(block)
+        not_checked = [("query", why) for why in sheet.not_checked]
+        not_checked += [("side-bets", why) for why in row_filter.not_checked()]
+        if not parts.rows and mapping.query:
+            no_hand = say("The query gives no hand. Check that the mapping is this log's.")
+            raise NoHandsError(joined([no_hand, *(why for _, why in not_checked)]))
         if not parts.rows:
-            raise NoHandsError(_why_no_hand(sheet, row_filter, mapping))
+            raise NoHandsError(say("The log has a header but holds no hand. Export it again."))
         log = _whole(file, sheet, row_filter, detection, strays, options)
-        yield ReadLog(log, parts.all, row_filter.unchecked_bets, _circumstances(sheet, row_filter))
-
-
-def _circumstances(sheet: Sheet, row_filter: RowFilter) -> Circumstances:
-    skipped = {
-        str(kind): (n, sorted(row_filter.lines[kind]))
-        for kind, n in sorted(row_filter.counts.items())
-    }
-    not_checked = [("query", why) for why in sheet.not_checked]
-    not_checked += [("side-bets", why) for why in row_filter.not_checked()]
-    return Circumstances(
-        sheet.container, sheet.encoding, sheet.delimiter, skipped, sheet.notes, not_checked
-    )
+        skipped = dict(sorted(row_filter.skipped.items()))
+        circumstances = Circumstances(
+            sheet.container, sheet.encoding, sheet.delimiter, skipped, sheet.notes, not_checked
+        )
+        yield ReadLog(log, parts.all, row_filter.unchecked_bets, circumstances)
 
 
 def _refuse_formulas(block: pa.RecordBatch, layout: Layout) -> None:
@@ -169,13 +165,6 @@ def _unused(layout: Layout, mapping: Mapping) -> set[int]:
     if mapping.round_starts:
         used.add(position_of(mapping.round_starts.column, layout.header))
     return set(range(len(layout.header))) - used
-
-
-def _why_no_hand(sheet: Sheet, row_filter: RowFilter, mapping: Mapping) -> Phrase:
-    if not mapping.query:
-        return say("The log has a header but holds no hand. Export it again.")
-    why = [*sheet.not_checked, *row_filter.not_checked()]
-    return joined([say("The query gives no hand. Check that the mapping is this log's."), *why])
 
 
 def _whole(

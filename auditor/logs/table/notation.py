@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Self
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -87,7 +87,7 @@ class FormatDetection:
     """What each column of amounts adds up to, under each decimal mark."""
     currencies: set[str] = field(default_factory=set)
     clues: Counter[Clue] = field(default_factory=Counter)
-    dates: DateClues = field(default_factory=DateClues)
+    dates: list[DateClues] = field(default_factory=list)
     vague: set[tuple[str, bool | None]] = field(default_factory=set)
     """Each vague field, with whether any of its cells in some block could be read."""
 
@@ -96,13 +96,6 @@ class FormatDetection:
         """The vague fields whose columns hold something else: no cell of theirs can be read."""
         spoilt = (name for name, is_read in self.vague if is_read is False)
         return sorted(name for name in spoilt if (name, True) not in self.vague)
-
-    @classmethod
-    def of(cls, block: pa.RecordBatch, layout: Layout) -> "FormatDetection":
-        """Return the evidence in one block."""
-        detection = cls(layout)
-        detection._look_at(block)
-        return detection
 
     def add(self, later: "FormatDetection") -> None:
         """Add the evidence of a later block."""
@@ -115,16 +108,13 @@ class FormatDetection:
         self.sums.update(later.sums)
         self.clues += later.clues
         self.vague |= later.vague
-        self._add_dates(later.dates)
+        self.dates += later.dates
 
-    def _add_dates(self, more: DateClues) -> None:
-        self.dates = DateClues(*map(sum, zip(self.dates, more, strict=True)))
-
-    def _look_at(self, block: pa.RecordBatch) -> None:
+    def look_at(self, block: pa.RecordBatch) -> Self:
+        """Add the evidence in one block."""
         layout = self.layout
-        self.vague = {
-            (name, _can_be_read(name, layout.cells(block, name))) for name in layout.vague
-        }
+        for name in layout.vague:
+            self.vague.add((name, _can_be_read(name, layout.cells(block, name))))
         if layout.of_events:
             self._add_events(block)
         else:
@@ -133,7 +123,8 @@ class FormatDetection:
             for name in {"player_cards", "dealer_cards", "up_card"} & layout.fields.keys():
                 self.clues += count_clues(layout.cells(block, name))
         for name in {"date", "time"} & layout.fields.keys():
-            self._add_dates(count_date_clues(layout.cells(block, name)))
+            self.dates.append(count_date_clues(layout.cells(block, name)))
+        return self
 
     def _add_events(self, block: pa.RecordBatch) -> None:
         written = Column.of(self.layout.cells(block, "event"))
@@ -256,7 +247,7 @@ class FormatDetection:
         )
 
     def _date_order(self) -> tuple[DateOrder, bool]:
-        dates = self.dates
+        dates = DateClues(*map(sum, zip(*self.dates, strict=True)))
         if dates.day_first or dates.month_first:
             month_first = dates.month_first > dates.day_first
             assumed = bool(dates.day_first and dates.month_first)

@@ -101,20 +101,17 @@ class Parts:
         buckets = self._buckets_for(rows)
         for piece in pieces:
             block = piece.load()
-            self._deal(
-                block, mix(self._by_shoe(block), self._hash(block, "round", ends[0])), buckets
-            )
+            by_round = mix(self._by_shoe(block), self._hash(block, "round", ends[0]))
+            self._deal(block, by_round, buckets)
         for bucket in buckets:
             yield from self._small_enough(bucket, ends[1:])
 
     def _by_shoe(self, block: pa.RecordBatch) -> Hashes:
         shoes = self._hash(block, "shoe")
         no_shoe = shoes == 0  # An empty name hashes to 0.
-        rounds = (
-            self._hash(block, "round", _ROUND_ENDS_AT[0]) * no_shoe
-            if no_shoe.any()
-            else np.zeros_like(shoes)
-        )
+        rounds = np.zeros_like(shoes)
+        if no_shoe.any():
+            rounds = self._hash(block, "round", _ROUND_ENDS_AT[0]) * no_shoe
         return mix(self._hash(block, "table"), shoes, rounds)
 
     def _hash(self, block: pa.RecordBatch, field: str, end: int | None = None) -> Hashes:
@@ -131,10 +128,6 @@ class Parts:
 
     def _on_disk(self, block: pa.RecordBatch) -> _Piece:
         content = block.serialize()
-        load = partial(self._read, self._write(content), content.size, block.schema)
-        return _in_memory(block)._replace(load=load)
-
-    def _write(self, content: pa.Buffer) -> int:
         try:
             with self._lock:
                 # It has no name, only its owner can read it, and it goes however the process ends.
@@ -144,7 +137,8 @@ class Parts:
                 self._file.flush()
         except OSError as error:
             raise AuditError(no_room(error.strerror)) from error
-        return start
+        load = partial(self._read, start, content.size, block.schema)
+        return _in_memory(block)._replace(load=load)
 
     def _read(self, start: int, size: int, schema: pa.Schema) -> pa.RecordBatch:
         assert self._file

@@ -17,7 +17,7 @@ from auditor.logs.files.containers.nesting import RECORD_NUMBER
 from auditor.logs.files.containers.values import cell_text
 from auditor.logs.layout import Layout, position_of
 from auditor.logs.mapping import Mapping
-from auditor.logs.sheet import with_column
+from auditor.logs.sheet import MARKS, with_column
 
 _CARRIED = fields_holding(Content.TIME, Content.ID, of=Scope.ROUND) + TEXTS_OF_THE_ROUND
 _MAY_HOLD_CARDS = fields_holding(Content.CARDS, Content.CARD, Content.VALUE)
@@ -49,9 +49,8 @@ class Reshaper:
         for field in self._carried:
             block = with_column(block, field, self._filled_down(block, field))
         if mapping.round_per_row and mapping.path_of_rows:
-            block = with_column(
-                block, "round", block[str(self._layout.header.index(RECORD_NUMBER))]
-            )
+            numbers = block[str(self._layout.header.index(RECORD_NUMBER))]
+            block = with_column(block, "round", numbers)
         elif mapping.round_per_row or mapping.round_starts:
             block = with_column(block, "round", self._round_numbers(block))
         return self._a_row_for_each_hand(block) if mapping.split_lists else block
@@ -60,9 +59,8 @@ class Reshaper:
         for field in _MAY_HOLD_CARDS:
             for name in map(str, self._layout.fields.get(field, ())):
                 if (text_bytes(block[name])[1] == ord("{")).any():
-                    block = with_column(
-                        block, name, _for_each_distinct(block[name], with_cards_spelt)
-                    )
+                    spelt = _for_each_distinct(block[name], with_cards_spelt)
+                    block = with_column(block, name, spelt)
         return block
 
     def _joined(self, block: pa.RecordBatch, field: str, positions: tuple[int, ...]) -> pa.Array:
@@ -105,23 +103,21 @@ class Reshaper:
             cells = entries.values.take(positions)
             block = with_column(block, field, cells)
             empty = (lengths == 1) & to_mask(pc.equal(cells, ""))
-            block = self._flawed(block, (lengths != hands[rows]) & ~empty, field)
+            if (unequal := (lengths != hands[rows]) & ~empty).any():
+                block = _flawed(block, unequal, self._layout.fields[field][0])
         for of_seat in self._layout.fields:
             if of_seat.startswith("insurance") or is_side_bet(of_seat):
                 cells = self._layout.cells(block, of_seat)
                 block = with_column(block, of_seat, pc.if_else(nth == 0, cells, ""))
         return block
 
-    def _flawed(self, block: pa.RecordBatch, rows: Mask, field: str) -> pa.RecordBatch:
-        if rows.any():
-            position = self._layout.fields[field][0]
-            marks = {"flaw": int(Flaw.OTHER_LENGTH), "flaw_position": position}
-            for name, mark in marks.items():
-                marked = pc.if_else(rows, pa.scalar(mark, block[name].type), block[name])
-                block = with_column(block, name, marked)
-            quote = pc.if_else(rows, block[str(position)], block["flaw_cell"])
-            block = with_column(block, "flaw_cell", quote)
-        return block
+
+def _flawed(block: pa.RecordBatch, rows: Mask, position: int) -> pa.RecordBatch:
+    """Mark the rows whose list in this column does not have an entry for each hand."""
+    marks = int(Flaw.OTHER_LENGTH), position, block[str(position)]
+    for name, mark in zip(MARKS, marks, strict=True):
+        block = with_column(block, name, pc.if_else(rows, mark, block[name]).cast(block[name].type))
+    return block
 
 
 def _translator(words: dict[str, str]) -> Callable[[str], str]:

@@ -3,9 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from enum import StrEnum
-from functools import cached_property
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -30,33 +28,25 @@ _PROSE = re.compile(r"[^\W\d]{3}.*[\s:]|[\s:].*[^\W\d]{3}|^[-=_*#`]{3}|^\x1a$")
 _LOOKED_AT = 100  # Only this many characters of a cell are looked at.
 
 
-class Skip(StrEnum):
-    """A row is skipped for one of these reasons."""
-
-    TITLE = "title"
-    EMPTY = "empty"
-    HEADER = "repeated-header"
-    TOTALS = "totals"
-    UNITS = "units"
+_Skip = Literal["title", "empty", "repeated-header", "totals", "units"]
 
 
-@dataclass
 class RowFilter:
     """Takes the rows that are no hands out of a log, and counts them."""
 
-    layout: Layout
-    lines: dict[Skip, list[int]] = field(default_factory=dict)
-    counts: dict[Skip, int] = field(default_factory=dict)
-    bare_sums: list[pa.RecordBatch] = field(default_factory=list)
-    """Rows that hold only amounts, and wait for `unless_totals` to judge them."""
-    unchecked_bets: list[pa.RecordBatch] = field(default_factory=list)
-    """Rows that name a bet that the audit cannot judge."""
-    currencies: set[str] = field(default_factory=set)
-    """A row of units names these."""
-
-    def skip_above_header(self, records: Sequence[Record]) -> None:
-        """Note the rows above the header as skipped, and refuse any that may be a hand."""
-        for record in records:
+    def __init__(self, layout: Layout, above_header: Sequence[Record]) -> None:
+        """Skip the rows above the header, and refuse a log with hands there or in the header."""
+        self.layout = layout
+        self.skipped: dict[str, tuple[int, list[int]]] = {}
+        """By their kind, the count of the skipped rows and the first of their lines."""
+        self.unchecked_bets: list[pa.RecordBatch] = []
+        """Rows that name a bet that the audit cannot judge."""
+        self.currencies: set[str] = set()
+        """The currencies that a row of units names."""
+        self._bare_sums: list[pa.RecordBatch] = []
+        words = ("", "Total", "Summe", "Gesamt", "-", "text", *layout.header)
+        self._signs_of_no_hand = pa.array(f(w) for w in words for f in (str, str.lower, str.upper))
+        for record in above_header:
             if may_be_a_hand(record.cells):
                 raise AuditError(
                     say(
@@ -65,16 +55,13 @@ class RowFilter:
                         line=str(record.line),
                     )
                 )
-            self._note(Skip.TITLE if any(map(trim, record.cells)) else Skip.EMPTY, [record.line])
-
-    def check_header(self) -> None:
-        """Refuse a header in which a stray quote has made one title of the rows below it."""
-        if any("\n" in title and holds_cards([title]) for title in self.layout.header):
+            self._note("title" if any(map(trim, record.cells)) else "empty", [record.line])
+        if any("\n" in title and holds_cards([title]) for title in layout.header):
             raise AuditError(
                 say("A quote in the header encloses hands. Remove it, in a copy of the log.")
             )
 
-    def sift(self, block: pa.RecordBatch) -> pa.RecordBatch:
+    def apply(self, block: pa.RecordBatch) -> pa.RecordBatch:
         """Return a block without its empty rows, titles, repeated headers and totals."""
         if "unchecked_bet" in self.layout.fields:
             block = self._without_unchecked_bets(block)
@@ -90,7 +77,7 @@ class RowFilter:
         columns = [trim_all(rows[str(position)]) for position in range(len(self.layout.header))]
         empty = np.all([is_blank(column) for column in columns], axis=0)
         empty &= rows["flaw"].to_numpy() == 0
-        self._note(Skip.EMPTY, rows["line"].filter(empty).to_pylist())
+        self._note("empty", rows["line"].filter(empty).to_pylist())
         keep[odd[empty]] = False
         texts = zip(*(column.filter(~empty).to_pylist() for column in columns), strict=True)
         for position, row in zip(odd[~empty].tolist(), texts, strict=True):
@@ -98,8 +85,8 @@ class RowFilter:
             if why := self._why_no_hand(row, block["flaw"][position].as_py(), line):
                 self._note(why, [line])
                 keep[position] = False
-            elif self._holds_bare_sums(row) and len(self.bare_sums) < MOST_LISTED:
-                self.bare_sums.append(block.take([position]))
+            elif self._holds_bare_sums(row) and len(self._bare_sums) < MOST_LISTED:
+                self._bare_sums.append(block.take([position]))
                 keep[position] = False
         return block.filter(keep)
 
@@ -120,14 +107,14 @@ class RowFilter:
 
         Without a word such as Total, only its sums tell such a row from a second player's bet.
         """
-        for row in self.bare_sums:
+        for row in self._bare_sums:
             sums = {name: self.layout.cells(row, name)[0].as_py() for name in self.layout.amounts}
             if all(
                 cell == UNCALCULATED or adds_up(name, cell)
                 for name, cell in sums.items()
                 if trim(cell)
             ):
-                self._note(Skip.TOTALS, row["line"].to_pylist())
+                self._note("totals", row["line"].to_pylist())
             else:
                 yield row
 
@@ -154,16 +141,11 @@ class RowFilter:
                 bets=Counter({shortened(name, _LOOKED_AT): n for name, n in bets[:MOST_LISTED]}),
             )
 
-    @cached_property
-    def _signs_of_no_hand(self) -> pa.Array:
-        words = ("", "Total", "Summe", "Gesamt", "-", "text", *self.layout.header)
-        return pa.array([form(w) for w in words for form in (str, str.lower, str.upper)])
-
-    def _why_no_hand(self, cells: Sequence[str], flaw: int, line: int) -> Skip | None:
+    def _why_no_hand(self, cells: Sequence[str], flaw: int, line: int) -> _Skip | None:
         if self._is_header(cells, line):
-            return Skip.HEADER
+            return "repeated-header"
         if not flaw and self._is_units(cells):
-            return Skip.UNITS
+            return "units"
         filled = [cell[:_LOOKED_AT] for cell in cells if cell]
         play = [self._cell(cells, name) for name in self.layout.play]
         if not filled or flaw == Flaw.OPEN_QUOTE or any(map(_is_other_text, play)):
@@ -172,11 +154,11 @@ class RowFilter:
             return None
         # A spreadsheet's totals row may add up the numbers of rounds and seats as well.
         if squash(filled[0]) in _ONLY_TOTALS:
-            return Skip.TOTALS
+            return "totals"
         is_placed = any(_is_other_text(self._cell(cells, name)) for name in ("round", "seat"))
         if not is_placed and any(map(_names_total, filled[:3])):
-            return Skip.TOTALS
-        return Skip.TITLE if self._is_remark(cells, filled, flaw) else None
+            return "totals"
+        return "title" if self._is_remark(cells, filled, flaw) else None
 
     def _is_header(self, cells: Sequence[str], line: int) -> bool:
         titles, header = list(map(squash, cells)), list(map(squash, self.layout.header))
@@ -218,12 +200,11 @@ class RowFilter:
             cells[at] for at in self.layout.fields.get(name, ()) if at < len(cells)
         ).strip()
 
-    def _note(self, why: Skip, lines: list[int]) -> None:
+    def _note(self, why: _Skip, lines: list[int]) -> None:
         if lines:
-            listed = self.lines.setdefault(why, [])
-            listed += lines[: MOST_LISTED - len(listed)]
-            self.counts[why] = self.counts.get(why, 0) + len(lines)
-            if self.counts[why] > MOST_SKIPPED:
+            count, listed = self.skipped.get(why, (0, []))
+            self.skipped[why] = count + len(lines), sorted((listed + lines)[:MOST_LISTED])
+            if count + len(lines) > MOST_SKIPPED:
                 raise AuditError(
                     say("More than {most} rows hold no hand. Remove them.", most=MOST_SKIPPED)
                 )

@@ -22,7 +22,7 @@ _MOST_KEPT = 1_000
 
 
 class Stray(NamedTuple):
-    """A stray is a row that has lost its round, and so may belong to any round that it fits."""
+    """A row that has lost its round, and so may belong to any round that it fits."""
 
     table: str
     shoe: str
@@ -37,7 +37,7 @@ class Strays:
 
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
-        self._cells: set[tuple[Any, ...]] = set()
+        self._kept: list[tuple[Any, ...]] = []
         self._rows = self._continuing = 0
         self._example: tuple[int, str] | None = None
 
@@ -69,14 +69,9 @@ class Strays:
         # The cell in which a row was cut may be incomplete, so it is taken as empty.
         columns = (self._layout.cells(rows, name) for name in Stray._fields[:-1])
         sure = (pc.if_else(pc.equal(cells, rows["flaw_cell"]), "", cells) for cells in columns)
-        self._cells.update(
-            zip(
-                *(trim_all(cells).to_pylist() for cells in sure),
-                rows["line"].to_pylist(),
-                strict=True,
-            )
-        )
-        self._cells = set(sorted(self._cells)[:_MOST_KEPT])
+        texts = [trim_all(cells).to_pylist() for cells in sure]
+        found = zip(*texts, rows["line"].to_pylist(), strict=True)
+        self._kept = sorted({*self._kept, *found})[:_MOST_KEPT]
 
     def refuse_if_typed_once(self) -> None:
         """Refuse a log whose rounds, tables or shoes are typed only where they change."""
@@ -93,25 +88,15 @@ class Strays:
             )
 
     def read(self, notation: Notation) -> dict[tuple[str, str], list[Stray]]:
-        """Return the strays that were kept, by table and shoe."""
-
-        def stray(cells: tuple[Any, ...], time: Moment) -> Stray:
-            table, shoe, seat, dealer_cell, _, line = cells
-            held = read_held(dealer_cell, notation.cards)
-            return Stray(
-                table_key(table),
-                shoe,
-                seat,
-                () if isinstance(held, Flaw) else held.cards,
-                time,
-                line,
-            )
-
-        kept, rows = list(self._cells), np.arange(len(self._cells))
-        written = pa.array([cells[-2] for cells in kept], pa.string())
+        """Return the rows that were kept, by table and shoe."""
+        rows = np.arange(len(self._kept))
+        written = pa.array([time for *_, time, _ in self._kept], pa.string())
         times = read_times(rows, written, notation.date_order, notation.zone)
-        times = times.on_clock_of(notation.zone)
+        moments = times.on_clock_of(notation.zone).at(rows)
         strays: dict[tuple[str, str], list[Stray]] = {}
-        for each in map(stray, kept, times.at(rows)):
-            strays.setdefault((each.table, each.shoe), []).append(each)
+        for (table, shoe, seat, cell, _, line), time in zip(self._kept, moments, strict=True):
+            held = read_held(cell, notation.cards)
+            cards = () if isinstance(held, Flaw) else held.cards
+            stray = Stray(table_key(table), shoe, seat, cards, time, line)
+            strays.setdefault((stray.table, shoe), []).append(stray)
         return strays

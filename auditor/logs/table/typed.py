@@ -15,6 +15,7 @@ from auditor.logs.cells.flaws import DATE_WITH_MONTH_NAME, RAGGED, Flaw, explain
 from auditor.logs.cells.text import table_keys, trim, trim_all
 from auditor.logs.cells.times import Times, read_times
 from auditor.logs.fields import Content, fields_holding
+from auditor.logs.sheet import MARKS
 from auditor.logs.table.log import Log
 
 T = TypeVar("T")
@@ -24,7 +25,6 @@ _SPOILT_IDS = {
     Flaw.MADE_SCIENTIFIC: r"^\d([.,]\d+)?[eE]\+\d+$",
     Flaw.MADE_DATE: rf"(?i)^({DATE_WITH_MONTH_NAME})$",
 }
-_MARKS = ("flaw", "flaw_position", "flaw_cell")
 _ISO_DATE = r"^\d{4}-\d\d-\d\d$"
 
 
@@ -107,9 +107,8 @@ class TypedCells:
             if not trimmed.equals(written):
                 merged, trimmed = encode(trimmed)
                 codes = merged[codes]
-            self._names[field] = Names(
-                codes, trimmed, to_mask(pc.not_equal(trimmed, "")).take(codes)
-            )
+            given = to_mask(pc.not_equal(trimmed, "")).take(codes)
+            self._names[field] = Names(codes, trimmed, given)
         return self._names[field]
 
     @lazy
@@ -157,7 +156,7 @@ class TypedCells:
 
     def damages(self, rows: Ints, flaws: Mapping[str, Ints]) -> list[Damage]:
         """Return why each of some unreadable rows is so. `flaws` holds only those rows."""
-        marks = (self.cells[name].take(rows).to_pylist() for name in _MARKS)
+        marks = (self.cells[name].take(rows).to_pylist() for name in MARKS)
         cells = {field: self.texts(field, rows) for field in flaws}
         found = {field: column.tolist() for field, column in flaws.items()}
         damages = []

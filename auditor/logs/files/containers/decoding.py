@@ -99,7 +99,7 @@ def text_blocks(stream: IO[bytes], encoding: str) -> Iterator[bytes]:
 
 def count_lines(block: bytes) -> int:
     """Return how many line feeds a block holds."""
-    # This is several times as quick as bytes.count, and it lets other threads run.
+    # Several times as quick as bytes.count, and it lets other threads run.
     return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
 
 

@@ -14,7 +14,7 @@ HEAD = 512
 
 
 class FileKind(Enum):
-    """A file is read as one of these kinds."""
+    """The kinds of file that are read."""
 
     TEXT = auto()
     WORKBOOK = auto()

@@ -5,8 +5,9 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from tempfile import TemporaryDirectory
+from typing import TypeVar
 
 import duckdb
 import numpy as np
@@ -19,7 +20,7 @@ from auditor.logs.cells.flaws import Flaw
 from auditor.logs.cells.text import TYPED, is_blank, trim
 from auditor.logs.files.containers.databases import identifier
 from auditor.logs.files.containers.values import column_text
-from auditor.logs.layout import listed
+from auditor.logs.layout import has_columns
 from auditor.logs.sheet import Record, Sheet, blocks_of, make_block
 
 _RESULT = "bj_audit_result"
@@ -36,6 +37,7 @@ _SOUND_JSON = """
 """
 
 Connection = duckdb.DuckDBPyConnection
+T = TypeVar("T")
 
 MEMORY_LIMIT = "768MiB"
 """DuckDB spills its tables beyond this. It is no cap: what one expression makes is not counted."""
@@ -58,9 +60,7 @@ class _Table:
     store: str
     """DuckDB keeps the cells in the table of this name. The query is shown a view of it."""
     columns: list[str]
-    loaded: bool = False
     records: int = 0
-    unreadable: list[Record] = field(default_factory=list)
     numbering: str = "line"
 
 
@@ -98,7 +98,7 @@ def _show(database: Connection, table: _Table, shift: int = 0) -> None:
 
 
 def _load(database: Connection, table: _Table) -> None:
-    """Copy a sheet's rows into its table, and keep a list of those that are unreadable."""
+    """Copy a sheet's rows into its table. An unreadable one keeps only the text that is quoted."""
     cells = ", ".join(f"cell{at}" for at in range(len(table.columns)))
     insert = f"SELECT line, number, filled, damage, {cells} FROM block"
     if table.sheet.container == "json":
@@ -111,18 +111,12 @@ def _load(database: Connection, table: _Table) -> None:
         database.execute(f"INSERT INTO {table.store} {insert}")
         database.unregister("block")
         table.records += block.num_rows
-    table.loaded = True
     if _number_from(database, f"SELECT count(DISTINCT line) FROM {table.store}") < table.records:
         table.numbering = "number"
         table.sheet.notes.append(
             say("Several records stand on one line, so `line` counts the records, from 1.")
         )
         _show(database, table)
-    damaged = f"SELECT {table.numbering}, damage FROM {table.store} WHERE damage IS NOT NULL"
-    table.unreadable = [
-        Record(line, [], Flaw.NOT_A_RECORD, text)
-        for line, text in database.execute(f"{damaged} ORDER BY 1").fetchall()
-    ]
 
 
 def _to_store(block: pa.RecordBatch, table: _Table) -> pa.Table:
@@ -147,24 +141,20 @@ def _left_out_of(database: Connection, table: _Table) -> Iterator[Phrase]:
     """Yield a sentence on the records of a table that the query's result lacks, if it lacks any."""
     records = f"FROM {table.store} WHERE filled AND damage IS NULL"
     missing = f"{records} AND {table.numbering} NOT IN (SELECT CAST(line AS BIGINT) FROM {_RESULT})"
-    first = f"SELECT {table.numbering} {missing} ORDER BY 1 LIMIT {_LINES_NAMED}"
+    select = f"SELECT count(*), min({table.numbering}, {_LINES_NAMED}) {missing}"
+    [(count, first)] = database.execute(select).fetchall()
     # The query never saw the rows above a table's header.
     above = [record.line for record in table.sheet.above_header if any(map(trim, record.cells))]
-    lines = [*above, *(line for (line,) in database.execute(first).fetchall())]
-    if lines:
-        left_out = _number_from(database, f"SELECT count(*) {missing}") + len(above)
-        named = ", ".join(map(str, lines[:_LINES_NAMED]))
-        if left_out > _LINES_NAMED:
-            named += ", …"
+    if left_out := count + len(above):
+        named = ", ".join(map(str, [*above, *(first or ())][:_LINES_NAMED]))
+        of_table = say(" of {table}", table=quoted(table.name))
         yield say(
             "Records{where} that the query left out, or merged into another's row: {n} of {all}"
             "{examples}.",
-            where=say(" of {table}", table=quoted(table.name))
-            if table.sheet.container == "sqlite"
-            else "",
+            where=of_table if table.sheet.container == "sqlite" else "",
             n=left_out,
             all=_number_from(database, f"SELECT count(*) {records}") + len(above),
-            examples=say(" (lines {lines})", lines=named),
+            examples=say(" (lines {lines})", lines=named + ", …" * (left_out > _LINES_NAMED)),
         )
 
 
@@ -175,17 +165,17 @@ def run_query(query: str, sheets: Mapping[str, Sheet]) -> Iterator[Sheet]:
         _Table(name, sheet, f"bj_audit_{number}", _distinct_names(sheet.header))
         for number, (name, sheet) in enumerate(sheets.items())
     ]
+    named = [t for t in tables if t.sheet.container != "sqlite" or t.name.lower() in query.lower()]
     with TemporaryDirectory(prefix="bj-audit-") as folder, _sealed(folder) as database:
         with _explained(tables):
             for table in tables:
                 _declare(database, table)
             # A mistake shows now, and not after a large log has been loaded.
             _stoppable(database, tables, lambda: _check(database, query))
-            for table in tables:
-                if table.sheet.container != "sqlite" or table.name.lower() in query.lower():
-                    _load(database, table)
+            for table in named:
+                _load(database, table)
             _stoppable(database, tables, lambda: database.sql(query).create(_RESULT))
-            result = _result(database, query, [table for table in tables if table.loaded])
+            result = _result(database, query, named)
         yield result
 
 
@@ -212,7 +202,7 @@ def _sealed(folder: str) -> Connection:
     return database
 
 
-def _stoppable(database: Connection, tables: list[_Table], work: Callable[[], object]) -> None:
+def _stoppable(database: Connection, tables: list[_Table], work: Callable[[], T]) -> T:
     """Do the work on another thread, so that Ctrl-C or the limit on its time can end it."""
     records = sum(table.records for table in tables)
     seconds = SECONDS_FOR_A_QUERY + records // _RECORDS_FOR_A_SECOND
@@ -234,7 +224,7 @@ def _stoppable(database: Connection, tables: list[_Table], work: Callable[[], ob
             while not running.done():
                 database.interrupt()
                 wait([running], _SECONDS_BETWEEN_LOOKS)
-        running.result()
+        return running.result()
 
 
 def _check(database: Connection, query: str) -> None:
@@ -252,24 +242,20 @@ def _check(database: Connection, query: str) -> None:
 
 
 def _result(database: Connection, query: str, tables: list[_Table]) -> Sheet:
-    if _number_from(
-        database, f"SELECT count(*) FROM {_RESULT} WHERE TRY_CAST(line AS BIGINT) IS NULL"
-    ):
+    counts = f"SELECT count(*), count(TRY_CAST(line AS BIGINT)) FROM {_RESULT}"
+    [(rows, with_a_line)] = database.execute(counts).fetchall()
+    if with_a_line < rows:
         raise AuditError(say("The query's column line must hold a line of the file on every row."))
     if not tables:
         raise AuditError(say("The query reads no table of the file. Name one after FROM."))
     sources = _sources_of_lines(database, query, tables)
     source = sources[0]
     relation = database.table(_RESULT)
-    kinds = {
-        n: str(k)
-        for n, k in zip(relation.columns, relation.types, strict=True)
-        if n.lower() != "line"
-    }
+    types = zip(relation.columns, map(str, relation.types), strict=True)
+    kinds = {name: kind for name, kind in types if name.lower() != "line"}
     cells = ", ".join(
         identifier(n) + (" ->> '$'" if kind == "JSON" else "") for n, kind in kinds.items()
     )
-    rows = _number_from(database, f"SELECT count(*) FROM {_RESULT}")
     read = 0
 
     def blocks() -> Iterator[pa.RecordBatch]:
@@ -281,8 +267,11 @@ def _result(database: Connection, query: str, tables: list[_Table]) -> Sheet:
                 lines, *columns = batch.columns
                 read += batch.num_rows
                 yield make_block([column_text(each, lines[0].as_py()) for each in columns], lines)
+            select = f"SELECT {source.numbering}, damage FROM {source.store} WHERE damage NOT NULL"
+            damaged = database.execute(f"{select} ORDER BY 1").fetchall()
         database.close()  # The checks need its memory.
-        yield from blocks_of(iter(source.unreadable), len(kinds))
+        records = (Record(line, [], Flaw.NOT_A_RECORD, text) for line, text in damaged)
+        yield from blocks_of(records, len(kinds))
 
     sheet = source.sheet
     return Sheet(
@@ -308,16 +297,13 @@ def _sources_of_lines(database: Connection, query: str, tables: list[_Table]) ->
         return tables
     for number, table in enumerate(tables, 1):
         _show(database, table, number * _ROOM_FOR_LINES)
-    ranges: list[int] = []
-
-    def ask() -> None:
-        of_table = f"(CAST(line AS HUGEINT) + {_ROOM_FOR_LINES // 2}) // {_ROOM_FOR_LINES}"
-        moved = database.sql(query).select(of_table).distinct()
-        ranges.extend(number for (number,) in moved.fetchall())
-
+    of_table = f"(CAST(line AS HUGEINT) + {_ROOM_FOR_LINES // 2}) // {_ROOM_FOR_LINES}"
+    ranges = []
     with suppress(duckdb.Error):
-        _stoppable(database, tables, ask)
-    return [table for number, table in enumerate(tables, 1) if number in ranges] or tables
+        ranges = _stoppable(
+            database, tables, lambda: database.sql(query).select(of_table).distinct().fetchall()
+        )
+    return [table for number, table in enumerate(tables, 1) if (number,) in ranges] or tables
 
 
 @contextmanager
@@ -344,12 +330,5 @@ def _failure(error: Exception, tables: Sequence[_Table]) -> Phrase:
             limit=MEMORY_LIMIT,
             spill=SPILL_LIMIT,
         )
-    seen = [
-        say(
-            "{table} has the columns {found}.",
-            table=quoted(t.name),
-            found=listed(["line", *t.columns]),
-        )
-        for t in tables
-    ]
+    seen = (has_columns(table.name, ["line", *table.columns]) for table in tables)
     return joined([say("The query failed. DuckDB says: {cell}", cell=said), *seen], "\n")

@@ -13,6 +13,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import count
 from typing import IO
 from xml.etree import ElementTree
@@ -31,14 +32,15 @@ PROTECTED = say("The workbook is protected by a password. Save a copy without on
 ODS_CONTENT = "content.xml"
 
 Merge = tuple[tuple[int, int], tuple[int, int]]
-"""A merged area is given by the row and column of its first and of its last cell."""
+"""The row and column of a merged area's first and last cell."""
 
 _TEXTS = "xl/sharedStrings.xml"
 _BOOK = "xl/workbook.xml"
 _STYLES = "xl/styles.xml"
 _CHUNK = 4 << 20
+_ADDRESS = re.compile(r"([A-Z]+)(\d+)")
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Z]+)(\d+)["'][^>]*(?<!/)>""")
-# This matches an error, a formula, or a cell that does not say where it stands.
+# An error, a formula, or a cell that does not say where it stands.
 _NEEDS_A_CLOSE_LOOK = re.compile(rb"""t=["']e["']|[<:]f[ >/]|[<:]c(?:>|\s(?![^>]*\br=)[^>]*>)""")
 _DOLLAR_FORMATS: dict[str | None, str] = dict.fromkeys(
     ["5", "6", "7", "8", "42", "44"], currency_of_format("$0")
@@ -64,7 +66,7 @@ class Hidden:
 
     merges: list[Merge] = field(default_factory=list)
     marks: dict[int, dict[int, str]] = field(default_factory=dict)
-    """By row and column, this gives the text for cells that calamine would read as empty or 0."""
+    """By row and column, the text for cells that calamine would read as empty or 0."""
     currencies: dict[int | None, set[str]] = field(default_factory=dict)
     """By column, the currencies that its cells' formats show. None is a column that is unknown."""
 
@@ -182,6 +184,7 @@ def _measure(package: zipfile.ZipFile, name: str) -> bool:
     return is_odd
 
 
+@lru_cache(maxsize=1 << 14)
 def _column_number(letters: bytes) -> int:
     return sum((letter - 64) * 26**power for power, letter in enumerate(letters[:-5:-1]))
 
@@ -237,7 +240,7 @@ def _cells(content: IO[bytes]) -> Iterator[tuple[int, int, ElementTree.Element]]
             row, column = int(element.get("r", row + 1)), 0
             for cell in element:
                 column += 1
-                if address := re.fullmatch(r"([A-Z]+)(\d+)", cell.get("r", "")):
+                if address := _ADDRESS.fullmatch(cell.get("r", "")):
                     row, column = int(address[2]), _column_number(address[1].encode())
                 yield row - 1, column - 1, cell
             element.clear()
