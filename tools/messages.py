@@ -19,7 +19,7 @@ _TEMPLATES_AT = {"say": slice(0, 1), "count": slice(1, 3)}
 _STORED = "Casebooks store this."
 _WORD_FINDINGS = (
     "checks/", "copies/", "logs/cells/flaws", "logs/events/", "logs/table/log", "logs/table/strays",
-    "logs/table/sifting", "logs/files/containers/quer", "pipeline/coverage",
+    "logs/table/row_filter", "logs/formats/quer", "pipeline/coverage",
     "pipeline/unchecked_bets",
 )  # fmt: skip
 

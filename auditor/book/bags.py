@@ -17,8 +17,8 @@ from auditor.base.errors import AuditError, refuse_full_disk
 from auditor.base.phrases import Phrase, say
 from auditor.book.entries import without_folders
 from auditor.book.stored_logs import copy_with_digest
-from auditor.logs.files.containers import archives
 from auditor.logs.files.own_reports import SEALED_BY
+from auditor.logs.formats import archives
 from auditor.version import VERSION
 
 _DECLARATION = b"BagIt-Version: 1.0\nTag-File-Character-Encoding: UTF-8\n"

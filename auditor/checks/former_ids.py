@@ -16,8 +16,7 @@ from auditor.checks.ledger import Finding
 from auditor.checks.seating import Seating
 from auditor.logs.cells.amounts import Amount
 from auditor.logs.fields import FIELDS, TEXTS, Content, fields_holding
-from auditor.logs.header import claims_by_main_names, clearest, needed_fields
-from auditor.logs.layout import Layout, Positions
+from auditor.logs.layout import Layout, Positions, claims_by_main_names, clearest, needed_fields
 from auditor.logs.table.hands import Hands
 from auditor.logs.table.log import Log
 from auditor.results.codes import Code

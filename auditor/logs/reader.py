@@ -1,23 +1,27 @@
 """Lead one file from its bytes to its logs: open it, choose its sheets, and read each."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from typing import Generic, NamedTuple, TypeVar
 
-from auditor.base.errors import AuditError
-from auditor.base.phrases import Phrase, say
+from auditor.base.errors import AuditError, reason
+from auditor.base.phrases import Phrase, joined, quoted, say
+from auditor.logs.cells.text import squash
+from auditor.logs.fields import OF_PLAY, field_named, is_vague
 from auditor.logs.files.discovery import reason_to_skip
-from auditor.logs.files.sheet_choice import for_each_log
 from auditor.logs.files.sources import LogFile, Source, name_of, open_source
 from auditor.logs.files.starter_mapping import how_to_supply
-from auditor.logs.header import find_layout
-from auditor.logs.layout import Layout
+from auditor.logs.layout import Layout, find_layout, has_columns
 from auditor.logs.mapping import NO_MAPPING, Mapping
 from auditor.logs.options import ReadOptions
-from auditor.logs.sheet import Sheet
+from auditor.logs.sheet import HEADER_WITHIN, NOT_AUDITED, NoHandsError, Sheet
+from auditor.logs.skipping import sheet_shows_play
 from auditor.logs.table.log import ReadLog, read_log
 
 T = TypeVar("T")
+
+_OF_A_REPORT = frozenset({"id", "status", "reason", "reviewer", "code"})
 
 
 class ReadFile(NamedTuple, Generic[T]):
@@ -53,7 +57,7 @@ def read_file(
             if opened.is_database and mapping.query:
                 read({sheet.name or "": sheet for sheet in opened.sheets()})
                 return ReadFile(opened.sha256, logs, [])
-            skipped = for_each_log(opened.sheets(), options, lambda sheet: read({"log": sheet}))
+            skipped = _for_each_log(opened.sheets(), options, lambda sheet: read({"log": sheet}))
             return ReadFile(opened.sha256, logs, skipped)
         except AuditError:
             on_trial = isinstance(source, LogFile) and source.on_trial
@@ -64,7 +68,7 @@ def read_file(
 
 def _as_one_sheet(tables: dict[str, Sheet], mapping: Mapping) -> AbstractContextManager[Sheet]:
     if mapping.query:
-        from auditor.logs.files.containers.queries import run_query
+        from auditor.logs.formats.queries import run_query
 
         return run_query(mapping.query, tables)
     return nullcontext(tables["log"])
@@ -80,3 +84,104 @@ def _layout(sheet: Sheet, options: ReadOptions) -> Layout:
     if missing:
         raise AuditError(how_to_supply(missing, sheet, mapping, options.results_only))
     return layout
+
+
+def _for_each_log(
+    sheets: Iterable[Sheet], options: ReadOptions, use: Callable[[Sheet], None]
+) -> list[str]:
+    """Hand each sheet that holds a log to `use`, and return the names of the others."""
+    chosen = {name.casefold() for name in options.sheets}
+    used: list[str] = []
+    skipped: list[Sheet] = []
+    empty: NoHandsError | None = None
+    for sheet in sheets:
+        if sheet.name is None:
+            use(sheet)
+            return []
+        try:
+            wanted = sheet.name.casefold() in chosen if chosen else _holds_log(sheet, options)
+            if wanted:
+                _use_named(sheet, use)
+                used.append(sheet.name)
+                continue
+        except NoHandsError as error:
+            empty = error
+        skipped.append(sheet)
+    names = [sheet.name or "" for sheet in skipped]
+    if unknown := chosen - {name.casefold() for name in used + names}:
+        raise AuditError(
+            say(
+                "The workbook has no sheet {name}. Give --sheet one of these: {names}.",
+                name=quoted(min(unknown)),
+                names=", ".join(map(quoted, used + names)),
+            )
+        )
+    if used:
+        return names
+    if len(skipped) > 1 and skipped[0].container == "sqlite" and not empty:
+        raise AuditError(_needs_a_join(skipped))
+    if skipped and not empty and not any(_OF_A_REPORT.issubset(s.header) for s in skipped):
+        # The sheet most like a log can best say which columns it lacks.
+        _use_named(max(skipped, key=lambda sheet: sum(map(bool, sheet.header))), use)
+    raise empty or AuditError(say("The workbook holds no log. Export it again."))
+
+
+def _needs_a_join(tables: list[Sheet]) -> Phrase:
+    sentence = say(
+        "No table of the database holds whole hands. A query in a mapping can join them: see the "
+        "recipes in docs/mappings.md."
+    )
+    return joined([sentence, *(has_columns(t.name or "", t.header) for t in tables)], "\n")
+
+
+def _holds_log(sheet: Sheet, options: ReadOptions) -> bool:
+    marked = any(NOT_AUDITED in cell for record in sheet.above_header for cell in record.cells)
+    if marked or _OF_A_REPORT.issubset(sheet.header):
+        return False
+    mapping = options.mapping or NO_MAPPING
+    if _names_play(sheet, mapping) or _has_all_columns(sheet, options):
+        return True
+    if not sheet_shows_play(sheet, mapping):
+        return False
+    if mapping.query or mapping.columns.keys() & OF_PLAY:  # It may name columns by number.
+        return True
+    raise AuditError(
+        say(
+            "Sheet {name} seems to hold hands, but no column is headed player_cards or "
+            "dealer_cards. Add or correct its header, within the first {most} rows, name its "
+            "columns with --mapping, or choose the other sheets with --sheet.",
+            name=quoted(sheet.name or ""),
+            most=HEADER_WITHIN,
+        )
+    )
+
+
+def _names_play(sheet: Sheet, mapping: Mapping) -> bool:
+    """Return whether a header is meant as a log's, even if it lacks some column."""
+    titles = set(map(squash, sheet.header)) - {""}
+    in_query = map(squash, re.findall(r'"[^"]*"|\w+', mapping.query or ""))
+    if len(titles.intersection(in_query)) > 1:
+        return True
+    named = {field_named(title) for title in sheet.header if not is_vague(title)}
+    mapped = {squash(str(name)) for field in OF_PLAY for name in mapping.columns_of(field)}
+    return not named.isdisjoint(OF_PLAY) or (mapping.header and not titles.isdisjoint(mapped))
+
+
+def _has_all_columns(sheet: Sheet, options: ReadOptions) -> bool:
+    """Return whether a sheet has every column that a log needs.
+
+    One title such as `player total` is not enough, because it may head a summary too.
+    """
+    try:
+        _, missing = find_layout(sheet, options.mapping or NO_MAPPING, options.results_only)
+    except AuditError:
+        return False
+    return not missing
+
+
+def _use_named(sheet: Sheet, use: Callable[[Sheet], None]) -> None:
+    try:
+        use(sheet)
+    except AuditError as error:
+        why = say("Sheet {name}: {why}", name=quoted(sheet.name or ""), why=reason(error))
+        raise type(error)(why) from error

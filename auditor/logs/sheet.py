@@ -29,6 +29,12 @@ MARKS = ("flaw", "flaw_position", "flaw_cell")
 """The columns of a block that hold the flaw of a whole row, as `Record` has it."""
 UNREAD = "unread"
 """A block may have this column: a hash of each row's unused cells, to tell equal rows apart."""
+NOT_AUDITED = "[bj-audit: examples]"
+"""A sheet with this text above its header holds examples, and no evidence."""
+
+
+class NoHandsError(AuditError):
+    """A sheet holds no hands, although other sheets of its workbook still may."""
 
 
 class Record(NamedTuple):

@@ -6,17 +6,17 @@ Rows, sheets, lists and files are all put to this test, and in doubt it says tha
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, tee
 
 from auditor.base.cards import Card
 from auditor.base.vocabulary import Event, Result
-from auditor.logs.cells.cards import CardNotation, read_cards, words_of
+from auditor.logs.cells.cards import CardNotation, read_cards, read_total, words_of
 from auditor.logs.cells.decisions import read_decisions, read_event, read_result
 from auditor.logs.cells.flaws import Flaw
 from auditor.logs.cells.text import UNCALCULATED, squash, trim
-from auditor.logs.cells.totals import read_total
-from auditor.logs.fields import further_field_named, is_amount, is_vague
+from auditor.logs.fields import OF_PLAY, further_field_named, is_amount, is_vague
 from auditor.logs.mapping import Mapping
+from auditor.logs.sheet import Sheet
 
 _NEVER_CARDS = ("table", "shoe", "seat", "shift", "supervisor")
 _NOTHING = ("", "0", "[]", "{}", "False")
@@ -26,6 +26,8 @@ _ANY_NOTATION = CardNotation(number_aces=True)
 _NUMBER = re.compile(r"[-+−(]?[€$£]? ?\d[\d.,']* ?[€$£)]?")
 _NUMBERS = re.compile(r"[\d.,/-]+")  # An amount, a date or a shift such as 10-6.
 _TABLE_NAME = re.compile(r"bj ?\d*|t\d+", re.IGNORECASE)
+_BETWEEN_CELLS = re.compile(r"[,;\t|]")
+_BETWEEN_TITLES = re.compile(r"[,;\t|:{}\"]")
 _BETWEEN_WORDS = re.compile(r"[\s,;|=\[\]{}()'\"]+")
 
 
@@ -59,6 +61,33 @@ def shows_play(
         or (fields >= {"round", "bet"} and may_be_a_hand(others))
         or holds_cards(others)
     )
+
+
+def sheet_shows_play(sheet: Sheet, mapping: Mapping) -> bool:
+    """Return whether any row of a sheet shows play. The sheet can still be read afterwards."""
+    top = [sheet.header, *(record.cells for record in sheet.above_header)]
+    if any(map(may_be_a_hand, top)):
+        return True
+    sheet.blocks, blocks = tee(sheet.blocks)
+    for block in blocks:
+        columns = (block[str(at)].fill_null("").to_pylist() for at in range(len(sheet.header)))
+        rows = dict.fromkeys(zip(*columns, strict=True))
+        if any(shows_play(zip(sheet.header, row, strict=True), mapping) for row in rows):
+            return True
+    return False
+
+
+def line_shows_play(line: str, mapping: Mapping) -> bool:
+    """Return whether a line shows play or is a log's header, below which an export broke off."""
+    fields = {field_of(title[:100], mapping) for title in _BETWEEN_TITLES.split(line)}
+    names_play = fields.intersection(OF_PLAY)
+    if names_play and len(fields - {None}) > 2:
+        return True
+    # Where spaces separate the columns, only a name such as player_total can be told from prose.
+    spaced = {field_of(word[:100], mapping) for word in re.findall(r"\w+_\w+", line[:2_000])}
+    if len(spaced.intersection(OF_PLAY)) > 1:
+        return True
+    return holds_cards([line]) or may_be_a_hand(_BETWEEN_CELLS.split(line))
 
 
 def _fits(field: str, title: str, cell: str) -> bool:

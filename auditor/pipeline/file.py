@@ -21,9 +21,9 @@ from auditor.copies.merge import Copy
 from auditor.copies.shares import Overlap
 from auditor.logs.events.hands import hands_of
 from auditor.logs.files.discovery import find_logs, no_log_found
-from auditor.logs.files.sheet_choice import NoHandsError
 from auditor.logs.files.sources import Source, name_of
 from auditor.logs.reader import ReadFile, read_file
+from auditor.logs.sheet import NoHandsError
 from auditor.logs.stored_rows import StoredRows, load_rows, pack_rows
 from auditor.logs.table.hands import Hands
 from auditor.logs.table.log import Log, ReadLog

@@ -12,7 +12,7 @@ from typing import IO
 
 from python_calamine import CalamineError
 
-from auditor.logs.files.containers.decoding import detect_encoding
+from auditor.logs.formats.decoding import detect_encoding
 from auditor.reports import grid
 from auditor.reports.summary_sheet import summary_of
 from auditor.results.audit import Audit

@@ -15,7 +15,7 @@ from auditor.base.vocabulary import DECISIONS, RESULTS, Decision, Result
 from auditor.config.rulebook import RULES_FILES, load_rulebook, rules_files_in
 from auditor.game.built_in import DEFAULT_PRESET
 from auditor.logs.fields import FIELDS
-from auditor.logs.files.sheet_choice import NOT_AUDITED
+from auditor.logs.sheet import NOT_AUDITED
 from auditor.reports.files import explained
 from auditor.reports.rules_files import rules_file
 

@@ -5,7 +5,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import auditor
-from auditor.logs.files.containers import decoding
+from auditor.logs.formats import decoding
 from tests import dialects
 from tests.helpers import HEADER, assert_finds_exactly, found
 from tests.simulator import PLAY_FAULTS, simulate
@@ -43,7 +43,7 @@ def test_any_dialect_reads_back(write, dialect, seed, block):
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
 def test_lines_stay_right_after_quoted_line_breaks(check, monkeypatch, block, end):
     monkeypatch.setattr(decoding, "BLOCK_BYTES", block)
-    monkeypatch.setattr("auditor.logs.files.containers.delimited._HEAD_BYTES", 70)
+    monkeypatch.setattr("auditor.logs.formats.delimited._HEAD_BYTES", 70)
     rows = [f'{n},1,20,A K,,9 8,20,"see\n""video""\n\nat {n}"\n' for n in range(5)]
     report = check("\n".join([f"{HEADER},note", *rows]).replace("\n", end).encode())
     assert list(report.findings["line"]) == [2, 7, 12, 17, 22]

@@ -6,7 +6,7 @@ from unittest.mock import Mock
 import pytest
 
 import auditor
-from auditor.logs.files.containers import decoding
+from auditor.logs.formats import decoding
 from auditor.logs.table import parts
 from tests.helpers import HEADER, found, not_checked
 from tests.simulator import simulate, write_csv

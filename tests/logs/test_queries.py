@@ -16,7 +16,7 @@ import pandas as pd
 import pytest
 
 import auditor
-from auditor.logs.files.containers import queries
+from auditor.logs.formats import queries
 from tests.helpers import COMMAND, HEADER, ROOT, found, not_checked, reading
 
 LOG = f"{HEADER}\n1,1,20,A K,,9 8,20\n2,1,20,K K,,9 8,20"

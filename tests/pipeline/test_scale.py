@@ -13,7 +13,7 @@ import pytest
 
 import auditor
 from auditor.cli import console
-from auditor.logs.files.containers import decoding
+from auditor.logs.formats import decoding
 from auditor.logs.table import parts
 from auditor.pipeline import workers
 from tests.helpers import COMMAND, HEADER, SAMPLES

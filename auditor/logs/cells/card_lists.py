@@ -22,15 +22,18 @@ from auditor.base.columns import Column, Ints, Mask, encode, firsts, group, runs
 from auditor.base.threads import lazy
 from auditor.logs.cells.cards import (
     MAYBE_A_TOTAL,
+    POINTS,
+    TOTAL_BEHIND_CARDS,
     CardNotation,
     Clue,
+    Held,
     clues_in,
     read_cards,
+    read_held,
     up_card_beside_hole_card,
     words_of,
 )
 from auditor.logs.cells.flaws import Flaw
-from auditor.logs.cells.totals import POINTS, TOTAL_BEHIND_CARDS, Held, read_held
 
 _SUITS = 5
 _CARDS = [Card(rank, suit) for rank in range(PICTURE + 1) for suit in range(_SUITS)]

@@ -1,1 +1,1 @@
-"""Find the files of a run, open them, and choose the sheets that hold a log."""
+"""Find the files of a run, and open them."""

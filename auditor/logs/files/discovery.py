@@ -15,16 +15,6 @@ from typing import IO, NamedTuple
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, say
-from auditor.logs.fields import OF_PLAY
-from auditor.logs.files.containers import archives
-from auditor.logs.files.containers.decoding import detect_encoding
-from auditor.logs.files.containers.kinds import (
-    FileKind,
-    head_of,
-    is_other_document,
-    kind_of,
-    may_hide_a_table,
-)
 from auditor.logs.files.own_reports import (
     CASEBOOK,
     STORED_LOG,
@@ -35,11 +25,19 @@ from auditor.logs.files.own_reports import (
     is_own_report,
     is_stored_log,
 )
-from auditor.logs.files.sheet_choice import sheet_shows_play
 from auditor.logs.files.sources import STANDARD_INPUT, LogFile, Opened
+from auditor.logs.formats import archives
+from auditor.logs.formats.decoding import detect_encoding
+from auditor.logs.formats.kinds import (
+    FileKind,
+    head_of,
+    is_other_document,
+    kind_of,
+    may_hide_a_table,
+)
 from auditor.logs.mapping import Mapping
 from auditor.logs.sheet import LONGEST_ROW
-from auditor.logs.skipping import field_of, holds_cards, may_be_a_hand
+from auditor.logs.skipping import line_shows_play, sheet_shows_play
 
 # In a folder, a file with one of these endings must be a log. Any other is read on trial.
 _LOG_ENDINGS = (
@@ -64,8 +62,6 @@ _PROSE_AND_PROGRAMS = (
     ".py", ".js", ".css", ".sql", ".sh", ".cmd", ".bat", ".ps1", ".rtf", ".eml",
 )  # fmt: skip
 _PACKED = (".zip", ".gz", ".bz2", ".xz", ".sqlite", ".sqlite3")
-_BETWEEN_CELLS = re.compile(r"[,;\t|]")
-_BETWEEN_TITLES = re.compile(r"[,;\t|:{}\"]")
 
 
 class FoundLogs(NamedTuple):
@@ -262,19 +258,6 @@ def _why_text_holds_no_log(name: str, stream: IO[bytes], mapping: Mapping) -> Ph
     text = io.TextIOWrapper(stream, encoding, errors="replace")
     try:
         lines = iter(lambda: text.readline(LONGEST_ROW), "")
-        return None if any(_line_shows_play(line, mapping) for line in lines) else _NO_PLAY
+        return None if any(line_shows_play(line, mapping) for line in lines) else _NO_PLAY
     finally:
         text.detach()
-
-
-def _line_shows_play(line: str, mapping: Mapping) -> bool:
-    """Return whether a line shows play or is a log's header, below which an export broke off."""
-    fields = {field_of(title[:100], mapping) for title in _BETWEEN_TITLES.split(line)}
-    names_play = fields.intersection(OF_PLAY)
-    if names_play and len(fields - {None}) > 2:
-        return True
-    # Where spaces separate the columns, only a name such as player_total can be told from prose.
-    spaced = {field_of(word[:100], mapping) for word in re.findall(r"\w+_\w+", line[:2_000])}
-    if len(spaced.intersection(OF_PLAY)) > 1:
-        return True
-    return holds_cards([line]) or may_be_a_hand(_BETWEEN_CELLS.split(line))

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
-from auditor.logs.files.containers.kinds import head_of
+from auditor.logs.formats.kinds import head_of
 
 CASEBOOK, FORMER_CASEBOOK = "casebook.sqlite", "casebook-format-1.sqlite"
 STORED_LOGS, STORED_ROWS = "logs", "rows"

@@ -16,18 +16,18 @@ from urllib.parse import unquote
 
 from auditor.base.errors import AuditError, refuse_full_disk
 from auditor.base.phrases import say
-from auditor.logs.files.containers import archives
-from auditor.logs.files.containers.decoding import check_encoding, detect_encoding, line_blocks
-from auditor.logs.files.containers.delimited import read_delimited
-from auditor.logs.files.containers.json_files import read_json
-from auditor.logs.files.containers.kinds import (
+from auditor.logs.formats import archives
+from auditor.logs.formats.decoding import check_encoding, detect_encoding, line_blocks
+from auditor.logs.formats.delimited import read_delimited
+from auditor.logs.formats.json_files import read_json
+from auditor.logs.formats.kinds import (
     FileKind,
     head_of,
     kind_of,
     refuse_markup,
     refuse_other_kinds,
 )
-from auditor.logs.files.containers.values import read_frame
+from auditor.logs.formats.values import read_frame
 from auditor.logs.layout import recogniser
 from auditor.logs.mapping import NO_MAPPING
 from auditor.logs.options import ReadOptions
@@ -171,15 +171,15 @@ def _sheets(
     kind, path = kind_of(stream), Path(options.folder, source.name).absolute()
     stream.seek(0)
     if kind is FileKind.WORKBOOK:
-        from auditor.logs.files.containers.workbooks import read_workbook
+        from auditor.logs.formats.workbooks import read_workbook
 
         return read_workbook(stream, recognise)
     if kind is FileKind.PARQUET:
-        from auditor.logs.files.containers.parquet import read_parquet
+        from auditor.logs.formats.parquet import read_parquet
 
         return [read_parquet(stream, _partition(source.partition_folders(options.folder)), mapping)]
     if kind is FileKind.SQLITE:
-        from auditor.logs.files.containers.databases import open_database
+        from auditor.logs.formats.databases import open_database
 
         # SQLite keeps its journals beside the database itself, and not beside a link to it.
         on_disk = path.resolve() if path.is_file() and not source.copy_of else None

@@ -11,9 +11,8 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, joined, quoted, say, shortened
 from auditor.base.toml_files import toml_line
 from auditor.logs.cells.text import squash, trim
-from auditor.logs.files.containers.nesting import lists_in, nested_sheet
-from auditor.logs.header import find_layout
-from auditor.logs.layout import Layout
+from auditor.logs.formats.nesting import lists_in, nested_sheet
+from auditor.logs.layout import Layout, find_layout
 from auditor.logs.mapping import NO_MAPPING, Mapping
 from auditor.logs.sheet import Sheet
 from auditor.logs.skipping import is_a_hand, shows_play

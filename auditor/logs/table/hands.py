@@ -29,10 +29,10 @@ from auditor.base.threads import lazy
 from auditor.base.vocabulary import Basis, Decision, Decisions, Result
 from auditor.logs.cells.amounts import AmountCells, Amounts, currency_named
 from auditor.logs.cells.card_lists import DECK, CardLists, read_card_lists
+from auditor.logs.cells.cards import dealer_stand_in, read_dealer_total, read_total, read_up_card
 from auditor.logs.cells.decisions import read_decisions, read_result, takes_insurance
 from auditor.logs.cells.flaws import OF_MISSING_EVENTS, RAGGED, Flaw, flaw_of
 from auditor.logs.cells.times import Has, Times
-from auditor.logs.cells.totals import dealer_stand_in, read_dealer_total, read_total, read_up_card
 from auditor.logs.fields import Content, fields_holding, payout_of
 from auditor.logs.table.log import Log
 from auditor.logs.table.rounds import (

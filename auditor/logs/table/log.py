@@ -16,15 +16,14 @@ from auditor.base.threads import in_threads
 from auditor.base.vocabulary import Basis, Event
 from auditor.logs.cells.text import UNCALCULATED
 from auditor.logs.fields import field_named, payout_of
-from auditor.logs.files.sheet_choice import NoHandsError
 from auditor.logs.layout import Layout, Positions, position_of
 from auditor.logs.mapping import NO_MAPPING, Mapping
 from auditor.logs.options import ReadOptions
-from auditor.logs.sheet import Sheet, check_cell_lengths
+from auditor.logs.sheet import NoHandsError, Sheet, check_cell_lengths
 from auditor.logs.table.notation import FormatDetection, Notation, implied_currency
 from auditor.logs.table.parts import Part, Parts
 from auditor.logs.table.reshaping import Reshaper
-from auditor.logs.table.sifting import RowFilter
+from auditor.logs.table.row_filter import RowFilter
 from auditor.logs.table.strays import Stray, Strays
 
 _MADE_FROM_EVENTS = (

@@ -16,13 +16,12 @@ from auditor.base.phrases import quoted, say
 from auditor.base.vocabulary import MONEY_EVENTS, Event
 from auditor.logs.cells.amounts import Amount, AmountCells, read_amount
 from auditor.logs.cells.card_lists import count_clues
-from auditor.logs.cells.cards import CardNotation, Clue
+from auditor.logs.cells.cards import CardNotation, Clue, read_held, read_total
 from auditor.logs.cells.conventions import CardLetters, DateOrder, DecimalMark
 from auditor.logs.cells.decisions import field_of_event, read_decisions, read_event, read_result
 from auditor.logs.cells.flaws import Flaw
 from auditor.logs.cells.text import trim
 from auditor.logs.cells.times import DateClues, count_date_clues, read_times
-from auditor.logs.cells.totals import read_held, read_total
 from auditor.logs.fields import FIELDS, Content, currency_in, is_amount, is_side_bet
 from auditor.logs.layout import Layout
 from auditor.logs.options import ReadOptions

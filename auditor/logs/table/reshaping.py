@@ -13,8 +13,8 @@ from auditor.logs.cells.cards import with_cards_spelt
 from auditor.logs.cells.flaws import Flaw
 from auditor.logs.cells.text import fold, trim, trim_all
 from auditor.logs.fields import TEXTS_OF_THE_ROUND, Content, Scope, fields_holding, is_side_bet
-from auditor.logs.files.containers.nesting import RECORD_NUMBER
-from auditor.logs.files.containers.values import cell_text
+from auditor.logs.formats.nesting import RECORD_NUMBER
+from auditor.logs.formats.values import cell_text
 from auditor.logs.layout import Layout, position_of
 from auditor.logs.mapping import Mapping
 from auditor.logs.sheet import MARKS, with_column

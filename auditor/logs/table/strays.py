@@ -11,10 +11,10 @@ from auditor.base.columns import Mask, to_mask
 from auditor.base.errors import AuditError
 from auditor.base.phrases import quoted, say
 from auditor.base.table_names import table_key
+from auditor.logs.cells.cards import read_held
 from auditor.logs.cells.flaws import Flaw
 from auditor.logs.cells.text import is_blank, trim_all
 from auditor.logs.cells.times import Moment, read_times
-from auditor.logs.cells.totals import read_held
 from auditor.logs.layout import Layout
 from auditor.logs.table.notation import Notation
 

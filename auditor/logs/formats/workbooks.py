@@ -14,9 +14,9 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import say
 from auditor.logs.cells.text import ABRIDGED_TO
 from auditor.logs.fields import field_named
-from auditor.logs.files.containers.kinds import head_of, refusing_damage
-from auditor.logs.files.containers.values import cell_text
-from auditor.logs.files.containers.workbook_inspection import (
+from auditor.logs.formats.kinds import head_of, refusing_damage
+from auditor.logs.formats.values import cell_text
+from auditor.logs.formats.workbook_inspection import (
     ODS_CONTENT,
     PROTECTED,
     Hidden,

@@ -14,8 +14,8 @@ import pyarrow as pa
 from auditor.base.errors import AuditError, no_room
 from auditor.base.phrases import Phrase, quoted, say
 from auditor.logs.cells.text import ERROR
-from auditor.logs.files.containers.kinds import head_of, refusing_damage
-from auditor.logs.files.containers.values import cell_text
+from auditor.logs.formats.kinds import head_of, refusing_damage
+from auditor.logs.formats.values import cell_text
 from auditor.logs.sheet import Sheet, make_block
 
 _CELLS_AT_ONCE = 300_000

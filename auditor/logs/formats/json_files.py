@@ -18,8 +18,8 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, quoted, say
 from auditor.logs.cells.cards import is_card
 from auditor.logs.cells.text import is_blank
-from auditor.logs.files.containers.decoding import line_blocks
-from auditor.logs.files.containers.nesting import (
+from auditor.logs.formats.decoding import line_blocks
+from auditor.logs.formats.nesting import (
     Records,
     RepeatedKeys,
     leaves,

@@ -9,7 +9,7 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import quoted, say
 from auditor.logs.cells.cards import is_card, with_cards_spelt
 from auditor.logs.cells.flaws import Flaw
-from auditor.logs.files.containers.values import cell_text
+from auditor.logs.formats.values import cell_text
 from auditor.logs.mapping import Mapping
 from auditor.logs.sheet import MOST_COLUMNS, Record, Sheet, blocks_of
 from auditor.logs.skipping import field_of, shows_play

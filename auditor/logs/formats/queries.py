@@ -18,8 +18,8 @@ from auditor.base.errors import AuditError, refuse_full_disk
 from auditor.base.phrases import Phrase, joined, quoted, say
 from auditor.logs.cells.flaws import Flaw
 from auditor.logs.cells.text import TYPED, is_blank, trim
-from auditor.logs.files.containers.databases import identifier
-from auditor.logs.files.containers.values import column_text
+from auditor.logs.formats.databases import identifier
+from auditor.logs.formats.values import column_text
 from auditor.logs.layout import has_columns
 from auditor.logs.sheet import Record, Sheet, blocks_of, make_block
 

@@ -13,7 +13,7 @@ from typing import IO, Any
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import say
-from auditor.logs.files.containers.kinds import FileKind, kind_of, refusing_damage
+from auditor.logs.formats.kinds import FileKind, kind_of, refusing_damage
 
 MOST_PACKING = 200
 """Real logs pack about tenfold. A file that packs better than this is refused once it is large."""

@@ -23,7 +23,7 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import say
 from auditor.logs.cells.amounts import currency_named, currency_of_format
 from auditor.logs.cells.text import ABRIDGED_TO, ERROR, MOST_REPEATED, UNCALCULATED, abridged
-from auditor.logs.files.containers.archives import MOST_PACKING, SMALL
+from auditor.logs.formats.archives import MOST_PACKING, SMALL
 from auditor.logs.sheet import MOST_COLUMNS
 
 MOST_UNPACKED = 1 << 30

@@ -13,9 +13,9 @@ import pyarrow.parquet as pq
 
 from auditor.base.columns import Hashes, hash_texts, mix
 from auditor.logs.cells.cards import names_a_card
-from auditor.logs.files.containers.kinds import refusing_damage
-from auditor.logs.files.containers.nesting import SAMPLE, Records, nested_sheet
-from auditor.logs.files.containers.values import BLOCK_ROWS, column_text, is_list, python_values
+from auditor.logs.formats.kinds import refusing_damage
+from auditor.logs.formats.nesting import SAMPLE, Records, nested_sheet
+from auditor.logs.formats.values import BLOCK_ROWS, column_text, is_list, python_values
 from auditor.logs.mapping import Mapping
 from auditor.logs.sheet import UNREAD, Sheet, make_block
 from auditor.logs.skipping import field_of

@@ -18,7 +18,7 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, quoted, say
 from auditor.logs.cells.flaws import Flaw
 from auditor.logs.cells.text import trim
-from auditor.logs.files.containers.decoding import count_lines, text_blocks
+from auditor.logs.formats.decoding import count_lines, text_blocks
 from auditor.logs.sheet import (
     HEADER_WITHIN,
     LONGEST_ROW,
