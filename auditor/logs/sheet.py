@@ -16,6 +16,7 @@ from auditor.logs.cells.text import trim
 
 MOST_COLUMNS = 2_000
 LONGEST_CELL = 100_000
+LONGEST_ROW = 1 << 20
 HEADER_WITHIN = 100
 """A header is looked for in this many rows from the top."""
 _SURELY_A_HEADER = 7  # No title row names this many fields.
@@ -24,25 +25,33 @@ _CELLS_AT_ONCE = 300_000
 Recogniser = Callable[[Sequence[str]], int]
 """Such a function counts the fields that a row would name if it were the header."""
 
+MARKS = ("flaw", "flaw_position", "flaw_cell")
+"""The columns of a block that hold the flaw of a whole row, as `Record` has it."""
 UNREAD = "unread"
 """A block may have this column: a hash of each row's unused cells, to tell equal rows apart."""
+NOT_AUDITED = "[bj-audit: examples]"
+"""A sheet with this text above its header holds examples, and no evidence."""
+
+
+class NoHandsError(AuditError):
+    """A sheet holds no hands, although other sheets of its workbook still may."""
 
 
 class Record(NamedTuple):
-    """This is one row of a file as text, with its line and any flaw of the whole row."""
+    """One row of a file as text, with its line and any flaw of the whole row."""
 
     line: int
     cells: Sequence[str]
     flaw: int = 0
-    flawed: str = ""
+    flaw_cell: str = ""
     """The message for the flaw quotes this cell."""
-    position: int = 0
+    flaw_position: int = 0
     """The message for the flaw names the column at this position."""
 
 
 @dataclass
 class Sheet:
-    """This is one table of a file, whose rows are read as text, block by block."""
+    """One table of a file, whose rows are read as text, block by block."""
 
     header: Sequence[str]
     blocks: Iterator[pa.RecordBatch]
@@ -52,20 +61,20 @@ class Sheet:
     encoding: str | None = None
     delimiter: str | None = None
     share_read: Callable[[], float] = lambda: 0.1
-    """This estimates the share read so far. By default, the log is taken for a large one."""
+    """Estimates the share read so far. By default, the log is taken for a large one."""
     notes: list[Phrase] = field(default_factory=list)
     not_checked: list[Phrase] = field(default_factory=list)
-    """These sentences say what a query left out."""
+    """Sentences on what a query left out."""
     paths: frozenset[int] = frozenset()
     """The columns at these positions come from nested fields or from the names of folders."""
     objects: frozenset[int] = frozenset()
     """The columns at these positions hold a whole object, whose fields are among the paths."""
     sample: Callable[[], list[Any]] = list
-    """This returns the first records of nested data, in which to look for lists of hands."""
+    """Returns the first records of nested data, in which to look for lists of hands."""
     currencies: dict[int, set[str]] = field(default_factory=dict)
     """By position, the currencies that the formats of a workbook's cells show."""
     unused: set[int] = field(default_factory=set)
-    """These columns need not be made text. They are named before the first block is taken."""
+    """Columns that need not be made text, named before the first block is taken."""
 
     def __post_init__(self) -> None:
         if len(self.header) > MOST_COLUMNS:
@@ -84,20 +93,13 @@ def make_block(
 
     `flawed` is either empty or has a record for every row.
     """
-    rows = len(columns[0])
-    marks = {
-        "flaw": ([record.flaw for record in flawed], 0, pa.int8()),
-        "flaw_position": ([record.position for record in flawed], 0, pa.int16()),
-        "flaw_cell": ([record.flawed for record in flawed], "", pa.string()),
-    }
-    return pa.record_batch(
-        {str(position): column for position, column in enumerate(columns)}
-        | {"line": pa.array(lines, pa.int64())}
-        | {
-            name: pa.array(given, kind) if flawed else pa.repeat(pa.scalar(sound, kind), rows)
-            for name, (given, sound, kind) in marks.items()
-        }
-    )
+    block = {str(position): column for position, column in enumerate(columns)}
+    block["line"] = pa.array(lines, pa.int64())
+    sound = pa.scalar(0, pa.int8()), pa.scalar(0, pa.int16()), pa.scalar("")
+    for name, blank in zip(MARKS, sound, strict=True):
+        given = [getattr(record, name) for record in flawed]
+        block[name] = pa.array(given, blank.type) if given else pa.repeat(blank, len(columns[0]))
+    return pa.record_batch(block)
 
 
 def with_column(block: pa.RecordBatch, name: str, cells: pa.Array) -> pa.RecordBatch:
@@ -110,15 +112,11 @@ def with_column(block: pa.RecordBatch, name: str, cells: pa.Array) -> pa.RecordB
 
 def blocks_of(records: Iterator[Record], width: int) -> Iterator[pa.RecordBatch]:
     """Gather records into blocks, and pad or cut each record to the given width."""
-    while some := list(islice(records, _CELLS_AT_ONCE // width)):
-        yield _block_of(some, width)
-
-
-def _block_of(records: Sequence[Record], width: int) -> pa.RecordBatch:
     padding = [""] * width
-    rows = [r.cells if len(r.cells) == width else [*r.cells, *padding][:width] for r in records]
-    columns = [pa.array(cells, pa.string()) for cells in zip(*rows, strict=True)]
-    return make_block(columns, [record.line for record in records], records)
+    while some := list(islice(records, _CELLS_AT_ONCE // width)):
+        rows = (r.cells if len(r.cells) == width else [*r.cells, *padding][:width] for r in some)
+        columns = [pa.array(cells, pa.string()) for cells in zip(*rows, strict=True)]
+        yield make_block(columns, [record.line for record in some], some)
 
 
 def find_header(records: Sequence[Record], recognise: Recogniser) -> tuple[int, int]:
@@ -149,17 +147,18 @@ def check_cell_lengths(block: pa.RecordBatch) -> pa.RecordBatch:
         if column.type == pa.string() and column.nbytes > LONGEST_CELL:
             lengths = np.diff(text_bytes(column)[0])
             if lengths.max() > LONGEST_CELL:
-                raise cell_too_long(block["line"][int(lengths.argmax())].as_py())
+                raise too_long(block["line"][int(lengths.argmax())].as_py())
     return block
 
 
-def cell_too_long(line: int) -> AuditError:
-    """Return the error for a line with a cell that is too long for any hand log."""
+def too_long(line: int) -> AuditError:
+    """Return the error for a line or a cell that is too long for any hand log."""
     return AuditError(
         say(
-            "Line {line} has a cell of more than {most} bytes. This is no hand log, or it "
-            "is damaged: export it again.",
+            "Line {line} is longer than {row} bytes, or has a cell of more than {most}. This is no "
+            "hand log, or it is damaged: export it again.",
             line=str(line),
+            row=LONGEST_ROW,
             most=LONGEST_CELL,
         )
     )

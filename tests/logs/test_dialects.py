@@ -5,7 +5,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import auditor
-from auditor.logs.files.containers import decoding
+from auditor.logs.formats import decoding
 from tests import dialects
 from tests.helpers import HEADER, assert_finds_exactly, found
 from tests.simulator import PLAY_FAULTS, simulate
@@ -43,7 +43,7 @@ def test_any_dialect_reads_back(write, dialect, seed, block):
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
 def test_lines_stay_right_after_quoted_line_breaks(check, monkeypatch, block, end):
     monkeypatch.setattr(decoding, "BLOCK_BYTES", block)
-    monkeypatch.setattr("auditor.logs.files.containers.delimited._HEAD_BYTES", 70)
+    monkeypatch.setattr("auditor.logs.formats.delimited._HEAD_BYTES", 70)
     rows = [f'{n},1,20,A K,,9 8,20,"see\n""video""\n\nat {n}"\n' for n in range(5)]
     report = check("\n".join([f"{HEADER},note", *rows]).replace("\n", end).encode())
     assert list(report.findings["line"]) == [2, 7, 12, 17, 22]
@@ -70,6 +70,26 @@ def test_the_encoding_is_judged_on_the_whole_file(check, monkeypatch):
     assert check(log.encode("cp850"), encoding="cp850").findings["dealer"][0] == "Jürgen"
     with pytest.raises(auditor.AuditError, match="Line 401 is not valid utf-8"):
         check(log.encode() + b"0,1,20,A K,,9 8,30,J\xfcrgen\n")
+
+
+def test_damaged_utf_8_is_refused_and_not_read_as_windows_1252(check):
+    log = f"{HEADER},dealer\n{SHORT_PAID},Jürgen\n2,1,20,A K,,9 8,30,Jürgen".encode()
+    with pytest.raises(auditor.AuditError, match="Line 3 is not valid utf-8"):
+        check(log[:-5] + b"\n")
+
+
+@pytest.mark.parametrize(
+    ("odd", "due"),
+    [
+        ('1,20,A K,,9 8,30,"see\nvideo, at 9"', ["3003 blackjack-payout -10.00"]),
+        ('1,20,A K,,9 8,30,"oops', ["1501 unreadable-row", "3002 blackjack-payout -10.00"]),
+        ("1,20,A K", ["1501 unreadable-row", "3002 blackjack-payout -10.00"]),
+    ],
+)
+def test_an_odd_line_among_many_costs_only_itself(check, odd, due):
+    rows = [f'{n},1,20,A K,,9 8,30,"a, b"' for n in range(1, 3001)]
+    rows[1499] = f"1500,{odd}"
+    assert found(check("\n".join([f"{HEADER},note", *rows, "3001,1,20,A K,,9 8,20,"]))) == due
 
 
 def test_rows_that_are_no_hands_are_skipped_and_listed(check):

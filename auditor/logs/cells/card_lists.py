@@ -22,15 +22,18 @@ from auditor.base.columns import Column, Ints, Mask, encode, firsts, group, runs
 from auditor.base.threads import lazy
 from auditor.logs.cells.cards import (
     MAYBE_A_TOTAL,
+    POINTS,
+    TOTAL_BEHIND_CARDS,
     CardNotation,
     Clue,
+    Held,
     clues_in,
     read_cards,
+    read_held,
     up_card_beside_hole_card,
     words_of,
 )
 from auditor.logs.cells.flaws import Flaw
-from auditor.logs.cells.totals import POINTS, TOTAL_BEHIND_CARDS, Held, read_held
 
 _SUITS = 5
 _CARDS = [Card(rank, suit) for rank in range(PICTURE + 1) for suit in range(_SUITS)]
@@ -44,7 +47,7 @@ _VALUES_PER_KEY = 15  # Four bits each, in a signed 64-bit integer.
 
 @dataclass(frozen=True)
 class CardLists:
-    """This is a column of hands. Each distinct cell's cards are a run in `numbers`."""
+    """A column of hands. Each distinct cell's cards are a run in `numbers`."""
 
     cell: Ints
     """For each row, which of the distinct cells it holds. All other fields are by that cell."""

@@ -13,8 +13,6 @@ from auditor.base.phrases import quoted, say
 EPOCH = datetime(1970, 1, 1)
 TZDATA: str = tzdata.__version__
 
-"""Without --timezone, a round may run through the clock changes of this zone."""
-
 # Each abbreviation is so many hours ahead of UTC, unless the house's own zone uses it otherwise.
 _ABBREVIATIONS = {
     "z": 0, "utc": 0, "gmt": 0, "bst": 1, "wet": 0, "west": 1,
@@ -87,13 +85,9 @@ def offset_at_instant(zone: ZoneInfo, instant: int) -> int:
     return _seconds(in_utc.astimezone(zone).utcoffset())
 
 
-def offsets_on_the_clock(zone: ZoneInfo, seconds: int) -> tuple[int, int]:
-    """Return the offsets before and after a clock change, for a reading of the zone's clock.
-
-    They differ only in the hour that the change repeats or leaves out.
-    """
-    reading = EPOCH + timedelta(seconds=seconds)
-    return _seconds(zone.utcoffset(reading)), _seconds(zone.utcoffset(reading.replace(fold=1)))
+def offset_on_the_clock(zone: ZoneInfo, seconds: int) -> int:
+    """Return the offset at a reading of the zone's clock. A repeated hour is the earlier one."""
+    return _seconds(zone.utcoffset(EPOCH + timedelta(seconds=seconds)))
 
 
 def _seconds(offset: timedelta | None) -> int:

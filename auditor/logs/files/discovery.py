@@ -1,6 +1,10 @@
-"""Find the logs that the user means: files, folders, wildcards and the members of zip files."""
+"""Find the logs in files, folders, wildcards and zips, and decide which files may be skipped."""
+
+# Path.is_dir and its like raise on a name that is too long, and Path.glob takes no whole path.
+# ruff: noqa: PTH110, PTH112, PTH113, PTH207, PTH208
 
 import glob
+import io
 import os
 import re
 import zipfile
@@ -11,8 +15,6 @@ from typing import IO, NamedTuple
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, say
-from auditor.logs.files.containers import archives
-from auditor.logs.files.containers.kinds import FileKind, kind_of
 from auditor.logs.files.own_reports import (
     CASEBOOK,
     STORED_LOG,
@@ -23,8 +25,19 @@ from auditor.logs.files.own_reports import (
     is_own_report,
     is_stored_log,
 )
-from auditor.logs.files.passing_over import NO_TABLE
-from auditor.logs.files.sources import STANDARD_INPUT, LogFile
+from auditor.logs.files.sources import STANDARD_INPUT, LogFile, Opened
+from auditor.logs.formats import archives
+from auditor.logs.formats.decoding import detect_encoding
+from auditor.logs.formats.kinds import (
+    FileKind,
+    head_of,
+    is_other_document,
+    kind_of,
+    may_hide_a_table,
+)
+from auditor.logs.mapping import Mapping
+from auditor.logs.sheet import LONGEST_ROW
+from auditor.logs.skipping import line_shows_play, sheet_shows_play
 
 # In a folder, a file with one of these endings must be a log. Any other is read on trial.
 _LOG_ENDINGS = (
@@ -35,19 +48,28 @@ _OF_THE_SYSTEM = ("__MACOSX", "Thumbs.db", "$RECYCLE.BIN", "System Volume Inform
 _WILDCARD = re.compile(r"[*?\[]")
 _DEEPEST_ZIP = 3
 
-_HIDDEN = say("hidden")
 _OWN_REPORT = say("a report by bj-audit")
 
 _Verdict = tuple[LogFile, Phrase | None]
-"""A verdict pairs a file with the reason to skip it, if there is one."""
+"""A file, with the reason to skip it, if there is one."""
+
+_NO_TABLE = say("not a kind of file that holds a log")
+_NO_PLAY = say("it shows no play")
+
+# Files with these endings quote hands only as examples or findings, and are no evidence.
+_PROSE_AND_PROGRAMS = (
+    ".md", ".rst", ".html", ".htm", ".xml", ".svg", ".toml", ".yaml", ".yml", ".ini",
+    ".py", ".js", ".css", ".sql", ".sh", ".cmd", ".bat", ".ps1", ".rtf", ".eml",
+)  # fmt: skip
+_PACKED = (".zip", ".gz", ".bz2", ".xz", ".sqlite", ".sqlite3")
 
 
 class FoundLogs(NamedTuple):
-    """This holds the files that are to be read, and those that are skipped."""
+    """The files that are to be read, and those that are skipped."""
 
     files: list[LogFile]
     skipped: dict[str, Phrase]
-    """This gives the reason for each skipped file, by its name."""
+    """The reason for each skipped file, by its name."""
 
 
 def find_logs(names: Sequence[str]) -> FoundLogs:
@@ -89,30 +111,26 @@ def _expand(given: str) -> Iterator[tuple[str, bool]]:
     matches = []
     # Windows shells pass wildcards on as they are.
     if not os.path.lexists(given) and _WILDCARD.search(given):
-        matches = sorted(glob.glob(given, recursive=True))  # noqa: PTH207
+        matches = sorted(glob.glob(given, recursive=True))
         yield from ((folder, False) for folder in _closed_folders(given))
     for name in matches or [given]:
-        if _is_folder(name):
+        if os.path.isdir(name):
             yield from _walk(name, set())
         else:
             yield name, False
 
 
-def _is_folder(name: str) -> bool:
-    return os.path.isdir(name)  # noqa: PTH112 - Path.is_dir raises on a name that is too long
-
-
 def _closed_folders(pattern: str) -> Iterator[str]:
     """Yield the folders that a wildcard leads into and that glob silently fails to list."""
     for parent in PurePath(pattern).parents:
-        for folder in glob.glob(str(parent), recursive=True):  # noqa: PTH207
-            if _WILDCARD.search(str(parent)) and _is_folder(folder) and _listing(folder) is None:
+        for folder in glob.glob(str(parent), recursive=True):
+            if _WILDCARD.search(str(parent)) and os.path.isdir(folder) and _listing(folder) is None:
                 yield folder
 
 
 def _listing(folder: str) -> list[str] | None:
     try:
-        return sorted(os.listdir(folder))  # noqa: PTH208
+        return sorted(os.listdir(folder))
     except OSError:
         return None
 
@@ -131,7 +149,8 @@ def _walk(folder: str, entered: set[str]) -> Iterator[tuple[str, bool]]:
     inside = {name: str(Path(folder, name)) for name in names or ()}
     if holds_casebook(inside.get(CASEBOOK, "")):
         inside = {name: path for name, path in inside.items() if not _is_kept_by_casebook(path)}
-    folders = [path for name, path in inside.items() if _is_folder(path) and not _is_hidden(name)]
+    shown = (path for name, path in inside.items() if not _is_hidden(name))
+    folders = list(filter(os.path.isdir, shown))
     yield from ((path, True) for path in inside.values() if path not in folders)
     for path in folders:
         yield from _walk(path, entered)
@@ -147,32 +166,32 @@ def _is_kept_by_casebook(name: str) -> bool:
 
 def _judge(name: str, in_folder: bool) -> _Verdict:
     path = Path(name)
-    is_known = archives.without_packing(path.name).endswith(_LOG_ENDINGS)
-    file = LogFile(name, on_trial=in_folder and not is_known)
-    if reason := _why_skip_by_name(path.name, in_folder):
+    file = LogFile(name, on_trial=in_folder and not _has_log_ending(path.name))
+    if reason := _why_skip_by_name(path.name, [path.name] if in_folder else []):
         return file, reason
     if holds_casebook(name) or (is_stored_log(path) and in_folder):
         return file, say("it belongs to a casebook")
-    if file.on_trial and _goes_with_a_database(name):
+    database, _, ending = name.rpartition("-")
+    if file.on_trial and ending in ("wal", "shm", "journal") and _is_file(database):
         return file, say("it is read with its database")
-    if file.on_trial and os.path.exists(name) and not _is_file(name):  # noqa: PTH110
-        return file, NO_TABLE  # Opening a pipe would wait.
+    if file.on_trial and os.path.exists(name) and not _is_file(name):
+        return file, _NO_TABLE  # Opening a pipe would wait.
     return file, _OWN_REPORT if is_own_report(path) else None
 
 
 def _is_file(name: str) -> bool:
-    return name != STANDARD_INPUT and os.path.isfile(name)  # noqa: PTH113 - see _is_folder
+    return name != STANDARD_INPUT and os.path.isfile(name)
 
 
-def _goes_with_a_database(name: str) -> bool:
-    database, _, ending = name.rpartition("-")
-    return ending in ("wal", "shm", "journal") and _is_file(database)
-
-
-def _why_skip_by_name(name: str, in_folder: bool) -> Phrase | None:
+def _why_skip_by_name(name: str, found: Sequence[str]) -> Phrase | None:
+    """`found` holds the parts of the file's path that the user did not name."""
     if name.startswith(("~$", ".~lock")):
         return say("a spreadsheet's lock file")
-    return _HIDDEN if in_folder and _is_hidden(name) else None
+    return say("hidden") if any(map(_is_hidden, found)) else None
+
+
+def _has_log_ending(name: str) -> bool:
+    return archives.without_packing(name).endswith(_LOG_ENDINGS)
 
 
 def _is_hidden(name: str) -> bool:
@@ -200,13 +219,9 @@ def _members(file: LogFile, stream: IO[bytes], limit: int) -> list[_Verdict]:
                 continue
             path = PurePosixPath(file.inner_name, member.filename.replace("\\", "/").lstrip("/"))
             # A zip that was only come across may hold any text, such as a README.txt.
-            is_known = archives.without_packing(path.name).endswith(_LOG_ENDINGS)
-            on_trial = file.on_trial or not is_known
+            on_trial = file.on_trial or not _has_log_ending(path.name)
             inner = LogFile(file.path, (*file.members, position), str(path), on_trial)
-            reason = _why_skip_by_name(path.name, True)
-            if not reason and any(map(_is_hidden, path.parts)):
-                reason = _HIDDEN
-            nested = []
+            reason, nested = _why_skip_by_name(path.name, path.parts), []
             with suppress(AuditError), ExitStack() as stack:
                 if not reason:
                     content = archives.content_of(archive, member, limit, stack)
@@ -216,3 +231,33 @@ def _members(file: LogFile, stream: IO[bytes], limit: int) -> list[_Verdict]:
                     nested = _members(inner._replace(on_trial=file.on_trial), content, share)
             members += nested or [(inner, reason)]
     return members
+
+
+def reason_to_skip(name: str, opened: Opened, mapping: Mapping) -> Phrase | None:
+    """Return why the file holds no log, or None if it may hold one."""
+    stream = opened.stream
+    if stream is None or may_hide_a_table(stream):
+        return None
+    kind = kind_of(stream)
+    if kind is FileKind.TEXT:
+        return _why_text_holds_no_log(name, stream, mapping)
+    if kind is FileKind.WORKBOOK and is_other_document(stream):
+        return _NO_TABLE
+    return None if any(sheet_shows_play(sheet, mapping) for sheet in opened.sheets()) else _NO_PLAY
+
+
+def _why_text_holds_no_log(name: str, stream: IO[bytes], mapping: Mapping) -> Phrase | None:
+    encoding, head = detect_encoding(stream), head_of(stream)
+    if name.lower().endswith(_PACKED):
+        return None  # It lacks the first bytes that its ending calls for, so it is damaged.
+    # A crash leaves zeros behind a text.
+    start = head.decode(encoding, "ignore").rstrip("\0")
+    is_binary = len(re.findall(r"[\0-\x08\x0e-\x19]", start)) * 50 > len(start)
+    if is_binary or head.startswith(b"%PDF") or name.lower().endswith(_PROSE_AND_PROGRAMS):
+        return _NO_TABLE
+    text = io.TextIOWrapper(stream, encoding, errors="replace")
+    try:
+        lines = iter(lambda: text.readline(LONGEST_ROW), "")
+        return None if any(line_shows_play(line, mapping) for line in lines) else _NO_PLAY
+    finally:
+        text.detach()

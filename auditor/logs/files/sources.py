@@ -7,6 +7,7 @@ import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -15,19 +16,18 @@ from urllib.parse import unquote
 
 from auditor.base.errors import AuditError, refuse_full_disk
 from auditor.base.phrases import say
-from auditor.logs.files.containers import archives
-from auditor.logs.files.containers.decoding import BLOCK_BYTES, check_encoding, detect_encoding
-from auditor.logs.files.containers.delimited import read_delimited
-from auditor.logs.files.containers.frames import read_frame
-from auditor.logs.files.containers.json_files import read_json
-from auditor.logs.files.containers.kinds import (
+from auditor.logs.formats import archives
+from auditor.logs.formats.decoding import check_encoding, detect_encoding, line_blocks
+from auditor.logs.formats.delimited import read_delimited
+from auditor.logs.formats.json_files import read_json
+from auditor.logs.formats.kinds import (
     FileKind,
     head_of,
     kind_of,
     refuse_markup,
     refuse_other_kinds,
 )
-from auditor.logs.files.containers.text_lines import read_lines
+from auditor.logs.formats.values import read_frame
 from auditor.logs.layout import recogniser
 from auditor.logs.mapping import NO_MAPPING
 from auditor.logs.options import ReadOptions
@@ -42,11 +42,11 @@ _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
 class LogFile(NamedTuple):
-    """A log file is a file on disk, standard input, or a member of a zip file."""
+    """A file on disk, standard input, or a member of a zip file."""
 
     path: str
     members: tuple[int, ...] = ()
-    """This is the member's position in the zip at `path`. Any further one is in a nested zip."""
+    """The member's position in the zip at `path`. Any further one is in a nested zip."""
     inner_name: str = ""
     on_trial: bool = False
     """Nothing says that the file is a log, so it is skipped if it shows no play."""
@@ -72,13 +72,13 @@ Source: TypeAlias = "LogFile | pd.DataFrame"
 
 
 class Opened(NamedTuple):
-    """This is a source that is open for reading."""
+    """A source that is open for reading."""
 
     sha256: str | None
     sheets: Callable[[], Iterable[Sheet]]
     """Each call reads the file from its start."""
     stream: IO[bytes] | None = None
-    """This is the file's content, once it is unpacked."""
+    """The file's content, once it is unpacked."""
 
     @property
     def is_database(self) -> bool:
@@ -100,7 +100,8 @@ def open_source(
         yield Opened(None, lambda: [read_frame(source)])
         return
     with open_bytes(source, options.folder) as (stream, limit), ExitStack() as stack:
-        sha256 = _checksum(stream)
+        stream.seek(0)
+        sha256 = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
         stream = archives.unpacked(stream, limit, stack)
         yield Opened(sha256, partial(_sheets, stream, source, options, recognise, stack), stream)
 
@@ -157,14 +158,6 @@ def _unchanged(stream: IO[bytes]) -> Iterator[None]:
         raise AuditError(CHANGED)
 
 
-def _checksum(stream: IO[bytes]) -> str:
-    stream.seek(0)
-    digest = hashlib.sha256()
-    while block := stream.read(BLOCK_BYTES):
-        digest.update(block)
-    return digest.hexdigest()
-
-
 def _sheets(
     stream: IO[bytes],
     source: LogFile,
@@ -178,15 +171,15 @@ def _sheets(
     kind, path = kind_of(stream), Path(options.folder, source.name).absolute()
     stream.seek(0)
     if kind is FileKind.WORKBOOK:
-        from auditor.logs.files.containers.workbooks import read_workbook
+        from auditor.logs.formats.workbooks import read_workbook
 
         return read_workbook(stream, recognise)
     if kind is FileKind.PARQUET:
-        from auditor.logs.files.containers.parquet import read_parquet
+        from auditor.logs.formats.parquet import read_parquet
 
         return [read_parquet(stream, _partition(source.partition_folders(options.folder)), mapping)]
     if kind is FileKind.SQLITE:
-        from auditor.logs.files.containers.databases import open_database
+        from auditor.logs.formats.databases import open_database
 
         # SQLite keeps its journals beside the database itself, and not beside a link to it.
         on_disk = path.resolve() if path.is_file() and not source.copy_of else None
@@ -207,14 +200,17 @@ def _text_sheet(
     mapping = options.mapping or NO_MAPPING
     refuse_other_kinds(stream)
     encoding = check_encoding(options.encoding) if options.encoding else detect_encoding(stream)
-    if mapping.lines:
-        return read_lines(stream, encoding)
     start = head_of(stream).decode(encoding, "ignore").lstrip("\ufeff").lstrip()
     named_lines = name.endswith((".jsonl", ".ndjson")) and not start.startswith("[")
-    if named_lines or name.endswith(".json") or re.match(r'\{\s*"|\[\s*\{', start):
-        return read_json(stream, encoding, named_lines, mapping)
-    refuse_markup(start)
-    return read_delimited(stream, encoding, options.delimiter, recognise)
+    size = stream.seek(0, os.SEEK_END)
+    if mapping.lines:
+        sheet = Sheet(["text"], line_blocks(stream, encoding), "text")
+    elif named_lines or name.endswith(".json") or re.match(r'\{\s*"|\[\s*\{', start):
+        sheet = read_json(stream, encoding, named_lines, mapping)
+    else:
+        refuse_markup(start)
+        sheet = read_delimited(stream, encoding, options.delimiter, recognise)
+    return replace(sheet, encoding=encoding, share_read=lambda: stream.tell() / size)
 
 
 def _partition(folders: str) -> dict[str, str]:

@@ -1,8 +1,9 @@
-"""Settle how a file writes its numbers, cards and dates, on the evidence of all its rows."""
+"""Settle how a file writes its amounts, cards and dates, on the evidence of all its rows."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Self
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -15,22 +16,30 @@ from auditor.base.phrases import quoted, say
 from auditor.base.vocabulary import MONEY_EVENTS, Event
 from auditor.logs.cells.amounts import Amount, AmountCells, read_amount
 from auditor.logs.cells.card_lists import count_clues
-from auditor.logs.cells.cards import CardNotation, Clue
+from auditor.logs.cells.cards import CardNotation, Clue, read_held, read_total
 from auditor.logs.cells.conventions import CardLetters, DateOrder, DecimalMark
-from auditor.logs.cells.decisions import field_of_event, read_event
+from auditor.logs.cells.decisions import field_of_event, read_decisions, read_event, read_result
+from auditor.logs.cells.flaws import Flaw
 from auditor.logs.cells.text import trim
-from auditor.logs.cells.times import DateClues, count_date_clues
-from auditor.logs.fields import is_side_bet
+from auditor.logs.cells.times import DateClues, count_date_clues, read_times
+from auditor.logs.fields import FIELDS, Content, currency_in, is_amount, is_side_bet
 from auditor.logs.layout import Layout
 from auditor.logs.options import ReadOptions
-from auditor.logs.table.vague_columns import can_be_read
+from auditor.logs.sheet import Sheet
 
 # If some cells are outnumbered by this factor, they are taken for typing errors.
 _OVERWHELMING = 10
 
+_NOTATIONS = (
+    CardNotation(number_aces=True),
+    CardNotation(suit_letters=False),
+    CardNotation(spaced_suits=True),
+    CardNotation(suits_first=True),
+)
+
 
 class Notation(NamedTuple):
-    """This says how one log writes its numbers, cards and dates."""
+    """How one log writes its numbers, cards and dates."""
 
     decimal: DecimalMark
     currency: str
@@ -61,23 +70,23 @@ class _Example(NamedTuple):
 
 
 @dataclass
-class Survey:
-    """This gathers the evidence for a log's notation, block by block."""
+class FormatDetection:
+    """Gathers the evidence for a log's notation, block by block."""
 
     layout: Layout
     events: set[Event | None] = field(default_factory=set)
     side_bets: set[str] = field(default_factory=set)
     """The events name these fields of side bets."""
     marks: Counter[DecimalMark | None] = field(default_factory=Counter)
-    """This counts the amounts that fit only one mark, and under None those that fit either."""
+    """Counts the amounts that fit only one mark, and under None those that fit either."""
     three_decimals: Counter[DecimalMark] = field(default_factory=Counter)
-    """This counts the amounts that fit either mark, under the one that gives three decimals."""
+    """Counts the amounts that fit either mark, under the one that gives three decimals."""
     examples: dict[DecimalMark | None, _Example] = field(default_factory=dict)
     sums: Counter[tuple[str, DecimalMark]] = field(default_factory=Counter)
     """What each column of amounts adds up to, under each decimal mark."""
     currencies: set[str] = field(default_factory=set)
     clues: Counter[Clue] = field(default_factory=Counter)
-    dates: DateClues = field(default_factory=DateClues)
+    dates: list[DateClues] = field(default_factory=list)
     vague: set[tuple[str, bool | None]] = field(default_factory=set)
     """Each vague field, with whether any of its cells in some block could be read."""
 
@@ -87,14 +96,7 @@ class Survey:
         spoilt = (name for name, is_read in self.vague if is_read is False)
         return sorted(name for name in spoilt if (name, True) not in self.vague)
 
-    @classmethod
-    def of(cls, block: pa.RecordBatch, layout: Layout) -> "Survey":
-        """Return the evidence in one block."""
-        survey = cls(layout)
-        survey._look_at(block)
-        return survey
-
-    def add(self, later: "Survey") -> None:
+    def add(self, later: "FormatDetection") -> None:
         """Add the evidence of a later block."""
         self.events |= later.events
         self.side_bets |= later.side_bets
@@ -105,14 +107,13 @@ class Survey:
         self.sums.update(later.sums)
         self.clues += later.clues
         self.vague |= later.vague
-        self._add_dates(later.dates)
+        self.dates += later.dates
 
-    def _add_dates(self, more: DateClues) -> None:
-        self.dates = DateClues(*map(sum, zip(self.dates, more, strict=True)))
-
-    def _look_at(self, block: pa.RecordBatch) -> None:
+    def look_at(self, block: pa.RecordBatch) -> Self:
+        """Add the evidence in one block."""
         layout = self.layout
-        self.vague = {(name, can_be_read(name, layout.cells(block, name))) for name in layout.vague}
+        for name in layout.vague:
+            self.vague.add((name, _can_be_read(name, layout.cells(block, name))))
         if layout.of_events:
             self._add_events(block)
         else:
@@ -121,7 +122,8 @@ class Survey:
             for name in {"player_cards", "dealer_cards", "up_card"} & layout.fields.keys():
                 self.clues += count_clues(layout.cells(block, name))
         for name in {"date", "time"} & layout.fields.keys():
-            self._add_dates(count_date_clues(layout.cells(block, name)))
+            self.dates.append(count_date_clues(layout.cells(block, name)))
+        return self
 
     def _add_events(self, block: pa.RecordBatch) -> None:
         written = Column.of(self.layout.cells(block, "event"))
@@ -244,7 +246,7 @@ class Survey:
         )
 
     def _date_order(self) -> tuple[DateOrder, bool]:
-        dates = self.dates
+        dates = DateClues(*map(sum, zip(*self.dates, strict=True)))
         if dates.day_first or dates.month_first:
             month_first = dates.month_first > dates.day_first
             assumed = bool(dates.day_first and dates.month_first)
@@ -258,3 +260,66 @@ def _sum_of(units: Ints, times: Ints) -> int:
     """Return the exact sum of amounts that each stand so many times."""
     # The two halves are added apart, because the whole could overflow 64 bits.
     return int((units // UNIT * times).sum()) * UNIT + int((units % UNIT * times).sum())
+
+
+def _can_be_read(field: str, cells: pa.Array) -> bool | None:
+    """Return whether any cell can be read as the field, or None if they all say nothing."""
+    distinct = cells.unique()
+    if not is_amount(field) and FIELDS[field].holds is Content.TIME:
+        times = [read_times(np.arange(len(distinct)), distinct, order) for order in DateOrder]
+        if any(each.has.any() for each in times):
+            return True
+        return False if times[0].unreadable.any() else None
+    found = None
+    for cell in distinct.to_pylist():
+        for read in filter(None, _readings(field, cell)):
+            if not isinstance(read, Flaw):
+                return True
+            found = False
+    return found
+
+
+def _readings(field: str, cell: str) -> list[object]:
+    """Return what a cell is in each notation, since the file's own is not settled yet."""
+    if is_amount(field):
+        return [read_amount(cell, mark) for mark in DecimalMark]
+    match FIELDS[field].holds:
+        case Content.DECISIONS:
+            return [read_decisions(cell, insurance_apart=True)]
+        case Content.RESULT:
+            return [read_result(cell)]
+        case Content.TOTAL:
+            return [read_total(cell)]
+    held = (read_held(cell, notation) for notation in _NOTATIONS)
+    return [each if isinstance(each, Flaw) else each.cards for each in held]
+
+
+def implied_currency(
+    layout: Layout, sheet: Sheet, units: Collection[str], signs: Collection[str]
+) -> str:
+    """Return the currency of a log whose rows name none, or "". Refuse a log with several.
+
+    `units` stand in a row below the header, and `signs` in the amounts themselves.
+    """
+    amounts = ["value"] if layout.of_events else layout.amounts
+    headed = {currency_in(layout.title(field)) for field in amounts}.union(units) - {""}
+    if len(headed) > 1:
+        raise AuditError(
+            say(
+                "The amounts are headed {currencies}. Export them in one currency.",
+                currencies=", ".join(sorted(headed)),
+            )
+        )
+    if "currency" in layout.fields:
+        return ""
+    positions = (at for field in amounts for at in layout.fields[field])
+    formats = set[str]().union(*(sheet.currencies.get(at, ()) for at in positions))
+    if formats and len(shown := formats.union(signs)) > 1:
+        raise AuditError(
+            say(
+                "The cells' formats show several currencies: {currencies}. These cannot be added "
+                "together. Add a column currency that names each row's.",
+                currencies=", ".join(sorted(shown)),
+            )
+        )
+    return "" if signs else next(iter(headed or formats), "")

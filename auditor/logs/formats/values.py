@@ -1,9 +1,10 @@
-"""Write typed values as text cells: single ones, and whole Arrow columns."""
+"""Write typed values as text cells: single ones, Arrow columns and whole DataFrames."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +13,10 @@ import pyarrow.compute as pc
 from auditor.logs.cells.amounts import MOST_DIGITS
 from auditor.logs.cells.text import MOST_REPEATED, TYPED, abridged
 from auditor.logs.cells.zones import zone_named
-from auditor.logs.sheet import LONGEST_CELL, cell_too_long
+from auditor.logs.sheet import LONGEST_CELL, Sheet, make_block, too_long
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 BLOCK_ROWS = 100_000
 
@@ -70,7 +74,7 @@ def _tagged(digits: str) -> str:
     return digits + TYPED if "." in digits else digits
 
 
-def texts_of(values: Iterable[object]) -> pa.Array:
+def _texts_of(values: Iterable[object]) -> pa.Array:
     """Return values of any types as a column of text."""
     return pa.array([cell_text(value) for value in values], pa.string())
 
@@ -80,29 +84,28 @@ def column_text(column: pa.Array, first_line: int) -> pa.Array:
     kind = column.type
     if pa.types.is_dictionary(kind):
         texts = column_text(column.dictionary, first_line)
-        too_long = pc.greater(pc.binary_length(texts), LONGEST_CELL).take(column.indices)
-        if (row := pc.index(too_long, True).as_py()) >= 0:
-            raise cell_too_long(first_line + row)
+        overlong = pc.greater(pc.binary_length(texts), LONGEST_CELL).take(column.indices)
+        if (row := pc.index(overlong, True).as_py()) >= 0:
+            raise too_long(first_line + row)
         return _within_memory(texts, column.indices).take(column.indices).fill_null("")
     if isinstance(kind, pa.BaseExtensionType) and kind != pa.uuid():
         return column_text(column.storage, first_line)
     if pa.types.is_decimal(kind) and kind.bit_width < 128:
         column = column.cast(pa.decimal128(kind.precision, kind.scale))
     if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
-        encoded = pc.dictionary_encode(
-            column.cast(pa.float32()) if kind == pa.float16() else column
-        )
+        wide = column.cast(pa.float32()) if kind == pa.float16() else column
+        encoded = pc.dictionary_encode(wide)
         values = encoded.dictionary.to_numpy(zero_copy_only=False)
-        return texts_of(values).take(encoded.indices).fill_null("")
+        return _texts_of(values).take(encoded.indices).fill_null("")
     if pa.types.is_list(kind) and pa.types.is_string(kind.value_type):
         return _joined(column)
     if _has_regional_zone(kind):
         encoded = pc.dictionary_encode(column)
-        return texts_of(python_values(encoded.dictionary)).take(encoded.indices).fill_null("")
+        return _texts_of(python_values(encoded.dictionary)).take(encoded.indices).fill_null("")
     is_bytes = "binary" in str(kind) or kind == pa.uuid()
     is_a_span = pa.types.is_duration(kind) or pa.types.is_interval(kind)
     if pa.types.is_nested(kind) or is_a_span or is_bytes:
-        return texts_of(python_values(column))
+        return _texts_of(python_values(column))
     texts = column.cast(pa.string()).fill_null("")
     texts.validate(full=True)  # A damaged file may hold text that is no UTF-8.
     return texts
@@ -152,3 +155,24 @@ def _plain_type(kind: pa.DataType) -> pa.DataType:
 def is_list(kind: pa.DataType) -> bool:
     """Return whether an Arrow type is any kind of list."""
     return bool(pa.types.is_nested(kind) and hasattr(kind, "value_type"))
+
+
+def read_frame(frame: "pd.DataFrame") -> Sheet:
+    """Return a frame as a sheet. As in the CSV file that it would make, its first row is line 2."""
+    named_index = any(name is not None for name in frame.index.names)
+    table = frame.reset_index(allow_duplicates=True) if named_index else frame
+
+    def blocks() -> Iterator[pa.RecordBatch]:
+        for start in range(0, len(table), BLOCK_ROWS):
+            rows = table.iloc[start : start + BLOCK_ROWS]
+            columns = [_series_text(series, start + 2) for _, series in rows.items()]
+            yield make_block(columns, np.arange(len(rows)) + start + 2)
+
+    return Sheet([str(name) for name in table.columns], blocks(), container="dataframe")
+
+
+def _series_text(series: "pd.Series", first_line: int) -> pa.Array:
+    if series.dtype == object:
+        return _texts_of(series.where(series.notna(), None))
+    column = pa.chunked_array(pa.array(series, from_pandas=True)).combine_chunks()
+    return column_text(column, first_line)
