@@ -59,7 +59,7 @@ def cases(
     from auditor.book.notes import kept_in
     from auditor.book.overview import overview
     from auditor.reports import case_list
-    from auditor.reports.book_files import write_book_files
+    from auditor.reports.files import write_book_reports
 
     found = overview(book, read_period(first_day, last_day, DAY_STARTS), everything)
     records = case_records(found.cases, run.language, aliases)
@@ -67,7 +67,7 @@ def cases(
         ".xlsx": partial(case_list.as_workbook, records, run.language),
         ".json": partial(case_list.as_json, records),
     }
-    write_book_files(report or [], writers, kept_in(book))
+    write_book_reports(report or [], writers, kept_in(book))
     with reader_may_leave():
         if format is BookFormat.JSON:
             sys.stdout.buffer.write(case_list.as_json(records))
@@ -140,12 +140,12 @@ def report(
     from auditor.book.period import period_report, scope_for
     from auditor.book.store import open_to_read
     from auditor.reports import period_page, period_tables
-    from auditor.reports.book_files import period_writers, write_book_files
+    from auditor.reports.files import write_book_reports
 
     scope = scope_for(house, first_day, last_day, staff_statistics)
     with open_to_read(book) as opened:
         result = period_report(opened, scope, run.language, aliases)
-    write_book_files(report or [], period_writers(result, run.language), kept_in(book))
+    write_book_reports(report or [], period_page.writers(result, run.language), kept_in(book))
     with reader_may_leave():
         if format is BookFormat.JSON:
             sys.stdout.buffer.write(period_page.as_json(result))

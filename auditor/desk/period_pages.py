@@ -14,7 +14,7 @@ from auditor.book.seal import KEEP_THE_DIGEST, write_seal
 from auditor.book.store import is_started, open_to_read
 from auditor.desk.rendering import download, page
 from auditor.desk.state import this_desk, this_language
-from auditor.reports.book_files import period_writers
+from auditor.reports import period_page
 from auditor.results.period import PeriodReport
 
 periods = Blueprint("periods", __name__, url_prefix="/periods")
@@ -69,7 +69,7 @@ def summary() -> Response:
 def report(ending: str) -> Response:
     """Return the file that `book report --report` writes."""
     scope = _scope(request.args)
-    content = period_writers(_report(scope), this_language())[f".{ending}"]()
+    content = period_page.writers(_report(scope), this_language())[f".{ending}"]()
     return download(content, _file_name(say("report"), scope, ending))
 
 

@@ -7,31 +7,12 @@ from typing import IO, Any
 from auditor.base.phrases import Language, Phrase, When, joined, say
 from auditor.base.safe import for_console
 from auditor.reports import case_wording, grid, wording
-from auditor.reports.grid import CellType, Heading
 from auditor.reports.json_report import safe_json
 from auditor.results.cases import STATUS_WORDS, STATUSES_OF_NOTES, CaseStatus
 from auditor.results.views import log_name
 
 Records = Sequence[Mapping[str, Any]]
 """Each has the keys of a `CaseRecord`."""
-
-_TO_FILL_IN = {
-    "status": Heading(say("Status"), 14),
-    "reason": Heading(say("Reason"), 28),
-    "reviewer": Heading(say("Reviewer"), 14),
-    "date": Heading(say("Date"), 11, CellType.TIME),
-    "amount": Heading(say("Amount"), 11, CellType.MONEY),
-    "receipt": Heading(say("Receipt"), 12),
-}
-COLUMNS = {
-    "id": grid.COLUMNS["id"],
-    **_TO_FILL_IN,
-    "gaming_day": grid.COLUMNS["gaming_day"],
-    "open": Heading(say("Open"), 11, CellType.MONEY),
-    "notes": Heading(say("Notes so far"), 40),
-    "last_note": Heading(say("Last note"), 9),
-}
-COLUMNS |= {key: heading for key, heading in grid.COLUMNS.items() if key not in COLUMNS}
 
 
 def as_json(cases: Records) -> bytes:
@@ -81,7 +62,7 @@ def as_workbook(cases: Records, language: Language) -> bytes:
     with workbook(content) as book:
         write_findings(
             Worksheet(book, say("Cases (bj-audit)"), language),
-            ReviewSheet(COLUMNS, list(_TO_FILL_IN), statuses, advice),
+            ReviewSheet(grid.CASE_COLUMNS, grid.TO_FILL_IN, statuses, advice),
             (_row_of(case, language) for case in cases),
         )
     return content.getvalue()
@@ -93,7 +74,7 @@ def _row_of(case: Mapping[str, Any], language: Language) -> dict[str, Any]:
         notes.insert(0, case_wording.standing(case))
     row = {
         **case,
-        **dict.fromkeys(_TO_FILL_IN),
+        **dict.fromkeys(grid.TO_FILL_IN),
         "notes": language.word(joined(notes, " | ")) or None,
         "last_note": str(last_note([case]) or ""),
     }

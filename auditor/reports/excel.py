@@ -7,7 +7,7 @@ import numpy as np
 
 from auditor.base.phrases import say
 from auditor.reports import grid, provenance, wording
-from auditor.reports.summary_sheet import OWED, SEAL, seal_of
+from auditor.reports.replacing import DIGEST, digest_of
 from auditor.reports.worksheets import ReviewSheet, Worksheet, workbook, write_findings
 from auditor.results.audit import Audit
 from auditor.results.codes import code_named
@@ -28,11 +28,11 @@ def write(audit: Audit, stream: IO[bytes]) -> None:
     with workbook(stream) as book:
         summary = Worksheet(book, say("Summary"), audit.language, written=[])
         _summary(summary, audit)
-        book.set_custom_property(SEAL, seal_of(summary.written or ()), "text")
+        book.set_custom_property(DIGEST, digest_of([summary.written or ()]), "text")
         _findings(Worksheet(book, say("Findings"), audit.language), audit)
-        owed = Worksheet(book, OWED, audit.language, written=[])
+        owed = Worksheet(book, say("Owed"), audit.language, written=[])
         _owed(owed, audit)
-        book.set_custom_property(f"{SEAL}, owed", seal_of(owed.written or ()), "text")
+        book.set_custom_property(f"{DIGEST}, owed", digest_of([owed.written or ()]), "text")
 
 
 def _owed(sheet: Worksheet, audit: Audit) -> None:

@@ -6,7 +6,7 @@ import secrets
 import stat
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from importlib import import_module
@@ -15,10 +15,13 @@ from types import ModuleType
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import say
-from auditor.notebook.review_files import NoteRow, Reviews
+from auditor.notebook.review_files import Reviews
 from auditor.reports import replacing
-from auditor.reports.checksums import with_changed_logs
+from auditor.reports.replacing import IsKept
 from auditor.results.audit import Audit
+
+Writers = Mapping[str, Callable[[], bytes]]
+"""For each ending, a function that returns the content of a file."""
 
 REPORTS = {
     ".html": "html",
@@ -65,37 +68,53 @@ def check_target(
 
 
 def check_notes_are_passed_back(path: Path, reviews: Reviews) -> None:
-    """Refuse to replace a report whose review notes are not among those passed back."""
+    """Refuse to replace a report that has a note on an id for which `reviews` has none."""
+    passed_back = {row.id for row in reviews.rows}
     with explained(path):
-        replacing.check_notes_are_among(path, reviews)
+        replacing.refuse_to_lose(path, lambda row: row.id in passed_back)
 
 
-def write_reports(
-    audit: Audit, paths: Sequence[Path], is_kept: Callable[[NoteRow], bool] = lambda _: False
-) -> Audit:
-    """Write the reports, and return the audit with the changed logs that the old ones reveal.
-
-    No file is replaced until all the new ones have been written. `is_kept` says whether a
-    casebook holds the note in a row of an old report.
-    """
-    read = [each.file for each in audit.head.inputs]
+def write_reports(audit: Audit, paths: Sequence[Path], is_kept: IsKept = lambda _: False) -> Audit:
+    """Write a run's reports, and return the audit with the changed logs that old ones reveal."""
     for path in paths:
-        check_target(path, read)
+        check_target(path, [each.file for each in audit.head.inputs])
+    with _replaced_together(paths) as drafts:
+        left_over = {}
+        for path in drafts:
+            with explained(path):
+                left_over[path] = replacing.notes_left_over(path, audit, is_kept)
+        audit = replacing.with_changed_logs(audit, drafts)
+        for path, draft in drafts.items():
+            with explained(path), draft.open("wb") as stream:
+                module = report_module(REPORTS[path.suffix.lower()])
+                module.write(replace(audit, left_over=left_over[path]), stream)
+    return audit
+
+
+def write_book_reports(paths: Sequence[Path], writers: Writers, is_kept: IsKept) -> None:
+    """Write reports on a casebook, each with the writer for its ending."""
+    for path in paths:
+        check_target(path, [], endings=list(writers))
+    with _replaced_together(paths) as drafts:
+        for path, draft in drafts.items():
+            with explained(path):
+                replacing.refuse_to_lose(path, is_kept)
+                draft.write_bytes(writers[path.suffix.lower()]())
+
+
+@contextmanager
+def _replaced_together(paths: Sequence[Path]) -> Iterator[dict[Path, Path]]:
+    """Yield a draft for each path. No file is replaced until all the drafts have been written."""
     before = {path: _content_of(path) for path in paths}
-    left_over = {}
-    for path in before:
-        with explained(path):
-            left_over[path] = replacing.notes_left_over(path, audit, is_kept)
-    audit = with_changed_logs(audit, list(before))
     with ExitStack() as stack:
         drafts = {}
-        for path, notes in left_over.items():
+        for path in before:
             with explained(path):
                 drafts[path] = stack.enter_context(draft_of(path))
-                with drafts[path].open("wb") as stream:
-                    module = report_module(REPORTS[path.suffix.lower()])
-                    module.write(replace(audit, left_over=notes), stream)
-                _make_ready(drafts[path], path)
+        yield drafts
+        for path, draft in drafts.items():
+            with explained(path):
+                _make_ready(draft, path)
         for path, draft in drafts.items():
             if _content_of(path) != before[path]:
                 raise AuditError(
@@ -107,7 +126,6 @@ def write_reports(
                 )
             with explained(path):
                 put_in_place(draft, path)
-    return audit
 
 
 def _content_of(path: Path) -> bytes | None:

@@ -64,11 +64,23 @@ COLUMNS = {
     "line": Heading(say("Line"), 8, CellType.NUMBER),
     "note": Heading(say("Note in the log"), 28),
 }
-COLUMN_COUNTS = {".xlsx": len(COLUMNS), ".csv": len(COLUMNS) + 2}
-"""Each kind of report has this many columns beside the payment's. Others were added by someone."""
 PAYMENT = {"amount": Heading(None, 11, CellType.MONEY), "receipt": Heading(None, 12)}
 WITH_PAYMENT = COLUMNS | PAYMENT
 TO_FILL_IN = (*REVIEW_COLUMNS, *PAYMENT)
+CASE_COLUMNS = {
+    "id": COLUMNS["id"],
+    "status": Heading(say("Status"), 14),
+    "reason": Heading(say("Reason"), 28),
+    "reviewer": Heading(say("Reviewer"), 14),
+    "date": Heading(say("Date"), 11, CellType.TIME),
+    "amount": Heading(say("Amount"), 11, CellType.MONEY),
+    "receipt": Heading(say("Receipt"), 12),
+    "gaming_day": COLUMNS["gaming_day"],
+    "open": Heading(say("Open"), 11, CellType.MONEY),
+    "notes": Heading(say("Notes so far"), 40),
+    "last_note": Heading(say("Last note"), 9),
+}
+CASE_COLUMNS |= {key: heading for key, heading in COLUMNS.items() if key not in CASE_COLUMNS}
 _PAID_EARLIER = say("No finding of its own. This is an earlier repayment on the same id.")
 _OVERRULED = say("No finding of its own. This note is overruled by another on the same id.")
 LINES_KEPT = dict.fromkeys(REVIEW_COLUMNS, "\n\t")

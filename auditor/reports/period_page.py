@@ -1,12 +1,14 @@
 """Write the report on a period as JSON, and as a page that prints on two sheets of A4."""
 
+from functools import partial
 from itertools import accumulate
 from math import ceil
 
 from markupsafe import Markup
 
 from auditor.base.phrases import Language, shortened
-from auditor.reports import case_wording
+from auditor.reports import case_wording, period_tables
+from auditor.reports.files import Writers
 from auditor.reports.json_report import safe_json
 from auditor.reports.pages import render
 from auditor.results.period import DealerCard, PeriodReport
@@ -17,6 +19,15 @@ _LONGEST_HOUSE = 80
 _FEWEST_DEALERS = 10
 # These are measured in print. The lines are those that two sheets have beside their fixed parts.
 _FREE_LINES, _LETTERS_IN_A_LINE, _LETTERS_OF_A_NAME = 60, 95, 18
+
+
+def writers(report: PeriodReport, language: Language) -> Writers:
+    """Return the ways to write the report into a file."""
+    return {
+        ".html": partial(as_html, report, language),
+        ".xlsx": partial(period_tables.as_workbook, report, language),
+        ".json": partial(as_json, report),
+    }
 
 
 def as_json(report: PeriodReport) -> bytes:

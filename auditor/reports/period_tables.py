@@ -49,7 +49,7 @@ def _on_screen(cell: object) -> object:
 
 def as_workbook(report: PeriodReport, language: Language) -> bytes:
     """Return the report as a workbook, which also says what each player is still owed."""
-    from auditor.reports.summary_sheet import SEAL, seal_of
+    from auditor.reports.replacing import DIGEST, digest_of
     from auditor.reports.worksheets import Worksheet, workbook
 
     content = io.BytesIO()
@@ -71,7 +71,7 @@ def as_workbook(report: PeriodReport, language: Language) -> bytes:
         sheet.table([say("File"), "SHA-256"], ([log.file, log.sha256] for log in report.logs))
         sheet.add()
         sheet.add([case_wording.imprint(report)])
-        book.set_custom_property(SEAL, seal_of(sheet.written or ()), "text")
+        book.set_custom_property(DIGEST, digest_of([sheet.written or ()]), "text")
     return content.getvalue()
 
 

@@ -107,9 +107,11 @@ def test_a_failure_while_writing_leaves_every_report_as_it_was(run, write, monke
         stream.write(b"PK")
         raise OSError(28, "No space left on device")
 
+    run("check", write(many(1)), "--report", "a.json")
+    old = Path("a.json").read_text()
     monkeypatch.setattr(excel, "write", disk_full)
-    ran = run("check", write(LOG), "--report", write("old", "a.json"), "--report", "b.xlsx")
-    assert (ran.code, Path("a.json").read_text()) == (2, "old\n")
+    ran = run("check", write(LOG), "--report", "a.json", "--report", "b.xlsx")
+    assert (ran.code, "No space left" in ran.err, Path("a.json").read_text()) == (2, True, old)
     assert sorted(path.name for path in Path().iterdir()) == ["a.json", "log.csv"]
 
 

@@ -198,3 +198,44 @@ def test_a_report_path_that_is_a_link_stays_one(run, write, ending):
     link.symlink_to(target)
     run("check", write(f"{HEADER}\n1,1,20,A K,,9 8,20"), "--report", link)
     assert (link.is_symlink(), target.stat().st_size > 0) == (True, True)
+
+
+@pytest.mark.parametrize(
+    "typed", ["Ask Otto", "id,status,reason,reviewer,remark\nF1,accepted,seen,AM,ask Otto"]
+)
+def test_a_file_that_someone_else_made_is_not_replaced(run, write, typed):
+    name = write(typed, "mine.csv")
+    passed_back = ("--reviewed", name) if "status" in typed else ()
+    assert run("check", write(LOG), *passed_back, "--report", name).code == 2
+    assert Path(name).read_text().strip() == typed
+
+
+@pytest.mark.parametrize(("sheet", "cell"), [(0, None), (0, "A3"), (2, "B3"), (2, "E2")])
+@pytest.mark.parametrize("lang", ["en", "de"])
+def test_a_workbook_that_lost_its_digests_is_judged_by_its_shape(run, write, sheet, cell, lang):
+    check = ("check", write(LOG), "--report", "report.xlsx", "--lang", lang)
+    run(*check)
+    book = openpyxl.load_workbook("report.xlsx")
+    book.custom_doc_props.props.clear()
+    if cell:
+        book.worksheets[sheet][cell] = "Seen by the pit boss"
+    book.save("report.xlsx")
+    assert run(*check).code == (2 if cell else 1)
+
+
+@pytest.mark.parametrize("is_added", [False, True])
+@pytest.mark.parametrize("released", [False, True])
+def test_a_column_added_to_a_list_of_cases_is_not_overwritten(run, write, released, is_added):
+    run("check", write(LOG), "--book", "book", "--day", "2026-03-14")
+    listing = ("book", "cases", "--book", "book", "--report", "cases.xlsx")
+    run(*listing)
+    if released:
+        shutil.copyfile(ROOT / "tests/released/1.1.0/history/cases.xlsx", "cases.xlsx")
+    book = openpyxl.load_workbook("cases.xlsx")
+    book.active.delete_rows(3, book.active.max_row)
+    for cell in book.active[2][1:7]:
+        cell.value = None
+    if is_added:
+        book.active.cell(2, book.active.max_column + 1, "ask Otto")
+    book.save("cases.xlsx")
+    assert run(*listing).code == (2 if is_added else 0)

@@ -16,6 +16,7 @@ APPLICATION_ID = b"bjau"
 MARK_OF_BETS = "bj-audit bets"
 """The table of bets has this key among its metadata."""
 SEALED_BY = "Bag-Software-Agent: bj-audit"
+FINDINGS_SHEETS, CASES_SHEETS = ("Findings", "Befunde"), ("Cases (bj-audit)", "Fälle (bj-audit)")
 
 _PLACE_OF_THE_ID = slice(68, 72)
 _OWN_JSON = re.compile(
@@ -29,9 +30,14 @@ _OWN_TEXT = re.compile(
     r"WARNUNGEN|NICHTS OFFEN|UNVOLLSTNDIG)[: ].*(Hands|Hnde):\s[\d.,]+\s\w+,\s[\d.,]+\s\w+,",
     re.DOTALL,
 )
-_OWN_SHEETS = re.compile(r'name="(Summary|Übersicht)".*name="(Findings|Befunde)"', re.DOTALL)
-_SHEET_OF_DEBTS = re.compile(r'<sheet [^>]*name="(Owed|Geschuldet)"')
-_SHEETS_OF_A_CASEBOOK = re.compile(r'name="(Period|Zeitraum|Cases|Fälle) \(bj-audit\)"')
+_SHEETS_OF_A_RUN = (
+    {"Summary", "Findings"},
+    {"Summary", "Findings", "Owed"},
+    {"Übersicht", "Befunde"},
+    {"Übersicht", "Befunde", "Geschuldet"},
+)
+_SHEET_OF_A_CASEBOOK = (*CASES_SHEETS, "Period (bj-audit)", "Zeitraum (bj-audit)")
+_SHEET = re.compile(r'<(?:\w+:)?sheet\s[^>]*?\bname="([^"]*)"')
 _OWN_HEADER = re.compile(r">status<.{0,200}>reason<.{0,200}>reviewer<", re.DOTALL)
 
 
@@ -50,8 +56,8 @@ def holds_own_report(stream: IO[bytes]) -> bool:
     head = head_of(stream)
     if head.startswith(b"PK"):
         # A damaged package can fail in many ways, each of which is reported when it is read.
-        with suppress(Exception):
-            return _is_seal(stream) or _is_of_a_casebook(stream) or _is_own_workbook(stream)
+        with suppress(Exception), zipfile.ZipFile(stream) as package:
+            return _is_seal(package) or _is_own_workbook(package)
     if head.startswith(b"PAR1"):
         import pyarrow.parquet as pq
 
@@ -76,48 +82,24 @@ def is_stored_log(path: Path) -> bool:
     return bool(is_named_so) and holds_casebook(str(path.parent.parent / CASEBOOK))
 
 
-def is_workbook_of_a_casebook(path: Path) -> bool:
-    """Return whether a file is a list of cases or a period's report, with no sheet added."""
-    with suppress(Exception), path.open("rb") as stream:
-        return _is_of_a_casebook(stream)
-    return False
+def _is_seal(package: zipfile.ZipFile) -> bool:
+    infos = (name for name in package.namelist() if name.partition("/")[2] == "bag-info.txt")
+    return any(SEALED_BY in _start_of(package, name) for name in infos)
 
 
-def _is_of_a_casebook(stream: IO[bytes]) -> bool:
-    with zipfile.ZipFile(stream) as package, package.open("xl/workbook.xml") as xml:
-        listed = xml.read(1 << 22).decode(errors="ignore")
-    return listed.count("<sheet ") == 1 and bool(_SHEETS_OF_A_CASEBOOK.search(listed))
+def _is_own_workbook(package: zipfile.ZipFile) -> bool:
+    """Return whether a workbook has just the sheets of a report, since a further may hold hands."""
+    sheets = _SHEET.findall(_start_of(package, "xl/workbook.xml"))
+    if len(sheets) == 1:
+        return sheets[0] in _SHEET_OF_A_CASEBOOK
+    # A house may name its own sheets as a run's report does, so the header must fit too.
+    # Saving a workbook again moves its texts into a part of their own.
+    texts = (name for name in package.namelist() if name.startswith(("xl/shared", "xl/worksheets")))
+    return set(sheets) in _SHEETS_OF_A_RUN and any(
+        _OWN_HEADER.search(_start_of(package, name)) for name in texts
+    )
 
 
-def _is_seal(stream: IO[bytes]) -> bool:
-    with zipfile.ZipFile(stream) as package:
-        for name in package.namelist():
-            if name.partition("/")[2] == "bag-info.txt":
-                with package.open(name) as info:
-                    return SEALED_BY.encode() in info.read(1 << 12)
-    return False
-
-
-def has_further_sheets(listed: str) -> bool:
-    """Return whether a workbook's list of sheets has more than those of a report."""
-    return listed.count("<sheet ") > 2 + bool(_SHEET_OF_DEBTS.search(listed))
-
-
-def _is_own_workbook(stream: IO[bytes]) -> bool:
-    """Return whether a workbook has just the sheets of a report, and a report's header.
-
-    The names are not enough: a further sheet may hold hands, and a house may name its own sheets as
-    a report does.
-    """
-
-    def head(part: str) -> str:
-        with package.open(part) as xml:
-            return xml.read(1 << 22).decode(errors="ignore")
-
-    with zipfile.ZipFile(stream) as package:
-        listed = head("xl/workbook.xml")
-        if has_further_sheets(listed) or not _OWN_SHEETS.search(listed):
-            return False
-        # Saving it again moves a sheet's texts into a part of their own.
-        texts = {"xl/sharedStrings.xml", "xl/worksheets/sheet2.xml"} & set(package.namelist())
-        return any(_OWN_HEADER.search(head(part)) for part in texts)
+def _start_of(package: zipfile.ZipFile, name: str) -> str:
+    with package.open(name) as part:
+        return part.read(1 << 22).decode(errors="ignore")
