@@ -139,7 +139,7 @@ def report(
     from auditor.book.notes import kept_in
     from auditor.book.period import period_report, scope_for
     from auditor.book.store import open_to_read
-    from auditor.reports import period_page, period_tables
+    from auditor.reports import period_page
     from auditor.reports.files import write_book_reports
 
     scope = scope_for(house, first_day, last_day, staff_statistics)
@@ -150,7 +150,7 @@ def report(
         if format is BookFormat.JSON:
             sys.stdout.buffer.write(period_page.as_json(result))
         else:
-            period_tables.show(result, sys.stdout, run.language)
+            period_page.show(result, sys.stdout, run.language)
     _say_written(run, report)
 
 

@@ -9,7 +9,6 @@ from auditor.base.safe import for_console
 from auditor.reports import case_wording, grid, wording
 from auditor.reports.json_report import safe_json
 from auditor.results.cases import STATUS_WORDS, STATUSES_OF_NOTES, CaseStatus
-from auditor.results.views import log_name
 
 Records = Sequence[Mapping[str, Any]]
 """Each has the keys of a `CaseRecord`."""
@@ -37,7 +36,7 @@ def _lines(case: Mapping[str, Any], language: Language) -> Iterator[str]:
     day, standing = language.show(When(case["day"])), language.word(case_wording.standing(case))
     yield f"{case['id']}  {day}  {case['code']}  {standing}"
     where = language.word(wording.when_and_where(case))
-    place = f"{log_name(case['file'], case['sheet'])}:{case['line']}"
+    place = wording.place(case)
     yield f"  {where}, {place}" if where else f"  {place}"
     yield f"  {case['message']}"
     for note in case["notes"]:

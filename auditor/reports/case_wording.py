@@ -8,10 +8,8 @@ from typing import Any
 from auditor.base.phrases import Phrase, When, count, joined, say, shortened
 from auditor.reports import wording
 from auditor.results.cases import STATUS_WORDS, CaseStatus
-from auditor.results.codes import code_named
-from auditor.results.period import AgeGroup, DayRate, DealerCard, EditedLog, PeriodReport, Rates
+from auditor.results.period import EditedLog, PeriodReport
 
-MONEY_TITLES = (say("Found"), say("Put right"), say("Accepted"), say("Open"))
 _MOST_SPANS = 20
 _MOST_CHANGED_LOGS = 5
 _LONGEST_NAME = 40
@@ -84,8 +82,7 @@ def spans(days: Sequence[date]) -> Phrase:
             runs[-1][-1] = day
         else:
             runs.append([day, day])
-    more = ["…"] if len(runs) > _MOST_SPANS else []
-    return joined([*(span(*run) for run in runs[:_MOST_SPANS]), *more], ", ")
+    return wording.some([span(*run) for run in runs], _MOST_SPANS)
 
 
 def missing_nights(days: Sequence[date]) -> Phrase:
@@ -153,26 +150,15 @@ def coverage(report: PeriodReport) -> Iterator[Phrase]:
 
 
 def _changed_logs(logs: Sequence[EditedLog]) -> Phrase:
-    named: list[object] = [
+    named = [
         joined([shortened(each.file, _LONGEST_NAME), " (", When(each.day), ")"], "")
-        for each in logs[:_MOST_CHANGED_LOGS]
+        for each in logs
     ]
-    more = ["…"] if len(logs) > _MOST_CHANGED_LOGS else []
     return say(
         "Logs that differ from the casebook's earlier copy, and whose case (log-changed) is open: "
         "{logs}.",
-        logs=joined([*named, *more], ", "),
+        logs=wording.some(named, _MOST_CHANGED_LOGS),
     )
-
-
-def money_rows(report: PeriodReport) -> Iterator[tuple[Phrase, str | None, list[Decimal]]]:
-    """Yield a title, the currency and the sums under `MONEY_TITLES`, for each direction."""
-    for money in report.money:
-        for name, own in (
-            (say("Underpaid, to be repaid"), money.underpaid),
-            (say("Overpaid, to be recovered"), money.overpaid),
-        ):
-            yield name, money.currency, [own.found, own.corrected, own.accepted, own.open]
 
 
 def money_apart(report: PeriodReport) -> Iterator[Phrase]:
@@ -184,79 +170,3 @@ def money_apart(report: PeriodReport) -> Iterator[Phrase]:
             "Put right for findings that were later withdrawn or reduced: {sums}",
             sums=wording.money_line(money),
         )
-
-
-def age(group: AgeGroup) -> Phrase:
-    """Return the title of the open cases of some age."""
-    if group.most is None:
-        return say("{least} days or more", least=group.least)
-    return say("{least} to {most} days", least=group.least, most=group.most)
-
-
-def rate(per_1000: float | None) -> Decimal | str:
-    """Return a rate per 1,000 hands, or a dash if there were no hands."""
-    return "–" if per_1000 is None else wording.rate(per_1000)
-
-
-def rate_line(rates: Rates) -> Phrase:
-    """Return the error rate of a period."""
-    days = span(rates.first_day, rates.last_day)
-    if not rates.hands:
-        return say("{days}: no log.", days=days)
-    return say(
-        "{days}: {rate} per 1,000 hands ({errors} in {hands}).",
-        days=days,
-        rate=rate(rates.per_1000),
-        errors=rates.errors,
-        hands=rates.hands,
-    )
-
-
-def days_beside(report: PeriodReport) -> Iterator[tuple[DayRate, DayRate | None]]:
-    """Yield each day of the period with the day in the same place of the period before."""
-    before = dict(enumerate(report.rates_before.days))
-    return ((day, before.get(position)) for position, day in enumerate(report.rates.days))
-
-
-def commonest(card: DealerCard) -> Phrase | str:
-    """Return the headline of a dealer's commonest mistake."""
-    return code_named(card.commonest).headline if card.commonest else "–"
-
-
-def sections(report: PeriodReport) -> Iterator[tuple[Phrase, list[object]]]:
-    """Yield the title and lines of each section of remarks that is not empty."""
-    leads = [
-        joined([each.message, *map(wording.money_line, each.money)]) for each in report.patterns
-    ]
-    none_found = [say("None beyond what chance explains.")] if report.dealers else []
-    superseded = (
-        joined([When(each.entered[:10]), each.reason], ": ") for each in report.supersessions
-    )
-    titled: tuple[tuple[Phrase, Iterable[object]], ...] = (
-        (say("Patterns over the whole period"), leads or none_found),
-        (say("Are these the right rules?"), (hint.message for hint in report.rule_hints)),
-        (say("Not checked"), report.not_checked),
-        (say("Audited again with --supersede"), superseded),
-        (say("Notes"), _notes(report)),
-    )
-    for name, lines in titled:
-        if listed := list(lines):
-            yield name, listed
-
-
-def _notes(report: PeriodReport) -> Iterator[Phrase]:
-    if report.pseudonymised:
-        yield say("People go by aliases. Notes and other free text from the log are withheld.")
-    if not report.staff_statistics:
-        yield say("Statistics on staff are switched off.")
-
-
-def imprint(report: PeriodReport) -> Phrase:
-    """Return when, by what and from how many logs a report was made."""
-    return say(
-        "Made on {day} by {tool} {version} from {logs}.",
-        day=When(str(report.made)),
-        tool=report.tool.name,
-        version=report.tool.version,
-        logs=count(len(report.logs), "{n} stored log", "{n} stored logs"),
-    )

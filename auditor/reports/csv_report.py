@@ -63,7 +63,7 @@ def _evidence(audit: Audit) -> str:
     """Return the evidence as one cell. Omissions precede the files, as the end may be cut off."""
     head = audit.head
     entries = [
-        *(joined([provenance.QUERY, query], ": ") for query in provenance.queries(head)),
+        *(joined(each, ": ") for each in provenance.queries(head)),
         *(joined(each, ": ") for each in provenance.earlier_checksums(head)),
         *provenance.skipped_input(head),
         *provenance.not_checked(head),

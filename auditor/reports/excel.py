@@ -1,17 +1,17 @@
 """Write the Excel report: a summary, the findings for staff to fill in, and who is owed what."""
 
-from datetime import date
+from collections.abc import Iterator
 from typing import IO
 
 import numpy as np
 
-from auditor.base.phrases import say
+from auditor.base.phrases import Language, When, say
 from auditor.reports import grid, provenance, wording
-from auditor.reports.replacing import DIGEST, digest_of
-from auditor.reports.worksheets import ReviewSheet, Worksheet, workbook, write_findings
+from auditor.reports.document import Headline, Part, Table
+from auditor.reports.worksheets import ReviewSheet, Worksheet, folded, workbook, write_findings
 from auditor.results.audit import Audit
 from auditor.results.codes import code_named
-from auditor.results.report import REVIEW_COLUMNS
+from auditor.results.report import REVIEW_COLUMNS, Head
 from auditor.results.sums import owed_to_players, ranking
 
 MOST_FINDINGS = 200_000
@@ -26,85 +26,55 @@ _FINDINGS = ReviewSheet(
 def write(audit: Audit, stream: IO[bytes]) -> None:
     """Write the audit as an Excel workbook."""
     with workbook(stream) as book:
-        summary = Worksheet(book, say("Summary"), audit.language, written=[])
-        _summary(summary, audit)
-        book.set_custom_property(DIGEST, digest_of([summary.written or ()]), "text")
-        _findings(Worksheet(book, say("Findings"), audit.language), audit)
-        owed = Worksheet(book, say("Owed"), audit.language, written=[])
-        _owed(owed, audit)
-        book.set_custom_property(f"{DIGEST}, owed", digest_of([owed.written or ()]), "text")
+        language, findings = audit.language, audit.findings
+        summary = Worksheet(book, say("Summary"), language)
+        summary.show(_summary(audit.head, language), widths=[48, *[18] * 8])
+        _findings(Worksheet(book, say("Findings"), language), audit)
+        owed = wording.owed_table(owed_to_players(findings)[:MOST_FINDINGS])
+        Worksheet(book, say("Owed"), language).show([owed], widths=[20, 20, 20, 60])
 
 
-def _owed(sheet: Worksheet, audit: Audit) -> None:
-    sheet.cells.set_column(0, 2, 20)
-    sheet.cells.set_column(3, 3, 60)
-    sheet.add(wording.OWED_TITLES, "heading")
-    for debt in owed_to_players(audit.findings)[:MOST_FINDINGS]:
-        sheet.add(wording.owed_row(debt))
-
-
-def _summary(sheet: Worksheet, audit: Audit) -> None:
-    head, summary = audit.head, audit.head.summary
-    sheet.cells.set_column(0, 0, 48)
-    sheet.cells.set_column(1, 8, 18)
-    sheet.cells.fit_to_pages(1, 0)
-    sheet.add([wording.verdict(head)], "title")
-    sheet.add([wording.coverage(summary)])
+def _summary(head: Head, language: Language) -> Iterator[Part]:
+    """Yield the summary sheet. `replacing.py` knows the shape of each table on it."""
+    summary = head.summary
+    yield Headline(wording.verdict(head))
+    yield wording.coverage(summary)
     if not wording.money_was_checked(head):
-        sheet.add([wording.NO_SUMS])
+        yield wording.NO_SUMS
     if summary.findings > MOST_FINDINGS:
-        sheet.add([wording.only_largest_listed(MOST_FINDINGS, summary.findings)])
-    sums = [say("Overpaid"), say("Underpaid"), say("Currency")]
-    sheet.table(
-        [say("Sums"), *sums],
-        ([title, m.overpaid, m.underpaid, m.currency] for title, m in wording.sums(head)),
+        yield wording.only_largest_listed(MOST_FINDINGS, summary.findings)
+    yield wording.money_table([say("Sums")], (([title], [m]) for title, m in wording.sums(head)))
+    yield wording.money_table(
+        [say("Findings by code"), say("Code"), say("Findings")],
+        (([code_named(e.code).headline, e.code, e.findings], e.money) for e in summary.by_code),
     )
-    sheet.table(
-        [say("Findings by code"), say("Code"), say("Findings"), *sums],
-        (
-            [code_named(entry.code).headline, entry.code, *row]
-            for entry in summary.by_code
-            for row in wording.with_money([entry.findings], entry.money)
-        ),
-    )
-    for title, cards in wording.titled_scorecards(head):
-        are_days = cards is head.scorecards.gaming_day
-        sheet.table(
-            [
-                title,
-                say("Hands"),
-                say("Errors"),
-                say("Per 1,000"),
-                say("95% from"),
-                say("95% to"),
-                *sums,
-            ],
-            (
-                [date.fromisoformat(card.name) if are_days else card.name, *row]
-                for card in cards
-                for row in wording.with_money(
-                    [card.hands, card.errors, card.per_1000, *card.interval], card.money
-                )
-            ),
+    rates = [say("Hands"), say("Errors"), say("Per 1,000"), say("95% from"), say("95% to")]
+    for column, cards in head.scorecards:
+        name = When if column == "gaming_day" else str
+        yield wording.money_table(
+            [wording.SCORECARDS[column], *rates],
+            (([name(c.name), c.hands, c.errors, c.per_1000, *c.interval], c.money) for c in cards),
         )
-    sheet.table(
-        [say("Lead"), say("Dealer"), say("Player"), say("Findings"), *sums],
-        (
+    yield Table(
+        [say("Lead"), say("Dealer"), say("Player"), say("Findings"), *wording.SIDES],
+        [
             [*row, ", ".join(lead.finding_ids)]
             for lead in head.patterns
             for row in wording.with_money(
                 [lead.kind, lead.dealer, lead.player, len(lead.finding_ids)], lead.money
             )
-        ),
+        ],
     )
-    for title, lines in provenance.sections(head):
-        sheet.table([title], (row for line in lines for row in sheet.folded(line)))
-    sheet.table(
+    yield from provenance.sections(head)
+    yield Table(
         [say("Evidence"), ""],
-        (row for name, value in provenance.evidence(head) for row in sheet.folded(value, name)),
+        [
+            [None if position else name, line]
+            for name, value in provenance.evidence(head)
+            for position, line in enumerate(folded(value, language))
+        ],
     )
-    for query in provenance.queries(head):
-        sheet.table([provenance.QUERY], ([line] for line in query.expandtabs().splitlines()))
+    yield from provenance.queries(head)
 
 
 def _findings(sheet: Worksheet, audit: Audit) -> None:

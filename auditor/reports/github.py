@@ -11,11 +11,11 @@ import pyarrow.compute as pc
 from auditor.base.phrases import joined, say, shortened
 from auditor.base.safe import for_console
 from auditor.reports import provenance, wording
+from auditor.reports.document import Verbatim
 from auditor.reports.files import explained
 from auditor.results.audit import Audit
 from auditor.results.codes import Severity
 from auditor.results.sums import largest
-from auditor.results.views import log_name
 
 MOST_ANNOTATIONS = 10  # GitHub shows no more of each severity for one step.
 MOST_IN_SUMMARY = 200
@@ -74,22 +74,19 @@ def _summary(audit: Audit) -> Iterator[str]:
         yield f"| {' | '.join(map(text, titles))} |\n|---|---|--:|---|---|"
     for finding in findings.to_pylist():
         cells = (
-            f"{log_name(finding['file'], finding['sheet'])}:{finding['line']}",
+            wording.place(finding),
             finding["code"],
-            wording.signed(finding["difference"], finding["currency"])
-            if finding["difference"]
-            else "",
+            wording.difference(finding) or "",
             joined([finding["message"], wording.when_and_where(finding)]),
             wording.review(finding) or "",
         )
         yield f"| {' | '.join(map(text, cells))} |"
     if len(findings) < head.summary.findings:
         yield "\n" + text(wording.only_largest_listed(len(findings), head.summary.findings))
-    evidence = (say("Evidence"), [joined(each, ": ") for each in provenance.evidence(head)])
-    for title, lines in (*provenance.sections(head), evidence):
-        yield f"\n### {text(title)}\n"
-        yield from (f"- {text(line, 3_000)}" for line in lines)
-    for query in provenance.queries(head):
-        yield f"\n### {text(provenance.QUERY)}\n"
-        # Markdown takes indented lines as code, in which nothing is markup.
-        yield from (f"    {for_console(line)}" for line in query.expandtabs().splitlines())
+    for part in (*provenance.sections(head), *provenance.evidence_parts(head)):
+        yield f"\n### {text(part.title)}\n"
+        if isinstance(part, Verbatim):
+            # Markdown takes indented lines as code, in which nothing is markup.
+            yield from (f"    {for_console(line)}" for line in part.lines)
+        else:
+            yield from (f"- {text(line, 3_000)}" for line in part.lines)

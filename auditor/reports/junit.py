@@ -11,7 +11,6 @@ from auditor.reports import provenance, wording
 from auditor.results.audit import Audit
 from auditor.results.codes import FailOn, Severity
 from auditor.results.sums import ranking
-from auditor.results.views import log_name
 
 MOST_CASES = 10_000
 _MOST_BYTES = 20_000_000  # GitLab drops a report of 30 MB.
@@ -25,8 +24,8 @@ def write(audit: Audit, stream: IO[bytes]) -> None:
     for name, value in provenance.evidence(head):
         SubElement(properties, "property", name=text(name), value=text(value, 5_000))
     for query in provenance.queries(head):
-        lines = "\n".join(map(for_console, query.expandtabs().splitlines()))
-        SubElement(properties, "property", name=text(provenance.QUERY), value=lines)
+        lines = "\n".join(map(for_console, query.lines))
+        SubElement(properties, "property", name=text(query.title), value=lines)
     for file in head.unreadable_files:
         case = SubElement(suite, "testcase", classname=text(file.file), name=text(file.file))
         SubElement(case, "error", message=text(file.reason))
@@ -54,8 +53,7 @@ def _findings(audit: Audit) -> Iterator[Element]:
     head, text = audit.head, partial(_text, audit.language)
     written = size = 0
     for finding in audit.records().take(ranking(audit.findings)[:MOST_CASES]).to_pylist():
-        where = f"{log_name(finding['file'], finding['sheet'])}:{finding['line']}"
-        name = f"{finding['code']} {text(where, 200)} {finding['id']}"
+        name = f"{finding['code']} {text(wording.place(finding), 200)} {finding['id']}"
         case = Element(
             "testcase", classname=text(finding["file"]), name=name, file=text(finding["file"])
         )

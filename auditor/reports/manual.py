@@ -10,6 +10,7 @@ from auditor.game.edge import house_edge
 from auditor.game.rulebook import Rulebook
 from auditor.game.rules import Rules, changed_settings
 from auditor.game.side_bets import PayTable
+from auditor.reports.document import Table, Verbatim
 from auditor.reports.printer import Printer
 from auditor.reports.rules_files import in_brief, where_and_when
 from auditor.reports.wording import SEVERITIES
@@ -18,8 +19,8 @@ from auditor.results.codes import Code
 
 def list_codes(out: Printer) -> None:
     """Print a table of every finding code with its severity and meaning."""
-    rows = ([code, SEVERITIES[code.severity], code.headline] for code in Code)
-    out.table([say("Code"), say("Severity"), say("Meaning")], rows, left=3)
+    rows = [[code, SEVERITIES[code.severity], code.headline] for code in Code]
+    out.table(Table([say("Code"), say("Severity"), say("Meaning")], rows, left=3))
     out.line()
     out.line(say("`bj-audit explain CODE` gives the rule and an example."))
 
@@ -29,15 +30,11 @@ def explain_code(out: Printer, code: Code) -> None:
     out.line(joined([code, " (", SEVERITIES[code.severity], "): ", code.headline], ""), "bold")
     out.line()
     out.line(code.meaning)
-    out.heading(say("Example"))
-    for line in code.example.log.splitlines():
-        out.verbatim(f"  {line}")
+    out.show([Verbatim(say("Example"), code.example.log)])
     if code.example.arguments:
         out.verbatim(f"  bj-audit check log.csv {code.example.arguments}")
     if code.example.earlier:
-        out.heading(say("The log that was checked before"))
-        for line in code.example.earlier.splitlines():
-            out.verbatim(f"  {line}")
+        out.show([Verbatim(say("The log that was checked before"), code.example.earlier)])
     if code.example.rules:
         out.line(say("Rules: {source}", source=code.example.rules), indent=2)
 

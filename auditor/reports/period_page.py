@@ -1,33 +1,41 @@
-"""Write the report on a period as JSON, and as a page that prints on two sheets of A4."""
+"""The report on a period: as a page to sign, on the screen, as a workbook and as JSON."""
 
+import io
+from collections.abc import Iterator
 from functools import partial
-from itertools import accumulate
-from math import ceil
+from typing import IO
 
 from markupsafe import Markup
 
-from auditor.base.phrases import Language, shortened
-from auditor.reports import case_wording, period_tables
+from auditor.base.phrases import Language, Phrase, When, count, joined, say, shortened
+from auditor.reports import case_wording, wording
+from auditor.reports.document import EMPTY_LINE, Headline, Part, Remarks, Table, remarks
 from auditor.reports.files import Writers
 from auditor.reports.json_report import safe_json
 from auditor.reports.pages import render
-from auditor.results.period import DealerCard, PeriodReport
+from auditor.reports.printer import Printer
+from auditor.reports.worksheets import Worksheet, workbook
+from auditor.results.codes import code_named
+from auditor.results.period import AgeGroup, DayRate, DealerCard, PeriodReport, Rates
 
-_MOST_DEALERS = 40
-_MOST_LINES = 5
+# With so many dealers, and so many lines of each list, a full month prints on two sheets of A4.
+_MOST_DEALERS, _MOST_LINES = 20, 3
 _LONGEST_HOUSE = 80
-_FEWEST_DEALERS = 10
-# These are measured in print. The lines are those that two sheets have beside their fixed parts.
-_FREE_LINES, _LETTERS_IN_A_LINE, _LETTERS_OF_A_NAME = 60, 95, 18
 
 
 def writers(report: PeriodReport, language: Language) -> Writers:
     """Return the ways to write the report into a file."""
     return {
         ".html": partial(as_html, report, language),
-        ".xlsx": partial(period_tables.as_workbook, report, language),
+        ".xlsx": partial(as_workbook, report, language),
         ".json": partial(as_json, report),
     }
+
+
+def show(report: PeriodReport, stream: IO[str], language: Language) -> None:
+    """Print the report on the screen."""
+    parts = [*_figures(report), *_sections(report), EMPTY_LINE, _imprint(report)]
+    Printer(stream, language).show(parts)
 
 
 def as_json(report: PeriodReport) -> bytes:
@@ -35,42 +43,43 @@ def as_json(report: PeriodReport) -> bytes:
     return f"{safe_json(report.model_dump(mode='json'), indent=2)}\n".encode()
 
 
+def as_workbook(report: PeriodReport, language: Language) -> bytes:
+    """Return the report as a workbook, which also lists the logs and what each player is owed."""
+    logs = Table([say("File"), "SHA-256"], [[log.file, log.sha256] for log in report.logs])
+    parts = [*_figures(report), wording.owed_table(report.owed), *_sections(report), logs]
+    parts += [EMPTY_LINE, _imprint(report)]
+    content = io.BytesIO()
+    with workbook(content) as book:
+        Worksheet(book, say("Period (bj-audit)"), language).show(parts, widths=[36, 36, *[16] * 5])
+    return content.getvalue()
+
+
 def as_html(report: PeriodReport, language: Language) -> bytes:
     """Return the report as a page. What would not fit is left to the other formats, and said."""
+    highest = sorted(report.dealers, key=lambda card: -card.per_1000)[:_MOST_DEALERS]
+    rows = [[card.name, _commonest(card), *wording.rate_cells(card)] for card in highest]
     days = [*report.rates.days, *report.rates_before.days]
-    for most_lines in range(_MOST_LINES, 0, -1):
-        dealers = _dealers_that_fit(
-            report, _FREE_LINES - _lines_of_text(report, language, most_lines)
-        )
-        if len(dealers) >= min(len(report.dealers), _FEWEST_DEALERS):
-            break
     return render(
         "period.html",
         language,
         report=report,
+        money=_money(report),
+        ages=_ages(report),
+        days=_days_beside(report),
         highest_rate=max(day.per_1000 or 0 for day in days) or 1,
-        dealers=dealers,
-        most_lines=most_lines,
+        rate_line=_rate_line,
+        sections=map(_cut_short, _sections(report)),
+        dealers=Table([say("By dealer"), say("Commonest mistake"), *wording.RATES], rows, left=2),
+        imprint=_imprint(report),
         running_title=_running_title(report, language),
     )
 
 
-def _lines_of_text(report: PeriodReport, language: Language, most_lines: int) -> int:
-    """Estimate the printed lines of all that varies in length, apart from the dealers."""
-    sentences: list[object] = [*case_wording.coverage(report), *case_wording.money_apart(report)]
-    lines = 2 * len(report.money) + sum(len(each.money[1:]) for each in report.open_by_age)
-    for _, own in case_wording.sections(report):
-        sentences += own[:most_lines]
-        lines += 3 if len(own) > most_lines else 2  # These are its title, and the word on more.
-    return lines + sum(ceil(len(language.show(each)) / _LETTERS_IN_A_LINE) for each in sentences)
-
-
-def _dealers_that_fit(report: PeriodReport, lines: int) -> list[DealerCard]:
-    """Return the dealers with the highest rates, as many as these lines take."""
-    ranked = sorted(report.dealers, key=lambda card: -card.per_1000)[:_MOST_DEALERS]
-    lines_so_far = accumulate(ceil(len(card.name) / _LETTERS_OF_A_NAME) for card in ranked)
-    # The table must not vanish, since it carries the word on those that are left out.
-    return ranked[: max(sum(used <= lines for used in lines_so_far), 1)]
+def _cut_short(section: Remarks) -> Remarks:
+    lines = section.lines[:_MOST_LINES]
+    if more := len(section.lines) - len(lines):
+        lines = [*lines, say("{n} more are in the text, Excel and JSON reports.", n=more)]
+    return Remarks(section.title, lines)
 
 
 def _running_title(report: PeriodReport, language: Language) -> Markup:
@@ -78,3 +87,97 @@ def _running_title(report: PeriodReport, language: Language) -> Markup:
     house = report.house and shortened(report.house, _LONGEST_HOUSE)
     title = language.word(case_wording.title(report.model_copy(update={"house": house})))
     return Markup("".join(f"\\{ord(character):06x}" for character in title))
+
+
+def _figures(report: PeriodReport) -> Iterator[Part]:
+    yield Headline(case_wording.title(report))
+    yield Headline(case_wording.verdict(report), case_wording.tone(report))
+    yield from case_wording.coverage(report)
+    yield _money(report)
+    yield from case_wording.money_apart(report)
+    yield _ages(report)
+    yield Table(
+        [say("Gaming day"), say("Hands"), say("Errors"), say("Per 1,000"), say("Period before")],
+        [
+            [When(str(day.day)), day.hands, day.errors, day.per_1000, before and before.per_1000]
+            for day, before in _days_beside(report)
+        ],
+    )
+    yield from map(_rate_line, (report.rates, report.rates_before))
+    yield Table(
+        [say("Dealer"), say("Commonest mistake"), say("Hands"), say("Errors"), say("Per 1,000")],
+        [[c.name, _commonest(c), c.hands, c.errors, c.per_1000] for c in report.dealers],
+        left=2,
+    )
+
+
+def _money(report: PeriodReport) -> Table:
+    headings = [say("Found"), say("Put right"), say("Accepted"), say("Open")]
+    rows = [
+        [name, money.currency or "", own.found, own.corrected, own.accepted, own.open]
+        for money in report.money
+        for name, own in (
+            (say("Underpaid, to be repaid"), money.underpaid),
+            (say("Overpaid, to be recovered"), money.overpaid),
+        )
+    ]
+    return Table([say("Money"), say("Currency"), *headings], rows, left=2)
+
+
+def _ages(report: PeriodReport) -> Table:
+    entries = (([_age(group), group.cases], group.money) for group in report.open_by_age)
+    return wording.money_table([say("Open cases by age"), say("Cases")], entries)
+
+
+def _age(group: AgeGroup) -> Phrase:
+    if group.most is None:
+        return say("{least} days or more", least=group.least)
+    return say("{least} to {most} days", least=group.least, most=group.most)
+
+
+def _days_beside(report: PeriodReport) -> list[tuple[DayRate, DayRate | None]]:
+    """Return each day of the period with the day in the same place of the period before."""
+    before = dict(enumerate(report.rates_before.days))
+    return [(day, before.get(position)) for position, day in enumerate(report.rates.days)]
+
+
+def _rate_line(rates: Rates) -> Phrase:
+    days = case_wording.span(rates.first_day, rates.last_day)
+    if not rates.hands:
+        return say("{days}: no log.", days=days)
+    return say(
+        "{days}: {rate} per 1,000 hands ({errors} in {hands}).",
+        days=days,
+        rate=wording.rate(rates.per_1000),
+        errors=rates.errors,
+        hands=rates.hands,
+    )
+
+
+def _commonest(card: DealerCard) -> Phrase | str:
+    return code_named(card.commonest).headline if card.commonest else "–"
+
+
+def _sections(report: PeriodReport) -> Iterator[Remarks]:
+    leads = list(map(wording.lead, report.patterns))
+    none_found = [say("None beyond what chance explains.")] if report.dealers else []
+    superseded = (
+        joined([When(each.entered[:10]), each.reason], ": ") for each in report.supersessions
+    )
+    return remarks(
+        (say("Patterns over the whole period"), leads or none_found),
+        (say("Are these the right rules?"), (hint.message for hint in report.rule_hints)),
+        (say("Not checked"), report.not_checked),
+        (say("Audited again with --supersede"), superseded),
+        (say("Notes"), wording.privacy_notes(report)),
+    )
+
+
+def _imprint(report: PeriodReport) -> Phrase:
+    return say(
+        "Made on {day} by {tool} {version} from {logs}.",
+        day=When(str(report.made)),
+        tool=report.tool.name,
+        version=report.tool.version,
+        logs=count(len(report.logs), "{n} stored log", "{n} stored logs"),
+    )

@@ -1,15 +1,17 @@
 """Print to a terminal or a pipe. All text passes through here, so none is taken as markup."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import IO
 
 from rich.console import Console
-from rich.table import Table
+from rich.table import Table as RichTable
 from rich.text import Text
 
 from auditor.base.phrases import Language, Phrase
 from auditor.base.safe import for_console
+from auditor.reports.document import Headline, Part, Remarks, Table, Verbatim
 
+COLOURS = {"error": "red", "warning": "yellow", "clean": "green"}
 _WIDEST = 100
 
 
@@ -30,7 +32,26 @@ class Printer:
 
     def text(self, content: object, style: str = "") -> Text:
         """Return the content as styled text, translated and made safe for a console."""
-        return Text(for_console(self.language.show(content)), style)
+        return Text("" if content is None else for_console(self.language.show(content)), style)
+
+    def show(self, parts: Iterable[Part]) -> None:
+        """Print the parts of a report."""
+        for part in parts:
+            match part:
+                case Headline(text, tone):
+                    self.line(text, f"bold {COLOURS.get(tone, '')}")
+                case Remarks(title, lines):
+                    self.heading(title)
+                    self.bullets(lines)
+                case Verbatim(title):
+                    self.heading(title)
+                    for line in part.lines:
+                        self.verbatim(f"  {line}")
+                case Table() if part.rows:
+                    self.line()
+                    self.table(part)
+                case Phrase():
+                    self.line(part)
 
     def line(self, content: object = "", style: str = "", indent: int = 0, lead: str = "") -> None:
         """Print the content, wrapped between words. Further lines are indented past `lead`."""
@@ -55,19 +76,19 @@ class Printer:
         for item in items:
             self.line(item, lead="- ")
 
-    def table(
-        self, titles: Sequence[object], rows: Iterable[Sequence[object]], left: int = 1
-    ) -> None:
-        """Print a table, with the first `left` columns aligned left and the others right."""
-        table = Table(box=None, pad_edge=False, header_style="dim", show_header=any(titles))
-        for position, title in enumerate(titles):
+    def table(self, part: Table) -> None:
+        """Print a table, without the columns that are empty."""
+        table = RichTable(box=None, pad_edge=False, header_style="bold")
+        rows = [list(map(self.text, row)) for row in part.rows]
+        filled = [at for at in range(len(part.headings)) if any(row[at] for row in rows)]
+        for at in filled:
+            heading = self.text(part.headings[at])
             table.add_column(
-                self.text(title), justify="left" if position < left else "right", overflow="fold"
+                heading, justify="left" if at < part.left else "right", overflow="fold"
             )
         for row in rows:
-            table.add_row(*map(self.text, row))
-        options = self._console.options.update(width=self.width - 2)
-        for segments in self._console.render_lines(table, options, pad=False):
-            line = Text.assemble("  ", *((each.text, each.style or "") for each in segments))
+            table.add_row(*(row[at] for at in filled))
+        for segments in self._console.render_lines(table, pad=False):
+            line = Text.assemble(*((each.text, each.style or "") for each in segments))
             line.rstrip()
             self._console.print(line, soft_wrap=True)

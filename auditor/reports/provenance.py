@@ -16,8 +16,9 @@ from auditor.base.phrases import (
 from auditor.base.toml_files import toml_line
 from auditor.base.vocabulary import BASES
 from auditor.game.rules import Rules, changed_settings, flat_settings
+from auditor.reports.document import Remarks, Verbatim, remarks
 from auditor.reports.rules_files import in_brief, rules_file, where_and_when
-from auditor.reports.wording import findings_counted, money_line, note_in_words, some
+from auditor.reports.wording import findings_counted, lead, note_in_words, privacy_notes, some
 from auditor.results.report import Head, NotChecked, Note, Pattern, Reading, Skipped
 from auditor.results.views import log_name
 
@@ -33,30 +34,27 @@ _CONTAINERS: dict[str, Phrase | str] = {
     "text": say("text"),
     "sqlite": "SQLite",
 }
-QUERY = say("Query")
 LEADS = say("Leads for a video review")
 _LINES_SHOWN = 8
 _MOST_LISTED = 50
 _IDS_SHOWN = 4
+_LONGEST_QUERY = 40  # A query of more lines would push the findings off the screen.
 
 
-def sections(head: Head, with_reading: bool = True) -> Iterator[tuple[Phrase, list[Phrase]]]:
-    """Yield the title and lines of each section of remarks that is not empty."""
-    titled = (
-        (say("Are these the right rules?"), (joined([hint.message]) for hint in head.rule_hints)),
+def sections(head: Head, with_reading: bool = True) -> Iterator[Remarks]:
+    """Yield the remarks on a run."""
+    return remarks(
+        (say("Are these the right rules?"), (hint.message for hint in head.rule_hints)),
         (LEADS, map(_lead, head.patterns)),
         (say("Not checked"), not_checked(head)),
-        (say("Notes"), notes(head)),
+        (say("Notes"), _notes(head)),
         (say("Read"), reading(head) if with_reading else ()),
     )
-    for title, lines in titled:
-        if listed := list(lines):
-            yield title, listed
 
 
 def _lead(pattern: Pattern) -> Phrase:
     ids = say("Findings: {ids}", ids=some(pattern.finding_ids, _IDS_SHOWN))
-    return joined([pattern.message, *map(money_line, pattern.money), ids])
+    return joined([lead(pattern), ids])
 
 
 def quoted_ids(pattern: Pattern) -> list[str]:
@@ -78,17 +76,13 @@ def with_titles(head: Head) -> Head:
     return head.model_copy(update={"not_checked": list(map(titled, head.not_checked))})
 
 
-def notes(head: Head) -> Iterator[Phrase]:
-    """Yield the general notes on the run, on changed logs and on review notes."""
-    yield from (joined([note]) for note in head.notes)
-    if head.pseudonymised:
-        yield say("People go by aliases. Notes and other free text from the log are withheld.")
-    if not head.staff_statistics:
-        yield say("Statistics on staff are switched off.")
+def _notes(head: Head) -> Iterator[Phrase | str]:
+    yield from head.notes
+    yield from privacy_notes(head)
     if head.config:
         yield say("Defaults for the flags came from {file}.", file=head.config.file)
     yield from changed_logs(head)
-    yield from overruled_notes(head)
+    yield from _overruled_notes(head)
     for note in head.unmatched_reviews[:_MOST_LISTED]:
         yield say(
             "The review entry {id} ({file}:{line}) matches no finding.",
@@ -111,7 +105,7 @@ def changed_logs(head: Head) -> Iterator[Phrase]:
         )
 
 
-def overruled_notes(head: Head) -> Iterator[Phrase]:
+def _overruled_notes(head: Head) -> Iterator[Phrase]:
     """Yield a sentence for each overruled review note, up to a limit, and count the rest."""
     for each in head.overruled_reviews[:_MOST_LISTED]:
         yield say(
@@ -132,7 +126,7 @@ def _quote(note: Note) -> Phrase:
 
 def caveats(head: Head) -> list[Phrase]:
     """Return what even the briefest report must say beside its verdict."""
-    return [*not_checked(head), *skipped_input(head), *changed_logs(head), *overruled_notes(head)]
+    return [*not_checked(head), *skipped_input(head), *changed_logs(head), *_overruled_notes(head)]
 
 
 def skipped_input(head: Head) -> Iterator[Phrase]:
@@ -141,18 +135,19 @@ def skipped_input(head: Head) -> Iterator[Phrase]:
         for log in file.logs:
             if log.skipped or log.notes:
                 yield joined([f"{log_name(file.file, log.sheet)}:", *_skipped_and_noted(log)])
-    yield from skipped(head)
+    yield from _skipped_files(head)
 
 
-def reading(head: Head, most: int = _MOST_LISTED) -> Iterator[Phrase]:
-    """Yield how each of up to `most` logs was read, then the skipped sheets and files."""
+def reading(head: Head) -> Iterator[Phrase]:
+    """Yield how each log was read, up to a limit, then the skipped sheets and files."""
     logs = [(file.file, log) for file in head.inputs for log in file.logs]
     # Logs with notes come first, so that cutting a long list hides no warning.
-    for file, log in sorted(logs, key=lambda each: not each[1].notes)[:most]:
-        yield joined([f"{log_name(file, log.sheet)}:", how_read(log), *reading_notes(log)])
-    if len(logs) > most:
-        yield say("Further logs, listed in the JSON report: {n}.", n=len(logs) - most)
-    yield from skipped(head)
+    for file, log in sorted(logs, key=lambda each: not each[1].notes)[:_MOST_LISTED]:
+        name = log_name(file, log.sheet)
+        yield joined([f"{name}:", _how_read(log), *_ignored(log), *_skipped_and_noted(log)])
+    if more := logs[_MOST_LISTED:]:
+        yield say("Further logs, listed in the JSON report: {n}.", n=len(more))
+    yield from _skipped_files(head)
 
 
 def evidence(
@@ -204,10 +199,23 @@ def earlier_checksums(head: Head) -> Iterator[tuple[str, Phrase]]:
         yield each.file, say("earlier SHA-256 {sha256}", sha256=each.sha256)
 
 
-def queries(head: Head) -> list[str]:
-    """Return each query that a log was read through, once. Reports hold it in full."""
+def evidence_parts(head: Head, in_full: bool = True) -> Iterator[Remarks | Verbatim]:
+    """Yield the evidence with each name before its value, and then the queries."""
+    yield Remarks(say("Evidence"), [joined(each, ": ") for each in evidence(head, in_full)])
+    for query in queries(head):
+        elsewhere = say(
+            "It has {n} lines. Every report file holds it, and so does check --all.",
+            n=len(query.lines),
+        )
+        fits = in_full or len(query.lines) <= _LONGEST_QUERY
+        yield query if fits else Remarks(query.title, [elsewhere])
+
+
+def queries(head: Head) -> list[Verbatim]:
+    """Return each query that a log was read through."""
     mappings = (log.mapping or {} for file in head.inputs for log in file.logs)
-    return list(dict.fromkeys(each["query"].strip() for each in mappings if "query" in each))
+    distinct = dict.fromkeys(each["query"].strip() for each in mappings if "query" in each)
+    return [Verbatim(say("Query"), query) for query in distinct]
 
 
 def _settings(
@@ -236,7 +244,7 @@ def not_checked(head: Head) -> Iterator[Phrase]:
     for omissions in alike.values():
         reason = added_up([each.phrase for each in omissions])
         names = list(dict.fromkeys(log_name(each.file, each.sheet) for each in omissions))
-        yield joined([reason] if len(names) == logs else [reason, f"({some(names, 3)})"])
+        yield reason if len(names) == logs else joined([reason, " (", some(names, 3), ")"], "")
     if outside := head.gaming_days.hands_outside:
         yield say("Hands outside the gaming days {days}: {n}.", days=_gaming_days(head), n=outside)
     if head.switched_off:
@@ -247,7 +255,7 @@ def not_checked(head: Head) -> Iterator[Phrase]:
         )
 
 
-def how_read(log: Reading) -> Phrase:
+def _how_read(log: Reading) -> Phrase:
     """Return a sentence on a log's format, how it was read, and how many hands it has."""
     parts: list[Phrase | str] = [_CONTAINERS.get(log.container, log.container.upper())]
     if log.encoding and log.delimiter:
@@ -265,17 +273,14 @@ def how_read(log: Reading) -> Phrase:
     return joined([joined([*parts, count(log.hands, "{n} hand", "{n} hands")], ", "), "."], "")
 
 
-def reading_notes(log: Reading) -> Iterator[Phrase]:
-    """Yield a log's ignored columns, its skipped rows, and the notes made while reading it."""
+def _ignored(log: Reading) -> Iterator[Phrase]:
     if log.ignored_columns:
         columns = some(list(map(quoted, log.ignored_columns)), 30)
         yield say("Columns ignored: {columns}.", columns=columns)
-    yield from _skipped_and_noted(log)
 
 
-def _skipped_and_noted(log: Reading) -> Iterator[Phrase]:
-    yield from map(_skipped, log.skipped)
-    yield from (joined([note]) for note in log.notes)
+def _skipped_and_noted(log: Reading) -> list[Phrase | str]:
+    return [*map(_skipped, log.skipped), *log.notes]
 
 
 def _skipped(rows: Skipped) -> Phrase:
@@ -284,11 +289,11 @@ def _skipped(rows: Skipped) -> Phrase:
         "Skipped as {kind}: line {lines}.",
         "Skipped as {kind}: {n} rows (lines {lines}).",
         kind=_SKIPPED[rows.kind],
-        lines=some(rows.lines, _LINES_SHOWN, rows.count),
+        lines=some(list(map(str, rows.lines)), _LINES_SHOWN, rows.count),
     )
 
 
-def skipped(head: Head) -> Iterator[Phrase]:
+def _skipped_files(head: Head) -> Iterator[Phrase]:
     """Yield a sentence on each file that was skipped, or that has skipped sheets."""
     for file in head.inputs:
         if file.skipped_sheets:

@@ -5,11 +5,12 @@ from typing import IO
 
 from auditor.base.phrases import joined, say
 from auditor.reports import case_wording, provenance, wording
+from auditor.reports.document import Remarks, remarks
 from auditor.reports.phases import Phase, phases
 from auditor.reports.printer import Printer
-from auditor.reports.terminal import show_finding, show_queries
+from auditor.reports.terminal import show_finding
 from auditor.results.audit import Dispute
-from auditor.results.views import HandView, StakeView, log_name
+from auditor.results.views import HandView, StakeView
 
 
 def show(dispute: Dispute, stream: IO[str]) -> None:
@@ -17,7 +18,7 @@ def show(dispute: Dispute, stream: IO[str]) -> None:
     round, audit = dispute.round, dispute.audit
     out = Printer(stream, audit.language)
     out.line(wording.when_and_where(round), "bold")
-    out.line(f"{log_name(round['file'], round['sheet'])}:{round['line']}", "dim")
+    out.line(wording.place(round), "dim")
     if round["for_guest"]:
         out.line(wording.GUESTS_PART, "dim")
     for phase in phases(round):
@@ -32,23 +33,17 @@ def show(dispute: Dispute, stream: IO[str]) -> None:
         show_finding(out, finding)
     if not len(audit.findings):
         out.heading(wording.no_finding(round["for_guest"]))
-    if omissions := list(provenance.not_checked(audit.head)):
-        out.heading(say("Not checked"))
-        out.bullets(omissions)
-    out.heading(say("Evidence"))
-    out.bullets(joined(each, ": ") for each in provenance.evidence(audit.head, in_full=False))
-    show_queries(out, audit.head, everything=False)
-    if dispute.neighbours:
-        out.heading(say("The rounds before and after"))
-        out.bullets(dispute.neighbours)
+    out.show(remarks((say("Not checked"), provenance.not_checked(audit.head))))
+    out.show(provenance.evidence_parts(audit.head, in_full=False))
+    out.show(remarks((say("The rounds before and after"), dispute.neighbours)))
 
 
 def show_cases(dispute: Dispute, stream: IO[str]) -> None:
     """Print how far the casebook's cases on the round have come, with all their notes."""
     out = Printer(stream, dispute.audit.language)
     for case in dispute.cases:
-        out.heading(case_wording.case_title(case))
-        out.bullets(case_wording.note_line(note, case["currency"]) for note in case["notes"])
+        notes = [case_wording.note_line(note, case["currency"]) for note in case["notes"]]
+        out.show([Remarks(case_wording.case_title(case), notes)])
 
 
 def _phase(out: Printer, phase: Phase) -> None:

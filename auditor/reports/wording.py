@@ -2,18 +2,19 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from pathlib import PurePath
 from typing import Any
 
 from auditor.base.phrases import Phrase, When, count, joined, say
 from auditor.base.vocabulary import DECISIONS, Decision
+from auditor.reports.document import Table
 from auditor.results.cases import STATUS_WORDS, CaseStatus
 from auditor.results.codes import Severity
 from auditor.results.period import Owed, PeriodReport
-from auditor.results.report import Head, Money, ReviewStatus, Scorecard, Summary
-from auditor.results.views import RoundView, StakeView
+from auditor.results.report import Head, Money, Pattern, ReviewStatus, Scorecard, Summary
+from auditor.results.views import RoundView, StakeView, log_name
 
 LABELS = {
     "table": say("table {name}"),
@@ -34,6 +35,14 @@ SUM_TITLES = {
     ReviewStatus.LOG_ERROR: say("Log errors"),
 }
 """The sums of findings with each review status go under this title."""
+SIDES = (say("Overpaid"), say("Underpaid"), say("Currency"))
+RATES = (say("Hands"), say("Errors"), say("Per 1,000"), say("95% interval"))
+SCORECARDS = {
+    "dealer": say("By dealer"),
+    "table": say("By table"),
+    "shift": say("By shift"),
+    "gaming_day": say("By gaming day"),
+}
 _MOST_PLAYERS = 30
 
 
@@ -129,13 +138,21 @@ def sums(head: Head) -> list[tuple[Phrase, Money]]:
     return [(title, money) for title, each in kinds for money in each if money_was_checked(head)]
 
 
-OWED_TITLES = (say("Still owed to"), say("Amount"), say("Currency"), say("Cases"))
+def owed_table(debts: Iterable[Owed]) -> Table:
+    """Return what each player is still owed."""
+    unnamed = say("players with no name")
+    rows = [
+        [", ".join(debt.players) or unnamed, debt.amount, debt.currency or "", ", ".join(debt.ids)]
+        for debt in debts
+    ]
+    return Table([say("Still owed to"), say("Amount"), say("Currency"), say("Cases")], rows)
 
 
-def owed_row(debt: Owed) -> list[object]:
-    """Return the cells that say what a player is owed."""
-    players = ", ".join(debt.players) or say("players with no name")
-    return [players, debt.amount, debt.currency or "", ", ".join(debt.ids)]
+def money_table(
+    headings: Sequence[Phrase], entries: Iterable[tuple[Sequence[object], Sequence[Money]]]
+) -> Table:
+    """Return a table in which the cells of each entry are followed by its sums."""
+    return Table([*headings, *SIDES], [row for entry in entries for row in with_money(*entry)])
 
 
 def with_money(cells: Sequence[object], money: Sequence[Money]) -> Iterator[list[object]]:
@@ -260,9 +277,8 @@ def when_and_where(finding: Mapping[str, Any]) -> Phrase:
 def when_where_and_who(finding: Mapping[str, Any]) -> Phrase:
     """Return `when_and_where`, with all the `players` of a finding that names no single one."""
     players = [] if finding["player"] else finding["players"]
-    named = [LABELS["player"].filled({"name": name}) for name in players[:_MOST_PLAYERS]]
-    more = ["…"] if len(players) > _MOST_PLAYERS else []
-    return joined([*when_and_where(finding).facts.values(), *named, *more], ", ")
+    named = some([LABELS["player"].filled({"name": name}) for name in players], _MOST_PLAYERS)
+    return joined([*when_and_where(finding).facts.values(), *named.facts.values()], ", ")
 
 
 def decisions(made: str) -> Phrase:
@@ -331,25 +347,32 @@ def only_largest_listed(shown: int, findings: int) -> Phrase:
     )
 
 
-def rate(per_1000: float) -> Decimal:
-    """Return a rate per 1,000 hands, rounded to one decimal."""
-    return Decimal(f"{per_1000:.1f}")
+def rate(per_1000: float | None) -> float | None:
+    """Return a rate per 1,000 hands with one decimal, or None if there were no hands."""
+    return per_1000 and round(per_1000, 1)
 
 
-def titled_scorecards(head: Head) -> list[tuple[Phrase, list[Scorecard]]]:
-    """Return each group of scorecards that is not empty, with its title."""
-    return [(title, cards) for _, title, cards in scorecards_by_column(head)]
+def rate_cells(card: Scorecard) -> list[object]:
+    """Return a scorecard's cells under `RATES`."""
+    return [card.hands, card.errors, rate(card.per_1000), joined(map(rate, card.interval), " – ")]
 
 
-def scorecards_by_column(head: Head) -> list[tuple[str, Phrase, list[Scorecard]]]:
-    """Return each group of scorecards that is not empty, with its column and its title."""
-    titles = {
-        "dealer": say("By dealer"),
-        "table": say("By table"),
-        "shift": say("By shift"),
-        "gaming_day": say("By gaming day"),
-    }
-    return [(column, titles[column], cards) for column, cards in head.scorecards if cards]
+def lead(pattern: Pattern) -> Phrase:
+    """Return a lead for a video review, with its sums."""
+    return joined([pattern.message, *map(money_line, pattern.money)])
+
+
+def privacy_notes(report: Head | PeriodReport) -> Iterator[Phrase]:
+    """Yield what a report leaves out for the sake of the people in it."""
+    if report.pseudonymised:
+        yield say("People go by aliases. Notes and other free text from the log are withheld.")
+    if not report.staff_statistics:
+        yield say("Statistics on staff are switched off.")
+
+
+def place(record: Mapping[str, Any]) -> str:
+    """Return the file, sheet and line of a finding, a case or a round."""
+    return f"{log_name(record['file'], record['sheet'])}:{record['line']}"
 
 
 def listed_hand(hand: Mapping[str, Any], with_cards: bool = True) -> Phrase:
@@ -367,7 +390,7 @@ def listed_hand(hand: Mapping[str, Any], with_cards: bool = True) -> Phrase:
     return joined(parts, ", ")
 
 
-def some(items: Sequence[object], most: int, total: int = 0) -> str:
+def some(items: Sequence[object], most: int, total: int = 0) -> Phrase:
     """Join the first `most` items with commas, and add "…" if they or `total` number more."""
-    more = max(total, len(items)) > most
-    return ", ".join(map(str, items[:most])) + (", …" if more else "")
+    more = ["…"] if max(total, len(items)) > most else []
+    return joined([*items[:most], *more], ", ")

@@ -10,9 +10,11 @@ from typing import IO, Any, NamedTuple
 
 import xlsxwriter
 
-from auditor.base.phrases import Language, Phrase, say
+from auditor.base.phrases import Language, Phrase, When, say
 from auditor.base.safe import printable
 from auditor.reports import grid, wording
+from auditor.reports.document import Headline, Part, Remarks, Table, Verbatim
+from auditor.reports.replacing import DIGEST, digest_of
 from auditor.results.cases import STATUS_WORDS
 from auditor.results.report import REVIEW_COLUMNS
 
@@ -39,16 +41,10 @@ def workbook(stream: IO[bytes]) -> Iterator[xlsxwriter.Workbook]:
 class Worksheet:
     """Writes a worksheet row by row. Text is stored as text, so it is never run as a formula."""
 
-    def __init__(
-        self,
-        book: xlsxwriter.Workbook,
-        name: Phrase,
-        language: Language,
-        written: list[object] | None = None,
-    ) -> None:
-        self.written = written
-        """If this is a list, the value of each cell is added to it."""
+    def __init__(self, book: xlsxwriter.Workbook, name: Phrase, language: Language) -> None:
         self.cells, self.language, self.row = book.add_worksheet(language.word(name)), language, 0
+        self._book = book
+        self.cells.fit_to_pages(1, 0)
         self.cells.set_paper(9)
         self.cells.set_landscape()
         day = "dd.mm.yyyy" if language is Language.GERMAN else "yyyy-mm-dd"
@@ -69,14 +65,13 @@ class Worksheet:
         }
         self.styles = {key: book.add_format(style) for key, style in styles.items()}
 
-    def add(self, values: Iterable[object] = (), style: str | None = None) -> None:
-        """Write the values into the current row, and move on to the next."""
-        for column, value in enumerate(values):
-            self.put(column, value, style)
-        self.row += 1
+    def put(self, column: int, value: object, style: str | None = None, keep: str = "") -> object:
+        """Write one cell of the current row, and return what it then holds.
 
-    def put(self, column: int, value: object, style: str | None = None, keep: str = "") -> None:
-        """Write one cell of the current row. Control characters not in `keep` are escaped."""
+        Control characters that are not in `keep` are escaped.
+        """
+        if isinstance(value, When):
+            value = date.fromisoformat(value.iso)
         look = self.styles.get(style or type(value))
         if isinstance(value, Decimal | int | float):
             self.cells.write_number(self.row, column, float(value), look)
@@ -87,25 +82,46 @@ class Worksheet:
             # XlsxWriter passes text in these tags through as XML.
             text = f" {text}" if text.startswith("<r>") else text
             self.cells.write_string(self.row, column, text, self.styles.get(style))
-        if self.written is not None:
-            self.written.append(value)
+        return value
 
-    def folded(self, text: object, *before: object) -> Iterator[list[object]]:
-        """Yield a long text as rows that fit the page. The cells `before` lead the first row."""
-        for line in textwrap.wrap(self.language.show(text), _LINE, break_on_hyphens=False):
-            yield [*before, line]
-            before = (None,) * len(before)
+    def show(self, parts: Iterable[Part], widths: Sequence[int]) -> None:
+        """Write a report's parts, and the digest that shows later if someone typed here."""
+        for column, width in enumerate(widths):
+            self.cells.set_column(column, column, width)
+        written = []
+        for part in parts:
+            for row in self._rows_of(part):
+                written.append([self.put(column, *cell) for column, cell in enumerate(row)])
+                self.row += 1
+        self._book.set_custom_property(f"{DIGEST}, {self.cells.name}", digest_of(written), "text")
 
-    def table(self, titles: Iterable[object], rows: Iterable[Sequence[object]]) -> None:
-        """Write an empty row, the titles and the rows, or nothing if there are no rows."""
-        if rows := list(rows):
-            self.add()
-            for column, (title, value) in enumerate(zip(titles, rows[0], strict=False)):
-                is_number = column and not isinstance(value, str | Phrase)
-                self.put(column, title, "heading of numbers" if is_number else "heading")
-            self.add()
-            for row in rows:
-                self.add(row)
+    def _rows_of(self, part: Part) -> Iterator[Sequence[tuple[object, str | None]]]:
+        """Yield rows of values with their styles."""
+        match part:
+            case Headline(text):
+                yield [(text, "title")]
+            case Phrase():
+                yield from ([(line, None)] for line in folded(part, self.language) or [""])
+            case Remarks(title, lines):
+                rows = [[each] for line in lines for each in folded(line, self.language)]
+                yield from self._rows_of(Table([title], rows))
+            case Verbatim(title):
+                yield from self._rows_of(Table([title], [[line] for line in part.lines]))
+            case Table(headings, rows) if rows or not self.row:
+                if self.row:
+                    yield []
+                # A heading stands on the same side as the cell below it.
+                below = rows[0] if rows else headings
+                yield [
+                    (heading, "heading" if isinstance(cell, str | Phrase) else "heading of numbers")
+                    for heading, cell in zip(headings, below, strict=False)
+                ]
+                yield from ([(value, None) for value in row] for row in rows)
+
+
+def folded(text: object, language: Language) -> list[str]:
+    """Return a long text as lines that fit the page."""
+    return textwrap.wrap(language.show(text), _LINE, break_on_hyphens=False)
 
 
 class ReviewSheet(NamedTuple):
@@ -126,7 +142,7 @@ def write_findings(sheet: Worksheet, form: ReviewSheet, findings: Iterable[dict[
         sheet.cells.set_column(column, column, heading.width, style)
         title = key if sheet.language is Language.ENGLISH else heading.title or key
         sheet.put(column, title, "to fill in" if key in form.to_fill_in else "heading")
-    sheet.add()
+    sheet.row += 1
     wrapped = [key for key in form.columns if _COLUMN_STYLES.get(key) == "wrapped"]
     for finding in findings:
         lines = max(len(finding[key] or "") // form.columns[key].width + 1 for key in wrapped)
@@ -137,12 +153,11 @@ def write_findings(sheet: Worksheet, form: ReviewSheet, findings: Iterable[dict[
         for column, (key, heading) in enumerate(form.columns.items()):
             if (value := finding[key]) is not None:
                 sheet.put(column, _typed(heading.kind, value), keep=grid.LINES_KEPT.get(key, ""))
-        sheet.add()
+        sheet.row += 1
     last = sheet.row - 1
     sheet.cells.freeze_panes(1, 0)
     sheet.cells.repeat_rows(0)
     sheet.cells.print_area(0, 0, last, list(form.columns).index("message"))
-    sheet.cells.fit_to_pages(1, 0)
     sheet.cells.autofilter(0, 0, last, len(form.columns) - 1)
     _guide_the_reviewer(sheet, form, max(last, 1))
 

@@ -1,0 +1,52 @@
+"""The parts of which a report is made, whether it goes to the screen, a workbook or a page."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from auditor.base.phrases import Phrase, joined
+
+
+class Headline(NamedTuple):
+    """A title, or a verdict in the colour of its tone: "error", "warning" or "clean"."""
+
+    text: Phrase
+    tone: str = ""
+
+
+class Table(NamedTuple):
+    """Rows under their headings, of which the first names the table. None is an empty cell."""
+
+    headings: Sequence[object]
+    rows: Sequence[Sequence[object]]
+    left: int = 1
+    """So many columns hold text, and the others numbers."""
+
+
+class Remarks(NamedTuple):
+    """A list of sentences under a title."""
+
+    title: Phrase
+    lines: Sequence[object]
+
+
+class Verbatim(NamedTuple):
+    """A text under a title that is never wrapped, so that it can be copied."""
+
+    title: Phrase
+    text: str
+
+    @property
+    def lines(self) -> list[str]:
+        """The text's lines, with spaces for tabs."""
+        return self.text.expandtabs().splitlines()
+
+
+Part = Headline | Table | Remarks | Verbatim | Phrase
+EMPTY_LINE = joined([])
+
+
+def remarks(*titled: tuple[Phrase, Iterable[object]]) -> Iterator[Remarks]:
+    """Yield each title with its lines, unless it has none."""
+    for title, lines in titled:
+        if listed := list(lines):
+            yield Remarks(title, listed)
