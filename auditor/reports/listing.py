@@ -1,9 +1,9 @@
 """Choose the findings that the HTML report lists, and work out what each can be filtered by."""
 
 import json
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
-from decimal import Decimal
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.base.columns import Ints, Mask
+from auditor.base.columns import Ints
 from auditor.base.money import to_units
 from auditor.base.phrases import Phrase, When, joined, say, shortened
 from auditor.base.safe import printable
@@ -20,7 +20,7 @@ from auditor.results.audit import Audit
 from auditor.results.codes import code_named
 from auditor.results.findings import RANKED_BY, VIEW, rows_to_list
 from auditor.results.report import Pattern, ReviewStatus
-from auditor.results.sums import counts, ranking
+from auditor.results.sums import after_repayments, counts, errors_by_hand, ranking
 
 _AT_THE_TOP = 5
 _MOST_OF_A_LEAD = 50
@@ -42,99 +42,58 @@ _TITLES = {
 Record = dict[str, Any]
 
 
-class Option(NamedTuple):
-    """This is one value that a filter offers."""
-
-    value: str
-    label: object
-    left_out: int
-    """So many findings have the value, but are not on the page."""
-
-
 class Filter(NamedTuple):
-    """A filter keeps the findings that have exactly one value."""
+    """A choice of values, which keeps the findings that have the chosen one."""
 
-    key: str
     title: Phrase
-    options: list[Option]
-
-
-class Hour(NamedTuple):
-    """An hour of the day with its number of findings."""
-
-    hour: str
-    findings: int
+    labels: dict[str, object]
+    left_out: Counter[str]
+    """How many findings have each value, but are not on the page."""
 
 
 class Listing:
-    """This holds the findings on the page, and counts those that are left out."""
+    """The findings on the page, and the filters on them."""
 
     def __init__(self, audit: Audit) -> None:
         table, self._head = audit.findings, audit.head
-        self._columns = _columns_to_filter_by(table)
-        rows = rows_to_list(table)
-        of_leads = [_rows_of(lead, table) for lead in self._head.patterns]
-        if len(rows) < len(table):
-            for lead, own in zip(self._head.patterns, of_leads, strict=True):
-                rows = np.union1d(rows, _kept_of(lead, own, table))
-        is_left_out = np.ones(len(table), np.bool_)
-        is_left_out[rows] = False
+        of_leads = [_rows_with(lead.finding_ids, table) for lead in self._head.patterns]
+        kept = map(partial(_kept_of_lead, table), self._head.patterns, of_leads)
+        rows = np.unique(np.concatenate([rows_to_list(table), *kept]))
         self.left_out = len(table) - len(rows)
-
         listed = table.take(rows)
-        self.findings: list[Record] = listed.to_pylist()
-        """Each has the further keys `players`, `values` by filter, and `sums`."""
-        leads = _leads_by_row(of_leads, is_left_out)
-        plain = self._columns.take(rows).to_pylist()
-        for row, finding, values in zip(rows.tolist(), self.findings, plain, strict=True):
-            _complete(finding, values, leads[row])
+        self.findings = _as_records(listed)
         highest = (self.findings[row] for row in ranking(listed)[:_AT_THE_TOP])
         self.largest = [finding for finding in highest if not finding["status"]]
 
-        left_out = self._count_left_out(table, is_left_out, of_leads)
-        filters = (Filter(key, _TITLES[key], self._options(key, left_out[key])) for key in _TITLES)
-        self.filters = [each for each in filters if each.options]
-        self._offered = {(each.key, one.value) for each in self.filters for one in each.options}
+        values = _values_by_filter(table, of_leads)
+        self.hours = _by_hour(values["hour"]["value"], self._head.gaming_days.day_starts)
+        by_row = dict(zip(rows.tolist(), self.findings, strict=True))
+        self.filters: dict[str, Filter] = {}
+        for key, title in _TITLES.items():
+            is_listed = pc.field("row").isin(rows)
+            for each in values[key].filter(is_listed).drop_null().to_pylist():
+                by_row[each["row"]]["values"][key].append(_as_option(each["value"]))
+            left_out = Counter[str]()
+            for name, findings in counts(values[key].filter(~is_listed)["value"]).items():
+                left_out[_as_option(name or "")] += findings
+            del left_out[""]
+            if labels := {value: self._label(key, value) for value in self._options(key, left_out)}:
+                self.filters[key] = Filter(title, labels, left_out)
 
     def link(self, key: str, name: object) -> str | None:
         """Return the address that sets one filter, or None if no finding has that value."""
         value = _as_option(str(name))
-        return f"#{key}={quote(value, safe='')}" if (key, value) in self._offered else None
+        is_offered = key in self.filters and value in self.filters[key].labels
+        return f"#{key}={quote(value, safe='')}" if is_offered else None
 
-    def by_hour(self) -> list[Hour]:
-        """Count all findings by hour, from the gaming day's first hour with one to its last."""
-        found = counts(self._columns["hour"])
-        hours = [f"{(self._head.gaming_days.day_starts + n) % 24:02d}" for n in range(24)]
-        seen = [position for position, hour in enumerate(hours) if hour in found]
-        span = hours[seen[0] : seen[-1] + 1] if seen else []
-        return [Hour(hour, found.get(hour, 0)) for hour in span]
-
-    def _count_left_out(
-        self, table: pa.Table, is_left_out: Mask, of_leads: list[Ints]
-    ) -> dict[str, Counter[str]]:
-        rest = self._columns.filter(is_left_out)
-        by_name = {key: counts(rest[key].drop_null()) for key in rest.column_names}
-        by_name["player"] = _count_players(table.select(["player", "hands"]).filter(is_left_out))
-        by_name["lead"] = {
-            str(number): int(is_left_out[rows].sum()) for number, rows in enumerate(of_leads, 1)
-        }
-        left_out: dict[str, Counter[str]] = defaultdict(Counter)
-        for key, counted in by_name.items():
-            for name, findings in counted.items():
-                left_out[key][_as_option(name)] += findings
-        return left_out
-
-    def _options(self, key: str, left_out: Counter[str]) -> list[Option]:
+    def _options(self, key: str, left_out: Counter[str]) -> list[str]:
+        if key == "status":
+            return [_OPEN, *map(str, ReviewStatus)]
+        if key == "hour":
+            return [hour for hour, findings in self.hours.items() if findings]
         values = {value for finding in self.findings for value in finding["values"][key]}
         values.update(value for value, _ in left_out.most_common(_MOST_FURTHER_OPTIONS))
-        in_order = sorted(values)
-        if key == "status":
-            in_order = [_OPEN, *map(str, ReviewStatus)]
-        elif key == "hour":
-            in_order = [each.hour for each in self.by_hour() if each.findings]
-        elif key == "lead":
-            in_order.sort(key=int)
-        return [Option(value, self._label(key, value), left_out[value]) for value in in_order]
+        return sorted(values, key=int if key == "lead" else str)
 
     def _label(self, key: str, value: str) -> object:
         match key:
@@ -152,17 +111,47 @@ class Listing:
         return value
 
 
-def _columns_to_filter_by(table: pa.Table) -> pa.Table:
-    """Return the columns of the filters in which a finding has one value at most."""
+def _kept_of_lead(table: pa.Table, lead: Pattern, rows: Ints) -> Ints:
+    """Return the rows of the findings that a lead quotes, and of its largest."""
+    own = table.select(["id", *RANKED_BY]).take(rows)
+    quoted = _rows_with(provenance.quoted_ids(lead), own)
+    return rows[np.union1d(quoted, ranking(own)[:_MOST_OF_A_LEAD])]
+
+
+def _rows_with(ids: list[str], table: pa.Table) -> Ints:
+    return np.flatnonzero(pc.is_in(table["id"], pa.array(ids, pa.string())).to_numpy())
+
+
+def _values_by_filter(table: pa.Table, of_leads: list[Ints]) -> dict[str, pa.Table]:
+    """Return for each filter the pairs of a finding's `row` and a `value` that it has."""
     clocks = pc.extract_regex(table["time"], r"(?:^|T)(?P<hour>\d\d):")
-    return pa.table(
-        {key: table[key] for key in ("code", "dealer", "table", "shift")}
-        | {
-            "day": table["gaming_day"],
-            "hour": pc.struct_field(clocks, "hour"),
-            "status": table["status"].fill_null(_OPEN),
-        }
+    columns = {key: table[key] for key in ("code", "dealer", "table", "shift", "player")} | {
+        "day": table["gaming_day"],
+        "hour": pc.struct_field(clocks, "hour"),
+        "status": table["status"].fill_null(_OPEN),
+    }
+    rows = np.arange(len(table))
+    values = {key: pa.table({"row": rows, "value": column}) for key, column in columns.items()}
+    # A finding about a round also belongs to the players of the hands that it lists.
+    hands = table["hands"].combine_chunks()
+    schema = values["player"].schema
+    in_lists = pa.table(
+        [pc.list_parent_indices(hands), hands.flatten().field("player")], schema=schema
     )
+    once = in_lists.group_by(schema.names, use_threads=False).aggregate([])
+    leads = (
+        pa.table([own, pa.repeat(str(number), len(own))], schema=schema)
+        for number, own in enumerate(of_leads, 1)
+    )
+    values["player"] = pa.concat_tables([values["player"], once])
+    return values | {"lead": pa.concat_tables([schema.empty_table(), *leads])}
+
+
+def _by_hour(hours: pa.ChunkedArray, day_starts: int) -> dict[str, int]:
+    """Count all findings by hour, from the gaming day's first hour with one to its last."""
+    found, day = counts(hours), [f"{(day_starts + n) % 24:02d}" for n in range(24)]
+    seen = [position for position, hour in enumerate(day) if hour in found]
+    return {hour: found.get(hour, 0) for hour in day[seen[0] : seen[-1] + 1]} if seen else {}
 
 
 def _as_option(name: str) -> str:
@@ -170,72 +159,27 @@ def _as_option(name: str) -> str:
     return shortened(printable(name), _LONGEST_OPTION)
 
 
-def _rows_with(ids: list[str], column: pa.ChunkedArray) -> Ints:
-    return np.flatnonzero(pc.is_in(column, pa.array(ids, pa.string())).to_numpy())
+def _as_records(listed: pa.Table) -> list[Record]:
+    """Return the findings with their `sums` for the script, and room for filters' `values`."""
+    findings: list[Record] = listed.to_pylist()
+    for finding in findings:
+        finding[VIEW] = finding[VIEW] and json.loads(finding[VIEW])
+        finding["sums"], finding["values"] = [], {key: [] for key in _TITLES}
+        finding["values"]["player"] += map(_as_option, filter(None, _players_at_seat(finding)))
+    for bet in after_repayments(errors_by_hand(listed, "status", "repaid")).to_pylist():
+        finding = findings[bet["finding"]]
+        # What was repaid is no longer open. The rest of several players is no one's own.
+        if finding["status"] or not bet["status"]:
+            player = None if len(bet["players"] or ()) > 1 else bet["player"]
+            # The units are text, since a number in JSON becomes a float in the script.
+            units = to_units(bet["overpaid"] - bet["underpaid"])
+            texts = {"player": player, "currency": bet["currency"], "units": str(units)}
+            finding["sums"].append({key: _as_option(text or "") for key, text in texts.items()})
+    return findings
 
 
-def _rows_of(lead: Pattern, table: pa.Table) -> Ints:
-    return _rows_with(lead.finding_ids, table["id"])
-
-
-def _kept_of(lead: Pattern, rows: Ints, table: pa.Table) -> Ints:
-    """Return the rows of the findings that a lead quotes, and of its largest."""
-    own = table.select(["id", *RANKED_BY]).take(rows)
-    quoted = _rows_with(provenance.quoted_ids(lead), own["id"])
-    return rows[np.union1d(quoted, ranking(own)[:_MOST_OF_A_LEAD])]
-
-
-def _leads_by_row(of_leads: list[Ints], is_left_out: Mask) -> dict[int, list[str]]:
-    leads = defaultdict(list)
-    for number, rows in enumerate(of_leads, 1):
-        for row in rows[~is_left_out[rows]].tolist():
-            leads[row].append(str(number))
-    return leads
-
-
-def _count_players(findings: pa.Table) -> Counter[str]:
-    """Count each player's findings, among them those about a round that list his hands."""
-    hands = findings["hands"].combine_chunks()
-    listed = pa.table(
-        {"finding": pc.list_parent_indices(hands), "player": hands.flatten().field("player")}
-    )
-    once = listed.group_by(["finding", "player"], use_threads=False).aggregate([])
-    own, in_lists = (Counter(counts(each["player"].drop_null())) for each in (findings, once))
-    return own + in_lists
-
-
-def _complete(finding: Record, plain: Mapping[str, str | None], leads: list[str]) -> None:
-    """Add to a finding what the page and its script need."""
-    finding[VIEW] = finding[VIEW] and json.loads(finding[VIEW])
-    finding["players"] = list(dict.fromkeys(filter(None, _players(finding))))
-    names = {key: [name] if name else [] for key, name in plain.items()}
-    names |= {"player": finding["players"], "lead": leads}
-    finding["values"] = {key: list(map(_as_option, each)) for key, each in names.items()}
-    # The units are text, since a number in JSON becomes a float in the script.
-    finding["sums"] = [
-        {
-            "player": _as_option(bet["player"] or ""),
-            "currency": _as_option(bet["currency"] or ""),
-            "units": str(to_units(Decimal(bet["difference"]))),
-        }
-        for bet in finding["hands"] or [finding]
-        if bet["difference"] is not None
-    ]
-    if finding["repaid"] and not finding["status"]:
-        finding["sums"] = _less_repaid(finding["sums"], to_units(Decimal(finding["repaid"])))
-
-
-def _less_repaid(sums: list[dict[str, str]], repaid: int) -> list[dict[str, str]]:
-    """Return what is open of some sums in one direction. Of several players, it is no one's own."""
-    units = sum(int(each["units"]) for each in sums)
-    player = sums[0]["player"] if len({each["player"] for each in sums}) == 1 else ""
-    return [sums[0] | {"player": player, "units": str(units - repaid * (1 if units > 0 else -1))}]
-
-
-def _players(finding: Record) -> Iterator[str | None]:
-    """Yield a finding's own player, those of the hands it lists, or all who bet on its hand."""
-    yield finding["player"]
-    yield from (hand["player"] for hand in finding["hands"])
+def _players_at_seat(finding: Record) -> Iterator[str | None]:
+    """Yield all who bet on the hand or seat of a finding that names no player."""
     if finding["player"] or not (finding["seat"] and finding[VIEW]):
         return
     for hand in finding[VIEW]["hands"]:

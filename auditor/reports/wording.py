@@ -275,8 +275,8 @@ def when_and_where(finding: Mapping[str, Any]) -> Phrase:
 
 
 def when_where_and_who(finding: Mapping[str, Any]) -> Phrase:
-    """Return `when_and_where`, with all the `players` of a finding that names no single one."""
-    players = [] if finding["player"] else finding["players"]
+    """Return `when_and_where`, with all the players of a listed finding that names none."""
+    players = [] if finding["player"] else dict.fromkeys(finding["values"]["player"])
     named = some([LABELS["player"].filled({"name": name}) for name in players], _MOST_PLAYERS)
     return joined([*when_and_where(finding).facts.values(), *named.facts.values()], ", ")
 

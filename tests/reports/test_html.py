@@ -329,6 +329,18 @@ def test_after_a_review_different_sums_have_different_headings(page, check, writ
     ]
 
 
+def test_the_open_sums_of_a_selection_are_net_of_repayments(page, check, write):
+    id = check(GUESTS).findings["id"][4]
+    page = page(
+        GUESTS, "--reviewed", write(f"{NOTES},amount\n{id},corrected,cage,BK,7", "notes.csv")
+    )
+    choose(page, code="dealer-overdraw")
+    assert selection(page)[1] == "Still open: Overpaid 60.00 EUR, underpaid 0.00 EUR."
+    # A part repayment does not say which of the round's players made it.
+    choose(page, player="Ann")
+    assert selection(page)[1] == "Still open: Overpaid 0.00, underpaid 0.00."
+
+
 def test_the_german_page_has_no_english_codes(page, write):
     log = f"""time,side_perfect_pairs,side_perfect_pairs_payout,{HEADER}
     2026-03-14 21:00,,,1,1,10,KS 4D,stand,KH 8C QD,10
