@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from auditor.base.columns import Ints, encode, give_back_memory, group
-from auditor.base.phrases import Person, Phrase, say
+from auditor.base.phrases import Person, say
 from auditor.results.codes import Code
 from auditor.results.report import Evidence, Pattern
 from auditor.results.sums import ZERO, errors_by_hand, money_in_all
@@ -26,6 +26,14 @@ _FAR_ABOVE = 2
 _ROUND = ["file", "sheet", "gaming_day", "table", "shoe", "round"]
 # Only some players place these bets, so slips on them would make those players look favoured.
 _EXTRAS = [Code.INSURANCE_PAYOUT.value, Code.SIDE_BET_PAYOUT.value]
+_FAVOURS_PLAYER = say(
+    "Dealer {dealer} erred in favour of player {player} in {errors} rounds of {exposure} hands, "
+    "and of all other players in {other_errors} rounds of {other_exposure} hands."
+)
+_ABOVE_PEERS = say(
+    "Dealer {dealer} has errors in {errors} of {exposure} rounds; the other dealers in "
+    "{other_errors} of {other_exposure}."
+)
 
 
 class _Rate(NamedTuple):
@@ -76,20 +84,7 @@ def _favoured_players(
         his = _Rate(favoured[dealer], dealt[dealer])
         if evidence := _beyond_chance(pair_rate, his, "hands", comparisons, FALSE_FAVOURITES):
             of_pair = sums.filter((pc.field("dealer") == dealer) & (pc.field("player") == player))
-            observed = say(
-                "Dealer {dealer} erred in favour of player {player} in {errors} rounds of "
-                "{exposure} hands, and of all other players in {other_errors} rounds of "
-                "{other_exposure} hands."
-            )
-            yield _pattern(
-                "dealer-favours-player",
-                dealer,
-                player,
-                of_pair,
-                errors["id"].take(of_pair["finding"]),
-                evidence,
-                observed,
-            )
+            yield _lead(dealer, player, of_pair, errors["id"].take(of_pair["finding"]), evidence)
 
 
 def _above_peers(errors: pa.Table, rounds: Ints, dealt_by: Mapping[str, int]) -> Iterator[Pattern]:
@@ -99,19 +94,7 @@ def _above_peers(errors: pa.Table, rounds: Ints, dealt_by: Mapping[str, int]) ->
         own = _Rate(faulty.get((dealer,), 0), dealt)
         if evidence := _beyond_chance(own, pit, "rounds", len(dealt_by), FALSE_OUTLIERS):
             his = errors.filter(pc.field("dealer") == dealer)
-            observed = say(
-                "Dealer {dealer} has errors in {errors} of {exposure} rounds; the other dealers "
-                "in {other_errors} of {other_exposure}."
-            )
-            yield _pattern(
-                "dealer-above-peers",
-                dealer,
-                None,
-                errors_by_hand(his),
-                his["id"],
-                evidence,
-                observed,
-            )
+            yield _lead(dealer, None, errors_by_hand(his), his["id"], evidence)
 
 
 def _rounds_by(rows: pa.Table, keys: list[str], rounds: Ints) -> dict[tuple[Any, ...], int]:
@@ -153,28 +136,24 @@ def _beyond_chance(
     )
 
 
-def _pattern(
-    kind: str,
-    dealer: str,
-    player: str | None,
-    sums: pa.Table,
-    ids: pa.ChunkedArray,
-    evidence: Evidence,
-    observed: Phrase,
+def _lead(
+    dealer: str, player: str | None, sums: pa.Table, ids: pa.ChunkedArray, evidence: Evidence
 ) -> Pattern:
-    errors = {
-        "errors": evidence.rounds_with_errors,
-        "other_errors": evidence.other_rounds_with_errors,
-    }
+    """Return the lead on a dealer and a player, or with no player the one on him alone."""
+    facts = dict(
+        evidence,
+        dealer=Person(dealer),
+        player=Person(player or ""),
+        errors=evidence.rounds_with_errors,
+        other_errors=evidence.other_rounds_with_errors,
+    )
     message = say(
         "{observed} Chance is unlikely to explain this. It is a lead for a video review, and no "
         "proof of intent.",
-        observed=observed.filled(
-            {"dealer": Person(dealer), "player": Person(player or ""), **errors, **dict(evidence)}
-        ),
+        observed=(_FAVOURS_PLAYER if player else _ABOVE_PEERS).filled(facts),
     )
     return Pattern(
-        kind=kind,
+        kind="dealer-favours-player" if player else "dealer-above-peers",
         dealer=dealer,
         player=player,
         money=money_in_all(sums, ()),

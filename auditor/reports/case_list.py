@@ -51,7 +51,7 @@ def last_note(cases: Records) -> int:
 
 def as_workbook(cases: Records, language: Language) -> bytes:
     """Return the cases as a workbook whose yellow columns take one new note for each."""
-    from auditor.reports.worksheets import ReviewSheet, Worksheet, workbook, write_findings
+    from auditor.reports.worksheets import Worksheet, guide_the_reviewer, workbook, write_findings
 
     advice = say(
         "Then fill in reason and reviewer. An amount is needed only if a part was put right."
@@ -59,11 +59,9 @@ def as_workbook(cases: Records, language: Language) -> bytes:
     statuses = [STATUS_WORDS[status] for status in STATUSES_OF_NOTES]
     content = io.BytesIO()
     with workbook(content) as book:
-        write_findings(
-            Worksheet(book, say("Cases (bj-audit)"), language),
-            ReviewSheet(grid.CASE_COLUMNS, grid.TO_FILL_IN, statuses, advice),
-            (_row_of(case, language) for case in cases),
-        )
+        sheet = Worksheet(book, say("Cases (bj-audit)"), language)
+        write_findings(sheet, grid.CASE_COLUMNS, (_row_of(case, language) for case in cases))
+        guide_the_reviewer(sheet, grid.CASE_COLUMNS, statuses, advice)
     return content.getvalue()
 
 

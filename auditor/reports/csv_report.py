@@ -3,6 +3,8 @@
 import csv
 import io
 from collections.abc import Callable
+from datetime import datetime
+from decimal import Decimal
 from typing import IO, Any
 
 from auditor.base.phrases import Language, When, joined, shortened
@@ -33,11 +35,11 @@ def _write(audit: Audit, stream: IO[bytes], inert: Callable[[str, str], str]) ->
         kind = grid.WITH_PAYMENT[key].kind
         if value is None:
             return ""
-        if kind is grid.CellType.NUMBER:
+        if kind is int:
             return str(value)
-        if kind is grid.CellType.MONEY:
+        if kind is Decimal:
             return str(value.replace(".", ",") if german else value)
-        if kind is grid.CellType.TIME and value[:1].isdigit():
+        if kind is datetime and value[:1].isdigit():
             value = language.show(When(value if key == "date" else wording.on_the_clock(value)))
         return no_formula(inert(value, grid.LINES_KEPT.get(key, "")))
 

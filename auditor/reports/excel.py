@@ -8,19 +8,19 @@ import numpy as np
 from auditor.base.phrases import Language, When, say
 from auditor.reports import grid, provenance, wording
 from auditor.reports.document import Headline, Part, Table
-from auditor.reports.worksheets import ReviewSheet, Worksheet, folded, workbook, write_findings
+from auditor.reports.worksheets import (
+    Worksheet,
+    folded,
+    guide_the_reviewer,
+    workbook,
+    write_findings,
+)
 from auditor.results.audit import Audit
 from auditor.results.codes import code_named
 from auditor.results.report import REVIEW_COLUMNS, Head
 from auditor.results.sums import owed_to_players, ranking
 
 MOST_FINDINGS = 200_000
-_FINDINGS = ReviewSheet(
-    grid.WITH_PAYMENT,
-    grid.TO_FILL_IN,
-    wording.STATUSES.values(),
-    say("Then fill in reason and reviewer, and pass this file back with --reviewed."),
-)
 
 
 def write(audit: Audit, stream: IO[bytes]) -> None:
@@ -84,4 +84,6 @@ def _findings(sheet: Worksheet, audit: Audit) -> None:
         noted = np.any([findings[key].is_valid().to_numpy() for key in REVIEW_COLUMNS], axis=0)
         noted[ranking(findings)[:MOST_FINDINGS]] = True
         findings = findings.filter(noted)
-    write_findings(sheet, _FINDINGS, grid.rows(findings, audit))
+    write_findings(sheet, grid.WITH_PAYMENT, grid.rows(findings, audit))
+    advice = say("Then fill in reason and reviewer, and pass this file back with --reviewed.")
+    guide_the_reviewer(sheet, grid.WITH_PAYMENT, wording.STATUSES.values(), advice)

@@ -78,63 +78,51 @@ def write_reports(audit: Audit, paths: Sequence[Path], is_kept: IsKept = lambda 
     """Write a run's reports, and return the audit with the changed logs that old ones reveal."""
     for path in paths:
         check_target(path, [each.file for each in audit.head.inputs])
-    with _replaced_together(paths) as drafts:
-        left_over = {}
-        for path in drafts:
-            with explained(path):
-                left_over[path] = replacing.notes_left_over(path, audit, is_kept)
-        audit = replacing.with_changed_logs(audit, drafts)
-        for path, draft in drafts.items():
-            with explained(path), draft.open("wb") as stream:
+    audit = replacing.with_changed_logs(audit, paths)
+    with ExitStack() as until_all_are_written:
+        for path in dict.fromkeys(paths):
+            draft = until_all_are_written.enter_context(_replacement(path))
+            left_over = replacing.notes_left_over(path, audit, is_kept)
+            with draft.open("wb") as stream:
                 module = report_module(REPORTS[path.suffix.lower()])
-                module.write(replace(audit, left_over=left_over[path]), stream)
+                module.write(replace(audit, left_over=left_over), stream)
     return audit
 
 
 def write_book_reports(paths: Sequence[Path], writers: Writers, is_kept: IsKept) -> None:
     """Write reports on a casebook, each with the writer for its ending."""
-    for path in paths:
-        check_target(path, [], endings=list(writers))
-    with _replaced_together(paths) as drafts:
-        for path, draft in drafts.items():
-            with explained(path):
-                replacing.refuse_to_lose(path, is_kept)
-                draft.write_bytes(writers[path.suffix.lower()]())
+    with ExitStack() as until_all_are_written:
+        for path in dict.fromkeys(paths):
+            check_target(path, [], endings=list(writers))
+            draft = until_all_are_written.enter_context(_replacement(path))
+            replacing.refuse_to_lose(path, is_kept)
+            draft.write_bytes(writers[path.suffix.lower()]())
 
 
 @contextmanager
-def _replaced_together(paths: Sequence[Path]) -> Iterator[dict[Path, Path]]:
-    """Yield a draft for each path. No file is replaced until all the drafts have been written."""
-    before = {path: _content_of(path) for path in paths}
-    with ExitStack() as stack:
-        drafts = {}
-        for path in before:
-            with explained(path):
-                drafts[path] = stack.enter_context(draft_of(path))
-        yield drafts
-        for path, draft in drafts.items():
-            with explained(path):
-                _make_ready(draft, path)
-        for path, draft in drafts.items():
-            if _content_of(path) != before[path]:
-                raise AuditError(
-                    say(
-                        "{file} was saved by someone else during the audit, and is left as it "
-                        "is. Run the audit again.",
-                        file=path,
-                    )
+def _replacement(path: Path) -> Iterator[Path]:
+    """Yield a draft that takes the file's place in the end, unless someone has saved that since."""
+    with explained(path), draft_of(path) as draft:
+        before = _content_of(path)
+        yield draft
+        _make_ready(draft, path)
+        if _content_of(path) != before:
+            raise AuditError(
+                say(
+                    "{file} was saved by someone else during the audit, and is left as it is. "
+                    "Run the audit again.",
+                    file=path,
                 )
-            with explained(path):
-                put_in_place(draft, path)
+            )
+        put_in_place(draft, path)
 
 
 def _content_of(path: Path) -> bytes | None:
     """Return a digest of the file, if there is one."""
-    with explained(path):
-        if not path.is_file():
-            return None
-        with path.open("rb") as stream:
-            return hashlib.file_digest(stream, "sha256").digest()
+    if not path.is_file():
+        return None
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").digest()
 
 
 def write_whole(path: Path, content: bytes) -> None:

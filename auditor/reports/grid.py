@@ -1,7 +1,8 @@
 """Lay out the findings as rows and columns for the CSV and Excel reports, which staff fill in."""
 
 from collections.abc import Iterator
-from enum import Enum, auto
+from datetime import datetime
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -13,22 +14,14 @@ from auditor.results.findings import NOTED
 from auditor.results.report import REVIEW_COLUMNS, Note
 
 
-class CellType(Enum):
-    """The kind of value in a column, which decides how its cells are written."""
-
-    TEXT = auto()
-    NUMBER = auto()
-    MONEY = auto()
-    TIME = auto()
-
-
 class Heading(NamedTuple):
     """The title, width and cell type of one column."""
 
     title: Phrase | None
     """With None, the key is the title in every language, so a review file can be read back."""
     width: int
-    kind: CellType = CellType.TEXT
+    kind: type = str
+    """A column of `datetime` may also hold bare dates and times."""
 
 
 COLUMNS = {
@@ -36,21 +29,21 @@ COLUMNS = {
     "status": Heading(None, 14),
     "reason": Heading(None, 28),
     "reviewer": Heading(None, 12),
-    "date": Heading(None, 11, CellType.TIME),
+    "date": Heading(None, 11, datetime),
     "code": Heading(None, 20),
     "severity": Heading(say("Severity"), 11),
-    "time": Heading(say("Time"), 19, CellType.TIME),
+    "time": Heading(say("Time"), 19, datetime),
     "table": Heading(say("Table"), 8),
     "round": Heading(say("Round"), 9),
     "seat": Heading(say("Seat"), 7),
     "dealer": Heading(say("Dealer"), 11),
     "player": Heading(say("Player"), 10),
-    "paid": Heading(say("Paid"), 11, CellType.MONEY),
-    "due": Heading(say("Due"), 11, CellType.MONEY),
-    "difference": Heading(say("Difference"), 12, CellType.MONEY),
+    "paid": Heading(say("Paid"), 11, Decimal),
+    "due": Heading(say("Due"), 11, Decimal),
+    "difference": Heading(say("Difference"), 12, Decimal),
     "currency": Heading(say("Currency"), 11),
     "message": Heading(say("Finding"), 70),
-    "bet": Heading(say("Bet"), 10, CellType.MONEY),
+    "bet": Heading(say("Bet"), 10, Decimal),
     "player_cards": Heading(say("Player's cards"), 18),
     "decisions": Heading(say("Decisions"), 18),
     "dealer_cards": Heading(say("Dealer's cards"), 18),
@@ -58,13 +51,13 @@ COLUMNS = {
     "shoe": Heading(say("Shoe"), 10),
     "supervisor": Heading(say("Supervisor"), 12),
     "shift": Heading(say("Shift"), 10),
-    "gaming_day": Heading(say("Gaming day"), 13, CellType.TIME),
+    "gaming_day": Heading(say("Gaming day"), 13, datetime),
     "file": Heading(say("File"), 28),
     "sheet": Heading(say("Sheet"), 12),
-    "line": Heading(say("Line"), 8, CellType.NUMBER),
+    "line": Heading(say("Line"), 8, int),
     "note": Heading(say("Note in the log"), 28),
 }
-PAYMENT = {"amount": Heading(None, 11, CellType.MONEY), "receipt": Heading(None, 12)}
+PAYMENT = {"amount": Heading(None, 11, Decimal), "receipt": Heading(None, 12)}
 WITH_PAYMENT = COLUMNS | PAYMENT
 TO_FILL_IN = (*REVIEW_COLUMNS, *PAYMENT)
 CASE_COLUMNS = {
@@ -72,11 +65,11 @@ CASE_COLUMNS = {
     "status": Heading(say("Status"), 14),
     "reason": Heading(say("Reason"), 28),
     "reviewer": Heading(say("Reviewer"), 14),
-    "date": Heading(say("Date"), 11, CellType.TIME),
-    "amount": Heading(say("Amount"), 11, CellType.MONEY),
+    "date": Heading(say("Date"), 11, datetime),
+    "amount": Heading(say("Amount"), 11, Decimal),
     "receipt": Heading(say("Receipt"), 12),
     "gaming_day": COLUMNS["gaming_day"],
-    "open": Heading(say("Open"), 11, CellType.MONEY),
+    "open": Heading(say("Open"), 11, Decimal),
     "notes": Heading(say("Notes so far"), 40),
     "last_note": Heading(say("Last note"), 9),
 }

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from datetime import date, datetime, time
 from decimal import Decimal
 from tempfile import TemporaryDirectory
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 import xlsxwriter
 
@@ -124,62 +124,55 @@ def folded(text: object, language: Language) -> list[str]:
     return textwrap.wrap(language.show(text), _LINE, break_on_hyphens=False)
 
 
-class ReviewSheet(NamedTuple):
-    """This describes a sheet with a row for each finding. Its first column is the id."""
-
-    columns: Mapping[str, grid.Heading]
-    to_fill_in: Sequence[str]
-    """The first of these follows the id, and is the status. The others lie at either end."""
-    statuses: Iterable[Phrase]
-    advice: Phrase
-    """Excel shows this beside a status."""
-
-
-def write_findings(sheet: Worksheet, form: ReviewSheet, findings: Iterable[dict[str, Any]]) -> None:
-    """Write a row for each finding, and let staff type only where it will be read back."""
-    for column, (key, heading) in enumerate(form.columns.items()):
+def write_findings(
+    sheet: Worksheet, columns: Mapping[str, grid.Heading], findings: Iterable[dict[str, Any]]
+) -> None:
+    """Write a row for each finding, under headings that are yellow where staff may type."""
+    for column, (key, heading) in enumerate(columns.items()):
         style = sheet.styles.get(_COLUMN_STYLES.get(key))
         sheet.cells.set_column(column, column, heading.width, style)
         title = key if sheet.language is Language.ENGLISH else heading.title or key
-        sheet.put(column, title, "to fill in" if key in form.to_fill_in else "heading")
+        sheet.put(column, title, "to fill in" if key in grid.TO_FILL_IN else "heading")
     sheet.row += 1
-    wrapped = [key for key in form.columns if _COLUMN_STYLES.get(key) == "wrapped"]
+    wrapped = [key for key in columns if _COLUMN_STYLES.get(key) == "wrapped"]
     for finding in findings:
-        lines = max(len(finding[key] or "") // form.columns[key].width + 1 for key in wrapped)
+        lines = max(len(finding[key] or "") // columns[key].width + 1 for key in wrapped)
         sheet.cells.set_row(sheet.row, _ROW_HEIGHT * min(lines, 8))
         finding["severity"] = wording.SEVERITIES.get(finding["severity"])
         finding["decisions"] = finding["decisions"] and wording.decisions(finding["decisions"])
         finding["status"] = STATUS_WORDS.get(finding["status"])
-        for column, (key, heading) in enumerate(form.columns.items()):
+        for column, (key, heading) in enumerate(columns.items()):
             if (value := finding[key]) is not None:
                 sheet.put(column, _typed(heading.kind, value), keep=grid.LINES_KEPT.get(key, ""))
         sheet.row += 1
     last = sheet.row - 1
     sheet.cells.freeze_panes(1, 0)
     sheet.cells.repeat_rows(0)
-    sheet.cells.print_area(0, 0, last, list(form.columns).index("message"))
-    sheet.cells.autofilter(0, 0, last, len(form.columns) - 1)
-    _guide_the_reviewer(sheet, form, max(last, 1))
+    sheet.cells.print_area(0, 0, last, list(columns).index("message"))
+    sheet.cells.autofilter(0, 0, last, len(columns) - 1)
 
 
-def _guide_the_reviewer(sheet: Worksheet, form: ReviewSheet, last: int) -> None:
-    language = sheet.language
+def guide_the_reviewer(
+    sheet: Worksheet, columns: Iterable[str], statuses: Iterable[Phrase], advice: Phrase
+) -> None:
+    """Offer the statuses beside each id, and let staff type only where it will be read back."""
+    language, last = sheet.language, max(sheet.row - 1, 1)
     choices = {
         "validate": "list",
-        "source": list(map(language.word, form.statuses)),
-        "input_message": language.word(form.advice),
+        "source": list(map(language.word, statuses)),
+        "input_message": language.word(advice),
     }
     sheet.cells.data_validation(1, 1, last, 1, choices)
     warning = say("A new report keeps only the yellow columns. Write your remark under reason.")
     no_entry = {"validate": "custom", "value": "=FALSE", "error_message": language.word(warning)}
-    others = [at for at, key in enumerate(form.columns) if at and key not in form.to_fill_in]
+    others = [at for at, key in enumerate(columns) if at and key not in grid.TO_FILL_IN]
     sheet.cells.data_validation(1, others[0], last, others[-1], no_entry)
 
 
-def _typed(kind: grid.CellType, value: Any) -> object:
-    if kind is grid.CellType.MONEY:
+def _typed(kind: type, value: Any) -> object:
+    if kind is Decimal:
         return Decimal(value)
-    if kind is grid.CellType.TIME:
+    if kind is datetime:
         for form in (date, datetime, time):
             with suppress(ValueError):
                 return form.fromisoformat(wording.on_the_clock(value))
