@@ -166,10 +166,14 @@ def _as_records(listed: pa.Table) -> list[Record]:
         finding[VIEW] = finding[VIEW] and json.loads(finding[VIEW])
         finding["sums"], finding["values"] = [], {key: [] for key in _TITLES}
         finding["values"]["player"] += map(_as_option, filter(None, _players_at_seat(finding)))
-    for bet in after_repayments(errors_by_hand(listed, "status", "repaid")).to_pylist():
+    # Only open findings count net of repayments. The others keep each hand's own sum.
+    repaid = pc.if_else(listed["status"].is_null(), listed["repaid"], None)
+    errors = errors_by_hand(
+        listed.select(RANKED_BY).append_column("repaid", repaid), "status", "repaid"
+    )
+    for bet in after_repayments(errors).to_pylist():
         finding = findings[bet["finding"]]
-        # What was repaid is no longer open. The rest of several players is no one's own.
-        if finding["status"] or not bet["status"]:
+        if bet["status"] == finding["status"]:
             player = None if len(bet["players"] or ()) > 1 else bet["player"]
             # The units are text, since a number in JSON becomes a float in the script.
             units = to_units(bet["overpaid"] - bet["underpaid"])

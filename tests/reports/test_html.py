@@ -341,6 +341,14 @@ def test_the_open_sums_of_a_selection_are_net_of_repayments(page, check, write):
     assert selection(page)[1] == "Still open: Overpaid 0.00, underpaid 0.00."
 
 
+def test_a_round_that_was_repaid_in_full_keeps_each_players_sum(page, check, write):
+    id = check(GUESTS).findings["id"][4]
+    notes = write(f"{NOTES},amount\n{id},corrected,cage,BK,67", "notes.csv")
+    page = page(GUESTS, "--reviewed", notes)
+    choose(page, player="Bo")
+    assert selection(page)[2] == "Accepted or corrected: Overpaid 7.00 EUR, underpaid 0.00 EUR."
+
+
 def test_the_german_page_has_no_english_codes(page, write):
     log = f"""time,side_perfect_pairs,side_perfect_pairs_payout,{HEADER}
     2026-03-14 21:00,,,1,1,10,KS 4D,stand,KH 8C QD,10
