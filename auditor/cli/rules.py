@@ -67,7 +67,7 @@ def infer_rules(
     from auditor.config.rulebook import load_rulebook
     from auditor.patterns import inference
     from auditor.pipeline.file import sample_of
-    from auditor.reports.inferred_rules import inferred_rules_file
+    from auditor.reports.rules_files import inferred_rules_file
 
     period = read_period(None, None, day_starts)
     settings = Settings(load_rulebook(rules, day_starts, reading.timezone), reading, period=period)

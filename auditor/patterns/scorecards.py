@@ -1,19 +1,22 @@
 """Count the errors per 1,000 hands by dealer, table, shift and gaming day."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from math import sqrt
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from auditor.base.columns import give_back_memory
+from auditor.base.phrases import Person, Phrase, joined, say, shortened
+from auditor.logs.fields import PEOPLE
 from auditor.results.codes import Code
 from auditor.results.findings import EXPLAINED_BY
 from auditor.results.report import ReviewStatus, Scorecard
 from auditor.results.sums import counts, errors_by_hand, money_by
 
 _Z_95 = 1.959964
+_MOST_SHOWN = 20
 _MEASURED = [
     "id", "code", "status", "file", "sheet", "time", "gaming_day", "table", "shoe", "round",
     "dealer", "shift", "player", "currency", "difference", "hands", EXPLAINED_BY,
@@ -70,3 +73,27 @@ def _interval(errors: int, hands: int) -> tuple[float, float]:
         for bound in (centre - half, centre + half)
     )
     return low, high
+
+
+def alike_names(names: Iterable[tuple[str, str]]) -> Iterator[Phrase]:
+    """Yield a note on names that differ only in case or spacing, since they are counted apart."""
+    spellings: dict[str, dict[str, list[str]]] = {}
+    for field, name in sorted(names):
+        key = "".join(name.casefold().split())
+        spellings.setdefault(field, {}).setdefault(key, []).append(name)
+    for field, groups in spellings.items():
+        kind = Person if field in PEOPLE else str
+        alike: list[Phrase | str] = [
+            joined(['"', joined((kind(shortened(name, 60)) for name in group), '" / "'), '"'], "")
+            for group in groups.values()
+            if len(group) > 1
+        ]
+        if len(alike) > _MOST_SHOWN:
+            alike[_MOST_SHOWN:] = ["…"]
+        if alike:
+            yield say(
+                "Names in the column {field} differ only in case or spacing, and are counted "
+                "apart: {names}. If they mean the same, have the log spell them alike.",
+                field=field,
+                names=joined(alike, "; "),
+            )

@@ -18,8 +18,7 @@ from auditor.notebook.review_files import Reviews
 from auditor.notebook.reviewing import apply_reviews, note_of
 from auditor.patterns.leads import find_patterns
 from auditor.patterns.rule_hints import rule_hints, unexplained
-from auditor.patterns.scorecards import scorecards, table_errors
-from auditor.patterns.spellings import alike_names
+from auditor.patterns.scorecards import alike_names, scorecards, table_errors
 from auditor.pipeline.file import FileAudit, refusals
 from auditor.pipeline.idle_rules import notes_on_rules
 from auditor.pipeline.run import Progress, audit_files

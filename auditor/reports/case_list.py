@@ -51,7 +51,7 @@ def last_note(cases: Records) -> int:
 
 def as_workbook(cases: Records, language: Language) -> bytes:
     """Return the cases as a workbook whose yellow columns take one new note for each."""
-    from auditor.reports.worksheets import Worksheet, guide_the_reviewer, workbook, write_findings
+    from auditor.reports.excel import Worksheet, guide_the_reviewer, workbook, write_findings
 
     advice = say(
         "Then fill in reason and reviewer. An amount is needed only if a part was put right."

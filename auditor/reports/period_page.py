@@ -10,11 +10,11 @@ from markupsafe import Markup
 from auditor.base.phrases import Language, Phrase, When, count, joined, say, shortened
 from auditor.reports import case_wording, wording
 from auditor.reports.document import EMPTY_LINE, Headline, Part, Remarks, Table, remarks
+from auditor.reports.excel import Worksheet, workbook
 from auditor.reports.files import Writers
 from auditor.reports.json_report import safe_json
 from auditor.reports.pages import render
 from auditor.reports.printer import Printer
-from auditor.reports.worksheets import Worksheet, workbook
 from auditor.results.codes import code_named
 from auditor.results.period import AgeGroup, DayRate, DealerCard, PeriodReport, Rates
 

@@ -4,9 +4,8 @@ from decimal import Decimal
 from typing import IO
 
 from auditor.base.phrases import joined, say
-from auditor.reports import case_wording, provenance, wording
+from auditor.reports import case_wording, provenance, round_wording, wording
 from auditor.reports.document import Remarks, remarks
-from auditor.reports.phases import Phase, phases
 from auditor.reports.printer import Printer
 from auditor.reports.terminal import show_finding
 from auditor.results.audit import Dispute
@@ -20,19 +19,19 @@ def show(dispute: Dispute, stream: IO[str]) -> None:
     out.line(wording.when_and_where(round), "bold")
     out.line(wording.place(round), "dim")
     if round["for_guest"]:
-        out.line(wording.GUESTS_PART, "dim")
-    for phase in phases(round):
+        out.line(round_wording.GUESTS_PART, "dim")
+    for phase in round_wording.phases(round):
         _phase(out, phase)
     out.heading(say("Settlement"))
     for hand in round["hands"]:
         for each in hand["settlements"]:
             _settlement(out, hand, each)
     if round["rows_left_out"]:
-        out.line(wording.rows_left_out(round), indent=2)
+        out.line(round_wording.rows_left_out(round), indent=2)
     for finding in audit.findings.to_pylist():
         show_finding(out, finding)
     if not len(audit.findings):
-        out.heading(wording.no_finding(round["for_guest"]))
+        out.heading(round_wording.no_finding(round["for_guest"]))
     out.show(remarks((say("Not checked"), provenance.not_checked(audit.head))))
     out.show(provenance.evidence_parts(audit.head, in_full=False))
     out.show(remarks((say("The rounds before and after"), dispute.neighbours)))
@@ -46,7 +45,7 @@ def show_cases(dispute: Dispute, stream: IO[str]) -> None:
         out.show([Remarks(case_wording.case_title(case), notes)])
 
 
-def _phase(out: Printer, phase: Phase) -> None:
+def _phase(out: Printer, phase: round_wording.Phase) -> None:
     out.heading(phase.title)
     for label, step in phase.steps:
         line = f"{out.language.show(label):<18} {' '.join(step['cards']):<9} {step['total']}"
@@ -60,9 +59,9 @@ def _settlement(out: Printer, hand: HandView, each: StakeView) -> None:
         return
     sums = say(
         "stake {stake}, paid {paid}, due {due}",
-        stake=wording.stake(each, each["currency"]) or "-",
-        paid=wording.if_known(each["paid"], each["currency"]) or "-",
-        due=wording.if_known(each["due"], each["currency"]) or "-",
+        stake=round_wording.stake(each, each["currency"]) or "-",
+        paid=round_wording.if_known(each["paid"], each["currency"]) or "-",
+        due=round_wording.if_known(each["due"], each["currency"]) or "-",
     )
     if each["difference"] and Decimal(each["difference"]):
         difference = wording.signed(each["difference"], each["currency"])

@@ -14,7 +14,7 @@ from auditor.results.cases import STATUS_WORDS, CaseStatus
 from auditor.results.codes import Severity
 from auditor.results.period import Owed, PeriodReport
 from auditor.results.report import Head, Money, Pattern, ReviewStatus, Scorecard, Summary
-from auditor.results.views import RoundView, StakeView, log_name
+from auditor.results.views import log_name
 
 LABELS = {
     "table": say("table {name}"),
@@ -24,7 +24,6 @@ LABELS = {
     "player": say("player {name}"),
 }
 NO_SUMS = say("No sums were checked, only results.")
-GUESTS_PART = say("This shows one guest's part of the round, and the dealer's. Notes are withheld.")
 SEVERITIES = {Severity.ERROR: say("error"), Severity.WARNING: say("warning")}
 STATUSES = {status: STATUS_WORDS[CaseStatus(status)] for status in ReviewStatus}
 _CLOSED = say("Accepted or corrected")
@@ -206,50 +205,9 @@ def difference(finding: Mapping[str, Any]) -> Phrase | None:
     return joined(parts, " / ") if parts else None
 
 
-def common_currency(round: RoundView) -> str:
-    """Return the currency of all the stakes in a round, or "" if they have none or several."""
-    currencies = {each["currency"] for hand in round["hands"] for each in hand["settlements"]}
-    return currencies.pop() if len(currencies) == 1 else ""
-
-
-def titles_of_sums(currency: str) -> dict[str, Phrase]:
-    """Return the titles of a settlement's sums by their keys, each with the currency if any."""
-    titles = {
-        "stake": say("Stake"),
-        "paid": say("Paid"),
-        "due": say("Due"),
-        "difference": say("Difference"),
-    }
-    unit = [f"({currency})"] if currency else []
-    return {key: joined([title, *unit]) for key, title in titles.items()}
-
-
-def if_known(text: str | None, currency: str | None) -> Phrase | None:
-    """Return an amount that is given as text with its currency, or None if it is not known."""
-    return amount(Decimal(text), currency) if text else None
-
-
-def stake(settlement: StakeView, currency: str | None) -> Phrase | None:
-    """Return a settlement's stake, with its double and anything that is free set apart."""
-    parts = []
-    for part in settlement["parts"]:
-        staked = amount(Decimal(part["amount"]), currency)
-        if part["is_double"]:
-            staked = say("{stake} doubled", stake=staked)
-        parts.append(say("{stake} (free)", stake=staked) if part["is_free"] else staked)
-    return joined(parts, " + ") if parts else if_known(settlement["stake"], currency)
-
-
 def findings_counted(number: int) -> Phrase:
     """Return a number of findings with its noun."""
     return count(number, "{n} finding", "{n} findings")
-
-
-def no_finding(for_guest: bool) -> Phrase:
-    """Return the verdict on a round, or on a guest's part of it, in which nothing is wrong."""
-    if for_guest:
-        return say("No finding in this part of the round.")
-    return say("No finding in this round.")
 
 
 def coverage(summary: Summary | PeriodReport) -> Phrase:
@@ -320,21 +278,6 @@ def hand_name(hand: Mapping[str, Any]) -> Phrase:
     if hand["seat"] and hand["hand"]:
         return say("Seat {seat}, hand {hand}", seat=hand["seat"], hand=hand["hand"])
     return say("Seat {seat}", seat=hand["seat"]) if hand["seat"] else say("Player")
-
-
-def whose_hand(hand: Mapping[str, Any]) -> Phrase:
-    """Return a hand's label, with its player if others share the seat."""
-    return joined(filter(None, [hand_name(hand), hand["player"]]), ", ")
-
-
-def whose_seat(hand: Mapping[str, Any]) -> Phrase:
-    """Return the label of a hand's seat, with its player if others share the seat."""
-    return whose_hand({**hand, "hand": ""})
-
-
-def rows_left_out(round: Mapping[str, Any]) -> Phrase:
-    """Return the sentence that counts the rows of a round that are not shown."""
-    return say("Further rows of this round, not shown: {n}.", n=round["rows_left_out"])
 
 
 def only_largest_listed(shown: int, findings: int) -> Phrase:

@@ -30,8 +30,14 @@ from auditor.game.built_in import AT_EVERY_TABLE, SIDE_BETS, Keys
 from auditor.game.pay_tables import FIRST_TWO, SideBet, SideBetLimits, SideLine, with_keys
 from auditor.game.side_bets import PayTable, pay_table, with_all_odds
 from auditor.logs.cells.text import as_key
-from auditor.reports.pay_tables_in_words import name_of_line, side_line_in_words
-from auditor.reports.rules_in_words import RuleLine, keys_in_words, title_of, value_in_words
+from auditor.reports.rules_in_words import (
+    RuleLine,
+    keys_in_words,
+    name_of_line,
+    side_line_in_words,
+    title_of,
+    value_in_words,
+)
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,7 @@ from auditor.desk.house_rules.lines import FIRST_LINE_DECIDES, LineEditor
 from auditor.desk.house_rules.sections import RulesSection
 from auditor.game.built_in import Keys
 from auditor.game.pay_tables import BonusLine
-from auditor.reports.pay_tables_in_words import bonus_in_words
-from auditor.reports.rules_in_words import title_of
+from auditor.reports.rules_in_words import bonus_in_words, title_of
 
 
 def bonus_form(section: RulesSection) -> RulesForm:

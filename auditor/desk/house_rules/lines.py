@@ -20,8 +20,7 @@ from auditor.desk.house_rules.fields import (
 )
 from auditor.game.built_in import Keys
 from auditor.game.pay_tables import Line
-from auditor.reports.pay_tables_in_words import CARDS_READ, CONDITIONS, SAME, WHEN_PAID
-from auditor.reports.rules_in_words import value_in_words
+from auditor.reports.rules_in_words import CARDS_READ, CONDITIONS, SAME, WHEN_PAID, value_in_words
 
 FIRST_LINE_DECIDES = say(
     "The first line whose tests all hold decides, so the best line goes first. An empty field of "
