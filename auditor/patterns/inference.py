@@ -55,7 +55,7 @@ class _Sample:
     parts: Sequence[Hands]
     start: Rulebook
     names: dict[str, str]
-    """By its key, this is how each table is spelt."""
+    """The spelling of each table, by its key."""
 
     def checked(self, rules: dict[str, Rules]) -> Iterator[tuple[Checked, Column[str]]]:
         """Yield each part under these rules, with the table of each row."""

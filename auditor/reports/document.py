@@ -19,7 +19,7 @@ class Table(NamedTuple):
     headings: Sequence[object]
     rows: Sequence[Sequence[object]]
     left: int = 1
-    """So many columns hold text, and the others numbers."""
+    """How many of the first columns hold text. The others hold numbers."""
 
 
 class Remarks(NamedTuple):

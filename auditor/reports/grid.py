@@ -77,7 +77,7 @@ CASE_COLUMNS |= {key: heading for key, heading in COLUMNS.items() if key not in 
 _PAID_EARLIER = say("No finding of its own. This is an earlier repayment on the same id.")
 _OVERRULED = say("No finding of its own. This note is overruled by another on the same id.")
 LINES_KEPT = dict.fromkeys(REVIEW_COLUMNS, "\n\t")
-"""These characters are not escaped in review columns, so notes are read back as written."""
+"""What is not escaped in review columns, so that notes are read back as written."""
 
 
 def rows(findings: pa.Table, audit: Audit) -> Iterator[dict[str, Any]]:

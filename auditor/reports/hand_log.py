@@ -39,7 +39,7 @@ _ROWS_AT_ONCE = 20_000
 
 
 class HandLog(NamedTuple):
-    """These are the hands of some logs in the standard columns, with what was said of them."""
+    """The hands of some logs in the standard columns, with what was said of them."""
 
     rows: pa.Table
     """All cells are text, and null where a log has no such column."""

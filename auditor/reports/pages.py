@@ -27,7 +27,7 @@ _LONGEST_TEXT = 3_000
 _MOST_ROWS = 40
 _SUITS = {"S": "♠", "H": "♥", "D": "♦", "C": "♣"}
 _FACES = {"Bild": say("face"), "(bust)": say("(bust)")}
-"""These codes of cards are words, which a drawn card shows in the reader's language."""
+"""Codes of cards that are words, which a drawn card shows in the reader's language."""
 # Other messages may quote a cell or name a bet, and such text must stay as it is written.
 _NAMING_CARDS = (
     Code.DEALER_OVERDRAW,
@@ -101,14 +101,17 @@ def environment(language: Language, *folders: Path) -> Environment:
 
 
 class Piece(NamedTuple):
-    """This is a stretch of a message, or the code of one card in it."""
+    """A stretch of a message, or the code of one card in it."""
 
     text: Phrase | str
     is_card: bool = False
 
 
 def pieces(finding: Mapping[str, Any]) -> Iterator[Piece]:
-    """Yield a finding's message with its cards set apart, and its rule keys in words."""
+    """Yield a finding's message with its cards set apart, and its rule keys in words.
+
+    The message itself stays as the JSON, CSV and Excel reports have it.
+    """
     message, end = finding["message"], 0
     quotes_the_log = finding["code"] == Code.UNREADABLE_ROW
     for found in () if quotes_the_log else _CARD_OR_SETTING.finditer(message):

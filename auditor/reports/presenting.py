@@ -68,7 +68,7 @@ def with_aliases(columns: Mapping[str, Any], alias: Callable[[str], str]) -> dic
 
 
 class Presenter:
-    """This words facts in one language, and gives people their aliases."""
+    """Words facts in one language, and gives people their aliases."""
 
     def __init__(self, language: Language, aliases: Aliases) -> None:
         self._language, self._aliases = language, aliases

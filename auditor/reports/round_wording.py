@@ -30,11 +30,11 @@ CARDS_BY_CODE = {
     for rank in range(cards.ACE, cards.PICTURE + 1)
     for suit in (cards.NO_SUIT, *_SUITS)
 }
-"""These are all real cards, under the codes that findings and views give them."""
+"""All real cards, under the codes that findings and views give them."""
 
 
 class Phase(NamedTuple):
-    """This is the deal, a split, or the play of one hand."""
+    """The deal, a split, or the play of one hand."""
 
     title: Phrase
     steps: list[tuple[Phrase | str, Step]]

@@ -27,7 +27,7 @@ _EXAMPLES: dict[str, Any] = {
     "bonuses": [{"name": "6-7-8", "is": "6 7 8", "pays": "3:2"}],
     "currencies": {"JPY": {"min_bet": "1000"}},
 }
-"""A rules file shows these as comments where a key has no value."""
+"""What a rules file shows as a comment where a key has no value."""
 _NEVER_DECIDED = ("min_bet", "max_bet", "max_box", "bet_step")
 _GO_WITH_ANOTHER = ("chip", "three_sevens_pays")
 

@@ -143,14 +143,14 @@ _ALWAYS_STATED = (
 
 
 class RuleLine(NamedTuple):
-    """This is one rule, or one entry of a key that holds several, such as a side bet."""
+    """One rule, or one entry of a key that holds several, such as a side bet."""
 
     title: Phrase
     words: Phrase
 
 
 class RuleGroup(NamedTuple):
-    """These are the rules of the house, or those in which a table or a change departs."""
+    """The rules of the house, or those in which a table or a change departs."""
 
     title: Phrase
     lines: list[RuleLine]
@@ -257,7 +257,7 @@ _ENTRIES: dict[str, Callable[[Any], Iterator[RuleLine]]] = {
     "side_bets": _side_bets,
     "currencies": _currencies,
 }
-"""Each of these keys holds several entries, which get a line each."""
+"""The keys that hold several entries, which get a line each."""
 
 
 def bonus_in_words(line: BonusLine) -> Phrase:
