@@ -21,6 +21,13 @@ class Table(NamedTuple):
     left: int = 1
     """How many of the first columns hold text. The others hold numbers."""
 
+    def without_empty_columns(self) -> "Table":
+        """Return the table for a reader. In a workbook, each column keeps its place."""
+        columns = enumerate(zip(*self.rows, strict=True))
+        kept = [at for at, cells in columns if any(cell not in (None, "") for cell in cells)]
+        headings, *rows = ([row[at] for at in kept] for row in (self.headings, *self.rows))
+        return Table(headings, rows, sum(at < self.left for at in kept))
+
 
 class Remarks(NamedTuple):
     """A list of sentences under a title."""

@@ -19,7 +19,7 @@ from auditor.results.codes import code_named
 from auditor.results.period import AgeGroup, DayRate, DealerCard, PeriodReport, Rates
 
 # With so many dealers, and so many lines of each list, a full month prints on two sheets of A4.
-_MOST_DEALERS, _MOST_LINES = 20, 3
+_MOST_DEALERS, _MOST_LINES = 20, 5
 _LONGEST_HOUSE = 80
 
 

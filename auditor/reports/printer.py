@@ -79,15 +79,11 @@ class Printer:
     def table(self, part: Table) -> None:
         """Print a table, without the columns that are empty."""
         table = RichTable(box=None, pad_edge=False, header_style="bold")
-        rows = [list(map(self.text, row)) for row in part.rows]
-        filled = [at for at in range(len(part.headings)) if any(row[at] for row in rows)]
-        for at in filled:
-            heading = self.text(part.headings[at])
-            table.add_column(
-                heading, justify="left" if at < part.left else "right", overflow="fold"
-            )
+        headings, rows, left = part.without_empty_columns()
+        for at, heading in enumerate(map(self.text, headings)):
+            table.add_column(heading, justify="left" if at < left else "right", overflow="fold")
         for row in rows:
-            table.add_row(*(row[at] for at in filled))
+            table.add_row(*map(self.text, row))
         for segments in self._console.render_lines(table, pad=False):
             line = Text.assemble(*((each.text, each.style or "") for each in segments))
             line.rstrip()
