@@ -13,7 +13,7 @@ class Headline(NamedTuple):
     tone: str = ""
 
 
-class Table(NamedTuple):
+class ReportTable(NamedTuple):
     """Rows under their headings, of which the first names the table. None is an empty cell."""
 
     headings: Sequence[object]
@@ -21,12 +21,12 @@ class Table(NamedTuple):
     left: int = 1
     """How many of the first columns hold text. The others hold numbers."""
 
-    def without_empty_columns(self) -> "Table":
+    def without_empty_columns(self) -> "ReportTable":
         """Return the table for a reader. In a workbook, each column keeps its place."""
         columns = enumerate(zip(*self.rows, strict=True))
         kept = [at for at, cells in columns if any(cell not in (None, "") for cell in cells)]
         headings, *rows = ([row[at] for at in kept] for row in (self.headings, *self.rows))
-        return Table(headings, rows, sum(at < self.left for at in kept))
+        return ReportTable(headings, rows, sum(at < self.left for at in kept))
 
 
 class Remarks(NamedTuple):
@@ -48,7 +48,7 @@ class Verbatim(NamedTuple):
         return self.text.expandtabs().splitlines()
 
 
-Part = Headline | Table | Remarks | Verbatim | Phrase
+Part = Headline | ReportTable | Remarks | Verbatim | Phrase
 EMPTY_LINE = joined([])
 
 

@@ -14,7 +14,7 @@ import xlsxwriter
 from auditor.base.phrases import Language, Phrase, When, say
 from auditor.base.safe import printable
 from auditor.reports import grid, provenance, wording
-from auditor.reports.document import Headline, Part, Remarks, Table, Verbatim
+from auditor.reports.document import Headline, Part, Remarks, ReportTable, Verbatim
 from auditor.reports.replacing import DIGEST, digest_of
 from auditor.results.audit import Audit
 from auditor.results.cases import STATUS_WORDS
@@ -65,7 +65,7 @@ def _summary(head: Head, language: Language) -> Iterator[Part]:
             [wording.SCORECARDS[column], *rates],
             (([name(c.name), c.hands, c.errors, c.per_1000, *c.interval], c.money) for c in cards),
         )
-    yield Table(
+    yield ReportTable(
         [say("Lead"), say("Dealer"), say("Player"), say("Findings"), *wording.SIDES],
         [
             [*row, ", ".join(lead.finding_ids)]
@@ -76,7 +76,7 @@ def _summary(head: Head, language: Language) -> Iterator[Part]:
         ],
     )
     yield from provenance.sections(head)
-    yield Table(
+    yield ReportTable(
         [say("Evidence"), ""],
         [
             [None if position else name, line]
@@ -176,10 +176,10 @@ class Worksheet:
                 yield from ([(line, None)] for line in folded(part, self.language) or [""])
             case Remarks(title, lines):
                 rows = [[each] for line in lines for each in folded(line, self.language)]
-                yield from self._rows_of(Table([title], rows))
+                yield from self._rows_of(ReportTable([title], rows))
             case Verbatim(title):
-                yield from self._rows_of(Table([title], [[line] for line in part.lines]))
-            case Table(headings, rows) if rows or not self.row:
+                yield from self._rows_of(ReportTable([title], [[line] for line in part.lines]))
+            case ReportTable(headings, rows) if rows or not self.row:
                 if self.row:
                     yield []
                 # A heading stands on the same side as the cell below it.

@@ -10,7 +10,7 @@ from auditor.game.edge import house_edge
 from auditor.game.rulebook import Rulebook
 from auditor.game.rules import Rules, changed_settings
 from auditor.game.side_bets import PayTable
-from auditor.reports.document import Table, Verbatim
+from auditor.reports.document import ReportTable, Verbatim
 from auditor.reports.printer import Printer
 from auditor.reports.rules_files import in_brief, where_and_when
 from auditor.reports.wording import SEVERITIES
@@ -20,7 +20,7 @@ from auditor.results.codes import Code
 def list_codes(out: Printer) -> None:
     """Print a table of every finding code with its severity and meaning."""
     rows = [[code, SEVERITIES[code.severity], code.headline] for code in Code]
-    out.table(Table([say("Code"), say("Severity"), say("Meaning")], rows, left=3))
+    out.table(ReportTable([say("Code"), say("Severity"), say("Meaning")], rows, left=3))
     out.line()
     out.line(say("`bj-audit explain CODE` gives the rule and an example."))
 

@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from auditor.base.phrases import Language, Phrase, When, count, joined, say, shortened
 from auditor.reports import case_wording, wording
-from auditor.reports.document import EMPTY_LINE, Headline, Part, Remarks, Table, remarks
+from auditor.reports.document import EMPTY_LINE, Headline, Part, Remarks, ReportTable, remarks
 from auditor.reports.excel import Worksheet, workbook
 from auditor.reports.files import Writers
 from auditor.reports.json_report import safe_json
@@ -45,7 +45,7 @@ def as_json(report: PeriodReport) -> bytes:
 
 def as_workbook(report: PeriodReport, language: Language) -> bytes:
     """Return the report as a workbook, which also lists the logs and what each player is owed."""
-    logs = Table([say("File"), "SHA-256"], [[log.file, log.sha256] for log in report.logs])
+    logs = ReportTable([say("File"), "SHA-256"], [[log.file, log.sha256] for log in report.logs])
     parts = [*_figures(report), wording.owed_table(report.owed), *_sections(report), logs]
     parts += [EMPTY_LINE, _imprint(report)]
     content = io.BytesIO()
@@ -69,7 +69,9 @@ def as_html(report: PeriodReport, language: Language) -> bytes:
         highest_rate=max(day.per_1000 or 0 for day in days) or 1,
         rate_line=_rate_line,
         sections=map(_cut_short, _sections(report)),
-        dealers=Table([say("By dealer"), say("Commonest mistake"), *wording.RATES], rows, left=2),
+        dealers=ReportTable(
+            [say("By dealer"), say("Commonest mistake"), *wording.RATES], rows, left=2
+        ),
         imprint=_imprint(report),
         running_title=_running_title(report, language),
     )
@@ -96,7 +98,7 @@ def _figures(report: PeriodReport) -> Iterator[Part]:
     yield _money(report)
     yield from case_wording.money_apart(report)
     yield _ages(report)
-    yield Table(
+    yield ReportTable(
         [say("Gaming day"), say("Hands"), say("Errors"), say("Per 1,000"), say("Period before")],
         [
             [When(str(day.day)), day.hands, day.errors, day.per_1000, before and before.per_1000]
@@ -104,14 +106,14 @@ def _figures(report: PeriodReport) -> Iterator[Part]:
         ],
     )
     yield from map(_rate_line, (report.rates, report.rates_before))
-    yield Table(
+    yield ReportTable(
         [say("Dealer"), say("Commonest mistake"), say("Hands"), say("Errors"), say("Per 1,000")],
         [[c.name, _commonest(c), c.hands, c.errors, c.per_1000] for c in report.dealers],
         left=2,
     )
 
 
-def _money(report: PeriodReport) -> Table:
+def _money(report: PeriodReport) -> ReportTable:
     headings = [say("Found"), say("Put right"), say("Accepted"), say("Open")]
     rows = [
         [name, money.currency or "", own.found, own.corrected, own.accepted, own.open]
@@ -121,10 +123,10 @@ def _money(report: PeriodReport) -> Table:
             (say("Overpaid, to be recovered"), money.overpaid),
         )
     ]
-    return Table([say("Money"), say("Currency"), *headings], rows, left=2)
+    return ReportTable([say("Money"), say("Currency"), *headings], rows, left=2)
 
 
-def _ages(report: PeriodReport) -> Table:
+def _ages(report: PeriodReport) -> ReportTable:
     entries = (([_age(group), group.cases], group.money) for group in report.open_by_age)
     return wording.money_table([say("Open cases by age"), say("Cases")], entries)
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from typing import IO
 
 from rich.console import Console
-from rich.table import Table as RichTable
+from rich.table import Table
 from rich.text import Text
 
 from auditor.base.phrases import Language, Phrase
 from auditor.base.safe import for_console
-from auditor.reports.document import Headline, Part, Remarks, Table, Verbatim
+from auditor.reports.document import Headline, Part, Remarks, ReportTable, Verbatim
 
 COLOURS = {"error": "red", "warning": "yellow", "clean": "green"}
 _WIDEST = 100
@@ -47,7 +47,7 @@ class Printer:
                     self.heading(title)
                     for line in part.lines:
                         self.verbatim(f"  {line}")
-                case Table() if part.rows:
+                case ReportTable() if part.rows:
                     self.line()
                     self.table(part)
                 case Phrase():
@@ -76,9 +76,9 @@ class Printer:
         for item in items:
             self.line(item, lead="- ")
 
-    def table(self, part: Table) -> None:
+    def table(self, part: ReportTable) -> None:
         """Print a table, without the columns that are empty."""
-        table = RichTable(box=None, pad_edge=False, header_style="bold")
+        table = Table(box=None, pad_edge=False, header_style="bold")
         headings, rows, left = part.without_empty_columns()
         for at, heading in enumerate(map(self.text, headings)):
             table.add_column(heading, justify="left" if at < left else "right", overflow="fold")

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from auditor.base.phrases import joined, say
 from auditor.reports import provenance, wording
-from auditor.reports.document import EMPTY_LINE, Headline, Part, Table
+from auditor.reports.document import EMPTY_LINE, Headline, Part, ReportTable
 from auditor.reports.printer import COLOURS, Printer
 from auditor.results.audit import Audit
 from auditor.results.codes import Severity
@@ -45,7 +45,7 @@ def _after_findings(head: Head, shown: int) -> Iterator[Part]:
     cards = sorted(head.scorecards.dealer, key=lambda card: -card.per_1000)
     if len(cards) > 1 and cards[0].errors:
         rows = [[card.name, *wording.rate_cells(card)] for card in cards[:_MOST_DEALERS]]
-        yield Table([say("By dealer"), *wording.RATES], rows)
+        yield ReportTable([say("By dealer"), *wording.RATES], rows)
         if len(cards) > _MOST_DEALERS:
             yield say("The other dealers are in the Excel and JSON reports.")
 

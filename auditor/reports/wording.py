@@ -9,7 +9,7 @@ from typing import Any
 
 from auditor.base.phrases import Phrase, When, count, joined, say
 from auditor.base.vocabulary import DECISIONS, Decision
-from auditor.reports.document import Table
+from auditor.reports.document import ReportTable
 from auditor.results.cases import STATUS_WORDS, CaseStatus
 from auditor.results.codes import Severity
 from auditor.results.period import Owed, PeriodReport
@@ -137,21 +137,23 @@ def sums(head: Head) -> list[tuple[Phrase, Money]]:
     return [(title, money) for title, each in kinds for money in each if money_was_checked(head)]
 
 
-def owed_table(debts: Iterable[Owed]) -> Table:
+def owed_table(debts: Iterable[Owed]) -> ReportTable:
     """Return what each player is still owed."""
     unnamed = say("players with no name")
     rows = [
         [", ".join(debt.players) or unnamed, debt.amount, debt.currency or "", ", ".join(debt.ids)]
         for debt in debts
     ]
-    return Table([say("Still owed to"), say("Amount"), say("Currency"), say("Cases")], rows)
+    return ReportTable([say("Still owed to"), say("Amount"), say("Currency"), say("Cases")], rows)
 
 
 def money_table(
     headings: Sequence[Phrase], entries: Iterable[tuple[Sequence[object], Sequence[Money]]]
-) -> Table:
+) -> ReportTable:
     """Return a table in which the cells of each entry are followed by its sums."""
-    return Table([*headings, *SIDES], [row for entry in entries for row in with_money(*entry)])
+    return ReportTable(
+        [*headings, *SIDES], [row for entry in entries for row in with_money(*entry)]
+    )
 
 
 def with_money(cells: Sequence[object], money: Sequence[Money]) -> Iterator[list[object]]:
