@@ -62,7 +62,7 @@ def infer_rules(
     """
     from auditor.patterns import inference
     from auditor.pipeline.file import sample_of
-    from auditor.reports.inferred_rules import inferred_rules_file
+    from auditor.reports.rules_files import inferred_rules_file
 
     settings = options.settings(run.language)
     inferred = inference.infer_rules(*sample_of(paths, settings), settings.rulebook)

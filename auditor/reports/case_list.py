@@ -7,31 +7,11 @@ from typing import IO, Any
 from auditor.base.phrases import Language, Phrase, When, joined, say
 from auditor.base.safe import for_console
 from auditor.reports import case_wording, grid, wording
-from auditor.reports.grid import CellType, Heading
 from auditor.reports.json_report import safe_json
 from auditor.results.cases import STATUS_WORDS, STATUSES_OF_NOTES, CaseStatus
-from auditor.results.views import log_name
 
 Records = Sequence[Mapping[str, Any]]
 """Each has the keys of a `CaseRecord`."""
-
-_TO_FILL_IN = {
-    "status": Heading(say("Status"), 14),
-    "reason": Heading(say("Reason"), 28),
-    "reviewer": Heading(say("Reviewer"), 14),
-    "date": Heading(say("Date"), 11, CellType.TIME),
-    "amount": Heading(say("Amount"), 11, CellType.MONEY),
-    "receipt": Heading(say("Receipt"), 12),
-}
-COLUMNS = {
-    "id": grid.COLUMNS["id"],
-    **_TO_FILL_IN,
-    "gaming_day": grid.COLUMNS["gaming_day"],
-    "open": Heading(say("Open"), 11, CellType.MONEY),
-    "notes": Heading(say("Notes so far"), 40),
-    "last_note": Heading(say("Last note"), 9),
-}
-COLUMNS |= {key: heading for key, heading in grid.COLUMNS.items() if key not in COLUMNS}
 
 
 def as_json(cases: Records) -> bytes:
@@ -56,7 +36,7 @@ def _lines(case: Mapping[str, Any], language: Language) -> Iterator[str]:
     day, standing = language.show(When(case["day"])), language.word(case_wording.standing(case))
     yield f"{case['id']}  {day}  {case['code']}  {standing}"
     where = language.word(wording.when_and_where(case))
-    place = f"{log_name(case['file'], case['sheet'])}:{case['line']}"
+    place = wording.place(case)
     yield f"  {where}, {place}" if where else f"  {place}"
     yield f"  {case['message']}"
     for note in case["notes"]:
@@ -71,7 +51,7 @@ def last_note(cases: Records) -> int:
 
 def as_workbook(cases: Records, language: Language) -> bytes:
     """Return the cases as a workbook whose yellow columns take one new note for each."""
-    from auditor.reports.worksheets import ReviewSheet, Worksheet, workbook, write_findings
+    from auditor.reports.excel import Worksheet, guide_the_reviewer, workbook, write_findings
 
     advice = say(
         "Then fill in reason and reviewer. An amount is needed only if a part was put right."
@@ -79,11 +59,9 @@ def as_workbook(cases: Records, language: Language) -> bytes:
     statuses = [STATUS_WORDS[status] for status in STATUSES_OF_NOTES]
     content = io.BytesIO()
     with workbook(content) as book:
-        write_findings(
-            Worksheet(book, say("Cases (bj-audit)"), language),
-            ReviewSheet(COLUMNS, list(_TO_FILL_IN), statuses, advice),
-            (_row_of(case, language) for case in cases),
-        )
+        sheet = Worksheet(book, say("Cases (bj-audit)"), language)
+        write_findings(sheet, grid.CASE_COLUMNS, (_row_of(case, language) for case in cases))
+        guide_the_reviewer(sheet, grid.CASE_COLUMNS, statuses, advice)
     return content.getvalue()
 
 
@@ -93,7 +71,7 @@ def _row_of(case: Mapping[str, Any], language: Language) -> dict[str, Any]:
         notes.insert(0, case_wording.standing(case))
     row = {
         **case,
-        **dict.fromkeys(_TO_FILL_IN),
+        **dict.fromkeys(grid.TO_FILL_IN),
         "notes": language.word(joined(notes, " | ")) or None,
         "last_note": str(last_note([case]) or ""),
     }

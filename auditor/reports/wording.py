@@ -2,18 +2,19 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from pathlib import PurePath
 from typing import Any
 
 from auditor.base.phrases import Phrase, When, count, joined, say
 from auditor.base.vocabulary import DECISIONS, Decision
+from auditor.reports.document import ReportTable
 from auditor.results.cases import STATUS_WORDS, CaseStatus
 from auditor.results.codes import Severity
 from auditor.results.period import Owed, PeriodReport
-from auditor.results.report import Head, Money, ReviewStatus, Scorecard, Summary
-from auditor.results.views import RoundView, StakeView
+from auditor.results.report import Head, Money, Pattern, ReviewStatus, Scorecard, Summary
+from auditor.results.views import log_name
 
 LABELS = {
     "table": say("table {name}"),
@@ -23,7 +24,6 @@ LABELS = {
     "player": say("player {name}"),
 }
 NO_SUMS = say("No sums were checked, only results.")
-GUESTS_PART = say("This shows one guest's part of the round, and the dealer's. Notes are withheld.")
 SEVERITIES = {Severity.ERROR: say("error"), Severity.WARNING: say("warning")}
 STATUSES = {status: STATUS_WORDS[CaseStatus(status)] for status in ReviewStatus}
 _CLOSED = say("Accepted or corrected")
@@ -34,6 +34,14 @@ SUM_TITLES = {
     ReviewStatus.LOG_ERROR: say("Log errors"),
 }
 """The sums of findings with each review status go under this title."""
+SIDES = (say("Overpaid"), say("Underpaid"), say("Currency"))
+RATES = (say("Hands"), say("Errors"), say("Per 1,000"), say("95% interval"))
+SCORECARDS = {
+    "dealer": say("By dealer"),
+    "table": say("By table"),
+    "shift": say("By shift"),
+    "gaming_day": say("By gaming day"),
+}
 _MOST_PLAYERS = 30
 
 
@@ -129,13 +137,23 @@ def sums(head: Head) -> list[tuple[Phrase, Money]]:
     return [(title, money) for title, each in kinds for money in each if money_was_checked(head)]
 
 
-OWED_TITLES = (say("Still owed to"), say("Amount"), say("Currency"), say("Cases"))
+def owed_table(debts: Iterable[Owed]) -> ReportTable:
+    """Return what each player is still owed."""
+    unnamed = say("players with no name")
+    rows = [
+        [", ".join(debt.players) or unnamed, debt.amount, debt.currency or "", ", ".join(debt.ids)]
+        for debt in debts
+    ]
+    return ReportTable([say("Still owed to"), say("Amount"), say("Currency"), say("Cases")], rows)
 
 
-def owed_row(debt: Owed) -> list[object]:
-    """Return the cells that say what a player is owed."""
-    players = ", ".join(debt.players) or say("players with no name")
-    return [players, debt.amount, debt.currency or "", ", ".join(debt.ids)]
+def money_table(
+    headings: Sequence[Phrase], entries: Iterable[tuple[Sequence[object], Sequence[Money]]]
+) -> ReportTable:
+    """Return a table in which the cells of each entry are followed by its sums."""
+    return ReportTable(
+        [*headings, *SIDES], [row for entry in entries for row in with_money(*entry)]
+    )
 
 
 def with_money(cells: Sequence[object], money: Sequence[Money]) -> Iterator[list[object]]:
@@ -189,50 +207,9 @@ def difference(finding: Mapping[str, Any]) -> Phrase | None:
     return joined(parts, " / ") if parts else None
 
 
-def common_currency(round: RoundView) -> str:
-    """Return the currency of all the stakes in a round, or "" if they have none or several."""
-    currencies = {each["currency"] for hand in round["hands"] for each in hand["settlements"]}
-    return currencies.pop() if len(currencies) == 1 else ""
-
-
-def titles_of_sums(currency: str) -> dict[str, Phrase]:
-    """Return the titles of a settlement's sums by their keys, each with the currency if any."""
-    titles = {
-        "stake": say("Stake"),
-        "paid": say("Paid"),
-        "due": say("Due"),
-        "difference": say("Difference"),
-    }
-    unit = [f"({currency})"] if currency else []
-    return {key: joined([title, *unit]) for key, title in titles.items()}
-
-
-def if_known(text: str | None, currency: str | None) -> Phrase | None:
-    """Return an amount that is given as text with its currency, or None if it is not known."""
-    return amount(Decimal(text), currency) if text else None
-
-
-def stake(settlement: StakeView, currency: str | None) -> Phrase | None:
-    """Return a settlement's stake, with its double and anything that is free set apart."""
-    parts = []
-    for part in settlement["parts"]:
-        staked = amount(Decimal(part["amount"]), currency)
-        if part["is_double"]:
-            staked = say("{stake} doubled", stake=staked)
-        parts.append(say("{stake} (free)", stake=staked) if part["is_free"] else staked)
-    return joined(parts, " + ") if parts else if_known(settlement["stake"], currency)
-
-
 def findings_counted(number: int) -> Phrase:
     """Return a number of findings with its noun."""
     return count(number, "{n} finding", "{n} findings")
-
-
-def no_finding(for_guest: bool) -> Phrase:
-    """Return the verdict on a round, or on a guest's part of it, in which nothing is wrong."""
-    if for_guest:
-        return say("No finding in this part of the round.")
-    return say("No finding in this round.")
 
 
 def coverage(summary: Summary | PeriodReport) -> Phrase:
@@ -258,11 +235,10 @@ def when_and_where(finding: Mapping[str, Any]) -> Phrase:
 
 
 def when_where_and_who(finding: Mapping[str, Any]) -> Phrase:
-    """Return `when_and_where`, with all the `players` of a finding that names no single one."""
-    players = [] if finding["player"] else finding["players"]
-    named = [LABELS["player"].filled({"name": name}) for name in players[:_MOST_PLAYERS]]
-    more = ["…"] if len(players) > _MOST_PLAYERS else []
-    return joined([*when_and_where(finding).facts.values(), *named, *more], ", ")
+    """Return `when_and_where`, with all the players of a listed finding that names none."""
+    players = [] if finding["player"] else dict.fromkeys(finding["values"]["player"])
+    named = some([LABELS["player"].filled({"name": name}) for name in players], _MOST_PLAYERS)
+    return joined([*when_and_where(finding).facts.values(), *named.facts.values()], ", ")
 
 
 def decisions(made: str) -> Phrase:
@@ -306,21 +282,6 @@ def hand_name(hand: Mapping[str, Any]) -> Phrase:
     return say("Seat {seat}", seat=hand["seat"]) if hand["seat"] else say("Player")
 
 
-def whose_hand(hand: Mapping[str, Any]) -> Phrase:
-    """Return a hand's label, with its player if others share the seat."""
-    return joined(filter(None, [hand_name(hand), hand["player"]]), ", ")
-
-
-def whose_seat(hand: Mapping[str, Any]) -> Phrase:
-    """Return the label of a hand's seat, with its player if others share the seat."""
-    return whose_hand({**hand, "hand": ""})
-
-
-def rows_left_out(round: Mapping[str, Any]) -> Phrase:
-    """Return the sentence that counts the rows of a round that are not shown."""
-    return say("Further rows of this round, not shown: {n}.", n=round["rows_left_out"])
-
-
 def only_largest_listed(shown: int, findings: int) -> Phrase:
     """Return the sentence which says that the report lists only the largest findings."""
     return say(
@@ -331,25 +292,32 @@ def only_largest_listed(shown: int, findings: int) -> Phrase:
     )
 
 
-def rate(per_1000: float) -> Decimal:
-    """Return a rate per 1,000 hands, rounded to one decimal."""
-    return Decimal(f"{per_1000:.1f}")
+def rate(per_1000: float | None) -> float | None:
+    """Return a rate per 1,000 hands with one decimal, or None if there were no hands."""
+    return per_1000 and round(per_1000, 1)
 
 
-def titled_scorecards(head: Head) -> list[tuple[Phrase, list[Scorecard]]]:
-    """Return each group of scorecards that is not empty, with its title."""
-    return [(title, cards) for _, title, cards in scorecards_by_column(head)]
+def rate_cells(card: Scorecard) -> list[object]:
+    """Return a scorecard's cells under `RATES`."""
+    return [card.hands, card.errors, rate(card.per_1000), joined(map(rate, card.interval), " – ")]
 
 
-def scorecards_by_column(head: Head) -> list[tuple[str, Phrase, list[Scorecard]]]:
-    """Return each group of scorecards that is not empty, with its column and its title."""
-    titles = {
-        "dealer": say("By dealer"),
-        "table": say("By table"),
-        "shift": say("By shift"),
-        "gaming_day": say("By gaming day"),
-    }
-    return [(column, titles[column], cards) for column, cards in head.scorecards if cards]
+def lead(pattern: Pattern) -> Phrase:
+    """Return a lead for a video review, with its sums."""
+    return joined([pattern.message, *map(money_line, pattern.money)])
+
+
+def privacy_notes(report: Head | PeriodReport) -> Iterator[Phrase]:
+    """Yield what a report leaves out for the sake of the people in it."""
+    if report.pseudonymised:
+        yield say("People go by aliases. Notes and other free text from the log are withheld.")
+    if not report.staff_statistics:
+        yield say("Statistics on staff are switched off.")
+
+
+def place(record: Mapping[str, Any]) -> str:
+    """Return the file, sheet and line of a finding, a case or a round."""
+    return f"{log_name(record['file'], record['sheet'])}:{record['line']}"
 
 
 def listed_hand(hand: Mapping[str, Any], with_cards: bool = True) -> Phrase:
@@ -367,7 +335,7 @@ def listed_hand(hand: Mapping[str, Any], with_cards: bool = True) -> Phrase:
     return joined(parts, ", ")
 
 
-def some(items: Sequence[object], most: int, total: int = 0) -> str:
+def some(items: Sequence[object], most: int, total: int = 0) -> Phrase:
     """Join the first `most` items with commas, and add "…" if they or `total` number more."""
-    more = max(total, len(items)) > most
-    return ", ".join(map(str, items[:most])) + (", …" if more else "")
+    more = ["…"] if max(total, len(items)) > most else []
+    return joined([*items[:most], *more], ", ")

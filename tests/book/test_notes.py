@@ -155,7 +155,9 @@ def test_an_edited_row_is_a_new_note_but_no_new_payment(short):
         ([",4,", ",5,"], "5.00"),
     ],
 )
-def test_a_changed_row_is_the_same_payment_unless_its_receipt_or_date_differs(short, edited, still_open):
+def test_a_changed_row_is_the_same_payment_unless_its_receipt_or_date_differs(
+    short, edited, still_open
+):
     for payment in edited:
         assert take_in(short, f"corrected,Paid,Anna,{payment}").code == 0
     assert (len(read_book().cases[0]["notes"]), now(short)) == (2, ("open", still_open))

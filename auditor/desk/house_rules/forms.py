@@ -47,13 +47,16 @@ from auditor.game.pay_tables import (
 from auditor.game.rules import CurrencyLimits, RuleKeys
 from auditor.game.side_bets import PayTable, pay_table, with_all_odds
 from auditor.logs.cells.text import as_key
-from auditor.reports.pay_tables_in_words import (
+from auditor.reports.rules_in_words import (
     CARDS_READ,
+    RuleLine,
     bonus_in_words,
+    keys_in_words,
     name_of_line,
     side_line_in_words,
+    title_of,
+    value_in_words,
 )
-from auditor.reports.rules_in_words import RuleLine, keys_in_words, title_of, value_in_words
 
 _EMPTY_INHERITS = say("An empty field inherits the value that it shows in grey.")
 _HOW_TO_UNSET = say('Type "{none}" to take the inherited value away.', none=NONE)
