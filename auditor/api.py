@@ -12,12 +12,12 @@ from typing import Any
 
 import pandas as pd
 
+from auditor.audit.result import audit
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Language, joined, say
 from auditor.config.options import Options, choose
 from auditor.config.settings import DAY_STARTS
 from auditor.notebook.review_files import read_review_files
-from auditor.pipeline.audit import audit
 from auditor.reports import files, frame, json_report, wording
 from auditor.reports.parquet import parts_of_bets
 from auditor.reports.presenting import present

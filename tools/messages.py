@@ -19,8 +19,8 @@ _TEMPLATES_AT = {"say": slice(0, 1), "count": slice(1, 3)}
 _STORED = "Casebooks store this."
 _WORD_FINDINGS = (
     "checks/", "copies/", "logs/cells/flaws", "logs/events/", "logs/table/log", "logs/table/strays",
-    "logs/table/row_filter", "logs/formats/quer", "pipeline/coverage",
-    "pipeline/unchecked_bets",
+    "logs/table/row_filter", "logs/formats/quer", "audit/not_checked",
+    "audit/unchecked_bets",
 )  # fmt: skip
 
 

@@ -1,5 +1,6 @@
 """Define the words of the table, which logs record and the rules refer to."""
 
+from collections import Counter
 from enum import Enum, StrEnum
 
 from auditor.base.phrases import say
@@ -86,3 +87,16 @@ RESULTS = {
     Result.VOID: say("void"),
     Result.CASH_OUT: say("cash-out"),
 }
+
+
+def table_key(name: str) -> str:
+    """Return a table's name as it is compared: without case and spaces."""
+    return "".join(name.casefold().split())
+
+
+def usual_spellings(names: Counter[str]) -> dict[str, str]:
+    """Return for each name of a table the spelling that reports show: its most frequent one."""
+    usual: dict[str, str] = {}
+    for name in sorted(names, key=lambda name: (-names[name], name)):
+        usual.setdefault(table_key(name), name)
+    return {name: usual[table_key(name)] for name in names}

@@ -15,7 +15,7 @@ from urllib.parse import unquote
 
 from auditor.base.errors import AuditError, refuse_full_disk
 from auditor.base.phrases import Phrase, say
-from auditor.book.entries import without_folders
+from auditor.book.recorded_logs import without_folders
 from auditor.book.stored_logs import copy_with_digest
 from auditor.logs.files.own_reports import SEALED_BY
 from auditor.logs.formats import archives

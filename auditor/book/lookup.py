@@ -8,13 +8,24 @@ from typing import Any, NamedTuple
 
 import pyarrow.compute as pc
 
+from auditor.audit.file import refusals
+from auditor.audit.lookup import (
+    NEAR,
+    asked_for,
+    check_wanted,
+    find_round,
+    gaming_days,
+    moment_named,
+)
+from auditor.audit.result import add_up
+from auditor.audit.run import with_findings_in_order
 from auditor.base.errors import AuditError
 from auditor.base.phrases import say
-from auditor.base.table_names import table_key
-from auditor.book.entries import Entry, days_of, entries_that_count
-from auditor.book.judging import AuditedDays, audit_stored
-from auditor.book.listing import case_records
-from auditor.book.loading import load_cases
+from auditor.base.vocabulary import table_key
+from auditor.book.audit_days import AuditedDays, audit_stored
+from auditor.book.case_records import case_records
+from auditor.book.cases import load_cases
+from auditor.book.recorded_logs import Entry, days_of, entries_that_count
 from auditor.book.store import Book, open_to_read
 from auditor.book.stored_logs import rows_of
 from auditor.config.settings import Period, Settings, Wanted
@@ -25,17 +36,11 @@ from auditor.logs.events.hands import hands_of
 from auditor.logs.stored_rows import load_rows
 from auditor.notebook.cases import Case
 from auditor.notebook.review_files import Reviews
-from auditor.pipeline.audit import add_up
-from auditor.pipeline.dispute import check_wanted, find_round
-from auditor.pipeline.file import refusals
-from auditor.pipeline.run import with_findings_in_order
-from auditor.pipeline.selection import NEAR, asked_for, gaming_days, moment_named
 from auditor.reports.case_wording import spans
 from auditor.reports.presenting import present
-from auditor.results.audit import Audit, Dispute
+from auditor.results.audit import AskedRound, Audit, Dispute, Facts
 from auditor.results.codes import Code
 from auditor.results.findings import FORMER_IDS
-from auditor.results.views import AskedRound, Facts
 
 _ABOUT_NO_ROUND = (Code.LOG_CHANGED, Code.ROUND_GAP, Code.UNREADABLE_ROW)
 _MOST_NAMED = 31

@@ -2,8 +2,8 @@
 
 import json
 
-from auditor.book.entries import entries_where, update_entry
-from auditor.book.judging import audit_stored
+from auditor.book.audit_days import audit_stored
+from auditor.book.recorded_logs import entries_where, update_entry
 from auditor.book.store import FORMAT_VERSION, Book, from_blob
 from auditor.book.stored_logs import store_rows, write_whole
 from auditor.logs.files.own_reports import FORMER_CASEBOOK

@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, say
-from auditor.book.loading import load_cases
+from auditor.book.cases import load_cases
 from auditor.book.store import open_book, open_to_read
 from auditor.notebook.cases import Case
-from auditor.notebook.drafts import Draft
 from auditor.notebook.imports import Imported, import_rows, stored_as
-from auditor.notebook.notebook import Notebook
+from auditor.notebook.notebook import Draft, Notebook
 from auditor.notebook.review_files import NoteRow
 from auditor.results.cases import CaseNote, CaseStatus
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from auditor.base.phrases import Phrase, count, say
-from auditor.book.loading import load_cases
+from auditor.book.cases import load_cases
 from auditor.book.period import days_missing, days_recorded, last_day_due
 from auditor.book.store import open_to_read
 from auditor.config.settings import Period

@@ -2,12 +2,13 @@
 
 from calendar import monthrange
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, timedelta
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from auditor.audit.tally import Counted
 from auditor.base.errors import AuditError
 from auditor.base.money import to_decimal
 from auditor.base.phrases import (
@@ -20,35 +21,34 @@ from auditor.base.phrases import (
     say,
     without_counts,
 )
-from auditor.book.entries import Entry, entries_between, without_folders
-from auditor.book.listing import findings_of, why_superseded
-from auditor.book.loading import load_cases
-from auditor.book.money import money_of
-from auditor.book.runs import runs_by_number
+from auditor.book.case_records import findings_of, why_superseded
+from auditor.book.cases import load_cases
+from auditor.book.recorded_logs import Entry, entries_between, runs_by_number, without_folders
 from auditor.book.store import Book
 from auditor.book.tallies import counts_between
 from auditor.config.privacy import Aliases
 from auditor.config.settings import DAY_STARTS, read_period
-from auditor.notebook.cases import Case, Purses, as_money
+from auditor.notebook.cases import Case, Purse, Purses, as_money
 from auditor.patterns.leads import find_patterns
 from auditor.patterns.rule_hints import rule_hints, unexplained
 from auditor.patterns.scorecards import per_1000, scorecards, table_errors
-from auditor.pipeline.days import Counted
 from auditor.reports.presenting import Presenter
 from auditor.results.cases import CaseStatus
 from auditor.results.codes import Code
 from auditor.results.period import (
     AgeGroup,
+    CaseMoney,
     DayRate,
     DealerCard,
     EditedLog,
     PeriodReport,
+    Progression,
     Rates,
     RecordedLog,
     Supersession,
     Turnover,
 )
-from auditor.results.report import Tool
+from auditor.results.report import Money, Tool
 from auditor.results.sums import counts, owed_to_players
 from auditor.version import VERSION
 
@@ -269,3 +269,45 @@ def _dealers(errors: pa.Table, dealt: Counter[tuple[str, str]]) -> list[DealerCa
         )
         for card in scorecards(errors, {"dealer": hands})["dealer"]
     ]
+
+
+class MoneyOfCases(NamedTuple):
+    """These are the sums of a period's report, under its keys."""
+
+    money: list[CaseMoney]
+    log_errors: list[Money]
+    repaid_without_finding: list[Money]
+
+
+def money_of(cases: Iterable[Case], currencies: Iterable[str | None]) -> MoneyOfCases:
+    """Return the sums of some cases, with zeros for those of `currencies` that have none.
+
+    Money that has changed hands counts as found and corrected, even if its finding is gone.
+    """
+    still_open, corrected, accepted, log_errors, unfounded = (Purses() for _ in range(5))
+    for case in cases:
+        status, repaid = case.status, case.repaid - case.passed_on
+        stands = status not in (CaseStatus.LOG_ERROR, CaseStatus.SUPERSEDED)
+        corrected += repaid
+        unfounded += repaid - case.found if stands else repaid
+        still_open += case.still_open
+        if status is CaseStatus.ACCEPTED:
+            accepted += case.outstanding
+        elif status is CaseStatus.LOG_ERROR:
+            log_errors += case.outstanding
+    found = still_open + corrected + accepted
+
+    def progression(purse: Purse) -> Progression:
+        sums = {"found": found, "open": still_open, "corrected": corrected, "accepted": accepted}
+        return Progression(**{name: to_decimal(own[purse]) for name, own in sums.items()})
+
+    named = {*currencies, *(purse.currency for purse in found + log_errors)}
+    money = [
+        CaseMoney(
+            currency=currency,
+            overpaid=progression(Purse(currency, "overpaid")),
+            underpaid=progression(Purse(currency, "underpaid")),
+        )
+        for currency in sorted(named, key=lambda name: name or "")
+    ]
+    return MoneyOfCases(money, as_money(log_errors), as_money(unfounded))

@@ -14,8 +14,12 @@ from pydantic import Field
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Language, say
+from auditor.book.audit_days import AuditedDays, shifted
 from auditor.book.bags import BagWriter, portable_name
-from auditor.book.entries import (
+from auditor.book.case_records import case_records
+from auditor.book.cases import findings_where, load_with_linked
+from auditor.book.period import ReportScope, period_report
+from auditor.book.recorded_logs import (
     OF_THE_BOOK,
     Entry,
     all_days_of,
@@ -23,15 +27,10 @@ from auditor.book.entries import (
     entries_numbered,
     entries_that_count,
     entries_where,
+    runs_by_number,
     with_those_replaced,
     without_folders,
 )
-from auditor.book.findings import findings_where
-from auditor.book.judging import AuditedDays, shifted
-from auditor.book.listing import case_records
-from auditor.book.loading import load_with_linked
-from auditor.book.period import ReportScope, period_report
-from auditor.book.runs import runs_by_number
 from auditor.book.store import Book, file_mode, open_to_read
 from auditor.book.stored_logs import copy_log
 from auditor.config.privacy import Aliases

@@ -9,14 +9,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
+from auditor.audit.file import FileAudit
 from auditor.base.errors import AuditError
 from auditor.base.phrases import joined, say
-from auditor.book.entries import Entry
+from auditor.book.recorded_logs import Entry
 from auditor.book.store import file_mode
 from auditor.logs.files.own_reports import STORED_LOGS, STORED_ROWS
 from auditor.logs.files.sources import CHANGED, LogFile, open_bytes
 from auditor.logs.stored_rows import StoredRows
-from auditor.pipeline.file import FileAudit
 from auditor.reports.files import draft_of, put_in_place
 
 _BLOCK_BYTES = 1 << 20

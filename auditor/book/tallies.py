@@ -10,15 +10,14 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from auditor.audit.file import FileAudit, packed
+from auditor.audit.tally import Counted, Tally
 from auditor.base.phrases import from_json, to_json
-from auditor.base.table_names import table_key
-from auditor.book.entries import Entry, days_of, entries_between, update_entry
-from auditor.book.judging import AuditedDays
+from auditor.base.vocabulary import table_key
+from auditor.book.audit_days import AuditedDays
+from auditor.book.recorded_logs import Entry, days_of, entries_between, update_entry
 from auditor.book.store import Book, as_blob, from_blob
 from auditor.checks.ledger import Status
-from auditor.pipeline.days import Counted
-from auditor.pipeline.file import FileAudit, packed
-from auditor.pipeline.tally import Tally
 from auditor.results.findings import FINDINGS
 from auditor.results.report import NotChecked, Reading
 from auditor.version import VERSION

@@ -10,16 +10,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
+from packaging.version import Version
+
+from auditor.audit.file import FileAudit, audit_file, refusals
 from auditor.base.errors import AuditError, reason
-from auditor.base.phrases import Phrase, joined, say
+from auditor.base.phrases import Phrase, When, joined, say
+from auditor.book.audit_days import days_in
 from auditor.book.bags import BagReader, no_seal, open_bag
-from auditor.book.comparison import Comparison
-from auditor.book.entries import OF_THE_BOOK, Entry, add_entry, entries_numbered
-from auditor.book.findings import CaseKey
-from auditor.book.judging import days_in
-from auditor.book.listing import case_records
-from auditor.book.loading import load_cases
+from auditor.book.case_records import case_records
+from auditor.book.cases import CaseKey, load_cases
 from auditor.book.period import period_report
+from auditor.book.recorded_logs import OF_THE_BOOK, Entry, add_entry, entries_numbered
 from auditor.book.seal import (
     CASES,
     PAGE,
@@ -32,17 +33,69 @@ from auditor.book.seal import (
 )
 from auditor.book.store import Book, open_book
 from auditor.book.stored_logs import store_rows
-from auditor.book.updating import enter, look_for_gaps
+from auditor.book.update_cases import enter, look_for_gaps
 from auditor.config.privacy import Aliases
 from auditor.logs.cells.zones import TZDATA
-from auditor.pipeline.file import FileAudit, audit_file, refusals
 from auditor.reports import period_page
 from auditor.reports.case_wording import span
 from auditor.results.period import PeriodReport
 from auditor.version import VERSION
 
-_STAGES = ("dev", "a", "b", "rc", "", "post")
-_VERSION = re.compile(r"(?P<release>\d+(\.\d+)*)(\.?(?P<stage>dev|a|b|rc|post)(?P<step>\d*))?")
+# The period before is not in the seal, and a later version of the tool names itself.
+_NOT_COMPARED = ("rates_before", "tool")
+_IN_WORDS = ("message", "not_checked", "unverified")
+
+_Cases = Mapping[CaseKey, Mapping[str, Any]]
+
+
+class Comparison(NamedTuple):
+    """Compares sealed documents with new ones as plain JSON, which no later model can refuse.
+
+    Another version may add keys, and word its sentences otherwise.
+    """
+
+    is_same_version: bool
+
+    def of_cases(self, sealed: _Cases, found: _Cases) -> Iterator[Phrase]:
+        """Yield each case that only one side has, or that differs."""
+        for key in sorted(sealed.keys() | found.keys()):
+            one, other = sealed.get(key), found.get(key)
+            facts = {"day": When(key[0]), "id": key[1], "code": (other or one or {}).get("code")}
+            if one is None:
+                yield say(
+                    "The logs show {id} ({code}, {day}), which the seal does not list.", **facts
+                )
+            elif other is None:
+                yield say(
+                    "The seal lists {id} ({code}, {day}), which the logs do not show.", **facts
+                )
+            elif keys := ", ".join(self._other_keys(one, other)):
+                yield say("The case {id} ({code}, {day}) differs in: {keys}.", **facts, keys=keys)
+
+    def of_reports(self, sealed: Mapping[str, Any], found: Mapping[str, Any]) -> Iterator[Phrase]:
+        """Yield the sentence that names the keys in which two reports differ, if there are any."""
+        if keys := ", ".join(
+            key for key in self._other_keys(sealed, found) if key not in _NOT_COMPARED
+        ):
+            yield say("The report does not follow from the logs and notes, in: {keys}.", keys=keys)
+
+    def _other_keys(self, sealed: Mapping[str, Any], found: Mapping[str, Any]) -> list[str]:
+        if self.is_same_version:
+            keys = list({**sealed, **found})
+        else:
+            keys = [key for key in sealed if key not in _IN_WORDS]
+        return [
+            key
+            for key in keys
+            if key not in sealed or key not in found or not self._agree(sealed[key], found[key])
+        ]
+
+    def _agree(self, sealed: object, found: object) -> bool:
+        if isinstance(sealed, dict) and isinstance(found, dict):
+            return not self._other_keys(sealed, found)
+        if isinstance(sealed, list) and isinstance(found, list):
+            return len(sealed) == len(found) and all(map(self._agree, sealed, found))
+        return sealed == found
 
 
 class Verification(NamedTuple):
@@ -133,7 +186,7 @@ def _verified(bag: BagReader, sha256: str) -> Verification:
             raise AuditError(_NEWER)
         sealed = SealedRuns.model_validate(content)
         entries = [_entry_of(each, bag, sealed) for each in sealed.entries]
-        versions = sorted({sealed.tool.version, *(run.version for run in sealed.runs)}, key=_order)
+        versions = sorted({sealed.tool.version, *(run.version for run in sealed.runs)}, key=Version)
     if faults := list(_payload_faults(bag, sealed, entries)):
         return Verification(sha256, faults)
     with _as_document(CASES):
@@ -147,9 +200,9 @@ def _verified(bag: BagReader, sha256: str) -> Verification:
     if page_is_changed or len(cases) < len(listed):
         changed = say("{file} has been changed.", file=PAGE if page_is_changed else CASES)
         return Verification(sha256, [*differences, changed], sealed)
-    if differences and _order(versions[-1]) > _order(VERSION):
+    if differences and Version(versions[-1]) > Version(VERSION):
         raise AuditError(_NEWER)
-    is_older = differences and _order(versions[0]) < _order(VERSION)
+    is_older = differences and Version(versions[0]) < Version(VERSION)
     # A country may change its clocks, which moves rounds to other gaming days.
     tzdata = {each.terms.tzdata for each in entries if each.terms.timezone not in (None, "UTC")}
     tzdata.discard(TZDATA)
@@ -166,14 +219,6 @@ def _page_follows(bag: BagReader, sealed: SealedRuns) -> bool:
     """Return whether the page shows the report. Only the version that made it can tell."""
     report = PeriodReport.model_validate_json(bag.read(REPORT))
     return period_page.as_html(report, sealed.language) == bag.read(PAGE)
-
-
-def _order(version: str) -> tuple[list[int], int, int]:
-    """Return a key that sorts versions, with 1.2.0.dev1 and 1.2.0rc1 before 1.2.0."""
-    if not (parts := _VERSION.match(version)):
-        raise ValueError(version)
-    numbers = [int(number) for number in parts["release"].split(".")]
-    return numbers, _STAGES.index(parts["stage"] or ""), int(parts["step"] or 0)
 
 
 @contextmanager

@@ -30,7 +30,7 @@ from auditor.checks.possible_sums import (
 from auditor.checks.reasons import Signs, missettled
 from auditor.checks.replay import Bet, Replay, Seat, first_bet, seats_in
 from auditor.game.dealer import End
-from auditor.game.outcomes import Outcome, Ruling, ruling
+from auditor.game.outcomes import Outcome, Ruling, Unchecked, ruling
 from auditor.game.settlement import (
     Due,
     Stakes,
@@ -38,7 +38,6 @@ from auditor.game.settlement import (
     insurance_due,
     taken_by_blackjack,
 )
-from auditor.game.unchecked import Unchecked
 from auditor.logs.table.log import Log
 from auditor.results.codes import Code
 

@@ -9,12 +9,11 @@ from auditor.checks.dealer import check_dealer
 from auditor.checks.insurance import check_insurance
 from auditor.checks.ledger import Ledger
 from auditor.checks.limits import check_limits
-from auditor.checks.missing_ranks import check_missing_ranks
 from auditor.checks.payouts import check_payouts
-from auditor.checks.plays import check_plays
+from auditor.checks.plays import check_plays, check_stakes
 from auditor.checks.replay import Replay
+from auditor.checks.shoes import check_missing_ranks
 from auditor.checks.side_bets import check_side_bets
-from auditor.checks.stakes import check_stakes
 from auditor.checks.totals import check_totals
 from auditor.checks.voids import check_voids
 

@@ -9,12 +9,12 @@ from auditor.base.threads import lazy
 from auditor.checks.all_checks import run_checks
 from auditor.checks.bets import Bets
 from auditor.checks.ledger import Finding
+from auditor.checks.open_facts import with_best_reading
 from auditor.checks.order import check_order
-from auditor.checks.readings import with_best_reading
 from auditor.checks.replay import Replay
 from auditor.checks.seating import seating_of
 from auditor.checks.shoes import Dealt, dealt_in
-from auditor.checks.trials import with_confirmed_rules
+from auditor.checks.try_other_rules import with_confirmed_rules
 from auditor.config.in_force import as_played
 from auditor.game.rulebook import Rulebook
 from auditor.logs.events.hands import EventHands

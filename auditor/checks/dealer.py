@@ -10,7 +10,7 @@ from auditor.checks.bets import Bets
 from auditor.checks.ledger import About, Finding, Ledger, Listed
 from auditor.checks.reasons import count_of
 from auditor.checks.replay import Replay
-from auditor.checks.settings import each_value
+from auditor.checks.rule_settings import each_value
 from auditor.game.dealer import BLACKJACK, STANDS_ON, Draw
 from auditor.logs.table.log import Log
 from auditor.results.codes import Code

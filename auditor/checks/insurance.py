@@ -17,7 +17,7 @@ from auditor.checks.possible_sums import (
     report_missettled,
 )
 from auditor.checks.replay import Replay
-from auditor.checks.settings import each_value
+from auditor.checks.rule_settings import each_value
 from auditor.game.dealer import BLACKJACK
 from auditor.game.rules import Rules
 from auditor.game.settlement import Due, insurance_due, insurance_offered, most_insurance

@@ -10,9 +10,8 @@ import numpy as np
 
 from auditor.base.columns import Column, Ints, Mask
 from auditor.base.phrases import Phrase
-from auditor.game.outcomes import Ruling
+from auditor.game.outcomes import Ruling, Unchecked
 from auditor.game.settlement import Due
-from auditor.game.unchecked import Unchecked
 from auditor.logs.events.timeline import Happening
 from auditor.logs.table.rows import Row
 from auditor.results.codes import Code

@@ -16,7 +16,7 @@ from auditor.base.phrases import Phrase, say
 from auditor.base.vocabulary import Decision, Event
 from auditor.checks.former_ids import late_bet_subject
 from auditor.checks.ledger import About, Finding, Ledger, Setting
-from auditor.checks.settings import setting, under
+from auditor.checks.rule_settings import setting, under
 from auditor.config.in_force import InForce
 from auditor.game.dealer import Stage, stage_of_card
 from auditor.game.rules import Rules

@@ -12,7 +12,7 @@ from auditor.base.columns import Column, judge
 from auditor.base.money import to_units
 from auditor.checks.ledger import Entries, Setting
 from auditor.checks.replay import Replay
-from auditor.checks.settings import each_value, setting
+from auditor.checks.rule_settings import each_value, setting
 from auditor.game.dealer import LOWEST_BUST, End
 from auditor.game.play import Play, State
 from auditor.game.totals import BEST

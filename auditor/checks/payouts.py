@@ -24,12 +24,11 @@ from auditor.checks.possible_sums import (
 from auditor.checks.reasons import DUE, PAID, STAKE, Signs, missettled, who_gained, why_settled
 from auditor.checks.replay import BetReading, Replay, Settlement
 from auditor.game.dealer import Draw, End
-from auditor.game.outcomes import LOSSES, WINS, Outcome, Ruling, ruling
+from auditor.game.outcomes import LOSSES, WINS, Outcome, Ruling, Unchecked, ruling
 from auditor.game.play import Finish, Play, State, doubles_free, offered_moves
 from auditor.game.rules import Rules
 from auditor.game.settlement import Due, Stakes
 from auditor.game.totals import BEST, is_unlisted
-from auditor.game.unchecked import Unchecked
 from auditor.results.codes import Code
 
 _LOST = (Result.LOSE, Result.BUST, Result.SURRENDER)

@@ -20,8 +20,8 @@ from auditor.base.threads import lazy
 from auditor.checks.ledger import Entries, Finding, Ledger, Listed
 from auditor.checks.reasons import DIFFERENCE, Signs, did, missettled
 from auditor.checks.replay import Replay
+from auditor.game.outcomes import Unchecked
 from auditor.game.settlement import Due
-from auditor.game.unchecked import Unchecked
 from auditor.logs.table.rows import by_content
 from auditor.results.codes import Code
 

@@ -10,9 +10,8 @@ import numpy as np
 
 from auditor.base.columns import Ints, Mask, anywhere, departs, group, group_sizes, runs
 from auditor.base.vocabulary import Decision, Result
+from auditor.checks.irregular_rounds import Tangle, seats_of
 from auditor.checks.ledger import Finding, Ledger, Status
-from auditor.checks.records import Tangle
-from auditor.checks.split_hands import seats_of
 from auditor.logs.cells.flaws import OF_MISSING_EVENTS, OF_UNREADABLE_EVENTS
 from auditor.logs.events.hands import EventHands, events_of
 from auditor.logs.events.timeline import Happening

@@ -5,6 +5,8 @@ A shoe may lie in several parts, so each part only lists what was dealt, and the
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from auditor.base.cards import ACE, NO_SUIT, TEN, Card
+from auditor.base.cards import ACE, NO_SUIT, PICTURE, TEN, Card
 from auditor.base.columns import (
     Column,
     Ints,
@@ -29,11 +31,12 @@ from auditor.base.columns import (
 )
 from auditor.base.phrases import Phrase, joined, say
 from auditor.checks.former_ids import VERSIONS_THAT_COUNTED_OTHERWISE, versions_that_left_out
-from auditor.checks.ledger import About, Finding
+from auditor.checks.ledger import About, Finding, Ledger
+from auditor.checks.replay import Replay
+from auditor.checks.rule_settings import each_value, setting
 from auditor.checks.seating import Seating
-from auditor.checks.settings import setting
 from auditor.game.rules import Rules
-from auditor.game.shoe import Excess, Shoe, copies, copies_of_value, excesses
+from auditor.game.shoe import Excess, Shoe, copies, copies_of_value, excesses, is_missing
 from auditor.logs.cells.card_lists import DECK, ranks_in
 from auditor.logs.cells.times import Has, Times
 from auditor.logs.events.hands import EventHands
@@ -289,3 +292,31 @@ def _too_many(excess: Excess) -> Phrase:
     card, seen, held = excess
     name = say("ten-values") if card == Card(TEN, NO_SUIT) else str(card)
     return say("{card} {seen} times, of {held}", card=name, seen=seen, held=held)
+
+
+def check_missing_ranks(replay: Replay, ledger: Ledger) -> None:
+    """Report once each round that shows such a card, be it on a void hand or burnt."""
+    bets = replay.bets
+    rows = np.flatnonzero(
+        (bets.in_play | bets.void) & replay.rules.where(attrgetter("ranks_removed"))
+    )
+    if not len(rows):
+        return
+    foreign = partial(_foreign_ranks, replay.log.notation.tens_by_value)
+    shown = bets.cards.rank_bits(rows) | bets.dealer_cards.rank_bits(rows) | bets.burnt_ranks[rows]
+    shown &= replay.rules.take(rows).numbers(foreign)
+    rows, by_round = rows[shown > 0], np.zeros(size(bets.rounds), np.int64)
+    np.bitwise_or.at(by_round, bets.rounds[rows], shown[shown > 0])
+    for at in bets.openings(by_round[bets.rounds] > 0).tolist():
+        ranks = ", ".join(str(Card(rank)) for rank in ranks_in(by_round[bets.rounds[at]]))
+        message = say("This round shows the rank {ranks}, which these decks lack.", ranks=ranks)
+        finding = Finding(Code.SHOE_OVERFLOW, at, message, About.ROUND, subject=ranks)
+        ledger.report(finding._replace(other_rules=each_value("ranks_removed")))
+
+
+def _foreign_ranks(tens_by_value: bool, rules: Rules) -> int:
+    """Return a number with a bit for each rank that a log must not show."""
+    shoe = Shoe(rules.decks, rules.missing_ranks)
+    return sum(
+        1 << rank for rank in range(ACE, PICTURE + 1) if is_missing(rank, shoe, tens_by_value)
+    )

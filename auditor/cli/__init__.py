@@ -12,9 +12,9 @@ from typing import Annotated, TextIO, cast
 
 import typer
 
+from auditor.audit.tuning import tune_interpreter
 from auditor.base.errors import AuditError, broke_off, reason
 from auditor.cli import book, check, console, desk, dropped, explain, hands, init, replay, rules
-from auditor.pipeline.tuning import tune_interpreter
 from auditor.version import VERSION
 
 app = typer.Typer(

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from auditor.audit.tuning import load_arrow_without_pandas
 from auditor.base.phrases import say
 from auditor.cli.console import HAS_FINDINGS, Run, reader_may_leave
 from auditor.cli.options import (
@@ -20,7 +21,6 @@ from auditor.cli.options import (
 from auditor.config.options import StaffOption
 from auditor.config.privacy import Aliases
 from auditor.config.settings import DAY_STARTS, read_day, read_period
-from auditor.pipeline.tuning import load_arrow_without_pandas
 
 
 class BookFormat(StrEnum):
@@ -55,7 +55,7 @@ def cases(
     ] = None,
 ) -> None:
     """List the open cases, oldest first."""
-    from auditor.book.listing import case_records
+    from auditor.book.case_records import case_records
     from auditor.book.notes import kept_in
     from auditor.book.overview import overview
     from auditor.reports import case_list
@@ -105,9 +105,9 @@ def note(
     ] = None,
 ) -> None:
     """Add a note to cases. Without a status, it is a remark."""
-    from auditor.book.listing import case_records
+    from auditor.book.case_records import case_records
     from auditor.book.notes import add_notes
-    from auditor.notebook.drafts import Draft, amount_typed, status_typed
+    from auditor.notebook.notebook import Draft, amount_typed, status_typed
     from auditor.reports import case_list
 
     verdict, paid = status_typed(status), amount_typed(amount)

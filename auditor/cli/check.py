@@ -68,8 +68,8 @@ def check(
     ] = None,
 ) -> None:
     """Audit logs. Exit code 0: passed. 1: findings. 2: could not audit."""
+    from auditor.audit.result import audit
     from auditor.notebook.review_files import read_review_files
-    from auditor.pipeline.audit import audit
     from auditor.reports import files
     from auditor.reports.presenting import present
 
@@ -97,9 +97,9 @@ def check(
 
     with progress_bar(run.language.word(say("Auditing"))) as progress:
         if book:
-            from auditor.book.checking import check_into_book
-            from auditor.book.examining import Delivery
+            from auditor.book.check import check_into_book
             from auditor.book.notes import kept_in
+            from auditor.book.record import Delivery
 
             hour = options.day_starts if "day_starts" in run.named else None
             delivery = Delivery(book, read_day(day), supersede, hour)

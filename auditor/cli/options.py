@@ -8,12 +8,12 @@ from typing import Annotated, Any
 
 import typer
 
+from auditor.audit.tuning import load_arrow_without_pandas
 from auditor.base.errors import AuditError, not_among
 from auditor.base.phrases import Language, say
 from auditor.cli.console import Run
 from auditor.config.options import KeyOption, Options, PseudonymiseOption, ReadingFlags
 from auditor.config.privacy import Aliases, choose_aliases
-from auditor.pipeline.tuning import load_arrow_without_pandas
 
 Command = Callable[..., None]
 

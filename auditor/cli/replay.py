@@ -80,10 +80,10 @@ def _find(
     log: str | None, book: Path | None, day: date | None, settings: Settings, wanted: Wanted
 ) -> "Dispute":
     """Return the wanted round from a log, or else from a casebook, with any cases on it."""
+    from auditor.audit.lookup import check_wanted, find_round
+    from auditor.audit.result import audit
     from auditor.book.lookup import Search, look_up, with_cases
     from auditor.notebook.review_files import Reviews
-    from auditor.pipeline.audit import audit
-    from auditor.pipeline.dispute import check_wanted, find_round
     from auditor.reports.presenting import present
 
     if log is None:

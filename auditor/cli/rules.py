@@ -60,8 +60,8 @@ def infer_rules(
 
     Where the log cannot decide, --rules holds.
     """
+    from auditor.audit.file import sample_of
     from auditor.patterns import inference
-    from auditor.pipeline.file import sample_of
     from auditor.reports.rules_files import inferred_rules_file
 
     settings = options.settings(run.language)

@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from auditor.base.columns import Column, Ints, Mask, cases, judge
-from auditor.game.layers import in_currency
-from auditor.game.rulebook import Change, Rulebook
+from auditor.game.rulebook import Change, Rulebook, in_currency
 from auditor.game.rules import Rules
 from auditor.logs.cells.times import DAY, HOUR, Has, Times
 from auditor.logs.cells.zones import EPOCH

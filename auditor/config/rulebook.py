@@ -11,16 +11,22 @@ from zoneinfo import ZoneInfo
 
 from auditor.base.errors import AuditError, nearest, with_guess
 from auditor.base.phrases import Language, When, joined, quoted, say
-from auditor.base.table_names import table_key
 from auditor.base.toml_files import Objection, Place, dotted, read_toml, validate, wrong_keys
-from auditor.config.idle_lines import IdleLine, idle_bonus_lines, idle_side_lines
-from auditor.config.rules_file import RulesFile, read_start, rule_keys, unknown_names
+from auditor.base.vocabulary import table_key
+from auditor.config.rules_file import (
+    IdleLine,
+    RulesFile,
+    idle_bonus_lines,
+    idle_side_lines,
+    read_start,
+    rule_keys,
+    unknown_names,
+)
 from auditor.config.settings import DAY_STARTS
 from auditor.game.built_in import PRESETS, Keys
 from auditor.game.card_tests import RANKS
-from auditor.game.layers import keys_in_currency, keys_set_by, overlaid, stacked
 from auditor.game.pay_tables import BonusLine
-from auditor.game.rulebook import Change, Rulebook
+from auditor.game.rulebook import Change, Rulebook, keys_in_currency, keys_set_by, overlaid, stacked
 from auditor.game.rules import Rules, changed_settings
 
 RULES_FILES = {Language.ENGLISH: "rules.toml", Language.GERMAN: "regeln.toml"}

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from auditor.base.cards import Card, Cards, spell, values_of
 from auditor.base.phrases import Phrase, say
+from auditor.checks.irregular_rounds import says_split
 from auditor.checks.ledger import About, Finding
-from auditor.checks.records import says_split
 from auditor.copies.agreement import (
     NO_REAL_SEAT,
     Difference,
@@ -29,8 +29,8 @@ from auditor.logs.cells.flaws import OF_MISSING_EVENTS, Flaw
 from auditor.logs.events.timeline import Happening
 from auditor.logs.table.log import Log
 from auditor.logs.table.rows import Row
+from auditor.results.audit import log_name
 from auditor.results.codes import Code
-from auditor.results.views import log_name
 
 _MOST_COMPARED = 50  # Without a limit, thousands of bets on one hand would take quadratic time.
 

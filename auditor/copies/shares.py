@@ -15,12 +15,12 @@ from auditor.base.phrases import Phrase, say
 from auditor.checks.all_checks import run_checks
 from auditor.checks.bets import Bets
 from auditor.checks.ledger import About, Finding
-from auditor.checks.readings import with_best_reading
+from auditor.checks.open_facts import with_best_reading
 from auditor.checks.replay import Replay
 from auditor.checks.seating import Seating
-from auditor.checks.trials import with_confirmed_rules
+from auditor.checks.try_other_rules import with_confirmed_rules
 from auditor.copies.merge import OF_DAMAGE, Alone, Copy, SharedBet, Together, is_about_the_record
-from auditor.game.layers import in_currency
+from auditor.game.rulebook import in_currency
 from auditor.game.rules import Rules
 from auditor.logs.events.timeline import Happening
 from auditor.logs.table.log import Log

@@ -9,8 +9,8 @@ from werkzeug import Response
 
 from auditor.base.errors import AuditError, reason
 from auditor.base.phrases import Phrase, count, say
-from auditor.book.listing import case_records
-from auditor.book.loading import load_cases
+from auditor.book.case_records import case_records
+from auditor.book.cases import load_cases
 from auditor.book.lookup import round_of_case
 from auditor.book.notes import add_notes
 from auditor.book.overview import Overview, overview
@@ -20,7 +20,7 @@ from auditor.desk.pages import REFUSED, download, go_on, page, this_desk, this_l
 from auditor.desk.uploads import this_inbox
 from auditor.logs.fields import FIELDS
 from auditor.notebook.cases import Case
-from auditor.notebook.drafts import Draft, amount_typed, status_typed
+from auditor.notebook.notebook import Draft, amount_typed, status_typed
 from auditor.reports import case_list
 from auditor.results.cases import STATUSES_OF_NOTES
 from auditor.results.codes import Code, code_named

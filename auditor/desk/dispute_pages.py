@@ -5,13 +5,13 @@ from typing import Any
 from flask import Blueprint, request
 from werkzeug import Response
 
+from auditor.audit.lookup import find_round, nearest_rounds, rounds_in_question
 from auditor.base.errors import AuditError, reason
 from auditor.base.phrases import say
 from auditor.book.lookup import MOST_DAYS, Search, look_up, rounds_that_fit, with_cases
 from auditor.book.store import open_to_read
 from auditor.config.settings import Wanted, read_day
 from auditor.desk.pages import REFUSED, page, this_desk, this_language
-from auditor.pipeline.dispute import find_round, nearest_rounds, rounds_in_question
 from auditor.reports.html import replay_page
 
 disputes = Blueprint("disputes", __name__, url_prefix="/disputes")

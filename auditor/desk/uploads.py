@@ -15,13 +15,13 @@ from typing import IO, NamedTuple
 import pyarrow.compute as pc
 from flask import current_app
 
+from auditor.audit.result import ZONE_NOT_NAMED, logs_in_order
 from auditor.base.errors import AuditError, broke_off, reason
 from auditor.base.phrases import Language, Phrase, from_json, joined, say
 from auditor.book.answers import Answers, remember, remembered_in
-from auditor.book.checking import report_on
-from auditor.book.examining import Delivery, Examined, examine
+from auditor.book.check import report_on
 from auditor.book.notes import import_notes
-from auditor.book.recording import record
+from auditor.book.record import Delivery, Examined, examine, record
 from auditor.config.options import ReadingFlags
 from auditor.config.settings import read_day
 from auditor.desk.columns import Preview, likeness_of, preview_of
@@ -31,7 +31,6 @@ from auditor.logs.files.discovery import FoundLogs, no_log_found
 from auditor.logs.files.own_reports import is_own_report
 from auditor.notebook.imports import Imported
 from auditor.notebook.review_files import NoteRow, read_entries
-from auditor.pipeline.audit import ZONE_NOT_NAMED, logs_in_order
 from auditor.reports.files import explained
 from auditor.results.audit import Audit
 from auditor.results.codes import Code

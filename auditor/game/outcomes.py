@@ -200,3 +200,19 @@ def _outcome(hand: Finish, dealer: End, rules: Rules) -> Outcome:
         return Outcome.WIN
     is_standoff = hand.points == dealer.points and rules.ties == "standoff"
     return Outcome.STANDOFF if is_standoff else Outcome.LOSE
+
+
+class Unchecked(QuickEnum):
+    """Why a stake is unverified although no finding stands on it."""
+
+    # Nothing can judge the stake.
+    UNKNOWN_BET = auto()
+    NO_COLUMN = auto()
+    # Its payout is right under some readings of an open fact, and wrong under others.
+    CARDS_UNCLEAR = auto()
+    TOTAL_UNCLEAR = auto()
+    FREE_STAKE = auto()
+    SPLIT_UNCLEAR = auto()
+    DOUBLE_UNCLEAR = auto()
+    RULES_UNCLEAR = auto()
+    JACKPOT = auto()

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from auditor.base.errors import AuditError, reason
 from auditor.base.phrases import Phrase, joined, quoted, say
 from auditor.config.privacy import WITHHELD
-from auditor.notebook.drafts import UNSIGNED, Draft, amount_typed, status_typed
-from auditor.notebook.notebook import Notebook
+from auditor.notebook.notebook import UNSIGNED, Draft, Notebook, amount_typed, status_typed
 from auditor.notebook.review_files import NoteRow, days_meant
 from auditor.results.cases import CaseNote
 

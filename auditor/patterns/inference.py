@@ -9,16 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from auditor.base.columns import Column
-from auditor.base.table_names import table_key, usual_spellings
-from auditor.checks.basis import SIZEABLE
+from auditor.base.vocabulary import table_key, usual_spellings
 from auditor.checks.checked import Checked
 from auditor.checks.ledger import Setting
+from auditor.checks.misread_payouts import SIZEABLE
 from auditor.checks.other_rules import CHIPS
-from auditor.checks.settings import each_value, setting, under
+from auditor.checks.rule_settings import each_value, setting, under
 from auditor.checks.shoes import count_shoes
 from auditor.game.built_in import SIDE_BETS
-from auditor.game.layers import changed, reset_by
-from auditor.game.rulebook import Change, Rulebook
+from auditor.game.rulebook import Change, Rulebook, changed, reset_by
 from auditor.game.rules import Rules, flat_settings
 from auditor.game.side_bets import BUILT_IN_ODDS
 from auditor.logs.table.hands import Hands

@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from auditor.base.phrases import When, joined, say
-from auditor.base.table_names import table_key
 from auditor.base.toml_files import toml_line
+from auditor.base.vocabulary import table_key
 from auditor.game.built_in import KEYS_OF_VARIANTS, PRESETS, VARIANTS
 from auditor.results.findings import EXPLAINED_BY
 from auditor.results.report import RuleHint

@@ -18,9 +18,9 @@ from auditor.base.safe import printable
 from auditor.game.rules import RuleKeys
 from auditor.reports import case_wording, provenance, round_wording, wording
 from auditor.reports.rules_in_words import main_rules, rules_in_words, title_of, value_in_words
+from auditor.results.audit import log_name
 from auditor.results.codes import Code, code_named
 from auditor.results.findings import MOST_DRAWN
-from auditor.results.views import log_name
 
 TEMPLATES = Path(__file__).parent / "templates"
 _LONGEST_TEXT = 3_000

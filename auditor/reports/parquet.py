@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from auditor.base.table_names import table_key
+from auditor.base.vocabulary import table_key
 from auditor.logs.files.own_reports import MARK_OF_BETS
 from auditor.reports.presenting import with_aliases
 from auditor.results.audit import Audit

@@ -28,11 +28,10 @@ from auditor.config.settings import Settings
 from auditor.logs.cells.text import trim
 from auditor.logs.fields import PEOPLE, REMARKS, Content, fields_holding
 from auditor.patterns.leads import in_order_of_evidence
-from auditor.results.audit import Audit
+from auditor.results.audit import Audit, Facts, RoundView
 from auditor.results.findings import FINDINGS, NOTED, ON_DAMAGED_ROW, STAKED, VIEW
 from auditor.results.period import Owed
 from auditor.results.report import Head, Note, Overruled, Pattern, Reading, Scorecard
-from auditor.results.views import Facts, RoundView
 
 _Card = TypeVar("_Card", bound=Scorecard)
 

@@ -19,8 +19,8 @@ from auditor.game.rules import Rules, changed_settings, flat_settings
 from auditor.reports.document import Remarks, Verbatim, remarks
 from auditor.reports.rules_files import in_brief, rules_file, where_and_when
 from auditor.reports.wording import findings_counted, lead, note_in_words, privacy_notes, some
+from auditor.results.audit import log_name
 from auditor.results.report import Head, NotChecked, Note, Pattern, Reading, Skipped
-from auditor.results.views import log_name
 
 _SKIPPED = {
     "title": say("titles or remarks"),

@@ -8,8 +8,7 @@ from auditor.reports import case_wording, provenance, round_wording, wording
 from auditor.reports.document import Remarks, remarks
 from auditor.reports.printer import Printer
 from auditor.reports.terminal import show_finding
-from auditor.results.audit import Dispute
-from auditor.results.views import HandView, StakeView
+from auditor.results.audit import Dispute, HandView, StakeView
 
 
 def show(dispute: Dispute, stream: IO[str]) -> None:

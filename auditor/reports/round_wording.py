@@ -8,7 +8,7 @@ from auditor.base import cards
 from auditor.base.cards import Card
 from auditor.base.phrases import Phrase, joined, say
 from auditor.reports import wording
-from auditor.results.views import AskedRound, RoundView, StakeView, Step
+from auditor.results.audit import AskedRound, RoundView, StakeView, Step
 
 GUESTS_PART = say("This shows one guest's part of the round, and the dealer's. Notes are withheld.")
 _RANKS = {

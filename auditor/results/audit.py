@@ -1,9 +1,9 @@
-"""Define the results that a command hands to its reports."""
+"""Define the results that a command hands to its reports, with the views of rounds."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 import pyarrow as pa
 
@@ -12,7 +12,104 @@ from auditor.game.rulebook import Rulebook
 from auditor.game.rules import Rules
 from auditor.results.bets import Spool
 from auditor.results.report import FindingRecord, Head, Note
-from auditor.results.views import AskedRound
+
+
+class Step(TypedDict):
+    """One thing that happened to a hand, with the cards that it brought and the total after it."""
+
+    action: str
+    cards: list[str]
+    total: str
+    surplus: bool
+
+
+class StakePart(TypedDict):
+    """An opening bet or its double."""
+
+    amount: str
+    is_double: bool
+    is_free: bool
+
+
+class StakeView(TypedDict):
+    """How one stake was settled. Amounts are decimal text, or None where they cannot be known."""
+
+    line: int
+    player: str
+    about: str
+    currency: str
+    stake: str | None
+    parts: list[StakePart]
+    """These are the opening bet and its double, if the stake was doubled or is free."""
+    paid: str | None
+    due: str | None
+    difference: str | None
+
+
+class HandView(TypedDict):
+    """One hand, with all the stakes on it."""
+
+    seat: str
+    hand: str
+    player: str
+    """At a seat that players share, the hand is this one's."""
+    steps: list[Step]
+    total: str
+    settlements: list[StakeView]
+
+
+class RoundView(TypedDict):
+    """One round, from its deal to its settlement."""
+
+    file: str
+    sheet: str | None
+    line: int
+    time: str | None
+    table: str
+    shoe: str
+    round: str
+    dealer: str
+    dealer_steps: list[Step]
+    dealer_total: str
+    hands: list[HandView]
+    rows_left_out: int
+    header: str
+    lines: list[tuple[int, str]]
+    """These are the log's own rows, each with its line."""
+
+
+class DealView(TypedDict):
+    """The two cards that a seat was dealt, and their split if there was one."""
+
+    first_hand: int
+    """This is the position of the seat's first hand among the hands of the round."""
+    dealt: Step | None
+    """It is None where the log gives only totals."""
+    split: Step | None
+
+
+class AskedRound(RoundView):
+    """A round that someone asked to see. For a guest, it holds only his hands and lines."""
+
+    deals: list[DealView]
+    rules: dict[str, Any]
+    """These are the keys in force, with only the side bets that were placed on the hands."""
+    seats: list[str]
+    """These are the seats of the player who was asked for, or else all the seats."""
+    all_lines: list[int]
+    """A finding about the round may stand on any of these lines, be it shown or not."""
+    for_guest: bool
+    copies: list[str]
+    """If several logs tell the round differently, these are the places of all their copies."""
+
+
+Facts = dict[str, Any]
+"""This is one of the views above before it is presented, with phrases and names as facts."""
+
+
+def log_name(file: str, sheet: str | None) -> str:
+    """Return what a report calls a log."""
+    return f"{file}[{sheet}]" if sheet else file
 
 
 class LeftOver(NamedTuple):

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from pydantic import BaseModel
 
 from auditor.base.columns import Ints, Mask, encode, give_back_memory, group, nth_in_group
-from auditor.base.table_names import usual_spellings
+from auditor.base.vocabulary import usual_spellings
 from auditor.results.report import FindingRecord
 from auditor.results.sums import ranking
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import auditor
-from auditor.pipeline import audit
+from auditor.audit import result
 from tests.helpers import COMMAND, HEADER, ROOT, SAMPLES
 
 CLEAN = f"{HEADER}\n1,1,20,A K,,9 8,30"
@@ -77,7 +77,7 @@ def test_every_flag_that_a_message_names_exists(run):
 
 
 def test_an_unforeseen_failure_is_exit_2_without_a_traceback(run, write, monkeypatch):
-    monkeypatch.setattr(audit, "audit", lambda *_: 1 / 0)
+    monkeypatch.setattr(result, "audit", lambda *_: 1 / 0)
     ran = run("check", write(CLEAN))
     assert ran.code == 2
     assert "ZeroDivisionError" in ran.err

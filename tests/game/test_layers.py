@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from auditor.game.layers import changed, in_currency, overlaid
+from auditor.game.rulebook import changed, in_currency, overlaid
 from auditor.game.rules import Rules
 
 

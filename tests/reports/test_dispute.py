@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 
 import auditor
+from auditor.audit.lookup import find_round
+from auditor.audit.result import audit
 from auditor.config.rulebook import load_rulebook
 from auditor.config.settings import Settings, Wanted
 from auditor.notebook.review_files import read_review_files
-from auditor.pipeline.audit import audit
-from auditor.pipeline.dispute import find_round
 from auditor.reports.presenting import present
 from tests.browser import is_too_wide, laid_out, on_paper, printed_pages, texts
 from tests.helpers import CASES, HEADER, SAMPLES

@@ -34,7 +34,6 @@ from auditor.desk.house_rules.sections import (
     with_defaults,
 )
 from auditor.game.built_in import AT_EVERY_TABLE, DEFAULT_PRESET, PRESETS, SIDE_BETS, Keys
-from auditor.game.layers import reset_by
 from auditor.game.pay_tables import (
     FIRST_TWO,
     BonusLine,
@@ -44,6 +43,7 @@ from auditor.game.pay_tables import (
     SideLine,
     with_keys,
 )
+from auditor.game.rulebook import reset_by
 from auditor.game.rules import CurrencyLimits, RuleKeys
 from auditor.game.side_bets import PayTable, pay_table, with_all_odds
 from auditor.logs.cells.text import as_key

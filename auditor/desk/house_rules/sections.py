@@ -22,8 +22,7 @@ from auditor.config.rulebook import (
 from auditor.config.rules_file import read_start, rule_keys
 from auditor.desk.house_rules.fields import TEXT, TIME, Entries, FormField, tag_of
 from auditor.game.built_in import PRESETS, Keys
-from auditor.game.layers import overlaid
-from auditor.game.rulebook import Rulebook
+from auditor.game.rulebook import Rulebook, overlaid
 from auditor.game.rules import RuleKeys, Rules
 from auditor.logs.cells.amounts import currency_named
 from auditor.reports.files import explained, write_whole

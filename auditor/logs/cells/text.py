@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from auditor.base.columns import Mask, text_bytes, to_mask
-from auditor.base.table_names import table_key
+from auditor.base.vocabulary import table_key
 
 TYPED = "\u2063"
 """An invisible tag on a fraction stored as a number, whose point is surely a decimal mark."""

@@ -10,7 +10,7 @@ from auditor.base.cards import Cards
 from auditor.base.columns import Mask, to_mask
 from auditor.base.errors import AuditError
 from auditor.base.phrases import quoted, say
-from auditor.base.table_names import table_key
+from auditor.base.vocabulary import table_key
 from auditor.logs.cells.cards import read_held
 from auditor.logs.cells.flaws import Flaw
 from auditor.logs.cells.text import is_blank, trim_all

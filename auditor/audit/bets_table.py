@@ -1,0 +1,239 @@
+"""Make one part's rows of the table of bets: what each stake was paid and due, and how it ends."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from auditor.base.columns import Column, Hashes, Ints, Mask, texts_as_array
+from auditor.base.money import as_net, to_decimal
+from auditor.base.vocabulary import Basis, Result
+from auditor.checks.checked import Checked
+from auditor.checks.ledger import Finding, Ledger, Status
+from auditor.checks.replay import Replay
+from auditor.logs.cells.times import Has, day_name
+from auditor.logs.fields import is_side_bet, partner_of, side_fields
+from auditor.logs.table.rounds import earliest_in_round
+from auditor.results.bets import FINDINGS_LINE
+from auditor.results.codes import Code
+from auditor.results.findings import ADDRESS, ON_DAMAGED_ROW
+from auditor.results.sums import EXACT
+
+HAND = "hand"
+_STATUS_NAMES = pa.array([status.name.lower() for status in Status])
+
+
+class Sums(NamedTuple):
+    """Some amounts in units, and which of them are known."""
+
+    units: Ints
+    known: Mask
+
+
+class StakeResults(NamedTuple):
+    """How the stakes of one kind ended. Each column has an entry for every row."""
+
+    kind: str
+    field: str
+    """The log gives their payouts in this field."""
+    placed: Mask
+    stake: Sums
+    paid: Sums
+    difference: Sums
+    statuses: Ints
+
+
+def field_of(finding: Finding) -> str:
+    """Return the field of the payout that a finding about money concerns."""
+    if finding.code is Code.SIDE_BET_PAYOUT:
+        return side_fields(finding.subject)[1]
+    return "insurance_payout" if finding.code is Code.INSURANCE_PAYOUT else "payout"
+
+
+def stake_results(replay: Replay, ledger: Ledger, statuses: Ints) -> Iterator[StakeResults]:
+    """Yield the results of the hands, of the insurances and of each side bet."""
+    bets = replay.bets
+    others = (each for each in bets.amounts if is_side_bet(each) or "insurance" in each)
+    payouts = sorted({each if each.endswith("_payout") else partner_of(each) for each in others})
+    further = [_of_further_stakes(replay, ledger, field) for field in payouts]
+    yield _of_hands(replay, ledger, statuses, further)
+    yield from further
+
+
+def _of_hands(
+    replay: Replay, ledger: Ledger, of_rows: Ints, further: Sequence[StakeResults]
+) -> StakeResults:
+    bets, stakes, log = replay.bets, replay.settlement.stakes, replay.log
+    has_stake = bets.amounts["bet"].given & ~bets.spoilt("double")
+    lost = bets.results.among(Result.LOSE, Result.BUST)
+    paid = _as_logged(replay, "payout", Sums(stakes.money, has_stake), -stakes.money * lost)
+    difference = _settled(replay, ledger, "payout", paid)
+    # The difference of a seat that is settled on its sum stands on its first row.
+    is_settled = ledger.summed & ~ledger.unverified & ~difference.known
+    difference.known[is_settled] = True
+    if log.mapping.sums_seats:
+        paid.units[is_settled], paid.known[is_settled] = 0, True
+
+    statuses = _statuses(replay, difference) if log.has_money else of_rows.copy()
+    # A row is also flagged for its other stakes, which have their own results.
+    for_others = np.zeros(len(bets), np.bool_)
+    for each in further:
+        for_others |= each.statuses == Status.FLAGGED
+    for_others[[each.at for each in ledger.findings if field_of(each) == "payout"]] = False
+    is_sound = np.isin(statuses, (Status.VERIFIED, Status.VOID))
+    statuses[is_sound & (of_rows == Status.FLAGGED) & ~for_others] = Status.FLAGGED
+    in_doubt = is_sound & (bets.doubts.where() | ~bets.whole) & (of_rows == Status.UNVERIFIED)
+    statuses[in_doubt], difference.known[in_doubt] = Status.UNVERIFIED, False
+    every = np.ones(len(bets), np.bool_)
+    stake = Sums(stakes.whole, has_stake)
+    return StakeResults(HAND, "payout", every, stake, paid, difference, statuses)
+
+
+def _of_further_stakes(replay: Replay, ledger: Ledger, field: str) -> StakeResults:
+    bets, nothing = replay.bets, np.zeros(len(replay.bets), np.bool_)
+    staked = bets.amounts.get(partner_of(field))
+    stake = Sums(staked.units, staked.given) if staked else Sums(bets.units(field) * 0, nothing)
+    paid = _as_logged(replay, field, stake, -stake.units)
+    placed = (stake.units != 0) | (paid.units != 0) | bets.spoilt(field, partner_of(field))
+    difference = _settled(replay, ledger, field, paid)
+    kind = partner_of(field).removeprefix("side_")
+    statuses = _statuses(replay, difference)
+    return StakeResults(kind, field, placed, stake, paid, difference, statuses)
+
+
+def _as_logged(replay: Replay, field: str, stake: Sums, loss: Ints) -> Sums:
+    """Return the net payouts in a field, before any check has looked at them."""
+    bets, basis = replay.bets, replay.log.basis
+    if field not in bets.amounts:
+        return Sums(stake.units * 0, np.zeros(len(bets), np.bool_))
+    payouts = bets.amounts[field]
+    net = as_net(payouts.units, stake.units, basis, loss * ~bets.void)
+    known = payouts.given & (stake.known | (basis is Basis.NET))
+    return Sums(net * known, known)
+
+
+def _settled(replay: Replay, ledger: Ledger, field: str, paid: Sums) -> Sums:
+    """Return the differences in a field, and correct the payouts that the checks know better."""
+    difference = Sums(paid.units * 0, replay.bets.void.copy())
+    for entries in ledger.entries if replay.log.has_money else ():
+        if entries.field != field:
+            continue
+        own = entries.take(~ledger.summed[entries.rows] | replay.log.mapping.sums_seats)
+        own = own if field == "payout" else entries
+        paid.units[own.rows], paid.known[own.rows] = own.paid, True
+        difference.known[entries.rows] = entries.due is not None
+        difference.units[entries.rows] = 0 if entries.due is None else entries.paid - entries.due
+    for finding in ledger.findings:
+        is_of_a_stake = finding.paid is not None and finding.code is not Code.DEALER_OVERDRAW
+        if is_of_a_stake and finding.due is not None and field_of(finding) == field:
+            assert finding.paid is not None
+            difference.units[finding.at] = finding.paid - finding.due
+            difference.known[finding.at] = True
+    return difference
+
+
+def _statuses(replay: Replay, difference: Sums) -> Ints:
+    ends = (Status.FLAGGED, Status.VOID, Status.VERIFIED)
+    return np.select(
+        [difference.units != 0, replay.bets.void, difference.known], ends, Status.UNVERIFIED
+    )
+
+
+def bets_of(
+    checked: Checked,
+    results: Iterable[tuple[StakeResults, Ints]],
+    findings: Sequence[Finding],
+    table: pa.Table,
+    days: Ints,
+    addresses: Hashes | None,
+) -> pa.Table:
+    """Return the stakes that count, in the order of their rows.
+
+    Each of the `results` comes with the row of the part for each of its own, or -1 if that does not
+    count here. The `table` has a row for each of the `findings`.
+    """
+    rounds = checked.hands.rounds
+    of_stakes, of_rounds = {}, {}
+    for nth, each in enumerate(findings):
+        if each.code is Code.DEALER_OVERDRAW:
+            of_rounds[rounds[each.at]] = nth
+        elif each.due is not None:
+            of_stakes[each.at, field_of(each)] = nth
+    repeats = [each.at for each in findings if each.code is Code.DUPLICATE_ROW]
+    kinds = []
+    for stakes, origins in results:
+        own = np.flatnonzero(stakes.placed & (origins >= 0) & ~np.isin(origins, repeats))
+        rows, holders = origins[own], np.full(len(own), -1)
+        for nth in np.flatnonzero(stakes.difference.units[own] != 0).tolist():
+            at = int(rows[nth])
+            holders[nth] = of_stakes.get((at, stakes.field), of_rounds.get(rounds[at], -1))
+        held_by = pa.array(holders, mask=holders < 0)
+        due = Sums(
+            stakes.paid.units - stakes.difference.units, stakes.paid.known & stakes.difference.known
+        )
+        sums = {
+            "stake": stakes.stake,
+            "paid": stakes.paid,
+            "due": due,
+            "difference": stakes.difference,
+        }
+        kinds.append(
+            pa.table(
+                {"at": rows, "kind": pa.repeat(stakes.kind, len(own))}
+                | {name: _as_decimals(each, own) for name, each in sums.items()}
+                | {"status": _STATUS_NAMES.take(stakes.statuses[own])}
+                | {"finding": table["id"].take(held_by), FINDINGS_LINE: table["line"].take(held_by)}
+            )
+        )
+    bets = pa.concat_tables(kinds).sort_by("at")
+    described = _described(checked, bets["at"].to_numpy(), days)
+    if addresses is not None:
+        described[ADDRESS] = pa.array(addresses).take(bets["at"])
+    return pa.table(described | dict(zip(bets.column_names[1:], bets.columns[1:], strict=True)))
+
+
+def _as_decimals(sums: Sums, rows: Ints) -> pa.Array:
+    units, known = sums.units[rows], sums.known[rows]
+    if units.dtype == object:
+        return pa.array(
+            [to_decimal(n) if k else None for n, k in zip(units, known, strict=True)], EXACT
+        )
+    # A decimal is its count of units in 128 bits, whose upper half repeats the sign.
+    halves = np.stack([units, units >> 63], axis=1)
+    buffers = [pa.py_buffer(np.packbits(known, bitorder="little")), pa.py_buffer(halves)]
+    return pa.Array.from_buffers(EXACT, len(units), buffers)
+
+
+def _described(checked: Checked, at: Ints, days: Ints) -> dict[str, pa.Array]:
+    """Return the columns that say where some rows stand, as findings do."""
+    hands, log = checked.hands, checked.hands.log
+    shown_by = checked.seating.dealer_rows[at]
+    timed = np.where(
+        hands.times.has[at] & Has.CLOCK, at, earliest_in_round(hands.times, hands.rounds)[at]
+    )
+    texts: dict[str, Column[Any]] = {
+        "time": hands.times.take(timed).as_text(),
+        "gaming_day": Column.of(days[at]).map(day_name),
+        "currency": hands.currencies.take(at),
+        "decisions": hands.decisions.take(at).map(" ".join),
+    }
+    columns = {name: texts_as_array(each).cast(pa.string()) for name, each in texts.items()}
+    columns |= {
+        name: hands.names(name).at(at)
+        for name in ("table", "shoe", "round", "seat", "hand", "player")
+    }
+    columns |= {
+        "dealer": hands.of_round("dealer").at(at),
+        "player_cards": hands.cards.spelt(at),
+        "dealer_cards": hands.dealer_cards.spelt(np.where(shown_by >= 0, shown_by, at)),
+    }
+    if log.layout.seats_are_rows:
+        columns["seat"] = pa.repeat("", len(at))
+    return {name: pc.if_else(pc.equal(each, ""), None, each) for name, each in columns.items()} | {
+        "file": pa.repeat(log.file, len(at)),
+        "sheet": pa.repeat(pa.scalar(log.sheet, pa.string()), len(at)),
+        "line": pa.array(hands.lines[at]),
+        ON_DAMAGED_ROW: pa.array(hands.unreadable[at]),
+    }

@@ -1,0 +1,180 @@
+"""Audit the stored logs of some gaming days, as one `check` of them would."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
+from datetime import date
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from auditor.audit.file import FileAudit, audit_file
+from auditor.audit.run import FileRun, gaps_among
+from auditor.base.columns import Ints, Mask
+from auditor.base.errors import AuditError, reason
+from auditor.base.phrases import Phrase
+from auditor.base.threads import lazy
+from auditor.book.recorded_logs import Days, Entry, days_of, entries_that_count
+from auditor.book.store import Book
+from auditor.book.stored_logs import rows_of, unpack_log
+from auditor.copies.changes import log_changed
+from auditor.logs.cells.times import NO_DAY, day_name
+from auditor.results.codes import Code
+from auditor.results.findings import VIEW, digest
+
+Finding = dict[str, Any]
+
+
+def audit_stored(folder: Path, entry: Entry, **changes: Any) -> FileAudit:
+    """Audit a stored file alone, under its own settings with some changes."""
+    try:
+        settings = entry.settings(**changes)
+        if rows := rows_of(folder, entry):
+            return replace(audit_file(rows, settings), rows=rows.logs)
+        with TemporaryDirectory(prefix="bj-audit-") as scratch:
+            return audit_file(unpack_log(folder, entry, Path(scratch)), settings)
+    except AuditError as error:
+        return FileAudit(entry.name, refusal=reason(error))
+
+
+def days_in(file: FileAudit) -> Days:
+    """Return the days of a file that was just audited. A round with no date is of the first."""
+    days: dict[str, set[str]] = {}
+    for index in file.indexes:
+        places = index.select(["day", "table"]).unify_dictionaries().group_by(["day", "table"])
+        for each in places.aggregate([]).to_pylist():
+            days.setdefault(day_name(each["day"]), set()).add(each["table"] or "")
+    undated = days.pop("", set())
+    days[min(days)] |= undated
+    return {day: sorted(tables) for day, tables in days.items()}
+
+
+def shifted(day: str, days: int) -> str:
+    """Return the day that comes so many days later, as far as the calendar goes."""
+    ordinal = date.fromisoformat(day).toordinal() + days
+    return day_name(min(max(ordinal, 1), date.max.toordinal()))
+
+
+class AuditedDays:
+    """The logs of some gaming days, audited together with those of the days beside them.
+
+    Another clock may have put a copy of their rounds there.
+    """
+
+    def __init__(
+        self,
+        book: Book,
+        days: Collection[str],
+        alone: dict[int, FileAudit],
+        also: Iterable[Entry] = (),
+        **changes: Any,
+    ) -> None:
+        """`alone` has by entry the files that were audited already, and gets the others."""
+        near = {shifted(day, step) for day in days for step in (-1, 0, 1)}
+        wanted = {each.number: each for each in (*entries_that_count(book, near), *also)}
+        for number in wanted.keys() - alone.keys():
+            alone[number] = audit_stored(book.folder, wanted[number], **changes)
+        self.days, self.alone = set(days), alone
+        self.days_of = days_of(book, wanted.values())
+        self.refused: dict[int, Phrase] = {n: why for n in wanted if (why := alone[n].refusal)}
+        """What the book holds of these entries stays as it is."""
+        self.entries = sorted(
+            (each for each in wanted.values() if each.number not in self.refused),
+            key=lambda entry: entry.precedence,
+        )
+        files = [alone[each.number] for each in self.entries]
+        settings = [each.settings(**changes) for each in self.entries]
+        merged = FileRun([file.stored for file in files], settings).together(files)
+        self.plan = merged.plan
+        self.files = {
+            each.number: file for each, file in zip(self.entries, merged.files, strict=True)
+        }
+        self._entry_of_log = [self.entries[at].number for at in merged.file_of_log]
+        self._log_of = {
+            (number, self.plan.logs[log].sheet): log
+            for log, number in enumerate(self._entry_of_log)
+        }
+        if why := next((file.refusal for file in merged.files if file.refusal), None):
+            raise AuditError(why)
+
+    @lazy
+    def entry_of_round(self) -> Ints:
+        """The number of the entry that each round of the plan stands in."""
+        return np.array(self._entry_of_log, np.int64)[self.plan.rounds.log]
+
+    def rounds_of(self, entries: Iterable[int]) -> Mask:
+        """Return the rounds of some entries."""
+        return np.isin(self.entry_of_round, list(entries))
+
+    def sharing_with(self, entries: Iterable[int]) -> set[int]:
+        """Return some entries, with those that hold a copy of any of their rounds."""
+        return set(
+            np.unique(self.entry_of_round[self.plan.copies_of(self.rounds_of(entries))]).tolist()
+        )
+
+    def round_of(self, entry: int, finding: Mapping[str, Any]) -> int | None:
+        """Return the round in the plan that a finding of an entry stands on, by its first copy."""
+        log = self._log_of.get((entry, finding.get("sheet")))
+        return None if log is None else self.plan.round_of(log, finding)
+
+    def lies_within(self, entry: int) -> bool:
+        """Return whether all the days of an entry are among those that were audited."""
+        return self.days_of[entry].keys() <= self.days
+
+    def days_reached(self) -> set[str]:
+        """Return the days that cannot be judged apart: those of copies, and of changed logs."""
+        days = self.plan.rounds["day"][self.plan.is_copied]
+        first = self.plan.first[self.plan.is_copied]
+        is_own = np.isin(days, [date.fromisoformat(day).toordinal() for day in self.days])
+        reached = np.unique(days[np.isin(first, first[is_own]) & (days != NO_DAY)]).tolist()
+        of_changes = (day for number in self._changed for day in self.days_of[number])
+        return {*self.days, *map(day_name, reached), *of_changes}
+
+    def findings(self) -> Iterator[tuple[int, Finding]]:
+        """Yield every finding with its entry, and with a gaming day."""
+        tables = [(n, table) for n, file in self.files.items() for table in file.findings]
+        found = [
+            (number, finding)
+            for number, table in [*tables, *self._gaps()]
+            for finding in table.drop_columns(VIEW).to_pylist()
+        ]
+        for number, finding in [*found, *self._changed.items()]:
+            if finding["code"] != Code.DUPLICATE_ROUND:
+                day = finding["gaming_day"] or min(self.days_of[number])
+                yield number, finding | {"gaming_day": day}
+
+    @lazy
+    def _changed(self) -> dict[int, Finding]:
+        changed = {}
+        # One file may be recorded under several sets of rules, and is still one edit.
+        files = {(each.sha256, each.terms.day): each for each in reversed(self.entries)}
+        for entry in files.values():
+            if not self.days.isdisjoint(self.days_of[entry.number]):
+                logs = [log for (n, _), log in self._log_of.items() if n == entry.number]
+                if finding := log_changed(self.plan, logs, self.rounds_of(entry.came_with)):
+                    id = digest([Code.LOG_CHANGED, entry.sha256])
+                    changed[entry.number] = finding | {"id": id, "file": entry.name}
+        return changed
+
+    def _gaps(self) -> Iterator[tuple[int, pa.Table]]:
+        """A day's gaps lie among its logs, and those of the day before that came with them."""
+
+        @cache
+        def among(numbers: tuple[int, ...]) -> list[tuple[int, pa.Table]]:
+            files = [self.files[number] for number in numbers]
+            return [(numbers[at], gaps) for at, _, gaps in gaps_among(files)]
+
+        for day in sorted(self.days):
+            own, before = self._on(day), self._on(shifted(day, -1))
+            if any(each.gaps_since for each in own):
+                own += [each for each in before if each.arrival in {n.arrival for n in own}]
+                for number, gaps in among(tuple(sorted({each.number for each in own}))):
+                    days = gaps["gaming_day"].fill_null(min(self.days_of[number]))
+                    yield number, gaps.filter(pc.equal(days, day))
+
+    def _on(self, day: str) -> list[Entry]:
+        return [each for each in self.entries if day in self.days_of[each.number]]

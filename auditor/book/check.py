@@ -1,0 +1,221 @@
+"""Record logs in a casebook, and report on them with the book's cases as their findings."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from auditor.audit.file import FileAudit, refusals
+from auditor.audit.result import add_up, logs_in_order
+from auditor.audit.run import FileRun, Progress
+from auditor.base.errors import AuditError, reason
+from auditor.base.phrases import Phrase, joined
+from auditor.book.audit_days import AuditedDays, audit_stored
+from auditor.book.cases import CaseKey, StoredFinding, load_cases, standing_on
+from auditor.book.notes import import_notes
+from auditor.book.record import Delivery, Recorded, RecordedFile, examine, record
+from auditor.book.recorded_logs import Entry, all_days_of, entries_numbered
+from auditor.book.store import Book, open_to_read
+from auditor.book.supersede import supersede_days
+from auditor.book.tallies import as_counted, counts_in_full, summary_of
+from auditor.config.settings import Settings
+from auditor.notebook.cases import Case, as_reported
+from auditor.notebook.review_files import Reviews, read_review_files
+from auditor.results.audit import Audit
+from auditor.results.bets import Spool, pack
+from auditor.results.codes import Code
+from auditor.results.findings import ADDRESS, FINDINGS, FORMER_IDS, with_unique_ids
+from auditor.results.report import ReviewFile
+
+
+def check_into_book(
+    names: Sequence[str],
+    settings: Settings,
+    delivery: Delivery,
+    reviewed: Sequence[str],
+    progress: Progress,
+) -> tuple[Audit, list[Phrase]]:
+    """Record logs and then the notes in review files. Return the audit, and the refused rows.
+
+    With no names, the stored logs of the settings' period are recorded anew.
+    """
+    review_files, rows = read_review_files(reviewed)
+    skipped, refused = dict[str, Phrase](), list[Phrase]()
+    if names:
+        with ExitStack() as stack:
+            examined = examine(logs_in_order(names), settings, delivery, progress, stack)
+            recorded, skipped = record(examined, delivery), examined.skipped
+    else:
+        recorded = supersede_days(settings, delivery)
+    if review_files:
+        _, remarks, refused = import_notes(delivery.folder, rows)
+        recorded.remarks.extend(remarks)
+    try:
+        return report_on(recorded, settings, delivery.folder, skipped, review_files), refused
+    except AuditError as error:
+        raise AuditError(joined([reason(error), recorded.remarks[0]], "\n")) from error
+
+
+def report_on(
+    recorded: Recorded,
+    settings: Settings,
+    folder: Path,
+    skipped: dict[str, Phrase],
+    reviews: list[ReviewFile],
+) -> Audit:
+    """Return the audit of recorded logs under the user's settings, with the book's cases."""
+    with open_to_read(folder) as book:
+        files = [each.audit or _as_stored(book, each) for each in recorded.files]
+        sharing = [
+            each.entry
+            for each, file in zip(recorded.files, files, strict=True)
+            if not counts_in_full(book, each.entry, file)
+        ]
+        rows = _cases_on_rounds_of(book, recorded, sharing, files)
+        files = _as_asked(book, recorded, files, settings, bool(sharing))
+        if sharing and settings.list_bets:
+            files = [replace(file, bets=[]) for file in files]
+            files[0].bets.extend(_bets_that_count(book, recorded, settings))
+        days = recorded.days | {day for day, _ in rows}
+        cases = load_cases(book, min(days), max(days))
+    cases = [each for each in cases if each.day in days and settings.period.includes(each.day)]
+    positions = {each.entry.number: at for at, each in reversed(list(enumerate(recorded.files)))}
+    shown = {
+        case: positions.get(row.entry) for case in cases if (row := rows.get((case.day, case.id)))
+    }
+    zone = settings.reading.timezone or recorded.files[0].entry.settings().reading.timezone
+    settings = replace(settings, reading=replace(settings.reading, timezone=zone))
+    result = add_up(_with_cases(files, shown), skipped, settings, Reviews(reviews, []))
+    still_open = {"open_cases": sum(case.status.is_open for case in cases)}
+    summary = result.head.summary.model_copy(update=still_open)
+    notes = [*result.head.notes, *recorded.remarks]
+    return replace(result, head=result.head.model_copy(update={"notes": notes, "summary": summary}))
+
+
+def _as_stored(book: Book, file: RecordedFile) -> FileAudit:
+    entry = file.entry.model_copy(update={"name": file.name})
+    return summary_of(book, entry) or as_counted(book, entry)
+
+
+def _cases_on_rounds_of(
+    book: Book, recorded: Recorded, sharing: Sequence[Entry], files: Sequence[FileAudit]
+) -> dict[CaseKey, StoredFinding]:
+    """Return the standing cases of the given files, and those of other copies of their rounds."""
+    numbers, days, audited = {each.entry.number for each in recorded.files}, recorded.days, None
+    if sharing:
+        # A log that a longer export stands for keeps its cases until its day is next judged.
+        shared_days = all_days_of(book, sharing)
+        wanted = {row.entry for row in standing_on(book, shared_days)} | {n.number for n in sharing}
+        audited = recorded.audited
+        if not (audited and wanted <= {*audited.files, *audited.refused}):
+            audited = AuditedDays(book, shared_days, {}, entries_numbered(book, wanted))
+        days = days | audited.days_reached()
+    standing = {row.key: row for row in standing_on(book, days)}
+    own = {key: row for key, row in standing.items() if row.entry in numbers}
+    if audited:
+        is_given, others = (
+            audited.plan.copies_of(audited.rounds_of(numbers)),
+            audited.sharing_with(numbers),
+        )
+        has_unchecked = any(n.unchecked_bets.unaccepted for file in files for n in file.tallies)
+        for key, row in standing.items():
+            if row.entry in others - numbers and row.code != Code.LOG_CHANGED:
+                round = audited.round_of(row.entry, row.finding)
+                is_on_a_copy = round is not None and is_given[round]
+                if has_unchecked if row.code == Code.UNCHECKED_BET else is_on_a_copy:
+                    own[key] = row
+    return own
+
+
+def _bets_that_count(book: Book, recorded: Recorded, settings: Settings) -> Iterator[Spool]:
+    """Yield the bets on the given logs' rounds, each from the copy that counts in the book."""
+    given = [each.entry for each in recorded.files]
+    audited = AuditedDays(book, recorded.days, {}, given, period=settings.period, list_bets=True)
+    is_wanted = audited.plan.copies_of(audited.rounds_of(each.number for each in given))
+    for number, file in audited.files.items():
+        addresses = audited.plan.rounds["address"][is_wanted & audited.rounds_of([number])]
+        for part in (table for spool in file.bets for table in spool.tables()):
+            yield Spool(pack(part.filter(pc.is_in(part[ADDRESS], pa.array(addresses)))))
+
+
+def _as_asked(
+    book: Book, recorded: Recorded, files: list[FileAudit], settings: Settings, may_share: bool
+) -> list[FileAudit]:
+    """Audit from their rows the files whose summaries do not hold what this report needs."""
+    readable = {at: each for at, each in enumerate(recorded.files) if files[at].readings}
+    numbers = [each.entry.number for each in readable.values()]
+    are_merged = len(numbers) > 1 and (may_share or len(set(numbers)) < len(numbers))
+    changes = settings.wishes | {
+        "period": settings.period,
+        "arrival": 0,
+        "check_gaps": settings.check_gaps,
+    }
+    files, of_files = list(files), []
+    for at, (name, entry, audit) in readable.items():
+        needs_more = (
+            are_merged
+            or any(settings.wishes.values())
+            or settings.check_gaps > bool(entry.gaps_since)
+        )
+        if settings.period.is_limited or (needs_more and not audit):
+            files[at] = audit_stored(
+                book.folder, entry.model_copy(update={"name": name}), **changes
+            )
+        of_files += [entry.settings(**changes)] if are_merged else []
+    if why := [file for file in files if file.refusal]:
+        raise AuditError(refusals(why))
+    if are_merged:
+        alone = [files[at] for at in readable]
+        merged = FileRun([file.stored for file in alone], of_files).together(alone)
+        for at, file in zip(readable, merged.files, strict=True):
+            files[at] = file
+    return files
+
+
+def _with_cases(files: Sequence[FileAudit], cases: Mapping[Case, int | None]) -> list[FileAudit]:
+    """Give files the book's cases as their findings. Each comes with the file that it stands in.
+
+    A log alone may show other findings than the book does, which knows every copy of its rounds.
+    Where the two agree, the report points to the log that was just given.
+    """
+    left, by_id = dict(cases), defaultdict(list)
+    for case in cases:
+        for id in (case.id, *case.finding.get(FORMER_IDS, ())):
+            by_id[id].append(case)
+    rows: list[list[dict[str, Any]]] = [[] for _ in files]
+    for file, of_file in zip(files, rows, strict=True):
+        for own in with_unique_ids(pa.concat_tables(file.findings)).to_pylist():
+            alike = (
+                each for each in by_id[own["id"]] if each in left and _agree(each.finding, own)
+            )
+            if same := next(alike, None):
+                del left[same]
+                ids = {key: same.finding.get(key) for key in ("id", FORMER_IDS)}
+                of_file.append(as_reported(replace(same, finding=own | ids)))
+    for case, at in left.items():
+        finding = as_reported(case)
+        rows[-1 if at is None else at].append(
+            finding if at is None else finding | {"file": files[at].file}
+        )
+    return [
+        replace(file, findings=[pa.Table.from_pylist(sorted(own, key=_place), FINDINGS)])
+        for file, own in zip(files, rows, strict=True)
+    ]
+
+
+def _place(finding: Mapping[str, Any]) -> tuple[object, ...]:
+    """That a log was changed is said before all else."""
+    place = (finding.get(key) or "" for key in ("file", "sheet", "line", "code", "id"))
+    return finding["code"] != Code.LOG_CHANGED, *place
+
+
+def _agree(stored: Mapping[str, Any], own: Mapping[str, Any]) -> bool:
+    """Return whether two findings of one id list the same money, as a fuller copy may add bets."""
+    stored_sums = [hand["difference"] for hand in stored["hands"]]
+    own_sums = [hand["difference"] for hand in own["hands"]]
+    return Counter(stored_sums) == Counter(own_sums)

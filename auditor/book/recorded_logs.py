@@ -1,0 +1,164 @@
+"""Keep the lists of a casebook's runs, and of the logs that they have recorded."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import StringConstraints
+
+from auditor.book.audit_settings import Terms
+from auditor.book.store import Book
+from auditor.config.settings import Settings
+from auditor.logs.files.sources import LogFile
+from auditor.results.cases import RecordedRun
+from auditor.results.report import Model
+
+Sha256 = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
+Days = dict[str, list[str]]
+"""The gaming days on which a file has rounds, each with its tables."""
+_AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+class Entry(Model):
+    """This is one file, as one run recorded it."""
+
+    number: int
+    run: int
+    arrival: int
+    """The file first came with this run. Of two copies that disagree, the earlier one counts."""
+    supersedes: bool
+    """The file's rounds are judged under its own terms, although earlier files hold them too."""
+    replaces: tuple[int, ...] = ()
+    """These entries are of the same file under other terms, or of a download that was cut off."""
+    replaced_by: int | None = None
+    """This run replaced the entry, which counts no more."""
+    name: str
+    folders: str
+    sha256: Sha256
+    terms: Terms
+    came_with: tuple[int, ...] = ()
+    """Its run was also given these stored files of its days, so it need not repeat their rounds."""
+    gaps_since: int | None = None
+    """Since this run, gaps in round numbers are looked for on the file's days."""
+    rows: tuple[Sha256, ...] = ()
+    """The files that hold the rows of its logs. Without them, the original is read."""
+    skipped_sheets: tuple[str, ...] = ()
+    currency: str | None = None
+    """Its headers or cell formats show this one, and no column does."""
+    repeated_by: int | None = None
+    """This later entry has all its rows, and stands for it as long as it is not replaced."""
+
+    def settings(self, **changes: Any) -> Settings:
+        """Return the settings that audit the file as it was audited before, with some changes."""
+        own: dict[str, Any] = {"arrival": self.arrival, "check_gaps": self.gaps_since is not None}
+        settings = replace(self.terms.settings(), **own | changes)
+        return replace(settings, period=settings.period._replace(day_starts=self.terms.day_starts))
+
+    @property
+    def precedence(self) -> tuple[int, int]:
+        """A round that several files hold counts in the one that sorts first by this key."""
+        return -self.run if self.supersedes else 0, self.number
+
+    def source_at(self, path: Path) -> LogFile:
+        """Return a copy of the file as a source that goes by the original's name."""
+        return LogFile(str(path), copy_of=self.name, folders=self.folders)
+
+    def as_row(self) -> dict[str, object]:
+        """Return the entry as a row of the database."""
+        row = self.model_dump(mode="python") | {"terms": self.terms.model_dump(mode="json")}
+        return row | {name: json.dumps(row[name]) for name in _IN_JSON}
+
+    @classmethod
+    def of_row(cls, row: sqlite3.Row) -> Self:
+        """Return the entry that a row of the database holds."""
+        return cls(**dict(row) | {name: json.loads(row[name]) for name in _IN_JSON})
+
+
+OF_THE_BOOK = {"rows", "skipped_sheets", "currency", "repeated_by"}
+"""These follow from the logs, so a seal does not hold them."""
+_IN_JSON = ("name", "folders", "terms", "replaces", "came_with", "rows", "skipped_sheets")
+
+
+def update_entry(book: Book, number: int, **values: Any) -> None:
+    """Set some columns of an entry."""
+    cells = (json.dumps(value) if name in _IN_JSON else value for name, value in values.items())
+    columns = ", ".join(f"{name} = ?" for name in values)
+    book.rows(f"UPDATE entries SET {columns} WHERE number = ?", *cells, number)
+
+
+def entries_where(book: Book, condition: str, *values: object) -> list[Entry]:
+    """Return the entries that meet a condition in SQL, in the order of their precedence."""
+    rows = book.rows(f"SELECT * FROM entries WHERE {condition}", *values)
+    return sorted(map(Entry.of_row, rows), key=lambda entry: entry.precedence)
+
+
+def entries_numbered(book: Book, numbers: Iterable[int]) -> list[Entry]:
+    """Return some entries, in the order of their precedence."""
+    return entries_where(book, f"number {_AMONG}", json.dumps(list(numbers)))
+
+
+def entries_of_file(book: Book, sha256: str) -> list[Entry]:
+    """Return the entries of a file that have not been replaced."""
+    return entries_where(book, "sha256 = ? AND replaced_by IS NULL", sha256)
+
+
+def entries_between(book: Book, first: str, last: str) -> list[Entry]:
+    """Return the entries with rounds on some gaming days, replaced ones too."""
+    of_days = "SELECT entry FROM days WHERE day BETWEEN ? AND ?"
+    return entries_where(book, f"number IN ({of_days})", first, last)
+
+
+def entries_that_count(book: Book, days: Iterable[str]) -> list[Entry]:
+    """Return the entries of some gaming days that are neither replaced nor repeated by another."""
+    condition = (
+        f"number IN (SELECT entry FROM days WHERE day {_AMONG}) AND replaced_by IS NULL AND NOT "
+        "EXISTS (SELECT 1 FROM entries AS later "
+        "WHERE later.number = entries.repeated_by AND later.replaced_by IS NULL)"
+    )
+    return entries_where(book, condition, json.dumps(list(days)))
+
+
+def days_of(book: Book, entries: Iterable[Entry]) -> dict[int, Days]:
+    """Return the days of some entries, by their numbers."""
+    days: dict[int, Days] = defaultdict(dict)
+    numbers = json.dumps([each.number for each in entries])
+    for row in book.rows(f"SELECT * FROM days WHERE entry {_AMONG}", numbers):
+        days[row["entry"]][row["day"]] = json.loads(row["tables"])
+    return days
+
+
+def all_days_of(book: Book, entries: Iterable[Entry]) -> set[str]:
+    """Return the gaming days on which any of some entries has rounds."""
+    return set[str]().union(*days_of(book, entries).values())
+
+
+def add_entry(book: Book, entry: Entry, days: Days) -> None:
+    """Add an entry, and mark those that it replaces."""
+    book.insert("entries", [entry.as_row()])
+    for day, tables in days.items():
+        book.insert("days", [{"day": day, "entry": entry.number, "tables": json.dumps(tables)}])
+    for number in entry.replaces:
+        update_entry(book, number, replaced_by=entry.run)
+
+
+def with_those_replaced(book: Book, numbers: Iterable[int]) -> list[Entry]:
+    """Return some entries, and all whose place they took, directly or through others."""
+    found: dict[int, Entry] = {}
+    while wanted := entries_numbered(book, set(numbers) - found.keys()):
+        found |= {each.number: each for each in wanted}
+        numbers = [number for each in wanted for number in each.replaces]
+    return list(found.values())
+
+
+def without_folders(name: str) -> str:
+    """Return the last part of a file's name, whichever system wrote it."""
+    return name.replace("\\", "/").rpartition("/")[2]
+
+
+def runs_by_number(book: Book) -> dict[int, RecordedRun]:
+    """Return all the runs of a casebook."""
+    return {row["number"]: RecordedRun(**row) for row in book.rows("SELECT * FROM runs")}

@@ -1,0 +1,239 @@
+"""Bring the cases and counts of some gaming days in line with the logs that they now have."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import product
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from auditor.audit.file import FileAudit
+from auditor.book.audit_days import AuditedDays, Finding
+from auditor.book.cases import (
+    CaseKey,
+    StoredFinding,
+    cases_on,
+    findings_where,
+    standing_on,
+    store_finding,
+    supersede,
+)
+from auditor.book.recorded_logs import (
+    Entry,
+    all_days_of,
+    entries_numbered,
+    update_entry,
+    with_those_replaced,
+)
+from auditor.book.store import Book
+from auditor.book.tallies import store_tallies
+from auditor.copies.agreement import fit, number_of_seat
+from auditor.logs.stored_rows import repeats_all_of
+from auditor.results.codes import Code
+from auditor.results.findings import FORMER_IDS, with_unique_ids
+
+_OF_A_WHOLE_LOG = (Code.LOG_CHANGED, Code.UNCHECKED_BET)
+_ON_NO_BET = (*_OF_A_WHOLE_LOG, Code.ROUND_GAP)
+
+_Found = list[tuple[int, Finding]]
+"""Findings, each with the number of its entry."""
+
+
+class Updated(NamedTuple):
+    """What a run has made of some days."""
+
+    audited: AuditedDays
+    opened: set[CaseKey]
+    superseded: set[CaseKey]
+
+
+def enter(book: Book, run: int, new: Sequence[Entry], alone: dict[int, FileAudit]) -> Updated:
+    """Judge the days of some entries that were just added, and of those that they replace."""
+    replaced = entries_numbered(book, (number for each in new for number in each.replaces))
+    days, audited = all_days_of(book, [*new, *replaced]), None
+    while not audited or audited.days != days:
+        changed = (each.entry for each in standing_on(book, days) if each.code == Code.LOG_CHANGED)
+        audited = AuditedDays(
+            book, days | all_days_of(book, entries_numbered(book, changed)), alone
+        )
+        days = audited.days_reached()
+
+    def is_judged(entry: int, code: str) -> bool:
+        is_beyond = entry in audited.files and not audited.lies_within(entry)
+        return entry not in audited.refused and not (is_beyond and code in _OF_A_WHOLE_LOG)
+
+    store_tallies(book, audited)
+    updated = _store_cases(book, run, audited, is_judged)
+    _set_aside_repeated(book, audited, new)
+    return updated
+
+
+def look_for_gaps(
+    book: Book, run: int, entries: Sequence[Entry], alone: dict[int, FileAudit]
+) -> Updated:
+    """Look for gaps on the days of some stored files. Other cases stay as they are."""
+    asking = [each.model_copy(update={"gaps_since": run}) for each in entries]
+    audited = AuditedDays(book, all_days_of(book, entries), alone, asking)
+
+    def is_judged(entry: int, code: str) -> bool:
+        return entry not in audited.refused and code == Code.ROUND_GAP
+
+    updated = _store_cases(book, run, audited, is_judged)
+    for entry in entries if updated.opened or updated.superseded else ():
+        update_entry(book, entry.number, gaps_since=run)
+        book.rows("DELETE FROM summaries WHERE entry = ?", entry.number)
+    return updated
+
+
+def _store_cases(
+    book: Book, run: int, audited: AuditedDays, is_judged: Callable[[int, str], bool]
+) -> Updated:
+    by_day: dict[str, _Found] = defaultdict(list)
+    for entry, finding in audited.findings():
+        if is_judged(entry, finding["code"]):
+            by_day[finding["gaming_day"]].append((entry, finding))
+    found, opened, gone = _Found(), set[CaseKey](), set[CaseKey]()
+    for day in sorted(audited.days):
+        cases = [row for row in cases_on(book, [day]).values() if is_judged(row.entry, row.code)]
+        gone |= {row.key for row in cases if not row.superseded_by}
+        found += _under_case_ids(by_day[day], cases)
+    for entry, finding in found:
+        gone.discard(_key(finding))
+        if store_finding(book, run, entry, finding):
+            opened.add(_key(finding))
+    supersede(book, run, gone)
+    # A log that moves to another day takes its findings along, or meets them there in a copy.
+    gone_by_id = defaultdict(list)
+    for key in gone:
+        gone_by_id[key[1]].append(key)
+    links = {(_key(each), key) for _, each in found for key in gone_by_id.get(each["id"], ())}
+    rows = (
+        {"day": day, "id": id, "earlier_day": earlier[0], "earlier_id": earlier[1], "run": run}
+        for (day, id), earlier in sorted(
+            links.union(_on_the_same_bets(book, audited, found, opened, gone))
+        )
+    )
+    book.insert("successions", rows, or_else="IGNORE")
+    return Updated(audited, opened, gone)
+
+
+def _key(finding: Finding) -> CaseKey:
+    return finding["gaming_day"], finding["id"]
+
+
+def _under_case_ids(found: _Found, cases: Sequence[StoredFinding]) -> _Found:
+    """Give one day's findings unique ids. One that is a case already keeps the id that it has."""
+    ids = pa.table({"id": pa.array([each["id"] for _, each in found], pa.string())})
+    unique = with_unique_ids(ids)["id"].to_pylist()
+    own_names = [
+        _names(entry, finding | {"id": id})
+        for (entry, finding), id in zip(found, unique, strict=True)
+    ]
+    kept: dict[int, Finding] = {}
+    standing_first = sorted(cases, key=lambda row: bool(row.superseded_by))
+    free = {row.id: (row, row.finding) for row in standing_first}
+    # Standing cases are claimed first, and by their place, then by their id, and then by any other.
+    for is_superseded, surest in product((False, True), (1, 2, None)):
+        by_name = {
+            name: id
+            for id, (row, case) in reversed(free.items())
+            if bool(row.superseded_by) == is_superseded
+            for name in _names(row.entry, case)[:surest]
+        }
+        for at, names in enumerate(own_names):
+            ids_of_cases = (by_name.get(name) for name in names[:surest] if at not in kept)
+            if id := next((each for each in ids_of_cases if each in free), None):
+                kept[at] = free.pop(id)[1]
+    taken = {case["id"] for case in kept.values()}
+    renamed = []
+    for at, ((entry, finding), id) in enumerate(zip(found, unique, strict=True)):
+        while at not in kept and id in taken:
+            id += "b"  # Equal findings have changed places, and each must keep its own notes.
+        case = kept.get(at, {"id": id})
+        former = {id, *(finding.get(FORMER_IDS) or ()), *case.get(FORMER_IDS, ())} - {case["id"]}
+        renamed.append((entry, finding | {"id": case["id"], FORMER_IDS: sorted(former) or None}))
+    return renamed
+
+
+def _names(entry: int, finding: Finding) -> list[object]:
+    """Return what a finding may be known by, the surest first."""
+    place = entry, finding.get("sheet"), finding["line"], finding["id"].partition("-")[0]
+    return [place, finding["id"], *(finding.get(FORMER_IDS) or ())]
+
+
+def _on_the_same_bets(
+    book: Book, audited: AuditedDays, found: _Found, opened: set[CaseKey], gone: set[CaseKey]
+) -> Iterator[tuple[CaseKey, CaseKey]]:
+    """Yield each case with the superseded ones on its bet, whose repayments count for it.
+
+    A case that stood before takes over only from one that has turned out to be its copy.
+    """
+    if not (opened or gone):
+        return
+    now_in, mapped_otherwise = {}, set()
+    for entry in audited.entries:
+        for earlier in with_those_replaced(book, [entry.number]):
+            now_in[earlier.number] = entry.number
+            if earlier.terms.mapping != entry.terms.mapping:
+                mapped_otherwise.add((earlier.number, entry.number))
+    by_round = defaultdict(list)
+    for row in _superseded_in(book, now_in):
+        if row.code not in _ON_NO_BET:
+            by_round[audited.round_of(now_in[row.entry], row.finding)].append(row)
+    by_round.pop(None, None)
+    for number, finding in found if by_round else ():
+        if finding["code"] not in _ON_NO_BET:
+            for row in by_round.get(audited.round_of(number, finding), ()):
+                is_copy = row.key in gone and row.code == finding["code"]
+                if (is_copy or _key(finding) in opened) and _on_one_bet(
+                    finding, row.finding, (row.entry, number) in mapped_otherwise
+                ):
+                    yield _key(finding), row.key
+
+
+def _superseded_in(book: Book, entries: Iterable[int]) -> list[StoredFinding]:
+    """Return the superseded findings of some entries that have not come back since."""
+    condition = (
+        "entry = ? AND NOT EXISTS (SELECT 1 FROM findings AS standing WHERE standing.day = "
+        "findings.day AND standing.id = findings.id AND standing.superseded_by IS NULL)"
+    )
+    return [row for entry in entries for row in findings_where(book, condition, entry)]
+
+
+def _on_one_bet(one: Finding, other: Finding, is_mapped_otherwise: bool) -> bool:
+    """Return whether two findings of a round concern a common bet, as far as both name it."""
+    for bets in product(one["hands"] or [one], other["hands"] or [other]):
+        lines, cards, seats, hands, players = (
+            [bet.get(key) or "" for bet in bets]
+            for key in ("line", "player_cards", "seat", "hand", "player")
+        )
+        same_cards = cards[0] == cards[1]
+        names_fit = fit(*map(number_of_seat, seats)) and fit(*hands) and fit(*players)
+        # Another mapping may name the seats and players of the same lines anew.
+        if is_mapped_otherwise and same_cards and fit(*lines):
+            return True
+        if names_fit and (same_cards or all(seats)):
+            return True
+    return False
+
+
+def _set_aside_repeated(book: Book, audited: AuditedDays, new: Sequence[Entry]) -> None:
+    """Let a longer export stand for the one before it, so that a day never needs all of them."""
+    for later in new if audited.plan.is_copied.any() else ():
+        standing = standing_on(book, audited.days_of[later.number])
+        if any(row.code in _OF_A_WHOLE_LOG for row in standing):
+            continue
+        sharing = audited.sharing_with([later.number]) - {later.number}
+        for earlier in (each for each in audited.entries if each.number in sharing):
+            is_alike = (earlier.terms, bool(earlier.gaps_since)) == (
+                later.terms,
+                bool(later.gaps_since),
+            )
+            if (
+                is_alike
+                and earlier.arrival < later.arrival
+                and not earlier.supersedes
+                and audited.sharing_with([earlier.number]) == {earlier.number, later.number}
+                and repeats_all_of(*(audited.alone[n.number].stored for n in (later, earlier)))
+            ):
+                update_entry(book, earlier.number, repeated_by=later.number)
