@@ -129,7 +129,7 @@ def audit_files(
     sources: Sequence[Source], settings: Settings, progress: Progress
 ) -> list[FileAudit]:
     """Audit some files, and then the copies and the gaps among them."""
-    with workers_for(settings, len(sources)) as workers:
+    with workers_for(settings, sources) as workers:
         run = FileRun(sources, [settings] * len(sources), workers, progress)
         files = in_one_currency(run.together(run.alone()).files)
     if settings.check_gaps:

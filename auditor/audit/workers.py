@@ -3,16 +3,18 @@
 import os
 import pkgutil
 import signal
+import sys
 import tempfile
 import threading
 import time
-from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from functools import partial
 from multiprocessing import active_children, get_context, parent_process
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from auditor.audit.file import FileAudit
@@ -20,6 +22,7 @@ from auditor.audit.tuning import tune_interpreter
 from auditor.base.errors import AuditError
 from auditor.base.phrases import say
 from auditor.config.settings import Settings
+from auditor.logs.files.sources import LogFile, Source
 from auditor.version import VERSION
 
 if TYPE_CHECKING:
@@ -27,6 +30,7 @@ if TYPE_CHECKING:
 
 _SECONDS_TO_END = 1
 _MOST_WORKERS = 61  # Windows cannot wait on more processes at once.
+_BYTES_FOR_A_WORKER = 12 << 20  # With less, starting it takes as long as it saves.
 _SECONDS_BETWEEN_LOOKS = 1
 SECONDS_FOR_A_WORKER = 30
 
@@ -37,9 +41,9 @@ Workers = Callable[[Tasks], _Ended]
 
 
 @contextmanager
-def workers_for(settings: Settings, files: int) -> Iterator[Workers | None]:
+def workers_for(settings: Settings, sources: Sequence[Source]) -> Iterator[Workers | None]:
     """Yield a function that runs tasks on a cluster or in processes, or None to run them here."""
-    count = min(settings.jobs, files, _MOST_WORKERS)
+    count = min(settings.jobs or _workers_that_pay(sources), len(sources), _MOST_WORKERS)
     if settings.scheduler:
         with _connect(settings.scheduler) as client:
             yield partial(_on_cluster, client, settings.scheduler)
@@ -48,6 +52,15 @@ def workers_for(settings: Settings, files: int) -> Iterator[Workers | None]:
             yield workers
     else:
         yield None
+
+
+def _workers_that_pay(sources: Sequence[Source]) -> int:
+    """Return a worker for each core, as far as each has enough to do beside the largest file."""
+    members = Counter(each.path for each in sources if isinstance(each, LogFile))
+    sizes = {path: Path(path).stat().st_size for path in members if os.path.isfile(path)}  # noqa: PTH113
+    largest = max((size / members[path] for path, size in sizes.items()), default=0)
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return min(cores, round(sum(sizes.values()) / max(largest, _BYTES_FOR_A_WORKER)))
 
 
 @contextmanager

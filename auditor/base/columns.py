@@ -27,6 +27,7 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 _SAMPLE = 1_000
+_ZEROS = np.broadcast_to(np.int64(0), 1 << 40)
 _KEY_ROOM = 1 << 62
 _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -118,7 +119,7 @@ class Column(Generic[T]):
 
 def zeros(rows: int) -> Ints:
     """Return a read-only column of zeros, which takes no memory."""
-    return np.broadcast_to(np.int64(0), rows)
+    return _ZEROS[:rows]
 
 
 def spread(values: NDArray[Any], rows: Selection) -> NDArray[Any]:

@@ -103,7 +103,7 @@ def examine(
             for source, sha256 in zip(sources, checksums, strict=True):
                 known[source] = None if delivery.supersede else _held_as(book, sha256, terms)
     new = [source for source in sources if not known.get(source)]
-    with workers_for(settings, len(new)) as workers:
+    with workers_for(settings, new) as workers:
         files = in_one_currency(FileRun(new, [whole] * len(new), workers, progress).alone())
     if any(file.refusal for file in files):
         raise AuditError(joined([refusals(files), say("Nothing was recorded.")], "\n"))

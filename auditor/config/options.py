@@ -124,7 +124,10 @@ class Options(ReadingFlags):
         list[str] | None,
         Option(metavar="|".join(Check), help="Stop if this check cannot run. Repeatable."),
     ] = None
-    jobs: Annotated[int, Option(min=1, metavar="N", help="Spread files over processes.")] = 1
+    jobs: Annotated[
+        int | None,
+        Option(min=1, metavar="N", help="Spread files over processes.", show_default="all cores"),
+    ] = None
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Spread files over a Dask cluster.")
     ] = None

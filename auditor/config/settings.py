@@ -83,7 +83,8 @@ class Settings:
     check_gaps: bool = False
     staff_statistics: bool = True
     aliases: Aliases = field(default_factory=Aliases)
-    jobs: int = 1
+    jobs: int | None = 1
+    """None stands for as many processes as make the run quicker."""
     scheduler: str | None = None
     config: "Config | None" = None
     draw_rounds: bool = False

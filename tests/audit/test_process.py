@@ -53,7 +53,7 @@ def test_an_unforeseen_error_costs_one_file(run, write, monkeypatch):
 def test_a_worker_that_dies_costs_one_task():
     tasks = {number: partial(FileAudit, str(number)) for number in range(6)}
     tasks[1] = tasks[4] = partial(os._exit, 1)
-    with workers.workers_for(Settings(load_rulebook("european"), jobs=2), len(tasks)) as carry_out:
+    with workers.workers_for(Settings(load_rulebook("european"), jobs=2), [*tasks]) as carry_out:
         failed = {number for number, future in carry_out(tasks) if future.exception()}
     assert failed == {1, 4}
 

@@ -56,12 +56,14 @@ def test_tiny_blocks_and_parts_change_nothing(monkeypatch, tmp_path, form, block
 
 
 @pytest.mark.slow
-def test_any_number_of_workers_gives_the_same_report(run, write, folder):
+def test_any_number_of_workers_gives_the_same_report(run, write, folder, monkeypatch):
     write(b"", "logs/empty.csv")
-    alone = run("check", folder, "--format", "json")
+    alone = run("check", folder, "--format", "json", "--jobs", 1)
     assert (alone.code, "duplicate-round" in alone.out) == (2, True)
     for jobs in (2, 3):
         assert run("check", folder, "--format", "json", "--jobs", jobs) == alone
+    monkeypatch.setattr(workers, "_BYTES_FOR_A_WORKER", 1)
+    assert run("check", folder, "--format", "json") == alone
 
 
 @pytest.mark.filterwarnings("ignore")

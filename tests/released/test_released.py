@@ -60,8 +60,13 @@ def release(request):
     return shutil.copytree(request.param, Path("release").resolve(), copy_function=shutil.copyfile)
 
 
+CHANGED_DEFAULTS = {"flag bj-audit check --jobs=1": "flag bj-audit check --jobs=None"}
+"""The changelog lists each of these, with the step that brings the old one back."""
+
+
 def test_every_released_name_flag_and_default_is_still_there(release):
-    assert set(json.loads((release / "surface.json").read_text())) <= set(surface())
+    released = set(json.loads((release / "surface.json").read_text()))
+    assert {CHANGED_DEFAULTS.get(line, line) for line in released} <= set(surface())
 
 
 @pytest.mark.parametrize(("folder", "arguments", "released"), RUNS)

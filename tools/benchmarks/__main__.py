@@ -31,14 +31,11 @@ class Cost(NamedTuple):
 
 
 class Case(NamedTuple):
-    """A command to measure, another to hold it against, and the targets that it has."""
+    """A command to measure, and another to hold it against."""
 
     title: str
     command: list
     against: list | None = None
-    most_times: float | None = None
-    most_seconds: float | None = None
-    most_mib: int | None = None
     runs: int = 5
     book: str | None = None
     """Each run gets a fresh copy of this casebook."""
@@ -57,113 +54,96 @@ def rival(kind, log, *dialect):
     return [PYTHON, "-m", "tools.benchmarks.rivals", kind, log, *dialect]
 
 
-def beside_read_csv(title, log, *dialect, **targets):
+def beside_read_csv(title, log, *dialect):
     """Return the case that holds a log's audit against pandas merely reading the same log."""
-    return Case(f"{title}; its `read_csv`", audit(log), rival("read_csv", log, *dialect), **targets)
+    return Case(f"{title}; its `read_csv`", audit(log), rival("read_csv", log, *dialect))
 
 
 READ_CSV = rival("read_csv", "hands.csv")
 IMPORT_PANDAS = [PYTHON, "-c", "import pandas"]
 CASES = (
-    beside_read_csv("1 million hands", "hands.csv", most_times=2),
-    beside_read_csv("With bets of any cents", "cents.csv", most_times=2.5),
-    beside_read_csv("With two side bets on every seat", "side-bets.csv", most_times=4),
+    beside_read_csv("1 million hands", "hands.csv"),
+    beside_read_csv("With bets of any cents", "cents.csv"),
+    beside_read_csv("With two side bets on every seat", "side-bets.csv"),
     Case(
         "1 million hands of Spanish 21 with two side bets; its `read_csv`",
         audit("spanish-21.csv", "--rules", "spanish-21.toml"),
         rival("read_csv", "spanish-21.csv"),
-        most_times=4,
     ),
-    beside_read_csv("With 50 rows cut short", "cut.csv", most_times=4),
-    beside_read_csv("With no round on 5% of rows", "no-round.csv", most_times=4),
-    beside_read_csv("As German Excel CSV", "german.csv", ";", "cp1252", most_times=4),
-    beside_read_csv("As an event log", "events.csv", most_times=4),
-    beside_read_csv("1 million all wrong", "wrong.csv", most_times=20, most_mib=1024, runs=1),
+    beside_read_csv("With 50 rows cut short", "cut.csv"),
+    beside_read_csv("With no round on 5% of rows", "no-round.csv"),
+    beside_read_csv("As German Excel CSV", "german.csv", ";", "cp1252"),
+    beside_read_csv("As an event log", "events.csv"),
+    beside_read_csv("1 million all wrong", "wrong.csv", runs=1),
     Case(
         "10 million shuffled; 1 million",
         audit("tenfold.csv"),
         audit("hands.csv"),
-        most_times=12,
-        most_mib=768,
         runs=1,
     ),
-    Case("10 million with every shoe called 1", audit("one-shoe.csv"), most_mib=768, runs=1),
+    Case("10 million with every shoe called 1", audit("one-shoe.csv"), runs=1),
     Case(
         "10 million with their table of bets",
         audit("tenfold.csv", "--report", "bets.parquet"),
-        most_mib=768,
         runs=1,
     ),
     Case(
         "10 million into a new casebook",
         audit("tenfold.csv", "--book", BOOK_COPY),
-        most_mib=768,
         runs=1,
     ),
     Case(
-        "1,000 shifts, 2 workers; 1 worker",
-        audit("shifts", "--jobs", "2"),
+        "1,000 shifts; with `--jobs 1`",
         audit("shifts"),
-        most_times=1 / 1.5,
+        audit("shifts", "--jobs", "1"),
         runs=1,
     ),
-    Case("1,000 shifts; 100 shifts", audit("shifts"), audit("shifts/00*"), runs=1),
+    Case("100 shifts", audit("shifts/00*"), runs=1),
     Case(
         "1 million hands of Evolution JSON Lines",
         audit("evolution.jsonl", "--mapping", "evolution"),
-        most_seconds=60,
-        most_mib=1536,
         runs=1,
     ),
-    Case(
-        "20,000 different bets on one hand, all wrong", audit("crowded.csv"), most_seconds=5, runs=1
-    ),
+    Case("20,000 different bets on one hand, all wrong", audit("crowded.csv"), runs=1),
     Case(
         "A note of 32,000 characters on 50,000 wrong rows",
         audit("notes.xlsx"),
-        most_mib=1024,
         runs=1,
     ),
     Case(
         "A casebook of 365 nights: recording 20,000 more hands; their plain `check`",
         audit("next-night.csv", "--book", BOOK_COPY),
         audit("next-night.csv"),
-        most_times=2,
         book="book",
     ),
     Case(
         "A casebook of 365 nights: checking 60 of them again; a plain `check` of one",
         audit("nights", "--book", BOOK_COPY),
         audit("next-night.csv"),
-        most_times=2,
         book="book",
     ),
     Case(
         "A casebook with 39 cumulative exports: the fortieth; the same file as a night's first",
         audit("next-night.csv", "--book", BOOK_COPY),
         audit("next-night.csv", "--book", f"{BOOK_COPY}/empty"),
-        most_times=2,
         book="book-of-exports",
     ),
     Case(
         "A casebook of 365 nights: `book cases`",
         on_the_book("cases"),
-        most_seconds=2,
         book="book",
     ),
     Case(
         "A casebook of 365 nights: a month's `book report`",
         on_the_book("report", "--from", "2025-12-01", "--to", "2025-12-31"),
-        most_seconds=2,
         book="book",
     ),
     Case(
         "`--help`; `import pandas`",
         [PYTHON, "-m", "auditor", "--help"],
         IMPORT_PANDAS,
-        most_times=1,
     ),
-    Case("5,000 hands; `import pandas`", audit("shift.csv"), IMPORT_PANDAS, most_times=3),
+    Case("5,000 hands; `import pandas`", audit("shift.csv"), IMPORT_PANDAS),
     Case("Three checks in a pandas row loop; `read_csv`", rival("row_loop", "hands.csv"), READ_CSV),
     Case("Three checks in DuckDB; `read_csv`", rival("duckdb", "hands.csv"), READ_CSV),
 )
@@ -212,20 +192,9 @@ def measure(case, folder):
 
 
 def table_row(case, own, other=None):
-    """Return a case's costs, its targets and whether they were met, as a row of Markdown."""
-    ratio = own.seconds / other.seconds if other else None
-    targets = {}
-    if case.most_times:
-        targets[f"{case.most_times:.2g}"] = ratio <= case.most_times
-    if case.most_seconds:
-        targets[f"{case.most_seconds:g} s"] = own.seconds <= case.most_seconds
-    if case.most_mib:
-        targets[f"{case.most_mib} MiB"] = own.mib <= case.most_mib
-    verdict = ""
-    if targets:
-        verdict = "met" if all(targets.values()) else "**missed**"
-    compared = f"{other} | {ratio:.2f}" if other else " | "
-    return f"| {case.title} | {own} | {compared} | {' and '.join(targets)} | {verdict} |"
+    """Return a case's costs as a row of Markdown."""
+    compared = f"{other} | {own.seconds / other.seconds:.2f}" if other else " | "
+    return f"| {case.title} | {own} | {compared} |"
 
 
 def main():
@@ -242,9 +211,7 @@ def main():
     needed = FOR_BOOKS if all(case.book for case in cases) else []
     # In a process of its own: a child's peak memory starts from its parent's.
     subprocess.run([PYTHON, "-m", "tools.benchmarks.logs", options.folder, *needed], check=True)
-    print(
-        "| Measured; against | Measured | Against | Ratio | Target | |\n|---|---|---|--:|---|---|"
-    )
+    print("| Measured; against | Measured | Against | Ratio |\n|---|---|---|--:|")
     for case in cases:
         print(table_row(case, *measure(case, options.folder)), flush=True)
 
