@@ -26,22 +26,8 @@ def generated_files():
 
 
 def _findings():
-    return "\n".join(map(_finding, Code))
-
-
-def _finding(code):
-    log, rules, arguments, earlier = code.example
-    return (
-        f"### `{code}` ({code.severity})\n\n{code.headline}. {code.meaning}\n\n"
-        + (f"With `{rules}`:\n\n" if rules else "")
-        + (
-            f"After this log was checked in the same way:\n\n```csv\n{earlier}```\n\n"
-            if earlier
-            else ""
-        )
-        + (f"With `bj-audit check log.csv {arguments}`:\n\n" if arguments else "")
-        + f"```csv\n{log}```\n"
-    )
+    rows = (f"| `{code}` | {code.severity} | {code.headline} |" for code in Code)
+    return "\n".join(["| Code | Severity | Meaning |", "|---|---|---|", *rows])
 
 
 def _rules():

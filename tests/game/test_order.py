@@ -1,4 +1,4 @@
-"""Cards are dealt in the order that `deal-order` in docs/findings.md gives."""
+"""Cards are dealt in the order that `bj-audit explain deal-order` gives."""
 
 from auditor.game.dealer import stage_of_card
 from auditor.game.rules import Rules

@@ -1,4 +1,4 @@
-"""A player's hand is followed and judged as docs/rules.md and docs/findings.md say."""
+"""A player's hand is followed and judged as docs/rules.md and `bj-audit explain` say."""
 
 import pytest
 

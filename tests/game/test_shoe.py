@@ -1,4 +1,4 @@
-"""Cards are held against what a shoe holds, as `shoe-overflow` in docs/findings.md says."""
+"""Cards are held against what a shoe holds, as `bj-audit explain shoe-overflow` says."""
 
 import pytest
 
