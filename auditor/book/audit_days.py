@@ -18,7 +18,7 @@ from auditor.base.columns import Ints, Mask
 from auditor.base.errors import AuditError, reason
 from auditor.base.phrases import Phrase
 from auditor.base.threads import lazy
-from auditor.book.recorded_logs import Days, Entry, days_of, entries_that_count
+from auditor.book.recorded_logs import Days, RecordedLog, days_of, logs_that_count
 from auditor.book.store import Book
 from auditor.book.stored_logs import rows_of, unpack_log
 from auditor.copies.changes import log_changed
@@ -29,16 +29,16 @@ from auditor.results.findings import VIEW, digest
 Finding = dict[str, Any]
 
 
-def audit_stored(folder: Path, entry: Entry, **changes: Any) -> FileAudit:
+def audit_stored(folder: Path, log: RecordedLog, **changes: Any) -> FileAudit:
     """Audit a stored file alone, under its own settings with some changes."""
     try:
-        settings = entry.settings(**changes)
-        if rows := rows_of(folder, entry):
+        settings = log.to_settings(**changes)
+        if rows := rows_of(folder, log):
             return replace(audit_file(rows, settings), rows=rows.logs)
         with TemporaryDirectory(prefix="bj-audit-") as scratch:
-            return audit_file(unpack_log(folder, entry, Path(scratch)), settings)
+            return audit_file(unpack_log(folder, log, Path(scratch)), settings)
     except AuditError as error:
-        return FileAudit(entry.name, refusal=reason(error))
+        return FileAudit(log.name, refusal=reason(error))
 
 
 def days_in(file: FileAudit) -> Days:
@@ -70,60 +70,56 @@ class AuditedDays:
         book: Book,
         days: Collection[str],
         alone: dict[int, FileAudit],
-        also: Iterable[Entry] = (),
+        also: Iterable[RecordedLog] = (),
         **changes: Any,
     ) -> None:
         """`alone` has by entry the files that were audited already, and gets the others."""
         near = {shifted(day, step) for day in days for step in (-1, 0, 1)}
-        wanted = {each.number: each for each in (*entries_that_count(book, near), *also)}
+        wanted = {each.number: each for each in (*logs_that_count(book, near), *also)}
         for number in wanted.keys() - alone.keys():
             alone[number] = audit_stored(book.folder, wanted[number], **changes)
         self.days, self.alone = set(days), alone
         self.days_of = days_of(book, wanted.values())
         self.refused: dict[int, Phrase] = {n: why for n in wanted if (why := alone[n].refusal)}
         """What the book holds of these entries stays as it is."""
-        self.entries = sorted(
+        self.logs = sorted(
             (each for each in wanted.values() if each.number not in self.refused),
-            key=lambda entry: entry.precedence,
+            key=lambda log: log.precedence,
         )
-        files = [alone[each.number] for each in self.entries]
-        settings = [each.settings(**changes) for each in self.entries]
+        files = [alone[each.number] for each in self.logs]
+        settings = [each.to_settings(**changes) for each in self.logs]
         merged = FileRun([file.stored for file in files], settings).together(files)
         self.plan = merged.plan
-        self.files = {
-            each.number: file for each, file in zip(self.entries, merged.files, strict=True)
-        }
-        self._entry_of_log = [self.entries[at].number for at in merged.file_of_log]
-        self._log_of = {
-            (number, self.plan.logs[log].sheet): log
-            for log, number in enumerate(self._entry_of_log)
+        self.files = {each.number: file for each, file in zip(self.logs, merged.files, strict=True)}
+        self._log_of_sheet = [self.logs[at].number for at in merged.file_of_log]
+        self._sheet_of = {
+            (number, self.plan.logs[sheet].sheet): sheet
+            for sheet, number in enumerate(self._log_of_sheet)
         }
         if why := next((file.refusal for file in merged.files if file.refusal), None):
             raise AuditError(why)
 
     @lazy
-    def entry_of_round(self) -> Ints:
+    def log_of_round(self) -> Ints:
         """The number of the entry that each round of the plan stands in."""
-        return np.array(self._entry_of_log, np.int64)[self.plan.rounds.log]
+        return np.array(self._log_of_sheet, np.int64)[self.plan.rounds.log]
 
-    def rounds_of(self, entries: Iterable[int]) -> Mask:
+    def rounds_of(self, logs: Iterable[int]) -> Mask:
         """Return the rounds of some entries."""
-        return np.isin(self.entry_of_round, list(entries))
+        return np.isin(self.log_of_round, list(logs))
 
-    def sharing_with(self, entries: Iterable[int]) -> set[int]:
+    def sharing_with(self, logs: Iterable[int]) -> set[int]:
         """Return some entries, with those that hold a copy of any of their rounds."""
-        return set(
-            np.unique(self.entry_of_round[self.plan.copies_of(self.rounds_of(entries))]).tolist()
-        )
+        return set(np.unique(self.log_of_round[self.plan.copies_of(self.rounds_of(logs))]).tolist())
 
-    def round_of(self, entry: int, finding: Mapping[str, Any]) -> int | None:
+    def round_of(self, log: int, finding: Mapping[str, Any]) -> int | None:
         """Return the round in the plan that a finding of an entry stands on, by its first copy."""
-        log = self._log_of.get((entry, finding.get("sheet")))
-        return None if log is None else self.plan.round_of(log, finding)
+        sheet = self._sheet_of.get((log, finding.get("sheet")))
+        return None if sheet is None else self.plan.round_of(sheet, finding)
 
-    def lies_within(self, entry: int) -> bool:
+    def lies_within(self, log: int) -> bool:
         """Return whether all the days of an entry are among those that were audited."""
-        return self.days_of[entry].keys() <= self.days
+        return self.days_of[log].keys() <= self.days
 
     def days_reached(self) -> set[str]:
         """Return the days that cannot be judged apart: those of copies, and of changed logs."""
@@ -151,13 +147,13 @@ class AuditedDays:
     def _changed(self) -> dict[int, Finding]:
         changed = {}
         # One file may be recorded under several sets of rules, and is still one edit.
-        files = {(each.sha256, each.terms.day): each for each in reversed(self.entries)}
-        for entry in files.values():
-            if not self.days.isdisjoint(self.days_of[entry.number]):
-                logs = [log for (n, _), log in self._log_of.items() if n == entry.number]
-                if finding := log_changed(self.plan, logs, self.rounds_of(entry.came_with)):
-                    id = digest([Code.LOG_CHANGED, entry.sha256])
-                    changed[entry.number] = finding | {"id": id, "file": entry.name}
+        files = {(each.sha256, each.settings.day): each for each in reversed(self.logs)}
+        for log in files.values():
+            if not self.days.isdisjoint(self.days_of[log.number]):
+                sheets = [sheet for (n, _), sheet in self._sheet_of.items() if n == log.number]
+                if finding := log_changed(self.plan, sheets, self.rounds_of(log.came_with)):
+                    id = digest([Code.LOG_CHANGED, log.sha256])
+                    changed[log.number] = finding | {"id": id, "file": log.name}
         return changed
 
     def _gaps(self) -> Iterator[tuple[int, pa.Table]]:
@@ -176,5 +172,5 @@ class AuditedDays:
                     days = gaps["gaming_day"].fill_null(min(self.days_of[number]))
                     yield number, gaps.filter(pc.equal(days, day))
 
-    def _on(self, day: str) -> list[Entry]:
-        return [each for each in self.entries if day in self.days_of[each.number]]
+    def _on(self, day: str) -> list[RecordedLog]:
+        return [each for each in self.logs if day in self.days_of[each.number]]

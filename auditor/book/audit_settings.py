@@ -36,7 +36,7 @@ class ReadAs(Model):
     fill_down: bool
 
 
-class Terms(Model):
+class AuditSettings(Model):
     """These are all the settings that decide what an audit finds in a file.
 
     Casebooks and seals store them. So a field that is added needs a default, and that must be what
@@ -95,7 +95,7 @@ class Terms(Model):
             self.rules, self.rules_name, self.day_starts, self.timezone, self.rules_format
         )
 
-    def settings(self) -> Settings:
+    def to_settings(self) -> Settings:
         """Return the settings that audit the file as it was audited before."""
         options = ReadOptions(
             mapping=None if self.mapping is None else load_mapping(_from_toml(self.mapping)),
@@ -110,7 +110,7 @@ class Terms(Model):
         settings = Settings(self.rulebook, options, period=Period(day_starts=self.day_starts))
         return replace(on_day(settings, self.day), is_stored=True)
 
-    def has_rules_of(self, stored: "Terms", places: Iterable[tuple[str, str]]) -> bool:
+    def has_rules_of(self, stored: "AuditSettings", places: Iterable[tuple[str, str]]) -> bool:
         """Return whether two terms have the same rules on some gaming days, each at its table."""
         if self.rules == stored.rules:
             return True
@@ -132,28 +132,28 @@ class Terms(Model):
                 during += [since, change.rules]
         return [holding, *during]
 
-    def has_flags_of(self, stored: "Terms") -> bool:
+    def has_flags_of(self, stored: "AuditSettings") -> bool:
         """Return whether both were told the same about how to read a file."""
         flags = (*_PLAIN_OPTIONS, "mapping", "day_starts", "timezone", "day")
         return all(getattr(self, name) == getattr(stored, name) for name in flags)
 
-    def reads_like(self, other: "Terms", have_zones: bool) -> bool:
+    def reads_like(self, other: "AuditSettings", have_zones: bool) -> bool:
         """Return whether two exports are read in one way, apart from their dialects.
 
         The house's zone matters only if the stamps of both have zones.
         """
-        bases = {each.payout for terms in (self, other) for each in terms.read_as} - {None}
+        bases = {each.payout for settings in (self, other) for each in settings.read_as} - {None}
         same_basis = len(bases) < 2 or not (self.payout or other.payout)
         same_clock = not have_zones or self._has_clock_of(other)
         same_days = self.day_starts == other.day_starts and same_clock
         return same_days and (self.mapping or "") == (other.mapping or "") and same_basis
 
-    def _has_clock_of(self, stored: "Terms") -> bool:
+    def _has_clock_of(self, stored: "AuditSettings") -> bool:
         # Before zone data were recorded, stamps in UTC needed no zone to keep their clock.
         kept_utc = self.timezone == "UTC" and not (stored.timezone or stored.tzdata)
         return kept_utc or self.timezone == stored.timezone
 
-    def reads_same_cells_as(self, other: "Terms", has_zones: bool) -> bool:
+    def reads_same_cells_as(self, other: "AuditSettings", has_zones: bool) -> bool:
         """Return whether one file is read in the same way under both terms."""
         others = {each.sheet: each for each in other.read_as}
         alike = all(others.get(each.sheet, each) == each for each in self.read_as)

@@ -37,12 +37,12 @@ def case_records(
 
 
 def _standing_of(case: Case) -> dict[str, Any]:
-    purse, still_open = case.only_purse, case.still_open
+    kind, still_open = case.currency_and_direction, case.still_open
     return {
         "day": case.day,
         "status": case.status.value,
-        "open": purse and to_text(still_open[purse]),
-        "repaid": purse and to_text(case.repaid[purse]),
+        "open": kind and to_text(still_open[kind]),
+        "repaid": kind and to_text(case.repaid[kind]),
         "open_money": [each.model_dump(mode="json") for each in as_money(still_open)],
     }
 

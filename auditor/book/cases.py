@@ -58,14 +58,14 @@ def standing_on(book: Book, days: Iterable[str]) -> list[StoredFinding]:
     return [row for row in cases_on(book, days).values() if not row.superseded_by]
 
 
-def store_finding(book: Book, run: int, entry: int, finding: dict[str, Any]) -> bool:
+def store_finding(book: Book, run: int, log: int, finding: dict[str, Any]) -> bool:
     """Add a finding, or bring it up to date if it stands. Return whether it is new."""
     key = finding["gaming_day"], finding["id"]
     record = json.dumps({name: value for name, value in finding.items() if value is not None})
     update = f"UPDATE findings SET entry = ?, record = ? {_OF_A_STANDING_CASE}"
-    book.rows(update, entry, record, *key)
+    book.rows(update, log, record, *key)
     if is_new := not book.rows("SELECT changes()")[0][0]:
-        row = StoredFinding(*key, entry, run, None, finding["code"], record)
+        row = StoredFinding(*key, log, run, None, finding["code"], record)
         book.insert("findings", [row._asdict()])
     return is_new
 
@@ -91,7 +91,7 @@ def load_with_linked(book: Book, first: str, last: str) -> list[Case]:
 
     Superseding may move a bet across a period's edge, and what was repaid must count on one side.
     """
-    links = _predecessors(book)
+    links = _replaced_findings(book)
     cases = _cases_between(book, first, last)
     beyond = _reached(cases, _both_ways(links)) - cases.keys()
     for other_day in {day for day, _ in beyond}:
@@ -113,7 +113,7 @@ def load_with_linked(book: Book, first: str, last: str) -> list[Case]:
     return in_order
 
 
-def _predecessors(book: Book) -> _Links:
+def _replaced_findings(book: Book) -> _Links:
     """Return for each case that has any the cases whose place it took."""
     earlier = defaultdict(list)
     for row in book.rows("SELECT * FROM successions"):

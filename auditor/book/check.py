@@ -18,11 +18,11 @@ from auditor.base.phrases import Phrase, joined
 from auditor.book.audit_days import AuditedDays, audit_stored
 from auditor.book.cases import CaseKey, StoredFinding, load_cases, standing_on
 from auditor.book.notes import import_notes
-from auditor.book.record import Delivery, Recorded, RecordedFile, examine, record
-from auditor.book.recorded_logs import Entry, all_days_of, entries_numbered
+from auditor.book.record import BookOptions, Recorded, RecordedFile, prepare_run, record
+from auditor.book.recorded_logs import RecordedLog, all_days_of, logs_numbered
 from auditor.book.store import Book, open_to_read
 from auditor.book.supersede import supersede_days
-from auditor.book.tallies import as_counted, counts_in_full, summary_of
+from auditor.book.tallies import counts_in_full, summary_from_tallies, summary_of
 from auditor.config.settings import Settings
 from auditor.notebook.cases import Case, as_reported
 from auditor.notebook.review_files import Reviews, read_review_files
@@ -36,7 +36,7 @@ from auditor.results.report import ReviewFile
 def check_into_book(
     names: Sequence[str],
     settings: Settings,
-    delivery: Delivery,
+    options: BookOptions,
     reviewed: Sequence[str],
     progress: Progress,
 ) -> tuple[Audit, list[Phrase]]:
@@ -48,15 +48,15 @@ def check_into_book(
     skipped, refused = dict[str, Phrase](), list[Phrase]()
     if names:
         with ExitStack() as stack:
-            examined = examine(logs_in_order(names), settings, delivery, progress, stack)
-            recorded, skipped = record(examined, delivery), examined.skipped
+            pending = prepare_run(logs_in_order(names), settings, options, progress, stack)
+            recorded, skipped = record(pending, options), pending.skipped
     else:
-        recorded = supersede_days(settings, delivery)
+        recorded = supersede_days(settings, options)
     if review_files:
-        _, remarks, refused = import_notes(delivery.folder, rows)
+        _, remarks, refused = import_notes(options.folder, rows)
         recorded.remarks.extend(remarks)
     try:
-        return report_on(recorded, settings, delivery.folder, skipped, review_files), refused
+        return report_on(recorded, settings, options.folder, skipped, review_files), refused
     except AuditError as error:
         raise AuditError(joined([reason(error), recorded.remarks[0]], "\n")) from error
 
@@ -72,23 +72,23 @@ def report_on(
     with open_to_read(folder) as book:
         files = [each.audit or _as_stored(book, each) for each in recorded.files]
         sharing = [
-            each.entry
+            each.log
             for each, file in zip(recorded.files, files, strict=True)
-            if not counts_in_full(book, each.entry, file)
+            if not counts_in_full(book, each.log, file)
         ]
         rows = _cases_on_rounds_of(book, recorded, sharing, files)
-        files = _as_asked(book, recorded, files, settings, bool(sharing))
+        files = _audited_for_report(book, recorded, files, settings, bool(sharing))
         if sharing and settings.list_bets:
             files = [replace(file, bets=[]) for file in files]
             files[0].bets.extend(_bets_that_count(book, recorded, settings))
         days = recorded.days | {day for day, _ in rows}
         cases = load_cases(book, min(days), max(days))
     cases = [each for each in cases if each.day in days and settings.period.includes(each.day)]
-    positions = {each.entry.number: at for at, each in reversed(list(enumerate(recorded.files)))}
+    positions = {each.log.number: at for at, each in reversed(list(enumerate(recorded.files)))}
     shown = {
         case: positions.get(row.entry) for case in cases if (row := rows.get((case.day, case.id)))
     }
-    zone = settings.reading.timezone or recorded.files[0].entry.settings().reading.timezone
+    zone = settings.reading.timezone or recorded.files[0].log.to_settings().reading.timezone
     settings = replace(settings, reading=replace(settings.reading, timezone=zone))
     result = add_up(_with_cases(files, shown), skipped, settings, Reviews(reviews, []))
     still_open = {"open_cases": sum(case.status.is_open for case in cases)}
@@ -98,22 +98,22 @@ def report_on(
 
 
 def _as_stored(book: Book, file: RecordedFile) -> FileAudit:
-    entry = file.entry.model_copy(update={"name": file.name})
-    return summary_of(book, entry) or as_counted(book, entry)
+    log = file.log.model_copy(update={"name": file.name})
+    return summary_of(book, log) or summary_from_tallies(book, log)
 
 
 def _cases_on_rounds_of(
-    book: Book, recorded: Recorded, sharing: Sequence[Entry], files: Sequence[FileAudit]
+    book: Book, recorded: Recorded, sharing: Sequence[RecordedLog], files: Sequence[FileAudit]
 ) -> dict[CaseKey, StoredFinding]:
     """Return the standing cases of the given files, and those of other copies of their rounds."""
-    numbers, days, audited = {each.entry.number for each in recorded.files}, recorded.days, None
+    numbers, days, audited = {each.log.number for each in recorded.files}, recorded.days, None
     if sharing:
         # A log that a longer export stands for keeps its cases until its day is next judged.
         shared_days = all_days_of(book, sharing)
         wanted = {row.entry for row in standing_on(book, shared_days)} | {n.number for n in sharing}
         audited = recorded.audited
         if not (audited and wanted <= {*audited.files, *audited.refused}):
-            audited = AuditedDays(book, shared_days, {}, entries_numbered(book, wanted))
+            audited = AuditedDays(book, shared_days, {}, logs_numbered(book, wanted))
         days = days | audited.days_reached()
     standing = {row.key: row for row in standing_on(book, days)}
     own = {key: row for key, row in standing.items() if row.entry in numbers}
@@ -134,7 +134,7 @@ def _cases_on_rounds_of(
 
 def _bets_that_count(book: Book, recorded: Recorded, settings: Settings) -> Iterator[Spool]:
     """Yield the bets on the given logs' rounds, each from the copy that counts in the book."""
-    given = [each.entry for each in recorded.files]
+    given = [each.log for each in recorded.files]
     audited = AuditedDays(book, recorded.days, {}, given, period=settings.period, list_bets=True)
     is_wanted = audited.plan.copies_of(audited.rounds_of(each.number for each in given))
     for number, file in audited.files.items():
@@ -143,30 +143,28 @@ def _bets_that_count(book: Book, recorded: Recorded, settings: Settings) -> Iter
             yield Spool(pack(part.filter(pc.is_in(part[ADDRESS], pa.array(addresses)))))
 
 
-def _as_asked(
+def _audited_for_report(
     book: Book, recorded: Recorded, files: list[FileAudit], settings: Settings, may_share: bool
 ) -> list[FileAudit]:
     """Audit from their rows the files whose summaries do not hold what this report needs."""
     readable = {at: each for at, each in enumerate(recorded.files) if files[at].readings}
-    numbers = [each.entry.number for each in readable.values()]
+    numbers = [each.log.number for each in readable.values()]
     are_merged = len(numbers) > 1 and (may_share or len(set(numbers)) < len(numbers))
-    changes = settings.wishes | {
+    changes = settings.report_needs | {
         "period": settings.period,
         "arrival": 0,
         "check_gaps": settings.check_gaps,
     }
     files, of_files = list(files), []
-    for at, (name, entry, audit) in readable.items():
+    for at, (name, log, audit) in readable.items():
         needs_more = (
             are_merged
-            or any(settings.wishes.values())
-            or settings.check_gaps > bool(entry.gaps_since)
+            or any(settings.report_needs.values())
+            or settings.check_gaps > bool(log.gaps_since)
         )
         if settings.period.is_limited or (needs_more and not audit):
-            files[at] = audit_stored(
-                book.folder, entry.model_copy(update={"name": name}), **changes
-            )
-        of_files += [entry.settings(**changes)] if are_merged else []
+            files[at] = audit_stored(book.folder, log.model_copy(update={"name": name}), **changes)
+        of_files += [log.to_settings(**changes)] if are_merged else []
     if why := [file for file in files if file.refusal]:
         raise AuditError(refusals(why))
     if are_merged:

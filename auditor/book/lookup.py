@@ -25,7 +25,7 @@ from auditor.base.vocabulary import table_key
 from auditor.book.audit_days import AuditedDays, audit_stored
 from auditor.book.case_records import case_records
 from auditor.book.cases import load_cases
-from auditor.book.recorded_logs import Entry, days_of, entries_that_count
+from auditor.book.recorded_logs import RecordedLog, days_of, logs_that_count
 from auditor.book.store import Book, open_to_read
 from auditor.book.stored_logs import rows_of
 from auditor.config.settings import Period, Settings, Wanted
@@ -95,10 +95,12 @@ def rounds_that_fit(book: Book, search: Search, settings: Settings) -> Audit:
         )
     changes: dict[str, Any] = {"wanted": wanted, "aliases": settings.aliases}
     audited = AuditedDays(book, holding, {}, period=Period(days[0], days[-1]), **changes)
-    entries = [each for each in audited.entries if holding & audited.days_of[each.number].keys()]
-    files = [audited.files[each.number] for each in entries]
-    showing = next((n for n in entries if audited.files[n.number].asked_for), entries[0])
-    own = replace(showing.settings(), language=settings.language, staff_statistics=False, **changes)
+    logs = [each for each in audited.logs if holding & audited.days_of[each.number].keys()]
+    files = [audited.files[each.number] for each in logs]
+    showing = next((n for n in logs if audited.files[n.number].asked_for), logs[0])
+    own = replace(
+        showing.to_settings(), language=settings.language, staff_statistics=False, **changes
+    )
     result = add_up(with_findings_in_order(files), {}, own, Reviews([], []))
     return present(replace(result, asked_for=_one_copy_of_each(result.asked_for, search.log)), own)
 
@@ -116,34 +118,34 @@ def _days_to_search(book: Book, wanted: Wanted, day: date | None) -> list[str]:
 
 def _days_with(book: Book, wanted: Wanted, among: list[str]) -> set[str]:
     """Return those of some gaming days on which the stored rows hold a wanted round."""
-    entries, found = entries_that_count(book, among), set[str]()
-    days = days_of(book, entries)
-    for entry in entries:
-        tables = {table_key(each) for own in days[entry.number].values() for each in own}
+    logs, found = logs_that_count(book, among), set[str]()
+    days = days_of(book, logs)
+    for log in logs:
+        tables = {table_key(each) for own in days[log.number].values() for each in own}
         if len(found) <= _MOST_NAMED and (
             wanted.table is None or table_key(wanted.table) in tables
         ):
-            found |= {day or min(days[entry.number]) for day in _days_in(book, entry, wanted)}
+            found |= {day or min(days[log.number]) for day in _days_in(book, log, wanted)}
             found &= set(among)
     return found
 
 
-def _days_in(book: Book, entry: Entry, wanted: Wanted) -> Iterator[str]:
-    if not (rows := rows_of(book.folder, entry)):
-        if (file := audit_stored(book.folder, entry)).refusal:
+def _days_in(book: Book, log: RecordedLog, wanted: Wanted) -> Iterator[str]:
+    if not (rows := rows_of(book.folder, log)):
+        if (file := audit_stored(book.folder, log)).refusal:
             raise AuditError(
                 say("A stored log cannot be audited again.\n{why}", why=refusals([file]))
             )
         rows = file.stored
     for packed in rows.logs:
-        read = load_rows(entry.name, packed, entry.settings().reading)
+        read = load_rows(log.name, packed, log.to_settings().reading)
         for cells in (part.load() for part in read.parts):
             if wanted.round is not None and read.log.has("round"):
                 numbers = trim_all(read.log.layout.cells(cells, "round"))
                 if not pc.any(pc.equal(numbers, wanted.round.strip())).as_py():
                     continue
             hands = hands_of(read.log, cells)
-            days = gaming_days(hands, entry.terms.day_starts)[asked_for(hands, wanted)]
+            days = gaming_days(hands, log.settings.day_starts)[asked_for(hands, wanted)]
             yield from map(day_name, set(days.tolist()))
 
 

@@ -3,7 +3,7 @@
 import json
 
 from auditor.book.audit_days import audit_stored
-from auditor.book.recorded_logs import entries_where, update_entry
+from auditor.book.recorded_logs import logs_where, update_log
 from auditor.book.store import FORMAT_VERSION, Book, from_blob
 from auditor.book.stored_logs import store_rows, write_whole
 from auditor.logs.files.own_reports import FORMER_CASEBOOK
@@ -34,12 +34,12 @@ def migrate(book: Book) -> None:
         write_whole(book.folder, book.folder / FORMER_CASEBOOK, book.as_bytes())
         for statement in _STATEMENTS:
             book.rows(statement)
-        for day, entry, rounds in book.rows("SELECT day, entry, rounds FROM registers"):
+        for day, log, rounds in book.rows("SELECT day, entry, rounds FROM registers"):
             tables = json.dumps(sorted({table for table, *_ in from_blob(rounds)}))
-            book.insert("days", [{"day": day, "entry": entry, "tables": tables}], "REPLACE")
+            book.insert("days", [{"day": day, "entry": log, "tables": tables}], "REPLACE")
         book.rows("DROP TABLE registers")
-        for entry in entries_where(book, "replaced_by IS NULL"):
+        for log in logs_where(book, "replaced_by IS NULL"):
             # A log that today's reader refuses gets no rows, and its cases stay as they are.
-            file = audit_stored(book.folder, entry)
-            update_entry(book, entry.number, **store_rows(book.folder, file))
+            file = audit_stored(book.folder, log)
+            update_log(book, log.number, **store_rows(book.folder, file))
         book.rows(f"PRAGMA user_version = {FORMAT_VERSION}")

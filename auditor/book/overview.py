@@ -10,7 +10,7 @@ from auditor.book.cases import load_cases
 from auditor.book.period import days_missing, days_recorded, last_day_due
 from auditor.book.store import open_to_read
 from auditor.config.settings import Period
-from auditor.notebook.cases import Case, Purses, as_money
+from auditor.notebook.cases import Case, Sums, as_money
 from auditor.reports import case_wording, wording
 
 
@@ -36,7 +36,7 @@ def open_summary(cases: Sequence[Case]) -> Iterator[Phrase]:
     yield count(
         sum(case.status.is_open for case in cases), "{n} case is open.", "{n} cases are open."
     )
-    still_open = Purses()
+    still_open = Sums()
     for case in cases:
         still_open.update(case.still_open)
     yield from map(wording.money_line, as_money(still_open))

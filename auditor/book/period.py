@@ -23,12 +23,12 @@ from auditor.base.phrases import (
 )
 from auditor.book.case_records import findings_of, why_superseded
 from auditor.book.cases import load_cases
-from auditor.book.recorded_logs import Entry, entries_between, runs_by_number, without_folders
+from auditor.book.recorded_logs import RecordedLog, logs_between, runs_by_number, without_folders
 from auditor.book.store import Book
 from auditor.book.tallies import counts_between
 from auditor.config.privacy import Aliases
 from auditor.config.settings import DAY_STARTS, read_period
-from auditor.notebook.cases import Case, Purse, Purses, as_money
+from auditor.notebook.cases import Case, CurrencyAndDirection, Sums, as_money
 from auditor.patterns.leads import find_patterns
 from auditor.patterns.rule_hints import rule_hints, unexplained
 from auditor.patterns.scorecards import per_1000, scorecards, table_errors
@@ -41,10 +41,10 @@ from auditor.results.period import (
     DayRate,
     DealerCard,
     EditedLog,
+    ListedLog,
     PeriodReport,
     Progression,
     Rates,
-    RecordedLog,
     Supersession,
     Turnover,
 )
@@ -102,9 +102,9 @@ def period_report(
         dealers = _dealers(errors, counted[Counted.DEALT])
         patterns = find_patterns(unexplained(errors, hints), counted[Counted.DEALT], rounds)
     turnover = sorted(counted[Counted.TURNOVER].items())
-    entries, runs = entries_between(book, first, last), runs_by_number(book)
-    superseding = {each.run for each in entries if each.supersedes} | {
-        each.replaced_by for each in entries
+    logs, runs = logs_between(book, first, last), runs_by_number(book)
+    superseding = {each.run for each in logs if each.supersedes} | {
+        each.replaced_by for each in logs
     }
     missing = days_missing(book, scope.first, scope.last)
     statuses = Counter(case.status for case in cases)
@@ -126,10 +126,8 @@ def period_report(
             for status in ("verified", "flagged", "void", "unverified")
         },
         turnover=[Turnover(currency=name or None, amount=to_decimal(n)) for (name,), n in turnover],
-        unverified=shown.shown(_why_unverified(book, entries, cases))
-        if hands["unverified",]
-        else [],
-        not_checked=shown.shown(_omissions(book, entries, "not_checked")),
+        unverified=shown.shown(_why_unverified(book, logs, cases)) if hands["unverified",] else [],
+        not_checked=shown.shown(_omissions(book, logs, "not_checked")),
         changed_logs=[
             EditedLog(id=case.id, day=case.day, file=without_folders(case.finding["file"]))
             for case in cases
@@ -150,13 +148,13 @@ def period_report(
             if run.number in superseding
         ],
         logs=[
-            RecordedLog(
+            ListedLog(
                 file=each.name,
                 sha256=each.sha256,
                 entered=runs[each.run].entered,
                 replaced=each.replaced_by is not None,
             )
-            for each in sorted(entries, key=lambda entry: entry.number)
+            for each in sorted(logs, key=lambda log: log.number)
         ],
     )
 
@@ -187,7 +185,7 @@ def days_recorded(book: Book) -> tuple[date, date] | None:
     return (date.fromisoformat(first), date.fromisoformat(last)) if first else None
 
 
-def _why_unverified(book: Book, entries: Sequence[Entry], cases: Sequence[Case]) -> list[Phrase]:
+def _why_unverified(book: Book, logs: Sequence[RecordedLog], cases: Sequence[Case]) -> list[Phrase]:
     """Return the kinds of case that leave hands unverified, and then the other reasons."""
     codes = Counter(case.finding["code"] for case in cases if not case.superseded_by)
     of_cases = [
@@ -201,22 +199,22 @@ def _why_unverified(book: Book, entries: Sequence[Entry], cases: Sequence[Case])
         for code in _LEAVE_HANDS_UNVERIFIED
         if codes[code]
     ]
-    return of_cases + _omissions(book, entries, "unverified")
+    return of_cases + _omissions(book, logs, "unverified")
 
 
-def _omissions(book: Book, entries: Sequence[Entry], column: str) -> list[Phrase]:
+def _omissions(book: Book, logs: Sequence[RecordedLog], column: str) -> list[Phrase]:
     """Return each reason in a column of the entries, with the counts of all logs added up."""
-    alike, logs = defaultdict(list), 0
-    for entry in entries:
-        ((stored,),) = book.rows(f"SELECT {column} FROM entries WHERE number = ?", entry.number)
-        logs += entry.replaced_by is None
+    alike, in_all = defaultdict(list), 0
+    for log in logs:
+        ((stored,),) = book.rows(f"SELECT {column} FROM entries WHERE number = ?", log.number)
+        in_all += log.replaced_by is None
         for phrase in from_json(stored):
-            alike[without_counts(phrase)].append((entry.number, phrase))
+            alike[without_counts(phrase)].append((log.number, phrase))
     reasons = []
     for own in alike.values():
         reason, files = added_up([phrase for _, phrase in own]), len(dict(own))
-        where = say("(In {n} of {all} logs.)", n=files, all=logs)
-        reasons.append(reason if files == logs else joined([reason, where]))
+        where = say("(In {n} of {all} logs.)", n=files, all=in_all)
+        reasons.append(reason if files == in_all else joined([reason, where]))
     return reasons
 
 
@@ -228,7 +226,7 @@ def _by_age(cases: Sequence[Case], today: date) -> Iterator[AgeGroup]:
     }
     for least, most in _AGES:
         own = [case for case, age in ages.items() if age >= least and (most is None or age <= most)]
-        money = as_money(sum((case.still_open for case in own), Purses()))
+        money = as_money(sum((case.still_open for case in own), Sums()))
         yield AgeGroup(least=least, most=most, cases=len(own), money=money)
 
 
@@ -284,7 +282,7 @@ def money_of(cases: Iterable[Case], currencies: Iterable[str | None]) -> MoneyOf
 
     Money that has changed hands counts as found and corrected, even if its finding is gone.
     """
-    still_open, corrected, accepted, log_errors, unfounded = (Purses() for _ in range(5))
+    still_open, corrected, accepted, log_errors, unfounded = (Sums() for _ in range(5))
     for case in cases:
         status, repaid = case.status, case.repaid - case.passed_on
         stands = status not in (CaseStatus.LOG_ERROR, CaseStatus.SUPERSEDED)
@@ -297,16 +295,16 @@ def money_of(cases: Iterable[Case], currencies: Iterable[str | None]) -> MoneyOf
             log_errors += case.outstanding
     found = still_open + corrected + accepted
 
-    def progression(purse: Purse) -> Progression:
+    def progression(kind: CurrencyAndDirection) -> Progression:
         sums = {"found": found, "open": still_open, "corrected": corrected, "accepted": accepted}
-        return Progression(**{name: to_decimal(own[purse]) for name, own in sums.items()})
+        return Progression(**{name: to_decimal(own[kind]) for name, own in sums.items()})
 
-    named = {*currencies, *(purse.currency for purse in found + log_errors)}
+    named = {*currencies, *(kind.currency for kind in found + log_errors)}
     money = [
         CaseMoney(
             currency=currency,
-            overpaid=progression(Purse(currency, "overpaid")),
-            underpaid=progression(Purse(currency, "underpaid")),
+            overpaid=progression(CurrencyAndDirection(currency, "overpaid")),
+            underpaid=progression(CurrencyAndDirection(currency, "underpaid")),
         )
         for currency in sorted(named, key=lambda name: name or "")
     ]

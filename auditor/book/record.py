@@ -19,23 +19,23 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, When, count, joined, say
 from auditor.base.threads import in_threads
 from auditor.book.audit_days import AuditedDays, audit_stored, days_in
-from auditor.book.audit_settings import Terms, on_day
+from auditor.book.audit_settings import AuditSettings, on_day
 from auditor.book.recorded_logs import (
     Days,
-    Entry,
-    add_entry,
+    RecordedLog,
+    add_log,
     all_days_of,
     days_of,
-    entries_numbered,
-    entries_of_file,
-    entries_that_count,
+    logs_numbered,
+    logs_of_file,
+    logs_that_count,
     runs_by_number,
-    update_entry,
+    update_log,
 )
 from auditor.book.store import Book, in_use, is_started, open_book
 from auditor.book.stored_logs import copy_with_digest, is_cut_off_from, store_log, store_rows
 from auditor.book.tallies import counts_in_full, has_summary, store_summary
-from auditor.book.update_cases import Updated, enter, look_for_gaps
+from auditor.book.update_cases import Updated, look_for_gaps, update_cases
 from auditor.config.settings import Period, Settings
 from auditor.logs.cells.times import day_name
 from auditor.logs.files.discovery import FoundLogs, no_log_found
@@ -45,7 +45,7 @@ from auditor.results.cases import RecordedRun
 from auditor.version import VERSION
 
 
-class Delivery(NamedTuple):
+class BookOptions(NamedTuple):
     """This says into which casebook some logs go, and what is known of them."""
 
     folder: Path
@@ -61,20 +61,20 @@ class Delivery(NamedTuple):
             raise AuditError(say("--supersede needs a reason, which the casebook keeps."))
 
 
-class Given(NamedTuple):
+class GivenFile(NamedTuple):
     """A file that is to be recorded."""
 
     source: LogFile
-    terms: Terms
+    settings: AuditSettings
     audit: FileAudit | None
     """The file on its own. One that the book holds has not been read."""
-    recorded_as: Entry | None = None
+    recorded_as: RecordedLog | None = None
 
 
-class Examined(NamedTuple):
+class PendingRun(NamedTuple):
     """These logs are ready to be recorded."""
 
-    given: list[Given]
+    given: list[GivenFile]
     skipped: dict[str, Phrase]
     settings: Settings
 
@@ -84,24 +84,24 @@ class Examined(NamedTuple):
         return [each.audit for each in self.given if each.audit]
 
 
-def examine(
-    found: FoundLogs, settings: Settings, delivery: Delivery, progress: Progress, stack: ExitStack
-) -> Examined:
+def prepare_run(
+    found: FoundLogs, settings: Settings, options: BookOptions, progress: Progress, stack: ExitStack
+) -> PendingRun:
     """Audit the logs that a casebook lacks. The stack keeps what came through a pipe."""
-    delivery.check()
+    options.check()
     sources = [_rereadable(each, stack) for each in found.files]
     whole = replace(
-        on_day(settings, delivery.day),
+        on_day(settings, options.day),
         period=Period(day_starts=settings.period.day_starts),
         arrival=0,
     )
-    terms, known = Terms.of(whole), dict[LogFile, Entry | None]()
+    asked, known = AuditSettings.of(whole), dict[LogFile, RecordedLog | None]()
     # A book that is newer or damaged is refused here, before a long audit.
-    if is_started(delivery.folder):
+    if is_started(options.folder):
         checksums = list(in_threads(_checksum, sources, settings.reading.threads))
-        with open_book(delivery.folder, create=True) as book, book.transaction(writing=False):
+        with open_book(options.folder, create=True) as book, book.transaction(writing=False):
             for source, sha256 in zip(sources, checksums, strict=True):
-                known[source] = None if delivery.supersede else _held_as(book, sha256, terms)
+                known[source] = None if options.supersede else _held_as(book, sha256, asked)
     new = [source for source in sources if not known.get(source)]
     with workers_for(settings, len(new)) as workers:
         files = in_one_currency(FileRun(new, [whole] * len(new), workers, progress).alone())
@@ -109,14 +109,16 @@ def examine(
         raise AuditError(joined([refusals(files), say("Nothing was recorded.")], "\n"))
     audits, given = dict(zip(new, files, strict=True)), []
     for source in sources:
-        if entry := known.get(source):
-            given.append(Given(source, entry.terms, None, entry))
+        if log := known.get(source):
+            given.append(GivenFile(source, log.settings, None, log))
         elif not audits[source].skipped:
-            given.append(Given(source, terms.having_read(audits[source].readings), audits[source]))
+            given.append(
+                GivenFile(source, asked.having_read(audits[source].readings), audits[source])
+            )
     if not given:
         raise AuditError(no_log_found([each.name for each in sources]))
     skipped = {file.file: file.skipped for file in files if file.skipped}
-    return Examined(given, found.skipped | skipped, whole)
+    return PendingRun(given, found.skipped | skipped, whole)
 
 
 def _checksum(source: LogFile) -> str:
@@ -127,15 +129,17 @@ def _checksum(source: LogFile) -> str:
     return ""
 
 
-def _held_as(book: Book, sha256: str, terms: Terms) -> Entry | None:
-    alike = (each for each in entries_of_file(book, sha256) if terms.has_flags_of(each.terms))
-    return next((each for each in alike if has_same_rules(book, each, terms)), None)
+def _held_as(book: Book, sha256: str, settings: AuditSettings) -> RecordedLog | None:
+    alike = (each for each in logs_of_file(book, sha256) if settings.has_flags_of(each.settings))
+    return next((each for each in alike if has_same_rules(book, each, settings)), None)
 
 
-def has_same_rules(book: Book, entry: Entry, terms: Terms) -> bool:
+def has_same_rules(book: Book, log: RecordedLog, settings: AuditSettings) -> bool:
     """Return whether some terms give all the rounds of an entry the rules that they have."""
-    days = days_of(book, [entry])[entry.number]
-    return terms.has_rules_of(entry.terms, ((day, table) for day in days for table in days[day]))
+    days = days_of(book, [log])[log.number]
+    return settings.has_rules_of(
+        log.settings, ((day, table) for day in days for table in days[day])
+    )
 
 
 def _rereadable(source: LogFile, stack: ExitStack) -> LogFile:
@@ -165,7 +169,7 @@ class RecordedFile(NamedTuple):
     """A file that a casebook holds, under the name that it was just given with."""
 
     name: str
-    entry: Entry
+    log: RecordedLog
     audit: FileAudit | None
     """The file on its own, if it had to be read."""
 
@@ -179,25 +183,25 @@ class Recorded(NamedTuple):
     remarks: list[Phrase]
 
 
-def record(examined: Examined, delivery: Delivery) -> Recorded:
+def record(pending: PendingRun, options: BookOptions) -> Recorded:
     """Record audited logs in a casebook, whole or not at all."""
-    days = {each.source: days_in(each.audit) for each in examined.given if each.audit}
-    has_the_day = any(str(delivery.day) in own for own in days.values())
-    if delivery.day and len(days) == len(examined.given) and not has_the_day:
+    days = {each.source: days_in(each.audit) for each in pending.given if each.audit}
+    has_the_day = any(str(options.day) in own for own in days.values())
+    if options.day and len(days) == len(pending.given) and not has_the_day:
         raise AuditError(
             say(
                 "The logs have dates of their own, and no round is of {day}. Leave --day out.",
-                day=When(str(delivery.day)),
+                day=When(str(options.day)),
             )
         )
-    with open_book(delivery.folder, create=True) as book, book.transaction(writing=True):
-        run = Recording(book, delivery.supersede, examined.settings)
-        for given in examined.given:
+    with open_book(options.folder, create=True) as book, book.transaction(writing=True):
+        run = Recording(book, options.supersede, pending.settings)
+        for given in pending.given:
             run.admit(given, days.get(given.source, {}))
         run.judge()
         # The originals of known files too, which mends a copy that is damaged.
-        sources = (given.source for given in examined.given)
-        originals = dict(zip((each.entry.sha256 for each in run.files), sources, strict=True))
+        sources = (given.source for given in pending.given)
+        originals = dict(zip((each.log.sha256 for each in run.files), sources, strict=True))
         list(in_threads(lambda n: store_log(book.folder, originals[n], n), originals, threads=2))
         return run.finish()
 
@@ -214,29 +218,30 @@ class Recording:
             supersede=supersede and storable(supersede),
         )
         self.files: list[RecordedFile] = []
-        self._new: list[Entry] = []
+        self._new: list[RecordedLog] = []
         self._alone: dict[int, FileAudit] = {}
         self._updates: list[Updated] = []
         self._remarks: list[Phrase] = []
 
-    def admit(self, given: Given, days: Days) -> None:
+    def admit(self, given: GivenFile, days: Days) -> None:
         """Find a file's entry, or add one."""
         book, name, file = self._book, given.source.name, given.audit
         if not file:
             assert given.recorded_as
-            (entry,) = entries_numbered(book, [given.recorded_as.number])
-            if entry.replaced_by:
+            (log,) = logs_numbered(book, [given.recorded_as.number])
+            if log.replaced_by:
                 raise AuditError(in_use(book.folder))
-            return self._recognise(name, entry, None)
+            return self._recognise(name, log, None)
         earlier = [
-            each for each in entries_of_file(book, file.sha256 or "") if each.run < self._run.number
+            each for each in logs_of_file(book, file.sha256 or "") if each.run < self._run.number
         ]
         twins = [
             each
             for each in earlier
-            if each.terms.day == given.terms.day or not all_days_of(book, [each]).isdisjoint(days)
+            if each.settings.day == given.settings.day
+            or not all_days_of(book, [each]).isdisjoint(days)
         ]
-        others = (each for each in entries_that_count(book, days) if each.sha256 != file.sha256)
+        others = (each for each in logs_that_count(book, days) if each.sha256 != file.sha256)
         stored = (each for each in others if each.run < self._run.number)
         cut_off = [each for each in stored if is_cut_off_from(given.source, book.folder, each)]
         if self._run.supersede:
@@ -245,46 +250,50 @@ class Recording:
                 return self._recognise(name, twins[0], file)
             # If all is right on the named day, what is corrected can only be the file's other days.
             corrected = twins if twins and not is_up_to_date else earlier
-            replaces = [each for each in corrected if _includes(given.terms, each.terms)]
-            self._remarks += _on_days_left(name, given.terms, replaces)
-            return self.add(given.source, file, given.terms, days, [*replaces, *cut_off], replaces)
+            replaces = [each for each in corrected if _includes(given.settings, each.settings)]
+            self._remarks += _on_days_left(name, given.settings, replaces)
+            return self.add(
+                given.source, file, given.settings, days, [*replaces, *cut_off], replaces
+            )
         for twin in twins:
-            if not given.terms.reads_same_cells_as(twin.terms, _has_zones(file)):
+            if not given.settings.reads_same_cells_as(twin.settings, _has_zones(file)):
                 raise AuditError(_refusal(name, twin, is_read_otherwise=True))
-            if _includes(twin.terms, given.terms) and has_same_rules(book, twin, given.terms):
+            if _includes(twin.settings, given.settings) and has_same_rules(
+                book, twin, given.settings
+            ):
                 return self._recognise(name, twin, file)
         self._remarks += _on_other_days(name, [each for each in earlier if each not in twins])
         self._remarks += (_on_cut_off(name, each) for each in cut_off)
-        return self.add(given.source, file, given.terms, days, [], twins)
+        return self.add(given.source, file, given.settings, days, [], twins)
 
-    def _is_up_to_date(self, entry: Entry, given: Given) -> bool:
+    def _is_up_to_date(self, log: RecordedLog, given: GivenFile) -> bool:
         """Return whether this version has judged all of a file under just these terms."""
-        terms = entry.terms.model_copy(update={"rules_name": given.terms.rules_name})
-        is_same_version = runs_by_number(self._book)[entry.run].version == VERSION
+        settings = log.settings.model_copy(update={"rules_name": given.settings.rules_name})
+        is_same_version = runs_by_number(self._book)[log.run].version == VERSION
         assert given.audit
         return (
-            terms == given.terms
+            settings == given.settings
             and is_same_version
-            and counts_in_full(self._book, entry, given.audit)
+            and counts_in_full(self._book, log, given.audit)
         )
 
-    def _recognise(self, name: str, entry: Entry, file: FileAudit | None) -> None:
-        self.files.append(RecordedFile(name, entry, file))
+    def _recognise(self, name: str, log: RecordedLog, file: FileAudit | None) -> None:
+        self.files.append(RecordedFile(name, log, file))
         self._remarks.append(say("{file} is in the casebook already, and counts once.", file=name))
 
     def add(
         self,
         source: LogFile,
         file: FileAudit,
-        terms: Terms,
+        settings: AuditSettings,
         days: Days,
-        replaces: Sequence[Entry],
-        twins: Sequence[Entry],
+        replaces: Sequence[RecordedLog],
+        twins: Sequence[RecordedLog],
     ) -> None:
         """Add an entry. Its rounds count as having come with the first of its `twins`."""
         run = self._run
         checks_gaps = self._settings.check_gaps or any(each.gaps_since for each in replaces)
-        entry = Entry(
+        log = RecordedLog(
             number=self._book.next_number("entries"),
             run=run.number,
             arrival=min((each.arrival for each in twins), default=run.number),
@@ -293,43 +302,38 @@ class Recording:
             name=source.name,
             folders=source.partition_folders(),
             sha256=file.sha256 or "",
-            terms=terms,
+            terms=settings,
             gaps_since=run.number if checks_gaps else None,
         )
-        add_entry(self._book, entry, days)
-        self.files.append(RecordedFile(source.name, entry, file))
-        self._new.append(entry)
-        self._alone[entry.number] = file
+        add_log(self._book, log, days)
+        self.files.append(RecordedFile(source.name, log, file))
+        self._new.append(log)
+        self._alone[log.number] = file
 
     def judge(self) -> None:
         """Bring the cases of the files' days up to date, or refuse a file that does not fit in."""
         book, run = self._book, self._run
-        known = [each.entry for each in self.files if each.entry.run < run.number]
-        for entry in self._new if known else ():
-            days = all_days_of(book, [entry])
+        known = [each.log for each in self.files if each.log.run < run.number]
+        for log in self._new if known else ():
+            days = all_days_of(book, [log])
             beside = (n for n, own in days_of(book, known).items() if not days.isdisjoint(own))
-            update_entry(book, entry.number, came_with=sorted(beside))
+            update_log(book, log.number, came_with=sorted(beside))
         if self._new:
-            self._updates.append(enter(book, run.number, self._new, self._alone))
+            self._updates.append(update_cases(book, run.number, self._new, self._alone))
             self._remarks += _on_copies(self._updates[0].audited, self._new)
             self._remarks += _on_refused(book, self._updates[0].audited)
-        for entry in self._new:
-            file = self._alone[entry.number]
+        for log in self._new:
+            file = self._alone[log.number]
             _refuse_another_currency(book, file)
-            update_entry(book, entry.number, **store_rows(book.folder, file))
+            update_log(book, log.number, **store_rows(book.folder, file))
             if not self._settings.aliases:
-                store_summary(book, entry, file)
-        unasked = [each.entry for each in self.files if not each.entry.gaps_since]
+                store_summary(book, log, file)
+        unasked = [each.log for each in self.files if not each.log.gaps_since]
         if self._settings.check_gaps and unasked:
             self._updates.append(look_for_gaps(book, run.number, unasked, self._alone))
-        for entry in entries_numbered(
-            book, (each.entry.number for each in self.files if not each.audit)
-        ):
-            if (
-                not has_summary(book, entry)
-                and not (file := audit_stored(book.folder, entry)).refusal
-            ):
-                store_summary(book, entry, file)
+        for log in logs_numbered(book, (each.log.number for each in self.files if not each.audit)):
+            if not has_summary(book, log) and not (file := audit_stored(book.folder, log)).refusal:
+                store_summary(book, log, file)
 
     def finish(self) -> Recorded:
         """Note the run, if it has changed anything, and say what it has done."""
@@ -354,10 +358,8 @@ class Recording:
                     n=superseded,
                 )
             )
-        now_stored = {
-            n.number: n for n in entries_numbered(book, (n.entry.number for n in self.files))
-        }
-        files = [each._replace(entry=now_stored[each.entry.number]) for each in self.files]
+        now_stored = {n.number: n for n in logs_numbered(book, (n.log.number for n in self.files))}
+        files = [each._replace(log=now_stored[each.log.number]) for each in self.files]
         audited = self._updates[0].audited if self._updates else None
         return Recorded(files, all_days_of(book, now_stored.values()), audited, remarks)
 
@@ -366,21 +368,21 @@ def _has_zones(file: FileAudit) -> bool:
     return any(tally.with_zone for tally in file.tallies)
 
 
-def _includes(one: Terms, other: Terms) -> bool:
+def _includes(one: AuditSettings, other: AuditSettings) -> bool:
     """Return whether one reading of a file takes in all the sheets of another."""
     return {each.sheet for each in other.read_as} <= {each.sheet for each in one.read_as}
 
 
-def _on_copies(audited: AuditedDays, new: Sequence[Entry]) -> Iterator[Phrase]:
+def _on_copies(audited: AuditedDays, new: Sequence[RecordedLog]) -> Iterator[Phrase]:
     """Say which rounds of new files count elsewhere. Refuse other terms for stored rounds."""
-    plan, entries = audited.plan, {each.number: each for each in audited.entries}
+    plan, logs = audited.plan, {each.number: each for each in audited.logs}
     copied = np.flatnonzero(plan.is_copied)
-    own, holders = audited.entry_of_round[copied], audited.entry_of_round[plan.first[copied]]
-    for entry in new:
+    own, holders = audited.log_of_round[copied], audited.log_of_round[plan.first[copied]]
+    for log in new:
         held = 0
-        for holder in map(entries.__getitem__, np.unique(holders[own == entry.number]).tolist()):
-            rounds = plan.first[copied[(own == entry.number) & (holders == holder.number)]]
-            if holder.run < entry.run:
+        for holder in map(logs.__getitem__, np.unique(holders[own == log.number]).tolist()):
+            rounds = plan.first[copied[(own == log.number) & (holders == holder.number)]]
+            if holder.run < log.run:
                 held += len(rounds)
                 places = plan.rounds.index.select(["day", "table"]).take(rounds).to_pydict()
                 first_day = min(audited.days_of[holder.number])
@@ -388,28 +390,28 @@ def _on_copies(audited: AuditedDays, new: Sequence[Entry]) -> Iterator[Phrase]:
                     (day_name(day) or first_day, table or "")
                     for day, table in set(zip(*places.values(), strict=True))
                 }
-                have_zones = all(_has_zones(audited.alone[n.number]) for n in (entry, holder))
-                is_read_otherwise = not entry.terms.reads_like(holder.terms, have_zones)
-                if is_read_otherwise or not entry.terms.has_rules_of(holder.terms, pairs):
-                    raise AuditError(_refusal(entry.name, holder, is_read_otherwise))
+                have_zones = all(_has_zones(audited.alone[n.number]) for n in (log, holder))
+                is_read_otherwise = not log.settings.reads_like(holder.settings, have_zones)
+                if is_read_otherwise or not log.settings.has_rules_of(holder.settings, pairs):
+                    raise AuditError(_refusal(log.name, holder, is_read_otherwise))
         if held:
             yield say(
                 "Rounds of {file} that the casebook held already, and that count once: {n}.",
-                file=entry.name,
+                file=log.name,
                 n=held,
             )
-        elif (holders[own == entry.number] != entry.number).any():
+        elif (holders[own == log.number] != log.number).any():
             yield say(
                 "{file} repeats rounds of another log of this run, which count once.",
-                file=entry.name,
+                file=log.name,
             )
 
 
-def _refusal(name: str, earlier: Entry, is_read_otherwise: bool) -> Phrase:
+def _refusal(name: str, earlier: RecordedLog, is_read_otherwise: bool) -> Phrase:
     how = (
         say("read with another mapping or other flags")
         if is_read_otherwise
-        else say("under other rules ({rules})", rules=earlier.terms.rules_name)
+        else say("under other rules ({rules})", rules=earlier.settings.rules_name)
     )
     return say(
         "{file}: the casebook holds rounds of this log already, from {other}, {how}. Nothing was "
@@ -436,18 +438,18 @@ def _refuse_another_currency(book: Book, file: FileAudit) -> None:
 
 
 def _on_refused(book: Book, audited: AuditedDays) -> Iterator[Phrase]:
-    for entry in entries_numbered(book, audited.refused):
-        if not audited.days.isdisjoint(audited.days_of[entry.number]):
+    for log in logs_numbered(book, audited.refused):
+        if not audited.days.isdisjoint(audited.days_of[log.number]):
             yield say(
                 "The stored {file} cannot be audited again, so its cases stay as they are, and a "
                 "copy of its rounds would count twice. {why}",
-                file=entry.name,
-                why=audited.refused[entry.number],
+                file=log.name,
+                why=audited.refused[log.number],
             )
 
 
-def _on_other_days(name: str, entries: Sequence[Entry]) -> Iterator[Phrase]:
-    if days := [When(str(each.terms.day)) for each in entries if each.terms.day]:
+def _on_other_days(name: str, logs: Sequence[RecordedLog]) -> Iterator[Phrase]:
+    if days := [When(str(each.settings.day)) for each in logs if each.settings.day]:
         yield say(
             "{file} is in the casebook for {days} too, and counts on each of its days.",
             file=name,
@@ -455,8 +457,10 @@ def _on_other_days(name: str, entries: Sequence[Entry]) -> Iterator[Phrase]:
         )
 
 
-def _on_days_left(name: str, terms: Terms, replaced: Sequence[Entry]) -> Iterator[Phrase]:
-    if days := {each.terms.day for each in replaced} - {terms.day, None}:
+def _on_days_left(
+    name: str, settings: AuditSettings, replaced: Sequence[RecordedLog]
+) -> Iterator[Phrase]:
+    if days := {each.settings.day for each in replaced} - {settings.day, None}:
         yield say(
             "{file} no longer counts for {days}.",
             file=name,
@@ -464,7 +468,7 @@ def _on_days_left(name: str, terms: Terms, replaced: Sequence[Entry]) -> Iterato
         )
 
 
-def _on_cut_off(name: str, stored: Entry) -> Phrase:
+def _on_cut_off(name: str, stored: RecordedLog) -> Phrase:
     return say(
         "The stored {other} is the beginning of {file}, and ends in the middle of a line. If "
         'it was cut off, replace it: check {file} again with --supersede "REASON".',

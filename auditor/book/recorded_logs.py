@@ -8,9 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import StringConstraints
+from pydantic import Field, StringConstraints
 
-from auditor.book.audit_settings import Terms
+from auditor.book.audit_settings import AuditSettings
 from auditor.book.store import Book
 from auditor.config.settings import Settings
 from auditor.logs.files.sources import LogFile
@@ -23,7 +23,7 @@ Days = dict[str, list[str]]
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
-class Entry(Model):
+class RecordedLog(Model):
     """This is one file, as one run recorded it."""
 
     number: int
@@ -39,7 +39,7 @@ class Entry(Model):
     name: str
     folders: str
     sha256: Sha256
-    terms: Terms
+    settings: AuditSettings = Field(alias="terms")
     came_with: tuple[int, ...] = ()
     """Its run was also given these stored files of its days, so it need not repeat their rounds."""
     gaps_since: int | None = None
@@ -52,11 +52,13 @@ class Entry(Model):
     repeated_by: int | None = None
     """This later entry has all its rows, and stands for it as long as it is not replaced."""
 
-    def settings(self, **changes: Any) -> Settings:
+    def to_settings(self, **changes: Any) -> Settings:
         """Return the settings that audit the file as it was audited before, with some changes."""
         own: dict[str, Any] = {"arrival": self.arrival, "check_gaps": self.gaps_since is not None}
-        settings = replace(self.terms.settings(), **own | changes)
-        return replace(settings, period=settings.period._replace(day_starts=self.terms.day_starts))
+        settings = replace(self.settings.to_settings(), **own | changes)
+        return replace(
+            settings, period=settings.period._replace(day_starts=self.settings.day_starts)
+        )
 
     @property
     def precedence(self) -> tuple[int, int]:
@@ -69,7 +71,7 @@ class Entry(Model):
 
     def as_row(self) -> dict[str, object]:
         """Return the entry as a row of the database."""
-        row = self.model_dump(mode="python") | {"terms": self.terms.model_dump(mode="json")}
+        row = self.model_dump(mode="json", by_alias=True)
         return row | {name: json.dumps(row[name]) for name in _IN_JSON}
 
     @classmethod
@@ -78,77 +80,77 @@ class Entry(Model):
         return cls(**dict(row) | {name: json.loads(row[name]) for name in _IN_JSON})
 
 
-OF_THE_BOOK = {"rows", "skipped_sheets", "currency", "repeated_by"}
+NOT_IN_SEALS = {"rows", "skipped_sheets", "currency", "repeated_by"}
 """These follow from the logs, so a seal does not hold them."""
 _IN_JSON = ("name", "folders", "terms", "replaces", "came_with", "rows", "skipped_sheets")
 
 
-def update_entry(book: Book, number: int, **values: Any) -> None:
+def update_log(book: Book, number: int, **values: Any) -> None:
     """Set some columns of an entry."""
     cells = (json.dumps(value) if name in _IN_JSON else value for name, value in values.items())
     columns = ", ".join(f"{name} = ?" for name in values)
     book.rows(f"UPDATE entries SET {columns} WHERE number = ?", *cells, number)
 
 
-def entries_where(book: Book, condition: str, *values: object) -> list[Entry]:
+def logs_where(book: Book, condition: str, *values: object) -> list[RecordedLog]:
     """Return the entries that meet a condition in SQL, in the order of their precedence."""
     rows = book.rows(f"SELECT * FROM entries WHERE {condition}", *values)
-    return sorted(map(Entry.of_row, rows), key=lambda entry: entry.precedence)
+    return sorted(map(RecordedLog.of_row, rows), key=lambda log: log.precedence)
 
 
-def entries_numbered(book: Book, numbers: Iterable[int]) -> list[Entry]:
+def logs_numbered(book: Book, numbers: Iterable[int]) -> list[RecordedLog]:
     """Return some entries, in the order of their precedence."""
-    return entries_where(book, f"number {_AMONG}", json.dumps(list(numbers)))
+    return logs_where(book, f"number {_AMONG}", json.dumps(list(numbers)))
 
 
-def entries_of_file(book: Book, sha256: str) -> list[Entry]:
+def logs_of_file(book: Book, sha256: str) -> list[RecordedLog]:
     """Return the entries of a file that have not been replaced."""
-    return entries_where(book, "sha256 = ? AND replaced_by IS NULL", sha256)
+    return logs_where(book, "sha256 = ? AND replaced_by IS NULL", sha256)
 
 
-def entries_between(book: Book, first: str, last: str) -> list[Entry]:
+def logs_between(book: Book, first: str, last: str) -> list[RecordedLog]:
     """Return the entries with rounds on some gaming days, replaced ones too."""
     of_days = "SELECT entry FROM days WHERE day BETWEEN ? AND ?"
-    return entries_where(book, f"number IN ({of_days})", first, last)
+    return logs_where(book, f"number IN ({of_days})", first, last)
 
 
-def entries_that_count(book: Book, days: Iterable[str]) -> list[Entry]:
+def logs_that_count(book: Book, days: Iterable[str]) -> list[RecordedLog]:
     """Return the entries of some gaming days that are neither replaced nor repeated by another."""
     condition = (
         f"number IN (SELECT entry FROM days WHERE day {_AMONG}) AND replaced_by IS NULL AND NOT "
         "EXISTS (SELECT 1 FROM entries AS later "
         "WHERE later.number = entries.repeated_by AND later.replaced_by IS NULL)"
     )
-    return entries_where(book, condition, json.dumps(list(days)))
+    return logs_where(book, condition, json.dumps(list(days)))
 
 
-def days_of(book: Book, entries: Iterable[Entry]) -> dict[int, Days]:
+def days_of(book: Book, logs: Iterable[RecordedLog]) -> dict[int, Days]:
     """Return the days of some entries, by their numbers."""
     days: dict[int, Days] = defaultdict(dict)
-    numbers = json.dumps([each.number for each in entries])
+    numbers = json.dumps([each.number for each in logs])
     for row in book.rows(f"SELECT * FROM days WHERE entry {_AMONG}", numbers):
         days[row["entry"]][row["day"]] = json.loads(row["tables"])
     return days
 
 
-def all_days_of(book: Book, entries: Iterable[Entry]) -> set[str]:
+def all_days_of(book: Book, logs: Iterable[RecordedLog]) -> set[str]:
     """Return the gaming days on which any of some entries has rounds."""
-    return set[str]().union(*days_of(book, entries).values())
+    return set[str]().union(*days_of(book, logs).values())
 
 
-def add_entry(book: Book, entry: Entry, days: Days) -> None:
+def add_log(book: Book, log: RecordedLog, days: Days) -> None:
     """Add an entry, and mark those that it replaces."""
-    book.insert("entries", [entry.as_row()])
+    book.insert("entries", [log.as_row()])
     for day, tables in days.items():
-        book.insert("days", [{"day": day, "entry": entry.number, "tables": json.dumps(tables)}])
-    for number in entry.replaces:
-        update_entry(book, number, replaced_by=entry.run)
+        book.insert("days", [{"day": day, "entry": log.number, "tables": json.dumps(tables)}])
+    for number in log.replaces:
+        update_log(book, number, replaced_by=log.run)
 
 
-def with_those_replaced(book: Book, numbers: Iterable[int]) -> list[Entry]:
+def with_those_replaced(book: Book, numbers: Iterable[int]) -> list[RecordedLog]:
     """Return some entries, and all whose place they took, directly or through others."""
-    found: dict[int, Entry] = {}
-    while wanted := entries_numbered(book, set(numbers) - found.keys()):
+    found: dict[int, RecordedLog] = {}
+    while wanted := logs_numbered(book, set(numbers) - found.keys()):
         found |= {each.number: each for each in wanted}
         numbers = [number for each in wanted for number in each.replaces]
     return list(found.values())

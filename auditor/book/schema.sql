@@ -6,7 +6,7 @@ CREATE TABLE runs (
     supersede TEXT                  -- This is the reason that was given with --supersede.
 );
 
--- Each row is an `Entry`: one file, as one run recorded it.
+-- Each row is a `RecordedLog`: one file, as one run recorded it.
 CREATE TABLE entries (
     number INTEGER PRIMARY KEY,
     run INTEGER NOT NULL REFERENCES runs,

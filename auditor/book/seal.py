@@ -20,13 +20,13 @@ from auditor.book.case_records import case_records
 from auditor.book.cases import findings_where, load_with_linked
 from auditor.book.period import ReportScope, period_report
 from auditor.book.recorded_logs import (
-    OF_THE_BOOK,
-    Entry,
+    NOT_IN_SEALS,
+    RecordedLog,
     all_days_of,
-    entries_between,
-    entries_numbered,
-    entries_that_count,
-    entries_where,
+    logs_between,
+    logs_numbered,
+    logs_that_count,
+    logs_where,
     runs_by_number,
     with_those_replaced,
     without_folders,
@@ -44,7 +44,7 @@ from auditor.version import VERSION
 RUNS, CASES, REPORT, PAGE = (
     f"data/{name}" for name in ("runs.json", "cases.json", "report.json", "report.html")
 )
-TERMS_IN_FILES = {"rules": "data/rules", "mapping": "data/mappings"}
+SETTINGS_IN_FILES = {"rules": "data/rules", "mapping": "data/mappings"}
 """These terms of an entry stand in files of their own, which `check` can be given as they are."""
 SEAL_VERSION = 2
 KEEP_THE_DIGEST = say(
@@ -91,9 +91,9 @@ class SealedRuns(Model):
         )
 
 
-def path_of_log(entry: Entry) -> str:
+def path_of_log(log: RecordedLog) -> str:
     """Return where a log lies in a seal."""
-    return f"data/logs/{entry.sha256}/{portable_name(entry.name)}"
+    return f"data/logs/{log.sha256}/{portable_name(log.name)}"
 
 
 def write_seal(folder: Path, scope: ReportScope, language: Language, path: Path) -> str:
@@ -103,15 +103,15 @@ def write_seal(folder: Path, scope: ReportScope, language: Language, path: Path)
     # Stored logs never change, so the book need not be held while they are copied.
     with open_to_read(folder) as book:
         cases = load_with_linked(book, str(scope.first), str(scope.last))
-        entries = _entries_for(book, scope, cases)
-        documents = dict(_documents(book, scope, language, entries, cases))
+        logs = _logs_for(book, scope, cases)
+        documents = dict(_documents(book, scope, language, logs, cases))
     with explained(path), draft_of(path, file_mode(folder)) as draft:
         with draft.open("r+b") as file:
             with zipfile.ZipFile(file, "w") as archive:
                 bag = BagWriter(archive, f"seal-{scope.first}-to-{scope.last}")
-                for name, entry in {path_of_log(each): each for each in entries}.items():
+                for name, log in {path_of_log(each): each for each in logs}.items():
                     with bag.open(name) as stream:
-                        copy_log(folder, entry, stream)
+                        copy_log(folder, log, stream)
                 for name, content in documents.items():
                     bag.add(name, content)
                 bag.finish(scope.made)
@@ -131,9 +131,9 @@ def _refuse_to_replace(path: Path) -> None:
         )
 
 
-def _entries_for(book: Book, scope: ReportScope, cases: list[Case]) -> list[Entry]:
+def _logs_for(book: Book, scope: ReportScope, cases: list[Case]) -> list[RecordedLog]:
     """Return the period's entries, and those that share rounds or bets and so bear on them."""
-    numbers = {each.number for each in entries_between(book, str(scope.first), str(scope.last))}
+    numbers = {each.number for each in logs_between(book, str(scope.first), str(scope.last))}
     if not numbers:
         raise AuditError(say("The casebook has no log for these days. Check --from and --to."))
     for case in cases:
@@ -141,38 +141,40 @@ def _entries_for(book: Book, scope: ReportScope, cases: list[Case]) -> list[Entr
             rows = findings_where(book, "day = ? AND id = ?", case.day, case.id)
             numbers |= {row.entry for row in rows}
     # A log is judged with all the others of its days, and with its copies on the days beside them.
-    days = all_days_of(book, entries_numbered(book, numbers))
-    numbers |= {each.number for day in days for each in entries_between(book, day, day)}
+    days = all_days_of(book, logs_numbered(book, numbers))
+    numbers |= {each.number for day in days for each in logs_between(book, day, day)}
     edges = {day for day in days if not {shifted(day, -1), shifted(day, 1)} <= days}
-    beside = entries_that_count(book, {shifted(day, step) for day in edges for step in (-1, 1)})
+    beside = logs_that_count(book, {shifted(day, step) for day in edges for step in (-1, 1)})
     if any(each.number not in numbers for each in beside):
         audited = AuditedDays(book, edges, {})
-        with_gaps = {n.arrival for n in audited.entries if n.number in numbers and n.gaps_since}
+        with_gaps = {n.arrival for n in audited.logs if n.number in numbers and n.gaps_since}
         numbers |= audited.sharing_with(numbers)
         numbers |= {each.number for each in beside if each.arrival in with_gaps}
     # A log that was moved to another day stops counting only with the entry that replaces it.
-    runs = {each.replaced_by for each in entries_numbered(book, numbers)} - {None}
-    later = (each for run in runs for each in entries_where(book, "run = ?", run))
+    runs = {each.replaced_by for each in logs_numbered(book, numbers)} - {None}
+    later = (each for run in runs for each in logs_where(book, "run = ?", run))
     numbers |= {each.number for each in later if not numbers.isdisjoint(each.replaces)}
-    return sorted(with_those_replaced(book, numbers), key=lambda entry: entry.number)
+    return sorted(with_those_replaced(book, numbers), key=lambda log: log.number)
 
 
 def _documents(
-    book: Book, scope: ReportScope, language: Language, entries: list[Entry], cases: list[Case]
+    book: Book, scope: ReportScope, language: Language, logs: list[RecordedLog], cases: list[Case]
 ) -> Iterator[tuple[str, bytes]]:
     """Yield each document with its path. None tells in which folders the user keeps files."""
     files: dict[tuple[str, str], str] = {}
-    listed = [entry.model_dump(mode="json", exclude=OF_THE_BOOK) for entry in entries]
+    listed = [log.model_dump(mode="json", by_alias=True, exclude=NOT_IN_SEALS) for log in logs]
     for each in listed:
         each["name"] = without_folders(each["name"])
-    for terms in (each["terms"] for each in listed):
-        terms["rules_name"] = without_folders(terms["rules_name"])
-        for key, inside in TERMS_IN_FILES.items():
-            if terms[key] is not None:
-                terms[key] = files.setdefault((key, terms[key]), f"{inside}/{len(files) + 1}.toml")
+    for settings in (each["terms"] for each in listed):
+        settings["rules_name"] = without_folders(settings["rules_name"])
+        for key, inside in SETTINGS_IN_FILES.items():
+            if settings[key] is not None:
+                settings[key] = files.setdefault(
+                    (key, settings[key]), f"{inside}/{len(files) + 1}.toml"
+                )
     yield from ((path, text.encode()) for (_, text), path in files.items())
 
-    numbers = {n for each in entries for n in (each.run, each.replaced_by, each.gaps_since)}
+    numbers = {n for each in logs for n in (each.run, each.replaced_by, each.gaps_since)}
     sealed = SealedRuns(
         format_version=SEAL_VERSION,
         tool=Tool(name="bj-audit", version=VERSION),
@@ -190,17 +192,19 @@ def _documents(
         [each for each in cases if scope.includes(each.day)], language, Aliases()
     )
     report = period_report(book, scope, language, Aliases())
-    logs = [each.model_copy(update={"file": without_folders(each.file)}) for each in report.logs]
-    report = report.model_copy(update={"logs": logs})
+    named = [each.model_copy(update={"file": without_folders(each.file)}) for each in report.logs]
+    report = report.model_copy(update={"logs": named})
     yield RUNS, json.dumps(sealed.model_dump(mode="json"), indent=2).encode()
-    yield CASES, case_list.as_json(_with_short_names(records, entries))
+    yield CASES, case_list.as_json(_with_short_names(records, logs))
     yield REPORT, period_page.as_json(report)
     yield PAGE, period_page.as_html(report, language)
 
 
-def _with_short_names(records: list[dict[str, Any]], entries: list[Entry]) -> list[dict[str, Any]]:
+def _with_short_names(
+    records: list[dict[str, Any]], logs: list[RecordedLog]
+) -> list[dict[str, Any]]:
     """Return cases without the folders of the logs that they stand in, or that they speak of."""
-    longest_first = sorted({each.name for each in entries}, key=len, reverse=True)
+    longest_first = sorted({each.name for each in logs}, key=len, reverse=True)
     names = re.compile("|".join(map(re.escape, longest_first)))
     return [
         each

@@ -12,7 +12,7 @@ from typing import IO, Any
 from auditor.audit.file import FileAudit
 from auditor.base.errors import AuditError
 from auditor.base.phrases import joined, say
-from auditor.book.recorded_logs import Entry
+from auditor.book.recorded_logs import RecordedLog
 from auditor.book.store import file_mode
 from auditor.logs.files.own_reports import STORED_LOGS, STORED_ROWS
 from auditor.logs.files.sources import CHANGED, LogFile, open_bytes
@@ -47,12 +47,12 @@ def store_rows(folder: Path, file: FileAudit) -> dict[str, Any]:
     return {"rows": names, "skipped_sheets": tuple(file.skipped_sheets), "currency": currency}
 
 
-def rows_of(folder: Path, entry: Entry) -> StoredRows | None:
+def rows_of(folder: Path, log: RecordedLog) -> StoredRows | None:
     """Return the rows of an entry, unless it has none, or they are missing or altered."""
     with suppress(FileNotFoundError):
-        logs = [_path_of_rows(folder, name).read_bytes() for name in entry.rows]
-        if logs and tuple(hashlib.sha256(rows).hexdigest() for rows in logs) == entry.rows:
-            return StoredRows(entry.name, entry.sha256, logs, list(entry.skipped_sheets))
+        sheets = [_path_of_rows(folder, name).read_bytes() for name in log.rows]
+        if sheets and tuple(hashlib.sha256(rows).hexdigest() for rows in sheets) == log.rows:
+            return StoredRows(log.name, log.sha256, sheets, list(log.skipped_sheets))
     return None
 
 
@@ -74,38 +74,38 @@ def _writing(folder: Path, path: Path) -> Iterator[IO[bytes]]:
     _sync_folder(path.parent)
 
 
-def copy_log(folder: Path, entry: Entry, target: IO[bytes]) -> None:
+def copy_log(folder: Path, log: RecordedLog, target: IO[bytes]) -> None:
     """Write a stored log as it was received. Refuse if it is missing or has been altered."""
-    path = _path_of(folder, entry.sha256)
-    if not _copy_if_sound(path, entry.sha256, target):
+    path = _path_of(folder, log.sha256)
+    if not _copy_if_sound(path, log.sha256, target):
         raise AuditError(
             say(
                 "The casebook's copy of {file} is missing or damaged. Restore {path} from a "
                 "backup, or check the original file with --book again.",
-                file=entry.name,
+                file=log.name,
                 path=path,
             )
         )
 
 
-def unpack_log(folder: Path, entry: Entry, scratch: Path) -> LogFile:
+def unpack_log(folder: Path, log: RecordedLog, scratch: Path) -> LogFile:
     """Unpack a stored log into a temporary folder, and return it under its original name."""
-    path = scratch / str(entry.number)
+    path = scratch / str(log.number)
     try:
         with path.open("wb") as file:
-            copy_log(folder, entry, file)
+            copy_log(folder, log, file)
     except OSError as error:
         # A failed write names no file, and would be put down to the casebook's own disk.
         error.filename = error.filename or str(path)
         raise
-    return entry.source_at(path)
+    return log.source_at(path)
 
 
-def is_cut_off_from(source: LogFile, folder: Path, entry: Entry) -> bool:
+def is_cut_off_from(source: LogFile, folder: Path, log: RecordedLog) -> bool:
     """Return whether a stored log is the beginning of a file, and ends in the middle of a line."""
     with (
         suppress(FileNotFoundError, EOFError, gzip.BadGzipFile, zlib.error),
-        gzip.open(_path_of(folder, entry.sha256)) as stored,
+        gzip.open(_path_of(folder, log.sha256)) as stored,
         open_bytes(source) as (stream, _),
     ):
         stream.seek(0)

@@ -6,69 +6,71 @@ from auditor.audit.file import refusals
 from auditor.base.errors import AuditError
 from auditor.base.phrases import When, joined, say
 from auditor.book.audit_days import audit_stored, days_in
-from auditor.book.audit_settings import Terms
-from auditor.book.record import Delivery, Recorded, Recording
-from auditor.book.recorded_logs import Entry, days_of, entries_between
+from auditor.book.audit_settings import AuditSettings
+from auditor.book.record import BookOptions, Recorded, Recording
+from auditor.book.recorded_logs import RecordedLog, days_of, logs_between
 from auditor.book.store import Book, open_book
-from auditor.config.settings import Settings
+from auditor.config.settings import Period, Settings
 
 
-def supersede_days(settings: Settings, delivery: Delivery) -> Recorded:
+def supersede_days(settings: Settings, options: BookOptions) -> Recorded:
     """Record the logs of the settings' period anew, from the rows that the casebook has kept."""
-    delivery.check()
-    given = Terms.of(settings)
-    with open_book(delivery.folder) as book, book.transaction(writing=True):
-        stored = [n for n in entries_between(book, *settings.period.bounds) if not n.replaced_by]
+    options.check()
+    given = AuditSettings.of(settings)
+    with open_book(options.folder) as book, book.transaction(writing=True):
+        stored = [n for n in logs_between(book, *settings.period.bounds) if not n.replaced_by]
         if not stored:
             raise AuditError(say("The casebook has no log for these days. Check --from and --to."))
-        run = Recording(book, delivery.supersede, settings)
-        for entry in stored:
-            anew = entry.model_copy(update={"terms": _terms_for(entry, given, delivery)})
-            _refuse_what_reaches_beyond(book, entry, anew.terms, settings)
+        run = Recording(book, options.supersede, settings)
+        for log in stored:
+            anew = log.model_copy(update={"settings": _settings_for(log, given, options)})
+            _refuse_what_reaches_beyond(book, log, anew.settings, settings.period)
             # The rules say which columns are side bets, so other side bets need the original.
-            if anew.terms.rulebook.side_bet_titles() != entry.terms.rulebook.side_bet_titles():
+            if anew.settings.rulebook.side_bet_titles() != log.settings.rulebook.side_bet_titles():
                 anew = anew.model_copy(update={"rows": ()})
-            checks_gaps = settings.check_gaps or bool(entry.gaps_since)
-            file = audit_stored(book.folder, anew, check_gaps=checks_gaps, **settings.wishes)
+            checks_gaps = settings.check_gaps or bool(log.gaps_since)
+            file = audit_stored(book.folder, anew, check_gaps=checks_gaps, **settings.report_needs)
             if file.refusal:
                 raise AuditError(joined([refusals([file]), say("Nothing was recorded.")], "\n"))
-            run.add(entry.source_at(Path()), file, anew.terms, days_in(file), [entry], [entry])
+            run.add(log.source_at(Path()), file, anew.settings, days_in(file), [log], [log])
         run.judge()
         return run.finish()
 
 
-def _terms_for(entry: Entry, given: Terms, delivery: Delivery) -> Terms:
+def _settings_for(log: RecordedLog, given: AuditSettings, options: BookOptions) -> AuditSettings:
     """Return a file's terms with the given rules, and with the given clock if one was named."""
     detected = {
-        name: {getattr(each, name) for each in entry.terms.read_as} - {None}
+        name: {getattr(each, name) for each in log.settings.read_as} - {None}
         for name in ("payout", "decimal", "date_order")
     }
-    for name, stored in (detected | {"mapping": {entry.terms.mapping}}).items():
+    for name, stored in (detected | {"mapping": {log.settings.mapping}}).items():
         if stored and getattr(given, name) not in {None, *stored}:
             raise AuditError(
                 say(
                     "The stored {file} was read with another {flag}. To read it otherwise, name "
                     "the log itself.",
-                    file=entry.name,
+                    file=log.name,
                     flag="--" + name.replace("_", "-"),
                 )
             )
     changed = {"rules", "rules_name", "rules_format", "tzdata"}
     changed |= {"timezone"} if given.timezone else set()
-    changed |= {"day_starts"} if delivery.day_starts is not None else set()
-    return entry.terms.model_copy(update=given.model_dump(include=changed))
+    changed |= {"day_starts"} if options.day_starts is not None else set()
+    return log.settings.model_copy(update=given.model_dump(include=changed))
 
 
-def _refuse_what_reaches_beyond(book: Book, entry: Entry, terms: Terms, settings: Settings) -> None:
+def _refuse_what_reaches_beyond(
+    book: Book, log: RecordedLog, settings: AuditSettings, period: Period
+) -> None:
     """A file has one set of terms, so its days outside the period must keep their rules by it."""
-    for day, tables in days_of(book, [entry])[entry.number].items():
+    for day, tables in days_of(book, [log])[log.number].items():
         places = ((day, table) for table in tables)
-        if not (settings.period.includes(day) or terms.has_rules_of(entry.terms, places)):
+        if not (period.includes(day) or settings.has_rules_of(log.settings, places)):
             raise AuditError(
                 say(
                     "The stored {file} also holds {day}, whose rules would change too. Widen "
                     "--from and --to, or date the new rules with [[changes]].",
-                    file=entry.name,
+                    file=log.name,
                     day=When(day),
                 )
             )

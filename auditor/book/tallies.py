@@ -15,7 +15,7 @@ from auditor.audit.tally import Counted, Tally
 from auditor.base.phrases import from_json, to_json
 from auditor.base.vocabulary import table_key
 from auditor.book.audit_days import AuditedDays
-from auditor.book.recorded_logs import Entry, days_of, entries_between, update_entry
+from auditor.book.recorded_logs import RecordedLog, days_of, logs_between, update_log
 from auditor.book.store import Book, as_blob, from_blob
 from auditor.checks.ledger import Status
 from auditor.results.findings import FINDINGS
@@ -26,8 +26,8 @@ from auditor.version import VERSION
 def store_tallies(book: Book, audited: AuditedDays) -> None:
     """Store the counts of the audited days, and the omissions of the logs that lie within them."""
     days = audited.days
-    entries = entries_between(book, min(days), max(days))
-    for number, own_days in days_of(book, entries).items():
+    logs = logs_between(book, min(days), max(days))
+    for number, own_days in days_of(book, logs).items():
         if number in audited.refused or days.isdisjoint(own_days):
             continue
         file = audited.files.get(number, FileAudit(""))
@@ -40,7 +40,7 @@ def store_tallies(book: Book, audited: AuditedDays) -> None:
                 book.insert("tallies", [row])
         if days.issuperset(own_days):
             omissions = file.not_checked if counts else []
-            update_entry(
+            update_log(
                 book,
                 number,
                 not_checked=to_json([n.phrase for n in omissions if not n.leaves_unverified]),
@@ -61,26 +61,26 @@ def _counts_by_day(file: FileAudit, first_day: str) -> dict[str, list[list[Any]]
     return counts
 
 
-def counts_in_full(book: Book, entry: Entry, file: FileAudit) -> bool:
+def counts_in_full(book: Book, log: RecordedLog, file: FileAudit) -> bool:
     """Return whether none of the hands of a file counts in another one."""
-    ((hands,),) = book.rows("SELECT total(hands) FROM tallies WHERE entry = ?", entry.number)
+    ((hands,),) = book.rows("SELECT total(hands) FROM tallies WHERE entry = ?", log.number)
     return bool(hands == sum(reading.hands for reading in file.readings) or not file.readings)
 
 
-def as_counted(book: Book, entry: Entry) -> FileAudit:
+def summary_from_tallies(book: Book, log: RecordedLog) -> FileAudit:
     """Return the little that is known of a file which can no longer be audited."""
     tally = Tally()
-    for day, stored in book.rows("SELECT day, counts FROM tallies WHERE entry = ?", entry.number):
+    for day, stored in book.rows("SELECT day, counts FROM tallies WHERE entry = ?", log.number):
         for number, kind, name, *_ in from_blob(stored):
             tally.rounds += number * (kind == Counted.ROUNDS)
             if kind == Counted.HANDS:
                 tally.statuses[Status[name.upper()]] += number
                 tally.by_day[day] += number
     findings = [FINDINGS.empty_table()]
-    return FileAudit(entry.name, entry.sha256, findings=findings, packed_tallies=[packed(tally)])
+    return FileAudit(log.name, log.sha256, findings=findings, packed_tallies=[packed(tally)])
 
 
-def store_summary(book: Book, entry: Entry, file: FileAudit) -> None:
+def store_summary(book: Book, log: RecordedLog, file: FileAudit) -> None:
     """Keep what a report needs of a file that was audited alone, so that it need not be again."""
     tallies = [replace(each, daily=Counter()) for each in file.tallies]
     content = {
@@ -89,33 +89,33 @@ def store_summary(book: Book, entry: Entry, file: FileAudit) -> None:
         "tallies": json.dumps(_as_pairs(_tallies().dump_python(tallies))),
     }
     row = {
-        "entry": entry.number,
+        "entry": log.number,
         "version": VERSION,
         "content": zlib.compress(to_json(content).encode()),
     }
     book.insert("summaries", [row], or_else="REPLACE")
 
 
-def has_summary(book: Book, entry: Entry) -> bool:
+def has_summary(book: Book, log: RecordedLog) -> bool:
     """Return whether this version has stored a summary of a file."""
     query = "SELECT 1 FROM summaries WHERE entry = ? AND version = ?"
-    return bool(book.rows(query, entry.number, VERSION))
+    return bool(book.rows(query, log.number, VERSION))
 
 
-def summary_of(book: Book, entry: Entry) -> FileAudit | None:
+def summary_of(book: Book, log: RecordedLog) -> FileAudit | None:
     """Return a file without its findings, if this version has stored a summary of it."""
     query = "SELECT content FROM summaries WHERE entry = ? AND version = ?"
-    if not (rows := book.rows(query, entry.number, VERSION)):
+    if not (rows := book.rows(query, log.number, VERSION)):
         return None
     content = from_json(zlib.decompress(rows[0][0]).decode())
     tallies = _tallies().validate_python(json.loads(content["tallies"], object_hook=_of_pairs))
     return FileAudit(
-        entry.name,
-        entry.sha256,
+        log.name,
+        log.sha256,
         readings=[Reading(**each) for each in content["readings"]],
-        skipped_sheets=list(entry.skipped_sheets),
+        skipped_sheets=list(log.skipped_sheets),
         findings=[FINDINGS.empty_table()],
-        not_checked=[NotChecked(**each | {"file": entry.name}) for each in content["not_checked"]],
+        not_checked=[NotChecked(**each | {"file": log.name}) for each in content["not_checked"]],
         packed_tallies=list(map(packed, tallies)),
     )
 

@@ -19,10 +19,10 @@ from auditor.book.cases import (
     supersede,
 )
 from auditor.book.recorded_logs import (
-    Entry,
+    RecordedLog,
     all_days_of,
-    entries_numbered,
-    update_entry,
+    logs_numbered,
+    update_log,
     with_those_replaced,
 )
 from auditor.book.store import Book
@@ -47,20 +47,20 @@ class Updated(NamedTuple):
     superseded: set[CaseKey]
 
 
-def enter(book: Book, run: int, new: Sequence[Entry], alone: dict[int, FileAudit]) -> Updated:
+def update_cases(
+    book: Book, run: int, new: Sequence[RecordedLog], alone: dict[int, FileAudit]
+) -> Updated:
     """Judge the days of some entries that were just added, and of those that they replace."""
-    replaced = entries_numbered(book, (number for each in new for number in each.replaces))
+    replaced = logs_numbered(book, (number for each in new for number in each.replaces))
     days, audited = all_days_of(book, [*new, *replaced]), None
     while not audited or audited.days != days:
         changed = (each.entry for each in standing_on(book, days) if each.code == Code.LOG_CHANGED)
-        audited = AuditedDays(
-            book, days | all_days_of(book, entries_numbered(book, changed)), alone
-        )
+        audited = AuditedDays(book, days | all_days_of(book, logs_numbered(book, changed)), alone)
         days = audited.days_reached()
 
-    def is_judged(entry: int, code: str) -> bool:
-        is_beyond = entry in audited.files and not audited.lies_within(entry)
-        return entry not in audited.refused and not (is_beyond and code in _OF_A_WHOLE_LOG)
+    def is_judged(log: int, code: str) -> bool:
+        is_beyond = log in audited.files and not audited.lies_within(log)
+        return log not in audited.refused and not (is_beyond and code in _OF_A_WHOLE_LOG)
 
     store_tallies(book, audited)
     updated = _store_cases(book, run, audited, is_judged)
@@ -69,19 +69,19 @@ def enter(book: Book, run: int, new: Sequence[Entry], alone: dict[int, FileAudit
 
 
 def look_for_gaps(
-    book: Book, run: int, entries: Sequence[Entry], alone: dict[int, FileAudit]
+    book: Book, run: int, logs: Sequence[RecordedLog], alone: dict[int, FileAudit]
 ) -> Updated:
     """Look for gaps on the days of some stored files. Other cases stay as they are."""
-    asking = [each.model_copy(update={"gaps_since": run}) for each in entries]
-    audited = AuditedDays(book, all_days_of(book, entries), alone, asking)
+    asking = [each.model_copy(update={"gaps_since": run}) for each in logs]
+    audited = AuditedDays(book, all_days_of(book, logs), alone, asking)
 
-    def is_judged(entry: int, code: str) -> bool:
-        return entry not in audited.refused and code == Code.ROUND_GAP
+    def is_judged(log: int, code: str) -> bool:
+        return log not in audited.refused and code == Code.ROUND_GAP
 
     updated = _store_cases(book, run, audited, is_judged)
-    for entry in entries if updated.opened or updated.superseded else ():
-        update_entry(book, entry.number, gaps_since=run)
-        book.rows("DELETE FROM summaries WHERE entry = ?", entry.number)
+    for log in logs if updated.opened or updated.superseded else ():
+        update_log(book, log.number, gaps_since=run)
+        book.rows("DELETE FROM summaries WHERE entry = ?", log.number)
     return updated
 
 
@@ -89,17 +89,17 @@ def _store_cases(
     book: Book, run: int, audited: AuditedDays, is_judged: Callable[[int, str], bool]
 ) -> Updated:
     by_day: dict[str, _Found] = defaultdict(list)
-    for entry, finding in audited.findings():
-        if is_judged(entry, finding["code"]):
-            by_day[finding["gaming_day"]].append((entry, finding))
+    for log, finding in audited.findings():
+        if is_judged(log, finding["code"]):
+            by_day[finding["gaming_day"]].append((log, finding))
     found, opened, gone = _Found(), set[CaseKey](), set[CaseKey]()
     for day in sorted(audited.days):
         cases = [row for row in cases_on(book, [day]).values() if is_judged(row.entry, row.code)]
         gone |= {row.key for row in cases if not row.superseded_by}
         found += _under_case_ids(by_day[day], cases)
-    for entry, finding in found:
+    for log, finding in found:
         gone.discard(_key(finding))
-        if store_finding(book, run, entry, finding):
+        if store_finding(book, run, log, finding):
             opened.add(_key(finding))
     supersede(book, run, gone)
     # A log that moves to another day takes its findings along, or meets them there in a copy.
@@ -126,8 +126,7 @@ def _under_case_ids(found: _Found, cases: Sequence[StoredFinding]) -> _Found:
     ids = pa.table({"id": pa.array([each["id"] for _, each in found], pa.string())})
     unique = with_unique_ids(ids)["id"].to_pylist()
     own_names = [
-        _names(entry, finding | {"id": id})
-        for (entry, finding), id in zip(found, unique, strict=True)
+        _names(log, finding | {"id": id}) for (log, finding), id in zip(found, unique, strict=True)
     ]
     kept: dict[int, Finding] = {}
     standing_first = sorted(cases, key=lambda row: bool(row.superseded_by))
@@ -146,18 +145,18 @@ def _under_case_ids(found: _Found, cases: Sequence[StoredFinding]) -> _Found:
                 kept[at] = free.pop(id)[1]
     taken = {case["id"] for case in kept.values()}
     renamed = []
-    for at, ((entry, finding), id) in enumerate(zip(found, unique, strict=True)):
+    for at, ((log, finding), id) in enumerate(zip(found, unique, strict=True)):
         while at not in kept and id in taken:
             id += "b"  # Equal findings have changed places, and each must keep its own notes.
         case = kept.get(at, {"id": id})
         former = {id, *(finding.get(FORMER_IDS) or ()), *case.get(FORMER_IDS, ())} - {case["id"]}
-        renamed.append((entry, finding | {"id": case["id"], FORMER_IDS: sorted(former) or None}))
+        renamed.append((log, finding | {"id": case["id"], FORMER_IDS: sorted(former) or None}))
     return renamed
 
 
-def _names(entry: int, finding: Finding) -> list[object]:
+def _names(log: int, finding: Finding) -> list[object]:
     """Return what a finding may be known by, the surest first."""
-    place = entry, finding.get("sheet"), finding["line"], finding["id"].partition("-")[0]
+    place = log, finding.get("sheet"), finding["line"], finding["id"].partition("-")[0]
     return [place, finding["id"], *(finding.get(FORMER_IDS) or ())]
 
 
@@ -171,11 +170,11 @@ def _on_the_same_bets(
     if not (opened or gone):
         return
     now_in, mapped_otherwise = {}, set()
-    for entry in audited.entries:
-        for earlier in with_those_replaced(book, [entry.number]):
-            now_in[earlier.number] = entry.number
-            if earlier.terms.mapping != entry.terms.mapping:
-                mapped_otherwise.add((earlier.number, entry.number))
+    for log in audited.logs:
+        for earlier in with_those_replaced(book, [log.number]):
+            now_in[earlier.number] = log.number
+            if earlier.settings.mapping != log.settings.mapping:
+                mapped_otherwise.add((earlier.number, log.number))
     by_round = defaultdict(list)
     for row in _superseded_in(book, now_in):
         if row.code not in _ON_NO_BET:
@@ -191,13 +190,13 @@ def _on_the_same_bets(
                     yield _key(finding), row.key
 
 
-def _superseded_in(book: Book, entries: Iterable[int]) -> list[StoredFinding]:
+def _superseded_in(book: Book, logs: Iterable[int]) -> list[StoredFinding]:
     """Return the superseded findings of some entries that have not come back since."""
     condition = (
         "entry = ? AND NOT EXISTS (SELECT 1 FROM findings AS standing WHERE standing.day = "
         "findings.day AND standing.id = findings.id AND standing.superseded_by IS NULL)"
     )
-    return [row for entry in entries for row in findings_where(book, condition, entry)]
+    return [row for log in logs for row in findings_where(book, condition, log)]
 
 
 def _on_one_bet(one: Finding, other: Finding, is_mapped_otherwise: bool) -> bool:
@@ -217,16 +216,16 @@ def _on_one_bet(one: Finding, other: Finding, is_mapped_otherwise: bool) -> bool
     return False
 
 
-def _set_aside_repeated(book: Book, audited: AuditedDays, new: Sequence[Entry]) -> None:
+def _set_aside_repeated(book: Book, audited: AuditedDays, new: Sequence[RecordedLog]) -> None:
     """Let a longer export stand for the one before it, so that a day never needs all of them."""
     for later in new if audited.plan.is_copied.any() else ():
         standing = standing_on(book, audited.days_of[later.number])
         if any(row.code in _OF_A_WHOLE_LOG for row in standing):
             continue
         sharing = audited.sharing_with([later.number]) - {later.number}
-        for earlier in (each for each in audited.entries if each.number in sharing):
-            is_alike = (earlier.terms, bool(earlier.gaps_since)) == (
-                later.terms,
+        for earlier in (each for each in audited.logs if each.number in sharing):
+            is_alike = (earlier.settings, bool(earlier.gaps_since)) == (
+                later.settings,
                 bool(later.gaps_since),
             )
             if (
@@ -236,4 +235,4 @@ def _set_aside_repeated(book: Book, audited: AuditedDays, new: Sequence[Entry]) 
                 and audited.sharing_with([earlier.number]) == {earlier.number, later.number}
                 and repeats_all_of(*(audited.alone[n.number].stored for n in (later, earlier)))
             ):
-                update_entry(book, earlier.number, repeated_by=later.number)
+                update_log(book, earlier.number, repeated_by=later.number)

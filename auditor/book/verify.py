@@ -20,20 +20,20 @@ from auditor.book.bags import BagReader, no_seal, open_bag
 from auditor.book.case_records import case_records
 from auditor.book.cases import CaseKey, load_cases
 from auditor.book.period import period_report
-from auditor.book.recorded_logs import OF_THE_BOOK, Entry, add_entry, entries_numbered
+from auditor.book.recorded_logs import NOT_IN_SEALS, RecordedLog, add_log, logs_numbered
 from auditor.book.seal import (
     CASES,
     PAGE,
     REPORT,
     RUNS,
     SEAL_VERSION,
-    TERMS_IN_FILES,
+    SETTINGS_IN_FILES,
     SealedRuns,
     path_of_log,
 )
 from auditor.book.store import Book, open_book
 from auditor.book.stored_logs import store_rows
-from auditor.book.update_cases import enter, look_for_gaps
+from auditor.book.update_cases import look_for_gaps, update_cases
 from auditor.config.privacy import Aliases
 from auditor.logs.cells.zones import TZDATA
 from auditor.reports import period_page
@@ -185,9 +185,9 @@ def _verified(bag: BagReader, sha256: str) -> Verification:
         if content["format_version"] > SEAL_VERSION:
             raise AuditError(_NEWER)
         sealed = SealedRuns.model_validate(content)
-        entries = [_entry_of(each, bag, sealed) for each in sealed.entries]
+        logs = [_log_of(each, bag, sealed) for each in sealed.entries]
         versions = sorted({sealed.tool.version, *(run.version for run in sealed.runs)}, key=Version)
-    if faults := list(_payload_faults(bag, sealed, entries)):
+    if faults := list(_payload_faults(bag, sealed, logs)):
         return Verification(sha256, faults)
     with _as_document(CASES):
         listed = json.loads(bag.read(CASES))["cases"]
@@ -196,7 +196,7 @@ def _verified(bag: BagReader, sha256: str) -> Verification:
         report = dict(json.loads(bag.read(REPORT)))
         page_is_changed = sealed.tool.version == VERSION and not _page_follows(bag, sealed)
     comparison = Comparison(is_same_version=versions == [VERSION])
-    differences = list(_differences(bag, sealed, entries, cases, report, comparison))
+    differences = list(_differences(bag, sealed, logs, cases, report, comparison))
     if page_is_changed or len(cases) < len(listed):
         changed = say("{file} has been changed.", file=PAGE if page_is_changed else CASES)
         return Verification(sha256, [*differences, changed], sealed)
@@ -204,7 +204,7 @@ def _verified(bag: BagReader, sha256: str) -> Verification:
         raise AuditError(_NEWER)
     is_older = differences and Version(versions[0]) < Version(VERSION)
     # A country may change its clocks, which moves rounds to other gaming days.
-    tzdata = {each.terms.tzdata for each in entries if each.terms.timezone not in (None, "UTC")}
+    tzdata = {each.settings.tzdata for each in logs if each.settings.timezone not in (None, "UTC")}
     tzdata.discard(TZDATA)
     other_tzdata = min(filter(None, tzdata), default=None) if differences else None
     return Verification(
@@ -230,36 +230,36 @@ def _as_document(path: str) -> Iterator[None]:
         raise AuditError(no_seal(say("{file} cannot be read", file=path))) from error
 
 
-def _entry_of(listed: dict[str, Any], bag: BagReader, sealed: SealedRuns) -> Entry:
-    terms = dict(listed["terms"])
-    for key in TERMS_IN_FILES:
-        terms[key] = terms[key] and bag.read(terms[key]).decode()
+def _log_of(listed: dict[str, Any], bag: BagReader, sealed: SealedRuns) -> RecordedLog:
+    settings = dict(listed["terms"])
+    for key in SETTINGS_IN_FILES:
+        settings[key] = settings[key] and bag.read(settings[key]).decode()
     found_gaps = (gap.run for gap in sealed.gaps if gap.entry == listed["number"])
-    own = {key: listed[key] for key in listed.keys() - OF_THE_BOOK}
-    return Entry.model_validate(
-        {"gaps_since": min(found_gaps, default=None)} | own | {"terms": terms}
+    own = {key: listed[key] for key in listed.keys() - NOT_IN_SEALS}
+    return RecordedLog.model_validate(
+        {"gaps_since": min(found_gaps, default=None)} | own | {"terms": settings}
     )
 
 
 def _payload_faults(
-    bag: BagReader, sealed: SealedRuns, entries: Sequence[Entry]
+    bag: BagReader, sealed: SealedRuns, logs: Sequence[RecordedLog]
 ) -> Iterator[Phrase]:
     """Yield what differs from the list of runs, which a forger must rewrite beside the manifest."""
-    logs = {path_of_log(entry): entry.sha256 for entry in entries}
-    for path, sha256 in logs.items():
+    paths = {path_of_log(log): log.sha256 for log in logs}
+    for path, sha256 in paths.items():
         if path not in bag:
             yield say("{file} is missing.", file=path)
         elif bag.copy(path) != sha256:
             yield say("{file} has been changed.", file=path)
-    terms = {each["terms"][key] for each in sealed.entries for key in TERMS_IN_FILES}
-    for path in sorted(bag.payload - {RUNS, CASES, REPORT, PAGE, *logs, *terms}):
+    files = {each["terms"][key] for each in sealed.entries for key in SETTINGS_IN_FILES}
+    for path in sorted(bag.payload - {RUNS, CASES, REPORT, PAGE, *paths, *files}):
         yield say("{file} has been added.", file=path)
 
 
 def _differences(
     bag: BagReader,
     sealed: SealedRuns,
-    entries: Sequence[Entry],
+    logs: Sequence[RecordedLog],
     cases: Mapping[CaseKey, dict[str, Any]],
     report: dict[str, Any],
     comparison: Comparison,
@@ -272,7 +272,7 @@ def _differences(
     ):
         try:
             with book.transaction(writing=True):
-                _repeat_runs(book, bag, sealed, entries)
+                _repeat_runs(book, bag, sealed, logs)
         except AuditError as error:
             yield reason(error)
             return
@@ -284,19 +284,19 @@ def _differences(
     yield from comparison.of_reports(report, again)
 
 
-def _repeat_runs(book: Book, bag: BagReader, sealed: SealedRuns, entries: Sequence[Entry]) -> None:
+def _repeat_runs(
+    book: Book, bag: BagReader, sealed: SealedRuns, logs: Sequence[RecordedLog]
+) -> None:
     """Record the sealed logs in an empty book, run by run, and add the sealed notes."""
     try:
         for run in sealed.runs:
             book.insert("runs", [run.model_dump()])
-            new = [each for each in entries if each.run == run.number]
+            new = [each for each in logs if each.run == run.number]
             alone = {each.number: _add(book, bag, each) for each in new}
             if new:
-                enter(book, run.number, entries_numbered(book, alone), alone)
-            if asked := [
-                each.number for each in entries if each.run < run.number == each.gaps_since
-            ]:
-                look_for_gaps(book, run.number, entries_numbered(book, asked), {})
+                update_cases(book, run.number, logs_numbered(book, alone), alone)
+            if asked := [each.number for each in logs if each.run < run.number == each.gaps_since]:
+                look_for_gaps(book, run.number, logs_numbered(book, asked), {})
         found = {tuple(row) for row in book.rows("SELECT day, id FROM findings")}
         notes = (note.model_dump() for note in sealed.notes if (note.day, note.id) in found)
         book.insert("notes", notes)
@@ -306,15 +306,15 @@ def _repeat_runs(book: Book, bag: BagReader, sealed: SealedRuns, entries: Sequen
         raise AuditError(say("The seal's runs or notes contradict each other.")) from error
 
 
-def _add(book: Book, bag: BagReader, sealed: Entry) -> FileAudit:
+def _add(book: Book, bag: BagReader, sealed: RecordedLog) -> FileAudit:
     """Add a sealed log to a book as its run found it, and return its audit."""
     gaps_since = sealed.run if sealed.gaps_since == sealed.run else None
-    entry = sealed.model_copy(update={"replaced_by": None, "gaps_since": gaps_since})
+    log = sealed.model_copy(update={"replaced_by": None, "gaps_since": gaps_since})
     with TemporaryDirectory(prefix="bj-audit-") as scratch:
         with Path(scratch, "log").open("wb") as copy:
-            bag.copy(path_of_log(entry), copy)
-        file = audit_file(entry.source_at(Path(copy.name)), entry.settings())
+            bag.copy(path_of_log(log), copy)
+        file = audit_file(log.source_at(Path(copy.name)), log.to_settings())
     if file.refusal:
         raise AuditError(say("A stored log cannot be audited again.\n{why}", why=refusals([file])))
-    add_entry(book, entry.model_copy(update=store_rows(book.folder, file)), days_in(file))
+    add_log(book, log.model_copy(update=store_rows(book.folder, file)), days_in(file))
     return file

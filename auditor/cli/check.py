@@ -99,11 +99,13 @@ def check(
         if book:
             from auditor.book.check import check_into_book
             from auditor.book.notes import kept_in
-            from auditor.book.record import Delivery
+            from auditor.book.record import BookOptions
 
             hour = options.day_starts if "day_starts" in run.named else None
-            delivery = Delivery(book, read_day(day), supersede, hour)
-            result, refused = check_into_book(paths, settings, delivery, reviewed or [], progress)
+            book_options = BookOptions(book, read_day(day), supersede, hour)
+            result, refused = check_into_book(
+                paths, settings, book_options, reviewed or [], progress
+            )
             result = files.write_reports(present(result, settings), reports, kept_in(book))
         else:
             result, refused = audit(paths, settings, reviews, progress), []

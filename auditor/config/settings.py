@@ -102,7 +102,7 @@ class Settings:
         return self.arrival is not None
 
     @property
-    def wishes(self) -> dict[str, Any]:
+    def report_needs(self) -> dict[str, Any]:
         """The settings that ask more of a log's audit than its findings and its counts."""
         return {n: getattr(self, n) for n in ("draw_rounds", "list_bets", "require", "aliases")}
 

@@ -21,7 +21,7 @@ from auditor.base.phrases import Language, Phrase, from_json, joined, say
 from auditor.book.answers import Answers, remember, remembered_in
 from auditor.book.check import report_on
 from auditor.book.notes import import_notes
-from auditor.book.record import Delivery, Examined, examine, record
+from auditor.book.record import BookOptions, PendingRun, prepare_run, record
 from auditor.config.options import ReadingFlags
 from auditor.config.settings import read_day
 from auditor.desk.columns import Preview, likeness_of, preview_of
@@ -30,7 +30,7 @@ from auditor.desk.questions import QUESTIONS, as_flags, questions_raised_by, wor
 from auditor.logs.files.discovery import FoundLogs, no_log_found
 from auditor.logs.files.own_reports import is_own_report
 from auditor.notebook.imports import Imported
-from auditor.notebook.review_files import NoteRow, read_entries
+from auditor.notebook.review_files import NoteRow, read_note_rows
 from auditor.reports.files import explained
 from auditor.results.audit import Audit
 from auditor.results.codes import Code
@@ -130,23 +130,23 @@ def _record(upload: Upload, found: FoundLogs, desk: Desk) -> Audit | OpenQuestio
     # The language plays no part until the audit is presented.
     settings = desk.options.settings(Language.ENGLISH, desk.config, reading)
     day, supersede = (answers.get(flag) or None for flag in ("day", "supersede"))
-    delivery = Delivery(desk.folder, read_day(day), supersede)
+    options = BookOptions(desk.folder, read_day(day), supersede)
     with ExitStack() as stack:
-        examined = examine(found, settings, delivery, advance, stack)
-        for doubt in _doubts(examined):
+        pending = prepare_run(found, settings, options, advance, stack)
+        for doubt in _doubts(pending):
             if flags := [flag for flag in questions_raised_by(doubt) if flag not in answers]:
                 return OpenQuestion(doubt, flags)
-        recorded = record(examined, delivery)
+        recorded = record(pending, options)
         upload.days = {"from": min(recorded.days), "to": max(recorded.days)}
-        audit = report_on(recorded, settings, desk.folder, examined.skipped, [])
+        audit = report_on(recorded, settings, desk.folder, pending.skipped, [])
     # The findings are in the book, and the verdict needs only the head.
     return replace(audit, findings=audit.findings.schema.empty_table())
 
 
-def _doubts(examined: Examined) -> Iterator[Phrase]:
+def _doubts(pending: PendingRun) -> Iterator[Phrase]:
     """Yield the doubts that the command only reports, so that the desk can ask before recording."""
-    for file in examined.files:
-        if not examined.settings.reading.timezone and any(each.with_zone for each in file.tallies):
+    for file in pending.files:
+        if not pending.settings.reading.timezone and any(each.with_zone for each in file.tallies):
             yield ZONE_NOT_NAMED
         for findings in file.findings:
             unreadable = findings.filter(pc.field("code") == Code.UNREADABLE_ROW.value)
@@ -156,7 +156,7 @@ def _doubts(examined: Examined) -> Iterator[Phrase]:
 def _notes_in(upload: Upload) -> list[NoteRow] | None:
     """Return the filled-in rows of a report, or None if the file is no report."""
     try:
-        rows = read_entries(str(upload.path)).entries
+        rows = read_note_rows(str(upload.path)).rows
     except AuditError:
         if is_own_report(upload.path):
             raise

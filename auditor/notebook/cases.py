@@ -14,14 +14,14 @@ from auditor.results.findings import NOTED
 from auditor.results.report import Money
 
 
-class Purse(NamedTuple):
+class CurrencyAndDirection(NamedTuple):
     """Only sums in one currency and one direction can be added up."""
 
     currency: str | None
-    side: Literal["overpaid", "underpaid"]
+    direction: Literal["overpaid", "underpaid"]
 
 
-Purses = Counter[Purse]
+Sums = Counter[CurrencyAndDirection]
 """These are positive sums in units."""
 
 
@@ -38,9 +38,9 @@ class Case:
     notes: list[CaseNote] = field(default_factory=list)
     earlier: list["Case"] = field(default_factory=list)
     """These findings on the same bet were superseded, and this one took their place."""
-    credited: Purses = field(default_factory=Counter)
+    credited: Sums = field(default_factory=Counter)
     """This was repaid on the earlier findings, and counts here."""
-    passed_on: Purses = field(default_factory=Counter)
+    passed_on: Sums = field(default_factory=Counter)
     """This was repaid here, and counts for a finding that took this one's place."""
     withdrawn: Collection[int | None] = ()
     """A finding that took this one's place has withdrawn these notes."""
@@ -50,23 +50,25 @@ class Case:
         """The finding's id."""
         return str(self.finding["id"])
 
-    def wrong_sums(self) -> Iterator[tuple[str | None, Purse, int]]:
+    def wrong_sums(self) -> Iterator[tuple[str | None, CurrencyAndDirection, int]]:
         """Yield the player, the purse and the units of each hand that was paid a wrong sum."""
         for hand in self.finding["hands"] or [self.finding]:
             if units := to_units(Decimal(hand.get("difference") or 0)):
-                purse = Purse(hand.get("currency"), "overpaid" if units > 0 else "underpaid")
-                yield hand.get("player"), purse, abs(units)
+                kind = CurrencyAndDirection(
+                    hand.get("currency"), "overpaid" if units > 0 else "underpaid"
+                )
+                yield hand.get("player"), kind, abs(units)
 
     @cached_property
-    def found(self) -> Purses:
+    def found(self) -> Sums:
         """The finding's money, summed hand by hand."""
-        found = Purses()
-        for _, purse, units in self.wrong_sums():
-            found[purse] += units
+        found = Sums()
+        for _, kind, units in self.wrong_sums():
+            found[kind] += units
         return found
 
     @cached_property
-    def only_purse(self) -> Purse | None:
+    def currency_and_direction(self) -> CurrencyAndDirection | None:
         """The purse of a case that can be repaid in parts. Any other case is closed whole."""
         return next(iter(self.found)) if len(self.found) == 1 else None
 
@@ -120,22 +122,22 @@ class Case:
             return replace(self, notes=notes)
         earlier = [replace(each, withdrawn={*each.withdrawn, number}) for each in self.earlier]
         lost = sum(
-            (a.repaid - b.repaid for a, b in zip(self.earlier, earlier, strict=True)), Purses()
+            (a.repaid - b.repaid for a, b in zip(self.earlier, earlier, strict=True)), Sums()
         )
         return replace(self, notes=notes, earlier=earlier, credited=self.credited - lost)
 
     @property
-    def repaid(self) -> Purses:
+    def repaid(self) -> Sums:
         """All that has been put right, on this finding and on those whose place it took."""
         if not (corrections := self.corrections()):
             return self.credited
-        if purse := self.only_purse:
+        if kind := self.currency_and_direction:
             own = sum(to_units(Decimal(note.settled or 0)) for note in corrections)
-            return self.credited + Purses({purse: own})
+            return self.credited + Sums({kind: own})
         return self.credited | self.found
 
     @property
-    def outstanding(self) -> Purses:
+    def outstanding(self) -> Sums:
         """What has not been put right, whether or not anyone still means to."""
         repaid = self.repaid
         return self.found - repaid if repaid else self.found
@@ -153,18 +155,18 @@ class Case:
         return deciding.status or CaseStatus.OPEN
 
     @property
-    def still_open(self) -> Purses:
+    def still_open(self) -> Sums:
         """What remains to be repaid or recovered."""
-        return self.outstanding if self.status.is_open else Purses()
+        return self.outstanding if self.status.is_open else Sums()
 
 
 def as_finding(case: Case) -> dict[str, Any]:
     """Return a case as a row of the table of findings, with its verdict or else its last note."""
     if not case.all_notes:
         return case.finding | {"status": None if case.status.is_open else case.status.value}
-    note, purse = case.shown_note, case.only_purse
+    note, kind = case.shown_note, case.currency_and_direction
     # What was repaid beyond the finding's sum, on an earlier one, is not part of it.
-    repaid = min(case.repaid[purse], case.found[purse]) if purse else 0
+    repaid = min(case.repaid[kind], case.found[kind]) if kind else 0
     is_own = note in case.holding
     return case.finding | {
         "status": None if case.status.is_open else case.status.value,
@@ -178,24 +180,24 @@ def as_finding(case: Case) -> dict[str, Any]:
 
 def as_reported(case: Case) -> dict[str, Any]:
     """Return a case as a finding of a run, whose message also tells of a part repayment."""
-    finding, purse = as_finding(case), case.only_purse
-    if not (purse and case.status.is_open and case.repaid):
+    finding, kind = as_finding(case), case.currency_and_direction
+    if not (kind and case.status.is_open and case.repaid):
         return finding
     progress = say(
         "Of this, {repaid} has been put right, and {open} is open.",
-        repaid=to_decimal(case.repaid[purse]),
-        open=to_decimal(case.outstanding[purse]),
+        repaid=to_decimal(case.repaid[kind]),
+        open=to_decimal(case.outstanding[kind]),
     )
     return finding | {"message": joined([from_json(finding["message"]), progress]).json}
 
 
-def as_money(sums: Purses) -> list[Money]:
+def as_money(sums: Sums) -> list[Money]:
     """Return sums as reports give them, with an entry for each currency."""
     return [
         Money(
             currency=currency,
-            overpaid=to_decimal(sums[Purse(currency, "overpaid")]),
-            underpaid=to_decimal(sums[Purse(currency, "underpaid")]),
+            overpaid=to_decimal(sums[CurrencyAndDirection(currency, "overpaid")]),
+            underpaid=to_decimal(sums[CurrencyAndDirection(currency, "underpaid")]),
         )
-        for currency in sorted({purse.currency for purse in sums}, key=lambda name: name or "")
+        for currency in sorted({kind.currency for kind in sums}, key=lambda name: name or "")
     ]

@@ -141,8 +141,8 @@ class Notebook:
         if objection := next(_objections(case, draft), None):
             raise AuditError(joined([f"{case.id}:", objection]))
         before, entered, settled = case.without(draft.withdraws), now(), None
-        if draft.status is CaseStatus.CORRECTED and (purse := case.only_purse):
-            units = before.outstanding[purse] if draft.amount is None else to_units(draft.amount)
+        if draft.status is CaseStatus.CORRECTED and (kind := case.currency_and_direction):
+            units = before.outstanding[kind] if draft.amount is None else to_units(draft.amount)
             settled = to_text(units)
         note = CaseNote(
             number=self._first_number + len(self.added),
@@ -249,14 +249,14 @@ def _objections_to_amount(
 ) -> Iterator[Phrase]:
     if status is not CaseStatus.CORRECTED:
         yield say("An amount goes only with the status corrected. Give that, or leave it out.")
-    if not (purse := case.only_purse):
+    if not (kind := case.currency_and_direction):
         yield say(
             "This case has no sum, or sums that cannot be added up, and is closed whole. Leave the "
             "amount out."
         )
-    elif to_units(amount) > case.outstanding[purse]:
+    elif to_units(amount) > case.outstanding[kind]:
         yield say(
             "The amount {amount} is more than the {open} that is open. Check it against the notes.",
             amount=amount,
-            open=to_decimal(case.outstanding[purse]),
+            open=to_decimal(case.outstanding[kind]),
         )

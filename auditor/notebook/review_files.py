@@ -75,16 +75,16 @@ def read_review_files(names: Sequence[str]) -> Reviews:
     files, rows = [], []
     for name in dict.fromkeys(each for given in names for each in _files(given)):
         try:
-            sha256, entries, _ = read_entries(name)
-            if entries is None and name in names:
+            sha256, own, _ = read_note_rows(name)
+            if own is None and name in names:
                 raise AuditError(
                     say("A review file needs the columns id, status, reason and reviewer.")
                 )
         except AuditError as error:
             raise AuditError(joined([f"{name}:", reason(error)])) from error
-        if entries is not None:
-            files.append(ReviewFile(file=name, sha256=sha256, notes=len(entries)))
-            rows += entries
+        if own is not None:
+            files.append(ReviewFile(file=name, sha256=sha256, notes=len(own)))
+            rows += own
     return Reviews(files, rows)
 
 
@@ -95,26 +95,29 @@ def _files(given: str) -> list[str]:
     return [str(path) for path in files if not path.name.startswith(("~$", "."))]
 
 
-class Written(NamedTuple):
+class FilledIn(NamedTuple):
     """A file's checksum, its rows with notes, and the width of its widest review sheet."""
 
     sha256: str
-    entries: list[NoteRow] | None
+    rows: list[NoteRow] | None
     """This is None if the file is not a review file."""
     columns: int
     """Those for payments are not counted, since earlier reports lack them."""
 
 
-def read_entries(name: str) -> Written:
+def read_note_rows(name: str) -> FilledIn:
     """Read the filled-in rows of every sheet that has the columns `id` and `status`."""
     with open_source(LogFile(name), ReadOptions(), _count_columns) as opened:
         sheets = [
-            (sum(squash(title) not in _OF_PAYMENTS for title in s.header), list(_entries(name, s)))
+            (
+                sum(squash(title) not in _OF_PAYMENTS for title in s.header),
+                list(_note_rows(name, s)),
+            )
             for s in opened.sheets()
             if _count_columns(s.header)
         ]
-    entries = [entry for _, own in sheets for entry in own] if sheets else None
-    return Written(opened.sha256 or "", entries, max((width for width, _ in sheets), default=0))
+    rows = [row for _, own in sheets for row in own] if sheets else None
+    return FilledIn(opened.sha256 or "", rows, max((width for width, _ in sheets), default=0))
 
 
 def _count_columns(header: Sequence[str]) -> int:
@@ -122,7 +125,7 @@ def _count_columns(header: Sequence[str]) -> int:
     return len(named) if {"id", "status"} <= named else 0
 
 
-def _entries(name: str, sheet: Sheet) -> Iterator[NoteRow]:
+def _note_rows(name: str, sheet: Sheet) -> Iterator[NoteRow]:
     positions = {
         (_COLUMNS | _FURTHER_COLUMNS).get(squash(title)): str(position)
         for position, title in reversed(list(enumerate(sheet.header)))

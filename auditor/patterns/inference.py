@@ -21,7 +21,7 @@ from auditor.game.rulebook import Change, Rulebook, changed, reset_by
 from auditor.game.rules import Rules, flat_settings
 from auditor.game.side_bets import BUILT_IN_ODDS
 from auditor.logs.table.hands import Hands
-from auditor.results.audit import Inferred, Trial
+from auditor.results.audit import Inferred, TriedSetting
 
 _HANDS_PER_SLIP = 2_000
 """A setting must explain more findings than slips would: one in so many hands, and at least two."""
@@ -94,7 +94,7 @@ def infer_rules(parts: Sequence[Hands], hands: int, start: Rulebook) -> Inferred
     tried = _try(sample, rules, now, _alternatives(rules.values()))
     trials = {
         table: [
-            Trial(json.loads(other), scores[table] - now.findings[table])
+            TriedSetting(json.loads(other), scores[table] - now.findings[table])
             for other, scores in tried.items()
             if under(rules[table], other) != rules[table]
         ]

@@ -26,7 +26,7 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import Language, count, say
 from auditor.logs.files.own_reports import CASES_SHEETS, FINDINGS_SHEETS, is_own_report
 from auditor.logs.formats.decoding import detect_encoding
-from auditor.notebook.review_files import NoteRow, read_entries
+from auditor.notebook.review_files import NoteRow, read_note_rows
 from auditor.notebook.reviewing import current_ids, note_of
 from auditor.reports import grid
 from auditor.results.audit import Audit, LeftOver
@@ -40,7 +40,7 @@ Rows = Sequence[Sequence[object]]
 IsKept = Callable[[NoteRow], bool]
 """Whether a row's note is safe elsewhere, as in a casebook."""
 
-# The columns that we write, counted as `read_entries` does: without those of a payment.
+# The columns that we write, counted as `read_note_rows` does: without those of a payment.
 _COLUMNS_OF_CSV = len([*grid.COLUMNS, "sha256", "evidence"])
 _COLUMNS_OF_SHEETS = {
     **dict.fromkeys(FINDINGS_SHEETS, len(grid.COLUMNS)),
@@ -141,7 +141,7 @@ def _notes_of_report(path: Path) -> list[NoteRow] | None:
         written = sum(_COLUMNS_OF_SHEETS.get(name, 0) for name in _workbook(path).sheet_names)
     if not written:
         return []
-    _, notes, columns = read_entries(str(path))
+    _, notes, columns = read_note_rows(str(path))
     return notes if columns <= written else None
 
 

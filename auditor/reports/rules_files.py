@@ -15,7 +15,7 @@ from auditor.game.rulebook import Rulebook, reset_by
 from auditor.game.rules import Rules, flat_settings, flattened
 from auditor.game.side_bets import BUILT_IN_ODDS
 from auditor.game.values import UNSET
-from auditor.results.audit import Inferred, Trial
+from auditor.results.audit import Inferred, TriedSetting
 
 _EXAMPLES: dict[str, Any] = {
     "charlie": 6,
@@ -196,14 +196,14 @@ def _most_played(settings: dict[str, dict[str, Any]], hands: Counter[str]) -> di
     return house
 
 
-def _key(key: str, value: Any, trials: Sequence[Trial]) -> Iterator[Phrase | str]:
+def _key(key: str, value: Any, trials: Sequence[TriedSetting]) -> Iterator[Phrase | str]:
     if key not in _GO_WITH_ANOTHER:
         yield ""
         yield _evidence(key, trials)
     yield in_full(key, UNSET if value is None else value)
 
 
-def _evidence(key: str, trials: Sequence[Trial]) -> Phrase:
+def _evidence(key: str, trials: Sequence[TriedSetting]) -> Phrase:
     more: Counter[str] = Counter()
     for trial in trials:
         if key == next(iter(trial.setting)):

@@ -151,7 +151,7 @@ class Dispute(NamedTuple):
     """A casebook has these cases on the round. Each has the keys of a `CaseRecord`."""
 
 
-class Trial(NamedTuple):
+class TriedSetting(NamedTuple):
     """Another setting that was tried, and how many more findings it gave (negative if fewer)."""
 
     setting: dict[str, Any]
@@ -162,7 +162,7 @@ class Inferred(NamedTuple):
     """The rules that best explain a log, and the evidence. Each mapping is keyed by table."""
 
     rules: dict[str, Rules]
-    trials: dict[str, list[Trial]]
+    trials: dict[str, list[TriedSetting]]
     hands: Counter[str]
     findings: Counter[str]
     hands_in_log: int

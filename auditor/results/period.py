@@ -77,7 +77,7 @@ class Owed(Model):
     ids: list[str]
 
 
-class RecordedLog(Model):
+class ListedLog(Model):
     """A file that the casebook holds for the period."""
 
     file: str
@@ -142,4 +142,4 @@ class PeriodReport(Model):
     rule_hints: list[RuleHint]
     owed: list[Owed]
     supersessions: list[Supersession]
-    logs: list[RecordedLog]
+    logs: list[ListedLog]

@@ -166,7 +166,7 @@ def run_query(query: str, sheets: Mapping[str, Sheet]) -> Iterator[Sheet]:
         for number, (name, sheet) in enumerate(sheets.items())
     ]
     named = [t for t in tables if t.sheet.container != "sqlite" or t.name.lower() in query.lower()]
-    with TemporaryDirectory(prefix="bj-audit-") as folder, _sealed(folder) as database:
+    with TemporaryDirectory(prefix="bj-audit-") as folder, _isolated(folder) as database:
         with _explained(tables):
             for table in tables:
                 _declare(database, table)
@@ -179,7 +179,7 @@ def run_query(query: str, sheets: Mapping[str, Sheet]) -> Iterator[Sheet]:
         yield result
 
 
-def _sealed(folder: str) -> Connection:
+def _isolated(folder: str) -> Connection:
     """Open a database that can use no file outside the folder, no network and no extension."""
     database = duckdb.connect(
         config={
