@@ -4,9 +4,10 @@ import json
 
 from auditor.book.audit_days import audit_stored
 from auditor.book.recorded_logs import logs_where, update_log
-from auditor.book.store import FORMAT_VERSION, Book, from_blob
-from auditor.book.stored_logs import store_rows, write_whole
+from auditor.book.store import FORMAT_VERSION, Book, file_mode, from_blob
+from auditor.book.stored_logs import store_rows
 from auditor.logs.files.own_reports import FORMER_CASEBOOK
+from auditor.reports.files import whole_file
 
 _STATEMENTS = (
     "ALTER TABLE entries ADD COLUMN came_with TEXT NOT NULL DEFAULT '[]'",
@@ -31,7 +32,8 @@ def migrate(book: Book) -> None:
     with book.transaction(writing=True):
         if book.version == FORMAT_VERSION:
             return  # Another run was quicker.
-        write_whole(book.folder, book.folder / FORMER_CASEBOOK, book.as_bytes())
+        with whole_file(book.folder / FORMER_CASEBOOK, file_mode(book.folder)) as temporary:
+            temporary.write_bytes(book.as_bytes())
         for statement in _STATEMENTS:
             book.rows(statement)
         for day, log, rounds in book.rows("SELECT day, entry, rounds FROM registers"):

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import re
 import zipfile
 from collections.abc import Iterator
@@ -36,7 +35,7 @@ from auditor.book.stored_logs import copy_log
 from auditor.config.privacy import Aliases
 from auditor.notebook.cases import Case
 from auditor.reports import case_list, period_page
-from auditor.reports.files import check_target, draft_of, explained, put_in_place
+from auditor.reports.files import check_target, explained, whole_file
 from auditor.results.cases import CaseNote, RecordedRun
 from auditor.results.report import Model, Tool
 from auditor.version import VERSION
@@ -105,23 +104,21 @@ def write_seal(folder: Path, scope: ReportScope, language: Language, path: Path)
         cases = load_with_linked(book, str(scope.first), str(scope.last))
         logs = _logs_for(book, scope, cases)
         documents = dict(_documents(book, scope, language, logs, cases))
-    with explained(path), draft_of(path, file_mode(folder)) as draft:
-        with draft.open("r+b") as file:
-            with zipfile.ZipFile(file, "w") as archive:
-                bag = BagWriter(archive, f"seal-{scope.first}-to-{scope.last}")
-                for name, log in {path_of_log(each): each for each in logs}.items():
-                    with bag.open(name) as stream:
-                        copy_log(folder, log, stream)
-                for name, content in documents.items():
-                    bag.add(name, content)
-                bag.finish(scope.made)
-            file.flush()
-            os.fsync(file.fileno())
-            file.seek(0)
-            sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-        _refuse_to_replace(path)
-        put_in_place(draft, path)
-    return sha256
+    with (
+        explained(path),
+        whole_file(path, file_mode(folder), lambda: _refuse_to_replace(path)) as temporary,
+        temporary.open("r+b") as file,
+    ):
+        with zipfile.ZipFile(file, "w") as archive:
+            bag = BagWriter(archive, f"seal-{scope.first}-to-{scope.last}")
+            for name, log in {path_of_log(each): each for each in logs}.items():
+                with bag.open(name) as stream:
+                    copy_log(folder, log, stream)
+            for name, content in documents.items():
+                bag.add(name, content)
+            bag.finish(scope.made)
+        file.seek(0)
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _refuse_to_replace(path: Path) -> None:

@@ -2,10 +2,8 @@
 
 import gzip
 import hashlib
-import os
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -17,7 +15,7 @@ from auditor.book.store import file_mode
 from auditor.logs.files.own_reports import STORED_LOGS, STORED_ROWS
 from auditor.logs.files.sources import CHANGED, LogFile, open_bytes
 from auditor.logs.stored_rows import StoredRows
-from auditor.reports.files import draft_of, put_in_place
+from auditor.reports.files import whole_file
 
 _BLOCK_BYTES = 1 << 20
 _COMPRESSION = 3  # Higher levels take several times as long, and save about a tenth.
@@ -29,7 +27,8 @@ def store_log(folder: Path, source: LogFile, sha256: str) -> None:
     if _copy_if_sound(path, sha256, None):
         return
     with (
-        _writing(folder, path) as file,
+        whole_file(path, file_mode(folder)) as temporary,
+        temporary.open("wb") as file,
         open_bytes(source) as (stream, _),
         gzip.GzipFile("", "wb", _COMPRESSION, file, mtime=0) as packed,
     ):
@@ -42,7 +41,8 @@ def store_rows(folder: Path, file: FileAudit) -> dict[str, Any]:
     """Put the rows of a file into a casebook, and return what its entry must know of them."""
     names = tuple(hashlib.sha256(rows).hexdigest() for rows in file.rows)
     for name, rows in zip(names, file.rows, strict=True):
-        write_whole(folder, _path_of_rows(folder, name), rows)
+        with whole_file(_path_of_rows(folder, name), file_mode(folder)) as temporary:
+            temporary.write_bytes(rows)
     currency = min(file.implied_currencies, default=None)
     return {"rows": names, "skipped_sheets": tuple(file.skipped_sheets), "currency": currency}
 
@@ -54,24 +54,6 @@ def rows_of(folder: Path, log: RecordedLog) -> StoredRows | None:
         if sheets and tuple(hashlib.sha256(rows).hexdigest() for rows in sheets) == log.rows:
             return StoredRows(log.name, log.sha256, sheets, list(log.skipped_sheets))
     return None
-
-
-def write_whole(folder: Path, path: Path, content: bytes) -> None:
-    """Write a file of a casebook."""
-    with _writing(folder, path) as file:
-        file.write(content)
-
-
-@contextmanager
-def _writing(folder: Path, path: Path) -> Iterator[IO[bytes]]:
-    """Yield a file that gets its name only once it is whole and on the disk."""
-    with draft_of(path, file_mode(folder)) as draft:
-        with draft.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        put_in_place(draft, path)
-    _sync_folder(path.parent)
 
 
 def copy_log(folder: Path, log: RecordedLog, target: IO[bytes]) -> None:
@@ -146,13 +128,3 @@ def _path_of(folder: Path, sha256: str) -> Path:
 
 def _path_of_rows(folder: Path, sha256: str) -> Path:
     return folder / STORED_ROWS / f"{sha256}.parquet"
-
-
-def _sync_folder(folder: Path) -> None:
-    """Make a file's new name survive a power cut. Windows and some drives offer no way to."""
-    with suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

@@ -63,7 +63,7 @@ def check_target(
                     )
                 )
             path.open("r+b").close()
-        with draft_of(path):
+        with _temporary_beside(path):
             pass
 
 
@@ -81,9 +81,9 @@ def write_reports(audit: Audit, paths: Sequence[Path], is_kept: IsKept = lambda 
     audit = replacing.with_changed_logs(audit, paths)
     with ExitStack() as until_all_are_written:
         for path in dict.fromkeys(paths):
-            draft = until_all_are_written.enter_context(_replacement(path))
+            temporary = until_all_are_written.enter_context(_replacement(path))
             left_over = replacing.notes_left_over(path, audit, is_kept)
-            with draft.open("wb") as stream:
+            with temporary.open("wb") as stream:
                 module = report_module(REPORTS[path.suffix.lower()])
                 module.write(replace(audit, left_over=left_over), stream)
     return audit
@@ -94,18 +94,16 @@ def write_book_reports(paths: Sequence[Path], writers: Writers, is_kept: IsKept)
     with ExitStack() as until_all_are_written:
         for path in dict.fromkeys(paths):
             check_target(path, [], endings=list(writers))
-            draft = until_all_are_written.enter_context(_replacement(path))
+            temporary = until_all_are_written.enter_context(_replacement(path))
             replacing.refuse_to_lose(path, is_kept)
-            draft.write_bytes(writers[path.suffix.lower()]())
+            temporary.write_bytes(writers[path.suffix.lower()]())
 
 
 @contextmanager
 def _replacement(path: Path) -> Iterator[Path]:
-    """Yield a draft that takes the file's place in the end, unless someone has saved that since."""
-    with explained(path), draft_of(path) as draft:
-        before = _content_of(path)
-        yield draft
-        _make_ready(draft, path)
+    """Yield a file that replaces the report in the end, unless someone has saved that since."""
+
+    def refuse_if_saved() -> None:
         if _content_of(path) != before:
             raise AuditError(
                 say(
@@ -114,7 +112,10 @@ def _replacement(path: Path) -> Iterator[Path]:
                     file=path,
                 )
             )
-        put_in_place(draft, path)
+
+    with explained(path), whole_file(path, last_check=refuse_if_saved) as temporary:
+        before = _content_of(path)
+        yield temporary
 
 
 def _content_of(path: Path) -> bytes | None:
@@ -126,22 +127,49 @@ def _content_of(path: Path) -> bytes | None:
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    """Write a file through a temporary one, so that it is never left half written."""
-    with explained(path), draft_of(path) as draft:
-        draft.write_bytes(content)
-        _make_ready(draft, path)
-        put_in_place(draft, path)
+    """Write a file whole or not at all, and explain a failure."""
+    with explained(path), whole_file(path) as temporary:
+        temporary.write_bytes(content)
 
 
-def put_in_place(draft: Path, path: Path) -> None:
-    """Give a draft its name. On Windows, a virus scanner may hold a new file for a moment."""
-    path = _behind_links(path)
+@contextmanager
+def whole_file(
+    path: Path, mode: int | None = None, last_check: Callable[[], None] = lambda: None
+) -> Iterator[Path]:
+    """Yield a temporary file, which gets the path's name once it is whole and on the disk.
+
+    Without a `mode`, it takes the permissions of the file that it replaces. `last_check` may refuse
+    just before that is gone.
+    """
+    with _temporary_beside(path, mode) as temporary:
+        yield temporary
+        with temporary.open("r+b") as stream:
+            os.fsync(stream.fileno())
+        if not mode and path.exists():
+            _copy_permissions(path, temporary)
+        last_check()
+        _rename(temporary, _behind_links(path))
+        _sync_folder(temporary.parent)
+
+
+def _rename(temporary: Path, path: Path) -> None:
+    """On Windows, a virus scanner may hold a new file for a moment."""
     for seconds in _PAUSES:
         with suppress(PermissionError):
-            draft.replace(path)
+            temporary.replace(path)
             return
         time.sleep(seconds)
-    draft.replace(path)
+    temporary.replace(path)
+
+
+def _sync_folder(folder: Path) -> None:
+    """Make a file's new name survive a power cut. Windows and some drives offer no way to."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def _behind_links(path: Path) -> Path:
@@ -149,35 +177,30 @@ def _behind_links(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
 
-def _make_ready(draft: Path, path: Path) -> None:
-    """Flush a draft to disk, and give it the group and permissions of the file it replaces."""
-    with draft.open("r+b") as stream:
-        os.fsync(stream.fileno())
-    if not path.exists():
-        return
+def _copy_permissions(path: Path, temporary: Path) -> None:
     old = path.stat()
     mode = old.st_mode
-    if sys.platform != "win32" and draft.stat().st_gid != old.st_gid:
+    if sys.platform != "win32" and temporary.stat().st_gid != old.st_gid:
         try:
-            os.chown(draft, -1, old.st_gid)
+            os.chown(temporary, -1, old.st_gid)
         except PermissionError:
             # The old group's rights must not pass to another.
             mode &= ~stat.S_IRWXG
-    draft.chmod(mode)
+    temporary.chmod(mode)
 
 
 @contextmanager
-def draft_of(path: Path, mode: int | None = None) -> Iterator[Path]:
+def _temporary_beside(path: Path, mode: int | None = None) -> Iterator[Path]:
     """Yield an empty hidden file beside a path. It is removed unless it has been given its name."""
-    draft = _behind_links(path).with_name(f".bj-audit-{secrets.token_hex(4)}.tmp")
+    temporary = _behind_links(path).with_name(f".bj-audit-{secrets.token_hex(4)}.tmp")
     try:
-        draft.touch(mode or 0o666, exist_ok=False)
+        temporary.touch(mode or 0o666, exist_ok=False)
         if mode:
-            draft.chmod(mode)
-        yield draft
+            temporary.chmod(mode)
+        yield temporary
     finally:
         with suppress(OSError):
-            draft.unlink()
+            temporary.unlink()
 
 
 @contextmanager
