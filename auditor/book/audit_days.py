@@ -108,9 +108,13 @@ class AuditedDays:
         """Return the rounds of some entries."""
         return np.isin(self.log_of_round, list(logs))
 
+    def copies_of(self, logs: Iterable[int]) -> Mask:
+        """Return the rounds of some logs, with all their copies."""
+        return self.plan.copies_of(self.rounds_of(logs))
+
     def sharing_with(self, logs: Iterable[int]) -> set[int]:
         """Return some entries, with those that hold a copy of any of their rounds."""
-        return set(np.unique(self.log_of_round[self.plan.copies_of(self.rounds_of(logs))]).tolist())
+        return set(np.unique(self.log_of_round[self.copies_of(logs)]).tolist())
 
     def round_of(self, log: int, finding: Mapping[str, Any]) -> int | None:
         """Return the round in the plan that a finding of an entry stands on, by its first copy."""

@@ -18,7 +18,7 @@ from auditor.base.phrases import Phrase, joined
 from auditor.book.audit_days import AuditedDays, audit_stored
 from auditor.book.cases import CaseKey, StoredFinding, load_cases, standing_on
 from auditor.book.notes import import_notes
-from auditor.book.record import BookOptions, Recorded, RecordedFile, prepare_run, record
+from auditor.book.record import BookOptions, Recorded, prepare_run, record
 from auditor.book.recorded_logs import RecordedLog, all_days_of, logs_numbered
 from auditor.book.store import Book, open_to_read
 from auditor.book.supersede import supersede_days
@@ -70,7 +70,7 @@ def report_on(
 ) -> Audit:
     """Return the audit of recorded logs under the user's settings, with the book's cases."""
     with open_to_read(folder) as book:
-        files = [each.audit or _as_stored(book, each) for each in recorded.files]
+        files = [each.audit or _as_stored(book, each.log_as_named) for each in recorded.files]
         sharing = [
             each.log
             for each, file in zip(recorded.files, files, strict=True)
@@ -97,8 +97,7 @@ def report_on(
     return replace(result, head=result.head.model_copy(update={"notes": notes, "summary": summary}))
 
 
-def _as_stored(book: Book, file: RecordedFile) -> FileAudit:
-    log = file.log.model_copy(update={"name": file.name})
+def _as_stored(book: Book, log: RecordedLog) -> FileAudit:
     return summary_of(book, log) or summary_from_tallies(book, log)
 
 
@@ -106,37 +105,34 @@ def _cases_on_rounds_of(
     book: Book, recorded: Recorded, sharing: Sequence[RecordedLog], files: Sequence[FileAudit]
 ) -> dict[CaseKey, StoredFinding]:
     """Return the standing cases of the given files, and those of other copies of their rounds."""
-    numbers, days, audited = {each.log.number for each in recorded.files}, recorded.days, None
-    if sharing:
-        # A log that a longer export stands for keeps its cases until its day is next judged.
-        shared_days = all_days_of(book, sharing)
-        wanted = {row.entry for row in standing_on(book, shared_days)} | {n.number for n in sharing}
-        audited = recorded.audited
-        if not (audited and wanted <= {*audited.files, *audited.refused}):
-            audited = AuditedDays(book, shared_days, {}, logs_numbered(book, wanted))
-        days = days | audited.days_reached()
-    standing = {row.key: row for row in standing_on(book, days)}
-    own = {key: row for key, row in standing.items() if row.entry in numbers}
-    if audited:
-        is_given, others = (
-            audited.plan.copies_of(audited.rounds_of(numbers)),
-            audited.sharing_with(numbers),
-        )
-        has_unchecked = any(n.unchecked_bets.unaccepted for file in files for n in file.tallies)
-        for key, row in standing.items():
-            if row.entry in others - numbers and row.code != Code.LOG_CHANGED:
-                round = audited.round_of(row.entry, row.finding)
-                is_on_a_copy = round is not None and is_given[round]
-                if has_unchecked if row.code == Code.UNCHECKED_BET else is_on_a_copy:
-                    own[key] = row
-    return own
+    given = {each.log.number for each in recorded.files}
+    if not sharing:
+        return {row.key: row for row in standing_on(book, recorded.days) if row.entry in given}
+    # A log that a longer export stands for keeps its cases until its day is next judged.
+    days, audited = all_days_of(book, sharing), recorded.audited
+    wanted = {row.entry for row in standing_on(book, days)} | {each.number for each in sharing}
+    if not (audited and wanted <= {*audited.files, *audited.refused}):
+        audited = AuditedDays(book, days, {}, logs_numbered(book, wanted))
+    is_given, others = audited.copies_of(given), audited.sharing_with(given)
+    has_unchecked = any(n.unchecked_bets.unaccepted for file in files for n in file.tallies)
+
+    def is_on_a_copy(row: StoredFinding) -> bool:
+        if row.entry not in others or row.code == Code.LOG_CHANGED:
+            return False
+        if row.code == Code.UNCHECKED_BET:
+            return has_unchecked
+        round = audited.round_of(row.entry, row.finding)
+        return round is not None and bool(is_given[round])
+
+    standing = standing_on(book, recorded.days | audited.days_reached())
+    return {row.key: row for row in standing if row.entry in given or is_on_a_copy(row)}
 
 
 def _bets_that_count(book: Book, recorded: Recorded, settings: Settings) -> Iterator[Spool]:
     """Yield the bets on the given logs' rounds, each from the copy that counts in the book."""
     given = [each.log for each in recorded.files]
     audited = AuditedDays(book, recorded.days, {}, given, period=settings.period, list_bets=True)
-    is_wanted = audited.plan.copies_of(audited.rounds_of(each.number for each in given))
+    is_wanted = audited.copies_of(each.number for each in given)
     for number, file in audited.files.items():
         addresses = audited.plan.rounds["address"][is_wanted & audited.rounds_of([number])]
         for part in (table for spool in file.bets for table in spool.tables()):
@@ -146,32 +142,28 @@ def _bets_that_count(book: Book, recorded: Recorded, settings: Settings) -> Iter
 def _audited_for_report(
     book: Book, recorded: Recorded, files: list[FileAudit], settings: Settings, may_share: bool
 ) -> list[FileAudit]:
-    """Audit from their rows the files whose summaries do not hold what this report needs."""
+    """Audit from their rows the files whose summaries do not hold what this report needs.
+
+    The given files are merged with each other alone, since the report counts only their hands.
+    """
     readable = {at: each for at, each in enumerate(recorded.files) if files[at].readings}
     numbers = [each.log.number for each in readable.values()]
     are_merged = len(numbers) > 1 and (may_share or len(set(numbers)) < len(numbers))
-    changes = settings.report_needs | {
-        "period": settings.period,
-        "arrival": 0,
-        "check_gaps": settings.check_gaps,
-    }
-    files, of_files = list(files), []
-    for at, (name, log, audit) in readable.items():
-        needs_more = (
-            are_merged
-            or any(settings.report_needs.values())
-            or settings.check_gaps > bool(log.gaps_since)
-        )
-        if settings.period.is_limited or (needs_more and not audit):
-            files[at] = audit_stored(book.folder, log.model_copy(update={"name": name}), **changes)
-        of_files += [log.to_settings(**changes)] if are_merged else []
-    if why := [file for file in files if file.refusal]:
-        raise AuditError(refusals(why))
+    needs_rows = are_merged or any(settings.report_needs.values())
+    changes = dict(settings.report_needs, period=settings.period, check_gaps=settings.check_gaps)
+    files = list(files)
+    for at, file in readable.items():
+        lacks_gaps = settings.check_gaps and not file.log.gaps_since
+        if settings.period.is_limited or (not file.audit and (needs_rows or lacks_gaps)):
+            files[at] = audit_stored(book.folder, file.log_as_named, arrival=0, **changes)
+    if any(file.refusal for file in files):
+        raise AuditError(refusals(files))
     if are_merged:
         alone = [files[at] for at in readable]
+        of_files = [each.log.to_settings(arrival=0, **changes) for each in readable.values()]
         merged = FileRun([file.stored for file in alone], of_files).together(alone)
-        for at, file in zip(readable, merged.files, strict=True):
-            files[at] = file
+        for at, file_audit in zip(readable, merged.files, strict=True):
+            files[at] = file_audit
     return files
 
 

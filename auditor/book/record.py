@@ -61,20 +61,32 @@ class BookOptions(NamedTuple):
             raise AuditError(say("--supersede needs a reason, which the casebook keeps."))
 
 
-class GivenFile(NamedTuple):
-    """A file that is to be recorded."""
+class NewFile(NamedTuple):
+    """A file that had to be read, since the casebook does not hold it under these settings."""
 
     source: LogFile
     settings: AuditSettings
-    audit: FileAudit | None
-    """The file on its own. One that the book holds has not been read."""
-    recorded_as: RecordedLog | None = None
+    audit: FileAudit
+
+
+class RecordedFile(NamedTuple):
+    """A file that a casebook holds. It may have been recorded under another name."""
+
+    source: LogFile
+    log: RecordedLog
+    audit: FileAudit | None = None
+    """The audit of the file on its own, if it had to be read."""
+
+    @property
+    def log_as_named(self) -> RecordedLog:
+        """The recorded log under the name that this run was given."""
+        return self.log.model_copy(update={"name": self.source.name})
 
 
 class PendingRun(NamedTuple):
-    """These logs are ready to be recorded."""
+    """The files of a run, audited and ready to be recorded."""
 
-    given: list[GivenFile]
+    given: list[NewFile | RecordedFile]
     skipped: dict[str, Phrase]
     settings: Settings
 
@@ -107,14 +119,12 @@ def prepare_run(
         files = in_one_currency(FileRun(new, [whole] * len(new), workers, progress).alone())
     if any(file.refusal for file in files):
         raise AuditError(joined([refusals(files), say("Nothing was recorded.")], "\n"))
-    audits, given = dict(zip(new, files, strict=True)), []
+    audits, given = dict(zip(new, files, strict=True)), list[NewFile | RecordedFile]()
     for source in sources:
         if log := known.get(source):
-            given.append(GivenFile(source, log.settings, None, log))
-        elif not audits[source].skipped:
-            given.append(
-                GivenFile(source, asked.having_read(audits[source].readings), audits[source])
-            )
+            given.append(RecordedFile(source, log))
+        elif not (file := audits[source]).skipped:
+            given.append(NewFile(source, asked.having_read(file.readings), file))
     if not given:
         raise AuditError(no_log_found([each.name for each in sources]))
     skipped = {file.file: file.skipped for file in files if file.skipped}
@@ -131,10 +141,10 @@ def _checksum(source: LogFile) -> str:
 
 def _held_as(book: Book, sha256: str, settings: AuditSettings) -> RecordedLog | None:
     alike = (each for each in logs_of_file(book, sha256) if settings.has_flags_of(each.settings))
-    return next((each for each in alike if has_same_rules(book, each, settings)), None)
+    return next((each for each in alike if _has_same_rules(book, each, settings)), None)
 
 
-def has_same_rules(book: Book, log: RecordedLog, settings: AuditSettings) -> bool:
+def _has_same_rules(book: Book, log: RecordedLog, settings: AuditSettings) -> bool:
     """Return whether some terms give all the rounds of an entry the rules that they have."""
     days = days_of(book, [log])[log.number]
     return settings.has_rules_of(
@@ -165,15 +175,6 @@ def _rereadable(source: LogFile, stack: ExitStack) -> LogFile:
     return LogFile(str(copy), copy_of=source.name)
 
 
-class RecordedFile(NamedTuple):
-    """A file that a casebook holds, under the name that it was just given with."""
-
-    name: str
-    log: RecordedLog
-    audit: FileAudit | None
-    """The file on its own, if it had to be read."""
-
-
 class Recorded(NamedTuple):
     """What recording some logs has done."""
 
@@ -197,11 +198,13 @@ def record(pending: PendingRun, options: BookOptions) -> Recorded:
     with open_book(options.folder, create=True) as book, book.transaction(writing=True):
         run = Recording(book, options.supersede, pending.settings)
         for given in pending.given:
-            run.admit(given, days.get(given.source, {}))
+            if isinstance(given, NewFile):
+                run.admit(given, days[given.source])
+            else:
+                run.recognise(given)
         run.judge()
         # The originals of known files too, which mends a copy that is damaged.
-        sources = (given.source for given in pending.given)
-        originals = dict(zip((each.log.sha256 for each in run.files), sources, strict=True))
+        originals = {each.log.sha256: each.source for each in run.files}
         list(in_threads(lambda n: store_log(book.folder, originals[n], n), originals, threads=2))
         return run.finish()
 
@@ -223,15 +226,9 @@ class Recording:
         self._updates: list[Updated] = []
         self._remarks: list[Phrase] = []
 
-    def admit(self, given: GivenFile, days: Days) -> None:
-        """Find a file's entry, or add one."""
+    def admit(self, given: NewFile, days: Days) -> None:
+        """Add a file, unless it turns out to be recorded already. Refuse another way to read it."""
         book, name, file = self._book, given.source.name, given.audit
-        if not file:
-            assert given.recorded_as
-            (log,) = logs_numbered(book, [given.recorded_as.number])
-            if log.replaced_by:
-                raise AuditError(in_use(book.folder))
-            return self._recognise(name, log, None)
         earlier = [
             each for each in logs_of_file(book, file.sha256 or "") if each.run < self._run.number
         ]
@@ -247,50 +244,50 @@ class Recording:
         if self._run.supersede:
             is_up_to_date = not cut_off and any(self._is_up_to_date(each, given) for each in twins)
             if is_up_to_date and twins == earlier:
-                return self._recognise(name, twins[0], file)
+                return self.recognise(RecordedFile(given.source, twins[0], file))
             # If all is right on the named day, what is corrected can only be the file's other days.
             corrected = twins if twins and not is_up_to_date else earlier
             replaces = [each for each in corrected if _includes(given.settings, each.settings)]
             self._remarks += _on_days_left(name, given.settings, replaces)
-            return self.add(
-                given.source, file, given.settings, days, [*replaces, *cut_off], replaces
-            )
+            return self.add(given, days, [*replaces, *cut_off], replaces)
         for twin in twins:
             if not given.settings.reads_same_cells_as(twin.settings, _has_zones(file)):
                 raise AuditError(_refusal(name, twin, is_read_otherwise=True))
-            if _includes(twin.settings, given.settings) and has_same_rules(
+            if _includes(twin.settings, given.settings) and _has_same_rules(
                 book, twin, given.settings
             ):
-                return self._recognise(name, twin, file)
+                return self.recognise(RecordedFile(given.source, twin, file))
         self._remarks += _on_other_days(name, [each for each in earlier if each not in twins])
         self._remarks += (_on_cut_off(name, each) for each in cut_off)
-        return self.add(given.source, file, given.settings, days, [], twins)
+        return self.add(given, days, [], twins)
 
-    def _is_up_to_date(self, log: RecordedLog, given: GivenFile) -> bool:
+    def _is_up_to_date(self, log: RecordedLog, given: NewFile) -> bool:
         """Return whether this version has judged all of a file under just these terms."""
         settings = log.settings.model_copy(update={"rules_name": given.settings.rules_name})
         is_same_version = runs_by_number(self._book)[log.run].version == VERSION
-        assert given.audit
         return (
             settings == given.settings
             and is_same_version
             and counts_in_full(self._book, log, given.audit)
         )
 
-    def _recognise(self, name: str, log: RecordedLog, file: FileAudit | None) -> None:
-        self.files.append(RecordedFile(name, log, file))
+    def recognise(self, file: RecordedFile) -> None:
+        """Take in a file that the book holds, unless another run has replaced it meanwhile."""
+        (log,) = logs_numbered(self._book, [file.log.number])
+        if log.replaced_by:
+            raise AuditError(in_use(self._book.folder))
+        self.files.append(file._replace(log=log))
+        name = file.source.name
         self._remarks.append(say("{file} is in the casebook already, and counts once.", file=name))
 
     def add(
         self,
-        source: LogFile,
-        file: FileAudit,
-        settings: AuditSettings,
+        given: NewFile,
         days: Days,
         replaces: Sequence[RecordedLog],
         twins: Sequence[RecordedLog],
     ) -> None:
-        """Add an entry. Its rounds count as having come with the first of its `twins`."""
+        """Add a recorded log. Its rounds count as having come with the first of its `twins`."""
         run = self._run
         checks_gaps = self._settings.check_gaps or any(each.gaps_since for each in replaces)
         log = RecordedLog(
@@ -299,16 +296,16 @@ class Recording:
             arrival=min((each.arrival for each in twins), default=run.number),
             supersedes=bool(run.supersede),
             replaces=tuple(each.number for each in replaces),
-            name=source.name,
-            folders=source.partition_folders(),
-            sha256=file.sha256 or "",
-            terms=settings,
+            name=given.source.name,
+            folders=given.source.partition_folders(),
+            sha256=given.audit.sha256 or "",
+            terms=given.settings,
             gaps_since=run.number if checks_gaps else None,
         )
         add_log(self._book, log, days)
-        self.files.append(RecordedFile(source.name, log, file))
+        self.files.append(RecordedFile(given.source, log, given.audit))
         self._new.append(log)
-        self._alone[log.number] = file
+        self._alone[log.number] = given.audit
 
     def judge(self) -> None:
         """Bring the cases of the files' days up to date, or refuse a file that does not fit in."""

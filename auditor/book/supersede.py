@@ -7,7 +7,7 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import When, joined, say
 from auditor.book.audit_days import audit_stored, days_in
 from auditor.book.audit_settings import AuditSettings
-from auditor.book.record import BookOptions, Recorded, Recording
+from auditor.book.record import BookOptions, NewFile, Recorded, Recording
 from auditor.book.recorded_logs import RecordedLog, days_of, logs_between
 from auditor.book.store import Book, open_book
 from auditor.config.settings import Period, Settings
@@ -32,7 +32,9 @@ def supersede_days(settings: Settings, options: BookOptions) -> Recorded:
             file = audit_stored(book.folder, anew, check_gaps=checks_gaps, **settings.report_needs)
             if file.refusal:
                 raise AuditError(joined([refusals([file]), say("Nothing was recorded.")], "\n"))
-            run.add(log.source_at(Path()), file, anew.settings, days_in(file), [log], [log])
+            run.add(
+                NewFile(log.source_at(Path()), anew.settings, file), days_in(file), [log], [log]
+            )
         run.judge()
         return run.finish()
 
