@@ -21,9 +21,17 @@ from auditor.base.phrases import (
     say,
     without_counts,
 )
-from auditor.book.case_records import findings_of, why_superseded
+from auditor.book.case_list import findings_of, why_superseded
 from auditor.book.cases import load_cases
-from auditor.book.recorded_logs import RecordedLog, logs_between, runs_by_number, without_folders
+from auditor.book.recorded_logs import (
+    RecordedLog,
+    days_from,
+    days_missing,
+    hands_by_day,
+    logs_between,
+    runs_by_number,
+    without_folders,
+)
 from auditor.book.store import Book
 from auditor.book.tallies import counts_between
 from auditor.config.privacy import Aliases
@@ -117,7 +125,7 @@ def period_report(
         made=scope.made,
         staff_statistics=scope.staff_statistics,
         pseudonymised=bool(aliases),
-        days_received=len(_days(scope.first, scope.last)) - len(missing),
+        days_received=len(days_from(scope.first, scope.last)) - len(missing),
         days_missing=missing,
         rounds=counted[Counted.ROUNDS].total(),
         hands=hands.total(),
@@ -157,32 +165,6 @@ def period_report(
             for each in sorted(logs, key=lambda log: log.number)
         ],
     )
-
-
-def _days(first: date, last: date) -> list[date]:
-    return [first + timedelta(days) for days in range((last - first).days + 1)]
-
-
-def _hands_by_day(book: Book, first: date, last: date) -> dict[str, int]:
-    query = "SELECT day, sum(hands) FROM tallies WHERE day BETWEEN ? AND ? GROUP BY day"
-    return {row[0]: row[1] for row in book.rows(query, str(first), str(last))}
-
-
-def days_missing(book: Book, first: date, last: date) -> list[date]:
-    """Return the gaming days of a period for which the book has no log."""
-    received = _hands_by_day(book, first, last)
-    return [day for day in _days(first, last) if str(day) not in received]
-
-
-def last_day_due(asked: date, last_recorded: date) -> date:
-    """Return the last day of a period that can have a log. Days still to come are not missing."""
-    return min(asked, max(last_recorded, date.today()))
-
-
-def days_recorded(book: Book) -> tuple[date, date] | None:
-    """Return the first and the last gaming day of a book, unless it has no log."""
-    ((first, last),) = book.rows("SELECT min(day), max(day) FROM tallies")
-    return (date.fromisoformat(first), date.fromisoformat(last)) if first else None
 
 
 def _why_unverified(book: Book, logs: Sequence[RecordedLog], cases: Sequence[Case]) -> list[Phrase]:
@@ -231,7 +213,7 @@ def _by_age(cases: Sequence[Case], today: date) -> Iterator[AgeGroup]:
 
 
 def _rates(book: Book, first: date, last: date, errors: pa.Table) -> Rates:
-    hands, found = Counter(_hands_by_day(book, first, last)), Counter(counts(errors["gaming_day"]))
+    hands, found = Counter(hands_by_day(book, first, last)), Counter(counts(errors["gaming_day"]))
 
     def rate(errors: int, hands: int) -> dict[str, Any]:
         return {
@@ -241,7 +223,7 @@ def _rates(book: Book, first: date, last: date, errors: pa.Table) -> Rates:
         }
 
     days = [
-        DayRate(day=day, **rate(found[str(day)], hands[str(day)])) for day in _days(first, last)
+        DayRate(day=day, **rate(found[str(day)], hands[str(day)])) for day in days_from(first, last)
     ]
     return Rates(first_day=first, last_day=last, days=days, **rate(len(errors), hands.total()))
 

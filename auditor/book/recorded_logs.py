@@ -1,10 +1,11 @@
-"""Keep the lists of a casebook's runs, and of the logs that they have recorded."""
+"""List a casebook's runs, the logs that they have recorded, and the days that those cover."""
 
 import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import date, timedelta
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -164,3 +165,31 @@ def without_folders(name: str) -> str:
 def runs_by_number(book: Book) -> dict[int, RecordedRun]:
     """Return all the runs of a casebook."""
     return {row["number"]: RecordedRun(**row) for row in book.rows("SELECT * FROM runs")}
+
+
+def days_from(first: date, last: date) -> list[date]:
+    """Return all the days of a period."""
+    return [first + timedelta(days) for days in range((last - first).days + 1)]
+
+
+def hands_by_day(book: Book, first: date, last: date) -> dict[str, int]:
+    """Return the number of hands on each gaming day of a period that has a log."""
+    query = "SELECT day, sum(hands) FROM tallies WHERE day BETWEEN ? AND ? GROUP BY day"
+    return {row[0]: row[1] for row in book.rows(query, str(first), str(last))}
+
+
+def days_missing(book: Book, first: date, last: date) -> list[date]:
+    """Return the gaming days of a period for which the book has no log."""
+    received = hands_by_day(book, first, last)
+    return [day for day in days_from(first, last) if str(day) not in received]
+
+
+def last_day_due(asked: date, last_recorded: date) -> date:
+    """Return the last day of a period that can have a log. Days still to come are not missing."""
+    return min(asked, max(last_recorded, date.today()))
+
+
+def days_recorded(book: Book) -> tuple[date, date] | None:
+    """Return the first and the last gaming day of a book, unless it has no log."""
+    ((first, last),) = book.rows("SELECT min(day), max(day) FROM tallies")
+    return (date.fromisoformat(first), date.fromisoformat(last)) if first else None

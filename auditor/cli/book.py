@@ -55,9 +55,8 @@ def cases(
     ] = None,
 ) -> None:
     """List the open cases, oldest first."""
-    from auditor.book.case_records import case_records
+    from auditor.book.case_list import case_records, overview
     from auditor.book.notes import kept_in
-    from auditor.book.overview import overview
     from auditor.reports import case_list
     from auditor.reports.files import write_book_reports
 
@@ -105,7 +104,7 @@ def note(
     ] = None,
 ) -> None:
     """Add a note to cases. Without a status, it is a remark."""
-    from auditor.book.case_records import case_records
+    from auditor.book.case_list import case_records
     from auditor.book.notes import add_notes
     from auditor.notebook.notebook import Draft, amount_typed, status_typed
     from auditor.reports import case_list

@@ -9,7 +9,8 @@ from flask import Blueprint, abort, redirect, request, send_file, url_for
 from werkzeug import Response
 
 from auditor.base.phrases import Phrase, say
-from auditor.book.period import ReportScope, days_recorded, last_day_due, period_report, scope_for
+from auditor.book.period import ReportScope, period_report, scope_for
+from auditor.book.recorded_logs import days_recorded, last_day_due
 from auditor.book.seal import KEEP_THE_DIGEST, write_seal
 from auditor.book.store import is_started, open_to_read
 from auditor.desk.pages import download, page, this_desk, this_language
