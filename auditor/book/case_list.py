@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,7 +16,7 @@ from auditor.book.recorded_logs import days_missing, days_recorded, last_day_due
 from auditor.book.store import open_to_read
 from auditor.config.privacy import WITHHELD, Aliases
 from auditor.config.settings import Period
-from auditor.notebook.cases import Case, Sums, as_finding, as_money
+from auditor.notebook.cases import Case, CurrencyAndDirection, Sums, as_finding, as_money
 from auditor.reports import case_wording, wording
 from auditor.reports.presenting import Presenter
 from auditor.results.cases import CaseNote, RecordedRun
@@ -33,22 +34,15 @@ class Overview(NamedTuple):
 
     def summary(self, with_missing: bool = True) -> Iterator[Phrase]:
         """Yield how many of the cases are open, their sums, and the nights that are missing."""
-        yield from open_summary(self.cases)
+        open_cases, still_open = [case for case in self.cases if case.status.is_open], Sums()
+        for case in open_cases:
+            still_open.update(case.outstanding)
+        yield count(len(open_cases), "{n} case is open.", "{n} cases are open.")
+        yield from map(wording.money_line, as_money(still_open))
         if self.recorded:
             yield say("The casebook runs over {days}.", days=case_wording.span(*self.recorded))
         if self.missing and with_missing:
             yield case_wording.missing_nights(self.missing)
-
-
-def open_summary(cases: Sequence[Case]) -> Iterator[Phrase]:
-    """Yield how many of some cases are open, and their open sums."""
-    yield count(
-        sum(case.status.is_open for case in cases), "{n} case is open.", "{n} cases are open."
-    )
-    still_open = Sums()
-    for case in cases:
-        still_open.update(case.still_open)
-    yield from map(wording.money_line, as_money(still_open))
 
 
 def overview(folder: Path, period: Period, everything: bool) -> Overview:
@@ -68,7 +62,9 @@ def findings_of(cases: Sequence[Case]) -> pa.Table:
     """Return the findings of some cases as a table, each with the status of its review."""
     rows = list(map(as_finding, cases))
     tables = Counter(str(row["table"]) for row in rows if row.get("table"))
-    return with_usual_spellings(pa.Table.from_pylist(rows, FINDINGS), tables)
+    # This takes a quarter of the time of `from_pylist`, which goes over the rows for each column.
+    findings = pa.Table.from_struct_array(pa.array(rows, pa.struct(FINDINGS)))
+    return with_usual_spellings(findings, tables)
 
 
 def case_records(
@@ -91,8 +87,13 @@ def _standing_of(case: Case) -> dict[str, Any]:
         "status": case.status.value,
         "open": kind and to_text(still_open[kind]),
         "repaid": kind and to_text(case.repaid[kind]),
-        "open_money": [each.model_dump(mode="json") for each in as_money(still_open)],
+        "open_money": _as_json(*still_open.items()),
     }
+
+
+@lru_cache(maxsize=1 << 12)
+def _as_json(*sums: tuple[CurrencyAndDirection, int]) -> list[dict[str, Any]]:
+    return [each.model_dump(mode="json") for each in as_money(Sums(dict(sums)))]
 
 
 def _written_on(case: Case, presenter: Presenter) -> dict[str, Any]:
