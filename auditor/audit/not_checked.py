@@ -36,7 +36,7 @@ _OPEN_FACTS = {
     Unchecked.JACKPOT: say("A bonus won a jackpot, whose sum is not in the rules."),
 }
 _LACK_OF_COLUMNS = (Unchecked.CARDS_UNCLEAR, Unchecked.FREE_STAKE, Unchecked.RULES_UNCLEAR)
-"""With these `--require` is not met. A log with the usual columns may leave the others open."""
+"""The reasons that fail `--require`. The others arise even with all the usual columns."""
 
 
 class Omission(NamedTuple):
@@ -44,12 +44,12 @@ class Omission(NamedTuple):
 
     check: str
     missing: tuple[str, ...]
-    """The check needs these columns, which the log lacks."""
+    """The columns that the check needs, and the log lacks."""
     reason: Phrase
     partly: bool = False
-    """If this is true, the check ran, but not on every hand."""
+    """Whether the check ran, but not on every hand."""
     leaves_unverified: bool = False
-    """This is why some hands count as unverified."""
+    """Whether it is why some hands count as unverified."""
 
 
 def omissions_in(log: Log, tally: Tally, one_of_several: bool) -> Iterator[Omission]:

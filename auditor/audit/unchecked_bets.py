@@ -45,12 +45,12 @@ class UncheckedBets:
     """The bets of some parts that nothing can judge, by their names."""
 
     stakes: Counter[tuple[str, Unchecked]] = field(default_factory=Counter)
-    """These stand in columns of their own. The rows of `unchecked_bet` are only `named`."""
+    """The bets in columns of their own. The rows of `unchecked_bet` are counted in `named`."""
     named: int = 0
     unaccepted: Counter[str] = field(default_factory=Counter)
-    """The rules do not list these under `unchecked_bets`."""
+    """The bets that the rules do not list under `unchecked_bets`."""
     checksums: Counter[str] = field(default_factory=Counter)
-    """They tell one night's bets from another's, in whatever order the rows stand."""
+    """What tells one night's bets from another's, in whatever order the rows stand."""
     firsts: dict[str, _First] = field(default_factory=dict)
 
     @property

@@ -11,7 +11,7 @@ Answers = dict[str, str]
 
 
 class Remembered(NamedTuple):
-    """These answers were given for a layout, the last time for the log with this name."""
+    """The answers for a layout, with the name of the last log that they were given for."""
 
     example: str
     answers: Answers

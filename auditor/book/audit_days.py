@@ -42,7 +42,7 @@ def audit_stored(folder: Path, log: RecordedLog, **changes: Any) -> FileAudit:
 
 
 def days_in(file: FileAudit) -> Days:
-    """Return the days of a file that was just audited. A round with no date is of the first."""
+    """Return the days of a file that was just audited. Undated rounds go to the first."""
     days: dict[str, set[str]] = {}
     for index in file.indexes:
         places = index.select(["day", "table"]).unify_dictionaries().group_by(["day", "table"])
@@ -62,7 +62,7 @@ def shifted(day: str, days: int) -> str:
 class AuditedDays:
     """The logs of some gaming days, audited together with those of the days beside them.
 
-    Another clock may have put a copy of their rounds there.
+    A log with another clock may hold a copy of their rounds on such a day.
     """
 
     def __init__(
@@ -73,7 +73,7 @@ class AuditedDays:
         also: Iterable[RecordedLog] = (),
         **changes: Any,
     ) -> None:
-        """`alone` has by entry the files that were audited already, and gets the others."""
+        """`alone` holds the audits made so far, by the logs' numbers. Missing ones are added."""
         near = {shifted(day, step) for day in days for step in (-1, 0, 1)}
         wanted = {each.number: each for each in (*logs_that_count(book, near), *also)}
         for number in wanted.keys() - alone.keys():
@@ -81,7 +81,7 @@ class AuditedDays:
         self.days, self.alone = set(days), alone
         self.days_of = days_of(book, wanted.values())
         self.refused: dict[int, Phrase] = {n: why for n in wanted if (why := alone[n].refusal)}
-        """What the book holds of these entries stays as it is."""
+        """Why some logs can no longer be audited. What the book holds of them stays as it is."""
         self.logs = sorted(
             (each for each in wanted.values() if each.number not in self.refused),
             key=lambda log: log.precedence,
@@ -101,11 +101,11 @@ class AuditedDays:
 
     @lazy
     def log_of_round(self) -> Ints:
-        """The number of the entry that each round of the plan stands in."""
+        """The number of the recorded log that each round of the plan stands in."""
         return np.array(self._log_of_sheet, np.int64)[self.plan.rounds.log]
 
     def rounds_of(self, logs: Iterable[int]) -> Mask:
-        """Return the rounds of some entries."""
+        """Return the rounds of some logs."""
         return np.isin(self.log_of_round, list(logs))
 
     def copies_of(self, logs: Iterable[int]) -> Mask:
@@ -113,16 +113,16 @@ class AuditedDays:
         return self.plan.copies_of(self.rounds_of(logs))
 
     def sharing_with(self, logs: Iterable[int]) -> set[int]:
-        """Return some entries, with those that hold a copy of any of their rounds."""
+        """Return some logs, with those that hold a copy of any of their rounds."""
         return set(np.unique(self.log_of_round[self.copies_of(logs)]).tolist())
 
     def round_of(self, log: int, finding: Mapping[str, Any]) -> int | None:
-        """Return the round in the plan that a finding of an entry stands on, by its first copy."""
+        """Return the position in the plan of a finding's round, by its first copy."""
         sheet = self._sheet_of.get((log, finding.get("sheet")))
         return None if sheet is None else self.plan.round_of(sheet, finding)
 
     def lies_within(self, log: int) -> bool:
-        """Return whether all the days of an entry are among those that were audited."""
+        """Return whether all the days of a log are among those that were audited."""
         return self.days_of[log].keys() <= self.days
 
     def days_reached(self) -> set[str]:
@@ -135,7 +135,7 @@ class AuditedDays:
         return {*self.days, *map(day_name, reached), *of_changes}
 
     def findings(self) -> Iterator[tuple[int, Finding]]:
-        """Yield every finding with its entry, and with a gaming day."""
+        """Yield every finding with the number of its log, and with a gaming day."""
         tables = [(n, table) for n, file in self.files.items() for table in file.findings]
         found = [
             (number, finding)

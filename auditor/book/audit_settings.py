@@ -26,7 +26,7 @@ _DETECTED = {"sheet", "payout", "decimal", "date_order", "suit_letters", "fill_d
 
 
 class ReadAs(Model):
-    """This is how one sheet of a file was read, whether that was said or detected."""
+    """How one sheet of a file was read, whether that was said or detected."""
 
     sheet: str | None
     payout: Basis | None
@@ -37,7 +37,7 @@ class ReadAs(Model):
 
 
 class AuditSettings(Model):
-    """These are all the settings that decide what an audit finds in a file.
+    """All the settings that decide what an audit finds in a file.
 
     Casebooks and seals store them. So a field that is added needs a default, and that must be what
     the versions before it did.
@@ -45,9 +45,9 @@ class AuditSettings(Model):
 
     rules_name: str
     rules: str
-    """This is a whole rules file, which depends on no default."""
+    """A whole rules file, which depends on no default."""
     rules_format: int = 1
-    """Rules keep the meaning that they had in this format of the casebook."""
+    """The format of the casebook whose meaning the rules keep."""
     day_starts: Annotated[int, Field(ge=0, le=23)]
     read_as: list[ReadAs]
     mapping: str | None = None
@@ -55,7 +55,7 @@ class AuditSettings(Model):
     tzdata: str | None = None
     """The version of the package that the zones were loaded from."""
     day: date | None = None
-    """The rounds with no date belong to this gaming day."""
+    """The gaming day of the rounds that have no date."""
     payout: Basis | None = None
     results_only: bool = False
     encoding: str | None = None
@@ -68,7 +68,7 @@ class AuditSettings(Model):
 
     @classmethod
     def of(cls, settings: Settings) -> Self:
-        """Return the terms of a file that has not been read yet."""
+        """Return the audit settings of a file that has not been read yet."""
         options = settings.reading
         return cls(
             rules_name=settings.rulebook.source,
@@ -84,7 +84,7 @@ class AuditSettings(Model):
         )
 
     def having_read(self, readings: list[Reading]) -> Self:
-        """Return the terms with what reading a file has detected."""
+        """Return a copy with what reading a file has detected."""
         read_as = [ReadAs(**each.model_dump(include=_DETECTED)) for each in readings]
         return self.model_copy(update={"read_as": read_as})
 
@@ -111,7 +111,7 @@ class AuditSettings(Model):
         return replace(on_day(settings, self.day), is_stored=True)
 
     def has_rules_of(self, stored: "AuditSettings", places: Iterable[tuple[str, str]]) -> bool:
-        """Return whether two terms have the same rules on some gaming days, each at its table."""
+        """Return whether both have the same rules on some gaming days, each at its table."""
         if self.rules == stored.rules:
             return True
         as_then = self.model_copy(update={"rules_format": stored.rules_format})
@@ -154,7 +154,7 @@ class AuditSettings(Model):
         return kept_utc or self.timezone == stored.timezone
 
     def reads_same_cells_as(self, other: "AuditSettings", has_zones: bool) -> bool:
-        """Return whether one file is read in the same way under both terms."""
+        """Return whether one file is read in the same way under both."""
         others = {each.sheet: each for each in other.read_as}
         alike = all(others.get(each.sheet, each) == each for each in self.read_as)
         return alike and self.reads_like(other, has_zones)

@@ -36,7 +36,7 @@ _UNPACKING_ERRORS = (
 
 
 class _Hashing(io.RawIOBase):
-    """This passes on what is written to it, and keeps its size and hash."""
+    """A stream that passes on what is written to it, and keeps its size and hash."""
 
     def __init__(self, target: IO[bytes]) -> None:
         self._target, self.digest, self.size = target, hashlib.sha256(), 0
@@ -48,7 +48,7 @@ class _Hashing(io.RawIOBase):
 
 
 class BagWriter:
-    """This writes the files of a bag into a zip, under one top folder."""
+    """Writes the files of a bag into a zip, under one top folder."""
 
     def __init__(self, archive: zipfile.ZipFile, top: str) -> None:
         self._archive, self._top = archive, top
@@ -94,7 +94,7 @@ def portable_name(name: str) -> str:
 
 
 class BagReader:
-    """This reads a bag's files from a zip. No name in it is ever used as a path on the disk."""
+    """Reads a bag's files from a zip. No name in it is ever used as a path on the disk."""
 
     def __init__(self, archive: zipfile.ZipFile, most_bytes: int) -> None:
         self._archive = archive

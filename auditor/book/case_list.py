@@ -25,11 +25,11 @@ from auditor.results.report import FindingRecord
 
 
 class Overview(NamedTuple):
-    """These are some cases of a book, oldest first, with the days for which it has logs."""
+    """Some cases of a book, oldest first, with the days for which it has logs."""
 
     cases: list[Case]
     recorded: tuple[date, date] | None
-    """These are the first and the last gaming day of the book, unless it has no log."""
+    """The first and the last gaming day of the book, unless it has no log."""
     missing: list[date]
 
     def summary(self, with_missing: bool = True) -> Iterator[Phrase]:

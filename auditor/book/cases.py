@@ -20,7 +20,7 @@ _OF_A_STANDING_CASE = "WHERE day = ? AND id = ? AND superseded_by IS NULL"
 
 
 class StoredFinding(NamedTuple):
-    """This is a row of the table of findings."""
+    """A row of the SQL table `findings`. Its column `entry` is the number of a recorded log."""
 
     day: str
     id: str
@@ -114,7 +114,7 @@ def load_with_linked(book: Book, first: str, last: str) -> list[Case]:
 
 
 def _replaced_findings(book: Book) -> _Links:
-    """Return for each case that has any the cases whose place it took."""
+    """Return the findings that each case has replaced, if it has replaced any."""
     earlier = defaultdict(list)
     for row in book.rows("SELECT * FROM successions"):
         earlier[row["day"], row["id"]].append((row["earlier_day"], row["earlier_id"]))
@@ -159,12 +159,12 @@ def _age(case: Case) -> tuple[object, ...]:
 
 
 def _take_over(case: Case, gone: Case) -> None:
-    """Show a superseded finding's notes on its successor, and credit what was repaid there."""
+    """Show a replaced finding's notes on the case, and credit what was repaid on it."""
     case.earlier.append(gone)
     if _stake_of(gone.finding) == _stake_of(case.finding):
         not_yet_passed_on = gone.repaid - gone.passed_on
         not_yet_credited = case.found - case.credited
-        credit = not_yet_passed_on & not_yet_credited  # This is the lesser sum in each purse.
+        credit = not_yet_passed_on & not_yet_credited  # The lesser of each pair of sums.
         case.credited += credit
         gone.passed_on += credit
 

@@ -49,7 +49,7 @@ MOST_DAYS = 7
 
 
 class Search(NamedTuple):
-    """This asks a casebook for some rounds."""
+    """What someone looks for in a casebook."""
 
     wanted: Wanted
     day: date | None = None

@@ -53,7 +53,7 @@ def kept_in(folder: Path) -> Callable[[NoteRow], bool]:
 
 
 class NotesAdded(NamedTuple):
-    """These cases have got a note, and this is what its writer should know."""
+    """The cases that have got a note, and what its writer should know."""
 
     cases: list[Case]
     remarks: list[Phrase]

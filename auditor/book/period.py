@@ -72,7 +72,7 @@ _LEAVE_HANDS_UNVERIFIED = (
 
 
 class ReportScope(NamedTuple):
-    """This says of which house and days a report is, and what it shows."""
+    """The house and the days that a report covers, and what it shows."""
 
     house: str | None
     first: date
@@ -185,7 +185,7 @@ def _why_unverified(book: Book, logs: Sequence[RecordedLog], cases: Sequence[Cas
 
 
 def _omissions(book: Book, logs: Sequence[RecordedLog], column: str) -> list[Phrase]:
-    """Return each reason in a column of the entries, with the counts of all logs added up."""
+    """Return each reason in a column of the recorded logs, with their counts added up."""
     alike, in_all = defaultdict(list), 0
     for log in logs:
         ((stored,),) = book.rows(f"SELECT {column} FROM entries WHERE number = ?", log.number)
@@ -252,7 +252,7 @@ def _dealers(errors: pa.Table, dealt: Counter[tuple[str, str]]) -> list[DealerCa
 
 
 class MoneyOfCases(NamedTuple):
-    """These are the sums of a period's report, under its keys."""
+    """The sums of a period's report, under its keys."""
 
     money: list[CaseMoney]
     log_errors: list[Money]

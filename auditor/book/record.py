@@ -46,11 +46,11 @@ from auditor.version import VERSION
 
 
 class BookOptions(NamedTuple):
-    """This says into which casebook some logs go, and what is known of them."""
+    """The options of `check` that concern the casebook."""
 
     folder: Path
     day: date | None = None
-    """The rounds with no date belong to this gaming day."""
+    """The gaming day of the rounds that have no date."""
     supersede: str | None = None
     day_starts: int | None = None
     """The hour that was named. Without one, stored days keep theirs when they are superseded."""
@@ -145,7 +145,7 @@ def _held_as(book: Book, sha256: str, settings: AuditSettings) -> RecordedLog | 
 
 
 def _has_same_rules(book: Book, log: RecordedLog, settings: AuditSettings) -> bool:
-    """Return whether some terms give all the rounds of an entry the rules that they have."""
+    """Return whether some settings give all the rounds of a log the rules that they have."""
     days = days_of(book, [log])[log.number]
     return settings.has_rules_of(
         log.settings, ((day, table) for day in days for table in days[day])
@@ -262,7 +262,7 @@ class Recording:
         return self.add(given, days, [], twins)
 
     def _is_up_to_date(self, log: RecordedLog, given: NewFile) -> bool:
-        """Return whether this version has judged all of a file under just these terms."""
+        """Return whether this version has judged all of a file under just these settings."""
         settings = log.settings.model_copy(update={"rules_name": given.settings.rules_name})
         is_same_version = runs_by_number(self._book)[log.run].version == VERSION
         return (
@@ -371,7 +371,7 @@ def _includes(one: AuditSettings, other: AuditSettings) -> bool:
 
 
 def _on_copies(audited: AuditedDays, new: Sequence[RecordedLog]) -> Iterator[Phrase]:
-    """Say which rounds of new files count elsewhere. Refuse other terms for stored rounds."""
+    """Say which rounds of new files count elsewhere. Refuse other settings for stored ones."""
     plan, logs = audited.plan, {each.number: each for each in audited.logs}
     copied = np.flatnonzero(plan.is_copied)
     own, holders = audited.log_of_round[copied], audited.log_of_round[plan.first[copied]]

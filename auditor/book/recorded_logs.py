@@ -25,33 +25,33 @@ _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 class RecordedLog(Model):
-    """This is one file, as one run recorded it."""
+    """One file, as one run recorded it. The database and seals call it an entry."""
 
     number: int
     run: int
     arrival: int
-    """The file first came with this run. Of two copies that disagree, the earlier one counts."""
+    """The run that first brought the file. Of two copies that disagree, the earlier one counts."""
     supersedes: bool
-    """The file's rounds are judged under its own terms, although earlier files hold them too."""
+    """Whether its rounds are judged under its own settings, although earlier logs hold them."""
     replaces: tuple[int, ...] = ()
-    """These entries are of the same file under other terms, or of a download that was cut off."""
+    """The logs of the same file under other settings, or of a download that was cut off."""
     replaced_by: int | None = None
-    """This run replaced the entry, which counts no more."""
+    """The run that replaced the log, which then counts no more."""
     name: str
     folders: str
     sha256: Sha256
     settings: AuditSettings = Field(alias="terms")
     came_with: tuple[int, ...] = ()
-    """Its run was also given these stored files of its days, so it need not repeat their rounds."""
+    """The stored logs of its days that its run was also given. It need not repeat their rounds."""
     gaps_since: int | None = None
-    """Since this run, gaps in round numbers are looked for on the file's days."""
+    """The run since which gaps in round numbers are looked for on the file's days."""
     rows: tuple[Sha256, ...] = ()
     """The files that hold the rows of its logs. Without them, the original is read."""
     skipped_sheets: tuple[str, ...] = ()
     currency: str | None = None
-    """Its headers or cell formats show this one, and no column does."""
+    """The currency that its headers or cell formats show, if no column does."""
     repeated_by: int | None = None
-    """This later entry has all its rows, and stands for it as long as it is not replaced."""
+    """A later log that has all its rows, and stands for it as long as that is not replaced."""
 
     def to_settings(self, **changes: Any) -> Settings:
         """Return the settings that audit the file as it was audited before, with some changes."""
@@ -71,52 +71,52 @@ class RecordedLog(Model):
         return LogFile(str(path), copy_of=self.name, folders=self.folders)
 
     def as_row(self) -> dict[str, object]:
-        """Return the entry as a row of the database."""
+        """Return the log as a row of the database."""
         row = self.model_dump(mode="json", by_alias=True)
         return row | {name: json.dumps(row[name]) for name in _IN_JSON}
 
     @classmethod
     def of_row(cls, row: sqlite3.Row) -> Self:
-        """Return the entry that a row of the database holds."""
+        """Return the log that a row of the database holds."""
         return cls(**dict(row) | {name: json.loads(row[name]) for name in _IN_JSON})
 
 
 NOT_IN_SEALS = {"rows", "skipped_sheets", "currency", "repeated_by"}
-"""These follow from the logs, so a seal does not hold them."""
+"""The fields that follow from the files themselves."""
 _IN_JSON = ("name", "folders", "terms", "replaces", "came_with", "rows", "skipped_sheets")
 
 
 def update_log(book: Book, number: int, **values: Any) -> None:
-    """Set some columns of an entry."""
+    """Set some columns of a recorded log."""
     cells = (json.dumps(value) if name in _IN_JSON else value for name, value in values.items())
     columns = ", ".join(f"{name} = ?" for name in values)
     book.rows(f"UPDATE entries SET {columns} WHERE number = ?", *cells, number)
 
 
 def logs_where(book: Book, condition: str, *values: object) -> list[RecordedLog]:
-    """Return the entries that meet a condition in SQL, in the order of their precedence."""
+    """Return the logs that meet a condition in SQL, in the order of their precedence."""
     rows = book.rows(f"SELECT * FROM entries WHERE {condition}", *values)
     return sorted(map(RecordedLog.of_row, rows), key=lambda log: log.precedence)
 
 
 def logs_numbered(book: Book, numbers: Iterable[int]) -> list[RecordedLog]:
-    """Return some entries, in the order of their precedence."""
+    """Return some logs, in the order of their precedence."""
     return logs_where(book, f"number {_AMONG}", json.dumps(list(numbers)))
 
 
 def logs_of_file(book: Book, sha256: str) -> list[RecordedLog]:
-    """Return the entries of a file that have not been replaced."""
+    """Return the logs of a file that have not been replaced."""
     return logs_where(book, "sha256 = ? AND replaced_by IS NULL", sha256)
 
 
 def logs_between(book: Book, first: str, last: str) -> list[RecordedLog]:
-    """Return the entries with rounds on some gaming days, replaced ones too."""
+    """Return the logs with rounds on some gaming days, replaced ones too."""
     of_days = "SELECT entry FROM days WHERE day BETWEEN ? AND ?"
     return logs_where(book, f"number IN ({of_days})", first, last)
 
 
 def logs_that_count(book: Book, days: Iterable[str]) -> list[RecordedLog]:
-    """Return the entries of some gaming days that are neither replaced nor repeated by another."""
+    """Return the logs of some gaming days that are neither replaced nor repeated by another."""
     condition = (
         f"number IN (SELECT entry FROM days WHERE day {_AMONG}) AND replaced_by IS NULL AND NOT "
         "EXISTS (SELECT 1 FROM entries AS later "
@@ -126,7 +126,7 @@ def logs_that_count(book: Book, days: Iterable[str]) -> list[RecordedLog]:
 
 
 def days_of(book: Book, logs: Iterable[RecordedLog]) -> dict[int, Days]:
-    """Return the days of some entries, by their numbers."""
+    """Return the days of some logs, by their numbers."""
     days: dict[int, Days] = defaultdict(dict)
     numbers = json.dumps([each.number for each in logs])
     for row in book.rows(f"SELECT * FROM days WHERE entry {_AMONG}", numbers):
@@ -135,12 +135,12 @@ def days_of(book: Book, logs: Iterable[RecordedLog]) -> dict[int, Days]:
 
 
 def all_days_of(book: Book, logs: Iterable[RecordedLog]) -> set[str]:
-    """Return the gaming days on which any of some entries has rounds."""
+    """Return the gaming days on which any of some logs has rounds."""
     return set[str]().union(*days_of(book, logs).values())
 
 
 def add_log(book: Book, log: RecordedLog, days: Days) -> None:
-    """Add an entry, and mark those that it replaces."""
+    """Add a recorded log, and mark those that it replaces."""
     book.insert("entries", [log.as_row()])
     for day, tables in days.items():
         book.insert("days", [{"day": day, "entry": log.number, "tables": json.dumps(tables)}])
@@ -149,7 +149,7 @@ def add_log(book: Book, log: RecordedLog, days: Days) -> None:
 
 
 def with_those_replaced(book: Book, numbers: Iterable[int]) -> list[RecordedLog]:
-    """Return some entries, and all whose place they took, directly or through others."""
+    """Return some logs, and all whose place they took, directly or through others."""
     found: dict[int, RecordedLog] = {}
     while wanted := logs_numbered(book, set(numbers) - found.keys()):
         found |= {each.number: each for each in wanted}

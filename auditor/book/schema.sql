@@ -1,9 +1,9 @@
--- This is version 2 of a casebook's database. An empty line ends each statement.
+-- Version 2 of a casebook's database. An empty line ends each statement.
 CREATE TABLE runs (
     number INTEGER PRIMARY KEY,
     entered TEXT NOT NULL,
-    version TEXT NOT NULL,          -- This version of bj-audit made the run.
-    supersede TEXT                  -- This is the reason that was given with --supersede.
+    version TEXT NOT NULL,          -- The version of bj-audit that made the run.
+    supersede TEXT                  -- The reason that was given with --supersede.
 );
 
 -- Each row is a `RecordedLog`: one file, as one run recorded it.
@@ -12,15 +12,15 @@ CREATE TABLE entries (
     run INTEGER NOT NULL REFERENCES runs,
     arrival INTEGER NOT NULL,
     supersedes INTEGER NOT NULL,
-    replaces TEXT NOT NULL,         -- This is JSON: the numbers of earlier entries.
+    replaces TEXT NOT NULL,         -- JSON: the numbers of earlier logs.
     replaced_by INTEGER REFERENCES runs,
-    name TEXT NOT NULL,             -- This is JSON, since a file's name need not be valid text.
-    folders TEXT NOT NULL,          -- So is this.
+    name TEXT NOT NULL,             -- JSON, since a file's name need not be valid text.
+    folders TEXT NOT NULL,          -- JSON, likewise.
     sha256 TEXT NOT NULL,
-    terms TEXT NOT NULL,            -- This is JSON.
+    terms TEXT NOT NULL,            -- JSON: the `AuditSettings`.
     not_checked TEXT NOT NULL DEFAULT '[]',
     unverified TEXT NOT NULL DEFAULT '[]',
-    came_with TEXT NOT NULL DEFAULT '[]',   -- This and the next two are JSON.
+    came_with TEXT NOT NULL DEFAULT '[]',   -- JSON, like the next two.
     rows TEXT NOT NULL DEFAULT '[]',
     skipped_sheets TEXT NOT NULL DEFAULT '[]',
     currency TEXT,
@@ -31,7 +31,7 @@ CREATE TABLE entries (
 CREATE TABLE days (
     day TEXT NOT NULL,
     entry INTEGER NOT NULL REFERENCES entries,
-    tables TEXT NOT NULL,           -- This is JSON: the entry has rounds of that day at these.
+    tables TEXT NOT NULL,           -- JSON: the tables at which the log has rounds that day.
     PRIMARY KEY (day, entry)
 );
 
@@ -46,7 +46,7 @@ CREATE TABLE tallies (
     day TEXT NOT NULL,
     entry INTEGER NOT NULL REFERENCES entries,
     hands INTEGER NOT NULL,
-    counts BLOB NOT NULL,           -- This is zlib of JSON: [count, kind, names...] for each.
+    counts BLOB NOT NULL,           -- Compressed JSON: [count, kind, names...] for each.
     PRIMARY KEY (day, entry)
 );
 
@@ -58,13 +58,13 @@ CREATE TABLE findings (
     run INTEGER NOT NULL REFERENCES runs,
     superseded_by INTEGER REFERENCES runs,
     code TEXT NOT NULL,
-    record TEXT NOT NULL,           -- This is JSON, with the message as a template and its facts.
+    record TEXT NOT NULL,           -- JSON, with the message as a template and its facts.
     PRIMARY KEY (day, id, run)
 );
 
 CREATE INDEX findings_by_entry ON findings (entry);
 
--- With this run, a finding took the place of a superseded one on the same bet.
+-- Replaced findings: with this run, a finding took the place of a superseded one on the same bet.
 CREATE TABLE successions (
     day TEXT NOT NULL,
     id TEXT NOT NULL,
@@ -91,9 +91,9 @@ CREATE TABLE notes (
 
 -- The desk remembers here how logs of one layout are read.
 CREATE TABLE answers (
-    layout TEXT PRIMARY KEY,        -- This is the SHA-256 of such a log's headers.
-    example TEXT NOT NULL,          -- This is JSON: the name of the last such log.
-    answers TEXT NOT NULL           -- This is JSON.
+    layout TEXT PRIMARY KEY,        -- The SHA-256 of such a log's headers.
+    example TEXT NOT NULL,          -- JSON: the name of the last such log.
+    answers TEXT NOT NULL           -- JSON.
 );
 
 CREATE TRIGGER notes_stay_as_written BEFORE UPDATE ON notes

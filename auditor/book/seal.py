@@ -1,4 +1,4 @@
-"""Seal a period: put its logs, terms, cases and report into one file that can be verified."""
+"""Seal a period: put its logs, rules, cases and report into one file that can be verified."""
 
 import hashlib
 import json
@@ -44,7 +44,7 @@ RUNS, CASES, REPORT, PAGE = (
     f"data/{name}" for name in ("runs.json", "cases.json", "report.json", "report.html")
 )
 SETTINGS_IN_FILES = {"rules": "data/rules", "mapping": "data/mappings"}
-"""These terms of an entry stand in files of their own, which `check` can be given as they are."""
+"""The audit settings that stand in files of their own, which `check` takes as they are."""
 SEAL_VERSION = 2
 KEEP_THE_DIGEST = say(
     "Write this SHA-256 on the signed page, and keep that page elsewhere. Without it, the seal "
@@ -53,20 +53,20 @@ KEEP_THE_DIGEST = say(
 
 
 class SealedNote(CaseNote):
-    """This is a note with the gaming day of its case, which may lie beyond the period."""
+    """A note with the gaming day of its case, which may lie beyond the period."""
 
     day: str
 
 
 class SealedGap(Model):
-    """In a seal of format 1, this run found a gap in this entry."""
+    """In a seal of format 1, a recorded log and a run that found a gap in it."""
 
     entry: int
     run: int
 
 
 class SealedRuns(Model):
-    """This is what a seal needs to make its period's part of the casebook anew."""
+    """What a seal needs to make its period's part of the casebook anew."""
 
     format_version: int
     tool: Tool
@@ -78,13 +78,13 @@ class SealedRuns(Model):
     staff_statistics: bool
     runs: list[RecordedRun]
     entries: list[dict[str, Any]]
-    """Each is an `Entry`, with the path of a file in place of its rules and its mapping."""
+    """Each is a `RecordedLog`, with the path of a file in place of its rules and its mapping."""
     notes: list[SealedNote]
     gaps: list[SealedGap] = Field([], exclude=True)
 
     @property
     def scope(self) -> ReportScope:
-        """The report is of these days."""
+        """What the sealed report covers."""
         return ReportScope(
             self.house, self.first_day, self.last_day, self.made, self.staff_statistics
         )
@@ -129,7 +129,7 @@ def _refuse_to_replace(path: Path) -> None:
 
 
 def _logs_for(book: Book, scope: ReportScope, cases: list[Case]) -> list[RecordedLog]:
-    """Return the period's entries, and those that share rounds or bets and so bear on them."""
+    """Return the period's logs, and those that share rounds or bets and so bear on them."""
     numbers = {each.number for each in logs_between(book, str(scope.first), str(scope.last))}
     if not numbers:
         raise AuditError(say("The casebook has no log for these days. Check --from and --to."))
@@ -147,7 +147,7 @@ def _logs_for(book: Book, scope: ReportScope, cases: list[Case]) -> list[Recorde
         with_gaps = {n.arrival for n in audited.logs if n.number in numbers and n.gaps_since}
         numbers |= audited.sharing_with(numbers)
         numbers |= {each.number for each in beside if each.arrival in with_gaps}
-    # A log that was moved to another day stops counting only with the entry that replaces it.
+    # A log that was moved to another day stops counting only with the one that replaces it.
     runs = {each.replaced_by for each in logs_numbered(book, numbers)} - {None}
     later = (each for run in runs for each in logs_where(book, "run = ?", run))
     numbers |= {each.number for each in later if not numbers.isdisjoint(each.replaces)}

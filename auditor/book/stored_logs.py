@@ -38,7 +38,7 @@ def store_log(folder: Path, source: LogFile, sha256: str) -> None:
 
 
 def store_rows(folder: Path, file: FileAudit) -> dict[str, Any]:
-    """Put the rows of a file into a casebook, and return what its entry must know of them."""
+    """Put the rows of a file into a casebook, and return the fields of its log that name them."""
     names = tuple(hashlib.sha256(rows).hexdigest() for rows in file.rows)
     for name, rows in zip(names, file.rows, strict=True):
         with whole_file(_path_of_rows(folder, name), file_mode(folder)) as temporary:
@@ -48,7 +48,7 @@ def store_rows(folder: Path, file: FileAudit) -> dict[str, Any]:
 
 
 def rows_of(folder: Path, log: RecordedLog) -> StoredRows | None:
-    """Return the rows of an entry, unless it has none, or they are missing or altered."""
+    """Return the rows of a recorded log, unless it has none, or they are missing or altered."""
     with suppress(FileNotFoundError):
         sheets = [_path_of_rows(folder, name).read_bytes() for name in log.rows]
         if sheets and tuple(hashlib.sha256(rows).hexdigest() for rows in sheets) == log.rows:

@@ -40,7 +40,7 @@ def supersede_days(settings: Settings, options: BookOptions) -> Recorded:
 
 
 def _settings_for(log: RecordedLog, given: AuditSettings, options: BookOptions) -> AuditSettings:
-    """Return a file's terms with the given rules, and with the given clock if one was named."""
+    """Return a log's settings with the given rules, and with the given clock if one was named."""
     detected = {
         name: {getattr(each, name) for each in log.settings.read_as} - {None}
         for name in ("payout", "decimal", "date_order")
@@ -64,7 +64,7 @@ def _settings_for(log: RecordedLog, given: AuditSettings, options: BookOptions) 
 def _refuse_what_reaches_beyond(
     book: Book, log: RecordedLog, settings: AuditSettings, period: Period
 ) -> None:
-    """A file has one set of terms, so its days outside the period must keep their rules by it."""
+    """A log has one set of rules, which must stay the same for its days outside the period."""
     for day, tables in days_of(book, [log])[log.number].items():
         places = ((day, table) for table in tables)
         if not (period.includes(day) or settings.has_rules_of(log.settings, places)):

@@ -36,7 +36,7 @@ _OF_A_WHOLE_LOG = (Code.LOG_CHANGED, Code.UNCHECKED_BET)
 _ON_NO_BET = (*_OF_A_WHOLE_LOG, Code.ROUND_GAP)
 
 _Found = list[tuple[int, Finding]]
-"""Findings, each with the number of its entry."""
+"""Findings, each with the number of its recorded log."""
 
 
 class Updated(NamedTuple):
@@ -50,7 +50,7 @@ class Updated(NamedTuple):
 def update_cases(
     book: Book, run: int, new: Sequence[RecordedLog], alone: dict[int, FileAudit]
 ) -> Updated:
-    """Judge the days of some entries that were just added, and of those that they replace."""
+    """Judge the days of some logs that were just added, and of those that they replace."""
     replaced = logs_numbered(book, (number for each in new for number in each.replaces))
     days, audited = all_days_of(book, [*new, *replaced]), None
     while not audited or audited.days != days:
@@ -191,7 +191,7 @@ def _on_the_same_bets(
 
 
 def _superseded_in(book: Book, logs: Iterable[int]) -> list[StoredFinding]:
-    """Return the superseded findings of some entries that have not come back since."""
+    """Return the superseded findings of some logs that have not come back since."""
     condition = (
         "entry = ? AND NOT EXISTS (SELECT 1 FROM findings AS standing WHERE standing.day = "
         "findings.day AND standing.id = findings.id AND standing.superseded_by IS NULL)"

@@ -99,16 +99,16 @@ class Comparison(NamedTuple):
 
 
 class Verification(NamedTuple):
-    """This is the result of verifying a seal."""
+    """The result of verifying a seal."""
 
     sha256: str
     differences: list[Phrase]
     sealed: SealedRuns | None = None
-    """This is unknown if a hash did not hold."""
+    """None if a hash did not hold."""
     earlier_version: str | None = None
-    """Every hash holds, and the differences are from an audit by this earlier version."""
+    """The earlier version that made the audit, if every hash holds and only the audit differs."""
     other_tzdata: str | None = None
-    """Every hash holds, and the differences are from an audit with these time zone data."""
+    """Likewise, the other time zone data that the audit was made with."""
 
     @property
     def is_unchanged(self) -> bool:

@@ -15,35 +15,35 @@ from auditor.results.report import Money
 
 
 class CurrencyAndDirection(NamedTuple):
-    """Only sums in one currency and one direction can be added up."""
+    """What sums must share before they can be added up."""
 
     currency: str | None
     direction: Literal["overpaid", "underpaid"]
 
 
 Sums = Counter[CurrencyAndDirection]
-"""These are positive sums in units."""
+"""Positive sums in units."""
 
 
 @dataclass(eq=False)
 class Case:
-    """This is a finding under its id and its gaming day, with its notes."""
+    """A finding under its id and its gaming day, with its notes."""
 
     day: str
     finding: dict[str, Any]
-    """This is a row of the table of findings. It lacks the columns that are empty."""
+    """A row of the table of findings, without the columns that are empty."""
     run: int = 0
-    """In a casebook, the finding has stood since this run."""
+    """In a casebook, the run since which the finding has stood."""
     superseded_by: RecordedRun | None = None
     notes: list[CaseNote] = field(default_factory=list)
     earlier: list["Case"] = field(default_factory=list)
-    """These findings on the same bet were superseded, and this one took their place."""
+    """The superseded findings on the same bet, which this one has replaced."""
     credited: Sums = field(default_factory=Counter)
-    """This was repaid on the earlier findings, and counts here."""
+    """What was repaid on the earlier findings, and counts here."""
     passed_on: Sums = field(default_factory=Counter)
-    """This was repaid here, and counts for a finding that took this one's place."""
+    """What was repaid here, and counts for a finding that has replaced this one."""
     withdrawn: Collection[int | None] = ()
-    """A finding that took this one's place has withdrawn these notes."""
+    """The notes that were withdrawn on a finding that has replaced this one."""
 
     @property
     def id(self) -> str:
@@ -51,7 +51,7 @@ class Case:
         return str(self.finding["id"])
 
     def wrong_sums(self) -> Iterator[tuple[str | None, CurrencyAndDirection, int]]:
-        """Yield the player, the purse and the units of each hand that was paid a wrong sum."""
+        """Yield the player, currency and direction, and units of each wrongly paid hand."""
         for hand in self.finding["hands"] or [self.finding]:
             if units := to_units(Decimal(hand.get("difference") or 0)):
                 kind = CurrencyAndDirection(
@@ -69,7 +69,7 @@ class Case:
 
     @cached_property
     def currency_and_direction(self) -> CurrencyAndDirection | None:
-        """The purse of a case that can be repaid in parts. Any other case is closed whole."""
+        """The one that all its sums share. Without one, a case cannot be repaid in parts."""
         return next(iter(self.found)) if len(self.found) == 1 else None
 
     @property
@@ -192,7 +192,7 @@ def as_reported(case: Case) -> dict[str, Any]:
 
 
 def as_money(sums: Sums) -> list[Money]:
-    """Return sums as reports give them, with an entry for each currency."""
+    """Return sums as reports give them, with one item for each currency."""
     return [
         Money(
             currency=currency,

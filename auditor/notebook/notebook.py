@@ -21,7 +21,7 @@ _LONGEST_TEXT = 30_000  # A cell of Excel holds little more.
 
 
 class Draft(NamedTuple):
-    """This is a note as someone has written it, before it is held against its case."""
+    """A note as someone has written it, before it is checked against its case and stored."""
 
     reason: str
     reviewer: str
@@ -31,9 +31,9 @@ class Draft(NamedTuple):
     date: str | None = None
     withdraws: int | None = None
     seen: int | None = None
-    """The writer's form or workbook showed the notes up to this number. A command has no form."""
+    """The number of the last note that the writer's form or workbook showed. None for a command."""
     is_imported: bool = False
-    """It is a row of a file, which may come again after it has been edited."""
+    """Whether it is a row of a file, which may come again after it has been edited."""
 
     @property
     def is_signed(self) -> bool:
@@ -165,7 +165,7 @@ class Notebook:
 
 
 def now() -> str:
-    """Return the time of an entry, with the zone of this machine."""
+    """Return the present time, with the zone of this machine."""
     return datetime.now().astimezone().isoformat(timespec="seconds")
 
 

@@ -50,12 +50,12 @@ class NoteRow(NamedTuple):
     reviewer: str
     date: str
     about: Callable[[], dict[int, str]]
-    """This returns the row's other cells by position. It is lazy, since they are seldom needed."""
+    """Returns the row's other cells by position. It is lazy, since they are seldom needed."""
     gaming_day: str
     payment: tuple[str, str] | None
-    """These are the amount and the receipt, if the sheet has a column for either."""
+    """The amount and the receipt, if the sheet has a column for either."""
     last_note: int
-    """The row was made when this was the number of its case's last note. It is 0 if unknown."""
+    """The number of its case's last note when the row was made, or 0 if that is unknown."""
 
     @property
     def has_amount(self) -> bool:
@@ -100,7 +100,7 @@ class FilledIn(NamedTuple):
 
     sha256: str
     rows: list[NoteRow] | None
-    """This is None if the file is not a review file."""
+    """None if the file is not a review file."""
     columns: int
     """Those for payments are not counted, since earlier reports lack them."""
 

@@ -40,7 +40,7 @@ class StakeView(TypedDict):
     currency: str
     stake: str | None
     parts: list[StakePart]
-    """These are the opening bet and its double, if the stake was doubled or is free."""
+    """The opening bet and its double, if the stake was doubled or is free."""
     paid: str | None
     due: str | None
     difference: str | None
@@ -52,7 +52,7 @@ class HandView(TypedDict):
     seat: str
     hand: str
     player: str
-    """At a seat that players share, the hand is this one's."""
+    """The hand's player, at a seat that several share."""
     steps: list[Step]
     total: str
     settlements: list[StakeView]
@@ -75,16 +75,16 @@ class RoundView(TypedDict):
     rows_left_out: int
     header: str
     lines: list[tuple[int, str]]
-    """These are the log's own rows, each with its line."""
+    """The log's own rows, each with its line."""
 
 
 class DealView(TypedDict):
     """The two cards that a seat was dealt, and their split if there was one."""
 
     first_hand: int
-    """This is the position of the seat's first hand among the hands of the round."""
+    """The position of the seat's first hand among the hands of the round."""
     dealt: Step | None
-    """It is None where the log gives only totals."""
+    """None where the log gives only totals."""
     split: Step | None
 
 
@@ -93,18 +93,18 @@ class AskedRound(RoundView):
 
     deals: list[DealView]
     rules: dict[str, Any]
-    """These are the keys in force, with only the side bets that were placed on the hands."""
+    """The keys in force, with only the side bets that were placed on the hands."""
     seats: list[str]
-    """These are the seats of the player who was asked for, or else all the seats."""
+    """The seats of the player who was asked for, or else all the seats."""
     all_lines: list[int]
-    """A finding about the round may stand on any of these lines, be it shown or not."""
+    """The lines that a finding about the round may stand on, whether or not they are shown."""
     for_guest: bool
     copies: list[str]
-    """If several logs tell the round differently, these are the places of all their copies."""
+    """The places of all the round's copies, if several logs tell it differently."""
 
 
 Facts = dict[str, Any]
-"""This is one of the views above before it is presented, with phrases and names as facts."""
+"""One of the views above before it is presented, with phrases and names as facts."""
 
 
 def log_name(file: str, sheet: str | None) -> str:
@@ -117,7 +117,7 @@ class LeftOver(NamedTuple):
 
     note: Note
     about: list[str]
-    """These are the other cells of the note's row."""
+    """The other cells of the note's row."""
 
 
 @dataclass(frozen=True)
@@ -127,13 +127,13 @@ class Audit:
     head: Head
     findings: pa.Table
     asked_for: list[Any]
-    """These are the views of the rounds that the settings call `wanted`."""
+    """The views of the rounds that the settings call `wanted`."""
     language: Language = Language.ENGLISH
     left_over: Sequence[LeftOver] = ()
     bets: Sequence[Spool] = ()
-    """If the settings ask for them, these hold the bets of each log, with their real names."""
+    """The bets of each log with their real names, if the settings ask for them."""
     aliases: Callable[[str], str] | None = None
-    """This gives the name under which a person is shown among the bets."""
+    """Gives the name under which a person is shown among the bets."""
 
     def records(self) -> pa.Table:
         """Return the findings with only the columns that the JSON report has."""
@@ -144,11 +144,11 @@ class Dispute(NamedTuple):
     """The round that someone asked about, with the names of the rounds before and after it."""
 
     audit: Audit
-    """This is the audit of the whole log, but it holds only this round's findings."""
+    """The audit of the whole log, with only this round's findings."""
     round: AskedRound
     neighbours: list[Phrase]
     cases: Sequence[dict[str, Any]] = ()
-    """A casebook has these cases on the round. Each has the keys of a `CaseRecord`."""
+    """A casebook's cases on the round, each with the keys of a `CaseRecord`."""
 
 
 class TriedSetting(NamedTuple):
@@ -167,4 +167,4 @@ class Inferred(NamedTuple):
     findings: Counter[str]
     hands_in_log: int
     start: Rulebook
-    """The search began with these rules, whose changes and further tables are kept."""
+    """The rules that the search began with, whose changes and further tables are kept."""

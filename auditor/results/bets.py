@@ -42,7 +42,7 @@ class BetRecord(Model):
     """On a hand, it includes the double and any free stake."""
     paid: Decimal | None
     due: Decimal | None
-    """This and `difference` are null where they are unknown."""
+    """Null where it is unknown, like `difference`."""
     difference: Decimal | None
     status: Literal["verified", "flagged", "void", "unverified"]
     finding: str | None

@@ -35,14 +35,14 @@ STATUS_WORDS = {
 
 
 class RecordedRun(Model):
-    """This is one `check` that added something to the casebook."""
+    """One `check` that added something to the casebook."""
 
     number: int
     entered: str
     version: str
-    """This version of bj-audit made the run."""
+    """The version of bj-audit that made the run."""
     supersede: str | None
-    """This reason was given for auditing rounds again."""
+    """The reason that was given for auditing rounds again."""
 
 
 class CaseNote(Model):
@@ -51,21 +51,21 @@ class CaseNote(Model):
     number: int
     """Notes are numbered in the order in which they were entered."""
     id: str
-    """The note was written on this finding, which may have been superseded since."""
+    """The finding that the note was written on, which may have been superseded since."""
     status: CaseStatus | None
     reason: str
     reviewer: str
     """The name was typed, and is not authenticated."""
     date: str
-    """The reviewer gave this date, or else it is that of `entered`."""
+    """The date that the reviewer gave, or else that of `entered`."""
     entered: str
     amount: AmountText | None
-    """The reviewer stated this sum."""
+    """The sum that the reviewer stated."""
     receipt: str | None
     settled: AmountText | None
-    """So much of the case's sum was put right by this note."""
+    """The part of the case's sum that this note put right."""
     withdraws: int | None
-    """The note with this number no longer counts. It was a mistake, or this one restates it."""
+    """The number of a note that no longer counts, as it was a mistake or this one restates it."""
 
 
 class CaseRecord(FindingRecord):
@@ -74,12 +74,12 @@ class CaseRecord(FindingRecord):
     day: str
     status: CaseStatus  # type: ignore[assignment]
     notes: list[CaseNote]
-    """They include the notes on superseded findings about the same bet."""
+    """Including the notes on superseded findings about the same bet."""
     open: AmountText | None
-    """This and `repaid` are null if the case has no sum, or sums that cannot be added up."""
+    """Null, like `repaid`, if the case has no sum, or sums that cannot be added up."""
     open_money: list[Money]
     superseded: str | None
-    """This says why the finding is gone."""
+    """Why the finding is gone."""
 
 
 class CaseList(Model):

@@ -23,15 +23,15 @@ class FailOn(StrEnum):
 
 
 class Example(NamedTuple):
-    """An example is a whole log that shows one finding and no other."""
+    """A whole log that shows one finding and no other."""
 
     log: str
     rules: str = ""
-    """The example needs this rules file, if the default rules will not do."""
+    """The rules file that the example needs, if the default rules will not do."""
     arguments: str = ""
-    """The example needs these arguments on the command line, after its own file."""
+    """Further arguments on the command line, after its own file."""
     earlier: str = ""
-    """This log must have been checked before, with the same arguments."""
+    """A log that must have been checked before, with the same arguments."""
 
 
 def _log(*rows: str, more: str = "", rules: str = "", arguments: str = "") -> Example:
@@ -55,7 +55,7 @@ class Code(StrEnum):
     """Each member is a kind of finding, and equals the name that reports give it."""
 
     headline: Phrase
-    """This is the finding's title. The name `title` is taken by a method of every string."""
+    """The finding's title. The name `title` is taken by a method of every string."""
     meaning: Phrase
     example: Example
     severity: Severity

@@ -38,23 +38,23 @@ MOST_DRAWN = 2_000
 _MOST_OF_EACH_KIND = 20
 _ORDER = ("line", "code", "id")
 RANKED_BY = ("severity", "status", "player", "currency", "difference", "hands")
-"""These columns are all that `ranking` reads."""
+"""All the columns that `ranking` reads."""
 
 # The table has these columns beside those of the report.
 VIEW = "view"
-"""It holds the finding's round as a `RoundView` in JSON, or null."""
+"""The finding's round as a `RoundView` in JSON, or null."""
 EXPLAINED_BY = "explained_by"
-"""It holds the settings, each in JSON, under which the finding would be none."""
+"""The settings, each in JSON, under which the finding would be none."""
 FORMER_IDS = "former_ids"
-"""It holds ids that an earlier version gave the finding, under which notes may be kept."""
+"""The ids that an earlier version gave the finding, under which notes may be kept."""
 STAKED = "stake"
-"""It holds the stake that the finding's message speaks of."""
+"""The stake that the finding's message speaks of."""
 ON_DAMAGED_ROW = "on_damaged_row"
-"""Any cell of a row that cannot be read may have slipped, and be someone's name."""
+"""Whether the finding's row cannot be read, so that any cell may be someone's name."""
 ADDRESS = "address"
-"""If other logs may hold the finding's round, this finds it in the index of its own."""
+"""The key of the finding's round in its log's round index, if other logs may hold it too."""
 NOTED = "noted"
-"""It holds the status, amount and receipt of the note that the finding shows, as written."""
+"""The status, amount and receipt of the note that the finding shows, as written."""
 
 FINDINGS = pa.schema(
     [

@@ -115,7 +115,7 @@ class PeriodReport(Model):
     pseudonymised: bool
     days_received: int
     days_missing: list[date]
-    """The casebook has no log for these gaming days."""
+    """The gaming days for which the casebook has no log."""
     rounds: int
     hands: int
     verified_hands: int
@@ -123,20 +123,20 @@ class PeriodReport(Model):
     void_hands: int
     unverified_hands: int
     unverified: list[Text]
-    """These are the reasons for which hands are unverified."""
+    """The reasons for which hands are unverified."""
     turnover: list[Turnover]
     not_checked: list[Text]
     changed_logs: list[EditedLog]
     cases: dict[CaseStatus, int]
     money: list[CaseMoney]
     log_errors: list[Money]
-    """These sums are of cases closed as errors of the log, and are not in `money`."""
+    """The sums of cases closed as errors of the log, which are not in `money`."""
     repaid_without_finding: list[Money]
-    """So much of `corrected` changed hands for findings that were later withdrawn or reduced."""
+    """The part of `corrected` that was paid for findings that were later withdrawn or reduced."""
     open_by_age: list[AgeGroup]
     rates: Rates
     rates_before: Rates
-    """These are of the month before a calendar month, and otherwise of as many days before."""
+    """Of the month before a calendar month, and otherwise of as many days before."""
     dealers: list[DealerCard]
     patterns: list[Pattern]
     rule_hints: list[RuleHint]

@@ -29,7 +29,7 @@ Sum = Annotated[
 
 
 Text = Annotated[Any, WithJsonSchema({"type": "string"})]
-"""This is a `Phrase` until the audit is presented, and then its text."""
+"""A `Phrase` until the audit is presented, and then its text."""
 
 
 class ReviewStatus(StrEnum):
@@ -103,7 +103,7 @@ class FindingRecord(Model):
     reviewer: str | None
     date: str | None
     repaid: AmountText | None
-    """So much of the finding's sum has been put right. It is null where no note says so."""
+    """The part of the finding's sum that has been put right. Null where no note says so."""
 
 
 class Skipped(Model):
@@ -163,7 +163,7 @@ class NotChecked(Model):
     phrase: SkipJsonSchema[Any] = Field(default=None, exclude=True, repr=False)
     """The reason before it was worded, so that a report can add up those of several logs."""
     leaves_unverified: SkipJsonSchema[bool] = Field(default=False, exclude=True, repr=False)
-    """This is why some hands count as unverified."""
+    """Whether it is why some hands count as unverified."""
 
 
 class Money(Model):
@@ -267,7 +267,7 @@ class RuleHint(Model):
 
 
 class Note(Model):
-    """An entry in a review file."""
+    """A filled-in row of a review file."""
 
     id: str
     file: str
@@ -348,7 +348,7 @@ class Head(Model):
     unmatched_reviews: list[Note]
     overruled_reviews: list[Overruled] = Field(default_factory=list)
     earlier_payments: list[Note] = Field(default_factory=list)
-    """These repayments count too, although their findings show a later note."""
+    """Repayments that count too, although their findings show a later note."""
     changed_logs: list[ChangedLog] = Field(default_factory=list)
     not_checked: list[NotChecked]
     notes: list[Text]
