@@ -1,8 +1,7 @@
-"""Seal a period: put its logs, terms, cases and report into one file that can be verified."""
+"""Seal a period: put its logs, rules, cases and report into one file that can be verified."""
 
 import hashlib
 import json
-import os
 import re
 import zipfile
 from collections.abc import Iterator
@@ -16,17 +15,17 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import Language, say
 from auditor.book.audit_days import AuditedDays, shifted
 from auditor.book.bags import BagWriter, portable_name
-from auditor.book.case_records import case_records
+from auditor.book.case_list import case_records
 from auditor.book.cases import findings_where, load_with_linked
 from auditor.book.period import ReportScope, period_report
 from auditor.book.recorded_logs import (
-    OF_THE_BOOK,
-    Entry,
+    NOT_IN_SEALS,
+    RecordedLog,
     all_days_of,
-    entries_between,
-    entries_numbered,
-    entries_that_count,
-    entries_where,
+    logs_between,
+    logs_numbered,
+    logs_that_count,
+    logs_where,
     runs_by_number,
     with_those_replaced,
     without_folders,
@@ -36,7 +35,7 @@ from auditor.book.stored_logs import copy_log
 from auditor.config.privacy import Aliases
 from auditor.notebook.cases import Case
 from auditor.reports import case_list, period_page
-from auditor.reports.files import check_target, draft_of, explained, put_in_place
+from auditor.reports.files import check_target, explained, whole_file
 from auditor.results.cases import CaseNote, RecordedRun
 from auditor.results.report import Model, Tool
 from auditor.version import VERSION
@@ -44,8 +43,8 @@ from auditor.version import VERSION
 RUNS, CASES, REPORT, PAGE = (
     f"data/{name}" for name in ("runs.json", "cases.json", "report.json", "report.html")
 )
-TERMS_IN_FILES = {"rules": "data/rules", "mapping": "data/mappings"}
-"""These terms of an entry stand in files of their own, which `check` can be given as they are."""
+SETTINGS_IN_FILES = {"rules": "data/rules", "mapping": "data/mappings"}
+"""The audit settings that stand in files of their own, which `check` takes as they are."""
 SEAL_VERSION = 2
 KEEP_THE_DIGEST = say(
     "Write this SHA-256 on the signed page, and keep that page elsewhere. Without it, the seal "
@@ -54,20 +53,20 @@ KEEP_THE_DIGEST = say(
 
 
 class SealedNote(CaseNote):
-    """This is a note with the gaming day of its case, which may lie beyond the period."""
+    """A note with the gaming day of its case, which may lie beyond the period."""
 
     day: str
 
 
 class SealedGap(Model):
-    """In a seal of format 1, this run found a gap in this entry."""
+    """In a seal of format 1, a recorded log and a run that found a gap in it."""
 
     entry: int
     run: int
 
 
 class SealedRuns(Model):
-    """This is what a seal needs to make its period's part of the casebook anew."""
+    """What a seal needs to make its period's part of the casebook anew."""
 
     format_version: int
     tool: Tool
@@ -79,21 +78,21 @@ class SealedRuns(Model):
     staff_statistics: bool
     runs: list[RecordedRun]
     entries: list[dict[str, Any]]
-    """Each is an `Entry`, with the path of a file in place of its rules and its mapping."""
+    """Each is a `RecordedLog`, with the path of a file in place of its rules and its mapping."""
     notes: list[SealedNote]
     gaps: list[SealedGap] = Field([], exclude=True)
 
     @property
     def scope(self) -> ReportScope:
-        """The report is of these days."""
+        """What the sealed report covers."""
         return ReportScope(
             self.house, self.first_day, self.last_day, self.made, self.staff_statistics
         )
 
 
-def path_of_log(entry: Entry) -> str:
+def path_of_log(log: RecordedLog) -> str:
     """Return where a log lies in a seal."""
-    return f"data/logs/{entry.sha256}/{portable_name(entry.name)}"
+    return f"data/logs/{log.sha256}/{portable_name(log.name)}"
 
 
 def write_seal(folder: Path, scope: ReportScope, language: Language, path: Path) -> str:
@@ -103,25 +102,23 @@ def write_seal(folder: Path, scope: ReportScope, language: Language, path: Path)
     # Stored logs never change, so the book need not be held while they are copied.
     with open_to_read(folder) as book:
         cases = load_with_linked(book, str(scope.first), str(scope.last))
-        entries = _entries_for(book, scope, cases)
-        documents = dict(_documents(book, scope, language, entries, cases))
-    with explained(path), draft_of(path, file_mode(folder)) as draft:
-        with draft.open("r+b") as file:
-            with zipfile.ZipFile(file, "w") as archive:
-                bag = BagWriter(archive, f"seal-{scope.first}-to-{scope.last}")
-                for name, entry in {path_of_log(each): each for each in entries}.items():
-                    with bag.open(name) as stream:
-                        copy_log(folder, entry, stream)
-                for name, content in documents.items():
-                    bag.add(name, content)
-                bag.finish(scope.made)
-            file.flush()
-            os.fsync(file.fileno())
-            file.seek(0)
-            sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-        _refuse_to_replace(path)
-        put_in_place(draft, path)
-    return sha256
+        logs = _logs_for(book, scope, cases)
+        documents = dict(_documents(book, scope, language, logs, cases))
+    with (
+        explained(path),
+        whole_file(path, file_mode(folder), lambda: _refuse_to_replace(path)) as temporary,
+        temporary.open("r+b") as file,
+    ):
+        with zipfile.ZipFile(file, "w") as archive:
+            bag = BagWriter(archive, f"seal-{scope.first}-to-{scope.last}")
+            for name, log in {path_of_log(each): each for each in logs}.items():
+                with bag.open(name) as stream:
+                    copy_log(folder, log, stream)
+            for name, content in documents.items():
+                bag.add(name, content)
+            bag.finish(scope.made)
+        file.seek(0)
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _refuse_to_replace(path: Path) -> None:
@@ -131,9 +128,9 @@ def _refuse_to_replace(path: Path) -> None:
         )
 
 
-def _entries_for(book: Book, scope: ReportScope, cases: list[Case]) -> list[Entry]:
-    """Return the period's entries, and those that share rounds or bets and so bear on them."""
-    numbers = {each.number for each in entries_between(book, str(scope.first), str(scope.last))}
+def _logs_for(book: Book, scope: ReportScope, cases: list[Case]) -> list[RecordedLog]:
+    """Return the period's logs, and those that share rounds or bets and so bear on them."""
+    numbers = {each.number for each in logs_between(book, str(scope.first), str(scope.last))}
     if not numbers:
         raise AuditError(say("The casebook has no log for these days. Check --from and --to."))
     for case in cases:
@@ -141,38 +138,40 @@ def _entries_for(book: Book, scope: ReportScope, cases: list[Case]) -> list[Entr
             rows = findings_where(book, "day = ? AND id = ?", case.day, case.id)
             numbers |= {row.entry for row in rows}
     # A log is judged with all the others of its days, and with its copies on the days beside them.
-    days = all_days_of(book, entries_numbered(book, numbers))
-    numbers |= {each.number for day in days for each in entries_between(book, day, day)}
+    days = all_days_of(book, logs_numbered(book, numbers))
+    numbers |= {each.number for day in days for each in logs_between(book, day, day)}
     edges = {day for day in days if not {shifted(day, -1), shifted(day, 1)} <= days}
-    beside = entries_that_count(book, {shifted(day, step) for day in edges for step in (-1, 1)})
+    beside = logs_that_count(book, {shifted(day, step) for day in edges for step in (-1, 1)})
     if any(each.number not in numbers for each in beside):
         audited = AuditedDays(book, edges, {})
-        with_gaps = {n.arrival for n in audited.entries if n.number in numbers and n.gaps_since}
+        with_gaps = {n.arrival for n in audited.logs if n.number in numbers and n.gaps_since}
         numbers |= audited.sharing_with(numbers)
         numbers |= {each.number for each in beside if each.arrival in with_gaps}
-    # A log that was moved to another day stops counting only with the entry that replaces it.
-    runs = {each.replaced_by for each in entries_numbered(book, numbers)} - {None}
-    later = (each for run in runs for each in entries_where(book, "run = ?", run))
+    # A log that was moved to another day stops counting only with the one that replaces it.
+    runs = {each.replaced_by for each in logs_numbered(book, numbers)} - {None}
+    later = (each for run in runs for each in logs_where(book, "run = ?", run))
     numbers |= {each.number for each in later if not numbers.isdisjoint(each.replaces)}
-    return sorted(with_those_replaced(book, numbers), key=lambda entry: entry.number)
+    return sorted(with_those_replaced(book, numbers), key=lambda log: log.number)
 
 
 def _documents(
-    book: Book, scope: ReportScope, language: Language, entries: list[Entry], cases: list[Case]
+    book: Book, scope: ReportScope, language: Language, logs: list[RecordedLog], cases: list[Case]
 ) -> Iterator[tuple[str, bytes]]:
     """Yield each document with its path. None tells in which folders the user keeps files."""
     files: dict[tuple[str, str], str] = {}
-    listed = [entry.model_dump(mode="json", exclude=OF_THE_BOOK) for entry in entries]
+    listed = [log.model_dump(mode="json", by_alias=True, exclude=NOT_IN_SEALS) for log in logs]
     for each in listed:
         each["name"] = without_folders(each["name"])
-    for terms in (each["terms"] for each in listed):
-        terms["rules_name"] = without_folders(terms["rules_name"])
-        for key, inside in TERMS_IN_FILES.items():
-            if terms[key] is not None:
-                terms[key] = files.setdefault((key, terms[key]), f"{inside}/{len(files) + 1}.toml")
+    for settings in (each["terms"] for each in listed):
+        settings["rules_name"] = without_folders(settings["rules_name"])
+        for key, inside in SETTINGS_IN_FILES.items():
+            if settings[key] is not None:
+                settings[key] = files.setdefault(
+                    (key, settings[key]), f"{inside}/{len(files) + 1}.toml"
+                )
     yield from ((path, text.encode()) for (_, text), path in files.items())
 
-    numbers = {n for each in entries for n in (each.run, each.replaced_by, each.gaps_since)}
+    numbers = {n for each in logs for n in (each.run, each.replaced_by, each.gaps_since)}
     sealed = SealedRuns(
         format_version=SEAL_VERSION,
         tool=Tool(name="bj-audit", version=VERSION),
@@ -190,17 +189,19 @@ def _documents(
         [each for each in cases if scope.includes(each.day)], language, Aliases()
     )
     report = period_report(book, scope, language, Aliases())
-    logs = [each.model_copy(update={"file": without_folders(each.file)}) for each in report.logs]
-    report = report.model_copy(update={"logs": logs})
+    named = [each.model_copy(update={"file": without_folders(each.file)}) for each in report.logs]
+    report = report.model_copy(update={"logs": named})
     yield RUNS, json.dumps(sealed.model_dump(mode="json"), indent=2).encode()
-    yield CASES, case_list.as_json(_with_short_names(records, entries))
+    yield CASES, case_list.as_json(_with_short_names(records, logs))
     yield REPORT, period_page.as_json(report)
     yield PAGE, period_page.as_html(report, language)
 
 
-def _with_short_names(records: list[dict[str, Any]], entries: list[Entry]) -> list[dict[str, Any]]:
+def _with_short_names(
+    records: list[dict[str, Any]], logs: list[RecordedLog]
+) -> list[dict[str, Any]]:
     """Return cases without the folders of the logs that they stand in, or that they speak of."""
-    longest_first = sorted({each.name for each in entries}, key=len, reverse=True)
+    longest_first = sorted({each.name for each in logs}, key=len, reverse=True)
     names = re.compile("|".join(map(re.escape, longest_first)))
     return [
         each

@@ -2,22 +2,20 @@
 
 import gzip
 import hashlib
-import os
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
 from auditor.audit.file import FileAudit
 from auditor.base.errors import AuditError
 from auditor.base.phrases import joined, say
-from auditor.book.recorded_logs import Entry
+from auditor.book.recorded_logs import RecordedLog
 from auditor.book.store import file_mode
 from auditor.logs.files.own_reports import STORED_LOGS, STORED_ROWS
 from auditor.logs.files.sources import CHANGED, LogFile, open_bytes
 from auditor.logs.stored_rows import StoredRows
-from auditor.reports.files import draft_of, put_in_place
+from auditor.reports.files import whole_file
 
 _BLOCK_BYTES = 1 << 20
 _COMPRESSION = 3  # Higher levels take several times as long, and save about a tenth.
@@ -29,7 +27,8 @@ def store_log(folder: Path, source: LogFile, sha256: str) -> None:
     if _copy_if_sound(path, sha256, None):
         return
     with (
-        _writing(folder, path) as file,
+        whole_file(path, file_mode(folder)) as temporary,
+        temporary.open("wb") as file,
         open_bytes(source) as (stream, _),
         gzip.GzipFile("", "wb", _COMPRESSION, file, mtime=0) as packed,
     ):
@@ -39,73 +38,56 @@ def store_log(folder: Path, source: LogFile, sha256: str) -> None:
 
 
 def store_rows(folder: Path, file: FileAudit) -> dict[str, Any]:
-    """Put the rows of a file into a casebook, and return what its entry must know of them."""
+    """Put the rows of a file into a casebook, and return the fields of its log that name them."""
     names = tuple(hashlib.sha256(rows).hexdigest() for rows in file.rows)
     for name, rows in zip(names, file.rows, strict=True):
-        write_whole(folder, _path_of_rows(folder, name), rows)
+        with whole_file(_path_of_rows(folder, name), file_mode(folder)) as temporary:
+            temporary.write_bytes(rows)
     currency = min(file.implied_currencies, default=None)
     return {"rows": names, "skipped_sheets": tuple(file.skipped_sheets), "currency": currency}
 
 
-def rows_of(folder: Path, entry: Entry) -> StoredRows | None:
-    """Return the rows of an entry, unless it has none, or they are missing or altered."""
+def rows_of(folder: Path, log: RecordedLog) -> StoredRows | None:
+    """Return the rows of a recorded log, unless it has none, or they are missing or altered."""
     with suppress(FileNotFoundError):
-        logs = [_path_of_rows(folder, name).read_bytes() for name in entry.rows]
-        if logs and tuple(hashlib.sha256(rows).hexdigest() for rows in logs) == entry.rows:
-            return StoredRows(entry.name, entry.sha256, logs, list(entry.skipped_sheets))
+        sheets = [_path_of_rows(folder, name).read_bytes() for name in log.rows]
+        if sheets and tuple(hashlib.sha256(rows).hexdigest() for rows in sheets) == log.rows:
+            return StoredRows(log.name, log.sha256, sheets, list(log.skipped_sheets))
     return None
 
 
-def write_whole(folder: Path, path: Path, content: bytes) -> None:
-    """Write a file of a casebook."""
-    with _writing(folder, path) as file:
-        file.write(content)
-
-
-@contextmanager
-def _writing(folder: Path, path: Path) -> Iterator[IO[bytes]]:
-    """Yield a file that gets its name only once it is whole and on the disk."""
-    with draft_of(path, file_mode(folder)) as draft:
-        with draft.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        put_in_place(draft, path)
-    _sync_folder(path.parent)
-
-
-def copy_log(folder: Path, entry: Entry, target: IO[bytes]) -> None:
+def copy_log(folder: Path, log: RecordedLog, target: IO[bytes]) -> None:
     """Write a stored log as it was received. Refuse if it is missing or has been altered."""
-    path = _path_of(folder, entry.sha256)
-    if not _copy_if_sound(path, entry.sha256, target):
+    path = _path_of(folder, log.sha256)
+    if not _copy_if_sound(path, log.sha256, target):
         raise AuditError(
             say(
                 "The casebook's copy of {file} is missing or damaged. Restore {path} from a "
                 "backup, or check the original file with --book again.",
-                file=entry.name,
+                file=log.name,
                 path=path,
             )
         )
 
 
-def unpack_log(folder: Path, entry: Entry, scratch: Path) -> LogFile:
+def unpack_log(folder: Path, log: RecordedLog, scratch: Path) -> LogFile:
     """Unpack a stored log into a temporary folder, and return it under its original name."""
-    path = scratch / str(entry.number)
+    path = scratch / str(log.number)
     try:
         with path.open("wb") as file:
-            copy_log(folder, entry, file)
+            copy_log(folder, log, file)
     except OSError as error:
         # A failed write names no file, and would be put down to the casebook's own disk.
         error.filename = error.filename or str(path)
         raise
-    return entry.source_at(path)
+    return log.source_at(path)
 
 
-def is_cut_off_from(source: LogFile, folder: Path, entry: Entry) -> bool:
+def is_cut_off_from(source: LogFile, folder: Path, log: RecordedLog) -> bool:
     """Return whether a stored log is the beginning of a file, and ends in the middle of a line."""
     with (
         suppress(FileNotFoundError, EOFError, gzip.BadGzipFile, zlib.error),
-        gzip.open(_path_of(folder, entry.sha256)) as stored,
+        gzip.open(_path_of(folder, log.sha256)) as stored,
         open_bytes(source) as (stream, _),
     ):
         stream.seek(0)
@@ -146,13 +128,3 @@ def _path_of(folder: Path, sha256: str) -> Path:
 
 def _path_of_rows(folder: Path, sha256: str) -> Path:
     return folder / STORED_ROWS / f"{sha256}.parquet"
-
-
-def _sync_folder(folder: Path) -> None:
-    """Make a file's new name survive a power cut. Windows and some drives offer no way to."""
-    with suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

@@ -21,7 +21,7 @@ _LONGEST_TEXT = 30_000  # A cell of Excel holds little more.
 
 
 class Draft(NamedTuple):
-    """This is a note as someone has written it, before it is held against its case."""
+    """A note as someone has written it, before it is checked against its case and stored."""
 
     reason: str
     reviewer: str
@@ -31,9 +31,9 @@ class Draft(NamedTuple):
     date: str | None = None
     withdraws: int | None = None
     seen: int | None = None
-    """The writer's form or workbook showed the notes up to this number. A command has no form."""
+    """The number of the last note that the writer's form or workbook showed. None for a command."""
     is_imported: bool = False
-    """It is a row of a file, which may come again after it has been edited."""
+    """Whether it is a row of a file, which may come again after it has been edited."""
 
     @property
     def is_signed(self) -> bool:
@@ -141,8 +141,8 @@ class Notebook:
         if objection := next(_objections(case, draft), None):
             raise AuditError(joined([f"{case.id}:", objection]))
         before, entered, settled = case.without(draft.withdraws), now(), None
-        if draft.status is CaseStatus.CORRECTED and (purse := case.only_purse):
-            units = before.outstanding[purse] if draft.amount is None else to_units(draft.amount)
+        if draft.status is CaseStatus.CORRECTED and (kind := case.currency_and_direction):
+            units = before.outstanding[kind] if draft.amount is None else to_units(draft.amount)
             settled = to_text(units)
         note = CaseNote(
             number=self._first_number + len(self.added),
@@ -165,7 +165,7 @@ class Notebook:
 
 
 def now() -> str:
-    """Return the time of an entry, with the zone of this machine."""
+    """Return the present time, with the zone of this machine."""
     return datetime.now().astimezone().isoformat(timespec="seconds")
 
 
@@ -249,14 +249,14 @@ def _objections_to_amount(
 ) -> Iterator[Phrase]:
     if status is not CaseStatus.CORRECTED:
         yield say("An amount goes only with the status corrected. Give that, or leave it out.")
-    if not (purse := case.only_purse):
+    if not (kind := case.currency_and_direction):
         yield say(
             "This case has no sum, or sums that cannot be added up, and is closed whole. Leave the "
             "amount out."
         )
-    elif to_units(amount) > case.outstanding[purse]:
+    elif to_units(amount) > case.outstanding[kind]:
         yield say(
             "The amount {amount} is more than the {open} that is open. Check it against the notes.",
             amount=amount,
-            open=to_decimal(case.outstanding[purse]),
+            open=to_decimal(case.outstanding[kind]),
         )
