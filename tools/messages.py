@@ -15,7 +15,7 @@ from auditor.game.rules import Rules
 from tests.helpers import ROOT
 
 CATALOGUE = ROOT / "auditor" / "locale" / "de.po"
-_TEMPLATES_AT = {"say": slice(0, 1), "count": slice(1, 3)}
+_TEMPLATES_AT = {"say": slice(0, 1), "count": slice(1, 3), "with_flag": slice(0, 1)}
 _STORED = "Casebooks store this."
 _WORD_FINDINGS = (
     "checks/", "copies/", "logs/cells/flaws", "logs/events/", "logs/table/log", "logs/table/strays",
@@ -35,14 +35,23 @@ def english_texts():
 
 
 def _in_code(modules):
-    texts, package = [], ROOT / "auditor"
+    return [text for _, text in calls_in_code(modules)]
+
+
+def calls_in_code(modules):
+    """Yield each template in some modules, after the name of the function that is given it."""
+    package = ROOT / "auditor"
     for path in sorted(package.rglob("*.py")):
         if path.relative_to(package).as_posix().startswith(modules):
             for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-                if isinstance(node, ast.Call) and getattr(node.func, "id", "") in _TEMPLATES_AT:
+                if isinstance(node, ast.Call) and (name := _name_of(node.func)) in _TEMPLATES_AT:
                     # A text that is put together at run time could never be translated.
-                    texts += map(ast.literal_eval, node.args[_TEMPLATES_AT[node.func.id]])
-    return texts
+                    yield from ((name, ast.literal_eval(n)) for n in node.args[_TEMPLATES_AT[name]])
+
+
+def _name_of(function):
+    is_remedy = isinstance(function, ast.Attribute) and function.attr == "with_flag"
+    return function.attr if is_remedy else getattr(function, "id", "")
 
 
 def stored_texts():

@@ -44,14 +44,13 @@ _MOST_SAMPLED = 300_000  # Hands.
 Overlaps = Mapping[str | None, Overlap]
 """For each sheet, these are the rounds that other logs hold too."""
 _MAY_NAME_PEOPLE = {section: set(PEOPLE) for section in ("constants", "words")}
+_ORDER_UNCLEAR = say("The dates do not show whether day, month or year comes first.")
 _ASSUMED = {
-    DateOrder.DAY_FIRST: say(
-        "The dates do not show whether day, month or year comes first. They are read day first; "
-        "use --date-order mdy or --date-order ymd if that is wrong."
+    DateOrder.DAY_FIRST: _ORDER_UNCLEAR.with_flag(
+        "They are read day first; use --date-order mdy or --date-order ymd if that is wrong."
     ),
-    DateOrder.MONTH_FIRST: say(
-        "The dates do not show whether day, month or year comes first. They are read month first; "
-        "use --date-order dmy or --date-order ymd if that is wrong."
+    DateOrder.MONTH_FIRST: _ORDER_UNCLEAR.with_flag(
+        "They are read month first; use --date-order dmy or --date-order ymd if that is wrong."
     ),
 }
 
@@ -227,8 +226,10 @@ def _conclude(
     if tally.in_utc and settings.needs_the_houses_clock and not settings.reading.timezone:
         raise AuditError(
             say(
-                "The log's times are in UTC, and the gaming day depends on the house's clock. Name "
-                "its zone, as in --timezone Europe/Berlin, or keep them with --timezone UTC."
+                "The log's times are in UTC, and the gaming day depends on the house's clock."
+            ).with_flag(
+                "Name its zone, as in --timezone Europe/Berlin, or keep them with --timezone UTC.",
+                asks=["timezone"],
             )
         )
     refuse_misreading(log, tally)
@@ -249,7 +250,9 @@ def _refuse_unknown_days(log: Log, tally: Tally) -> None:
     """Refuse a log whose rounds a casebook could not put on their gaming days."""
     if tally.undated == tally.rows:
         raise AuditError(
-            say("The log has no dates, and the casebook needs its gaming day. Add --day DAY.")
+            say("The log has no dates, and the casebook needs its gaming day.").with_flag(
+                "Add --day DAY.", asks=["day"]
+            )
         )
     log.notation.refuse_assumed_dates()
 

@@ -87,10 +87,8 @@ def moment_named(text: str) -> Moment:
     moment = read_time(text)
     if not moment.has & Has.CLOCK or "/" in text:
         raise AuditError(
-            say(
-                '{time} is not a time of day. Write 21:04, "2026-03-14 21:04" or '
-                '"14.03.2026 21:04" after --at.',
-                time=quoted(text),
+            say("{time} is not a time of day.", time=quoted(text)).with_flag(
+                'Write 21:04, "2026-03-14 21:04" or "14.03.2026 21:04" after --at.'
             )
         )
     return moment
@@ -115,9 +113,8 @@ def find_round(result: Audit, wanted: Wanted) -> Dispute:
     candidates = nearest_rounds(rounds, wanted)
     if len(candidates) > 1:
         raise AuditError(
-            say(
-                "{n} rounds fit. Choose one with --table, --shoe, or --at with its date:\n{rounds}",
-                n=len(candidates),
+            say("{n} rounds fit.", n=len(candidates)).with_flag(
+                "Choose one with --table, --shoe, or --at with its date:\n{rounds}",
                 rounds=joined(map(name_round, candidates[:_MOST_NAMED]), "\n"),
             )
         )
@@ -159,7 +156,7 @@ def _with_player(rounds: list[AskedRound], result: Audit, wanted: Wanted) -> lis
     if played := [view for view in rounds if view["seats"]]:
         return played
     if not any("player" in log.columns for file in result.head.inputs for log in file.logs):
-        raise AuditError(say("The log names no players. Use --seat."))
+        raise AuditError(say("The log names no players.").with_flag("Use --seat."))
     player = quoted(wanted.player)
     if wanted.round is None:
         raise AuditError(
@@ -172,10 +169,8 @@ def _with_player(rounds: list[AskedRound], result: Audit, wanted: Wanted) -> lis
         )
     raise AuditError(
         say(
-            "The player {player} has no bet in round {round}. Check the name, or use --seat.",
-            player=player,
-            round=wanted.round,
-        )
+            "The player {player} has no bet in round {round}.", player=player, round=wanted.round
+        ).with_flag("Check the name, or use --seat.")
     )
 
 
@@ -183,7 +178,7 @@ def _no_such_seat(round: AskedRound, wanted: Wanted) -> Phrase:
     seats = ", ".join(filter(None, round["seats"]))
     facts = {"seat": quoted(wanted.seat or ""), "round": name_round(round), "seats": seats}
     if not seats:
-        return say("The round {round} names no seats. Use --player.", **facts)
+        return say("The round {round} names no seats.", **facts).with_flag("Use --player.")
     if wanted.player is None:
         return say("The round {round} has no seat {seat}. Its seats are: {seats}.", **facts)
     return say(
@@ -267,6 +262,6 @@ def _none_found(result: Audit, wanted: Wanted) -> Phrase:
         return say(
             "No such round was dealt within ten minutes of {at}. Check the time.", at=wanted.at
         )
-    return say(
-        "The log has no such round {round}. Check its number, or use --at.", round=wanted.round
+    return say("The log has no such round {round}.", round=wanted.round).with_flag(
+        "Check its number, or use --at."
     )

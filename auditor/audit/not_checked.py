@@ -246,10 +246,12 @@ def refuse_misreading(log: Log, tally: Tally) -> None:
     if tally.doubles_like_marks and not tally.doubles_like_sums and not mapped:
         raise AuditError(
             say(
-                "Column {column} seems to mark a double with 1, but it is read as the extra stake. "
-                "With --mapping FILE, leave it out:\n\nignore = [{column}]\n\n"
-                "or confirm that it holds amounts:\n\n[columns]\ndouble = {column}",
+                "Column {column} seems to mark a double with 1, but it is read as the extra stake.",
                 column=quoted(log.layout.title("double")),
+            ).with_flag(
+                "With --mapping FILE, leave it out:\n\nignore = [{column}]\n\nor confirm that it "
+                "holds amounts:\n\n[columns]\ndouble = {column}",
+                asks=["mapping"],
             )
         )
     tally.basis.refuse_wrong_basis(log.basis if log.basis_given else None)

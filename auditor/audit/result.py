@@ -47,8 +47,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
 ZONE_NOT_NAMED = say(
-    "The log's times carry a zone, and were put on gaming days as they are written. If the "
-    "house's clock shows another time, name it, as in --timezone Europe/Berlin."
+    "The log's times carry a zone, and were put on gaming days as they are written."
+).with_flag(
+    "If the house's clock shows another time, name it, as in --timezone Europe/Berlin.",
+    asks=["timezone"],
 )
 
 
@@ -91,7 +93,9 @@ def add_up(
     for of_log in (each for file in files for each in file.tallies):
         tally.add(of_log)
     if not tally.hands:
-        raise AuditError(say("No hand was played on these gaming days. Check --from and --to."))
+        raise AuditError(
+            say("No hand was played on these gaming days.").with_flag("Check --from and --to.")
+        )
 
     found = with_unique_ids(in_one_table([file.findings for file in files]))
     found = with_usual_spellings(found, tally.by_table)

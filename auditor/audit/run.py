@@ -194,7 +194,6 @@ def _result(future: Future[FileAudit], name: str) -> FileAudit:
         return future.result()
     except Exception as error:  # Whatever ended one worker, the other files are still reported.
         why = say(
-            "A worker failed on this file ({cause}). If it ran out of memory, try fewer --jobs.",
-            cause=f"{type(error).__name__}: {error}",
-        )
+            "A worker failed on this file ({cause}).", cause=f"{type(error).__name__}: {error}"
+        ).with_flag("If it ran out of memory, try fewer --jobs.")
         return FileAudit(name, refusal=why)

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, is_dataclass
 from decimal import Decimal
 from enum import StrEnum
@@ -16,6 +16,7 @@ from auditor.base.threads import lazy
 _GERMAN_MARKS = str.maketrans(",.", ".,")
 _FORMS = "forms"
 """Under this fact a phrase keeps its singular and its plural."""
+_WITH_FLAG = "{cause} {remedy}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,15 @@ class Phrase:
     def filled(self, facts: Mapping[str, object]) -> "Phrase":
         """Return the same template with other facts."""
         return Phrase(self.template, facts)
+
+    def with_flag(self, remedy: str, /, asks: Sequence[str] = (), **facts: object) -> "Phrase":
+        """Return this cause with a remedy for the command line, which the desk leaves out.
+
+        The remedy is a literal template, and may use the cause's facts too. `asks` names the
+        options that the desk asks for in its place, such as "date-order".
+        """
+        words = Phrase(remedy, {**self.facts, **facts})
+        return Phrase(_WITH_FLAG, {"cause": self, "remedy": words, "asks": " ".join(asks)})
 
     @lazy
     def json(self) -> str:
@@ -124,6 +134,32 @@ def with_facts_changed(content: Any, change: Callable[[Any], object]) -> Any:
     if type(content) is list:
         return [with_facts_changed(each, change) for each in content]
     return change(content)
+
+
+def phrases_in(phrase: Phrase) -> Iterator[Phrase]:
+    """Yield a phrase and all that are among its facts, however deep they lie."""
+    yield phrase
+    for fact in phrase.facts.values():
+        if isinstance(fact, Phrase):
+            yield from phrases_in(fact)
+
+
+def options_asked(message: Phrase) -> set[str]:
+    """Return the options that any part of a message asks for. See `Phrase.with_flag`."""
+    with_flags = (part for part in phrases_in(message) if part.template == _WITH_FLAG)
+    return {option for part in with_flags for option in str(part.facts["asks"]).split()}
+
+
+def without_flags(message: Phrase) -> Phrase:
+    """Return a message without the remedies that are for the command line."""
+
+    def cause_of(fact: object) -> object:
+        if isinstance(fact, Phrase) and fact.template == _WITH_FLAG:
+            return fact.facts["cause"]
+        return fact
+
+    plain: Phrase = with_facts_changed(message, cause_of)
+    return plain
 
 
 def say(template: str, /, **facts: object) -> Phrase:

@@ -88,10 +88,14 @@ def rounds_that_fit(book: Book, search: Search, settings: Settings) -> Audit:
             say("The casebook has no such round. Check its day, its table, and its time or number.")
         )
     if len(days) > _MOST_NAMED:
-        raise AuditError(say("Such rounds were dealt on many days. Say which day, with --day."))
+        raise AuditError(
+            say("Such rounds were dealt on many days.").with_flag("Say which day, with --day.")
+        )
     if len(days) > most:
         raise AuditError(
-            say("Such rounds were dealt on {days}. Say which day, with --day.", days=spans(days))
+            say("Such rounds were dealt on {days}.", days=spans(days)).with_flag(
+                "Say which day, with --day."
+            )
         )
     changes: dict[str, Any] = {"wanted": wanted, "aliases": settings.aliases}
     audited = AuditedDays(book, holding, {}, period=Period(days[0], days[-1]), **changes)

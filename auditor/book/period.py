@@ -83,7 +83,9 @@ def scope_for(house: str | None, first: str, last: str, staff_statistics: bool) 
     assert period.first
     assert period.last
     if (period.last - period.first).days >= _LONGEST_PERIOD or period.first.year < 1900:
-        raise AuditError(say("A report covers ten years at most. Check --from and --to."))
+        raise AuditError(
+            say("A report covers ten years at most.").with_flag("Check --from and --to.")
+        )
     return ReportScope(house, period.first, period.last, date.today(), staff_statistics)
 
 

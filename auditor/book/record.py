@@ -186,9 +186,9 @@ def record(examined: Examined, delivery: Delivery) -> Recorded:
     if delivery.day and len(days) == len(examined.given) and not has_the_day:
         raise AuditError(
             say(
-                "The logs have dates of their own, and no round is of {day}. Leave --day out.",
+                "The logs have dates of their own, and no round is of {day}.",
                 day=When(str(delivery.day)),
-            )
+            ).with_flag("Leave --day out.", asks=["day"])
         )
     with open_book(delivery.folder, create=True) as book, book.transaction(writing=True):
         run = Recording(book, delivery.supersede, examined.settings)
@@ -348,10 +348,8 @@ class Recording:
         remarks = [summary, *self._remarks]
         if superseded:
             remarks.append(
-                say(
-                    "Earlier findings that are now superseded: {n}. `bj-audit book cases --all` "
-                    "lists them with their notes.",
-                    n=superseded,
+                say("Earlier findings that are now superseded: {n}.", n=superseded).with_flag(
+                    "`bj-audit book cases --all` lists them with their notes."
                 )
             )
         now_stored = {
@@ -413,10 +411,13 @@ def _refusal(name: str, earlier: Entry, is_read_otherwise: bool) -> Phrase:
     )
     return say(
         "{file}: the casebook holds rounds of this log already, from {other}, {how}. Nothing was "
-        'recorded. Check it in the same way, or correct the book with --supersede "REASON".',
+        "recorded.",
         file=name,
         other=earlier.name,
         how=how,
+    ).with_flag(
+        'Check it in the same way, or correct the book with --supersede "REASON".',
+        asks=["supersede"],
     )
 
 
@@ -466,8 +467,7 @@ def _on_days_left(name: str, terms: Terms, replaced: Sequence[Entry]) -> Iterato
 
 def _on_cut_off(name: str, stored: Entry) -> Phrase:
     return say(
-        "The stored {other} is the beginning of {file}, and ends in the middle of a line. If "
-        'it was cut off, replace it: check {file} again with --supersede "REASON".',
+        "The stored {other} is the beginning of {file}, and ends in the middle of a line.",
         file=name,
         other=stored.name,
-    )
+    ).with_flag('If it was cut off, replace it: check {file} again with --supersede "REASON".')

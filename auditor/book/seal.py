@@ -135,7 +135,9 @@ def _entries_for(book: Book, scope: ReportScope, cases: list[Case]) -> list[Entr
     """Return the period's entries, and those that share rounds or bets and so bear on them."""
     numbers = {each.number for each in entries_between(book, str(scope.first), str(scope.last))}
     if not numbers:
-        raise AuditError(say("The casebook has no log for these days. Check --from and --to."))
+        raise AuditError(
+            say("The casebook has no log for these days.").with_flag("Check --from and --to.")
+        )
     for case in cases:
         if not scope.includes(case.day):
             rows = findings_where(book, "day = ? AND id = ?", case.day, case.id)

@@ -219,10 +219,8 @@ def _make_files(folder: Path) -> None:
 
 
 def _no_book(folder: Path) -> Phrase:
-    return say(
-        "There is no casebook in {folder}. Check the name, or start one with: bj-audit check LOG "
-        "--book {folder}",
-        folder=folder,
+    return say("There is no casebook in {folder}.", folder=folder).with_flag(
+        "Check the name, or start one with: bj-audit check LOG --book {folder}"
     )
 
 

@@ -79,10 +79,8 @@ def copy_log(folder: Path, entry: Entry, target: IO[bytes]) -> None:
     path = _path_of(folder, entry.sha256)
     if not _copy_if_sound(path, entry.sha256, target):
         raise AuditError(
-            say(
-                "The casebook's copy of {file} is missing or damaged. Restore {path} from a "
-                "backup, or check the original file with --book again.",
-                file=entry.name,
+            say("The casebook's copy of {file} is missing or damaged.", file=entry.name).with_flag(
+                "Restore {path} from a backup, or check the original file with --book again.",
                 path=path,
             )
         )

@@ -20,7 +20,9 @@ def supersede_days(settings: Settings, delivery: Delivery) -> Recorded:
     with open_book(delivery.folder) as book, book.transaction(writing=True):
         stored = [n for n in entries_between(book, *settings.period.bounds) if not n.replaced_by]
         if not stored:
-            raise AuditError(say("The casebook has no log for these days. Check --from and --to."))
+            raise AuditError(
+                say("The casebook has no log for these days.").with_flag("Check --from and --to.")
+            )
         run = Recording(book, delivery.supersede, settings)
         for entry in stored:
             anew = entry.model_copy(update={"terms": _terms_for(entry, given, delivery)})

@@ -76,13 +76,12 @@ class BasisEvidence:
             raise AuditError(
                 say(
                     "The payouts are read as {in_force}, but {fitting} of {judged} hands fit "
-                    "{best}. Use --payout {flag}.",
+                    "{best}.",
                     in_force=BASES[in_force],
                     fitting=self.fits[best],
                     judged=self.judged,
                     best=BASES[best],
-                    flag=best,
-                )
+                ).with_flag("Use --payout {flag}.", flag=best, asks=["payout"])
             )
         if self._outdoes(self.fit_reversed, in_force):
             raise AuditError(
@@ -97,9 +96,10 @@ class BasisEvidence:
             raise AuditError(
                 say(
                     "The payouts seem to have no sign: none is negative, and {n} lost hands show "
-                    "their loss as a positive sum. Export a loss with a minus sign. If these hands "
-                    "were really paid, say so with --payout net.",
+                    "their loss as a positive sum. Export a loss with a minus sign.",
                     n=self.losses_without_sign,
+                ).with_flag(
+                    "If these hands were really paid, say so with --payout net.", asks=["payout"]
                 )
             )
         # A basis under which half of the hands would still be wrong explains nothing.
@@ -109,8 +109,11 @@ class BasisEvidence:
             raise AuditError(
                 say(
                     "No payout is negative and a losing hand shows 0, so it is unclear what the "
-                    "payouts are. Use --payout gross if they include the stake, --payout winnings "
-                    "if they are winnings alone, or --payout net if they are the net result."
+                    "payouts are."
+                ).with_flag(
+                    "Use --payout gross if they include the stake, --payout winnings if they are "
+                    "winnings alone, or --payout net if they are the net result.",
+                    asks=["payout"],
                 )
             )
 

@@ -125,7 +125,7 @@ def read_period(first: str | date | None, last: str | date | None, day_starts: i
     if day_starts not in range(24):
         raise AuditError(say("--day-starts must be an hour from 0 to 23."))
     if period.first and period.last and period.first > period.last:
-        raise AuditError(say("The first day is after the last. Swap --from and --to."))
+        raise AuditError(say("The first day is after the last.").with_flag("Swap --from and --to."))
     return period
 
 

@@ -8,12 +8,12 @@ from flask import Blueprint, abort, redirect, request, url_for
 from werkzeug import Response
 
 from auditor.base.errors import AuditError
-from auditor.base.phrases import say
+from auditor.base.phrases import say, without_flags
 from auditor.base.toml_files import as_toml, read_toml, toml_in
 from auditor.book.answers import forget, remembered_in
 from auditor.desk.columns import IGNORE, Preview, field_titles
 from auditor.desk.pages import page, this_desk, this_language
-from auditor.desk.questions import QUESTIONS, in_words, mapping_in, without_flags
+from auditor.desk.questions import QUESTIONS, in_words, mapping_in
 from auditor.desk.uploads import Upload, this_inbox
 from auditor.logs.mapping import SHIPPED_MAPPINGS
 from auditor.reports.presenting import Presenter
@@ -60,10 +60,8 @@ def _for_uploads() -> dict[str, Any]:
 
 
 def _head_of(audit: Audit) -> Head:
-    language = this_language()
-    notes = [without_flags(note, language) for note in audit.head.notes]
-    head = audit.head.model_copy(update={"notes": notes})
-    return Presenter(language, this_desk().aliases).head(head)
+    head = audit.head.model_copy(update={"notes": list(map(without_flags, audit.head.notes))})
+    return Presenter(this_language(), this_desk().aliases).head(head)
 
 
 @logs.post("")

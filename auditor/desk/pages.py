@@ -4,7 +4,6 @@ import io
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +11,12 @@ from flask import current_app, redirect, request, send_file, url_for
 from markupsafe import Markup, escape
 from werkzeug import Response
 
-from auditor.base.phrases import Language, Phrase
+from auditor.base.phrases import Language, Phrase, without_flags
 from auditor.base.safe import printable
 from auditor.config.options import Options
 from auditor.config.privacy import Aliases
 from auditor.config.rulebook import load_rulebook
 from auditor.config.settings import Settings
-from auditor.desk.questions import without_flags
 from auditor.game.built_in import DEFAULT_PRESET
 from auditor.reports.pages import environment
 from auditor.results.report import Config
@@ -84,7 +82,7 @@ def page(template: str, status: int = 200, /, **content: Any) -> Response:
         languages={each.value: _this_page_in(each) for each in Language},
         as_typed=escape,
         in_full=_in_full,
-        plainly=partial(without_flags, language=this_language()),
+        plainly=without_flags,
         messages=this_desk().messages.get(said, []),
         upload_limit=UPLOAD_LIMIT,
         **content,

@@ -1,14 +1,9 @@
-"""Ask a question where the command would name a flag, and apply the answers.
+"""Ask a question where the command would name a flag, and apply the answers."""
 
-Flags are looked for in a message's template and never in its facts, so no log can raise a question.
-"""
-
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import takewhile
 from typing import Any, NamedTuple
 
-from auditor.base.phrases import Language, Phrase, joined, say, translations, with_facts_changed
+from auditor.base.phrases import Phrase, joined, options_asked, say
 from auditor.base.toml_files import parse_toml
 from auditor.base.vocabulary import Basis
 from auditor.book.answers import Answers
@@ -18,10 +13,6 @@ from auditor.logs.cells.zones import zone_names
 from auditor.logs.fields import FIELDS
 
 _YES, _NO = "yes", "no"
-
-_FLAG = re.compile(r"--([a-z]+(?:-[a-z]+)*)")
-_OF_THE_COMMAND_LINE = re.compile(r"--[a-z]|bj-audit (?:book|check)")
-_BETWEEN_SENTENCES = re.compile(r"(?<=[.?])(?= [A-ZÄÖÜ`])")
 
 
 class Question(NamedTuple):
@@ -107,9 +98,9 @@ QUESTIONS = {
 
 
 def questions_raised_by(message: Phrase) -> list[str]:
-    """Return the flags in a message for which there is a question, in the order of asking."""
-    named = flags_named(message)
-    return [flag for flag in QUESTIONS if flag in named]
+    """Return the options that a message asks for, in the order of asking."""
+    asked = options_asked(message)
+    return [flag for flag in QUESTIONS if flag in asked]
 
 
 def worth_remembering(answers: Answers) -> Answers:
@@ -150,24 +141,3 @@ def as_flags(answers: Answers) -> ReadingFlags:
     }
     flags |= {"sheet": answers.get("sheet", "").splitlines(), "mapping": mapping_in(answers)}
     return ReadingFlags(**flags)
-
-
-def flags_named(message: Phrase) -> set[str]:
-    """Return the flags in a message, without their dashes."""
-    inner = (flags_named(fact) for fact in message.facts.values() if isinstance(fact, Phrase))
-    return set(_FLAG.findall(message.template)).union(*inner)
-
-
-def without_flags(message: Phrase, language: Language) -> Phrase:
-    """Return a message up to its first sentence on the command line, unless that is its first."""
-
-    def shorten(fact: object) -> object:
-        if not (isinstance(fact, Phrase) and _OF_THE_COMMAND_LINE.search(fact.template)):
-            return fact
-        template = translations(language).get(fact.template, fact.template)
-        sentences = _BETWEEN_SENTENCES.split(template)
-        kept = takewhile(lambda sentence: not _OF_THE_COMMAND_LINE.search(sentence), sentences)
-        return Phrase("".join(kept).strip(), fact.facts)
-
-    shorter: Phrase = with_facts_changed(message, shorten)
-    return shorter if language.word(shorter).strip() else message

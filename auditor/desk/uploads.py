@@ -27,6 +27,7 @@ from auditor.config.settings import read_day
 from auditor.desk.columns import Preview, likeness_of, preview_of
 from auditor.desk.pages import Desk
 from auditor.desk.questions import QUESTIONS, as_flags, questions_raised_by, worth_remembering
+from auditor.logs.cells.flaws import Flaw
 from auditor.logs.files.discovery import FoundLogs, no_log_found
 from auditor.logs.files.own_reports import is_own_report
 from auditor.notebook.imports import Imported
@@ -133,9 +134,9 @@ def _record(upload: Upload, found: FoundLogs, desk: Desk) -> Audit | OpenQuestio
     delivery = Delivery(desk.folder, read_day(day), supersede)
     with ExitStack() as stack:
         examined = examine(found, settings, delivery, advance, stack)
-        for doubt in _doubts(examined):
-            if flags := [flag for flag in questions_raised_by(doubt) if flag not in answers]:
-                return OpenQuestion(doubt, flags)
+        for question in _before_recording(examined):
+            if any(flag not in answers for flag in question.flags):
+                return question
         recorded = record(examined, delivery)
         upload.days = {"from": min(recorded.days), "to": max(recorded.days)}
         audit = report_on(recorded, settings, desk.folder, examined.skipped, [])
@@ -143,14 +144,18 @@ def _record(upload: Upload, found: FoundLogs, desk: Desk) -> Audit | OpenQuestio
     return replace(audit, findings=audit.findings.schema.empty_table())
 
 
-def _doubts(examined: Examined) -> Iterator[Phrase]:
-    """Yield the doubts that the command only reports, so that the desk can ask before recording."""
+def _before_recording(examined: Examined) -> Iterator[OpenQuestion]:
+    """Yield the questions on what the command would record, and only report."""
     for file in examined.files:
         if not examined.settings.reading.timezone and any(each.with_zone for each in file.tallies):
-            yield ZONE_NOT_NAMED
+            yield OpenQuestion(ZONE_NOT_NAMED, questions_raised_by(ZONE_NOT_NAMED))
         for findings in file.findings:
             unreadable = findings.filter(pc.field("code") == Code.UNREADABLE_ROW.value)
-            yield from map(from_json, pc.unique(unreadable["message"]).to_pylist())
+            for message in map(from_json, pc.unique(unreadable["message"]).to_pylist()):
+                # A casebook stores this message by its template, so that is its name for good.
+                if message.template == Flaw.NO_ROUND.explanation.template:
+                    why = say("Column {column} is empty.", column=message.facts["column"])
+                    yield OpenQuestion(why, ["fill-down"])
 
 
 def _notes_in(upload: Upload) -> list[NoteRow] | None:

@@ -359,10 +359,12 @@ def needed_fields(fields: Collection[str], of_events: bool, results_only: bool) 
 def _rivals(field: str, header: Sequence[str], positions: Sequence[int]) -> Phrase:
     one, other = (header[position] for position in positions[:2])
     return say(
-        "Two columns claim to be {field}: {one} and {other}. Rename one, or choose with "
-        "--mapping FILE:\n\n[columns]\n{field} = {choice}",
+        "Two columns claim to be {field}: {one} and {other}.",
         field=field,
         one=quoted(one),
         other=quoted(other),
+    ).with_flag(
+        "Rename one, or choose with --mapping FILE:\n\n[columns]\n{field} = {choice}",
         choice=positions[0] + 1 if squash(one) == squash(other) else toml_value(one),
+        asks=["mapping"],
     )

@@ -110,10 +110,10 @@ def _for_each_log(
     names = [sheet.name or "" for sheet in skipped]
     if unknown := chosen - {name.casefold() for name in used + names}:
         raise AuditError(
-            say(
-                "The workbook has no sheet {name}. Give --sheet one of these: {names}.",
-                name=quoted(min(unknown)),
+            say("The workbook has no sheet {name}.", name=quoted(min(unknown))).with_flag(
+                "Give --sheet one of these: {names}.",
                 names=", ".join(map(quoted, used + names)),
+                asks=["sheet"],
             )
         )
     if used:
@@ -148,10 +148,13 @@ def _holds_log(sheet: Sheet, options: ReadOptions) -> bool:
     raise AuditError(
         say(
             "Sheet {name} seems to hold hands, but no column is headed player_cards or "
-            "dealer_cards. Add or correct its header, within the first {most} rows, name its "
-            "columns with --mapping, or choose the other sheets with --sheet.",
+            "dealer_cards.",
             name=quoted(sheet.name or ""),
+        ).with_flag(
+            "Add or correct its header, within the first {most} rows, name its columns with "
+            "--mapping, or choose the other sheets with --sheet.",
             most=HEADER_WITHIN,
+            asks=["mapping", "sheet"],
         )
     )
 

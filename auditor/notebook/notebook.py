@@ -119,18 +119,17 @@ class Notebook:
         cases = [case for case in cases if not case.superseded_by] or cases
         if not cases:
             raise AuditError(
-                say(
-                    "The casebook has no case {id}. `bj-audit book cases --all` lists them.",
-                    id=quoted(id),
+                say("The casebook has no case {id}.", id=quoted(id)).with_flag(
+                    "`bj-audit book cases --all` lists them."
                 )
             )
         if len(cases) > 1:
             raise AuditError(
                 say(
-                    "{id} is a case on several days: {days}. Say which, with --day.",
+                    "{id} is a case on several days: {days}.",
                     id=id,
                     days=joined((When(case.day) for case in cases), ", "),
-                )
+                ).with_flag("Say which, with --day.")
             )
         return cases[0]
 

@@ -1,6 +1,7 @@
 """Where the command would name a flag, the desk asks, and it asks only once for a layout."""
 
 import io
+import pickle
 import re
 import zipfile
 from pathlib import Path
@@ -8,12 +9,14 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from auditor.base.phrases import Language, Phrase
-from auditor.desk.questions import QUESTIONS, flags_named, without_flags
+from auditor.base.errors import AuditError, reason
+from auditor.base.phrases import Language, from_json, joined, say, without_flags
+from auditor.desk.questions import QUESTIONS, questions_raised_by
+from auditor.logs.cells.flaws import Flaw
 from tests.book.nights import read_book
 from tests.desk.pages import NIGHT, answer, drop, settled, text
-from tests.helpers import HEADER
-from tools.messages import english_texts
+from tests.helpers import HEADER, ROOT
+from tools.messages import calls_in_code
 
 WHEN = "2025-06-01 21:00"
 # In each log, one blackjack on a bet of 20 is paid 10 too little, once the log is read rightly.
@@ -197,8 +200,9 @@ def test_an_answer_about_a_zip_of_several_layouts_is_remembered_for_none(client)
 
 
 def test_some_message_raises_each_question():
-    named = set().union(*(flags_named(Phrase(template, {})) for template in english_texts()))
-    assert named >= QUESTIONS.keys()
+    source = "".join(path.read_text("utf-8") for path in (ROOT / "auditor").rglob("*.py"))
+    asked = re.findall(r'"(.+?)"', " ".join(re.findall(r"asks=\[(.*?)\]", source)))
+    assert set(asked) == QUESTIONS.keys()
 
 
 def test_a_zip_goes_by_its_own_name_and_a_bad_file_costs_no_other(client):
@@ -215,10 +219,32 @@ def test_a_zip_goes_by_its_own_name_and_a_bad_file_costs_no_other(client):
     assert not list(Path("scratch").iterdir())
 
 
-@pytest.mark.parametrize("language", Language)
-def test_no_message_loses_its_flags_in_mid_sentence(language):
-    for template in english_texts():
-        facts = dict.fromkeys(re.findall(r"{(\w+)}", template), "X")
-        message = Phrase(template, facts)
-        if flags_named(message) and (shorter := without_flags(message, language)) is not message:
-            assert re.fullmatch(r"[A-ZÄÖÜ].*[a-zäöüßX“)\d]\.", language.word(shorter))
+def test_a_refusal_keeps_its_parts_on_the_way_from_a_worker():
+    cause = say("{name} is not an encoding.", name="--day")
+    why = cause.with_flag("Try --encoding utf-8, utf-16 or windows-1252.", asks=["encoding"])
+    error = pickle.loads(pickle.dumps(AuditError(joined(["a.csv:", why]))))
+    message = from_json(reason(error).json)
+    assert str(message).endswith("an encoding. Try --encoding utf-8, utf-16 or windows-1252.")
+    assert str(without_flags(message)) == "a.csv: --day is not an encoding."
+    assert "--encoding" not in Language.GERMAN.word(without_flags(message))
+    assert questions_raised_by(message) == ["encoding"]
+
+
+def test_a_message_that_may_reach_the_desk_names_flags_only_in_its_remedy():
+    packages = ("audit/", "book/", "checks/", "config/", "copies/", "logs/", "notebook/")
+    only_for_the_command = (
+        "--",
+        "Say which round:",
+        "{folder} is a file",
+        "The stored {file} also holds",
+        "Compare this with the signed page",
+    )
+    others = [
+        template
+        for function, template in calls_in_code(packages)
+        if function != "with_flag"
+        and re.search("--[a-z]", template)
+        and not template.startswith(only_for_the_command)
+    ]
+    # Casebooks hold this one, so it cannot be divided. The desk has its own words for it.
+    assert others == [Flaw.NO_ROUND.explanation.template]

@@ -53,16 +53,16 @@ def how_to_supply(missing: list[str], sheet: Sheet, mapping: Mapping, results_on
         for at, (title, cells) in enumerate(zip(trial.layout.header, trial.cells, strict=True))
         if title and at not in trial.layout.objects
     ]
-    sentences = [
-        say(
-            "No column for {missing}. The log's columns are {found}.",
-            missing=", ".join(missing),
-            found=", ".join(columns[:_MOST_COLUMNS]),
-        )
-    ]
+    message = say(
+        "No column for {missing}. The log's columns are {found}.",
+        missing=", ".join(missing),
+        found=", ".join(columns[:_MOST_COLUMNS]),
+    )
     if "payout" in missing or "bet" in missing:
-        sentences.append(say("To check a result column and no money, use --results-only."))
-    return joined([*sentences, _remedy(trial, sheet, mapping)])
+        message = message.with_flag(
+            "To check a result column and no money, use --results-only.", asks=["results-only"]
+        )
+    return _with_remedy(message, trial, sheet, mapping)
 
 
 def _sample(cells: list[str]) -> str:
@@ -70,22 +70,25 @@ def _sample(cells: list[str]) -> str:
     return f" ({shortened(first, 20)})" if first else ""
 
 
-def _remedy(trial: ColumnTrial, sheet: Sheet, mapping: Mapping) -> Phrase:
+def _with_remedy(cause: Phrase, trial: ColumnTrial, sheet: Sheet, mapping: Mapping) -> Phrase:
     if mapping.query:
-        return say("Let the query give its columns these names, with AS.")
+        return joined([cause, say("Let the query give its columns these names, with AS.")])
     if _is_evolutions(sheet):
-        return say("This looks like Evolution's game history. Use --mapping evolution.")
+        cause = joined([cause, say("This looks like Evolution's game history.")])
+        return cause.with_flag("Use --mapping evolution.", asks=["mapping"])
     # A path such as seats.3.cards runs through a key that is data, and holds only some hands.
     keyed = (at for at in trial.layout.paths if re.search(r"\d[^.]*\.", trial.layout.header[at]))
     if trial.missing and any(is_a_hand(cell) for at in keyed for cell in trial.cells[at]):
-        return _IN_ANOTHER_SHAPE
+        return joined([cause, _IN_ANOTHER_SHAPE])
     lines = joined(_template(trial), "\n")
     if mapping != NO_MAPPING:
-        return say("Complete this, and add it to the mapping:\n\n{lines}", lines=lines)
-    return say(
+        remedy = say("Complete this, and add it to the mapping:\n\n{lines}", lines=lines)
+        return joined([cause, remedy])
+    return cause.with_flag(
         "Put a column in place of any ?, save this as mapping.toml, and add "
         "--mapping mapping.toml:\n\n{lines}",
         lines=lines,
+        asks=["mapping"],
     )
 
 

@@ -55,9 +55,8 @@ def check_encoding(name: str) -> str:
         b"\0\0\0\0".decode(name)
     except (LookupError, ValueError):
         raise AuditError(
-            say(
-                "{name} is not an encoding. Try --encoding utf-8, utf-16 or windows-1252.",
-                name=quoted(name),
+            say("{name} is not an encoding.", name=quoted(name)).with_flag(
+                "Try --encoding utf-8, utf-16 or windows-1252.", asks=["encoding"]
             )
         ) from None
     return name
@@ -75,10 +74,11 @@ def text_blocks(stream: IO[bytes], encoding: str) -> Iterator[bytes]:
                 line += error.object[: error.start].count(b"\n")
             raise AuditError(
                 say(
-                    "Line {line} is not valid {encoding}: the file is damaged, or mixes encodings. "
-                    "Export it again, or name its encoding with --encoding.",
+                    "Line {line} is not valid {encoding}: the file is damaged, or mixes encodings.",
                     line=str(line),
                     encoding=encoding,
+                ).with_flag(
+                    "Export it again, or name its encoding with --encoding.", asks=["encoding"]
                 )
             ) from error
         if b"\0" in text:

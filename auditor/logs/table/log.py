@@ -187,9 +187,11 @@ def _whole(
     if basis is Basis.WINNINGS and "result" not in layout.fields:
         raise AuditError(
             say(
-                "A log of winnings alone needs a result column, since 0 stands for both a loss and "
-                "a stand-off. Export the results too, or the net or gross payouts and change "
-                "--payout."
+                "A log of winnings alone needs a result column, since 0 stands for both a loss "
+                "and a stand-off."
+            ).with_flag(
+                "Export the results too, or the net or gross payouts and change --payout.",
+                asks=["payout"],
             )
         )
     currency = implied_currency(layout, sheet, row_filter.currencies, detection.currencies)

@@ -58,8 +58,10 @@ class Notation(NamedTuple):
             raise AuditError(
                 say(
                     "The dates do not show whether day, month or year comes first, and the gaming "
-                    "day depends on that. Add --date-order dmy, --date-order mdy or "
-                    "--date-order ymd."
+                    "day depends on that."
+                ).with_flag(
+                    "Add --date-order dmy, --date-order mdy or --date-order ymd.",
+                    asks=["date-order"],
                 )
             )
 
@@ -206,21 +208,25 @@ class FormatDetection:
             raise AuditError(
                 say(
                     "The amounts use two decimal marks: {point} on line {point_line} and {comma} "
-                    "on line {comma_line}. Say which is right with --decimal point or "
-                    "--decimal comma.",
+                    "on line {comma_line}.",
                     point=quoted(point.cell),
                     point_line=str(point.line),
                     comma=quoted(comma.cell),
                     comma_line=str(comma.line),
+                ).with_flag(
+                    "Say which is right with --decimal point or --decimal comma.", asks=["decimal"]
                 )
             )
         raise AuditError(
             say(
                 "The decimal mark is unclear: in {cell} on line {line} the mark may set off "
-                "thousands or decimals, and no other amount tells. Use --decimal comma if a "
-                "thousand is written 1.000,00, or --decimal point if it is written 1,000.00.",
+                "thousands or decimals, and no other amount tells.",
                 cell=quoted(self.examples[None].cell),
                 line=str(self.examples[None].line),
+            ).with_flag(
+                "Use --decimal comma if a thousand is written 1.000,00, or --decimal point if it "
+                "is written 1,000.00.",
+                asks=["decimal"],
             )
         )
 
@@ -240,8 +246,10 @@ class FormatDetection:
             return CardLetters.GERMAN
         raise AuditError(
             say(
-                "The cards are ambiguous: KD may be the king of diamonds, or König and Dame. "
-                "Use --cards suits if D is a suit, or --cards german if it is the Dame."
+                "The cards are ambiguous: KD may be the king of diamonds, or König and Dame."
+            ).with_flag(
+                "Use --cards suits if D is a suit, or --cards german if it is the Dame.",
+                asks=["cards"],
             )
         )
 

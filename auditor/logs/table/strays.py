@@ -79,11 +79,13 @@ class Strays:
             line, field = self._example
             raise AuditError(
                 say(
-                    "Column {column} is empty on line {line} and many others. If the round, table, "
-                    "time and dealer are typed only where they change, use --fill-down to carry "
-                    "them to the rows below.",
+                    "Column {column} is empty on line {line} and many others.",
                     column=quoted(self._layout.title(field)),
                     line=str(line),
+                ).with_flag(
+                    "If the round, table, time and dealer are typed only where they change, use "
+                    "--fill-down to carry them to the rows below.",
+                    asks=["fill-down"],
                 )
             )
 
