@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from auditor.base.columns import Mask
 from auditor.base.money import sums_as_text
-from auditor.base.phrases import Phrase, say
+from auditor.base.phrases import Phrase, phrases_in, say
 from auditor.base.vocabulary import MONEY_EVENTS, Event
 from auditor.checks.ledger import About, Finding
 from auditor.config.privacy import Aliases, without_quotations
@@ -29,7 +29,7 @@ _OF_THE_DRAW = (Code.DEALER_OVERDRAW, Code.DEALER_UNDERDRAW)
 
 @dataclass(frozen=True)
 class Asker:
-    """Whoever asks to see a round is a guest with a seat or a name, or else the house."""
+    """Whoever asks to see a round: a guest with a seat or a name, or else the house."""
 
     wanted: Wanted
     aliases: Aliases
@@ -55,7 +55,7 @@ class Asker:
 
 
 class GuestsPart:
-    """This decides which lines and findings of one round a guest may see."""
+    """Decides which lines and findings of one round a guest may see."""
 
     def __init__(self, guest: Asker, rows: Sequence[Row]) -> None:
         self._guest, self._rows = guest, {row.at: row for row in rows}
@@ -115,7 +115,8 @@ class GuestsPart:
         # What is left is about a seat or a hand, on which others may have bet too.
         if finding.about is About.HAND and self._guest.owns(row):
             return True
-        if _names_a_sum(finding.message):
+        facts = (fact for part in phrases_in(finding.message) for fact in part.facts.values())
+        if any(isinstance(fact, Decimal) for fact in facts):  # The sum may be another guest's.
             return row.seat in self._seats_alone
         return any(_is_played_with(own, row, finding.about) for own in self._own)
 
@@ -160,14 +161,6 @@ def _is_played_with(own: Row, row: Row, about: About) -> bool:
     if about is About.SEAT:
         return at_one_seat
     return at_one_seat and (own.hand == row.hand if own.hand else own.cards == row.cards)
-
-
-def _names_a_sum(phrase: Phrase) -> bool:
-    used = (fact for name, fact in phrase.facts.items() if f"{{{name}}}" in phrase.template)
-    return any(
-        _names_a_sum(fact) if isinstance(fact, Phrase) else isinstance(fact, Decimal)
-        for fact in used
-    )
 
 
 def _without_others(finding: Finding) -> Phrase:

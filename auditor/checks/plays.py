@@ -107,6 +107,8 @@ def _check_hands(replay: Replay, ledger: Ledger, ended_by_peek: Mask) -> None:
         ((hand,),) = seats_in(bets)
         at_fault = [bet for bet in hand if faulty[bet.at]]
         bet = min(at_fault, key=lambda each: faults[each.at].value)
+        # A message with a sum among its facts is kept from the other guests on the hand.
+        sums = {"bet": to_decimal(bet.row.bet or 0), "double": to_decimal(bet.row.double or 0)}
         finding = _finding(
             faults[bet.at],
             bet.at,
@@ -115,8 +117,7 @@ def _check_hands(replay: Replay, ledger: Ledger, ended_by_peek: Mask) -> None:
             drawn=len(bet.values) - 2,
             first_two=spell(bet.row.cards[: max(2, len(bet.row.cards) - 1)]),
             double_on=bet.rules.double_on,
-            bet=to_decimal(bet.row.bet or 0),
-            double=to_decimal(bet.row.double or 0),
+            **(sums if faults[bet.at] in (Fault.DOUBLE_FOR_MORE, Fault.DOUBLE_FOR_LESS) else {}),
         )
         ledger.report(finding, (each.at for each in at_fault))
 
