@@ -15,7 +15,7 @@ from auditor.base.threads import lazy
 
 _GERMAN_MARKS = str.maketrans(",.", ".,")
 _FORMS = "forms"
-"""Under this fact a phrase keeps its singular and its plural."""
+"""The fact that holds a phrase's singular and plural."""
 _WITH_FLAG = "{cause} {remedy}"
 
 

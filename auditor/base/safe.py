@@ -2,7 +2,7 @@
 
 import re
 
-# These are control codes, characters that XML forbids, and marks that reverse the text's direction.
+# Control codes, characters that XML forbids, and marks that reverse the text's direction.
 _UNPRINTABLE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )

@@ -257,12 +257,12 @@ _STAKE_WORDS = ("", "bet", "stake", "einsatz")
 _STAKE_ENDING = re.compile(rf"[ _-]+({'|'.join(_STAKE_WORDS[1:])})$", re.IGNORECASE)
 _NUMBERED = fields_holding(Content.ID, Content.NAME)
 _NUMBER_ENDINGS = ("id", "no", "nr", "number", "nummer")
-# These words often mean something else, and so give way to any other name for the same field.
+# Words that often mean something else, and so give way to any other name for the same field.
 _VAGUE = {
     "game", "spiel", "partie", "cards", "karten", "cartes", "action", "position", "place", "client",
 }  # fmt: skip
 _WITH_UNIT = re.compile(r"^(.{1,80}?)(?:\s+in\s+|[\s_(\[]+)([^\s()\[\]]+)[)\]]?$")
-# These objects only group a record's fields, so that `player.bet` and `meta.table` are recognised.
+# Objects that only group a record's fields, so that `player.bet` and `meta.table` are recognised.
 _GROUPS = {
     "player", "guest", "spieler", "gast", "joueur", "hand", "seat", "box",
     "round", "game", "runde", "spiel", "meta", "metadata", "info", "data", "details",

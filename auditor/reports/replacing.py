@@ -60,7 +60,7 @@ _SHAPES = {
 _SHA256 = r"SHA-256 ([0-9a-f]{64})"
 _IN_JSON = r'"file":\s*("(?:[^"\\]|\\.)*"),\s*"sha256":\s*"([0-9a-f]{64})"'
 _IN_MARKUP = rf'<(?:dt>|property name=")([^<"]*)(?:</dt>\s*<dd>|" value=")[^<"]*{_SHA256}'
-_LONGEST_HEAD = 50_000_000  # So many characters of JSON are searched; the findings come last.
+_LONGEST_HEAD = 50_000_000  # Characters of JSON to search. The findings come last.
 
 
 def refuse_to_lose(path: Path, is_kept: IsKept) -> None:

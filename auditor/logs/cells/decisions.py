@@ -79,7 +79,7 @@ _OF_THE_HOUSE = {
     Result.BUST: Result.WIN,
 }
 _LONGEST_PHRASE = 3
-# This matches HHS. With an E, or an R before the end, the letters are a word, such as "press".
+# Such as HHS. With an E, or an R before the end, the letters are a word, such as "press".
 _RUN_OF_LETTERS = re.compile(r"[hsdp]+r?")
 _HOUSEKEEPING = re.compile(
     r"(new|re|of|round|game|shoe|table|shift|session|neuer?|runden?|spiel|schlitten|tisch|"

@@ -31,7 +31,7 @@ _TOO_LARGE = say(
     "unpack it first.",
     most=MOST_PACKING,
 )
-_ENCRYPTED = 1  # This bit is set in the flags of an encrypted zip member.
+_ENCRYPTED = 1  # A bit in a zip member's flags.
 
 
 def without_packing(name: str) -> str:

@@ -27,7 +27,7 @@ _COLUMNS = "SELECT name FROM pragma_table_xinfo(?)"
 _COLLATION = re.compile(r"""COLLATE\s*(?:["'`\[]([^"'`\]]+)|([\w$]+))""", re.IGNORECASE)
 _COLLATIONS_OF_SQLITE = ("BINARY", "NOCASE", "RTRIM")
 _NAMES_OF_THE_ROWID = ("_rowid_", "rowid", "oid")
-_WAL_MODE_AT, _WAL_MODE = 18, b"\2"  # This byte of the file's header tells the journal's mode.
+_WAL_MODE_AT, _WAL_MODE = 18, b"\2"  # The byte for the journal's mode in the file's header.
 _WITHOUT_WAL = say(
     "The database is in WAL mode, and came without its -wal file. If it was copied while in use, "
     "its latest rows are missing: audit it where it lies, or a backup of it."

@@ -27,7 +27,7 @@ _RESULT = "bj_audit_result"
 """DuckDB keeps the query's result in the table of this name."""
 
 _LINES_NAMED = 5
-_QUOTED = 100  # This many characters of an unreadable record are quoted.
+_QUOTED = 100  # Characters of an unreadable record.
 
 # JSON parsers silently keep one value of a key that stands twice.
 _SOUND_JSON = """
