@@ -61,10 +61,8 @@ def copy_log(folder: Path, log: RecordedLog, target: IO[bytes]) -> None:
     path = _path_of(folder, log.sha256)
     if not _copy_if_sound(path, log.sha256, target):
         raise AuditError(
-            say(
-                "The casebook's copy of {file} is missing or damaged. Restore {path} from a "
-                "backup, or check the original file with --book again.",
-                file=log.name,
+            say("The casebook's copy of {file} is missing or damaged.", file=log.name).with_flag(
+                "Restore {path} from a backup, or check the original file with --book again.",
                 path=path,
             )
         )

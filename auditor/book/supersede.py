@@ -20,7 +20,9 @@ def supersede_days(settings: Settings, options: BookOptions) -> Recorded:
     with open_book(options.folder) as book, book.transaction(writing=True):
         stored = [n for n in logs_between(book, *settings.period.bounds) if not n.replaced_by]
         if not stored:
-            raise AuditError(say("The casebook has no log for these days. Check --from and --to."))
+            raise AuditError(
+                say("The casebook has no log for these days.").with_flag("Check --from and --to.")
+            )
         run = Recording(book, options.supersede, settings)
         for log in stored:
             anew = log.model_copy(update={"settings": _settings_for(log, given, options)})
