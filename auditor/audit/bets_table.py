@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from auditor.base.columns import Column, Hashes, Ints, Mask, texts_as_array
 from auditor.base.money import as_net, to_decimal
 from auditor.base.vocabulary import Basis, Result
-from auditor.checks.checked import Checked
+from auditor.checks.checked import Checked, CheckedBets
 from auditor.checks.ledger import Finding, Ledger, Status
 from auditor.checks.replay import Replay
 from auditor.logs.cells.times import Has, day_name
@@ -52,13 +52,13 @@ def field_of(finding: Finding) -> str:
     return "insurance_payout" if finding.code is Code.INSURANCE_PAYOUT else "payout"
 
 
-def stake_results(replay: Replay, ledger: Ledger, statuses: Ints) -> Iterator[StakeResults]:
+def stake_results(checked: CheckedBets) -> Iterator[StakeResults]:
     """Yield the results of the hands, of the insurances and of each side bet."""
-    bets = replay.bets
+    replay, ledger, bets = checked.replay, checked.ledger, checked.replay.bets
     others = (each for each in bets.amounts if is_side_bet(each) or "insurance" in each)
     payouts = sorted({each if each.endswith("_payout") else partner_of(each) for each in others})
     further = [_of_further_stakes(replay, ledger, field) for field in payouts]
-    yield _of_hands(replay, ledger, statuses, further)
+    yield _of_hands(replay, ledger, checked.statuses(), further)
     yield from further
 
 

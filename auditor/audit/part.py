@@ -1,7 +1,7 @@
 """Audit one part of a log: check it, keep what counts in this log, and tally it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -20,11 +20,12 @@ from auditor.base.phrases import to_json
 from auditor.checks.checked import Checked
 from auditor.checks.former_ids import as_read_for_ids
 from auditor.checks.gaps import stretches_of
+from auditor.checks.irregular_rounds import plain_rounds
 from auditor.checks.ledger import Finding
 from auditor.checks.shoes import Dealt, Overflow
 from auditor.config.settings import Settings
 from auditor.copies.index import index_of
-from auditor.copies.merge import Alone, Copy
+from auditor.copies.merge import Copy
 from auditor.copies.shares import Overlap, Shares
 from auditor.logs.cells.flaws import RAGGED
 from auditor.logs.cells.text import trim_all
@@ -32,7 +33,6 @@ from auditor.logs.cells.times import day_name
 from auditor.logs.events.hands import events_of, hands_of
 from auditor.logs.table.hands import Hands
 from auditor.logs.table.log import Log
-from auditor.logs.table.rows import rounds_at
 from auditor.results.audit import Facts
 from auditor.results.bets import Spool, pack
 from auditor.results.findings import FINDINGS, rows_to_draw, with_views
@@ -124,9 +124,9 @@ class _Part:
         if settings.wanted:
             asker = Asker(settings.wanted, settings.aliases, hands.log)
             wanted = asked_for(hands, settings.wanted)
-            places = self._shares.places if self._shares else {}
             for number, view in self._views(wanted & self._counted(), asker).items():
-                result.asked_for.append(view | {"copies": places.get(number, [])})
+                places = self._shares.places_of(number) if self._shares else []
+                result.asked_for.append(view | {"copies": places})
             if settings.wanted.is_for_guest:
                 table = guests_findings(asker, table, findings, hands, wanted)
         result.findings.append(table)
@@ -157,22 +157,20 @@ class _Part:
 
     def _bets(self, findings: list[Finding], table: pa.Table) -> pa.Table:
         checked, shares = self._checked, self._shares
-        statuses = checked.seating.statuses(checked.ledger)
         own = np.where(self._own, np.arange(len(self.hands)), -1)
-        results = [(each, own) for each in stake_results(checked.replay, checked.ledger, statuses)]
+        results = [(each, own) for each in stake_results(checked)]
         if shares:
-            shared = stake_results(shares.replay, shares.ledger, shares.statuses)
-            results += [(each, shares.origins) for each in shared]
+            results += [(each, shares.origins) for each in stake_results(shares)]
         addresses = self._addresses if self._settings.is_for_book else None
         return bets_of(checked, results, findings, table, self._days, addresses)
 
     def _views(self, rows: Mask, asker: Asker | None = None) -> dict[int, Facts]:
         checked, shares, events = self._checked, self._shares, events_of(self.hands, rows)
         alone = rows & ~np.isin(self.hands.rounds, shares.rounds if shares else ())
-        views = retell(checked.replay, checked.ledger, alone, events, asker)
+        views = retell(checked, alone, events, asker)
         if shares:
             own = (shares.origins >= 0) & rows[shares.origins]
-            views |= retell(shares.replay, shares.ledger, own, events, asker)
+            views |= retell(shares, own, events, asker)
         return views
 
     def _set_aside(self, overlap: Overlap, findings: list[Finding]) -> list[Finding]:
@@ -188,17 +186,19 @@ class _Part:
         self._own &= ~repeated & ~differing
         self._of_counted_round &= self._own
 
-        shared = {}
-        for number, alone in self._alone(differing, findings):
-            address = int(addresses[alone.rows[0].at])
-            if copies := overlap.differing[address]:
-                shared[number] = alone, copies
-                self._of_counted_round[[row.at for row in alone.rows]] = copies.own == 0
+        found: dict[int, list[Finding]] = defaultdict(list)
+        for finding in findings if differing.any() else ():
+            found[hands.rounds[finding.at]].append(finding)
+        shared = []
+        for round in plain_rounds(hands, differing):
+            at = round.rows[0].at
+            if copies := overlap.differing[address := int(addresses[at])]:
+                shared.append((round, copies))
+                self._of_counted_round[[row.at for row in round.rows]] = copies.own == 0
             else:
-                self._result.copies[address] = Copy.of(alone, hands.log)
-        of_rounds = self._checked.in_force.of_rounds
-        rules = {number: of_rounds[alone.rows[0].at] for number, (alone, _) in shared.items()}
-        self._shares = Shares(shared, hands.log, rules) if shared else None
+                dealer_at, own = self._checked.seating.dealer_rows[at], found[round.number]
+                self._result.copies[address] = Copy.of(round, dealer_at, own, hands.log)
+        self._shares = Shares(self._checked, shared) if shared else None
         rows = np.flatnonzero(repeated & hands.opens_round)
         if hands.log.has("unchecked_bet"):
             names = (hands.texts(field, rows) for field in ("table", "round"))
@@ -206,20 +206,7 @@ class _Part:
         if self._settings.is_for_book:
             rows = rows[:0]  # A round that comes twice leaves nobody anything to do.
         repeats = map(overlap.finding_on_repeat, addresses[rows].tolist(), rows.tolist())
-        return [*repeats, *(self._shares.findings if self._shares else ())]
-
-    def _alone(self, rows: Mask, findings: list[Finding]) -> Iterator[tuple[int, Alone]]:
-        hands, events = self.hands, events_of(self.hands, rows)
-        found: dict[int, list[Finding]] = defaultdict(list)
-        for finding in findings if rows.any() else ():
-            found[hands.rounds[finding.at]].append(finding)
-        for of_round in rounds_at(hands, rows):
-            number, shown_by = (
-                hands.rounds[of_round[0].at],
-                self._checked.seating.dealer_rows[of_round[0].at],
-            )
-            cards = next((row.dealer_cards for row in of_round if row.at == shown_by), ())
-            yield int(number), Alone(of_round, events.get(number, ()), cards, found[number])
+        return [*repeats, *(self._shares.own_findings() if self._shares else ())]
 
     def _counted(self) -> Mask:
         counted = self._own.copy()
@@ -229,11 +216,11 @@ class _Part:
 
     def _tally(self) -> Tally:
         hands, checked, shares, counted = self.hands, self._checked, self._shares, self._counted()
-        statuses = checked.seating.statuses(checked.ledger)
+        statuses = checked.statuses()
         unchecked = checked.ledger.count_unchecked(self._own)
         if shares:
             own = shares.origins >= 0
-            statuses[shares.origins[own]] = shares.statuses[own]
+            statuses[shares.origins[own]] = shares.statuses()[own]
             unchecked += shares.ledger.count_unchecked(own)
         # The cells of a ragged row may have slipped, and name no table or dealer at all.
         named = counted & ~np.isin(hands.cells["flaw"].to_numpy(), RAGGED)

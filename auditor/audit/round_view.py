@@ -13,6 +13,7 @@ from auditor.base.columns import Mask, first_where
 from auditor.base.money import amount_text, sums_as_text
 from auditor.base.phrases import FreeText, Person, Phrase, say
 from auditor.base.vocabulary import DECISIONS, RESULTS, Decision, Event, Result
+from auditor.checks.checked import CheckedBets
 from auditor.checks.ledger import Ledger
 from auditor.checks.reasons import count_of, why_settled
 from auditor.checks.replay import Bet, Replay
@@ -46,8 +47,7 @@ class _Entry(NamedTuple):
 
 
 def retell(
-    replay: Replay,
-    ledger: Ledger,
+    checked: CheckedBets,
     rows: Mask,
     events: Mapping[int, Sequence[Happening]],
     asker: Asker | None = None,
@@ -56,10 +56,11 @@ def retell(
 
     If someone has asked for the rounds, each is an `AskedRound` with what he may see.
     """
+    replay = checked.replay
     rounds: dict[int, list[Bet]] = defaultdict(list)
     for bet in replay.bets_at(np.flatnonzero(rows)):
         rounds[int(replay.bets.rounds[bet.at])].append(bet)
-    teller = _Teller(replay, ledger, rows, asker)
+    teller = _Teller(replay, checked.ledger, rows, asker)
     dealers = replay.bets.dealer_cards.at(np.array([bets[0].at for bets in rounds.values()], int))
     return {
         number: teller.round(bets, cards, events.get(number, ()))

@@ -4,15 +4,15 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from auditor.base.columns import Mask, anywhere
+from auditor.base.columns import Ints, Mask, anywhere
 from auditor.base.threads import lazy
 from auditor.checks.all_checks import run_checks
 from auditor.checks.bets import Bets
-from auditor.checks.ledger import Finding
+from auditor.checks.ledger import Finding, Status
 from auditor.checks.open_facts import with_best_reading
 from auditor.checks.order import check_order
 from auditor.checks.replay import Replay
-from auditor.checks.seating import seating_of
+from auditor.checks.seating import Seating, seating_of
 from auditor.checks.shoes import Dealt, dealt_in
 from auditor.checks.try_other_rules import with_confirmed_rules
 from auditor.config.in_force import as_played
@@ -22,35 +22,13 @@ from auditor.logs.table.hands import Hands
 from auditor.results.codes import Code
 
 
-class Checked:
-    """One part's hands, with all that the checks have made of them."""
+class CheckedBets:
+    """Some seated bets, with all that the checks have made of them."""
 
-    def __init__(self, hands: Hands, rulebook: Rulebook) -> None:
-        hands, self.in_force = as_played(hands, rulebook)
-        self.hands, self.seating = hands, seating_of(hands)
-        self._check()
-        if hands.log.strays:
-            # A row that has lost its round can only excuse a finding, so only those are looked at.
-            before = self.seating.rows_in_doubt()
-            self.seating.untangle_rounds(hands, self._rows_with(self.ledger.findings))
-            if self.seating.rows_in_doubt() != before:
-                self._check()
-        if isinstance(hands, EventHands):
-            check_order(hands, self.in_force, self.seating.ledger)
-
-    def _check(self) -> None:
-        self._bets = Bets.of_part(self.hands, self.seating, self.in_force)
-        self.replay = Replay(with_best_reading(self._bets))
+    def __init__(self, bets: Bets, seating: Seating) -> None:
+        self._bets, self.seating = bets, seating
+        self.replay = Replay(with_best_reading(bets))
         self.ledger = run_checks(self.replay)
-
-    def _rows_with(self, findings: Iterable[Finding]) -> Mask:
-        rows = np.zeros(len(self.hands), np.bool_)
-        rows[[finding.at for finding in findings]] = True
-        return rows
-
-    def rounds_with(self, findings: Iterable[Finding]) -> Mask:
-        """Return all the rows of the rounds that some findings stand in."""
-        return anywhere(self._rows_with(findings), self.hands.rounds)
 
     @property
     def findings(self) -> list[Finding]:
@@ -60,6 +38,36 @@ class Checked:
     def explained_findings(self) -> list[Finding]:
         """Return all findings, each with the other settings that would make it vanish."""
         return self.seating.ledger.findings + with_confirmed_rules(self.ledger.findings, self._bets)
+
+    def statuses(self) -> Ints:
+        """Return the `Status` of each row."""
+        unverified = self.seating.ledger.unverified | self.ledger.unverified
+        flagged = self.seating.ledger.flagged | self.ledger.flagged
+        ends = (Status.UNVERIFIED, Status.FLAGGED, Status.VOID)
+        return np.select([unverified, flagged, self.seating.void], ends, Status.VERIFIED)
+
+
+class Checked(CheckedBets):
+    """The checked bets of one part of a log."""
+
+    def __init__(self, hands: Hands, rulebook: Rulebook) -> None:
+        hands, self.in_force = as_played(hands, rulebook)
+        self.hands, seating = hands, seating_of(hands)
+        super().__init__(Bets.of_part(hands, seating, self.in_force), seating)
+        if hands.log.strays:
+            # A row that has lost its round can only excuse a finding, so only those are looked at.
+            before = seating.rows_in_doubt()
+            seating.untangle_rounds(hands, self.rounds_with(self.ledger.findings))
+            if seating.rows_in_doubt() != before:
+                super().__init__(Bets.of_part(hands, seating, self.in_force), seating)
+        if isinstance(hands, EventHands):
+            check_order(hands, self.in_force, seating.ledger)
+
+    def rounds_with(self, findings: Iterable[Finding]) -> Mask:
+        """Return all the rows of the rounds that some findings stand in."""
+        rows = np.zeros(len(self.hands), np.bool_)
+        rows[[finding.at for finding in findings]] = True
+        return anywhere(rows, self.hands.rounds)
 
     @lazy
     def disputed(self) -> Mask:

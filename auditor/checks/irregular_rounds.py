@@ -15,15 +15,18 @@ from auditor.base.cards import (
     spell,
     values_of,
 )
+from auditor.base.columns import Mask
 from auditor.base.phrases import Phrase, say
 from auditor.base.vocabulary import Decision, Event, Result, table_key
 from auditor.checks.ledger import About, Finding, Ledger
 from auditor.checks.rule_settings import setting
 from auditor.logs.cells.times import Has
+from auditor.logs.events.hands import events_of
 from auditor.logs.events.timeline import Happening
+from auditor.logs.table.hands import Hands
 from auditor.logs.table.log import Log
 from auditor.logs.table.rounds import PAUSE
-from auditor.logs.table.rows import Row, first_of, time_of
+from auditor.logs.table.rows import Row, first_of, rounds_at, time_of
 from auditor.logs.table.strays import Stray
 from auditor.results.codes import Code
 
@@ -31,12 +34,30 @@ HandRows = list[Row]
 """These are the rows of all who bet on one hand."""
 
 
-class Tangle:
-    """One round whose rows must be looked at one by one. They are sorted by content."""
+class Round(NamedTuple):
+    """One round as plain values, for all that is too rare to be worth columns."""
 
-    def __init__(self, rows: list[Row], events: Sequence[Happening], log: Log, ledger: Ledger):
-        self.rows, self.ledger = rows, ledger
-        self._events, self._log = events, log
+    number: int
+    """Its number in `Hands.rounds`."""
+    rows: list[Row]
+    """Sorted by content, so that their order in the file decides nothing."""
+    events: Sequence[Happening]
+
+
+def plain_rounds(hands: Hands, rows: Mask) -> Iterator[Round]:
+    """Yield the marked rows round by round, with their events if the log has any."""
+    events = events_of(hands, rows)
+    for of_round in rounds_at(hands, rows):
+        number = int(hands.rounds[of_round[0].at])
+        yield Round(number, of_round, events.get(number, ()))
+
+
+class Tangle:
+    """Sorts a round's rows into damaged, void and in play, and finds the dealer's cards."""
+
+    def __init__(self, round: Round, log: Log, ledger: Ledger) -> None:
+        self.rows = rows = round.rows
+        self._events, self._log, self.ledger = round.events, log, ledger
         self.damaged = [row for row in rows if not row.is_playable]
         readable = self._without_repeats([row for row in rows if row.is_playable])
         self.voided = [row for row in readable if row.result is Result.VOID]

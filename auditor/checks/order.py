@@ -15,6 +15,7 @@ from auditor.base.money import UNIT, to_decimal
 from auditor.base.phrases import Phrase, say
 from auditor.base.vocabulary import Decision, Event
 from auditor.checks.former_ids import late_bet_subject
+from auditor.checks.irregular_rounds import plain_rounds
 from auditor.checks.ledger import About, Finding, Ledger, Setting
 from auditor.checks.rule_settings import setting, under
 from auditor.config.in_force import InForce
@@ -22,10 +23,10 @@ from auditor.game.dealer import Stage, stage_of_card
 from auditor.game.rules import Rules
 from auditor.logs.cells.amounts import Amount
 from auditor.logs.cells.flaws import Flaw
-from auditor.logs.events.hands import EventHands, events_of
+from auditor.logs.events.hands import EventHands
 from auditor.logs.events.timeline import THE_DEALER, Happening, Timeline
 from auditor.logs.table.log import Log
-from auditor.logs.table.rows import Row, rounds_at
+from auditor.logs.table.rows import Row
 from auditor.results.codes import Code
 
 # Insurance, surrender and even money may come at any time before the dealer draws.
@@ -53,13 +54,11 @@ def check_order(hands: EventHands, in_force: InForce, ledger: Ledger) -> None:
     # The dealer's second card, early or late, is a sign of the other kind of game.
     other_rules = rules.map(lambda each: under(each, _other_game(each)))
     still_early = _out_of_turn(timeline, sound, late, other_rules)
-    events = events_of(hands, rows)
-    for of_round in rounds_at(hands, rows):
-        reporter = _Reporter(of_round, hands.log, ledger)
-        happened = events[hands.rounds[of_round[0].at]]
-        for event in (event for event in happened if late[event.at]):
+    for round in plain_rounds(hands, rows):
+        reporter = _Reporter(round.rows, hands.log, ledger)
+        for event in (event for event in round.events if late[event.at]):
             reporter.report_late(event)
-        if card := next((event for event in happened if early[event.at]), None):
+        if card := next((event for event in round.events if early[event.at]), None):
             reporter.report_early(
                 card, [] if still_early[card.at] else [_other_game(rules[card.at])]
             )

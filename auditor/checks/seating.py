@@ -4,20 +4,18 @@ In nearly every round the columns say how the rows belong together. The few othe
 by one, and their seats then join the same columns.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 
-from auditor.base.columns import Ints, Mask, anywhere, departs, group, group_sizes, runs
+from auditor.base.columns import Mask, anywhere, departs, group, group_sizes, runs
 from auditor.base.vocabulary import Decision, Result
-from auditor.checks.irregular_rounds import Tangle, seats_of
-from auditor.checks.ledger import Finding, Ledger, Status
+from auditor.checks.irregular_rounds import Round, Tangle, plain_rounds, seats_of
+from auditor.checks.ledger import Finding, Ledger
 from auditor.logs.cells.flaws import OF_MISSING_EVENTS, OF_UNREADABLE_EVENTS
-from auditor.logs.events.hands import EventHands, events_of
-from auditor.logs.events.timeline import Happening
+from auditor.logs.events.hands import EventHands
 from auditor.logs.table.hands import Hands
 from auditor.logs.table.log import Log
-from auditor.logs.table.rows import Row, rounds_at
 from auditor.results.codes import Code
 
 
@@ -37,10 +35,10 @@ class Seating:
         """Each row points to the one that holds its round's dealer's cards, or has -1."""
         self.untangled = np.zeros(rows, np.bool_)
 
-    def untangle(self, rows: list[Row], events: Sequence[Happening], log: Log) -> None:
-        """Seat the rows of one round, which are sorted by content."""
-        round = Tangle(rows, events, log, self.ledger)
-        every = np.array([row.at for row in rows])
+    def untangle(self, plain: Round, log: Log) -> None:
+        """Seat the rows of one round."""
+        round = Tangle(plain, log, self.ledger)
+        every = np.array([row.at for row in round.rows])
         self.untangled[every] = True
         self.in_play[every] = self.seated[every] = False
         self.in_play[[row.at for row in round.in_play]] = True
@@ -58,19 +56,10 @@ class Seating:
         """Return a number that grows whenever untangling puts a split or a dealer in doubt."""
         return int(self.other_hand.sum() + self.dealer_in_doubt.sum())
 
-    def statuses(self, ledger: Ledger) -> Ints:
-        """Return how each row ends, given what the checks have found on it."""
-        unverified = self.ledger.unverified | ledger.unverified
-        flagged = self.ledger.flagged | ledger.flagged
-        ends = (Status.UNVERIFIED, Status.FLAGGED, Status.VOID)
-        return np.select([unverified, flagged, self.void], ends, Status.VERIFIED)
-
     def untangle_rounds(self, hands: Hands, rows: Mask) -> None:
         """Seat one by one the rounds that these rows are in, unless that has been done."""
-        rows = anywhere(rows & ~self.untangled, hands.rounds)
-        events = events_of(hands, rows)
-        for of_round in rounds_at(hands, rows):
-            self.untangle(of_round, events.get(hands.rounds[of_round[0].at], ()), hands.log)
+        for round in plain_rounds(hands, anywhere(rows & ~self.untangled, hands.rounds)):
+            self.untangle(round, hands.log)
 
 
 def seating_of(hands: Hands) -> Seating:

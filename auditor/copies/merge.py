@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from itertools import chain, combinations
 from typing import NamedTuple
 
-from auditor.base.cards import Card, Cards, spell, values_of
+from auditor.base.cards import Card, spell, values_of
 from auditor.base.phrases import Phrase, say
-from auditor.checks.irregular_rounds import says_split
+from auditor.checks.irregular_rounds import Round, says_split
 from auditor.checks.ledger import About, Finding
 from auditor.copies.agreement import (
     NO_REAL_SEAT,
@@ -26,7 +26,6 @@ from auditor.copies.agreement import (
     spelt_plainly,
 )
 from auditor.logs.cells.flaws import OF_MISSING_EVENTS, Flaw
-from auditor.logs.events.timeline import Happening
 from auditor.logs.table.log import Log
 from auditor.logs.table.rows import Row
 from auditor.results.audit import log_name
@@ -62,8 +61,8 @@ class Copy(NamedTuple):
     """This is a row with all the dealer's cards that the log shows, if they are undisputed."""
     has_money: bool
     tens_by_value: bool
-    of_the_record: dict[Hashable, int]
-    """These are the keys from `Alone.of_the_record`, each with the row of its finding."""
+    record_findings: list[tuple[Hashable, Finding]]
+    """The findings about how the log is written, each with a key that all logs agree on."""
     fields: frozenset[str]
     """The log has these fields."""
     events: tuple[Hashable, ...]
@@ -75,26 +74,32 @@ class Copy(NamedTuple):
     ends_log: bool = False
 
     @staticmethod
-    def of(round: "Alone", log: Log) -> "Copy":
-        """Return what a log says of one of its rounds."""
+    def of(round: Round, dealer_at: int, findings: Sequence[Finding], log: Log) -> "Copy":
+        """Return what a log says of a round, whose dealer's cards stand on the row `dealer_at`."""
         rows, name = round.rows, log_name(log.file, log.sheet)
         if log.has("insurance"):
             # An empty cell says that none was taken, where a missing column says nothing.
             rows = [row._replace(insurance=row.insurance or 0) for row in rows]
         if log.layout.seats_are_rows:
             rows = [row._replace(seat=f"{NO_REAL_SEAT}{name} {row.seat}") for row in rows]
-        dealer_row = next((row for row in rows if row.dealer_cards == round.dealer_cards), rows[0])
-        in_doubt = _lacks_its_start(rows) or any(map(_disputes_the_dealer, round.findings))
+        cards = next((row.dealer_cards for row in rows if row.at == dealer_at), ())
+        dealer_row = next((row for row in rows if row.dealer_cards == cards), rows[0])
+        in_doubt = _lacks_its_start(rows) or any(map(_disputes_the_dealer, findings))
         return Copy(
             name,
             rows,
             None if in_doubt else dealer_row,
             log.has_money,
             log.notation.tens_by_value,
-            {key: finding.at for key, finding in round.of_the_record()},
+            list(_record_findings(round, findings)),
             frozenset(log.layout.fields),
             tuple((each.event, each.seat, each.field, each.value) for each in round.events),
         )
+
+    @property
+    def rows_at_fault(self) -> dict[Hashable, int]:
+        """The row of each of the `record_findings`, by its key."""
+        return {key: finding.at for key, finding in self.record_findings}
 
 
 def is_fragment_of(piece: Copy, whole: Copy) -> bool:
@@ -111,21 +116,14 @@ def _lacks_its_start(rows: Sequence[Row]) -> bool:
     return all(row.damage and row.damage.flaw is Flaw.NO_BET for row in rows)
 
 
-class Alone(NamedTuple):
-    """This is a round as one log has it."""
-
-    rows: list[Row]
-    events: Sequence[Happening]
-    dealer_cards: Cards
-    findings: list[Finding]
-
-    def of_the_record(self) -> Iterator[tuple[Hashable, Finding]]:
-        """Yield the findings about how the log is written, with a key that all logs agree on."""
-        rows = {row.at: row for row in self.rows}
-        for finding in self.findings:
-            if is_about_the_record(finding, rows[finding.at]):
-                seat = "" if finding.about is About.ROUND else seat_name(rows[finding.at])
-                yield (finding.code, seat, finding.subject), finding
+def _record_findings(
+    round: Round, findings: Sequence[Finding]
+) -> Iterator[tuple[Hashable, Finding]]:
+    rows = {row.at: row for row in round.rows}
+    for finding in findings:
+        if is_about_the_record(finding, rows[finding.at]):
+            seat = "" if finding.about is About.ROUND else seat_name(rows[finding.at])
+            yield (finding.code, seat, finding.subject), finding
 
 
 def is_about_the_record(finding: Finding, row: Row) -> bool:

@@ -4,6 +4,7 @@ Every such log replays the same completed round. It keeps the findings on the be
 copy holds, and the first copy also keeps those about the whole round, so nothing counts twice.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -12,17 +13,13 @@ import numpy as np
 from auditor.base.cards import Cards
 from auditor.base.columns import Column, highest, one_of_each
 from auditor.base.phrases import Phrase, say
-from auditor.checks.all_checks import run_checks
 from auditor.checks.bets import Bets
+from auditor.checks.checked import Checked, CheckedBets
+from auditor.checks.irregular_rounds import Round
 from auditor.checks.ledger import About, Finding
-from auditor.checks.open_facts import with_best_reading
-from auditor.checks.replay import Replay
 from auditor.checks.seating import Seating
-from auditor.checks.try_other_rules import with_confirmed_rules
-from auditor.copies.merge import OF_DAMAGE, Alone, Copy, SharedBet, Together, is_about_the_record
+from auditor.copies.merge import OF_DAMAGE, Copy, SharedBet, Together, is_about_the_record
 from auditor.game.rulebook import in_currency
-from auditor.game.rules import Rules
-from auditor.logs.events.timeline import Happening
 from auditor.logs.table.log import Log
 from auditor.logs.table.rows import Row, by_content, first_of
 from auditor.results.codes import Code
@@ -54,93 +51,78 @@ def _about_overlap(code: Code, at: int, message: Phrase) -> Finding:
     return Finding(code, at, message, About.ROUND, subject="overlap")
 
 
-class Shares:
-    """Checks some completed rounds of one part, and keeps what counts in this log."""
+class Shares(CheckedBets):
+    """Checks the merged rounds of one part, and keeps what counts in this log."""
 
-    def __init__(
-        self, rounds: Mapping[int, tuple[Alone, Copies]], log: Log, rules_of: Mapping[int, Rules]
-    ) -> None:
-        """The rounds and their rules come under their numbers in the part."""
-        self.places = {
-            number: [f"{copy.log}:{copy.rows[0].line}" for copy in copies.all]
-            for number, (_, copies) in rounds.items()
-        }
-        """For each round, this says where its copies stand."""
-        merged = {number: Together(copies.all) for number, (_, copies) in rounds.items()}
+    def __init__(self, part: Checked, shared: Sequence[tuple[Round, Copies]]) -> None:
+        log, rounds = part.hands.log, {round.number: round for round, _ in shared}
+        self._copies = {round.number: copies for round, copies in shared}
+        self._merged = {number: Together(copies.all) for number, copies in self._copies.items()}
         # Bets with sums and bets without are checked apart, each in the logs of their kind.
         bets = [
             (number, bet)
-            for number, together in merged.items()
+            for number, together in self._merged.items()
             for bet in together.bets
             if together.copies[bet.owner].has_money == log.has_money
         ]
         self._rows = [bet.row._replace(at=at) for at, (_, bet) in enumerate(bets)]
         self.origins = np.array(
-            [bet.row.at if bet.owner == rounds[number][1].own else -1 for number, bet in bets], int
+            [bet.row.at if bet.owner == self._copies[n].own else -1 for n, bet in bets], int
         )
-        """For each completed row, this is its row in the part, or -1 if another log counts it."""
+        """For each merged row, its row in the part, or -1 if another log counts it."""
         self.rounds = np.array([number for number, _ in bets], int)
 
-        seating = self._seat(bets, merged, {n: each[0].events for n, each in rounds.items()}, log)
+        seating = self._seat(bets, rounds, log)
         rules = Column.listing(
-            in_currency(rules_of[number], bet.row.currency) for number, bet in bets
+            in_currency(part.in_force.of_rounds[rounds[number].rows[0].at], bet.row.currency)
+            for number, bet in bets
         )
-        completed = Bets.of_rows(self._rows, self.rounds, seating, log, rules)
-        self.replay = Replay(with_best_reading(completed))
-        self.ledger = run_checks(self.replay)
-        self.statuses = seating.statuses(self.ledger)
+        super().__init__(Bets.of_rows(self._rows, self.rounds, seating, log, rules), seating)
 
-        found: dict[int, list[Finding]] = {number: [] for number in rounds}
-        for finding in seating.ledger.findings + with_confirmed_rules(
-            self.ledger.findings, completed
-        ):
+    def places_of(self, number: int) -> list[str]:
+        """Return where the copies of a round stand, if it is one of the merged rounds."""
+        copies = self._copies[number].all if number in self._copies else ()
+        return [f"{copy.log}:{copy.rows[0].line}" for copy in copies]
+
+    def own_findings(self) -> Iterator[Finding]:
+        """Yield the findings that count in this log, each on a row of the part."""
+        found: dict[int, list[Finding]] = defaultdict(list)
+        for finding in self.explained_findings():
             found[self.rounds[finding.at]].append(finding)
         rows = one_of_each(self.rounds)
         dealers = dict(
-            zip(self.rounds[rows].tolist(), completed.dealer_cards.at(rows), strict=True)
+            zip(self.rounds[rows].tolist(), self._bets.dealer_cards.at(rows), strict=True)
         )
-        self.findings = [
-            finding
-            for number, (alone, copies) in rounds.items()
-            for finding in self._share(
-                alone, copies, merged[number], found[number], dealers.get(number, ())
-            )
-        ]
+        for number in self._copies:
+            yield from self._share(number, found[number], dealers.get(number, ()))
 
     def _seat(
-        self,
-        bets: list[tuple[int, SharedBet]],
-        merged: Mapping[int, Together],
-        events: Mapping[int, Sequence[Happening]],
-        log: Log,
+        self, bets: list[tuple[int, SharedBet]], rounds: Mapping[int, Round], log: Log
     ) -> Seating:
         seating = Seating(len(bets))
         agreed: dict[int, list[Row]] = {}
         for row, (number, bet) in zip(self._rows, bets, strict=True):
-            together = merged[number]
+            together = self._merged[number]
             seating.ledger.unverified[row.at] = bool(row.damage) or together.is_disputed(bet)
             seating.ledger.flagged[row.at] = any(
-                at in together.copies[copy].of_the_record.values() for copy, at in bet.rows.items()
+                at in together.copies[copy].rows_at_fault.values() for copy, at in bet.rows.items()
             )
             if not together.is_disputed(bet):
                 agreed.setdefault(number, []).append(row)
         for number, rows in agreed.items():
-            seating.untangle(sorted(rows, key=by_content), events[number], log)
+            seating.untangle(rounds[number]._replace(rows=sorted(rows, key=by_content)), log)
         seating.dealer_rows = highest(seating.dealer_rows, self.rounds)[self.rounds]
         return seating
 
-    def _share(
-        self, alone: Alone, copies: Copies, together: Together, found: list[Finding], dealer: Cards
-    ) -> Iterator[Finding]:
-        """Yield the findings of one round that count in this log, each on a row of the part."""
-
+    def _share(self, number: int, found: list[Finding], dealer: Cards) -> Iterator[Finding]:
         def on(row: Row, finding: Finding) -> Finding:
             completed = row._replace(dealer_cards=dealer) if dealer else None
             return finding._replace(at=row.at, completed=completed)
 
-        first, earlier = first_of(alone.rows), copies.all[: copies.own]
-        has_money = copies.all[copies.own].has_money
-        is_first_of_kind = all(copy.has_money != has_money for copy in earlier)
+        copies, together = self._copies[number], self._merged[number]
+        own, earlier = copies.all[copies.own], copies.all[: copies.own]
+        first = first_of(own.rows)
+        is_first_of_kind = all(copy.has_money != own.has_money for copy in earlier)
         for finding in found:
             row, origin = self._rows[finding.at], int(self.origins[finding.at])
             if is_about_the_record(finding, row):
@@ -154,12 +136,12 @@ class Shares:
 
         reported = {
             key
-            for number, copy in enumerate(earlier)
-            for key, at in copy.of_the_record.items()
-            if (number, at) not in together.mended
+            for nth, copy in enumerate(earlier)
+            for key, at in copy.rows_at_fault.items()
+            if (nth, at) not in together.mended
         }
-        rows = {row.at: row for row in alone.rows}
-        for key, finding in alone.of_the_record():
+        rows = {row.at: row for row in own.rows}
+        for key, finding in own.record_findings:
             is_mended = finding.code in OF_DAMAGE and (copies.own, finding.at) in together.mended
             if key not in reported and not is_mended:
                 yield on(rows[finding.at], finding)
