@@ -87,7 +87,10 @@ def deals_of(replay: Replay, staked: Mask) -> Deals:
 
 
 def _two_numbered_hands(replay: Replay, among: Mask) -> tuple[Ints, Ints]:
-    """Return a row of the first hand and one of the second where a seat split once, else -1."""
+    """Return a row of the first hand and one of the second where a seat split once, else -1.
+
+    Most splits are such, and a large log has too many of them for the loop in `_after_splits`.
+    """
     bets = replay.bets
     rows = np.flatnonzero(anywhere(among & (bets.seat_names > 0), bets.boxes))
     boxes, order = group(bets.boxes[rows]), bets.hand_order[rows]
@@ -142,7 +145,8 @@ def _after_splits(replay: Replay, in_doubt: Mask) -> Iterator[tuple[int, Deal]]:
     for nth, at in zip(doubtful.tolist(), rows[doubtful].tolist(), strict=True):
         own, others = hands[at], near[owners[nth]]
         if seatless[nth] or not replay.split[at]:
-            deals = _with_no_seat(own, others)
+            held = [hand for hand in others.elements() if hand.first.rank]
+            deals = {deal for deal in _deals_among(held, own) if own.first in deal[:2]}
             if not replay.split[at]:
                 deals.add(
                     (own.first, own.second, third_cards[nth] if third_cards[nth].rank else None)
@@ -158,33 +162,15 @@ def _at_a_seat(own: _Hand, hands: list[_Hand], hand_count: int) -> set[Deal]:
         return set()
     if len(hands) < max(hand_count, 2):
         hands = hands * 2  # Some rows stand for two hands with the same cards.
+    return set(_deals_among(hands, own))
+
+
+def _deals_among(hands: list[_Hand], own: _Hand) -> Iterator[Deal]:
+    """Yield each deal from which a split may have made these hands."""
     # Only the first hand is sure to begin with a card of the pair.
-    firsts = [own] if own.name.lstrip("0") == "1" else hands
-    return {
-        (first.first, other.first, third)
-        for first in set(firsts)
-        for other, third in _others_and_thirds(first, hands)
-    }
-
-
-def _others_and_thirds(first: _Hand, hands: list[_Hand]) -> Iterator[tuple[_Hand, Card]]:
-    """Yield each hand that may begin with the pair's other card, and the card that came next."""
-    others = hands.copy()
-    others.remove(first)
-    yield from ((other, first.second) for other in others)
-    # In a resplit, the first hand's next card may have gone to begin a further hand.
-    by_card = Counter(hand.first for hand in others)
-    one_of_each = {hand.first: hand for hand in others}
-    for card, third in (*permutations(by_card, 2), *((c, c) for c, n in by_card.items() if n > 1)):
-        yield one_of_each[card], third
-
-
-def _with_no_seat(own: _Hand, near: Counter[_Hand]) -> set[Deal]:
-    hands = [hand for hand in near.elements() if hand.first.rank]
-    firsts = {own} if own.name.lstrip("0") == "1" else set(hands)
-    return {
-        (first.first, other.first, third)
-        for first in firsts
-        for other, third in _others_and_thirds(first, hands)
-        if own.first in (first.first, other.first)
-    }
+    for first in {own} if own.name.lstrip("0") == "1" else set(hands):
+        others = Counter(hand.first for hand in hands) - Counter([first.first])
+        yield from ((first.first, other, first.second) for other in others)
+        # In a resplit, the first hand's next card may have gone to begin a further hand.
+        twice = ((card, card) for card, times in others.items() if times > 1)
+        yield from ((first.first, *cards) for cards in (*permutations(others, 2), *twice))
