@@ -1,27 +1,28 @@
 """Make one part's rows of the table of bets: what each stake was paid and due, and how it ends."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from auditor.base.columns import Column, Hashes, Ints, Mask, texts_as_array
+from auditor.audit.findings_table import describe_rows
+from auditor.base.columns import Hashes, Ints, Mask, texts_as_array
 from auditor.base.money import as_net, to_decimal
 from auditor.base.vocabulary import Basis, Result
 from auditor.checks.checked import Checked, CheckedBets
 from auditor.checks.ledger import Finding, Ledger, Status
 from auditor.checks.replay import Replay
-from auditor.logs.cells.times import Has, day_name
+from auditor.logs.cells.times import Has
 from auditor.logs.fields import is_side_bet, partner_of, side_fields
 from auditor.logs.table.rounds import earliest_in_round
 from auditor.results.bets import FINDINGS_LINE
 from auditor.results.codes import Code
-from auditor.results.findings import ADDRESS, ON_DAMAGED_ROW
+from auditor.results.findings import ADDRESS
 from auditor.results.sums import EXACT
 
 HAND = "hand"
+_NAMES = ("table", "shoe", "round", "seat", "hand", "player", "dealer")
 _STATUS_NAMES = pa.array([status.name.lower() for status in Status])
 
 
@@ -208,32 +209,11 @@ def _as_decimals(sums: Sums, rows: Ints) -> pa.Array:
 
 def _described(checked: Checked, at: Ints, days: Ints) -> dict[str, pa.Array]:
     """Return the columns that say where some rows stand, as findings do."""
-    hands, log = checked.hands, checked.hands.log
-    shown_by = checked.seating.dealer_rows[at]
+    hands = checked.hands
     timed = np.where(
         hands.times.has[at] & Has.CLOCK, at, earliest_in_round(hands.times, hands.rounds)[at]
     )
-    texts: dict[str, Column[Any]] = {
-        "time": hands.times.take(timed).as_text(),
-        "gaming_day": Column.of(days[at]).map(day_name),
-        "currency": hands.currencies.take(at),
-        "decisions": hands.decisions.take(at).map(" ".join),
-    }
-    columns = {name: texts_as_array(each).cast(pa.string()) for name, each in texts.items()}
-    columns |= {
-        name: hands.names(name).at(at)
-        for name in ("table", "shoe", "round", "seat", "hand", "player")
-    }
-    columns |= {
-        "dealer": hands.of_round("dealer").at(at),
-        "player_cards": hands.cards.spelt(at),
-        "dealer_cards": hands.dealer_cards.spelt(np.where(shown_by >= 0, shown_by, at)),
-    }
-    if log.layout.seats_are_rows:
-        columns["seat"] = pa.repeat("", len(at))
-    return {name: pc.if_else(pc.equal(each, ""), None, each) for name, each in columns.items()} | {
-        "file": pa.repeat(log.file, len(at)),
-        "sheet": pa.repeat(pa.scalar(log.sheet, pa.string()), len(at)),
+    return describe_rows(checked, at, days, _NAMES) | {
         "line": pa.array(hands.lines[at]),
-        ON_DAMAGED_ROW: pa.array(hands.unreadable[at]),
+        "time": texts_as_array(hands.times.take(timed).as_text()).cast(pa.string()),
     }

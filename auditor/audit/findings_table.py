@@ -37,7 +37,6 @@ from auditor.results.findings import (
     STAKED,
 )
 
-_OF_THE_ROW = [field for field in TEXTS if field not in TEXTS_OF_THE_ROUND]
 _SHOWN_FROM = {
     "dealer_cards": About.ROUND,
     "seat": About.SEAT,
@@ -64,14 +63,12 @@ def tabulate(
     ids, former_ids = ids_of(findings, hands, rows, _dealer_cards(checked, rows))
     codes = Column.listing(every.code)
     sums = zip(every.paid, every.due, strict=True)
-    columns = _of_the_rows(findings, checked, at) | {
+    columns = describe_rows(checked, at, days, TEXTS) | {
         "id": ids,
         FORMER_IDS: former_ids,
         "code": texts_as_array(codes),
         "severity": texts_as_array(codes.map(attrgetter("severity"))),
-        "file": pa.repeat(hands.log.file, len(at)),
-        "sheet": pa.repeat(pa.scalar(hands.log.sheet, pa.string()), len(at)),
-        "gaming_day": texts_as_array(Column.of(days[at]).map(lambda day: day_name(day) or None)),
+        "bet": _as_texts(hands.amounts("bet").take(at).column().map(amount_text)),
         STAKED: _amounts(every.stake),
         "paid": _amounts(every.paid),
         "due": _amounts(every.due),
@@ -79,8 +76,11 @@ def tabulate(
         "message": texts_as_array(Column.listing(every.message).map(attrgetter("json"))),
         "hands": [[_listed(bet, hands.log) for bet in listed] for listed in every.listed],
         EXPLAINED_BY: every.other_rules,
-        ON_DAMAGED_ROW: hands.unreadable[at],
     }
+    for name, changes in _changes(findings, hands.log).items():
+        changed = np.isin(np.arange(len(at)), list(changes))
+        texts = pa.array(changes.values(), pa.string())
+        columns[name] = pc.replace_with_mask(columns[name], changed, texts)
     if addresses is not None:
         columns[ADDRESS] = addresses[at]
     columns["line"], columns["time"] = _when_and_where(findings, checked, at, about, rows)
@@ -94,6 +94,10 @@ def _as_type(column: Any, kind: pa.DataType) -> pa.Array:
     return column.cast(kind) if isinstance(column, pa.Array) else pa.array(column, kind)
 
 
+def _as_texts(column: Column[Any]) -> pa.Array:
+    return texts_as_array(column).cast(pa.string())
+
+
 def _amounts(units: Iterable[int | None]) -> pa.Array:
     return texts_as_array(Column.listing(units).map(amount_text))
 
@@ -104,38 +108,41 @@ def _dealer_cards(checked: Checked, rows: Ints) -> pa.Array:
     return pc.if_else(shown_by >= 0, checked.hands.dealer_cards.spelt(shown_by), "")
 
 
-def _of_the_rows(findings: Sequence[Finding], checked: Checked, at: Ints) -> dict[str, Any]:
-    """Return the columns that repeat what the findings' own rows say."""
-    hands, dealer_cards = checked.hands, _dealer_cards(checked, at)
-    bets = hands.amounts("bet").take(at).column()
-    texts = {field: trim_all(hands.text(field).take(at)) for field in _OF_THE_ROW} | {
+def describe_rows(
+    checked: Checked, at: Ints, days: Ints, fields: Iterable[str]
+) -> dict[str, pa.Array]:
+    """Return the columns that say where some rows stand and what was played on them."""
+    hands, log, dealer_cards = checked.hands, checked.hands.log, _dealer_cards(checked, at)
+    texts = {
         "player_cards": hands.cards.spelt(at),
         "dealer_cards": pc.if_else(
             pc.equal(dealer_cards, ""), hands.dealer_cards.spelt(at), dealer_cards
         ),
-        "decisions": texts_as_array(hands.decisions.take(at).map(" ".join)).cast(pa.string()),
-        "currency": texts_as_array(hands.currencies.take(at)).cast(pa.string()),
-        "bet": texts_as_array(bets.map(amount_text)).cast(pa.string()),
+        "decisions": _as_texts(hands.decisions.take(at).map(" ".join)),
+        "currency": _as_texts(hands.currencies.take(at)),
+        "gaming_day": _as_texts(Column.of(days[at]).map(day_name)),
     }
-    for field in TEXTS_OF_THE_ROUND:
-        texts[field] = hands.of_round(field).at(at)
-    for name, changes in _changes(findings).items():
-        changed = np.isin(np.arange(len(at)), list(changes))
-        texts[name] = pc.replace_with_mask(
-            texts[name], changed, pa.array(changes.values(), pa.string())
-        )
-    if hands.log.layout.seats_are_rows:
+    for field in fields:
+        if field in TEXTS_OF_THE_ROUND:
+            texts[field] = hands.of_round(field).at(at)
+        else:
+            texts[field] = trim_all(hands.text(field).take(at))
+    if log.layout.seats_are_rows:
         texts["seat"] = pa.repeat("", len(at))
-    return {name: pc.if_else(pc.equal(each, ""), None, each) for name, each in texts.items()}
+    return {name: pc.if_else(pc.equal(each, ""), None, each) for name, each in texts.items()} | {
+        "file": pa.repeat(log.file, len(at)),
+        "sheet": pa.repeat(pa.scalar(log.sheet, pa.string()), len(at)),
+        ON_DAMAGED_ROW: pa.array(hands.unreadable[at]),
+    }
 
 
-def _changes(findings: Sequence[Finding]) -> dict[str, dict[int, str | None]]:
+def _changes(findings: Sequence[Finding], log: Log) -> dict[str, dict[int, str | None]]:
     """Return by column and finding what other logs, or the hands that it lists, add to its row."""
     changes: dict[str, dict[int, str | None]] = defaultdict(dict)
     for number, finding in enumerate(findings):
         if row := finding.completed:
             completed = {
-                "seat": row.seat,
+                "seat": log.seat_name(row.seat),
                 "hand": row.hand,
                 "player_cards": spell(row.cards),
                 "dealer_cards": spell(row.dealer_cards),
@@ -144,9 +151,9 @@ def _changes(findings: Sequence[Finding]) -> dict[str, dict[int, str | None]]:
                 "bet": amount_text(row.bet),
             }
             for name, text in completed.items():
-                changes[name][number] = text
+                changes[name][number] = text or None
         if finding.listed:
-            currencies = {bet.row.currency for bet in finding.listed}
+            currencies = {bet.row.currency or None for bet in finding.listed}
             changes["currency"][number] = currencies.pop() if len(currencies) == 1 else None
     return changes
 
