@@ -11,7 +11,7 @@ from auditor.base.columns import Hashes, Ints, Mask, texts_as_array
 from auditor.base.money import as_net, to_decimal
 from auditor.base.vocabulary import Basis, Result
 from auditor.checks.checked import Checked, CheckedBets
-from auditor.checks.ledger import Finding, Ledger, Status
+from auditor.checks.findings import Finding, Ledger, Status
 from auditor.checks.replay import Replay
 from auditor.logs.cells.times import Has
 from auditor.logs.fields import is_side_bet, partner_of, side_fields

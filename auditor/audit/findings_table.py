@@ -15,7 +15,7 @@ from auditor.base.columns import Column, Hashes, Ints, texts_as_array
 from auditor.base.money import amount_text, sums_as_text
 from auditor.base.vocabulary import Decision, Event
 from auditor.checks.checked import Checked
-from auditor.checks.ledger import About, Finding, Listed
+from auditor.checks.findings import About, Finding, Listed
 from auditor.game.dealer import Draw
 from auditor.game.play import Fault
 from auditor.game.totals import BEST, total

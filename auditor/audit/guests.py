@@ -12,7 +12,7 @@ from auditor.base.columns import Mask
 from auditor.base.money import sums_as_text
 from auditor.base.phrases import Phrase, say
 from auditor.base.vocabulary import MONEY_EVENTS, Event
-from auditor.checks.ledger import About, Finding
+from auditor.checks.findings import About, Finding
 from auditor.config.privacy import Aliases, without_quotations
 from auditor.config.settings import Wanted
 from auditor.logs.events.timeline import Happening

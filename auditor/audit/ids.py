@@ -23,8 +23,8 @@ from auditor.base.columns import (
 )
 from auditor.base.threads import lazy
 from auditor.base.vocabulary import Result
+from auditor.checks.findings import About, Finding
 from auditor.checks.former_ids import as_formerly_found, as_read_for_ids
-from auditor.checks.ledger import About, Finding
 from auditor.logs.cells.times import MINUTE
 from auditor.logs.table.hands import Hands
 from auditor.logs.table.rounds import PAUSE, earliest_in_round, split_by_time

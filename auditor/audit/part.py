@@ -18,10 +18,10 @@ from auditor.audit.unchecked_bets import staked_in
 from auditor.base.columns import Column, Hashes, Mask, give_back_memory
 from auditor.base.phrases import to_json
 from auditor.checks.checked import Checked
+from auditor.checks.findings import Finding
 from auditor.checks.former_ids import as_read_for_ids
 from auditor.checks.gaps import stretches_of
 from auditor.checks.irregular_rounds import plain_rounds
-from auditor.checks.ledger import Finding
 from auditor.checks.shoes import Dealt, Overflow
 from auditor.config.settings import Settings
 from auditor.copies.index import index_of

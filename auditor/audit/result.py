@@ -13,7 +13,7 @@ from auditor.audit.tally import Tally
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, count, quoted, say
 from auditor.base.vocabulary import table_key, usual_spellings
-from auditor.checks.ledger import Status
+from auditor.checks.findings import Status
 from auditor.config.settings import Settings
 from auditor.game.built_in import AT_EVERY_TABLE
 from auditor.game.card_tests import Tests

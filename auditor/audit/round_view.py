@@ -14,7 +14,7 @@ from auditor.base.money import amount_text, sums_as_text
 from auditor.base.phrases import FreeText, Person, Phrase, say
 from auditor.base.vocabulary import DECISIONS, RESULTS, Decision, Event, Result
 from auditor.checks.checked import CheckedBets
-from auditor.checks.ledger import Ledger
+from auditor.checks.findings import Ledger
 from auditor.checks.reasons import count_of, why_settled
 from auditor.checks.replay import Bet, Replay
 from auditor.config.privacy import WITHHELD

@@ -12,7 +12,7 @@ from auditor.audit.unchecked_bets import UncheckedBets
 from auditor.base.columns import Column, Ints, Mask, cases, count_together
 from auditor.base.money import UNIT
 from auditor.checks.checked import Checked
-from auditor.checks.ledger import Status
+from auditor.checks.findings import Status
 from auditor.checks.misread_payouts import BasisEvidence
 from auditor.checks.replay import Replay
 from auditor.copies.index import has_a_date

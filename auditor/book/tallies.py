@@ -17,7 +17,7 @@ from auditor.base.vocabulary import table_key
 from auditor.book.audit_days import AuditedDays
 from auditor.book.recorded_logs import Entry, days_of, entries_between, update_entry
 from auditor.book.store import Book, as_blob, from_blob
-from auditor.checks.ledger import Status
+from auditor.checks.findings import Status
 from auditor.results.findings import FINDINGS
 from auditor.results.report import NotChecked, Reading
 from auditor.version import VERSION

@@ -16,7 +16,7 @@ from auditor.base.columns import Column
 from auditor.base.money import as_net
 from auditor.base.phrases import say
 from auditor.base.vocabulary import Result
-from auditor.checks.ledger import About, Entries, Finding, Ledger
+from auditor.checks.findings import About, Entries, Finding, Ledger
 from auditor.checks.other_rules import other_settlements
 from auditor.checks.payouts import check_words, name_fault
 from auditor.checks.possible_sums import (

@@ -6,8 +6,8 @@ import numpy as np
 
 from auditor.checks.accounts import check_accounts
 from auditor.checks.dealer import check_dealer
+from auditor.checks.findings import Ledger
 from auditor.checks.insurance import check_insurance
-from auditor.checks.ledger import Ledger
 from auditor.checks.limits import check_limits
 from auditor.checks.payouts import check_payouts
 from auditor.checks.plays import check_plays, check_stakes

@@ -8,7 +8,7 @@ from auditor.base.columns import Ints, Mask, anywhere
 from auditor.base.threads import lazy
 from auditor.checks.all_checks import run_checks
 from auditor.checks.bets import Bets
-from auditor.checks.ledger import Finding, Status
+from auditor.checks.findings import Finding, Status
 from auditor.checks.open_facts import with_best_reading
 from auditor.checks.order import check_order
 from auditor.checks.replay import Replay

@@ -7,7 +7,7 @@ from auditor.base.columns import anywhere
 from auditor.base.money import to_decimal
 from auditor.base.phrases import Phrase, count, joined, say
 from auditor.checks.bets import Bets
-from auditor.checks.ledger import About, Finding, Ledger, Listed
+from auditor.checks.findings import About, Finding, Ledger, Listed
 from auditor.checks.reasons import count_of
 from auditor.checks.replay import Replay
 from auditor.checks.rule_settings import each_value

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from auditor.base.columns import Ints, Mask, anywhere
-from auditor.checks.ledger import Finding
+from auditor.checks.findings import Finding
 from auditor.checks.seating import Seating
 from auditor.logs.cells.amounts import Amount
 from auditor.logs.fields import FIELDS, TEXTS, Content, fields_holding

@@ -8,7 +8,7 @@ from auditor.base.columns import Column, Ints, judge
 from auditor.base.money import as_net, to_decimal
 from auditor.base.phrases import Phrase, say
 from auditor.base.vocabulary import Event
-from auditor.checks.ledger import Entries, Finding, Ledger
+from auditor.checks.findings import Entries, Finding, Ledger
 from auditor.checks.possible_sums import (
     Allowed,
     PossibleSums,

@@ -18,7 +18,7 @@ from auditor.base.cards import (
 from auditor.base.columns import Mask
 from auditor.base.phrases import Phrase, say
 from auditor.base.vocabulary import Decision, Event, Result, table_key
-from auditor.checks.ledger import About, Finding, Ledger
+from auditor.checks.findings import About, Finding, Ledger
 from auditor.checks.rule_settings import setting
 from auditor.logs.cells.times import Has
 from auditor.logs.events.hands import events_of
@@ -27,7 +27,7 @@ from auditor.logs.table.hands import Hands
 from auditor.logs.table.log import Log
 from auditor.logs.table.rounds import PAUSE
 from auditor.logs.table.rows import Row, first_of, rounds_at, time_of
-from auditor.logs.table.strays import Stray
+from auditor.logs.table.without_round import Stray
 from auditor.results.codes import Code
 
 HandRows = list[Row]

@@ -9,7 +9,7 @@ import numpy as np
 from auditor.base.columns import Mask, cases, group
 from auditor.base.money import tidy, to_decimal, to_units
 from auditor.base.phrases import Phrase, say
-from auditor.checks.ledger import About, Finding, Ledger
+from auditor.checks.findings import About, Finding, Ledger
 from auditor.checks.replay import Bet, Replay, first_bet, seats_in
 from auditor.game.rules import Rules
 from auditor.game.settlement import is_outside_limits

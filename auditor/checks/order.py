@@ -14,9 +14,9 @@ from auditor.base.columns import (
 from auditor.base.money import UNIT, to_decimal
 from auditor.base.phrases import Phrase, say
 from auditor.base.vocabulary import Decision, Event
+from auditor.checks.findings import About, Finding, Ledger, Setting
 from auditor.checks.former_ids import late_bet_subject
 from auditor.checks.irregular_rounds import plain_rounds
-from auditor.checks.ledger import About, Finding, Ledger, Setting
 from auditor.checks.rule_settings import setting, under
 from auditor.config.in_force import InForce
 from auditor.game.dealer import Stage, stage_of_card

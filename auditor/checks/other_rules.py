@@ -10,7 +10,7 @@ import numpy as np
 from auditor.base.cards import ACE, Values
 from auditor.base.columns import Column, judge
 from auditor.base.money import to_units
-from auditor.checks.ledger import Entries, Setting
+from auditor.checks.findings import Entries, Setting
 from auditor.checks.replay import Replay
 from auditor.checks.rule_settings import each_value, setting
 from auditor.game.dealer import LOWEST_BUST, End

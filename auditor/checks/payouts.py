@@ -10,8 +10,8 @@ from auditor.base.columns import Column, Ints, Mask, Selection, judge
 from auditor.base.money import UNIT, as_net, as_written
 from auditor.base.phrases import Phrase, joined, say
 from auditor.base.vocabulary import RESULTS, Basis, Decision, Decisions, Result
+from auditor.checks.findings import Entries, Finding, Ledger, Listed
 from auditor.checks.former_ids import by_first_reading
-from auditor.checks.ledger import Entries, Finding, Ledger, Listed
 from auditor.checks.other_rules import other_settlements
 from auditor.checks.possible_sums import (
     Allowed,

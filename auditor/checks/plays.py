@@ -13,8 +13,8 @@ from auditor.base.money import to_decimal
 from auditor.base.phrases import Phrase, joined, say
 from auditor.base.vocabulary import Decision
 from auditor.checks.bets import Bets
+from auditor.checks.findings import About, Finding, Ledger
 from auditor.checks.irregular_rounds import about_hand
-from auditor.checks.ledger import About, Finding, Ledger
 from auditor.checks.replay import Bet, Replay, Seat, first_bet, seats_in
 from auditor.checks.rule_settings import each_value, setting
 from auditor.game.play import Fault, double_stake_fault, may_be_doubled, split_fault, up_card_fault

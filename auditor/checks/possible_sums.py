@@ -17,7 +17,7 @@ from auditor.base.columns import Column, Ints, Mask, cases, judge
 from auditor.base.money import to_decimal
 from auditor.base.phrases import Phrase, say
 from auditor.base.threads import lazy
-from auditor.checks.ledger import Entries, Finding, Ledger, Listed
+from auditor.checks.findings import Entries, Finding, Ledger, Listed
 from auditor.checks.reasons import DIFFERENCE, Signs, did, missettled
 from auditor.checks.replay import Replay
 from auditor.game.outcomes import Unchecked

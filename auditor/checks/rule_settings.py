@@ -4,7 +4,7 @@ import json
 from functools import cache, lru_cache
 from typing import Any, Literal, get_args, get_origin
 
-from auditor.checks.ledger import Setting
+from auditor.checks.findings import Setting
 from auditor.game.built_in import PRESETS, VARIANTS
 from auditor.game.rulebook import changed
 from auditor.game.rules import Rules

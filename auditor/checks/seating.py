@@ -10,8 +10,8 @@ import numpy as np
 
 from auditor.base.columns import Mask, anywhere, departs, group, group_sizes, runs
 from auditor.base.vocabulary import Decision, Result
+from auditor.checks.findings import Finding, Ledger
 from auditor.checks.irregular_rounds import Round, Tangle, plain_rounds, seats_of
-from auditor.checks.ledger import Finding, Ledger
 from auditor.logs.cells.flaws import OF_MISSING_EVENTS, OF_UNREADABLE_EVENTS
 from auditor.logs.events.hands import EventHands
 from auditor.logs.table.hands import Hands

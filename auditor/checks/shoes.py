@@ -30,8 +30,8 @@ from auditor.base.columns import (
     size,
 )
 from auditor.base.phrases import Phrase, joined, say
+from auditor.checks.findings import About, Finding, Ledger
 from auditor.checks.former_ids import VERSIONS_THAT_COUNTED_OTHERWISE, versions_that_left_out
-from auditor.checks.ledger import About, Finding, Ledger
 from auditor.checks.replay import Replay
 from auditor.checks.rule_settings import each_value, setting
 from auditor.checks.seating import Seating

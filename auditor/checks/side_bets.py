@@ -12,7 +12,7 @@ from auditor.base.columns import Column, Ints, Mask, cases, group_sizes, judge, 
 from auditor.base.money import as_net
 from auditor.base.phrases import Phrase, joined, say
 from auditor.checks.deals import UNKNOWN, Deals, deals_of
-from auditor.checks.ledger import Entries, Ledger, Setting
+from auditor.checks.findings import Entries, Ledger, Setting
 from auditor.checks.other_rules import as_ratio
 from auditor.checks.possible_sums import (
     Allowed,

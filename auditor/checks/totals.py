@@ -5,8 +5,8 @@ import numpy as np
 from auditor.base.cards import ACE, TEN, Card, Cards, Values, spell, values_of
 from auditor.base.columns import Column, Mask, judge
 from auditor.base.phrases import say
+from auditor.checks.findings import About, Finding, Ledger
 from auditor.checks.irregular_rounds import about_hand
-from auditor.checks.ledger import About, Finding, Ledger
 from auditor.checks.replay import Replay, seats_in
 from auditor.game.totals import adds_up_to, is_unlisted, total
 from auditor.results.codes import Code

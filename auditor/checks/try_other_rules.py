@@ -10,7 +10,7 @@ import numpy as np
 from auditor.base.columns import Column, group
 from auditor.checks.all_checks import run_checks
 from auditor.checks.bets import Bets
-from auditor.checks.ledger import About, Finding
+from auditor.checks.findings import About, Finding
 from auditor.checks.open_facts import with_best_reading
 from auditor.checks.replay import Replay
 from auditor.checks.rule_settings import under, variants_with

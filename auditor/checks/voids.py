@@ -9,7 +9,7 @@ from auditor.base.columns import Column, judge
 from auditor.base.money import as_net
 from auditor.base.phrases import Phrase, say
 from auditor.base.vocabulary import Basis, Decision, Decisions
-from auditor.checks.ledger import Entries, Finding, Ledger
+from auditor.checks.findings import Entries, Finding, Ledger
 from auditor.checks.possible_sums import report_missettled
 from auditor.checks.reasons import why_settled
 from auditor.checks.replay import Replay

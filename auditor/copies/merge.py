@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from auditor.base.cards import Card, spell, values_of
 from auditor.base.phrases import Phrase, say
+from auditor.checks.findings import About, Finding
 from auditor.checks.irregular_rounds import Round, says_split
-from auditor.checks.ledger import About, Finding
 from auditor.copies.agreement import (
     NO_REAL_SEAT,
     Difference,

@@ -15,8 +15,8 @@ from auditor.base.columns import Column, highest, one_of_each
 from auditor.base.phrases import Phrase, say
 from auditor.checks.bets import Bets
 from auditor.checks.checked import Checked, CheckedBets
+from auditor.checks.findings import About, Finding
 from auditor.checks.irregular_rounds import Round
-from auditor.checks.ledger import About, Finding
 from auditor.checks.seating import Seating
 from auditor.copies.merge import OF_DAMAGE, Copy, SharedBet, Together, is_about_the_record
 from auditor.game.rulebook import in_currency

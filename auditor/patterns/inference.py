@@ -11,7 +11,7 @@ import numpy as np
 from auditor.base.columns import Column
 from auditor.base.vocabulary import table_key, usual_spellings
 from auditor.checks.checked import Checked
-from auditor.checks.ledger import Setting
+from auditor.checks.findings import Setting
 from auditor.checks.misread_payouts import SIZEABLE
 from auditor.checks.other_rules import CHIPS
 from auditor.checks.rule_settings import each_value, setting, under

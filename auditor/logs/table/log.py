@@ -24,7 +24,7 @@ from auditor.logs.table.notation import FormatDetection, Notation, implied_curre
 from auditor.logs.table.parts import Part, Parts
 from auditor.logs.table.reshaping import Reshaper
 from auditor.logs.table.row_filter import RowFilter
-from auditor.logs.table.strays import Stray, Strays
+from auditor.logs.table.without_round import Stray, Strays
 
 _MADE_FROM_EVENTS = (
     "hand", "player_cards", "dealer_cards", "bet", "payout", "insurance", "insurance_payout",
