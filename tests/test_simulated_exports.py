@@ -132,12 +132,12 @@ def test_honest_play_in_bare_totals_raises_no_alarm(rules, dropped):
 @pytest.mark.slow
 @pytest.mark.parametrize("rules", HOUSES)
 @pytest.mark.parametrize("dropped", [[], ["decisions"], ["result", "up_card"], ["seat", "hand"]])
-def test_untangling_changes_no_finding_on_totals(rules, dropped, monkeypatch):
+def test_resolving_changes_no_finding_on_totals(rules, dropped, monkeypatch):
     shift = simulate(2_000, seed=34, rules=rules, fault_rate=0.3, faults=PLAY_FAULTS)
     rows = exports.with_totals(shift.rows, name_blackjacks=False)
     for row in rows[::40]:
         row["result"] = "cash-out"
     columns = [column for column in rows[0] if column not in dropped]
     on_columns = auditor.check(write_csv(rows, "log.csv", columns=columns), rules).to_dict()
-    monkeypatch.setattr(seating, "DOUBTS", [lambda hands: np.ones(len(hands), bool)])
+    monkeypatch.setattr(seating, "IRREGULARITIES", [lambda hands: np.ones(len(hands), bool)])
     assert auditor.check("log.csv", rules).to_dict() == on_columns

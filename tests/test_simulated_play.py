@@ -112,7 +112,7 @@ def test_one_part_and_many_agree(monkeypatch):
         )
     ),
 )
-def test_neither_untangling_nor_the_order_of_rows_changes_a_finding(seed, rules, dropped):
+def test_neither_resolving_nor_the_order_of_rows_changes_a_finding(seed, rules, dropped):
     """On logs with cells swapped at random, which no simulator would think of."""
     rows, chance = (
         simulate(600, seed=seed, rules=rules, fault_rate=0.1, side_bets=True).rows,
@@ -127,7 +127,7 @@ def test_neither_untangling_nor_the_order_of_rows_changes_a_finding(seed, rules,
     assert shuffled.summary == on_columns.summary
     assert sorted(shuffled.findings["id"]) == sorted(on_columns.findings["id"])
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(seating, "DOUBTS", [lambda hands: np.ones(len(hands), bool)])
+        patch.setattr(seating, "IRREGULARITIES", [lambda hands: np.ones(len(hands), bool)])
         assert audit(rows, rules, columns=columns).to_dict() == on_columns.to_dict()
 
 

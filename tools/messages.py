@@ -18,8 +18,8 @@ CATALOGUE = ROOT / "auditor" / "locale" / "de.po"
 _TEMPLATES_AT = {"say": slice(0, 1), "count": slice(1, 3)}
 _STORED = "Casebooks store this."
 _WORD_FINDINGS = (
-    "checks/", "copies/", "logs/cells/flaws", "logs/events/", "logs/table/log", "logs/table/without_round",
-    "logs/table/row_filter", "logs/formats/quer", "audit/not_checked",
+    "checks/", "copies/", "logs/cells/flaws", "logs/events/", "logs/table/log",
+    "logs/table/without_round", "logs/table/row_filter", "logs/formats/quer", "audit/not_checked",
     "audit/unchecked_bets",
 )  # fmt: skip
 

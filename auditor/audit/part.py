@@ -12,7 +12,7 @@ from auditor.audit.bets_table import bets_of, stake_results
 from auditor.audit.findings_table import tabulate
 from auditor.audit.guests import Asker, guests_findings
 from auditor.audit.lookup import asked_for, gaming_days, in_period
-from auditor.audit.round_view import retell
+from auditor.audit.round_view import views_of
 from auditor.audit.tally import Tally, count_days, count_part
 from auditor.audit.unchecked_bets import staked_in
 from auditor.base.columns import Column, Hashes, Mask, give_back_memory
@@ -167,10 +167,10 @@ class _Part:
     def _views(self, rows: Mask, asker: Asker | None = None) -> dict[int, Facts]:
         checked, shares, events = self._checked, self._shares, events_of(self.hands, rows)
         alone = rows & ~np.isin(self.hands.rounds, shares.rounds if shares else ())
-        views = retell(checked, alone, events, asker)
+        views = views_of(checked, alone, events, asker)
         if shares:
             own = (shares.origins >= 0) & rows[shares.origins]
-            views |= retell(shares, own, events, asker)
+            views |= views_of(shares, own, events, asker)
         return views
 
     def _set_aside(self, overlap: Overlap, findings: list[Finding]) -> list[Finding]:
@@ -217,11 +217,11 @@ class _Part:
     def _tally(self) -> Tally:
         hands, checked, shares, counted = self.hands, self._checked, self._shares, self._counted()
         statuses = checked.statuses()
-        unchecked = checked.ledger.count_unchecked(self._own)
+        unchecked = checked.collector.count_unchecked(self._own)
         if shares:
             own = shares.origins >= 0
             statuses[shares.origins[own]] = shares.statuses()[own]
-            unchecked += shares.ledger.count_unchecked(own)
+            unchecked += shares.collector.count_unchecked(own)
         # The cells of a ragged row may have slipped, and name no table or dealer at all.
         named = counted & ~np.isin(hands.cells["flaw"].to_numpy(), RAGGED)
         if self._settings.aliases:

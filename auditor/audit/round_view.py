@@ -14,7 +14,7 @@ from auditor.base.money import amount_text, sums_as_text
 from auditor.base.phrases import FreeText, Person, Phrase, say
 from auditor.base.vocabulary import DECISIONS, RESULTS, Decision, Event, Result
 from auditor.checks.checked import CheckedBets
-from auditor.checks.findings import Ledger
+from auditor.checks.findings import Collector
 from auditor.checks.reasons import count_of, why_settled
 from auditor.checks.replay import Bet, Replay
 from auditor.config.privacy import WITHHELD
@@ -46,7 +46,7 @@ class _Entry(NamedTuple):
     due: int | None
 
 
-def retell(
+def views_of(
     checked: CheckedBets,
     rows: Mask,
     events: Mapping[int, Sequence[Happening]],
@@ -60,23 +60,25 @@ def retell(
     rounds: dict[int, list[Bet]] = defaultdict(list)
     for bet in replay.bets_at(np.flatnonzero(rows)):
         rounds[int(replay.bets.rounds[bet.at])].append(bet)
-    teller = _Teller(replay, checked.ledger, rows, asker)
+    viewer = _Viewer(replay, checked.collector, rows, asker)
     dealers = replay.bets.dealer_cards.at(np.array([bets[0].at for bets in rounds.values()], int))
     return {
-        number: teller.round(bets, cards, events.get(number, ()))
+        number: viewer.round(bets, cards, events.get(number, ()))
         for (number, bets), cards in zip(rounds.items(), dealers, strict=True)
     }
 
 
-class _Teller:
-    def __init__(self, replay: Replay, ledger: Ledger, rows: Mask, asker: Asker | None) -> None:
-        self._replay, self._ledger, self._log = replay, ledger, replay.log
+class _Viewer:
+    def __init__(
+        self, replay: Replay, collector: Collector, rows: Mask, asker: Asker | None
+    ) -> None:
+        self._replay, self._collector, self._log = replay, collector, replay.log
         self._asker = asker
         self._guest = asker if asker and asker.wanted.is_for_guest else None
         # The hand in play may be one that another log counts, and so be none of these rows.
         self._in_play = first_where(replay.bets.in_play, replay.bets.rounds)
         self._entries: dict[int, dict[Phrase | None, _Entry]] = defaultdict(dict)
-        for entries in ledger.entries if replay.log.has_money else ():
+        for entries in collector.entries if replay.log.has_money else ():
             title, own, stakes, paid, right, _ = entries.take(rows[entries.rows])
             sums = (
                 stakes.tolist(),
@@ -128,7 +130,7 @@ class _Teller:
         # With no hand in play, the dealer's cards are shown, but not judged.
         in_play = int(self._in_play[bets[0].at])
         draw = self._replay.draws[in_play] if in_play >= 0 else follow_draw((), bets[0].rules)
-        waiting = any(bet.at in self._ledger.waiting for bet in bets)
+        waiting = any(bet.at in self._collector.waiting for bet in bets)
         # A card that lies face down, or that cannot be read, may have completed his hand.
         waiting &= not any(bet.row.face_down or bet.row.hides_the_dealer for bet in bets)
         return _dealer_steps(cards, draw, waiting, bets[0].rules.hole_card != "none")
@@ -160,7 +162,7 @@ class _Teller:
         row, entries = bet.row, self._entries[bet.at]
         own = entries.pop(None, _Entry(None, None, None, None))
         title, stake = say("Cannot be verified"), None if row.bet is None else bet.stakes.whole
-        if ended := self._ledger.rulings[bet.at]:
+        if ended := self._collector.rulings[bet.at]:
             title = why_settled(ended, bet.play, min(bet.draw.ends))
         elif not bet.played:
             void = row.result is Result.VOID and not row.damage

@@ -16,7 +16,7 @@ from auditor.base.columns import Column
 from auditor.base.money import as_net
 from auditor.base.phrases import say
 from auditor.base.vocabulary import Result
-from auditor.checks.findings import About, Entries, Finding, Ledger
+from auditor.checks.findings import About, Collector, Entries, Finding
 from auditor.checks.other_rules import other_settlements
 from auditor.checks.payouts import check_words, name_fault
 from auditor.checks.possible_sums import (
@@ -62,7 +62,7 @@ class _Reading(NamedTuple):
     is_jackpot: bool
 
 
-def check_accounts(replay: Replay, ledger: Ledger) -> None:
+def check_accounts(replay: Replay, collector: Collector) -> None:
     """Take in the bets that must be added up, and report the accounts whose sum is wrong."""
     bets, log = replay.bets, replay.log
     raised = replay.split | replay.maybe_split | replay.doubled
@@ -80,13 +80,13 @@ def check_accounts(replay: Replay, ledger: Ledger) -> None:
             if not (own and _needs_summing(log, own)):
                 continue
             rows = [bet.at for bet in own]
-            ledger.summed[rows] = True
+            collector.summed[rows] = True
             if not first_bet(own).whole or any(lacks_a_sum[bet.at] for bet in box):
-                ledger.unverified[rows] = True
+                collector.unverified[rows] = True
             elif log.shows_losses or any(bet.row.payout for bet in own):
                 accounts.append(account._replace(bets=own))
     if accounts:
-        _conclude(replay, ledger, accounts)
+        _conclude(replay, collector, accounts)
 
 
 def _accounts(box: list[Bet]) -> Iterator[Account]:
@@ -212,41 +212,41 @@ def _as_sums(readings: list[list[_Reading]]) -> PossibleSums:
     return PossibleSums.of(map(allowed, each_of(Column.listing(map(tuple, readings)))))
 
 
-def _conclude(replay: Replay, ledger: Ledger, accounts: list[Account]) -> None:
+def _conclude(replay: Replay, collector: Collector, accounts: list[Account]) -> None:
     """Enter each account at its first row, and report the sums and the results that are wrong."""
     log, ways = replay.log, _ways_of(replay, [bet for each in accounts for bet in each.bets])
     sums = _as_sums([_readings(log, each, ways, each.bets[0].draw.ends) for each in accounts])
     rows = np.array([first_bet(each.bets).at for each in accounts])
     stakes = np.array([_stake(each.bets) for each in accounts], object)
     why = Column.listing(_open_fact(replay, each) for each in accounts)
-    entries = conclude(replay, ledger, Entries(None, rows, stakes, sums.paid, None), sums, why)
+    entries = conclude(replay, collector, Entries(None, rows, stakes, sums.paid, None), sums, why)
     others = other_settlements(replay, Column.repeating(Code.WRONG_AMOUNT, len(rows)), entries)
     right = np.zeros(len(replay.bets), np.bool_)
     known: list[int] = []
     for nth, account in enumerate(accounts):
         own = np.array([bet.at for bet in account.bets])
         if sums.waiting[nth]:
-            ledger.unverified[own] = True
+            collector.unverified[own] = True
         elif sums.any_fits[nth] and not sums.verified[nth]:
-            ledger.leave_unchecked("", why[nth] or Unchecked.CARDS_UNCLEAR, own)
+            collector.leave_unchecked("", why[nth] or Unchecked.CARDS_UNCLEAR, own)
         else:
             right[own] = sums.verified[nth]
             known += own.tolist()
         if not sums.any_fits[nth]:
-            one, as_laid = np.array([nth]), _was_paid_as_laid(log, account, ways)
-            if as_laid and sums.waiting[nth]:
+            one, with_surplus = np.array([nth]), _was_paid_with_surplus(log, account, ways)
+            if with_surplus and sums.waiting[nth]:
                 continue  # The finding about the dealer's missing cards lists it already.
-            ledger.flagged[own] = True
-            if as_laid:
-                ledger.list_as_laid(listed_bets(replay, entries.take(one)))
+            collector.flagged[own] = True
+            if with_surplus:
+                collector.list_paid_with_surplus(listed_bets(replay, entries.take(one)))
             else:
                 finding = _finding(account.bets, entries.take(one), sums.take(one))
-                ledger.report(finding._replace(other_rules=others[nth], account=own.tolist()))
+                collector.report(finding._replace(other_rules=others[nth], account=own.tolist()))
     rows = np.array(known, np.int64)
-    ledger.note_rulings(rows, replay.settlement.rulings.take(rows))
+    collector.note_rulings(rows, replay.settlement.rulings.take(rows))
     # A hand whose stake is handed back may well be called a stand-off.
     rows = np.flatnonzero(right & ~(replay.spared & replay.bets.results.among(Result.STANDOFF)))
-    check_words(replay, ledger, rows, replay.settlement.rulings.take(rows))
+    check_words(replay, collector, rows, replay.settlement.rulings.take(rows))
 
 
 def _open_fact(replay: Replay, account: Account) -> Unchecked | None:
@@ -255,7 +255,7 @@ def _open_fact(replay: Replay, account: Account) -> Unchecked | None:
     return next(filter(None, (replay.open_facts[bet.at] for bet in account.bets)), None)
 
 
-def _was_paid_as_laid(log: Log, account: Account, ways: dict[int, list[Bet]]) -> bool:
+def _was_paid_with_surplus(log: Log, account: Account, ways: dict[int, list[Bet]]) -> bool:
     ends = account.bets[0].draw.mistaken_ends
     return bool(ends and _as_sums([_readings(log, account, ways, ends)]).any_fits[0])
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from auditor.checks.accounts import check_accounts
 from auditor.checks.dealer import check_dealer
-from auditor.checks.findings import Ledger
+from auditor.checks.findings import Collector
 from auditor.checks.insurance import check_insurance
 from auditor.checks.limits import check_limits
 from auditor.checks.payouts import check_payouts
@@ -17,7 +17,7 @@ from auditor.checks.side_bets import check_side_bets
 from auditor.checks.totals import check_totals
 from auditor.checks.voids import check_voids
 
-CHECKS: list[Callable[[Replay, Ledger], None]] = [
+CHECKS: list[Callable[[Replay, Collector], None]] = [
     check_voids,
     check_plays,
     check_limits,
@@ -32,12 +32,12 @@ CHECKS: list[Callable[[Replay, Ledger], None]] = [
 ]
 
 
-def run_checks(replay: Replay) -> Ledger:
+def run_checks(replay: Replay) -> Collector:
     """Return what all these checks find."""
-    ledger = Ledger(len(replay.bets))
+    collector = Collector(len(replay.bets))
     for check in CHECKS:
-        check(replay, ledger)
-    for why in set(filter(None, replay.bets.doubts.values)):
-        rows = replay.bets.doubts.among(why) & ~ledger.flagged
-        ledger.leave_unchecked("", why, np.flatnonzero(rows))
-    return ledger
+        check(replay, collector)
+    for why in set(filter(None, replay.bets.why_unverified.values)):
+        rows = replay.bets.why_unverified.among(why) & ~collector.flagged
+        collector.leave_unchecked("", why, np.flatnonzero(rows))
+    return collector

@@ -94,7 +94,7 @@ class Bets:
     dealer_in_doubt: Mask
     money_hand: Column[int]
     """If a free split has no hand numbers, this one of its hands is taken to hold the money."""
-    doubts: Column[Unchecked | None]
+    why_unverified: Column[Unchecked | None]
     """Under another reading of their round, these payouts would be wrong."""
 
     def __len__(self) -> int:
@@ -246,7 +246,7 @@ def _seated(seating: Seating, on_rows: CardLists) -> dict[str, Any]:
     return {name: getattr(seating, name) for name in (*names, "dealer_in_doubt")} | {
         "origins": np.arange(len(rows)),
         "money_hand": Column.repeating(0, len(rows)),
-        "doubts": Column.repeating(None, len(rows)),
+        "why_unverified": Column.repeating(None, len(rows)),
         "dealer_cards": cards,
         "dealer_values": of_round,
         "up_cards": cards.first,

@@ -7,7 +7,7 @@ from auditor.base.columns import anywhere
 from auditor.base.money import to_decimal
 from auditor.base.phrases import Phrase, count, joined, say
 from auditor.checks.bets import Bets
-from auditor.checks.findings import About, Finding, Ledger, Listed
+from auditor.checks.findings import About, Collector, Finding, Listed
 from auditor.checks.reasons import count_of
 from auditor.checks.replay import Replay
 from auditor.checks.rule_settings import each_value
@@ -16,21 +16,21 @@ from auditor.logs.table.log import Log
 from auditor.results.codes import Code
 
 
-def check_dealer(replay: Replay, ledger: Ledger) -> None:
+def check_dealer(replay: Replay, collector: Collector) -> None:
     """Report each round in which the dealer drew too many cards, too few, or none."""
     bets = replay.bets
-    waiting = _by_round(bets, ledger.waiting.values())
-    as_laid = _by_round(bets, ledger.paid_as_laid)
+    waiting = _by_round(bets, collector.waiting.values())
+    with_surplus = _by_round(bets, collector.paid_with_surplus)
     short = bets.up_cards.where(lambda card: not card.rank)
-    short[list(ledger.waiting)] = True
-    overdrawn = replay.draws.where(lambda draw: draw.as_laid)
+    short[list(collector.waiting)] = True
+    overdrawn = replay.draws.where(lambda draw: draw.with_surplus)
     overdrawn &= bets.in_play | replay.lacks_only_its_cards
     rows = bets.openings(overdrawn | (bets.in_play & short & ~replay.draw_in_doubt))
     face_down = anywhere(bets.face_down, bets.rounds)
     columns = (rows.tolist(), replay.draws.at(rows), bets.dealer_cards.at(rows))
     for at, draw, cards in zip(*columns, strict=True):
-        if draw.as_laid:
-            finding = _overdraw(at, draw, cards, as_laid.get(bets.rounds[at], []), replay.log)
+        if draw.with_surplus:
+            finding = _overdraw(at, draw, cards, with_surplus.get(bets.rounds[at], []), replay.log)
         elif face_down[at] and len(cards) == 1:
             message = say("The log never shows the dealer's face-down card.")
             listed = waiting.get(bets.rounds[at], [])
@@ -41,7 +41,7 @@ def check_dealer(replay: Replay, ledger: Ledger) -> None:
             finding = finding._replace(other_rules=each_value("dealer_hits_soft_17"))
         elif len(cards) == 1:
             finding = finding._replace(other_rules=each_value("hole_card"))
-        ledger.report(finding)
+        collector.report(finding)
 
 
 def _by_round(bets: Bets, listed: Iterable[Listed]) -> dict[int, list[Listed]]:

@@ -98,7 +98,7 @@ class Entries(NamedTuple):
         )
 
 
-class Ledger:
+class Collector:
     """Collects what the checks find on a number of rows."""
 
     def __init__(self, rows: int) -> None:
@@ -109,7 +109,7 @@ class Ledger:
         self.entries: list[Entries] = []
         self.waiting: dict[int, Listed] = {}
         """These bets depend on a card that the dealer did not draw."""
-        self.paid_as_laid: list[Listed] = []
+        self.paid_with_surplus: list[Listed] = []
         """These bets were settled on cards that the dealer should not have drawn."""
         self.unchecked: list[tuple[str, Unchecked, Ints]] = []
         """The side bet of this name, or with no name the hand, is unverified on these rows."""
@@ -169,8 +169,8 @@ class Ledger:
             self.waiting.setdefault(bet.at, bet)
             self.unverified[bet.at] = True
 
-    def list_as_laid(self, bets: Iterable[Listed]) -> None:
+    def list_paid_with_surplus(self, bets: Iterable[Listed]) -> None:
         """Note bets whose wrong sums belong to the one finding about the dealer's surplus cards."""
         for bet in bets:
-            self.paid_as_laid.append(bet)
+            self.paid_with_surplus.append(bet)
             self.flagged[bet.at] = True

@@ -8,7 +8,7 @@ from auditor.base.columns import Column, Ints, judge
 from auditor.base.money import as_net, to_decimal
 from auditor.base.phrases import Phrase, say
 from auditor.base.vocabulary import Event
-from auditor.checks.findings import Entries, Finding, Ledger
+from auditor.checks.findings import Collector, Entries, Finding
 from auditor.checks.possible_sums import (
     Allowed,
     PossibleSums,
@@ -31,12 +31,12 @@ _WHYS = (
 """They are for a sum due that is negative, zero and positive."""
 
 
-def check_insurance(replay: Replay, ledger: Ledger) -> None:
+def check_insurance(replay: Replay, collector: Collector) -> None:
     """Report insurance that was not to be had, and insurance that was settled wrongly."""
     bets = replay.bets
     stakes, payouts = bets.units("insurance"), bets.amounts["insurance_payout"]
     judged = replay.played & ~bets.spoilt("insurance")
-    _check_offer(replay, ledger, np.flatnonzero(judged & (stakes != 0)))
+    _check_offer(replay, collector, np.flatnonzero(judged & (stakes != 0)))
 
     judged |= replay.lacks_only_its_cards
     if "insurance" not in bets.log.layout.fields and not stakes.any():
@@ -50,18 +50,18 @@ def check_insurance(replay: Replay, ledger: Ledger) -> None:
     most = np.where(ends.where(lambda each: BLACKJACK in each), won, lost)
     sums = PossibleSums.of(Allowed(paid, Due(due, due), least != most) for due in (least, most))
     entries = Entries(say("Insurance"), rows, stakes, paid, None, "insurance_payout")
-    entries = conclude(replay, ledger, entries, sums)
+    entries = conclude(replay, collector, entries, sums)
 
     wrong = entries.take(~sums.any_fits & sums.waiting)
     codes = Column.repeating(Code.INSURANCE_PAYOUT, len(wrong.rows))
     for finding in findings_from_nearest(codes, wrong, np.ones(len(wrong.rows), np.bool_)):
-        ledger.report(finding)
+        collector.report(finding)
     is_wrong = ~sums.any_fits & ~sums.waiting
     whys = Column(np.sign(most[is_wrong]).astype(np.int64) + 1, _WHYS)
-    report_missettled(ledger, Code.INSURANCE_PAYOUT, whys, entries.take(is_wrong))
+    report_missettled(collector, Code.INSURANCE_PAYOUT, whys, entries.take(is_wrong))
 
 
-def _check_offer(replay: Replay, ledger: Ledger, rows: Ints) -> None:
+def _check_offer(replay: Replay, collector: Collector, rows: Ints) -> None:
     bets = replay.bets
     stakes, opening = bets.units("insurance")[rows], replay.opening_bets[rows]
     refusals = judge(_refusal, replay.up_values.take(rows), replay.rules.take(rows))
@@ -74,7 +74,7 @@ def _check_offer(replay: Replay, ledger: Ledger, rows: Ints) -> None:
             bet=to_decimal(int(opening[nth])),
         )
         finding = Finding(Code.ILLEGAL_DECISION, int(rows[nth]), message, subject=Event.INSURANCE)
-        ledger.report(finding._replace(other_rules=each_value("insurance")))
+        collector.report(finding._replace(other_rules=each_value("insurance")))
 
 
 def _refusal(up_card: int, rules: Rules) -> Phrase | None:

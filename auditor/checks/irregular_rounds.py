@@ -18,7 +18,7 @@ from auditor.base.cards import (
 from auditor.base.columns import Mask
 from auditor.base.phrases import Phrase, say
 from auditor.base.vocabulary import Decision, Event, Result, table_key
-from auditor.checks.findings import About, Finding, Ledger
+from auditor.checks.findings import About, Collector, Finding
 from auditor.checks.rule_settings import setting
 from auditor.logs.cells.times import Has
 from auditor.logs.events.hands import events_of
@@ -27,7 +27,7 @@ from auditor.logs.table.hands import Hands
 from auditor.logs.table.log import Log
 from auditor.logs.table.rounds import PAUSE
 from auditor.logs.table.rows import Row, first_of, rounds_at, time_of
-from auditor.logs.table.without_round import Stray
+from auditor.logs.table.without_round import RowWithoutRound
 from auditor.results.codes import Code
 
 HandRows = list[Row]
@@ -52,12 +52,12 @@ def plain_rounds(hands: Hands, rows: Mask) -> Iterator[Round]:
         yield Round(number, of_round, events.get(number, ()))
 
 
-class Tangle:
+class IrregularRound:
     """Sorts a round's rows into damaged, void and in play, and finds the dealer's cards."""
 
-    def __init__(self, round: Round, log: Log, ledger: Ledger) -> None:
+    def __init__(self, round: Round, log: Log, collector: Collector) -> None:
         self.rows = rows = round.rows
-        self._events, self._log, self.ledger = round.events, log, ledger
+        self._events, self._log, self.collector = round.events, log, collector
         self.damaged = [row for row in rows if not row.is_playable]
         readable = self._without_repeats([row for row in rows if row.is_playable])
         self.voided = [row for row in readable if row.result is Result.VOID]
@@ -66,14 +66,14 @@ class Tangle:
         self.dealer_row: Row | None = None
         self.dealer_in_doubt = False
         """An unreadable row may hold more of the dealer's cards."""
-        self.strays: list[Stray] = []
+        self.without_round: list[RowWithoutRound] = []
         """These rows of the log have lost their round, and may belong to this one."""
         self._report_unreadable_events()
         self._agree_on_dealer()
 
     def leave_unverified(self, rows: Iterable[Row]) -> None:
         """Note that some rows cannot be verified."""
-        self.ledger.unverified[[row.at for row in rows]] = True
+        self.collector.unverified[[row.at for row in rows]] = True
 
     def _report_unreadable_events(self) -> None:
         # At a shared seat, an event may stand once for each player.
@@ -82,7 +82,7 @@ class Tangle:
                 at_seat = next((row for row in self.rows if row.seat == event.seat), None)
                 row, why = at_seat or first_of(self.rows), event.damage.explanation
                 about, cell = About.SEAT if at_seat else About.ROUND, str(why.facts["cell"])
-                self.ledger.report(
+                self.collector.report(
                     Finding(Code.UNREADABLE_ROW, row.at, why, about, subject=cell, event=event)
                 )
                 may_be_his_card = event.of_dealer and event.event in (Event.CARD, None)
@@ -108,7 +108,7 @@ class Tangle:
                     "This row repeats line {line}, and is left out of all sums.",
                     line=str(first.line),
                 )
-                self.ledger.report(Finding(Code.DUPLICATE_ROW, row.at, message))
+                self.collector.report(Finding(Code.DUPLICATE_ROW, row.at, message))
                 repeats.add(row.at)
         return [row for row in rows if row.at not in repeats]
 
@@ -126,10 +126,10 @@ class Tangle:
             has_more = len(row.dealer_cards) > len(cards) and begins(row.dealer_cards, cards)
             if has_more and not row.hides_the_dealer:
                 self.dealer_row, cards = row, row.dealer_cards
-        if self._log.strays and not self._events:
-            self.strays = list(self._strays_that_fit(cards))
-        for stray in self.strays:
-            self.dealer_in_doubt |= len(stray.dealer_cards) > len(cards) or not cards
+        if self._log.rows_without_round and not self._events:
+            self.without_round = list(self._fitting_rows_without_round(cards))
+        for lost in self.without_round:
+            self.dealer_in_doubt |= len(lost.dealer_cards) > len(cards) or not cards
 
     def _report_dispute(self, one: Row, other: Row) -> None:
         message = say(
@@ -141,19 +141,19 @@ class Tangle:
             other_line=str(other.line),
         )
         first = first_of(self.rows)
-        self.ledger.report(Finding(Code.ROUND_CONFLICT, first.at, message, About.ROUND))
+        self.collector.report(Finding(Code.ROUND_CONFLICT, first.at, message, About.ROUND))
         self.leave_unverified(self.in_play)
         self.in_play = []
 
-    def _strays_that_fit(self, cards: Cards) -> Iterator[Stray]:
+    def _fitting_rows_without_round(self, cards: Cards) -> Iterator[RowWithoutRound]:
         first, time = self.rows[0], time_of(self.rows)
         for names in product({"", table_key(first.table)}, {"", first.shoe}):
-            for stray in self._log.strays.get(names, ()):
-                clocked = stray.time.has == time.has and time.has & Has.CLOCK
-                if clocked and abs(stray.time.seconds - time.seconds) > PAUSE:
+            for row in self._log.rows_without_round.get(names, ()):
+                clocked = row.time.has == time.has and time.has & Has.CLOCK
+                if clocked and abs(row.time.seconds - time.seconds) > PAUSE:
                     continue
-                if begins(cards, stray.dealer_cards) or begins(stray.dealer_cards, cards):
-                    yield stray
+                if begins(cards, row.dealer_cards) or begins(row.dealer_cards, cards):
+                    yield row
 
 
 def says_split(rows: Iterable[Row]) -> bool:
@@ -237,7 +237,7 @@ class SeatRows(NamedTuple):
     other_hand: OtherHand
 
 
-def seats_of(round: Tangle) -> Iterator[SeatRows]:
+def seats_of(round: IrregularRound) -> Iterator[SeatRows]:
     """Yield a round's seats, and report those whose rows clash or lack something."""
     by_seat: dict[str | int, list[Row]] = {}
     for row in _with_one_deal(round):
@@ -251,15 +251,15 @@ def seats_of(round: Tangle) -> Iterator[SeatRows]:
             yield _seat(round, rows, hands, unseen)
 
 
-def _report_clash(round: Tangle, rows: list[Row], clash: Phrase) -> None:
+def _report_clash(round: IrregularRound, rows: list[Row], clash: Phrase) -> None:
     finding = Finding(Code.ROUND_CONFLICT, first_of(rows).at, clash, About.SEAT)
     if not rows[0].shared and may_share_the_deal(rows):
         finding = finding._replace(other_rules=[setting(shared_hands=True)])
-    round.ledger.report(finding)
+    round.collector.report(finding)
     round.leave_unverified(rows)
 
 
-def _with_one_deal(round: Tangle) -> Iterator[Row]:
+def _with_one_deal(round: IrregularRound) -> Iterator[Row]:
     """Yield the rows in play, but for those of a shared seat whose players differ on the deal."""
     by_seat: dict[str, list[Row]] = {}
     for row in round.in_play:
@@ -296,11 +296,11 @@ def _hands(rows: list[Row]) -> list[HandRows]:
 class _Unseen:
     """The round's rows that are not in play, any of which may be a seat's other hand."""
 
-    def __init__(self, round: Tangle) -> None:
+    def __init__(self, round: IrregularRound) -> None:
         self._at_seat: dict[str, list[Row]] = {}
         for row in (*round.damaged, *round.voided):
             self._at_seat.setdefault(row.own_seat, []).append(row)
-        self._strays = round.strays
+        self._without_round = round.without_round
         self._anywhere = any(
             row.damage.spoils("seat") or not row.seat for row in round.damaged if row.damage
         ) or any(row.shared and not row.player for row in round.rows)
@@ -314,25 +314,27 @@ class _Unseen:
         ]
 
     def other_hand(self, rows: list[Row], beside: list[Row]) -> OtherHand:
-        """Return whether the rows beside a seat, or the strays, are a further hand of it."""
+        """Return whether the rows beside a seat, or those without a round, are a further hand."""
         for unseen in beside:
             numbered = unseen.hand and all(row.hand for row in rows)
             if (numbered or says_split([unseen])) and not (unseen.damage and unseen.damage.ragged):
                 return OtherHand.SURELY
         seat = rows[0].seat
-        astray = seat and any(stray.seat == seat and stray.dealer_cards for stray in self._strays)
+        is_lost = seat and any(row.seat == seat and row.dealer_cards for row in self._without_round)
         return (
             OtherHand.PERHAPS
-            if astray or not all(row.is_playable for row in beside)
+            if is_lost or not all(row.is_playable for row in beside)
             else OtherHand.NO
         )
 
     def may_hide_a_hand_of(self, seat: str) -> bool:
         """Return whether a row whose seat or round is unknown may be one of this seat."""
-        return self._anywhere or any(stray.seat in ("", seat) for stray in self._strays)
+        return self._anywhere or any(row.seat in ("", seat) for row in self._without_round)
 
 
-def _seat(round: Tangle, rows: list[Row], hands: list[HandRows], unseen: _Unseen) -> SeatRows:
+def _seat(
+    round: IrregularRound, rows: list[Row], hands: list[HandRows], unseen: _Unseen
+) -> SeatRows:
     beside, count = unseen.beside(rows), sum(map(_hands_behind, hands))
     whole = all(row.is_playable for row in beside)
     if count == 1 and rows[0].own_seat and says_split(rows) and not beside and not _has_twin(rows):
@@ -342,13 +344,13 @@ def _seat(round: Tangle, rows: list[Row], hands: list[HandRows], unseen: _Unseen
         else:
             message = say("The hand was split, but the log does not hold its other hand.")
             first = first_of(rows)
-            round.ledger.report(Finding(Code.INCOMPLETE_ROUND, first.at, message, About.SEAT))
+            round.collector.report(Finding(Code.INCOMPLETE_ROUND, first.at, message, About.SEAT))
     for hand in hands:
         if not is_dealt(hand[0].cards):
             whole = False
             message = say("The hand has only one card, and cannot be verified.")
             about = about_hand(hand)
-            round.ledger.report(Finding(Code.INCOMPLETE_ROUND, hand[0].at, message, about))
+            round.collector.report(Finding(Code.INCOMPLETE_ROUND, hand[0].at, message, about))
             round.leave_unverified(hand)
     return SeatRows(hands, count, whole, unseen.other_hand(rows, beside))
 

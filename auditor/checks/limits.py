@@ -9,7 +9,7 @@ import numpy as np
 from auditor.base.columns import Mask, cases, group
 from auditor.base.money import tidy, to_decimal, to_units
 from auditor.base.phrases import Phrase, say
-from auditor.checks.findings import About, Finding, Ledger
+from auditor.checks.findings import About, Collector, Finding
 from auditor.checks.replay import Bet, Replay, first_bet, seats_in
 from auditor.game.rules import Rules
 from auditor.game.settlement import is_outside_limits
@@ -17,7 +17,7 @@ from auditor.logs.fields import side_field
 from auditor.results.codes import Code
 
 
-def check_limits(replay: Replay, ledger: Ledger) -> None:
+def check_limits(replay: Replay, collector: Collector) -> None:
     """Report each stake that the table's limits do not allow."""
     bets, outside = replay.bets, np.zeros(len(replay.bets), np.bool_)
     opening = bets.amounts["bet"]
@@ -29,12 +29,14 @@ def check_limits(replay: Replay, ledger: Ledger) -> None:
             if own.min_bet or own.max_bet:
                 stakes = bets.units(side_field(name))[rows]
                 odd = (stakes != 0) & is_outside_limits(stakes, own.min_bet, own.max_bet)
-                _report_side_bets(replay, ledger, name, rows[odd & replay.played[rows]].tolist())
-    _report_bets(replay, ledger, outside & opening.given & replay.played & ~replay.free_splits.free)
-    _check_boxes(replay, ledger)
+                _report_side_bets(replay, collector, name, rows[odd & replay.played[rows]].tolist())
+    _report_bets(
+        replay, collector, outside & opening.given & replay.played & ~replay.free_splits.free
+    )
+    _check_boxes(replay, collector)
 
 
-def _report_bets(replay: Replay, ledger: Ledger, outside: Mask) -> None:
+def _report_bets(replay: Replay, collector: Collector, outside: Mask) -> None:
     """A split repeats the opening bet, so each player's bet is reported once."""
     for bets in replay.together(outside, replay.bets.seats):
         reported: Counter[tuple[str, int | None]] = Counter()
@@ -46,7 +48,7 @@ def _report_bets(replay: Replay, ledger: Ledger, outside: Mask) -> None:
                 if on_hand[bettor] > reported[bettor]:
                     reported[bettor] += 1
                     message = _outside_limits(to_decimal(bet.row.bet or 0), bet.rules)
-                    ledger.report(Finding(Code.BET_LIMIT, bet.at, message))
+                    collector.report(Finding(Code.BET_LIMIT, bet.at, message))
 
 
 def _outside_limits(bet: Decimal, rules: Rules) -> Phrase:
@@ -63,7 +65,7 @@ def _outside_limits(bet: Decimal, rules: Rules) -> Phrase:
     )
 
 
-def _report_side_bets(replay: Replay, ledger: Ledger, name: str, rows: list[int]) -> None:
+def _report_side_bets(replay: Replay, collector: Collector, name: str, rows: list[int]) -> None:
     for at in rows:
         rules, stake = replay.rules[at], to_decimal(int(replay.bets.units(side_field(name))[at]))
         limits, facts = rules.side_bets[name], {"bet": rules.pay_tables[name].title, "stake": stake}
@@ -79,10 +81,10 @@ def _report_side_bets(replay: Replay, ledger: Ledger, name: str, rows: list[int]
                 least=tidy(limits.min_bet or stake),
                 **facts,
             )
-        ledger.report(Finding(Code.BET_LIMIT, at, message, subject=name))
+        collector.report(Finding(Code.BET_LIMIT, at, message, subject=name))
 
 
-def _check_boxes(replay: Replay, ledger: Ledger) -> None:
+def _check_boxes(replay: Replay, collector: Collector) -> None:
     bets = replay.bets
     limited = replay.played & replay.rules.where(attrgetter("max_box"))
     if not limited.any():
@@ -94,10 +96,10 @@ def _check_boxes(replay: Replay, ledger: Ledger) -> None:
     np.add.at(in_all, boxes, bets.units("bet") * limited)
     most = np.array([to_units(each.max_box or Decimal(0)) for each in replay.rules.values], object)
     for box in replay.together(limited & (in_all[boxes] > most[replay.rules.codes]), boxes):
-        _report_box(ledger, [bet for bet in box if bet.played])
+        _report_box(collector, [bet for bet in box if bet.played])
 
 
-def _report_box(ledger: Ledger, box: list[Bet]) -> None:
+def _report_box(collector: Collector, box: list[Bet]) -> None:
     opening: list[int] = []
     for seat in seats_in(box):
         # A split repeats the opening bets, so only the hand that holds the most of them counts.
@@ -114,7 +116,7 @@ def _report_box(ledger: Ledger, box: list[Bet]) -> None:
         )
         subject = f"box {box[0].row.currency}"
         finding = Finding(Code.BET_LIMIT, first_bet(box).at, message, About.SEAT, subject=subject)
-        ledger.report(finding, (bet.at for bet in box))
+        collector.report(finding, (bet.at for bet in box))
 
 
 def _bets_on(hand: list[Bet]) -> list[int]:

@@ -164,18 +164,18 @@ def _with_fact_read(bets: Bets, fact: _OpenFact, later: Sequence[_Finder]) -> Be
     is_possible = (words == np.min(words, axis=0))[:, groups] | (not bets.log.has_money)
     differs = (in_doubt & is_possible).any(axis=0) & ~in_doubt[best, np.arange(len(rows))]
     unsure = rows[differs & anywhere(is_open, groups)]
-    doubts = bets.doubts.replaced(unsure, Column.repeating(fact.why, len(unsure)))
-    return replace(bets, doubts=doubts, **{fact.column: merged})
+    why_unverified = bets.why_unverified.replaced(unsure, Column.repeating(fact.why, len(unsure)))
+    return replace(bets, why_unverified=why_unverified, **{fact.column: merged})
 
 
 def _score(bets: Bets, owners: Ints) -> _Score:
     replay = Replay(bets)
-    ledger = run_checks(replay)
+    collector = run_checks(replay)
     off, money, findings = np.zeros((3, len(bets)))
-    findings[ledger.unverified] = 0.5  # A reading that can be verified is the better one.
-    findings[list(ledger.waiting)] = 1
-    in_doubt = ledger.unverified.copy()
-    for finding in ledger.findings:
+    findings[collector.unverified] = 0.5  # A reading that can be verified is the better one.
+    findings[list(collector.waiting)] = 1
+    in_doubt = collector.unverified.copy()
+    for finding in collector.findings:
         findings[finding.at] += 1
         if finding.paid is not None and finding.due is not None:
             off[finding.at] += finding.paid - finding.due
@@ -183,6 +183,6 @@ def _score(bets: Bets, owners: Ints) -> _Score:
         else:
             in_doubt[finding.at] = True
     in_doubt |= np.bincount(owners, off)[owners] != 0
-    words = judge(is_wrong_word, bets.results, ledger.rulings).where()
+    words = judge(is_wrong_word, bets.results, collector.rulings).where()
     played = replay.played
     return _Score(words * played, money * played, findings * played, in_doubt & played)

@@ -14,7 +14,7 @@ from auditor.base.columns import (
 from auditor.base.money import UNIT, to_decimal
 from auditor.base.phrases import Phrase, say
 from auditor.base.vocabulary import Decision, Event
-from auditor.checks.findings import About, Finding, Ledger, Setting
+from auditor.checks.findings import About, Collector, Finding, Setting
 from auditor.checks.former_ids import late_bet_subject
 from auditor.checks.irregular_rounds import plain_rounds
 from auditor.checks.rule_settings import setting, under
@@ -33,7 +33,7 @@ from auditor.results.codes import Code
 _IN_TURN = (Decision.HIT, Decision.STAND, Decision.DOUBLE, Decision.SPLIT)
 
 
-def check_order(hands: EventHands, in_force: InForce, ledger: Ledger) -> None:
+def check_order(hands: EventHands, in_force: InForce, collector: Collector) -> None:
     """Report each bet after a round's first card, and each round's first card that came early."""
     timeline = hands.timeline
     if not len(hands):
@@ -55,7 +55,7 @@ def check_order(hands: EventHands, in_force: InForce, ledger: Ledger) -> None:
     other_rules = rules.map(lambda each: under(each, _other_game(each)))
     still_early = _out_of_turn(timeline, sound, late, other_rules)
     for round in plain_rounds(hands, rows):
-        reporter = _Reporter(round.rows, hands.log, ledger)
+        reporter = _Reporter(round.rows, hands.log, collector)
         for event in (event for event in round.events if late[event.at]):
             reporter.report_late(event)
         if card := next((event for event in round.events if early[event.at]), None):
@@ -92,8 +92,8 @@ def _out_of_turn(timeline: Timeline, sound: Mask, late: Mask, rules: Column[Rule
 class _Reporter:
     """Lays the faults of one round's events to its rows."""
 
-    def __init__(self, rows: list[Row], log: Log, ledger: Ledger) -> None:
-        self._all, self._log, self._ledger = rows, log, ledger
+    def __init__(self, rows: list[Row], log: Log, collector: Collector) -> None:
+        self._all, self._log, self._collector = rows, log, collector
         self._flagged: set[tuple[str, str | None]] = set()
         self._rows: dict[tuple[str, str | None], list[Row]] = {}
         """The rows are kept by their seat and player, and by their seat alone."""
@@ -133,7 +133,7 @@ class _Reporter:
         whose, about = (event.seat, player), About.SEAT if player is None else About.BET
         rows = self._rows.get(whose, self._all)
         finding = Finding(code, rows[0].at, message, about if whose in self._rows else About.ROUND)
-        self._ledger.report(
+        self._collector.report(
             finding._replace(subject=subject, event=event, other_rules=others),
             () if whose in self._flagged else (row.at for row in rows),
         )

@@ -10,7 +10,7 @@ from auditor.base.columns import Column, Ints, Mask, Selection, judge
 from auditor.base.money import UNIT, as_net, as_written
 from auditor.base.phrases import Phrase, joined, say
 from auditor.base.vocabulary import RESULTS, Basis, Decision, Decisions, Result
-from auditor.checks.findings import Entries, Finding, Ledger, Listed
+from auditor.checks.findings import Collector, Entries, Finding, Listed
 from auditor.checks.former_ids import by_first_reading
 from auditor.checks.other_rules import other_settlements
 from auditor.checks.possible_sums import (
@@ -70,12 +70,12 @@ class _Held(NamedTuple):
         return self.sums.chosen(self.readings)
 
 
-def check_payouts(replay: Replay, ledger: Ledger) -> None:
+def check_payouts(replay: Replay, collector: Collector) -> None:
     """Settle every bet that no account has taken in, and report those that were paid wrongly."""
-    ledger.unverified |= replay.cashed_out
-    _leave_without_sums(replay, ledger)
-    alone = replay.played & ~ledger.summed & ~replay.lacks_a_sum & ~replay.lacks_its_stake
-    _check_cash_outs(replay, ledger, np.flatnonzero(alone & replay.cashed_out))
+    collector.unverified |= replay.cashed_out
+    _leave_without_sums(replay, collector)
+    alone = replay.played & ~collector.summed & ~replay.lacks_a_sum & ~replay.lacks_its_stake
+    _check_cash_outs(replay, collector, np.flatnonzero(alone & replay.cashed_out))
     alone &= ~replay.cashed_out
 
     # Nearly every bet has one reading, and is right by it.
@@ -83,29 +83,29 @@ def check_payouts(replay: Replay, ledger: Ledger) -> None:
     plain = alone & replay.certain & ~replay.open_facts.where() & logged.is_right
     rows = np.flatnonzero(plain)
     stakes, paid = replay.settlement.stakes.whole[rows], logged.paid[rows]
-    ledger.entries.append(Entries(None, rows, stakes, paid, paid))
-    ledger.note_rulings(rows, replay.settlement.rulings.take(rows))
+    collector.entries.append(Entries(None, rows, stakes, paid, paid))
+    collector.note_rulings(rows, replay.settlement.rulings.take(rows))
     rows = rows[replay.bets.results.where()[rows]]
-    check_words(replay, ledger, rows, replay.settlement.rulings.take(rows))
+    check_words(replay, collector, rows, replay.settlement.rulings.take(rows))
 
     rows = np.flatnonzero(alone & ~plain)
     held = _Held.against(replay, rows, replay.ends.take(rows))
     unrecorded = ~held.sums.any_fits
-    unrecorded[unrecorded] = _report_unrecorded(replay, ledger, rows[unrecorded])
-    _conclude(replay, ledger, held.take(~unrecorded) if unrecorded.any() else held)
+    unrecorded[unrecorded] = _report_unrecorded(replay, collector, rows[unrecorded])
+    _conclude(replay, collector, held.take(~unrecorded) if unrecorded.any() else held)
 
 
-def _leave_without_sums(replay: Replay, ledger: Ledger) -> None:
+def _leave_without_sums(replay: Replay, collector: Collector) -> None:
     """A hand whose sum is unknown is unverified, and may still have needed the dealer's cards."""
     unstaked = replay.played & replay.lacks_its_stake & ~replay.lacks_a_sum
-    _check_directions(replay, ledger, np.flatnonzero(unstaked))
+    _check_directions(replay, collector, np.flatnonzero(unstaked))
     rows = np.flatnonzero(replay.played & (replay.lacks_a_sum | unstaked))
     readings = replay.readings(rows, replay.ends.take(rows))
     rows = rows[readings.where(lambda own: all(each.waits for each in own))]
-    ledger.wait(map(Listed, rows.tolist(), replay.bets.rows(rows)))
+    collector.wait(map(Listed, rows.tolist(), replay.bets.rows(rows)))
 
 
-def _check_directions(replay: Replay, ledger: Ledger, rows: Ints) -> None:
+def _check_directions(replay: Replay, collector: Collector, rows: Ints) -> None:
     """With a stake of unknown size, only a sum that goes the wrong way is sure to be wrong."""
     written, some_stake = replay.bets.units("payout")[rows], np.full(len(rows), UNIT)
 
@@ -117,11 +117,11 @@ def _check_directions(replay: Replay, ledger: Ledger, rows: Ints) -> None:
         return Allowed(written, bounds)
 
     sums = PossibleSums.of(map(allowed, each_of(replay.readings(rows, replay.ends.take(rows)))))
-    ledger.leave_unchecked("", Unchecked.FREE_STAKE, rows[sums.any_fits])
+    collector.leave_unchecked("", Unchecked.FREE_STAKE, rows[sums.any_fits])
     wrong = Entries(None, rows, np.zeros_like(written), sums.paid, sums.due).take(~sums.any_fits)
     codes = Column.repeating(Code.WRONG_AMOUNT, len(wrong.rows))
     for finding in findings_from_nearest(codes, wrong, np.zeros(len(wrong.rows), np.bool_)):
-        ledger.report(finding)
+        collector.report(finding)
 
 
 def _allowed(replay: Replay, settlement: Settlement, waits: Mask | bool = False) -> Allowed:
@@ -168,42 +168,42 @@ def _entries(replay: Replay, held: _Held) -> Entries:
     return Entries(None, held.rows, stakes, held.sums.paid, held.sums.due)
 
 
-def _check_cash_outs(replay: Replay, ledger: Ledger, rows: Ints) -> None:
+def _check_cash_outs(replay: Replay, collector: Collector, rows: Ints) -> None:
     """The house's price is not in the rules, so only a sum beyond all reason is a finding."""
     held = _Held.against(replay, rows, replay.ends.take(rows))
-    ledger.note_rulings(rows, replay.settlement.rulings.take(rows))
-    ledger.entries.append(_entries(replay, held)._replace(due=None))
+    collector.note_rulings(rows, replay.settlement.rulings.take(rows))
+    collector.entries.append(_entries(replay, held)._replace(due=None))
     wrong = _entries(replay, held).take(~held.sums.any_fits & replay.log.has_money)
     codes = Column.repeating(Code.WRONG_AMOUNT, len(wrong.rows))
     why = say("Whatever the price of the cash-out")
     for finding in findings_from_nearest(codes, wrong, np.zeros(len(wrong.rows), np.bool_), why):
-        ledger.report(finding)
+        collector.report(finding)
 
 
-def _conclude(replay: Replay, ledger: Ledger, held: _Held) -> None:
+def _conclude(replay: Replay, collector: Collector, held: _Held) -> None:
     rows, _, sums = held
-    conclude(replay, ledger, _entries(replay, held), sums, replay.open_facts.take(rows))
+    conclude(replay, collector, _entries(replay, held), sums, replay.open_facts.take(rows))
     ended, is_known = held.nearest.map(attrgetter("ruling")), sums.verified | ~sums.is_open
-    ledger.note_rulings(rows[is_known], ended.take(is_known))
+    collector.note_rulings(rows[is_known], ended.take(is_known))
     right = sums.any_fits & ~sums.waiting
-    check_words(replay, ledger, rows[right], ended.take(right))
+    check_words(replay, collector, rows[right], ended.take(right))
 
     wrong = held.take(~sums.any_fits)
     # A sum that follows from the dealer's wrong draw belongs to the finding about that.
     ends = replay.draws.take(wrong.rows).map(attrgetter("mistaken_ends"))
-    as_laid = ends.where()
-    ends = Column.listing(ends.at(as_laid))
-    as_laid[as_laid] = _Held.against(replay, wrong.rows[as_laid], ends).sums.any_fits
-    on_surplus = wrong.take(as_laid & ~wrong.sums.waiting)
-    ledger.list_as_laid(listed_bets(replay, _entries(replay, on_surplus)))
+    with_surplus = ends.where()
+    ends = Column.listing(ends.at(with_surplus))
+    with_surplus[with_surplus] = _Held.against(replay, wrong.rows[with_surplus], ends).sums.any_fits
+    on_surplus = wrong.take(with_surplus & ~wrong.sums.waiting)
+    collector.list_paid_with_surplus(listed_bets(replay, _entries(replay, on_surplus)))
     if replay.log.has_money:
-        _report_open(replay, ledger, wrong.take(~as_laid & wrong.sums.is_open))
-        _report_wrong(replay, ledger, wrong.take(~as_laid & ~wrong.sums.is_open))
+        _report_open(replay, collector, wrong.take(~with_surplus & wrong.sums.is_open))
+        _report_wrong(replay, collector, wrong.take(~with_surplus & ~wrong.sums.is_open))
     else:
-        _report_wrong(replay, ledger, wrong.take(~as_laid & ~wrong.sums.waiting))
+        _report_wrong(replay, collector, wrong.take(~with_surplus & ~wrong.sums.waiting))
 
 
-def _report_open(replay: Replay, ledger: Ledger, held: _Held) -> None:
+def _report_open(replay: Replay, collector: Collector, held: _Held) -> None:
     """Report the payouts that fit none of several readings."""
     sums, wrong = held.sums, _entries(replay, held)
     directions = Signs.of(sums.paid, sums.due).map(attrgetter("paid"))
@@ -215,7 +215,9 @@ def _report_open(replay: Replay, ledger: Ledger, held: _Held) -> None:
     for finding, code, due, settings in zip(
         findings, first_codes.at(), first_dues, others.at(), strict=True
     ):
-        ledger.report(finding._replace(other_rules=settings, formerly=by_first_reading(code, due)))
+        collector.report(
+            finding._replace(other_rules=settings, formerly=by_first_reading(code, due))
+        )
 
 
 def _common_code(readings: tuple[BetReading, ...], direction: int) -> Code:
@@ -224,7 +226,7 @@ def _common_code(readings: tuple[BetReading, ...], direction: int) -> Code:
     return codes.pop() if is_agreed else Code.WRONG_AMOUNT
 
 
-def check_words(replay: Replay, ledger: Ledger, rows: Ints, ended: Column[Ruling]) -> None:
+def check_words(replay: Replay, collector: Collector, rows: Ints, ended: Column[Ruling]) -> None:
     """Report the bets whose money is right, but whose result says something else."""
     words = replay.bets.results.take(rows)
     wrong = judge(is_wrong_word, words, ended).where()
@@ -233,24 +235,26 @@ def check_words(replay: Replay, ledger: Ledger, rows: Ints, ended: Column[Ruling
         rescued = wrong & words.among(Result.SURRENDER)
         wrong[rescued] = ~_offered(replay, rows[rescued], "rescue").where()
     columns = (replay.bets.results, replay.plays, replay.draws, replay.rules)
-    wrong[wrong] = ~judge(_is_word_as_laid, *(each.take(rows[wrong]) for each in columns)).where()
+    wrong[wrong] = ~judge(
+        _is_word_with_surplus, *(each.take(rows[wrong]) for each in columns)
+    ).where()
     whys = _whys(replay, rows[wrong], ended.take(wrong))
     for at, why, word in zip(rows[wrong].tolist(), whys.at(), words.at(wrong), strict=True):
         assert word
         message = say(
             '{why}, but the log says "{word}". No money is affected.', why=why, word=RESULTS[word]
         )
-        ledger.report(Finding(Code.RESULT_MISMATCH, at, message, subject=word))
+        collector.report(Finding(Code.RESULT_MISMATCH, at, message, subject=word))
 
 
-def _is_word_as_laid(word: Result, play: Play, draw: Draw, rules: Rules) -> bool:
+def _is_word_with_surplus(word: Result, play: Play, draw: Draw, rules: Rules) -> bool:
     """Return whether a result comes from the dealer's surplus cards, which have their finding.
 
     The money can be right all the same, since a free hand that loses is due nothing.
     """
-    if not (play.free_hand and draw.as_laid):
+    if not (play.free_hand and draw.with_surplus):
         return False
-    return word in ruling(play.finish, draw.as_laid, rules).right_words
+    return word in ruling(play.finish, draw.with_surplus, rules).right_words
 
 
 def is_wrong_word(word: Result | None, ended: Ruling | None) -> bool:
@@ -263,7 +267,7 @@ def _whys(replay: Replay, rows: Ints, ended: Column[Any]) -> Column[Phrase]:
     return judge(why_settled, ended, replay.plays.take(rows), replay.ends.take(rows).map(min))
 
 
-def _report_unrecorded(replay: Replay, ledger: Ledger, rows: Ints) -> Mask:
+def _report_unrecorded(replay: Replay, collector: Collector, rows: Ints) -> Mask:
     """Report and return the bets whose sum fits a decision that the log cannot show."""
     log, bets, found = replay.log, replay.bets, np.zeros(len(rows), np.bool_)
     if log.has("decisions"):
@@ -285,7 +289,7 @@ def _report_unrecorded(replay: Replay, ledger: Ledger, rows: Ints) -> Mask:
         moves = _offered(replay, rows, decision)
         hidden = may_hide[decision] & ~found & moves.where() & bets.dealer_values.take(rows).where()
         offered = Column.listing(moves.at(hidden))
-        found[hidden] = _report_if_fitting(replay, ledger, rows[hidden], offered, name)
+        found[hidden] = _report_if_fitting(replay, collector, rows[hidden], offered, name)
     return found
 
 
@@ -300,7 +304,7 @@ def _offered(replay: Replay, rows: Ints, move: str) -> Column[Decisions]:
 
 
 def _report_if_fitting(
-    replay: Replay, ledger: Ledger, rows: Ints, made: Column[Decisions], decision: Phrase
+    replay: Replay, collector: Collector, rows: Ints, made: Column[Decisions], decision: Phrase
 ) -> Mask:
     ends = replay.draws.take(rows).map(lambda draw: draw.ends | draw.mistaken_ends)
     sums = _Held.against(replay, rows, ends, made).sums
@@ -313,17 +317,17 @@ def _report_if_fitting(
     )
     for at, units in zip(rows.tolist(), paid.tolist(), strict=True):
         shown = units if replay.log.has_money else None
-        ledger.report(Finding(Code.UNRECORDED_DECISION, at, message, paid=shown))
-    ledger.unverified[rows] = True
+        collector.report(Finding(Code.UNRECORDED_DECISION, at, message, paid=shown))
+    collector.unverified[rows] = True
     held = _Held.against(replay, rows, replay.ends.take(rows), made)
     waiting = held.take(held.sums.waiting)
     why = replay.open_facts.take(waiting.rows)
-    conclude(replay, ledger, _entries(replay, waiting), waiting.sums, why)
-    ledger.entries.append(Entries(None, rows, replay.settlement.stakes.whole[rows], paid, None))
+    conclude(replay, collector, _entries(replay, waiting), waiting.sums, why)
+    collector.entries.append(Entries(None, rows, replay.settlement.stakes.whole[rows], paid, None))
     return fits
 
 
-def _report_wrong(replay: Replay, ledger: Ledger, held: _Held) -> None:
+def _report_wrong(replay: Replay, collector: Collector, held: _Held) -> None:
     wrong = _entries(replay, held)
     rows, ended = wrong.rows, replay.settlement.rulings.take(wrong.rows)
     blackjacks = Column.repeating(Ruling(Outcome.BLACKJACK), len(rows))
@@ -335,11 +339,11 @@ def _report_wrong(replay: Replay, ledger: Ledger, held: _Held) -> None:
     codes = judge(name_fault, ended, replay.finishes.take(rows), directions, Column.of(overrated))
     if replay.log.has_money:
         messages = judge(_sentence, codes, ended, whys, signs, replay.rules.take(rows))
-        ledger.report_sums(codes, messages, wrong, "", other_settlements(replay, codes, wrong))
+        collector.report_sums(codes, messages, wrong, "", other_settlements(replay, codes, wrong))
     else:
         messages = judge(_sentence_without_sums, codes, whys, words)
         for finding in map(Finding, codes.at(), rows.tolist(), messages.at()):
-            ledger.report(finding)
+            collector.report(finding)
 
 
 def name_fault(

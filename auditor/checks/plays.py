@@ -13,7 +13,7 @@ from auditor.base.money import to_decimal
 from auditor.base.phrases import Phrase, joined, say
 from auditor.base.vocabulary import Decision
 from auditor.checks.bets import Bets
-from auditor.checks.findings import About, Finding, Ledger
+from auditor.checks.findings import About, Collector, Finding
 from auditor.checks.irregular_rounds import about_hand
 from auditor.checks.replay import Bet, Replay, Seat, first_bet, seats_in
 from auditor.checks.rule_settings import each_value, setting
@@ -85,12 +85,12 @@ SplitHands = list[list[Bet]]
 """These are the bets of one player, or of all who have no name, on each hand of a split."""
 
 
-def check_plays(replay: Replay, ledger: Ledger) -> None:
+def check_plays(replay: Replay, collector: Collector) -> None:
     """Report what the house rules forbid, and decisions that do not explain the cards."""
     ended_by_peek = replay.dealer_blackjack & replay.peeked
-    _check_hands(replay, ledger, ended_by_peek)
-    _check_splits(replay, ledger)
-    _check_peek(replay, ledger, ended_by_peek)
+    _check_hands(replay, collector, ended_by_peek)
+    _check_splits(replay, collector)
+    _check_peek(replay, collector, ended_by_peek)
 
 
 def _finding(fault: Fault, at: int, about: About, **facts: object) -> Finding:
@@ -99,7 +99,7 @@ def _finding(fault: Fault, at: int, about: About, **facts: object) -> Finding:
     return Finding(code, at, message, about, subject=fault.name, other_rules=others)
 
 
-def _check_hands(replay: Replay, ledger: Ledger, ended_by_peek: Mask) -> None:
+def _check_hands(replay: Replay, collector: Collector, ended_by_peek: Mask) -> None:
     """A hand gets one finding for its play, however many have bet on it."""
     faults = _faults(replay, ended_by_peek)
     faulty = replay.played & faults.where()
@@ -118,7 +118,7 @@ def _check_hands(replay: Replay, ledger: Ledger, ended_by_peek: Mask) -> None:
             bet=to_decimal(bet.row.bet or 0),
             double=to_decimal(bet.row.double or 0),
         )
-        ledger.report(finding, (each.at for each in at_fault))
+        collector.report(finding, (each.at for each in at_fault))
 
 
 def _faults(replay: Replay, ended_by_peek: Mask) -> Column[Any]:
@@ -142,7 +142,7 @@ def _faults(replay: Replay, ended_by_peek: Mask) -> Column[Any]:
     return faults.replaced(rows, own.take(rows))
 
 
-def _check_splits(replay: Replay, ledger: Ledger) -> None:
+def _check_splits(replay: Replay, collector: Collector) -> None:
     bets = replay.bets
     rows = np.flatnonzero(replay.split & bets.seated)
     seats = group(replay.split_seats[rows])
@@ -168,22 +168,24 @@ def _check_splits(replay: Replay, ledger: Ledger) -> None:
         )
         if faults[first.at] is Fault.SPLIT_TOO_OFTEN:
             finding = finding._replace(other_rules=[setting(max_hands=first.hand_count)])
-        ledger.report(finding, (bet.at for bet in seat))
+        collector.report(finding, (bet.at for bet in seat))
 
 
-def _check_peek(replay: Replay, ledger: Ledger, ended_by_peek: Mask) -> None:
+def _check_peek(replay: Replay, collector: Collector, ended_by_peek: Mask) -> None:
     """A dealer who peeks and finds a blackjack deals no more cards: one mistake for the round."""
     played_on = replay.played_on(ended_by_peek)
-    ledger.flagged |= played_on
+    collector.flagged |= played_on
     message = say(
         "The dealer peeks at this table and had a blackjack, but the hands were played on."
     )
     others = each_value("hole_card")
     for at in replay.bets.openings(played_on).tolist():
-        ledger.report(Finding(Code.ILLEGAL_DECISION, at, message, About.ROUND, other_rules=others))
+        collector.report(
+            Finding(Code.ILLEGAL_DECISION, at, message, About.ROUND, other_rules=others)
+        )
 
 
-def check_stakes(replay: Replay, ledger: Ledger) -> None:
+def check_stakes(replay: Replay, collector: Collector) -> None:
     """Report split hands whose bets differ, or that hold one insurance or side bet twice."""
     in_doubt = replay.played & replay.split
     if not in_doubt.any():
@@ -200,7 +202,7 @@ def check_stakes(replay: Replay, ledger: Ledger) -> None:
             at, account = first_bet(bets).at, [bet.at for bet in bets]
             for subject, message in _objections(replay.log, hands):
                 finding = Finding(Code.ILLEGAL_DECISION, at, message, About.ACCOUNT)
-                ledger.report(finding._replace(subject=subject, account=account))
+                collector.report(finding._replace(subject=subject, account=account))
 
 
 def _may_disagree(bets: Bets, opening: Ints) -> Mask:

@@ -17,7 +17,7 @@ from auditor.base.columns import Column, Ints, Mask, cases, judge
 from auditor.base.money import to_decimal
 from auditor.base.phrases import Phrase, say
 from auditor.base.threads import lazy
-from auditor.checks.findings import Entries, Finding, Ledger, Listed
+from auditor.checks.findings import Collector, Entries, Finding, Listed
 from auditor.checks.reasons import DIFFERENCE, Signs, did, missettled
 from auditor.checks.replay import Replay
 from auditor.game.outcomes import Unchecked
@@ -161,7 +161,7 @@ def nth_of(choices: Column[tuple[T, ...]], positions: Ints) -> Column[T]:
 
 def conclude(
     replay: Replay,
-    ledger: Ledger,
+    collector: Collector,
     entries: Entries,
     sums: PossibleSums,
     why: Column[Unchecked | None] | None = None,
@@ -173,17 +173,17 @@ def conclude(
     """
     entries = entries._replace(paid=sums.paid, due=sums.due)
     unverified = sums.waiting | (sums.any_fits & ~sums.verified)
-    ledger.entries += [entries.take(~unverified), entries.take(unverified)._replace(due=None)]
+    collector.entries += [entries.take(~unverified), entries.take(unverified)._replace(due=None)]
     waiting = sums.take(sums.waiting)
     bounds = Due(waiting.least.min(axis=0), waiting.most.max(axis=0))
-    ledger.wait(listed_bets(replay, entries.take(sums.waiting)._replace(due=None), bounds))
+    collector.wait(listed_bets(replay, entries.take(sums.waiting)._replace(due=None), bounds))
     unverified &= ~sums.waiting
     is_jackpot = sums.is_jackpot.all(axis=0)
-    ledger.leave_unchecked(name, Unchecked.JACKPOT, entries.rows[unverified & is_jackpot])
+    collector.leave_unchecked(name, Unchecked.JACKPOT, entries.rows[unverified & is_jackpot])
     why = why or Column.repeating(None, len(entries.rows))
     for (reason,), own in cases(why.take(unverified & ~is_jackpot)):
         rows = entries.rows[unverified & ~is_jackpot][own]
-        ledger.leave_unchecked(name, reason or Unchecked.CARDS_UNCLEAR, rows)
+        collector.leave_unchecked(name, reason or Unchecked.CARDS_UNCLEAR, rows)
     return entries
 
 
@@ -217,7 +217,7 @@ def listed_bets(replay: Replay, entries: Entries, bounds: Due[Ints] | None = Non
 
 
 def report_missettled(
-    ledger: Ledger,
+    collector: Collector,
     code: Code,
     whys: Column[Phrase],
     wrong: Entries,
@@ -227,4 +227,4 @@ def report_missettled(
     assert wrong.due is not None
     messages = judge(missettled, whys, Signs.of(wrong.paid, wrong.due))
     codes = Column.repeating(code, len(wrong.rows))
-    ledger.report_sums(codes, messages, wrong, subject)
+    collector.report_sums(codes, messages, wrong, subject)

@@ -380,14 +380,14 @@ class Replay:
     @lazy
     def open_facts(self) -> Column[Unchecked | None]:
         """What the log leaves open about each hand's play or stake, apart from any cards."""
-        doubts = {
+        reasons = {
             Unchecked.FREE_STAKE: self.free_splits.unclear | (self._may_double_free & self.doubled),
             Unchecked.DOUBLE_UNCLEAR: self._may_have_declined,
             Unchecked.SPLIT_UNCLEAR: self.maybe_split,
         }
-        if not any(rows.any() for rows in doubts.values()):
+        if not any(rows.any() for rows in reasons.values()):
             return Column.repeating(None, len(self.bets))
-        return Column(np.select(list(doubts.values()), [1, 2, 3]), [None, *doubts])
+        return Column(np.select(list(reasons.values()), [1, 2, 3]), [None, *reasons])
 
     @lazy
     def certain(self) -> Mask:

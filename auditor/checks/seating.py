@@ -1,6 +1,6 @@
 """Sort the rows of a log into seats and hands, and set aside those that cannot be replayed.
 
-In nearly every round the columns say how the rows belong together. The few others are untangled one
+In nearly every round the columns say how the rows belong together. The few others are resolved one
 by one, and their seats then join the same columns.
 """
 
@@ -10,8 +10,8 @@ import numpy as np
 
 from auditor.base.columns import Mask, anywhere, departs, group, group_sizes, runs
 from auditor.base.vocabulary import Decision, Result
-from auditor.checks.findings import Finding, Ledger
-from auditor.checks.irregular_rounds import Round, Tangle, plain_rounds, seats_of
+from auditor.checks.findings import Collector, Finding
+from auditor.checks.irregular_rounds import IrregularRound, Round, plain_rounds, seats_of
 from auditor.logs.cells.flaws import OF_MISSING_EVENTS, OF_UNREADABLE_EVENTS
 from auditor.logs.events.hands import EventHands
 from auditor.logs.table.hands import Hands
@@ -23,7 +23,7 @@ class Seating:
     """Says for each row how it belongs to its round."""
 
     def __init__(self, rows: int) -> None:
-        self.ledger = Ledger(rows)
+        self.collector = Collector(rows)
         """It holds what is wrong with the record itself."""
         self.hands, self.hand_count = np.arange(rows), np.ones(rows, np.int64)
         self.in_play, self.seated, self.void, self.dealer_in_doubt = np.zeros((4, rows), np.bool_)
@@ -33,13 +33,13 @@ class Seating:
         self.other_hand = np.zeros(rows, np.int64)
         self.dealer_rows = np.full(rows, -1)
         """Each row points to the one that holds its round's dealer's cards, or has -1."""
-        self.untangled = np.zeros(rows, np.bool_)
+        self.resolved = np.zeros(rows, np.bool_)
 
-    def untangle(self, plain: Round, log: Log) -> None:
+    def resolve(self, plain: Round, log: Log) -> None:
         """Seat the rows of one round."""
-        round = Tangle(plain, log, self.ledger)
+        round = IrregularRound(plain, log, self.collector)
         every = np.array([row.at for row in round.rows])
-        self.untangled[every] = True
+        self.resolved[every] = True
         self.in_play[every] = self.seated[every] = False
         self.in_play[[row.at for row in round.in_play]] = True
         self.void[[row.at for row in round.voided]] = True
@@ -52,14 +52,14 @@ class Seating:
                     self.hand_count[at], self.whole[at] = seat.hand_count, seat.whole
                     self.other_hand[at] = seat.other_hand
 
-    def rows_in_doubt(self) -> int:
-        """Return a number that grows whenever untangling puts a split or a dealer in doubt."""
+    def count_uncertain(self) -> int:
+        """Return a number that grows whenever resolving puts a split or a dealer in doubt."""
         return int(self.other_hand.sum() + self.dealer_in_doubt.sum())
 
-    def untangle_rounds(self, hands: Hands, rows: Mask) -> None:
+    def resolve_rounds(self, hands: Hands, rows: Mask) -> None:
         """Seat one by one the rounds that these rows are in, unless that has been done."""
-        for round in plain_rounds(hands, anywhere(rows & ~self.untangled, hands.rounds)):
-            self.untangle(round, hands.log)
+        for round in plain_rounds(hands, anywhere(rows & ~self.resolved, hands.rounds)):
+            self.resolve(round, hands.log)
 
 
 def seating_of(hands: Hands) -> Seating:
@@ -69,13 +69,13 @@ def seating_of(hands: Hands) -> Seating:
     seating.hand_count[:] = hands.hand_count
     seating.in_play[:] = seating.seated[:] = ~hands.unplayable
     _report_unreadable(hands, seating)
-    seating.untangle_rounds(hands, np.any([doubt(hands) for doubt in DOUBTS], axis=0))
+    seating.resolve_rounds(hands, np.any([find(hands) for find in IRREGULARITIES], axis=0))
     return seating
 
 
 def _report_unreadable(hands: Hands, seating: Seating) -> None:
     rows = np.flatnonzero(hands.unreadable)
-    seating.ledger.unverified[rows] = True
+    seating.collector.unverified[rows] = True
     seating.dealer_rows[hands.hides_the_dealer] = -1
     for at, damage in zip(rows.tolist(), hands.damage_at(rows), strict=True):
         if damage.flaw not in OF_UNREADABLE_EVENTS:  # Such an event is reported by itself.
@@ -83,7 +83,7 @@ def _report_unreadable(hands: Hands, seating: Seating) -> None:
                 Code.INCOMPLETE_ROUND if damage.flaw in OF_MISSING_EVENTS else Code.UNREADABLE_ROW
             )
             why = damage.explanation
-            seating.ledger.report(Finding(code, at, why, subject=str(why.facts["cell"])))
+            seating.collector.report(Finding(code, at, why, subject=str(why.facts["cell"])))
 
 
 def _unreadable_beside_others(hands: Hands) -> Mask:
@@ -162,7 +162,7 @@ def _whole_round_twice(hands: Hands) -> Mask:
     return ~anywhere(~hands.repeats_a_bettor, hands.rounds)
 
 
-DOUBTS: list[Callable[[Hands], Mask]] = [
+IRREGULARITIES: list[Callable[[Hands], Mask]] = [
     _unreadable_beside_others,
     _unreadable_dealer,
     _unreadable_events,

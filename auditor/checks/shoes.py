@@ -30,7 +30,7 @@ from auditor.base.columns import (
     size,
 )
 from auditor.base.phrases import Phrase, joined, say
-from auditor.checks.findings import About, Finding, Ledger
+from auditor.checks.findings import About, Collector, Finding
 from auditor.checks.former_ids import VERSIONS_THAT_COUNTED_OTHERWISE, versions_that_left_out
 from auditor.checks.replay import Replay
 from auditor.checks.rule_settings import each_value, setting
@@ -124,10 +124,10 @@ def _hands_dealt(hands: Hands, seating: Seating, sound: Mask) -> Iterator[tuple[
     # With no seat, equal cards in one round may be one hand with bets behind.
     alike = group(hands.rounds[rows[seatless]], hands.cards.cell[rows[seatless]])
     one_hand[seatless] = 2 * len(hands) + alike
-    # An untangled hand is numbered after its most telling row, which may show more suits.
+    # A resolved hand is numbered after its most telling row, which may show more suits.
     of_hands = rows[one_of_each(one_hand)]
-    untangled = seating.untangled[of_hands] & hands.names("seat").given[of_hands]
-    of_hands[untangled] = seating.hands[of_hands[untangled]] - len(hands)
+    resolved = seating.resolved[of_hands] & hands.names("seat").given[of_hands]
+    of_hands[resolved] = seating.hands[of_hands[resolved]] - len(hands)
     yield of_hands, hands.cards.count[of_hands], hands.cards.flat(of_hands)
 
     of_rounds = rows[one_of_each(hands.rounds[rows])]
@@ -294,7 +294,7 @@ def _too_many(excess: Excess) -> Phrase:
     return say("{card} {seen} times, of {held}", card=name, seen=seen, held=held)
 
 
-def check_missing_ranks(replay: Replay, ledger: Ledger) -> None:
+def check_missing_ranks(replay: Replay, collector: Collector) -> None:
     """Report once each round that shows such a card, be it on a void hand or burnt."""
     bets = replay.bets
     rows = np.flatnonzero(
@@ -311,7 +311,7 @@ def check_missing_ranks(replay: Replay, ledger: Ledger) -> None:
         ranks = ", ".join(str(Card(rank)) for rank in ranks_in(by_round[bets.rounds[at]]))
         message = say("This round shows the rank {ranks}, which these decks lack.", ranks=ranks)
         finding = Finding(Code.SHOE_OVERFLOW, at, message, About.ROUND, subject=ranks)
-        ledger.report(finding._replace(other_rules=each_value("ranks_removed")))
+        collector.report(finding._replace(other_rules=each_value("ranks_removed")))
 
 
 def _foreign_ranks(tens_by_value: bool, rules: Rules) -> int:

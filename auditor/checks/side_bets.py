@@ -12,7 +12,7 @@ from auditor.base.columns import Column, Ints, Mask, cases, group_sizes, judge, 
 from auditor.base.money import as_net
 from auditor.base.phrases import Phrase, joined, say
 from auditor.checks.deals import UNKNOWN, Deals, deals_of
-from auditor.checks.findings import Entries, Ledger, Setting
+from auditor.checks.findings import Collector, Entries, Setting
 from auditor.checks.other_rules import as_ratio
 from auditor.checks.possible_sums import (
     Allowed,
@@ -41,7 +41,7 @@ Shown = Column[SeenCards | None]
 """These are some cards for each deal, or None where one of them was not dealt."""
 
 
-def check_side_bets(replay: Replay, ledger: Ledger) -> None:
+def check_side_bets(replay: Replay, collector: Collector) -> None:
     """Settle every side bet, and report those that were paid wrongly."""
     bets = replay.bets
     readable = {name: replay.played & ~bets.spoilt(*side_fields(name)) for name in bets.side_bets}
@@ -56,7 +56,7 @@ def check_side_bets(replay: Replay, ledger: Ledger) -> None:
         for table in tables.values:
             rows = tables.among(table)
             bet = _SideBet(
-                replay, ledger, name, table, deals.take((staked[name] & rows)[deals.rows])
+                replay, collector, name, table, deals.take((staked[name] & rows)[deals.rows])
             )
             bet.check(np.flatnonzero(not_placed & rows))
 
@@ -65,9 +65,9 @@ class _SideBet:
     """This checks one side bet on the rows at which it has one pay table."""
 
     def __init__(
-        self, replay: Replay, ledger: Ledger, name: str, table: PayTable | None, deals: Deals
+        self, replay: Replay, collector: Collector, name: str, table: PayTable | None, deals: Deals
     ) -> None:
-        self._replay, self._ledger, self._name = replay, ledger, name
+        self._replay, self._collector, self._name = replay, collector, name
         self._table, self._deals = table, deals
         self._title = table.title if table else name
 
@@ -77,7 +77,7 @@ class _SideBet:
             self._settle(not_placed, Column.repeating(Verdict(), len(not_placed)))
         if self._table is None:
             rows = np.unique(self._deals.rows)
-            self._ledger.entries.append(self._entries(rows))
+            self._collector.entries.append(self._entries(rows))
             return
         rows, found = verdicts(self._replay, self._table, self._deals)
         # Most bets have one possible sum, and need not go through the readings of the others.
@@ -94,25 +94,25 @@ class _SideBet:
     def _settle(self, rows: Ints, found: Column[Verdict]) -> None:
         if not len(rows):
             return
-        replay, ledger = self._replay, self._ledger
+        replay, collector = self._replay, self._collector
         sums = self._possible_sums(rows, found)
         wins = sums.chosen(found.map(lambda each: each.wins))
         entries = self._entries(rows)._replace(paid=sums.paid, due=sums.due)
         # A sure win is shown under the line that it is on, in place of the bet's bare name.
         is_won = wins.where() & ~sums.is_open
         for (win,), own in cases(wins.take(is_won)):
-            ledger.entries.append(entries.take(is_won).take(own)._replace(title=self._pays(win)))
+            collector.entries.append(entries.take(is_won).take(own)._replace(title=self._pays(win)))
         others = entries.take(~is_won)
-        conclude(replay, ledger, others, sums.take(~is_won), name=self._name)
+        conclude(replay, collector, others, sums.take(~is_won), name=self._name)
 
         wrong = ~sums.any_fits
-        as_laid = self._paid_as_laid(rows, wrong)
-        ledger.list_as_laid(listed_bets(replay, entries.take(as_laid)))
-        unclear = wrong & ~as_laid & sums.is_open
+        with_surplus = self._paid_with_surplus(rows, wrong)
+        collector.list_paid_with_surplus(listed_bets(replay, entries.take(with_surplus)))
+        unclear = wrong & ~with_surplus & sums.is_open
         codes = Column.repeating(Code.SIDE_BET_PAYOUT, int(unclear.sum()))
         for finding in findings_from_nearest(codes, entries.take(unclear), sums.waiting[unclear]):
-            ledger.report(finding._replace(subject=self._name))
-        wrong &= ~as_laid & ~sums.is_open
+            collector.report(finding._replace(subject=self._name))
+        wrong &= ~with_surplus & ~sums.is_open
         self._report(entries.take(wrong), wins.take(wrong), sums.due[wrong])
 
     def _report(self, wrong: Entries, wins: Wins, due: Ints) -> None:
@@ -120,15 +120,15 @@ class _SideBet:
         messages = judge(self._sentence, wins, Column.of(wrong.stakes != 0), signs)
         others = judge(self._other_odds, *map(Column.of, (wrong.stakes, wrong.paid, due)))
         codes = Column.repeating(Code.SIDE_BET_PAYOUT, len(wrong.rows))
-        self._ledger.report_sums(codes, messages, wrong, self._name, others)
+        self._collector.report_sums(codes, messages, wrong, self._name, others)
 
-    def _paid_as_laid(self, rows: Ints, wrong: Mask) -> Mask:
+    def _paid_with_surplus(self, rows: Ints, wrong: Mask) -> Mask:
         """Return the wrong sums that would be right if the dealer's surplus cards counted."""
-        overdrawn = wrong & self._replay.draws.take(rows).where(lambda draw: draw.as_laid)
+        overdrawn = wrong & self._replay.draws.take(rows).where(lambda draw: draw.with_surplus)
         if self._table is None or not overdrawn.any():
             return np.zeros_like(wrong)
         deals = self._deals.take(np.isin(self._deals.rows, rows[overdrawn]))
-        own, found = verdicts(self._replay, self._table, deals, as_laid=True)
+        own, found = verdicts(self._replay, self._table, deals, with_surplus=True)
         return np.isin(rows, own[self._possible_sums(own, found).any_fits])
 
     def _possible_sums(self, rows: Ints, found: Column[Verdict]) -> PossibleSums:
@@ -194,13 +194,13 @@ class _Views(NamedTuple):
 
 
 def verdicts(
-    replay: Replay, table: PayTable, deals: Deals, as_laid: bool = False
+    replay: Replay, table: PayTable, deals: Deals, with_surplus: bool = False
 ) -> tuple[Ints, Column[Verdict]]:
     """Return the rows that some deals belong to, and what each row's bet pays.
 
-    With `as_laid`, the dealer's surplus cards count too.
+    With `with_surplus`, the dealer's surplus cards count too.
     """
-    cards = _Cards(replay, deals, as_laid)
+    cards = _Cards(replay, deals, with_surplus)
     held = [
         Column(cards.judge(line, line.reads(selection)), list(Holds))
         for selection in table.selections
@@ -220,9 +220,9 @@ def verdicts(
 class _Cards:
     """This holds the cards that the lines of a side bet can read, for some deals."""
 
-    def __init__(self, replay: Replay, deals: Deals, as_laid: bool) -> None:
+    def __init__(self, replay: Replay, deals: Deals, with_surplus: bool) -> None:
         self._replay, self._deals, self._rows = replay, deals, deals.rows
-        self._as_laid = as_laid
+        self._with_surplus = with_surplus
         self._views: dict[CardNames, _Views] = {}
 
     def judge(self, line: SideLine, selection: CardNames) -> Ints:
@@ -278,7 +278,7 @@ class _Cards:
         return _Views(by_value, by_value, exactly)
 
     def _that_count(self, values: Values, draw: Draw) -> Values:
-        return values if self._as_laid else values[: draw.counted]
+        return values if self._with_surplus else values[: draw.counted]
 
     def _whole_hand(self, cards: Cards, values: Values) -> SeenCards:
         return (

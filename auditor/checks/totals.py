@@ -5,14 +5,14 @@ import numpy as np
 from auditor.base.cards import ACE, TEN, Card, Cards, Values, spell, values_of
 from auditor.base.columns import Column, Mask, judge
 from auditor.base.phrases import say
-from auditor.checks.findings import About, Finding, Ledger
+from auditor.checks.findings import About, Collector, Finding
 from auditor.checks.irregular_rounds import about_hand
 from auditor.checks.replay import Replay, seats_in
 from auditor.game.totals import adds_up_to, is_unlisted, total
 from auditor.results.codes import Code
 
 
-def check_totals(replay: Replay, ledger: Ledger) -> None:
+def check_totals(replay: Replay, collector: Collector) -> None:
     """Report each hand once, however many have bet on it, and the dealer once."""
     bets = replay.bets
     odd = replay.played & _contradicted(bets.values, bets.totals)
@@ -24,8 +24,8 @@ def check_totals(replay: Replay, ledger: Ledger) -> None:
             **_facts(row.cards, row.total),
         )
         finding = Finding(Code.TOTAL_MISMATCH, at, message, about_hand(hand))
-        ledger.report(finding._replace(subject=str(row.total)))
-    _check_dealer(replay, ledger)
+        collector.report(finding._replace(subject=str(row.total)))
+    _check_dealer(replay, collector)
 
 
 def _contradicted(values: Column[Values], stated: Column[Card | None]) -> Mask:
@@ -39,7 +39,7 @@ def _contradicted(values: Column[Values], stated: Column[Card | None]) -> Mask:
     return rows
 
 
-def _check_dealer(replay: Replay, ledger: Ledger) -> None:
+def _check_dealer(replay: Replay, collector: Collector) -> None:
     bets, stated = replay.bets, replay.bets.dealer_totals
     no_blackjack = replay.dealer_blackjack & ~replay.up_values.among(0, ACE, TEN)
     # The total may be that of all his cards, of those on its own row, or of those that count.
@@ -63,7 +63,7 @@ def _check_dealer(replay: Replay, ledger: Ledger) -> None:
                 "{stated}.",
                 **_facts(cards, totals[bets.rounds[at]]),
             )
-        ledger.report(Finding(Code.TOTAL_MISMATCH, at, message, About.ROUND))
+        collector.report(Finding(Code.TOTAL_MISMATCH, at, message, About.ROUND))
 
 
 def _facts(cards: Cards, stated: Card | None) -> dict[str, object]:

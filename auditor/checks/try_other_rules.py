@@ -89,8 +89,10 @@ def _count_findings(
         seats=group(numbers, taken.seats),
         hands=group(numbers, taken.hands),
     )
-    ledger = run_checks(Replay(with_best_reading(apart)))
-    found = numbers[[finding.at for finding in ledger.findings]].tolist()
-    by_code = Counter(zip(found, (each.code for each in ledger.findings), strict=True))
-    unchecked = Counter(trial for *_, rows in ledger.unchecked for trial in numbers[rows].tolist())
+    collector = run_checks(Replay(with_best_reading(apart)))
+    found = numbers[[finding.at for finding in collector.findings]].tolist()
+    by_code = Counter(zip(found, (each.code for each in collector.findings), strict=True))
+    unchecked = Counter(
+        trial for *_, rows in collector.unchecked for trial in numbers[rows].tolist()
+    )
     return by_code, Counter(found), unchecked

@@ -9,7 +9,7 @@ from auditor.base.columns import Column, judge
 from auditor.base.money import as_net
 from auditor.base.phrases import Phrase, say
 from auditor.base.vocabulary import Basis, Decision, Decisions
-from auditor.checks.findings import Entries, Finding, Ledger
+from auditor.checks.findings import Collector, Entries, Finding
 from auditor.checks.possible_sums import report_missettled
 from auditor.checks.reasons import why_settled
 from auditor.checks.replay import Replay
@@ -27,7 +27,7 @@ _CAN_BUST_FROM = 12
 _VOID = say("The hand is void")
 
 
-def check_voids(replay: Replay, ledger: Ledger) -> None:
+def check_voids(replay: Replay, collector: Collector) -> None:
     """Report the void hands that had won or lost, and those on which money moved."""
     bets = replay.bets
     if not bets.void.any():
@@ -41,7 +41,7 @@ def check_voids(replay: Replay, ledger: Ledger) -> None:
     objections = judge(objection, *hands, dealer, replay.rules.take(rows))
     for at, message in zip(rows.tolist(), objections.at(), strict=True):
         if message:
-            ledger.report(Finding(Code.VOID_HAND, at, message))
+            collector.report(Finding(Code.VOID_HAND, at, message))
 
     rows, stakes = np.flatnonzero(bets.void), replay.settlement.stakes.money
     if replay.log.mapping.payout_includes_insurance:
@@ -61,7 +61,7 @@ def check_voids(replay: Replay, ledger: Ledger) -> None:
         stake = partner_of(field) if field != "payout" else "bet"
         is_known = ~bets.spoilt(stake)[rows] | (replay.log.basis is not Basis.GROSS)
         wrong = entries.take(payouts.given & is_known & (paid != 0))
-        report_missettled(ledger, code, Column.repeating(_VOID, len(wrong.rows)), wrong, subject)
+        report_missettled(collector, code, Column.repeating(_VOID, len(wrong.rows)), wrong, subject)
 
 
 def _objection(

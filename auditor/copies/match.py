@@ -88,7 +88,7 @@ def match_rounds(rounds: Rounds, contents: Sequence[object]) -> Ints:
 
 def _by_name_and_time(rounds: Rounds, by_cards: _Pairs) -> _Pairs:
     """Return the rounds with one table, shoe, number and time, if their logs bear that out."""
-    pairs = _namesakes(rounds)
+    pairs = _with_same_round_number(rounds)
     pairs = pairs.take(pairs.fit(rounds["shoe_key"]) & _have_one_time(rounds, pairs))
     pairs = _still_free(rounds, pairs, by_cards)
     if not len(pairs.one):
@@ -130,7 +130,7 @@ def _is_out_of_turn(rounds: Rounds, pairs: _Pairs, by_cards: _Pairs) -> Mask:
     return np.asarray((one != other) & ~is_sure & is_placed & (_minutes_apart(rounds, pairs) > 0))
 
 
-def _namesakes(rounds: Rounds) -> _Pairs:
+def _with_same_round_number(rounds: Rounds) -> _Pairs:
     """Return the rounds with one number and table that are about as old. A table may be unnamed."""
     numbered = rounds.with_all(Has.DATE) & (rounds["round_key"] != 0)
     clocked, named = numbered & rounds.with_all(Has.CLOCK), rounds["table_key"] != 0

@@ -177,7 +177,7 @@ class Disagreement(NamedTuple):
         )
 
 
-class Together:
+class MergedRound:
     """This puts the copies of one round together. Each is known by its number among them."""
 
     def __init__(self, copies: Sequence[Copy]) -> None:

@@ -10,7 +10,7 @@ import pyarrow as pa
 from auditor.base.columns import Ints, Mask, encode, firsts, group, group_sizes, rows_by_group
 from auditor.base.threads import lazy
 from auditor.copies.match import Rounds, match_rounds
-from auditor.copies.merge import Copy, Disagreement, Together, is_fragment_of
+from auditor.copies.merge import Copy, Disagreement, MergedRound, is_fragment_of
 from auditor.copies.shares import Copies, Overlap
 from auditor.logs.cells.times import read_time
 
@@ -131,10 +131,10 @@ class CopyPlan:
         for at in sorted(copies, key=self._first_arrival):
             whole = (other for other in copies if is_fragment_of(copies[at], copies[other]))
             earlier = [each for each in kept if self._first_arrival(each) < self._first_arrival(at)]
-            together = Together([copies[each] for each in (*earlier, at)]) if earlier else None
+            merged = MergedRound([copies[each] for each in (*earlier, at)]) if earlier else None
             if (gives_way_to := next(whole, None)) is not None:
                 self._counts_in[at] = gives_way_to
-            elif together and (change := together.disputes.get(len(earlier))):
+            elif merged and (change := merged.disputes.get(len(earlier))):
                 self.changes |= dict.fromkeys(self._saying_the_same(at), change)
                 self._counts_in[at] = earlier[0]
             else:

@@ -18,7 +18,7 @@ from auditor.checks.checked import Checked, CheckedBets
 from auditor.checks.findings import About, Finding
 from auditor.checks.irregular_rounds import Round
 from auditor.checks.seating import Seating
-from auditor.copies.merge import OF_DAMAGE, Copy, SharedBet, Together, is_about_the_record
+from auditor.copies.merge import OF_DAMAGE, Copy, MergedRound, SharedBet, is_about_the_record
 from auditor.game.rulebook import in_currency
 from auditor.logs.table.log import Log
 from auditor.logs.table.rows import Row, by_content, first_of
@@ -57,13 +57,13 @@ class Shares(CheckedBets):
     def __init__(self, part: Checked, shared: Sequence[tuple[Round, Copies]]) -> None:
         log, rounds = part.hands.log, {round.number: round for round, _ in shared}
         self._copies = {round.number: copies for round, copies in shared}
-        self._merged = {number: Together(copies.all) for number, copies in self._copies.items()}
+        self._merged = {number: MergedRound(copies.all) for number, copies in self._copies.items()}
         # Bets with sums and bets without are checked apart, each in the logs of their kind.
         bets = [
             (number, bet)
-            for number, together in self._merged.items()
-            for bet in together.bets
-            if together.copies[bet.owner].has_money == log.has_money
+            for number, merged in self._merged.items()
+            for bet in merged.bets
+            if merged.copies[bet.owner].has_money == log.has_money
         ]
         self._rows = [bet.row._replace(at=at) for at, (_, bet) in enumerate(bets)]
         self.origins = np.array(
@@ -102,15 +102,15 @@ class Shares(CheckedBets):
         seating = Seating(len(bets))
         agreed: dict[int, list[Row]] = {}
         for row, (number, bet) in zip(self._rows, bets, strict=True):
-            together = self._merged[number]
-            seating.ledger.unverified[row.at] = bool(row.damage) or together.is_disputed(bet)
-            seating.ledger.flagged[row.at] = any(
-                at in together.copies[copy].rows_at_fault.values() for copy, at in bet.rows.items()
+            merged = self._merged[number]
+            seating.collector.unverified[row.at] = bool(row.damage) or merged.is_disputed(bet)
+            seating.collector.flagged[row.at] = any(
+                at in merged.copies[copy].rows_at_fault.values() for copy, at in bet.rows.items()
             )
-            if not together.is_disputed(bet):
+            if not merged.is_disputed(bet):
                 agreed.setdefault(number, []).append(row)
         for number, rows in agreed.items():
-            seating.untangle(rounds[number]._replace(rows=sorted(rows, key=by_content)), log)
+            seating.resolve(rounds[number]._replace(rows=sorted(rows, key=by_content)), log)
         seating.dealer_rows = highest(seating.dealer_rows, self.rounds)[self.rounds]
         return seating
 
@@ -119,7 +119,7 @@ class Shares(CheckedBets):
             completed = row._replace(dealer_cards=dealer) if dealer else None
             return finding._replace(at=row.at, completed=completed)
 
-        copies, together = self._copies[number], self._merged[number]
+        copies, merged = self._copies[number], self._merged[number]
         own, earlier = copies.all[copies.own], copies.all[: copies.own]
         first = first_of(own.rows)
         is_first_of_kind = all(copy.has_money != own.has_money for copy in earlier)
@@ -138,23 +138,23 @@ class Shares(CheckedBets):
             key
             for nth, copy in enumerate(earlier)
             for key, at in copy.rows_at_fault.items()
-            if (nth, at) not in together.mended
+            if (nth, at) not in merged.mended
         }
         rows = {row.at: row for row in own.rows}
         for key, finding in own.record_findings:
-            is_mended = finding.code in OF_DAMAGE and (copies.own, finding.at) in together.mended
+            is_mended = finding.code in OF_DAMAGE and (copies.own, finding.at) in merged.mended
             if key not in reported and not is_mended:
                 yield on(rows[finding.at], finding)
-        if overlap := _of_overlap(together, copies.own):
+        if overlap := _of_overlap(merged, copies.own):
             yield on(first, overlap)
 
 
-def _of_overlap(together: Together, own: int) -> Finding | None:
-    if own in together.disputes:
-        return _about_overlap(Code.ROUND_CONFLICT, -1, together.disputes[own].message)
+def _of_overlap(merged: MergedRound, own: int) -> Finding | None:
+    if own in merged.disputes:
+        return _about_overlap(Code.ROUND_CONFLICT, -1, merged.disputes[own].message)
     elsewhere = [
         bet
-        for bet in together.bets
+        for bet in merged.bets
         if own in bet.rows.keys() | bet.unreadable_in and bet.owner != own
     ]
     if not elsewhere:
@@ -162,6 +162,6 @@ def _of_overlap(together: Together, own: int) -> Finding | None:
     message = say(
         "This round also stands in {file}. The copies were audited together, and each bet "
         "is counted once.",
-        file=together.copies[elsewhere[0].owner].log,
+        file=merged.copies[elsewhere[0].owner].log,
     )
     return _about_overlap(Code.DUPLICATE_ROUND, -1, message)

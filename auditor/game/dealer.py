@@ -37,7 +37,7 @@ class Draw(NamedTuple):
     """The total of the cards that count."""
     ends: frozenset[End]
     """A finished hand has one end. An unfinished one has every end that it could still reach."""
-    as_laid: End | None
+    with_surplus: End | None
     """The total with the surplus cards, if the dealer drew too many."""
 
     @property
@@ -48,8 +48,8 @@ class Draw(NamedTuple):
     @property
     def mistaken_ends(self) -> frozenset[End]:
         """Return the total on which a dealer who drew too many or too few cards will have paid."""
-        if self.as_laid:
-            return frozenset({self.as_laid})
+        if self.with_surplus:
+            return frozenset({self.with_surplus})
         stopped_short = not self.finished and self.counted > 1
         return frozenset({End(self.total.points)} if stopped_short else ())
 
@@ -94,8 +94,8 @@ def follow_draw(values: Values, rules: Rules, play_went_on: bool = False) -> Dra
             ends |= {BLACKJACK}
     else:
         ends = frozenset({End(reached.points, is_ace_and_ten(lawful))})
-    as_laid = End(total(values).points) if counted < len(values) else None
-    return Draw(counted, reached, ends, as_laid)
+    with_surplus = End(total(values).points) if counted < len(values) else None
+    return Draw(counted, reached, ends, with_surplus)
 
 
 def _could_become_blackjack(values: Values, rules: Rules, play_went_on: bool) -> bool:

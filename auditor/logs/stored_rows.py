@@ -22,7 +22,7 @@ from auditor.logs.options import ReadOptions
 from auditor.logs.table.log import Circumstances, Log, ReadLog
 from auditor.logs.table.notation import Notation
 from auditor.logs.table.parts import Part
-from auditor.logs.table.without_round import Stray
+from auditor.logs.table.without_round import RowWithoutRound
 
 _KEY = "bj-audit rows"
 _MEANING = {"sheet", "layout", "notation", "basis", "implied_currency"}
@@ -46,7 +46,8 @@ class _Head(BaseModel):
     notation: Notation
     basis: Basis
     basis_given: bool
-    strays: list[Stray]
+    strays: list[RowWithoutRound]
+    """The rows without a round, under the key that casebooks store."""
     implied_currency: str
     circumstances: str
     buckets: list[int]
@@ -63,7 +64,7 @@ def pack_rows(read: ReadLog) -> bytes:
         notation=log.notation._replace(zone=None),
         basis=log.basis,
         basis_given=log.basis_given,
-        strays=sorted((stray for own in log.strays.values() for stray in own), key=str),
+        strays=sorted((row for own in log.rows_without_round.values() for row in own), key=str),
         implied_currency=log.implied_currency,
         circumstances=to_json(read.circumstances),
         buckets=[part.bucket for part in read.parts],
@@ -86,9 +87,9 @@ def _column_or_nulls(block: pa.RecordBatch, field: pa.Field) -> pa.Array:
 def load_rows(name: str, packed: bytes, options: ReadOptions) -> ReadLog:
     """Return the log that `pack_rows` was given. The options say only where and when it is."""
     head, groups = _head_of(packed), pq.read_metadata(pa.BufferReader(packed)).num_row_groups
-    strays = defaultdict(list)
-    for stray in head.strays:
-        strays[stray.table, stray.shoe].append(stray)
+    without_round = defaultdict(list)
+    for row in head.strays:
+        without_round[row.table, row.shoe].append(row)
     log = Log(
         name,
         head.sheet,
@@ -98,7 +99,7 @@ def load_rows(name: str, packed: bytes, options: ReadOptions) -> ReadLog:
         head.notation._replace(zone=options.timezone),
         head.basis,
         head.basis_given,
-        dict(strays),
+        dict(without_round),
         options.day_begins,
         options.results_only,
         head.implied_currency,

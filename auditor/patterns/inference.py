@@ -114,7 +114,7 @@ def _score(sample: _Sample, rules: dict[str, Rules], propose: bool = False) -> _
     for checked, tables in sample.checked(rules):
         findings = checked.explained_findings() if propose else checked.findings
         score.findings.update(tables[finding.at] for finding in findings)
-        for *_, rows in checked.ledger.unchecked:
+        for *_, rows in checked.collector.unchecked:
             score.unchecked.update(tables.at(rows))
         every = np.ones(len(checked.hands), np.bool_)
         dealt = checked.from_shoes(every, every)

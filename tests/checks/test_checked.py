@@ -3,7 +3,7 @@
 from tests.helpers import HEADER, found
 
 
-def test_a_stray_may_hold_the_rest_of_the_dealers_cards(check):
+def test_a_row_without_a_round_may_hold_the_rest_of_the_dealers_cards(check):
     log = f"""
         {HEADER}
         1,1,10,10 9,stand,10,10
@@ -12,7 +12,7 @@ def test_a_stray_may_hold_the_rest_of_the_dealers_cards(check):
     assert found(check(log)) == ["3 unreadable-row"]
 
 
-def test_a_stray_may_be_the_other_hand_of_a_split(check):
+def test_a_row_without_a_round_may_be_the_other_hand_of_a_split(check):
     # After a split, the ace and king is an ordinary 21 and wins 1:1.
     log = f"""
         {HEADER}
@@ -22,7 +22,7 @@ def test_a_stray_may_be_the_other_hand_of_a_split(check):
     assert found(check(log)) == ["3 unreadable-row"]
 
 
-def test_a_stray_with_other_dealers_cards_excuses_nothing(check):
+def test_a_row_without_a_round_with_other_dealers_cards_excuses_nothing(check):
     log = f"""
         {HEADER}
         1,1,10,A K,,10 8,10

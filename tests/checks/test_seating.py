@@ -1,4 +1,4 @@
-"""Each doubt sends some round to be untangled that the columns alone would get wrong."""
+"""Each irregularity sends some round to be resolved that the columns alone would get wrong."""
 
 import pytest
 
@@ -123,14 +123,14 @@ CASES = {
 }
 
 
-def test_every_doubt_has_a_case():
-    assert {doubt.__name__ for doubt in seating.DOUBTS} == CASES.keys()
+def test_every_irregularity_has_a_case():
+    assert {each.__name__ for each in seating.IRREGULARITIES} == CASES.keys()
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_the_findings_are_right_only_with_the_doubt(check, monkeypatch, name):
+def test_the_findings_are_right_only_if_the_round_is_resolved(check, monkeypatch, name):
     log, right = CASES[name]
     assert found(check(log, RULES)) == right
-    others = [doubt for doubt in seating.DOUBTS if doubt.__name__ != name]
-    monkeypatch.setattr(seating, "DOUBTS", others)
+    others = [each for each in seating.IRREGULARITIES if each.__name__ != name]
+    monkeypatch.setattr(seating, "IRREGULARITIES", others)
     assert found(check(log, RULES)) != right

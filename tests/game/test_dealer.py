@@ -32,13 +32,13 @@ def test_every_possible_hand(hits_soft_17, finished_hands):
         """The totals that the hand can end on, with 22 for any bust."""
         nonlocal finished
         draw = follow_draw(values, rules)
-        assert (draw.counted, draw.as_laid) == (len(values), None)
+        assert (draw.counted, draw.with_surplus) == (len(values), None)
         assert draw.finished == stands(values, hits_soft_17)
         if draw.finished:
             finished += 1
             overdrawn = follow_draw((*values, 5), rules)
             assert (overdrawn.counted, overdrawn.ends) == (len(values), draw.ends)
-            assert overdrawn.as_laid == (best_total((*values, 5)), False)
+            assert overdrawn.with_surplus == (best_total((*values, 5)), False)
             ends = {(min(best_total(values), 22), sorted(values) == [1, 10])}
         else:
             ends = set().union(*(walk((*values, value)) for value in range(1, 11)))

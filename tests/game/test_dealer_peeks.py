@@ -38,10 +38,15 @@ def test_a_peek_rules_out_a_blackjack_once_play_goes_on(hole_card, under):
 )
 def test_an_unfinished_hand_may_end_on_17_to_22_or_on_23_for_more(cards, hits_soft_17, ends):
     draw = follow_draw(values(cards), Rules(dealer_hits_soft_17=hits_soft_17))
-    assert (draw.ends, draw.as_laid) == (set(map(End, ends)), None)
+    assert (draw.ends, draw.with_surplus) == (set(map(End, ends)), None)
     assert draw.finished is (len(ends) == 1)
 
 
 def test_cards_drawn_on_a_standing_total_are_burnt():
     draw = follow_draw(values("10 8 5"), Rules())
-    assert (draw.counted, draw.total.points, draw.ends, draw.as_laid) == (2, 18, {End(18)}, End(23))
+    assert (draw.counted, draw.total.points, draw.ends, draw.with_surplus) == (
+        2,
+        18,
+        {End(18)},
+        End(23),
+    )

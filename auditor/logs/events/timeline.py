@@ -207,21 +207,21 @@ class Timeline:
         astray = self.lost & (unknown | (self.seats == NO_SEAT))
         if astray.any():
             astray &= ~self._written_events.where(is_housekeeping)
-        return anywhere(astray, self.rounds) | self._beside_strays()[self.rounds]
+        return anywhere(astray, self.rounds) | self._beside_rows_without_round()[self.rounds]
 
-    def _beside_strays(self) -> Mask:
+    def _beside_rows_without_round(self) -> Mask:
         """Return the rounds that were in play at a table where an event has lost its round."""
         beside = np.zeros(size(self.rounds), np.bool_)
-        if self.log.strays:
+        if self.log.rows_without_round:
             lines, starts = self.typed.lines[self.rows], firsts(self.rounds)
             tables = self.typed.tables.column().take(self.rows[starts])
             first, last = lines[starts], highest(lines, self.rounds)
             named = self.typed.names("round").given[self.rows[starts]]
-            for stray in chain(*self.log.strays.values()):
-                near = named & (first <= stray.line + 1) & (stray.line <= last + _LINES_BETWEEN)
-                if stray.table:
-                    near &= tables.among(stray.table)
-                begun = np.where(near & (first <= stray.line), first, 0).max()
+            for row in chain(*self.log.rows_without_round.values()):
+                near = named & (first <= row.line + 1) & (row.line <= last + _LINES_BETWEEN)
+                if row.table:
+                    near &= tables.among(row.table)
+                begun = np.where(near & (first <= row.line), first, 0).max()
                 beside |= near & (first >= begun)
         return beside
 

@@ -24,7 +24,7 @@ from auditor.logs.table.notation import FormatDetection, Notation, implied_curre
 from auditor.logs.table.parts import Part, Parts
 from auditor.logs.table.reshaping import Reshaper
 from auditor.logs.table.row_filter import RowFilter
-from auditor.logs.table.without_round import Stray, Strays
+from auditor.logs.table.without_round import RowsWithoutRound, RowWithoutRound
 
 _MADE_FROM_EVENTS = (
     "hand", "player_cards", "dealer_cards", "bet", "payout", "insurance", "insurance_payout",
@@ -45,7 +45,7 @@ class Log:
     notation: Notation
     basis: Basis
     basis_given: bool
-    strays: dict[tuple[str, str], list[Stray]]
+    rows_without_round: dict[tuple[str, str], list[RowWithoutRound]]
     """The rows that have lost their round are kept by table and shoe."""
     day_begins: datetime | None = None
     """The rounds that have no date were dealt on the gaming day which begins at this time."""
@@ -107,7 +107,7 @@ def read_log(
     mapping = options.mapping or NO_MAPPING
     sheet.unused.update(_unused(layout, mapping))
     row_filter = RowFilter(layout, sheet.above_header)
-    detection, strays = FormatDetection(layout), Strays(layout)
+    detection, without_round = FormatDetection(layout), RowsWithoutRound(layout)
     reshaper = Reshaper(layout, mapping, options.fill_down)
     parts = Parts(layout, sheet.share_read)
 
@@ -115,7 +115,7 @@ def read_log(
         for block in filter(len, blocks):
             if sheet.container == "workbook":
                 _refuse_formulas(block, layout)
-            strays.add(reshaped := reshaper.reshape(block))
+            without_round.add(reshaped := reshaper.reshape(block))
             progress(sheet.share_read())
             yield reshaped
 
@@ -136,7 +136,7 @@ def read_log(
             raise NoHandsError(joined([no_hand, *(why for _, why in not_checked)]))
         if not parts.rows:
             raise NoHandsError(say("The log has a header but holds no hand. Export it again."))
-        log = _whole(file, sheet, row_filter, detection, strays, options)
+        log = _whole(file, sheet, row_filter, detection, without_round, options)
         skipped = dict(sorted(row_filter.skipped.items()))
         circumstances = Circumstances(
             sheet.container, sheet.encoding, sheet.delimiter, skipped, sheet.notes, not_checked
@@ -171,7 +171,7 @@ def _whole(
     sheet: Sheet,
     row_filter: RowFilter,
     detection: FormatDetection,
-    strays: Strays,
+    without_round: RowsWithoutRound,
     options: ReadOptions,
 ) -> Log:
     mapping, layout = options.mapping or NO_MAPPING, detection.layout.without(detection.mistaken)
@@ -194,7 +194,7 @@ def _whole(
         )
     currency = implied_currency(layout, sheet, row_filter.currencies, detection.currencies)
     if not options.fill_down:
-        strays.refuse_if_typed_once()
+        without_round.refuse_if_typed_once()
     notation = detection.settle(options)
     if layout.of_events:
         supplied: Positions = dict.fromkeys(_MADE_FROM_EVENTS, ())
@@ -212,7 +212,7 @@ def _whole(
         notation,
         basis or Basis.NET,
         basis is not None,
-        strays.read(notation),
+        without_round.read(notation),
         options.day_begins,
         options.results_only,
         currency,

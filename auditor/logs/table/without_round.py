@@ -21,7 +21,7 @@ from auditor.logs.table.notation import Notation
 _MOST_KEPT = 1_000
 
 
-class Stray(NamedTuple):
+class RowWithoutRound(NamedTuple):
     """A row that has lost its round, and so may belong to any round that it fits."""
 
     table: str
@@ -32,8 +32,8 @@ class Stray(NamedTuple):
     line: int
 
 
-class Strays:
-    """Collects the strays of one log, block by block."""
+class RowsWithoutRound:
+    """Collects the rows without a round in one log, block by block."""
 
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
@@ -42,7 +42,7 @@ class Strays:
         self._example: tuple[int, str] | None = None
 
     def add(self, block: pa.RecordBatch) -> None:
-        """Keep a block's strays, and count its rows that seem to continue the row above."""
+        """Keep a block's rows without a round, and count those that seem to continue another."""
         rounds = self._layout.cells(block, "round")
         nameless, sound = is_blank(rounds), block["flaw"].to_numpy() == 0
         self._rows += block.num_rows
@@ -67,7 +67,7 @@ class Strays:
 
     def _keep(self, rows: pa.RecordBatch) -> None:
         # The cell in which a row was cut may be incomplete, so it is taken as empty.
-        columns = (self._layout.cells(rows, name) for name in Stray._fields[:-1])
+        columns = (self._layout.cells(rows, name) for name in RowWithoutRound._fields[:-1])
         sure = (pc.if_else(pc.equal(cells, rows["flaw_cell"]), "", cells) for cells in columns)
         texts = [trim_all(cells).to_pylist() for cells in sure]
         found = zip(*texts, rows["line"].to_pylist(), strict=True)
@@ -87,16 +87,16 @@ class Strays:
                 )
             )
 
-    def read(self, notation: Notation) -> dict[tuple[str, str], list[Stray]]:
+    def read(self, notation: Notation) -> dict[tuple[str, str], list[RowWithoutRound]]:
         """Return the rows that were kept, by table and shoe."""
         rows = np.arange(len(self._kept))
         written = pa.array([time for *_, time, _ in self._kept], pa.string())
         times = read_times(rows, written, notation.date_order, notation.zone)
         moments = times.on_clock_of(notation.zone).at(rows)
-        strays: dict[tuple[str, str], list[Stray]] = {}
+        without_round: dict[tuple[str, str], list[RowWithoutRound]] = {}
         for (table, shoe, seat, cell, _, line), time in zip(self._kept, moments, strict=True):
             held = read_held(cell, notation.cards)
             cards = () if isinstance(held, Flaw) else held.cards
-            stray = Stray(table_key(table), shoe, seat, cards, time, line)
-            strays.setdefault((stray.table, shoe), []).append(stray)
-        return strays
+            row = RowWithoutRound(table_key(table), shoe, seat, cards, time, line)
+            without_round.setdefault((row.table, shoe), []).append(row)
+        return without_round
