@@ -38,7 +38,7 @@ class StakeResults(NamedTuple):
 
     kind: str
     field: str
-    """The log gives their payouts in this field."""
+    """The field in which the log gives their payouts."""
     placed: Mask
     stake: Sums
     paid: Sums

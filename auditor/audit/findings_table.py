@@ -56,7 +56,7 @@ def tabulate(
     if not findings:
         return FINDINGS.empty_table()
     hands = checked.hands
-    # This turns the findings around, so that each attribute is a tuple with a value for each.
+    # Transposed, so that each attribute is a tuple with a value for each.
     every: Any = Finding._make(zip(*findings, strict=True))
     at, about = np.array(every.at), np.array(every.about)
     rows = np.flatnonzero(checked.rounds_with(findings))
@@ -196,7 +196,7 @@ def _listed(bet: Listed, log: Log) -> dict[str, Any]:
 
 
 class EventLines:
-    """This indexes a round's events, so that thousands of findings need not each search them."""
+    """An index of a round's events, so that thousands of findings need not each search them."""
 
     def __init__(self, events: list[Happening]) -> None:
         self._events = events

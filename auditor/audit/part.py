@@ -49,9 +49,9 @@ class PartAudit:
     repeated: set[tuple[str, str]] = field(default_factory=set)
     """The tables and numbers of the rounds that count in another log."""
     copies: dict[int, Copy] = field(default_factory=dict)
-    """These are the rounds that other logs tell differently, while they are being collected."""
+    """The rounds that differ in other logs, while their copies are being collected."""
     stretches: list[pa.Table] = field(default_factory=list)
-    """These are the runs of round numbers, if gaps are looked for."""
+    """The runs of round numbers, if gaps are looked for."""
     dealt: list[Dealt] = field(default_factory=list)
     bets: Spool | None = None
 
@@ -102,10 +102,10 @@ class _Part:
         self.hands = hands = self._checked.hands
         self._days = gaming_days(hands, settings.period.day_starts)
         self._own = in_period(hands, self._days, settings.period)
-        """These rows are in the period, and in no other log."""
+        """The rows that are in the period, and in no other log."""
         self._of_counted_round = self._own.copy()
         self._repeated = ~self._own
-        """These rows lie outside the period, or say just what an earlier log does."""
+        """The rows that lie outside the period, or say just what an earlier log does."""
         self._shares: Shares | None = None
         self._addresses: Hashes | None = None
         self._result = PartAudit()

@@ -1,4 +1,4 @@
-"""Retell a round card by card, with each settlement beside what was due."""
+"""Make the view of a round: card by card, with each settlement beside what was due."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence

@@ -35,42 +35,42 @@ class Tally:
 
     statuses: Counter[Status] = field(default_factory=Counter)
     rows: int = 0
-    """This counts every row, also those outside the period and those that other logs repeat."""
+    """Every row, also those outside the period and those that other logs repeat."""
     rounds: int = 0
     unnumbered_rounds: int = 0
     undated_rounds: int = 0
-    """These rounds have no date, so their copies in other logs cannot be recognised."""
+    """The rounds with no date, whose copies in other logs cannot be recognised."""
     conflicting_rounds: int = 0
     outside_period: int = 0
     with_zone: int = 0
-    """The time of these hands carries a zone."""
+    """The hands whose time carries a zone."""
     in_utc: int = 0
-    """That zone is UTC, which few houses have on their clock."""
+    """Those whose zone is UTC, which few houses have on their clock."""
     with_decisions: int = 0
     drew_without_decisions: int = 0
     cashed_out: int = 0
     by_total: int = 0
-    """These hands are known by their total, and not card by card."""
+    """The hands that are known by their total, and not card by card."""
     rounds_by_total: int = 0
-    """In these rounds that is so of the dealer's hand."""
+    """The rounds in which the dealer's hand is known only by its total."""
     doubles_like_marks: int = 0
-    """These hands have a double of 1, and were settled as for a full one."""
+    """The hands with a double of 1 that were settled as for a full one."""
     doubles_like_sums: int = 0
     shoes: int = 0
     overfull_shoes: int = 0
-    """These hold over twice the cards of their decks."""
+    """The shoes that hold over twice the cards of their decks."""
     without_shoe: int = 0
     shuffled_continuously: int = 0
     shared: int = 0
-    """These hands were played at a seat whose players share the deal."""
+    """The hands played at a seat whose players share the deal."""
     undated: int = 0
-    """This counts every row with no date, as `rows` does."""
+    """The rows with no date, among all the `rows`."""
     unchecked: Counter[tuple[str, Unchecked]] = field(default_factory=Counter)
-    """This counts the side bets by their names, and the hands under no name."""
+    """The unverified side bets by name and reason. The name of a hand is ""."""
     unchecked_bets: UncheckedBets = field(default_factory=UncheckedBets)
     side_bets: set[str] = field(default_factory=set)
     currencies: Counter[str] = field(default_factory=Counter)
-    # These count hands by name; "" counts those that give none.
+    # Hands by name; "" counts those that give none.
     by_dealer: Counter[str] = field(default_factory=Counter)
     by_table: Counter[str] = field(default_factory=Counter)
     by_shift: Counter[str] = field(default_factory=Counter)
@@ -78,12 +78,12 @@ class Tally:
     by_dealer_and_player: Counter[tuple[str, str]] = field(default_factory=Counter)
     rounds_by_dealer: Counter[str] = field(default_factory=Counter)
     names: set[tuple[str, str]] = field(default_factory=set)
-    """Each shift and person is kept as the log spells it, with its field."""
+    """Each shift and person as the log spells it, with its field."""
     rule_followed: Counter[tuple[str, str, str]] = field(default_factory=Counter)
-    """By key, `table_key` and gaming day, this counts the cases that bear out a rule in force."""
+    """By key, `table_key` and gaming day, the cases that bear out a rule in force."""
     basis: BasisEvidence = field(default_factory=BasisEvidence)
     daily: Counter[tuple[str, ...]] = field(default_factory=Counter)
-    """A casebook keeps these counts. Each is under its gaming day, its `Counted` and its names."""
+    """The counts that a casebook keeps, by gaming day, `Counted` and names."""
 
     @property
     def hands(self) -> int:

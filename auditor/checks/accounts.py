@@ -50,7 +50,7 @@ class Account(NamedTuple):
 
     bets: list[Bet]
     people: Sequence[int]
-    """So many guests may stand behind them."""
+    """The possible numbers of players who own these bets."""
 
 
 class _Reading(NamedTuple):
@@ -63,7 +63,7 @@ class _Reading(NamedTuple):
 
 
 def check_accounts(replay: Replay, collector: Collector) -> None:
-    """Take in the bets that must be added up, and report the accounts whose sum is wrong."""
+    """Settle the bets that must be added up, and report the accounts whose sum is wrong."""
     bets, log = replay.bets, replay.log
     raised = replay.split | replay.maybe_split | replay.doubled
     in_doubt = replay.spared & raised
@@ -213,7 +213,7 @@ def _as_sums(readings: list[list[_Reading]]) -> PossibleSums:
 
 
 def _conclude(replay: Replay, collector: Collector, accounts: list[Account]) -> None:
-    """Enter each account at its first row, and report the sums and the results that are wrong."""
+    """Record each account's sum at its first row, and report the wrong sums and results."""
     log, ways = replay.log, _ways_of(replay, [bet for each in accounts for bet in each.bets])
     sums = _as_sums([_readings(log, each, ways, each.bets[0].draw.ends) for each in accounts])
     rows = np.array([first_bet(each.bets).at for each in accounts])

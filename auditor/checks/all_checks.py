@@ -24,7 +24,7 @@ CHECKS: list[Callable[[Replay, Collector], None]] = [
     check_missing_ranks,
     check_stakes,
     check_totals,
-    check_accounts,  # It takes in some bets, which the next check then leaves alone.
+    check_accounts,  # The next check skips the bets that this one has settled.
     check_payouts,
     check_insurance,
     check_side_bets,

@@ -44,20 +44,20 @@ class Bets:
 
     log: Log
     fetch: Callable[[Ints], Iterable[Row]]
-    """It returns the plain rows for some `origins`."""
+    """Returns the plain rows for some `origins`."""
     origins: Ints
     rules: Column[Rules]
     possible_rules: Column[tuple[Rules, ...]]
-    """Where a round does not show which of several rules it was dealt under, these are they."""
-    # These group the rows, as the attributes of `Hands` with the same names do.
+    """The rules that a round may have been dealt under, where the log leaves that open."""
+    # Groups of rows, as the attributes of `Hands` with the same names.
     rounds: Ints
     boxes: Ints
     seats: Ints
     hands: Ints
-    # These are codes of names, and 0 where a row gives none.
+    # Codes of names, and 0 where a row gives none.
     seat_names: Ints
     logged_seats: Ints
-    """These differ from the `seat_names` where each player at a shared seat has his own."""
+    """The seats as logged. In `seat_names`, each player at a shared seat has his own."""
     players: Ints
     hand_names: Column[str]
     lines: Ints
@@ -70,21 +70,21 @@ class Bets:
     totals: Column[Card | None]
     dealer_totals: Column[Card | None]
     dealer_cards: CardLists
-    """This and the next three are of the round."""
+    """The round's, on each of its rows. So are the next three."""
     burnt_ranks: Ints
-    """The number has a bit for each rank that was seen among the burnt cards."""
+    """A bit for each rank that was seen among the burnt cards."""
     dealer_values: Column[Values]
     up_cards: Column[Card]
     own_dealer_values: Column[Values]
-    """These are the dealer's cards on the row itself, or else those of its round."""
+    """The dealer's cards on the row itself, or else those of its round."""
     dealt_before_void: Ints
-    """So many of those the dealer had when the hand was voided. Only events can show fewer."""
+    """How many of those the dealer had when the hand was voided. Only events show that."""
     damaged: Mask
-    """These rows cannot be replayed."""
+    """The rows that cannot be replayed."""
     bad_cells: Mapping[str, Mask]
     """By field, the rows whose cell is unreadable. Such an amount is not given."""
     face_down: Mask
-    # These are explained in `Seating` and `SeatRows`.
+    # Explained in `Seating` and `SeatRows`.
     in_play: Mask
     seated: Mask
     void: Mask
@@ -93,9 +93,9 @@ class Bets:
     other_hand: Ints
     dealer_in_doubt: Mask
     money_hand: Column[int]
-    """If a free split has no hand numbers, this one of its hands is taken to hold the money."""
+    """Which hand of a free split with no hand numbers is taken to hold the money."""
     why_unverified: Column[Unchecked | None]
-    """Under another reading of their round, these payouts would be wrong."""
+    """Set where another reading of the round would make the payout wrong."""
 
     def __len__(self) -> int:
         return len(self.origins)

@@ -28,7 +28,7 @@ UNKNOWN = Card(0)
 _MOST_EQUAL_HANDS = 3  # A deal is made of three cards at most.
 
 Deal = tuple[Card, Card, Card | None]
-"""These are a seat's first two cards, and the next card of its first hand if there was one."""
+"""A seat's first two cards, and the next card of its first hand if there was one."""
 _UNKNOWN_DEAL: Deal = (UNKNOWN, UNKNOWN, UNKNOWN)
 _BLACKJACKS: list[Deal] = [
     (first, second, None)
@@ -38,11 +38,11 @@ _BLACKJACKS: list[Deal] = [
 
 
 class Deals(NamedTuple):
-    """This has an entry for each possible deal of some rows."""
+    """Every possible deal of some rows, with the row that each belongs to."""
 
     rows: Ints
     cards: dict[str, Column[Card | None]]
-    """The cards are kept by the names that pay tables give them."""
+    """By the names that pay tables give them."""
 
     def take(self, some: Mask) -> "Deals":
         """Return some of the deals."""
@@ -50,7 +50,7 @@ class Deals(NamedTuple):
 
 
 class _Hand(NamedTuple):
-    """This is what tells one hand of a split from another."""
+    """What tells one hand of a split from another."""
 
     name: str
     first: Card

@@ -63,18 +63,18 @@ class Finding(NamedTuple):
     paid: int | None = None
     due: int | None = None
     subject: str = ""
-    """The subject tells apart two findings of one code on one row, and goes into the id."""
+    """Tells apart two findings of one code on one row, and goes into the id."""
     other_rules: Sequence[Setting] = ()
-    """Under one of these settings it might be no finding. See `trials`."""
+    """The settings under which it might be no finding. See `try_other_rules`."""
     account: Sequence[int] = ()
-    """These are all the rows of a finding about an account."""
+    """All the rows of a finding about an account."""
     listed: Sequence[Listed] = ()
     event: Happening | None = None
-    """This is the event at fault, where the check has it at hand."""
+    """The event at fault, where the check has it at hand."""
     completed: Row | None = None
-    """This is the finding's row with what other logs add to it, if any do."""
+    """The finding's row with what other logs add to it, if any do."""
     formerly: Sequence[Mapping[str, Any]] = ()
-    """An earlier version made this finding with these other values, and so gave it another id."""
+    """What earlier versions gave it in place of its values. See `former_ids`."""
 
 
 class Entries(NamedTuple):
@@ -86,9 +86,9 @@ class Entries(NamedTuple):
     stakes: Ints
     paid: Ints
     due: Ints | None
-    """It is None where the log cannot show what was due."""
+    """None where the log cannot show what was due."""
     field: str = "payout"
-    """The log gives these payouts in this field."""
+    """The field in which the log gives these payouts."""
 
     def take(self, some: Ints | Mask) -> "Entries":
         """Return some of the entries."""
@@ -104,15 +104,16 @@ class Collector:
     def __init__(self, rows: int) -> None:
         self.findings: list[Finding] = []
         self.flagged, self.unverified, self.summed = np.zeros((3, rows), np.bool_)
+        """A bet is `summed` if it is settled as part of an account."""
         self.rulings: Column[Ruling | None] = Column.repeating(None, rows)
-        """Each bet's ruling is noted once it is known."""
+        """Each bet's ruling, once it is known."""
         self.entries: list[Entries] = []
         self.waiting: dict[int, Listed] = {}
-        """These bets depend on a card that the dealer did not draw."""
+        """The bets that depend on a card that the dealer did not draw."""
         self.paid_with_surplus: list[Listed] = []
-        """These bets were settled on cards that the dealer should not have drawn."""
+        """The bets that were settled on cards that the dealer should not have drawn."""
         self.unchecked: list[tuple[str, Unchecked, Ints]] = []
-        """The side bet of this name, or with no name the hand, is unverified on these rows."""
+        """The name of a side bet, or "" for the hand, with why it is unverified and where."""
 
     def note_rulings(self, rows: Ints, rulings: Column[Any]) -> None:
         """Note how some bets ended."""
@@ -150,7 +151,7 @@ class Collector:
         )
 
     def leave_unchecked(self, name: str, why: Unchecked, rows: Ints) -> None:
-        """Note why the side bet of this name, or with no name the hand, is unverified."""
+        """Note why the side bet of this name is unverified, or the hand if the name is ""."""
         if not name:
             rows = rows[~self.unverified[rows]]
             self.unverified[rows] = True

@@ -24,17 +24,17 @@ from auditor.game.totals import is_unlisted
 
 
 class FreeSplits(NamedTuple):
-    """This says for each row what a free split means for its bet."""
+    """What a free split means for each row's bet."""
 
     free: Mask
     opening_bets: Ints
     """A free hand has its player's opening bet, even where the log gives it 0."""
     unclear: Mask
-    """The log cannot show whether these are free, or what they are worth."""
+    """The hands of which the log leaves open whether they are free, or what they are worth."""
     accounts: Ints
-    """These group each player's bets at a seat."""
+    """The rows grouped by seat and player."""
     choices: Ints
-    """So many hands of the row's account may be the one that holds the money."""
+    """How many hands of the row's account may be the one that holds the money."""
 
 
 def free_splits(bets: Bets, split: Mask, maybe_split: Mask) -> FreeSplits:

@@ -31,7 +31,7 @@ from auditor.logs.table.without_round import RowWithoutRound
 from auditor.results.codes import Code
 
 HandRows = list[Row]
-"""These are the rows of all who bet on one hand."""
+"""The rows of all who bet on one hand."""
 
 
 class Round(NamedTuple):
@@ -62,12 +62,12 @@ class IrregularRound:
         readable = self._without_repeats([row for row in rows if row.is_playable])
         self.voided = [row for row in readable if row.result is Result.VOID]
         self.in_play = [row for row in readable if row.result is not Result.VOID]
-        """The list is empty if the rows dispute the dealer's cards."""
+        """Empty if the rows disagree on the dealer's cards."""
         self.dealer_row: Row | None = None
         self.dealer_in_doubt = False
         """An unreadable row may hold more of the dealer's cards."""
         self.without_round: list[RowWithoutRound] = []
-        """These rows of the log have lost their round, and may belong to this one."""
+        """The log's rows without a round that may belong to this one."""
         self._report_unreadable_events()
         self._agree_on_dealer()
 
@@ -231,7 +231,7 @@ class SeatRows(NamedTuple):
 
     hands: list[HandRows]
     hand_count: int
-    """This is the fewest hands that the rows can stand for."""
+    """The fewest hands that the rows can stand for."""
     whole: bool
     """No hand of the seat is missing or unreadable."""
     other_hand: OtherHand
@@ -294,7 +294,7 @@ def _hands(rows: list[Row]) -> list[HandRows]:
 
 
 class _Unseen:
-    """The round's rows that are not in play, any of which may be a seat's other hand."""
+    """A round's void and unreadable rows, any of which may be a seat's other hand."""
 
     def __init__(self, round: IrregularRound) -> None:
         self._at_seat: dict[str, list[Row]] = {}
@@ -374,10 +374,10 @@ def _clash(rows: list[Row], hands: list[HandRows]) -> Phrase | None:
                     line=str(one.line),
                     other_line=str(other.line),
                 )
-    return _other_cards(hands[0][0], hands[1][0]) if _strangers(rows, hands) else None
+    return _other_cards(hands[0][0], hands[1][0]) if _are_unrelated_hands(rows, hands) else None
 
 
-def _strangers(rows: list[Row], hands: list[HandRows]) -> bool:
+def _are_unrelated_hands(rows: list[Row], hands: list[HandRows]) -> bool:
     """Return whether a seat has several hands that nobody split, by all that the rows show."""
     players = [row.player for row in rows if row.player]
     if len(set(players)) < len(players) or says_split(rows) or any(row.hand for row in rows):

@@ -26,7 +26,7 @@ class BasisEvidence:
     negative_payouts: int = 0
     losses_shown_as_zero: int = 0
     fit_reversed: int = 0
-    """These hands fit as net results of the house, and not of the player."""
+    """The hands that fit as net results of the house, and not of the player."""
     losses: int = 0
     losses_without_sign: int = 0
     called_lost_without_sign: int = 0

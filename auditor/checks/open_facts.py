@@ -37,11 +37,11 @@ class _OpenFact(NamedTuple):
     column: str
     rows: Mask
     choices: Column[tuple[Any, ...]]
-    """It has an entry for each of those rows."""
+    """The possible values on each of those rows."""
     read_together: Ints
     """The rows of each of these groups take the same one of their choices."""
     why: Unchecked | None = None
-    """If there is none, a finding says already why the rows are unverified."""
+    """None if a finding already says why the rows are unverified."""
     owners: Ints | None = None
     """A reading that only moves money between the rows of such a group makes none wrong."""
 

@@ -90,13 +90,13 @@ def _out_of_turn(timeline: Timeline, sound: Mask, late: Mask, rules: Column[Rule
 
 
 class _Reporter:
-    """Lays the faults of one round's events to its rows."""
+    """Attaches each finding about an event to the bets that it affects."""
 
     def __init__(self, rows: list[Row], log: Log, collector: Collector) -> None:
         self._all, self._log, self._collector = rows, log, collector
         self._flagged: set[tuple[str, str | None]] = set()
         self._rows: dict[tuple[str, str | None], list[Row]] = {}
-        """The rows are kept by their seat and player, and by their seat alone."""
+        """The rows by seat and player, and by seat alone."""
         for row in rows:
             self._rows.setdefault((row.seat, row.player), []).append(row)
             self._rows.setdefault((row.seat, None), []).append(row)

@@ -71,7 +71,7 @@ class _Held(NamedTuple):
 
 
 def check_payouts(replay: Replay, collector: Collector) -> None:
-    """Settle every bet that no account has taken in, and report those that were paid wrongly."""
+    """Settle every bet that is in no account, and report those that were paid wrongly."""
     collector.unverified |= replay.cashed_out
     _leave_without_sums(replay, collector)
     alone = replay.played & ~collector.summed & ~replay.lacks_a_sum & ~replay.lacks_its_stake

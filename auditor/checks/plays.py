@@ -82,7 +82,7 @@ _MESSAGES = {
     ),
 }
 SplitHands = list[list[Bet]]
-"""These are the bets of one player, or of all who have no name, on each hand of a split."""
+"""The bets of one player, or of all who have no name, on each hand of a split."""
 
 
 def check_plays(replay: Replay, collector: Collector) -> None:
@@ -245,7 +245,7 @@ def _splits_without_a_seat(box: list[Bet]) -> Iterator[SplitHands]:
 
 
 def _seats_of(bets: list[Bet]) -> list[list[Bet]]:
-    """Part the rows by their first card and their bet, as far as that leaves no hand alone."""
+    """Group the rows by their first card and their bet, as far as that leaves no hand alone."""
     for by_bet in (True, False):
         seats: dict[object, list[Bet]] = {}
         for bet in bets:

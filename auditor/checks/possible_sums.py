@@ -41,7 +41,7 @@ class Allowed(NamedTuple):
     is_jackpot: Mask | bool = False
     """Any sum above the one that is due may be right, and none is sure to be."""
     fits: Mask | None = None
-    """In a log without sums, this says whether the result is right."""
+    """In a log without sums, whether the result is right."""
 
     @property
     def is_right(self) -> Mask:
@@ -60,7 +60,7 @@ class PossibleSums:
     least: NDArray[Any]
     most: NDArray[Any]
     due_by_reading: NDArray[Any]
-    """This is the right sum that is nearest to the payout."""
+    """The right sum that is nearest to the payout."""
     fits: NDArray[np.bool_]
     waits: NDArray[np.bool_]
     is_jackpot: NDArray[np.bool_]

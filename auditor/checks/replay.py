@@ -75,9 +75,9 @@ class BetReading(NamedTuple):
     play: Play
     ruling: Ruling
     waits: bool
-    """It takes for granted a card that the dealer has not drawn."""
+    """Whether it assumes a card that the dealer has not drawn."""
     bet: int
-    """This is the opening bet if it is not the row's own, and else 0."""
+    """The opening bet if it is not the row's own, and else 0."""
 
 
 class Bet(NamedTuple):
@@ -147,7 +147,7 @@ class Replay:
 
     @lazy
     def maybe_split(self) -> Mask:
-        """The hands of which the log cannot tell whether they come from a split."""
+        """The hands that may come from a split, although the log does not show one."""
         bets = self.bets
         in_doubt: Mask = bets.other_hand == OtherHand.PERHAPS
         if not bets.seat_names.all():
@@ -177,7 +177,7 @@ class Replay:
 
     @property
     def _beside_other_cards(self) -> Mask:
-        """Unnamed rows with the very same cards are taken for guests on one hand."""
+        """Unnamed rows with the very same cards count as several bets on one hand."""
         if not self.begin_alike.any():
             return self.begin_alike
         return anywhere(departs(self.bets.values.codes, self._alike), self._alike)

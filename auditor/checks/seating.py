@@ -1,7 +1,7 @@
 """Sort the rows of a log into seats and hands, and set aside those that cannot be replayed.
 
-In nearly every round the columns say how the rows belong together. The few others are resolved one
-by one, and their seats then join the same columns.
+In nearly every round the columns say how the rows belong together. The few irregular ones are
+resolved one by one, and their seats then join the same columns.
 """
 
 from collections.abc import Callable
@@ -20,11 +20,11 @@ from auditor.results.codes import Code
 
 
 class Seating:
-    """Says for each row how it belongs to its round."""
+    """How each row belongs to its round."""
 
     def __init__(self, rows: int) -> None:
         self.collector = Collector(rows)
-        """It holds what is wrong with the record itself."""
+        """What is wrong with the record itself."""
         self.hands, self.hand_count = np.arange(rows), np.ones(rows, np.int64)
         self.in_play, self.seated, self.void, self.dealer_in_doubt = np.zeros((4, rows), np.bool_)
         """A row is in play unless it is unplayable, repeated or void, or the dealer is disputed.
@@ -32,7 +32,7 @@ class Seating:
         self.whole = np.ones(rows, np.bool_)
         self.other_hand = np.zeros(rows, np.int64)
         self.dealer_rows = np.full(rows, -1)
-        """Each row points to the one that holds its round's dealer's cards, or has -1."""
+        """For each row, the row that holds its round's dealer's cards, or -1."""
         self.resolved = np.zeros(rows, np.bool_)
 
     def resolve(self, plain: Round, log: Log) -> None:
@@ -178,4 +178,4 @@ IRREGULARITIES: list[Callable[[Hands], Mask]] = [
     _one_player_twice,
     _whole_round_twice,
 ]
-"""Each returns the rows whose rounds the columns cannot seat."""
+"""Each returns the rows of some irregular rounds, which the columns cannot seat."""

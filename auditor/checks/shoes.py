@@ -56,13 +56,13 @@ class Dealt(NamedTuple):
     """The cards that were surely dealt in some rounds, so that an overflow is certain."""
 
     rounds: pa.Table
-    """It has a row for each round."""
+    """A row for each round."""
     owners: NDArray[np.int32]
-    """Each hand belongs to one of those rows, and has so many of the `cards`."""
+    """For each hand, its row in `rounds`. `lengths` says how many of the `cards` it has."""
     lengths: NDArray[np.uint8]
     cards: NDArray[np.uint8]
     left_out_by: NDArray[np.uint8]
-    """So many earlier versions did not count the hand. The counts go into a finding's id."""
+    """How many earlier versions did not count the hand. See `former_ids`."""
 
     def as_counted_by(self, version: int) -> "Dealt":
         """Return only the cards that an earlier version counted. They are numbered from 0."""
@@ -150,7 +150,7 @@ class CountedShoes(NamedTuple):
     overflows: list[Overflow]
     shoes: int
     overfull: int
-    """So many of the shoes hold over twice the cards of their decks."""
+    """How many of the shoes hold over twice the cards of their decks."""
 
 
 def count_shoes(parts: Sequence[Dealt], log: Log, is_whole_log: bool) -> CountedShoes:

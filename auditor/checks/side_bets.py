@@ -38,7 +38,7 @@ from auditor.results.codes import Code
 
 Wins = Column[Win | None]
 Shown = Column[SeenCards | None]
-"""These are some cards for each deal, or None where one of them was not dealt."""
+"""Some cards for each deal, or None where one of them was not dealt."""
 
 
 def check_side_bets(replay: Replay, collector: Collector) -> None:
@@ -62,7 +62,7 @@ def check_side_bets(replay: Replay, collector: Collector) -> None:
 
 
 class _SideBet:
-    """This checks one side bet on the rows at which it has one pay table."""
+    """Checks one side bet on the rows at which it has one pay table."""
 
     def __init__(
         self, replay: Replay, collector: Collector, name: str, table: PayTable | None, deals: Deals
@@ -183,7 +183,7 @@ class _SideBet:
 
 
 class _Views(NamedTuple):
-    """These are the same cards by their ranks, by their suits, and as the log has them.
+    """The same cards by their ranks, by their suits, and as the log has them.
 
     The dealer's whole hand hardly repeats by either, so its values stand for both.
     """
@@ -218,7 +218,7 @@ def verdicts(
 
 
 class _Cards:
-    """This holds the cards that the lines of a side bet can read, for some deals."""
+    """The cards that the lines of a side bet can read, for some deals."""
 
     def __init__(self, replay: Replay, deals: Deals, with_surplus: bool) -> None:
         self._replay, self._deals, self._rows = replay, deals, deals.rows

@@ -20,7 +20,7 @@ from auditor.results.codes import Code
 _CROWD = 30  # With more rows at a seat, a bet is tried without its neighbours.
 
 _Trial = tuple[tuple[int, ...], Rules]
-"""A trial is some rows, and the rules that they are checked under."""
+"""Some rows, and the rules that they are checked under."""
 
 
 def with_confirmed_rules(findings: list[Finding], bets: Bets) -> list[Finding]:

@@ -22,7 +22,7 @@ from auditor.logs.fields import partner_of, side_fields
 from auditor.results.codes import Code
 
 BARE_21 = values_of([total_of(BEST)])
-"""This is a 21 of which the log gives only the total, and which may be a blackjack."""
+"""A 21 of which the log gives only the total, and which may be a blackjack."""
 _CAN_BUST_FROM = 12
 _VOID = say("The hand is void")
 

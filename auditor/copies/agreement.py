@@ -19,7 +19,7 @@ _PLAINER_WORD = {Result.BLACKJACK: Result.WIN, Result.BUST: Result.LOSE}
 
 
 class Difference(NamedTuple):
-    """This names a column in which two records of a bet disagree, and gives both values."""
+    """A column in which two records of a bet disagree, with both values."""
 
     column: str
     one: object
@@ -51,9 +51,9 @@ def other_sums(one: Row, other: Row) -> Iterator[Difference]:
 
 
 def omissions(one: Row, other: Row) -> Iterator[Difference]:
-    """Yield what only one of two rows states, where both have a column for it and so mean no.
+    """Yield what only one of two rows states, although both logs have a column for it.
 
-    To fill that in could explain a finding away.
+    An empty cell then means no, and filling it in could explain a finding away.
     """
     ones, others = (_on_money(row) for row in (one, other))
     for column in ones:

@@ -53,24 +53,24 @@ _KEYS_OF_DIFFERING_ROWS: tuple[Key, ...] = (
 
 
 class Copy(NamedTuple):
-    """A copy is what one log says of a round that stands in others too."""
+    """What one log says of a round that stands in others too."""
 
     log: str
     rows: list[Row]
     dealer_row: Row | None
-    """This is a row with all the dealer's cards that the log shows, if they are undisputed."""
+    """A row with all the dealer's cards that the log shows, if they are undisputed."""
     has_money: bool
     tens_by_value: bool
     record_findings: list[tuple[Hashable, Finding]]
     """The findings about how the log is written, each with a key that all logs agree on."""
     fields: frozenset[str]
-    """The log has these fields."""
+    """The fields that the log has."""
     events: tuple[Hashable, ...]
-    """This is what happened in the round, in its order, if the log is one of events."""
+    """What happened in the round, in its order, if the log is one of events."""
     naming: int = 0
-    """This number is the same for copies whose logs call players by the same names."""
+    """The same for copies whose logs call players by the same names."""
     begins_log: bool = False
-    """The round is its log's first at its table. The last is the one that `ends_log`."""
+    """Whether the round is its log's first at its table. `ends_log` says so of the last."""
     ends_log: bool = False
 
     @staticmethod
@@ -138,14 +138,14 @@ def _disputes_the_dealer(finding: Finding) -> bool:
 
 @dataclass(eq=False)
 class SharedBet:
-    """This is one bet that stands in one or several copies of a round."""
+    """One bet that stands in one or several copies of a round."""
 
     row: Row
-    """This is the row of the first copy that holds the bet, with what the others add to it."""
+    """The row of the first copy that holds the bet, with what the others add to it."""
     rows: dict[int, int]
-    """For each copy that holds the bet, this gives its row there."""
+    """Its row in each copy that holds it."""
     unreadable_in: set[int] = field(default_factory=set)
-    """These copies hold it too, on a row that cannot be read."""
+    """The copies that hold it too, but on a row that cannot be read."""
 
     @property
     def owner(self) -> int:
@@ -154,10 +154,10 @@ class SharedBet:
 
 
 class Disagreement(NamedTuple):
-    """This is a thing on which a copy of a round contradicts an earlier one."""
+    """A point on which a copy of a round contradicts an earlier one."""
 
     log: str
-    """The earlier copy stands in this log."""
+    """The log of the earlier copy."""
     earlier: Row
     later: Row
     difference: Difference
@@ -178,15 +178,15 @@ class Disagreement(NamedTuple):
 
 
 class MergedRound:
-    """This puts the copies of one round together. Each is known by its number among them."""
+    """The copies of one round, put together. Each is known by its position among them."""
 
     def __init__(self, copies: Sequence[Copy]) -> None:
         self.copies = copies
         self.bets: list[SharedBet] = []
         self.disputes: dict[int, Disagreement] = {}
-        """For each copy, this is the first thing on which it contradicts an earlier one."""
+        """For each copy, the first point on which it contradicts an earlier one."""
         self.mended: set[tuple[int, int]] = set()
-        """These unreadable rows, each with its copy, stand whole in another."""
+        """The unreadable rows, each with its copy, that another copy holds whole."""
         self._disputed: set[Hashable] = set()
         self._by_value = any(copy.tens_by_value for copy in copies)
         for number, copy in enumerate(copies):

@@ -40,7 +40,7 @@ class CopyPlan:
         self.arrivals: Ints = np.array([log.arrival for log in logs], np.int64)[self.rounds.log]
         self.is_copied: Mask = group_sizes(self.first) > 1
         self.changes: dict[int, Disagreement] = {}
-        """These rounds are left out, since they contradict a copy that arrived earlier."""
+        """The rounds that are left out, since they contradict a copy that arrived earlier."""
         copied = np.flatnonzero(self.is_copied)
         versions = group(self.first[copied], encode(self.rounds["content"][copied])[0])
         self._counts_in = np.arange(len(self.rounds))

@@ -1,6 +1,6 @@
 """Audit one log's share of a round that stands in several.
 
-Every such log replays the same completed round. It keeps the findings on the bets that no earlier
+Every such log replays the same merged round. It keeps the findings on the bets that no earlier
 copy holds, and the first copy also keeps those about the whole round, so nothing counts twice.
 """
 
@@ -36,9 +36,9 @@ class Overlap(NamedTuple):
     """The rounds of one log that others hold too, by their addresses in its index."""
 
     repeated: dict[int, str]
-    """These count only in the log that is named."""
+    """The rounds that count only in another log, with its name."""
     differing: dict[int, Copies | None]
-    """The others have None until all their copies have been collected."""
+    """The rounds whose copies differ, with None until those have been collected."""
 
     def finding_on_repeat(self, address: int, at: int) -> Finding:
         """Return the only finding of a round that counts in another log."""

@@ -46,7 +46,7 @@ class Log:
     basis: Basis
     basis_given: bool
     rows_without_round: dict[tuple[str, str], list[RowWithoutRound]]
-    """The rows that have lost their round are kept by table and shoe."""
+    """By table and shoe."""
     day_begins: datetime | None = None
     """The rounds that have no date were dealt on the gaming day which begins at this time."""
     results_only: bool = False

@@ -32,7 +32,7 @@ class Row(NamedTuple):
     """One bet on one hand, as the log records it."""
 
     at: int
-    """The rows of a part are numbered from 0."""
+    """Its position in the part, from 0."""
     line: int
     table: str
     shoe: str
@@ -52,7 +52,7 @@ class Row(NamedTuple):
     cards: Cards
     dealer_cards: Cards
     total: Card | None
-    """With the next, the totals that the log states, to be held against the cards."""
+    """The player's total as the log states it, which is held against the cards."""
     dealer_total: Card | None
     decisions: Decisions
     result: Result | None
