@@ -85,10 +85,9 @@ def _of_hands(
     for_others[[each.at for each in collector.findings if field_of(each) == "payout"]] = False
     is_sound = np.isin(statuses, (Status.VERIFIED, Status.VOID))
     statuses[is_sound & (of_rows == Status.FLAGGED) & ~for_others] = Status.FLAGGED
-    in_doubt = (
-        is_sound & (bets.why_unverified.where() | ~bets.whole) & (of_rows == Status.UNVERIFIED)
-    )
-    statuses[in_doubt], difference.known[in_doubt] = Status.UNVERIFIED, False
+    is_open = bets.why_unverified.where() | ~bets.whole
+    unverified = is_sound & is_open & (of_rows == Status.UNVERIFIED)
+    statuses[unverified], difference.known[unverified] = Status.UNVERIFIED, False
     every = np.ones(len(bets), np.bool_)
     stake = Sums(stakes.whole, has_stake)
     return StakeResults(HAND, "payout", every, stake, paid, difference, statuses)

@@ -66,13 +66,13 @@ def check_accounts(replay: Replay, collector: Collector) -> None:
     """Settle the bets that must be added up, and report the accounts whose sum is wrong."""
     bets, log = replay.bets, replay.log
     raised = replay.split | replay.maybe_split | replay.doubled
-    in_doubt = replay.spared & raised
-    in_doubt |= replay.split & log.mapping.sums_seats
-    in_doubt |= (bets.units("insurance") != 0) & log.mapping.payout_includes_insurance
+    to_sum = replay.spared & raised
+    to_sum |= replay.split & log.mapping.sums_seats
+    to_sum |= (bets.units("insurance") != 0) & log.mapping.payout_includes_insurance
 
     accounts: list[Account] = []
     lacks_a_sum = replay.lacks_a_sum | replay.lacks_its_stake
-    for box in replay.together(in_doubt & replay.played, bets.boxes):
+    for box in replay.together(to_sum & replay.played, bets.boxes):
         for account in _accounts(box):
             own = account.bets
             if not _is_one_sum(log, own):

@@ -63,14 +63,14 @@ def deals_of(replay: Replay, staked: Mask) -> Deals:
     bets = replay.bets
     # A hand that is only a total, or is not whole, has no first cards to go by.
     unknown = staked & (bets.cards.unlisted | ~bets.whole | _beside_unreadable_half(replay))
-    in_doubt = staked & ~unknown & (replay.split | _may_be_half(replay))
-    first, second = _two_numbered_hands(replay, in_doubt)
-    in_doubt &= first < 0
-    plain = np.flatnonzero(staked & ~unknown & ~in_doubt)
+    may_be_split = staked & ~unknown & (replay.split | _may_be_half(replay))
+    first, second = _two_numbered_hands(replay, may_be_split)
+    may_be_split &= first < 0
+    plain = np.flatnonzero(staked & ~unknown & ~may_be_split)
     is_blackjack = staked & bets.cards.unlisted & bets.values.among((ACE, TEN)) & ~replay.split
     others = [(at, _UNKNOWN_DEAL) for at in np.flatnonzero(unknown & ~is_blackjack).tolist()]
     others += product(np.flatnonzero(is_blackjack).tolist(), _BLACKJACKS)
-    others += _after_splits(replay, in_doubt)
+    others += _after_splits(replay, may_be_split)
 
     rows = np.append(plain, np.array([at for at, _ in others], np.int64))
     is_split = first[rows] >= 0
@@ -123,11 +123,11 @@ def _may_be_half(replay: Replay) -> Mask:
     return rows | replay.maybe_split | replay.begin_alike
 
 
-def _after_splits(replay: Replay, in_doubt: Mask) -> Iterator[tuple[int, Deal]]:
-    if not in_doubt.any():
+def _after_splits(replay: Replay, may_be_split: Mask) -> Iterator[tuple[int, Deal]]:
+    if not may_be_split.any():
         return
     bets = replay.bets
-    rows = np.flatnonzero(anywhere(in_doubt, bets.boxes) & (replay.played | bets.void))
+    rows = np.flatnonzero(anywhere(may_be_split, bets.boxes) & (replay.played | bets.void))
     listed = bets.cards.take(rows)
     columns = bets.hand_names.at(rows), listed.first.at(), listed.nth(1).at(), bets.values.at(rows)
     hands = dict(zip(rows.tolist(), map(_Hand, *columns), strict=True))
@@ -141,8 +141,8 @@ def _after_splits(replay: Replay, in_doubt: Mask) -> Iterator[tuple[int, Deal]]:
     for (owner, _, hand), times in equal.items():
         near[owner][hand] = max(near[owner][hand], min(times, _MOST_EQUAL_HANDS))
 
-    doubtful, third_cards = np.flatnonzero(in_doubt[rows]), listed.nth(2)
-    for nth, at in zip(doubtful.tolist(), rows[doubtful].tolist(), strict=True):
+    positions, third_cards = np.flatnonzero(may_be_split[rows]), listed.nth(2)
+    for nth, at in zip(positions.tolist(), rows[positions].tolist(), strict=True):
         own, others = hands[at], near[owners[nth]]
         if seatless[nth] or not replay.split[at]:
             held = [hand for hand in others.elements() if hand.first.rank]

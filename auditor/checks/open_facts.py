@@ -141,7 +141,7 @@ class _Score(NamedTuple):
     words: Mask
     money: NDArray[np.float64]
     findings: NDArray[np.float64]
-    in_doubt: Mask
+    unverified: Mask
     """The reading does not verify these rows."""
 
 
@@ -154,7 +154,7 @@ def _with_fact_read(bets: Bets, fact: _OpenFact, later: Sequence[_Finder]) -> Be
         column = getattr(some, fact.column).replaced(is_open, choice)
         reading = with_best_reading(replace(some, **{fact.column: column}), later)
         scores.append(_score(reading, owners))
-    *by_row, in_doubt = map(np.stack, zip(*scores, strict=True))
+    *by_row, unverified = map(np.stack, zip(*scores, strict=True))
     words, money, findings = ([np.bincount(groups, each) for each in kind] for kind in by_row)
     best = np.lexsort((findings, money, words), axis=0)[0].take(groups)
     chosen = nth_of(fact.choices, best[is_open])
@@ -162,7 +162,7 @@ def _with_fact_read(bets: Bets, fact: _OpenFact, later: Sequence[_Finder]) -> Be
 
     # A result settles the fact, unless the results are all that there is to check.
     is_possible = (words == np.min(words, axis=0))[:, groups] | (not bets.log.has_money)
-    differs = (in_doubt & is_possible).any(axis=0) & ~in_doubt[best, np.arange(len(rows))]
+    differs = (unverified & is_possible).any(axis=0) & ~unverified[best, np.arange(len(rows))]
     unsure = rows[differs & anywhere(is_open, groups)]
     why_unverified = bets.why_unverified.replaced(unsure, Column.repeating(fact.why, len(unsure)))
     return replace(bets, why_unverified=why_unverified, **{fact.column: merged})
@@ -174,15 +174,15 @@ def _score(bets: Bets, owners: Ints) -> _Score:
     off, money, findings = np.zeros((3, len(bets)))
     findings[collector.unverified] = 0.5  # A reading that can be verified is the better one.
     findings[list(collector.waiting)] = 1
-    in_doubt = collector.unverified.copy()
+    unverified = collector.unverified.copy()
     for finding in collector.findings:
         findings[finding.at] += 1
         if finding.paid is not None and finding.due is not None:
             off[finding.at] += finding.paid - finding.due
             money[finding.at] += abs(finding.paid - finding.due)
         else:
-            in_doubt[finding.at] = True
-    in_doubt |= np.bincount(owners, off)[owners] != 0
+            unverified[finding.at] = True
+    unverified |= np.bincount(owners, off)[owners] != 0
     words = judge(is_wrong_word, bets.results, collector.rulings).where()
     played = replay.played
-    return _Score(words * played, money * played, findings * played, in_doubt & played)
+    return _Score(words * played, money * played, findings * played, unverified & played)

@@ -187,13 +187,13 @@ def _check_peek(replay: Replay, collector: Collector, ended_by_peek: Mask) -> No
 
 def check_stakes(replay: Replay, collector: Collector) -> None:
     """Report split hands whose bets differ, or that hold one insurance or side bet twice."""
-    in_doubt = replay.played & replay.split
-    if not in_doubt.any():
+    suspects = replay.played & replay.split
+    if not suspects.any():
         return
-    in_doubt[in_doubt] = _may_disagree(
-        replay.bets.take(np.flatnonzero(in_doubt)), replay.opening_bets[in_doubt]
+    suspects[suspects] = _may_disagree(
+        replay.bets.take(np.flatnonzero(suspects)), replay.opening_bets[suspects]
     )
-    for box in replay.together(in_doubt, replay.bets.boxes):
+    for box in replay.together(suspects, replay.bets.boxes):
         splits = (
             _by_player(seats_in(box)[0]) if box[0].row.own_seat else _splits_without_a_seat(box)
         )
@@ -211,10 +211,10 @@ def _may_disagree(bets: Bets, opening: Ints) -> Mask:
     # A row with no name may be anyone's at its seat.
     unnamed = anywhere(bets.players == 0, boxes)
     accounts = group(boxes, np.where(unnamed, 0, bets.players))
-    in_doubt = departs(opening, accounts)
+    suspects = departs(opening, accounts)
     for field in ("insurance", *map(side_field, bets.side_bets)):
-        in_doubt |= np.bincount(accounts, bets.units(field) != 0)[accounts] > 1
-    return in_doubt
+        suspects |= np.bincount(accounts, bets.units(field) != 0)[accounts] > 1
+    return suspects
 
 
 def _by_player(seat: Seat) -> Iterator[SplitHands]:

@@ -149,16 +149,16 @@ class Replay:
     def maybe_split(self) -> Mask:
         """The hands that may come from a split, although the log does not show one."""
         bets = self.bets
-        in_doubt: Mask = bets.other_hand == OtherHand.PERHAPS
+        maybe: Mask = bets.other_hand == OtherHand.PERHAPS
         if not bets.seat_names.all():
             several_numbers = anywhere(departs(bets.hand_names.codes, bets.rounds), bets.rounds)
             several_numbers |= bets.spoilt("decisions")
             # The other half would begin with a card of the same value, unless that is unknown.
             unknown = anywhere(bets.cards.unlisted | bets.damaged, bets.rounds)
             has_a_match = group_sizes(group(bets.rounds, self.first_values)) > 1
-            in_doubt |= (bets.seat_names == 0) & several_numbers & (has_a_match | unknown)
-        in_doubt |= self.begin_alike & ((bets.players > 0) | self._beside_other_cards)
-        return in_doubt & ~self.split
+            maybe |= (bets.seat_names == 0) & several_numbers & (has_a_match | unknown)
+        maybe |= self.begin_alike & ((bets.players > 0) | self._beside_other_cards)
+        return maybe & ~self.split
 
     @lazy
     def _alike(self) -> Ints:

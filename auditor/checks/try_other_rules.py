@@ -28,10 +28,10 @@ def with_confirmed_rules(findings: list[Finding], bets: Bets) -> list[Finding]:
 
     There must be fewer with the same code and fewer in all, and no more bets left unchecked.
     """
-    doubtful = {number: each for number, each in enumerate(findings) if each.other_rules}
+    to_try = {number: each for number, each in enumerate(findings) if each.other_rules}
     trials: dict[_Trial, int] = {}
     plans = []
-    for finding, rows in zip(doubtful.values(), _scopes(doubtful.values(), bets), strict=True):
+    for finding, rows in zip(to_try.values(), _scopes(to_try.values(), bets), strict=True):
         rules = bets.rules[finding.at]
         named = chain(finding.other_rules, *map(variants_with, finding.other_rules))
         others = {other: under(rules, other) for other in named}
@@ -43,7 +43,7 @@ def with_confirmed_rules(findings: list[Finding], bets: Bets) -> list[Finding]:
         plans.append((trials.setdefault((rows, rules), len(trials)) if tried else -1, tried))
     by_code, in_all, unchecked = _count_findings(list(trials), bets)
     confirmed = findings.copy()
-    for (number, finding), (before, tried) in zip(doubtful.items(), plans, strict=True):
+    for (number, finding), (before, tried) in zip(to_try.items(), plans, strict=True):
         explaining = [
             other
             for other, after in tried.items()
