@@ -1,27 +1,28 @@
 """Make one part's rows of the table of bets: what each stake was paid and due, and how it ends."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from auditor.base.columns import Column, Hashes, Ints, Mask, texts_as_array
+from auditor.audit.findings_table import describe_rows
+from auditor.base.columns import Hashes, Ints, Mask, texts_as_array
 from auditor.base.money import as_net, to_decimal
 from auditor.base.vocabulary import Basis, Result
-from auditor.checks.checked import Checked
-from auditor.checks.ledger import Finding, Ledger, Status
+from auditor.checks.checked import Checked, CheckedBets
+from auditor.checks.findings import Collector, Finding, Status
 from auditor.checks.replay import Replay
-from auditor.logs.cells.times import Has, day_name
+from auditor.logs.cells.times import Has
 from auditor.logs.fields import is_side_bet, partner_of, side_fields
 from auditor.logs.table.rounds import earliest_in_round
 from auditor.results.bets import FINDINGS_LINE
 from auditor.results.codes import Code
-from auditor.results.findings import ADDRESS, ON_DAMAGED_ROW
+from auditor.results.findings import ADDRESS
 from auditor.results.sums import EXACT
 
 HAND = "hand"
+_NAMES = ("table", "shoe", "round", "seat", "hand", "player", "dealer")
 _STATUS_NAMES = pa.array([status.name.lower() for status in Status])
 
 
@@ -37,7 +38,7 @@ class StakeResults(NamedTuple):
 
     kind: str
     field: str
-    """The log gives their payouts in this field."""
+    """The field in which the log gives their payouts."""
     placed: Mask
     stake: Sums
     paid: Sums
@@ -52,26 +53,26 @@ def field_of(finding: Finding) -> str:
     return "insurance_payout" if finding.code is Code.INSURANCE_PAYOUT else "payout"
 
 
-def stake_results(replay: Replay, ledger: Ledger, statuses: Ints) -> Iterator[StakeResults]:
+def stake_results(checked: CheckedBets) -> Iterator[StakeResults]:
     """Yield the results of the hands, of the insurances and of each side bet."""
-    bets = replay.bets
+    replay, collector, bets = checked.replay, checked.collector, checked.replay.bets
     others = (each for each in bets.amounts if is_side_bet(each) or "insurance" in each)
     payouts = sorted({each if each.endswith("_payout") else partner_of(each) for each in others})
-    further = [_of_further_stakes(replay, ledger, field) for field in payouts]
-    yield _of_hands(replay, ledger, statuses, further)
+    further = [_of_further_stakes(replay, collector, field) for field in payouts]
+    yield _of_hands(replay, collector, checked.statuses(), further)
     yield from further
 
 
 def _of_hands(
-    replay: Replay, ledger: Ledger, of_rows: Ints, further: Sequence[StakeResults]
+    replay: Replay, collector: Collector, of_rows: Ints, further: Sequence[StakeResults]
 ) -> StakeResults:
     bets, stakes, log = replay.bets, replay.settlement.stakes, replay.log
     has_stake = bets.amounts["bet"].given & ~bets.spoilt("double")
     lost = bets.results.among(Result.LOSE, Result.BUST)
     paid = _as_logged(replay, "payout", Sums(stakes.money, has_stake), -stakes.money * lost)
-    difference = _settled(replay, ledger, "payout", paid)
+    difference = _settled(replay, collector, "payout", paid)
     # The difference of a seat that is settled on its sum stands on its first row.
-    is_settled = ledger.summed & ~ledger.unverified & ~difference.known
+    is_settled = collector.summed & ~collector.unverified & ~difference.known
     difference.known[is_settled] = True
     if log.mapping.sums_seats:
         paid.units[is_settled], paid.known[is_settled] = 0, True
@@ -81,23 +82,24 @@ def _of_hands(
     for_others = np.zeros(len(bets), np.bool_)
     for each in further:
         for_others |= each.statuses == Status.FLAGGED
-    for_others[[each.at for each in ledger.findings if field_of(each) == "payout"]] = False
+    for_others[[each.at for each in collector.findings if field_of(each) == "payout"]] = False
     is_sound = np.isin(statuses, (Status.VERIFIED, Status.VOID))
     statuses[is_sound & (of_rows == Status.FLAGGED) & ~for_others] = Status.FLAGGED
-    in_doubt = is_sound & (bets.doubts.where() | ~bets.whole) & (of_rows == Status.UNVERIFIED)
-    statuses[in_doubt], difference.known[in_doubt] = Status.UNVERIFIED, False
+    is_open = bets.why_unverified.where() | ~bets.whole
+    unverified = is_sound & is_open & (of_rows == Status.UNVERIFIED)
+    statuses[unverified], difference.known[unverified] = Status.UNVERIFIED, False
     every = np.ones(len(bets), np.bool_)
     stake = Sums(stakes.whole, has_stake)
     return StakeResults(HAND, "payout", every, stake, paid, difference, statuses)
 
 
-def _of_further_stakes(replay: Replay, ledger: Ledger, field: str) -> StakeResults:
+def _of_further_stakes(replay: Replay, collector: Collector, field: str) -> StakeResults:
     bets, nothing = replay.bets, np.zeros(len(replay.bets), np.bool_)
     staked = bets.amounts.get(partner_of(field))
     stake = Sums(staked.units, staked.given) if staked else Sums(bets.units(field) * 0, nothing)
     paid = _as_logged(replay, field, stake, -stake.units)
     placed = (stake.units != 0) | (paid.units != 0) | bets.spoilt(field, partner_of(field))
-    difference = _settled(replay, ledger, field, paid)
+    difference = _settled(replay, collector, field, paid)
     kind = partner_of(field).removeprefix("side_")
     statuses = _statuses(replay, difference)
     return StakeResults(kind, field, placed, stake, paid, difference, statuses)
@@ -114,18 +116,18 @@ def _as_logged(replay: Replay, field: str, stake: Sums, loss: Ints) -> Sums:
     return Sums(net * known, known)
 
 
-def _settled(replay: Replay, ledger: Ledger, field: str, paid: Sums) -> Sums:
+def _settled(replay: Replay, collector: Collector, field: str, paid: Sums) -> Sums:
     """Return the differences in a field, and correct the payouts that the checks know better."""
     difference = Sums(paid.units * 0, replay.bets.void.copy())
-    for entries in ledger.entries if replay.log.has_money else ():
+    for entries in collector.entries if replay.log.has_money else ():
         if entries.field != field:
             continue
-        own = entries.take(~ledger.summed[entries.rows] | replay.log.mapping.sums_seats)
+        own = entries.take(~collector.summed[entries.rows] | replay.log.mapping.sums_seats)
         own = own if field == "payout" else entries
         paid.units[own.rows], paid.known[own.rows] = own.paid, True
         difference.known[entries.rows] = entries.due is not None
         difference.units[entries.rows] = 0 if entries.due is None else entries.paid - entries.due
-    for finding in ledger.findings:
+    for finding in collector.findings:
         is_of_a_stake = finding.paid is not None and finding.code is not Code.DEALER_OVERDRAW
         if is_of_a_stake and finding.due is not None and field_of(finding) == field:
             assert finding.paid is not None
@@ -208,32 +210,11 @@ def _as_decimals(sums: Sums, rows: Ints) -> pa.Array:
 
 def _described(checked: Checked, at: Ints, days: Ints) -> dict[str, pa.Array]:
     """Return the columns that say where some rows stand, as findings do."""
-    hands, log = checked.hands, checked.hands.log
-    shown_by = checked.seating.dealer_rows[at]
+    hands = checked.hands
     timed = np.where(
         hands.times.has[at] & Has.CLOCK, at, earliest_in_round(hands.times, hands.rounds)[at]
     )
-    texts: dict[str, Column[Any]] = {
-        "time": hands.times.take(timed).as_text(),
-        "gaming_day": Column.of(days[at]).map(day_name),
-        "currency": hands.currencies.take(at),
-        "decisions": hands.decisions.take(at).map(" ".join),
-    }
-    columns = {name: texts_as_array(each).cast(pa.string()) for name, each in texts.items()}
-    columns |= {
-        name: hands.names(name).at(at)
-        for name in ("table", "shoe", "round", "seat", "hand", "player")
-    }
-    columns |= {
-        "dealer": hands.of_round("dealer").at(at),
-        "player_cards": hands.cards.spelt(at),
-        "dealer_cards": hands.dealer_cards.spelt(np.where(shown_by >= 0, shown_by, at)),
-    }
-    if log.layout.seats_are_rows:
-        columns["seat"] = pa.repeat("", len(at))
-    return {name: pc.if_else(pc.equal(each, ""), None, each) for name, each in columns.items()} | {
-        "file": pa.repeat(log.file, len(at)),
-        "sheet": pa.repeat(pa.scalar(log.sheet, pa.string()), len(at)),
+    return describe_rows(checked, at, days, _NAMES) | {
         "line": pa.array(hands.lines[at]),
-        ON_DAMAGED_ROW: pa.array(hands.unreadable[at]),
+        "time": texts_as_array(hands.times.take(timed).as_text()).cast(pa.string()),
     }

@@ -28,7 +28,7 @@ UNKNOWN = Card(0)
 _MOST_EQUAL_HANDS = 3  # A deal is made of three cards at most.
 
 Deal = tuple[Card, Card, Card | None]
-"""These are a seat's first two cards, and the next card of its first hand if there was one."""
+"""A seat's first two cards, and the next card of its first hand if there was one."""
 _UNKNOWN_DEAL: Deal = (UNKNOWN, UNKNOWN, UNKNOWN)
 _BLACKJACKS: list[Deal] = [
     (first, second, None)
@@ -38,11 +38,11 @@ _BLACKJACKS: list[Deal] = [
 
 
 class Deals(NamedTuple):
-    """This has an entry for each possible deal of some rows."""
+    """Every possible deal of some rows, with the row that each belongs to."""
 
     rows: Ints
     cards: dict[str, Column[Card | None]]
-    """The cards are kept by the names that pay tables give them."""
+    """By the names that pay tables give them."""
 
     def take(self, some: Mask) -> "Deals":
         """Return some of the deals."""
@@ -50,7 +50,7 @@ class Deals(NamedTuple):
 
 
 class _Hand(NamedTuple):
-    """This is what tells one hand of a split from another."""
+    """What tells one hand of a split from another."""
 
     name: str
     first: Card
@@ -63,14 +63,14 @@ def deals_of(replay: Replay, staked: Mask) -> Deals:
     bets = replay.bets
     # A hand that is only a total, or is not whole, has no first cards to go by.
     unknown = staked & (bets.cards.unlisted | ~bets.whole | _beside_unreadable_half(replay))
-    in_doubt = staked & ~unknown & (replay.split | _may_be_half(replay))
-    first, second = _two_numbered_hands(replay, in_doubt)
-    in_doubt &= first < 0
-    plain = np.flatnonzero(staked & ~unknown & ~in_doubt)
+    may_be_split = staked & ~unknown & (replay.split | _may_be_half(replay))
+    first, second = _two_numbered_hands(replay, may_be_split)
+    may_be_split &= first < 0
+    plain = np.flatnonzero(staked & ~unknown & ~may_be_split)
     is_blackjack = staked & bets.cards.unlisted & bets.values.among((ACE, TEN)) & ~replay.split
     others = [(at, _UNKNOWN_DEAL) for at in np.flatnonzero(unknown & ~is_blackjack).tolist()]
     others += product(np.flatnonzero(is_blackjack).tolist(), _BLACKJACKS)
-    others += _after_splits(replay, in_doubt)
+    others += _after_splits(replay, may_be_split)
 
     rows = np.append(plain, np.array([at for at, _ in others], np.int64))
     is_split = first[rows] >= 0
@@ -87,7 +87,10 @@ def deals_of(replay: Replay, staked: Mask) -> Deals:
 
 
 def _two_numbered_hands(replay: Replay, among: Mask) -> tuple[Ints, Ints]:
-    """Return a row of the first hand and one of the second where a seat split once, else -1."""
+    """Return a row of the first hand and one of the second where a seat split once, else -1.
+
+    Most splits are such, and a large log has too many of them for the loop in `_after_splits`.
+    """
     bets = replay.bets
     rows = np.flatnonzero(anywhere(among & (bets.seat_names > 0), bets.boxes))
     boxes, order = group(bets.boxes[rows]), bets.hand_order[rows]
@@ -120,11 +123,11 @@ def _may_be_half(replay: Replay) -> Mask:
     return rows | replay.maybe_split | replay.begin_alike
 
 
-def _after_splits(replay: Replay, in_doubt: Mask) -> Iterator[tuple[int, Deal]]:
-    if not in_doubt.any():
+def _after_splits(replay: Replay, may_be_split: Mask) -> Iterator[tuple[int, Deal]]:
+    if not may_be_split.any():
         return
     bets = replay.bets
-    rows = np.flatnonzero(anywhere(in_doubt, bets.boxes) & (replay.played | bets.void))
+    rows = np.flatnonzero(anywhere(may_be_split, bets.boxes) & (replay.played | bets.void))
     listed = bets.cards.take(rows)
     columns = bets.hand_names.at(rows), listed.first.at(), listed.nth(1).at(), bets.values.at(rows)
     hands = dict(zip(rows.tolist(), map(_Hand, *columns), strict=True))
@@ -138,11 +141,12 @@ def _after_splits(replay: Replay, in_doubt: Mask) -> Iterator[tuple[int, Deal]]:
     for (owner, _, hand), times in equal.items():
         near[owner][hand] = max(near[owner][hand], min(times, _MOST_EQUAL_HANDS))
 
-    doubtful, third_cards = np.flatnonzero(in_doubt[rows]), listed.nth(2)
-    for nth, at in zip(doubtful.tolist(), rows[doubtful].tolist(), strict=True):
+    positions, third_cards = np.flatnonzero(may_be_split[rows]), listed.nth(2)
+    for nth, at in zip(positions.tolist(), rows[positions].tolist(), strict=True):
         own, others = hands[at], near[owners[nth]]
         if seatless[nth] or not replay.split[at]:
-            deals = _with_no_seat(own, others)
+            held = [hand for hand in others.elements() if hand.first.rank]
+            deals = {deal for deal in _deals_among(held, own) if own.first in deal[:2]}
             if not replay.split[at]:
                 deals.add(
                     (own.first, own.second, third_cards[nth] if third_cards[nth].rank else None)
@@ -158,33 +162,15 @@ def _at_a_seat(own: _Hand, hands: list[_Hand], hand_count: int) -> set[Deal]:
         return set()
     if len(hands) < max(hand_count, 2):
         hands = hands * 2  # Some rows stand for two hands with the same cards.
+    return set(_deals_among(hands, own))
+
+
+def _deals_among(hands: list[_Hand], own: _Hand) -> Iterator[Deal]:
+    """Yield each deal from which a split may have made these hands."""
     # Only the first hand is sure to begin with a card of the pair.
-    firsts = [own] if own.name.lstrip("0") == "1" else hands
-    return {
-        (first.first, other.first, third)
-        for first in set(firsts)
-        for other, third in _others_and_thirds(first, hands)
-    }
-
-
-def _others_and_thirds(first: _Hand, hands: list[_Hand]) -> Iterator[tuple[_Hand, Card]]:
-    """Yield each hand that may begin with the pair's other card, and the card that came next."""
-    others = hands.copy()
-    others.remove(first)
-    yield from ((other, first.second) for other in others)
-    # In a resplit, the first hand's next card may have gone to begin a further hand.
-    by_card = Counter(hand.first for hand in others)
-    one_of_each = {hand.first: hand for hand in others}
-    for card, third in (*permutations(by_card, 2), *((c, c) for c, n in by_card.items() if n > 1)):
-        yield one_of_each[card], third
-
-
-def _with_no_seat(own: _Hand, near: Counter[_Hand]) -> set[Deal]:
-    hands = [hand for hand in near.elements() if hand.first.rank]
-    firsts = {own} if own.name.lstrip("0") == "1" else set(hands)
-    return {
-        (first.first, other.first, third)
-        for first in firsts
-        for other, third in _others_and_thirds(first, hands)
-        if own.first in (first.first, other.first)
-    }
+    for first in {own} if own.name.lstrip("0") == "1" else set(hands):
+        others = Counter(hand.first for hand in hands) - Counter([first.first])
+        yield from ((first.first, other, first.second) for other in others)
+        # In a resplit, the first hand's next card may have gone to begin a further hand.
+        twice = ((card, card) for card, times in others.items() if times > 1)
+        yield from ((first.first, *cards) for cards in (*permutations(others, 2), *twice))

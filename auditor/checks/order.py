@@ -14,25 +14,26 @@ from auditor.base.columns import (
 from auditor.base.money import UNIT, to_decimal
 from auditor.base.phrases import Phrase, say
 from auditor.base.vocabulary import Decision, Event
+from auditor.checks.findings import About, Collector, Finding, Setting
 from auditor.checks.former_ids import late_bet_subject
-from auditor.checks.ledger import About, Finding, Ledger, Setting
+from auditor.checks.irregular_rounds import plain_rounds
 from auditor.checks.rule_settings import setting, under
 from auditor.config.in_force import InForce
 from auditor.game.dealer import Stage, stage_of_card
 from auditor.game.rules import Rules
 from auditor.logs.cells.amounts import Amount
 from auditor.logs.cells.flaws import Flaw
-from auditor.logs.events.hands import EventHands, events_of
+from auditor.logs.events.hands import EventHands
 from auditor.logs.events.timeline import THE_DEALER, Happening, Timeline
 from auditor.logs.table.log import Log
-from auditor.logs.table.rows import Row, rounds_at
+from auditor.logs.table.rows import Row
 from auditor.results.codes import Code
 
 # Insurance, surrender and even money may come at any time before the dealer draws.
 _IN_TURN = (Decision.HIT, Decision.STAND, Decision.DOUBLE, Decision.SPLIT)
 
 
-def check_order(hands: EventHands, in_force: InForce, ledger: Ledger) -> None:
+def check_order(hands: EventHands, in_force: InForce, collector: Collector) -> None:
     """Report each bet after a round's first card, and each round's first card that came early."""
     timeline = hands.timeline
     if not len(hands):
@@ -53,13 +54,11 @@ def check_order(hands: EventHands, in_force: InForce, ledger: Ledger) -> None:
     # The dealer's second card, early or late, is a sign of the other kind of game.
     other_rules = rules.map(lambda each: under(each, _other_game(each)))
     still_early = _out_of_turn(timeline, sound, late, other_rules)
-    events = events_of(hands, rows)
-    for of_round in rounds_at(hands, rows):
-        reporter = _Reporter(of_round, hands.log, ledger)
-        happened = events[hands.rounds[of_round[0].at]]
-        for event in (event for event in happened if late[event.at]):
+    for round in plain_rounds(hands, rows):
+        reporter = _Reporter(round.rows, hands.log, collector)
+        for event in (event for event in round.events if late[event.at]):
             reporter.report_late(event)
-        if card := next((event for event in happened if early[event.at]), None):
+        if card := next((event for event in round.events if early[event.at]), None):
             reporter.report_early(
                 card, [] if still_early[card.at] else [_other_game(rules[card.at])]
             )
@@ -91,13 +90,13 @@ def _out_of_turn(timeline: Timeline, sound: Mask, late: Mask, rules: Column[Rule
 
 
 class _Reporter:
-    """Lays the faults of one round's events to its rows."""
+    """Attaches each finding about an event to the bets that it affects."""
 
-    def __init__(self, rows: list[Row], log: Log, ledger: Ledger) -> None:
-        self._all, self._log, self._ledger = rows, log, ledger
+    def __init__(self, rows: list[Row], log: Log, collector: Collector) -> None:
+        self._all, self._log, self._collector = rows, log, collector
         self._flagged: set[tuple[str, str | None]] = set()
         self._rows: dict[tuple[str, str | None], list[Row]] = {}
-        """The rows are kept by their seat and player, and by their seat alone."""
+        """The rows by seat and player, and by seat alone."""
         for row in rows:
             self._rows.setdefault((row.seat, row.player), []).append(row)
             self._rows.setdefault((row.seat, None), []).append(row)
@@ -134,7 +133,7 @@ class _Reporter:
         whose, about = (event.seat, player), About.SEAT if player is None else About.BET
         rows = self._rows.get(whose, self._all)
         finding = Finding(code, rows[0].at, message, about if whose in self._rows else About.ROUND)
-        self._ledger.report(
+        self._collector.report(
             finding._replace(subject=subject, event=event, other_rules=others),
             () if whose in self._flagged else (row.at for row in rows),
         )

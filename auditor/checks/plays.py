@@ -13,8 +13,8 @@ from auditor.base.money import to_decimal
 from auditor.base.phrases import Phrase, joined, say
 from auditor.base.vocabulary import Decision
 from auditor.checks.bets import Bets
+from auditor.checks.findings import About, Collector, Finding
 from auditor.checks.irregular_rounds import about_hand
-from auditor.checks.ledger import About, Finding, Ledger
 from auditor.checks.replay import Bet, Replay, Seat, first_bet, seats_in
 from auditor.checks.rule_settings import each_value, setting
 from auditor.game.play import Fault, double_stake_fault, may_be_doubled, split_fault, up_card_fault
@@ -82,15 +82,15 @@ _MESSAGES = {
     ),
 }
 SplitHands = list[list[Bet]]
-"""These are the bets of one player, or of all who have no name, on each hand of a split."""
+"""The bets of one player, or of all who have no name, on each hand of a split."""
 
 
-def check_plays(replay: Replay, ledger: Ledger) -> None:
+def check_plays(replay: Replay, collector: Collector) -> None:
     """Report what the house rules forbid, and decisions that do not explain the cards."""
     ended_by_peek = replay.dealer_blackjack & replay.peeked
-    _check_hands(replay, ledger, ended_by_peek)
-    _check_splits(replay, ledger)
-    _check_peek(replay, ledger, ended_by_peek)
+    _check_hands(replay, collector, ended_by_peek)
+    _check_splits(replay, collector)
+    _check_peek(replay, collector, ended_by_peek)
 
 
 def _finding(fault: Fault, at: int, about: About, **facts: object) -> Finding:
@@ -99,7 +99,7 @@ def _finding(fault: Fault, at: int, about: About, **facts: object) -> Finding:
     return Finding(code, at, message, about, subject=fault.name, other_rules=others)
 
 
-def _check_hands(replay: Replay, ledger: Ledger, ended_by_peek: Mask) -> None:
+def _check_hands(replay: Replay, collector: Collector, ended_by_peek: Mask) -> None:
     """A hand gets one finding for its play, however many have bet on it."""
     faults = _faults(replay, ended_by_peek)
     faulty = replay.played & faults.where()
@@ -119,7 +119,7 @@ def _check_hands(replay: Replay, ledger: Ledger, ended_by_peek: Mask) -> None:
             double_on=bet.rules.double_on,
             **(sums if faults[bet.at] in (Fault.DOUBLE_FOR_MORE, Fault.DOUBLE_FOR_LESS) else {}),
         )
-        ledger.report(finding, (each.at for each in at_fault))
+        collector.report(finding, (each.at for each in at_fault))
 
 
 def _faults(replay: Replay, ended_by_peek: Mask) -> Column[Any]:
@@ -143,7 +143,7 @@ def _faults(replay: Replay, ended_by_peek: Mask) -> Column[Any]:
     return faults.replaced(rows, own.take(rows))
 
 
-def _check_splits(replay: Replay, ledger: Ledger) -> None:
+def _check_splits(replay: Replay, collector: Collector) -> None:
     bets = replay.bets
     rows = np.flatnonzero(replay.split & bets.seated)
     seats = group(replay.split_seats[rows])
@@ -169,30 +169,32 @@ def _check_splits(replay: Replay, ledger: Ledger) -> None:
         )
         if faults[first.at] is Fault.SPLIT_TOO_OFTEN:
             finding = finding._replace(other_rules=[setting(max_hands=first.hand_count)])
-        ledger.report(finding, (bet.at for bet in seat))
+        collector.report(finding, (bet.at for bet in seat))
 
 
-def _check_peek(replay: Replay, ledger: Ledger, ended_by_peek: Mask) -> None:
+def _check_peek(replay: Replay, collector: Collector, ended_by_peek: Mask) -> None:
     """A dealer who peeks and finds a blackjack deals no more cards: one mistake for the round."""
     played_on = replay.played_on(ended_by_peek)
-    ledger.flagged |= played_on
+    collector.flagged |= played_on
     message = say(
         "The dealer peeks at this table and had a blackjack, but the hands were played on."
     )
     others = each_value("hole_card")
     for at in replay.bets.openings(played_on).tolist():
-        ledger.report(Finding(Code.ILLEGAL_DECISION, at, message, About.ROUND, other_rules=others))
+        collector.report(
+            Finding(Code.ILLEGAL_DECISION, at, message, About.ROUND, other_rules=others)
+        )
 
 
-def check_stakes(replay: Replay, ledger: Ledger) -> None:
+def check_stakes(replay: Replay, collector: Collector) -> None:
     """Report split hands whose bets differ, or that hold one insurance or side bet twice."""
-    in_doubt = replay.played & replay.split
-    if not in_doubt.any():
+    suspects = replay.played & replay.split
+    if not suspects.any():
         return
-    in_doubt[in_doubt] = _may_disagree(
-        replay.bets.take(np.flatnonzero(in_doubt)), replay.opening_bets[in_doubt]
+    suspects[suspects] = _may_disagree(
+        replay.bets.take(np.flatnonzero(suspects)), replay.opening_bets[suspects]
     )
-    for box in replay.together(in_doubt, replay.bets.boxes):
+    for box in replay.together(suspects, replay.bets.boxes):
         splits = (
             _by_player(seats_in(box)[0]) if box[0].row.own_seat else _splits_without_a_seat(box)
         )
@@ -201,7 +203,7 @@ def check_stakes(replay: Replay, ledger: Ledger) -> None:
             at, account = first_bet(bets).at, [bet.at for bet in bets]
             for subject, message in _objections(replay.log, hands):
                 finding = Finding(Code.ILLEGAL_DECISION, at, message, About.ACCOUNT)
-                ledger.report(finding._replace(subject=subject, account=account))
+                collector.report(finding._replace(subject=subject, account=account))
 
 
 def _may_disagree(bets: Bets, opening: Ints) -> Mask:
@@ -210,10 +212,10 @@ def _may_disagree(bets: Bets, opening: Ints) -> Mask:
     # A row with no name may be anyone's at its seat.
     unnamed = anywhere(bets.players == 0, boxes)
     accounts = group(boxes, np.where(unnamed, 0, bets.players))
-    in_doubt = departs(opening, accounts)
+    suspects = departs(opening, accounts)
     for field in ("insurance", *map(side_field, bets.side_bets)):
-        in_doubt |= np.bincount(accounts, bets.units(field) != 0)[accounts] > 1
-    return in_doubt
+        suspects |= np.bincount(accounts, bets.units(field) != 0)[accounts] > 1
+    return suspects
 
 
 def _by_player(seat: Seat) -> Iterator[SplitHands]:
@@ -244,7 +246,7 @@ def _splits_without_a_seat(box: list[Bet]) -> Iterator[SplitHands]:
 
 
 def _seats_of(bets: list[Bet]) -> list[list[Bet]]:
-    """Part the rows by their first card and their bet, as far as that leaves no hand alone."""
+    """Group the rows by their first card and their bet, as far as that leaves no hand alone."""
     for by_bet in (True, False):
         seats: dict[object, list[Bet]] = {}
         for bet in bets:

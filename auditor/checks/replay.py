@@ -75,9 +75,9 @@ class BetReading(NamedTuple):
     play: Play
     ruling: Ruling
     waits: bool
-    """It takes for granted a card that the dealer has not drawn."""
+    """Whether it assumes a card that the dealer has not drawn."""
     bet: int
-    """This is the opening bet if it is not the row's own, and else 0."""
+    """The opening bet if it is not the row's own, and else 0."""
 
 
 class Bet(NamedTuple):
@@ -147,18 +147,18 @@ class Replay:
 
     @lazy
     def maybe_split(self) -> Mask:
-        """The hands of which the log cannot tell whether they come from a split."""
+        """The hands that may come from a split, although the log does not show one."""
         bets = self.bets
-        in_doubt: Mask = bets.other_hand == OtherHand.PERHAPS
+        maybe: Mask = bets.other_hand == OtherHand.PERHAPS
         if not bets.seat_names.all():
             several_numbers = anywhere(departs(bets.hand_names.codes, bets.rounds), bets.rounds)
             several_numbers |= bets.spoilt("decisions")
             # The other half would begin with a card of the same value, unless that is unknown.
             unknown = anywhere(bets.cards.unlisted | bets.damaged, bets.rounds)
             has_a_match = group_sizes(group(bets.rounds, self.first_values)) > 1
-            in_doubt |= (bets.seat_names == 0) & several_numbers & (has_a_match | unknown)
-        in_doubt |= self.begin_alike & ((bets.players > 0) | self._beside_other_cards)
-        return in_doubt & ~self.split
+            maybe |= (bets.seat_names == 0) & several_numbers & (has_a_match | unknown)
+        maybe |= self.begin_alike & ((bets.players > 0) | self._beside_other_cards)
+        return maybe & ~self.split
 
     @lazy
     def _alike(self) -> Ints:
@@ -177,7 +177,7 @@ class Replay:
 
     @property
     def _beside_other_cards(self) -> Mask:
-        """Unnamed rows with the very same cards are taken for guests on one hand."""
+        """Unnamed rows with the very same cards count as several bets on one hand."""
         if not self.begin_alike.any():
             return self.begin_alike
         return anywhere(departs(self.bets.values.codes, self._alike), self._alike)
@@ -380,14 +380,14 @@ class Replay:
     @lazy
     def open_facts(self) -> Column[Unchecked | None]:
         """What the log leaves open about each hand's play or stake, apart from any cards."""
-        doubts = {
+        reasons = {
             Unchecked.FREE_STAKE: self.free_splits.unclear | (self._may_double_free & self.doubled),
             Unchecked.DOUBLE_UNCLEAR: self._may_have_declined,
             Unchecked.SPLIT_UNCLEAR: self.maybe_split,
         }
-        if not any(rows.any() for rows in doubts.values()):
+        if not any(rows.any() for rows in reasons.values()):
             return Column.repeating(None, len(self.bets))
-        return Column(np.select(list(doubts.values()), [1, 2, 3]), [None, *doubts])
+        return Column(np.select(list(reasons.values()), [1, 2, 3]), [None, *reasons])
 
     @lazy
     def certain(self) -> Mask:

@@ -1,32 +1,30 @@
 """Sort the rows of a log into seats and hands, and set aside those that cannot be replayed.
 
-In nearly every round the columns say how the rows belong together. The few others are untangled one
-by one, and their seats then join the same columns.
+In nearly every round the columns say how the rows belong together. The few irregular ones are
+resolved one by one, and their seats then join the same columns.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 
-from auditor.base.columns import Ints, Mask, anywhere, departs, group, group_sizes, runs
+from auditor.base.columns import Mask, anywhere, departs, group, group_sizes, runs
 from auditor.base.vocabulary import Decision, Result
-from auditor.checks.irregular_rounds import Tangle, seats_of
-from auditor.checks.ledger import Finding, Ledger, Status
+from auditor.checks.findings import Collector, Finding
+from auditor.checks.irregular_rounds import IrregularRound, Round, plain_rounds, seats_of
 from auditor.logs.cells.flaws import OF_MISSING_EVENTS, OF_UNREADABLE_EVENTS
-from auditor.logs.events.hands import EventHands, events_of
-from auditor.logs.events.timeline import Happening
+from auditor.logs.events.hands import EventHands
 from auditor.logs.table.hands import Hands
 from auditor.logs.table.log import Log
-from auditor.logs.table.rows import Row, rounds_at
 from auditor.results.codes import Code
 
 
 class Seating:
-    """Says for each row how it belongs to its round."""
+    """How each row belongs to its round."""
 
     def __init__(self, rows: int) -> None:
-        self.ledger = Ledger(rows)
-        """It holds what is wrong with the record itself."""
+        self.collector = Collector(rows)
+        """What is wrong with the record itself."""
         self.hands, self.hand_count = np.arange(rows), np.ones(rows, np.int64)
         self.in_play, self.seated, self.void, self.dealer_in_doubt = np.zeros((4, rows), np.bool_)
         """A row is in play unless it is unplayable, repeated or void, or the dealer is disputed.
@@ -34,14 +32,14 @@ class Seating:
         self.whole = np.ones(rows, np.bool_)
         self.other_hand = np.zeros(rows, np.int64)
         self.dealer_rows = np.full(rows, -1)
-        """Each row points to the one that holds its round's dealer's cards, or has -1."""
-        self.untangled = np.zeros(rows, np.bool_)
+        """For each row, the row that holds its round's dealer's cards, or -1."""
+        self.resolved = np.zeros(rows, np.bool_)
 
-    def untangle(self, rows: list[Row], events: Sequence[Happening], log: Log) -> None:
-        """Seat the rows of one round, which are sorted by content."""
-        round = Tangle(rows, events, log, self.ledger)
-        every = np.array([row.at for row in rows])
-        self.untangled[every] = True
+    def resolve(self, plain: Round, log: Log) -> None:
+        """Seat the rows of one round."""
+        round = IrregularRound(plain, log, self.collector)
+        every = np.array([row.at for row in round.rows])
+        self.resolved[every] = True
         self.in_play[every] = self.seated[every] = False
         self.in_play[[row.at for row in round.in_play]] = True
         self.void[[row.at for row in round.voided]] = True
@@ -54,23 +52,14 @@ class Seating:
                     self.hand_count[at], self.whole[at] = seat.hand_count, seat.whole
                     self.other_hand[at] = seat.other_hand
 
-    def rows_in_doubt(self) -> int:
-        """Return a number that grows whenever untangling puts a split or a dealer in doubt."""
+    def count_uncertain(self) -> int:
+        """Return a number that grows whenever resolving puts a split or a dealer in doubt."""
         return int(self.other_hand.sum() + self.dealer_in_doubt.sum())
 
-    def statuses(self, ledger: Ledger) -> Ints:
-        """Return how each row ends, given what the checks have found on it."""
-        unverified = self.ledger.unverified | ledger.unverified
-        flagged = self.ledger.flagged | ledger.flagged
-        ends = (Status.UNVERIFIED, Status.FLAGGED, Status.VOID)
-        return np.select([unverified, flagged, self.void], ends, Status.VERIFIED)
-
-    def untangle_rounds(self, hands: Hands, rows: Mask) -> None:
+    def resolve_rounds(self, hands: Hands, rows: Mask) -> None:
         """Seat one by one the rounds that these rows are in, unless that has been done."""
-        rows = anywhere(rows & ~self.untangled, hands.rounds)
-        events = events_of(hands, rows)
-        for of_round in rounds_at(hands, rows):
-            self.untangle(of_round, events.get(hands.rounds[of_round[0].at], ()), hands.log)
+        for round in plain_rounds(hands, anywhere(rows & ~self.resolved, hands.rounds)):
+            self.resolve(round, hands.log)
 
 
 def seating_of(hands: Hands) -> Seating:
@@ -80,13 +69,13 @@ def seating_of(hands: Hands) -> Seating:
     seating.hand_count[:] = hands.hand_count
     seating.in_play[:] = seating.seated[:] = ~hands.unplayable
     _report_unreadable(hands, seating)
-    seating.untangle_rounds(hands, np.any([doubt(hands) for doubt in DOUBTS], axis=0))
+    seating.resolve_rounds(hands, np.any([find(hands) for find in IRREGULARITIES], axis=0))
     return seating
 
 
 def _report_unreadable(hands: Hands, seating: Seating) -> None:
     rows = np.flatnonzero(hands.unreadable)
-    seating.ledger.unverified[rows] = True
+    seating.collector.unverified[rows] = True
     seating.dealer_rows[hands.hides_the_dealer] = -1
     for at, damage in zip(rows.tolist(), hands.damage_at(rows), strict=True):
         if damage.flaw not in OF_UNREADABLE_EVENTS:  # Such an event is reported by itself.
@@ -94,7 +83,7 @@ def _report_unreadable(hands: Hands, seating: Seating) -> None:
                 Code.INCOMPLETE_ROUND if damage.flaw in OF_MISSING_EVENTS else Code.UNREADABLE_ROW
             )
             why = damage.explanation
-            seating.ledger.report(Finding(code, at, why, subject=str(why.facts["cell"])))
+            seating.collector.report(Finding(code, at, why, subject=str(why.facts["cell"])))
 
 
 def _unreadable_beside_others(hands: Hands) -> Mask:
@@ -173,7 +162,7 @@ def _whole_round_twice(hands: Hands) -> Mask:
     return ~anywhere(~hands.repeats_a_bettor, hands.rounds)
 
 
-DOUBTS: list[Callable[[Hands], Mask]] = [
+IRREGULARITIES: list[Callable[[Hands], Mask]] = [
     _unreadable_beside_others,
     _unreadable_dealer,
     _unreadable_events,
@@ -189,4 +178,4 @@ DOUBTS: list[Callable[[Hands], Mask]] = [
     _one_player_twice,
     _whole_round_twice,
 ]
-"""Each returns the rows whose rounds the columns cannot seat."""
+"""Each returns the rows of some irregular rounds, which the columns cannot seat."""

@@ -30,8 +30,8 @@ from auditor.base.columns import (
     size,
 )
 from auditor.base.phrases import Phrase, joined, say
+from auditor.checks.findings import About, Collector, Finding
 from auditor.checks.former_ids import VERSIONS_THAT_COUNTED_OTHERWISE, versions_that_left_out
-from auditor.checks.ledger import About, Finding, Ledger
 from auditor.checks.replay import Replay
 from auditor.checks.rule_settings import each_value, setting
 from auditor.checks.seating import Seating
@@ -56,13 +56,13 @@ class Dealt(NamedTuple):
     """The cards that were surely dealt in some rounds, so that an overflow is certain."""
 
     rounds: pa.Table
-    """It has a row for each round."""
+    """A row for each round."""
     owners: NDArray[np.int32]
-    """Each hand belongs to one of those rows, and has so many of the `cards`."""
+    """For each hand, its row in `rounds`. `lengths` says how many of the `cards` it has."""
     lengths: NDArray[np.uint8]
     cards: NDArray[np.uint8]
     left_out_by: NDArray[np.uint8]
-    """So many earlier versions did not count the hand. The counts go into a finding's id."""
+    """How many earlier versions did not count the hand. See `former_ids`."""
 
     def as_counted_by(self, version: int) -> "Dealt":
         """Return only the cards that an earlier version counted. They are numbered from 0."""
@@ -124,10 +124,10 @@ def _hands_dealt(hands: Hands, seating: Seating, sound: Mask) -> Iterator[tuple[
     # With no seat, equal cards in one round may be one hand with bets behind.
     alike = group(hands.rounds[rows[seatless]], hands.cards.cell[rows[seatless]])
     one_hand[seatless] = 2 * len(hands) + alike
-    # An untangled hand is numbered after its most telling row, which may show more suits.
+    # A resolved hand is numbered after its most telling row, which may show more suits.
     of_hands = rows[one_of_each(one_hand)]
-    untangled = seating.untangled[of_hands] & hands.names("seat").given[of_hands]
-    of_hands[untangled] = seating.hands[of_hands[untangled]] - len(hands)
+    resolved = seating.resolved[of_hands] & hands.names("seat").given[of_hands]
+    of_hands[resolved] = seating.hands[of_hands[resolved]] - len(hands)
     yield of_hands, hands.cards.count[of_hands], hands.cards.flat(of_hands)
 
     of_rounds = rows[one_of_each(hands.rounds[rows])]
@@ -150,7 +150,7 @@ class CountedShoes(NamedTuple):
     overflows: list[Overflow]
     shoes: int
     overfull: int
-    """So many of the shoes hold over twice the cards of their decks."""
+    """How many of the shoes hold over twice the cards of their decks."""
 
 
 def count_shoes(parts: Sequence[Dealt], log: Log, is_whole_log: bool) -> CountedShoes:
@@ -294,7 +294,7 @@ def _too_many(excess: Excess) -> Phrase:
     return say("{card} {seen} times, of {held}", card=name, seen=seen, held=held)
 
 
-def check_missing_ranks(replay: Replay, ledger: Ledger) -> None:
+def check_missing_ranks(replay: Replay, collector: Collector) -> None:
     """Report once each round that shows such a card, be it on a void hand or burnt."""
     bets = replay.bets
     rows = np.flatnonzero(
@@ -311,7 +311,7 @@ def check_missing_ranks(replay: Replay, ledger: Ledger) -> None:
         ranks = ", ".join(str(Card(rank)) for rank in ranks_in(by_round[bets.rounds[at]]))
         message = say("This round shows the rank {ranks}, which these decks lack.", ranks=ranks)
         finding = Finding(Code.SHOE_OVERFLOW, at, message, About.ROUND, subject=ranks)
-        ledger.report(finding._replace(other_rules=each_value("ranks_removed")))
+        collector.report(finding._replace(other_rules=each_value("ranks_removed")))
 
 
 def _foreign_ranks(tens_by_value: bool, rules: Rules) -> int:

@@ -10,7 +10,7 @@ import numpy as np
 from auditor.base.columns import Column, group
 from auditor.checks.all_checks import run_checks
 from auditor.checks.bets import Bets
-from auditor.checks.ledger import About, Finding
+from auditor.checks.findings import About, Finding
 from auditor.checks.open_facts import with_best_reading
 from auditor.checks.replay import Replay
 from auditor.checks.rule_settings import under, variants_with
@@ -20,7 +20,7 @@ from auditor.results.codes import Code
 _CROWD = 30  # With more rows at a seat, a bet is tried without its neighbours.
 
 _Trial = tuple[tuple[int, ...], Rules]
-"""A trial is some rows, and the rules that they are checked under."""
+"""Some rows, and the rules that they are checked under."""
 
 
 def with_confirmed_rules(findings: list[Finding], bets: Bets) -> list[Finding]:
@@ -28,10 +28,10 @@ def with_confirmed_rules(findings: list[Finding], bets: Bets) -> list[Finding]:
 
     There must be fewer with the same code and fewer in all, and no more bets left unchecked.
     """
-    doubtful = {number: each for number, each in enumerate(findings) if each.other_rules}
+    to_try = {number: each for number, each in enumerate(findings) if each.other_rules}
     trials: dict[_Trial, int] = {}
     plans = []
-    for finding, rows in zip(doubtful.values(), _scopes(doubtful.values(), bets), strict=True):
+    for finding, rows in zip(to_try.values(), _scopes(to_try.values(), bets), strict=True):
         rules = bets.rules[finding.at]
         named = chain(finding.other_rules, *map(variants_with, finding.other_rules))
         others = {other: under(rules, other) for other in named}
@@ -43,7 +43,7 @@ def with_confirmed_rules(findings: list[Finding], bets: Bets) -> list[Finding]:
         plans.append((trials.setdefault((rows, rules), len(trials)) if tried else -1, tried))
     by_code, in_all, unchecked = _count_findings(list(trials), bets)
     confirmed = findings.copy()
-    for (number, finding), (before, tried) in zip(doubtful.items(), plans, strict=True):
+    for (number, finding), (before, tried) in zip(to_try.items(), plans, strict=True):
         explaining = [
             other
             for other, after in tried.items()
@@ -89,8 +89,10 @@ def _count_findings(
         seats=group(numbers, taken.seats),
         hands=group(numbers, taken.hands),
     )
-    ledger = run_checks(Replay(with_best_reading(apart)))
-    found = numbers[[finding.at for finding in ledger.findings]].tolist()
-    by_code = Counter(zip(found, (each.code for each in ledger.findings), strict=True))
-    unchecked = Counter(trial for *_, rows in ledger.unchecked for trial in numbers[rows].tolist())
+    collector = run_checks(Replay(with_best_reading(apart)))
+    found = numbers[[finding.at for finding in collector.findings]].tolist()
+    by_code = Counter(zip(found, (each.code for each in collector.findings), strict=True))
+    unchecked = Counter(
+        trial for *_, rows in collector.unchecked for trial in numbers[rows].tolist()
+    )
     return by_code, Counter(found), unchecked

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from itertools import chain, combinations
 from typing import NamedTuple
 
-from auditor.base.cards import Card, Cards, spell, values_of
+from auditor.base.cards import Card, spell, values_of
 from auditor.base.phrases import Phrase, say
-from auditor.checks.irregular_rounds import says_split
-from auditor.checks.ledger import About, Finding
+from auditor.checks.findings import About, Finding
+from auditor.checks.irregular_rounds import Round, says_split
 from auditor.copies.agreement import (
     NO_REAL_SEAT,
     Difference,
@@ -26,7 +26,6 @@ from auditor.copies.agreement import (
     spelt_plainly,
 )
 from auditor.logs.cells.flaws import OF_MISSING_EVENTS, Flaw
-from auditor.logs.events.timeline import Happening
 from auditor.logs.table.log import Log
 from auditor.logs.table.rows import Row
 from auditor.results.audit import log_name
@@ -54,47 +53,53 @@ _KEYS_OF_DIFFERING_ROWS: tuple[Key, ...] = (
 
 
 class Copy(NamedTuple):
-    """A copy is what one log says of a round that stands in others too."""
+    """What one log says of a round that stands in others too."""
 
     log: str
     rows: list[Row]
     dealer_row: Row | None
-    """This is a row with all the dealer's cards that the log shows, if they are undisputed."""
+    """A row with all the dealer's cards that the log shows, if they are undisputed."""
     has_money: bool
     tens_by_value: bool
-    of_the_record: dict[Hashable, int]
-    """These are the keys from `Alone.of_the_record`, each with the row of its finding."""
+    record_findings: list[tuple[Hashable, Finding]]
+    """The findings about how the log is written, each with a key that all logs agree on."""
     fields: frozenset[str]
-    """The log has these fields."""
+    """The fields that the log has."""
     events: tuple[Hashable, ...]
-    """This is what happened in the round, in its order, if the log is one of events."""
+    """What happened in the round, in its order, if the log is one of events."""
     naming: int = 0
-    """This number is the same for copies whose logs call players by the same names."""
+    """The same for copies whose logs call players by the same names."""
     begins_log: bool = False
-    """The round is its log's first at its table. The last is the one that `ends_log`."""
+    """Whether the round is its log's first at its table. `ends_log` says so of the last."""
     ends_log: bool = False
 
     @staticmethod
-    def of(round: "Alone", log: Log) -> "Copy":
-        """Return what a log says of one of its rounds."""
+    def of(round: Round, dealer_at: int, findings: Sequence[Finding], log: Log) -> "Copy":
+        """Return what a log says of a round, whose dealer's cards stand on the row `dealer_at`."""
         rows, name = round.rows, log_name(log.file, log.sheet)
         if log.has("insurance"):
             # An empty cell says that none was taken, where a missing column says nothing.
             rows = [row._replace(insurance=row.insurance or 0) for row in rows]
         if log.layout.seats_are_rows:
             rows = [row._replace(seat=f"{NO_REAL_SEAT}{name} {row.seat}") for row in rows]
-        dealer_row = next((row for row in rows if row.dealer_cards == round.dealer_cards), rows[0])
-        in_doubt = _lacks_its_start(rows) or any(map(_disputes_the_dealer, round.findings))
+        cards = next((row.dealer_cards for row in rows if row.at == dealer_at), ())
+        dealer_row = next((row for row in rows if row.dealer_cards == cards), rows[0])
+        in_doubt = _lacks_its_start(rows) or any(map(_disputes_the_dealer, findings))
         return Copy(
             name,
             rows,
             None if in_doubt else dealer_row,
             log.has_money,
             log.notation.tens_by_value,
-            {key: finding.at for key, finding in round.of_the_record()},
+            list(_record_findings(round, findings)),
             frozenset(log.layout.fields),
             tuple((each.event, each.seat, each.field, each.value) for each in round.events),
         )
+
+    @property
+    def rows_at_fault(self) -> dict[Hashable, int]:
+        """The row of each of the `record_findings`, by its key."""
+        return {key: finding.at for key, finding in self.record_findings}
 
 
 def is_fragment_of(piece: Copy, whole: Copy) -> bool:
@@ -111,21 +116,14 @@ def _lacks_its_start(rows: Sequence[Row]) -> bool:
     return all(row.damage and row.damage.flaw is Flaw.NO_BET for row in rows)
 
 
-class Alone(NamedTuple):
-    """This is a round as one log has it."""
-
-    rows: list[Row]
-    events: Sequence[Happening]
-    dealer_cards: Cards
-    findings: list[Finding]
-
-    def of_the_record(self) -> Iterator[tuple[Hashable, Finding]]:
-        """Yield the findings about how the log is written, with a key that all logs agree on."""
-        rows = {row.at: row for row in self.rows}
-        for finding in self.findings:
-            if is_about_the_record(finding, rows[finding.at]):
-                seat = "" if finding.about is About.ROUND else seat_name(rows[finding.at])
-                yield (finding.code, seat, finding.subject), finding
+def _record_findings(
+    round: Round, findings: Sequence[Finding]
+) -> Iterator[tuple[Hashable, Finding]]:
+    rows = {row.at: row for row in round.rows}
+    for finding in findings:
+        if is_about_the_record(finding, rows[finding.at]):
+            seat = "" if finding.about is About.ROUND else seat_name(rows[finding.at])
+            yield (finding.code, seat, finding.subject), finding
 
 
 def is_about_the_record(finding: Finding, row: Row) -> bool:
@@ -140,14 +138,14 @@ def _disputes_the_dealer(finding: Finding) -> bool:
 
 @dataclass(eq=False)
 class SharedBet:
-    """This is one bet that stands in one or several copies of a round."""
+    """One bet that stands in one or several copies of a round."""
 
     row: Row
-    """This is the row of the first copy that holds the bet, with what the others add to it."""
+    """The row of the first copy that holds the bet, with what the others add to it."""
     rows: dict[int, int]
-    """For each copy that holds the bet, this gives its row there."""
+    """Its row in each copy that holds it."""
     unreadable_in: set[int] = field(default_factory=set)
-    """These copies hold it too, on a row that cannot be read."""
+    """The copies that hold it too, but on a row that cannot be read."""
 
     @property
     def owner(self) -> int:
@@ -156,10 +154,10 @@ class SharedBet:
 
 
 class Disagreement(NamedTuple):
-    """This is a thing on which a copy of a round contradicts an earlier one."""
+    """A point on which a copy of a round contradicts an earlier one."""
 
     log: str
-    """The earlier copy stands in this log."""
+    """The log of the earlier copy."""
     earlier: Row
     later: Row
     difference: Difference
@@ -179,16 +177,16 @@ class Disagreement(NamedTuple):
         )
 
 
-class Together:
-    """This puts the copies of one round together. Each is known by its number among them."""
+class MergedRound:
+    """The copies of one round, put together. Each is known by its position among them."""
 
     def __init__(self, copies: Sequence[Copy]) -> None:
         self.copies = copies
         self.bets: list[SharedBet] = []
         self.disputes: dict[int, Disagreement] = {}
-        """For each copy, this is the first thing on which it contradicts an earlier one."""
+        """For each copy, the first point on which it contradicts an earlier one."""
         self.mended: set[tuple[int, int]] = set()
-        """These unreadable rows, each with its copy, stand whole in another."""
+        """The unreadable rows, each with its copy, that another copy holds whole."""
         self._disputed: set[Hashable] = set()
         self._by_value = any(copy.tens_by_value for copy in copies)
         for number, copy in enumerate(copies):

@@ -11,7 +11,7 @@ import numpy as np
 from auditor.base.columns import Column
 from auditor.base.vocabulary import table_key, usual_spellings
 from auditor.checks.checked import Checked
-from auditor.checks.ledger import Setting
+from auditor.checks.findings import Setting
 from auditor.checks.misread_payouts import SIZEABLE
 from auditor.checks.other_rules import CHIPS
 from auditor.checks.rule_settings import each_value, setting, under
@@ -114,7 +114,7 @@ def _score(sample: _Sample, rules: dict[str, Rules], propose: bool = False) -> _
     for checked, tables in sample.checked(rules):
         findings = checked.explained_findings() if propose else checked.findings
         score.findings.update(tables[finding.at] for finding in findings)
-        for *_, rows in checked.ledger.unchecked:
+        for *_, rows in checked.collector.unchecked:
             score.unchecked.update(tables.at(rows))
         every = np.ones(len(checked.hands), np.bool_)
         dealt = checked.from_shoes(every, every)
