@@ -9,6 +9,8 @@ from auditor.game.rules import Rules, flat_settings
 from tests.helpers import HEADER, assert_finds_exactly, found
 from tests.simulator import LOG_FAULTS, VARIANT_FAULTS, simulate, write_csv
 
+pytestmark = pytest.mark.slow
+
 DEFAULTS = flat_settings(Rules())
 SIDE_BETS = ("perfect_pairs", "21_3", "twins", "bust")
 
@@ -133,7 +135,6 @@ def test_the_planted_faults_are_found_under_a_value_that_is_not_the_default(case
     assert_finds_exactly(case.audit(shift, value), shift)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES, ids=str)
 def test_honest_play_is_clean_under_its_own_value_and_not_under_another(case):
     shift = case.play(case.played)
@@ -141,7 +142,6 @@ def test_honest_play_is_clean_under_its_own_value_and_not_under_another(case):
     assert found(case.audit(shift, case.audited)) != []
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("case", [case for case in CASES if case.forbids], ids=str)
 def test_a_play_is_illegal_only_under_the_value_that_forbids_it(case):
     fault = "missed-peek" if case.key == "hole_card" else "illegal-decision"

@@ -11,6 +11,8 @@ from tests.helpers import found
 from tests.simulator import exports, simulate, write_csv
 from tests.test_simulated_tables import HOUSE_BETS, HOUSES
 
+pytestmark = pytest.mark.slow
+
 SEEDS = int(os.environ.get("BJ_AUDIT_EXAMPLES", "39"))
 SIDE_BETS = {"lucky_ladies": {}, "super_sevens": {}, "buster": {}, **HOUSE_BETS}
 del SIDE_BETS["colours"]  # It has a line on a 10, which Spanish decks lack.

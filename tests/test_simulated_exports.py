@@ -13,6 +13,8 @@ from auditor.checks import seating
 from tests.helpers import assert_finds_exactly, found, without_places
 from tests.simulator import MONEY_FAULTS, PLAY_FAULTS, as_basis, exports, simulate, write_csv
 
+pytestmark = pytest.mark.slow
+
 FAULTS = [fault for fault in PLAY_FAULTS if fault not in ("illegal-decision", "bet-limit")]
 SHIFT = simulate(3_000, seed=31, rules=exports.EVOLUTION_RULES, fault_rate=0.2, faults=FAULTS)
 JOIN = """
@@ -66,7 +68,6 @@ def test_sqlite_tables():
     assert set(report.findings["sheet"]) == {"bets"}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("shape", ["lines", "list", "envelope", "indented envelope", "pages"])
 def test_evolution_records(shape):
     games = list(exports.evolution_games(SHIFT.rows))
@@ -129,7 +130,6 @@ def test_honest_play_in_bare_totals_raises_no_alarm(rules, dropped):
     assert found(auditor.check(write_csv(rows, "log.csv", columns=columns), rules)) == []
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("rules", HOUSES)
 @pytest.mark.parametrize("dropped", [[], ["decisions"], ["result", "up_card"], ["seat", "hand"]])
 def test_resolving_changes_no_finding_on_totals(rules, dropped, monkeypatch):

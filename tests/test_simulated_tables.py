@@ -22,6 +22,8 @@ from tests.simulator import (
 from tests.simulator.money import odds
 from tests.simulator.shipped_bets import ODDS
 
+pytestmark = pytest.mark.slow
+
 PRESETS = ("spanish-21", "free-bet", "infinite")
 FAULTS = {
     "hands": (*LOG_FAULTS, *VARIANT_FAULTS, "missed-peek"),
@@ -197,7 +199,6 @@ def test_an_event_log_may_repeat_a_shared_deal_for_each_player():
     assert_audit_agrees(rules, "events", deal_per_player=True, side_bets=tuple(rules["side_bets"]))
 
 
-@pytest.mark.slow
 @both_logs
 @pytest.mark.parametrize("name", SHIPPED_BETS)
 def test_every_line_of_a_shipped_side_bet(name, log):
@@ -298,7 +299,6 @@ def test_a_table_audited_as_another_game_is_told_so_once(preset):
     assert hint["setting"] == {"extends": preset}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("preset", PRESETS)
 def test_honest_play_is_clean_under_the_rules_inferred_from_it(run, write, preset):
     _, path = play({"extends": preset}, "hands", hands=1_000)

@@ -21,6 +21,8 @@ from auditor.config.settings import Settings
 from tests.helpers import COMMAND, HEADER
 from tests.reports.test_review import fill_in
 
+pytestmark = pytest.mark.slow
+
 CLEAN = f"{HEADER}\n1,1,20,A K,,9 8,30"
 
 

@@ -19,6 +19,8 @@ from auditor.logs.table import parts
 from tests.helpers import COMMAND, HEADER, SAMPLES
 from tests.simulator import PLAY_FAULTS, simulate, write_csv
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def folder():
@@ -31,7 +33,6 @@ def folder():
     return "logs"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("form", ["rows", "events"])
 @pytest.mark.parametrize(("block", "part"), [(3_000, 200), (50_000, 1_500)])
 def test_tiny_blocks_and_parts_change_nothing(monkeypatch, tmp_path, form, block, part):
@@ -55,7 +56,6 @@ def test_tiny_blocks_and_parts_change_nothing(monkeypatch, tmp_path, form, block
     assert os.listdir() == ["log.csv"]  # noqa: PTH208
 
 
-@pytest.mark.slow
 def test_any_number_of_workers_gives_the_same_report(run, write, folder, monkeypatch):
     write(b"", "logs/empty.csv")
     alone = run("check", folder, "--format", "json", "--jobs", 1)
@@ -142,7 +142,6 @@ def test_a_full_temporary_folder_is_named(monkeypatch):
         auditor.check(SAMPLES / "shift.csv")
 
 
-@pytest.mark.slow
 def test_a_cluster_with_another_version_is_refused(folder, monkeypatch):
     from distributed import LocalCluster
 

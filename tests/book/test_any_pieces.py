@@ -13,13 +13,15 @@ import pytest
 from tests.book.nights import BOOK, JUNE, assert_seals, bj_audit, read_book
 from tests.simulator import MONEY_FAULTS, simulate, write_csv
 
+pytestmark = pytest.mark.slow
+
 HOUSE = "Europe/Berlin"
 FLAGS = ("--timezone", HOUSE, "--payout", "net", "--format", "json")
 ZONES = (None, HOUSE, "UTC", "America/New_York")
 SPELLINGS = (str, str.lower, lambda table: table.replace("BJ", "BJ "))
 # An event log cannot tell half a lost double from a double that was declined.
 FAULTS = [each for each in MONEY_FAULTS if each != "wrong-amount"]
-SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 16))]
+SEEDS = range(16)
 
 
 def round_of(row):

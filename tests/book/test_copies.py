@@ -12,6 +12,8 @@ from tests.helpers import HEADER
 from tests.simulator import write_csv
 from tests.simulator.exports import with_totals
 
+pytestmark = pytest.mark.slow
+
 NIGHT = Night(4, hands=70)
 ROWS = NIGHT.rows
 TABLE = ROWS[0]["table"]

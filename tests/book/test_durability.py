@@ -23,6 +23,8 @@ from tests.book.nights import (
 )
 from tests.book.writers import FORKS, KILLED, Job, Writers
 
+pytestmark = pytest.mark.slow
+
 DATABASE = Path("book/casebook.sqlite")
 NIGHTS = FIRST, SECOND, THIRD, FOURTH = [Night(day, hands=40) for day in (1, 2, 3, 4)]
 RECORD_TWO_NIGHTS = ("check", SECOND.name, THIRD.name, *BOOK)
@@ -145,7 +147,6 @@ def recover_from_note(outcome, cases, reason):
     assert_holds([FIRST])
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("earlier", [[FIRST], []], ids=["in a book", "making the book"])
 def test_a_run_that_is_killed_is_whole_or_absent(writers, restore, earlier):
     restore(with_book=bool(earlier))

@@ -11,6 +11,8 @@ from tests.book.nights import BOOK, JUNE, assert_seals, bj_audit, note, read_boo
 from tests.book.test_recording import HEAD, UNDATED, UNDATED_HEAD, log, state
 from tests.book.test_superseding import AGAIN, underpaid
 
+pytestmark = pytest.mark.slow
+
 FIRST = ("--from", "2025-06-01", "--to", "2025-06-01")
 SUITS = "SHDC"
 

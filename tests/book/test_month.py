@@ -30,6 +30,8 @@ from tests.book.nights import (
 )
 from tests.simulator import write_csv
 
+pytestmark = pytest.mark.slow
+
 HOUSE = "Spielbank am See"
 MISSING, EXPORTED_TWICE, EDITED, UNDER_WRONG_RULES = 17, 5, 9, 30
 WRONG_RULES = 'blackjack_pays = "6:5"\n'

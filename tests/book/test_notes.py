@@ -12,6 +12,8 @@ import pytest
 from tests.book.nights import BOOK, JUNE, assert_is_clear, bj_audit, note, read_book, succeed
 from tests.helpers import HEADER, ROOT
 
+pytestmark = pytest.mark.slow
+
 # Round 1 is 10 short. In round 2 a surplus card makes the dealer bust: one hand gets 20 too much
 # and the other is a stand-off that wins 10. In round 3 it gives him 21, so two winners lose.
 LOG = f"""time,dealer,supervisor,player,{HEADER}

@@ -7,6 +7,8 @@ from tests.book.test_recording import EDITS, NIGHT, record
 from tests.browser import is_too_wide, laid_out, on_paper, printed_pages, texts
 from tests.simulator import MONEY_FAULTS, PLAY_FAULTS, write_csv
 
+pytestmark = pytest.mark.slow
+
 LONG_NAME = "Maximiliane Freifrau von Hohenzollern-Sigmaringen zu Salm"
 
 

@@ -31,6 +31,8 @@ from tests.book.test_recording import (
     state,
 )
 
+pytestmark = pytest.mark.slow
+
 AGAIN = ("--supersede", "Corrected")
 MAY = ("--from", "2025-05-01", "--to", "2025-05-31")
 SHORT_BY = Decimal(5)  # A blackjack on 10 is due 15, and was paid 10.

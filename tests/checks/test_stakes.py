@@ -1,5 +1,6 @@
 """Stakes that must agree with each other, and correct play that looks as if they did not."""
 
+import csv
 from pathlib import Path
 
 import pytest
@@ -113,12 +114,18 @@ def test_an_accounts_id_does_not_depend_on_the_order_of_rows(check, write):
         assert (report.passed, report.to_dict()["unmatched_reviews"]) == (True, [])
 
 
-def test_such_a_note_is_carried_into_a_replaced_report(check, write):
+def test_such_a_note_is_carried_into_a_replaced_report(check):
     log, rules = (CASES / "faults" / f"row-order.{end}" for end in ("csv", "toml"))
     for released in ("F83c8fbc21a218f2c", "F8b9af6e3a425d061"):
-        notes = write(f"id,status,reason,reviewer\n{released},accepted,seen,AM", "notes.csv")
+        notes = Path(f"{released}.csv")
+        check(log.read_text(), rules).write(notes)
+        (row,) = csv.DictReader(notes.read_text("utf-8-sig").splitlines())
+        row |= {"id": released, "status": "accepted", "reason": "seen", "reviewer": "AM"}
+        with notes.open("w", encoding="utf-8-sig", newline="") as file:
+            csv.writer(file).writerows([row, row.values()])
         check(log.read_text(), rules, reviewed=notes).write(notes)
-        assert Path(notes).read_text("utf-8").count("seen") == 1
+        (row,) = csv.DictReader(notes.read_text("utf-8-sig").splitlines())
+        assert (row["code"] != "", row["reason"]) == (True, "seen")
 
 
 def test_a_resplit_with_no_seat_and_no_name_is_known_by_its_hand_numbers(check):

@@ -12,6 +12,8 @@ from tests.browser import is_too_wide, laid_out, one, printed_pages, texts
 from tests.desk.pages import path_of, record_two_nights
 from tests.desk.test_log_pages import UNCLEAR
 
+pytestmark = pytest.mark.slow
+
 DROP = """
     const dataTransfer = new DataTransfer();
     dataTransfer.items.add(new File([arguments[0]], arguments[1]));

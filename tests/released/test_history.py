@@ -14,6 +14,8 @@ from tests.book.nights import BOOK, assert_seals, bj_audit, report_of, succeed
 from tests.released.record_history import MARCH, night
 from tools.messages import german_texts
 
+pytestmark = pytest.mark.slow
+
 HISTORY = Path(__file__).parent / "1.1.0" / "history"
 DATABASE = Path("book/casebook.sqlite")
 FLAGS = {
@@ -175,7 +177,6 @@ main()
 """
 
 
-@pytest.mark.slow
 def test_a_migration_that_is_killed_at_any_step_loses_nothing():
     versions = []
     for last in range(1, 1000, 3):

@@ -22,6 +22,8 @@ from tests.helpers import CASES, HEADER, SAMPLES
 from tests.patterns.test_patterns import FAVOURITE
 from tests.reports.test_formats import HOSTILE, hostile_log, many
 
+pytestmark = pytest.mark.slow
+
 LOG = f"""time,dealer,{HEADER}
 2026-03-14 21:00,Eva,1,1,20,AS KH,,9D 8C,20
 2026-03-14 23:01,Max,2,1,50,KS 4D,stand,KH 8C 5D,50

@@ -15,6 +15,8 @@ from auditor.reports import csv_report
 from tests.helpers import HEADER, ROOT
 from tests.reports.test_review import fill_in
 
+pytestmark = pytest.mark.slow
+
 LOG = f"{HEADER}\n1,1,20,A K,,9 8,20"
 ENDINGS = ["json", "csv", "xlsx", "html", "xml"]
 
