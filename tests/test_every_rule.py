@@ -27,6 +27,7 @@ class Case(NamedTuple):
     house: dict | None = None
     # The ranks that the shoe must favour, for the key to matter in a short log.
     stacked: str = ""
+    hands: int = 1_000
 
     def __str__(self):
         return f"{self.key}={self.played},{self.audited}"
@@ -39,7 +40,7 @@ class Case(NamedTuple):
     def play(self, value, **faults):
         side_bets = SIDE_BETS if self.key.startswith("side_bets.") else False
         return simulate(
-            1_000, seed=21, rules=self.rules(value), side_bets=side_bets, reckless=True,
+            self.hands, seed=21, rules=self.rules(value), side_bets=side_bets, reckless=True,
             stacked=self.stacked, **faults,
         )  # fmt: skip
 
@@ -49,7 +50,8 @@ class Case(NamedTuple):
 
 CASES = (
     Case("decks", 8, 6),
-    Case("continuous_shuffler", True, False),
+    # In a longer log, its one shoe would hold over twice the decks, and not be counted at all.
+    Case("continuous_shuffler", True, False, hands=150),
     Case("hole_card", "no-peek", "peek", forbids=True),
     Case("hole_card", "peek-ace", "peek", forbids=True),
     Case("hole_card", "none", "peek-ace", forbids=True),

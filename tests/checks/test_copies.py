@@ -186,11 +186,17 @@ def test_tables_with_no_name_are_not_taken_for_copies():
 def test_rows_that_are_strewn_over_files_give_the_planted_faults(seed, jobs):
     shift = simulate(1_000, seed=seed, tables=2, fault_rate=0.2, faults=MONEY_FAULTS)
     chance = random.Random(seed)
-    homes = [chance.sample(range(3), chance.randint(1, 3)) for _ in shift.rows]
+    # Copies that share a bet and each have one more would disagree. So the files either share no
+    # row of a round, or each holds all that the next one does.
+    rounds = dict.fromkeys((row["table"], row["round"]) for row in shift.rows)
+    orders = {each: chance.choice([None, chance.sample(range(3), 3)]) for each in rounds}
+    homes = [
+        order[: chance.randint(1, 3)] if order else [chance.randrange(3)]
+        for order in (orders[row["table"], row["round"]] for row in shift.rows)
+    ]
     for file in range(3):
         rows = [row for row, home in zip(shift.rows, homes, strict=True) if file in home]
         write_csv(rows, f"{file}.csv")
     report = auditor.check(".", ignore="duplicate-round", jobs=jobs)
     assert_finds_exactly(report, shift)
-    rounds = {(row["table"], row["round"]) for row in shift.rows}
     assert (report.summary.hands, report.summary.rounds) == (len(shift.rows), len(rounds))
