@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from auditor.base.columns import Column, Ints, Mask, cases, judge
+from auditor.base.columns import Column, Ints, Mask, cases, judge, zeros
 from auditor.base.money import to_decimal
 from auditor.base.phrases import Phrase, say
 from auditor.base.threads import lazy
@@ -90,11 +90,14 @@ class PossibleSums:
 
     def take(self, some: Ints | Mask) -> "PossibleSums":
         """Return the sums of some of the stakes."""
-        return PossibleSums(**{f.name: getattr(self, f.name)[:, some] for f in fields(self)})
+        stakes = np.flatnonzero(some) if some.dtype == np.bool_ else some
+        return PossibleSums(**{f.name: getattr(self, f.name).take(stakes, 1) for f in fields(self)})
 
     @lazy
     def nearest(self) -> Ints:
         """For each stake, the first reading that fits, or else the one with the nearest sum."""
+        if len(self.fits) == 1:
+            return zeros(self.fits.shape[1])
         off = abs(self.paid_by_reading - self.due_by_reading)
         is_nearest = np.where(self.any_fits, self.fits, off == off.min(axis=0))
         # Of two sums that are equally far off, the lower one counts.
@@ -139,7 +142,7 @@ class PossibleSums:
         return nth_of(choices, self.nearest)
 
     def _of_nearest(self, sums: NDArray[Any]) -> Ints:
-        nearest: Ints = sums[self.nearest, np.arange(sums.shape[1])]
+        nearest: Ints = sums[0] if len(sums) == 1 else sums[self.nearest, np.arange(sums.shape[1])]
         return nearest
 
 

@@ -100,8 +100,9 @@ class _SideBet:
         entries = self._entries(rows)._replace(paid=sums.paid, due=sums.due)
         # A sure win is shown under the line that it is on, in place of the bet's bare name.
         is_won = wins.where() & ~sums.is_open
+        won = entries.take(is_won)
         for (win,), own in cases(wins.take(is_won)):
-            collector.entries.append(entries.take(is_won).take(own)._replace(title=self._pays(win)))
+            collector.entries.append(won.take(own)._replace(title=self._pays(win)))
         others = entries.take(~is_won)
         conclude(replay, collector, others, sums.take(~is_won), name=self._name)
 

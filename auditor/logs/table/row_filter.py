@@ -44,6 +44,7 @@ class RowFilter:
         self.currencies: set[str] = set()
         """The currencies that a row of units names."""
         self._bare_sums: list[pa.RecordBatch] = []
+        self._is_at_the_top = True
         words = ("", "Total", "Summe", "Gesamt", "-", "text", *layout.header)
         self._signs_of_no_hand = pa.array(f(w) for w in words for f in (str, str.lower, str.upper))
         for record in above_header:
@@ -68,7 +69,9 @@ class RowFilter:
         self._refuse_hands_with_no_header(block)
         # Every hand has this cell and few other rows do, so only those few are looked at.
         cells = trim_all(self.layout.cells(block, self.layout.play[0]))
-        is_first = np.arange(block.num_rows) == 0  # A row of units may have any word there.
+        # A row of units stands at the top, and may have any word there.
+        is_first = (np.arange(block.num_rows) == 0) & self._is_at_the_top
+        self._is_at_the_top = False
         odd = np.flatnonzero(to_mask(pc.is_in(cells, self._signs_of_no_hand)) | is_first)
         if not len(odd):
             return block
@@ -88,7 +91,7 @@ class RowFilter:
             elif self._holds_bare_sums(row) and len(self._bare_sums) < MOST_LISTED:
                 self._bare_sums.append(block.take([position]))
                 keep[position] = False
-        return block.filter(keep)
+        return block if keep.all() else block.filter(keep)
 
     def _refuse_hands_with_no_header(self, block: pa.RecordBatch) -> None:
         """Refuse a second log beside the first. A single untitled column may hold remarks."""
