@@ -27,7 +27,10 @@ _MARKS = (
 
 
 def detect_encoding(stream: IO[bytes]) -> str:
-    """Return the encoding of a file. All of it is read, since its only umlaut may come last."""
+    """Return the encoding of a file. All of it is read, since its only umlaut may come last.
+
+    charset-normalizer would take UTF-8 with one bad byte for Windows-1252, and garble every name.
+    """
     stream.seek(0)
     head = stream.read(4096)
     for mark, encoding in _MARKS:
