@@ -54,9 +54,9 @@ def rival(kind, log, *dialect):
     return [PYTHON, "-m", "tools.benchmarks.rivals", kind, log, *dialect]
 
 
-def beside_read_csv(title, log, *dialect):
+def beside_read_csv(title, log, *dialect, runs=5):
     """Return the case that holds a log's audit against pandas merely reading the same log."""
-    return Case(f"{title}; its `read_csv`", audit(log), rival("read_csv", log, *dialect))
+    return Case(f"{title}; its `read_csv`", audit(log), rival("read_csv", log, *dialect), runs)
 
 
 READ_CSV = rival("read_csv", "hands.csv")
