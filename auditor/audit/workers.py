@@ -43,7 +43,8 @@ Workers = Callable[[Tasks], _Ended]
 @contextmanager
 def workers_for(settings: Settings, sources: Sequence[Source]) -> Iterator[Workers | None]:
     """Yield a function that runs tasks on a cluster or in processes, or None to run them here."""
-    count = min(settings.jobs or _workers_that_pay(sources), len(sources), _MOST_WORKERS)
+    jobs = _workers_that_pay(sources) if settings.jobs is None else settings.jobs
+    count = min(jobs, len(sources), _MOST_WORKERS)
     if settings.scheduler:
         with _connect(settings.scheduler) as client:
             yield partial(_on_cluster, client, settings.scheduler)

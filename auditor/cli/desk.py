@@ -13,7 +13,7 @@ from auditor.cli.options import ON_PRIVACY, BookOption, HouseOption, audit_optio
 from auditor.config.options import Options
 
 
-@audit_options("rules", "day_starts", "check_gaps", "staff_statistics", *ON_PRIVACY)
+@audit_options("rules", "day_starts", "check_gaps", "staff_statistics", "jobs", *ON_PRIVACY)
 def desk(
     options: Options,
     run: Run,

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from auditor.results.audit import Dispute
 
 
-@audit_options("rules", "day_starts", *ON_PRIVACY)
+@audit_options("rules", "day_starts", "jobs", *ON_PRIVACY)
 def replay(
     options: Options,
     run: Run,

@@ -109,7 +109,7 @@ def _by_name_and_time(rounds: Rounds, by_cards: _Pairs) -> _Pairs:
     )
     in_favour = np.bincount(logs, np.append(share_cards, np.ones(len(by_cards.one))))[of_pairs]
     most_do = (2 * in_favour > votes) & (share_cards | has_no_rival)
-    return pairs.take(most_do | (are_few & is_placed & (_minutes_apart(rounds, pairs) == 0)))
+    return pairs.take(most_do | (are_few & is_placed & _have_one_minute(rounds, pairs)))
 
 
 def _is_out_of_turn(rounds: Rounds, pairs: _Pairs, by_cards: _Pairs) -> Mask:
@@ -159,14 +159,22 @@ def _have_one_time(rounds: Rounds, pairs: _Pairs) -> Mask:
 
 
 def _minutes_apart(rounds: Rounds, pairs: _Pairs) -> Ints:
-    """Return the time from the end of one round to the beginning of the other, or else 0.
+    """Return the time from the end of one round to the beginning of the other, or else 0."""
+    began, ended = _in_minutes(rounds, pairs)
+    return np.asarray((began.max(axis=0) - ended.min(axis=0)).clip(min=0))
 
-    Stamps are compared as instants if both have a zone, and else on the house's clock.
-    """
-    zoned = pairs.both(rounds.with_all(STAMPED))
-    began = [rounds["seconds"][at] - rounds["offset"][at] * zoned for at in pairs]
-    ended = [start + rounds["lasts"][at] for start, at in zip(began, pairs, strict=True)]
-    return np.asarray((np.maximum(*began) // MINUTE - np.minimum(*ended) // MINUTE).clip(min=0))
+
+def _have_one_minute(rounds: Rounds, pairs: _Pairs) -> Mask:
+    """Return where both rounds begin in the same minute, or end in it."""
+    began, ended = _in_minutes(rounds, pairs)
+    return np.asarray((began[0] == began[1]) | (ended[0] == ended[1]))
+
+
+def _in_minutes(rounds: Rounds, pairs: _Pairs) -> tuple[Ints, Ints]:
+    """Return when the rounds began and ended: as instants if both have a zone, else as written."""
+    both, zoned = np.stack(pairs), pairs.both(rounds.with_all(STAMPED))
+    began = rounds["seconds"][both] - rounds["offset"][both] * zoned
+    return began // MINUTE, (began + rounds["lasts"][both]) // MINUTE
 
 
 def _share_some_cards(rounds: Rounds, pairs: _Pairs, is_placed: Mask) -> Mask:
@@ -227,7 +235,7 @@ def _moved(rounds: Rounds, found: _Pairs) -> _Pairs:
     listed = (rounds["cards"] > 0) & rounds.with_all(Has.DATE)
     amid = is_amid[np.argsort(order)] & listed
     pairs = _near(rounds, amid, listed, _hash_of_cards(rounds), rounds["seconds"], _LARGEST_SHIFT)
-    is_kept = pairs.agree(rounds["round_key"]) | (_minutes_apart(rounds, pairs) == 0)
+    is_kept = pairs.agree(rounds["round_key"]) | _have_one_minute(rounds, pairs)
     is_kept &= pairs.fit(rounds["suits"]) & np.isin(_logs(rounds, pairs), _logs(rounds, found))
     return _surest(rounds, _still_free(rounds, pairs.take(is_kept), found))
 
@@ -240,6 +248,7 @@ def _without_a_round(rounds: Rounds, found: _Pairs) -> _Pairs:
     within = _MINUTES_APART * MINUTE
     pairs = _near(rounds, placed & ~numbered, placed & numbered, key, rounds["seconds"], within)
     fits = _share_all(rounds, pairs) & pairs.fit(rounds["dealer_suits"])
+    fits &= _minutes_apart(rounds, pairs) == 0
     pairs = pairs.take(fits & np.isin(_logs(rounds, pairs), _logs(rounds, found)))
     # Several rows may be of one round, but a row that fits two rounds of a log is of neither.
     places = np.where(numbered[pairs.other], *_places(rounds, pairs))

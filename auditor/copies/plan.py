@@ -139,10 +139,10 @@ class CopyPlan:
                 self._counts_in[at] = earlier[0]
             else:
                 kept.append(at)
-        # A bet is audited in the first log that holds it. Logs with sums go first.
-        return {
-            at: copies[at] for at in sorted(kept, key=lambda at: (not copies[at].has_money, at))
-        }
+        # A bet is audited in the first log that holds it. Copies with a number and sums go first.
+        numbers = self.rounds["round_key"]
+        kept.sort(key=lambda at: (not numbers[at], not copies[at].has_money, at))
+        return {at: copies[at] for at in kept}
 
     def _saying_the_same(self, at: int) -> Iterator[int]:
         contents = self.rounds["content"]

@@ -95,7 +95,7 @@ def write_book_reports(paths: Sequence[Path], writers: Writers, is_kept: IsKept)
         for path in dict.fromkeys(paths):
             check_target(path, [], endings=list(writers))
             temporary = until_all_are_written.enter_context(_replacement(path))
-            replacing.refuse_to_lose(path, is_kept)
+            replacing.refuse_to_lose(path, is_kept, of_a_book=True)
             temporary.write_bytes(writers[path.suffix.lower()]())
 
 

@@ -24,7 +24,12 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Language, count, say
-from auditor.logs.files.own_reports import CASES_SHEETS, FINDINGS_SHEETS, is_own_report
+from auditor.logs.files.own_reports import (
+    CASES_SHEETS,
+    FINDINGS_SHEETS,
+    SHEETS_OF_A_CASEBOOK,
+    is_own_report,
+)
 from auditor.logs.formats.decoding import detect_encoding
 from auditor.notebook.review_files import NoteRow, read_note_rows
 from auditor.notebook.reviewing import current_ids, note_of
@@ -63,9 +68,9 @@ _IN_MARKUP = rf'<(?:dt>|property name=")([^<"]*)(?:</dt>\s*<dd>|" value=")[^<"]*
 _LONGEST_HEAD = 50_000_000  # Characters of JSON to search. The findings come last.
 
 
-def refuse_to_lose(path: Path, is_kept: IsKept) -> None:
+def refuse_to_lose(path: Path, is_kept: IsKept, of_a_book: bool = False) -> None:
     """Refuse to replace a file that holds a note which is not kept, or more than a report."""
-    _refuse_for(path, [row for row in _notes_in(path) if not is_kept(row)])
+    _refuse_for(path, [row for row in _notes_in(path, of_a_book) if not is_kept(row)])
 
 
 def notes_left_over(path: Path, audit: Audit, is_kept: IsKept) -> list[LeftOver]:
@@ -112,14 +117,14 @@ def _refuse_for(path: Path, lost: list[NoteRow]) -> None:
         )
 
 
-def _notes_in(path: Path) -> list[NoteRow]:
+def _notes_in(path: Path, of_a_book: bool = False) -> list[NoteRow]:
     """Return the notes in a file about to be replaced. Refuse if it holds more than a report."""
     # Nobody types into a page or into JUnit, and no log is read from them.
     if path.suffix.lower() in (".html", ".xml") or not (path.is_file() and path.stat().st_size):
         return []
     if is_own_report(path):
         with suppress(AuditError, CalamineError):
-            if (notes := _notes_of_report(path)) is not None:
+            if (notes := _notes_of_report(path, of_a_book)) is not None:
                 return notes
     raise AuditError(
         say(
@@ -130,15 +135,17 @@ def _notes_in(path: Path) -> list[NoteRow]:
     )
 
 
-def _notes_of_report(path: Path) -> list[NoteRow] | None:
+def _notes_of_report(path: Path, of_a_book: bool) -> list[NoteRow] | None:
     """Return the notes in a report of our own, or None if someone has added anything else."""
     if path.suffix.lower() in (".json", ".parquet"):
         return []
     written = _COLUMNS_OF_CSV
     if zipfile.is_zipfile(path):
-        if _was_typed_on(path):
+        names = _workbook(path).sheet_names
+        # A run's report and a casebook's hold different things, so neither replaces the other.
+        if any(name in SHEETS_OF_A_CASEBOOK for name in names) != of_a_book or _was_typed_on(path):
             return None
-        written = sum(_COLUMNS_OF_SHEETS.get(name, 0) for name in _workbook(path).sheet_names)
+        written = sum(_COLUMNS_OF_SHEETS.get(name, 0) for name in names)
     if not written:
         return []
     _, notes, columns = read_note_rows(str(path))

@@ -251,3 +251,29 @@ def test_a_row_that_was_refused_for_a_tie_is_refused_again():
 def test_a_note_on_a_slow_round_that_version_1_1_took_for_two():
     log("review.csv", "F11c59a4941c6b24c,accepted,A gift,Rita", head="id,status,reason,reviewer")
     succeed("check", log("slow.csv", *SLOW[3:5]), "--reviewed", "review.csv")
+
+
+def test_a_row_without_a_round_is_of_no_other_round_with_its_cards():
+    twice = [
+        f"2025-06-01 21:0{n},BJ1,{n},1,10,K Q,stand,K 9,{paid}" for n, paid in ((2, 10), (4, 0))
+    ]
+    whole = [*rounds(1, 1), twice[0], *rounds(3, 3), twice[1], *rounds(5, 5)]
+    damaged = [row.replace("BJ1,2,", "BJ1,,") for row in whole]
+    logs = log("a.csv", *damaged), log("b.csv", *whole[:2]), log("c.csv", *whole[2:])
+    assert_count_as(logs, 5, ["false-standoff"])
+    assert read_book().report["rounds"] == 5
+
+
+def test_one_late_stamp_does_not_merge_the_rounds_of_two_shifts():
+    late_row = "2025-06-01 22:30,BJ1,1,2,10,9S 9H,stand,3D 9C KC,10"
+    early = [row.replace(" 21:", " 13:").replace("9C", "9C KC") for row in rounds(1, 1)]
+    evening = "2025-06-01 21:00,BJ1,1,1,10,KS 7H,stand,KD QC,-10"
+    assert in_one_run(log("early.csv", *early, late_row), log("late.csv", evening)) == (3, [])
+
+
+def test_a_runs_workbook_and_a_casebooks_never_replace_each_other():
+    night = log("night.csv", *rounds(1, 3, short=[2]))
+    check(night, "--report", "run.xlsx")
+    succeed("book", "cases", *BOOK, "--report", "cases.xlsx")
+    assert "another name" in bj_audit("book", "report", *BOOK, *JUNE, "--report", "run.xlsx").err
+    assert "another name" in bj_audit("check", night, *BOOK, "--report", "cases.xlsx").err

@@ -36,7 +36,7 @@ _SHEETS_OF_A_RUN = (
     {"Übersicht", "Befunde"},
     {"Übersicht", "Befunde", "Geschuldet"},
 )
-_SHEET_OF_A_CASEBOOK = (*CASES_SHEETS, "Period (bj-audit)", "Zeitraum (bj-audit)")
+SHEETS_OF_A_CASEBOOK = (*CASES_SHEETS, "Period (bj-audit)", "Zeitraum (bj-audit)")
 _SHEET = re.compile(r'<(?:\w+:)?sheet\s[^>]*?\bname="([^"]*)"')
 _OWN_HEADER = re.compile(r">status<.{0,200}>reason<.{0,200}>reviewer<", re.DOTALL)
 
@@ -91,7 +91,7 @@ def _is_own_workbook(package: zipfile.ZipFile) -> bool:
     """Return whether a workbook has just the sheets of a report, since a further may hold hands."""
     sheets = _SHEET.findall(_start_of(package, "xl/workbook.xml"))
     if len(sheets) == 1:
-        return sheets[0] in _SHEET_OF_A_CASEBOOK
+        return sheets[0] in SHEETS_OF_A_CASEBOOK
     # A house may name its own sheets as a run's report does, so the header must fit too.
     # Saving a workbook again moves its texts into a part of their own.
     texts = (name for name in package.namelist() if name.startswith(("xl/shared", "xl/worksheets")))
