@@ -25,6 +25,7 @@ from auditor.logs.cells.text import table_keys, trim_all
 from auditor.logs.layout import Layout
 
 PART_ROWS = 170_000
+_LONG_LOG = 8_000_000  # Rows.
 _MOST_BUCKETS = 32_000
 _ROUND_ENDS_AT = (-2, None)
 """A bucket is first dealt by its rounds without their last digits, which keeps runs together."""
@@ -88,8 +89,10 @@ class Parts:
                 self._file.close()
 
     def _buckets_for(self, rows: int) -> list[list[_Piece]]:
+        # What is kept of a long log's earlier parts leaves less room for the one at hand.
+        parts = rows / self._part_rows * (1.25 if rows > _LONG_LOG else 1)
         # An even number keeps two threads busy to the end.
-        return [[] for _ in range(min(2 * ceil(rows / self._part_rows / 2), _MOST_BUCKETS))]
+        return [[] for _ in range(min(2 * ceil(parts / 2), _MOST_BUCKETS))]
 
     def _small_enough(
         self, pieces: list[_Piece], ends: Sequence[int | None]
