@@ -17,8 +17,9 @@ from auditor.base.errors import AuditError, reason
 from auditor.base.phrases import Phrase, joined
 from auditor.book.audit_days import AuditedDays, audit_stored
 from auditor.book.cases import CaseKey, StoredFinding, load_cases, standing_on
+from auditor.book.new_files import BookOptions, prepare_run
 from auditor.book.notes import import_notes
-from auditor.book.record import BookOptions, Recorded, prepare_run, record
+from auditor.book.record import Recorded, record
 from auditor.book.recorded_logs import RecordedLog, all_days_of, logs_numbered
 from auditor.book.store import Book, open_to_read
 from auditor.book.supersede import supersede_days

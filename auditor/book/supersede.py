@@ -7,7 +7,8 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import When, joined, say
 from auditor.book.audit_days import audit_stored, days_in
 from auditor.book.audit_settings import AuditSettings
-from auditor.book.record import BookOptions, NewFile, Recorded, Recording
+from auditor.book.new_files import BookOptions, NewFile
+from auditor.book.record import Recorded, Recording
 from auditor.book.recorded_logs import RecordedLog, days_of, logs_between
 from auditor.book.store import Book, open_book
 from auditor.config.settings import Period, Settings

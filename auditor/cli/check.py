@@ -98,8 +98,8 @@ def check(
     with progress_bar(run.language.word(say("Auditing"))) as progress:
         if book:
             from auditor.book.check import check_into_book
+            from auditor.book.new_files import BookOptions
             from auditor.book.notes import kept_in
-            from auditor.book.record import BookOptions
 
             hour = options.day_starts if "day_starts" in run.named else None
             book_options = BookOptions(book, read_day(day), supersede, hour)

@@ -20,8 +20,9 @@ from auditor.base.errors import AuditError, broke_off, reason
 from auditor.base.phrases import Language, Phrase, from_json, joined, say
 from auditor.book.answers import Answers, remember, remembered_in
 from auditor.book.check import report_on
+from auditor.book.new_files import BookOptions, PendingRun, prepare_run
 from auditor.book.notes import import_notes
-from auditor.book.record import BookOptions, PendingRun, prepare_run, record
+from auditor.book.record import record
 from auditor.config.options import ReadingFlags
 from auditor.config.settings import read_day
 from auditor.desk.columns import Preview, likeness_of, preview_of
