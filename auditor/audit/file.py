@@ -89,6 +89,11 @@ class FileAudit:
         return (pickle.loads(zlib.decompress(each)) for each in self.packed_tallies)
 
     @property
+    def has_zones(self) -> bool:
+        """Whether any of the file's times carries a zone."""
+        return any(tally.with_zone for tally in self.tallies)
+
+    @property
     def stored(self) -> StoredRows:
         """The file as it was read, if that was for a casebook."""
         return StoredRows(self.file, self.sha256 or "", self.rows, self.skipped_sheets)

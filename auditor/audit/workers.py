@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 _SECONDS_TO_END = 1
 _MOST_WORKERS = 61  # Windows cannot wait on more processes at once.
-_BYTES_FOR_A_WORKER = 12 << 20  # With less, starting it takes as long as it saves.
+_BYTES_FOR_A_WORKER = 12 << 20  # About 30 shifts, so that its start-up is a small share.
 _SECONDS_BETWEEN_LOOKS = 1
 SECONDS_FOR_A_WORKER = 30
 
@@ -56,7 +56,10 @@ def workers_for(settings: Settings, sources: Sequence[Source]) -> Iterator[Worke
 
 
 def _workers_that_pay(sources: Sequence[Source]) -> int:
-    """Return a worker for each core, as far as each has enough to do beside the largest file."""
+    """Return how many workers to start: one for each core, if there are enough logs for each.
+
+    No run ends before its largest file does, so a worker with less to do than that saves nothing.
+    """
     members = Counter(each.path for each in sources if isinstance(each, LogFile))
     sizes = {path: Path(path).stat().st_size for path in members if os.path.isfile(path)}  # noqa: PTH113
     largest = max((size / members[path] for path, size in sizes.items()), default=0)

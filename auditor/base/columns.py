@@ -27,7 +27,7 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 _SAMPLE = 1_000
-_ZEROS = np.broadcast_to(np.int64(0), 1 << 40)
+_ZEROS = np.broadcast_to(np.int64(0), 1 << 40)  # It takes no memory, and slicing it is quick.
 _KEY_ROOM = 1 << 62
 _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 

@@ -111,7 +111,7 @@ class Recording:
             self._remarks += _on_days_left(name, given.settings, replaces)
             return self.add(given, days, [*replaces, *cut_off], replaces)
         for twin in twins:
-            if not given.settings.reads_same_cells_as(twin.settings, _has_zones(file)):
+            if not given.settings.reads_same_cells_as(twin.settings, file.has_zones):
                 raise AuditError(_refusal(name, twin, is_read_otherwise=True))
             if _includes(twin.settings, given.settings) and has_same_rules(
                 book, twin, given.settings
@@ -171,9 +171,10 @@ class Recording:
         """Bring the cases of the files' days up to date, or refuse a file that does not fit in."""
         book, run = self._book, self._run
         known = [each.log for each in self.files if each.log.run < run.number]
+        days_of_known = days_of(book, known)
         for log in self._new if known else ():
             days = all_days_of(book, [log])
-            beside = (n for n, own in days_of(book, known).items() if not days.isdisjoint(own))
+            beside = (n for n, own in days_of_known.items() if not days.isdisjoint(own))
             update_log(book, log.number, came_with=sorted(beside))
         if self._new:
             self._updates.append(update_cases(book, run.number, self._new, self._alone))
@@ -219,10 +220,6 @@ class Recording:
         return Recorded(files, all_days_of(book, now_stored.values()), audited, remarks)
 
 
-def _has_zones(file: FileAudit) -> bool:
-    return any(tally.with_zone for tally in file.tallies)
-
-
 def _includes(one: AuditSettings, other: AuditSettings) -> bool:
     """Return whether one reading of a file takes in all the sheets of another."""
     return {each.sheet for each in other.read_as} <= {each.sheet for each in one.read_as}
@@ -245,7 +242,7 @@ def _on_copies(audited: AuditedDays, new: Sequence[RecordedLog]) -> Iterator[Phr
                     (day_name(day) or first_day, table or "")
                     for day, table in set(zip(*places.values(), strict=True))
                 }
-                have_zones = all(_has_zones(audited.alone[n.number]) for n in (log, holder))
+                have_zones = all(audited.alone[n.number].has_zones for n in (log, holder))
                 is_read_otherwise = not log.settings.reads_like(holder.settings, have_zones)
                 if is_read_otherwise or not log.settings.has_rules_of(holder.settings, pairs):
                     raise AuditError(_refusal(log.name, holder, is_read_otherwise))

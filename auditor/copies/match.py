@@ -13,6 +13,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from auditor.base.columns import Hashes, Ints, Mask, encode, firsts, group, group_sizes, mix, runs
+from auditor.base.threads import lazy
 from auditor.copies.index import INDEX
 from auditor.logs.cells.times import DAY, FIRST_DAY, HOUR, MINUTE, STAMPED, Has
 
@@ -44,8 +45,14 @@ class Rounds:
         """Return the rounds whose time has all of some parts."""
         return np.asarray(self["has"] & parts == parts)
 
+    @lazy
+    def is_placed(self) -> Mask:
+        """The rounds that name their table and have a time of day."""
+        return np.asarray((self["table_key"] != 0) & self.with_all(Has.CLOCK))
+
+    @lazy
     def in_order_of_play(self) -> tuple[Ints, Mask]:
-        """Return the rounds by log, table and time, and which follow another of their table."""
+        """The rounds by log, table and time, and which follow another of their table."""
         keys = self["first_line"], self["number"], self["seconds"] - self["offset"]
         order = np.lexsort((*keys, self["table_key"], self.log))
         follows = (np.diff(self.log[order]) == 0) & (np.diff(self["table_key"][order]) == 0)
@@ -103,7 +110,7 @@ def _by_name_and_time(rounds: Rounds, by_cards: _Pairs) -> _Pairs:
     votes = np.bincount(logs)[of_pairs]
     are_few = votes <= _TOO_FEW_FOR_A_VOTE
     # Two tables with no name, or two shifts with no time of day, may well have the same numbers.
-    is_placed = pairs.both((rounds["table_key"] != 0) & rounds.with_all(Has.CLOCK))
+    is_placed = pairs.both(rounds.is_placed)
     share_cards = np.where(
         is_placed | ~are_few, _share_some_cards(rounds, pairs, is_placed), _share_all(rounds, pairs)
     )
@@ -123,10 +130,10 @@ def _is_out_of_turn(rounds: Rounds, pairs: _Pairs, by_cards: _Pairs) -> Mask:
         encode(_logs(rounds, every))[0], *(encode(rounds["table_key"][at])[0] for at in every)
     )
     sure = np.append(is_sure, np.ones(len(by_cards.one), np.bool_))
-    place = np.argsort(rounds.in_order_of_play()[0])
+    place = np.argsort(rounds.in_order_of_play[0])
     turns = (tables * len(rounds) + place[at] for at in every)
     one, other = (np.searchsorted(np.sort(own[sure]), own[: len(is_sure)]) for own in turns)
-    is_placed = pairs.both((rounds["table_key"] != 0) & rounds.with_all(Has.CLOCK))
+    is_placed = pairs.both(rounds.is_placed)
     return np.asarray((one != other) & ~is_sure & is_placed & (_minutes_apart(rounds, pairs) > 0))
 
 
@@ -179,8 +186,8 @@ def _in_minutes(rounds: Rounds, pairs: _Pairs) -> tuple[Ints, Ints]:
 
 def _share_some_cards(rounds: Rounds, pairs: _Pairs, is_placed: Mask) -> Mask:
     dealer_is_known = pairs.both(rounds["dealer"] != 0)
-    same_dealer = np.where(dealer_is_known, pairs.agree(rounds["dealer"]), is_placed)
-    same_dealer &= pairs.fit(rounds["dealer_suits"]) | ~dealer_is_known
+    same_cards = pairs.agree(rounds["dealer"]) & pairs.fit(rounds["dealer_suits"])
+    same_dealer = np.where(dealer_is_known, same_cards, is_placed)
     same_totals = ~pairs.both(rounds["cards"] > 0) & pairs.agree(rounds["totals"])
     return np.asarray(same_dealer | pairs.agree(rounds["hands"]) | same_totals)
 
@@ -193,7 +200,7 @@ def _share_all(rounds: Rounds, pairs: _Pairs) -> Mask:
 
 def _in_long_runs(rounds: Rounds) -> _Pairs:
     """Return the rounds of runs that have the same cards in two logs, under whatever names."""
-    order, follows = rounds.in_order_of_play()
+    order, follows = rounds.in_order_of_play
     hashes = _hash_of_cards(rounds)[order]
     cards, dated = rounds["cards"][order].astype(np.int64), rounds.with_all(Has.DATE)[order]
     # Within 14 hours of its noon lies all of a date.
@@ -229,7 +236,7 @@ def _undated(rounds: Rounds, dated: _Pairs) -> _Pairs:
 
 def _moved(rounds: Rounds, found: _Pairs) -> _Pairs:
     """Return the single rounds amid copies that have kept their cards, and their number or time."""
-    order, follows = rounds.in_order_of_play()
+    order, follows = rounds.in_order_of_play
     is_found = np.isin(order, np.append(*found))
     is_amid = ~is_found & np.roll(is_found, 1) & follows & np.roll(is_found & follows, -1)
     listed = (rounds["cards"] > 0) & rounds.with_all(Has.DATE)
@@ -241,7 +248,7 @@ def _moved(rounds: Rounds, found: _Pairs) -> _Pairs:
 
 
 def _without_a_round(rounds: Rounds, found: _Pairs) -> _Pairs:
-    """Return each row that has lost its round's number, with that round in a log that is whole."""
+    """Pair each row that has lost its round's number with that round in another log."""
     placed = rounds.with_all(Has.DATE | Has.CLOCK) & (rounds["dealer"] != 0)
     numbered = rounds["round_key"] != 0
     key = mix(*(rounds[name].astype(np.uint64) for name in ("table_key", "dealer")))

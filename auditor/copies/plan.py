@@ -121,7 +121,7 @@ class CopyPlan:
     @lazy
     def _edges(self) -> tuple[Mask, Mask]:
         """The first and the last round of each log at each of its tables."""
-        order, follows = self.rounds.in_order_of_play()
+        order, follows = self.rounds.in_order_of_play
         place = np.argsort(order)
         return ~follows[place], ~np.roll(follows, -1)[place]
 

@@ -148,7 +148,7 @@ def _record(upload: Upload, found: FoundLogs, desk: Desk) -> Audit | OpenQuestio
 def _before_recording(pending: PendingRun) -> Iterator[OpenQuestion]:
     """Yield the questions on what the command would record, and only report."""
     for file in pending.files:
-        if not pending.settings.reading.timezone and any(each.with_zone for each in file.tallies):
+        if not pending.settings.reading.timezone and file.has_zones:
             yield OpenQuestion(ZONE_NOT_NAMED, questions_raised_by(ZONE_NOT_NAMED))
         for findings in file.findings:
             unreadable = findings.filter(pc.field("code") == Code.UNREADABLE_ROW.value)

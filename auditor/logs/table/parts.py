@@ -89,7 +89,7 @@ class Parts:
                 self._file.close()
 
     def _buckets_for(self, rows: int) -> list[list[_Piece]]:
-        # What is kept of a long log's earlier parts leaves less room for the one at hand.
+        # A long log's findings and round numbers fill memory, so its parts must be smaller.
         parts = rows / self._part_rows * (1.25 if rows > _LONG_LOG else 1)
         # An even number keeps two threads busy to the end.
         return [[] for _ in range(min(2 * ceil(parts / 2), _MOST_BUCKETS))]
