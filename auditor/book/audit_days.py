@@ -150,8 +150,11 @@ class AuditedDays:
     @lazy
     def _changed(self) -> dict[int, Finding]:
         changed = {}
-        # One file may be recorded under several sets of rules, and is still one edit.
-        files = {(each.sha256, each.settings.day): each for each in reversed(self.logs)}
+        # The same sheets may be recorded under several sets of rules, and are still one edit.
+        files = {
+            (each.sha256, each.settings.day, *(n.sheet for n in each.settings.read_as)): each
+            for each in reversed(self.logs)
+        }
         for log in files.values():
             if not self.days.isdisjoint(self.days_of[log.number]):
                 sheets = [sheet for (n, _), sheet in self._sheet_of.items() if n == log.number]

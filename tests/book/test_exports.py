@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
+import xlsxwriter
 
 from tests.book.nights import BOOK, JUNE, assert_seals, bj_audit, note, read_book, succeed
 from tests.book.test_recording import HEAD, UNDATED, UNDATED_HEAD, log, state
@@ -277,3 +278,14 @@ def test_a_runs_workbook_and_a_casebooks_never_replace_each_other():
     succeed("book", "cases", *BOOK, "--report", "cases.xlsx")
     assert "another name" in bj_audit("book", "report", *BOOK, *JUNE, "--report", "run.xlsx").err
     assert "another name" in bj_audit("check", night, *BOOK, "--report", "cases.xlsx").err
+
+
+def test_an_edit_is_told_on_each_sheet_that_is_recorded_by_itself():
+    with xlsxwriter.Workbook("edited.xlsx") as book:
+        for table in ("BJ1", "BJ2"):
+            sheet = book.add_worksheet(table)
+            for at, row in enumerate([HEAD, *rounds(1, 2, table=table)]):
+                sheet.write_row(at, 0, row.split(","))
+    check(log("night.csv", *rounds(1, 2), *rounds(1, 2, short=[2], table="BJ2")))
+    assert codes(check("edited.xlsx", "--sheet", "BJ1")) == []
+    assert "log-changed" in codes(check("edited.xlsx", "--sheet", "BJ2"))
