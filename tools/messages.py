@@ -15,7 +15,12 @@ from auditor.game.rules import Rules
 from tests.helpers import ROOT
 
 CATALOGUE = ROOT / "auditor" / "locale" / "de.po"
-_TEMPLATES_AT = {"say": slice(0, 1), "count": slice(1, 3), "with_flag": slice(0, 1)}
+_TEMPLATES_AT = {
+    "say": slice(0, 1),
+    "count": slice(1, 3),
+    "with_flag": slice(0, 1),
+    "on_pages": slice(0, 1),
+}
 _STORED = "Casebooks store this."
 _WORD_FINDINGS = (
     "checks/", "copies/", "logs/cells/flaws", "logs/events/", "logs/table/log",
@@ -50,7 +55,7 @@ def calls_in_code(modules):
 
 
 def _name_of(function):
-    is_remedy = isinstance(function, ast.Attribute) and function.attr == "with_flag"
+    is_remedy = isinstance(function, ast.Attribute) and function.attr in ("with_flag", "on_pages")
     return function.attr if is_remedy else getattr(function, "id", "")
 
 

@@ -10,8 +10,7 @@ from auditor.config.rules_file import RulesFile
 from auditor.logs.fields import FIELDS, Content, Scope
 from auditor.logs.mapping import Mapping
 from auditor.results.bets import BetRecord
-from auditor.results.cases import CaseList
-from auditor.results.period import PeriodReport
+from auditor.results.casebook import CaseList, PeriodReport
 from auditor.results.report import ReportFile
 
 Cell = Annotated[str | None, WithJsonSchema({"type": ["string", "number", "null"]})]

@@ -214,7 +214,7 @@ def _conclude(
     read: ReadLog, whole: PartAudit, settings: Settings, one_of_several: bool
 ) -> _LogAudit:
     """Refuse a log that was misread, and say how it was read and what could not be checked."""
-    log, tally = read.log, whole.tally
+    log, tally, titles = read.log, whole.tally, settings.reading_by_rules.side_bets
     if not tally.rows:
         raise NoHandsError(say("The log has events, but holds no hand. Export it again."))
     if settings.period.is_limited and tally.by_day[""] == tally.rows:
@@ -224,7 +224,7 @@ def _conclude(
             say(
                 "The rules change on a date, and the log has no dates. Export it with its dates, "
                 "or audit it under a rules file without [[changes]]."
-            )
+            ).on_pages("The rules change on a date, and the log has no dates.")
         )
     if settings.is_for_book:
         _refuse_unknown_days(log, tally)
@@ -241,11 +241,11 @@ def _conclude(
     for cells in read.unchecked_bets:
         tally.unchecked_bets.update(named_in(Hands(log, cells), settings, whole.repeated))
     if not settings.wanted:
-        whole.findings.append(tally.unchecked_bets.findings(log))
+        whole.findings.append(tally.unchecked_bets.findings(log, titles))
     if not settings.check_gaps:
         tally.unnumbered_rounds = 0
     omissions = [Omission(check, (), why) for check, why in read.circumstances.not_checked]
-    omissions += omissions_in(log, tally, one_of_several and not settings.is_for_book)
+    omissions += omissions_in(log, tally, one_of_several and not settings.is_for_book, titles)
     reading = describe(read, settings.reading, tally.hands)
     not_checked = [_not_checked(each, log.file, log.sheet, settings) for each in omissions]
     return _LogAudit(whole, reading, not_checked, log.implied_currency)

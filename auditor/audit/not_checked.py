@@ -1,17 +1,20 @@
 """Say what could not be checked in a log, and refuse a log that seems to have been misread."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from auditor.audit.tally import Tally
 from auditor.audit.unchecked_bets import how_to_define
 from auditor.base.errors import AuditError
-from auditor.base.phrases import Phrase, count, quoted, say
+from auditor.base.phrases import Phrase, count, joined, quoted, say
 from auditor.checks.misread_payouts import SIZEABLE
 from auditor.game.outcomes import Unchecked
 from auditor.logs.fields import (
+    field_term,
     is_side_bet,
     partner_of,
+    side_bet_term,
+    side_fields,
 )
 from auditor.logs.table.log import Log
 
@@ -35,6 +38,7 @@ _OPEN_FACTS = {
     ),
     Unchecked.JACKPOT: say("A bonus won a jackpot, whose sum is not in the rules."),
 }
+_ANY_SIDE_BET = side_fields("NAME")
 _LACK_OF_COLUMNS = (Unchecked.CARDS_UNCLEAR, Unchecked.FREE_STAKE, Unchecked.RULES_UNCLEAR)
 """The reasons that fail `--require`. The others arise even with all the usual columns."""
 
@@ -52,8 +56,10 @@ class Omission(NamedTuple):
     """Whether it is why some hands count as unverified."""
 
 
-def omissions_in(log: Log, tally: Tally, one_of_several: bool) -> Iterator[Omission]:
-    """Yield each check that could not run, or not in full, on this log."""
+def omissions_in(
+    log: Log, tally: Tally, one_of_several: bool, titles: Mapping[str, str]
+) -> Iterator[Omission]:
+    """Yield each check that could not run, or not in full. Side bets have these titles."""
     needs = {
         "money": (("bet", "payout"), say("Sums were not checked, only results")),
         "decisions": (("decisions",), say("Decisions were not held against the cards")),
@@ -86,7 +92,7 @@ def omissions_in(log: Log, tally: Tally, one_of_several: bool) -> Iterator[Omiss
     ):
         if name:
             check = "insurance" if name == "insurance" else "side-bets"
-            reason = _unchecked_side_bets(name, why, bets)
+            reason = _unchecked_side_bets(side_bet_term(name, titles), name, why, bets)
             yield Omission(check, (), reason, partly=why is Unchecked.JACKPOT)
     if tally.unnumbered_rounds:
         reason = say("Rounds with no number, not checked for gaps: {n}.", n=tally.unnumbered_rounds)
@@ -186,34 +192,36 @@ def _shoe_omissions(log: Log, tally: Tally) -> Iterator[Omission]:
 def _side_bet_omissions(log: Log) -> Iterator[Omission]:
     missing = tuple(map(partner_of, filter(is_side_bet, log.layout.halves)))
     if missing or not log.layout.side_bets:
-        missing = missing or ("side_NAME", "side_NAME_payout")
-        yield Omission("side-bets", missing, lacking(say("Side bets were not checked"), missing))
+        reason = lacking(say("Side bets were not checked"), missing or _ANY_SIDE_BET)
+        if not missing:
+            reason = reason.on_pages("Side bets were not checked: the log shows none.")
+        yield Omission("side-bets", missing or _ANY_SIDE_BET, reason)
 
 
-def _unchecked_side_bets(name: str, why: Unchecked, bets: int) -> Phrase:
+def _unchecked_side_bets(title: Phrase, name: str, why: Unchecked, bets: int) -> Phrase:
     if why is Unchecked.JACKPOT:
         return say(
             "The side bet {name} won a jackpot, whose sum is not in the rules. Bets not "
             "checked: {n}.",
-            name=name,
+            name=title,
             n=bets,
         )
     if why is Unchecked.CARDS_UNCLEAR:
         return say(
             "The side bet {name} needs suits or cards that the log does not show. Bets not "
             "checked: {n}.",
-            name=name,
+            name=title,
             n=bets,
         )
     if why is Unchecked.NO_COLUMN:
         return say(
             "The bet {name} lacks the column for its stake or its payout. Bets not checked: {n}.",
-            name=name,
+            name=title,
             n=bets,
         )
     return say(
         "The side bet {name} is unknown. {remedy} Bets not checked: {n}.",
-        name=name,
+        name=title,
         n=bets,
         remedy=how_to_define(name),
     )
@@ -221,7 +229,7 @@ def _unchecked_side_bets(name: str, why: Unchecked, bets: int) -> Phrase:
 
 def lacking(consequence: Phrase, missing: tuple[str, ...]) -> Phrase:
     """Return a sentence that says what was not checked, and which columns were missing."""
-    facts = {"consequence": consequence, "columns": ", ".join(missing)}
+    facts = {"consequence": consequence, "columns": joined(map(field_term, missing), ", ")}
     if len(missing) == 1:
         return say("{consequence}: no column {columns}.", **facts)
     return say("{consequence}: no columns {columns}.", **facts)
@@ -258,8 +266,8 @@ def refuse_misreading(log: Log, tally: Tally) -> None:
 
 
 def _how_to_tell_rounds_apart(log: Log) -> Phrase:
-    missing = ", ".join(field for field in ("table", "shoe", "time") if not log.has(field))
-    if not missing:
+    missing = joined((field_term(f) for f in ("table", "shoe", "time") if not log.has(f)), ", ")
+    if not missing.facts:
         return say("Check that the columns table, shoe, round and time are filled in.")
     if log.layout.ignored:
         return say(

@@ -11,7 +11,7 @@ from auditor.audit.file import FileAudit, refusals
 from auditor.audit.run import Progress, audit_files
 from auditor.audit.tally import Tally
 from auditor.base.errors import AuditError
-from auditor.base.phrases import Phrase, count, quoted, say
+from auditor.base.phrases import Phrase, count, joined, quoted, say, term
 from auditor.base.vocabulary import table_key, usual_spellings
 from auditor.checks.findings import Status
 from auditor.config.settings import Settings
@@ -241,17 +241,21 @@ def notes_on_rules(rulebook: Rulebook, tally: Tally) -> Iterator[Phrase]:
         )
     if unseen := sorted(rulebook.side_bet_titles().keys() - {*tally.side_bets, *AT_EVERY_TABLE}):
         yield say(
-            "The rules name side bets that no log holds: {names}. If they were played, call their "
-            "columns side_NAME and side_NAME_payout.",
-            names=", ".join(unseen),
-        )
+            "The rules name side bets that no log holds: {names}.",
+            names=joined((term(name, rulebook.side_bet_titles()[name]) for name in unseen), ", "),
+        ).with_flag("If they were played, call their columns side_NAME and side_NAME_payout.")
     chips = {rules.chip for rules in all_rules} - {Rules().chip}
     if chips - {rules.chip for rules in all_rules if rules.rounding != "exact"}:
-        yield say('The rules set chip, which has no effect unless rounding is "down" or "up".')
+        yield say(
+            'The rules set chip, which has no effect unless rounding is "down" or "up".'
+        ).on_pages("The rules set a smallest chip, which has no effect while nothing is rounded.")
     if any(map(_overrides_blackjack_pays, all_rules)):
         yield say(
             "The rules set blackjack_pays, but a line of bonuses pays every blackjack otherwise. "
             "To change that, put a line with blackjack = true before it."
+        ).on_pages(
+            "The rules set what a blackjack pays, but a bonus pays every blackjack otherwise. To "
+            "change that, put a bonus for a blackjack alone before it."
         )
 
 

@@ -1,7 +1,7 @@
 """Find the money in a log that nothing can judge, and make one finding for each such bet."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from zlib import crc32
@@ -21,7 +21,14 @@ from auditor.game.outcomes import Unchecked
 from auditor.game.rules import Rules
 from auditor.logs.cells.text import as_key, squash
 from auditor.logs.cells.times import MINUTE, day_name, iso
-from auditor.logs.fields import partner_of, payout_of, side_field, side_fields
+from auditor.logs.fields import (
+    field_term,
+    partner_of,
+    payout_of,
+    side_bet_term,
+    side_field,
+    side_fields,
+)
 from auditor.logs.table.hands import Hands
 from auditor.logs.table.log import Log
 from auditor.results.codes import Code
@@ -80,11 +87,13 @@ class UncheckedBets:
         first = _First(int(hands.lines[at[0]]), day, time, table, round)
         self.firsts[name] = min(first, self.firsts.get(name, first))
 
-    def findings(self, log: Log) -> pa.Table:
+    def findings(self, log: Log, titles: Mapping[str, str]) -> pa.Table:
         """Return the findings of a log whose parts have all been added."""
-        return pa.Table.from_pylist([self._finding(name, log) for name in self.firsts], FINDINGS)
+        return pa.Table.from_pylist(
+            [self._finding(name, log, titles) for name in self.firsts], FINDINGS
+        )
 
-    def _finding(self, name: str, log: Log) -> dict[str, Any]:
+    def _finding(self, name: str, log: Log, titles: Mapping[str, str]) -> dict[str, Any]:
         bets = self.unaccepted[name]
         why = say("The log marks it as a bet that bj-audit does not know.")
         if self.stakes[name, Unchecked.UNKNOWN_BET]:
@@ -95,17 +104,21 @@ class UncheckedBets:
                 "The log has the column {column}, but none for {missing}. Export that too, or "
                 "name it in a mapping.",
                 column=quoted(log.layout.title(half)),
-                missing=partner_of(half),
+                missing=field_term(partner_of(half)),
             )
         sentences = [
             count(
                 bets,
                 "{n} bet on {name} could not be checked.",
                 "{n} bets on {name} could not be checked.",
-                name=name,
+                name=side_bet_term(name, titles),
             ),
             why,
-            say("To accept this, add {name} to the rule unchecked_bets.", name=quoted(name)),
+            say(
+                "To accept this, add {name} to the rule unchecked_bets.", name=quoted(name)
+            ).on_pages(
+                "To accept this, list {name} in the house rules as a bet that goes unchecked."
+            ),
         ]
         return {key: value or None for key, value in self.firsts[name]._asdict().items()} | {
             "id": digest([Code.UNCHECKED_BET, name, str(bets), str(self.checksums[name])]),
@@ -164,8 +177,10 @@ def how_to_define(name: str) -> Phrase:
             "If `bj-audit rules show {name}` prints your pay table, add [side_bets.{name}] to the "
             "rules file.",
             name=name,
-        )
-    return say("Describe its pay table in the rules file, under [side_bets.{name}].", name=name)
+        ).on_pages("Switch this side bet on in the house rules, and check its odds.")
+    return say(
+        "Describe its pay table in the rules file, under [side_bets.{name}].", name=name
+    ).on_pages("Enter its pay table in the house rules.")
 
 
 def _name_in(field: str) -> str:

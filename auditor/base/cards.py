@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
+from auditor.base.phrases import Phrase, joined, say
+
 ACE, TEN, JACK, QUEEN, KING = 1, 10, 11, 12, 13
 
 PICTURE = 14  # A jack, queen or king: the log does not say which.
@@ -104,3 +106,35 @@ def begins(cards: Cards, start: Cards) -> bool:
 
 def _may_be_blackjack(values: Values) -> bool:
     return values in ((), (ACE,), (TEN,)) or sorted(values) == [ACE, TEN]
+
+
+_RANK_WORDS = {
+    ACE: say("ace"),
+    JACK: say("jack"),
+    QUEEN: say("queen"),
+    KING: say("king"),
+    PICTURE: say("picture card"),
+}
+_SUIT_WORDS = {
+    SPADES: say("spades"),
+    HEARTS: say("hearts"),
+    DIAMONDS: say("diamonds"),
+    CLUBS: say("clubs"),
+}
+
+CARDS_BY_CODE = {
+    str(Card(rank, suit)): Card(rank, suit)
+    for rank in range(ACE, PICTURE + 1)
+    for suit in (NO_SUIT, *_SUIT_WORDS)
+}
+"""All real cards, under the codes that findings and views give them."""
+
+
+def card_name(card: Card) -> Phrase:
+    """Return a name such as "queen of diamonds". A rank of 0 stands for any card."""
+    if not card.rank:
+        return (
+            say("any card of {suit}", suit=_SUIT_WORDS[card.suit]) if card.suit else say("any card")
+        )
+    rank = _RANK_WORDS.get(card.rank, joined([card.rank]))
+    return say("{rank} of {suit}", rank=rank, suit=_SUIT_WORDS[card.suit]) if card.suit else rank

@@ -25,19 +25,26 @@ class Phrase:
 
     template: str
     facts: Mapping[str, object]
+    plain: str = ""
+    """The template on pages for staff, if the other names a flag, a key or a code."""
 
     def filled(self, facts: Mapping[str, object]) -> "Phrase":
         """Return the same template with other facts."""
-        return Phrase(self.template, facts)
+        return Phrase(self.template, facts, self.plain)
+
+    def on_pages(self, template: str, /, **facts: object) -> "Phrase":
+        """Return this phrase with a literal template for pages, which may use further facts."""
+        return Phrase(self.template, {**self.facts, **facts}, template)
 
     def with_flag(self, remedy: str, /, asks: Sequence[str] = (), **facts: object) -> "Phrase":
-        """Return this cause with a remedy for the command line, which the desk leaves out.
+        """Return this cause with a remedy for the command line, which pages leave out.
 
         The remedy is a literal template, and may use the cause's facts too. `asks` names the
         options that the desk asks for in its place, such as "date-order".
         """
         words = Phrase(remedy, {**self.facts, **facts})
-        return Phrase(_WITH_FLAG, {"cause": self, "remedy": words, "asks": " ".join(asks)})
+        parts = {"cause": self, "remedy": words, "asks": " ".join(asks)}
+        return Phrase(_WITH_FLAG, parts, "{cause}")
 
     @lazy
     def json(self) -> str:
@@ -52,6 +59,21 @@ class Phrase:
 
     def __str__(self) -> str:
         return Language.ENGLISH.word(self)
+
+
+class Worded(str):
+    """A phrase's text in one language, which a page replaces by its plain wording."""
+
+    plain: str
+
+    @classmethod
+    def of(cls, text: str, plain: str | None) -> str:
+        """Return a text that remembers its plain wording, if that is another."""
+        if not plain or plain == text:
+            return text
+        worded = cls(text)
+        worded.plain = plain
+        return worded
 
 
 @dataclass(frozen=True)
@@ -112,7 +134,7 @@ def _tagged(fact: Any) -> object:
             name: {"$": ["Counter", each]} if isinstance(each, Counter) else each
             for name, each in fact.facts.items()
         }
-        return {"$": ["Phrase", fact.template, facts]}
+        return {"$": ["Phrase", fact.template, facts, *filter(None, [fact.plain])]}
     if is_dataclass(fact):
         return {"$": [type(fact).__name__, *vars(fact).values()]}
     return {"$": ["Decimal", str(fact)]} if isinstance(fact, Decimal) else str(fact)
@@ -150,21 +172,14 @@ def options_asked(message: Phrase) -> set[str]:
     return {option for part in with_flags for option in str(part.facts["asks"]).split()}
 
 
-def without_flags(message: Phrase) -> Phrase:
-    """Return a message without the remedies that are for the command line."""
-
-    def cause_of(fact: object) -> object:
-        if isinstance(fact, Phrase) and fact.template == _WITH_FLAG:
-            return fact.facts["cause"]
-        return fact
-
-    plain: Phrase = with_facts_changed(message, cause_of)
-    return plain
-
-
 def say(template: str, /, **facts: object) -> Phrase:
     """Return a phrase. The template must be a literal, so that it can be found and translated."""
     return Phrase(template, facts)
+
+
+def term(identifier: str, title: object) -> Phrase:
+    """Return a key, a field or a code, which pages show by its title."""
+    return Phrase("{identifier}", {"identifier": identifier, "title": title}, "{title}")
 
 
 def count(number: int, one: str, many: str, /, **facts: object) -> Phrase:
@@ -189,7 +204,7 @@ def added_up(phrases: Sequence[Phrase]) -> Phrase:
     if _FORMS in facts:
         one, many = facts[_FORMS]
         template = one if facts["n"] == 1 else many
-    return Phrase(template, facts)
+    return Phrase(template, facts, phrases[0].plain)
 
 
 def _varies(name: str, fact: object) -> bool:
@@ -226,21 +241,21 @@ class Language(StrEnum):
     ENGLISH = "en"
     GERMAN = "de"
 
-    def word(self, phrase: Phrase) -> str:
-        """Return a phrase as text in this language."""
-        template = translations(self).get(phrase.template, phrase.template)
+    def word(self, phrase: Phrase, plainly: bool = False) -> str:
+        """Return a phrase as text in this language, for the command line or `plainly` for pages."""
+        english = (plainly and phrase.plain) or phrase.template
         facts = dict(phrase.facts)
         for name, fact in facts.items():
             if type(fact) is not str:  # Most facts are, and a long list has very many.
-                facts[name] = self.show(fact)
-        return template.format_map(facts)
+                facts[name] = self.show(fact, plainly)
+        return translations(self).get(english, english).format_map(facts)
 
-    def show(self, fact: object) -> str:
+    def show(self, fact: object, plainly: bool = False) -> str:
         """Return a fact as text, with numbers and dates as this language writes them."""
         if isinstance(fact, str):
-            return fact
+            return fact.plain if plainly and isinstance(fact, Worded) else fact
         if isinstance(fact, Phrase):
-            return self.word(fact)
+            return self.word(fact, plainly)
         german = self == "de"
         if isinstance(fact, Decimal | int | float):
             number = f"{fact:,f}" if isinstance(fact, Decimal) else f"{fact:,}"

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from auditor.base.money import to_text
-from auditor.base.phrases import FreeText, Language, Person, Phrase, count, joined, say
+from auditor.base.phrases import FreeText, Language, Person, Phrase, Worded, count, joined, say
 from auditor.book.cases import load_cases
 from auditor.book.recorded_logs import days_missing, days_recorded, last_day_due
 from auditor.book.store import open_to_read
@@ -19,8 +19,8 @@ from auditor.config.settings import Period
 from auditor.notebook.cases import Case, CurrencyAndDirection, Sums, as_finding, as_money
 from auditor.reports import case_wording, wording
 from auditor.reports.presenting import Presenter
-from auditor.results.cases import CaseNote, RecordedRun
-from auditor.results.findings import FINDINGS, with_usual_spellings
+from auditor.results.casebook import CaseNote, RecordedRun
+from auditor.results.findings import FINDINGS, PLAIN_MESSAGE, with_usual_spellings
 from auditor.results.report import FindingRecord
 
 
@@ -73,7 +73,11 @@ def case_records(
     """Return each case with the keys of a `CaseRecord`."""
     presenter, keys = Presenter(language, aliases), list(FindingRecord.model_fields)
     batches = map(presenter.findings, findings_of(cases).to_batches()) if cases else ()
-    findings = (finding for batch in batches for finding in batch.select(keys).to_pylist())
+    findings = [
+        row for batch in batches for row in batch.select([*keys, PLAIN_MESSAGE]).to_pylist()
+    ]
+    for finding in findings:
+        finding["message"] = Worded.of(finding["message"], finding.pop(PLAIN_MESSAGE))
     return [
         finding | _standing_of(case) | _written_on(case, presenter)
         for finding, case in zip(findings, cases, strict=True)

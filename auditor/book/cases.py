@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from auditor.book.recorded_logs import runs_by_number, without_folders
 from auditor.book.store import Book
 from auditor.notebook.cases import Case
-from auditor.results.cases import CaseNote
+from auditor.results.casebook import CaseNote
 from auditor.results.codes import Code
 from auditor.results.findings import STAKED
 

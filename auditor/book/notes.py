@@ -14,7 +14,7 @@ from auditor.notebook.cases import Case
 from auditor.notebook.imports import Imported, import_rows, stored_as
 from auditor.notebook.notebook import Draft, Notebook
 from auditor.notebook.review_files import NoteRow
-from auditor.results.cases import CaseNote, CaseStatus
+from auditor.results.casebook import CaseNote, CaseStatus
 
 
 @contextmanager

@@ -41,11 +41,10 @@ from auditor.patterns.leads import find_patterns
 from auditor.patterns.rule_hints import rule_hints, unexplained
 from auditor.patterns.scorecards import per_1000, scorecards, table_errors
 from auditor.reports.presenting import Presenter
-from auditor.results.cases import CaseStatus
-from auditor.results.codes import Code
-from auditor.results.period import (
+from auditor.results.casebook import (
     AgeGroup,
     CaseMoney,
+    CaseStatus,
     DayRate,
     DealerCard,
     EditedLog,
@@ -56,6 +55,7 @@ from auditor.results.period import (
     Supersession,
     Turnover,
 )
+from auditor.results.codes import Code
 from auditor.results.report import Money, Tool
 from auditor.results.sums import counts, owed_to_players
 from auditor.version import VERSION
@@ -101,7 +101,9 @@ def period_report(
     book: Book, scope: ReportScope, language: Language, aliases: Aliases
 ) -> PeriodReport:
     """Return the report on a period, as readers see it."""
-    first, last, shown = str(scope.first), str(scope.last), Presenter(language, aliases)
+    # A seal's page must follow from its JSON, so every format has the page's wording.
+    shown = Presenter(language, aliases, plainly=True)
+    first, last = str(scope.first), str(scope.last)
     cases, counted = load_cases(book, first, last), counts_between(book, first, last)
     standing = findings_of([case for case in cases if not case.superseded_by])
     errors, hands = table_errors(standing), counted[Counted.HANDS]
@@ -175,10 +177,9 @@ def _why_unverified(book: Book, logs: Sequence[RecordedLog], cases: Sequence[Cas
     of_cases = [
         count(
             codes[code],
-            "{headline} ({n} case of {code}).",
-            "{headline} ({n} cases of {code}).",
+            "{headline} ({n} case).",
+            "{headline} ({n} cases).",
             headline=code.headline,
-            code=code.value,
         )
         for code in _LEAVE_HANDS_UNVERIFIED
         if codes[code]

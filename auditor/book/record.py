@@ -31,7 +31,7 @@ from auditor.book.update_cases import Updated, look_for_gaps, update_cases
 from auditor.config.settings import Settings
 from auditor.logs.cells.times import day_name
 from auditor.notebook.notebook import now, storable
-from auditor.results.cases import RecordedRun
+from auditor.results.casebook import RecordedRun
 from auditor.version import VERSION
 
 

@@ -15,7 +15,7 @@ from auditor.book.audit_settings import AuditSettings
 from auditor.book.store import Book
 from auditor.config.settings import Settings
 from auditor.logs.files.sources import LogFile
-from auditor.results.cases import RecordedRun
+from auditor.results.casebook import RecordedRun
 from auditor.results.report import Model
 
 Sha256 = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]

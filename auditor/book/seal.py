@@ -36,7 +36,7 @@ from auditor.config.privacy import Aliases
 from auditor.notebook.cases import Case
 from auditor.reports import case_list, period_page
 from auditor.reports.files import check_target, explained, whole_file
-from auditor.results.cases import CaseNote, RecordedRun
+from auditor.results.casebook import CaseNote, RecordedRun
 from auditor.results.report import Model, Tool
 from auditor.version import VERSION
 

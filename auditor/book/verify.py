@@ -38,7 +38,7 @@ from auditor.config.privacy import Aliases
 from auditor.logs.cells.zones import TZDATA
 from auditor.reports import period_page
 from auditor.reports.case_wording import span
-from auditor.results.period import PeriodReport
+from auditor.results.casebook import PeriodReport
 from auditor.version import VERSION
 
 # The period before is not in the seal, and a later version of the tool names itself.

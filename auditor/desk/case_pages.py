@@ -21,7 +21,7 @@ from auditor.logs.fields import FIELDS
 from auditor.notebook.cases import Case
 from auditor.notebook.notebook import Draft, amount_typed, status_typed
 from auditor.reports import case_list
-from auditor.results.cases import STATUSES_OF_NOTES
+from auditor.results.casebook import STATUSES_OF_NOTES
 from auditor.results.codes import Code, code_named
 
 CHOSEN = {"table": FIELDS["table"].title, "dealer": FIELDS["dealer"].title, "code": say("Finding")}

@@ -8,7 +8,7 @@ from flask import Blueprint, abort, redirect, request, url_for
 from werkzeug import Response
 
 from auditor.base.errors import AuditError
-from auditor.base.phrases import say, without_flags
+from auditor.base.phrases import say
 from auditor.base.toml_files import as_toml, read_toml, toml_in
 from auditor.book.answers import forget, remembered_in
 from auditor.desk.columns import IGNORE, Preview, field_titles
@@ -60,8 +60,7 @@ def _for_uploads() -> dict[str, Any]:
 
 
 def _head_of(audit: Audit) -> Head:
-    head = audit.head.model_copy(update={"notes": list(map(without_flags, audit.head.notes))})
-    return Presenter(this_language(), this_desk().aliases).head(head)
+    return Presenter(this_language(), this_desk().aliases).head(audit.head)
 
 
 @logs.post("")

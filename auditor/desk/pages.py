@@ -11,7 +11,7 @@ from flask import current_app, redirect, request, send_file, url_for
 from markupsafe import Markup, escape
 from werkzeug import Response
 
-from auditor.base.phrases import Language, Phrase, without_flags
+from auditor.base.phrases import Language, Phrase
 from auditor.base.safe import printable
 from auditor.config.options import Options
 from auditor.config.privacy import Aliases
@@ -82,7 +82,6 @@ def page(template: str, status: int = 200, /, **content: Any) -> Response:
         languages={each.value: _this_page_in(each) for each in Language},
         as_typed=escape,
         in_full=_in_full,
-        plainly=without_flags,
         messages=this_desk().messages.get(said, []),
         upload_limit=UPLOAD_LIMIT,
         **content,
@@ -92,7 +91,7 @@ def page(template: str, status: int = 200, /, **content: Any) -> Response:
 
 def _in_full(text: Phrase) -> Markup:
     """Return a text whole and with its line breaks. A page cuts any other text that is long."""
-    return escape(printable(this_language().word(text), keep="\n"))
+    return escape(printable(this_language().word(text, plainly=True), keep="\n"))
 
 
 def _this_page_in(language: Language) -> str:

@@ -15,7 +15,7 @@ from auditor.book.seal import KEEP_THE_DIGEST, write_seal
 from auditor.book.store import is_started, open_to_read
 from auditor.desk.pages import download, page, this_desk, this_language
 from auditor.reports import period_page
-from auditor.results.period import PeriodReport
+from auditor.results.casebook import PeriodReport
 
 periods = Blueprint("periods", __name__, url_prefix="/periods")
 

@@ -4,13 +4,14 @@ The other modules' lists of fields, the schema of a row and the manual's table f
 """
 
 import re
+import string
 from collections.abc import Collection, Mapping
 from enum import Enum, auto
 from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
-from auditor.base.phrases import Phrase, say
+from auditor.base.phrases import Phrase, joined, say, term
 from auditor.logs.cells.amounts import currency_named, is_currency
 from auditor.logs.cells.decisions import PAYOUT_WORDS
 from auditor.logs.cells.text import as_key, squash, trim
@@ -314,6 +315,21 @@ def side_fields(name: str) -> tuple[str, str]:
 def is_side_bet(field: str) -> bool:
     """Return whether a field is the stake or the payout of a side bet."""
     return field.startswith("side_")
+
+
+def side_bet_term(name: str, titles: Mapping[str, str] = {}) -> Phrase:
+    """Return the name of a side bet or of the insurance, which pages show by its title."""
+    title = FIELDS[name].title if name in FIELDS else string.capwords(name.replace("_", " "))
+    return term(name, titles.get(name, title))
+
+
+def field_term(field: str) -> Phrase:
+    """Return a field's name, which pages show by its title."""
+    if not is_side_bet(field):
+        return term(field, FIELDS[field].title)
+    bet = side_bet_term(field.removeprefix("side_").removesuffix("_payout"))
+    half = FIELDS["payout" if field.endswith("_payout") else "bet"]
+    return term(field, joined([bet, " (", half.title, ")"], ""))
 
 
 def is_vague(title: str) -> bool:

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from auditor.base.money import to_decimal, to_text, to_units
 from auditor.base.phrases import from_json, joined, say
-from auditor.results.cases import CaseNote, CaseStatus, RecordedRun
+from auditor.results.casebook import CaseNote, CaseStatus, RecordedRun
 from auditor.results.findings import NOTED
 from auditor.results.report import Money
 

@@ -10,7 +10,7 @@ from auditor.base.phrases import Phrase, joined, quoted, say
 from auditor.config.privacy import WITHHELD
 from auditor.notebook.notebook import UNSIGNED, Draft, Notebook, amount_typed, status_typed
 from auditor.notebook.review_files import NoteRow, days_meant
-from auditor.results.cases import CaseNote
+from auditor.results.casebook import CaseNote
 
 
 class Imported(NamedTuple):

@@ -13,7 +13,7 @@ from auditor.logs.cells.amounts import Amount, read_amount
 from auditor.logs.cells.conventions import DecimalMark
 from auditor.logs.cells.text import squash, trim
 from auditor.notebook.cases import Case
-from auditor.results.cases import STATUS_WORDS, STATUSES_OF_NOTES, CaseNote, CaseStatus
+from auditor.results.casebook import STATUS_WORDS, STATUSES_OF_NOTES, CaseNote, CaseStatus
 from auditor.results.findings import FORMER_IDS
 
 UNSIGNED = say("A note needs a reason and a reviewer. Fill in both.")

@@ -15,7 +15,7 @@ from auditor.notebook.cases import Case, as_reported
 from auditor.notebook.imports import draft_of, import_rows
 from auditor.notebook.notebook import Notebook
 from auditor.notebook.review_files import NoteRow, days_meant
-from auditor.results.cases import CaseStatus
+from auditor.results.casebook import CaseStatus
 from auditor.results.findings import FINDINGS, FORMER_IDS, NOTED
 from auditor.results.report import REVIEW_COLUMNS, Note, Overruled
 

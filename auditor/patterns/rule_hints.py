@@ -9,10 +9,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.base.phrases import When, joined, say
+from auditor.base.phrases import When, joined, say, term
 from auditor.base.toml_files import toml_line
 from auditor.base.vocabulary import table_key
+from auditor.config.rules_in_words import setting_in_words
 from auditor.game.built_in import KEYS_OF_VARIANTS, PRESETS, VARIANTS
+from auditor.results.codes import code_named
 from auditor.results.findings import EXPLAINED_BY
 from auditor.results.report import RuleHint
 from auditor.results.sums import counts
@@ -182,7 +184,9 @@ def _hint(days: Sequence[Day], code: str, followed: Followed) -> RuleHint:
     if times:
         where.append(joined([When(times[0]), When(times[-1])], " – "))
     facts = {
-        "setting": ", ".join(toml_line(*each) for each in setting.items()),
+        "setting": term(
+            ", ".join(toml_line(*each) for each in setting.items()), setting_in_words(setting)
+        ),
         "found": _found(days),
         "all": sum(day["of_kind"] for day in days),
         "where": joined([" (", joined(where, ", "), ")"], "") if where else "",
@@ -190,17 +194,21 @@ def _hint(days: Sequence[Day], code: str, followed: Followed) -> RuleHint:
     message = say(
         "{setting} would explain {found} of the {all} {code} findings{where}. Either the rules in "
         "force are not this table's, or the table was dealt by the wrong rule.",
-        code=code,
+        code=code_named(code).as_term,
         **facts,
     )
     if "extends" in setting:
         message = say(
             "This table seems to deal another game: {setting} would explain {found} of its {all} "
-            "findings{where}. `bj-audit rules infer` prints the keys that fit best.",
+            "findings{where}.",
             **facts,
-        )
+        ).with_flag("`bj-audit rules infer` prints the keys that fit best.")
     if day := _changed_on(days, followed):
         advice = say("If the rule changed, say so under [[changes]], with from = {day}.", day=day)
+        advice = advice.on_pages(
+            "If the rule changed, add a dated change from {date} to the house rules.",
+            date=When(day),
+        )
         message = joined([message, advice])
     return RuleHint(
         table=table,

@@ -8,7 +8,7 @@ from auditor.base.phrases import Language, Phrase, When, joined, say
 from auditor.base.safe import for_console
 from auditor.reports import case_wording, grid, wording
 from auditor.reports.json_report import safe_json
-from auditor.results.cases import STATUS_WORDS, STATUSES_OF_NOTES, CaseStatus
+from auditor.results.casebook import STATUS_WORDS, STATUSES_OF_NOTES, CaseStatus
 
 Records = Sequence[Mapping[str, Any]]
 """Each has the keys of a `CaseRecord`."""

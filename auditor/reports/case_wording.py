@@ -7,8 +7,8 @@ from typing import Any
 
 from auditor.base.phrases import Phrase, When, count, joined, say, shortened
 from auditor.reports import wording
-from auditor.results.cases import STATUS_WORDS, CaseStatus
-from auditor.results.period import EditedLog, PeriodReport
+from auditor.results.casebook import STATUS_WORDS, CaseStatus, EditedLog, PeriodReport
+from auditor.results.codes import code_named
 
 _MOST_SPANS = 20
 _MOST_CHANGED_LOGS = 5
@@ -63,7 +63,10 @@ def has_repayment(cases: Iterable[Mapping[str, Any]]) -> bool:
 
 def case_title(case: Mapping[str, Any]) -> Phrase:
     """Return a line that names a case beside its round, and says how far it has come."""
-    about = joined(filter(None, [case["code"], case["seat"] and wording.hand_name(case)]), ", ")
+    about = joined(
+        filter(None, [code_named(case["code"]).as_term, case["seat"] and wording.hand_name(case)]),
+        ", ",
+    )
     return say(
         "Case {id} ({about}): {standing}", id=case["id"], about=about, standing=standing(case)
     )
@@ -155,8 +158,7 @@ def _changed_logs(logs: Sequence[EditedLog]) -> Phrase:
         for each in logs
     ]
     return say(
-        "Logs that differ from the casebook's earlier copy, and whose case (log-changed) is open: "
-        "{logs}.",
+        "Logs that differ from the casebook's earlier copy, and whose case is open: {logs}.",
         logs=wording.some(named, _MOST_CHANGED_LOGS),
     )
 

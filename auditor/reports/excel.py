@@ -17,7 +17,7 @@ from auditor.reports import grid, provenance, wording
 from auditor.reports.document import Headline, Part, Remarks, ReportTable, Verbatim
 from auditor.reports.replacing import DIGEST, digest_of
 from auditor.results.audit import Audit
-from auditor.results.cases import STATUS_WORDS
+from auditor.results.casebook import STATUS_WORDS
 from auditor.results.codes import code_named
 from auditor.results.report import REVIEW_COLUMNS, Head
 from auditor.results.sums import owed_to_players, ranking

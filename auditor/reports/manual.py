@@ -5,6 +5,7 @@ from functools import cache
 
 from auditor.base.phrases import Language, joined, say
 from auditor.config.rulebook import load_rulebook
+from auditor.config.rules_in_words import where_and_when
 from auditor.game.built_in import AT_EVERY_TABLE, DEFAULT_PRESET, PRESETS, SIDE_BETS
 from auditor.game.edge import house_edge
 from auditor.game.rulebook import Rulebook
@@ -12,7 +13,7 @@ from auditor.game.rules import Rules, changed_settings
 from auditor.game.side_bets import PayTable
 from auditor.reports.document import ReportTable, Verbatim
 from auditor.reports.printer import Printer
-from auditor.reports.rules_files import in_brief, where_and_when
+from auditor.reports.rules_files import in_brief
 from auditor.reports.wording import SEVERITIES
 from auditor.results.codes import Code
 

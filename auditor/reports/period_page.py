@@ -15,8 +15,8 @@ from auditor.reports.files import Writers
 from auditor.reports.json_report import safe_json
 from auditor.reports.pages import render
 from auditor.reports.printer import Printer
+from auditor.results.casebook import AgeGroup, DayRate, DealerCard, PeriodReport, Rates
 from auditor.results.codes import code_named
-from auditor.results.period import AgeGroup, DayRate, DealerCard, PeriodReport, Rates
 
 # With so many dealers, and so many lines of each list, a full month prints on two sheets of A4.
 _MOST_DEALERS, _MOST_LINES = 20, 5
@@ -170,7 +170,7 @@ def _sections(report: PeriodReport) -> Iterator[Remarks]:
         (say("Patterns over the whole period"), leads or none_found),
         (say("Are these the right rules?"), (hint.message for hint in report.rule_hints)),
         (say("Not checked"), report.not_checked),
-        (say("Audited again with --supersede"), superseded),
+        (say("Audited again"), superseded),
         (say("Notes"), wording.privacy_notes(report)),
     )
 

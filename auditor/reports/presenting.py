@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from functools import lru_cache, partial
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any, TypeVar, cast
 
 import pyarrow as pa
@@ -19,6 +19,7 @@ from auditor.base.phrases import (
     Language,
     Person,
     Phrase,
+    Worded,
     from_json,
     shortened,
     with_facts_changed,
@@ -29,8 +30,8 @@ from auditor.logs.cells.text import trim
 from auditor.logs.fields import PEOPLE, REMARKS, Content, fields_holding
 from auditor.patterns.leads import in_order_of_evidence
 from auditor.results.audit import Audit, Facts, RoundView
-from auditor.results.findings import FINDINGS, NOTED, ON_DAMAGED_ROW, STAKED, VIEW
-from auditor.results.period import Owed
+from auditor.results.casebook import Owed
+from auditor.results.findings import FINDINGS, NOTED, ON_DAMAGED_ROW, PLAIN_MESSAGE, STAKED, VIEW
 from auditor.results.report import Head, Note, Overruled, Pattern, Reading, Scorecard
 
 _Card = TypeVar("_Card", bound=Scorecard)
@@ -69,8 +70,8 @@ def with_aliases(columns: Mapping[str, Any], alias: Callable[[str], str]) -> dic
 class Presenter:
     """Words facts in one language, and gives people their aliases."""
 
-    def __init__(self, language: Language, aliases: Aliases) -> None:
-        self._language, self._aliases = language, aliases
+    def __init__(self, language: Language, aliases: Aliases, plainly: bool = False) -> None:
+        self._language, self._aliases, self._plainly = language, aliases, plainly
         self._template = lru_cache(maxsize=1 << 14)(self._as_template)
         self._amount = lru_cache(maxsize=1 << 16)(self._as_amount)
 
@@ -140,8 +141,10 @@ class Presenter:
         """Return some rows of the table of findings."""
         sentences = Column(batch["message"].indices.to_numpy(), batch["message"].dictionary)
         sums = (Column.of(batch[name].cast(pa.string()).fill_null("")) for name in _BLANKS)
+        messages = judge(self._message, sentences, *sums)
         changes = {
-            "message": texts_as_array(judge(self._message, sentences, *sums)),
+            "message": texts_as_array(messages.map(itemgetter(0))),
+            PLAIN_MESSAGE: texts_as_array(messages.map(itemgetter(1))),
             VIEW: _changed(batch[VIEW], lambda view: json.dumps(self.view(from_json(view)))),
         }
         if self._aliases:
@@ -164,25 +167,29 @@ class Presenter:
 
     def _fact(self, fact: object) -> object:
         if isinstance(fact, Phrase):
-            return self._language.word(fact)
+            word = self._language.word
+            return Worded.of(word(fact, self._plainly), word(fact, plainly=True))
         if isinstance(fact, Person):
             return self._aliases.of(trim(fact.name)) if self._aliases else fact.name
         if isinstance(fact, FreeText):
             return fact.in_its_place if self._aliases else fact.text
         return fact
 
-    def _message(self, sentence: pa.StringScalar, *sums: str) -> str:
-        return self._template(sentence.as_py()).format(*map(self._amount, sums))
+    def _message(self, sentence: pa.StringScalar, *sums: str) -> tuple[str, str | None]:
+        amounts = list(map(self._amount, sums))
+        template, plain = self._template(sentence.as_py())
+        return template.format(*amounts), None if plain == template else plain.format(*amounts)
 
-    def _as_template(self, sentence: str) -> str:
-        """Return a message with a numbered field for each blank. Its sums are filled in later."""
+    def _as_template(self, sentence: str) -> tuple[str, str]:
+        """Return a message and its plain wording, with a numbered field for each of its sums."""
         phrase = from_json(sentence)
         # No text from a log holds half of a surrogate pair, so one can mark the blanks.
         marks = {Blank(name): chr(0xD800 + number) for number, name in enumerate(_BLANKS)}
         phrase = with_facts_changed(phrase, lambda f: marks[f] if isinstance(f, Blank) else f)
         text = self.shown(without_quotations(phrase) if self._aliases else phrase)
         fields = {0xD800 + number: f"{{{number}}}" for number in range(len(_BLANKS))}
-        return str(text.translate({ord("{"): "{{", ord("}"): "}}", **fields}))
+        fields |= {ord("{"): "{{", ord("}"): "}}"}
+        return text.translate(fields), self._language.show(text, plainly=True).translate(fields)
 
     def _as_amount(self, text: str) -> str:
         return text and self._language.show(Decimal(text.removeprefix("-")))

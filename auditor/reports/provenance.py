@@ -15,11 +15,13 @@ from auditor.base.phrases import (
 )
 from auditor.base.toml_files import toml_line
 from auditor.base.vocabulary import BASES
+from auditor.config.rules_in_words import where_and_when
 from auditor.game.rules import Rules, changed_settings, flat_settings
 from auditor.reports.document import Remarks, Verbatim, remarks
-from auditor.reports.rules_files import in_brief, rules_file, where_and_when
+from auditor.reports.rules_files import in_brief, rules_file
 from auditor.reports.wording import findings_counted, lead, note_in_words, privacy_notes, some
 from auditor.results.audit import log_name
+from auditor.results.codes import code_named
 from auditor.results.report import Head, NotChecked, Note, Pattern, Reading, Skipped
 
 _SKIPPED = {
@@ -62,25 +64,12 @@ def quoted_ids(pattern: Pattern) -> list[str]:
     return pattern.finding_ids[:_IDS_SHOWN]
 
 
-def with_titles(head: Head) -> Head:
-    """Return the head with side bets under their titles in what was not checked."""
-    titles = head.rules.side_bet_titles()
-
-    def titled(omission: NotChecked) -> NotChecked:
-        facts = omission.phrase.facts
-        if omission.check != "side-bets" or facts.get("name") not in titles:
-            return omission
-        phrase = omission.phrase.filled({**facts, "name": titles[facts["name"]]})
-        return omission.model_copy(update={"phrase": phrase})
-
-    return head.model_copy(update={"not_checked": list(map(titled, head.not_checked))})
-
-
 def _notes(head: Head) -> Iterator[Phrase | str]:
     yield from head.notes
     yield from privacy_notes(head)
     if head.config:
-        yield say("Defaults for the flags came from {file}.", file=head.config.file)
+        defaults = say("Defaults for the flags came from {file}.", file=head.config.file)
+        yield defaults.on_pages("The house's settings apply, as the evidence lists them.")
     yield from changed_logs(head)
     yield from _overruled_notes(head)
     for note in head.unmatched_reviews[:_MOST_LISTED]:
@@ -251,7 +240,7 @@ def not_checked(head: Head) -> Iterator[Phrase]:
         yield say(
             "Switched off, which leaves out {findings}: {codes}.",
             findings=findings_counted(head.summary.left_out),
-            codes=", ".join(head.switched_off),
+            codes=joined((code_named(each).as_term for each in head.switched_off), ", "),
         )
 
 

@@ -35,7 +35,7 @@ from auditor.notebook.review_files import NoteRow, read_note_rows
 from auditor.notebook.reviewing import current_ids, note_of
 from auditor.reports import grid
 from auditor.results.audit import Audit, LeftOver
-from auditor.results.cases import CaseStatus
+from auditor.results.casebook import CaseStatus
 from auditor.results.report import ChangedLog
 
 DIGEST = "bj-audit summary"

@@ -4,33 +4,12 @@ from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from auditor.base import cards
-from auditor.base.cards import Card
+from auditor.base.cards import CARDS_BY_CODE
 from auditor.base.phrases import Phrase, joined, say
 from auditor.reports import wording
 from auditor.results.audit import AskedRound, RoundView, StakeView, Step
 
 GUESTS_PART = say("This shows one guest's part of the round, and the dealer's. Notes are withheld.")
-_RANKS = {
-    cards.ACE: say("ace"),
-    cards.JACK: say("jack"),
-    cards.QUEEN: say("queen"),
-    cards.KING: say("king"),
-    cards.PICTURE: say("picture card"),
-}
-_SUITS = {
-    cards.SPADES: say("spades"),
-    cards.HEARTS: say("hearts"),
-    cards.DIAMONDS: say("diamonds"),
-    cards.CLUBS: say("clubs"),
-}
-
-CARDS_BY_CODE = {
-    str(Card(rank, suit)): Card(rank, suit)
-    for rank in range(cards.ACE, cards.PICTURE + 1)
-    for suit in (cards.NO_SUIT, *_SUITS)
-}
-"""All real cards, under the codes that findings and views give them."""
 
 
 class Phase(NamedTuple):
@@ -69,14 +48,6 @@ def _phases(round: AskedRound) -> Iterator[Phase]:
 
 def _labelled(title: Phrase, steps: list[Step]) -> Phase:
     return Phase(title, [(step["action"], step) for step in steps])
-
-
-def card_name(card: Card) -> Phrase:
-    """Return a name such as "queen of diamonds". A rank of 0 stands for any card."""
-    if not card.rank:
-        return say("any card of {suit}", suit=_SUITS[card.suit]) if card.suit else say("any card")
-    rank = _RANKS.get(card.rank, joined([card.rank]))
-    return say("{rank} of {suit}", rank=rank, suit=_SUITS[card.suit]) if card.suit else rank
 
 
 def common_currency(round: RoundView) -> str:

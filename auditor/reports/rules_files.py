@@ -4,10 +4,9 @@ import textwrap
 import tomllib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Container, Iterator, Mapping, Sequence
-from datetime import datetime
 from typing import Any
 
-from auditor.base.phrases import Language, Phrase, When, joined, say
+from auditor.base.phrases import Language, Phrase, joined, say
 from auditor.base.safe import for_console
 from auditor.base.toml_files import toml_line, toml_value
 from auditor.game.built_in import DEFAULT_PRESET, PRESETS
@@ -94,16 +93,6 @@ def in_brief(key: str, value: Any) -> str:
         return toml_line(key, value)
     lines = "; ".join(f"{line['name']} {line['pays']}" for line in value)
     return f"{key} = [{lines}]"
-
-
-def where_and_when(table: str | None, since: datetime | None) -> Phrase:
-    """Return the title of the rules that hold at a table, or from some time on, or both."""
-    if since is None:
-        return say("Rules at table {table}", table=table)
-    time = When(since.isoformat(timespec="seconds" if since.second else "minutes"))
-    if table is None:
-        return say("Rules from {time}", time=time)
-    return say("Rules at table {table} from {time}", table=table, time=time)
 
 
 def inferred_rules_file(inferred: Inferred, language: Language) -> str:

@@ -11,9 +11,8 @@ from auditor.base.phrases import Phrase, When, count, joined, say
 from auditor.base.vocabulary import DECISIONS, Decision
 from auditor.reports.document import ReportTable
 from auditor.results.audit import log_name
-from auditor.results.cases import STATUS_WORDS, CaseStatus
+from auditor.results.casebook import STATUS_WORDS, CaseStatus, Owed, PeriodReport
 from auditor.results.codes import Severity
-from auditor.results.period import Owed, PeriodReport
 from auditor.results.report import Head, Money, Pattern, ReviewStatus, Scorecard, Summary
 
 LABELS = {

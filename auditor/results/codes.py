@@ -7,7 +7,7 @@ from enum import Enum, StrEnum, auto
 from typing import NamedTuple, Self
 
 from auditor.base.errors import AuditError, nearest, with_guess
-from auditor.base.phrases import Phrase, quoted, say
+from auditor.base.phrases import Phrase, joined, quoted, say, term
 
 
 # These two have no docstring, since it would be published in the report's schema.
@@ -76,6 +76,11 @@ class Code(StrEnum):
         code.at_first_line = _Trait.AT_FIRST_LINE in traits
         return code
 
+    @property
+    def as_term(self) -> Phrase:
+        """The code as a fact of a message, which pages show by its headline."""
+        return term(self.value, joined(['"', self.headline, '"'], ""))
+
     DEALER_OVERDRAW = (
         "dealer-overdraw",
         say("The dealer drew on a standing total"),
@@ -143,7 +148,8 @@ class Code(StrEnum):
         say("A bonus was settled wrongly"),
         say(
             "The hand earned a bonus by a line of the house rules, or as a Charlie, and was not "
-            "paid what that gives. On a blackjack the code is blackjack-payout."
+            "paid what that gives. On a blackjack, it counts as a blackjack that was paid "
+            "wrongly."
         ),
         _log("1,1,10,2 3 2 4 5,hit hit hit,10 9,-10", rules="charlie = 5"),
     )
@@ -236,6 +242,10 @@ class Code(StrEnum):
             "An opening bet or a side bet is below its min_bet or above its max_bet, an opening "
             "bet is no multiple of bet_step, or the opening bets on a seat add up to more than "
             "max_box."
+        ).on_pages(
+            "An opening bet or a side bet is below its minimum or above its maximum, an opening "
+            "bet is no multiple of the bet step, or the opening bets on a seat add up to more than "
+            "the maximum for a seat."
         ),
         _log("1,1,600,10 9,stand,10 8,600", rules="max_bet = 500"),
         _Trait.WARNING,
@@ -245,8 +255,7 @@ class Code(StrEnum):
         say("A decided hand was voided"),
         say(
             "The hand was declared void although its cards show that it had won or lost. Ask for "
-            "the "
-            "reason, and who approved it."
+            "the reason, and who approved it."
         ),
         _log("1,1,10,10 6 9,hit,10 8,0,void", more="result"),
         _Trait.WARNING,
@@ -257,8 +266,8 @@ class Code(StrEnum):
         say(
             "A shoe shows a card more often than its decks hold it; without suits, a rank, with "
             "the ten-values counted together. The finding stands at the shoe's first round. Have "
-            "the decks counted, and check the setting decks. A card of a rank that the decks lack "
-            "is reported in its own round."
+            "the decks counted, and check their number in the rules. A card of a rank that the "
+            "decks lack is reported in its own round."
         ),
         _log("1,1,10,KS 9H,,KS 8D,10,1", more="shoe", rules="decks = 1"),
         _Trait.NOT_THE_DEALERS,
@@ -302,6 +311,10 @@ class Code(StrEnum):
             "A side bet has no pay table in the rules, a stake has no column for its payout, or a "
             "row names a bet under unchecked_bet. There is one such finding for each log and bet. "
             "Supply what is missing, or accept the bet with the rule key unchecked_bets."
+        ).on_pages(
+            "A side bet has no pay table in the rules, a stake has no column for its payout, or "
+            "the log marks a bet as unknown. Supply what is missing, or list the bet in the house "
+            "rules as one that goes unchecked."
         ),
         _log("1,1,10,10 9,stand,10 8,10,5,-5", more="side_royal_match,side_royal_match_payout"),
         _Trait.NOT_THE_DEALERS,
@@ -347,7 +360,7 @@ class Code(StrEnum):
         say(
             "Two logs of one run hold the same round, or some of the same bets in it. What the "
             "copies say is audited together, and each bet counts once. If they contradict each "
-            "other, it is a round-conflict."
+            "other, that is a finding of its own."
         ),
         _log("1,1,10,10 9,,10 8,10,2026-03-14 21:04", more="time", arguments="copy.csv"),
         _Trait.WARNING,
@@ -358,9 +371,8 @@ class Code(StrEnum):
         say("Round numbers are missing"),
         say(
             "A table's round numbers jump, within a log or between two that are less than a day "
-            "apart, so rounds may have been left out. A lower number is a fresh start. Checked "
-            "only with --check-gaps."
-        ),
+            "apart, so rounds may have been left out. A lower number is a fresh start."
+        ).with_flag("Checked only with --check-gaps."),
         _log("1,1,10,10 9,,10 8,10", "3,1,10,10 9,,10 8,10", arguments="--check-gaps"),
         _Trait.NOT_THE_DEALERS,
     )

@@ -53,6 +53,8 @@ ON_DAMAGED_ROW = "on_damaged_row"
 """Whether the finding's row cannot be read, so that any cell may be someone's name."""
 ADDRESS = "address"
 """The key of the finding's round in its log's round index, if other logs may hold it too."""
+PLAIN_MESSAGE = "plain_message"
+"""Once the finding is presented, its message for pages, or null if that is the same."""
 NOTED = "noted"
 """The status, amount and receipt of the note that the finding shows, as written."""
 
@@ -63,6 +65,7 @@ FINDINGS = pa.schema(
             for field in _arrow_fields(FindingRecord)
         ),
         (VIEW, pa.string()),
+        (PLAIN_MESSAGE, _TEXTS),
         (EXPLAINED_BY, pa.list_(pa.string())),
         (FORMER_IDS, pa.list_(pa.string())),
         (STAKED, _TEXTS),

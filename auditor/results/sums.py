@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from auditor.base.columns import give_back_memory
 from auditor.base.money import PLACES, tidy
-from auditor.results.period import Owed
+from auditor.results.casebook import Owed
 from auditor.results.report import Money
 
 EXACT = pa.decimal128(38, PLACES)

@@ -10,7 +10,7 @@ import openpyxl
 import pytest
 
 from auditor.base.errors import AuditError, reason
-from auditor.base.phrases import Language, from_json, joined, say, without_flags
+from auditor.base.phrases import Language, from_json, joined, say
 from auditor.desk.questions import QUESTIONS, questions_raised_by
 from auditor.logs.cells.flaws import Flaw
 from tests.book.nights import read_book
@@ -225,8 +225,8 @@ def test_a_refusal_keeps_its_parts_on_the_way_from_a_worker():
     error = pickle.loads(pickle.dumps(AuditError(joined(["a.csv:", why]))))
     message = from_json(reason(error).json)
     assert str(message).endswith("an encoding. Try --encoding utf-8, utf-16 or windows-1252.")
-    assert str(without_flags(message)) == "a.csv: --day is not an encoding."
-    assert "--encoding" not in Language.GERMAN.word(without_flags(message))
+    assert Language.ENGLISH.word(message, plainly=True) == "a.csv: --day is not an encoding."
+    assert "--encoding" not in Language.GERMAN.word(message, plainly=True)
     assert questions_raised_by(message) == ["encoding"]
 
 

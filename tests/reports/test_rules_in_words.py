@@ -6,10 +6,10 @@ import pytest
 
 from auditor.base.phrases import Language
 from auditor.config.rulebook import load_rulebook
+from auditor.config.rules_in_words import rules_in_words, title_of, value_in_words
 from auditor.game.built_in import PRESETS, SIDE_BETS
 from auditor.game.pay_tables import BonusLine, SideLine
 from auditor.game.rules import RuleKeys, Rules
-from auditor.reports.rules_in_words import rules_in_words, title_of, value_in_words
 from tests.helpers import CASES
 
 DEFAULTS = Rules().model_dump(mode="json")

@@ -17,9 +17,9 @@ from pydantic import BaseModel
 from auditor.base.phrases import Language, Phrase, When, say
 from auditor.base.toml_files import Place, toml_value
 from auditor.config.rules_file import read_start
+from auditor.config.rules_in_words import CONDITIONS, SAME, WHEN_PAID, value_in_words
 from auditor.game.built_in import Keys
 from auditor.game.values import UNSET
-from auditor.reports.rules_in_words import CONDITIONS, SAME, WHEN_PAID, value_in_words
 
 NONE = say("none")
 """In any language, it takes away an inherited limit or list."""

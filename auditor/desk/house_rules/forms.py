@@ -9,6 +9,17 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, joined, quoted, say
 from auditor.base.toml_files import Place
 from auditor.config.rules_file import TableSection
+from auditor.config.rules_in_words import (
+    CARDS_READ,
+    PRESET,
+    RuleLine,
+    bonus_in_words,
+    keys_in_words,
+    name_of_line,
+    side_line_in_words,
+    title_of,
+    value_in_words,
+)
 from auditor.desk.house_rules.fields import (
     AMOUNT,
     NONE,
@@ -28,7 +39,6 @@ from auditor.desk.house_rules.fields import (
 )
 from auditor.desk.house_rules.sections import (
     ADDING,
-    PRESET,
     RulesSection,
     remove_entry,
     with_defaults,
@@ -47,16 +57,6 @@ from auditor.game.rulebook import reset_by
 from auditor.game.rules import CurrencyLimits, RuleKeys
 from auditor.game.side_bets import PayTable, pay_table, with_all_odds
 from auditor.logs.cells.text import as_key
-from auditor.reports.rules_in_words import (
-    CARDS_READ,
-    RuleLine,
-    bonus_in_words,
-    keys_in_words,
-    name_of_line,
-    side_line_in_words,
-    title_of,
-    value_in_words,
-)
 
 _EMPTY_INHERITS = say("An empty field inherits the value that it shows in grey.")
 _HOW_TO_UNSET = say('Type "{none}" to take the inherited value away.', none=NONE)

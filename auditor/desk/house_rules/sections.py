@@ -20,21 +20,26 @@ from auditor.config.rulebook import (
     rules_files_in,
 )
 from auditor.config.rules_file import read_start, rule_keys
+from auditor.config.rules_in_words import (
+    PRESET,
+    RuleLine,
+    keys_in_words,
+    main_rules,
+    title_of,
+    where_and_when,
+)
 from auditor.desk.house_rules.fields import TEXT, TIME, Entries, FormField, tag_of
 from auditor.game.built_in import PRESETS, Keys
 from auditor.game.rulebook import Rulebook, overlaid
 from auditor.game.rules import RuleKeys, Rules
 from auditor.logs.cells.amounts import currency_named
 from auditor.reports.files import explained, write_whole
-from auditor.reports.rules_files import where_and_when
-from auditor.reports.rules_in_words import RuleLine, keys_in_words, main_rules, title_of
 
 CHANGED_MEANWHILE = say(
     "The rules were changed elsewhere after this page was opened, so nothing was saved. The page "
     "now shows them as they are, with your entries. Check it, and send it again."
 )
 
-PRESET = say("Preset")
 _START_HINT = say("A gaming day such as 2026-11-15, or a time such as 2026-11-15 20:00.")
 ADDING = {
     "tables": [FormField("table", say("Table"), TEXT, hint=say("Exactly as the logs name it."))],

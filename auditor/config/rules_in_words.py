@@ -1,13 +1,14 @@
 """State the house rules and their pay tables in words, for people who read no rules file."""
 
 from collections.abc import Callable, Iterator, Mapping
+from datetime import datetime
 from decimal import Decimal
 from functools import cache
 from typing import Any, NamedTuple
 
-from auditor.base.cards import NO_SUIT, Card
+from auditor.base.cards import CARDS_BY_CODE, NO_SUIT, Card, card_name
 from auditor.base.money import tidy
-from auditor.base.phrases import Phrase, joined, say
+from auditor.base.phrases import Phrase, When, joined, say
 from auditor.game.built_in import PRESETS, SIDE_BETS
 from auditor.game.card_tests import Seen
 from auditor.game.pay_tables import FIRST_TWO, BonusLine, CardNames, Line, SideBet, SideLine
@@ -15,8 +16,6 @@ from auditor.game.rulebook import Rulebook
 from auditor.game.rules import Rules
 from auditor.game.side_bets import PayTable, pay_table, with_all_odds
 from auditor.game.values import JACKPOT, UNSET, odds
-from auditor.reports.round_wording import CARDS_BY_CODE, card_name
-from auditor.reports.rules_files import where_and_when
 
 _TITLES = {
     "decks": say("Decks"),
@@ -60,6 +59,17 @@ _TITLES = {
     "bonuses": say("Bonuses"),
     "side_bets": say("Side bets"),
     "currencies": say("Limits by currency"),
+}
+PRESET = say("Preset")
+PRESET_TITLES = {
+    "european": say("European"),
+    "european-9-11": say("European, doubling on 9 to 11"),
+    "american-s17": say("American, dealer stands on soft 17"),
+    "american-h17": say("American, dealer draws on soft 17"),
+    "american-6-5": say("American, blackjack pays 6:5"),
+    "spanish-21": say("Spanish 21"),
+    "free-bet": say("Free Bet"),
+    "infinite": say("Infinite"),
 }
 _NONE = say("none")
 _NOT_OFFERED = say("not offered")
@@ -178,6 +188,34 @@ def value_in_words(key: str, value: Any) -> Phrase:
     if key == "ranks_removed":
         return joined((card_name(CARDS_BY_CODE[rank]) for rank in value), ", ")
     return joined(value if isinstance(value, list | tuple) else [value], ", ")
+
+
+def setting_in_words(setting: Mapping[str, Any]) -> Phrase:
+    """Return some dotted keys with their values, in quotation marks."""
+    lines = (joined(_key_in_words(key, value), ": ") for key, value in setting.items())
+    return joined(['"', joined(lines, ", "), '"'], "")
+
+
+def _key_in_words(dotted: str, value: Any) -> tuple[object, object]:
+    key, _, within = dotted.partition(".")
+    if key == "extends":
+        return PRESET, PRESET_TITLES[value]
+    if not within:
+        return title_of(key), value_in_words(key, value)
+    name, _, line_key = within.partition(".")
+    bet = SIDE_BETS.get(name, {"name": name, "lines": ()})
+    lines = (SideLine.model_validate(each) for each in bet["lines"] if each["key"] == line_key)
+    return joined([bet["name"], *(name_of_line(each) for each in lines if each.name)], ", "), value
+
+
+def where_and_when(table: str | None, since: datetime | None) -> Phrase:
+    """Return the title of the rules that hold at a table, or from some time on, or both."""
+    if since is None:
+        return say("Rules at table {table}", table=table)
+    time = When(since.isoformat(timespec="seconds" if since.second else "minutes"))
+    if table is None:
+        return say("Rules from {time}", time=time)
+    return say("Rules at table {table} from {time}", table=table, time=time)
 
 
 def rules_in_words(rulebook: Rulebook) -> Iterator[RuleGroup]:
