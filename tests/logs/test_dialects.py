@@ -92,6 +92,15 @@ def test_an_odd_line_among_many_costs_only_itself(check, odd, due):
     assert found(check("\n".join([f"{HEADER},note", *rows, "3001,1,20,A K,,9 8,20,"]))) == due
 
 
+def test_a_line_inside_a_note_is_no_row_however_the_blocks_fall(check, monkeypatch):
+    monkeypatch.setattr(decoding, "BLOCK_BYTES", 1_000)
+    monkeypatch.setattr("auditor.logs.formats.delimited._HEAD_BYTES", 70)
+    monkeypatch.setattr("auditor.logs.formats.delimited._CELLS_AT_ONCE", 40)
+    rows = [f'{n},1,20,A K,,9 8,20,"see\nthe\nvideo"\n{n},2,20,A K,,9 8,30,' for n in range(150)]
+    report = check("\n".join([f"{HEADER},note", *rows]))
+    assert (list(report.findings["line"]), report.summary.hands) == (list(range(2, 602, 4)), 300)
+
+
 def test_rows_that_are_no_hands_are_skipped_and_listed(check):
     rows = ["Pit 2", "", HEADER, SHORT_PAID, ",,,,,,", HEADER.upper(), "Total,,20,,,,20"]
     report = check("\n".join([*rows, "Printed on: 15 March"]))

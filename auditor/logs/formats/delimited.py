@@ -1,19 +1,21 @@
 """Read CSV and its relatives, with every row's physical line.
 
-Arrow reads the stretches in which each line is one full row. The other lines go through Python's
-csv module, because Arrow can tell neither where a row began nor that a quote stayed open.
+Arrow reads the lines that are one full row each. The other lines go through Python's csv module,
+because Arrow can tell neither where a row began nor that a quote stayed open.
 """
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
-from itertools import chain, pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import IO, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
+from auditor.base.columns import Ints, to_mask
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, quoted, say
 from auditor.logs.cells.flaws import Flaw
@@ -36,7 +38,6 @@ from auditor.logs.skipping import holds_cards
 DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|"}
 _DECLARED = re.compile(r'"?sep=([!#-~\t])"?\W*', re.IGNORECASE)
 _HEAD_BYTES = 1 << 16
-_SMALLEST_PIECE = 1 << 13  # Bytes, on average. Arrow is no quicker than Python on less.
 _CELLS_AT_ONCE = 1_000_000
 _MOST_LINES = 200  # Of one row.
 
@@ -76,12 +77,12 @@ class _Top(NamedTuple):
 
 
 def _top_of(lines: list[str], delimiter: str, recognise: Recogniser | None) -> _Top:
-    records = list(_records(lines, 1, delimiter, final=True))
+    records = list(_records(lines, range(len(lines)), 1, delimiter))
     if recognise:
         score, position = find_header(records, recognise)
-        line, titles, *_ = records[position]
-        last_line = line + "".join(titles).count("\n")
-        return _Top((score, len(titles)), records[:position], titles, last_line)
+        header = records[position]
+        last_line = header.line + _height(header.cells) - 1
+        return _Top((score, len(header.cells)), records[:position], header.cells, last_line)
     titles = numbered_header(records)
     of_one_width = sum(len(record.cells) == len(titles) > 1 for record in records)
     above = [Record(1, lines[:1])] if _DECLARED.fullmatch(lines[0]) else []
@@ -113,79 +114,69 @@ class _Body:
         self._delimiter = delimiter
         self._line = line
         self._notes = notes
-        self._open: list[str] = []
-        """Lines of a quoted cell that the next block may close."""
+        mark = rf"\x{ord(delimiter):02x}"
+        self._full_row = "^" + mark.join([f'(?:[^"{mark}]*|(?:"[^"]*")+)'] * self._width) + "$"
 
     def blocks(self, texts: Iterator[bytes]) -> Iterator[pa.RecordBatch]:
+        waiting: list[str] = []
         for text in filter(None, texts):
             if not text.endswith(b"\n"):
                 text += b"\n"
                 self._notes.append(
                     say("The last line has no line end. If the file was cut, so is its last cell.")
                 )
-            yield from _joined(self._read(text), self._width)
-        yield from self._by_line([], final=True)
+            text, waiting = _text_of(waiting) + text, []
+            try:
+                block = self._by_arrow(text, self._line + np.arange(count_lines(text)))
+            except ValueError:
+                # The last lines wait for the next text, which may close a quote that they open.
+                lines, first = text.decode().split("\n")[:-1], self._line
+                yield from self._with_odd_lines(lines, len(lines) - _MOST_LINES)
+                waiting = lines[self._line - first :]
+            else:
+                self._line += block.num_rows
+                yield block
+        yield from self._with_odd_lines(waiting, len(waiting))
 
-    def _read(self, text: bytes) -> Iterator[pa.RecordBatch]:
-        block = None if self._open else self._by_arrow(text)
-        if block is not None:
-            self._line += block.num_rows
-            yield block
-        elif len(pieces := self._around_odd_lines(text)) > 1:
-            for piece in pieces:
-                yield from self._read(piece)
-        else:
-            yield from self._by_line(text.decode().split("\n")[:-1], final=False)
-
-    def _around_odd_lines(self, text: bytes) -> list[bytes]:
-        """Cut out the lines that are not one full row, unless they are too many to be worth it."""
-        data = np.frombuffer(text, np.uint8)
-        marks = ("\n", self._delimiter, '"')
-        feeds, delimiters, quotes = (np.flatnonzero(data == ord(mark)) for mark in marks)
-        delimiters = delimiters[np.searchsorted(quotes, delimiters) & 1 == 0]
-        cells = np.diff(np.searchsorted(delimiters, feeds), prepend=0) + 1
-        ends_in_a_quote = np.searchsorted(quotes, feeds) & 1 == 1
-        odd = (cells != self._width) | ends_in_a_quote
-        cuts = (feeds[:-1][odd[:-1] != odd[1:]] + 1).tolist()
-        if len(cuts) > len(text) // _SMALLEST_PIECE:
-            return [text]
-        return [text[start:end] for start, end in pairwise([0, *cuts, len(text)])]
-
-    def _by_arrow(self, text: bytes) -> pa.RecordBatch | None:
+    def _by_arrow(self, text: bytes, lines: Ints) -> pa.RecordBatch:
+        """Return a row for each line, or raise a `ValueError` if some line is not one full row."""
+        if len(lines) * self._width > 2 * len(text):
+            raise ValueError  # Mostly empty lines, of which Arrow would make full rows all at once.
         names = list(map(str, range(self._width)))
-        lines = count_lines(text)
-        if lines * self._width > 2 * len(text):
-            return None  # Mostly empty lines, of which Arrow would make full rows all at once.
         # A quote left open would swallow this added empty line, and so give itself away.
         data = text + b"\n" if b'"' in text else text
-        try:
-            table = pyarrow.csv.read_csv(
-                pa.py_buffer(data),
-                pyarrow.csv.ReadOptions(
-                    use_threads=False, block_size=len(data) + 1, column_names=names
-                ),
-                pyarrow.csv.ParseOptions(delimiter=self._delimiter, ignore_empty_lines=False),
-                pyarrow.csv.ConvertOptions(
-                    check_utf8=False, column_types=dict.fromkeys(names, pa.string())
-                ),
-            )
-        except pa.ArrowInvalid:
-            return None
-        columns = [column.combine_chunks()[:lines] for column in table.columns]
-        if table.num_rows != lines + len(data) - len(text):
-            return None
-        return make_block(columns, np.arange(self._line, self._line + lines))
+        table = pyarrow.csv.read_csv(
+            pa.py_buffer(data),
+            pyarrow.csv.ReadOptions(
+                use_threads=False, block_size=len(data) + 1, column_names=names
+            ),
+            pyarrow.csv.ParseOptions(delimiter=self._delimiter, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(
+                check_utf8=False, column_types=dict.fromkeys(names, pa.string())
+            ),
+        )
+        if table.num_rows != len(lines) + len(data) - len(text):
+            raise ValueError
+        return make_block([each.combine_chunks()[: len(lines)] for each in table.columns], lines)
 
-    def _by_line(self, more: list[str], final: bool) -> Iterator[pa.RecordBatch]:
-        lines, first = self._open + more, self._line
-
-        def measured() -> Iterator[Record]:
-            for record in _records(lines, first, self._delimiter, final, self._width):
-                self._line = record.line + 1 + "".join(record.cells).count("\n")
-                yield self._measured(record)
-
-        yield from blocks_of(measured(), self._width)
-        self._open = lines[self._line - first :]
+    def _with_odd_lines(self, lines: list[str], end: int) -> Iterator[pa.RecordBatch]:
+        """Yield the rows that begin in `lines[:end]`."""
+        first = self._line
+        is_full = to_mask(pc.match_substring_regex(pa.array(lines, pa.string()), self._full_row))
+        while (start := self._line - first) < end:
+            stop = min(start + _CELLS_AT_ONCE // self._width, end)
+            odd = (start + np.flatnonzero(~is_full[start:stop])).tolist()
+            records = list(_records(lines, odd, first, self._delimiter, self._width))
+            for record in records:
+                after = record.line - first + _height(record.cells)
+                is_full[record.line - first : after] = False
+                stop = max(stop, after)
+            blocks = list(blocks_of(map(self._measured, records), self._width))
+            if len(full := start + np.flatnonzero(is_full[start:stop])):
+                text = _text_of([lines[at] for at in full.tolist()])
+                blocks.append(self._by_arrow(text, first + full))
+            self._line = first + stop
+            yield pa.concat_batches(blocks).sort_by("line")
 
     def _measured(self, record: Record) -> Record:
         line, cells = record.line, record.cells
@@ -197,48 +188,36 @@ class _Body:
         return Record(line, cells, Flaw.OVERLONG, beyond, self._named - 1) if beyond else record
 
 
-def _joined(blocks: Iterator[pa.RecordBatch], width: int) -> Iterator[pa.RecordBatch]:
-    """Join small blocks, since each has a fixed cost further on."""
-    held: list[pa.RecordBatch] = []
-    cells = 0
-    for block in chain(blocks, [None]):
-        if held and (block is None or cells > _CELLS_AT_ONCE):
-            yield pa.concat_batches(held) if len(held) > 1 else held[0]
-            held, cells = [], 0
-        if block is not None:
-            held.append(block)
-            cells += block.num_rows * width
+def _text_of(lines: list[str]) -> bytes:
+    return "\n".join([*lines, ""]).encode()
+
+
+def _height(cells: Sequence[str]) -> int:
+    """Return how many lines a row takes."""
+    return 1 + "".join(cells).count("\n")
 
 
 def _records(
-    lines: list[str], first: int, delimiter: str, final: bool, width: int = 0
+    lines: list[str], starts: Iterable[int], first: int, delimiter: str, width: int = 0
 ) -> Iterator[Record]:
-    """Yield the rows in some lines.
-
-    Unless these are the `final` lines, stop at a quote that later lines may still close.
-    """
-    at = 0
-    while at < len(lines):
-        line = first + at
-        record = Record(line, _split(lines[at], delimiter, line))
-        if record.cells[-1].endswith("\n"):
-            cells = _spanning(lines, at, delimiter)
-            if cells is None and not final:
-                return
-            # A stray quote at each end of several rows must not make one cell of them.
-            more = sum(cell.count("\n") for cell in cells or ())
-            if cells and not _are_rows(lines[at : at + more + 1], cells, delimiter, width):
-                record = Record(line, cells)
-                at += more
-            else:
-                *before, opened = record.cells
-                position = min(len(before), max(width - 1, 0))
-                opened = opened.removesuffix("\n")
-                record = Record(line, [*before, opened], Flaw.OPEN_QUOTE, opened, position)
+    """Yield the row that begins at each of `starts`, unless the row before takes that line too."""
+    end = 0
+    for at in starts:
+        if at < end:
+            continue
+        line, end = first + at, at + 1
         if len(lines[at]) > LONGEST_ROW:
             raise too_long(line)
-        yield record
-        at += 1
+        cells = _split(lines[at], delimiter, line)
+        if not cells[-1].endswith("\n"):
+            yield Record(line, cells)
+        elif whole := _spanning(lines[at : at + _MOST_LINES], delimiter, width):
+            end = at + _height(whole)
+            yield Record(line, whole)
+        else:
+            opened = cells.pop().removesuffix("\n")
+            position = min(len(cells), max(width - 1, 0))
+            yield Record(line, [*cells, opened], Flaw.OPEN_QUOTE, opened, position)
 
 
 def _split(text: str, delimiter: str, line: int) -> list[str]:
@@ -251,22 +230,14 @@ def _split(text: str, delimiter: str, line: int) -> list[str]:
         raise too_long(line) from error
 
 
-def _spanning(lines: list[str], at: int, delimiter: str) -> list[str] | None:
-    """Return the cells of a row that spans several lines.
-
-    The list is empty if the row is malformed. The result is None if the lines run out first.
-    """
-    ran_out, end = False, min(at + _MOST_LINES, len(lines))
-
-    def following() -> Iterator[str]:
-        nonlocal ran_out
-        yield from (line + "\n" for line in lines[at:end])
-        ran_out = end < at + _MOST_LINES
-
+def _spanning(lines: list[str], delimiter: str, width: int) -> list[str] | None:
+    """Return the cells of a row that spans the first of these lines, or None if it is malformed."""
     try:
-        return next(csv.reader(following(), delimiter=delimiter, strict=True))
+        cells = next(csv.reader((line + "\n" for line in lines), delimiter=delimiter, strict=True))
     except csv.Error:
-        return None if ran_out else []
+        return None
+    # A stray quote at each end of several rows must not make one cell of them.
+    return None if _are_rows(lines[: _height(cells)], cells, delimiter, width) else cells
 
 
 def _are_rows(lines: list[str], cells: list[str], delimiter: str, width: int) -> bool:
