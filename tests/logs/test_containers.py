@@ -294,6 +294,27 @@ def test_error_cells_and_dates_for_ids_are_unreadable():
     assert found(auditor.check("log.xlsx")) == ["2 unreadable-row", "3 unreadable-row"]
 
 
+def test_an_error_cell_in_xls_is_unreadable():
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("log")
+    for at, row in enumerate([[*COLUMNS, "double"], [*SHORT_PAID[:-1], 30]]):
+        for place, cell in enumerate(row):
+            sheet.write(at, place, cell)
+    sheet.row(1).set_cell_error(len(COLUMNS), "#REF!")
+    book.save("log.xls")
+    assert found(auditor.check("log.xls")) == ["2 unreadable-row"]
+
+
+@pytest.mark.parametrize("stored", ['"string" office:string-value=""', '"float" office:value="0"'])
+def test_an_error_cell_in_ods_is_unreadable(stored):
+    error = (
+        f'<table:table-cell table:formula="of:=1/0" office:value-type={stored} '
+        'calcext:value-type="error"><text:p>#DIV/0!</text:p></table:table-cell>'
+    )
+    write_ods("log.ods", [[*COLUMNS, "double"], ["1", "1", "20", "A K", "", "9 8", "30", error]])
+    assert found(auditor.check("log.ods")) == ["2 unreadable-row"]
+
+
 def test_parquet_with_lists_and_bytes():
     hand = {"round": 1, "bet": 20, "player_cards": ["A", "K"], "dealer_cards": [9, 8], "payout": 20}
     pd.DataFrame([hand | {"photo": b"\xff"}]).to_parquet("log.parquet")

@@ -1,6 +1,6 @@
 """Look into a workbook before calamine loads it.
 
-Loading takes memory without limit, and hides errors, uncalculated formulas and currencies.
+Loading takes memory without limit, and hides uncalculated formulas and currencies.
 """
 
 import html
@@ -40,8 +40,8 @@ _STYLES = "xl/styles.xml"
 _CHUNK = 4 << 20
 _ADDRESS = re.compile(r"([A-Z]+)(\d+)")
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Z]+)(\d+)["'][^>]*(?<!/)>""")
-# An error, a formula, or a cell that does not say where it stands.
-_NEEDS_A_CLOSE_LOOK = re.compile(rb"""t=["']e["']|[<:]f[ >/]|[<:]c(?:>|\s(?![^>]*\br=)[^>]*>)""")
+# A formula, or a cell that does not say where it stands.
+_NEEDS_A_CLOSE_LOOK = re.compile(rb"""[<:]f[ >/]|[<:]c(?:>|\s(?![^>]*\br=)[^>]*>)""")
 _DOLLAR_FORMATS: dict[str | None, str] = dict.fromkeys(
     ["5", "6", "7", "8", "42", "44"], currency_of_format("$0")
 )
@@ -209,7 +209,7 @@ def _members_by_link(package: zipfile.ZipFile, book: str) -> dict[str, str]:
 
 
 def _mark_cells(content: IO[bytes], never_calculated: bool) -> Hidden:
-    """Return the marks for a sheet's errors, and for its formulas without a result."""
+    """Return the marks for a sheet's formulas without a result."""
     hidden, zeros, has_results, widest = Hidden(), [], False, 0
     for row, column, cell in _cells(content):
         parts = {part.tag.rpartition("}")[2]: part.text for part in cell}
@@ -218,13 +218,11 @@ def _mark_cells(content: IO[bytes], never_calculated: bool) -> Hidden:
             continue
         widest = max(widest, column)
         _check_area(row + 1, widest + 1)
-        if kind == "e":
-            hidden.mark(row, column, ERROR)
-        elif has_formula and not value and kind not in ("str", "inlineStr"):
+        if has_formula and not value and kind not in ("str", "inlineStr"):
             hidden.mark(row, column, UNCALCULATED)
         elif has_formula and value == "0":
             zeros.append((row, column))
-        elif has_formula:
+        elif has_formula and kind != "e":
             has_results = True
     # Programs that write formulas store 0 for each result, and ask Excel to calculate them.
     for row, column in zeros if never_calculated and not has_results else ():
@@ -400,6 +398,7 @@ class _OpenDocument:
                 self._sheet.merges.append(
                     ((self._row, self._column), (self._row + rows - 1, self._column))
                 )
+            # calamine misses an error here if a 0 is stored beside it.
             if attributes.get("calcext:value-type") == "error":
                 self._sheet.mark(self._row, self._column, ERROR)
             elif "table:formula" in attributes and "office:value-type" not in attributes:

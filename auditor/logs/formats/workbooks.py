@@ -1,18 +1,18 @@
 """Read Excel and OpenDocument workbooks."""
 
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime, time
 from functools import partial
 from itertools import chain, islice
 from tempfile import TemporaryFile
-from typing import IO
+from typing import IO, Any
 
-from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, CellError, PasswordError, SheetTypeEnum
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import say
-from auditor.logs.cells.text import ABRIDGED_TO
+from auditor.logs.cells.text import ABRIDGED_TO, ERROR
 from auditor.logs.fields import field_named
 from auditor.logs.formats.kinds import head_of, refusing_damage
 from auditor.logs.formats.values import cell_text
@@ -105,12 +105,14 @@ def _records(sheet: CalamineSheet, hidden: Hidden, left: int) -> Iterator[Record
     row = -1
     with _explained():
         clocked = _columns_with_a_clock(sheet)
-        for row, values in enumerate(sheet.iter_rows() if sheet.start else ()):
+        rows: Iterable[list[Any]] = sheet.iter_rows(preserve_errors=True) if sheet.start else []
+        for row, values in enumerate(rows):
             # calamine gives a time of exactly midnight as a bare date.
             for at in clocked:
                 if type(values[at]) is date:
-                    values[at] = datetime.combine(values[at], time())  # type: ignore[arg-type]
-            yield _marked(row, list(map(cell_text, values)), hidden, left)
+                    values[at] = datetime.combine(values[at], time())
+            cells = [ERROR if type(value) is CellError else cell_text(value) for value in values]
+            yield _marked(row, cells, hidden, left)
     for further in sorted(at for at in hidden.marks if at > row):
         yield _marked(further, [""], hidden, left)
 
