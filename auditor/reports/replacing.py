@@ -30,7 +30,7 @@ from auditor.logs.files.own_reports import (
     SHEETS_OF_A_CASEBOOK,
     is_own_report,
 )
-from auditor.logs.formats.decoding import detect_encoding
+from auditor.logs.formats.text_files import detect_encoding
 from auditor.notebook.review_files import NoteRow, read_note_rows
 from auditor.notebook.reviewing import current_ids, note_of
 from auditor.reports import grid

@@ -14,7 +14,7 @@ import pytest
 import auditor
 from auditor.audit import workers
 from auditor.cli import console
-from auditor.logs.formats import decoding
+from auditor.logs.formats import text_files
 from auditor.logs.table import parts
 from tests.helpers import COMMAND, HEADER, SAMPLES
 from tests.simulator import PLAY_FAULTS, simulate, write_csv
@@ -49,7 +49,7 @@ def test_tiny_blocks_and_parts_change_nothing(monkeypatch, tmp_path, form, block
     log = write_csv(getattr(shift, form), "log.csv", shuffle_seed=1 if form == "rows" else None)
     whole = auditor.check(log, check_gaps=True).to_dict()
     assert "shoe-overflow" in str(whole["summary"])
-    monkeypatch.setattr(decoding, "BLOCK_BYTES", block)
+    monkeypatch.setattr(text_files, "BLOCK_BYTES", block)
     monkeypatch.setattr(parts, "PART_ROWS", part)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     assert auditor.check(log, check_gaps=True).to_dict() == whole

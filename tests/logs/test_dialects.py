@@ -5,7 +5,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import auditor
-from auditor.logs.formats import decoding
+from auditor.logs.formats import text_files
 from tests import dialects
 from tests.helpers import HEADER, assert_finds_exactly, found
 from tests.simulator import PLAY_FAULTS, simulate
@@ -32,7 +32,7 @@ def test_any_dialect_reads_back(write, dialect, seed, block):
     assume((dialect.encoding, dialect.cards) != ("cp1252", "symbols"))
     shift = simulate(60, seed=seed, fault_rate=0.4, faults=PLAY_FAULTS)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(decoding, "BLOCK_BYTES", block)
+        patch.setattr(text_files, "BLOCK_BYTES", block)
         report = auditor.check(write(dialect.text(shift.rows).encode(dialect.encoding)))
     assert_finds_exactly(report, shift)
     times = {row["time"].replace(" ", "T") for row in shift.rows}
@@ -42,8 +42,8 @@ def test_any_dialect_reads_back(write, dialect, seed, block):
 @pytest.mark.parametrize("block", [7, 50, 1 << 20])
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
 def test_lines_stay_right_after_quoted_line_breaks(check, monkeypatch, block, end):
-    monkeypatch.setattr(decoding, "BLOCK_BYTES", block)
-    monkeypatch.setattr("auditor.logs.formats.delimited._HEAD_BYTES", 70)
+    monkeypatch.setattr(text_files, "BLOCK_BYTES", block)
+    monkeypatch.setattr(text_files, "_HEAD_BYTES", 70)
     rows = [f'{n},1,20,A K,,9 8,20,"see\n""video""\n\nat {n}"\n' for n in range(5)]
     report = check("\n".join([f"{HEADER},note", *rows]).replace("\n", end).encode())
     assert list(report.findings["line"]) == [2, 7, 12, 17, 22]
@@ -63,7 +63,7 @@ def test_an_unclosed_quote_swallows_no_row(check, later):
 
 
 def test_the_encoding_is_judged_on_the_whole_file(check, monkeypatch):
-    monkeypatch.setattr(decoding, "BLOCK_BYTES", 64)
+    monkeypatch.setattr(text_files, "BLOCK_BYTES", 64)
     rows = [f"{n},1,20,A K,,9 8,30,Jo" for n in range(2, 400)]
     log = "\n".join([f"{HEADER},dealer", *rows, f"{SHORT_PAID},Jürgen\n"])
     assert check(log.encode("cp1252")).findings["dealer"][0] == "Jürgen"
@@ -93,9 +93,9 @@ def test_an_odd_line_among_many_costs_only_itself(check, odd, due):
 
 
 def test_a_line_inside_a_note_is_no_row_however_the_blocks_fall(check, monkeypatch):
-    monkeypatch.setattr(decoding, "BLOCK_BYTES", 1_000)
-    monkeypatch.setattr("auditor.logs.formats.delimited._HEAD_BYTES", 70)
-    monkeypatch.setattr("auditor.logs.formats.delimited._CELLS_AT_ONCE", 40)
+    monkeypatch.setattr(text_files, "BLOCK_BYTES", 1_000)
+    monkeypatch.setattr(text_files, "_HEAD_BYTES", 70)
+    monkeypatch.setattr(text_files, "_CELLS_AT_ONCE", 40)
     rows = [f'{n},1,20,A K,,9 8,20,"see\nthe\nvideo"\n{n},2,20,A K,,9 8,30,' for n in range(150)]
     report = check("\n".join([f"{HEADER},note", *rows]))
     assert (list(report.findings["line"]), report.summary.hands) == (list(range(2, 602, 4)), 300)

@@ -6,7 +6,7 @@ from unittest.mock import Mock
 import pytest
 
 import auditor
-from auditor.logs.formats import decoding
+from auditor.logs.formats import text_files
 from auditor.logs.table import parts
 from tests.helpers import HEADER, found, not_checked
 from tests.simulator import simulate, write_csv
@@ -29,7 +29,7 @@ def test_a_log_that_calls_every_shoe_1_gives_the_same_report_in_small_parts(monk
     monkeypatch.setattr(parts, "_joined", measured)
     monkeypatch.setattr(parts, "TemporaryFile", temporary_file)
     monkeypatch.setattr(parts, "PART_ROWS", PART_ROWS)
-    monkeypatch.setattr(decoding, "BLOCK_BYTES", 20_000)
+    monkeypatch.setattr(text_files, "BLOCK_BYTES", 20_000)
     assert auditor.check(log).to_dict() == in_one_part.to_dict()
     assert max(sizes) <= 1.5 * PART_ROWS
     assert temporary_file.called

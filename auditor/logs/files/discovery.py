@@ -27,7 +27,6 @@ from auditor.logs.files.own_reports import (
 )
 from auditor.logs.files.sources import STANDARD_INPUT, LogFile, Opened
 from auditor.logs.formats import archives
-from auditor.logs.formats.decoding import detect_encoding
 from auditor.logs.formats.kinds import (
     FileKind,
     head_of,
@@ -35,6 +34,7 @@ from auditor.logs.formats.kinds import (
     kind_of,
     may_hide_a_table,
 )
+from auditor.logs.formats.text_files import detect_encoding
 from auditor.logs.mapping import Mapping
 from auditor.logs.sheet import LONGEST_ROW
 from auditor.logs.skipping import line_shows_play, sheet_shows_play

@@ -17,8 +17,6 @@ from urllib.parse import unquote
 from auditor.base.errors import AuditError, refuse_full_disk
 from auditor.base.phrases import say
 from auditor.logs.formats import archives
-from auditor.logs.formats.decoding import check_encoding, detect_encoding, line_blocks
-from auditor.logs.formats.delimited import read_delimited
 from auditor.logs.formats.json_files import read_json
 from auditor.logs.formats.kinds import (
     FileKind,
@@ -26,6 +24,12 @@ from auditor.logs.formats.kinds import (
     kind_of,
     refuse_markup,
     refuse_other_kinds,
+)
+from auditor.logs.formats.text_files import (
+    check_encoding,
+    detect_encoding,
+    line_blocks,
+    read_delimited,
 )
 from auditor.logs.formats.values import read_frame
 from auditor.logs.layout import recogniser

@@ -18,7 +18,6 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, quoted, say
 from auditor.logs.cells.cards import is_card
 from auditor.logs.cells.text import is_blank
-from auditor.logs.formats.decoding import line_blocks
 from auditor.logs.formats.nesting import (
     Records,
     RepeatedKeys,
@@ -26,6 +25,7 @@ from auditor.logs.formats.nesting import (
     lists_in,
     nested_sheet,
 )
+from auditor.logs.formats.text_files import line_blocks
 from auditor.logs.mapping import Mapping
 from auditor.logs.sheet import LONGEST_ROW, Sheet, make_block
 from auditor.logs.skipping import field_of, shows_play

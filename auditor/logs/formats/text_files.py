@@ -1,10 +1,12 @@
-"""Read CSV and its relatives, with every row's physical line.
+"""Read a text file in any encoding: as lines, or as CSV with every row's physical line.
 
 Arrow reads the lines that are one full row each. The other lines go through Python's csv module,
 because Arrow can tell neither where a row began nor that a quote stayed open.
 """
 
+import codecs
 import csv
+import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
@@ -20,7 +22,6 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, quoted, say
 from auditor.logs.cells.flaws import Flaw
 from auditor.logs.cells.text import trim
-from auditor.logs.formats.decoding import count_lines, text_blocks
 from auditor.logs.sheet import (
     HEADER_WITHIN,
     LONGEST_ROW,
@@ -35,11 +36,119 @@ from auditor.logs.sheet import (
 )
 from auditor.logs.skipping import holds_cards
 
+BLOCK_BYTES = 4 << 20
+_BEYOND_DOUBT = 1_000  # Bytes that are no UTF-8, with none that are.
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8"),
+)
+
 DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|"}
 _DECLARED = re.compile(r'"?sep=([!#-~\t])"?\W*', re.IGNORECASE)
 _HEAD_BYTES = 1 << 16
 _CELLS_AT_ONCE = 1_000_000
 _MOST_LINES = 200  # Of one row.
+
+
+def detect_encoding(stream: IO[bytes]) -> str:
+    """Return the encoding of a file. All of it is read, since its only umlaut may come last.
+
+    charset-normalizer, chardet and chardetng all take UTF-8 with one bad byte for Windows-1252,
+    which garbles every name.
+    """
+    stream.seek(0)
+    head = stream.read(4096)
+    for mark, encoding in _MARKS:
+        if head.startswith(mark):
+            return encoding
+    for zeros, encoding in ((head[1::2], "utf-16-le"), (head[::2], "utf-16-be")):
+        if zeros.count(0) * 2 > len(zeros):
+            return encoding
+    decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
+    sound = broken = 0
+    for block in _blocks(stream):
+        if not block.isascii() or decoder.getstate()[0]:
+            text = decoder.decode(block)
+            broken += text.count("\ufffd") - block.count("\ufffd".encode())
+            sound += len(text) - len(text.encode("ascii", "ignore"))
+            if sound == broken > _BEYOND_DOUBT:
+                break
+    # Windows-1252 is now and then sound UTF-8 by chance, and UTF-8 may be damaged here and there.
+    return "windows-1252" if broken > sound - broken else "utf-8"
+
+
+def check_encoding(name: str) -> str:
+    """Return the name of an encoding, or refuse one that Python does not know."""
+    try:
+        b"\0\0\0\0".decode(name)
+    except (LookupError, ValueError):
+        raise AuditError(
+            say("{name} is not an encoding.", name=quoted(name)).with_flag(
+                "Try --encoding utf-8, utf-16 or windows-1252.", asks=["encoding"]
+            )
+        ) from None
+    return name
+
+
+def text_blocks(stream: IO[bytes], encoding: str) -> Iterator[bytes]:
+    """Yield blocks of whole lines in UTF-8. Only the file's last line can lack its line feed."""
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), translate=True)
+    line, rest = 1, b""
+    for raw in chain(_blocks(stream), [b""]):
+        try:
+            text = rest + decoder.decode(raw, final=not raw).encode()
+        except UnicodeError as error:
+            if isinstance(error, UnicodeDecodeError):
+                line += error.object[: error.start].count(b"\n")
+            raise AuditError(
+                say(
+                    "Line {line} is not valid {encoding}: the file is damaged, or mixes encodings.",
+                    line=str(line),
+                    encoding=encoding,
+                ).with_flag(
+                    "Export it again, or name its encoding with --encoding.", asks=["encoding"]
+                )
+            ) from error
+        if b"\0" in text:
+            raise AuditError(
+                say(
+                    "Line {line} holds binary data. This is no text file, or it is damaged: "
+                    "export the log again.",
+                    line=str(line + text.count(b"\n", 0, text.index(b"\0"))),
+                )
+            )
+        end = text.rfind(b"\n") + 1 if raw else len(text)
+        if block := text[:end]:
+            yield block.removeprefix(codecs.BOM_UTF8) if line == 1 else block
+            line += _count_lines(block)
+        if len(rest := text[end:]) > LONGEST_ROW:
+            raise too_long(line)
+
+
+def _count_lines(block: bytes) -> int:
+    """Return how many line feeds a block holds."""
+    # Several times as quick as bytes.count, and it lets other threads run.
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+
+
+def _blocks(stream: IO[bytes]) -> Iterator[bytes]:
+    stream.seek(0)
+    while block := stream.read(BLOCK_BYTES):
+        yield block
+
+
+def line_blocks(stream: IO[bytes], encoding: str) -> Iterator[pa.RecordBatch]:
+    """Yield the lines of a text in blocks of one column, numbered from 1."""
+    line = 1
+    for text in text_blocks(stream, encoding):
+        whole = pa.array([text.removesuffix(b"\n")], pa.binary()).cast(pa.string())
+        lines = pc.split_pattern(whole, "\n").flatten()
+        yield make_block([lines], np.arange(line, line + len(lines)))
+        line += len(lines)
 
 
 def read_delimited(
@@ -127,7 +236,7 @@ class _Body:
                 )
             text, waiting = _text_of(waiting) + text, []
             try:
-                block = self._by_arrow(text, self._line + np.arange(count_lines(text)))
+                block = self._by_arrow(text, self._line + np.arange(_count_lines(text)))
             except ValueError:
                 # The last lines wait for the next text, which may close a quote that they open.
                 lines, first = text.decode().split("\n")[:-1], self._line
