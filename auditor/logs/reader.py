@@ -135,15 +135,18 @@ def _needs_a_join(tables: list[Sheet]) -> Phrase:
 
 
 def _holds_log(sheet: Sheet, options: ReadOptions) -> bool:
+    """Return whether to read a sheet. One that cannot be a log is skipped if it shows no play."""
     marked = any(NOT_AUDITED in cell for record in sheet.above_header for cell in record.cells)
     if marked or _OF_A_REPORT.issubset(sheet.header):
         return False
     mapping = options.mapping or NO_MAPPING
-    if _names_play(sheet, mapping) or _has_all_columns(sheet, options):
+    if _has_all_columns(sheet, options) or _is_named_in(mapping.query or "", sheet):
         return True
     if not sheet_shows_play(sheet, mapping):
         return False
-    if mapping.query or mapping.columns.keys() & OF_PLAY:  # It may name columns by number.
+    # Reading a sheet that is meant as a log will say which columns it lacks.
+    named = (field_named(title) for title in sheet.header if not is_vague(title))
+    if mapping.query or {*named, *mapping.columns}.intersection(OF_PLAY):
         return True
     raise AuditError(
         say(
@@ -159,22 +162,13 @@ def _holds_log(sheet: Sheet, options: ReadOptions) -> bool:
     )
 
 
-def _names_play(sheet: Sheet, mapping: Mapping) -> bool:
-    """Return whether a header is meant as a log's, even if it lacks some column."""
+def _is_named_in(query: str, sheet: Sheet) -> bool:
+    """Return whether a query names several of a sheet's columns."""
     titles = set(map(squash, sheet.header)) - {""}
-    in_query = map(squash, re.findall(r'"[^"]*"|\w+', mapping.query or ""))
-    if len(titles.intersection(in_query)) > 1:
-        return True
-    named = {field_named(title) for title in sheet.header if not is_vague(title)}
-    mapped = {squash(str(name)) for field in OF_PLAY for name in mapping.columns_of(field)}
-    return not named.isdisjoint(OF_PLAY) or (mapping.header and not titles.isdisjoint(mapped))
+    return len(titles.intersection(map(squash, re.findall(r'"[^"]*"|\w+', query)))) > 1
 
 
 def _has_all_columns(sheet: Sheet, options: ReadOptions) -> bool:
-    """Return whether a sheet has every column that a log needs.
-
-    One title such as `player total` is not enough, because it may head a summary too.
-    """
     try:
         _, missing = find_layout(sheet, options.mapping or NO_MAPPING, options.results_only)
     except AuditError:

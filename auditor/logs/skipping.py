@@ -143,7 +143,8 @@ def tells_of_a_hand(remark: str) -> bool:
     """Return whether a text has as many numbers as it takes to place and settle a hand."""
     words = [word.rstrip(".,;") for word in remark.split()]
     numbers = [word for word in words if _NUMBER.fullmatch(word) and word.count(".") < 2]
-    return len(numbers) > 3 and not _counts_up(numbers)
+    is_a_list = _counts_up(numbers) and " ".join(numbers[:3]) in " ".join(words)
+    return len(numbers) > 3 and not is_a_list
 
 
 @lru_cache(maxsize=1 << 14)

@@ -257,6 +257,7 @@ def test_a_database_that_is_cut_inside_a_page_is_not_skipped(folder):
         ("3 Meier 1 20 as kh 9d 8c 20", False),
         ("3 Meier 1 20 A-K 9-8 20", False),
         ("Round 3 seat 1 bet 20 player 20 dealer 18 paid 200", False),
+        ("Round 3 bet 10 player 17 dealer 20 paid 200", False),
         ("Printed on 14.03.2026 at 21:04 as page 1 of 3", True),
         ("Tables 1 2 3 4 closed early", True),
     ],
@@ -273,6 +274,9 @@ def test_hands_beside_the_log_are_not_ignored(write):
     ("rows", "passed"),
     [
         (["Denomination,5,25,100,500", "Opening,100,80,40,10"], True),
+        (["Denomination,2.50,5,25,100", "Opening,100,80,40,10"], True),
+        (["Round,Player cards,Dealer cards"], True),
+        (["Round,Player cards,Dealer cards", "3,A K,9 8"], False),
         (["Dealer,Supervisor,Drop,Win", "AK,JT,5000,800"], True),
         (["Runde,Einsatz,Gast,Bank,Zahlung", "3,20,20,18,200"], False),
     ],
