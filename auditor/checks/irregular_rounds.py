@@ -25,9 +25,8 @@ from auditor.logs.events.hands import events_of
 from auditor.logs.events.timeline import Happening
 from auditor.logs.table.hands import Hands
 from auditor.logs.table.log import Log
-from auditor.logs.table.rounds import PAUSE
+from auditor.logs.table.rounds import PAUSE, RowWithoutRound
 from auditor.logs.table.rows import Row, first_of, rounds_at, time_of
-from auditor.logs.table.without_round import RowWithoutRound
 from auditor.results.codes import Code
 
 HandRows = list[Row]

@@ -22,7 +22,7 @@ from auditor.logs.options import ReadOptions
 from auditor.logs.table.log import Circumstances, Log, ReadLog
 from auditor.logs.table.notation import Notation
 from auditor.logs.table.parts import Part
-from auditor.logs.table.without_round import RowWithoutRound
+from auditor.logs.table.rounds import RowWithoutRound
 
 _KEY = "bj-audit rows"
 _MEANING = {"sheet", "layout", "notation", "basis", "implied_currency"}

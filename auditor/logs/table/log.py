@@ -23,8 +23,8 @@ from auditor.logs.sheet import NoHandsError, Sheet, check_cell_lengths
 from auditor.logs.table.notation import FormatDetection, Notation, implied_currency
 from auditor.logs.table.parts import Part, Parts
 from auditor.logs.table.reshaping import Reshaper
+from auditor.logs.table.rounds import RowsWithoutRound, RowWithoutRound
 from auditor.logs.table.row_filter import RowFilter
-from auditor.logs.table.without_round import RowsWithoutRound, RowWithoutRound
 
 _MADE_FROM_EVENTS = (
     "hand", "player_cards", "dealer_cards", "bet", "payout", "insurance", "insurance_payout",
