@@ -19,7 +19,7 @@ _TEMPLATES_AT = {"say": slice(0, 1), "count": slice(1, 3), "with_flag": slice(0,
 _STORED = "Casebooks store this."
 _WORD_FINDINGS = (
     "checks/", "copies/", "logs/cells/flaws", "logs/events/", "logs/table/log",
-    "logs/table/rounds", "logs/table/row_filter", "logs/formats/quer", "audit/not_checked",
+    "logs/table/rounds", "logs/skipping", "logs/formats/quer", "audit/not_checked",
     "audit/unchecked_bets",
 )  # fmt: skip
 

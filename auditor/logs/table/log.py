@@ -20,11 +20,11 @@ from auditor.logs.layout import Layout, Positions, position_of
 from auditor.logs.mapping import NO_MAPPING, Mapping
 from auditor.logs.options import ReadOptions
 from auditor.logs.sheet import NoHandsError, Sheet, check_cell_lengths
+from auditor.logs.skipping import RowFilter
 from auditor.logs.table.notation import FormatDetection, Notation, implied_currency
 from auditor.logs.table.parts import Part, Parts
 from auditor.logs.table.reshaping import Reshaper
 from auditor.logs.table.rounds import RowsWithoutRound, RowWithoutRound
-from auditor.logs.table.row_filter import RowFilter
 
 _MADE_FROM_EVENTS = (
     "hand", "player_cards", "dealer_cards", "bet", "payout", "insurance", "insurance_payout",
