@@ -17,13 +17,13 @@ from auditor.base.columns import give_back_memory
 from auditor.base.errors import AuditError, broke_off, reason
 from auditor.base.phrases import Phrase, joined, say
 from auditor.base.threads import in_threads
+from auditor.base.vocabulary import DateOrder
 from auditor.checks.shoes import count_shoes
 from auditor.config.privacy import without_quotations
 from auditor.config.settings import Settings
 from auditor.copies.index import INDEX
 from auditor.copies.merge import Copy
 from auditor.copies.shares import Overlap
-from auditor.logs.cells.conventions import DateOrder
 from auditor.logs.events.hands import hands_of
 from auditor.logs.fields import PEOPLE
 from auditor.logs.files.discovery import find_logs, no_log_found

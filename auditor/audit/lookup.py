@@ -12,10 +12,9 @@ import pyarrow.compute as pc
 from auditor.base.columns import Ints, Mask, anywhere, lowest
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, When, joined, quoted, say
-from auditor.base.vocabulary import table_key
+from auditor.base.vocabulary import DateOrder, table_key
 from auditor.config.privacy import without_literals
 from auditor.config.settings import Period, Wanted
-from auditor.logs.cells.conventions import DateOrder
 from auditor.logs.cells.times import (
     DAY,
     FIRST_DAY,

@@ -1,4 +1,4 @@
-"""Define the words of the table, which logs record and the rules refer to."""
+"""Define the words of the table, and the ways in which logs write them."""
 
 from collections import Counter
 from enum import Enum, StrEnum
@@ -100,3 +100,25 @@ def usual_spellings(names: Counter[str]) -> dict[str, str]:
     for name in sorted(names, key=lambda name: (-names[name], name)):
         usual.setdefault(table_key(name), name)
     return {name: usual[table_key(name)] for name in names}
+
+
+class DecimalMark(StrEnum):
+    """A log writes one of these marks before the decimals of an amount."""
+
+    POINT = "point"
+    COMMA = "comma"
+
+
+class DateOrder(StrEnum):
+    """A log writes the day, the month and the year of a date in one of these orders."""
+
+    DAY_FIRST = "dmy"
+    MONTH_FIRST = "mdy"
+    YEAR_FIRST = "ymd"
+
+
+class CardLetters(StrEnum):
+    """The letters S, H, D and C in a card are suits, or else part of a German rank."""
+
+    SUITS = "suits"
+    GERMAN = "german"

@@ -11,11 +11,10 @@ from pydantic import Field
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Language, say
 from auditor.base.toml_files import as_toml, parse_toml
-from auditor.base.vocabulary import Basis
+from auditor.base.vocabulary import Basis, CardLetters, DateOrder, DecimalMark
 from auditor.config.rulebook import rulebook_of
 from auditor.config.settings import Period, Settings
 from auditor.game.rulebook import Rulebook
-from auditor.logs.cells.conventions import CardLetters, DateOrder, DecimalMark
 from auditor.logs.cells.zones import TZDATA, zone_named
 from auditor.logs.mapping import load_mapping
 from auditor.logs.options import ReadOptions

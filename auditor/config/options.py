@@ -13,11 +13,10 @@ from typer import Option
 
 from auditor.base.errors import AuditError, not_a_choice
 from auditor.base.phrases import Language, quoted, say
-from auditor.base.vocabulary import Basis
+from auditor.base.vocabulary import Basis, CardLetters, DateOrder, DecimalMark
 from auditor.config.privacy import choose_aliases
 from auditor.config.settings import DAY_STARTS, Check, Settings, read_period
 from auditor.game.built_in import DEFAULT_PRESET
-from auditor.logs.cells.conventions import CardLetters, DateOrder, DecimalMark
 from auditor.logs.options import ReadOptions
 from auditor.results.codes import Code, FailOn, code_named
 

@@ -5,8 +5,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
-from auditor.base.vocabulary import Basis
-from auditor.logs.cells.conventions import CardLetters, DateOrder, DecimalMark
+from auditor.base.vocabulary import Basis, CardLetters, DateOrder, DecimalMark
 
 if TYPE_CHECKING:
     from auditor.logs.mapping import Mapping

@@ -9,8 +9,8 @@ from auditor.base.errors import AuditError, not_a_choice
 from auditor.base.money import to_decimal, to_text, to_units
 from auditor.base.phrases import Language, Phrase, When, joined, quoted, say
 from auditor.base.safe import printable
+from auditor.base.vocabulary import DecimalMark
 from auditor.logs.cells.amounts import Amount, read_amount
-from auditor.logs.cells.conventions import DecimalMark
 from auditor.logs.cells.text import squash, trim
 from auditor.notebook.cases import Case
 from auditor.results.cases import STATUS_WORDS, STATUSES_OF_NOTES, CaseNote, CaseStatus

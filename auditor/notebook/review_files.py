@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from auditor.base.errors import AuditError, reason
 from auditor.base.phrases import joined, say
-from auditor.logs.cells.conventions import DateOrder
+from auditor.base.vocabulary import DateOrder
 from auditor.logs.cells.flaws import Flaw, explain
 from auditor.logs.cells.text import squash, trim
 from auditor.logs.cells.times import Has, iso, read_time

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from auditor.base.vocabulary import DecimalMark
 from auditor.logs.cells.amounts import AmountCells, Amounts, read_amount
-from auditor.logs.cells.conventions import DecimalMark
 
 SEPARATORS = st.sampled_from([".", ",", "'", " ", "\u00a0"])
 FRAMES = [

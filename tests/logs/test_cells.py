@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from auditor.base.money import to_decimal
+from auditor.base.vocabulary import DateOrder, DecimalMark
 from auditor.logs.cells.amounts import Amount, read_amount
 from auditor.logs.cells.card_lists import read_card_lists
 from auditor.logs.cells.cards import CardNotation, read_held
-from auditor.logs.cells.conventions import DateOrder, DecimalMark
 from auditor.logs.cells.decisions import read_decisions
 from auditor.logs.cells.flaws import Flaw
 from auditor.logs.cells.times import iso, read_times

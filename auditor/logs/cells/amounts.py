@@ -21,7 +21,7 @@ from auditor.base.columns import (
     text_bytes,
 )
 from auditor.base.money import PLACES, UNIT, smallest_unit
-from auditor.logs.cells.conventions import DecimalMark
+from auditor.base.vocabulary import DecimalMark
 from auditor.logs.cells.flaws import Flaw, date_or
 from auditor.logs.cells.text import TYPED, trim
 

@@ -16,7 +16,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from auditor.base.columns import Column, Ints, Mask, encode, from_bytes, judge, text_bytes
-from auditor.logs.cells.conventions import DateOrder
+from auditor.base.vocabulary import DateOrder
 from auditor.logs.cells.text import fold, trim_all
 from auditor.logs.cells.zones import (
     EPOCH,

@@ -13,11 +13,10 @@ from auditor.base.columns import Column, Ints, encode
 from auditor.base.errors import AuditError
 from auditor.base.money import UNIT
 from auditor.base.phrases import quoted, say
-from auditor.base.vocabulary import MONEY_EVENTS, Event
+from auditor.base.vocabulary import MONEY_EVENTS, CardLetters, DateOrder, DecimalMark, Event
 from auditor.logs.cells.amounts import Amount, AmountCells, read_amount
 from auditor.logs.cells.card_lists import count_clues
 from auditor.logs.cells.cards import CardNotation, Clue, read_held, read_total
-from auditor.logs.cells.conventions import CardLetters, DateOrder, DecimalMark
 from auditor.logs.cells.decisions import field_of_event, read_decisions, read_event, read_result
 from auditor.logs.cells.flaws import Flaw
 from auditor.logs.cells.text import trim
