@@ -15,7 +15,7 @@ from auditor.base.vocabulary import Basis, CardLetters, DateOrder, DecimalMark
 from auditor.config.rulebook import rulebook_of
 from auditor.config.settings import Period, Settings
 from auditor.game.rulebook import Rulebook
-from auditor.logs.cells.zones import TZDATA, zone_named
+from auditor.logs.cells.times import TZDATA, zone_named
 from auditor.logs.mapping import load_mapping
 from auditor.logs.options import ReadOptions
 from auditor.reports.rules_files import rules_file

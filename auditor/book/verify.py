@@ -35,7 +35,7 @@ from auditor.book.store import Book, open_book
 from auditor.book.stored_logs import store_rows
 from auditor.book.update_cases import look_for_gaps, update_cases
 from auditor.config.privacy import Aliases
-from auditor.logs.cells.zones import TZDATA
+from auditor.logs.cells.times import TZDATA
 from auditor.reports import period_page
 from auditor.reports.case_wording import span
 from auditor.results.period import PeriodReport

@@ -10,8 +10,7 @@ import numpy as np
 from auditor.base.columns import Column, Ints, Mask, cases, judge
 from auditor.game.rulebook import Change, Rulebook, in_currency
 from auditor.game.rules import Rules
-from auditor.logs.cells.times import DAY, HOUR, Has, Times
-from auditor.logs.cells.zones import EPOCH
+from auditor.logs.cells.times import DAY, EPOCH, HOUR, Has, Times
 from auditor.logs.table.hands import Hands
 from auditor.logs.table.rounds import earliest_in_round
 

@@ -71,7 +71,7 @@ class ReadingFlags:
 
     def laid_over(self, below: ReadOptions) -> ReadOptions:
         """Return the options for reading, changed by those flags that are set."""
-        from auditor.logs.cells.zones import house_zone
+        from auditor.logs.cells.times import house_zone
         from auditor.logs.mapping import load_mapping
 
         sheets = [self.sheet] if isinstance(self.sheet, str) else self.sheet or ()

@@ -8,7 +8,7 @@ from auditor.base.toml_files import parse_toml
 from auditor.base.vocabulary import Basis, CardLetters, DateOrder, DecimalMark
 from auditor.book.answers import Answers
 from auditor.config.options import ReadingFlags
-from auditor.logs.cells.zones import zone_names
+from auditor.logs.cells.times import zone_names
 from auditor.logs.fields import FIELDS
 
 _YES, _NO = "yes", "no"

@@ -1,4 +1,4 @@
-"""Read a column of times.
+"""Read a column of times, and put them on the clock of a time zone.
 
 Times hardly repeat, but their shapes do: `00.00.0000 00:00`. Each shape is matched once, which
 tells where the digits of every time of that shape stand.
@@ -6,25 +6,22 @@ tells where the digits of every time of that shape stand.
 
 import re
 from dataclasses import dataclass, replace
-from datetime import date, datetime, timedelta, timezone
-from functools import lru_cache
+from datetime import UTC, date, datetime, timedelta, timezone
+from functools import cache, lru_cache
+from importlib.resources import files
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
 import pyarrow as pa
+import tzdata
 from numpy.typing import NDArray
 
 from auditor.base.columns import Column, Ints, Mask, encode, from_bytes, judge, text_bytes
+from auditor.base.errors import AuditError, nearest, with_guess
+from auditor.base.phrases import quoted, say
 from auditor.base.vocabulary import DateOrder
 from auditor.logs.cells.text import fold, trim_all
-from auditor.logs.cells.zones import (
-    EPOCH,
-    offset_at_instant,
-    offset_of_abbreviation,
-    offset_on_the_clock,
-    zone_named,
-)
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
 FIRST_DAY = date(1970, 1, 1).toordinal()
@@ -76,6 +73,18 @@ _SHAPES = [
         r"(?:(?P<serial>00000)|(?P<no_day>0)(?=[.,]))(?:[.,](?P<fraction>0{1,10})0*)?",
     )
 ]
+
+EPOCH = datetime(1970, 1, 1)
+TZDATA: str = tzdata.__version__
+
+# Each abbreviation is so many hours ahead of UTC, unless the house's own zone uses it otherwise.
+_ABBREVIATIONS = {
+    "z": 0, "utc": 0, "gmt": 0, "bst": 1, "wet": 0, "west": 1,
+    "cet": 1, "mez": 1, "cest": 2, "mesz": 2, "eet": 2, "eest": 3,
+    "est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7,
+    "aest": 10, "aedt": 11, "nzst": 12, "nzdt": 13, "hkt": 8, "sgt": 8, "jst": 9, "kst": 9,
+}  # fmt: skip
+_WINTER_AND_SUMMER = (datetime(2025, 1, 15), datetime(2025, 7, 15))
 
 
 class Has:
@@ -336,3 +345,74 @@ def count_date_clues(cells: pa.Array) -> DateClues:
 def day_name(day: int) -> str:
     """Return a day's ordinal as an ISO date, or an empty text for NO_DAY."""
     return "" if day == NO_DAY else date.fromordinal(day).isoformat()
+
+
+class _PackagedZone(ZoneInfo):
+    """A zone from the package `tzdata`.
+
+    `ZoneInfo(name)` prefers the system's data, with which two machines may disagree on a time.
+    """
+
+    def __reduce__(self) -> tuple[object, tuple[str]]:
+        return packaged_zone, (self.key,)
+
+
+@cache
+def packaged_zone(key: str) -> ZoneInfo:
+    """Return the zone with exactly this IANA name."""
+    with files(tzdata).joinpath("zoneinfo", *key.split("/")).open("rb") as stream:
+        return _PackagedZone.from_file(stream, key)
+
+
+def zone_named(name: str) -> ZoneInfo | None:
+    """Return the zone of this IANA name, in any case, or None if there is none."""
+    key = _zone_keys().get(name.strip().lower())
+    return packaged_zone(key) if key else None
+
+
+def house_zone(name: str) -> ZoneInfo:
+    """Return the zone that the user named, or raise an error that suggests a similar name."""
+    if zone := zone_named(name):
+        return zone
+    raise AuditError(
+        with_guess(
+            say("{name} is not a time zone.", name=quoted(name)),
+            _zone_keys().get(nearest(name, _zone_keys()) or ""),
+            say("A zone is named after a city, as in Europe/Berlin or America/New_York."),
+        )
+    )
+
+
+@cache
+def _zone_keys() -> dict[str, str]:
+    return {key.lower(): key for key in zone_names()}
+
+
+def zone_names() -> list[str]:
+    """Return the IANA names of all zones. The system's `localtime` is not among them."""
+    return sorted(files(tzdata).joinpath("zones").read_text("utf-8").split())
+
+
+def offset_of_abbreviation(abbreviation: str, house: ZoneInfo | None) -> int | None:
+    """Return the seconds by which a stamp marked like `EDT` is ahead of UTC, if that is known."""
+    name = abbreviation.lower()
+    # CST means one thing in Chicago and another in Macau.
+    for day in _WINTER_AND_SUMMER:
+        if house and (house.tzname(day) or "").lower() == name:
+            return _seconds(house.utcoffset(day))
+    return _ABBREVIATIONS[name] * 3600 if name in _ABBREVIATIONS else None
+
+
+def offset_at_instant(zone: ZoneInfo, instant: int) -> int:
+    """Return the seconds by which the zone is ahead of UTC at a Unix time."""
+    in_utc = (EPOCH + timedelta(seconds=instant)).replace(tzinfo=UTC)
+    return _seconds(in_utc.astimezone(zone).utcoffset())
+
+
+def offset_on_the_clock(zone: ZoneInfo, seconds: int) -> int:
+    """Return the offset at a reading of the zone's clock. A repeated hour is the earlier one."""
+    return _seconds(zone.utcoffset(EPOCH + timedelta(seconds=seconds)))
+
+
+def _seconds(offset: timedelta | None) -> int:
+    return int(offset.total_seconds()) if offset else 0

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from auditor.logs.cells.amounts import MOST_DIGITS
 from auditor.logs.cells.text import MOST_REPEATED, TYPED, abridged
-from auditor.logs.cells.zones import zone_named
+from auditor.logs.cells.times import zone_named
 from auditor.logs.sheet import LONGEST_CELL, Sheet, make_block, too_long
 
 if TYPE_CHECKING:
