@@ -41,8 +41,8 @@ _BETWEEN_CELLS = re.compile(r"[,;\t|]")
 _BETWEEN_TITLES = re.compile(r"[,;\t|:{}\"]")
 _BETWEEN_WORDS = re.compile(r"[\s,;|=\[\]{}()'\"]+")
 
-MOST_LISTED = 1_000
-MOST_SKIPPED = 1_100_000  # Excel can save a million empty rows.
+_MOST_LISTED = 1_000
+_MOST_SKIPPED = 1_100_000  # Excel can save a million empty rows.
 _TOTALS = re.compile(r"\b(sub)?(totals?|totaux|sum)\b|summen?\b|\bgesamt|ergebnis\b")
 _ONLY_TOTALS = ("total", "totals", "grandtotal", "summe", "gesamt", "gesamtsumme", "gesamtergebnis")
 _WORD = re.compile(r"[A-Za-z][a-z]{4,}")
@@ -79,7 +79,7 @@ def shows_play(
         or fields >= {"player_total", "dealer_total"}
         or fields >= {"round", "bet", "payout"}
         or (in_a_round and not fields.isdisjoint(("player_total", "dealer_total", "decisions")))
-        or (fields >= {"round", "bet"} and may_be_a_hand(others))
+        or (fields >= {"round", "bet"} and _may_be_a_hand(others))
         or holds_cards(others)
     )
 
@@ -87,7 +87,7 @@ def shows_play(
 def sheet_shows_play(sheet: Sheet, mapping: Mapping) -> bool:
     """Return whether any row of a sheet shows play. The sheet can still be read afterwards."""
     top = [sheet.header, *(record.cells for record in sheet.above_header)]
-    if any(map(may_be_a_hand, top)):
+    if any(map(_may_be_a_hand, top)):
         return True
     sheet.blocks, blocks = tee(sheet.blocks)
     for block in blocks:
@@ -108,7 +108,7 @@ def line_shows_play(line: str, mapping: Mapping) -> bool:
     spaced = {field_of(word[:100], mapping) for word in re.findall(r"\w+_\w+", line[:2_000])}
     if len(spaced.intersection(OF_PLAY)) > 1:
         return True
-    return holds_cards([line]) or may_be_a_hand(_BETWEEN_CELLS.split(line))
+    return holds_cards([line]) or _may_be_a_hand(_BETWEEN_CELLS.split(line))
 
 
 def _fits(field: str, title: str, cell: str) -> bool:
@@ -150,7 +150,7 @@ def holds_cards(cells: Sequence[str]) -> bool:
     )
 
 
-def may_be_a_hand(cells: Sequence[str]) -> bool:
+def _may_be_a_hand(cells: Sequence[str]) -> bool:
     """Return whether a row that stands under no header shows play, if only as totals and sums."""
     filled = list(filter(None, map(trim, cells)))
     if filled and filled[0].isalpha() and _counts_up(list(filter(str.isdecimal, filled))):
@@ -160,7 +160,7 @@ def may_be_a_hand(cells: Sequence[str]) -> bool:
     return (numbers > 3 and 2 * numbers > len(filled)) or holds_cards(filled)
 
 
-def tells_of_a_hand(remark: str) -> bool:
+def _tells_of_a_hand(remark: str) -> bool:
     """Return whether a text has as many numbers as it takes to place and settle a hand."""
     words = [word.rstrip(".,;") for word in remark.split()]
     numbers = [word for word in words if _NUMBER.fullmatch(word) and word.count(".") < 2]
@@ -229,7 +229,7 @@ class RowFilter:
         words = ("", "Total", "Summe", "Gesamt", "-", "text", *layout.header)
         self._signs_of_no_hand = pa.array(f(w) for w in words for f in (str, str.lower, str.upper))
         for record in above_header:
-            if may_be_a_hand(record.cells):
+            if _may_be_a_hand(record.cells):
                 raise AuditError(
                     say(
                         "Line {line} looks like a hand, but stands above the header. Move the "
@@ -269,7 +269,7 @@ class RowFilter:
             if why := self._why_no_hand(row, block["flaw"][position].as_py(), line):
                 self._note(why, [line])
                 keep[position] = False
-            elif self._holds_bare_sums(row) and len(self._bare_sums) < MOST_LISTED:
+            elif self._holds_bare_sums(row) and len(self._bare_sums) < _MOST_LISTED:
                 self._bare_sums.append(block.take([position]))
                 keep[position] = False
         return block if keep.all() else block.filter(keep)
@@ -277,7 +277,7 @@ class RowFilter:
     def _refuse_hands_with_no_header(self, block: pa.RecordBatch) -> None:
         """Refuse a second log beside the first. A single untitled column may hold remarks."""
         untitled = (block[str(at)] for at, title in enumerate(self.layout.header) if not title)
-        samples = (pc.unique(cells)[:MOST_LISTED].drop_null().to_pylist() for cells in untitled)
+        samples = (pc.unique(cells)[:_MOST_LISTED].drop_null().to_pylist() for cells in untitled)
         if sum(any(is_a_hand(cell[:_START]) for cell in cells) for cells in samples) > 1:
             raise AuditError(
                 say(
@@ -322,7 +322,7 @@ class RowFilter:
         if bets := sorted(counted.items()):
             yield say(
                 "Bets of a kind that bj-audit does not know were not checked: {bets}.",
-                bets=Counter({shortened(name, _START): n for name, n in bets[:MOST_LISTED]}),
+                bets=Counter({shortened(name, _START): n for name, n in bets[:_MOST_LISTED]}),
             )
 
     def _why_no_hand(self, cells: Sequence[str], flaw: int, line: int) -> _Skip | None:
@@ -370,7 +370,7 @@ class RowFilter:
         return True
 
     def _is_remark(self, cells: Sequence[str], filled: list[str], flaw: int) -> bool:
-        if len(filled) > 2 or not _PROSE.search(filled[0]) or tells_of_a_hand(" ".join(filled)):
+        if len(filled) > 2 or not _PROSE.search(filled[0]) or _tells_of_a_hand(" ".join(filled)):
             return False
         # A whole row in one cell, or all that is left of a cut one, is no remark.
         longest = max(cells, key=len)
@@ -387,10 +387,10 @@ class RowFilter:
     def _note(self, why: _Skip, lines: list[int]) -> None:
         if lines:
             count, listed = self.skipped.get(why, (0, []))
-            self.skipped[why] = count + len(lines), sorted((listed + lines)[:MOST_LISTED])
-            if count + len(lines) > MOST_SKIPPED:
+            self.skipped[why] = count + len(lines), sorted((listed + lines)[:_MOST_LISTED])
+            if count + len(lines) > _MOST_SKIPPED:
                 raise AuditError(
-                    say("More than {most} rows hold no hand. Remove them.", most=MOST_SKIPPED)
+                    say("More than {most} rows hold no hand. Remove them.", most=_MOST_SKIPPED)
                 )
 
 

@@ -184,7 +184,7 @@ class Times:
         rows = np.flatnonzero(self.has == STAMPED)
         quarters = Column.of((self.seconds - self.offset)[rows] // _CHANGES_EVERY)
         offset = self.offset.copy()
-        offset[rows] = quarters.numbers(lambda n: offset_at_instant(house, n * _CHANGES_EVERY))
+        offset[rows] = quarters.numbers(lambda n: _offset_at_instant(house, n * _CHANGES_EVERY))
         moved = offset - self.offset
         return Times(self.seconds + moved, self.has, offset, moved, self.unreadable)
 
@@ -298,13 +298,13 @@ def _offset(shaped: _Shaped, on_the_clock: Ints, house: ZoneInfo | None) -> Ints
         ahead = shaped.number("zone_hour") * HOUR + shaped.number("zone_minute") * MINUTE
         return -ahead if found.get("sign") == "-" else ahead
     if "zone" in found:
-        named = offset_of_abbreviation(found["zone"], house)
+        named = _offset_of_abbreviation(found["zone"], house)
         return None if named is None else np.full(len(shaped.rows), named)
     # A city's name leaves the repeated hour in doubt, so it is used only to reach another clock.
     zone = zone_named(found["region"]) if house and "region" in found else None
     if zone is None or zone == house or "year" not in found:
         return None
-    return Column.of(on_the_clock).numbers(lambda seconds: offset_on_the_clock(zone, seconds))
+    return Column.of(on_the_clock).numbers(lambda seconds: _offset_on_the_clock(zone, seconds))
 
 
 class DateClues(NamedTuple):
@@ -354,11 +354,11 @@ class _PackagedZone(ZoneInfo):
     """
 
     def __reduce__(self) -> tuple[object, tuple[str]]:
-        return packaged_zone, (self.key,)
+        return _packaged_zone, (self.key,)
 
 
 @cache
-def packaged_zone(key: str) -> ZoneInfo:
+def _packaged_zone(key: str) -> ZoneInfo:
     """Return the zone with exactly this IANA name."""
     with files(tzdata).joinpath("zoneinfo", *key.split("/")).open("rb") as stream:
         return _PackagedZone.from_file(stream, key)
@@ -367,7 +367,7 @@ def packaged_zone(key: str) -> ZoneInfo:
 def zone_named(name: str) -> ZoneInfo | None:
     """Return the zone of this IANA name, in any case, or None if there is none."""
     key = _zone_keys().get(name.strip().lower())
-    return packaged_zone(key) if key else None
+    return _packaged_zone(key) if key else None
 
 
 def house_zone(name: str) -> ZoneInfo:
@@ -393,7 +393,7 @@ def zone_names() -> list[str]:
     return sorted(files(tzdata).joinpath("zones").read_text("utf-8").split())
 
 
-def offset_of_abbreviation(abbreviation: str, house: ZoneInfo | None) -> int | None:
+def _offset_of_abbreviation(abbreviation: str, house: ZoneInfo | None) -> int | None:
     """Return the seconds by which a stamp marked like `EDT` is ahead of UTC, if that is known."""
     name = abbreviation.lower()
     # CST means one thing in Chicago and another in Macau.
@@ -403,13 +403,13 @@ def offset_of_abbreviation(abbreviation: str, house: ZoneInfo | None) -> int | N
     return _ABBREVIATIONS[name] * 3600 if name in _ABBREVIATIONS else None
 
 
-def offset_at_instant(zone: ZoneInfo, instant: int) -> int:
+def _offset_at_instant(zone: ZoneInfo, instant: int) -> int:
     """Return the seconds by which the zone is ahead of UTC at a Unix time."""
     in_utc = (EPOCH + timedelta(seconds=instant)).replace(tzinfo=UTC)
     return _seconds(in_utc.astimezone(zone).utcoffset())
 
 
-def offset_on_the_clock(zone: ZoneInfo, seconds: int) -> int:
+def _offset_on_the_clock(zone: ZoneInfo, seconds: int) -> int:
     """Return the offset at a reading of the zone's clock. A repeated hour is the earlier one."""
     return _seconds(zone.utcoffset(EPOCH + timedelta(seconds=seconds)))
 
