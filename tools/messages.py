@@ -24,7 +24,7 @@ _TEMPLATES_AT = {
 _STORED = "Casebooks store this."
 _WORD_FINDINGS = (
     "checks/", "copies/", "logs/cells/flaws", "logs/events/", "logs/table/log",
-    "logs/table/without_round", "logs/table/row_filter", "logs/formats/quer", "audit/not_checked",
+    "logs/table/rounds", "logs/skipping", "logs/formats/quer", "audit/not_checked",
     "audit/unchecked_bets",
 )  # fmt: skip
 
