@@ -8,7 +8,7 @@ from auditor.audit.unchecked_bets import how_to_define
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, count, quoted, say
 from auditor.checks.misread_payouts import SIZEABLE
-from auditor.game.outcomes import Unchecked
+from auditor.game.settlement import Unchecked
 from auditor.logs.fields import (
     is_side_bet,
     partner_of,

@@ -21,7 +21,7 @@ from auditor.checks.checked import Checked
 from auditor.checks.findings import Finding
 from auditor.checks.former_ids import as_read_for_ids
 from auditor.checks.gaps import stretches_of
-from auditor.checks.irregular_rounds import plain_rounds
+from auditor.checks.seating import plain_rounds
 from auditor.checks.shoes import Dealt, Overflow
 from auditor.config.settings import Settings
 from auditor.copies.index import index_of

@@ -17,8 +17,8 @@ from auditor.checks.misread_payouts import BasisEvidence
 from auditor.checks.replay import Replay
 from auditor.copies.index import has_a_date
 from auditor.game.dealer import LOWEST_BUST, passes_soft_17
-from auditor.game.outcomes import LOSSES, Outcome, Ruling, Unchecked
 from auditor.game.play import State
+from auditor.game.settlement import LOSSES, Outcome, Ruling, Unchecked
 from auditor.game.totals import BEST
 from auditor.logs.cells.times import STAMPED, Has, day_name
 from auditor.logs.fields import PEOPLE, payout_of, side_field

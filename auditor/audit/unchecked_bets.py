@@ -17,8 +17,8 @@ from auditor.checks.replay import Replay
 from auditor.config.in_force import in_force
 from auditor.config.settings import Settings
 from auditor.game.built_in import SIDE_BETS
-from auditor.game.outcomes import Unchecked
 from auditor.game.rules import Rules
+from auditor.game.settlement import Unchecked
 from auditor.logs.cells.text import as_key, squash
 from auditor.logs.cells.times import MINUTE, day_name, iso
 from auditor.logs.fields import partner_of, payout_of, side_field, side_fields

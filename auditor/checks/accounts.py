@@ -17,8 +17,7 @@ from auditor.base.money import as_net
 from auditor.base.phrases import say
 from auditor.base.vocabulary import Result
 from auditor.checks.findings import About, Collector, Entries, Finding
-from auditor.checks.other_rules import other_settlements
-from auditor.checks.payouts import check_words, name_fault
+from auditor.checks.payouts import check_words, name_fault, other_settlements
 from auditor.checks.possible_sums import (
     Allowed,
     PossibleSums,
@@ -30,12 +29,15 @@ from auditor.checks.possible_sums import (
 from auditor.checks.reasons import Signs, missettled
 from auditor.checks.replay import Bet, Replay, Seat, first_bet, seats_in
 from auditor.game.dealer import End
-from auditor.game.outcomes import Outcome, Ruling, Unchecked, ruling
 from auditor.game.settlement import (
     Due,
+    Outcome,
+    Ruling,
     Stakes,
+    Unchecked,
     due,
     insurance_due,
+    ruling,
     taken_by_blackjack,
 )
 from auditor.logs.table.log import Log

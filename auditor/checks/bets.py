@@ -25,8 +25,8 @@ from auditor.base.money import smallest_unit
 from auditor.base.vocabulary import Decisions, Result
 from auditor.checks.seating import Seating
 from auditor.config.in_force import InForce
-from auditor.game.outcomes import Unchecked
 from auditor.game.rules import Rules
+from auditor.game.settlement import Unchecked
 from auditor.logs.cells.amounts import Amount, Amounts
 from auditor.logs.cells.card_lists import RANK_BITS, CardLists
 from auditor.logs.events.hands import EventHands

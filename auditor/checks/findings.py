@@ -10,8 +10,7 @@ import numpy as np
 
 from auditor.base.columns import Column, Ints, Mask
 from auditor.base.phrases import Phrase
-from auditor.game.outcomes import Ruling, Unchecked
-from auditor.game.settlement import Due
+from auditor.game.settlement import Due, Ruling, Unchecked
 from auditor.logs.events.timeline import Happening
 from auditor.logs.table.rows import Row
 from auditor.results.codes import Code
@@ -65,7 +64,7 @@ class Finding(NamedTuple):
     subject: str = ""
     """Tells apart two findings of one code on one row, and goes into the id."""
     other_rules: Sequence[Setting] = ()
-    """The settings under which it might be no finding. See `try_other_rules`."""
+    """The settings under which it might be no finding. See `with_confirmed_rules`."""
     account: Sequence[int] = ()
     """All the rows of a finding about an account."""
     listed: Sequence[Listed] = ()

@@ -9,6 +9,7 @@ from auditor.base.money import as_net, to_decimal
 from auditor.base.phrases import Phrase, say
 from auditor.base.vocabulary import Event
 from auditor.checks.findings import Collector, Entries, Finding
+from auditor.checks.other_rules import each_value
 from auditor.checks.possible_sums import (
     Allowed,
     PossibleSums,
@@ -17,7 +18,6 @@ from auditor.checks.possible_sums import (
     report_missettled,
 )
 from auditor.checks.replay import Replay
-from auditor.checks.rule_settings import each_value
 from auditor.game.dealer import BLACKJACK
 from auditor.game.rules import Rules
 from auditor.game.settlement import Due, insurance_due, insurance_offered, most_insurance

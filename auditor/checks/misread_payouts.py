@@ -9,7 +9,7 @@ from auditor.base.money import as_written
 from auditor.base.phrases import say
 from auditor.base.vocabulary import BASES, Basis, Result
 from auditor.checks.replay import Replay
-from auditor.game.outcomes import LOSSES
+from auditor.game.settlement import LOSSES
 
 SIZEABLE = 20
 """From so many hands on, a log can show that it was misread rather than misdealt."""

@@ -1,26 +1,57 @@
 """Name the settings under which a finding may vanish. Then the rules are wrong, not the dealer."""
 
+import json
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import cache, lru_cache
 from math import gcd
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple, get_args, get_origin
 
-import numpy as np
-
-from auditor.base.cards import ACE, Values
-from auditor.base.columns import Column, judge
+from auditor.base.cards import Values
 from auditor.base.money import to_units
-from auditor.checks.findings import Entries, Setting
-from auditor.checks.replay import Replay
-from auditor.checks.rule_settings import each_value, setting
+from auditor.checks.findings import Setting
+from auditor.game.built_in import PRESETS, VARIANTS
 from auditor.game.dealer import LOWEST_BUST, End
 from auditor.game.play import Play, State
+from auditor.game.rulebook import changed
+from auditor.game.rules import Rules
 from auditor.game.totals import BEST
 from auditor.results.codes import Code
 
 CHIPS = {chip: to_units(Decimal(chip)) for chip in ("0.50", "1", "0.25", "2.50", "5", "0.10")}
 _SIMPLEST_TERMS = 5
 _FEWEST_CARDS_OF_A_CHARLIE = 5
+
+
+def setting(**values: Any) -> Setting:
+    """Return the setting that gives these values to these keys."""
+    return json.dumps(values)
+
+
+@cache
+def each_value(key: str) -> tuple[Setting, ...]:
+    """Return a setting for each value that a key can take, or for its usual ones."""
+    field = Rules.model_fields[key]
+    choices = (False, True) if field.annotation is bool else field.examples
+    if get_origin(field.annotation) is Literal:
+        choices = get_args(field.annotation)
+    return tuple(setting(**{key: value}) for value in choices or ())
+
+
+@lru_cache(maxsize=1 << 10)
+def under(rules: Rules, other: Setting) -> Rules:
+    """Return the rules with another setting."""
+    return changed(rules, json.loads(other))
+
+
+@cache
+def variants_with(other: Setting) -> tuple[Setting, ...]:
+    """Return the setting of each variant's preset that gives these keys these values."""
+    keys = json.loads(other)
+    fitting = (
+        name for name in VARIANTS if all(PRESETS[name].get(key) == keys[key] for key in keys)
+    )
+    return tuple(setting(extends=name) for name in fitting)
 
 
 def as_ratio(won: int, stake: int) -> list[str]:
@@ -30,7 +61,7 @@ def as_ratio(won: int, stake: int) -> list[str]:
     return [f"{wins}:{per}"] if 0 < wins < 10_000 and per <= _SIMPLEST_TERMS else []
 
 
-class _Hand(NamedTuple):
+class WrongHand(NamedTuple):
     """What the settings that may explain a wrong sum depend on."""
 
     state: State
@@ -40,34 +71,10 @@ class _Hand(NamedTuple):
     doubled_ace: bool
 
 
-def other_settlements(
-    replay: Replay, codes: Column[Code], wrong: Entries
-) -> Column[tuple[Setting, ...]]:
-    """Return for each wrongly settled hand the settings that may make its sum right."""
-    assert wrong.due is not None
-    rows, plays = wrong.rows, replay.plays.take(wrong.rows)
-    values, doubled = replay.bets.values.take(rows), replay.doubled[rows]
-    facts = (
-        replay.split[rows] | doubled,
-        replay.dealer_blackjack[rows],
-        values.among((7, 7, 7)),
-        doubled & values.where(lambda each: ACE in each[:2]),
-    )
-    hands = judge(_Hand, plays.map(lambda play: play.finish.state), *map(Column.of, facts))
-    bets = replay.opening_bets[rows]
-    sums = map(Column.of, (bets, wrong.paid, wrong.due))
-    others = judge(lambda *case: tuple(_worth_trying(*case)), codes, hands, *sums)
-
-    # Another game moves the sum by whole bets, or by half a bet for a bonus of 3:2.
-    some = np.flatnonzero((bets != 0) & (2 * (wrong.paid - wrong.due) % np.maximum(bets, 1) == 0))
-    columns = values, plays, Column.of(replay.split[rows]), replay.ends.take(rows).map(min), others
-    games = judge(lambda *case: tuple(_other_games(*case)), *(each.take(some) for each in columns))
-    return others.replaced(some, games)
-
-
-def _other_games(
+def other_games(
     values: Values, play: Play, split: bool, dealer: End, others: tuple[Setting, ...]
 ) -> Iterator[Setting]:
+    """Yield the other settings, and then those of the games that end such a hand otherwise."""
     yield from others
     state, points = play.finish[:2]
     in_play = state is State.STANDS
@@ -84,7 +91,8 @@ def _other_games(
         yield setting(extends="spanish-21")
 
 
-def _worth_trying(code: Code, hand: _Hand, bet: int, paid: int, due: int) -> Iterator[Setting]:
+def other_payouts(code: Code, hand: WrongHand, bet: int, paid: int, due: int) -> Iterator[Setting]:
+    """Yield the settings under which a hand that ends the same way is due another sum."""
     if not bet:
         return
     surrendered = hand.state is State.SURRENDERED

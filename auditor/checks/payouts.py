@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from auditor.base.cards import Values
+from auditor.base.cards import ACE, Values
 from auditor.base.columns import Column, Ints, Mask, Selection, judge
 from auditor.base.money import UNIT, as_net, as_written
 from auditor.base.phrases import Phrase, joined, say
 from auditor.base.vocabulary import RESULTS, Basis, Decision, Decisions, Result
-from auditor.checks.findings import Collector, Entries, Finding, Listed
+from auditor.checks.findings import Collector, Entries, Finding, Listed, Setting
 from auditor.checks.former_ids import by_first_reading
-from auditor.checks.other_rules import other_settlements
+from auditor.checks.other_rules import WrongHand, other_games, other_payouts
 from auditor.checks.possible_sums import (
     Allowed,
     PossibleSums,
@@ -24,10 +24,9 @@ from auditor.checks.possible_sums import (
 from auditor.checks.reasons import DUE, PAID, STAKE, Signs, missettled, who_gained, why_settled
 from auditor.checks.replay import BetReading, Replay, Settlement
 from auditor.game.dealer import Draw, End
-from auditor.game.outcomes import LOSSES, WINS, Outcome, Ruling, Unchecked, ruling
 from auditor.game.play import Finish, Play, State, doubles_free, offered_moves
 from auditor.game.rules import Rules
-from auditor.game.settlement import Due, Stakes
+from auditor.game.settlement import LOSSES, WINS, Due, Outcome, Ruling, Stakes, Unchecked, ruling
 from auditor.game.totals import BEST, is_unlisted
 from auditor.results.codes import Code
 
@@ -344,6 +343,31 @@ def _report_wrong(replay: Replay, collector: Collector, held: _Held) -> None:
         messages = judge(_sentence_without_sums, codes, whys, words)
         for finding in map(Finding, codes.at(), rows.tolist(), messages.at()):
             collector.report(finding)
+
+
+def other_settlements(
+    replay: Replay, codes: Column[Code], wrong: Entries
+) -> Column[tuple[Setting, ...]]:
+    """Return for each wrongly settled hand the settings that may make its sum right."""
+    assert wrong.due is not None
+    rows, plays = wrong.rows, replay.plays.take(wrong.rows)
+    values, doubled = replay.bets.values.take(rows), replay.doubled[rows]
+    facts = (
+        replay.split[rows] | doubled,
+        replay.dealer_blackjack[rows],
+        values.among((7, 7, 7)),
+        doubled & values.where(lambda each: ACE in each[:2]),
+    )
+    hands = judge(WrongHand, plays.map(lambda play: play.finish.state), *map(Column.of, facts))
+    bets = replay.opening_bets[rows]
+    sums = map(Column.of, (bets, wrong.paid, wrong.due))
+    others = judge(lambda *case: tuple(other_payouts(*case)), codes, hands, *sums)
+
+    # Another game moves the sum by whole bets, or by half a bet for a bonus of 3:2.
+    some = np.flatnonzero((bets != 0) & (2 * (wrong.paid - wrong.due) % np.maximum(bets, 1) == 0))
+    columns = values, plays, Column.of(replay.split[rows]), replay.ends.take(rows).map(min), others
+    games = judge(lambda *case: tuple(other_games(*case)), *(each.take(some) for each in columns))
+    return others.replaced(some, games)
 
 
 def name_fault(

@@ -1,29 +1,21 @@
-"""Were the hands played by the rules? This covers cards, decisions, splits and their stakes."""
+"""Were the hands played by the rules, and do the decisions and stated totals fit their cards?"""
 
-from collections import Counter
-from collections.abc import Iterator
-from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from auditor.base.cards import spell
-from auditor.base.columns import Column, Ints, Mask, anywhere, departs, group, judge, size
+from auditor.base.cards import ACE, TEN, Card, Cards, Values, spell, values_of
+from auditor.base.columns import Column, Mask, group, judge, size
 from auditor.base.money import to_decimal
-from auditor.base.phrases import Phrase, joined, say
+from auditor.base.phrases import say
 from auditor.base.vocabulary import Decision
-from auditor.checks.bets import Bets
 from auditor.checks.findings import About, Collector, Finding
-from auditor.checks.irregular_rounds import about_hand
-from auditor.checks.replay import Bet, Replay, Seat, first_bet, seats_in
-from auditor.checks.rule_settings import each_value, setting
-from auditor.game.play import Fault, double_stake_fault, may_be_doubled, split_fault, up_card_fault
-from auditor.game.settlement import most_insurance
-from auditor.game.totals import is_unlisted
+from auditor.checks.other_rules import each_value, setting
+from auditor.checks.replay import Replay, first_bet, seats_in
+from auditor.checks.seating import about_hand
+from auditor.game.play import Fault, double_stake_fault, split_fault, up_card_fault
+from auditor.game.totals import adds_up_to, is_unlisted, total
 from auditor.logs.cells.card_lists import RANK_BITS, ranks_in
-from auditor.logs.fields import side_field
-from auditor.logs.table.log import Log
-from auditor.logs.table.rows import Row
 from auditor.results.codes import Code
 
 _CODES = {
@@ -81,8 +73,6 @@ _MESSAGES = {
         "The hand was cashed out, which this table does not offer (cash_out = false)."
     ),
 }
-SplitHands = list[list[Bet]]
-"""The bets of one player, or of all who have no name, on each hand of a split."""
 
 
 def check_plays(replay: Replay, collector: Collector) -> None:
@@ -186,121 +176,60 @@ def _check_peek(replay: Replay, collector: Collector, ended_by_peek: Mask) -> No
         )
 
 
-def check_stakes(replay: Replay, collector: Collector) -> None:
-    """Report split hands whose bets differ, or that hold one insurance or side bet twice."""
-    suspects = replay.played & replay.split
-    if not suspects.any():
-        return
-    suspects[suspects] = _may_disagree(
-        replay.bets.take(np.flatnonzero(suspects)), replay.opening_bets[suspects]
-    )
-    for box in replay.together(suspects, replay.bets.boxes):
-        splits = (
-            _by_player(seats_in(box)[0]) if box[0].row.own_seat else _splits_without_a_seat(box)
-        )
-        for hands in splits:
-            bets = list(chain(*hands))
-            at, account = first_bet(bets).at, [bet.at for bet in bets]
-            for subject, message in _objections(replay.log, hands):
-                finding = Finding(Code.ILLEGAL_DECISION, at, message, About.ACCOUNT)
-                collector.report(finding._replace(subject=subject, account=account))
-
-
-def _may_disagree(bets: Bets, opening: Ints) -> Mask:
-    """Return the split hands that are worth a closer look, which most are not."""
-    boxes = group(bets.boxes)
-    # A row with no name may be anyone's at its seat.
-    unnamed = anywhere(bets.players == 0, boxes)
-    accounts = group(boxes, np.where(unnamed, 0, bets.players))
-    suspects = departs(opening, accounts)
-    for field in ("insurance", *map(side_field, bets.side_bets)):
-        suspects |= np.bincount(accounts, bets.units(field) != 0)[accounts] > 1
-    return suspects
-
-
-def _by_player(seat: Seat) -> Iterator[SplitHands]:
-    bets = list(chain(*seat))
-    # With one bet on each hand, a player need be named on one of his rows only.
-    names = {bet.row.player for bet in bets} - {""}
-    is_one_player = len(names) == 1 and len(bets) == len(seat)
-    players: dict[str, dict[tuple[str, int], list[Bet]]] = {}
-    for bet in bets:
-        name = "" if is_one_player else bet.row.player
-        # A named player's two rows on the same cards are two hands.
-        hand = ("row", bet.at) if bet.row.player else ("hand", bet.hand)
-        players.setdefault(name, {}).setdefault(hand, []).append(bet)
-    yield from (list(hands.values()) for hands in players.values() if len(hands) > 1)
-
-
-def _splits_without_a_seat(box: list[Bet]) -> Iterator[SplitHands]:
-    """Yield the splits among rows with no seat, taking a player's split rows for one seat."""
-    players: dict[str, list[Bet]] = {}
-    for bet in box:
-        if bet.played and bet.split:
-            players.setdefault(bet.row.player, []).append(bet)
-    for name, bets in players.items():
-        # Among more unnamed rows, one may be a bet behind that declined the split.
-        one_on_each = len(bets) == 2 or len({bet.row.hand for bet in bets} - {""}) == len(bets)
-        if name or (one_on_each and len({bet.row.cards[0].value for bet in bets}) == 1):
-            yield from ([[bet] for bet in seat] for seat in _seats_of(bets) if len(seat) > 1)
-
-
-def _seats_of(bets: list[Bet]) -> list[list[Bet]]:
-    """Group the rows by their first card and their bet, as far as that leaves no hand alone."""
-    for by_bet in (True, False):
-        seats: dict[object, list[Bet]] = {}
-        for bet in bets:
-            key = bet.row.cards[0].value, bet.row.bet if by_bet else None
-            seats.setdefault(key, []).append(bet)
-        if all(len(seat) > 1 for seat in seats.values()):
-            return list(seats.values())
-    return [bets]
-
-
-def _objections(log: Log, hands: SplitHands) -> Iterator[tuple[str, Phrase]]:
-    """Yield each objection with the subject that goes into its finding's id."""
-    bets = [bet for hand in hands for bet in hand]
-    people = max(map(len, hands))
-    if _bets_differ(log, hands):
-        amounts = sorted({bet.row.bet for bet in bets if bet.row.bet is not None})
+def check_totals(replay: Replay, collector: Collector) -> None:
+    """Report each hand once, however many have bet on it, and the dealer once."""
+    bets = replay.bets
+    odd = replay.played & _contradicted(bets.values, bets.totals)
+    for on_hand in replay.together(odd, bets.hands):
+        ((hand,),) = seats_in(on_hand)
+        at, row = next((bet.at, bet.row) for bet in hand if odd[bet.at])
         message = say(
-            "Each hand of a split takes the opening bet again, but these hold {bets}.",
-            bets=joined(map(to_decimal, amounts[:5]), " / "),
+            "The hand's cards {cards} count {points}, but the log gives its total as {stated}.",
+            **_facts(row.cards, row.total),
         )
-        yield "split-stakes", message
-    insured = [bet.row for bet in bets if bet.row.insurance]
-    if len(insured) > people and _is_overinsured(insured, people):
-        yield "insured-twice", say("The seat was insured on more than one of its split hands.")
-    staked = Counter(side.name for bet in bets for side in bet.row.side_bets if side.stake)
-    for name in sorted(name for name, times in staked.items() if times > people):
-        message = say("The side bet {name} stands on more than one hand of the split.", name=name)
-        yield f"{name}-twice", message
+        finding = Finding(Code.TOTAL_MISMATCH, at, message, about_hand(hand))
+        collector.report(finding._replace(subject=str(row.total)))
+    _check_dealer(replay, collector)
 
 
-def _bets_differ(log: Log, hands: SplitHands) -> bool:
-    """Return whether a hand holds a bet that the fullest lacks. A backer may decline a split."""
-    opening = {bet.row.bet for hand in hands for bet in hand}
-    on_hands = [Counter(_opening_bet(log, bet, opening) for bet in hand) for hand in hands]
-    for bets in on_hands:
-        del bets[None]
-    fullest = max(on_hands, key=Counter.total)
-    return any(bets - fullest for bets in on_hands)
+def _contradicted(values: Column[Values], stated: Column[Card | None]) -> Mask:
+    """Return where cards are listed, and make another total than the stated one."""
+
+    def contradicts(values: Values, stated: Card) -> bool:
+        return bool(values) and not is_unlisted(values) and not adds_up_to(values, stated)
+
+    rows = stated.where()
+    rows[rows] = judge(contradicts, values.take(rows), stated.take(rows)).where()
+    return rows
 
 
-def _opening_bet(log: Log, bet: Bet, others: set[int | None]) -> int | None:
-    """Return the opening bet, halved if a log that cannot show doubles gave the whole stake."""
-    stake = bet.row.bet
-    cannot_show = not (log.has("decisions") or log.has("double"))
-    may_have_doubled = cannot_show and may_be_doubled(bet.values, bet.rules)
-    if stake and may_have_doubled and stake // 2 in others:
-        return stake // 2
-    return stake
+def _check_dealer(replay: Replay, collector: Collector) -> None:
+    bets, stated = replay.bets, replay.bets.dealer_totals
+    no_blackjack = replay.dealer_blackjack & ~replay.up_values.among(0, ACE, TEN)
+    # The total may be that of all his cards, of those on its own row, or of those that count.
+    odd = replay.played & _contradicted(bets.dealer_values, stated)
+    odd &= _contradicted(bets.own_dealer_values, stated)
+    cases = bets.dealer_values.take(odd), replay.draws.take(odd)
+    counted = judge(lambda values, draw: values[: draw.counted], *cases)
+    odd[odd] = _contradicted(counted, stated.take(odd))
+    contradicting = reversed(replay.bets_at(np.flatnonzero(odd)))
+    totals = {bets.rounds[bet.at]: bet.row.dealer_total for bet in contradicting}
+    rows = bets.openings(odd | (no_blackjack & bets.in_play))
+    for at, cards in zip(rows.tolist(), bets.dealer_cards.at(rows), strict=True):
+        if no_blackjack[at]:
+            message = say(
+                "The log gives the dealer a blackjack, but his up-card is {card}.",
+                card=str(cards[0]),
+            )
+        else:
+            message = say(
+                "The dealer's cards {cards} count {points}, but the log gives his total as "
+                "{stated}.",
+                **_facts(cards, totals[bets.rounds[at]]),
+            )
+        collector.report(Finding(Code.TOTAL_MISMATCH, at, message, About.ROUND))
 
 
-def _is_overinsured(rows: list[Row], people: int) -> bool:
-    """Return whether insurances that are each within their limit exceed it together."""
-    # Some logs book one insurance half on each hand. A row above its limit is reported alone.
-    limits = [most_insurance(row.bet or 0, row.coin) for row in rows]
-    stakes = [row.insurance or 0 for row in rows]
-    each_within = all(stake <= limit for stake, limit in zip(stakes, limits, strict=True))
-    return each_within and sum(stakes) > sum(sorted(limits)[-people:])
+def _facts(cards: Cards, stated: Card | None) -> dict[str, object]:
+    points = total(values_of(cards)).points
+    return {"cards": spell(cards), "points": points, "stated": str(stated).strip("()")}

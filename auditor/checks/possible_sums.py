@@ -20,8 +20,7 @@ from auditor.base.threads import lazy
 from auditor.checks.findings import Collector, Entries, Finding, Listed
 from auditor.checks.reasons import DIFFERENCE, Signs, did, missettled
 from auditor.checks.replay import Replay
-from auditor.game.outcomes import Unchecked
-from auditor.game.settlement import Due
+from auditor.game.settlement import Due, Unchecked
 from auditor.logs.table.rows import by_content
 from auditor.results.codes import Code
 

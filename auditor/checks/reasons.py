@@ -8,8 +8,8 @@ from auditor.base.columns import Column, Ints, judge
 from auditor.base.phrases import Blank, Phrase, joined, say
 from auditor.game.bonuses import Bonus
 from auditor.game.dealer import End
-from auditor.game.outcomes import BEST_WITHOUT_CASH_OUT, Outcome, Ruling
 from auditor.game.play import UNKNOWN_POINTS, Finish, Play, State
+from auditor.game.settlement import BEST_WITHOUT_CASH_OUT, Outcome, Ruling
 from auditor.game.totals import BEST, Total
 
 STAKE, PAID, DUE, DIFFERENCE = map(Blank, ("stake", "paid", "due", "difference"))

@@ -30,18 +30,10 @@ from auditor.base.threads import lazy
 from auditor.base.vocabulary import Decision, Decisions, Result
 from auditor.checks.bets import Bets
 from auditor.checks.free_splits import FreeSplits, free_splits
-from auditor.checks.irregular_rounds import OtherHand, most_telling_first
+from auditor.checks.seating import OtherHand, most_telling_first
 from auditor.game.bonuses import narrowed
 from auditor.game.card_tests import seen
 from auditor.game.dealer import BLACKJACK, Draw, End, follow_draw, has_seen_blackjack
-from auditor.game.outcomes import (
-    WINS,
-    Possibility,
-    Ruling,
-    Unchecked,
-    possibilities,
-    surrender_waits,
-)
 from auditor.game.play import (
     Finish,
     Play,
@@ -53,7 +45,19 @@ from auditor.game.play import (
     with_implied_moves,
 )
 from auditor.game.rules import Rules
-from auditor.game.settlement import Due, Stakes, due, size_of_double, stakes_of
+from auditor.game.settlement import (
+    WINS,
+    Due,
+    Possibility,
+    Ruling,
+    Stakes,
+    Unchecked,
+    due,
+    possibilities,
+    size_of_double,
+    stakes_of,
+    surrender_waits,
+)
 from auditor.game.totals import is_ace_and_ten, is_unlisted
 from auditor.logs.fields import AMOUNTS
 from auditor.logs.table.rows import Row, by_content

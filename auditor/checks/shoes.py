@@ -32,8 +32,8 @@ from auditor.base.columns import (
 from auditor.base.phrases import Phrase, joined, say
 from auditor.checks.findings import About, Collector, Finding
 from auditor.checks.former_ids import VERSIONS_THAT_COUNTED_OTHERWISE, versions_that_left_out
+from auditor.checks.other_rules import each_value, setting
 from auditor.checks.replay import Replay
-from auditor.checks.rule_settings import each_value, setting
 from auditor.checks.seating import Seating
 from auditor.game.rules import Rules
 from auditor.game.shoe import Excess, Shoe, copies, copies_of_value, excesses, is_missing

@@ -14,9 +14,9 @@ from auditor.checks.possible_sums import report_missettled
 from auditor.checks.reasons import why_settled
 from auditor.checks.replay import Replay
 from auditor.game.dealer import BLACKJACK, LOWEST_BUST, End, follow_draw
-from auditor.game.outcomes import LOSSES, WINS, possibilities
 from auditor.game.play import Play, State, follow_play
 from auditor.game.rules import Rules
+from auditor.game.settlement import LOSSES, WINS, possibilities
 from auditor.game.totals import BEST, is_ace_and_ten
 from auditor.logs.fields import partner_of, side_fields
 from auditor.results.codes import Code

@@ -24,9 +24,16 @@ from auditor.base.phrases import Phrase, quoted, say
 from auditor.base.toml_files import Objection, Place, dotted, remedy_for
 from auditor.game.built_in import AT_EVERY_TABLE, DEFAULT_PRESET, PRESETS, SIDE_BETS, Keys
 from auditor.game.card_tests import ANY_CARD, TEN_VALUES, Holds, Seen, SeenCards, Tests, holds
-from auditor.game.pay_tables import WHOLE_HAND, BonusLine, CardNames, Line, SideBet, SideLine
+from auditor.game.pay_tables import (
+    WHOLE_HAND,
+    BonusLine,
+    CardNames,
+    Line,
+    PayTable,
+    SideBet,
+    SideLine,
+)
 from auditor.game.rules import RuleKeys
-from auditor.game.side_bets import PayTable
 from auditor.game.totals import BEST
 from auditor.game.values import as_pays
 from auditor.logs.cells.amounts import currency_named

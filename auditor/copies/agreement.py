@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from auditor.base.cards import Cards, begins, ends_with_total, spell, values_of
 from auditor.base.money import to_decimal
 from auditor.base.vocabulary import Decision, Decisions, Result
-from auditor.checks.irregular_rounds import fullest
+from auditor.checks.seating import fullest
 from auditor.game.totals import adds_up_to
 from auditor.logs.fields import AMOUNTS, side_field
 from auditor.logs.table.rows import Row

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from auditor.base.cards import Card, spell, values_of
 from auditor.base.phrases import Phrase, say
 from auditor.checks.findings import About, Finding
-from auditor.checks.irregular_rounds import Round, says_split
+from auditor.checks.seating import Round, says_split
 from auditor.copies.agreement import (
     NO_REAL_SEAT,
     Difference,

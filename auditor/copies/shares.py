@@ -16,8 +16,7 @@ from auditor.base.phrases import Phrase, say
 from auditor.checks.bets import Bets
 from auditor.checks.checked import Checked, CheckedBets
 from auditor.checks.findings import About, Finding
-from auditor.checks.irregular_rounds import Round
-from auditor.checks.seating import Seating
+from auditor.checks.seating import Round, Seating
 from auditor.copies.merge import OF_DAMAGE, Copy, MergedRound, SharedBet, is_about_the_record
 from auditor.game.rulebook import in_currency
 from auditor.logs.table.log import Log

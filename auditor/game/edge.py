@@ -22,9 +22,15 @@ from auditor.game.card_tests import (
     holds,
 )
 from auditor.game.dealer import must_draw
-from auditor.game.pay_tables import DRAWN_BY_DEALER, WHOLE_HAND, CardNames, SideLine
+from auditor.game.pay_tables import (
+    DRAWN_BY_DEALER,
+    WHOLE_HAND,
+    CardNames,
+    PayTable,
+    SideLine,
+    verdict,
+)
 from auditor.game.rules import Rules
-from auditor.game.side_bets import PayTable, verdict
 from auditor.game.totals import BEST, total
 from auditor.game.values import JACKPOT
 

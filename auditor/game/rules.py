@@ -12,8 +12,14 @@ from pydantic_core import PydanticCustomError
 from auditor.base.cards import RANKS_BY_NAME
 from auditor.base.toml_files import Place, toml_key
 from auditor.game.built_in import AT_EVERY_TABLE
-from auditor.game.pay_tables import BonusLine, SideBet, SideBetLimits
-from auditor.game.side_bets import PayTable, pay_table, with_all_odds
+from auditor.game.pay_tables import (
+    BonusLine,
+    PayTable,
+    SideBet,
+    SideBetLimits,
+    pay_table,
+    with_all_odds,
+)
 from auditor.game.values import (
     JACKPOT,
     UNSET,

@@ -13,13 +13,12 @@ from auditor.base.vocabulary import table_key, usual_spellings
 from auditor.checks.checked import Checked
 from auditor.checks.findings import Setting
 from auditor.checks.misread_payouts import SIZEABLE
-from auditor.checks.other_rules import CHIPS
-from auditor.checks.rule_settings import each_value, setting, under
+from auditor.checks.other_rules import CHIPS, each_value, setting, under
 from auditor.checks.shoes import count_shoes
 from auditor.game.built_in import SIDE_BETS
+from auditor.game.pay_tables import BUILT_IN_ODDS
 from auditor.game.rulebook import Change, Rulebook, changed, reset_by
 from auditor.game.rules import Rules, flat_settings
-from auditor.game.side_bets import BUILT_IN_ODDS
 from auditor.logs.table.hands import Hands
 from auditor.results.audit import Inferred, TriedSetting
 

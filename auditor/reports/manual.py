@@ -7,9 +7,9 @@ from auditor.base.phrases import Language, joined, say
 from auditor.config.rulebook import load_rulebook
 from auditor.game.built_in import AT_EVERY_TABLE, DEFAULT_PRESET, PRESETS, SIDE_BETS
 from auditor.game.edge import house_edge
+from auditor.game.pay_tables import PayTable
 from auditor.game.rulebook import Rulebook
 from auditor.game.rules import Rules, changed_settings
-from auditor.game.side_bets import PayTable
 from auditor.reports.document import ReportTable, Verbatim
 from auditor.reports.printer import Printer
 from auditor.reports.rules_files import in_brief, where_and_when

@@ -11,9 +11,9 @@ from auditor.base.phrases import Language, Phrase, When, joined, say
 from auditor.base.safe import for_console
 from auditor.base.toml_files import toml_line, toml_value
 from auditor.game.built_in import DEFAULT_PRESET, PRESETS
+from auditor.game.pay_tables import BUILT_IN_ODDS
 from auditor.game.rulebook import Rulebook, reset_by
 from auditor.game.rules import Rules, flat_settings, flattened
-from auditor.game.side_bets import BUILT_IN_ODDS
 from auditor.game.values import UNSET
 from auditor.results.audit import Inferred, TriedSetting
 

@@ -10,10 +10,19 @@ from auditor.base.money import tidy
 from auditor.base.phrases import Phrase, joined, say
 from auditor.game.built_in import PRESETS, SIDE_BETS
 from auditor.game.card_tests import Seen
-from auditor.game.pay_tables import FIRST_TWO, BonusLine, CardNames, Line, SideBet, SideLine
+from auditor.game.pay_tables import (
+    FIRST_TWO,
+    BonusLine,
+    CardNames,
+    Line,
+    PayTable,
+    SideBet,
+    SideLine,
+    pay_table,
+    with_all_odds,
+)
 from auditor.game.rulebook import Rulebook
 from auditor.game.rules import Rules
-from auditor.game.side_bets import PayTable, pay_table, with_all_odds
 from auditor.game.values import JACKPOT, UNSET, odds
 from auditor.reports.round_wording import CARDS_BY_CODE, card_name
 from auditor.reports.rules_files import where_and_when

@@ -4,8 +4,8 @@ import pytest
 
 from auditor.game.bonuses import Bonus
 from auditor.game.dealer import BLACKJACK, End
-from auditor.game.outcomes import Outcome, Ruling, possibilities, ruling, rulings
 from auditor.game.rules import Rules
+from auditor.game.settlement import Outcome, Ruling, possibilities, ruling, rulings
 from tests.game.notation import play
 
 

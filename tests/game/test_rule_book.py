@@ -8,10 +8,9 @@ from auditor.base.cards import SPADES, Card
 from auditor.base.money import UNIT
 from auditor.base.vocabulary import Decision
 from auditor.game.dealer import Stage, passes_soft_17, stage_of_card
-from auditor.game.outcomes import Outcome
 from auditor.game.play import Finish, State, follow_play, offered_moves, recorded_decisions
 from auditor.game.rules import Rules
-from auditor.game.settlement import Stakes, is_outside_limits, taken_by_blackjack
+from auditor.game.settlement import Outcome, Stakes, is_outside_limits, taken_by_blackjack
 from auditor.game.shoe import Shoe, excesses
 
 HIT, STAND, DOUBLE, SPLIT, *_ = Decision

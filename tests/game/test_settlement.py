@@ -5,9 +5,10 @@ import pytest
 from auditor.base.cards import ACE, TEN
 from auditor.base.money import CENT, UNIT
 from auditor.game.bonuses import Bonus
-from auditor.game.outcomes import Outcome, Ruling
 from auditor.game.rules import Rules
 from auditor.game.settlement import (
+    Outcome,
+    Ruling,
     Stakes,
     at_odds,
     due,

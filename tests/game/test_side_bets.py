@@ -3,8 +3,8 @@
 import pytest
 
 from auditor.game.card_tests import Holds
+from auditor.game.pay_tables import Verdict, Win, any_of, verdict
 from auditor.game.rules import Rules
-from auditor.game.side_bets import Verdict, Win, any_of, verdict
 from auditor.game.values import Odds
 
 NO, UNCLEAR, WAITS, YES = Holds

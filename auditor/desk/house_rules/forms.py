@@ -38,14 +38,16 @@ from auditor.game.pay_tables import (
     FIRST_TWO,
     BonusLine,
     Line,
+    PayTable,
     SideBet,
     SideBetLimits,
     SideLine,
+    pay_table,
+    with_all_odds,
     with_keys,
 )
 from auditor.game.rulebook import reset_by
 from auditor.game.rules import CurrencyLimits, RuleKeys
-from auditor.game.side_bets import PayTable, pay_table, with_all_odds
 from auditor.logs.cells.text import as_key
 from auditor.reports.rules_in_words import (
     CARDS_READ,
