@@ -18,19 +18,14 @@ from auditor.base.columns import (
     Selection,
     anywhere,
     cases,
-    departs,
-    first_where,
-    group,
     group_sizes,
     judge,
-    members,
 )
 from auditor.base.money import as_net
 from auditor.base.threads import lazy
 from auditor.base.vocabulary import Decision, Decisions, Result
-from auditor.checks.bets import Bets
-from auditor.checks.free_splits import FreeSplits, free_splits
-from auditor.checks.seating import OtherHand, most_telling_first
+from auditor.checks.seating import most_telling_first
+from auditor.checks.splits import Splits
 from auditor.game.bonuses import narrowed
 from auditor.game.card_tests import seen
 from auditor.game.dealer import BLACKJACK, Draw, End, follow_draw, has_seen_blackjack
@@ -110,11 +105,8 @@ Hand = list[Bet]
 Seat = list[Hand]
 
 
-class Replay:
+class Replay(Splits):
     """Derives each fact when it is first asked for. They mean nothing on rows not `played`."""
-
-    def __init__(self, bets: Bets) -> None:
-        self.bets, self.log, self.rules = bets, bets.log, bets.rules
 
     @lazy
     def dealt(self) -> Mask:
@@ -134,98 +126,6 @@ class Replay:
         others = bets.spoilt(*(field for field in bets.bad_cells if field not in of_hand))
         rows = bets.spoilt(*of_hand) & bets.damaged & ~others & bets.dealer_values.where()
         return rows & ~bets.dealer_in_doubt & ~bets.results.among(Result.VOID)
-
-    @lazy
-    def split(self) -> Mask:
-        """The hands that come from a split."""
-        bets = self.bets
-        says_so = bets.decisions.where(lambda made: Decision.SPLIT in made)
-        split: Mask = anywhere(says_so & bets.seated, bets.seats) | (bets.hand_count > 1)
-        split |= bets.other_hand == OtherHand.SURELY
-        if not bets.void.any():
-            return split
-        # A box that was dealt again after a void also has two hands, but not two numbers for them.
-        numbered, names = bets.hand_names.where(), bets.hand_names.codes
-        other = numbered & (names != names[first_where(numbered, bets.seats)])
-        return np.where(bets.void, anywhere(says_so | other, bets.seats), split)
-
-    @lazy
-    def maybe_split(self) -> Mask:
-        """The hands that may come from a split, although the log does not show one."""
-        bets = self.bets
-        maybe: Mask = bets.other_hand == OtherHand.PERHAPS
-        if not bets.seat_names.all():
-            several_numbers = anywhere(departs(bets.hand_names.codes, bets.rounds), bets.rounds)
-            several_numbers |= bets.spoilt("decisions")
-            # The other half would begin with a card of the same value, unless that is unknown.
-            unknown = anywhere(bets.cards.unlisted | bets.damaged, bets.rounds)
-            has_a_match = group_sizes(group(bets.rounds, self.first_values)) > 1
-            maybe |= (bets.seat_names == 0) & several_numbers & (has_a_match | unknown)
-        maybe |= self.begin_alike & ((bets.players > 0) | self._beside_other_cards)
-        return maybe & ~self.split
-
-    @lazy
-    def _alike(self) -> Ints:
-        """The rows grouped by what the halves of a split share: box, player, first card and bet."""
-        bets = self.bets
-        pairs = group(bets.boxes, bets.players, self.first_values, bets.seated.astype(np.int64))
-        stakes = Column.of(bets.units("bet")).codes
-        return group(pairs, stakes * ~anywhere(bets.spoilt("bet"), pairs))
-
-    @lazy
-    def begin_alike(self) -> Mask:
-        """The hands that may be halves of a split, in a log that has no column to show one."""
-        if self.log.has("decisions") or self.log.has("hand"):
-            return np.zeros(len(self.bets), np.bool_)
-        return np.asarray((group_sizes(self._alike) > 1) & (self.first_values > 0))
-
-    @property
-    def _beside_other_cards(self) -> Mask:
-        """Unnamed rows with the very same cards count as several bets on one hand."""
-        if not self.begin_alike.any():
-            return self.begin_alike
-        return anywhere(departs(self.bets.values.codes, self._alike), self._alike)
-
-    @lazy
-    def first_values(self) -> Ints:
-        """The value of each hand's first card, or 0 if that is unknown."""
-        return self.bets.cards.first.numbers(lambda card: card.value)
-
-    @lazy
-    def _split_with_no_seat(self) -> Mask:
-        bets = self.bets
-        return np.asarray(self.split & (bets.seat_names == 0) & (bets.players > 0) & bets.seated)
-
-    @lazy
-    def split_seats(self) -> Ints:
-        """The rows grouped by seat. With none, a player's split hands of one pair are one seat."""
-        bets, rows = self.bets, self._split_with_no_seat
-        if not rows.any():
-            return bets.seats
-        of_pair = (each * rows for each in (bets.players, self.first_values))
-        return group(bets.boxes, (bets.seats + 1) * ~rows, *of_pair)
-
-    @lazy
-    def hand_count(self) -> Ints:
-        """For each row, the fewest hands that its seat can have."""
-        bets, rows = self.bets, self._split_with_no_seat & (self.first_values > 0)
-        if not rows.any():
-            return bets.hand_count
-        numbers = members(group(self.split_seats, bets.hand_names.codes), self.split_seats)
-        # Without numbers, three hands must be of one seat, but four may be of two.
-        unnumbered = np.where(group_sizes(self.split_seats) == 3, 3, 1)
-        fewest = np.where(bets.hand_names.where(), numbers, unnumbered)
-        return np.where(rows, fewest, bets.hand_count)
-
-    @lazy
-    def free_splits(self) -> FreeSplits:
-        """The hands of splits that the house has staked."""
-        return free_splits(self.bets, self.split, self.maybe_split)
-
-    @property
-    def opening_bets(self) -> Ints:
-        """Each row's opening bet, which a log may give as 0 on a free hand."""
-        return self.free_splits.opening_bets
 
     @lazy
     def decisions(self) -> Column[Decisions]:
