@@ -14,7 +14,7 @@ from auditor.base.money import amount_text, sums_as_text
 from auditor.base.phrases import FreeText, Person, Phrase, say
 from auditor.base.vocabulary import DECISIONS, RESULTS, Decision, Event, Result
 from auditor.checks.checked import CheckedBets
-from auditor.checks.findings import Collector
+from auditor.checks.findings import Collector, grouped
 from auditor.checks.reasons import count_of, why_settled
 from auditor.checks.replay import Bet, Replay
 from auditor.config.privacy import WITHHELD
@@ -57,9 +57,8 @@ def views_of(
     If someone has asked for the rounds, each is an `AskedRound` with what he may see.
     """
     replay = checked.replay
-    rounds: dict[int, list[Bet]] = defaultdict(list)
-    for bet in replay.bets_at(np.flatnonzero(rows)):
-        rounds[int(replay.bets.rounds[bet.at])].append(bet)
+    found = replay.bets_at(np.flatnonzero(rows))
+    rounds = grouped(found, lambda bet: int(replay.bets.rounds[bet.at]))
     viewer = _Viewer(replay, checked.collector, rows, asker)
     dealers = replay.bets.dealer_cards.at(np.array([bets[0].at for bets in rounds.values()], int))
     return {

@@ -6,6 +6,7 @@ where a log gives only the seat's sum, or the sum with its insurance.
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 from itertools import chain, product
 from math import prod
 from typing import NamedTuple
@@ -16,7 +17,7 @@ from auditor.base.columns import Column
 from auditor.base.money import as_net
 from auditor.base.phrases import say
 from auditor.base.vocabulary import Result
-from auditor.checks.findings import About, Collector, Entries, Finding
+from auditor.checks.findings import About, Collector, Entries, Finding, grouped
 from auditor.checks.payouts import check_words, name_fault, other_settlements
 from auditor.checks.possible_sums import (
     Allowed,
@@ -92,7 +93,7 @@ def check_accounts(replay: Replay, collector: Collector) -> None:
 
 
 def _accounts(box: list[Bet]) -> Iterator[Account]:
-    seatless: dict[object, list[Bet]] = {}
+    seatless = []
     for seat in seats_in(box):
         first = seat[0][0]
         if first.row.own_seat and first.split:
@@ -100,10 +101,15 @@ def _accounts(box: list[Bet]) -> Iterator[Account]:
         elif first.row.own_seat or not (first.split or first.maybe_split):
             yield from (Account([bet], [1]) for bet in chain(*seat))
         else:
-            # With no seat column, a player's split hands are known by the card they begin with.
-            key = (first.row.player or first.row.bet, first.row.currency, first.values[0])
-            seatless.setdefault(key, []).append(first)
-    yield from (Account(bets, _seats_among(bets)) for bets in seatless.values())
+            seatless.append(first)
+    # With no seat column, a player's split hands are known by the card they begin with.
+    for bets in grouped(seatless, lambda bet: (_owner(bet), bet.values[0])).values():
+        yield Account(bets, _seats_among(bets))
+
+
+def _owner(bet: Bet, among_others: bool = True) -> object:
+    """Return whose a bet is. Among other guests, one with no name is known by his stake."""
+    return bet.row.player or (bet.row.bet if among_others else None), bet.row.currency
 
 
 def _seats_among(bets: list[Bet]) -> range:
@@ -117,18 +123,11 @@ def _seats_among(bets: list[Bet]) -> range:
 
 
 def _split_accounts(seat: Seat) -> Iterator[Account]:
-    shared = any(len(hand) > 1 for hand in seat)
-
-    def name(bet: Bet) -> object:
-        return bet.row.player or (bet.row.bet if shared else None), bet.row.currency
-
-    by_name: dict[object, list[Bet]] = {}
+    owner = partial(_owner, among_others=any(len(hand) > 1 for hand in seat))
     most: Counter[object] = Counter()
     for hand in seat:
-        most |= Counter(map(name, hand))
-        for bet in hand:
-            by_name.setdefault(name(bet), []).append(bet)
-    for key, bets in by_name.items():
+        most |= Counter(map(owner, hand))
+    for key, bets in grouped(chain(*seat), owner).items():
         # Without hand numbers, equal anonymous rows are several guests or one guest's equal hands.
         fewest = most[key] if bets[0].row.hand else 1
         yield Account(bets, [1] if bets[0].row.player else range(fewest, most[key] + 1))
@@ -270,7 +269,7 @@ def _finding(bets: list[Bet], wrong: Entries, sums: PossibleSums) -> Finding:
         why = say('The dealer has a blackjack (dealer_blackjack_takes = "{takes}")', takes=takes)
         if signs.due < 0:
             code = name_fault(Ruling(Outcome.LOSE), first.play.finish, signs.paid)
-    (finding,) = findings_from_nearest(Column.repeating(code, 1), wrong, sums.waiting)
+    (finding,) = findings_from_nearest(code, wrong, sums.waiting)
     if not sums.is_open[0]:
         finding = finding._replace(message=missettled(why, signs))
     return finding._replace(about=About.ACCOUNT, stake=_stake(bets))

@@ -84,7 +84,7 @@ class Bets:
     bad_cells: Mapping[str, Mask]
     """By field, the rows whose cell is unreadable. Such an amount is not given."""
     face_down: Mask
-    # Explained in `Seating` and `SeatRows`.
+    # Explained in `Seating`.
     in_play: Mask
     seated: Mask
     void: Mask

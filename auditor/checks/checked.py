@@ -12,7 +12,7 @@ from auditor.base.threads import lazy
 from auditor.checks.all_checks import run_checks, with_best_reading
 from auditor.checks.bets import Bets
 from auditor.checks.dealer import check_order
-from auditor.checks.findings import About, Finding, Status
+from auditor.checks.findings import About, Finding, Status, grouped
 from auditor.checks.other_rules import under, variants_with
 from auditor.checks.replay import Replay
 from auditor.checks.seating import Seating, seating_of
@@ -134,12 +134,8 @@ def with_confirmed_rules(findings: list[Finding], bets: Bets) -> list[Finding]:
 def _scopes(findings: Collection[Finding], bets: Bets) -> Iterator[tuple[int, ...]]:
     """Yield the rows that each finding depends on. A seat can be judged without its neighbours."""
     near = np.flatnonzero(np.isin(bets.rounds, bets.rounds[[each.at for each in findings]]))
-    rounds: dict[int, list[int]] = {}
-    boxes: dict[int, list[int]] = {}
-    columns = (column.tolist() for column in (near, bets.rounds[near], bets.boxes[near]))
-    for at, round, box in zip(*columns, strict=True):
-        rounds.setdefault(round, []).append(at)
-        boxes.setdefault(box, []).append(at)
+    rounds = grouped(near.tolist(), bets.rounds.item)
+    boxes = grouped(near.tolist(), bets.boxes.item)
     for finding in findings:
         box = boxes[bets.boxes[finding.at]]
         if finding.about is About.ROUND:

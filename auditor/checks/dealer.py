@@ -22,7 +22,7 @@ from auditor.base.money import UNIT, to_decimal
 from auditor.base.phrases import Phrase, count, joined, say
 from auditor.base.vocabulary import Decision, Event
 from auditor.checks.bets import Bets
-from auditor.checks.findings import About, Collector, Finding, Listed, Setting
+from auditor.checks.findings import About, Collector, Finding, Listed, Setting, grouped
 from auditor.checks.former_ids import late_bet_subject
 from auditor.checks.other_rules import each_value, setting, under
 from auditor.checks.reasons import count_of
@@ -72,10 +72,7 @@ def check_dealer(replay: Replay, collector: Collector) -> None:
 
 
 def _by_round(bets: Bets, listed: Iterable[Listed]) -> dict[int, list[Listed]]:
-    rounds: dict[int, list[Listed]] = {}
-    for bet in sorted(listed, key=lambda bet: bet.row.line):
-        rounds.setdefault(bets.rounds[bet.at], []).append(bet)
-    return rounds
+    return grouped(sorted(listed, key=lambda bet: bet.row.line), lambda bet: bets.rounds[bet.at])
 
 
 def _underdraw(at: int, draw: Draw, cards: Cards, listed: list[Listed]) -> Finding:

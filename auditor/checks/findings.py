@@ -1,10 +1,10 @@
 """What the checks find: the findings themselves, and how each row and each stake ends."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import IntEnum, auto
 from itertools import chain, repeat
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from auditor.game.settlement import Due, Ruling, Unchecked
 from auditor.logs.events.timeline import Happening
 from auditor.logs.table.rows import Row
 from auditor.results.codes import Code
+
+K = TypeVar("K")
+T = TypeVar("T")
 
 Setting = str
 """One or two rule keys with their values, as JSON, so that it can stand in a column."""
@@ -174,3 +177,11 @@ class Collector:
         for bet in bets:
             self.paid_with_surplus.append(bet)
             self.flagged[bet.at] = True
+
+
+def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    """Return the items that have each key, in their order."""
+    groups: dict[K, list[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups

@@ -53,8 +53,7 @@ def check_insurance(replay: Replay, collector: Collector) -> None:
     entries = conclude(replay, collector, entries, sums)
 
     wrong = entries.take(~sums.any_fits & sums.waiting)
-    codes = Column.repeating(Code.INSURANCE_PAYOUT, len(wrong.rows))
-    for finding in findings_from_nearest(codes, wrong, np.ones(len(wrong.rows), np.bool_)):
+    for finding in findings_from_nearest(Code.INSURANCE_PAYOUT, wrong, waiting=True):
         collector.report(finding)
     is_wrong = ~sums.any_fits & ~sums.waiting
     whys = Column(np.sign(most[is_wrong]).astype(np.int64) + 1, _WHYS)

@@ -118,8 +118,7 @@ def _check_directions(replay: Replay, collector: Collector, rows: Ints) -> None:
     sums = PossibleSums.of(map(allowed, each_of(replay.readings(rows, replay.ends.take(rows)))))
     collector.leave_unchecked("", Unchecked.FREE_STAKE, rows[sums.any_fits])
     wrong = Entries(None, rows, np.zeros_like(written), sums.paid, sums.due).take(~sums.any_fits)
-    codes = Column.repeating(Code.WRONG_AMOUNT, len(wrong.rows))
-    for finding in findings_from_nearest(codes, wrong, np.zeros(len(wrong.rows), np.bool_)):
+    for finding in findings_from_nearest(Code.WRONG_AMOUNT, wrong):
         collector.report(finding)
 
 
@@ -173,9 +172,8 @@ def _check_cash_outs(replay: Replay, collector: Collector, rows: Ints) -> None:
     collector.note_rulings(rows, replay.settlement.rulings.take(rows))
     collector.entries.append(_entries(replay, held)._replace(due=None))
     wrong = _entries(replay, held).take(~held.sums.any_fits & replay.log.has_money)
-    codes = Column.repeating(Code.WRONG_AMOUNT, len(wrong.rows))
     why = say("Whatever the price of the cash-out")
-    for finding in findings_from_nearest(codes, wrong, np.zeros(len(wrong.rows), np.bool_), why):
+    for finding in findings_from_nearest(Code.WRONG_AMOUNT, wrong, why=why):
         collector.report(finding)
 
 
@@ -207,16 +205,13 @@ def _report_open(replay: Replay, collector: Collector, held: _Held) -> None:
     sums, wrong = held.sums, _entries(replay, held)
     directions = Signs.of(sums.paid, sums.due).map(attrgetter("paid"))
     codes = judge(_common_code, held.readings, directions)
-    first_dues = sums.due_by_reading[0].tolist()
     first_codes = judge(_common_code, held.readings.map(lambda own: own[:1]), directions)
-    findings = findings_from_nearest(codes, wrong, sums.waiting)
+    formerly = map(by_first_reading, first_codes.at(), sums.due_by_reading[0].tolist())
+    findings = findings_from_nearest(Code.WRONG_AMOUNT, wrong, sums.waiting)
     others = other_settlements(replay, first_codes, wrong._replace(due=sums.due_by_reading[0]))
-    for finding, code, due, settings in zip(
-        findings, first_codes.at(), first_dues, others.at(), strict=True
-    ):
-        collector.report(
-            finding._replace(other_rules=settings, formerly=by_first_reading(code, due))
-        )
+    columns = findings, codes.at(), others.at(), formerly
+    for finding, code, settings, former in zip(*columns, strict=True):
+        collector.report(finding._replace(code=code, other_rules=settings, formerly=former))
 
 
 def _common_code(readings: tuple[BetReading, ...], direction: int) -> Code:

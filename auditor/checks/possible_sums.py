@@ -190,12 +190,12 @@ def conclude(
 
 
 def findings_from_nearest(
-    codes: Column[Code], wrong: Entries, waiting: Mask, why: Phrase = _NOT_SHOWN
+    code: Code, wrong: Entries, waiting: Mask | bool = False, why: Phrase = _NOT_SHOWN
 ) -> Iterator[Finding]:
     """Yield a finding for each of some payouts that no reading explains."""
     assert wrong.due is not None
-    columns = (wrong.rows, wrong.paid, wrong.due, waiting)
-    for code, at, paid, due, waits in zip(codes.at(), *(c.tolist() for c in columns), strict=True):
+    columns = (wrong.rows, wrong.paid, wrong.due, np.broadcast_to(waiting, len(wrong.rows)))
+    for at, paid, due, waits in zip(*(column.tolist() for column in columns), strict=True):
         message = say(
             "{why}, this sum cannot be right: {did}, and the nearest right result is {nearest}. "
             "That is at least {amount} off.",

@@ -24,6 +24,7 @@ from auditor.base.columns import (
 from auditor.base.money import as_net
 from auditor.base.threads import lazy
 from auditor.base.vocabulary import Decision, Decisions, Result
+from auditor.checks.findings import grouped
 from auditor.checks.seating import most_telling_first
 from auditor.checks.splits import Splits
 from auditor.game.bonuses import narrowed
@@ -427,11 +428,8 @@ class Replay(Splits):
 
     def together(self, rows: Mask, groups: Ints) -> Iterable[list[Bet]]:
         """Return all the rows of each group that has one of these rows, sorted by their content."""
-        found: dict[int, list[Bet]] = {}
-        if rows.any():
-            for bet in self.bets_at(np.flatnonzero(anywhere(rows, groups))):
-                found.setdefault(groups[bet.at], []).append(bet)
-        return found.values()
+        bets = self.bets_at(np.flatnonzero(anywhere(rows, groups))) if rows.any() else []
+        return grouped(bets, lambda bet: groups[bet.at]).values()
 
 
 class _OpenStake(NamedTuple):
@@ -474,11 +472,19 @@ def _with_bet(row: Row, opening: int) -> Row:
 
 def seats_in(bets: Iterable[Bet]) -> list[Seat]:
     """Return the played bets of a box, grouped by seat and then by hand."""
-    played = [bet for bet in bets if bet.played]
-    seats: dict[int, dict[int, Hand]] = {bet.seat: {} for bet in played}
-    for bet in sorted(played, key=lambda bet: most_telling_first(bet.row)):
-        seats[bet.seat].setdefault(bet.hand, []).append(bet)
-    return [list(hands.values()) for hands in seats.values()]
+    seats = []
+    for own in grouped((bet for bet in bets if bet.played), attrgetter("seat")).values():
+        own.sort(key=lambda bet: most_telling_first(bet.row))
+        seats.append(_with_its_player(list(grouped(own, attrgetter("hand")).values())))
+    return seats
+
+
+def _with_its_player(seat: Seat) -> Seat:
+    """With one bet on each hand, a player need be named on one of his rows only."""
+    names = {bet.row.player for hand in seat for bet in hand}
+    if len(names) != 2 or "" not in names or any(len(hand) > 1 for hand in seat):
+        return seat
+    return [[bet._replace(row=bet.row._replace(player=max(names)))] for (bet,) in seat]
 
 
 def first_bet(bets: Iterable[Bet]) -> Bet:

@@ -157,8 +157,8 @@ class _SideBet:
         with_surplus = self._paid_with_surplus(rows, wrong)
         collector.list_paid_with_surplus(listed_bets(replay, entries.take(with_surplus)))
         unclear = wrong & ~with_surplus & sums.is_open
-        codes = Column.repeating(Code.SIDE_BET_PAYOUT, int(unclear.sum()))
-        for finding in findings_from_nearest(codes, entries.take(unclear), sums.waiting[unclear]):
+        waiting = sums.waiting[unclear]
+        for finding in findings_from_nearest(Code.SIDE_BET_PAYOUT, entries.take(unclear), waiting):
             collector.report(finding._replace(subject=self._name))
         wrong &= ~with_surplus & ~sums.is_open
         self._report(entries.take(wrong), wins.take(wrong), sums.due[wrong])
@@ -435,7 +435,7 @@ def _may_be_half(replay: Replay) -> Mask:
     bets = replay.bets
     rows: Mask = (bets.seat_names == 0) & (bets.players > 0)
     if rows.any():
-        rows &= group_sizes(group(bets.boxes, bets.players, replay.first_values)) > 1
+        rows &= group_sizes(replay.possible_seats) > 1
     return rows | replay.maybe_split | replay.begin_alike
 
 
@@ -447,10 +447,7 @@ def _after_splits(replay: Replay, may_be_split: Mask) -> Iterator[tuple[int, Dea
     listed = bets.cards.take(rows)
     columns = bets.hand_names.at(rows), listed.first.at(), listed.nth(1).at(), bets.values.at(rows)
     hands = dict(zip(rows.tolist(), map(_Hand, *columns), strict=True))
-    # With no seat, any other hand of the player that begins with such a card may be the other half.
-    seatless = bets.seat_names[rows] == 0
-    first_values = listed.first.numbers(lambda card: card.value)
-    owners = group(bets.boxes[rows], bets.players[rows] * seatless, first_values * seatless)
+    seatless, owners = bets.seat_names[rows] == 0, replay.possible_seats[rows]
     # Equal rows with no hand number may be equal hands, unless they are different players'.
     equal = Counter(zip(owners.tolist(), bets.players[rows].tolist(), hands.values(), strict=True))
     near: dict[int, Counter[_Hand]] = defaultdict(Counter)

@@ -106,6 +106,18 @@ class Splits:
         return self.bets.cards.first.numbers(lambda card: card.value)
 
     @lazy
+    def possible_seats(self) -> Ints:
+        """The rows that may be of one seat.
+
+        With no seat, those are a player's hands that begin with one value. All who have no name
+        count as one player.
+        """
+        bets, seatless = self.bets, self.bets.seat_names == 0
+        if not seatless.any():
+            return bets.boxes
+        return group(bets.boxes, bets.players * seatless, self.first_values * seatless)
+
+    @lazy
     def _split_with_no_seat(self) -> Mask:
         bets = self.bets
         return np.asarray(self.split & (bets.seat_names == 0) & (bets.players > 0) & bets.seated)
@@ -113,11 +125,8 @@ class Splits:
     @lazy
     def split_seats(self) -> Ints:
         """The rows grouped by seat. With none, a player's split hands of one pair are one seat."""
-        bets, rows = self.bets, self._split_with_no_seat
-        if not rows.any():
-            return bets.seats
-        of_pair = (each * rows for each in (bets.players, self.first_values))
-        return group(bets.boxes, (bets.seats + 1) * ~rows, *of_pair)
+        rows, seats = self._split_with_no_seat, self.bets.seats
+        return group(self.possible_seats, (seats + 1) * ~rows) if rows.any() else seats
 
     @lazy
     def hand_count(self) -> Ints:
@@ -134,7 +143,11 @@ class Splits:
     @lazy
     def free_splits(self) -> FreeSplits:
         """The hands of splits that the house has staked."""
-        return free_splits(self.bets, self.split, self.maybe_split)
+        bets, nothing = self.bets, np.zeros(len(self.bets), np.bool_)
+        offered = self.rules.where(attrgetter("has_free_splits"))
+        if not offered.any():
+            return FreeSplits(nothing, bets.units("bet"), nothing, bets.seats, zeros(len(bets)))
+        return _free_splits(self, offered)
 
     @property
     def opening_bets(self) -> Ints:
@@ -142,16 +155,17 @@ class Splits:
         return self.free_splits.opening_bets
 
 
-def free_splits(bets: Bets, split: Mask, maybe_split: Mask) -> FreeSplits:
-    """Return the free hands among those that come from a split."""
-    opening, nothing = bets.units("bet"), np.zeros(len(bets), np.bool_)
-    offered = bets.rules.where(attrgetter("has_free_splits"))
-    if not offered.any():
-        return FreeSplits(nothing, opening, nothing, bets.seats, zeros(len(bets)))
+def by_player(groups: Ints, players: Ints) -> Ints:
+    """Part each group by player, unless it has a row with no name, which may be anyone's."""
+    return group(groups, players * ~anywhere(players == 0, groups))
+
+
+def _free_splits(splits: Splits, offered: Mask) -> FreeSplits:
+    bets, split, opening = splits.bets, splits.split, splits.bets.units("bet")
     # A total does not show whether the pair was one of tens, whose split is never free.
     only_total = offered & bets.values.where(is_unlisted)
     eligible = judge(splits_free, bets.values, bets.rules).where() | only_total
-    accounts = _accounts(bets)
+    accounts = by_player(splits.possible_seats, bets.players)
     rows, numbered = split & eligible, bets.hand_names.where()
     order = np.where(numbered, bets.hand_order, len(bets.hand_names.values))
     free = rows & numbered & (order > lowest(order, accounts)[accounts])
@@ -181,7 +195,7 @@ def free_splits(bets: Bets, split: Mask, maybe_split: Mask) -> FreeSplits:
     anyones = np.where(bets.seat_names > 0, is_shared, may_be_two_seats)
     unclear = rows & (~bets.whole | (anyones & unstated) | anywhere(anyones & ~numbered, accounts))
     unclear |= only_total & free
-    unclear |= eligible & ~split & (maybe_split | _may_hide_a_split(bets, accounts))
+    unclear |= eligible & ~split & (splits.maybe_split | _may_hide_a_split(bets, accounts))
     # Split or not, a seat's first hand holds the player's money.
     is_first = bets.hand_names.where(lambda name: name.lstrip("0") == "1")
     unclear &= ~(is_first & (order == lowest(order, accounts)[accounts]))
@@ -196,14 +210,6 @@ def _may_hide_a_split(bets: Bets, accounts: Ints) -> Mask:
         beside_no_bet = anywhere(bets.units("bet") == 0, accounts) & (group_sizes(accounts) > 1)
         rows &= has_an_equal | beside_no_bet
     return rows
-
-
-def _accounts(bets: Bets) -> Ints:
-    """With no seat, a player's split hands are known by the card that they begin with."""
-    seated = bets.seat_names > 0
-    # A row with no name may be anyone's at its seat.
-    players = np.where(seated & anywhere(bets.players == 0, bets.boxes), 0, bets.players)
-    return group(bets.boxes, players, bets.cards.first.numbers(lambda card: card.value) * ~seated)
 
 
 def _by_content(bets: Bets, rows: Ints) -> Ints:

@@ -8,12 +8,12 @@ from operator import attrgetter
 
 import numpy as np
 
-from auditor.base.columns import Ints, Mask, anywhere, cases, departs, group
+from auditor.base.columns import Mask, cases, departs, group
 from auditor.base.money import tidy, to_decimal, to_units
 from auditor.base.phrases import Phrase, joined, say
-from auditor.checks.bets import Bets
-from auditor.checks.findings import About, Collector, Finding
+from auditor.checks.findings import About, Collector, Finding, grouped
 from auditor.checks.replay import Bet, Replay, Seat, first_bet, seats_in
+from auditor.checks.splits import by_player
 from auditor.game.play import may_be_doubled
 from auditor.game.rules import Rules
 from auditor.game.settlement import is_outside_limits, most_insurance
@@ -141,15 +141,11 @@ def _bets_on(hand: list[Bet]) -> list[int]:
 
 def check_stakes(replay: Replay, collector: Collector) -> None:
     """Report split hands whose bets differ, or that hold one insurance or side bet twice."""
-    suspects = replay.played & replay.split
-    if not suspects.any():
+    if not replay.split.any():
         return
-    suspects[suspects] = _may_disagree(
-        replay.bets.take(np.flatnonzero(suspects)), replay.opening_bets[suspects]
-    )
-    for box in replay.together(suspects, replay.bets.boxes):
+    for box in replay.together(_may_disagree(replay), replay.bets.boxes):
         splits = (
-            _by_player(seats_in(box)[0]) if box[0].row.own_seat else _splits_without_a_seat(box)
+            _splits_at(seats_in(box)[0]) if box[0].row.own_seat else _splits_without_a_seat(box)
         )
         for hands in splits:
             bets = list(chain(*hands))
@@ -159,39 +155,29 @@ def check_stakes(replay: Replay, collector: Collector) -> None:
                 collector.report(finding._replace(subject=subject, account=account))
 
 
-def _may_disagree(bets: Bets, opening: Ints) -> Mask:
+def _may_disagree(replay: Replay) -> Mask:
     """Return the split hands that are worth a closer look, which most are not."""
-    boxes = group(bets.boxes)
-    # A row with no name may be anyone's at its seat.
-    unnamed = anywhere(bets.players == 0, boxes)
-    accounts = group(boxes, np.where(unnamed, 0, bets.players))
-    suspects = departs(opening, accounts)
+    bets, rows = replay.bets, replay.played & replay.split
+    accounts = by_player(group(bets.boxes[rows]), bets.players[rows])
+    suspects = departs(replay.opening_bets[rows], accounts)
     for field in ("insurance", *map(side_field, bets.side_bets)):
-        suspects |= np.bincount(accounts, bets.units(field) != 0)[accounts] > 1
-    return suspects
+        suspects |= np.bincount(accounts, bets.units(field)[rows] != 0)[accounts] > 1
+    rows[rows] = suspects
+    return rows
 
 
-def _by_player(seat: Seat) -> Iterator[SplitHands]:
-    bets = list(chain(*seat))
-    # With one bet on each hand, a player need be named on one of his rows only.
-    names = {bet.row.player for bet in bets} - {""}
-    is_one_player = len(names) == 1 and len(bets) == len(seat)
-    players: dict[str, dict[tuple[str, int], list[Bet]]] = {}
-    for bet in bets:
-        name = "" if is_one_player else bet.row.player
+def _splits_at(seat: Seat) -> Iterator[SplitHands]:
+    for name, bets in grouped(chain(*seat), lambda bet: bet.row.player).items():
         # A named player's two rows on the same cards are two hands.
-        hand = ("row", bet.at) if bet.row.player else ("hand", bet.hand)
-        players.setdefault(name, {}).setdefault(hand, []).append(bet)
-    yield from (list(hands.values()) for hands in players.values() if len(hands) > 1)
+        hands = grouped(bets, attrgetter("at" if name else "hand"))
+        if len(hands) > 1:
+            yield list(hands.values())
 
 
 def _splits_without_a_seat(box: list[Bet]) -> Iterator[SplitHands]:
     """Yield the splits among rows with no seat, taking a player's split rows for one seat."""
-    players: dict[str, list[Bet]] = {}
-    for bet in box:
-        if bet.played and bet.split:
-            players.setdefault(bet.row.player, []).append(bet)
-    for name, bets in players.items():
+    split = (bet for bet in box if bet.played and bet.split)
+    for name, bets in grouped(split, lambda bet: bet.row.player).items():
         # Among more unnamed rows, one may be a bet behind that declined the split.
         one_on_each = len(bets) == 2 or len({bet.row.hand for bet in bets} - {""}) == len(bets)
         if name or (one_on_each and len({bet.row.cards[0].value for bet in bets}) == 1):
@@ -200,14 +186,9 @@ def _splits_without_a_seat(box: list[Bet]) -> Iterator[SplitHands]:
 
 def _seats_of(bets: list[Bet]) -> list[list[Bet]]:
     """Group the rows by their first card and their bet, as far as that leaves no hand alone."""
-    for by_bet in (True, False):
-        seats: dict[object, list[Bet]] = {}
-        for bet in bets:
-            key = bet.row.cards[0].value, bet.row.bet if by_bet else None
-            seats.setdefault(key, []).append(bet)
-        if all(len(seat) > 1 for seat in seats.values()):
-            return list(seats.values())
-    return [bets]
+    by_card = grouped(bets, lambda bet: bet.row.cards[0].value).values()
+    by_bet = grouped(bets, lambda bet: (bet.row.cards[0].value, bet.row.bet)).values()
+    return next((list(seats) for seats in (by_bet, by_card) if min(map(len, seats)) > 1), [bets])
 
 
 def _objections(log: Log, hands: SplitHands) -> Iterator[tuple[str, Phrase]]:

@@ -41,3 +41,15 @@ def test_a_payout_may_include_the_insurance(check, write):
     log = f"{HEADER},insurance\n1,1,10,10 9,stand,A 7,5,5"
     mapping = write("payout_includes_insurance = true", "mapping.toml")
     assert found(check(log, mapping=mapping)) == []
+
+
+def test_a_player_need_be_named_on_one_hand_of_his_split_only(check, write):
+    def log(first, second, dealer):
+        rows = f"1,1,10,9 K,split,{dealer},{first},P", f"1,1,10,9 9,split,{dealer},{second},"
+        return "\n".join([f"{HEADER},player", *rows])
+
+    assert found(check(log(-10, 0, "A K"), ORIGINAL_ONLY)) == []
+    assert found(check(log(-10, -10, "A K"), ORIGINAL_ONLY)) == ["2 wrong-amount -10.00"]
+    mapping = write("payout_is_seat_sum = true", "mapping.toml")
+    assert found(check(log(20, 0, "10 7"), mapping=mapping)) == []
+    assert found(check(log(10, 10, "10 7"), {"max_bet": 5})) == ["3 bet-limit"]
