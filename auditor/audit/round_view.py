@@ -9,7 +9,7 @@ import numpy as np
 
 from auditor.audit.guests import Asker, GuestsPart
 from auditor.base.cards import BUST_TOTAL, Card, Cards, ends_with_total, values_of
-from auditor.base.columns import Mask, first_where
+from auditor.base.columns import Mask, first_where, grouped
 from auditor.base.money import amount_text, sums_as_text
 from auditor.base.phrases import FreeText, Person, Phrase, say
 from auditor.base.vocabulary import DECISIONS, RESULTS, Decision, Event, Result
@@ -57,9 +57,8 @@ def views_of(
     If someone has asked for the rounds, each is an `AskedRound` with what he may see.
     """
     replay = checked.replay
-    rounds: dict[int, list[Bet]] = defaultdict(list)
-    for bet in replay.bets_at(np.flatnonzero(rows)):
-        rounds[int(replay.bets.rounds[bet.at])].append(bet)
+    found = replay.bets_at(np.flatnonzero(rows))
+    rounds = grouped(found, lambda bet: int(replay.bets.rounds[bet.at]))
     viewer = _Viewer(replay, checked.collector, rows, asker)
     dealers = replay.bets.dealer_cards.at(np.array([bets[0].at for bets in rounds.values()], int))
     return {

@@ -163,6 +163,14 @@ def _combinations(columns: Sequence[Column[Any]]) -> tuple[Ints, Ints]:
     return keys, firsts(keys)
 
 
+def grouped(items: Iterable[T], key: Callable[[T], U]) -> dict[U, list[T]]:
+    """Return the items that have each key, in their order."""
+    groups: dict[U, list[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
 def rows_by_group(groups: Ints) -> list[Ints]:
     """Return the rows of each group that has any, in their order."""
     # NumPy sorts 16-bit numbers in linear time.

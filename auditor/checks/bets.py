@@ -25,8 +25,8 @@ from auditor.base.money import smallest_unit
 from auditor.base.vocabulary import Decisions, Result
 from auditor.checks.seating import Seating
 from auditor.config.in_force import InForce
-from auditor.game.outcomes import Unchecked
 from auditor.game.rules import Rules
+from auditor.game.settlement import Unchecked
 from auditor.logs.cells.amounts import Amount, Amounts
 from auditor.logs.cells.card_lists import RANK_BITS, CardLists
 from auditor.logs.events.hands import EventHands
@@ -84,7 +84,7 @@ class Bets:
     bad_cells: Mapping[str, Mask]
     """By field, the rows whose cell is unreadable. Such an amount is not given."""
     face_down: Mask
-    # Explained in `Seating` and `SeatRows`.
+    # Explained in `Seating`.
     in_play: Mask
     seated: Mask
     void: Mask

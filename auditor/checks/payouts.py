@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from auditor.base.cards import Values
+from auditor.base.cards import ACE, Values
 from auditor.base.columns import Column, Ints, Mask, Selection, judge
 from auditor.base.money import UNIT, as_net, as_written
 from auditor.base.phrases import Phrase, joined, say
 from auditor.base.vocabulary import RESULTS, Basis, Decision, Decisions, Result
-from auditor.checks.findings import Collector, Entries, Finding, Listed
+from auditor.checks.findings import Collector, Entries, Finding, Listed, Setting
 from auditor.checks.former_ids import by_first_reading
-from auditor.checks.other_rules import other_settlements
+from auditor.checks.other_rules import WrongHand, other_games, other_payouts
 from auditor.checks.possible_sums import (
     Allowed,
     PossibleSums,
@@ -24,10 +24,9 @@ from auditor.checks.possible_sums import (
 from auditor.checks.reasons import DUE, PAID, STAKE, Signs, missettled, who_gained, why_settled
 from auditor.checks.replay import BetReading, Replay, Settlement
 from auditor.game.dealer import Draw, End
-from auditor.game.outcomes import LOSSES, WINS, Outcome, Ruling, Unchecked, ruling
 from auditor.game.play import Finish, Play, State, doubles_free, offered_moves
 from auditor.game.rules import Rules
-from auditor.game.settlement import Due, Stakes
+from auditor.game.settlement import LOSSES, WINS, Due, Outcome, Ruling, Stakes, Unchecked, ruling
 from auditor.game.totals import BEST, is_unlisted
 from auditor.results.codes import Code
 
@@ -119,8 +118,7 @@ def _check_directions(replay: Replay, collector: Collector, rows: Ints) -> None:
     sums = PossibleSums.of(map(allowed, each_of(replay.readings(rows, replay.ends.take(rows)))))
     collector.leave_unchecked("", Unchecked.FREE_STAKE, rows[sums.any_fits])
     wrong = Entries(None, rows, np.zeros_like(written), sums.paid, sums.due).take(~sums.any_fits)
-    codes = Column.repeating(Code.WRONG_AMOUNT, len(wrong.rows))
-    for finding in findings_from_nearest(codes, wrong, np.zeros(len(wrong.rows), np.bool_)):
+    for finding in findings_from_nearest(Code.WRONG_AMOUNT, wrong):
         collector.report(finding)
 
 
@@ -174,9 +172,8 @@ def _check_cash_outs(replay: Replay, collector: Collector, rows: Ints) -> None:
     collector.note_rulings(rows, replay.settlement.rulings.take(rows))
     collector.entries.append(_entries(replay, held)._replace(due=None))
     wrong = _entries(replay, held).take(~held.sums.any_fits & replay.log.has_money)
-    codes = Column.repeating(Code.WRONG_AMOUNT, len(wrong.rows))
     why = say("Whatever the price of the cash-out")
-    for finding in findings_from_nearest(codes, wrong, np.zeros(len(wrong.rows), np.bool_), why):
+    for finding in findings_from_nearest(Code.WRONG_AMOUNT, wrong, why=why):
         collector.report(finding)
 
 
@@ -208,16 +205,13 @@ def _report_open(replay: Replay, collector: Collector, held: _Held) -> None:
     sums, wrong = held.sums, _entries(replay, held)
     directions = Signs.of(sums.paid, sums.due).map(attrgetter("paid"))
     codes = judge(_common_code, held.readings, directions)
-    first_dues = sums.due_by_reading[0].tolist()
     first_codes = judge(_common_code, held.readings.map(lambda own: own[:1]), directions)
-    findings = findings_from_nearest(codes, wrong, sums.waiting)
+    formerly = map(by_first_reading, first_codes.at(), sums.due_by_reading[0].tolist())
+    findings = findings_from_nearest(Code.WRONG_AMOUNT, wrong, sums.waiting)
     others = other_settlements(replay, first_codes, wrong._replace(due=sums.due_by_reading[0]))
-    for finding, code, due, settings in zip(
-        findings, first_codes.at(), first_dues, others.at(), strict=True
-    ):
-        collector.report(
-            finding._replace(other_rules=settings, formerly=by_first_reading(code, due))
-        )
+    columns = findings, codes.at(), others.at(), formerly
+    for finding, code, settings, former in zip(*columns, strict=True):
+        collector.report(finding._replace(code=code, other_rules=settings, formerly=former))
 
 
 def _common_code(readings: tuple[BetReading, ...], direction: int) -> Code:
@@ -344,6 +338,31 @@ def _report_wrong(replay: Replay, collector: Collector, held: _Held) -> None:
         messages = judge(_sentence_without_sums, codes, whys, words)
         for finding in map(Finding, codes.at(), rows.tolist(), messages.at()):
             collector.report(finding)
+
+
+def other_settlements(
+    replay: Replay, codes: Column[Code], wrong: Entries
+) -> Column[tuple[Setting, ...]]:
+    """Return for each wrongly settled hand the settings that may make its sum right."""
+    assert wrong.due is not None
+    rows, plays = wrong.rows, replay.plays.take(wrong.rows)
+    values, doubled = replay.bets.values.take(rows), replay.doubled[rows]
+    facts = (
+        replay.split[rows] | doubled,
+        replay.dealer_blackjack[rows],
+        values.among((7, 7, 7)),
+        doubled & values.where(lambda each: ACE in each[:2]),
+    )
+    hands = judge(WrongHand, plays.map(lambda play: play.finish.state), *map(Column.of, facts))
+    bets = replay.opening_bets[rows]
+    sums = map(Column.of, (bets, wrong.paid, wrong.due))
+    others = judge(lambda *case: tuple(other_payouts(*case)), codes, hands, *sums)
+
+    # Another game moves the sum by whole bets, or by half a bet for a bonus of 3:2.
+    some = np.flatnonzero((bets != 0) & (2 * (wrong.paid - wrong.due) % np.maximum(bets, 1) == 0))
+    columns = values, plays, Column.of(replay.split[rows]), replay.ends.take(rows).map(min), others
+    games = judge(lambda *case: tuple(other_games(*case)), *(each.take(some) for each in columns))
+    return others.replaced(some, games)
 
 
 def name_fault(

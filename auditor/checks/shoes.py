@@ -32,8 +32,8 @@ from auditor.base.columns import (
 from auditor.base.phrases import Phrase, joined, say
 from auditor.checks.findings import About, Collector, Finding
 from auditor.checks.former_ids import VERSIONS_THAT_COUNTED_OTHERWISE, versions_that_left_out
+from auditor.checks.other_rules import each_value, setting
 from auditor.checks.replay import Replay
-from auditor.checks.rule_settings import each_value, setting
 from auditor.checks.seating import Seating
 from auditor.game.rules import Rules
 from auditor.game.shoe import Excess, Shoe, copies, copies_of_value, excesses, is_missing
@@ -277,7 +277,7 @@ def _finding(found: list[Excess], decks: int, fits_more_decks: bool) -> Finding:
         "This shoe shows more cards than it holds (decks = {decks}): {cards}.",
         decks=decks,
         cards=joined(map(_too_many, found), "; "),
-    )
+    ).on_pages("This shoe shows more cards than its decks ({decks}) hold: {cards}.")
     others = [setting(decks=_MOST_DECKS)] if fits_more_decks else []
     others.append(setting(continuous_shuffler=True))
     cards = _subject(found)

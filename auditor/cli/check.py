@@ -156,4 +156,4 @@ def _logs_at(paths: list[str]) -> list[str]:
     """
     from auditor.logs.files.discovery import find_logs
 
-    return [file.path for file in find_logs(paths).files if not file.on_trial]
+    return [file.path for file in find_logs(paths).files if not file.may_be_no_log]

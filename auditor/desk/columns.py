@@ -11,7 +11,7 @@ from auditor.base.phrases import Phrase, joined, shortened
 from auditor.game.rulebook import Rulebook
 from auditor.logs.fields import FIELDS, side_fields
 from auditor.logs.files.sources import LogFile, open_source
-from auditor.logs.files.starter_mapping import ColumnTrial, column_name, likeliest_trial
+from auditor.logs.files.starter_mapping import ColumnGuess, column_name, likeliest_columns
 from auditor.logs.options import ReadOptions
 from auditor.logs.sheet import Sheet
 from auditor.logs.skipping import is_a_hand
@@ -37,24 +37,24 @@ class Preview(NamedTuple):
     """What the start of a log shows."""
 
     sheets: list[str]
-    trial: ColumnTrial
+    guess: ColumnGuess
 
     def columns(self, mapping: Mapping[str, Any]) -> Iterator[ShownColumn]:
         """Yield the columns that a mapping can name, with what the given one says of each."""
-        layout, chosen = self.trial.layout, dict.fromkeys(mapping.get("ignore", ()), IGNORE)
+        layout, chosen = self.guess.layout, dict.fromkeys(mapping.get("ignore", ()), IGNORE)
         for field, names in mapping.get("columns", {}).items():
             chosen |= dict.fromkeys(names if isinstance(names, list) else [names], field)
         fields = {at: field for field, positions in layout.fields.items() for at in positions}
         for position, title in enumerate(layout.header[:_MOST_COLUMNS]):
             if position not in layout.objects or position in fields:
-                cells = list(dict.fromkeys(filter(None, self.trial.cells[position])))
+                cells = list(dict.fromkeys(filter(None, self.guess.cells[position])))
                 examples = [shortened(cell, _LONGEST_EXAMPLE) for cell in cells[:_MOST_EXAMPLES]]
                 said = chosen.get(column_name(position, layout)) or chosen.get(position + 1)
                 yield ShownColumn(position, title, examples, fields.get(position), said)
 
     def can_show(self, mapping: Mapping[str, Any]) -> bool:
         """Return whether the form for columns has a place for all that a mapping says."""
-        return mapping.keys() <= {*_IN_THE_FORM, *self.trial.settings}
+        return mapping.keys() <= {*_IN_THE_FORM, *self.guess.settings}
 
     def mapping_from(self, form: Mapping[str, str], earlier: dict[str, Any]) -> dict[str, Any]:
         """Return the mapping that a form describes, or an earlier one that it could not show."""
@@ -63,23 +63,23 @@ class Preview(NamedTuple):
         chosen: dict[str, list[str | int]] = {}
         for column in self.columns({}):
             if field := form.get(f"column-{column.position}"):
-                name = column_name(column.position, self.trial.layout)
+                name = column_name(column.position, self.guess.layout)
                 chosen.setdefault(field, []).append(name)
         ignored = chosen.pop(IGNORE, [])
         columns = {field: names if len(names) > 1 else names[0] for field, names in chosen.items()}
         said = dict(zip(_IN_THE_FORM, (columns, ignored, "round_per_row" in form), strict=True))
-        return self.trial.settings | {key: value for key, value in said.items() if value}
+        return self.guess.settings | {key: value for key, value in said.items() if value}
 
 
 def preview_of(log: LogFile, reading: ReadOptions) -> Preview | None:
     """Return the columns of a log's widest sheet, or None if the file cannot be opened."""
     plain = ReadOptions(encoding=reading.encoding, delimiter=reading.delimiter)
     with suppress(AuditError), open_source(log, plain) as opened:
-        trials = {sheet.name or "": likeliest_trial(sheet) for sheet in opened.sheets()}
-        chosen = [trials[name] for name in reading.sheets if name in trials] or trials.values()
-        if trials:
-            widest = max(chosen, key=lambda trial: sum(map(bool, trial.layout.header)))
-            return Preview(list(filter(None, trials)), widest)
+        guesses = {sheet.name or "": likeliest_columns(sheet) for sheet in opened.sheets()}
+        chosen = [guesses[name] for name in reading.sheets if name in guesses] or guesses.values()
+        if guesses:
+            widest = max(chosen, key=lambda guess: sum(map(bool, guess.layout.header)))
+            return Preview(list(filter(None, guesses)), widest)
     return None
 
 
@@ -99,7 +99,7 @@ def likeness_of(logs: Sequence[LogFile], reading: ReadOptions) -> Likeness | Non
             with open_source(log, reading) as opened:
                 layouts.add(tuple(sorted(set(map(_steady_header, opened.sheets())))))
         except AuditError:
-            if not log.on_trial:
+            if not log.may_be_no_log:
                 return None
     if len(layouts) != 1:
         return None

@@ -60,8 +60,8 @@ def read_file(
             skipped = _for_each_log(opened.sheets(), options, lambda sheet: read({"log": sheet}))
             return ReadFile(opened.sha256, logs, skipped)
         except AuditError:
-            on_trial = isinstance(source, LogFile) and source.on_trial
-            if on_trial and (why := reason_to_skip(name_of(source), opened, mapping)):
+            may_be_no_log = isinstance(source, LogFile) and source.may_be_no_log
+            if may_be_no_log and (why := reason_to_skip(name_of(source), opened, mapping)):
                 return ReadFile(opened.sha256, [], [], why)
             raise
 

@@ -38,7 +38,7 @@ class Flaw(IntEnum):
     EMPTY = say("Column {column} is empty, but this row needs it.")
     NO_ROUND = say(
         "Column {column} is empty. If the round is typed only on its first row, use --fill-down."
-    )
+    ).on_pages("Column {column} is empty, but this row needs it.")
     MADE_DATE = say(
         "Column {column}: a spreadsheet has turned the cell into a date, {cell}. "
         "Export the log again, with this column formatted as text."
@@ -66,11 +66,11 @@ class Flaw(IntEnum):
     TWO_HANDS = say(
         "Column {column}: {cell} seems to hold two hands. Give each a row, or use split_lists in "
         "a mapping."
-    )
+    ).on_pages("Column {column}: {cell} seems to hold two hands. Give each a row.")
     TOTAL = say(
         "Column {column}: {cell} is a number, not cards. List each card, or put totals in a "
         "column player_total or dealer_total."
-    )
+    ).on_pages("Column {column}: {cell} is a number, not cards. List each card.")
     WITH_TOTAL = say("Column {column}: {cell} seems to end with its total. List the cards alone.")
     NUMBER_FOR_ACE = say(
         "Column {column}: {cell} has a 1 or an 11, which are aces only in a file that writes "
@@ -93,7 +93,7 @@ class Flaw(IntEnum):
     NOT_AN_EVENT = say(
         "Column {column}: {cell} is none of bet, card, decision, insurance, payout, "
         "insurance_payout, burn and void."
-    )
+    ).on_pages("Column {column}: {cell} is no event of a round, such as a bet or a card.")
     NOT_ONE = say("Column {column}: {cell} must be exactly one card or one decision.")
     NOT_A_SEAT = say("Column {column}: this event needs a box, not {cell}.")
     NOT_A_HAND = say("Column {column}: {cell} is not the number of a hand.")

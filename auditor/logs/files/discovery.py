@@ -103,7 +103,7 @@ def no_log_found(names: Sequence[str]) -> Phrase:
 
 def _leniency(verdict: _Verdict) -> tuple[bool, bool]:
     file, reason = verdict
-    return reason is not None, file.on_trial
+    return reason is not None, file.may_be_no_log
 
 
 def _expand(given: str) -> Iterator[tuple[str, bool]]:
@@ -166,15 +166,15 @@ def _is_kept_by_casebook(name: str) -> bool:
 
 def _judge(name: str, in_folder: bool) -> _Verdict:
     path = Path(name)
-    file = LogFile(name, on_trial=in_folder and not _has_log_ending(path.name))
+    file = LogFile(name, may_be_no_log=in_folder and not _has_log_ending(path.name))
     if reason := _why_skip_by_name(path.name, [path.name] if in_folder else []):
         return file, reason
     if holds_casebook(name) or (is_stored_log(path) and in_folder):
         return file, say("it belongs to a casebook")
     database, _, ending = name.rpartition("-")
-    if file.on_trial and ending in ("wal", "shm", "journal") and _is_file(database):
+    if file.may_be_no_log and ending in ("wal", "shm", "journal") and _is_file(database):
         return file, say("it is read with its database")
-    if file.on_trial and os.path.exists(name) and not _is_file(name):
+    if file.may_be_no_log and os.path.exists(name) and not _is_file(name):
         return file, _NO_TABLE  # Opening a pipe would wait.
     return file, _OWN_REPORT if is_own_report(path) else None
 
@@ -219,8 +219,8 @@ def _members(file: LogFile, stream: IO[bytes], limit: int) -> list[_Verdict]:
                 continue
             path = PurePosixPath(file.inner_name, member.filename.replace("\\", "/").lstrip("/"))
             # A zip that was only come across may hold any text, such as a README.txt.
-            on_trial = file.on_trial or not _has_log_ending(path.name)
-            inner = LogFile(file.path, (*file.members, position), str(path), on_trial)
+            may_be_no_log = file.may_be_no_log or not _has_log_ending(path.name)
+            inner = LogFile(file.path, (*file.members, position), str(path), may_be_no_log)
             reason, nested = _why_skip_by_name(path.name, path.parts), []
             with suppress(AuditError), ExitStack() as stack:
                 if not reason:
@@ -228,7 +228,9 @@ def _members(file: LogFile, stream: IO[bytes], limit: int) -> list[_Verdict]:
                     reason = _OWN_REPORT if holds_own_report(content) else None
                     # Zips inside a zip share its limit, or each would multiply it.
                     share = limit * member.file_size // max(total, 1)
-                    nested = _members(inner._replace(on_trial=file.on_trial), content, share)
+                    nested = _members(
+                        inner._replace(may_be_no_log=file.may_be_no_log), content, share
+                    )
             members += nested or [(inner, reason)]
     return members
 

@@ -52,7 +52,7 @@ class LogFile(NamedTuple):
     members: tuple[int, ...] = ()
     """The member's position in the zip at `path`. Any further one is in a nested zip."""
     inner_name: str = ""
-    on_trial: bool = False
+    may_be_no_log: bool = False
     """Nothing says that the file is a log, so it is skipped if it shows no play."""
     copy_of: str = ""
     """The file at `path` is a copy, and goes by this name of its original."""

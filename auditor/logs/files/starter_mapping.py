@@ -35,7 +35,7 @@ _IN_ANOTHER_SHAPE = say(
 )
 
 
-class ColumnTrial(NamedTuple):
+class ColumnGuess(NamedTuple):
     """One way to read the file, with the fields that it would still lack."""
 
     settings: dict[str, object]
@@ -47,11 +47,11 @@ class ColumnTrial(NamedTuple):
 
 def how_to_supply(missing: list[str], sheet: Sheet, mapping: Mapping, results_only: bool) -> Phrase:
     """Return the message for a log that lacks columns."""
-    trial = likeliest_trial(sheet, mapping, results_only)
+    guess = likeliest_columns(sheet, mapping, results_only)
     columns = [
         quoted(title) + _sample(cells)
-        for at, (title, cells) in enumerate(zip(trial.layout.header, trial.cells, strict=True))
-        if title and at not in trial.layout.objects
+        for at, (title, cells) in enumerate(zip(guess.layout.header, guess.cells, strict=True))
+        if title and at not in guess.layout.objects
     ]
     message = say(
         "No column for {missing}. The log's columns are {found}.",
@@ -62,7 +62,7 @@ def how_to_supply(missing: list[str], sheet: Sheet, mapping: Mapping, results_on
         message = message.with_flag(
             "To check a result column and no money, use --results-only.", asks=["results-only"]
         )
-    return _with_remedy(message, trial, sheet, mapping)
+    return _with_remedy(message, guess, sheet, mapping)
 
 
 def _sample(cells: list[str]) -> str:
@@ -70,17 +70,17 @@ def _sample(cells: list[str]) -> str:
     return f" ({shortened(first, 20)})" if first else ""
 
 
-def _with_remedy(cause: Phrase, trial: ColumnTrial, sheet: Sheet, mapping: Mapping) -> Phrase:
+def _with_remedy(cause: Phrase, guess: ColumnGuess, sheet: Sheet, mapping: Mapping) -> Phrase:
     if mapping.query:
         return joined([cause, say("Let the query give its columns these names, with AS.")])
     if _is_evolutions(sheet):
         cause = joined([cause, say("This looks like Evolution's game history.")])
         return cause.with_flag("Use --mapping evolution.", asks=["mapping"])
     # A path such as seats.3.cards runs through a key that is data, and holds only some hands.
-    keyed = (at for at in trial.layout.paths if re.search(r"\d[^.]*\.", trial.layout.header[at]))
-    if trial.missing and any(is_a_hand(cell) for at in keyed for cell in trial.cells[at]):
+    keyed = (at for at in guess.layout.paths if re.search(r"\d[^.]*\.", guess.layout.header[at]))
+    if guess.missing and any(is_a_hand(cell) for at in keyed for cell in guess.cells[at]):
         return joined([cause, _IN_ANOTHER_SHAPE])
-    lines = joined(_template(trial), "\n")
+    lines = joined(_template(guess), "\n")
     if mapping != NO_MAPPING:
         remedy = say("Complete this, and add it to the mapping:\n\n{lines}", lines=lines)
         return joined([cause, remedy])
@@ -92,26 +92,26 @@ def _with_remedy(cause: Phrase, trial: ColumnTrial, sheet: Sheet, mapping: Mappi
     )
 
 
-def _template(trial: ColumnTrial) -> Iterator[str | Phrase]:
-    yield from (toml_line(key, value) for key, value in trial.settings.items())
+def _template(guess: ColumnGuess) -> Iterator[str | Phrase]:
+    yield from (toml_line(key, value) for key, value in guess.settings.items())
     yield "[columns]"
-    for field in trial.missing:
-        other = None if trial.layout.of_events else _ALTERNATIVES.get(field)
+    for field in guess.missing:
+        other = None if guess.layout.of_events else _ALTERNATIVES.get(field)
         yield joined(filter(None, [f'{field} = "?"', other]), "  # ")
-    named = {*trial.layout.fields, *trial.missing}
+    named = {*guess.layout.fields, *guess.missing}
     yield from (f'# {field} = "?"' for field in _OPTIONAL_FIELDS if field not in named)
     yield joined(["#", _IN_ANOTHER_SHAPE])
 
 
-def likeliest_trial(
+def likeliest_columns(
     sheet: Sheet, mapping: Mapping = NO_MAPPING, results_only: bool = False
-) -> ColumnTrial:
+) -> ColumnGuess:
     """Return the way to read a sheet with the fewest missing fields, then the deepest rows."""
     cells = _first_cells(sheet)
     try:
-        plain = ColumnTrial({}, *find_layout(sheet, mapping, results_only), cells)
+        plain = ColumnGuess({}, *find_layout(sheet, mapping, results_only), cells)
     except AuditError:
-        plain = ColumnTrial(
+        plain = ColumnGuess(
             {}, Layout(tuple(map(trim, sheet.header)), {}, objects=sheet.objects), [], cells
         )
     if not plain.missing:
@@ -119,20 +119,20 @@ def likeliest_trial(
     if mapping.header and any(map(is_a_hand, sheet.header)):
         titles = tuple(f"column{number}" for number in range(1, len(sheet.header) + 1))
         cells = [[title, *below] for title, below in zip(sheet.header, cells, strict=True)]
-        plain = ColumnTrial({"header": False}, Layout(titles, {}), list(_USUAL_FIELDS), cells)
+        plain = ColumnGuess({"header": False}, Layout(titles, {}), list(_USUAL_FIELDS), cells)
     return min(
         [plain, *_with_rows(sheet, mapping, results_only)],
-        key=lambda trial: (len(trial.missing), -len(str(trial.settings.get("rows", "")))),
+        key=lambda guess: (len(guess.missing), -len(str(guess.settings.get("rows", "")))),
     )
 
 
-def _with_rows(sheet: Sheet, mapping: Mapping, results_only: bool) -> Iterator[ColumnTrial]:
+def _with_rows(sheet: Sheet, mapping: Mapping, results_only: bool) -> Iterator[ColumnGuess]:
     """Try each nested list that shows play as the rows."""
     records = sheet.sample()
     for rows in lists_in(records)[:_MOST_LISTS]:
-        trial = mapping.model_copy(update={"rows": rows})
+        guess = mapping.model_copy(update={"rows": rows})
         with suppress(AuditError):
-            flat = nested_sheet(lambda: enumerate(records), trial, sheet.container)
+            flat = nested_sheet(lambda: enumerate(records), guess, sheet.container)
             cells = _first_cells(flat)
             inside = [
                 (title, cell)
@@ -140,8 +140,8 @@ def _with_rows(sheet: Sheet, mapping: Mapping, results_only: bool) -> Iterator[C
                 for cell in column
                 if title.startswith(f"{rows}.")
             ]
-            if rows != mapping.rows and shows_play(inside, trial, in_a_round=True):
-                yield ColumnTrial({"rows": rows}, *find_layout(flat, trial, results_only), cells)
+            if rows != mapping.rows and shows_play(inside, guess, in_a_round=True):
+                yield ColumnGuess({"rows": rows}, *find_layout(flat, guess, results_only), cells)
 
 
 def _is_evolutions(sheet: Sheet) -> bool:
