@@ -76,10 +76,8 @@ def _within_its_times(plan: CopyPlan, own: Mask) -> Mask:
 
 def _between_its_copies(plan: CopyPlan, own: Mask) -> Mask:
     """Return the rounds that another log dealt between two which it shares with this one."""
-    order, follows = plan.rounds.in_order_of_play
-    place = np.argsort(order)
-    sequences = group(np.cumsum(~follows, dtype=np.int64)[place], plan.table_days)
-    return _enclosed(place, plan.copies_of(own), sequences)
+    sequences = group(plan.rounds.log, plan.table_days)
+    return _enclosed(plan.rounds.turn, plan.copies_of(own), sequences)
 
 
 def _enclosed(values: Ints, among: Mask, groups: Ints) -> Mask:

@@ -5,7 +5,6 @@ run of equal cards that is too long for chance, or if their files have the same 
 """
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -51,12 +50,24 @@ class Rounds:
         return np.asarray((self["table_key"] != 0) & self.with_all(Has.CLOCK))
 
     @lazy
-    def in_order_of_play(self) -> tuple[Ints, Mask]:
-        """The rounds by log, table and time, and which follow another of their table."""
+    def turn(self) -> Ints:
+        """The place of each round in the order of play: by log, table and time."""
         keys = self["first_line"], self["number"], self["seconds"] - self["offset"]
-        order = np.lexsort((*keys, self["table_key"], self.log))
-        follows = (np.diff(self.log[order]) == 0) & (np.diff(self["table_key"][order]) == 0)
-        return order, np.append(False, follows)[: len(order)]
+        return np.argsort(np.lexsort((*keys, self["table_key"], self.log)))
+
+    @lazy
+    def next(self) -> Ints:
+        """The round that follows each one at its table in its log, or -1."""
+        following = np.append(np.argsort(self.turn), -1)[self.turn + 1]
+        tables = self["table_key"]
+        return np.where(
+            (self.log[following] == self.log) & (tables[following] == tables), following, -1
+        )
+
+    @lazy
+    def is_first(self) -> Mask:
+        """The rounds with which a log begins at each of its tables."""
+        return ~np.isin(np.arange(len(self)), self.next)
 
 
 class _Pairs(NamedTuple):
@@ -130,8 +141,7 @@ def _is_out_of_turn(rounds: Rounds, pairs: _Pairs, by_cards: _Pairs) -> Mask:
         encode(_logs(rounds, every))[0], *(encode(rounds["table_key"][at])[0] for at in every)
     )
     sure = np.append(is_sure, np.ones(len(by_cards.one), np.bool_))
-    place = np.argsort(rounds.in_order_of_play[0])
-    turns = (tables * len(rounds) + place[at] for at in every)
+    turns = (tables * len(rounds) + rounds.turn[at] for at in every)
     one, other = (np.searchsorted(np.sort(own[sure]), own[: len(is_sure)]) for own in turns)
     is_placed = pairs.both(rounds.is_placed)
     return np.asarray((one != other) & ~is_sure & is_placed & (_minutes_apart(rounds, pairs) > 0))
@@ -200,28 +210,25 @@ def _share_all(rounds: Rounds, pairs: _Pairs) -> Mask:
 
 def _in_long_runs(rounds: Rounds) -> _Pairs:
     """Return the rounds of runs that have the same cards in two logs, under whatever names."""
-    order, follows = rounds.in_order_of_play
-    hashes = _hash_of_cards(rounds)[order]
-    cards, dated = rounds["cards"][order].astype(np.int64), rounds.with_all(Has.DATE)[order]
+    hashes, cards = _hash_of_cards(rounds), rounds["cards"]
     # Within 14 hours of its noon lies all of a date.
     times = rounds["seconds"] + ~rounds.with_all(Has.CLOCK) * (DAY // 2)
-    place = np.argsort(order)
-    found = []
-    for length in (_SHORTEST_RUN, _SHORTEST_RUN + 1):
-        later = [partial(np.roll, shift=-nth) for nth in range(length)]
-        begins_run = dated & np.all([ahead(cards) > 0 for ahead in later], axis=0)
+    begins_run = rounds.with_all(Has.DATE) & (cards > 0)
+    run, found = [np.arange(len(rounds))], []
+    while len(run) <= _SHORTEST_RUN:
+        run.append(last := rounds.next[run[-1]])
         # A log that repeats one round all night proves nothing by it.
-        for ahead in later[1:]:
-            begins_run &= ahead(follows) & (ahead(hashes) != ahead(np.roll(hashes, 1)))
-        key = mix(*(ahead(hashes) for ahead in later))
-        starts = _near(
-            rounds, begins_run[place], begins_run[place], key[place], times, _LARGEST_SHIFT
-        )
-        are_many = np.sum([ahead(cards) for ahead in later], axis=0) >= _CARDS_IN_A_SHORTEST_RUN
-        is_enough = are_many[place[starts.one]] | starts.both(rounds["suits"] != 0)
-        pairs = [_Pairs(*(order[place[at] + nth] for at in starts)) for nth in range(length)]
+        begins_run &= (last >= 0) & (cards[last] > 0) & (hashes[last] != hashes[run[-2]])
+        if len(run) < _SHORTEST_RUN:
+            continue
+        key = mix(*(hashes[nth] for nth in run))
+        starts = _near(rounds, begins_run, begins_run, key, times, _LARGEST_SHIFT)
+        pairs = [_Pairs(nth[starts.one], nth[starts.other]) for nth in run]
         is_run = np.all([each.fit(rounds["suits"]) for each in pairs], axis=0)
-        found += [each.take(is_run & (is_enough | (length > _SHORTEST_RUN))) for each in pairs]
+        if len(run) == _SHORTEST_RUN:
+            dealt = np.sum([cards[each.one] for each in pairs], axis=0)
+            is_run &= (dealt >= _CARDS_IN_A_SHORTEST_RUN) | starts.both(rounds["suits"] != 0)
+        found += [each.take(is_run) for each in pairs]
     return _joined(rounds, *found)
 
 
@@ -236,11 +243,11 @@ def _undated(rounds: Rounds, dated: _Pairs) -> _Pairs:
 
 def _moved(rounds: Rounds, found: _Pairs) -> _Pairs:
     """Return the single rounds amid copies that have kept their cards, and their number or time."""
-    order, follows = rounds.in_order_of_play
-    is_found = np.isin(order, np.append(*found))
-    is_amid = ~is_found & np.roll(is_found, 1) & follows & np.roll(is_found & follows, -1)
+    copied = np.append(*found)
     listed = (rounds["cards"] > 0) & rounds.with_all(Has.DATE)
-    amid = is_amid[np.argsort(order)] & listed
+    every = np.arange(len(rounds))
+    amid = listed & np.isin(every, rounds.next[copied]) & np.isin(rounds.next, copied)
+    amid[copied] = False
     pairs = _near(rounds, amid, listed, _hash_of_cards(rounds), rounds["seconds"], _LARGEST_SHIFT)
     is_kept = pairs.agree(rounds["round_key"]) | _have_one_minute(rounds, pairs)
     is_kept &= pairs.fit(rounds["suits"]) & np.isin(_logs(rounds, pairs), _logs(rounds, found))

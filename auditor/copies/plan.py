@@ -1,13 +1,22 @@
 """Tell each log of a run which of its rounds count in another, and which must be merged."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from auditor.base.columns import Ints, Mask, encode, firsts, group, group_sizes, rows_by_group
+from auditor.base.columns import (
+    Ints,
+    Mask,
+    encode,
+    firsts,
+    group,
+    group_sizes,
+    lowest,
+    rows_by_group,
+)
 from auditor.base.threads import lazy
 from auditor.copies.match import Rounds, match_rounds
 from auditor.copies.merge import Copy, Disagreement, MergedRound, is_fragment_of
@@ -43,10 +52,12 @@ class CopyPlan:
         """The rounds that are left out, since they contradict a copy that arrived earlier."""
         copied = np.flatnonzero(self.is_copied)
         versions = group(self.first[copied], encode(self.rounds["content"][copied])[0])
-        self._counts_in = np.arange(len(self.rounds))
-        """For each round, the first that says the same, or the one that it gives way to."""
-        self._counts_in[copied] = copied[firsts(versions)[versions]]
-        distinct = copied[self._counts_in[copied] == copied]
+        self._version = np.arange(len(self.rounds))
+        """For each round, the first of its copies that says the same."""
+        self._version[copied] = copied[firsts(versions)[versions]]
+        self._counts_in = self._version.copy()
+        """For each round, its version, or the copy that it gives way to."""
+        distinct = copied[self._version[copied] == copied]
         distinct = distinct[group_sizes(encode(self.first[distinct])[0]) > 1]
         self._differing = [distinct[own].tolist() for own in rows_by_group(self.first[distinct])]
 
@@ -83,12 +94,9 @@ class CopyPlan:
         return group(*(encode(self.rounds[name])[0] for name in ("table_key", "day")))
 
     @lazy
-    def _members(self) -> dict[int, list[int]]:
-        members = defaultdict(list)
-        copied = np.flatnonzero(self.is_copied)
-        for at, first in zip(copied.tolist(), self.first[copied].tolist(), strict=True):
-            members[first].append(at)
-        return members
+    def _first_arrivals(self) -> Ints:
+        """When each version of a round first arrived, in any log."""
+        return lowest(self.arrivals, self._version)
 
     def to_collect(self) -> dict[int, Overlap]:
         """Return the logs that have repeats to skip, or differing copies to be collected."""
@@ -106,6 +114,8 @@ class CopyPlan:
             if len(copies) > 1:
                 every = list(copies.values())
                 merged |= {at: Copies(every, own) for own, at in enumerate(copies)}
+        for at in np.flatnonzero(np.isin(self._version, list(self.changes))).tolist():
+            self.changes[at] = self.changes[int(self._version[at])]
         again = {int(log[at]) for each in self._differing for at in each}
         overlaps = self._by_log(merged)
         return {number: overlaps.get(number, Overlap({}, {})) for number in again}
@@ -115,27 +125,21 @@ class CopyPlan:
         logs, own = [int(self.rounds.log[each]) for each in beside], int(self.rounds.log[at])
         players = self.logs[own].players
         naming = next(n for n in logs if n == own or not players.isdisjoint(self.logs[n].players))
-        begins, ends = self._edges
-        return copy._replace(naming=naming, begins_log=begins[at], ends_log=ends[at])
-
-    @lazy
-    def _edges(self) -> tuple[Mask, Mask]:
-        """The first and the last round of each log at each of its tables."""
-        order, follows = self.rounds.in_order_of_play
-        place = np.argsort(order)
-        return ~follows[place], ~np.roll(follows, -1)[place]
+        begins, ends = self.rounds.is_first[at], self.rounds.next[at] < 0
+        return copy._replace(naming=naming, begins_log=begins, ends_log=ends)
 
     def _counting(self, copies: Mapping[int, Copy]) -> dict[int, Copy]:
         """Return the copies that count, in the order in which they claim their bets."""
         kept: list[int] = []
-        for at in sorted(copies, key=self._first_arrival):
+        arrived = self._first_arrivals
+        for at in sorted(copies, key=lambda each: arrived[each]):
             whole = (other for other in copies if is_fragment_of(copies[at], copies[other]))
-            earlier = [each for each in kept if self._first_arrival(each) < self._first_arrival(at)]
+            earlier = [each for each in kept if arrived[each] < arrived[at]]
             merged = MergedRound([copies[each] for each in (*earlier, at)]) if earlier else None
             if (gives_way_to := next(whole, None)) is not None:
                 self._counts_in[at] = gives_way_to
             elif merged and (change := merged.disputes.get(len(earlier))):
-                self.changes |= dict.fromkeys(self._saying_the_same(at), change)
+                self.changes[at] = change
                 self._counts_in[at] = earlier[0]
             else:
                 kept.append(at)
@@ -143,15 +147,6 @@ class CopyPlan:
         numbers = self.rounds["round_key"]
         kept.sort(key=lambda at: (not numbers[at], not copies[at].has_money, at))
         return {at: copies[at] for at in kept}
-
-    def _saying_the_same(self, at: int) -> Iterator[int]:
-        contents = self.rounds["content"]
-        return (
-            each for each in self._members[int(self.first[at])] if contents[each] == contents[at]
-        )
-
-    def _first_arrival(self, at: int) -> int:
-        return min(int(self.arrivals[each]) for each in self._saying_the_same(at))
 
     def _by_log(self, differing: Mapping[int, Copies | None]) -> dict[int, Overlap]:
         log, addresses = self.rounds.log, self.rounds["address"]
