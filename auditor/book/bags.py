@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
-from typing import IO, Any, cast
+from typing import IO
 from urllib.parse import unquote
 
 from auditor.base.errors import AuditError, refuse_full_disk
@@ -35,54 +35,38 @@ _UNPACKING_ERRORS = (
 )  # fmt: skip
 
 
-class _Hashing(io.RawIOBase):
-    """A stream that passes on what is written to it, and keeps its size and hash."""
-
-    def __init__(self, target: IO[bytes]) -> None:
-        self._target, self.digest, self.size = target, hashlib.sha256(), 0
-
-    def write(self, data: Any) -> int:
-        self.digest.update(data)
-        self.size += len(data)
-        return self._target.write(data)
-
-
 class BagWriter:
     """Writes the files of a bag into a zip, under one top folder."""
 
     def __init__(self, archive: zipfile.ZipFile, top: str) -> None:
         self._archive, self._top = archive, top
-        self._written: dict[str, _Hashing] = {}
+        self._hashes: dict[str, str] = {}
 
-    @contextmanager
-    def open(self, path: str) -> Iterator[IO[bytes]]:
-        """Yield a stream for a file of the bag."""
+    def open(self, path: str, sha256: str) -> IO[bytes]:
+        """Return a stream for a file of the bag. The caller sees to it that the hash holds."""
+        self._hashes[path] = sha256
         member = zipfile.ZipInfo(f"{self._top}/{path}", time.localtime()[:6])
         member.compress_type, member.external_attr = zipfile.ZIP_DEFLATED, 0o100600 << 16
-        with self._archive.open(member, "w", force_zip64=True) as stream:
-            self._written[path] = _Hashing(stream)
-            yield cast(IO[bytes], self._written[path])
+        return self._archive.open(member, "w", force_zip64=True)
 
     def add(self, path: str, content: bytes) -> None:
         """Write a file of the bag."""
-        with self.open(path) as stream:
+        with self.open(path, hashlib.sha256(content).hexdigest()) as stream:
             stream.write(content)
 
     def finish(self, made: date) -> None:
         """Write the manifests and the other tag files. All that was written before is payload."""
-        payload, self._written = self._written, {}
-        info = (
-            f"{SEALED_BY} {VERSION}\nBagging-Date: {made}\n"
-            f"Payload-Oxum: {sum(each.size for each in payload.values())}.{len(payload)}\n"
-        )
+        payload, self._hashes = self._hashes, {}
+        size = sum(member.file_size for member in self._archive.infolist())
+        info = f"{SEALED_BY} {VERSION}\nBagging-Date: {made}\nPayload-Oxum: {size}.{len(payload)}\n"
         self.add("bagit.txt", _DECLARATION)
         self.add("bag-info.txt", info.encode())
         self.add(_MANIFEST, _manifest(payload))
-        self.add(_TAG_MANIFEST, _manifest(self._written))
+        self.add(_TAG_MANIFEST, _manifest(self._hashes))
 
 
-def _manifest(files: dict[str, _Hashing]) -> bytes:
-    return "".join(f"{files[path].digest.hexdigest()}  {path}\n" for path in sorted(files)).encode()
+def _manifest(hashes: dict[str, str]) -> bytes:
+    return "".join(f"{hashes[path]}  {path}\n" for path in sorted(hashes)).encode()
 
 
 def portable_name(name: str) -> str:

@@ -112,7 +112,7 @@ def write_seal(folder: Path, scope: ReportScope, language: Language, path: Path)
         with zipfile.ZipFile(file, "w") as archive:
             bag = BagWriter(archive, f"seal-{scope.first}-to-{scope.last}")
             for name, log in {path_of_log(each): each for each in logs}.items():
-                with bag.open(name) as stream:
+                with bag.open(name, log.sha256) as stream:
                     copy_log(folder, log, stream)
             for name, content in documents.items():
                 bag.add(name, content)
