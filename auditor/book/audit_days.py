@@ -1,26 +1,26 @@
 """Audit the stored logs of some gaming days, as one `check` of them would."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import date
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.audit.file import FileAudit, audit_file
-from auditor.audit.run import FileRun, gaps_among
+from auditor.audit.file import FileAudit, audit_file, refusals
+from auditor.audit.run import FileRun, Merged, gaps_among
 from auditor.base.columns import Ints, Mask
 from auditor.base.errors import AuditError, reason
 from auditor.base.phrases import Phrase
 from auditor.base.threads import lazy
 from auditor.book.recorded_logs import Days, RecordedLog, days_of, logs_that_count
 from auditor.book.store import Book
-from auditor.book.stored_logs import rows_of, unpack_log
+from auditor.book.stored_logs import copy_log, rows_of
 from auditor.copies.changes import log_changed
 from auditor.logs.cells.times import NO_DAY, day_name
 from auditor.results.codes import Code
@@ -32,13 +32,36 @@ Finding = dict[str, Any]
 def audit_stored(folder: Path, log: RecordedLog, **changes: Any) -> FileAudit:
     """Audit a stored file alone, under its own settings with some changes."""
     try:
-        settings = log.to_settings(**changes)
         if rows := rows_of(folder, log):
-            return replace(audit_file(rows, settings), rows=rows.logs)
-        with TemporaryDirectory(prefix="bj-audit-") as scratch:
-            return audit_file(unpack_log(folder, log, Path(scratch)), settings)
+            return replace(audit_file(rows, log.to_settings(**changes)), rows=rows.logs)
+        return audit_original(log, partial(copy_log, folder, log), **changes)
     except AuditError as error:
         return FileAudit(log.name, refusal=reason(error))
+
+
+def audit_original(
+    log: RecordedLog, unpack: Callable[[IO[bytes]], object], **changes: Any
+) -> FileAudit:
+    """Audit a recorded file from its bytes, which `unpack` takes from a casebook or a seal."""
+    with TemporaryDirectory(prefix="bj-audit-") as scratch:
+        path = Path(scratch, "log")
+        try:
+            with path.open("wb") as file:
+                unpack(file)
+        except OSError as error:
+            # A failed write names no file, and would be put down to the casebook's own disk.
+            error.filename = error.filename or str(path)
+            raise
+        return audit_file(log.source_at(path), log.to_settings(**changes))
+
+
+def audit_together(logs: Iterable[RecordedLog], alone: list[FileAudit], **changes: Any) -> Merged:
+    """Merge the audits of some stored files, so that each round counts once."""
+    settings = [each.to_settings(**changes) for each in logs]
+    merged = FileRun([file.stored for file in alone], settings).together(alone)
+    if any(file.refusal for file in merged.files):
+        raise AuditError(refusals(merged.files))
+    return merged
 
 
 def days_in(file: FileAudit) -> Days:
@@ -86,9 +109,7 @@ class AuditedDays:
             (each for each in wanted.values() if each.number not in self.refused),
             key=lambda log: log.precedence,
         )
-        files = [alone[each.number] for each in self.logs]
-        settings = [each.to_settings(**changes) for each in self.logs]
-        merged = FileRun([file.stored for file in files], settings).together(files)
+        merged = audit_together(self.logs, [alone[each.number] for each in self.logs], **changes)
         self.plan = merged.plan
         self.files = {each.number: file for each, file in zip(self.logs, merged.files, strict=True)}
         self._log_of_sheet = [self.logs[at].number for at in merged.file_of_log]
@@ -96,8 +117,6 @@ class AuditedDays:
             (number, self.plan.logs[sheet].sheet): sheet
             for sheet, number in enumerate(self._log_of_sheet)
         }
-        if why := next((file.refusal for file in merged.files if file.refusal), None):
-            raise AuditError(why)
 
     @lazy
     def log_of_round(self) -> Ints:

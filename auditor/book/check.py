@@ -12,10 +12,10 @@ import pyarrow.compute as pc
 
 from auditor.audit.file import FileAudit, refusals
 from auditor.audit.result import add_up, logs_in_order
-from auditor.audit.run import FileRun, Progress
+from auditor.audit.run import Progress
 from auditor.base.errors import AuditError, reason
 from auditor.base.phrases import Phrase, joined
-from auditor.book.audit_days import AuditedDays, audit_stored
+from auditor.book.audit_days import AuditedDays, audit_stored, audit_together
 from auditor.book.cases import CaseKey, StoredFinding, load_cases, standing_on
 from auditor.book.new_files import BookOptions, prepare_run
 from auditor.book.notes import import_notes
@@ -160,9 +160,8 @@ def _audited_for_report(
     if any(file.refusal for file in files):
         raise AuditError(refusals(files))
     if are_merged:
-        alone = [files[at] for at in readable]
-        of_files = [each.log.to_settings(arrival=0, **changes) for each in readable.values()]
-        merged = FileRun([file.stored for file in alone], of_files).together(alone)
+        logs = (each.log for each in readable.values())
+        merged = audit_together(logs, [files[at] for at in readable], arrival=0, **changes)
         for at, file_audit in zip(readable, merged.files, strict=True):
             files[at] = file_audit
     return files

@@ -68,19 +68,6 @@ def copy_log(folder: Path, log: RecordedLog, target: IO[bytes]) -> None:
         )
 
 
-def unpack_log(folder: Path, log: RecordedLog, scratch: Path) -> LogFile:
-    """Unpack a stored log into a temporary folder, and return it under its original name."""
-    path = scratch / str(log.number)
-    try:
-        with path.open("wb") as file:
-            copy_log(folder, log, file)
-    except OSError as error:
-        # A failed write names no file, and would be put down to the casebook's own disk.
-        error.filename = error.filename or str(path)
-        raise
-    return log.source_at(path)
-
-
 def is_cut_off_from(source: LogFile, folder: Path, log: RecordedLog) -> bool:
     """Return whether a stored log is the beginning of a file, and ends in the middle of a line."""
     with (

@@ -6,16 +6,17 @@ import re
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from packaging.version import Version
 
-from auditor.audit.file import FileAudit, audit_file, refusals
+from auditor.audit.file import FileAudit, refusals
 from auditor.base.errors import AuditError, reason
 from auditor.base.phrases import Phrase, When, joined, say
-from auditor.book.audit_days import days_in
+from auditor.book.audit_days import audit_original, days_in
 from auditor.book.bags import BagReader, no_seal, open_bag
 from auditor.book.case_list import case_records
 from auditor.book.cases import CaseKey, load_cases
@@ -310,10 +311,7 @@ def _add(book: Book, bag: BagReader, sealed: RecordedLog) -> FileAudit:
     """Add a sealed log to a book as its run found it, and return its audit."""
     gaps_since = sealed.run if sealed.gaps_since == sealed.run else None
     log = sealed.model_copy(update={"replaced_by": None, "gaps_since": gaps_since})
-    with TemporaryDirectory(prefix="bj-audit-") as scratch:
-        with Path(scratch, "log").open("wb") as copy:
-            bag.copy(path_of_log(log), copy)
-        file = audit_file(log.source_at(Path(copy.name)), log.to_settings())
+    file = audit_original(log, partial(bag.copy, path_of_log(log)))
     if file.refusal:
         raise AuditError(say("A stored log cannot be audited again.\n{why}", why=refusals([file])))
     add_log(book, log.model_copy(update=store_rows(book.folder, file)), days_in(file))
