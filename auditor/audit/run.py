@@ -15,8 +15,7 @@ from auditor.audit.workers import Workers, workers_for
 from auditor.base.phrases import say
 from auditor.checks.gaps import find_gaps
 from auditor.config.settings import Settings
-from auditor.copies.ids import with_least_ids
-from auditor.copies.plan import CopyPlan, IndexedLog
+from auditor.copies.plan import CopyPlan, IndexedLog, with_least_ids
 from auditor.copies.shares import Overlap
 from auditor.logs.files.sources import CHANGED, STANDARD_INPUT, LogFile, Source
 from auditor.logs.stored_rows import StoredRows

@@ -102,7 +102,7 @@ class BagReader:
 
     def copy(self, path: str, target: IO[bytes] | None = None) -> str:
         """Read a file to its end, copy it if there is a target, and return its SHA-256."""
-        with unpacking(), self._archive.open(self._members[path]) as stream:
+        with _unpacking(), self._archive.open(self._members[path]) as stream:
             return copy_with_digest(stream, target)
 
     def read(self, path: str) -> bytes:
@@ -148,14 +148,14 @@ def _leads_out(name: str) -> bool:
 @contextmanager
 def open_bag(stream: IO[bytes]) -> Iterator[BagReader]:
     """Open a zipped bag."""
-    with unpacking():
+    with _unpacking():
         archive = zipfile.ZipFile(stream)
     with archive:
         yield BagReader(archive, archives.size_limit(stream))
 
 
 @contextmanager
-def unpacking() -> Iterator[None]:
+def _unpacking() -> Iterator[None]:
     """Explain whatever a damaged zip makes the library raise."""
     try:
         yield

@@ -1,17 +1,39 @@
-"""Store findings, and load them as cases with their notes. None is ever deleted."""
+"""Store a casebook's findings and notes, load them as cases, and list those for a reader."""
 
 import json
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import date
+from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from auditor.book.recorded_logs import runs_by_number, without_folders
-from auditor.book.store import Book
-from auditor.notebook.cases import Case
-from auditor.results.cases import CaseNote
+import pyarrow as pa
+
+from auditor.base.errors import AuditError
+from auditor.base.money import to_text
+from auditor.base.phrases import FreeText, Language, Person, Phrase, count, joined, say
+from auditor.book.recorded_logs import (
+    days_missing,
+    days_recorded,
+    last_day_due,
+    runs_by_number,
+    without_folders,
+)
+from auditor.book.store import Book, open_book, open_to_read
+from auditor.config.privacy import WITHHELD, Aliases
+from auditor.config.settings import Period
+from auditor.notebook.cases import Case, CurrencyAndDirection, Sums, as_finding, as_money
+from auditor.notebook.notebook import Draft, Notebook
+from auditor.notebook.review_files import NoteRow
+from auditor.notebook.reviewing import Imported, import_rows, stored_as
+from auditor.reports import case_wording, wording
+from auditor.reports.presenting import Presenter
+from auditor.results.cases import CaseNote, CaseStatus, RecordedRun
 from auditor.results.codes import Code
-from auditor.results.findings import STAKED
+from auditor.results.findings import FINDINGS, STAKED, with_usual_spellings
+from auditor.results.report import FindingRecord
 
 CaseKey = tuple[str, str]
 """A case is known by its gaming day and its id."""
@@ -174,3 +196,175 @@ def _stake_of(finding: Mapping[str, Any]) -> object:
     if finding["code"] not in _APART_FROM_THE_HAND:
         return None
     return finding["code"], finding.get(STAKED), finding.get("paid")
+
+
+@contextmanager
+def _notebook_of(folder: Path) -> Iterator[Notebook]:
+    """Yield a book's cases, and store the notes that are added to them, all or none."""
+    with open_book(folder) as book, book.transaction(writing=True):
+        notebook = Notebook(load_cases(book), book.next_number("notes"))
+        yield notebook
+        book.insert(
+            "notes", (note.model_dump() | {"day": case.day} for case, note in notebook.added)
+        )
+
+
+def import_notes(folder: Path, rows: Sequence[NoteRow]) -> Imported:
+    """Store the note of each row that is new. A bad row is named, and costs no other."""
+    with _notebook_of(folder) as notebook:
+        imported = import_rows(notebook, rows, for_good=True)
+    summary = say(
+        "Notes taken into the casebook: {added}. There already: {known}. Refused: {refused}.",
+        added=len(imported.rows),
+        known=len(rows) - len(imported.rows) - len(imported.refused),
+        refused=len(imported.refused),
+    )
+    return imported._replace(remarks=[summary, *imported.remarks])
+
+
+def kept_in(folder: Path) -> Callable[[NoteRow], bool]:
+    """Return a function that says whether a casebook holds the note in a row."""
+
+    @cache
+    def notebook() -> Notebook:
+        with open_to_read(folder) as book:
+            return Notebook(load_cases(book))
+
+    return lambda row: stored_as(notebook(), row) is not None
+
+
+class NotesAdded(NamedTuple):
+    """The cases that have got a note, and what its writer should know."""
+
+    cases: list[Case]
+    remarks: list[Phrase]
+
+
+def add_notes(folder: Path, keys: Sequence[tuple[str | None, str]], draft: Draft) -> NotesAdded:
+    """Add one note to each case, which is named by its day and id, or to none."""
+    with _notebook_of(folder) as notebook:
+        remarks = []
+        cases = list(dict.fromkeys(notebook.case_named(id, day) for day, id in keys))
+        if draft.amount is not None and len(cases) > 1:
+            raise AuditError(say("An amount belongs to one case. Write a note for each."))
+        for case in cases:
+            unseen = [note for note in case.notes if draft.is_unaware_of(note)]
+            if not any(_is_sent_twice(draft, note) for note in unseen):
+                _refuse_to_pay_blindly(case, draft, unseen)
+                remarks += notebook.add(case, draft)
+        return NotesAdded(cases, remarks)
+
+
+def _is_sent_twice(draft: Draft, note: CaseNote) -> bool:
+    has_same_payment = draft.has_amount_of(note) and draft.has_receipt_of(note)
+    has_same_effect = draft.status == note.status and draft.withdraws in (None, note.withdraws)
+    return has_same_payment and has_same_effect and draft.has_words_of(note)
+
+
+def _refuse_to_pay_blindly(case: Case, draft: Draft, unseen: Sequence[CaseNote]) -> None:
+    is_paid_meanwhile = any(note.status is CaseStatus.CORRECTED for note in unseen)
+    if draft.status is CaseStatus.CORRECTED and is_paid_meanwhile:
+        raise AuditError(
+            say(
+                "{id}: A payment was noted while this form was open. Read that note, and send "
+                "yours again if it is about another payment.",
+                id=case.id,
+            )
+        )
+
+
+class Overview(NamedTuple):
+    """Some cases of a book, oldest first, with the days for which it has logs."""
+
+    cases: list[Case]
+    recorded: tuple[date, date] | None
+    """The first and the last gaming day of the book, unless it has no log."""
+    missing: list[date]
+
+    def summary(self, with_missing: bool = True) -> Iterator[Phrase]:
+        """Yield how many of the cases are open, their sums, and the nights that are missing."""
+        open_cases, still_open = [case for case in self.cases if case.status.is_open], Sums()
+        for case in open_cases:
+            still_open.update(case.outstanding)
+        yield count(len(open_cases), "{n} case is open.", "{n} cases are open.")
+        yield from map(wording.money_line, as_money(still_open))
+        if self.recorded:
+            yield say("The casebook runs over {days}.", days=case_wording.span(*self.recorded))
+        if self.missing and with_missing:
+            yield case_wording.missing_nights(self.missing)
+
+
+def overview(folder: Path, period: Period, everything: bool) -> Overview:
+    """Return the open cases of a period, or all of them. Its ends default to the book's own."""
+    with open_to_read(folder) as book:
+        cases, recorded = load_cases(book, *period.bounds), days_recorded(book)
+        missing = []
+        if recorded:
+            last = last_day_due(period.last or recorded[1], recorded[1])
+            missing = days_missing(book, period.first or recorded[0], last)
+    return Overview(
+        [case for case in cases if everything or case.status.is_open], recorded, missing
+    )
+
+
+def findings_of(cases: Sequence[Case]) -> pa.Table:
+    """Return the findings of some cases as a table, each with the status of its review."""
+    rows = list(map(as_finding, cases))
+    tables = Counter(str(row["table"]) for row in rows if row.get("table"))
+    # This takes a quarter of the time of `from_pylist`, which goes over the rows for each column.
+    findings = pa.Table.from_struct_array(pa.array(rows, pa.struct(FINDINGS)))
+    return with_usual_spellings(findings, tables)
+
+
+def case_records(
+    cases: Sequence[Case], language: Language, aliases: Aliases
+) -> list[dict[str, Any]]:
+    """Return each case with the keys of a `CaseRecord`."""
+    presenter, keys = Presenter(language, aliases), list(FindingRecord.model_fields)
+    batches = map(presenter.findings, findings_of(cases).to_batches()) if cases else ()
+    findings = (finding for batch in batches for finding in batch.select(keys).to_pylist())
+    return [
+        finding | _standing_of(case) | _written_on(case, presenter)
+        for finding, case in zip(findings, cases, strict=True)
+    ]
+
+
+def _standing_of(case: Case) -> dict[str, Any]:
+    kind, still_open = case.currency_and_direction, case.still_open
+    return {
+        "day": case.day,
+        "status": case.status.value,
+        "open": kind and to_text(still_open[kind]),
+        "repaid": kind and to_text(case.repaid[kind]),
+        "open_money": _as_json(*still_open.items()),
+    }
+
+
+@lru_cache(maxsize=1 << 12)
+def _as_json(*sums: tuple[CurrencyAndDirection, int]) -> list[dict[str, Any]]:
+    return [each.model_dump(mode="json") for each in as_money(Sums(dict(sums)))]
+
+
+def _written_on(case: Case, presenter: Presenter) -> dict[str, Any]:
+    """Return what people have written about a case, which may need aliases."""
+    notes = [presenter.shown(_facts_of(note)) for note in case.all_notes]
+    verdict = presenter.shown(_facts_of(case.deciding)) if case.deciding else {}
+    return {key: verdict.get(key) for key in ("reason", "reviewer", "date")} | {
+        "notes": notes,
+        "superseded": case.superseded_by and presenter.shown(why_superseded(case.superseded_by)),
+    }
+
+
+def _facts_of(note: CaseNote) -> dict[str, Any]:
+    return note.model_dump(mode="json") | {
+        "reason": FreeText(note.reason, WITHHELD),
+        "reviewer": Person(note.reviewer),
+        "receipt": note.receipt and FreeText(note.receipt, WITHHELD),
+    }
+
+
+def why_superseded(run: RecordedRun) -> Phrase:
+    """Return the reason for which a run has superseded findings."""
+    if run.supersede:
+        return joined([FreeText(run.supersede, WITHHELD)])
+    return say("A later log has supplied what was missing.")

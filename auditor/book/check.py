@@ -16,14 +16,12 @@ from auditor.audit.run import Progress
 from auditor.base.errors import AuditError, reason
 from auditor.base.phrases import Phrase, joined
 from auditor.book.audit_days import AuditedDays, audit_stored, audit_together
-from auditor.book.cases import CaseKey, StoredFinding, load_cases, standing_on
+from auditor.book.cases import CaseKey, StoredFinding, import_notes, load_cases, standing_on
 from auditor.book.new_files import BookOptions, prepare_run
-from auditor.book.notes import import_notes
-from auditor.book.record import Recorded, record
+from auditor.book.record import Recorded, record, supersede_days
 from auditor.book.recorded_logs import RecordedLog, all_days_of, logs_numbered
 from auditor.book.store import Book, open_to_read
-from auditor.book.supersede import supersede_days
-from auditor.book.tallies import counts_in_full, summary_from_tallies, summary_of
+from auditor.book.stored_logs import counts_in_full, summary_from_tallies, summary_of
 from auditor.config.settings import Settings
 from auditor.notebook.cases import Case, as_reported
 from auditor.notebook.review_files import Reviews, read_review_files

@@ -23,8 +23,7 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import say
 from auditor.base.vocabulary import table_key
 from auditor.book.audit_days import AuditedDays, audit_stored
-from auditor.book.case_list import case_records
-from auditor.book.cases import load_cases
+from auditor.book.cases import case_records, load_cases
 from auditor.book.recorded_logs import RecordedLog, days_of, logs_that_count
 from auditor.book.store import Book, open_to_read
 from auditor.book.stored_logs import rows_of

@@ -15,12 +15,7 @@ from auditor.audit.workers import workers_for
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, joined, say
 from auditor.base.threads import in_threads
-from auditor.book.audit_settings import AuditSettings, on_day
-from auditor.book.recorded_logs import (
-    RecordedLog,
-    days_of,
-    logs_of_file,
-)
+from auditor.book.recorded_logs import AuditSettings, RecordedLog, days_of, logs_of_file, on_day
 from auditor.book.store import Book, is_started, open_book
 from auditor.book.stored_logs import copy_with_digest
 from auditor.config.settings import Period, Settings

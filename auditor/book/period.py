@@ -21,8 +21,8 @@ from auditor.base.phrases import (
     say,
     without_counts,
 )
-from auditor.book.case_list import findings_of, why_superseded
-from auditor.book.cases import load_cases
+from auditor.base.vocabulary import table_key
+from auditor.book.cases import findings_of, load_cases, why_superseded
 from auditor.book.recorded_logs import (
     RecordedLog,
     days_from,
@@ -32,8 +32,7 @@ from auditor.book.recorded_logs import (
     runs_by_number,
     without_folders,
 )
-from auditor.book.store import Book
-from auditor.book.tallies import counts_between
+from auditor.book.store import Book, from_blob
 from auditor.config.privacy import Aliases
 from auditor.config.settings import DAY_STARTS, read_period
 from auditor.notebook.cases import Case, CurrencyAndDirection, Sums, as_money
@@ -102,7 +101,7 @@ def period_report(
 ) -> PeriodReport:
     """Return the report on a period, as readers see it."""
     first, last, shown = str(scope.first), str(scope.last), Presenter(language, aliases)
-    cases, counted = load_cases(book, first, last), counts_between(book, first, last)
+    cases, counted = load_cases(book, first, last), _counts_between(book, first, last)
     standing = findings_of([case for case in cases if not case.superseded_by])
     errors, hands = table_errors(standing), counted[Counted.HANDS]
     hints = rule_hints(standing, counted[Counted.FOLLOWED])
@@ -293,3 +292,17 @@ def money_of(cases: Iterable[Case], currencies: Iterable[str | None]) -> MoneyOf
         for currency in sorted(named, key=lambda name: name or "")
     ]
     return MoneyOfCases(money, as_money(log_errors), as_money(unfounded))
+
+
+def _counts_between(book: Book, first: str, last: str) -> dict[Counted, Counter[Any]]:
+    """Return the counts of some gaming days by their kind, each under its names."""
+    counts = {kind: Counter[Any]() for kind in Counted}
+    for day, stored in book.rows(
+        "SELECT day, counts FROM tallies WHERE day BETWEEN ? AND ?", first, last
+    ):
+        for number, kind, *names in from_blob(stored):
+            # Whether a rule is the right one is judged day by day.
+            if kind == Counted.FOLLOWED:
+                names = [names[0], table_key(names[1]), day]
+            counts[kind][tuple(names)] += number
+    return counts

@@ -15,8 +15,7 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import Language, say
 from auditor.book.audit_days import AuditedDays, shifted
 from auditor.book.bags import BagWriter, portable_name
-from auditor.book.case_list import case_records
-from auditor.book.cases import findings_where, load_with_linked
+from auditor.book.cases import case_records, findings_where, load_with_linked
 from auditor.book.period import ReportScope, period_report
 from auditor.book.recorded_logs import (
     NOT_IN_SEALS,

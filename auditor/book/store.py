@@ -1,4 +1,4 @@
-"""Open a casebook's database, and change it in transactions that are whole or absent."""
+"""Open a casebook's database, change it in whole transactions, and keep the desk's answers."""
 
 import json
 import os
@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, say
@@ -291,3 +291,40 @@ def _unusable(folder: Path, cause: str) -> Phrase:
         folder=folder,
         cause=cause,
     )
+
+
+Answers = dict[str, str]
+"""Each key is a flag of `check` without its dashes. A mapping is given as TOML."""
+
+
+class Remembered(NamedTuple):
+    """How logs of one layout are read, so that the desk asks only once, and the last such log."""
+
+    example: str
+    answers: Answers
+
+
+def remembered_in(folder: Path) -> dict[str, Remembered]:
+    """Return the answers that a book holds, by layout."""
+    if not is_started(folder):
+        return {}
+    with open_to_read(folder) as book:
+        return {
+            row["layout"]: Remembered(json.loads(row["example"]), json.loads(row["answers"]))
+            for row in book.rows("SELECT * FROM answers ORDER BY example")
+        }
+
+
+def remember(folder: Path, layout: str, example: str, answers: Answers) -> None:
+    """Store the answers for a layout, in place of any earlier ones."""
+    row: dict[str, object] = {"layout": layout}
+    row |= {"example": json.dumps(example), "answers": json.dumps(answers)}
+    with open_book(folder) as book, book.transaction(writing=True):
+        book.rows("DELETE FROM answers WHERE layout = ?", layout)
+        book.insert("answers", [row])
+
+
+def forget(folder: Path, layout: str) -> None:
+    """Remove the answers for a layout. The logs that were read by them stay as they are."""
+    with open_book(folder) as book, book.transaction(writing=True):
+        book.rows("DELETE FROM answers WHERE layout = ?", layout)

@@ -1,21 +1,33 @@
-"""Keep every log, and its rows, under their SHA-256, and hand them out only if that holds."""
+"""Keep each log's original and rows under their SHA-256, and a summary for reports on it."""
 
 import gzip
 import hashlib
+import json
 import zlib
+from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
+from enum import Enum
+from functools import cache
 from pathlib import Path
 from typing import IO, Any
 
-from auditor.audit.file import FileAudit
+from pydantic import TypeAdapter
+
+from auditor.audit.file import FileAudit, packed
+from auditor.audit.tally import Counted, Tally
 from auditor.base.errors import AuditError
-from auditor.base.phrases import joined, say
+from auditor.base.phrases import from_json, joined, say, to_json
 from auditor.book.recorded_logs import RecordedLog
-from auditor.book.store import file_mode
+from auditor.book.store import Book, file_mode, from_blob
+from auditor.checks.findings import Status
 from auditor.logs.files.own_reports import STORED_LOGS, STORED_ROWS
 from auditor.logs.files.sources import CHANGED, LogFile, open_bytes
 from auditor.logs.stored_rows import StoredRows
 from auditor.reports.files import whole_file
+from auditor.results.findings import FINDINGS
+from auditor.results.report import NotChecked, Reading
+from auditor.version import VERSION
 
 _BLOCK_BYTES = 1 << 20
 _COMPRESSION = 3  # Higher levels take several times as long, and save about a tenth.
@@ -113,3 +125,80 @@ def _path_of(folder: Path, sha256: str) -> Path:
 
 def _path_of_rows(folder: Path, sha256: str) -> Path:
     return folder / STORED_ROWS / f"{sha256}.parquet"
+
+
+def counts_in_full(book: Book, log: RecordedLog, file: FileAudit) -> bool:
+    """Return whether none of the hands of a file counts in another one."""
+    ((hands,),) = book.rows("SELECT total(hands) FROM tallies WHERE entry = ?", log.number)
+    return bool(hands == sum(reading.hands for reading in file.readings) or not file.readings)
+
+
+def store_summary(book: Book, log: RecordedLog, file: FileAudit) -> None:
+    """Keep what a report needs of a file that was audited alone, so that it need not be again."""
+    tallies = [replace(each, daily=Counter()) for each in file.tallies]
+    content = {
+        "readings": [dict(each) | each.model_dump(include={"skipped"}) for each in file.readings],
+        "not_checked": list(map(dict, file.not_checked)),
+        "tallies": json.dumps(_as_pairs(_tallies().dump_python(tallies))),
+    }
+    row = {
+        "entry": log.number,
+        "version": VERSION,
+        "content": zlib.compress(to_json(content).encode()),
+    }
+    book.insert("summaries", [row], or_else="REPLACE")
+
+
+def has_summary(book: Book, log: RecordedLog) -> bool:
+    """Return whether this version has stored a summary of a file."""
+    query = "SELECT 1 FROM summaries WHERE entry = ? AND version = ?"
+    return bool(book.rows(query, log.number, VERSION))
+
+
+def summary_of(book: Book, log: RecordedLog) -> FileAudit | None:
+    """Return a file without its findings, if this version has stored a summary of it."""
+    query = "SELECT content FROM summaries WHERE entry = ? AND version = ?"
+    if not (rows := book.rows(query, log.number, VERSION)):
+        return None
+    content = from_json(zlib.decompress(rows[0][0]).decode())
+    tallies = _tallies().validate_python(json.loads(content["tallies"], object_hook=_of_pairs))
+    return FileAudit(
+        log.name,
+        log.sha256,
+        readings=[Reading(**each) for each in content["readings"]],
+        skipped_sheets=list(log.skipped_sheets),
+        findings=[FINDINGS.empty_table()],
+        not_checked=[NotChecked(**each | {"file": log.name}) for each in content["not_checked"]],
+        packed_tallies=list(map(packed, tallies)),
+    )
+
+
+def summary_from_tallies(book: Book, log: RecordedLog) -> FileAudit:
+    """Return the little that is known of a file which can no longer be audited."""
+    tally = Tally()
+    for day, stored in book.rows("SELECT day, counts FROM tallies WHERE entry = ?", log.number):
+        for number, kind, name, *_ in from_blob(stored):
+            tally.rounds += number * (kind == Counted.ROUNDS)
+            if kind == Counted.HANDS:
+                tally.statuses[Status[name.upper()]] += number
+                tally.by_day[day] += number
+    findings = [FINDINGS.empty_table()]
+    return FileAudit(log.name, log.sha256, findings=findings, packed_tallies=[packed(tally)])
+
+
+@cache
+def _tallies() -> TypeAdapter[list[Tally]]:
+    return TypeAdapter(list[Tally])
+
+
+def _as_pairs(value: Any) -> Any:
+    """Return plain data with each dict as a list of pairs, since JSON has only texts as keys."""
+    if isinstance(value, dict):
+        return {"pairs": _as_pairs(list(value.items()))}
+    if isinstance(value, list | tuple | set):
+        return list(map(_as_pairs, value))
+    return value.value if isinstance(value, Enum) else value
+
+
+def _of_pairs(content: dict[str, Any]) -> dict[Any, Any]:
+    return {tuple(key) if isinstance(key, list) else key: each for key, each in content["pairs"]}

@@ -1,13 +1,15 @@
 """Bring the cases and counts of some gaming days in line with the logs that they now have."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from auditor.audit.file import FileAudit
+from auditor.audit.tally import Counted
+from auditor.base.phrases import to_json
 from auditor.book.audit_days import AuditedDays, Finding
 from auditor.book.cases import (
     CaseKey,
@@ -21,12 +23,13 @@ from auditor.book.cases import (
 from auditor.book.recorded_logs import (
     RecordedLog,
     all_days_of,
+    days_of,
+    logs_between,
     logs_numbered,
     update_log,
     with_those_replaced,
 )
-from auditor.book.store import Book
-from auditor.book.tallies import store_tallies
+from auditor.book.store import Book, as_blob
 from auditor.copies.agreement import fit, number_of_seat
 from auditor.logs.stored_rows import repeats_all_of
 from auditor.results.codes import Code
@@ -62,7 +65,7 @@ def update_cases(
         is_beyond = log in audited.files and not audited.lies_within(log)
         return log not in audited.refused and not (is_beyond and code in _OF_A_WHOLE_LOG)
 
-    store_tallies(book, audited)
+    _store_tallies(book, audited)
     updated = _store_cases(book, run, audited, is_judged)
     _set_aside_repeated(book, audited, new)
     return updated
@@ -236,3 +239,41 @@ def _set_aside_repeated(book: Book, audited: AuditedDays, new: Sequence[Recorded
                 and repeats_all_of(*(audited.alone[n.number].stored for n in (later, earlier)))
             ):
                 update_log(book, earlier.number, repeated_by=later.number)
+
+
+def _store_tallies(book: Book, audited: AuditedDays) -> None:
+    """Store the counts of the audited days, and the omissions of the logs that lie within them."""
+    days = audited.days
+    logs = logs_between(book, min(days), max(days))
+    for number, own_days in days_of(book, logs).items():
+        if number in audited.refused or days.isdisjoint(own_days):
+            continue
+        file = audited.files.get(number, FileAudit(""))
+        counts = _counts_by_day(file, min(own_days))
+        for day in days.intersection(own_days):
+            book.rows("DELETE FROM tallies WHERE day = ? AND entry = ?", day, number)
+            if own := counts.get(day):
+                hands = sum(n for n, kind, *_ in own if kind == Counted.HANDS)
+                row = {"day": day, "entry": number, "hands": hands, "counts": as_blob(own)}
+                book.insert("tallies", [row])
+        if days.issuperset(own_days):
+            omissions = file.not_checked if counts else []
+            update_log(
+                book,
+                number,
+                not_checked=to_json([n.phrase for n in omissions if not n.leaves_unverified]),
+                unverified=to_json([n.phrase for n in omissions if n.leaves_unverified]),
+            )
+
+
+def _counts_by_day(file: FileAudit, first_day: str) -> dict[str, list[list[Any]]]:
+    daily = Counter[tuple[str, ...]]()
+    for tally in file.tallies:
+        for (day, *names), number in tally.daily.items():
+            daily[day or first_day, *names] += number
+        for (key, table, day), number in tally.rule_followed.items():
+            daily[day or first_day, Counted.FOLLOWED, key, table] += number
+    counts = defaultdict(list)
+    for (day, *names), number in sorted(daily.items()):
+        counts[day].append([number, *names])
+    return counts

@@ -18,8 +18,7 @@ from auditor.base.errors import AuditError, reason
 from auditor.base.phrases import Phrase, When, joined, say
 from auditor.book.audit_days import audit_original, days_in
 from auditor.book.bags import BagReader, no_seal, open_bag
-from auditor.book.case_list import case_records
-from auditor.book.cases import CaseKey, load_cases
+from auditor.book.cases import CaseKey, case_records, load_cases
 from auditor.book.period import period_report
 from auditor.book.recorded_logs import NOT_IN_SEALS, RecordedLog, add_log, logs_numbered
 from auditor.book.seal import (

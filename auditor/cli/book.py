@@ -55,8 +55,7 @@ def cases(
     ] = None,
 ) -> None:
     """List the open cases, oldest first."""
-    from auditor.book.case_list import case_records, overview
-    from auditor.book.notes import kept_in
+    from auditor.book.cases import case_records, kept_in, overview
     from auditor.reports import case_list
     from auditor.reports.files import write_book_reports
 
@@ -104,8 +103,7 @@ def note(
     ] = None,
 ) -> None:
     """Add a note to cases. Without a status, it is a remark."""
-    from auditor.book.case_list import case_records
-    from auditor.book.notes import add_notes
+    from auditor.book.cases import add_notes, case_records
     from auditor.notebook.notebook import Draft, amount_typed, status_typed
     from auditor.reports import case_list
 
@@ -135,7 +133,7 @@ def report(
     ] = None,
 ) -> None:
     """Report on a period: its nights, cases, money and dealers."""
-    from auditor.book.notes import kept_in
+    from auditor.book.cases import kept_in
     from auditor.book.period import period_report, scope_for
     from auditor.book.store import open_to_read
     from auditor.reports import period_page

@@ -97,9 +97,9 @@ def check(
 
     with progress_bar(run.language.word(say("Auditing"))) as progress:
         if book:
+            from auditor.book.cases import kept_in
             from auditor.book.check import check_into_book
             from auditor.book.new_files import BookOptions
-            from auditor.book.notes import kept_in
 
             hour = options.day_starts if "day_starts" in run.named else None
             book_options = BookOptions(book, read_day(day), supersede, hour)
@@ -138,7 +138,7 @@ def _only_import(run: Run, book: Path | None, reviewed: list[str]) -> NoReturn:
     """Take the notes of filled-in reports into a casebook, when no log is named."""
     if not (book and reviewed):
         raise AuditError(say("Name a log to audit, as in: bj-audit check shift.csv"))
-    from auditor.book.notes import import_notes
+    from auditor.book.cases import import_notes
     from auditor.notebook.review_files import read_review_files
 
     imported = import_notes(book, read_review_files(reviewed)[1])

@@ -9,10 +9,8 @@ from werkzeug import Response
 
 from auditor.base.errors import AuditError, reason
 from auditor.base.phrases import Phrase, count, say
-from auditor.book.case_list import Overview, case_records, overview
-from auditor.book.cases import load_cases
+from auditor.book.cases import Overview, add_notes, case_records, load_cases, overview
 from auditor.book.lookup import round_of_case
-from auditor.book.notes import add_notes
 from auditor.book.store import is_started, open_to_read
 from auditor.config.settings import DAY_STARTS, read_period
 from auditor.desk.pages import REFUSED, download, go_on, page, this_desk, this_language

@@ -10,7 +10,7 @@ from werkzeug import Response
 from auditor.base.errors import AuditError
 from auditor.base.phrases import say, without_flags
 from auditor.base.toml_files import as_toml, read_toml, toml_in
-from auditor.book.answers import forget, remembered_in
+from auditor.book.store import forget, remembered_in
 from auditor.desk.columns import IGNORE, Preview, field_titles
 from auditor.desk.pages import page, this_desk, this_language
 from auditor.desk.questions import QUESTIONS, in_words, mapping_in

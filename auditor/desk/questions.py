@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from auditor.base.phrases import Phrase, joined, options_asked, say
 from auditor.base.toml_files import parse_toml
 from auditor.base.vocabulary import Basis
-from auditor.book.answers import Answers
+from auditor.book.store import Answers
 from auditor.config.options import ReadingFlags
 from auditor.logs.cells.conventions import CardLetters, DateOrder, DecimalMark
 from auditor.logs.cells.zones import zone_names

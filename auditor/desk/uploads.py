@@ -18,11 +18,11 @@ from flask import current_app
 from auditor.audit.result import ZONE_NOT_NAMED, logs_in_order
 from auditor.base.errors import AuditError, broke_off, reason
 from auditor.base.phrases import Language, Phrase, from_json, joined, say
-from auditor.book.answers import Answers, remember, remembered_in
+from auditor.book.cases import import_notes
 from auditor.book.check import report_on
 from auditor.book.new_files import BookOptions, PendingRun, prepare_run
-from auditor.book.notes import import_notes
 from auditor.book.record import record
+from auditor.book.store import Answers, remember, remembered_in
 from auditor.config.options import ReadingFlags
 from auditor.config.settings import read_day
 from auditor.desk.columns import Preview, likeness_of, preview_of
@@ -31,8 +31,8 @@ from auditor.desk.questions import QUESTIONS, as_flags, questions_raised_by, wor
 from auditor.logs.cells.flaws import Flaw
 from auditor.logs.files.discovery import FoundLogs, no_log_found
 from auditor.logs.files.own_reports import is_own_report
-from auditor.notebook.imports import Imported
 from auditor.notebook.review_files import NoteRow, read_note_rows
+from auditor.notebook.reviewing import Imported
 from auditor.reports.files import explained
 from auditor.results.audit import Audit
 from auditor.results.codes import Code

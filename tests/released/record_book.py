@@ -11,7 +11,7 @@ from decimal import Decimal
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from auditor.book.answers import remember
+from auditor.book.store import remember
 from tests.book.nights import BOOK, JUNE, Night, note, read_book, succeed
 from tests.simulator import write_csv
 
