@@ -15,8 +15,7 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import Language, say
 from auditor.book.audit_days import AuditedDays, shifted
 from auditor.book.bags import BagWriter, portable_name
-from auditor.book.case_list import case_records
-from auditor.book.cases import findings_where, load_with_linked
+from auditor.book.cases import case_records, findings_where, load_with_linked
 from auditor.book.period import ReportScope, period_report
 from auditor.book.recorded_logs import (
     NOT_IN_SEALS,
@@ -112,7 +111,7 @@ def write_seal(folder: Path, scope: ReportScope, language: Language, path: Path)
         with zipfile.ZipFile(file, "w") as archive:
             bag = BagWriter(archive, f"seal-{scope.first}-to-{scope.last}")
             for name, log in {path_of_log(each): each for each in logs}.items():
-                with bag.open(name) as stream:
+                with bag.open(name, log.sha256) as stream:
                     copy_log(folder, log, stream)
             for name, content in documents.items():
                 bag.add(name, content)
