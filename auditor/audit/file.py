@@ -14,7 +14,7 @@ from auditor.audit.part import PartAudit, check_part, place_overflows
 from auditor.audit.tally import Tally
 from auditor.audit.unchecked_bets import named_in
 from auditor.base.columns import give_back_memory
-from auditor.base.errors import AuditError, broke_off, reason
+from auditor.base.errors import AuditError, broke_off, reason, said_once
 from auditor.base.phrases import Phrase, joined, say
 from auditor.base.threads import in_threads
 from auditor.base.vocabulary import DateOrder
@@ -115,8 +115,8 @@ def packed(tally: Tally) -> bytes:
 
 
 def refusals(files: Iterable[FileAudit]) -> Phrase:
-    """Return why some files could not be audited, with a line for each."""
-    return joined((joined([f"{file.file}:", file.refusal]) for file in files if file.refusal), "\n")
+    """Return why some files could not be audited, with a line for each reason."""
+    return joined(said_once((file.file, file.refusal) for file in files if file.refusal), "\n")
 
 
 def audit_file(
@@ -219,15 +219,15 @@ def _conclude(
         raise NoHandsError(say("The log has events, but holds no hand. Export it again."))
     if settings.period.is_limited and tally.by_day[""] == tally.rows:
         raise AuditError(say("--from and --to need dates, and the log has none. Leave them out."))
+    if settings.is_for_book:
+        _refuse_unknown_days(log, tally)
     if settings.rulebook.changes and tally.undated == tally.rows:
         raise AuditError(
             say(
                 "The rules change on a date, and the log has no dates. Export it with its dates, "
                 "or audit it under a rules file without [[changes]]."
-            ).on_pages("The rules change on a date, and the log has no dates.")
+            )
         )
-    if settings.is_for_book:
-        _refuse_unknown_days(log, tally)
     if tally.in_utc and settings.needs_the_houses_clock and not settings.reading.timezone:
         raise AuditError(
             say(

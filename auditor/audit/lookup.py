@@ -1,5 +1,6 @@
 """Select the rounds of some gaming days, and find the one that someone asks about."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 from functools import partial
@@ -13,7 +14,7 @@ from auditor.base.columns import Ints, Mask, anywhere, lowest
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, When, joined, quoted, say
 from auditor.base.vocabulary import DateOrder, table_key
-from auditor.config.privacy import without_literals
+from auditor.config.privacy import Aliases, without_literals
 from auditor.config.settings import Period, Wanted
 from auditor.logs.cells.times import (
     DAY,
@@ -87,7 +88,8 @@ def moment_named(text: str) -> Moment:
     if not moment.has & Has.CLOCK or "/" in text:
         raise AuditError(
             say("{time} is not a time of day.", time=quoted(text)).with_flag(
-                'Write 21:04, "2026-03-14 21:04" or "14.03.2026 21:04" after --at.'
+                'Write 21:04, "2026-03-14 21:04" or "14.03.2026 21:04" after --at.',
+                asks=["at"],
             )
         )
     return moment
@@ -101,6 +103,20 @@ def check_wanted(wanted: Wanted) -> None:
         moment_named(wanted.at)
     elif wanted.round is None:
         raise AuditError(say("Say which round: --round NUMBER, or --at TIME with --table NAME."))
+
+
+def audit_wanted(audit: Callable[[Wanted], Audit], wanted: Wanted, aliases: Aliases) -> Audit:
+    """Audit the wanted rounds. A player may be named loosely, as long as only one fits."""
+    result, typed = audit(wanted), (wanted.player or "").strip()
+    if not typed or typed in result.players:
+        return result
+    meant = sorted(name for name in result.players if aliases.is_called(name, typed))
+    meant = [name for name in meant if name.casefold() == typed.casefold()] or meant
+    if len(meant) > 1:
+        names = ", ".join(sorted(map(aliases.of, meant))[:_MOST_NAMED])
+        why = say("Several players fit: {names}. Give the whole name.", names=names)
+        raise AuditError(why.about("player"))
+    return audit(wanted._replace(player=meant[0])) if meant else result
 
 
 def find_round(result: Audit, wanted: Wanted) -> Dispute:
@@ -164,12 +180,12 @@ def _with_player(rounds: list[AskedRound], result: Audit, wanted: Wanted) -> lis
                 "time.",
                 player=player,
                 at=wanted.at,
-            )
+            ).about("player")
         )
     raise AuditError(
         say(
             "The player {player} has no bet in round {round}.", player=player, round=wanted.round
-        ).with_flag("Check the name, or use --seat.")
+        ).with_flag("Check the name, or use --seat.", asks=["player"])
     )
 
 
@@ -223,6 +239,14 @@ def nearest_rounds(rounds: list[AskedRound], wanted: Wanted) -> list[AskedRound]
     return list(nearest.values())
 
 
+def rounds_of_the_minute(rounds: list[AskedRound], wanted: Wanted) -> list[AskedRound]:
+    """Return the rounds that began in the wanted minute, unless its seconds were given too."""
+    if not wanted.at or wanted.at.count(":") > 1:
+        return []
+    minute = f"T{moment_named(wanted.at).on_the_clock:%H:%M}"
+    return [view for view in rounds if minute in f"T{view['time']}"]
+
+
 def _findings_of(round: AskedRound, findings: pa.Table) -> pa.Table:
     lines = round["all_lines"]
     of_sheet = (
@@ -252,15 +276,15 @@ def _none_found(result: Audit, wanted: Wanted) -> Phrase:
             "The log has no table {table}. Its tables are: {tables}.",
             table=wanted.table,
             tables=", ".join(tables[:50]) or "-",
-        )
+        ).about("table")
     if wanted.round is None and not wanted.at:
         return say(
             "The player {player} has no bet on these days.", player=quoted(wanted.player or "")
-        )
+        ).about("player")
     if wanted.at:
         return say(
             "No such round was dealt within ten minutes of {at}. Check the time.", at=wanted.at
-        )
+        ).about("at")
     return say("The log has no such round {round}.", round=wanted.round).with_flag(
-        "Check its number, or use --at."
+        "Check its number, or use --at.", asks=["round"]
     )

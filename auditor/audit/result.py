@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from operator import lt
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
@@ -19,6 +20,7 @@ from auditor.game.built_in import AT_EVERY_TABLE
 from auditor.game.card_tests import Tests
 from auditor.game.rulebook import Rulebook
 from auditor.game.rules import Rules
+from auditor.game.values import odds
 from auditor.logs.files.discovery import FoundLogs, find_logs, no_log_found
 from auditor.logs.files.sources import STANDARD_INPUT, Source
 from auditor.notebook.review_files import Reviews
@@ -144,7 +146,9 @@ def add_up(
         scorecards=_scorecards(errors, tally, settings.staff_statistics),
     )
     asked_for = [view for file in files for view in file.asked_for]
-    return Audit(head, findings, asked_for, bets=[each for file in files for each in file.bets])
+    players = {name for field, name in tally.names if field == "player" and name}
+    bets = [each for file in files for each in file.bets]
+    return Audit(head, findings, asked_for, bets=bets, players=players)
 
 
 def _passed_over(files: Mapping[str, Phrase]) -> list[PassedOver]:
@@ -249,6 +253,8 @@ def notes_on_rules(rulebook: Rulebook, tally: Tally) -> Iterator[Phrase]:
         yield say(
             'The rules set chip, which has no effect unless rounding is "down" or "up".'
         ).on_pages("The rules set a smallest chip, which has no effect while nothing is rounded.")
+    if short := [n.blackjack_pays for n in all_rules if lt(*odds(n.blackjack_pays))]:
+        yield say("By the rules, a blackjack pays {odds}: less than its stake.", odds=short[0])
     if any(map(_overrides_blackjack_pays, all_rules)):
         yield say(
             "The rules set blackjack_pays, but a line of bonuses pays every blackjack otherwise. "

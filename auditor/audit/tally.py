@@ -214,10 +214,15 @@ class Counted(StrEnum):
     """Rounds are counted by their dealer."""
     DEALT = "dealt"
     """Hands are counted by their dealer and their player."""
+    TABLE = "table"
+    """Hands are counted by their table."""
     TURNOVER = "turnover"
     """The players' own money in bets and doubles is added up by currency, in units."""
     FOLLOWED = "followed"
     """The cases that bear out a rule in force are counted by its key and their table."""
+
+
+OF_TABLES = (Counted.TABLE,)
 
 
 def count_days(
@@ -236,6 +241,7 @@ def count_days(
         Counted.ROUNDS: count_together(opens_round & sound, days, dealers)
         + count_together(opens_round & ~sound, days, nobody),
         Counted.DEALT: count_together(sound & dealers.where(), days, dealers, players),
+        Counted.TABLE: count_together(sound, days, hands.names("table").column()),
         Counted.TURNOVER: Counter(),
     }
     if hands.log.has_money:

@@ -2,7 +2,7 @@
 
 import errno
 import tempfile
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from difflib import get_close_matches
 
 from auditor.base.phrases import Phrase, joined, quoted, say
@@ -24,6 +24,14 @@ class AuditError(Exception):
 def reason(error: AuditError) -> Phrase:
     """Return an error's message as a phrase, which can be put into the reader's language."""
     return error._phrase
+
+
+def said_once(of_files: Iterable[tuple[str, object]]) -> Iterator[Phrase]:
+    """Yield each message after the names of all the files that it was said of."""
+    files: dict[object, list[str]] = {}
+    for file, message in of_files:
+        files.setdefault(message, []).append(file)
+    return (joined([", ".join(names) + ":", message]) for message, names in files.items())
 
 
 def refuse_full_disk(error: BaseException) -> None:

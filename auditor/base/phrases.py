@@ -16,7 +16,6 @@ from auditor.base.threads import lazy
 _GERMAN_MARKS = str.maketrans(",.", ".,")
 _FORMS = "forms"
 """The fact that holds a phrase's singular and plural."""
-_WITH_FLAG = "{cause} {remedy}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +43,11 @@ class Phrase:
         """
         words = Phrase(remedy, {**self.facts, **facts})
         parts = {"cause": self, "remedy": words, "asks": " ".join(asks)}
-        return Phrase(_WITH_FLAG, parts, "{cause}")
+        return Phrase("{cause} {remedy}", parts, "{cause}")
+
+    def about(self, field: str) -> "Phrase":
+        """Return this refusal with the name of a form's field, or of a page, that can mend it."""
+        return Phrase("{cause}", {"cause": self, "asks": field})
 
     @lazy
     def json(self) -> str:
@@ -168,7 +171,7 @@ def phrases_in(phrase: Phrase) -> Iterator[Phrase]:
 
 def options_asked(message: Phrase) -> set[str]:
     """Return the options that any part of a message asks for. See `Phrase.with_flag`."""
-    with_flags = (part for part in phrases_in(message) if part.template == _WITH_FLAG)
+    with_flags = (part for part in phrases_in(message) if "asks" in part.facts)
     return {option for part in with_flags for option in str(part.facts["asks"]).split()}
 
 

@@ -10,13 +10,16 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from difflib import SequenceMatcher
 from itertools import zip_longest
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import Array, InlineTable, Item
 
-from auditor.base.toml_files import Place, parse_toml, toml_value
+from auditor.base.errors import AuditError
+from auditor.base.phrases import say
+from auditor.base.toml_files import Place, encoding_of, parse_toml, toml_value
 
 _LINE = re.compile(
     r"""
@@ -29,6 +32,23 @@ _LINE = re.compile(
     """,
     re.DOTALL | re.VERBOSE,
 )
+
+
+def edited_file(raw: bytes, content: dict[str, Any], path: Path) -> bytes:
+    """Return a file's bytes with this content, in its own encoding and with its comments."""
+    encoding = encoding_of(raw)
+    try:
+        text = rewritten(raw.decode(encoding), content, headed=["changes"])
+    except ValueError as error:
+        raise AuditError(
+            say(
+                "{file} is laid out in a way that the desk cannot change safely, so it is left as "
+                "it is. Make this change in a text editor.",
+                file=path,
+            )
+        ) from error
+    # Windows-1252 lacks most letters, and the editors that write it know UTF-8 by its BOM.
+    return text.encode("utf-8-sig" if encoding == "cp1252" else encoding)
 
 
 def rewritten(text: str, content: dict[str, Any], headed: Collection[str] = ()) -> str:

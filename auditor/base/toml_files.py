@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from auditor.base.errors import AuditError, not_a_choice, not_among
-from auditor.base.phrases import Phrase, joined, quoted, say
+from auditor.base.phrases import Phrase, joined, quoted, say, term
 
 Content = TypeVar("Content", bound=BaseModel)
 
@@ -23,19 +23,23 @@ Objection = tuple[Place, Phrase]
 
 _REMEDIES = {
     "bool_type": say("Write true or false, without quotes."),
-    "int_type": say("Write a whole number, without quotes."),
+    "int_type": say("Write a whole number, without quotes.").on_pages("Write a whole number."),
     "string_type": say("Write text in double quotes."),
     "list_type": say('Write a list, such as ["one", "two"].'),
     "decimal_parsing": say(
         'Write an amount as "1000" or "2.50": no comma, no point for thousands.'
-    ),
+    ).on_pages("Write an amount such as 1000 or 2.50, with no mark for thousands."),
     "greater_than": say("It must be more than {gt}."),
     "greater_than_equal": say("It must be at least {ge}."),
     "less_than": say("It must be less than {lt}."),
     "less_than_equal": say("It must be at most {le}."),
-    "ratio": say('Write a ratio of whole numbers in quotes, such as "3:2".'),
+    "ratio": say('Write a ratio of whole numbers in quotes, such as "3:2".').on_pages(
+        "Write odds such as 3:2."
+    ),
     "pays": say('Write odds such as 19 or "3:2", 0 to let the stake stay, or "jackpot".'),
-    "range": say("Write a whole number above 0, or a range such as [22, 26]."),
+    "range": say("Write a whole number above 0, or a range such as [22, 26].").on_pages(
+        "A number, or a range such as 22-26."
+    ),
     "rank": say("The ranks are A, 2 to 10, J, Q and K."),
     "card": say(
         'There is no card "{card}". Write a rank (A, 2 to 10, J, Q, K, or * for any), then a suit '
@@ -43,30 +47,34 @@ _REMEDIES = {
     ),
     "selection": say("Name cards among {names}, with spaces between them."),
     "card_twice": say("Name each card once. dealer includes up and last."),
-    "cards_and_each": say("Both cards and each say which cards are read. Keep one."),
+    "cards_and_each": say("Both cards and each say which cards are read. Keep one.").on_pages(
+        "Give the cards that count, or several sets of cards, but not both."
+    ),
     "tuple_type": say("Write a list in square brackets."),
     "model_type": say("Write a section, or keys in braces: {{ key = value }}."),
     "dict_type": say("Write a section, or keys in braces: {{ key = value }}."),
     "too_long": say("It takes {max_length} entries at most."),
-    "limits": say("min_bet is above max_bet; lower the one or raise the other."),
+    "limits": say("min_bet is above max_bet; lower the one or raise the other.").on_pages(
+        "The minimum is above the maximum."
+    ),
 }
 """Stand-ins for pydantic's messages, which are English only, by the type of the fault."""
 _SEE_THE_MANUAL = say("The manual shows what it takes.")
 
 
 class WrongKeysError(AuditError):
-    """The refusal of a file, with the places of the keys that it objects to."""
+    """The refusal of a file, with what it objects to at each place."""
 
-    def __init__(self, phrase: Phrase, places: Sequence[Place] = ()) -> None:
+    def __init__(self, phrase: Phrase, objections: Sequence[Objection] = ()) -> None:
         super().__init__(phrase)
-        self.places = places
+        self.objections = objections
 
 
 def wrong_keys(objections: Sequence[Objection], source: str, section: Place) -> AuditError:
     """Return the error for some keys of a section, with a line for each."""
     where = f"{source}, {dotted(section)}:" if section else f"{source}:"
-    message = joined((joined([where, why]) for _, why in objections), "\n")
-    return WrongKeysError(message, [(*section, *keys) for keys, _ in objections])
+    message = joined((joined([term(where, ""), why]) for _, why in objections), "\n")
+    return WrongKeysError(message, [((*section, *keys), why) for keys, why in objections])
 
 
 def remedy_for(fault: str) -> Phrase:
@@ -163,7 +171,7 @@ def _explain(fault: ErrorDetails, keys: Place, schema: dict[str, Any]) -> Phrase
         valid = _described(schema, keys[:-1]).get("properties", {})
         return not_among(say("{key} is not a setting.", key=key), str(keys[-1]), valid)
     if fault["type"] == "missing":
-        return say("{key} is missing. Add it.", key=key)
+        return say("{key} is missing. Add it.", key=key).on_pages("Fill this field in.")
     written = fault["input"]
     value = quoted(written) if isinstance(written, str) else str(written).lower()[:60]
     choices = _described(schema, keys).get("enum")
@@ -174,8 +182,14 @@ def _explain(fault: ErrorDetails, keys: Place, schema: dict[str, Any]) -> Phrase
     if fault["type"] == "value_error":
         (remedy,) = facts["error"].args
     if isinstance(written, Mapping):
-        return joined([f"{key}:", remedy]) if key else remedy
-    return say("{key} cannot be {value}. {remedy}", key=key, value=value, remedy=remedy)
+        return joined([term(f"{key}:", ""), remedy]) if key else remedy
+    return wrong_value(key, value, remedy)
+
+
+def wrong_value(key: str, value: str, remedy: Phrase) -> Phrase:
+    """Return the objection to a key's value. A page has the field's label in place of the key."""
+    why = say("{key} cannot be {value}. {remedy}", key=key, value=value, remedy=remedy)
+    return why.on_pages("{value} will not do. {remedy}")
 
 
 def _described(schema: dict[str, Any], keys: Place) -> dict[str, Any]:

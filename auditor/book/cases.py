@@ -14,6 +14,7 @@ import pyarrow as pa
 from auditor.base.errors import AuditError
 from auditor.base.money import to_text
 from auditor.base.phrases import FreeText, Language, Person, Phrase, Worded, count, joined, say
+from auditor.base.vocabulary import table_key
 from auditor.book.recorded_logs import (
     days_missing,
     days_recorded,
@@ -30,7 +31,7 @@ from auditor.notebook.review_files import NoteRow
 from auditor.notebook.reviewing import Imported, import_rows, stored_as
 from auditor.reports import case_wording, wording
 from auditor.reports.presenting import Presenter
-from auditor.results.casebook import CaseNote, CaseStatus, RecordedRun
+from auditor.results.casebook import CaseNote, RecordedRun
 from auditor.results.codes import Code
 from auditor.results.findings import FINDINGS, PLAIN_MESSAGE, STAKED, with_usual_spellings
 from auditor.results.report import FindingRecord
@@ -250,7 +251,7 @@ def add_notes(folder: Path, keys: Sequence[tuple[str | None, str]], draft: Draft
         for case in cases:
             unseen = [note for note in case.notes if draft.is_unaware_of(note)]
             if not any(_is_sent_twice(draft, note) for note in unseen):
-                _refuse_to_pay_blindly(case, draft, unseen)
+                _refuse_to_decide_blindly(case, draft, unseen)
                 remarks += notebook.add(case, draft)
         return NotesAdded(cases, remarks)
 
@@ -261,14 +262,15 @@ def _is_sent_twice(draft: Draft, note: CaseNote) -> bool:
     return has_same_payment and has_same_effect and draft.has_words_of(note)
 
 
-def _refuse_to_pay_blindly(case: Case, draft: Draft, unseen: Sequence[CaseNote]) -> None:
-    is_paid_meanwhile = any(note.status is CaseStatus.CORRECTED for note in unseen)
-    if draft.status is CaseStatus.CORRECTED and is_paid_meanwhile:
+def _refuse_to_decide_blindly(case: Case, draft: Draft, unseen: Sequence[CaseNote]) -> None:
+    if unseen and (draft.status or draft.withdraws):
+        note, currency = _facts_of(unseen[-1]), case.finding.get("currency")
         raise AuditError(
             say(
-                "{id}: A payment was noted while this form was open. Read that note, and send "
-                "yours again if it is about another payment.",
+                "{id}: A note was added while this form was open: {note}\nYours is not stored yet. "
+                "Send it again if it still holds.",
                 id=case.id,
+                note=case_wording.note_line(note, currency),
             )
         )
 
@@ -292,6 +294,31 @@ class Overview(NamedTuple):
             yield say("The casebook runs over {days}.", days=case_wording.span(*self.recorded))
         if self.missing and with_missing:
             yield case_wording.missing_nights(self.missing)
+
+
+class CaseFilter(NamedTuple):
+    """The player, dealer and table whose cases are wanted, as someone has typed them."""
+
+    player: str | None = None
+    dealer: str | None = None
+    table: str | None = None
+
+    def fits(self, case: Case, aliases: Aliases) -> bool:
+        """Return whether a case has all that is named."""
+        finding = case.finding
+        players = (bet.get("player") or "" for bet in (finding, *finding["hands"]))
+        return (
+            (not self.player or any(aliases.is_called(each, self.player) for each in players))
+            and (not self.dealer or aliases.is_called(finding.get("dealer", ""), self.dealer))
+            and (not self.table or table_key(finding.get("table", "")) == table_key(self.table))
+        )
+
+
+def largest_cases(cases: Sequence[Case], most: int) -> list[Case]:
+    """Return the cases with the most money open. A changed log goes before them all."""
+    return sorted(
+        cases, key=lambda case: (case.finding["code"] != Code.LOG_CHANGED, -case.still_open.total())
+    )[:most]
 
 
 def overview(folder: Path, period: Period, everything: bool) -> Overview:

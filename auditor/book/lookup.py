@@ -6,12 +6,14 @@ from datetime import date, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from auditor.audit.file import refusals
 from auditor.audit.lookup import (
     NEAR,
     asked_for,
+    audit_wanted,
     check_wanted,
     find_round,
     gaming_days,
@@ -20,6 +22,7 @@ from auditor.audit.lookup import (
 from auditor.audit.result import add_up
 from auditor.audit.run import with_findings_in_order
 from auditor.base.errors import AuditError
+from auditor.base.money import to_text
 from auditor.base.phrases import say
 from auditor.base.vocabulary import table_key
 from auditor.book.audit_days import AuditedDays, audit_stored
@@ -38,11 +41,17 @@ from auditor.notebook.review_files import Reviews
 from auditor.reports.case_wording import spans
 from auditor.reports.presenting import present
 from auditor.results.audit import AskedRound, Audit, Dispute, Facts
+from auditor.results.casebook import CaseStatus
 from auditor.results.codes import Code
-from auditor.results.findings import FORMER_IDS
+from auditor.results.findings import FINDINGS, FORMER_IDS, PLAIN_MESSAGE
 
 _ABOUT_NO_ROUND = (Code.LOG_CHANGED, Code.ROUND_GAP, Code.UNREADABLE_ROW)
 _MOST_NAMED = 31
+_CLOSED = {
+    CaseStatus.LOG_ERROR: say("The log is wrong here, and not the table. Nothing is owed for it."),
+    CaseStatus.ACCEPTED: say("This was looked into, and is left as it was settled."),
+    CaseStatus.CORRECTED: say("This has been put right since."),
+}
 MOST_DAYS = 7
 """A shoe or a player may tell rounds of one number apart, so that many days are searched."""
 
@@ -77,6 +86,14 @@ def round_of_case(case: Case, folder: Path, settings: Settings) -> Dispute | Non
 
 def rounds_that_fit(book: Book, search: Search, settings: Settings) -> Audit:
     """Audit the stored logs that may hold the wanted rounds, and present the result."""
+
+    def audit(wanted: Wanted) -> Audit:
+        return _audit_days_with(book, search._replace(wanted=wanted), settings)
+
+    return audit_wanted(audit, search.wanted, settings.aliases)
+
+
+def _audit_days_with(book: Book, search: Search, settings: Settings) -> Audit:
     wanted, most = search.wanted, MOST_DAYS if search.wanted.shoe or search.wanted.player else 1
     holding = _days_with(
         book, wanted._replace(player=None), _days_to_search(book, wanted, search.day)
@@ -88,12 +105,14 @@ def rounds_that_fit(book: Book, search: Search, settings: Settings) -> Audit:
         )
     if len(days) > _MOST_NAMED:
         raise AuditError(
-            say("Such rounds were dealt on many days.").with_flag("Say which day, with --day.")
+            say("Such rounds were dealt on many days.").with_flag(
+                "Say which day, with --day.", asks=["day"]
+            )
         )
     if len(days) > most:
         raise AuditError(
             say("Such rounds were dealt on {days}.", days=spans(days)).with_flag(
-                "Say which day, with --day."
+                "Say which day, with --day.", asks=["day"]
             )
         )
     changes: dict[str, Any] = {"wanted": wanted, "aliases": settings.aliases}
@@ -177,23 +196,43 @@ def with_cases(dispute: Dispute, folder: Path, wanted: Wanted, settings: Setting
     of_round = [
         case
         for case in cases
-        if not ids.isdisjoint([case.id, *case.finding.get(FORMER_IDS, ())]) or _is_of(case, round)
+        if not ids.isdisjoint([case.id, *case.finding.get(FORMER_IDS, ())])
+        or is_of_round(case, round)
     ]
     records = case_records(of_round, settings.language, settings.aliases)
     own = [each for each in records if each["id"] in ids or _concerns(each, wanted)]
+    if wanted.is_for_guest:
+        by_id = {id: n for n in of_round for id in (*n.finding.get(FORMER_IDS, ()), n.id)}
+        rows = dispute.audit.findings.to_pylist()
+        rows = [_as_it_stands(row, by_id.get(row["id"]), settings) for row in rows]
+        audit = replace(dispute.audit, findings=pa.Table.from_pylist(rows, FINDINGS))
+        dispute = dispute._replace(audit=audit)
     return dispute._replace(cases=own)
 
 
-def _is_of(case: Case, round: AskedRound) -> bool:
+def _as_it_stands(finding: dict[str, Any], case: Case | None, settings: Settings) -> dict[str, Any]:
+    """Return a guest's finding, which must not promise him money once its case is closed."""
+    if case and case.status in _CLOSED:
+        message = settings.language.word(_CLOSED[case.status])
+        return finding | {"status": case.status.value, "message": message, PLAIN_MESSAGE: None}
+    # A part repayment does not say which of several players received it.
+    if case and case.repaid and case.finding.get("difference") == finding["difference"]:
+        return finding | {"repaid": to_text((case.repaid & case.found).total())}
+    return finding
+
+
+def is_of_round(case: Case, round: AskedRound) -> bool:
     """Return whether a case is of a round, although this audit of it may not show the finding."""
     finding = case.finding
+    if finding.get("round") != round["round"]:
+        return False
     tables = (table_key(each.get("table") or "") for each in (finding, round))
     names = fit(*tables) and fit(finding.get("shoe"), round["shoe"])
     # Without a table's name, another log's round of this number may be another table's.
     both_name_tables = finding.get("table") and round["table"]
     is_of_a_copy = any(place.startswith(finding["file"]) for place in round["copies"])
     is_placed = both_name_tables or is_of_a_copy or finding["file"] == round["file"]
-    if not (names and is_placed and finding.get("round") == round["round"]):
+    if not (names and is_placed):
         return False
     times = [read_time(each or "") for each in (finding.get("time"), round["time"])]
     return abs(times[0].seconds - times[1].seconds) <= NEAR

@@ -1,11 +1,14 @@
 """Bring a casebook of format 1 to format 2. No case, note or sum is touched."""
 
 import json
+from contextlib import suppress
 
-from auditor.book.audit_days import audit_stored
-from auditor.book.recorded_logs import logs_where, update_log
+from auditor.base.errors import AuditError
+from auditor.book.audit_days import AuditedDays, audit_stored
+from auditor.book.recorded_logs import all_days_of, logs_where, update_log
 from auditor.book.store import FORMAT_VERSION, Book, file_mode, from_blob
 from auditor.book.stored_logs import store_rows
+from auditor.book.update_cases import add_counts_of_tables
 from auditor.logs.files.own_reports import FORMER_CASEBOOK
 from auditor.reports.files import whole_file
 
@@ -40,8 +43,11 @@ def migrate(book: Book) -> None:
             tables = json.dumps(sorted({table for table, *_ in from_blob(rounds)}))
             book.insert("days", [{"day": day, "entry": log, "tables": tables}], "REPLACE")
         book.rows("DROP TABLE registers")
-        for log in logs_where(book, "replaced_by IS NULL"):
+        logs, files = logs_where(book, "replaced_by IS NULL"), {}
+        for log in logs:
             # A log that today's reader refuses gets no rows, and its cases stay as they are.
-            file = audit_stored(book.folder, log)
+            files[log.number] = file = audit_stored(book.folder, log)
             update_log(book, log.number, **store_rows(book.folder, file))
+        with suppress(AuditError):
+            add_counts_of_tables(book, AuditedDays(book, all_days_of(book, logs), files))
         book.rows(f"PRAGMA user_version = {FORMAT_VERSION}")

@@ -21,12 +21,13 @@ from auditor.base.phrases import (
     say,
     without_counts,
 )
-from auditor.base.vocabulary import table_key
+from auditor.base.vocabulary import table_key, usual_spellings
 from auditor.book.cases import findings_of, load_cases, why_superseded
 from auditor.book.recorded_logs import (
     RecordedLog,
     days_from,
     days_missing,
+    days_of,
     hands_by_day,
     logs_between,
     runs_by_number,
@@ -52,6 +53,7 @@ from auditor.results.casebook import (
     Progression,
     Rates,
     Supersession,
+    TableLine,
     Turnover,
 )
 from auditor.results.codes import Code
@@ -103,7 +105,7 @@ def period_report(
     # A seal's page must follow from its JSON, so every format has the page's wording.
     shown = Presenter(language, aliases, plainly=True)
     first, last = str(scope.first), str(scope.last)
-    cases, counted = load_cases(book, first, last), _counts_between(book, first, last)
+    cases, counted = load_cases(book, first, last), counts_between(book, first, last)
     standing = findings_of([case for case in cases if not case.superseded_by])
     errors, hands = table_errors(standing), counted[Counted.HANDS]
     hints = rule_hints(standing, counted[Counted.FOLLOWED])
@@ -130,6 +132,7 @@ def period_report(
         pseudonymised=bool(aliases),
         days_received=len(days_from(scope.first, scope.last)) - len(missing),
         days_missing=missing,
+        tables=list(_tables(book, scope, counted, standing)),
         rounds=counted[Counted.ROUNDS].total(),
         hands=hands.total(),
         **{
@@ -168,6 +171,35 @@ def period_report(
             for each in sorted(logs, key=lambda log: log.number)
         ],
     )
+
+
+def _tables(
+    book: Book, scope: ReportScope, counted: dict[Counted, Counter[Any]], findings: pa.Table
+) -> Iterator[TableLine]:
+    """Yield each table. One that only the period before has may be missing altogether."""
+    nights, hands, spellings = defaultdict(set), Counter[str](), Counter[str]()
+    for (name,), played in counted[Counted.TABLE].items():
+        hands[table_key(name)] += played
+        spellings[name] += played
+    before, _ = _period_before(scope.first, scope.last)
+    logs = [n for n in logs_between(book, str(before), str(scope.last)) if not n.replaced_by]
+    for days in days_of(book, logs).values():
+        for day, names in days.items():
+            for name in names if str(before) <= day <= str(scope.last) else ():
+                nights[table_key(name)].add(day)
+                spellings[name] += 0
+    found = Counter(table_key(name or "") for name in findings["table"].to_pylist())
+    period = days_from(scope.first, scope.last)
+    for name in sorted(set(usual_spellings(spellings).values()) - {""}):
+        key = table_key(name)
+        missing = [day for day in period if str(day) not in nights[key]]
+        yield TableLine(
+            name=name,
+            days_received=len(period) - len(missing),
+            days_missing=missing,
+            hands=hands[key],
+            findings=found[key],
+        )
 
 
 def _why_unverified(book: Book, logs: Sequence[RecordedLog], cases: Sequence[Case]) -> list[Phrase]:
@@ -230,10 +262,14 @@ def _rates(book: Book, first: date, last: date, errors: pa.Table) -> Rates:
     return Rates(first_day=first, last_day=last, days=days, **rate(len(errors), hands.total()))
 
 
-def _rates_before(book: Book, first: date, last: date) -> Rates:
+def _period_before(first: date, last: date) -> tuple[date, date]:
     end = first - timedelta(1)
     is_a_month = first == last.replace(day=1) and last.day == monthrange(last.year, last.month)[1]
-    start = end.replace(day=1) if is_a_month else end - (last - first)
+    return end.replace(day=1) if is_a_month else end - (last - first), end
+
+
+def _rates_before(book: Book, first: date, last: date) -> Rates:
+    start, end = _period_before(first, last)
     cases = [case for case in load_cases(book, str(start), str(end)) if not case.superseded_by]
     return _rates(book, start, end, table_errors(findings_of(cases)))
 
@@ -295,7 +331,7 @@ def money_of(cases: Iterable[Case], currencies: Iterable[str | None]) -> MoneyOf
     return MoneyOfCases(money, as_money(log_errors), as_money(unfounded))
 
 
-def _counts_between(book: Book, first: str, last: str) -> dict[Counted, Counter[Any]]:
+def counts_between(book: Book, first: str, last: str) -> dict[Counted, Counter[Any]]:
     """Return the counts of some gaming days by their kind, each under its names."""
     counts = {kind: Counter[Any]() for kind in Counted}
     for day, stored in book.rows(

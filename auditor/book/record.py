@@ -39,6 +39,7 @@ from auditor.book.update_cases import Updated, look_for_gaps, update_cases
 from auditor.config.settings import Period, Settings
 from auditor.logs.cells.times import day_name
 from auditor.notebook.notebook import now, storable
+from auditor.reports.wording import some
 from auditor.results.casebook import RecordedRun
 from auditor.version import VERSION
 
@@ -145,8 +146,6 @@ class Recording:
         if log.replaced_by:
             raise AuditError(in_use(self._book.folder))
         self.files.append(file._replace(log=log))
-        name = file.source.name
-        self._remarks.append(say("{file} is in the casebook already, and counts once.", file=name))
 
     def add(
         self,
@@ -215,7 +214,17 @@ class Recording:
             logs=count(arrived, "{n} new log", "{n} new logs"),
             cases=count(opened, "{n} new case", "{n} new cases"),
         )
-        remarks = [summary, *self._remarks]
+        remarks = [summary]
+        if known := [each.source.name for each in self.files if each.log.run < self._run.number]:
+            remarks.append(
+                count(
+                    len(known),
+                    "{file} is in the casebook already, and counts once.",
+                    "{n} logs are in the casebook already, and count once: {file}.",
+                    file=some(known, 3),
+                )
+            )
+        remarks += self._remarks
         if superseded:
             remarks.append(
                 say("Earlier findings that are now superseded: {n}.", n=superseded).with_flag(
@@ -398,8 +407,8 @@ def _refuse_what_reaches_beyond(
         if not (period.includes(day) or settings.has_rules_of(log.settings, places)):
             raise AuditError(
                 say(
-                    "The stored {file} also holds {day}, whose rules would change too. Widen "
-                    "--from and --to, or date the new rules with [[changes]].",
+                    "The stored {file} also holds {day}, whose rules would change too. Widen the "
+                    "period, or make the new rules a dated change.",
                     file=log.name,
                     day=When(day),
                 )

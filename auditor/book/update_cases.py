@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from auditor.audit.file import FileAudit
-from auditor.audit.tally import Counted
+from auditor.audit.tally import OF_TABLES, Counted
 from auditor.base.phrases import to_json
 from auditor.book.audit_days import AuditedDays, Finding
 from auditor.book.cases import (
@@ -29,7 +29,7 @@ from auditor.book.recorded_logs import (
     update_log,
     with_those_replaced,
 )
-from auditor.book.store import Book, as_blob
+from auditor.book.store import Book, as_blob, from_blob
 from auditor.copies.agreement import fit, number_of_seat
 from auditor.logs.stored_rows import repeats_all_of
 from auditor.results.codes import Code
@@ -264,6 +264,17 @@ def _store_tallies(book: Book, audited: AuditedDays) -> None:
                 not_checked=to_json([n.phrase for n in omissions if not n.leaves_unverified]),
                 unverified=to_json([n.phrase for n in omissions if n.leaves_unverified]),
             )
+
+
+def add_counts_of_tables(book: Book, audited: AuditedDays) -> None:
+    """Add to the stored counts of a migrated book the kinds that its format did not keep."""
+    for number, file in audited.files.items():
+        for day, counts in _counts_by_day(file, min(audited.days_of[number])).items():
+            where = "WHERE day = ? AND entry = ?"
+            for (stored,) in book.rows(f"SELECT counts FROM tallies {where}", day, number):
+                added = [each for each in counts if each[1] in OF_TABLES]
+                whole = as_blob([*from_blob(stored), *added])
+                book.rows(f"UPDATE tallies SET counts = ? {where}", whole, day, number)
 
 
 def _counts_by_day(file: FileAudit, first_day: str) -> dict[str, list[list[Any]]]:

@@ -74,6 +74,7 @@ class Comparison(NamedTuple):
 
     def of_reports(self, sealed: Mapping[str, Any], found: Mapping[str, Any]) -> Iterator[Phrase]:
         """Yield the sentence that names the keys in which two reports differ, if there are any."""
+        sealed, found = map(_without_other_periods, (sealed, found))
         if keys := ", ".join(
             key for key in self._other_keys(sealed, found) if key not in _NOT_COMPARED
         ):
@@ -96,6 +97,13 @@ class Comparison(NamedTuple):
         if isinstance(sealed, list) and isinstance(found, list):
             return len(sealed) == len(found) and all(map(self._agree, sealed, found))
         return sealed == found
+
+
+def _without_other_periods(report: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A seal does not hold the logs of the period before, from which some tables are known."""
+    if "tables" not in report:
+        return report
+    return {**report, "tables": [each for each in report["tables"] if each["days_received"]]}
 
 
 class Verification(NamedTuple):

@@ -7,6 +7,7 @@ import gc
 import io
 import os
 import sys
+from collections.abc import Callable
 from contextlib import redirect_stderr
 from typing import Annotated, TextIO, cast
 
@@ -15,6 +16,7 @@ import typer
 from auditor.audit.tuning import tune_interpreter
 from auditor.base.errors import AuditError, broke_off, reason
 from auditor.cli import book, check, console, desk, dropped, explain, hands, init, replay, rules
+from auditor.cli.help import GroupedCommand
 from auditor.version import VERSION
 
 app = typer.Typer(
@@ -25,29 +27,27 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(check.check)
-app.command()(replay.replay)
-app.command()(desk.desk)
-app.command()(hands.hands)
+command: Callable[..., None]
+for command in (check.check, replay.replay, desk.desk, hands.hands, init.init, explain.explain):
+    app.command(cls=GroupedCommand)(command)
 app.command(hidden=True, context_settings={"ignore_unknown_options": True})(dropped.dropped)
-app.command()(init.init)
-app.command()(explain.explain)
+
 about_book = typer.Typer(
     help="Follow up the findings in a casebook, report on them, and seal them.",
     callback=book.before_each,
     no_args_is_help=True,
 )
 for command in (book.cases, book.note, book.report, book.seal, book.verify):
-    about_book.command()(command)
+    about_book.command(cls=GroupedCommand)(command)
 app.add_typer(about_book, name="book")
 about_rules = typer.Typer(
     help="Show house rules and the edge of their side bets, or infer them from a log.",
     no_args_is_help=True,
 )
-about_rules.command("list")(rules.list_rules)
-about_rules.command("show")(rules.show_rules)
-about_rules.command("edge")(rules.show_edges)
-about_rules.command("infer")(rules.infer_rules)
+about_rules.command("list", cls=GroupedCommand)(rules.list_rules)
+about_rules.command("show", cls=GroupedCommand)(rules.show_rules)
+about_rules.command("edge", cls=GroupedCommand)(rules.show_edges)
+about_rules.command("infer", cls=GroupedCommand)(rules.infer_rules)
 app.add_typer(about_rules, name="rules")
 
 

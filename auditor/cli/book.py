@@ -45,7 +45,13 @@ def cases(
     aliases: Aliases,
     run: Run,
     book: BookOption,
-    everything: Annotated[bool, typer.Option("--all", help="List the closed cases too.")] = False,
+    everything: Annotated[
+        bool, typer.Option("--all", help="List every case, closed ones too.")
+    ] = False,
+    most: Annotated[int, typer.Option(min=1, metavar="N", help="How many to show.")] = 10,
+    player: Annotated[str | None, typer.Option(metavar="NAME", help="Only this player's.")] = None,
+    dealer: Annotated[str | None, typer.Option(metavar="NAME", help="Only this dealer's.")] = None,
+    table: Annotated[str | None, typer.Option(metavar="T", help="Only this table's.")] = None,
     first_day: Annotated[str | None, _FROM] = None,
     last_day: Annotated[str | None, _TO] = None,
     format: FormatOption = BookFormat.TEXT,
@@ -54,13 +60,19 @@ def cases(
         typer.Option(metavar="FILE", help="Write a .xlsx to fill in, or a .json."),
     ] = None,
 ) -> None:
-    """List the open cases, oldest first."""
-    from auditor.book.cases import case_records, kept_in, overview
+    """Show the largest open cases, or write them all to a file."""
+    from auditor.book.cases import CaseFilter, case_records, kept_in, largest_cases, overview
     from auditor.reports import case_list
     from auditor.reports.files import write_book_reports
 
     found = overview(book, read_period(first_day, last_day, DAY_STARTS), everything)
-    records = case_records(found.cases, run.language, aliases)
+    wanted = CaseFilter(player, dealer, table)
+    found = found._replace(cases=[case for case in found.cases if wanted.fits(case, aliases)])
+    is_whole = everything or report or format is BookFormat.JSON
+    shown = found.cases if is_whole else largest_cases(found.cases, most)
+    records, summary = case_records(shown, run.language, aliases), list(found.summary())
+    if len(shown) < len(found.cases):
+        summary.insert(0, say("These are the {n} largest. --most N shows more.", n=len(shown)))
     writers = {
         ".xlsx": partial(case_list.as_workbook, records, run.language),
         ".json": partial(case_list.as_json, records),
@@ -70,7 +82,7 @@ def cases(
         if format is BookFormat.JSON:
             sys.stdout.buffer.write(case_list.as_json(records))
         else:
-            case_list.show([] if report else records, sys.stdout, run.language, found.summary())
+            case_list.show([] if report else records, sys.stdout, run.language, summary)
     _say_written(run, report)
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
-from auditor.base.errors import AuditError
+from auditor.base.errors import AuditError, said_once
 from auditor.base.phrases import joined, say
 from auditor.cli.console import HAS_FINDINGS, Run, progress_bar, reader_may_leave
 from auditor.cli.options import OpenOption, audit_options
@@ -49,7 +49,7 @@ def check(
     ] = None,
     open: OpenOption = False,
     everything: Annotated[
-        bool, typer.Option("--all", help="Show every finding, not only the largest.")
+        bool, typer.Option("--all", help="Show every finding, and how each file was read.")
     ] = False,
     reviewed: Annotated[
         list[str] | None,
@@ -113,8 +113,8 @@ def check(
     _show(result, format, everything, reports, run)
     if open:
         run.open_in_browser(pages[0])
-    unreadable = [joined([f"{each.file}: {each.reason}"]) for each in result.head.unreadable_files]
-    if faults := unreadable + refused:
+    unreadable = said_once((each.file, each.reason) for each in result.head.unreadable_files)
+    if faults := [*unreadable, *refused]:
         run.give_up(joined(faults, "\n"))
     raise typer.Exit(0 if result.head.summary.passed else HAS_FINDINGS)
 

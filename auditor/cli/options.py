@@ -12,7 +12,13 @@ from auditor.audit.tuning import load_arrow_without_pandas
 from auditor.base.errors import AuditError, not_among
 from auditor.base.phrases import Language, say
 from auditor.cli.console import Run
-from auditor.config.options import KeyOption, Options, PseudonymiseOption, ReadingFlags
+from auditor.config.options import (
+    SETTINGS_FILE,
+    KeyOption,
+    Options,
+    PseudonymiseOption,
+    ReadingFlags,
+)
 from auditor.config.privacy import Aliases, choose_aliases
 
 Command = Callable[..., None]
@@ -22,7 +28,6 @@ BookOption = Annotated[Path, typer.Option(metavar="FOLDER", help="The casebook."
 HouseOption = Annotated[str | None, typer.Option(metavar="NAME", help="The house's name.")]
 ON_PRIVACY = ("pseudonymise", "key_file")
 
-FILE = Path("bj-audit.toml")
 
 # Only `check` takes these defaults. They describe one audit, and `replay` has other uses for
 # `--report` and `--open`.
@@ -54,7 +59,7 @@ def _rules_in_working_folder() -> str:
 
 
 def _settings_in_file(context: typer.Context) -> dict[str, str | list[str]]:
-    if not FILE.is_file():
+    if not SETTINGS_FILE.is_file():
         return {}
     from auditor.base.toml_files import read_toml
     from auditor.results.report import Config
@@ -69,16 +74,18 @@ def _settings_in_file(context: typer.Context) -> dict[str, str | list[str]]:
         if flag.startswith("--") and option.name not in _OF_ONE_RUN
     }
     defaults, stated = {}, {}
-    for key, value in read_toml(FILE).items():
+    for key, value in read_toml(SETTINGS_FILE).items():
         flag = key.replace("_", "-")
         if flag not in options:
             raise AuditError(
-                not_among(say("{file}: {key} is not a flag.", file=FILE, key=key), flag, options)
+                not_among(
+                    say("{file}: {key} is not a flag.", file=SETTINGS_FILE, key=key), flag, options
+                )
             )
         option, texts = options[flag], _checked(key, value, options[flag], context)
         if context.info_name == "check" or option.name not in _OF_CHECK_ALONE:
             defaults[option.name] = stated[flag] = texts
-    context.obj.config = Config(file=str(FILE), settings=stated)
+    context.obj.config = Config(file=str(SETTINGS_FILE), settings=stated)
     return defaults
 
 
@@ -91,7 +98,12 @@ def _checked(key: str, value: Any, option: Any, context: typer.Context) -> str |
         option.process_value(context, texts if option.multiple else texts[0])
     except typer.BadParameter as error:
         raise AuditError(
-            say("{file}: {key} is not valid: {cause}", file=FILE, key=key, cause=error.message)
+            say(
+                "{file}: {key} is not valid: {cause}",
+                file=SETTINGS_FILE,
+                key=key,
+                cause=error.message,
+            )
         ) from error
     return texts if option.multiple else texts[0]
 

@@ -17,7 +17,7 @@ from auditor.config.settings import Settings, Wanted, read_day
 from auditor.results.codes import Severity
 
 if TYPE_CHECKING:
-    from auditor.results.audit import Dispute
+    from auditor.results.audit import Audit, Dispute
 
 
 @audit_options("rules", "day_starts", "jobs", *ON_PRIVACY)
@@ -62,7 +62,7 @@ def replay(
         raise AuditError(say("--open needs a page to open: add --report FILE.html."))
     settings = options.settings(run.language, run.config)
     wanted = Wanted(round, at, table, shoe, seat, player)
-    dispute = _find(log, book, read_day(day), replace(settings, wanted=wanted), wanted)
+    dispute = _find(log, book, read_day(day), settings, wanted)
     with reader_may_leave():
         replay_text.show(dispute, sys.stdout)
         # What goes to standard output may be handed to the guest, and the notes are for staff.
@@ -80,7 +80,7 @@ def _find(
     log: str | None, book: Path | None, day: date | None, settings: Settings, wanted: Wanted
 ) -> "Dispute":
     """Return the wanted round from a log, or else from a casebook, with any cases on it."""
-    from auditor.audit.lookup import check_wanted, find_round
+    from auditor.audit.lookup import audit_wanted, check_wanted, find_round
     from auditor.audit.result import audit
     from auditor.book.lookup import Search, look_up, with_cases
     from auditor.notebook.review_files import Reviews
@@ -93,5 +93,9 @@ def _find(
     if day:
         raise AuditError(say("--day searches a casebook. Leave it out, or leave out the log."))
     check_wanted(wanted)
-    dispute = find_round(present(audit([log], settings, Reviews([], [])), settings), wanted)
+
+    def audit_log(meant: Wanted) -> "Audit":
+        return present(audit([log], replace(settings, wanted=meant), Reviews([], [])), settings)
+
+    dispute = find_round(audit_wanted(audit_log, wanted, settings.aliases), wanted)
     return with_cases(dispute, book, wanted, settings) if book else dispute

@@ -7,6 +7,7 @@ the readers late, since `--help` must not wait for pydantic or Arrow.
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from typer import Option
@@ -23,6 +24,7 @@ from auditor.results.codes import Code, FailOn, code_named
 if TYPE_CHECKING:
     from auditor.results.report import Config
 
+SETTINGS_FILE = Path("bj-audit.toml")
 Choice = TypeVar("Choice", bound=StrEnum)
 StaffOption = Annotated[bool, Option(help="Compare dealers, and look for patterns.")]
 PseudonymiseOption = Annotated[bool | None, Option(help="Replace people's names by aliases.")]
@@ -99,8 +101,8 @@ class Options(ReadingFlags):
         str,
         Option(
             metavar="PRESET|FILE",
-            help="The house rules; see `rules list`.",
-            show_default="rules.toml, or else european",
+            help="The house rules; see `rules list`. [default: rules.toml, or else european]",
+            show_default=False,
         ),
     ] = DEFAULT_PRESET
     first_day: Annotated[
@@ -125,7 +127,7 @@ class Options(ReadingFlags):
     ] = None
     jobs: Annotated[
         int | None,
-        Option(min=1, metavar="N", help="Spread files over processes.", show_default="all cores"),
+        Option(min=1, metavar="N", help="Spread files over processes. [default: all cores]"),
     ] = None
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Spread files over a Dask cluster.")

@@ -34,6 +34,11 @@ class Aliases:
         """Return the alias for a name, or the name itself if it is empty or there is no key."""
         return _alias(self.key, name) if self.key and name else name
 
+    def is_called(self, name: str, typed: str) -> bool:
+        """Return whether a text is a person's alias, or some words of his name in any case."""
+        words, wanted = (set(re.findall(r"[\w-]+", each.casefold())) for each in (name, typed))
+        return typed.strip().casefold() == self.of(name).casefold() or set() < wanted <= words
+
 
 def without_quotations(phrase: Phrase) -> Phrase:
     """Withhold the cells that a phrase quotes: an unreadable cell or a header may be a name."""

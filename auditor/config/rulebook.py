@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from auditor.base.errors import AuditError, nearest, with_guess
-from auditor.base.phrases import Language, When, joined, quoted, say
+from auditor.base.phrases import Language, When, joined, quoted, say, term
 from auditor.base.toml_files import Objection, Place, dotted, read_toml, validate, wrong_keys
 from auditor.base.vocabulary import table_key
 from auditor.config.rules_file import (
@@ -222,7 +222,7 @@ def _idle_lines(rules: Rules, layer: _Layer) -> Iterator[Objection]:
     for key, objections in found.items():
         for number, objection in objections:
             place = (*key, number - 1)
-            yield place, joined([f"{dotted(place)}:", objection])
+            yield place, joined([term(f"{dotted(place)}:", say("Line {n}:", n=number)), objection])
 
 
 def _refuse_two_spellings(layers: Sequence[_Layer], source: str) -> None:
@@ -258,5 +258,5 @@ def _refuse_contradictions(layers: Sequence[_Layer], source: str) -> None:
                     other=dotted(other.section),
                     time=When(one.since.isoformat()),
                     keys=", ".join(keys),
-                )
+                ).on_pages("Two changes hold from {time}, but disagree. Make them one change.")
             )

@@ -21,7 +21,7 @@ from pydantic import (
 from auditor.base.cards import ACE
 from auditor.base.errors import nearest, not_among, with_guess
 from auditor.base.phrases import Phrase, quoted, say
-from auditor.base.toml_files import Objection, Place, dotted, remedy_for
+from auditor.base.toml_files import Objection, Place, dotted, remedy_for, wrong_value
 from auditor.game.built_in import AT_EVERY_TABLE, DEFAULT_PRESET, PRESETS, SIDE_BETS, Keys
 from auditor.game.card_tests import ANY_CARD, TEN_VALUES, Holds, Seen, SeenCards, Tests, holds
 from auditor.game.pay_tables import (
@@ -172,8 +172,7 @@ def _wrong_odds(place: str, key: str, pays: object, keys_of_lines: list[str]) ->
         with suppress(ValueError):
             as_pays(pays)
             return None
-        facts = {"key": place, "value": quoted(str(pays)), "remedy": remedy_for("pays")}
-        return say("{key} cannot be {value}. {remedy}", **facts)
+        return wrong_value(place, quoted(str(pays)), remedy_for("pays"))
     if key in RuleKeys.model_fields:
         return say(
             "{key} is no key of a side bet. If it is meant for the house, move it above the "
@@ -206,7 +205,12 @@ def idle_bonus_lines(lines: Sequence[BonusLine], ranks: Sequence[int]) -> Iterat
         known = _BLACKJACK if line.blackjack else None
         busted = line.tests.total and line.tests.total.start > BEST
         if line.condition == "player-blackjack" and not line.blackjack:
-            yield number, say("Only a line with blackjack = true applies to a blackjack. Add it.")
+            yield (
+                number,
+                say("Only a line with blackjack = true applies to a blackjack. Add it.").on_pages(
+                    "Mark the line as one for a blackjack alone."
+                ),
+            )
         elif busted or not _is_possible(line.tests, known, ranks):
             yield number, _IMPOSSIBLE
         for earlier_number, earlier in enumerate(lines[: number - 1], 1):
@@ -220,7 +224,7 @@ def _other_length(cards: int) -> Phrase:
         'The line reads {cards} cards, and "is" must name as many. Write * for any card, or give '
         "the line its own cards.",
         cards=cards,
-    )
+    ).on_pages("The line reads {cards} cards, so name as many. Write * for any card.")
 
 
 def _covered_by(number: int) -> Phrase:

@@ -182,6 +182,8 @@ def title_of(key: str) -> Phrase:
 
 def value_in_words(key: str, value: Any) -> Phrase:
     """Return a key's value in words. The value is as `model_dump(mode="json")` gives it."""
+    if key == "extends":
+        return PRESET_TITLES[value]
     if key in _CHOICES:
         return _CHOICES[key][value]
     if isinstance(value, bool):
@@ -227,11 +229,10 @@ def where_and_when(table: str | None, since: datetime | None) -> Phrase:
     return say("Rules at table {table} from {time}", table=table, time=time)
 
 
-def rules_in_words(rulebook: Rulebook) -> Iterator[RuleGroup]:
-    """Yield all the rules of the house, and then what each table and each change alters."""
-    yield RuleGroup(
-        say("Rules of the house"), keys_in_words(rulebook.house.model_dump(mode="json"))
-    )
+def rules_in_words(rulebook: Rulebook, in_brief: bool = False) -> Iterator[RuleGroup]:
+    """Yield the rules of the house, and then what each table and each change alters."""
+    in_words = main_rules if in_brief else keys_in_words
+    yield RuleGroup(say("Rules of the house"), in_words(rulebook.house.model_dump(mode="json")))
     for table, since, rules, before in rulebook.departures():
         if lines := keys_in_words(_altered(rules, before)):
             yield RuleGroup(where_and_when(table, since), lines)
@@ -314,6 +315,7 @@ def bonus_in_words(line: BonusLine) -> Phrase:
     if line not in _built_in_bonuses():
         tests += [say("only a blackjack")] if line.blackjack else []
         tests += _tests(line)
+        tests = tests or [say("on every hand")]
     if not line.after_double:
         tests.append(say("not after a double"))
     if not line.after_split:

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from auditor.base.columns import Ints, Mask, group, highest, lowest
-from auditor.base.phrases import Phrase, count, joined, say
+from auditor.base.phrases import Phrase, count, joined, phrases_in, say
 from auditor.copies.merge import Disagreement
 from auditor.copies.plan import CopyPlan
 from auditor.logs.cells.times import Has, Moment, day_name, iso
+from auditor.logs.fields import field_term
 from auditor.results.codes import Code
 
 _MOST_LISTED = 200  # A cell of Excel holds little more than so many.
@@ -101,8 +102,15 @@ def _on_changed(changes: Sequence[Disagreement]) -> Iterator[Phrase]:
             round=_name(later.round, later.table),
             line=str(earlier.line),
             file=log,
-            **difference._asdict(),
+            **difference._asdict() | {"column": field_term(difference.column)},
         )
+
+
+def changed_cells(message: Phrase) -> list[list[object]]:
+    """Return the round, the column, the old and the new value of each change that is reported."""
+    keys = ("round", "column", "one", "other")
+    parts = (part.facts for part in phrases_in(message))
+    return [[facts[key] for key in keys] for facts in parts if facts.keys() >= set(keys)]
 
 
 def _on_missing(plan: CopyPlan, missing: Sequence[int]) -> Iterator[Phrase]:

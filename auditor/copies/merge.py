@@ -7,7 +7,7 @@ from itertools import chain, combinations
 from typing import NamedTuple
 
 from auditor.base.cards import Card, spell, values_of
-from auditor.base.phrases import Phrase, say
+from auditor.base.phrases import Person, Phrase, say
 from auditor.checks.findings import About, Finding
 from auditor.checks.seating import Round, says_split
 from auditor.copies.agreement import (
@@ -26,6 +26,7 @@ from auditor.copies.agreement import (
     spelt_plainly,
 )
 from auditor.logs.cells.flaws import OF_MISSING_EVENTS, Flaw
+from auditor.logs.fields import field_term
 from auditor.logs.table.log import Log
 from auditor.logs.table.rows import Row
 from auditor.results.audit import log_name
@@ -169,7 +170,7 @@ class Disagreement(NamedTuple):
             "This round also stands in {file}, but {column} is {one} on line {line} there, and "
             "{other} on line {other_line} here. What the copies disagree on cannot be verified.",
             file=self.log,
-            column=self.difference.column,
+            column=field_term(self.difference.column),
             one=self.difference.one,
             line=str(self.earlier.line),
             other=self.difference.other,
@@ -258,7 +259,8 @@ class MergedRound:
             self._disputed.update(held[True, False], held[False, True])
             gone, new = held[True, False][0].row, held[False, True][0].row
             column = "seat" if seat_name(gone) != seat_name(new) else "player"
-            values = (getattr(row, column) or spell(row.cards) for row in (gone, new))
+            names = [getattr(row, column) or spell(row.cards) for row in (gone, new)]
+            values = map(Person, names) if column == "player" else names
             self._dispute((earlier, gone), (later, new), Difference(column, *values))
 
     def _pair(

@@ -25,6 +25,7 @@ from auditor.desk.log_pages import logs
 from auditor.desk.pages import LANGUAGE, REFUSED, UPLOAD_LIMIT, Desk, page
 from auditor.desk.period_pages import periods
 from auditor.desk.rules_pages import house_rules
+from auditor.desk.settings_page import settings
 from auditor.desk.uploads import Inbox
 
 _HEADERS = {
@@ -49,7 +50,7 @@ def create_app(desk: Desk, key: str) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = UPLOAD_LIMIT
     app.extensions |= {"desk": desk, "inbox": Inbox(desk)}
-    for pages in (cases, logs, disputes, periods, house_rules):
+    for pages in (cases, logs, disputes, periods, house_rules, settings):
         app.register_blueprint(pages)
     # Before it sends a form, the script asks here whether the desk still runs.
     app.add_url_rule("/running", "running", Response)

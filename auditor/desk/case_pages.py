@@ -8,17 +8,28 @@ from flask import Blueprint, abort, request
 from werkzeug import Response
 
 from auditor.base.errors import AuditError, reason
-from auditor.base.phrases import Phrase, count, say
-from auditor.book.cases import Overview, add_notes, case_records, load_cases, overview
+from auditor.base.phrases import Phrase, count, from_json, say
+from auditor.book.cases import CaseFilter, Overview, add_notes, case_records, load_cases, overview
 from auditor.book.lookup import round_of_case
 from auditor.book.store import is_started, open_to_read
-from auditor.config.settings import DAY_STARTS, read_period
-from auditor.desk.pages import REFUSED, download, go_on, page, this_desk, this_language
+from auditor.copies.changes import changed_cells
+from auditor.desk.pages import (
+    REFUSED,
+    download,
+    go_on,
+    page,
+    period_in,
+    reading,
+    this_desk,
+    this_language,
+)
 from auditor.desk.uploads import this_inbox
 from auditor.logs.fields import FIELDS
 from auditor.notebook.cases import Case
 from auditor.notebook.notebook import Draft, amount_typed, status_typed
 from auditor.reports import case_list
+from auditor.reports.document import ReportTable
+from auditor.reports.presenting import Presenter
 from auditor.results.casebook import STATUSES_OF_NOTES
 from auditor.results.codes import Code, code_named
 
@@ -39,19 +50,15 @@ def _filters() -> dict[str, str]:
 def _overview(filters: Mapping[str, str]) -> Overview:
     if not is_started(this_desk().folder):
         return Overview([], None, [])
-    period = read_period(filters.get("from"), filters.get("to"), DAY_STARTS)
-    return overview(this_desk().folder, period, "all" in filters)
+    return overview(this_desk().folder, period_in(filters), "all" in filters)
 
 
 def _fits(case: Case, filters: Mapping[str, str]) -> bool:
-    """A player or an id is found only by its whole name."""
     if any(filters[key] != _shown(case, key) for key in CHOSEN.keys() & filters):
         return False
-    if "find" not in filters:
-        return True
-    bets = [case.finding, *case.finding["hands"]]
-    names = [case.id, *(this_desk().aliases.of(bet.get("player") or "") for bet in bets)]
-    return filters["find"].casefold() in map(str.casefold, names)
+    sought = filters.get("find", "")
+    is_its_id = sought.casefold() == case.id.casefold()
+    return is_its_id or CaseFilter(player=sought).fits(case, this_desk().aliases)
 
 
 def _choices(key: str, listed: Sequence[Case], chosen: str) -> list[tuple[str, str]]:
@@ -75,7 +82,10 @@ def _records(listed: Sequence[Case]) -> list[dict[str, Any]]:
 def listing(refusal: Phrase | None = None) -> Response:
     """Show the open cases, oldest first."""
     filters = _filters()
-    whole = _overview(filters)
+    try:
+        whole = _overview(filters)
+    except AuditError as error:
+        whole, refusal = _overview({}), reason(error)
     fitting = [each for each in whole.cases if _fits(each, filters)]
     pages = range(1, max(len(fitting) - 1, 0) // _ON_A_PAGE + 2)
     number = min(max(request.args.get("page", 1, int), pages[0]), pages[-1])
@@ -143,11 +153,22 @@ def case(day: str, id: str, refusal: Phrase | None = None) -> Response:
         "case.html",
         REFUSED if refusal else 200,
         case=records[0],
-        can_be_withdrawn=[note.number for note in found.holding if note.status],
+        changes=_changes(found),
+        can_be_withdrawn=[
+            note.number for each in (*found.earlier, found) for note in each.holding if note.status
+        ],
         dispute=dispute,
         why_no_round=why_no_round,
         **_for_the_form(records, refusal),
     )
+
+
+def _changes(case: Case) -> ReportTable:
+    """Return each round that an edited log has changed, with the old value beside the new."""
+    cells = changed_cells(from_json(case.finding["message"]))
+    rows = Presenter(this_language(), this_desk().aliases).shown(cells)
+    headings = [say("Round"), say("Column"), say("In the casebook"), say("In this log")]
+    return ReportTable(headings, rows if case.finding["code"] == Code.LOG_CHANGED else [], left=4)
 
 
 @cases.post("/cases/<day>/<id>")
@@ -164,19 +185,23 @@ def _add_note(keys: Sequence[tuple[str, str]]) -> list[Phrase]:
     """Store the note in the request's form, and return what to tell its writer."""
     if not keys:
         raise AuditError(say("Tick the cases that the note is for."))
-    form = request.form
-    draft = Draft(
-        # A browser sends line breaks as Windows writes them.
-        reason=form.get("reason", "").replace("\r\n", "\n"),
-        reviewer=form.get("reviewer", ""),
-        status=status_typed(form.get("status", "")),
-        amount=amount_typed(form.get("amount", "")),
-        receipt=form.get("receipt"),
-        withdraws=form.get("withdraws", type=int),
-        seen=form.get("seen", 0, int),
-    )
-    noted, remarks = add_notes(this_desk().folder, keys, draft)
+    noted, remarks = add_notes(this_desk().folder, keys, _draft())
     stored = count(
         len(noted), "The note is stored on {n} case.", "The note is stored on {n} cases."
     )
     return [stored, *remarks]
+
+
+def _draft() -> Draft:
+    form = request.form
+    # A browser sends line breaks as Windows writes them.
+    words = form.get("reason", "").replace("\r\n", "\n")
+    draft = Draft(words, form.get("reviewer", ""), seen=form.get("seen", 0, int))
+    if withdraws := form.get("withdraws", type=int):
+        # Whatever else the form holds, withdrawing a note decides nothing and pays nothing.
+        mistake = this_language().word(say("The note was a mistake."))
+        return draft._replace(reason=words.strip() or mistake, withdraws=withdraws)
+    with reading("amount"):
+        amount = amount_typed(form.get("amount", ""))
+    status = status_typed(form.get("status", ""))
+    return draft._replace(status=status, amount=amount, receipt=form.get("receipt"))

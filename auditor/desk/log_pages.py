@@ -1,18 +1,24 @@
 """Take logs by drag and drop, ask what is unclear about them, and show their verdicts."""
 
 import re
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
 from flask import Blueprint, abort, redirect, request, url_for
 from werkzeug import Response
 
-from auditor.base.errors import AuditError
-from auditor.base.phrases import say
+from auditor.base.errors import AuditError, reason
+from auditor.base.phrases import Phrase, say
 from auditor.base.toml_files import as_toml, read_toml, toml_in
-from auditor.book.store import forget, remembered_in
+from auditor.book.new_files import BookOptions
+from auditor.book.nights import Night, nights_of
+from auditor.book.record import supersede_days
+from auditor.book.recorded_logs import AuditSettings
+from auditor.book.store import forget, is_started, open_to_read, remembered_in
+from auditor.config.settings import read_day
 from auditor.desk.columns import IGNORE, Preview, field_titles
-from auditor.desk.pages import page, this_desk, this_language
+from auditor.desk.pages import REFUSED, go_on, page, period_in, reading, this_desk, this_language
 from auditor.desk.questions import QUESTIONS, in_words, mapping_in
 from auditor.desk.uploads import Upload, this_inbox
 from auditor.logs.mapping import SHIPPED_MAPPINGS
@@ -22,6 +28,7 @@ from auditor.results.report import Head
 
 logs = Blueprint("logs", __name__, url_prefix="/logs")
 _LONGEST_NAME = 255
+_MOST_NIGHTS = 62
 
 
 def _upload(number: int) -> Upload:
@@ -29,14 +36,52 @@ def _upload(number: int) -> Upload:
 
 
 @logs.get("")
-def listing() -> Response:
+def listing(refusal: Phrase | None = None) -> Response:
     """Show the place to drop logs, and what has become of those that were dropped."""
     # What needs someone's attention stands first, and otherwise the newest.
     uploads = sorted(
         this_inbox().uploads.values(), key=lambda each: (not each.question, -each.number)
     )
     remembered = remembered_in(this_desk().folder)
-    return page("logs.html", uploads=uploads, remembered=remembered, **_for_uploads())
+    return page(
+        "logs.html",
+        REFUSED if refusal else 200,
+        uploads=uploads,
+        remembered=remembered,
+        nights=_nights(),
+        most_nights=_MOST_NIGHTS,
+        typed=request.form,
+        refusal=refusal,
+        **_for_uploads(),
+    )
+
+
+def _nights() -> list[Night]:
+    desk = this_desk()
+    if not is_started(desk.folder):
+        return []
+    present = AuditSettings.of(desk.options.settings(this_language()))
+    with open_to_read(desk.folder) as book:
+        return nights_of(book, present, read_day(request.args.get("to")) or date.max, _MOST_NIGHTS)
+
+
+@logs.post("/again")
+def judge_again() -> Response:
+    """Judge the stored logs of some days under the present rules."""
+    desk, why = this_desk(), request.form.get("reason", "").strip()
+    try:
+        period = period_in(request.form, is_required=True)
+        if not why:
+            raise AuditError(say("Give the reason, which the casebook keeps.").about("reason"))
+        settings = replace(
+            desk.options.settings(this_language()),
+            period=period._replace(day_starts=desk.options.day_starts),
+        )
+        with reading("from"):
+            recorded = supersede_days(settings, BookOptions(desk.folder, supersede=why))
+    except AuditError as error:
+        return listing(reason(error))
+    return go_on(".listing", recorded.remarks)
 
 
 @logs.get("/<int:number>")
@@ -69,11 +114,11 @@ def receive() -> Response:
     files = [file for file in request.files.getlist("log") if file.filename]
     if not files:
         raise AuditError(say("Choose a file first."))
-    reason = request.form.get("supersede", "").strip()
+    why = request.form.get("supersede", "").strip()
     for file in files:
         name = re.split(r"[/\\]", file.filename or "")[-1]
         this_inbox().add(
-            name[-_LONGEST_NAME:] or "log", file.stream, {"supersede": reason} if reason else {}
+            name[-_LONGEST_NAME:] or "log", file.stream, {"supersede": why} if why else {}
         )
     return redirect(url_for(".listing"), 303)
 

@@ -2,21 +2,24 @@
 
 import io
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from flask import current_app, redirect, request, send_file, url_for
 from markupsafe import Markup, escape
 from werkzeug import Response
 
-from auditor.base.phrases import Language, Phrase
+from auditor.base.errors import AuditError, reason
+from auditor.base.phrases import Language, Phrase, options_asked, say
 from auditor.base.safe import printable
 from auditor.config.options import Options
 from auditor.config.privacy import Aliases
 from auditor.config.rulebook import load_rulebook
-from auditor.config.settings import Settings
+from auditor.config.settings import DAY_STARTS, Period, Settings, read_day, read_period
 from auditor.game.built_in import DEFAULT_PRESET
 from auditor.reports.pages import environment
 from auditor.results.report import Config
@@ -26,6 +29,14 @@ LANGUAGE = "bj_audit.language"
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _SAID = "said"
+LABELS = {
+    "from": say("From"), "to": say("To"), "day": say("Gaming day"), "table": say("Table"),
+    "at": say("Time, such as 21:04"), "player": say("Player"), "round": say("Round"),
+    "reason": say("Reason"), "reviewer": say("Reviewer"), "receipt": say("Receipt"),
+    "amount": say("Amount, if only a part"), "find": say("Player or case id"),
+    "house": say("The house's name"), "timezone": say("Time zone"),
+}  # fmt: skip
+"""The fields of the forms, by the names under which a refusal speaks of them."""
 UPLOAD_LIMIT = 500_000_000
 """The most bytes in a request. The script sends each file in a request of its own."""
 REFUSED = 422
@@ -44,8 +55,8 @@ class Desk:
     config: Config | None = None
     messages: dict[str, list[Phrase]] = field(default_factory=dict)
     """The page after a form finds here what came of it, under a key in its address."""
-    seals: dict[str, Path] = field(default_factory=dict)
-    """The seals that wait to be downloaded, by their digests."""
+    seals: dict[str, tuple[Path, object]] = field(default_factory=dict)
+    """The seals that wait to be downloaded, by their digests, each with what it holds."""
 
     @property
     def aliases(self) -> Aliases:
@@ -81,12 +92,39 @@ def page(template: str, status: int = 200, /, **content: Any) -> Response:
         section=request.blueprint,
         languages={each.value: _this_page_in(each) for each in Language},
         as_typed=escape,
+        labels=LABELS,
+        marked=_marked(content.get("refusal")),
         in_full=_in_full,
         messages=this_desk().messages.get(said, []),
         upload_limit=UPLOAD_LIMIT,
         **content,
     )
     return Response(html.encode(errors="backslashreplace"), status, mimetype="text/html")
+
+
+def _marked(refusal: Phrase | None) -> dict[str, Phrase]:
+    """Return the labels of the fields that a refusal is about, by their names."""
+    asked = options_asked(refusal) if refusal else set()
+    return {name: label for name, label in LABELS.items() if name in asked}
+
+
+@contextmanager
+def reading(field: str) -> Iterator[None]:
+    """Put any refusal down to one field of the form."""
+    try:
+        yield
+    except AuditError as error:
+        raise AuditError(reason(error).about(field)) from error
+
+
+def period_in(form: Mapping[str, str], is_required: bool = False) -> Period:
+    """Return the gaming days in a form's fields."""
+    days = []
+    for name in ("from", "to"):
+        with reading(name):
+            days.append(read_day(form.get(name, "").strip() or ("" if is_required else None)))
+    with reading("to"):
+        return read_period(days[0], days[1], DAY_STARTS)
 
 
 def _in_full(text: Phrase) -> Markup:
@@ -96,9 +134,9 @@ def _in_full(text: Phrase) -> Markup:
 
 def _this_page_in(language: Language) -> str:
     root = f"{request.script_root.rpartition('/')[0]}/{language}"
-    if request.method != "GET" or not request.endpoint:
+    if not current_app.url_map.bind("").test(request.path, "GET"):
         return f"{root}/"
-    path = url_for(request.endpoint, **request.view_args or {}).removeprefix(request.script_root)
+    path = quote(request.path)
     return f"{root}{path}?{request.query_string.decode(errors='replace')}".removesuffix("?")
 
 

@@ -1,11 +1,11 @@
 """Show the house rules, and take changes to them one section at a time."""
 
+import re
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from functools import wraps
-from pathlib import Path
 from typing import Any
 
 from flask import Blueprint, current_app, redirect, request
@@ -13,7 +13,8 @@ from werkzeug import Response
 
 from auditor.base.errors import AuditError, reason
 from auditor.base.phrases import say
-from auditor.base.toml_files import Place, WrongKeysError
+from auditor.base.toml_files import Place, WrongKeysError, wrong_keys
+from auditor.book.store import is_started, open_to_read
 from auditor.desk.house_rules.fields import Entries, RulesForm
 from auditor.desk.house_rules.forms import bet_form, bet_named, bets_of, bonus_form, keys_form
 from auditor.desk.house_rules.sections import (
@@ -31,7 +32,7 @@ from auditor.game.built_in import Keys
 
 house_rules = Blueprint("rules", __name__, url_prefix="/rules")
 _BOTH = ["GET", "POST"]
-_NO_FIELDS = ("version", "remove")
+_NO_FIELDS = ("version", "remove", "queried")
 _LAST_SAVE = "rules.last_save"
 _ONE_AT_A_TIME = threading.Lock()
 
@@ -122,11 +123,28 @@ def _edit(rules: OpenRules, section: RulesSection, form: RulesForm, **more: Any)
         try:
             with _changing(rules) as content:
                 form.apply(section.keys_in(content), _entries())
+                _query_short_odds(form, _entries())
             tag = _tag_at(section.place)
             return _saved(str(request.endpoint), tag=tag, bet=request.args.get("bet"))
         except AuditError as error:
             refusal = error
     return _page("rules_form.html", refusal, rules=rules, part=section, form=form, **more)
+
+
+def _query_short_odds(form: RulesForm, entries: Entries) -> None:
+    """Ask once about odds that pay less than the stake, since they are mostly written backwards."""
+    queries = []
+    for field in form.fields():
+        odds = re.fullmatch(r"([1-9]\d{0,5}) *: *(\d{1,6})", entries.get(field.name, ""))
+        if odds and int(odds[1]) < int(odds[2]) and odds[0] not in request.form.getlist("queried"):
+            why = say(
+                "{odds} wins less than the stake. Did you mean {reversed}? If not, save again.",
+                odds=odds[0],
+                reversed=f"{odds[2]}:{odds[1]}",
+            )
+            queries.append((field.place, why))
+    if queries:
+        raise wrong_keys(queries, "", ())
 
 
 @contextmanager
@@ -180,8 +198,16 @@ def _asks_to_remove(rules: OpenRules) -> bool:
 
 
 def _saved(endpoint: str, **arguments: Any) -> Response:
-    saved = say("The rules are saved in {file}.", file=Path(this_desk().options.rules).absolute())
-    return go_on(endpoint, [saved], **arguments)
+    return go_on(endpoint, [say("The rules are saved.")], **arguments)
+
+
+def _table_names() -> list[str] | None:
+    """Return the tables that the logs name, or None while there is no casebook."""
+    if not is_started(this_desk().folder):
+        return None
+    with open_to_read(this_desk().folder) as book:
+        query = "SELECT DISTINCT value FROM days, json_each(tables) WHERE value != '' ORDER BY 1"
+        return [name for (name,) in book.rows(query)]
 
 
 def _page(template: str, refusal: AuditError | None, **content: Any) -> Response:
@@ -190,7 +216,8 @@ def _page(template: str, refusal: AuditError | None, **content: Any) -> Response
         template,
         REFUSED if refusal else 200,
         refusal=refusal and reason(refusal),
-        wrong=refusal.places if isinstance(refusal, WrongKeysError) else (),
+        wrong=refusal.objections if isinstance(refusal, WrongKeysError) else (),
         reader=this_language(),
+        table_names=_table_names(),
         **content,
     )

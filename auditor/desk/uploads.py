@@ -18,6 +18,7 @@ from flask import current_app
 from auditor.audit.result import ZONE_NOT_NAMED, logs_in_order
 from auditor.base.errors import AuditError, broke_off, reason
 from auditor.base.phrases import Language, Phrase, from_json, joined, say
+from auditor.base.vocabulary import Basis
 from auditor.book.cases import import_notes
 from auditor.book.check import report_on
 from auditor.book.new_files import BookOptions, PendingRun, prepare_run
@@ -38,6 +39,7 @@ from auditor.results.audit import Audit
 from auditor.results.codes import Code
 
 _STILL_UNCLEAR = say("With this answer the log cannot be read. Change it, or export the log again.")
+_OTHER_PAYOUTS = say("The payouts do not fit the answer that was given for a log like this one.")
 _ASKED_AGAIN = say("These answers were given for a log like this one. Check that they hold.")
 
 
@@ -135,6 +137,8 @@ def _record(upload: Upload, found: FoundLogs, desk: Desk) -> Audit | OpenQuestio
     options = BookOptions(desk.folder, read_day(day), supersede)
     with ExitStack() as stack:
         pending = prepare_run(found, settings, options, advance, stack)
+        if "payout" in answers.keys() - upload.answers.keys() and _belies_its_payouts(pending):
+            return OpenQuestion(_OTHER_PAYOUTS, ["payout"])
         for question in _before_recording(pending):
             if any(flag not in answers for flag in question.flags):
                 return question
@@ -143,6 +147,16 @@ def _record(upload: Upload, found: FoundLogs, desk: Desk) -> Audit | OpenQuestio
         audit = report_on(recorded, settings, desk.folder, pending.skipped, [])
     # The findings are in the book, and the verdict needs only the head.
     return replace(audit, findings=audit.findings.schema.empty_table())
+
+
+def _belies_its_payouts(pending: PendingRun) -> bool:
+    """A short log proves nothing to the command, but is enough to doubt a remembered answer."""
+    basis = pending.settings.reading.payout or Basis.NET
+    for evidence in (tally.basis for file in pending.files for tally in file.tallies):
+        has_stray_signs = evidence.negative_payouts and basis is not Basis.NET
+        if has_stray_signs or max(evidence.fits.values(), default=0) > evidence.fits[basis]:
+            return True
+    return False
 
 
 def _before_recording(pending: PendingRun) -> Iterator[OpenQuestion]:

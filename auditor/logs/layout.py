@@ -20,6 +20,7 @@ from auditor.logs.fields import (
     bets_named_by,
     depth_in_rows,
     field_named,
+    field_term,
     fields_holding,
     further_field_named,
     is_amount,
@@ -360,7 +361,7 @@ def _rivals(field: str, header: Sequence[str], positions: Sequence[int]) -> Phra
     one, other = (header[position] for position in positions[:2])
     return say(
         "Two columns claim to be {field}: {one} and {other}.",
-        field=field,
+        field=field_term(field),
         one=quoted(one),
         other=quoted(other),
     ).with_flag(

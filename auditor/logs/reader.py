@@ -150,8 +150,8 @@ def _holds_log(sheet: Sheet, options: ReadOptions) -> bool:
         return True
     raise AuditError(
         say(
-            "Sheet {name} seems to hold hands, but no column is headed player_cards or "
-            "dealer_cards.",
+            "Sheet {name} seems to hold hands, but has no column for the player's or the "
+            "dealer's cards.",
             name=quoted(sheet.name or ""),
         ).with_flag(
             "Add or correct its header, within the first {most} rows, name its columns with "

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from auditor.base.errors import AuditError, not_a_choice
-from auditor.base.money import to_decimal, to_text, to_units
+from auditor.base.money import smallest_unit, to_decimal, to_text, to_units
 from auditor.base.phrases import Language, Phrase, When, joined, quoted, say
 from auditor.base.safe import printable
 from auditor.base.vocabulary import DecimalMark
@@ -213,7 +213,7 @@ def _remarks(note: CaseNote, restated: CaseNote | None, unseen: list[CaseNote]) 
 def _objections(case: Case, draft: Draft) -> Iterator[Phrase]:
     closes = draft.status is not None and not draft.status.is_open
     if not (draft.is_signed or draft.is_imported):
-        yield UNSIGNED
+        yield UNSIGNED.about("reviewer" if draft.reason.strip() else "reason")
     if any(
         len(text or "") > _LONGEST_TEXT for text in (draft.reason, draft.reviewer, draft.receipt)
     ):
@@ -223,7 +223,9 @@ def _objections(case: Case, draft: Draft) -> Iterator[Phrase]:
     staff = {squash(case.finding.get(role) or "") for role in ("dealer", "supervisor")} - {""}
     may_close = closes or draft.withdraws is not None
     if may_close and squash(draft.reviewer) in staff:
-        yield say("A case's own dealer or supervisor cannot close it. Ask another reviewer.")
+        yield say("A case's own dealer or supervisor cannot close it. Ask another reviewer.").about(
+            "reviewer"
+        )
     if draft.withdraws not in (
         None,
         *(note.number for each in (*case.earlier, case) for note in each.holding if note.status),
@@ -240,7 +242,9 @@ def _objections(case: Case, draft: Draft) -> Iterator[Phrase]:
             n=str(draft.withdraws),
         )
     if draft.amount is not None:
-        yield from _objections_to_amount(case.without(draft.withdraws), draft.amount, draft.status)
+        before = case.without(draft.withdraws)
+        for objection in _objections_to_amount(before, draft.amount, draft.status):
+            yield objection.about("amount")
 
 
 def _objections_to_amount(
@@ -253,6 +257,10 @@ def _objections_to_amount(
             "This case has no sum, or sums that cannot be added up, and is closed whole. Leave the "
             "amount out."
         )
+    elif to_units(amount) != case.outstanding[kind] and to_units(amount) % (
+        coin := smallest_unit(kind.currency or "")
+    ):
+        yield say("Money is paid in steps of {coin}. Check the amount.", coin=to_decimal(coin))
     elif to_units(amount) > case.outstanding[kind]:
         yield say(
             "The amount {amount} is more than the {open} that is open. Check it against the notes.",

@@ -39,8 +39,8 @@ def _lines(case: Mapping[str, Any], language: Language) -> Iterator[str]:
     place = wording.place(case)
     yield f"  {where}, {place}" if where else f"  {place}"
     yield f"  {case['message']}"
-    for note in case["notes"]:
-        yield f"  - {language.word(case_wording.note_line(note, case['currency']))}"
+    for note in case_wording.note_lines(case):
+        yield f"  - {language.word(note)}"
     yield ""
 
 
@@ -66,7 +66,7 @@ def as_workbook(cases: Records, language: Language) -> bytes:
 
 
 def _row_of(case: Mapping[str, Any], language: Language) -> dict[str, Any]:
-    notes = [case_wording.note_line(note, case["currency"]) for note in case["notes"]]
+    notes = case_wording.note_lines(case)
     if notes or case["status"] != CaseStatus.OPEN:
         notes.insert(0, case_wording.standing(case))
     row = {

@@ -29,6 +29,13 @@ def note_line(note: Mapping[str, Any], currency: str | None) -> Phrase:
     return joined([joined(about, ", "), note["reason"]], ": ")
 
 
+def note_lines(case: Mapping[str, Any]) -> list[Phrase]:
+    """Return all the notes of a case, with a mark on each that no longer counts."""
+    withdrawn = {note["withdraws"] for note in case["notes"]}
+    lines = ((note["number"], note_line(note, case["currency"])) for note in case["notes"])
+    return [say("WITHDRAWN: {note}", note=line) if n in withdrawn else line for n, line in lines]
+
+
 def open_sums(money: Sequence[Mapping[str, Any]]) -> list[Phrase]:
     """Return a case's open sums, with a plus for what a player got too much."""
     return [
@@ -108,7 +115,12 @@ def verdict(report: PeriodReport) -> Phrase:
     if not report.changed_logs:
         return _nights_and_cases(report)
     changed = count(len(report.changed_logs), "{n} log was changed.", "{n} logs were changed.")
-    return joined([_nights_and_cases(report), changed])
+    return joined([changed, _nights_and_cases(report)])
+
+
+def tables_lacking_nights(report: PeriodReport) -> list[str]:
+    """Return the tables that were closed on some gaming days, or whose logs are missing."""
+    return [table.name for table in report.tables if table.days_missing]
 
 
 def _nights_and_cases(report: PeriodReport) -> Phrase:
@@ -120,6 +132,12 @@ def _nights_and_cases(report: PeriodReport) -> Phrase:
             days=len(report.days_missing) + report.days_received,
             cases=cases,
         )
+    if lacking := tables_lacking_nights(report):
+        return say(
+            "Not every table has a log for every gaming day: {tables}. {cases}",
+            tables=wording.some(lacking, _MOST_CHANGED_LOGS),
+            cases=cases,
+        )
     if open_cases(report):
         return say("Every gaming day has a log. {cases}", cases=cases)
     return say("Every gaming day has a log, and no case is open.")
@@ -129,7 +147,7 @@ def tone(report: PeriodReport) -> str:
     """Return "error", "warning" or "clean", which decides the colour of the verdict."""
     if report.days_missing or report.changed_logs:
         return "error"
-    return "warning" if open_cases(report) else "clean"
+    return "warning" if open_cases(report) or tables_lacking_nights(report) else "clean"
 
 
 def coverage(report: PeriodReport) -> Iterator[Phrase]:

@@ -63,8 +63,9 @@ def as_html(report: PeriodReport, language: Language) -> bytes:
         "period.html",
         language,
         report=report,
-        money=_money(report),
+        money=money_found(report),
         ages=_ages(report),
+        tables=by_table(report),
         days=_days_beside(report),
         highest_rate=max(day.per_1000 or 0 for day in days) or 1,
         rate_line=_rate_line,
@@ -95,9 +96,10 @@ def _figures(report: PeriodReport) -> Iterator[Part]:
     yield Headline(case_wording.title(report))
     yield Headline(case_wording.verdict(report), case_wording.tone(report))
     yield from case_wording.coverage(report)
-    yield _money(report)
+    yield money_found(report)
     yield from case_wording.money_apart(report)
     yield _ages(report)
+    yield by_table(report)
     yield ReportTable(
         [say("Gaming day"), say("Hands"), say("Errors"), say("Per 1,000"), say("Period before")],
         [
@@ -113,7 +115,8 @@ def _figures(report: PeriodReport) -> Iterator[Part]:
     )
 
 
-def _money(report: PeriodReport) -> ReportTable:
+def money_found(report: PeriodReport) -> ReportTable:
+    """Return the money that was found, and what has become of it."""
     headings = [say("Found"), say("Put right"), say("Accepted"), say("Open")]
     rows = [
         [name, money.currency or "", own.found, own.corrected, own.accepted, own.open]
@@ -124,6 +127,18 @@ def _money(report: PeriodReport) -> ReportTable:
         )
     ]
     return ReportTable([say("Money"), say("Currency"), *headings], rows, left=2)
+
+
+def by_table(report: PeriodReport) -> ReportTable:
+    """Return a line for each table."""
+    nights = [say("Days with a log"), say("Days without")]
+    return ReportTable(
+        [say("By table"), *nights, say("Hands"), say("Findings")],
+        [
+            [t.name, t.days_received, len(t.days_missing), t.hands, t.findings]
+            for t in report.tables
+        ],
+    )
 
 
 def _ages(report: PeriodReport) -> ReportTable:

@@ -53,6 +53,7 @@ def present(audit: Audit, settings: Settings) -> Audit:
         list(map(presenter.view, audit.asked_for)),
         settings.language,
         bets=audit.bets,
+        players=audit.players,
         aliases=settings.aliases.of if settings.aliases else None,
     )
 

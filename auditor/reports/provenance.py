@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator, Mapping
 
+from auditor.base.columns import grouped
+from auditor.base.errors import said_once
 from auditor.base.phrases import (
     Language,
     Phrase,
@@ -19,7 +21,15 @@ from auditor.config.rules_in_words import where_and_when
 from auditor.game.rules import Rules, changed_settings, flat_settings
 from auditor.reports.document import Remarks, Verbatim, remarks
 from auditor.reports.rules_files import in_brief, rules_file
-from auditor.reports.wording import findings_counted, lead, note_in_words, privacy_notes, some
+from auditor.reports.wording import (
+    LABELS,
+    findings_counted,
+    lead,
+    money_line,
+    note_in_words,
+    privacy_notes,
+    some,
+)
 from auditor.results.audit import log_name
 from auditor.results.codes import code_named
 from auditor.results.report import Head, NotChecked, Note, Pattern, Reading, Skipped
@@ -36,22 +46,34 @@ _CONTAINERS: dict[str, Phrase | str] = {
     "text": say("text"),
     "sqlite": "SQLite",
 }
-LEADS = say("Leads for a video review")
+LEADS, NOT_CHECKED = say("Leads for a video review"), say("Not checked")
 _LINES_SHOWN = 8
 _MOST_LISTED = 50
 _IDS_SHOWN = 4
 _LONGEST_QUERY = 40  # A query of more lines would push the findings off the screen.
 
 
-def sections(head: Head, with_reading: bool = True) -> Iterator[Remarks]:
-    """Yield the remarks on a run."""
+def sections(head: Head, with_reading: bool = True, in_brief: bool = False) -> Iterator[Remarks]:
+    """Yield the remarks on a run. In brief, they tell only what was guessed about its files."""
     return remarks(
         (say("Are these the right rules?"), (hint.message for hint in head.rule_hints)),
-        (LEADS, map(_lead, head.patterns)),
-        (say("Not checked"), not_checked(head)),
+        (LEADS, map(_short_lead if in_brief else _lead, head.patterns)),
+        (NOT_CHECKED, [*not_checked(head, in_brief), *(_skipped_files(head) if in_brief else ())]),
         (say("Notes"), _notes(head)),
-        (say("Read"), reading(head) if with_reading else ()),
+        (say("Read"), _guesses(head) if in_brief else reading(head) if with_reading else ()),
     )
+
+
+def _guesses(head: Head) -> Iterator[Phrase]:
+    logs = ((file.file, log) for file in head.inputs for log in file.logs)
+    return said_once((log_name(file, log.sheet), note) for file, log in logs for note in log.notes)
+
+
+def _short_lead(pattern: Pattern) -> Phrase:
+    people = {"dealer": pattern.dealer, "player": pattern.player}
+    named = (LABELS[role].filled({"name": name}) for role, name in people.items() if name)
+    found = findings_counted(len(pattern.finding_ids))
+    return joined([joined(named, ", "), ": ", found, ". ", *map(money_line, pattern.money[:1])], "")
 
 
 def _lead(pattern: Pattern) -> Phrase:
@@ -221,11 +243,15 @@ def _gaming_days(head: Head) -> Phrase:
     return joined([turning, days.timezone]) if days.timezone else turning
 
 
-def not_checked(head: Head) -> Iterator[Phrase]:
+def not_checked(head: Head, in_brief: bool = False) -> Iterator[Phrase]:
     """Yield each reason why something was not checked, naming the logs unless it holds for all."""
-    for each in head.unreadable_files:
+    unreadable = head.unreadable_files
+    if in_brief and unreadable:
+        # The command's error gives the reasons.
+        yield joined([say("Not audited"), some([each.file for each in unreadable], 3)], ": ")
+    else:
         # A reason may end in a mapping of several lines. The error message keeps the line breaks.
-        yield joined([f"{each.file}:", " ".join(each.reason.split())])
+        yield from said_once((each.file, " ".join(each.reason.split())) for each in unreadable)
     alike: dict[str, list[NotChecked]] = {}
     for omission in head.not_checked:
         alike.setdefault(without_counts(omission.phrase), []).append(omission)
@@ -284,9 +310,10 @@ def _skipped(rows: Skipped) -> Phrase:
 
 def _skipped_files(head: Head) -> Iterator[Phrase]:
     """Yield a sentence on each file that was skipped, or that has skipped sheets."""
-    for file in head.inputs:
-        if file.skipped_sheets:
-            sheets = ", ".join(map(quoted, file.skipped_sheets))
-            yield say("Sheets of {file} not audited: {sheets}.", file=file.file, sheets=sheets)
-    for each in head.skipped_files:
-        yield say("Skipped {file}: {reason}.", file=each.file, reason=each.reason)
+    for sheets, files in grouped(head.inputs, lambda file: tuple(file.skipped_sheets)).items():
+        if sheets:
+            names, listed = some([each.file for each in files], 3), ", ".join(map(quoted, sheets))
+            yield say("Sheets of {file} not audited: {sheets}.", file=names, sheets=listed)
+    for why, skipped in grouped(head.skipped_files, lambda each: each.reason).items():
+        names = joined((each.file for each in skipped), ", ")
+        yield say("Skipped {file}: {reason}.", file=names, reason=why)

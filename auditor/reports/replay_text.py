@@ -29,6 +29,8 @@ def show(dispute: Dispute, stream: IO[str]) -> None:
         out.line(round_wording.rows_left_out(round), indent=2)
     for finding in audit.findings.to_pylist():
         show_finding(out, finding)
+    for total in round_wording.guests_total(audit.findings) if round["for_guest"] else ():
+        out.heading(total)
     if not len(audit.findings):
         out.heading(round_wording.no_finding(round["for_guest"]))
     out.show(remarks((say("Not checked"), provenance.not_checked(audit.head))))
@@ -40,7 +42,7 @@ def show_cases(dispute: Dispute, stream: IO[str]) -> None:
     """Print how far the casebook's cases on the round have come, with all their notes."""
     out = Printer(stream, dispute.audit.language)
     for case in dispute.cases:
-        notes = [case_wording.note_line(note, case["currency"]) for note in case["notes"]]
+        notes = case_wording.note_lines(case)
         out.show([Remarks(case_wording.case_title(case), notes)])
 
 

@@ -4,10 +4,14 @@ from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from auditor.base.cards import CARDS_BY_CODE
 from auditor.base.phrases import Phrase, joined, say
 from auditor.reports import wording
 from auditor.results.audit import AskedRound, RoundView, StakeView, Step
+from auditor.results.sums import after_repayments, errors_by_hand, money_in_all
 
 GUESTS_PART = say("This shows one guest's part of the round, and the dealer's. Notes are withheld.")
 
@@ -89,6 +93,18 @@ def no_finding(for_guest: bool) -> Phrase:
     if for_guest:
         return say("No finding in this part of the round.")
     return say("No finding in this round.")
+
+
+def guests_total(findings: pa.Table) -> Iterator[Phrase]:
+    """Yield what is still open in all on a guest's own hands."""
+    errors = after_repayments(errors_by_hand(findings, "status", "repaid"))
+    for money in money_in_all(errors.filter(pc.field("status").is_null()), ()):
+        if money.underpaid:
+            owed = wording.amount(money.underpaid, money.currency)
+            yield say("In all, this guest is still owed {sum} for this round.", sum=owed)
+        if money.overpaid:
+            excess = wording.amount(money.overpaid, money.currency)
+            yield say("In all, this guest got {sum} too much in this round.", sum=excess)
 
 
 def whose_hand(hand: Mapping[str, Any]) -> Phrase:

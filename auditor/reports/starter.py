@@ -150,7 +150,10 @@ def _audit_launcher(rules: str, language: Language) -> bytes:
 def _desk_launcher(rules: str, language: Language) -> bytes:
     return _batch_file(
         _TO_OWN_FOLDER,
-        f'{_command()} desk --rules "{rules}" --lang {language}',
+        "rem A language that was chosen in the desk's settings goes first.",
+        f'set "BJ_AUDIT_FLAG=--lang {language}"',
+        'if exist bj-audit.toml findstr /b "lang" bj-audit.toml >nul && set "BJ_AUDIT_FLAG="',
+        f'{_command()} desk --rules "{rules}" %BJ_AUDIT_FLAG%',
         "rem The window stays open, so that an error can be read.",
         "if errorlevel 1 pause",
     )

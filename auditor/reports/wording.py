@@ -12,7 +12,7 @@ from auditor.base.vocabulary import DECISIONS, Decision
 from auditor.reports.document import ReportTable
 from auditor.results.audit import log_name
 from auditor.results.casebook import STATUS_WORDS, CaseStatus, Owed, PeriodReport
-from auditor.results.codes import Severity
+from auditor.results.codes import Code, Severity
 from auditor.results.report import Head, Money, Pattern, ReviewStatus, Scorecard, Summary
 
 LABELS = {
@@ -58,6 +58,10 @@ def verdict(head: Head) -> Phrase:
 
 def _verdict(summary: Summary) -> Phrase:
     verdict = _what_was_found(summary)
+    if any(each.code == Code.LOG_CHANGED for each in summary.by_code):
+        verdict = say(
+            "LOG CHANGED: it differs from the casebook's copy. {verdict}", verdict=verdict
+        )
     if summary.unverified_bets:
         verdict = count(
             summary.unverified_bets,
@@ -138,12 +142,15 @@ def sums(head: Head) -> list[tuple[Phrase, Money]]:
 
 def owed_table(debts: Iterable[Owed]) -> ReportTable:
     """Return what each player is still owed."""
-    unnamed = say("players with no name")
     rows = [
-        [", ".join(debt.players) or unnamed, debt.amount, debt.currency or "", ", ".join(debt.ids)]
-        for debt in debts
+        [creditors(debt), debt.amount, debt.currency or "", ", ".join(debt.ids)] for debt in debts
     ]
     return ReportTable([say("Still owed to"), say("Amount"), say("Currency"), say("Cases")], rows)
+
+
+def creditors(debt: Owed) -> Phrase | str:
+    """Return the players to whom a sum is owed."""
+    return ", ".join(debt.players) or say("players with no name")
 
 
 def money_table(

@@ -1,7 +1,7 @@
 """Define the results that a command hands to its reports, with the views of rounds."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypedDict
 
@@ -134,6 +134,9 @@ class Audit:
     """The bets of each log with their real names, if the settings ask for them."""
     aliases: Callable[[str], str] | None = None
     """Gives the name under which a person is shown among the bets."""
+
+    players: Collection[str] = ()
+    """The real names of all who played."""
 
     def records(self) -> pa.Table:
         """Return the findings with only the columns that the JSON report has."""

@@ -4,6 +4,8 @@ from datetime import date
 from enum import StrEnum
 from typing import Literal
 
+from pydantic import Field
+
 from auditor.base.phrases import say
 from auditor.results.report import (
     AmountText,
@@ -161,6 +163,17 @@ class DealerCard(Scorecard):
     commonest: str | None
 
 
+class TableLine(Model):
+    """One table of the period, or of the period before."""
+
+    name: str
+    days_received: int
+    days_missing: list[date]
+    """The gaming days on which no log has a round of this table."""
+    hands: int
+    findings: int
+
+
 class Owed(Model):
     """What a player is still owed."""
 
@@ -210,6 +223,7 @@ class PeriodReport(Model):
     days_received: int
     days_missing: list[date]
     """The gaming days for which the casebook has no log."""
+    tables: list[TableLine] = Field(default_factory=list)
     rounds: int
     hands: int
     verified_hands: int

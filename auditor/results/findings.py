@@ -37,7 +37,7 @@ def _arrow_fields(model: type[BaseModel]) -> list[pa.Field]:
 MOST_DRAWN = 2_000
 _MOST_OF_EACH_KIND = 20
 _ORDER = ("line", "code", "id")
-RANKED_BY = ("severity", "status", "player", "currency", "difference", "hands")
+RANKED_BY = ("code", "severity", "status", "player", "currency", "difference", "hands")
 """All the columns that `ranking` reads."""
 
 # The table has these columns beside those of the report.
@@ -100,7 +100,7 @@ def rows_to_draw(findings: pa.Table, among: Mask) -> Ints:
     rows = np.flatnonzero(among)
     if len(rows) <= MOST_DRAWN:
         return rows
-    some = findings.select([*_ORDER, *RANKED_BY]).take(rows)
+    some = findings.select(list({*_ORDER, *RANKED_BY})).take(rows)
     # Equal sums rank in the report's order, so the same must be chosen here.
     order = pc.sort_indices(some, [(key, "ascending") for key in _ORDER]).to_numpy()
     return np.sort(rows[order[rows_to_list(some.take(order))]])

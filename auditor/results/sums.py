@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from auditor.base.columns import give_back_memory
 from auditor.base.money import PLACES, tidy
 from auditor.results.casebook import Owed
+from auditor.results.codes import Code
 from auditor.results.report import Money
 
 EXACT = pa.decimal128(38, PLACES)
@@ -125,9 +126,11 @@ def sizes(findings: pa.Table) -> np.ndarray[Any, np.dtype[np.float64]]:
 
 
 def ranking(findings: pa.Table) -> np.ndarray[Any, np.dtype[np.intp]]:
-    """Return the rows in order: open findings first, then larger sums, then errors."""
+    """Return the rows in order: open findings first, then changed logs, larger sums and errors."""
+    is_of_rounds = pc.not_equal(findings["code"], Code.LOG_CHANGED.value).to_numpy()
     is_warning = pc.equal(findings["severity"], "warning").to_numpy()
-    return np.lexsort((is_warning, -sizes(findings), findings["status"].is_valid().to_numpy()))
+    is_reviewed = findings["status"].is_valid().to_numpy()
+    return np.lexsort((is_warning, -sizes(findings), is_of_rounds, is_reviewed))
 
 
 def largest(findings: pa.Table, most: int) -> pa.Table:

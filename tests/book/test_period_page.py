@@ -2,7 +2,19 @@
 
 import pytest
 
-from tests.book.nights import BOOK, JUNE, Night, note, read_book, succeed
+from auditor.base.phrases import Language
+from auditor.results.codes import Code
+from tests.book.nights import (
+    BOOK,
+    JUNE,
+    Night,
+    assert_seals,
+    faults_of,
+    note,
+    read_book,
+    report_of,
+    succeed,
+)
 from tests.book.test_recording import EDITS, NIGHT, record
 from tests.browser import is_too_wide, laid_out, on_paper, printed_pages, texts
 from tests.simulator import MONEY_FAULTS, PLAY_FAULTS, write_csv
@@ -38,8 +50,8 @@ def test_a_full_month_prints_on_two_sheets_with_room_to_sign(opened, language):
     assert "Am <b>See</b>" in texts(page, ".closing .eyebrow")[0]
     remarks = " ".join(texts(page, ".remarks li"))
     assert "edited.csv" in remarks
-    assert "unreadable-row" in remarks
-    assert "dealer-underdraw" in remarks
+    for code in (Code.UNREADABLE_ROW, Code.DEALER_UNDERDRAW):
+        assert Language(language).word(code.headline) in remarks
 
 
 def test_the_text_tells_of_an_open_changed_log_and_why_hands_are_unverified():
@@ -50,7 +62,23 @@ def test_the_text_tells_of_an_open_changed_log_and_why_hands_are_unverified():
     assert "1 log was changed." in said
     assert "edited.csv (2025-06-01)" in said
     reasons = said.partition("Why hands are unverified:")[2].partition("Turnover")[0]
-    assert "(1 case of dealer-underdraw). 1 hand ended in a cash-out" in reasons
+    assert "stopped short (1 case). 1 hand ended in a cash-out" in reasons
     (case,) = (case for case in read_book().cases if case["code"] == "log-changed")
     succeed(*note(case, "A test export", "--status", "accepted"))
     assert "changed" not in succeed("book", "report", *BOOK, *JUNE)
+
+
+def test_a_table_that_lacks_nights_is_named_although_every_day_has_a_log():
+    nights = [Night(number) for number in (1, 2, 3, 4)]
+    for night in nights:
+        kept = [row for row in night.rows if row["table"] == "BJ1" or night.day < "2025-06-03"]
+        write_csv(kept, night.name)
+    succeed("check", *(night.name for night in nights), *BOOK, code=1)
+    period = ("--from", "2025-06-03", "--to", "2025-06-04")
+    first, second = report_of(period)["tables"]
+    hands = sum(row["table"] == "BJ1" for night in nights[2:] for row in night.rows)
+    found = sum(fault.planted.table == "BJ1" for fault in faults_of(nights[2:]))
+    assert (first["days_received"], first["hands"], first["findings"]) == (2, hands, found)
+    assert (second["name"], second["days_missing"]) == ("BJ2", ["2025-06-03", "2025-06-04"])
+    assert "Not every table has a log" in succeed("book", "report", *BOOK, *period)
+    assert_seals(period)

@@ -69,7 +69,7 @@ def test_a_missing_file(run):
 
 
 def test_every_flag_that_a_message_names_exists(run):
-    commands = (["check"], ["replay"], ["desk"], ["book", "verify"], [])
+    commands = (["check"], ["replay"], ["desk"], ["book", "verify"], ["book", "cases"], [])
     offered = "".join(run(*command, "--help").out for command in commands)
     source = "".join(path.read_text("utf-8") for path in (ROOT / "auditor").rglob("*.py"))
     named = set(re.findall(r"(?<=[ (])--[a-z][a-z-]+", source))

@@ -86,8 +86,9 @@ def test_the_entry_sheet_is_audited_as_typed_and_its_examples_are_not(run, lang)
     sheet, rules = (next(Path().glob(f"*.{end}")) for end in ("xlsx", "toml"))
     assert "holds no hand" in run("check", sheet, "--rules", rules).err
     launchers = b"".join(path.read_bytes() for path in Path().glob("*.cmd"))
-    for command in ("dropped", "desk"):
-        assert f'{command} --rules "{rules}" --lang {lang}'.encode() in launchers
+    assert f'dropped --rules "{rules}" --lang {lang}'.encode() in launchers
+    assert f'set "BJ_AUDIT_FLAG=--lang {lang}"'.encode() in launchers
+    assert f'desk --rules "{rules}" %BJ_AUDIT_FLAG%'.encode() in launchers
     book = openpyxl.load_workbook(sheet)
     entry, examples = book.worksheets
     assert entry.column_dimensions["I"].number_format == "@"

@@ -86,7 +86,7 @@ def test_a_second_tab_loses_no_remark_and_pays_only_with_open_eyes(client, cases
     desk.post(path, **PAID | {"reason": "Seen on video", "status": ""})
     second = PAID | {"reason": "Paid at the <cage>", "amount": "4"}
     refused = desk.post(path, **second)
-    assert "A payment was noted while this form was open" in text(refused)
+    assert "A note was added while this form was open" in text(refused)
     assert "Paid at the &lt;cage&gt;</textarea>" in refused.text
     assert 'name="seen" value="2"' in refused.text
     desk.post(path, **second | {"seen": "2"})
@@ -168,4 +168,4 @@ def test_a_case_can_be_worked_on_although_its_stored_log_is_lost(client, cases):
 def test_a_wrong_address_gets_a_page_that_says_so(client, cases, path):
     page = client().get(path)
     assert 400 <= page.status_code < 500
-    assert "This could not be done" in text(page)
+    assert 'role="alert" tabindex' in page.text

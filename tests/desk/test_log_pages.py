@@ -11,6 +11,7 @@ import pytest
 
 from auditor.base.errors import AuditError, reason
 from auditor.base.phrases import Language, from_json, joined, say
+from auditor.desk.pages import LABELS
 from auditor.desk.questions import QUESTIONS, questions_raised_by
 from auditor.logs.cells.flaws import Flaw
 from tests.book.nights import read_book
@@ -202,7 +203,7 @@ def test_an_answer_about_a_zip_of_several_layouts_is_remembered_for_none(client)
 def test_some_message_raises_each_question():
     source = "".join(path.read_text("utf-8") for path in (ROOT / "auditor").rglob("*.py"))
     asked = re.findall(r'"(.+?)"', " ".join(re.findall(r"asks=\[(.*?)\]", source)))
-    assert set(asked) == QUESTIONS.keys()
+    assert QUESTIONS.keys() <= set(asked) <= {*QUESTIONS, *LABELS}
 
 
 def test_a_zip_goes_by_its_own_name_and_a_bad_file_costs_no_other(client):

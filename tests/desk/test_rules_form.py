@@ -160,9 +160,9 @@ def test_an_empty_field_inherits_and_its_comment_stays(visit):
 @pytest.mark.parametrize(
     ("typed", "message"),
     [
-        ({"max_bet": "1,000"}, 'house.toml: max_bet cannot be "1.000". Write an amount'),
-        ({"min_bet": "900"}, "min_bet is above max_bet"),
-        ({"max_hands": "<many>", "chip": "0"}, "more than 0.\nhouse.toml: max_hands cannot be"),
+        ({"max_bet": "1,000"}, '"1.000" will not do. Write an amount'),
+        ({"min_bet": "900"}, "The minimum is above the maximum"),
+        ({"max_hands": "<many>", "chip": "0"}, 'more than 0.\n "<many>" will not do'),
     ],
 )
 def test_bad_rules_are_refused_and_the_entries_stay(visit, typed, message):
@@ -263,7 +263,7 @@ def test_a_bet_of_the_house_is_defined_line_by_line_and_switched_off(visit):
     page = page.send({"new.total": "14-21", "new.pays": "1"}, cards="p1 up")
     best = {"new.total": "20", "new.same": ["rank", "suit"], "new.pays": "9"}
     refused = page.send(best)
-    assert "side_bets.over_13.lines[2]" in refused.text
+    assert "Line 2: Line 1 holds whenever" in refused.text
     page = refused.send({"new.position": "1"})
     lines = [{"total": 20, "same": ["rank", "suit"], "pays": 9}, {"total": [14, 21], "pays": 1}]
     bet = {"name": "Over 13", "cards": "p1 up", "lines": lines}
@@ -289,7 +289,7 @@ def test_inherited_bonuses_are_switched_off_and_on(visit):
 def test_saving_a_preset_creates_the_file_that_the_next_desk_finds(client):
     desk = client("american-h17", "de")
     page = Page(desk, desk.get(HOUSE)).send(decks="8")
-    assert str(Path("regeln.toml").absolute()) in page.text
+    assert "Die Regeln sind gespeichert." in page.text
     page.send(max_bet="50")
     content = read_toml(Path("regeln.toml"))
     assert content == {"extends": "american-h17", "decks": 8, "max_bet": "50"}

@@ -413,3 +413,16 @@ def test_the_counts_of_the_hours_never_overlap(page, hours):
         assert len(boxes) == hours
         for first, second in pairwise(boxes):
             assert first["right"] < second["left"] or first["bottom"] <= second["top"] + 0.5
+
+
+@pytest.mark.slow
+def test_a_sought_player_and_a_lead_count_only_his_own_money(opened, write):
+    rows = ["round,dealer,seat,player,bet,player_cards,dealer_cards,payout"]
+    for number in range(1, 301):
+        rows += [f"{number},D1,2,P2,10,10 9,10 8,10"]
+        rows += [f"{number},D1,1,P1,10,10 7,10 8,0"] if number % 20 == 0 else []
+    rows += ["301,D1,1,P1,10,10 4,10 8 5,10", "301,D1,2,P2,500,10 4,10 8 5,500"]
+    page = opened("check", write("\n".join(rows)), "--payout", "net")
+    for state in ("search=p1", "search=player+P1", "lead=1", "player=P1"):
+        page.get(page.current_url.partition("#")[0] + f"#{state}")
+        assert "Still open: Overpaid 170.00, underpaid 0.00." in texts(page, ".selection p"), state

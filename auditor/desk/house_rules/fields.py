@@ -15,7 +15,7 @@ from typing import Any, Literal, NamedTuple
 from pydantic import BaseModel
 
 from auditor.base.phrases import Language, Phrase, When, say
-from auditor.base.toml_files import Place, toml_value
+from auditor.base.toml_files import Objection, Place, toml_value
 from auditor.config.rules_file import read_start
 from auditor.config.rules_in_words import CONDITIONS, SAME, WHEN_PAID, value_in_words
 from auditor.game.built_in import Keys
@@ -38,7 +38,7 @@ def _as_text(value: Any, _: Language) -> str:
 class Control(NamedTuple):
     """How a key is shown in a form, and how what comes back is read."""
 
-    widget: Literal["text", "choice", "boxes"]
+    widget: Literal["text", "table", "choice", "boxes"]
     read: Callable[[str], Any]
     show: Callable[[Any, Language], str] = _as_text
     choices: Mapping[str, Phrase] = {}
@@ -162,7 +162,7 @@ def _show_time(start: Any, language: Language) -> str:
     return language.show(When(read_start(start).isoformat()))
 
 
-TEXT = Control("text", str)
+TEXT, TABLE = Control("text", str), Control("table", str)
 AMOUNT = Control("text", _read_amount, _show_amount)
 NUMBER_OR_ODDS = Control("text", _read_number_or_odds)
 TIME = Control("text", _read_time, _show_time)
@@ -188,9 +188,10 @@ class FormField:
         text = "" if self.value is None else self.control.show(self.value, language)
         return re.sub(r"[\r\n\0]", " ", text).strip()
 
-    def is_among(self, places: Iterable[Place]) -> bool:
-        """Return whether one of some places is this field's key, or lies within its value."""
-        return bool(self.place) and any(each[: len(self.place)] == self.place for each in places)
+    def objections_among(self, objections: Iterable[Objection]) -> list[Phrase]:
+        """Return those of some objections that are to this field's key, or lie within its value."""
+        own = self.place
+        return [why for place, why in objections if own and place[: len(own)] == own]
 
 
 @dataclass(frozen=True)
@@ -204,9 +205,9 @@ class FieldGroup:
     remarks: Sequence[Phrase] = ()
     """Listed above the fields."""
 
-    def needs_a_look(self, entries: Entries, wrong: Iterable[Place]) -> bool:
+    def needs_a_look(self, entries: Entries, wrong: Iterable[Objection]) -> bool:
         """Return whether the group holds an entry that is not saved, or a field that is refused."""
-        return any(each.name in entries or each.is_among(wrong) for each in self.fields)
+        return any(each.name in entries or each.objections_among(wrong) for each in self.fields)
 
 
 @dataclass(frozen=True)

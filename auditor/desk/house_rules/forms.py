@@ -7,11 +7,12 @@ from typing import Any
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, joined, quoted, say
-from auditor.base.toml_files import Place
+from auditor.base.toml_files import Place, wrong_keys
 from auditor.config.rules_file import TableSection
 from auditor.config.rules_in_words import (
     CARDS_READ,
     PRESET,
+    PRESET_TITLES,
     RuleLine,
     bonus_in_words,
     keys_in_words,
@@ -111,6 +112,7 @@ _WORDS: dict[str, tuple[Phrase, Phrase | None]] = {
     "wins": (say("When it is paid"), None),
 }
 """The title and the hint of each key of a line, in the order of the form."""
+_TESTS = {"is", "same", "total", "hard_total", "count", "run", "if", "blackjack"}
 _NEW = "new"
 
 
@@ -123,11 +125,8 @@ def keys_form(section: RulesSection) -> RulesForm:
             _make_way_for_preset(keys, section, entries["extends"])
         fill_in(keys, (field for group in groups for field in group.fields), entries)
 
-    notes = [_EMPTY_INHERITS]
-    if section.kind == "changes":
-        notes.append(say("While the rules have a dated change, a log with no dates is refused."))
     removal = say("Remove all that this part sets: {part}", part=section.title)
-    return RulesForm(groups, apply, notes, removal if section.place else None)
+    return RulesForm(groups, apply, [_EMPTY_INHERITS], removal if section.place else None)
 
 
 def _groups(section: RulesSection) -> Iterator[FieldGroup]:
@@ -142,7 +141,7 @@ def _groups(section: RulesSection) -> Iterator[FieldGroup]:
             for key, field in zip(("from", "table"), ADDING["changes"], strict=True)
         ]
         yield FieldGroup(say("When and where"), when_and_where)
-    no_preset = inherited(DEFAULT_PRESET) if section.kind == "house" else NONE
+    no_preset = inherited(PRESET_TITLES[DEFAULT_PRESET]) if section.kind == "house" else NONE
     group = FieldGroup(say("The game"), [written.field("extends", PRESET, _PRESET_HINT, no_preset)])
     for key in RuleKeys.model_fields:
         if key in _GROUPS:
@@ -206,6 +205,9 @@ class LineEditor:
             fill_in(line, self._fields(tag, index, before), entries)
             if not line or entries.get(f"{tag}.remove"):
                 continue
+            if line != before and not line.keys() & _TESTS:
+                why = say("This line tests nothing, and would hold for every hand. Name its cards.")
+                raise wrong_keys([((index, "is"), why)], "", self.place)
             if position := entries.get(f"{tag}.position"):
                 moved.append((_read_position(position), line))
             else:
@@ -361,7 +363,7 @@ def _with_lines_copied(bet: BetInSection, own: Keys) -> Keys:
 
 def _basics(bet: BetInSection, has_own_lines: bool) -> Iterator[FormField]:
     field = KeysAt(bet.place, SideBet, bet.own).field
-    columns = say("In a log, its columns are side_{name} and side_{name}_payout.", name=bet.name)
+    columns = say("A log heads its columns with this name, and with this name and Payout.")
     name = None if has_own_lines else inherited(bet.inherited_table().title)
     yield field("name", say("Name"), columns, name)
     for key in SideBetLimits.model_fields:

@@ -9,8 +9,8 @@ from zoneinfo import ZoneInfo
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Language, Phrase, When, joined, quoted, say
-from auditor.base.toml_editing import rewritten
-from auditor.base.toml_files import Place, encoding_of, toml_line
+from auditor.base.toml_editing import edited_file
+from auditor.base.toml_files import Place, toml_line
 from auditor.config.options import Options
 from auditor.config.rulebook import (
     RULES_FILES,
@@ -22,13 +22,14 @@ from auditor.config.rulebook import (
 from auditor.config.rules_file import read_start, rule_keys
 from auditor.config.rules_in_words import (
     PRESET,
+    PRESET_TITLES,
     RuleLine,
     keys_in_words,
     main_rules,
     title_of,
     where_and_when,
 )
-from auditor.desk.house_rules.fields import TEXT, TIME, Entries, FormField, tag_of
+from auditor.desk.house_rules.fields import TABLE, TEXT, TIME, Entries, FormField, tag_of
 from auditor.game.built_in import PRESETS, Keys
 from auditor.game.rulebook import Rulebook, overlaid
 from auditor.game.rules import RuleKeys, Rules
@@ -42,10 +43,10 @@ CHANGED_MEANWHILE = say(
 
 _START_HINT = say("A gaming day such as 2026-11-15, or a time such as 2026-11-15 20:00.")
 ADDING = {
-    "tables": [FormField("table", say("Table"), TEXT, hint=say("Exactly as the logs name it."))],
+    "tables": [FormField("table", say("Table"), TABLE, hint=say("As the logs name it."))],
     "changes": [
         FormField("from", say("Holds from"), TIME, hint=_START_HINT),
-        FormField("at", say("Table"), TEXT, if_empty=say("the whole house")),
+        FormField("at", say("Table"), TABLE, if_empty=say("the whole house")),
     ],
     "currencies": [FormField("currency", say("Currency"), TEXT, hint=say("A code such as CHF."))],
 }
@@ -84,10 +85,8 @@ class OpenRules:
         if not (self.is_preset and found):
             return None
         return say(
-            "The desk was started with the preset {preset}, but {file} holds other rules and is "
-            "never replaced. To change those, start the desk again with no --rules.",
-            preset=self.rulebook.source,
-            file=found[0].absolute(),
+            "The desk was started with a preset, but its folder holds other rules, which are never "
+            "replaced. To change those, start the desk again without a preset."
         )
 
     def save(self, content: Keys) -> None:
@@ -96,29 +95,14 @@ class OpenRules:
             raise AuditError(obstacle)
         rulebook_of(self.path.name, content, self.rulebook.day_starts, self.zone)
         if self.is_preset:
-            write_whole(self.path, self._bytes_with(content))
+            write_whole(self.path, edited_file(self.raw, content, self.path))
         elif content != self.rulebook.written:
-            raw = self._bytes_with(content)
+            raw = edited_file(self.raw, content, self.path)
             # Opening it for writing refuses a file that someone has made read-only.
             with explained(self.path), self.path.open("r+b") as file:
                 if file.read() != self.raw:
                     raise AuditError(CHANGED_MEANWHILE)
             write_whole(self.path, raw)
-
-    def _bytes_with(self, content: Keys) -> bytes:
-        encoding = encoding_of(self.raw)
-        try:
-            text = rewritten(self.raw.decode(encoding), content, headed=["changes"])
-        except ValueError as error:
-            raise AuditError(
-                say(
-                    "{file} is laid out in a way that the desk cannot change safely, so it is "
-                    "left as it is. Make this change in a text editor.",
-                    file=self.path,
-                )
-            ) from error
-        # Windows-1252 lacks most letters, and the editors that write it know UTF-8 by its BOM.
-        return text.encode("utf-8-sig" if encoding == "cp1252" else encoding)
 
 
 def open_rules(options: Options, language: Language) -> OpenRules:
@@ -170,7 +154,7 @@ class RulesSection:
     def in_words(self) -> list[RuleLine]:
         """Return the main rules of the house, or all that another section sets."""
         own = rule_keys(self.own)
-        preset = [RuleLine(PRESET, joined([own.pop("extends")]))] if "extends" in own else []
+        preset = [RuleLine(PRESET, PRESET_TITLES[own.pop("extends")])] if "extends" in own else []
         if self.kind == "currencies":
             (line,) = keys_in_words({"currencies": {self.place[-1]: self.own}})
             return [RuleLine(say("Limits"), line.words)]

@@ -4,7 +4,7 @@
 const alerts = document.getElementById("alerts");
 const root = alerts.dataset.root;
 const POLL_MILLISECONDS = 400;
-const NOTE_FIELDS = ["reason", "status", "amount", "receipt", "withdraws"];
+const NOT_KEPT = ["reviewer", "case", "remove"];
 
 function alertOn(id, name = "") {
   const notice = document.getElementById(id);
@@ -23,7 +23,7 @@ function guardForms() {
   const cleared = new WeakSet();
   document.addEventListener("submit", async (event) => {
     const form = event.target;
-    if (form.method !== "post" || cleared.delete(form)) return;
+    if ((event.submitter?.formMethod || form.method) !== "post" || cleared.delete(form)) return;
     event.preventDefault();
     if (await isRunning()) {
       cleared.add(form);
@@ -39,23 +39,34 @@ function rememberReviewer() {
   }
 }
 
-// A note outlasts a reload and a look at another page, until a page says that it is stored. All its
-// fields are kept, since a reason that came back without its amount would stand for the whole sum.
-function keepUnsentNote() {
-  const key = `note ${location.pathname}`;
-  const isConfirmed = document.querySelector("main > [role=status]");
-  if (isConfirmed && sessionStorage.getItem("sent") === key) sessionStorage.removeItem(key);
+// What was typed outlasts a reload, another tab and the other language, until its form is taken.
+// All fields are kept, since a reason that came back without its amount would stand for the whole sum.
+function keepUnsentEntries() {
+  const sent = sessionStorage.getItem("sent");
+  if (sent && !document.querySelector("main > [role=alert]")) sessionStorage.removeItem(sent);
   sessionStorage.removeItem("sent");
-  const form = document.querySelector("textarea[name=reason]")?.form;
-  if (!form) return;
-  const fields = NOTE_FIELDS.map((name) => form.elements[name]).filter(Boolean);
-  const kept = JSON.parse(sessionStorage.getItem(key) ?? "{}");
-  for (const field of fields) field.value = kept[field.name] ?? field.value;
-  form.addEventListener("input", () => {
-    const typed = fields.map((field) => [field.name, field.value]);
-    sessionStorage.setItem(key, JSON.stringify(Object.fromEntries(typed)));
-  });
-  form.addEventListener("formdata", () => sessionStorage.setItem("sent", key));
+  const isTick = (field) => ["checkbox", "radio"].includes(field.type);
+  const nameOf = (field) => (isTick(field) ? `${field.name}=${field.value}` : field.name);
+  const stateOf = (field) => (isTick(field) ? "checked" : "value");
+  const isKept = (field) => field.name && !NOT_KEPT.includes(field.name) && !["hidden", "file", "submit"].includes(field.type);
+  for (const form of document.querySelectorAll("form[method=post]")) {
+    const [fields, target] = [[...form.elements].filter(isKept), new URL(form.action)];
+    const key = [target.pathname.slice(root.length), target.searchParams.get("bet"), fields[0]?.name].join(" ");
+    const kept = JSON.parse(sessionStorage.getItem(key) ?? "{}");
+    for (const field of fields) {
+      const state = kept[nameOf(field)] ?? field[stateOf(field)];
+      if (state !== field[stateOf(field)]) {
+        field[stateOf(field)] = state;
+        field.closest("details")?.setAttribute("open", "");
+        document.getElementById("unsaved").hidden = false;
+      }
+      field.addEventListener("input", () => {
+        for (const each of fields.filter((other) => other.name === field.name)) kept[nameOf(each)] = each[stateOf(each)];
+        sessionStorage.setItem(key, JSON.stringify(kept));
+      });
+    }
+    form.addEventListener("formdata", () => sessionStorage.setItem("sent", key));
+  }
 }
 
 function tickAll() {
@@ -123,7 +134,7 @@ async function followUploads() {
 
 guardForms();
 rememberReviewer();
-keepUnsentNote();
+keepUnsentEntries();
 tickAll();
 takeFiles();
 followUploads();

@@ -11,6 +11,7 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, joined, quoted, say, shortened
 from auditor.base.toml_files import toml_line
 from auditor.logs.cells.text import squash, trim
+from auditor.logs.fields import field_term
 from auditor.logs.formats.nesting import lists_in, nested_sheet
 from auditor.logs.layout import Layout, find_layout
 from auditor.logs.mapping import NO_MAPPING, Mapping
@@ -55,7 +56,7 @@ def how_to_supply(missing: list[str], sheet: Sheet, mapping: Mapping, results_on
     ]
     message = say(
         "No column for {missing}. The log's columns are {found}.",
-        missing=", ".join(missing),
+        missing=joined(map(field_term, missing), ", "),
         found=", ".join(columns[:_MOST_COLUMNS]),
     )
     if "payout" in missing or "bet" in missing:
@@ -82,8 +83,7 @@ def _with_remedy(cause: Phrase, guess: ColumnGuess, sheet: Sheet, mapping: Mappi
         return joined([cause, _IN_ANOTHER_SHAPE])
     lines = joined(_template(guess), "\n")
     if mapping != NO_MAPPING:
-        remedy = say("Complete this, and add it to the mapping:\n\n{lines}", lines=lines)
-        return joined([cause, remedy])
+        return cause.with_flag("Complete this, and add it to the mapping:\n\n{lines}", lines=lines)
     return cause.with_flag(
         "Put a column in place of any ?, save this as mapping.toml, and add "
         "--mapping mapping.toml:\n\n{lines}",

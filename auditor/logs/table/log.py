@@ -15,7 +15,7 @@ from auditor.base.phrases import Phrase, joined, quoted, say
 from auditor.base.threads import in_threads
 from auditor.base.vocabulary import Basis, Event
 from auditor.logs.cells.text import UNCALCULATED
-from auditor.logs.fields import field_named, payout_of
+from auditor.logs.fields import field_named, field_term, payout_of
 from auditor.logs.layout import Layout, Positions, position_of
 from auditor.logs.mapping import NO_MAPPING, Mapping
 from auditor.logs.options import ReadOptions
@@ -179,7 +179,7 @@ def _whole(
         say(
             "Column {column} is not recognised, as none of its cells can be read as {field}.",
             column=quoted(detection.layout.title(field)),
-            field=field,
+            field=field_term(field),
         )
         for field in detection.mistaken
     )

@@ -64,11 +64,25 @@ function amount(units, currency) {
   return `${(units / unit).toLocaleString(language)}${given.decimalMark}${decimals} ${currency}`.trim();
 }
 
+// The players whom the filters, the lead or the search single out among those of a finding.
+function playersMeant(finding, patterns) {
+  const chosen = form.elements.player?.value || given.leadPlayers[form.elements.lead?.value];
+  if (chosen) return [chosen];
+  const isSought = (name) => (pattern) =>
+    pattern.test(`${given.labels.at(-1)} ${name}`.toLowerCase()) && !pattern.test(given.labels.at(-1).toLowerCase());
+  const hits = (name) => patterns.filter(isSought(name)).length;
+  const most = Math.max(1, ...finding.values.player.map(hits));
+  return finding.values.player.filter((name) => hits(name) === most);
+}
+
 // Each hand counts by itself, and each currency apart. A player's sums hold only his own hands.
-function totalsByCurrency(some, player) {
-  const totals = new Map();
-  for (const sum of some.flatMap((finding) => finding.sums)) {
-    if (player && sum.player !== player) continue;
+function totalsByCurrency(some) {
+  const [totals, patterns] = [new Map(), searchPatterns(byId("search").value)];
+  const sumsMeant = (finding) => {
+    const players = playersMeant(finding, patterns);
+    return finding.sums.filter((sum) => !players.length || players.includes(sum.player));
+  };
+  for (const sum of some.flatMap(sumsMeant)) {
     const total = totals.get(sum.currency) ?? { overpaid: 0n, underpaid: 0n };
     total[sum.units > 0n ? "overpaid" : "underpaid"] += absolute(sum.units);
     totals.set(sum.currency, total);
@@ -84,7 +98,7 @@ function* sumLines(shown) {
   const titleOf = (finding) => given.sumTitles[finding.values.status[0]];
   for (const title of new Set([given.sumTitles.open, ...shown.map(titleOf)])) {
     const own = shown.filter((finding) => titleOf(finding) === title);
-    const totals = totalsByCurrency(own, form.elements.player?.value);
+    const totals = totalsByCurrency(own);
     if (!totals.size) totals.set("", { overpaid: 0n, underpaid: 0n });
     for (const currency of [...totals.keys()].sort()) {
       const { overpaid, underpaid } = totals.get(currency);
