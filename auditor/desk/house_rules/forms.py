@@ -88,7 +88,7 @@ _FIRST_LINE_DECIDES = say(
 _CARDS_TITLE = say("Cards that count")
 _CARDS_HINT = say(
     "With spaces between them: {names}.",
-    names=joined((joined(each, " = ") for each in CARDS_READ.items()), ", "),
+    names=joined((joined(each, ": ") for each in CARDS_READ.items()), ", "),
 )
 _ODDS_HINT = say('Odds such as 19 or 3:2, 0 to let the stake stay, or "jackpot".')
 _RANGE_HINT = say("A number, or a range such as 22-26.")
