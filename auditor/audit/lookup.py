@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from auditor.base.columns import Ints, Mask, anywhere, lowest
 from auditor.base.errors import AuditError
-from auditor.base.phrases import Phrase, When, joined, quoted, say
+from auditor.base.phrases import Phrase, When, joined, quoted, say, term
 from auditor.base.vocabulary import DateOrder, table_key
 from auditor.config.privacy import Aliases, without_literals
 from auditor.config.settings import Period, Wanted
@@ -28,6 +28,7 @@ from auditor.logs.cells.times import (
     read_time,
     read_times,
 )
+from auditor.logs.fields import FIELDS
 from auditor.logs.table.hands import Hands
 from auditor.results.audit import AskedRound, Audit, Dispute
 from auditor.results.report import REVIEW_COLUMNS, Head, Reading
@@ -228,8 +229,7 @@ def nearest_rounds(rounds: list[AskedRound], wanted: Wanted) -> list[AskedRound]
     """Return the round nearest to the wanted time for each table and night, or with no time all."""
     if not wanted.at:
         return rounds
-    written = pa.array([view["time"] for view in rounds], pa.string())
-    times = read_times(np.arange(len(rounds)), written, DateOrder.DAY_FIRST)
+    times = _times_of(rounds)
     apart = since(moment_named(wanted.at), times)
     nights = ((times.seconds - apart) // DAY).tolist()
     nearest: dict[object, AskedRound] = {}
@@ -243,8 +243,13 @@ def rounds_of_the_minute(rounds: list[AskedRound], wanted: Wanted) -> list[Asked
     """Return the rounds that began in the wanted minute, unless its seconds were given too."""
     if not wanted.at or wanted.at.count(":") > 1:
         return []
-    minute = f"T{moment_named(wanted.at).on_the_clock:%H:%M}"
-    return [view for view in rounds if minute in f"T{view['time']}"]
+    later = since(moment_named(wanted.at), _times_of(rounds)).tolist()
+    return [view for view, seconds in zip(rounds, later, strict=True) if 0 <= seconds < MINUTE]
+
+
+def _times_of(rounds: list[AskedRound]) -> Times:
+    written = pa.array([view["time"] for view in rounds], pa.string())
+    return read_times(np.arange(len(rounds)), written, DateOrder.DAY_FIRST)
 
 
 def _findings_of(round: AskedRound, findings: pa.Table) -> pa.Table:
@@ -263,8 +268,12 @@ def _findings_of(round: AskedRound, findings: pa.Table) -> pa.Table:
 
 def name_round(round: AskedRound) -> Phrase:
     """Describe a round by its time, the flags that select it, and its line."""
-    names = {"--table": round["table"], "--shoe": round["shoe"], "--round": round["round"]}
-    flags = [f"{flag} {name}" for flag, name in names.items() if name]
+    names = {"table": round["table"], "shoe": round["shoe"], "round": round["round"]}
+    flags = [
+        term(f"--{field} {name}", joined([FIELDS[field].title, name]))
+        for field, name in names.items()
+        if name
+    ]
     time = [When(round["time"])] if round["time"] else []
     return joined([*time, *flags, say("(line {line})", line=str(round["line"]))])
 

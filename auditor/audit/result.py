@@ -253,7 +253,7 @@ def notes_on_rules(rulebook: Rulebook, tally: Tally) -> Iterator[Phrase]:
         yield say(
             'The rules set chip, which has no effect unless rounding is "down" or "up".'
         ).on_pages("The rules set a smallest chip, which has no effect while nothing is rounded.")
-    if short := [n.blackjack_pays for n in all_rules if lt(*odds(n.blackjack_pays))]:
+    if short := [own.blackjack_pays for own in all_rules if lt(*odds(own.blackjack_pays))]:
         yield say("By the rules, a blackjack pays {odds}: less than its stake.", odds=short[0])
     if any(map(_overrides_blackjack_pays, all_rules)):
         yield say(

@@ -46,7 +46,7 @@ class Phrase:
         return Phrase("{cause} {remedy}", parts, "{cause}")
 
     def about(self, field: str) -> "Phrase":
-        """Return this refusal with the name of a form's field, or of a page, that can mend it."""
+        """Return this refusal with the name of the field of a form that can mend it."""
         return Phrase("{cause}", {"cause": self, "asks": field})
 
     @lazy

@@ -189,7 +189,10 @@ def _explain(fault: ErrorDetails, keys: Place, schema: dict[str, Any]) -> Phrase
 def wrong_value(key: str, value: str, remedy: Phrase) -> Phrase:
     """Return the objection to a key's value. A page has the field's label in place of the key."""
     why = say("{key} cannot be {value}. {remedy}", key=key, value=value, remedy=remedy)
-    return why.on_pages("{value} will not do. {remedy}")
+    is_as_typed = not value.startswith("[")
+    return (
+        why.on_pages("{value} will not do. {remedy}") if is_as_typed else why.on_pages("{remedy}")
+    )
 
 
 def _described(schema: dict[str, Any], keys: Place) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -248,11 +248,16 @@ def add_notes(folder: Path, keys: Sequence[tuple[str | None, str]], draft: Draft
         cases = list(dict.fromkeys(notebook.case_named(id, day) for day, id in keys))
         if draft.amount is not None and len(cases) > 1:
             raise AuditError(say("An amount belongs to one case. Write a note for each."))
-        for case in cases:
-            unseen = [note for note in case.notes if draft.is_unaware_of(note)]
-            if not any(_is_sent_twice(draft, note) for note in unseen):
-                _refuse_to_decide_blindly(case, draft, unseen)
-                remarks += notebook.add(case, draft)
+        unseen = {case: list(filter(draft.is_unaware_of, case.notes)) for case in cases}
+        unseen = {
+            case: notes
+            for case, notes in unseen.items()
+            if not any(_is_sent_twice(draft, note) for note in notes)
+        }
+        if (draft.status or draft.withdraws) and any(unseen.values()):
+            raise AuditError(_overtaken_by(unseen))
+        for case in unseen:
+            remarks += notebook.add(case, draft)
         return NotesAdded(cases, remarks)
 
 
@@ -262,17 +267,20 @@ def _is_sent_twice(draft: Draft, note: CaseNote) -> bool:
     return has_same_payment and has_same_effect and draft.has_words_of(note)
 
 
-def _refuse_to_decide_blindly(case: Case, draft: Draft, unseen: Sequence[CaseNote]) -> None:
-    if unseen and (draft.status or draft.withdraws):
-        note, currency = _facts_of(unseen[-1]), case.finding.get("currency")
-        raise AuditError(
-            say(
-                "{id}: A note was added while this form was open: {note}\nYours is not stored yet. "
-                "Send it again if it still holds.",
-                id=case.id,
-                note=case_wording.note_line(note, currency),
-            )
+def _overtaken_by(unseen: Mapping[Case, Sequence[CaseNote]]) -> Phrase:
+    """Return the refusal of a note whose writer has not seen some others. It shows them all."""
+    lines = [
+        joined(
+            [f"{case.id}:", case_wording.note_line(_facts_of(note), case.finding.get("currency"))]
         )
+        for case, notes in unseen.items()
+        for note in notes
+    ]
+    return say(
+        "A note was added while this form was open. Yours is not stored yet: send it again if it "
+        "still holds.\n{notes}",
+        notes=joined(lines, "\n"),
+    )
 
 
 class Overview(NamedTuple):
@@ -282,12 +290,17 @@ class Overview(NamedTuple):
     recorded: tuple[date, date] | None
     """The first and the last gaming day of the book, unless it has no log."""
     missing: list[date]
+    is_wanted: Callable[[str], bool] | None = None
+    """Whether a player's money counts, if the cases were chosen by their player."""
 
     def summary(self, with_missing: bool = True) -> Iterator[Phrase]:
         """Yield how many of the cases are open, their sums, and the nights that are missing."""
         open_cases, still_open = [case for case in self.cases if case.status.is_open], Sums()
         for case in open_cases:
-            still_open.update(case.outstanding)
+            own = Sums()
+            for player, kind, units in case.wrong_sums():
+                own[kind] += units * (not self.is_wanted or self.is_wanted(player or ""))
+            still_open.update(own & case.outstanding)
         yield count(len(open_cases), "{n} case is open.", "{n} cases are open.")
         yield from map(wording.money_line, as_money(still_open))
         if self.recorded:
@@ -303,8 +316,13 @@ class CaseFilter(NamedTuple):
     dealer: str | None = None
     table: str | None = None
 
-    def fits(self, case: Case, aliases: Aliases) -> bool:
-        """Return whether a case has all that is named."""
+    def applied_to(self, whole: Overview, aliases: Aliases) -> Overview:
+        """Return the cases that have all that is named. A player's sums are his alone."""
+        is_wanted = partial(aliases.is_called, typed=self.player) if self.player else None
+        cases = [case for case in whole.cases if self._fits(case, aliases)]
+        return whole._replace(cases=cases, is_wanted=is_wanted)
+
+    def _fits(self, case: Case, aliases: Aliases) -> bool:
         finding = case.finding
         players = (bet.get("player") or "" for bet in (finding, *finding["hands"]))
         return (

@@ -47,6 +47,7 @@ from auditor.results.findings import FINDINGS, FORMER_IDS, PLAIN_MESSAGE
 
 _ABOUT_NO_ROUND = (Code.LOG_CHANGED, Code.ROUND_GAP, Code.UNREADABLE_ROW)
 _MOST_NAMED = 31
+_PARTLY_REPAID = say("A part of the money for this has been put right since.")
 _CLOSED = {
     CaseStatus.LOG_ERROR: say("The log is wrong here, and not the table. Nothing is owed for it."),
     CaseStatus.ACCEPTED: say("This was looked into, and is left as it was settled."),
@@ -101,7 +102,9 @@ def _audit_days_with(book: Book, search: Search, settings: Settings) -> Audit:
     days = sorted(map(date.fromisoformat, holding))
     if not days:
         raise AuditError(
-            say("The casebook has no such round. Check its day, its table, and its time or number.")
+            say(
+                "The casebook has no such round. Check its day, its table, and its time or number."
+            ).about("day table at round")
         )
     if len(days) > _MOST_NAMED:
         raise AuditError(
@@ -202,7 +205,9 @@ def with_cases(dispute: Dispute, folder: Path, wanted: Wanted, settings: Setting
     records = case_records(of_round, settings.language, settings.aliases)
     own = [each for each in records if each["id"] in ids or _concerns(each, wanted)]
     if wanted.is_for_guest:
-        by_id = {id: n for n in of_round for id in (*n.finding.get(FORMER_IDS, ()), n.id)}
+        by_id = {
+            id: case for case in of_round for id in (*case.finding.get(FORMER_IDS, ()), case.id)
+        }
         rows = dispute.audit.findings.to_pylist()
         rows = [_as_it_stands(row, by_id.get(row["id"]), settings) for row in rows]
         audit = replace(dispute.audit, findings=pa.Table.from_pylist(rows, FINDINGS))
@@ -215,10 +220,13 @@ def _as_it_stands(finding: dict[str, Any], case: Case | None, settings: Settings
     if case and case.status in _CLOSED:
         message = settings.language.word(_CLOSED[case.status])
         return finding | {"status": case.status.value, "message": message, PLAIN_MESSAGE: None}
-    # A part repayment does not say which of several players received it.
-    if case and case.repaid and case.finding.get("difference") == finding["difference"]:
+    if not (case and case.repaid):
+        return finding
+    finding |= {"message": settings.language.word(_PARTLY_REPAID), PLAIN_MESSAGE: None}
+    if case.finding.get("difference") == finding["difference"]:
         return finding | {"repaid": to_text((case.repaid & case.found).total())}
-    return finding
+    # A part repayment does not say which of several players received it, so no sum is promised.
+    return finding | {"difference": None, "hands": []}
 
 
 def is_of_round(case: Case, round: AskedRound) -> bool:

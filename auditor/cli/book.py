@@ -66,8 +66,7 @@ def cases(
     from auditor.reports.files import write_book_reports
 
     found = overview(book, read_period(first_day, last_day, DAY_STARTS), everything)
-    wanted = CaseFilter(player, dealer, table)
-    found = found._replace(cases=[case for case in found.cases if wanted.fits(case, aliases)])
+    found = CaseFilter(player, dealer, table).applied_to(found, aliases)
     is_whole = everything or report or format is BookFormat.JSON
     shown = found.cases if is_whole else largest_cases(found.cases, most)
     records, summary = case_records(shown, run.language, aliases), list(found.summary())

@@ -97,5 +97,7 @@ def _find(
     def audit_log(meant: Wanted) -> "Audit":
         return present(audit([log], replace(settings, wanted=meant), Reviews([], [])), settings)
 
-    dispute = find_round(audit_wanted(audit_log, wanted, settings.aliases), wanted)
+    # A name that is typed loosely takes a second audit, and standard input can be read only once.
+    result = audit_log(wanted) if log == "-" else audit_wanted(audit_log, wanted, settings.aliases)
+    dispute = find_round(result, wanted)
     return with_cases(dispute, book, wanted, settings) if book else dispute

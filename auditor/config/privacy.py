@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
+from unicodedata import normalize
 
 import typer
 
@@ -35,9 +36,17 @@ class Aliases:
         return _alias(self.key, name) if self.key and name else name
 
     def is_called(self, name: str, typed: str) -> bool:
-        """Return whether a text is a person's alias, or some words of his name in any case."""
-        words, wanted = (set(re.findall(r"[\w-]+", each.casefold())) for each in (name, typed))
-        return typed.strip().casefold() == self.of(name).casefold() or set() < wanted <= words
+        """Return whether a text has some words of the name that a person is shown by.
+
+        Under aliases a real name finds nobody, since that would tell whose alias is whose.
+        """
+        return set() < _words_of(typed) <= _words_of(self.of(name))
+
+
+def _words_of(name: str) -> set[str]:
+    """Müller, Mueller and MULLER are one word."""
+    plain = re.sub(r"(?<=[aou])e|[\u0300-\u036f]", "", normalize("NFKD", name.casefold()))
+    return set(re.findall(r"\w+", plain))
 
 
 def without_quotations(phrase: Phrase) -> Phrase:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,7 @@ def log_changed(plan: CopyPlan, logs: Sequence[int], beside: Mask) -> dict[str, 
     (first,) = rounds.index.take((changed or lacking)[:1]).to_pylist()
     place = {"line": 1, "time": iso(Moment(first["seconds"], first["has"], first["offset"]))}
     if changed:
-        later = plan.changes[changed[0]].later
+        later = plan.changes[changed[0]][0].later
         is_own = first["first_line"] <= later.line <= first["last_line"]
         place["line"] = later.line if is_own else first["first_line"]
     sentences = [
@@ -88,14 +89,14 @@ def _enclosed(values: Ints, among: Mask, groups: Ints) -> Mask:
     return (least < values) & (values < most)
 
 
-def _on_changed(changes: Sequence[Disagreement]) -> Iterator[Phrase]:
+def _on_changed(changes: Sequence[list[Disagreement]]) -> Iterator[Phrase]:
     if changes:
         yield count(
             len(changes),
             "{n} round is not as the casebook holds it.",
             "{n} rounds are not as the casebook holds them.",
         )
-    for log, earlier, later, difference in changes[:_MOST_LISTED]:
+    for log, earlier, later, difference in islice(chain(*changes), _MOST_LISTED):
         yield say(
             "In round {round}, {column} is {other} here, but {one} on line {line} of the stored "
             "{file}.",

@@ -7,6 +7,7 @@ from itertools import chain, combinations
 from typing import NamedTuple
 
 from auditor.base.cards import Card, spell, values_of
+from auditor.base.columns import grouped
 from auditor.base.phrases import Person, Phrase, say
 from auditor.checks.findings import About, Finding
 from auditor.checks.seating import Round, says_split
@@ -184,7 +185,7 @@ class MergedRound:
     def __init__(self, copies: Sequence[Copy]) -> None:
         self.copies = copies
         self.bets: list[SharedBet] = []
-        self.disputes: dict[int, Disagreement] = {}
+        self.disputes: dict[int, list[Disagreement]] = {}
         """For each copy, the first point on which it contradicts an earlier one."""
         self.mended: set[tuple[int, int]] = set()
         """The unreadable rows, each with its copy, that another copy holds whole."""
@@ -240,9 +241,9 @@ class MergedRound:
         found = differences(bet.row, row, self._by_value)
         if not row.is_playable:
             found = other_sums(bet.row, row)  # Its cards may be only some of the hand's.
-        if difference := next(found, None):
+        if differing := list(found):
             self._disputed.add(seat_name(bet.row) or bet)
-            self._dispute((bet.owner, bet.row), (number, row), difference)
+            self._dispute((bet.owner, bet.row), (number, row), *differing)
         elif not bet.row.damage:
             self.mended.add((number, row.at))
 
@@ -317,23 +318,26 @@ class MergedRound:
         found = differences(bet.row, row, self._by_value)
         if self._have_same_columns(bet.owner, number):
             found = chain(found, omissions(bet.row, row))
-        if difference := next(found, None):
+        if differing := list(found):
             self._disputed.add(seat_name(bet.row) or bet)
-            self._dispute((bet.owner, bet.row), (number, row), difference)
+            self._dispute((bet.owner, bet.row), (number, row), *differing)
         else:
             bet.row = completed(bet.row, row)
 
     def _have_same_columns(self, one: int, other: int) -> bool:
         return self.copies[one].fields == self.copies[other].fields
 
-    def _dispute(
-        self, earlier: tuple[int, Row], later: tuple[int, Row], difference: Difference
-    ) -> None:
-        if later[0] < earlier[0]:
-            earlier, later = later, earlier
-            difference = Difference(difference.column, difference.other, difference.one)
-        found = Disagreement(self.copies[earlier[0]].log, earlier[1], later[1], difference)
-        self.disputes.setdefault(later[0], found)
+    def _dispute(self, one: tuple[int, Row], other: tuple[int, Row], *found: Difference) -> None:
+        earlier, later = (other, one) if other[0] < one[0] else (one, other)
+        # A column may differ both in what it states and in what it leaves out.
+        for column, *values in (
+            own[0] for own in grouped(found, lambda each: each.column).values()
+        ):
+            difference = Difference(column, *(values if earlier is one else reversed(values)))
+            disagreement = Disagreement(
+                self.copies[earlier[0]].log, earlier[1], later[1], difference
+            )
+            self.disputes.setdefault(later[0], []).append(disagreement)
 
     def _agree_on_dealer(self) -> bool:
         """Give every bet the fullest record of the dealer's cards, if no other disputes it."""

@@ -55,7 +55,7 @@ class CopyPlan:
             self.first = match_rounds(self.rounds, [log.content for log in logs])
         self.arrivals: Ints = np.array([log.arrival for log in logs], np.int64)[self.rounds.log]
         self.is_copied: Mask = group_sizes(self.first) > 1
-        self.changes: dict[int, Disagreement] = {}
+        self.changes: dict[int, list[Disagreement]] = {}
         """The rounds that are left out, since they contradict a copy that arrived earlier."""
         copied = np.flatnonzero(self.is_copied)
         versions = group(self.first[copied], encode(self.rounds["content"][copied])[0])

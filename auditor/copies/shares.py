@@ -150,7 +150,7 @@ class Shares(CheckedBets):
 
 def _of_overlap(merged: MergedRound, own: int) -> Finding | None:
     if own in merged.disputes:
-        return _about_overlap(Code.ROUND_CONFLICT, -1, merged.disputes[own].message)
+        return _about_overlap(Code.ROUND_CONFLICT, -1, merged.disputes[own][0].message)
     elsewhere = [
         bet
         for bet in merged.bets

@@ -53,12 +53,13 @@ def _overview(filters: Mapping[str, str]) -> Overview:
     return overview(this_desk().folder, period_in(filters), "all" in filters)
 
 
-def _fits(case: Case, filters: Mapping[str, str]) -> bool:
-    if any(filters[key] != _shown(case, key) for key in CHOSEN.keys() & filters):
-        return False
+def _filtered(whole: Overview, filters: Mapping[str, str]) -> Overview:
+    chosen = {key: filters[key] for key in CHOSEN.keys() & filters}
+    cases = [each for each in whole.cases if chosen == {key: _shown(each, key) for key in chosen}]
     sought = filters.get("find", "")
-    is_its_id = sought.casefold() == case.id.casefold()
-    return is_its_id or CaseFilter(player=sought).fits(case, this_desk().aliases)
+    if with_that_id := [case for case in cases if case.id.casefold() == sought.casefold()]:
+        return whole._replace(cases=with_that_id)
+    return CaseFilter(player=sought).applied_to(whole._replace(cases=cases), this_desk().aliases)
 
 
 def _choices(key: str, listed: Sequence[Case], chosen: str) -> list[tuple[str, str]]:
@@ -86,14 +87,15 @@ def listing(refusal: Phrase | None = None) -> Response:
         whole = _overview(filters)
     except AuditError as error:
         whole, refusal = _overview({}), reason(error)
-    fitting = [each for each in whole.cases if _fits(each, filters)]
+    filtered = _filtered(whole, filters)
+    fitting = filtered.cases
     pages = range(1, max(len(fitting) - 1, 0) // _ON_A_PAGE + 2)
     number = min(max(request.args.get("page", 1, int), pages[0]), pages[-1])
     records = _records(fitting[(number - 1) * _ON_A_PAGE : number * _ON_A_PAGE])
     return page(
         "cases.html",
         REFUSED if refusal else 200,
-        overview=whole._replace(cases=fitting),
+        overview=filtered,
         waiting=this_inbox().waiting,
         filters=filters,
         titles=CHOSEN,
@@ -119,7 +121,7 @@ def _for_the_form(records: case_list.Records, refusal: Phrase | None) -> dict[st
 def workbook() -> Response:
     """Return the listed cases for a colleague to fill in."""
     filters = _filters()
-    records = _records([each for each in _overview(filters).cases if _fits(each, filters)])
+    records = _records(_filtered(_overview(filters), filters).cases)
     name = this_language().word(say("cases-{day}.xlsx", day=str(date.today())))
     return download(case_list.as_workbook(records, this_language()), name)
 
@@ -200,7 +202,9 @@ def _draft() -> Draft:
     if withdraws := form.get("withdraws", type=int):
         # Whatever else the form holds, withdrawing a note decides nothing and pays nothing.
         mistake = this_language().word(say("The note was a mistake."))
-        return draft._replace(reason=words.strip() or mistake, withdraws=withdraws)
+        is_for_another_note = any(map(form.get, ("status", "amount", "receipt")))
+        why = mistake if is_for_another_note else words.strip() or mistake
+        return draft._replace(reason=why, withdraws=withdraws)
     with reading("amount"):
         amount = amount_typed(form.get("amount", ""))
     status = status_typed(form.get("status", ""))

@@ -60,7 +60,10 @@ def _nights() -> list[Night]:
     desk = this_desk()
     if not is_started(desk.folder):
         return []
-    present = AuditSettings.of(desk.options.settings(this_language()))
+    try:
+        present = AuditSettings.of(desk.options.settings(this_language()))
+    except AuditError:
+        return []  # The page of the house rules says what is wrong with them.
     with open_to_read(desk.folder) as book:
         return nights_of(book, present, read_day(request.args.get("to")) or date.max, _MOST_NIGHTS)
 
@@ -81,6 +84,8 @@ def judge_again() -> Response:
             recorded = supersede_days(settings, BookOptions(desk.folder, supersede=why))
     except AuditError as error:
         return listing(reason(error))
+    for upload in [each for each in this_inbox().uploads.values() if each.audit]:
+        this_inbox().remove(upload)  # Its verdict may no longer hold.
     return go_on(".listing", recorded.remarks)
 
 

@@ -22,6 +22,7 @@ from auditor.config.rulebook import load_rulebook
 from auditor.config.settings import DAY_STARTS, Period, Settings, read_day, read_period
 from auditor.game.built_in import DEFAULT_PRESET
 from auditor.reports.pages import environment
+from auditor.reports.presenting import Presenter
 from auditor.results.report import Config
 
 LANGUAGE = "bj_audit.language"
@@ -84,7 +85,7 @@ def page(template: str, status: int = 200, /, **content: Any) -> Response:
     """Return a template as a page. Text that goes back into a form is passed through `as_typed`."""
     # A form is sent to the address of its page, which may tell of the form before it.
     said = request.args.get(_SAID, "") if request.method == "GET" else ""
-    templates = environment(this_language(), _TEMPLATES)
+    templates, refusal = environment(this_language(), _TEMPLATES), content.pop("refusal", None)
     html = templates.get_template(template).render(
         desk=this_desk(),
         url_for=url_for,
@@ -93,7 +94,8 @@ def page(template: str, status: int = 200, /, **content: Any) -> Response:
         languages={each.value: _this_page_in(each) for each in Language},
         as_typed=escape,
         labels=LABELS,
-        marked=_marked(content.get("refusal")),
+        marked=_marked(refusal),
+        refusal=Presenter(this_language(), this_desk().aliases).shown(refusal),
         in_full=_in_full,
         messages=this_desk().messages.get(said, []),
         upload_limit=UPLOAD_LIMIT,
@@ -127,13 +129,18 @@ def period_in(form: Mapping[str, str], is_required: bool = False) -> Period:
         return read_period(days[0], days[1], DAY_STARTS)
 
 
-def _in_full(text: Phrase) -> Markup:
+def _in_full(text: Phrase | str) -> Markup:
     """Return a text whole and with its line breaks. A page cuts any other text that is long."""
-    return escape(printable(this_language().word(text, plainly=True), keep="\n"))
+    return escape(printable(this_language().show(text, plainly=True), keep="\n"))
+
+
+def root_in(language: Language) -> str:
+    """Return what the addresses of the pages in a language begin with."""
+    return f"{request.script_root.rpartition('/')[0]}/{language}"
 
 
 def _this_page_in(language: Language) -> str:
-    root = f"{request.script_root.rpartition('/')[0]}/{language}"
+    root = root_in(language)
     if not current_app.url_map.bind("").test(request.path, "GET"):
         return f"{root}/"
     path = quote(request.path)

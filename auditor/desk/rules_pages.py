@@ -51,7 +51,8 @@ def _with_rules(view: Callable[..., Response]) -> Callable[..., Response]:
                     return redirect(answer, 303)
                 response = view(rules, **arguments)
             except AuditError as error:
-                return _page("rules_refused.html", error, rules=rules)
+                details = this_language().word(reason(error))
+                return _page("rules_refused.html", error, rules=rules, details=details)
             if request.method == "POST" and response.location:
                 current_app.extensions[_LAST_SAVE] = _what_was_sent(_open()), response.location
             return response

@@ -10,7 +10,7 @@ from auditor.base.phrases import Language, say
 from auditor.base.toml_editing import edited_file
 from auditor.base.toml_files import read_toml
 from auditor.config.options import SETTINGS_FILE, choose
-from auditor.desk.pages import REFUSED, go_on, page, reading, this_desk, this_language
+from auditor.desk.pages import REFUSED, go_on, page, reading, root_in, this_desk, this_language
 from auditor.logs.cells.times import house_zone, zone_names
 from auditor.reports.files import write_whole
 
@@ -31,8 +31,7 @@ def edit() -> Response:
         try:
             language = _save()
             saved = go_on(".edit", [say("The settings are saved.")])
-            root = f"{request.script_root.rpartition('/')[0]}/{language}"
-            return redirect(root + saved.location.removeprefix(request.script_root), 303)
+            return redirect(saved.location.replace(request.script_root, root_in(language)), 303)
         except AuditError as error:
             refusal = reason(error)
     status = REFUSED if refusal else 200

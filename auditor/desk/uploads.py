@@ -85,6 +85,8 @@ def take_in(upload: Upload, desk: Desk) -> Audit | Imported | OpenQuestion:
     upload.layout = likeness.layout if likeness else None
     known = remembered_in(desk.folder).get(upload.layout or "")
     remembered = worth_remembering(known.answers if known else {})
+    if desk.options.timezone:
+        remembered.pop("timezone", None)
     # Whoever corrects a night may be correcting one of these very answers.
     needs_a_look = upload.answers.get("supersede") or (likeness and not likeness.is_certain)
     if needs_a_look and remembered.keys() - upload.answers.keys():

@@ -1,13 +1,13 @@
 """Build the sentences and labels that all reports on a casebook share."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any
 
 from auditor.base.phrases import Phrase, When, count, joined, say, shortened
 from auditor.reports import wording
-from auditor.results.casebook import STATUS_WORDS, CaseStatus, EditedLog, PeriodReport
+from auditor.results.casebook import STATUS_WORDS, EditedLog, PeriodReport
 from auditor.results.codes import code_named
 
 _MOST_SPANS = 20
@@ -58,14 +58,6 @@ def standing(case: Mapping[str, Any]) -> Phrase:
     if sums := open_sums(case["open_money"]):
         parts.append(say("{sum} outstanding", sum=joined(sums, " / ")))
     return joined(parts, ", ")
-
-
-def has_repayment(cases: Iterable[Mapping[str, Any]]) -> bool:
-    """Return whether any money of some cases has been put right."""
-    return any(
-        Decimal(case["repaid"] or 0) or (case["status"] == CaseStatus.CORRECTED and case["hands"])
-        for case in cases
-    )
 
 
 def case_title(case: Mapping[str, Any]) -> Phrase:

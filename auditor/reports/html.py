@@ -142,6 +142,7 @@ def _for_script(audit: Audit, listing: Listing) -> dict[str, object]:
         "sentences": {name: word(phrase) for name, phrase in sentences.items()},
         "sumTitles": {status or "open": word(each) for status, each in wording.SUM_TITLES.items()},
         "labels": [word(label.filled({"name": ""})).strip() for label in wording.LABELS.values()],
+        "player": word(wording.LABELS["player"].filled({"name": ""})).strip(),
         "leadPlayers": {
             number: _as_option(lead.player or "")
             for number, lead in enumerate(audit.head.patterns, 1)

@@ -8,6 +8,7 @@ from auditor.base.phrases import (
     Language,
     Phrase,
     When,
+    Worded,
     added_up,
     count,
     joined,
@@ -251,7 +252,7 @@ def not_checked(head: Head, in_brief: bool = False) -> Iterator[Phrase]:
         yield joined([say("Not audited"), some([each.file for each in unreadable], 3)], ": ")
     else:
         # A reason may end in a mapping of several lines. The error message keeps the line breaks.
-        yield from said_once((each.file, " ".join(each.reason.split())) for each in unreadable)
+        yield from said_once((each.file, _on_one_line(each.reason)) for each in unreadable)
     alike: dict[str, list[NotChecked]] = {}
     for omission in head.not_checked:
         alike.setdefault(without_counts(omission.phrase), []).append(omission)
@@ -268,6 +269,11 @@ def not_checked(head: Head, in_brief: bool = False) -> Iterator[Phrase]:
             findings=findings_counted(head.summary.left_out),
             codes=joined((code_named(each).as_term for each in head.switched_off), ", "),
         )
+
+
+def _on_one_line(text: str) -> str:
+    plain = Language.ENGLISH.show(text, plainly=True)
+    return Worded.of(" ".join(text.split()), " ".join(plain.split()))
 
 
 def _how_read(log: Reading) -> Phrase:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.book.nights import BOOK, note, read_book, succeed
-from tests.desk.pages import answer, drop, text
+from tests.desk.pages import answer, drop, record_two_nights, text
 from tests.helpers import HEADER
 
 pytestmark = pytest.mark.slow
@@ -42,7 +42,9 @@ def test_a_line_without_a_test_is_refused_and_short_odds_are_queried_once(client
     desk = client()
     version = re.search(r'name="version" value="(\w+)"', desk.get("/rules").text)[1]
     page = desk.post(
-        "/rules/house/bonuses", version=version, **{"new.name": "777", "new.pays": "3"}
+        "/rules/house/bonuses",
+        version=version,
+        **{"new.name": "777", "new.run": "false", "new.pays": "3"},
     )
     assert "This line tests nothing" in text(page)
     assert "Did you mean 3:2?" in text(
@@ -76,3 +78,27 @@ def test_a_player_is_found_by_his_alias(client, monkeypatch):
     assert "still owed 60.00" in page
     assert "Müller" not in page
     assert "1 case is open" in text(desk.get("/", find=alias.upper()))
+    assert "0 cases are open" in text(desk.get("/", find="Müller"))
+
+
+def test_a_players_sum_is_his_own_under_any_spelling_of_his_surname(client):
+    Path("n.csv").write_text(OVERDRAW.replace("P1", "Anna Müller-Weiß"), "utf-8")
+    succeed("check", "n.csv", *BOOK, code=1)
+    for typed in ("MUELLER", "muller", "weiss"):
+        assert "underpaid 60.00" in text(client().get("/", find=typed))
+    assert "underpaid 60.00" in succeed("book", "cases", *BOOK, "--player", "Weiß")
+    succeed(*note(read_book().cases[0], "Paid to one", "--status", "corrected", "--amount", "60"))
+    assert "still owed" not in text(client().get("/disputes/page", round="1", player="weiss"))
+
+
+def test_a_stale_form_shows_every_new_note_and_no_name_under_aliases(client, monkeypatch):
+    monkeypatch.setenv("BJ_AUDIT_KEY", "secret")
+    cases = record_two_nights()[:2]
+    for case, words in zip(cases, ("Barred", "Do not pay"), strict=True):
+        succeed(*note(case, words, "--status", "in-progress"))
+    form = {"case": [f"{case['day']}/{case['id']}" for case in cases], "seen": "0"}
+    form |= {"reason": "Paid", "reviewer": "Tim", "status": "corrected"}
+    assert all(words in text(client().post("/", **form)) for words in ("Barred", "Do not pay"))
+    hidden = text(client(pseudonymise=True).post("/", **form))
+    assert "A note was added" in hidden
+    assert not any(words in hidden for words in ("Barred", "Anna Berger"))

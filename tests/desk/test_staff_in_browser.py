@@ -62,6 +62,7 @@ def test_a_stale_status_comes_back_and_a_note_is_withdrawn_by_its_button(browser
     browser.get(start_desk()[0] + path_of(case).lstrip("/"))
     fill_in(browser, reason="Paid at the cage", status="corrected", reviewer="Tim", amount="4")
     succeed(*note(case, "Do not pay", "--status", "log-error"))
+    browser.refresh()
     click(browser, "Store the note", "A note was added while this form was open")
     assert "Do not pay" in texts(browser, "[role=alert]")[0]
     assert read_book().cases[0]["status"] == "log-error"
@@ -119,7 +120,7 @@ def test_changed_rules_survive_a_tab_and_recorded_nights_are_judged_again(browse
 def test_an_edited_night_leads_its_verdict_and_shows_old_beside_new(browser, start_desk):
     record_two_nights()
     browser.get(start_desk()[0])
-    edited = NIGHT.replace("9C 8D,20", "9C 8D,30").replace("KS 8H", "KS 9H")
+    edited = NIGHT.replace("9C 8D,20", "9C 8D,30").replace("10,KS 8H", "15,KS 9H")
     browser.execute_script(DROP, edited, "again.csv")
     wait_for(browser, "LOG CHANGED")
     assert texts(browser, ".upload .notice")[0].startswith("LOG CHANGED")
@@ -128,6 +129,7 @@ def test_an_edited_night_leads_its_verdict_and_shows_old_beside_new(browser, sta
     assert texts(browser, ".changes tbody tr") == [
         "1 (BJ1) Payout 20.00 30.00",
         "2 (BJ2) Player cards KS 8H KS 9H",
+        "2 (BJ2) Bet 10.00 15.00",
     ]
 
 

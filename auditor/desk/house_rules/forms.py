@@ -205,7 +205,7 @@ class LineEditor:
             fill_in(line, self._fields(tag, index, before), entries)
             if not line or entries.get(f"{tag}.remove"):
                 continue
-            if line != before and not line.keys() & _TESTS:
+            if line != before and not any(map(line.get, _TESTS)):
                 why = say("This line tests nothing, and would hold for every hand. Name its cards.")
                 raise wrong_keys([((index, "is"), why)], "", self.place)
             if position := entries.get(f"{tag}.position"):

@@ -2,9 +2,13 @@
 // Every page works without this script. It adds drag and drop, progress, and care for typed text.
 
 const alerts = document.getElementById("alerts");
+const unsaved = document.getElementById("unsaved");
+const isRefusal = document.querySelector("main > [role=alert]");
 const root = alerts.dataset.root;
 const POLL_MILLISECONDS = 400;
-const NOT_KEPT = ["reviewer", "case", "remove"];
+const NOT_KEPT = ["reviewer", "remove", "supersede"];
+// These say what the page showed when the typing began, so that a later change is not overlooked.
+const GUARDS = ["seen", "version"];
 
 function alertOn(id, name = "") {
   const notice = document.getElementById(id);
@@ -41,32 +45,49 @@ function rememberReviewer() {
 
 // What was typed outlasts a reload, another tab and the other language, until its form is taken.
 // All fields are kept, since a reason that came back without its amount would stand for the whole sum.
-function keepUnsentEntries() {
-  const sent = sessionStorage.getItem("sent");
-  if (sent && !document.querySelector("main > [role=alert]")) sessionStorage.removeItem(sent);
-  sessionStorage.removeItem("sent");
+function keepEntriesOf(form) {
   const isTick = (field) => ["checkbox", "radio"].includes(field.type);
   const nameOf = (field) => (isTick(field) ? `${field.name}=${field.value}` : field.name);
   const stateOf = (field) => (isTick(field) ? "checked" : "value");
-  const isKept = (field) => field.name && !NOT_KEPT.includes(field.name) && !["hidden", "file", "submit"].includes(field.type);
-  for (const form of document.querySelectorAll("form[method=post]")) {
-    const [fields, target] = [[...form.elements].filter(isKept), new URL(form.action)];
-    const key = [target.pathname.slice(root.length), target.searchParams.get("bet"), fields[0]?.name].join(" ");
-    const kept = JSON.parse(sessionStorage.getItem(key) ?? "{}");
-    for (const field of fields) {
-      const state = kept[nameOf(field)] ?? field[stateOf(field)];
-      if (state !== field[stateOf(field)]) {
-        field[stateOf(field)] = state;
-        field.closest("details")?.setAttribute("open", "");
-        document.getElementById("unsaved").hidden = false;
-      }
-      field.addEventListener("input", () => {
-        for (const each of fields.filter((other) => other.name === field.name)) kept[nameOf(each)] = each[stateOf(each)];
-        sessionStorage.setItem(key, JSON.stringify(kept));
-      });
-    }
-    form.addEventListener("formdata", () => sessionStorage.setItem("sent", key));
+  const isTyped = (field) => field.name && !NOT_KEPT.includes(field.name) && !["hidden", "file", "submit"].includes(field.type);
+  const [fields, target] = [[...form.elements].filter(isTyped), new URL(form.action)];
+  const guards = GUARDS.map((name) => form.elements[name]).filter(Boolean);
+  const key = [target.pathname.slice(root.length), target.searchParams.get("bet"), fields[0]?.name].join(" ");
+  const kept = JSON.parse(sessionStorage.getItem(key) ?? "{}");
+  const keep = () => sessionStorage.setItem(key, JSON.stringify(kept));
+  for (const field of fields.filter((each) => nameOf(each) in kept && kept[nameOf(each)] !== each[stateOf(each)])) {
+    field[stateOf(field)] = kept[nameOf(field)];
+    field.closest("details")?.setAttribute("open", "");
+    unsaved.hidden = false;
   }
+  for (const guard of guards) {
+    // A refusal has just shown what is new.
+    if (!isRefusal) guard.value = kept[guard.name] ?? guard.value;
+    kept[guard.name] = guard.value;
+  }
+  if (isRefusal && sessionStorage.getItem(key)) keep();
+  form.addEventListener("input", ({ target: changed }) => {
+    for (const field of fields.filter((each) => each.name === changed.name)) kept[nameOf(field)] = field[stateOf(field)];
+    keep();
+  });
+  form.addEventListener("submit", ({ submitter }) => {
+    const leavesANote = submitter?.name === "withdraws" && form.elements.status?.value;
+    sessionStorage.setItem("sent", leavesANote ? "" : key);
+  });
+  unsaved.lastElementChild.addEventListener("click", () => sessionStorage.removeItem(key));
+}
+
+function keepUnsentEntries() {
+  if (!isRefusal) sessionStorage.removeItem(sessionStorage.getItem("sent"));
+  sessionStorage.removeItem("sent");
+  document.querySelectorAll("form[method=post]").forEach(keepEntriesOf);
+  unsaved.lastElementChild.addEventListener("click", () => location.assign(location.href.split("#")[0]));
+  // A search or a period goes along to the other language as it is typed. Its seal no longer fits.
+  const form = document.querySelector("form.filters");
+  form?.addEventListener("input", () => {
+    document.querySelector("nav .language").search = new URLSearchParams(new FormData(form));
+    document.getElementById("sealed")?.remove();
+  });
 }
 
 function tickAll() {
@@ -128,7 +149,9 @@ async function followUploads() {
   const answer = await fetch(section.dataset.again).catch(() => null);
   if (!answer?.ok) return isRunning();
   const html = await answer.text();
-  section.outerHTML = html;
+  const fresh = document.createRange().createContextualFragment(html);
+  fresh.querySelectorAll("form").forEach(keepEntriesOf);
+  section.replaceWith(fresh);
   setTimeout(followUploads, html.includes("data-again=") ? POLL_MILLISECONDS : 0);
 }
 
@@ -138,4 +161,4 @@ keepUnsentEntries();
 tickAll();
 takeFiles();
 followUploads();
-document.querySelector("main > [role=alert]")?.focus();
+isRefusal?.focus();

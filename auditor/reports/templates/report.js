@@ -68,9 +68,10 @@ function amount(units, currency) {
 function playersMeant(finding, patterns) {
   const chosen = form.elements.player?.value || given.leadPlayers[form.elements.lead?.value];
   if (chosen) return [chosen];
-  const isSought = (name) => (pattern) =>
-    pattern.test(`${given.labels.at(-1)} ${name}`.toLowerCase()) && !pattern.test(given.labels.at(-1).toLowerCase());
-  const hits = (name) => patterns.filter(isSought(name)).length;
+  // A word that may be the label, or the dealer's name, singles out no player.
+  const others = [given.player, ...finding.values.dealer].join("\n").toLowerCase();
+  const telling = patterns.filter((pattern) => !pattern.test(others));
+  const hits = (name) => telling.filter((pattern) => pattern.test(`${given.player} ${name}`.toLowerCase())).length;
   const most = Math.max(1, ...finding.values.player.map(hits));
   return finding.values.player.filter((name) => hits(name) === most);
 }
