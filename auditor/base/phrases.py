@@ -72,7 +72,7 @@ class Worded(str):
     @classmethod
     def of(cls, text: str, plain: str | None) -> str:
         """Return a text that remembers its plain wording, if that is another."""
-        if not plain or plain == text:
+        if plain is None or plain == text:
             return text
         worded = cls(text)
         worded.plain = plain

@@ -13,6 +13,7 @@ from auditor.checks.findings import About, Collector, Finding
 from auditor.checks.other_rules import each_value, setting
 from auditor.checks.replay import Replay, first_bet, seats_in
 from auditor.checks.seating import about_hand
+from auditor.config.rules_in_words import value_in_words
 from auditor.game.play import Fault, double_stake_fault, split_fault, up_card_fault
 from auditor.game.totals import adds_up_to, is_unlisted, total
 from auditor.logs.cells.card_lists import RANK_BITS, ranks_in
@@ -57,7 +58,7 @@ _MESSAGES = {
     ),
     Fault.DOUBLE_TOTAL: say(
         '{first_two} may not be doubled here (double_on = "{double_on}").'
-    ).on_pages("{first_two} may not be doubled here."),
+    ).on_pages("{first_two} may not be doubled here (Doubling: {allowed})."),
     Fault.DOUBLE_AFTER_SPLIT: say("A split hand may not be doubled here."),
     Fault.DOUBLE_FOR_MORE: say("The double of {double} is more than the bet of {bet}."),
     Fault.DOUBLE_FOR_LESS: say("The double of {double} must equal the bet of {bet} here."),
@@ -109,6 +110,7 @@ def _check_hands(replay: Replay, collector: Collector, ended_by_peek: Mask) -> N
             drawn=len(bet.values) - 2,
             first_two=spell(bet.row.cards[: max(2, len(bet.row.cards) - 1)]),
             double_on=bet.rules.double_on,
+            allowed=value_in_words("double_on", bet.rules.double_on),
             **(sums if faults[bet.at] in (Fault.DOUBLE_FOR_MORE, Fault.DOUBLE_FOR_LESS) else {}),
         )
         collector.report(finding, (each.at for each in at_fault))

@@ -237,7 +237,7 @@ def test_a_workbook_is_replaced_only_once_its_notes_are_in_the_book(short):
     listing = ("book", "cases", *BOOK, "--report", "open.xlsx")
     succeed(*listing)
     workbook = openpyxl.load_workbook("open.xlsx")
-    for column, value in enumerate(("corrected", "Paid", "Anna", datetime(2025, 6, 9), 1.125), 2):
+    for column, value in enumerate(("corrected", "Paid", "Anna", datetime(2025, 6, 9), 1.12), 2):
         workbook.active.cell(2, column, value)
     workbook.save("open.xlsx")
     assert_is_clear(bj_audit(*listing))
@@ -245,7 +245,7 @@ def test_a_workbook_is_replaced_only_once_its_notes_are_in_the_book(short):
     succeed(*listing)
     heading, first, *_ = openpyxl.load_workbook("open.xlsx").active.values
     row = dict(zip(heading, first, strict=True))
-    assert (row["status"], row["open"], "Anna" in row["notes"]) == (None, 8.875, True)
+    assert (row["status"], row["open"], "Anna" in row["notes"]) == (None, 8.88, True)
 
 
 def test_no_report_of_the_book_replaces_a_log_or_a_typed_word(cases):

@@ -142,7 +142,8 @@ def test_a_log_without_sure_dates_is_refused(check, stamp, remedy):
 def test_reports_state_which_rules_held_where_and_when(run):
     arguments = "check", CASES / "tables" / "rounds.csv", "--rules", CASES / "tables" / "rules.toml"
     assert (
-        'Rules at table DATED from 2026-11-15 06:00: blackjack_pays = "6:5"' in run(*arguments).out
+        'Rules at table DATED from 2026-11-15 06:00: blackjack_pays = "6:5"'
+        in run(*arguments, "--all").out
     )
     (change,) = json.loads(run(*arguments, "--format", "json").out)["rules"]["changes"]
     stated = change["from"], change["table"], change["rules"]["blackjack_pays"]

@@ -228,8 +228,10 @@ def test_a_title_does_not_make_a_log_a_report(folder, write, title):
 
 
 @pytest.mark.parametrize("lang", ["en", "de"])
-def test_the_saved_output_of_a_run_is_no_log(folder, write, run, lang):
-    write(run("check", SAMPLES / "shift.csv", "--lang", lang).out, folder / "output.txt")
+@pytest.mark.parametrize("log", ["shift.csv", "clean-shift.csv", "unverified.csv"])
+def test_the_saved_output_of_a_run_is_no_log(folder, write, run, lang, log):
+    log = SAMPLES / log if "shift" in log else write(f"{HEADER}\n1,1,10,19,stand,18,10", log)
+    (folder / "output.txt").write_text(run("check", log, "--lang", lang).out, "utf-8")
     assert passes(folder)
 
 

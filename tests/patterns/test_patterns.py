@@ -60,7 +60,7 @@ def test_a_dealer_far_above_his_peers(check):
 @pytest.mark.parametrize("shown", [True, False])
 def test_leads_and_rankings_are_in_each_report_unless_switched_off(run, write, shown):
     write(f"staff_statistics = {json.dumps(shown)}", "bj-audit.toml")
-    out = run("check", write(FAVOURITE), "--report", "r.html", "--report", "r.xlsx").out
+    out = run("check", write(FAVOURITE), "--all", "--report", "r.html", "--report", "r.xlsx").out
     sheet = str(list(openpyxl.load_workbook("r.xlsx").worksheets[0].values))
     for text in (out, Path("r.html").read_text("utf-8"), sheet):
         assert ("Leads for a video review" in text, "By dealer" in text) == (shown, shown)

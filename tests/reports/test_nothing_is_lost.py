@@ -159,7 +159,9 @@ def test_every_format_names_what_was_left_out(run, write, format, payout):
     book.create_sheet("Legend").append(["A means ace"])
     book.save("logs/log.xlsx")
     out = run("check", "logs", "--format", format).out
-    assert all(words in out for words in ("roster.pdf", "Legend", "title"))
+    assert all(words in out for words in ("roster.pdf", "Legend"))
+    # On the screen, rows that show no play are listed only with the rest of how a file was read.
+    assert "title" in (run("check", "logs", "--all").out if format == "text" else out)
 
 
 def test_not_checked_adds_up_the_counts_of_all_logs(run, write):

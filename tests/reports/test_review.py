@@ -75,7 +75,7 @@ def test_a_folder_of_bare_reviews_passes_the_run_and_lists_what_matches_nothing(
     code, report = audit("--reviewed", "reviews")
     assert (code, [each["id"] for each in report["unmatched_reviews"]]) == (0, ["F0"])
     out = run("check", "log.csv", "--reviewed", "reviews").out
-    assert out.startswith("NOTHING OPEN")
+    assert "\nNOTHING OPEN" in out
     assert "(accepted)" in out
     assert "F0" in out
 

@@ -66,13 +66,15 @@ function keepEntriesOf(form) {
     kept[guard.name] = guard.value;
   }
   if (isRefusal && sessionStorage.getItem(key)) keep();
-  form.addEventListener("input", ({ target: changed }) => {
+  const keepChanged = ({ target: changed }) => {
     for (const field of fields.filter((each) => each.name === changed.name)) kept[nameOf(field)] = field[stateOf(field)];
     keep();
-  });
+  };
+  for (const kind of ["input", "change"]) form.addEventListener(kind, keepChanged);
   form.addEventListener("submit", ({ submitter }) => {
     const leavesANote = submitter?.name === "withdraws" && form.elements.status?.value;
     sessionStorage.setItem("sent", leavesANote ? "" : key);
+    if (leavesANote) sessionStorage.setItem(key, JSON.stringify({ ...kept, seen: undefined }));
   });
   unsaved.lastElementChild.addEventListener("click", () => sessionStorage.removeItem(key));
 }

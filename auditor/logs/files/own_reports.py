@@ -24,9 +24,12 @@ _OWN_JSON = re.compile(
     r'\{"cases": \[\s*(\]\}|\{"id": "F[0-9a-f]{16})'
 )
 _OWN_CSV = re.compile(r'"?id\W+status\W+reason\W+reviewer\W+date\W+code\W', re.IGNORECASE)
-# The count of hands must follow the verdict, because a log's title may begin as a verdict does.
+# A run's output begins with a finding, a list of remarks or the verdict. The count of hands must
+# follow that, because a log's title may begin as a verdict does.
 _OWN_TEXT = re.compile(
-    r"(ERRORS FOUND|NO FINDINGS|WARNINGS|NOTHING OPEN|INCOMPLETE|FEHLER GEFUNDEN|KEINE BEFUNDE|"
+    r"[^\n]+:\d+  [a-z-]+\s.{0,200}\sF[0-9a-f]{16}|"
+    r"\s+(Not checked|Notes|Read|Nicht geprft|Anmerkungen|Gelesen)\s+- |"
+    r"\s*(ERRORS FOUND|NO FINDINGS|WARNINGS|NOTHING OPEN|INCOMPLETE|FEHLER GEFUNDEN|KEINE BEFUNDE|"
     r"WARNUNGEN|NICHTS OFFEN|UNVOLLSTNDIG)[: ].*(Hands|Hnde):\s[\d.,]+\s\w+,\s[\d.,]+\s\w+,",
     re.DOTALL,
 )
