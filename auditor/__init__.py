@@ -6,10 +6,10 @@ from auditor.base.errors import AuditError
 from auditor.version import VERSION
 
 if TYPE_CHECKING:
-    from auditor.api import Report, check
+    from auditor.api import Analysis, Report, analyse, check
 
 __version__ = VERSION
-__all__ = ["AuditError", "Report", "__version__", "check"]
+__all__ = ["Analysis", "AuditError", "Report", "__version__", "analyse", "check"]
 
 
 def __getattr__(name: str) -> object:

@@ -1,4 +1,4 @@
-"""The Python API consists of `check` and the `Report` that it returns."""
+"""The Python API consists of `check` and `analyse`, and of what they return."""
 
 import io
 import json
@@ -18,11 +18,13 @@ from auditor.base.phrases import Language, joined, say
 from auditor.config.options import Options, choose
 from auditor.config.settings import DAY_STARTS
 from auditor.notebook.review_files import read_review_files
-from auditor.reports import files, frame, json_report, wording
+from auditor.reports import analysis_page, files, frame, json_report, wording
 from auditor.reports.parquet import parts_of_bets
 from auditor.reports.presenting import present
+from auditor.results import analysis as models
 from auditor.results.audit import Audit
-from auditor.results.report import Summary
+from auditor.results.bets import BETS
+from auditor.results.report import Model, Summary
 
 _Log = str | os.PathLike[str] | pd.DataFrame
 
@@ -51,7 +53,9 @@ class Report:
     @cached_property
     def bets(self) -> pd.DataFrame:
         """Return a row for each stake that counts, with `Decimal` amounts."""
-        return frame.of_bets(parts_of_bets(self._audit))
+        return frame.of_bets(
+            part.select(BETS.names).cast(BETS) for part in parts_of_bets(self._audit)
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """Return the whole JSON report as a dict."""
@@ -113,6 +117,65 @@ def check(
     if unreadable := result.head.unreadable_files:
         raise AuditError(joined((f"{each.file}: {each.reason}" for each in unreadable), "\n"))
     return Report(result)
+
+
+class Analysis:
+    """Holds the result of `analyse`."""
+
+    def __init__(self, analysis: models.Analysis, language: Language) -> None:
+        self._analysis, self._language = analysis, language
+
+    @property
+    def passed(self) -> bool:
+        """Return whether there is no lead, so the command would exit with 0."""
+        return not self._analysis.leads
+
+    def _frame(self, key: str, model: type[Model]) -> pd.DataFrame:
+        return pd.DataFrame(
+            map(dict, getattr(self._analysis, key)), columns=list(model.model_fields)
+        )
+
+    @property
+    def results(self) -> pd.DataFrame:
+        """Return a row for each result, with `Decimal` amounts."""
+        return self._frame("results", models.Result)
+
+    @property
+    def leads(self) -> pd.DataFrame:
+        """Return a row for each lead."""
+        return self._frame("leads", models.Lead)
+
+    @property
+    def coverage(self) -> pd.DataFrame:
+        """Return a row for each situation of the rules."""
+        return self._frame("coverage", models.Situation)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the whole JSON report as a dict."""
+        return self._analysis.model_dump(mode="json")
+
+    def write(self, path: str | os.PathLike[str]) -> None:
+        """Write a report file of the kind that its ending names."""
+        writers = analysis_page.writers(self._analysis, self._language)
+        files.write_book_reports([Path(path)], writers, lambda _: False)
+
+    def __repr__(self) -> str:
+        return f"<Analysis {analysis_page.verdict(self._analysis).text}>"
+
+
+def analyse(
+    logs: _Log | Iterable[_Log],
+    rules: str | os.PathLike[str] | Mapping[str, Any] = "european",
+    *,
+    lang: str = "en",
+    **options: Any,
+) -> Analysis:
+    """Ask whether the game was fair. It takes `check`'s arguments on reading, days and privacy."""
+    from auditor.analysis.run import analyse_logs  # It loads SciPy, which `check` can do without.
+
+    given: dict[str, Any] = {"rules": rules, "jobs": 1} | options
+    settings = Options(**given).settings(choose(Language, lang, "lang"))
+    return Analysis(analyse_logs(_sources(logs), settings), settings.language)
 
 
 def _sources(logs: object) -> list[str | pd.DataFrame]:

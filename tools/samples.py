@@ -4,6 +4,7 @@ from pathlib import Path
 
 from tests.dialects import write_german_workbook
 from tests.simulator import EVENT_FAULTS, PLAY_FAULTS, Planted, simulate, write_csv
+from tests.simulator.habits import Rig
 
 FOLDER = Path(__file__).parent.parent / "sample_logs"
 
@@ -26,6 +27,8 @@ def write_samples():
     write_csv(events.events, FOLDER / "events.csv")
     german = simulate(250, seed=4, fault_rate=0.15, faults=PLAY_FAULTS)
     write_german_workbook(german.rows, FOLDER / "Schichtprotokoll.xlsx")
+    rigs = {"BJ2": Rig(removed=tuple(rank + suit for rank in "TJQK" for suit in "SHDC"))}
+    write_csv(simulate(6_000, seed=5, rigs=rigs).rows, FOLDER / "rigged.csv")
     shifts = {"shift.csv": shift, "events.csv": events, "Schichtprotokoll.xlsx": german}
     lines = ["# The planted errors", "", "As the simulator recorded them.", ""]
     lines += ["| file | " + " | ".join(Planted._fields) + " |", "|---" * 7 + "|"]

@@ -7,21 +7,22 @@ import numpy as np
 import pyarrow as pa
 
 from auditor.audit.findings_table import describe_rows
+from auditor.audit.play_columns import play_columns
 from auditor.base.columns import Hashes, Ints, Mask, texts_as_array
-from auditor.base.money import as_net, to_decimal
+from auditor.base.money import as_net
 from auditor.base.vocabulary import Basis, Result
 from auditor.checks.checked import Checked, CheckedBets
 from auditor.checks.findings import Collector, Finding, Status
 from auditor.checks.replay import Replay
+from auditor.game.expected_win import HAND
 from auditor.logs.cells.times import Has
 from auditor.logs.fields import is_side_bet, partner_of, side_fields
 from auditor.logs.table.rounds import earliest_in_round
 from auditor.results.bets import FINDINGS_LINE
 from auditor.results.codes import Code
 from auditor.results.findings import ADDRESS
-from auditor.results.sums import EXACT
+from auditor.results.sums import as_decimals
 
-HAND = "hand"
 _NAMES = ("table", "shoe", "round", "seat", "hand", "player", "dealer")
 _STATUS_NAMES = pa.array([status.name.lower() for status in Status])
 
@@ -145,11 +146,12 @@ def _statuses(replay: Replay, difference: Sums) -> Ints:
 
 def bets_of(
     checked: Checked,
-    results: Iterable[tuple[StakeResults, Ints]],
+    results: Iterable[tuple[CheckedBets, Ints]],
     findings: Sequence[Finding],
     table: pa.Table,
     days: Ints,
     addresses: Hashes | None,
+    with_play: bool,
 ) -> pa.Table:
     """Return the stakes that count, in the order of their rows.
 
@@ -165,7 +167,7 @@ def bets_of(
             of_stakes[each.at, field_of(each)] = nth
     repeats = [each.at for each in findings if each.code is Code.DUPLICATE_ROW]
     kinds = []
-    for stakes, origins in results:
+    for stakes, bets, origins in ((n, *each) for each in results for n in stake_results(each[0])):
         own = np.flatnonzero(stakes.placed & (origins >= 0) & ~np.isin(origins, repeats))
         rows, holders = origins[own], np.full(len(own), -1)
         for nth in np.flatnonzero(stakes.difference.units[own] != 0).tolist():
@@ -184,28 +186,20 @@ def bets_of(
         kinds.append(
             pa.table(
                 {"at": rows, "kind": pa.repeat(stakes.kind, len(own))}
-                | {name: _as_decimals(each, own) for name, each in sums.items()}
+                | {
+                    name: as_decimals(each.units[own], each.known[own])
+                    for name, each in sums.items()
+                }
                 | {"status": _STATUS_NAMES.take(stakes.statuses[own])}
                 | {"finding": table["id"].take(held_by), FINDINGS_LINE: table["line"].take(held_by)}
+                | (play_columns(bets.replay, own, checked.hands, rows) if with_play else {})
             )
         )
-    bets = pa.concat_tables(kinds).sort_by("at")
-    described = _described(checked, bets["at"].to_numpy(), days)
+    listed = pa.concat_tables(kinds).sort_by("at")
+    described = _described(checked, listed["at"].to_numpy(), days)
     if addresses is not None:
-        described[ADDRESS] = pa.array(addresses).take(bets["at"])
-    return pa.table(described | dict(zip(bets.column_names[1:], bets.columns[1:], strict=True)))
-
-
-def _as_decimals(sums: Sums, rows: Ints) -> pa.Array:
-    units, known = sums.units[rows], sums.known[rows]
-    if units.dtype == object:
-        return pa.array(
-            [to_decimal(n) if k else None for n, k in zip(units, known, strict=True)], EXACT
-        )
-    # A decimal is its count of units in 128 bits, whose upper half repeats the sign.
-    halves = np.stack([units, units >> 63], axis=1)
-    buffers = [pa.py_buffer(np.packbits(known, bitorder="little")), pa.py_buffer(halves)]
-    return pa.Array.from_buffers(EXACT, len(units), buffers)
+        described[ADDRESS] = pa.array(addresses).take(listed["at"])
+    return pa.table(described | dict(zip(listed.column_names[1:], listed.columns[1:], strict=True)))
 
 
 def _described(checked: Checked, at: Ints, days: Ints) -> dict[str, pa.Array]:

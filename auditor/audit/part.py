@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.audit.bets_table import bets_of, stake_results
+from auditor.audit.bets_table import bets_of
+from auditor.audit.coverage import count_situations
 from auditor.audit.findings_table import tabulate
 from auditor.audit.guests import Asker, guests_findings
 from auditor.audit.lookup import asked_for, gaming_days, in_period
@@ -158,11 +159,11 @@ class _Part:
     def _bets(self, findings: list[Finding], table: pa.Table) -> pa.Table:
         checked, shares = self._checked, self._shares
         own = np.where(self._own, np.arange(len(self.hands)), -1)
-        results = [(each, own) for each in stake_results(checked)]
-        if shares:
-            results += [(each, shares.origins) for each in stake_results(shares)]
+        results = [(checked, own), *([(shares, shares.origins)] if shares else [])]
         addresses = self._addresses if self._settings.is_for_book else None
-        return bets_of(checked, results, findings, table, self._days, addresses)
+        return bets_of(
+            checked, results, findings, table, self._days, addresses, self._settings.for_analysis
+        )
 
     def _views(self, rows: Mask, asker: Asker | None = None) -> dict[int, Facts]:
         checked, shares, events = self._checked, self._shares, events_of(self.hands, rows)
@@ -230,6 +231,8 @@ class _Part:
         tally.unchecked = unchecked
         staked = ~self._repeated & ~hands.unplayable
         tally.unchecked_bets = staked_in(hands, checked.replay, staked, self._days)
+        if self._settings.for_analysis:
+            tally.situations = count_situations(checked, counted, self._of_counted_round)
         if self._settings.is_for_book:
             days = Column.of(self._days).map(day_name)
             tally.daily = count_days(checked, counted, self._of_counted_round, days, statuses)

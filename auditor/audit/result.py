@@ -148,7 +148,7 @@ def add_up(
     asked_for = [view for file in files for view in file.asked_for]
     players = {name for field, name in tally.names if field == "player" and name}
     bets = [each for file in files for each in file.bets]
-    return Audit(head, findings, asked_for, bets=bets, players=players)
+    return Audit(head, findings, asked_for, bets=bets, players=players, situations=tally.situations)
 
 
 def _passed_over(files: Mapping[str, Phrase]) -> list[PassedOver]:

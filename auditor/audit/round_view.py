@@ -78,7 +78,7 @@ class _Viewer:
         self._in_play = first_where(replay.bets.in_play, replay.bets.rounds)
         self._entries: dict[int, dict[Phrase | None, _Entry]] = defaultdict(dict)
         for entries in collector.entries if replay.log.has_money else ():
-            title, own, stakes, paid, right, _ = entries.take(rows[entries.rows])
+            title, own, stakes, paid, right, *_ = entries.take(rows[entries.rows])
             sums = (
                 stakes.tolist(),
                 paid.tolist(),

@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 from enum import StrEnum
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
+from auditor.audit.bets_table import stake_results
+from auditor.audit.play_columns import opens_its_seat
 from auditor.audit.unchecked_bets import UncheckedBets
 from auditor.base.columns import Column, Ints, Mask, cases, count_together
 from auditor.base.money import UNIT
@@ -17,6 +19,7 @@ from auditor.checks.misread_payouts import BasisEvidence
 from auditor.checks.replay import Replay
 from auditor.copies.index import has_a_date
 from auditor.game.dealer import LOWEST_BUST, passes_soft_17
+from auditor.game.expected_win import HAND, sums_with_a_rate
 from auditor.game.play import State
 from auditor.game.settlement import LOSSES, Outcome, Ruling, Unchecked
 from auditor.game.totals import BEST
@@ -82,6 +85,8 @@ class Tally:
     rule_followed: Counter[tuple[str, str, str]] = field(default_factory=Counter)
     """By key, `table_key` and gaming day, the cases that bear out a rule in force."""
     basis: BasisEvidence = field(default_factory=BasisEvidence)
+    situations: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """For an analysis, how often each situation occurred, by its key and its title in JSON."""
     daily: Counter[tuple[str, ...]] = field(default_factory=Counter)
     """The counts that a casebook keeps, by gaming day, `Counted` and names."""
 
@@ -220,9 +225,14 @@ class Counted(StrEnum):
     """The players' own money in bets and doubles is added up by currency, in units."""
     FOLLOWED = "followed"
     """The cases that bear out a rule in force are counted by its key and their table."""
+    AT_STAKE = "at stake"
+    """All the players' own money is added up by table and currency, in units. So is the next."""
+    WIN = "win"
+    RATED = "rated"
+    """The `sums_with_a_rate` are added up by table, currency, their name and the rules in JSON."""
 
 
-OF_TABLES = (Counted.TABLE,)
+OF_TABLES = (Counted.TABLE, Counted.AT_STAKE, Counted.WIN, Counted.RATED)
 
 
 def count_days(
@@ -249,6 +259,7 @@ def count_days(
         for day_and_currency, rows in cases(days, hands.currencies):
             # Python's integers cannot overflow, however many stakes are added.
             counts[Counted.TURNOVER][day_and_currency] = sum(money[rows[staked[rows]]].tolist())
+        counts |= _money_of_tables(checked, sound, days)
     return Counter(
         {
             (day, kind, *names): number
@@ -256,3 +267,25 @@ def count_days(
             for (day, *names), number in own.items()
         }
     )
+
+
+def _money_of_tables(
+    checked: Checked, rows: Mask, days: Column[str]
+) -> dict[Counted, Counter[Any]]:
+    replay, hands = checked.replay, checked.hands
+    at_stake, win, rated = Counter[Any](), Counter[Any](), Counter[Any]()
+    places = list(cases(days, hands.names("table").column(), hands.currencies, replay.rules))
+    opening_bets = replay.opening_bets * opens_its_seat(replay)
+    for each in stake_results(checked):
+        played = rows & each.stake.known & each.paid.known & ~replay.bets.void
+        is_hand, stakes = each.kind == HAND, each.stake.units
+        money = replay.settlement.stakes.money if is_hand else stakes
+        for (*place, rules), own in places if each.placed.any() else ():
+            win[*place] -= sum(each.paid.units[own[rows[own]]].tolist())
+            own = own[played[own]]
+            at_stake[*place] += sum(money[own].tolist())
+            for name, sums in sums_with_a_rate(
+                each.kind, (opening_bets if is_hand else stakes)[own], rules
+            ):
+                rated[*place, name, rules.as_json] += sum(sums.tolist())
+    return {Counted.AT_STAKE: at_stake, Counted.WIN: win, Counted.RATED: rated}

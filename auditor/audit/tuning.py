@@ -15,7 +15,7 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # From glibc's malloc.h.
 
 def tune_interpreter() -> None:
     """Set up threads, garbage collection and memory for an audit, before NumPy is imported."""
-    # Nothing here multiplies matrices, and BLAS would keep a core busy while its threads start.
+    # The few matrices here are small, and BLAS would keep a core busy while its threads start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # The caches hold many small objects and few cycles, so frequent searches would find nothing.
     gc.set_threshold(200_000, 50, 1_000)

@@ -57,6 +57,12 @@ def tidy(amount: Decimal) -> Decimal:
     return to_decimal(to_units(amount))
 
 
+def in_coins(expected: float, currency: str) -> Decimal:
+    """Return an expected sum, which is no exact one, to the nearest coin."""
+    coin = smallest_unit(currency)
+    return to_decimal(round(expected * UNIT / coin) * coin)
+
+
 def amount_text(units: int | None) -> str | None:
     """Return an amount as text, or None if there is no amount."""
     return None if units is None else to_text(units)

@@ -4,13 +4,14 @@ from calendar import monthrange
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, timedelta
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from auditor.audit.tally import Counted
 from auditor.base.errors import AuditError
-from auditor.base.money import to_decimal
+from auditor.base.money import UNIT, in_coins, to_decimal
 from auditor.base.phrases import (
     Language,
     Phrase,
@@ -36,6 +37,8 @@ from auditor.book.recorded_logs import (
 from auditor.book.store import Book, from_blob
 from auditor.config.privacy import Aliases
 from auditor.config.settings import DAY_STARTS, read_period
+from auditor.game.expected_win import rate_of
+from auditor.game.rules import rules_in
 from auditor.notebook.cases import Case, CurrencyAndDirection, Sums, as_money
 from auditor.patterns.leads import find_patterns
 from auditor.patterns.rule_hints import rule_hints, unexplained
@@ -54,6 +57,7 @@ from auditor.results.casebook import (
     Rates,
     Supersession,
     TableLine,
+    TableMoney,
     Turnover,
 )
 from auditor.results.codes import Code
@@ -189,7 +193,7 @@ def _tables(
                 nights[table_key(name)].add(day)
                 spellings[name] += 0
     found = Counter(table_key(name or "") for name in findings["table"].to_pylist())
-    period = days_from(scope.first, scope.last)
+    period, money = days_from(scope.first, scope.last), _money_by_table(counted)
     for name in sorted(set(usual_spellings(spellings).values()) - {""}):
         key = table_key(name)
         missing = [day for day in period if str(day) not in nights[key]]
@@ -199,7 +203,27 @@ def _tables(
             days_missing=missing,
             hands=hands[key],
             findings=found[key],
+            money=money[key],
         )
+
+
+def _money_by_table(counted: dict[Counted, Counter[Any]]) -> dict[str, list[TableMoney]]:
+    sums: dict[tuple[str, str], Counter[Counted]] = defaultdict(Counter)
+    for kind in (Counted.AT_STAKE, Counted.WIN, Counted.RATED):
+        for (table, currency, *rated), units in sorted(counted[kind].items()):
+            rate = rate_of(rated[0], rules_in(rated[1])) if rated else 1
+            sums[table_key(table), currency][kind] += round(units * Fraction(rate))
+    money = defaultdict(list)
+    for (table, currency), own in sorted(sums.items()):
+        money[table].append(
+            TableMoney(
+                currency=currency or None,
+                turnover=to_decimal(own[Counted.AT_STAKE]),
+                win=to_decimal(own[Counted.WIN]),
+                expected_win=in_coins(own[Counted.RATED] / UNIT, currency),
+            )
+        )
+    return money
 
 
 def _why_unverified(book: Book, logs: Sequence[RecordedLog], cases: Sequence[Case]) -> list[Phrase]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from auditor.base.columns import Column, Ints, Mask
 from auditor.base.phrases import Phrase
+from auditor.game.pay_tables import Win
 from auditor.game.settlement import Due, Ruling, Unchecked
 from auditor.logs.events.timeline import Happening
 from auditor.logs.table.rows import Row
@@ -88,6 +89,8 @@ class Entries(NamedTuple):
     """None where the log cannot show what was due."""
     field: str = "payout"
     """The field in which the log gives these payouts."""
+    win: Win | None = None
+    """What these side bets surely won."""
 
     def take(self, some: Ints | Mask) -> "Entries":
         """Return some of the entries."""

@@ -149,7 +149,7 @@ class _SideBet:
         is_won = wins.where() & ~sums.is_open
         won = entries.take(is_won)
         for (win,), own in cases(wins.take(is_won)):
-            collector.entries.append(won.take(own)._replace(title=self._pays(win)))
+            collector.entries.append(won.take(own)._replace(title=self._pays(win), win=win))
         others = entries.take(~is_won)
         conclude(replay, collector, others, sums.take(~is_won), name=self._name)
 

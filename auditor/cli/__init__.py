@@ -15,7 +15,19 @@ import typer
 
 from auditor.audit.tuning import tune_interpreter
 from auditor.base.errors import AuditError, broke_off, reason
-from auditor.cli import book, check, console, desk, dropped, explain, hands, init, replay, rules
+from auditor.cli import (
+    analyse,
+    book,
+    check,
+    console,
+    desk,
+    dropped,
+    explain,
+    hands,
+    init,
+    replay,
+    rules,
+)
 from auditor.cli.help import GroupedCommand
 from auditor.version import VERSION
 
@@ -28,8 +40,17 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 command: Callable[..., None]
-for command in (check.check, replay.replay, desk.desk, hands.hands, init.init, explain.explain):
+for command in (
+    check.check,
+    analyse.analyse,
+    replay.replay,
+    desk.desk,
+    hands.hands,
+    init.init,
+    explain.explain,
+):
     app.command(cls=GroupedCommand)(command)
+app.command("analyze", cls=GroupedCommand, hidden=True)(analyse.analyse)
 app.command(hidden=True, context_settings={"ignore_unknown_options": True})(dropped.dropped)
 
 about_book = typer.Typer(
@@ -41,7 +62,7 @@ for command in (book.cases, book.note, book.report, book.seal, book.verify):
     about_book.command(cls=GroupedCommand)(command)
 app.add_typer(about_book, name="book")
 about_rules = typer.Typer(
-    help="Show house rules and the edge of their side bets, or infer them from a log.",
+    help="Show house rules and their edge, or infer them from a log.",
     no_args_is_help=True,
 )
 about_rules.command("list", cls=GroupedCommand)(rules.list_rules)

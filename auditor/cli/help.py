@@ -7,7 +7,7 @@ from typer.core import TyperCommand
 from auditor.config.options import ReadingFlags
 
 _GROUPS = {
-    "Output": ("format", "report", "open", "everything", "fail_on", "lang"),
+    "Output": ("format", "report", "open", "everything", "fail_on", "require_coverage", "lang"),
     "What to check": (
         "rules", "first_day", "last_day", "day_starts", "select", "ignore", "check_gaps", "require",
     ),

@@ -42,7 +42,7 @@ def show_rules(
 def show_edges(
     run: Run, rules: Annotated[str, typer.Argument(metavar="PRESET|FILE")] = "european"
 ) -> None:
-    """Print the exact house edge of each side bet, to hold against its approval papers."""
+    """Print the house edge of the main game and each side bet, to hold against their approvals."""
     from auditor.config.rulebook import load_rulebook
     from auditor.reports import manual
     from auditor.reports.printer import Printer

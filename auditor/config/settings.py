@@ -91,6 +91,8 @@ class Settings:
     """Keep the rounds of the largest findings, for a report that draws them."""
     list_bets: bool = False
     """Make the table of bets."""
+    for_analysis: bool = False
+    """Add to the table of bets how each hand was dealt, and count the situations of the rules."""
     wanted: Wanted | None = None
     arrival: int | None = None
     """For a casebook, the run that brought the log. Of copies that disagree, the earlier counts."""

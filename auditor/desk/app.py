@@ -21,6 +21,7 @@ from auditor.base.errors import AuditError, broke_off, reason
 from auditor.base.phrases import Language, Phrase, say
 from auditor.desk.case_pages import cases
 from auditor.desk.dispute_pages import disputes
+from auditor.desk.fairness_page import fairness
 from auditor.desk.log_pages import logs
 from auditor.desk.pages import LANGUAGE, REFUSED, UPLOAD_LIMIT, Desk, page
 from auditor.desk.period_pages import periods
@@ -50,7 +51,7 @@ def create_app(desk: Desk, key: str) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = UPLOAD_LIMIT
     app.extensions |= {"desk": desk, "inbox": Inbox(desk)}
-    for pages in (cases, logs, disputes, periods, house_rules, settings):
+    for pages in (cases, logs, disputes, periods, fairness, house_rules, settings):
         app.register_blueprint(pages)
     # Before it sends a form, the script asks here whether the desk still runs.
     app.add_url_rule("/running", "running", Response)

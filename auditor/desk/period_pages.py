@@ -37,7 +37,7 @@ def _report(scope: ReportScope) -> PeriodReport:
         return period_report(book, scope, this_language(), this_desk().aliases)
 
 
-def _last_month() -> dict[str, str] | None:
+def last_month() -> dict[str, str] | None:
     """Return the ends of the month in which the book's last night lies, unless it has none."""
     if not is_started(this_desk().folder):
         return None
@@ -52,7 +52,7 @@ def _last_month() -> dict[str, str] | None:
 @periods.get("")
 def summary() -> Response:
     """Show how a period stands, and the files that can be had of it."""
-    asked = _asked(request.args) or _last_month()
+    asked = _asked(request.args) or last_month()
     report = _report(_scope(asked)) if asked else None
     state = report and _state_of(report)
     return page(

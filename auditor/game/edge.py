@@ -79,8 +79,15 @@ class _Part(NamedTuple):
     cards: CardNames
 
 
-def house_edge(table: PayTable, rules: Rules) -> float | None:
-    """Return the share of the stake that the house expects to win, or None for a jackpot.
+class Edge(NamedTuple):
+    """The share of a stake that the house expects to win, and the variance of that share."""
+
+    mean: float
+    variance: float
+
+
+def house_edge(table: PayTable, rules: Rules) -> Edge | None:
+    """Return a side bet's edge, or None for a jackpot.
 
     The shoe is fresh, the dealer draws out, and the seat always gets a third card. A bet that
     reads so many cards that its deals cannot all be followed raises an `OverflowError`.
@@ -95,10 +102,12 @@ def house_edge(table: PayTable, rules: Rules) -> float | None:
 
 
 @cache
-def _edge(table: PayTable, rules: Rules) -> float:
+def _edge(table: PayTable, rules: Rules) -> Edge:
     chances = _Enumeration(table, rules).chances()
     wins = ((verdict(table, held).wins[0], chance) for held, chance in chances.items())
-    return sum(chance * (-win.odds.wins / win.odds.per if win else 1) for win, chance in wins)
+    results = [(-win.odds.wins / win.odds.per if win else 1, chance) for win, chance in wins]
+    mean = sum(result * chance for result, chance in results)
+    return Edge(mean, sum((result - mean) ** 2 * chance for result, chance in results))
 
 
 def _parts(line: SideLine, selection: CardNames) -> list[_Part]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import lcm
 from typing import Annotated, Any, Literal, Self
 
@@ -206,16 +206,23 @@ class Rules(RuleKeys):
         return self.free_double != "none" or self.has_free_splits
 
     @cached_property
-    def _text(self) -> str:
+    def as_json(self) -> str:
+        """The rules as JSON, which `rules_in` reads."""
         return self.model_dump_json()
 
     # Every cached verdict is keyed on the rules, and a worker gets a new copy with each file, so
     # hashing and comparing them must cost next to nothing.
     def __hash__(self) -> int:
-        return hash(self._text)
+        return hash(self.as_json)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Rules) and self._text == other._text
+        return isinstance(other, Rules) and self.as_json == other.as_json
+
+
+@lru_cache(maxsize=1 << 8)
+def rules_in(json: str) -> Rules:
+    """Return the rules that were written `as_json`."""
+    return Rules.model_validate_json(json)
 
 
 def changed_settings(rules: Rules, base: Rules) -> dict[str, Any]:

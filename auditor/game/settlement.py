@@ -20,7 +20,7 @@ from auditor.game.rules import Rules
 from auditor.game.values import JACKPOT, Odds, odds
 
 INSURANCE_PAYS = 2
-_HALF = Odds(1, 2)
+HALF = Odds(1, 2)
 
 
 class Outcome(QuickEnum):
@@ -286,7 +286,7 @@ def _due_without_bonus(
     if outcome is Outcome.BLACKJACK:
         return in_chips(stakes.whole, odds(rules.blackjack_pays), rules, coin)
     if outcome is Outcome.SURRENDER:
-        refund = in_chips(stakes.money, _HALF, rules, coin)
+        refund = in_chips(stakes.money, HALF, rules, coin)
         return Due(refund.least - stakes.money, refund.most - stakes.money)
     if outcome in LOSSES:
         net = -(stakes.opening_money if outcome is Outcome.RESCUE else stakes.money)
@@ -335,7 +335,7 @@ def insurance_offered(up_card: int, rules: Rules) -> bool:
 
 def most_insurance(bet: Units, coin: int) -> Units:
     """Return the largest insurance that a bet allows, which is half of it, rounded up."""
-    return at_odds(bet, _HALF, coin).most
+    return at_odds(bet, HALF, coin).most
 
 
 def insurance_due(stake: Units, dealer_blackjack: bool) -> Units:

@@ -11,6 +11,7 @@ from auditor.game.edge import house_edge
 from auditor.game.pay_tables import PayTable
 from auditor.game.rulebook import Rulebook
 from auditor.game.rules import Rules, changed_settings
+from auditor.game.strategy import strategy_for
 from auditor.reports.document import ReportTable, Verbatim
 from auditor.reports.printer import Printer
 from auditor.reports.rules_files import in_brief
@@ -60,8 +61,13 @@ def list_presets(out: Printer) -> None:
 
 
 def list_edges(out: Printer, rulebook: Rulebook) -> None:
-    """Print the house edge of each side bet, and again wherever and whenever it is another."""
-    out.line(say("The house edge of each side bet, in per cent of its stake:"))
+    """Print the house edge of each bet, and again wherever and whenever it is another."""
+    out.line(
+        say(
+            "The house edge of the main game and of each side bet, in per cent of the opening "
+            "stake:"
+        )
+    )
     _edges(out, _edges_under(rulebook.house, out.language))
     for table, since, rules, before in rulebook.departures():
         now, earlier = (_edges_under(each, out.language) for each in (rules, before))
@@ -72,7 +78,8 @@ def list_edges(out: Printer, rulebook: Rulebook) -> None:
 
 @cache
 def _edges_under(rules: Rules, language: Language) -> dict[str, str]:
-    return {name: _edge(table, rules, language) for name, table in rules.pay_tables.items()}
+    sides = {name: _edge(table, rules, language) for name, table in rules.pay_tables.items()}
+    return {"main": _per_cent(strategy_for(rules).edge, language)} | sides
 
 
 def _edge(table: PayTable, rules: Rules, language: Language) -> str:
@@ -82,6 +89,10 @@ def _edge(table: PayTable, rules: Rules, language: Language) -> str:
         return language.word(say("no figure, as it reads too many cards"))
     if edge is None:
         return language.word(say("no figure, as it pays a jackpot"))
+    return _per_cent(edge.mean, language)
+
+
+def _per_cent(edge: float, language: Language) -> str:
     return language.show(Decimal(round(edge * 10**6)).scaleb(-4)).rjust(8)
 
 

@@ -21,7 +21,7 @@ def write(audit: Audit, stream: IO[bytes]) -> None:
     schema = BETS.with_metadata({MARK_OF_BETS: VERSION})
     with pq.ParquetWriter(stream, schema, compression="zstd") as writer:
         for part in parts_of_bets(audit):
-            writer.write_table(part)
+            writer.write_table(part.select(BETS.names).cast(BETS))
 
 
 def parts_of_bets(audit: Audit) -> Iterator[pa.Table]:
@@ -45,7 +45,7 @@ def parts_of_bets(audit: Audit) -> Iterator[pa.Table]:
         }
         columns = dict(zip(part.column_names, part.columns, strict=True)) | changed
         columns |= with_aliases(columns, audit.aliases) if audit.aliases else {}
-        yield pa.table([columns[name] for name in BETS.names], schema=BETS)
+        yield pa.table(columns)
 
 
 def _reported_ids(findings: pa.Table) -> dict[tuple[object, ...], str]:

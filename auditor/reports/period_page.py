@@ -1,7 +1,7 @@
 """The report on a period: as a page to sign, on the screen, as a workbook and as JSON."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import IO
 
@@ -15,12 +15,13 @@ from auditor.reports.files import Writers
 from auditor.reports.json_report import safe_json
 from auditor.reports.pages import render
 from auditor.reports.printer import Printer
-from auditor.results.casebook import AgeGroup, DayRate, DealerCard, PeriodReport, Rates
+from auditor.results.casebook import AgeGroup, DayRate, DealerCard, PeriodReport, Rates, TableMoney
 from auditor.results.codes import code_named
 
 # With so many dealers, and so many lines of each list, a full month prints on two sheets of A4.
 _MOST_DEALERS, _MOST_LINES = 20, 5
 _LONGEST_HOUSE = 80
+_NO_MONEY: Sequence[TableMoney | None] = (None,)
 
 
 def writers(report: PeriodReport, language: Language) -> Writers:
@@ -50,7 +51,7 @@ def as_workbook(report: PeriodReport, language: Language) -> bytes:
     parts += [EMPTY_LINE, _imprint(report)]
     content = io.BytesIO()
     with workbook(content) as book:
-        Worksheet(book, say("Period (bj-audit)"), language).show(parts, widths=[36, 36, *[16] * 5])
+        Worksheet(book, say("Period (bj-audit)"), language).show(parts, widths=[36, 36, *[16] * 11])
     return content.getvalue()
 
 
@@ -130,15 +131,28 @@ def money_found(report: PeriodReport) -> ReportTable:
 
 
 def by_table(report: PeriodReport) -> ReportTable:
-    """Return a line for each table."""
-    nights = [say("Days with a log"), say("Days without")]
-    return ReportTable(
-        [say("By table"), *nights, say("Hands"), say("Findings")],
-        [
-            [t.name, t.days_received, len(t.days_missing), t.hands, t.findings]
-            for t in report.tables
-        ],
-    )
+    """Return a line for each table, and a further one for each further currency."""
+    headings = [say("By table"), say("Currency"), say("Days with a log"), say("Days without")]
+    headings += [
+        say("Hands"),
+        say("Findings"),
+        say("Turnover"),
+        say("House's win"),
+        say("Expected"),
+    ]
+    rows: list[list[object]] = []
+    for table in report.tables:
+        counts: list[object] = [
+            table.days_received,
+            len(table.days_missing),
+            table.hands,
+            table.findings,
+        ]
+        for money in table.money or _NO_MONEY:
+            sums = [money.turnover, money.win, money.expected_win] if money else [None] * 3
+            rows.append([table.name, money and money.currency, *counts, *sums])
+            counts = [None] * len(counts)
+    return ReportTable(headings, rows, left=2)
 
 
 def _ages(report: PeriodReport) -> ReportTable:

@@ -54,6 +54,7 @@ def present(audit: Audit, settings: Settings) -> Audit:
         settings.language,
         bets=audit.bets,
         players=audit.players,
+        situations=audit.situations,
         aliases=settings.aliases.of if settings.aliases else None,
     )
 

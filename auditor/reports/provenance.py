@@ -59,7 +59,7 @@ def sections(head: Head, with_reading: bool = True, in_brief: bool = False) -> I
     return remarks(
         (say("Are these the right rules?"), (hint.message for hint in head.rule_hints)),
         (LEADS, map(_short_lead if in_brief else _lead, head.patterns)),
-        (NOT_CHECKED, [*not_checked(head, in_brief), *(_skipped_files(head) if in_brief else ())]),
+        (NOT_CHECKED, [*not_checked(head, in_brief), *(skipped_files(head) if in_brief else ())]),
         (say("Notes"), _notes(head)),
         (say("Read"), _guesses(head) if in_brief else reading(head) if with_reading else ()),
     )
@@ -147,7 +147,7 @@ def skipped_input(head: Head) -> Iterator[Phrase]:
         for log in file.logs:
             if log.skipped or log.notes:
                 yield joined([f"{log_name(file.file, log.sheet)}:", *_skipped_and_noted(log)])
-    yield from _skipped_files(head)
+    yield from skipped_files(head)
 
 
 def reading(head: Head) -> Iterator[Phrase]:
@@ -159,7 +159,7 @@ def reading(head: Head) -> Iterator[Phrase]:
         yield joined([f"{name}:", _how_read(log), *_ignored(log), *_skipped_and_noted(log)])
     if more := logs[_MOST_LISTED:]:
         yield say("Further logs, listed in the JSON report: {n}.", n=len(more))
-    yield from _skipped_files(head)
+    yield from skipped_files(head)
 
 
 def evidence(
@@ -314,7 +314,7 @@ def _skipped(rows: Skipped) -> Phrase:
     )
 
 
-def _skipped_files(head: Head) -> Iterator[Phrase]:
+def skipped_files(head: Head) -> Iterator[Phrase]:
     """Yield a sentence on each file that was skipped, or that has skipped sheets."""
     for sheets, files in grouped(head.inputs, lambda file: tuple(file.skipped_sheets)).items():
         if sheets:

@@ -1,8 +1,8 @@
 """Define the results that a command hands to its reports, with the views of rounds."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypedDict
 
 import pyarrow as pa
@@ -137,6 +137,8 @@ class Audit:
 
     players: Collection[str] = ()
     """The real names of all who played."""
+    situations: Mapping[tuple[str, str], int] = field(default_factory=dict)
+    """See `Tally.situations`."""
 
     def records(self) -> pa.Table:
         """Return the findings with only the columns that the JSON report has."""

@@ -163,6 +163,17 @@ class DealerCard(Scorecard):
     commonest: str | None
 
 
+class TableMoney(Model):
+    """What one table made in one currency. Sums are positive where the house gains."""
+
+    currency: str | None
+    turnover: Sum
+    """All the players' own money at stake, insurance and side bets included."""
+    win: Sum
+    expected_win: Sum
+    """What the rules give the house against the best play."""
+
+
 class TableLine(Model):
     """One table of the period, or of the period before."""
 
@@ -172,6 +183,7 @@ class TableLine(Model):
     """The gaming days on which no log has a round of this table."""
     hands: int
     findings: int
+    money: list[TableMoney]
 
 
 class Owed(Model):

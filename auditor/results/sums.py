@@ -9,14 +9,25 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.base.columns import give_back_memory
-from auditor.base.money import PLACES, tidy
+from auditor.base.columns import Ints, Mask, give_back_memory
+from auditor.base.money import PLACES, tidy, to_decimal
 from auditor.results.casebook import Owed
 from auditor.results.codes import Code
 from auditor.results.report import Money
 
 EXACT = pa.decimal128(38, PLACES)
 ZERO = pa.scalar(Decimal(0), EXACT)
+
+
+def as_decimals(units: Ints, known: Mask | None = None) -> pa.Array:
+    """Return amounts in units as Arrow's decimals, which are null where they are not `known`."""
+    known = np.ones(len(units), np.bool_) if known is None else known
+    if units.dtype == object:
+        return pa.array(list(map(to_decimal, units)), EXACT, mask=~known)
+    # A decimal is its count of units in 128 bits, whose upper half repeats the sign.
+    halves = np.stack([units, units >> 63], axis=1)
+    buffers = [pa.py_buffer(np.packbits(known, bitorder="little")), pa.py_buffer(halves)]
+    return pa.Array.from_buffers(EXACT, len(units), buffers)
 
 
 def errors_by_hand(findings: pa.Table, *carried: str) -> pa.Table:

@@ -10,7 +10,8 @@ from auditor.game.edge import house_edge
 
 def edge(name, bet=None, **keys):
     rules = load_rulebook({"side_bets": {name: bet or {}}, **keys}).house
-    return house_edge(rules.pay_tables[name], rules)
+    found = house_edge(rules.pay_tables[name], rules)
+    return found and found.mean
 
 
 @pytest.mark.parametrize(

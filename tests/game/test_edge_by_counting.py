@@ -13,7 +13,7 @@ ONE_DECK = dict.fromkeys(range(1, 10), 4) | {10: 16}
 def chance_of(line):
     """Return how likely a line is to hold with one deck, by the edge of a bet that pays 1:1."""
     rules = Rules(decks=1, side_bets={"own": {"lines": [line | {"pays": 1}]}})
-    return (1 - house_edge(rules.pay_tables["own"], rules)) / 2
+    return (1 - house_edge(rules.pay_tables["own"], rules).mean) / 2
 
 
 def dealer_stands_within(cards, held=()):

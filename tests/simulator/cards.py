@@ -58,11 +58,19 @@ class Shoe:
         self._behind_cut_card = max(52, len(self._cards) // 4)
         self.left = 0
 
+    @property
+    def is_due_for_a_shuffle(self):
+        return self.left < self._behind_cut_card
+
+    @property
+    def dealt(self):
+        return self._cards[self.left :]
+
     def prepare(self):
         """Get ready for a round. Return the card burnt if this begins a new shoe."""
         if self._continuous:
             self.number, self.left = 1, len(self._cards)
-        elif self.left < self._behind_cut_card:
+        elif self.is_due_for_a_shuffle:
             self.number, self.left = self.number + 1, len(self._cards)
             return self.draw()
         return None

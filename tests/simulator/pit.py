@@ -76,11 +76,15 @@ def _seat_guests(queue, rules, rng):
 
 
 def _take_bets(seating, table, time):
-    seats = []
-    for number, guests in seating:
+    seats, kept = [], {guest.seat: name for name, guest in table.regulars.items()}
+    seating = dict(seating) | {number: [(name, 1000)] for number, name in kept.items()}
+    for number, guests in sorted(seating.items()):
         currency = table.currencies[number % len(table.currencies)] if table.currencies else None
         rules = table.rulebook.at(time, currency)
         bets = _bets_on_a_box(guests, rules, table.rng)
+        if (regular := table.regulars.get(bets[0].player if bets else None)) and regular.bets:
+            bets[0].stake = regular.bets(regular.memory, table)
+            regular.memory["bet"] = bets[0]
         if rules.shared_hands:
             hands = [Hand(1, [], [bet], shared=len(bets) > 1) for bet in bets]
         else:

@@ -2,7 +2,7 @@
 
 from . import side_bets, strategy
 from .bonuses import has_three_sevens_bonus, wins_always, wins_whatever_the_total
-from .cards import PIPS, count, is_natural, total
+from .cards import PIPS, count, hard_total, is_natural, total
 from .settle import settle
 from .table import Bet, Hand
 
@@ -95,12 +95,54 @@ def _play_seats(round_):
         # A split appends to the list, and so the new hand gets its turn.
         for hand in seat.hands:
             if not hand.decisions and not hand.blackjack:
-                _play_hand(table, seat, hand, PIPS[up_card])
+                if habit := _habit(table, hand):
+                    _play_by_habit(round_, seat, hand, habit)
+                else:
+                    _play_hand(table, seat, hand, PIPS[up_card])
+
+
+def _habit(table, hand):
+    regular = table.regulars.get(hand.bets[0].player)
+    return regular and regular.plays
+
+
+def _play_by_habit(round_, seat, hand, habit):
+    table, rules, cards = round_.table, round_.table.rules, hand.cards
+    if len(cards) == 1:
+        cards.append(table.shoe.draw())
+    while not hand.bust:
+        may_draw = rules.may_draw(cards) and (rules.hit_split_aces or not hand.split_ace)
+        offers = {
+            "stand": rules.may_stand(cards) or not may_draw,
+            "hit": may_draw,
+            "double": may_draw and rules.may_double(cards, hand.split) and hard_total(cards) < 21,
+            "split": len(cards) == 2 and rules.may_split(cards, len(seat.hands)),
+            "surrender": rules.surrender == "late" and len(cards) == 2 and not hand.split,
+        }
+        decision = habit(round_, hand, {name for name, is_lawful in offers.items() if is_lawful})
+        if decision is None:
+            decision = (
+                "hit" if may_draw and _hits(table, cards, PIPS[round_.dealer_cards[0]]) else "stand"
+            )
+        if decision == "split":
+            split(seat, hand, table.shoe)
+            continue
+        if decision == "double":
+            return _double(
+                table, hand, lambda: habit(round_, hand, {"stand", "rescue"}) == "rescue"
+            )
+        hand.decisions.append(decision)
+        if decision != "hit":
+            return None
+        cards.append(table.shoe.draw())
+    return None
 
 
 def _make_early_offers(table, hand, up_card):
     """Even money, early surrender and insurance: all that comes before a peek."""
     rules, rng = table.rules, table.rng
+    if _habit(table, hand):
+        return
     if rules.offers_even_money(up_card) and hand.blackjack and rng.random() < 0.4:
         hand.decisions.append("even-money")
     elif rules.surrender == "early" and _surrenders(hand, PIPS[up_card], rng):
@@ -143,7 +185,7 @@ def _draw_or_double(table, hand, up):
             return
         hand.decisions.append("hit")
         cards.append(table.shoe.draw())
-    _double(table, hand)
+    _double(table, hand, lambda: strategy.wants_rescue(total(cards), rng))
 
 
 def _may_double(rules, hand):
@@ -205,7 +247,7 @@ def _splits(table, seat, hand, up):
     return strategy.wants_split(hand.cards[0], up, table.rng)
 
 
-def _double(table, hand):
+def _double(table, hand, wants_rescue):
     free = table.rules.double_is_free(hand.cards)
     hand.decisions.append("double")
     hand.cards.append(table.shoe.draw())
@@ -217,7 +259,7 @@ def _double(table, hand):
             bet.double = 0
         elif table.rules.double_for_less and table.rng.random() < 0.3:
             bet.double = bet.stake // 2
-    if table.rules.rescue and not hand.bust and strategy.wants_rescue(total(hand.cards), table.rng):
+    if table.rules.rescue and not hand.bust and wants_rescue():
         hand.decisions.append("surrender")
 
 
@@ -230,6 +272,9 @@ def _play_dealer(round_):
         cards.append(table.shoe.draw())
     while table.rules.dealer_must_draw(cards) and (must_finish or table.rng.random() < 0.4):
         cards.append(table.shoe.draw())
+        cheats = table.rig.redraws and table.rig.dealer in (None, round_.dealer)
+        if cheats and total(cards) > 21 and table.rng.random() < table.rig.redraws:
+            cards[-1] = table.shoe.draw()
 
 
 def _needs_second_card(round_):

@@ -1,12 +1,15 @@
 """Run the pit for a number of hands, and keep both its logs and the truth about them."""
 
+from copy import deepcopy
 from datetime import datetime
 from functools import cached_property, partial
+from itertools import islice
 from random import Random
 
 from .cards import Shoe
 from .event_log import event_rows
 from .faults import LOG_FAULTS, Planter
+from .habits import Rig, RiggedShoe
 from .hand_log import hand_rows
 from .money import decimal
 from .pit import open_rounds
@@ -64,6 +67,9 @@ def simulate(
     currencies=(),
     free_stakes="unstated",
     deal_per_player=False,
+    rigs=None,
+    regulars=None,
+    rounds=None,
 ):
     """Deal whole rounds until the hand log has at least `hands` rows.
 
@@ -80,7 +86,11 @@ def simulate(
     Two options change only how play is written down. `free_stakes` is `"zero"` or `"bet"` to log a
     free stake as 0 or as the opening bet, and `"unstated"` to leave out what a log can do without.
     With `deal_per_player` an event log repeats a shared deal under each player's name.
+
+    `rigs` gives some tables a `Rig`, and `regulars` names the first table's `Guest`s. With
+    `rounds`, play ends after so many.
     """
+    rigs = rigs or {}
     house = {f"BJ{n}": Rulebook(rules or {}, f"BJ{n}") for n in range(1, tables + 1)}
     new_planter = partial(
         Planter, sorted(set(LOG_FAULTS if faults is None else faults)), fault_rate, favour
@@ -92,7 +102,7 @@ def simulate(
             Table(
                 name,
                 rulebook,
-                Shoe(rng, stacked),
+                RiggedShoe(rng, rigs[name]) if name in rigs else Shoe(rng, stacked),
                 rng,
                 side_bets,
                 plain_doubles,
@@ -101,10 +111,13 @@ def simulate(
                 currencies,
                 free_stakes,
                 deal_per_player,
+                rigs.get(name, Rig()),
+                deepcopy(regulars or {}) if name == "BJ1" else {},
             )
             for name, rulebook in house.items()
         ]
-        return _deal(open_rounds(pit, dealers, players, start, rng), hands, new_planter(rng), rng)
+        opened = open_rounds(pit, dealers, players, start, rng)
+        return islice(_deal(opened, hands, new_planter(rng), rng), rounds)
 
     return Shift(deal_rounds, plain_doubles)
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from .bonuses import wins_whatever_the_total
 from .cards import PIPS, Shoe, is_natural, total
+from .habits import Rig
 from .money import decimal
 from .rulebook import Rulebook
 from .rules import Rules
@@ -41,6 +42,8 @@ class Table:
     currencies: tuple = ()
     free_stakes: str = "unstated"
     deal_per_player: bool = False
+    rig: Rig = field(default_factory=Rig)
+    regulars: dict = field(default_factory=dict)
     rules: Rules | None = None
     rounds_dealt: int = 0
 

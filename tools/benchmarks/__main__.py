@@ -46,6 +46,10 @@ def audit(log, *flags):
     return [PYTHON, "-m", "auditor", "check", log, *report, *flags]
 
 
+def analyse(log):
+    return [PYTHON, "-m", "auditor", "analyse", log, "--report", "report.json"]
+
+
 def on_the_book(command, *flags):
     return [PYTHON, "-m", "auditor", "book", command, "--book", BOOK_COPY, *flags]
 
@@ -92,6 +96,13 @@ CASES = (
         audit("tenfold.csv", "--book", BOOK_COPY),
         runs=1,
     ),
+    Case(
+        "`analyse` on 1 million hands; their `check`",
+        analyse("hands.csv"),
+        audit("hands.csv"),
+        runs=3,
+    ),
+    Case("`analyse` on 10 million", analyse("tenfold.csv"), runs=1),
     Case(
         "1,000 shifts; with `--jobs 1`",
         audit("shifts"),
@@ -160,7 +171,8 @@ def once(command, folder):
     )
     said = process.stderr.read()
     _, status, usage = os.wait4(process.pid, 0)
-    if os.waitstatus_to_exitcode(status) != 0:
+    # A log that repeats its shoes to become long gives an analysis a lead.
+    if os.waitstatus_to_exitcode(status) not in (0, int("analyse" in command)):
         sys.exit(f"{command} failed: {said.decode()}")
     return Cost(time.perf_counter() - started, usage.ru_maxrss // MIB_IN_RSS)
 

@@ -134,6 +134,14 @@ class CardLists:
         ends = np.cumsum(self.count[rows]).tolist()
         return [tuple(cards[start:end]) for start, end in zip([0, *ends], ends, strict=False)]
 
+    @staticmethod
+    def of_lists(lists: pa.ListArray) -> "CardLists":
+        """Return the column whose rows hold these numbers of cards."""
+        lengths = lists.value_lengths().to_numpy().astype(np.int64)
+        numbers, nothing = np.append(lists.flatten().to_numpy(), 0), np.zeros_like(lengths)
+        starts = np.cumsum(lengths) - lengths
+        return CardLists(np.arange(len(lists)), starts, lengths, numbers, nothing, nothing)
+
     def spelt(self, rows: Ints) -> pa.Array:
         """Return the cards of some rows as text, with spaces between them."""
         ends = np.append(0, np.cumsum(self.count[rows])).astype(np.int32)

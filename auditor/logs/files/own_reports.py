@@ -28,6 +28,7 @@ _OWN_CSV = re.compile(r'"?id\W+status\W+reason\W+reviewer\W+date\W+code\W', re.I
 # follow that, because a log's title may begin as a verdict does.
 _OWN_TEXT = re.compile(
     r"[^\n]+:\d+  [a-z-]+\s.{0,200}\sF[0-9a-f]{16}|"
+    r"(Was the game fair|War das Spiel fair)\?\s+(The house's win|Der Gewinn des Hauses) |"
     r"\s+(Not checked|Notes|Read|Nicht geprft|Anmerkungen|Gelesen)\s+- |"
     r"\s*(ERRORS FOUND|NO FINDINGS|WARNINGS|NOTHING OPEN|INCOMPLETE|FEHLER GEFUNDEN|KEINE BEFUNDE|"
     r"WARNUNGEN|NICHTS OFFEN|UNVOLLSTNDIG)[: ].*(Hands|Hnde):\s[\d.,]+\s\w+,\s[\d.,]+\s\w+,",
@@ -39,7 +40,10 @@ _SHEETS_OF_A_RUN = (
     {"Übersicht", "Befunde"},
     {"Übersicht", "Befunde", "Geschuldet"},
 )
-SHEETS_OF_A_CASEBOOK = (*CASES_SHEETS, "Period (bj-audit)", "Zeitraum (bj-audit)")
+SHEETS_OF_A_CASEBOOK = (
+    *CASES_SHEETS,
+    *(f"{name} (bj-audit)" for name in ("Period", "Zeitraum", "Analysis", "Analyse")),
+)
 _SHEET = re.compile(r'<(?:\w+:)?sheet\s[^>]*?\bname="([^"]*)"')
 _OWN_HEADER = re.compile(r">status<.{0,200}>reason<.{0,200}>reviewer<", re.DOTALL)
 

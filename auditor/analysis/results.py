@@ -1,0 +1,223 @@
+"""Part the house's win into its edge, the players' mistakes, wrong settlements and luck."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import timedelta
+from math import sqrt
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy.special import stdtr
+
+from auditor.analysis.leads import Trial
+from auditor.analysis.mistakes import Mistakes
+from auditor.analysis.play import Play
+from auditor.analysis.totals import Totals
+from auditor.analysis.variance import spread_of
+from auditor.base.columns import cases, encode, group, rows_by_group
+from auditor.base.money import UNIT, in_coins, tidy
+from auditor.base.phrases import count, say
+from auditor.game.expected_win import INSURANCE, rate_of, side_edge, sums_with_a_rate
+from auditor.game.strategy import Floats
+from auditor.logs.cells.times import EPOCH, MINUTE
+from auditor.reports.wording import LABELS, amount
+from auditor.results.analysis import Curve, Point, Result, Untested
+from auditor.results.sums import ZERO
+
+_FIELDS = {
+    "all": (),
+    "table": ("table",),
+    "day": ("gaming_day",),
+    "dealer": ("dealer",),
+    "player": ("player",),
+}
+_STEP, _LINES_IN_A_STEP, _MOST_POINTS = 10 * MINUTE, 50, 120
+_FEWEST_ROUNDS = 30
+"""Of equal weight. Uneven bets need more."""
+_SHOE_EFFECTS = 0.002
+"""The cut card moves the edge by less than this share of the stakes."""
+_FEW_UNPRICED = 0.01
+
+
+class Results:
+    """Adds up the results of all rounds, and of each player's."""
+
+    def __init__(self) -> None:
+        self._of_rounds = Totals("currency", "table", "gaming_day", "step", "dealer")
+        self._of_players = Totals("currency", "player")
+        self._without_edge = Counter[str]()
+        self._without_result = 0
+
+    def add(self, play: Play, mistakes: Mistakes) -> None:
+        """Add some rounds."""
+        counts, is_hand = play.has_result, play.is_hand
+        is_opening = counts & is_hand & play.opens
+        stakes = np.where(is_hand, play.sums("bet") * is_opening, play.sums("stake") * counts)
+        edge = self._edge(play, stakes)
+        luck = (play.sums("difference") - play.sums("paid")) * counts - edge - mistakes.money
+        self._without_result += int((~counts & ~play.is_void).sum())
+        sums = {
+            "hands": is_hand.astype(np.int64),
+            "staked": pc.if_else(is_opening, play.array("bet"), ZERO),
+            "turnover": pc.if_else(
+                counts, pc.if_else(is_hand, play.array("money"), play.array("stake")), ZERO
+            ),
+            "win": pc.negate(play.array("paid").fill_null(ZERO)),
+            "errors": pc.negate(play.array("difference").fill_null(ZERO)),
+            "edge": edge,
+            "mistakes": mistakes.money,
+            "luck_on_hands": luck * is_hand,
+            "unpriced": (counts & ~mistakes.known).astype(np.int64),
+        }
+        every, first = np.arange(len(stakes)), play.first_rows[play.rounds]
+        timed = play.array("seconds").is_valid().to_numpy(zero_copy_only=False)
+        # A step with no time is negative, and rises with the line.
+        by_line = play.numbers("line") // _LINES_IN_A_STEP - (1 << 40)
+        step = np.where(timed, play.numbers("seconds") // _STEP, by_line)[first]
+        of_rounds, of_players = _variances(play, stakes, luck)
+        places = play.names(every, "currency", "table", "gaming_day", "dealer")
+        self._of_rounds.add(places | {"step": step} | sums | of_rounds)
+        self._of_players.add(play.names(every, "currency", "player") | sums | of_players)
+
+    def _edge(self, play: Play, stakes: Floats) -> Floats:
+        edge = np.zeros(len(stakes))
+        for (kind, rules), rows in cases(play.column("kind"), play.rules):
+            units: Any = np.round(stakes[rows] * UNIT)
+            for name, sums in sums_with_a_rate(kind, units, rules):
+                edge[rows] += rate_of(name, rules) * sums / UNIT
+            if not (play.is_hand[rows[0]] or kind == INSURANCE or side_edge(kind, rules)):
+                self._without_edge[kind] += len(rows)
+        return edge
+
+    def _rows(self, by: str) -> Iterator[tuple[str | None, dict[str, Any]]]:
+        totals = self._of_players if by == "player" else self._of_rounds
+        for row in totals.rows("currency", *_FIELDS[by]):
+            name = row[_FIELDS[by][0]] if _FIELDS[by] else None
+            if name != "":
+                yield name, row
+
+    def results(self) -> Iterator[Result]:
+        """Yield the result of all, and of each table, day, dealer and player."""
+        for by in _FIELDS:
+            for name, row in self._rows(by):
+                exact = {key: tidy(row[key]) for key in ("staked", "turnover", "win", "errors")}
+                edge, mistakes = (
+                    in_coins(row[key], row["currency"]) for key in ("edge", "mistakes")
+                )
+                yield Result(
+                    by=by,
+                    name=name,
+                    currency=row["currency"] or None,
+                    hands=row["hands"],
+                    **exact,
+                    edge=edge,
+                    mistakes=mistakes,
+                    luck=tidy(exact["win"] - edge - mistakes - exact["errors"]),
+                    deviation=in_coins(sqrt(max(row["variance"], 0)), row["currency"]),
+                )
+
+    def trials(self) -> Iterator[Trial]:
+        """Test the luck on hands. That on side bets hangs on rare wins, and has no such tail."""
+        for by in ("table", "dealer", "player"):
+            for name, row in self._rows(by):
+                yield _trial({by: name or ""}, row)
+        if not any(self._rows("table")):
+            yield from (_trial({}, row) for _, row in self._rows("all"))
+
+    def curves(self) -> Iterator[Curve]:
+        """Yield each table's sums over time."""
+        steps = self._of_rounds.table("currency", "table", "gaming_day", "step")
+        names = (encode(steps[key].combine_chunks())[0] for key in ("currency", "table"))
+        for rows in rows_by_group(group(*names)):
+            own = steps.take(rows)
+            sums = {
+                key: np.cumsum(own[key].cast(pa.float64()).to_numpy())
+                for key in ("hands", "win", "edge", "mistakes", "errors", "variance")
+            }
+            luck = sums["win"] - sums["edge"] - sums["mistakes"] - sums["errors"]
+            shown = np.unique(np.linspace(0, len(rows) - 1, _MOST_POINTS).round().astype(int))
+            ends = own.take(shown).select(["currency", "table", "gaming_day", "step"]).to_pylist()
+            points = [
+                Point(
+                    time=_time(end["gaming_day"], end["step"]),
+                    hands=int(sums["hands"][at]),
+                    win=round(sums["win"][at], 8),
+                    luck=round(luck[at], 8),
+                    deviation=round(sqrt(max(sums["variance"][at], 0)), 8),
+                )
+                for at, end in zip(shown, ends, strict=True)
+            ]
+            yield Curve(
+                table=ends[0]["table"] or None, currency=ends[0]["currency"] or None, points=points
+            )
+
+    def untested(self) -> Iterator[Untested]:
+        """Say what the sums leave out."""
+        if self._without_result:
+            reason = count(
+                self._without_result,
+                "{n} bet lacks its stake or its payout, and is in no sum.",
+                "{n} bets lack their stake or their payout, and are in no sum.",
+            )
+            yield Untested(check="win", reason=reason)
+        if self._without_edge:
+            reason = say(
+                "The edge of these bets is unknown, so their whole result counts as luck: {bets}.",
+                bets=self._without_edge,
+            )
+            yield Untested(check="edge", reason=reason)
+        if unpriced := sum(row["unpriced"] for _, row in self._rows("all")):
+            reason = count(
+                unpriced,
+                "On {n} hand, the log shows no lawful decisions card by card. Its mistakes count "
+                "as luck.",
+                "On {n} hands, the log shows no lawful decisions card by card. Their mistakes "
+                "count as luck.",
+            )
+            yield Untested(check="mistakes", reason=reason)
+
+
+def _variances(play: Play, stakes: Floats, luck: Floats) -> list[dict[str, Floats]]:
+    """Return each stake's share of the variances of its round, and of its player's bets in it."""
+    keys = ("variance", "variance_on_hands", "squares")
+    shares = [dict(zip(keys, np.zeros((3, len(stakes))), strict=True)) for _ in range(2)]
+    for (rules, _), rows in cases(play.rules, play.column("currency")):
+        kinds = play.column("kind").take(rows)
+        seats, rounds, own = group(play.seats[rows]), group(play.rounds[rows]), stakes[rows]
+        spread = spread_of(luck[rows], own, kinds, seats, rounds, rules)
+        for of, groups in zip(
+            shares, (rounds, group(rounds, play.column("player").codes[rows])), strict=True
+        ):
+            on_hands = spread.variances(own * play.is_hand[rows], kinds.codes, seats, groups)
+            of["variance"][rows] = spread.variances(own, kinds.codes, seats, groups)
+            of["variance_on_hands"][rows] = on_hands
+            of["squares"][rows] = on_hands * np.bincount(groups, on_hands)[groups]
+    return shares
+
+
+def _trial(subject: dict[str, str], row: dict[str, Any]) -> Trial:
+    luck, variance, currency = row["luck_on_hands"], row["variance_on_hands"], row["currency"]
+    # A few large bets can outweigh all the others (Welch and Satterthwaite).
+    rounds = variance**2 / row["squares"] if row["squares"] > 0 else 0
+    if rounds < _FEWEST_ROUNDS:
+        return Trial(subject)
+    if luck > 0 and row["unpriced"] > _FEW_UNPRICED * row["hands"]:
+        return Trial(subject, 1)  # Poor play that the log does not show would look like this.
+    beyond = (abs(luck) - _SHOE_EFFECTS * float(row["staked"])) / sqrt(variance)
+    message = say(
+        "The house's luck on {hands} hands ({who}) is {luck}. Chance nearly always keeps it "
+        "within ±{usual}.",
+        hands=row["hands"],
+        who=next((LABELS[by].filled({"name": name}) for by, name in subject.items()), say("all")),
+        luck=amount(in_coins(luck, currency), currency),
+        usual=in_coins(3 * sqrt(variance), currency),
+    )
+    return Trial(subject, 2 * float(stdtr(rounds, -beyond)), message)
+
+
+def _time(day: str, step: int) -> str | None:
+    if step < 0 or not day:
+        return day or None
+    return (EPOCH + timedelta(seconds=(step + 1) * _STEP)).isoformat(timespec="minutes")
