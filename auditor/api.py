@@ -122,7 +122,7 @@ def check(
 class Analysis:
     """Holds the result of `analyse`."""
 
-    def __init__(self, analysis: models.Analysis, language: Language) -> None:
+    def __init__(self, analysis: models.AnalysisReport, language: Language) -> None:
         self._analysis, self._language = analysis, language
 
     @property
@@ -138,7 +138,7 @@ class Analysis:
     @property
     def results(self) -> pd.DataFrame:
         """Return a row for each result, with `Decimal` amounts."""
-        return self._frame("results", models.Result)
+        return self._frame("results", models.HouseResult)
 
     @property
     def leads(self) -> pd.DataFrame:

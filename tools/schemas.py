@@ -9,7 +9,7 @@ from auditor.base.vocabulary import Event
 from auditor.config.rules_file import RulesFile
 from auditor.logs.fields import FIELDS, Content, Scope
 from auditor.logs.mapping import Mapping
-from auditor.results.analysis import Analysis
+from auditor.results.analysis import AnalysisReport
 from auditor.results.bets import BetRecord
 from auditor.results.casebook import CaseList, PeriodReport
 from auditor.results.report import ReportFile
@@ -64,7 +64,7 @@ _MODELS: dict[str, tuple[type[BaseModel], JsonSchemaMode]] = {
     "event-row": (EventRow, "validation"),
     "mapping": (Mapping, "validation"),
     "report": (ReportFile, "serialization"),
-    "analysis": (Analysis, "serialization"),
+    "analysis": (AnalysisReport, "serialization"),
     "bets": (BetRecord, "serialization"),
     "cases": (CaseList, "serialization"),
     "period": (PeriodReport, "serialization"),

@@ -23,7 +23,7 @@ from tests.simulator.habits import Rig
 
 HANDS, DEALERS, PLAYERS, TABLES, SLIPS = 60_000, 12, 60, 8, 0.02
 RUNS, HONEST_SEEDS = 100, 100
-GAMES, ROUNDS = ("spanish-21", "free-bet", "infinite"), 2_000_000
+GAMES, ROUNDS = ("spanish-21", "free-bet", "infinite"), 1_000_000
 
 
 def pair_of(seed):
@@ -78,6 +78,7 @@ def fairness_run(seed):
     return {
         "An honest pit raises a lead": bool(honest["leads"]),
         "Its luck lies within two deviations": abs(luck) < 2 * deviation,
+        "Its luck is the house's": luck > 0,
         "Twelve tens are missing": ("cards-missing", "BJ1", None, None) in short,
         "One shoe in twenty is repeated": ("shuffle", "BJ1", None, None) in short,
         "One shoe is not shuffled": ("shuffle", "BJ1", None, None) in skilled,

@@ -9,14 +9,14 @@ import numpy as np
 from scipy.special import betainc, ndtr
 
 from auditor.analysis.leads import Trial, per_cent, table_named
-from auditor.analysis.play import VALUE_OF_CARD, Play
+from auditor.analysis.play import VALUE_OF_CARD, PlayedRounds
 from auditor.analysis.totals import Totals
 from auditor.base.cards import ACE, KING, PICTURE, TEN, Card, Values, card_name
 from auditor.base.columns import cases, group, judge, size
 from auditor.base.phrases import say
 from auditor.game.card_tests import SUITS
-from auditor.game.shoe import Shoe, copies_of_value
-from auditor.game.strategy import VALUES, Floats
+from auditor.game.shoe import Shoe
+from auditor.game.strategy import VALUES, Floats, fresh_shoe
 from auditor.game.totals import BEST, is_unlisted, total
 from auditor.logs.cells.card_lists import DECK
 
@@ -73,7 +73,7 @@ class CardCounts:
     def __init__(self) -> None:
         self._seen: dict[tuple[str, frozenset[int]], _Seen] = {}
 
-    def add(self, play: Play) -> None:
+    def add(self, play: PlayedRounds) -> None:
         """Add some rounds."""
         keys = (play.column("table"), play.rules.map(lambda rules: rules.missing_ranks))
         for key, own in cases(*(each.take(play.hands) for each in keys)):
@@ -158,7 +158,7 @@ _DRAW_COLUMNS = [*map(str, _STIFF), "made 0", "made 1", "own 0", "own 1"]
 def _stiff_draws(hand: Values, shoe: Shoe) -> tuple[float, ...]:
     """Count a dealer's draws on each stiff total, what they made, and what his own cards add."""
     draws, made, own = np.zeros(len(_STIFF)), np.zeros(2), np.zeros(2)
-    fresh = np.array([copies_of_value(value, shoe) for value in VALUES])
+    fresh = fresh_shoe(shoe)
     for held in range(2, 0 if is_unlisted(hand) else len(hand)):
         points, is_soft = total(hand[:held])
         if points in _STIFF and not is_soft:
@@ -176,7 +176,7 @@ class DealerDraws:
     def __init__(self) -> None:
         self._draws = Totals("table", "dealer")
 
-    def add(self, play: Play) -> None:
+    def add(self, play: PlayedRounds) -> None:
         """Add some rounds."""
         rows = play.first_rows
         shoes = play.rules.map(lambda rules: Shoe(rules.decks, rules.missing_ranks))

@@ -1,11 +1,11 @@
 """Price each decision against the best one, in expected value."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from auditor.analysis.play import Play
+from auditor.analysis.play import PlayedRounds
 from auditor.base.cards import ACE, Values
 from auditor.base.columns import Column, Mask, judge, to_mask
 from auditor.base.vocabulary import Decision
@@ -13,7 +13,7 @@ from auditor.game.dealer import peeks_under
 from auditor.game.expected_win import INSURANCE
 from auditor.game.settlement import INSURANCE_PAYS
 from auditor.game.strategy import Floats, Strategy, strategy_for
-from auditor.game.totals import BEST, is_ace_and_ten, total
+from auditor.game.totals import BEST, is_ace_and_ten
 
 
 class Mistakes(NamedTuple):
@@ -34,7 +34,7 @@ class _Price(NamedTuple):
     """The value of its double, of which a player behind may decline half."""
 
 
-def mistakes_in(play: Play) -> Mistakes:
+def mistakes_in(play: PlayedRounds) -> Mistakes:
     """Return the mistakes on hands and insurances. A hand that broke the rules has no price."""
     money, further_cards = np.zeros((2, len(play.bets)))
     shown = to_mask(play.array("has_moves")) & (play.up_values > 0) & ~play.cards.unlisted
@@ -85,9 +85,8 @@ def _price(
         return _Price(strategy.before_the_peek(waiting, hand, up) - 1)
     if blackjack and (peeks_under(up, strategy.rules) or not moves):
         return _Price(0)
-    made = [Decision(each) for each in moves.split() if each != Decision.SPLIT]
     try:
-        price = _price_of_draws(strategy, hand, up, split_into, is_further, made)
+        price = _price_of_draws(strategy, hand, up, split_into, is_further, _moves(moves))
         if price and split_into and not is_further:
             first, again = (_values(strategy, hand[:1] * 2, up, split) for split in (False, True))
             resplits = (split_into - 2) * _regret(again, Decision.SPLIT) if split_into > 2 else 0
@@ -97,33 +96,40 @@ def _price(
     return price
 
 
+@cache
+def _moves(written: str) -> list[str]:
+    """Return a hand's decisions after any split, with the stand that a log may leave out."""
+    return [*written.replace(Decision.SPLIT, "").split(), str(Decision.STAND)]
+
+
 def _price_of_draws(
-    strategy: Strategy,
-    hand: Values,
-    up: int,
-    split_into: int,
-    is_further: bool,
-    made: list[Decision],
+    strategy: Strategy, hand: Values, up: int, split_into: int, is_further: bool, moves: list[str]
 ) -> _Price | None:
     cost, further_cards, role = 0.0, 0, (up, bool(split_into), is_further)
-    for held, move in enumerate([*made, Decision.STAND], 2):
-        if total(hand[:held]).points > BEST:
+    may_resplit = split_into < strategy.rules.max_hands
+    for held, move in enumerate(moves, 2):
+        if sum(hand[:held]) > BEST:
             break
-        values = dict(_values(strategy, (hand[0], *sorted(hand[1:held])), *role))
-        if split_into >= strategy.rules.max_hands:
-            values.pop(Decision.SPLIT, None)
-        cost += _regret(values, move)
-        if move is Decision.DOUBLE:
-            if held + 1 != len(hand):
-                return None
-            if strategy.rules.rescue and total(hand).points <= BEST:
-                last = Decision.SURRENDER if Decision.SURRENDER in made else Decision.STAND
-                cost += _regret(strategy.values_after_double(hand, *role), last)
-            return _Price(cost, further_cards, values[move])
-        if move is not Decision.SURRENDER and {Decision.HIT, Decision.STAND} <= values.keys():
-            further_cards += (move is Decision.HIT) - (
-                values[Decision.HIT] > values[Decision.STAND]
-            )
-        if move is not Decision.HIT:
+        step = _price_of_move(strategy, (hand[0], *sorted(hand[1:held])), role, may_resplit, move)
+        cost, further_cards = cost + step.cost, further_cards + step.further_cards
+        if move != "hit":
             break
-    return _Price(cost, further_cards) if held == len(hand) else None
+    if held + (move == "double") != len(hand):
+        return None
+    if move == "double" and strategy.rules.rescue and sum(hand) <= BEST:
+        last = Decision.SURRENDER if Decision.SURRENDER in moves else Decision.STAND
+        cost += _regret(strategy.values_after_double(hand, *role), last)
+    return _Price(cost, further_cards, step.double)
+
+
+@lru_cache(maxsize=1 << 16)
+def _price_of_move(
+    strategy: Strategy, hand: Values, role: tuple[int, bool, bool], may_resplit: bool, name: str
+) -> _Price:
+    values, move = dict(_values(strategy, hand, *role)), Decision(name)
+    if not may_resplit:
+        values.pop(Decision.SPLIT, None)
+    further_cards, choice = 0, {Decision.HIT, Decision.STAND}
+    if move in choice and choice <= values.keys():
+        further_cards = (move is Decision.HIT) - (values[Decision.HIT] > values[Decision.STAND])
+    return _Price(_regret(values, move), further_cards, values[move] * (move is Decision.DOUBLE))

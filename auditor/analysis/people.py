@@ -1,7 +1,6 @@
 """Do a player's bets follow the count, or his play the hole card? Whose hands are voided?"""
 
 from collections.abc import Iterator
-from functools import cache
 from math import sqrt
 
 import numpy as np
@@ -9,15 +8,15 @@ from scipy.special import bdtrc, ndtr
 
 from auditor.analysis.leads import Trial, per_cent
 from auditor.analysis.mistakes import Mistakes
-from auditor.analysis.play import VALUE_OF_CARD, Play
+from auditor.analysis.play import VALUE_OF_CARD, PlayedRounds
 from auditor.analysis.totals import Totals
 from auditor.base.cards import ACE, TEN
 from auditor.base.columns import Column, Ints, Mask, anywhere, firsts, group, judge, size
 from auditor.base.phrases import say
 from auditor.game.expected_win import INSURANCE
 from auditor.game.rules import Rules
-from auditor.game.shoe import Shoe, copies_of_value
-from auditor.game.strategy import VALUES, Floats
+from auditor.game.shoe import Shoe
+from auditor.game.strategy import VALUES, Floats, fresh_shoe
 from auditor.game.totals import is_ace_and_ten, total
 from auditor.logs.cells.times import HOUR
 from auditor.reports.wording import LABELS
@@ -32,10 +31,8 @@ Likewise, the cards on the table say a little about the hole card.
 _FAR_MORE_OFTEN = 2
 
 
-@cache
 def _fresh(rules: Rules) -> Ints:
-    shoe = Shoe(rules.decks, rules.missing_ranks)
-    return np.array([copies_of_value(value, shoe) for value in VALUES])
+    return fresh_shoe(Shoe(rules.decks, rules.missing_ranks))
 
 
 class Counters:
@@ -44,7 +41,7 @@ class Counters:
     def __init__(self) -> None:
         self._players = Totals("player")
 
-    def add(self, play: Play) -> None:
+    def add(self, play: PlayedRounds) -> None:
         """Add some rounds."""
         shoes, true_count, is_counted = _true_counts(play)
         is_opening = play.is_hand & play.opens & play.has_result
@@ -90,7 +87,7 @@ class Counters:
             yield Trial(subject, float(ndtr(-row["excess"] / sqrt(row["squares"] or 1))), message)
 
 
-def _true_counts(play: Play) -> tuple[Ints, Floats, Mask]:
+def _true_counts(play: PlayedRounds) -> tuple[Ints, Floats, Mask]:
     """Return for each round its shoe, the count for each card left, and whether that is known."""
     rows, dealt = play.first_rows, play.dealt
     rules, named = (
@@ -136,7 +133,7 @@ class HoleCards:
     def __init__(self) -> None:
         self._players = Totals("player")
 
-    def add(self, play: Play, mistakes: Mistakes) -> None:
+    def add(self, play: PlayedRounds, mistakes: Mistakes) -> None:
         """Add some rounds."""
         holes, ups = (
             play.dealer_cards.nth(1).map(lambda card: card.value),
@@ -203,7 +200,7 @@ class Voids:
     def __init__(self) -> None:
         self._rounds = {role: Totals(role) for role in ("dealer", "player")}
 
-    def add(self, play: Play) -> None:
+    def add(self, play: PlayedRounds) -> None:
         """Add some rounds."""
         for role, totals in self._rounds.items():
             turns = group(play.rounds, play.column(role).codes)

@@ -1,7 +1,7 @@
 """Read a part of the table of bets as rounds, in the order in which they were dealt."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
+from datetime import timedelta
 from typing import NamedTuple
 
 import numpy as np
@@ -12,10 +12,12 @@ from auditor.base.columns import (
     Column,
     Ints,
     Mask,
+    encode,
     firsts,
     group,
     nth_in_group,
     one_of_each,
+    rows_by_group,
     runs,
     to_mask,
 )
@@ -25,26 +27,27 @@ from auditor.game.expected_win import HAND
 from auditor.game.rules import rules_in
 from auditor.game.strategy import Floats
 from auditor.logs.cells.card_lists import DECK, CardLists
+from auditor.logs.cells.times import EPOCH
 from auditor.logs.table.rounds import round_numbers
 
 VALUE_OF_CARD = np.array([card.value for card in DECK])
 """By a card's number. A total has the value 0."""
-_FEW_ROWS = 100_000
+_PORTION = 60_000  # Rows.
 
 
-class Dealt(NamedTuple):
+class CardsInOrder(NamedTuple):
     """Cards in the order in which they left the shoe, as far as a hand log shows that."""
 
     cards: Ints
     rounds: Ints
 
 
-class Play:
+class PlayedRounds:
     """Some whole rounds. Each column has an entry for every stake."""
 
     def __init__(self, bets: pa.Table) -> None:
         self.bets = bets.unify_dictionaries().combine_chunks()
-        self.column = cache(self._column)
+        self._columns: dict[str, Column[str]] = {}
         self.is_hand, self.is_void = (
             self.column("kind").among(HAND),
             to_mask(self.array("void")),
@@ -77,8 +80,17 @@ class Play:
         """Return a column as Arrow holds it."""
         return self.bets[name].chunk(0)
 
-    def _column(self, name: str) -> Column[str]:
-        return Column.of(self.array(name).cast(pa.string()).fill_null(""))
+    def column(self, name: str) -> Column[str]:
+        """Return a column of texts, with "" for null."""
+        if name not in self._columns:
+            texts = self.array(name)
+            if isinstance(texts, pa.DictionaryArray):
+                self._columns[name] = Column(
+                    np.asarray(texts.indices, np.int64), texts.dictionary.to_pylist()
+                )
+            else:
+                self._columns[name] = Column.of(texts.fill_null(""))
+        return self._columns[name]
 
     def numbers(self, name: str) -> Ints:
         """Return a column of whole numbers, with 0 for null."""
@@ -115,7 +127,7 @@ class Play:
         return rows[np.lexsort([key[rows] for key in keys])]
 
     @lazy
-    def dealt(self) -> Dealt:
+    def dealt(self) -> CardsInOrder:
         """All the cards that the log lists."""
         rows = self.hands
         # Where no seat tells them apart, hands with the same two cards may be one deal.
@@ -138,7 +150,7 @@ class Play:
         )
         cards = np.append(self.cards.flat(rows), self.dealer_cards.flat(self.first_rows))
         order = order[VALUE_OF_CARD[cards[order]] > 0]
-        return Dealt(cards[order], rounds[order])
+        return CardsInOrder(cards[order], rounds[order])
 
 
 def _each_card(cards: CardLists, rows: Ints) -> tuple[Ints, Ints]:
@@ -147,13 +159,26 @@ def _each_card(cards: CardLists, rows: Ints) -> tuple[Ints, Ints]:
     return np.repeat(rows, lengths), runs(np.zeros_like(lengths), lengths)
 
 
-def plays_in(parts: Iterable[pa.Table]) -> Iterator[Play]:
-    """Yield the parts of a table of bets. Small ones are joined, since each has a fixed cost."""
+def in_portions(parts: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    """Yield bets in portions of whole shoes: small ones cost time, and large ones memory."""
     waiting: list[pa.Table] = []
     for part in filter(len, parts):
-        waiting.append(part.append_column("part", pa.repeat(len(waiting), len(part))))
-        if sum(map(len, waiting)) > _FEW_ROWS:
-            yield Play(pa.concat_tables(waiting))
-            waiting = []
+        shoes = group(
+            *(encode(part[key].combine_chunks().fill_null(""))[0] for key in ("table", "shoe"))
+        )
+        for rows in rows_by_group(np.cumsum(np.bincount(shoes))[shoes] // _PORTION):
+            waiting.append(
+                part.take(rows).append_column("part", pa.repeat(len(waiting), len(rows)))
+            )
+            if sum(map(len, waiting)) > _PORTION // 2:
+                yield pa.concat_tables(waiting)
+                waiting = []
     if waiting:
-        yield Play(pa.concat_tables(waiting))
+        yield pa.concat_tables(waiting)
+
+
+def time_of(day: str | None, seconds: int | None) -> str | None:
+    """Return a moment of a gaming day in ISO 8601, or as much of it as the log gives."""
+    if seconds is None or not day:
+        return day or None
+    return (EPOCH + timedelta(seconds=seconds)).isoformat(timespec="minutes")

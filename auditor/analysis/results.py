@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from datetime import timedelta
 from math import sqrt
 from typing import Any
 
@@ -13,7 +12,7 @@ from scipy.special import stdtr
 
 from auditor.analysis.leads import Trial
 from auditor.analysis.mistakes import Mistakes
-from auditor.analysis.play import Play
+from auditor.analysis.play import PlayedRounds, time_of
 from auditor.analysis.totals import Totals
 from auditor.analysis.variance import spread_of
 from auditor.base.columns import cases, encode, group, rows_by_group
@@ -21,9 +20,9 @@ from auditor.base.money import UNIT, in_coins, tidy
 from auditor.base.phrases import count, say
 from auditor.game.expected_win import INSURANCE, rate_of, side_edge, sums_with_a_rate
 from auditor.game.strategy import Floats
-from auditor.logs.cells.times import EPOCH, MINUTE
+from auditor.logs.cells.times import MINUTE
 from auditor.reports.wording import LABELS, amount
-from auditor.results.analysis import Curve, Point, Result, Untested
+from auditor.results.analysis import Curve, HouseResult, Point, Untested
 from auditor.results.sums import ZERO
 
 _FIELDS = {
@@ -50,7 +49,7 @@ class Results:
         self._without_edge = Counter[str]()
         self._without_result = 0
 
-    def add(self, play: Play, mistakes: Mistakes) -> None:
+    def add(self, play: PlayedRounds, mistakes: Mistakes) -> None:
         """Add some rounds."""
         counts, is_hand = play.has_result, play.is_hand
         is_opening = counts & is_hand & play.opens
@@ -81,7 +80,7 @@ class Results:
         self._of_rounds.add(places | {"step": step} | sums | of_rounds)
         self._of_players.add(play.names(every, "currency", "player") | sums | of_players)
 
-    def _edge(self, play: Play, stakes: Floats) -> Floats:
+    def _edge(self, play: PlayedRounds, stakes: Floats) -> Floats:
         edge = np.zeros(len(stakes))
         for (kind, rules), rows in cases(play.column("kind"), play.rules):
             units: Any = np.round(stakes[rows] * UNIT)
@@ -98,7 +97,7 @@ class Results:
             if name != "":
                 yield name, row
 
-    def results(self) -> Iterator[Result]:
+    def results(self) -> Iterator[HouseResult]:
         """Yield the result of all, and of each table, day, dealer and player."""
         for by in _FIELDS:
             for name, row in self._rows(by):
@@ -106,7 +105,7 @@ class Results:
                 edge, mistakes = (
                     in_coins(row[key], row["currency"]) for key in ("edge", "mistakes")
                 )
-                yield Result(
+                yield HouseResult(
                     by=by,
                     name=name,
                     currency=row["currency"] or None,
@@ -141,7 +140,9 @@ class Results:
             ends = own.take(shown).select(["currency", "table", "gaming_day", "step"]).to_pylist()
             points = [
                 Point(
-                    time=_time(end["gaming_day"], end["step"]),
+                    time=time_of(
+                        end["gaming_day"], None if end["step"] < 0 else (end["step"] + 1) * _STEP
+                    ),
                     hands=int(sums["hands"][at]),
                     win=round(sums["win"][at], 8),
                     luck=round(luck[at], 8),
@@ -179,7 +180,7 @@ class Results:
             yield Untested(check="mistakes", reason=reason)
 
 
-def _variances(play: Play, stakes: Floats, luck: Floats) -> list[dict[str, Floats]]:
+def _variances(play: PlayedRounds, stakes: Floats, luck: Floats) -> list[dict[str, Floats]]:
     """Return each stake's share of the variances of its round, and of its player's bets in it."""
     keys = ("variance", "variance_on_hands", "squares")
     shares = [dict(zip(keys, np.zeros((3, len(stakes))), strict=True)) for _ in range(2)]
@@ -215,9 +216,3 @@ def _trial(subject: dict[str, str], row: dict[str, Any]) -> Trial:
         usual=in_coins(3 * sqrt(variance), currency),
     )
     return Trial(subject, 2 * float(stdtr(rounds, -beyond)), message)
-
-
-def _time(day: str, step: int) -> str | None:
-    if step < 0 or not day:
-        return day or None
-    return (EPOCH + timedelta(seconds=(step + 1) * _STEP)).isoformat(timespec="minutes")

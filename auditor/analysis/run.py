@@ -8,21 +8,30 @@ import pyarrow as pa
 
 from auditor.analysis.cards import CardCounts, DealerDraws
 from auditor.analysis.leads import judged
-from auditor.analysis.mistakes import mistakes_in
+from auditor.analysis.mistakes import Mistakes, mistakes_in
 from auditor.analysis.people import Counters, HoleCards, Voids
-from auditor.analysis.play import plays_in
+from auditor.analysis.play import PlayedRounds, in_portions
 from auditor.analysis.results import Results
 from auditor.analysis.shuffles import Shuffles
 from auditor.audit.result import audit as audit_logs
 from auditor.audit.run import Progress
+from auditor.base.columns import give_back_memory
 from auditor.base.errors import AuditError, said_once
 from auditor.base.phrases import count, from_json, joined
+from auditor.base.threads import in_threads
 from auditor.config.settings import Settings
 from auditor.notebook.review_files import Reviews
 from auditor.reports import provenance
 from auditor.reports.parquet import parts_of_bets
 from auditor.reports.presenting import Presenter, present
-from auditor.results.analysis import AnalysedFile, Analysis, Lead, LeadKind, Situation, Untested
+from auditor.results.analysis import (
+    AnalysedFile,
+    AnalysisReport,
+    Lead,
+    LeadKind,
+    Situation,
+    Untested,
+)
 from auditor.results.audit import Audit
 from auditor.results.report import Head
 
@@ -32,27 +41,31 @@ if TYPE_CHECKING:
 
 def analyse_logs(
     sources: Sequence["str | pd.DataFrame"], settings: Settings, progress: Progress = lambda _: None
-) -> Analysis:
+) -> AnalysisReport:
     """Audit some logs, and analyse their bets."""
     settings = replace(settings, list_bets=True, for_analysis=True)
     return analyse(audit_logs(sources, settings, Reviews([], []), progress), settings)
 
 
-def analyse(audit: Audit, settings: Settings, rules: Mapping[str, str] | None = None) -> Analysis:
+def analyse(
+    audit: Audit, settings: Settings, rules: Mapping[str, str] | None = None
+) -> AnalysisReport:
     """Return the analysis as readers see it. `rules` names those of stored logs, by SHA-256."""
     audit = present(audit, settings)
     head = audit.head
     if head.unreadable_files:
         raise AuditError(joined(said_once((n.file, n.reason) for n in head.unreadable_files), "\n"))
+    give_back_memory()
     results, cards, draws, shuffles = Results(), CardCounts(), DealerDraws(), Shuffles()
     counters, hole_cards, voids = Counters(), HoleCards(), Voids()
     parts = parts_of_bets(audit)
-    for play in plays_in(parts if settings.staff_statistics else map(_without_dealers, parts)):
-        mistakes = mistakes_in(play)
+    parts = in_portions(parts if settings.staff_statistics else map(_without_dealers, parts))
+    for play, mistakes in in_threads(_priced, parts, min(settings.reading.threads, 1)):
         results.add(play, mistakes)
         hole_cards.add(play, mistakes)
         for test in (cards, draws, shuffles, counters, voids):
             test.add(play)
+    give_back_memory()
     trials = {
         LeadKind.CARDS_MISSING: cards.trials(),
         LeadKind.SHUFFLE: shuffles.trials(),
@@ -66,7 +79,7 @@ def analyse(audit: Audit, settings: Settings, rules: Mapping[str, str] | None = 
     leads = sorted((each for each in verdicts if isinstance(each, Lead)), key=lambda lead: lead.p)
     untested = [each for each in verdicts if isinstance(each, Untested)]
     shown = Presenter(settings.language, settings.aliases, plainly=True)
-    return Analysis(
+    return AnalysisReport(
         **{
             key: getattr(head, key)
             for key in ("tool", "gaming_days", "staff_statistics", "pseudonymised")
@@ -92,6 +105,11 @@ def analyse(audit: Audit, settings: Settings, rules: Mapping[str, str] | None = 
         ],
         curves=list(results.curves()),
     )
+
+
+def _priced(bets: pa.Table) -> tuple[PlayedRounds, Mistakes]:
+    play = PlayedRounds(bets)
+    return play, mistakes_in(play)
 
 
 def _without_dealers(bets: pa.Table) -> pa.Table:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from auditor.analysis.leads import Trial
-from auditor.analysis.play import VALUE_OF_CARD, Play
+from auditor.analysis.play import VALUE_OF_CARD, PlayedRounds, time_of
 from auditor.base.cards import KING, Card
 from auditor.base.columns import Column, Hashes, Ints, cases, mix
 from auditor.base.phrases import Phrase, say
@@ -24,7 +24,7 @@ _DEPLETION = 1.1
 _RUN, _KEPT_ONE_IN = 24, 8
 _SAME_VALUE = 0.16
 """Two cards have the same value with less than this chance."""
-_PLACE = ["time", "table", "round"]
+_PLACE = ["gaming_day", "seconds", "table", "round"]
 
 
 def _are_neighbours(one: Card, other: Card) -> bool:
@@ -47,7 +47,7 @@ class Shuffles:
         """For each hash, the row among the `_places` at which its run of cards begins."""
         self._places: list[pa.Table] = []
 
-    def add(self, play: Play) -> None:
+    def add(self, play: PlayedRounds) -> None:
         """Add some rounds."""
         places, earlier = (
             play.bets.select(_PLACE).take(play.first_rows),
@@ -116,7 +116,8 @@ class Shuffles:
 
 
 def _where(places: pa.Table, row: int) -> Phrase:
-    return when_and_where(places.slice(row, 1).to_pylist()[0])
+    (place,) = places.slice(row, 1).to_pylist()
+    return when_and_where(place | {"time": time_of(place["gaming_day"], place["seconds"])})
 
 
 def _most_ordered(cards: Ints) -> tuple[float, int, int, int]:

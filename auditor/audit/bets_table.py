@@ -17,6 +17,7 @@ from auditor.checks.replay import Replay
 from auditor.game.expected_win import HAND
 from auditor.logs.cells.times import Has
 from auditor.logs.fields import is_side_bet, partner_of, side_fields
+from auditor.logs.table.hands import Hands
 from auditor.logs.table.rounds import earliest_in_round
 from auditor.results.bets import FINDINGS_LINE
 from auditor.results.codes import Code
@@ -196,19 +197,19 @@ def bets_of(
             )
         )
     listed = pa.concat_tables(kinds).sort_by("at")
-    described = _described(checked, listed["at"].to_numpy(), days)
+    rows = listed["at"].to_numpy()
+    # An analysis has cards and times as numbers, and spelling them out would take long.
+    described = describe_rows(checked, rows, days, _NAMES, with_cards=not with_play)
+    described["line"] = pa.array(checked.hands.lines[rows])
+    if not with_play:
+        described["time"] = _times(checked.hands, rows)
     if addresses is not None:
         described[ADDRESS] = pa.array(addresses).take(listed["at"])
     return pa.table(described | dict(zip(listed.column_names[1:], listed.columns[1:], strict=True)))
 
 
-def _described(checked: Checked, at: Ints, days: Ints) -> dict[str, pa.Array]:
-    """Return the columns that say where some rows stand, as findings do."""
-    hands = checked.hands
-    timed = np.where(
-        hands.times.has[at] & Has.CLOCK, at, earliest_in_round(hands.times, hands.rounds)[at]
-    )
-    return describe_rows(checked, at, days, _NAMES) | {
-        "line": pa.array(hands.lines[at]),
-        "time": texts_as_array(hands.times.take(timed).as_text()).cast(pa.string()),
-    }
+def _times(hands: Hands, at: Ints) -> pa.Array:
+    """Return the time of each row, or else that of its round, as findings do."""
+    earliest = earliest_in_round(hands.times, hands.rounds)
+    timed = np.where(hands.times.has[at] & Has.CLOCK, at, earliest[at])
+    return texts_as_array(hands.times.take(timed).as_text()).cast(pa.string())

@@ -109,19 +109,19 @@ def _dealer_cards(checked: Checked, rows: Ints) -> pa.Array:
 
 
 def describe_rows(
-    checked: Checked, at: Ints, days: Ints, fields: Iterable[str]
+    checked: Checked, at: Ints, days: Ints, fields: Iterable[str], with_cards: bool = True
 ) -> dict[str, pa.Array]:
     """Return the columns that say where some rows stand and what was played on them."""
-    hands, log, dealer_cards = checked.hands, checked.hands.log, _dealer_cards(checked, at)
+    hands, log = checked.hands, checked.hands.log
     texts = {
-        "player_cards": hands.cards.spelt(at),
-        "dealer_cards": pc.if_else(
-            pc.equal(dealer_cards, ""), hands.dealer_cards.spelt(at), dealer_cards
-        ),
-        "decisions": _as_texts(hands.decisions.take(at).map(" ".join)),
         "currency": _as_texts(hands.currencies.take(at)),
         "gaming_day": _as_texts(Column.of(days[at]).map(day_name)),
     }
+    if with_cards:
+        of_round, own = _dealer_cards(checked, at), hands.dealer_cards.spelt(at)
+        texts["player_cards"] = hands.cards.spelt(at)
+        texts["dealer_cards"] = pc.if_else(pc.equal(of_round, ""), own, of_round)
+        texts["decisions"] = _as_texts(hands.decisions.take(at).map(" ".join))
     for field in fields:
         if field in TEXTS_OF_THE_ROUND:
             texts[field] = hands.of_round(field).at(at)

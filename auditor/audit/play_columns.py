@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from auditor.base.cards import PICTURE, TEN
-from auditor.base.columns import Ints, Mask, first_among, group, texts_as_array
+from auditor.base.columns import Ints, texts_as_array
 from auditor.checks.replay import Replay
 from auditor.logs.cells.card_lists import DECK, NUMBERS, CardLists
 from auditor.logs.cells.times import Has
@@ -16,25 +16,6 @@ _BY_VALUE = np.array(
     [NUMBERS[card._replace(rank=PICTURE) if card.rank == TEN else card] for card in DECK], np.uint8
 )
 """Where a log calls every picture a ten, its tens are cards of no known rank."""
-
-
-def opens_its_seat(replay: Replay) -> Mask:
-    """Return the rows with an opening bet: all but those on the further hands of a split."""
-    bets, seats = replay.bets, _seats(replay)
-    order, rows = bets.hand_order, np.flatnonzero(replay.split)
-    if not len(rows):
-        return ~replay.split
-    in_order = rows[np.lexsort((bets.lines[rows], order[rows], replay.free_splits.free[rows]))]
-    first = first_among(in_order, seats)[seats]
-    is_first = np.where(
-        bets.hand_names.where(), order == order[first], bets.hands == bets.hands[first]
-    )
-    return np.asarray(is_first | ~replay.split)
-
-
-def _seats(replay: Replay) -> Ints:
-    """With no seat, the split hands that begin with one value are taken for one seat."""
-    return group(replay.possible_seats, (replay.bets.seats + 1) * ~replay.split)
 
 
 def play_columns(replay: Replay, own: Ints, hands: Hands, rows: Ints) -> dict[str, pa.Array]:
@@ -54,12 +35,12 @@ def play_columns(replay: Replay, own: Ints, hands: Hands, rows: Ints) -> dict[st
     return {
         "rules": texts_as_array(replay.rules.take(own).map(lambda rules: rules.as_json)),
         "round_id": pa.array(hands.rounds[rows], pa.int32()),
-        "seat_id": pa.array(_seats(replay)[own], pa.int32()),
+        "seat_id": pa.array(replay.dealt_seats[own], pa.int32()),
         "hand_id": pa.array(bets.hands[own], pa.int32()),
         "hand_order": pa.array(bets.hand_order[own], pa.int32()),
         "split_into": pa.array((replay.hand_count.clip(2) * replay.split)[own], pa.int32()),
         "void": pa.array(bets.void[own]),
-        "opens": pa.array(opens_its_seat(replay)[own]),
+        "opens": pa.array(replay.opens_seat[own]),
         "bet": as_decimals(replay.opening_bets[own]),
         "money": as_decimals(replay.settlement.stakes.money[own]),
         "cards": listed(bets.cards),

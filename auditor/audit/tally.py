@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 import numpy as np
 
 from auditor.audit.bets_table import stake_results
-from auditor.audit.play_columns import opens_its_seat
 from auditor.audit.unchecked_bets import UncheckedBets
 from auditor.base.columns import Column, Ints, Mask, cases, count_together
 from auditor.base.money import UNIT
@@ -275,7 +274,7 @@ def _money_of_tables(
     replay, hands = checked.replay, checked.hands
     at_stake, win, rated = Counter[Any](), Counter[Any](), Counter[Any]()
     places = list(cases(days, hands.names("table").column(), hands.currencies, replay.rules))
-    opening_bets = replay.opening_bets * opens_its_seat(replay)
+    opening_bets = replay.opening_bets * replay.opens_seat
     for each in stake_results(checked):
         played = rows & each.stake.known & each.paid.known & ~replay.bets.void
         is_hand, stakes = each.kind == HAND, each.stake.units

@@ -11,10 +11,10 @@ from auditor.book.recorded_logs import all_days_of, logs_between, without_folder
 from auditor.book.store import open_to_read
 from auditor.config.settings import Settings
 from auditor.notebook.review_files import Reviews
-from auditor.results.analysis import Analysis
+from auditor.results.analysis import AnalysisReport
 
 
-def analyse_days(folder: Path, settings: Settings) -> Analysis:
+def analyse_days(folder: Path, settings: Settings) -> AnalysisReport:
     """Return the analysis of the settings' period."""
     period = settings.period
     with open_to_read(folder) as book:

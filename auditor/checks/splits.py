@@ -129,6 +129,22 @@ class Splits:
         return group(self.possible_seats, (seats + 1) * ~rows) if rows.any() else seats
 
     @lazy
+    def dealt_seats(self) -> Ints:
+        """The rows grouped by deal. With no seat, split hands that begin alike are one."""
+        return group(self.possible_seats, (self.bets.seats + 1) * ~self.split)
+
+    @lazy
+    def opens_seat(self) -> Mask:
+        """The rows with an opening bet: all but those on the further hands of a split."""
+        bets, rows, order = self.bets, np.flatnonzero(self.split), self.bets.hand_order
+        in_order = rows[np.lexsort((bets.lines[rows], order[rows], self.free_splits.free[rows]))]
+        first = first_among(in_order, self.dealt_seats)[self.dealt_seats]
+        is_first = np.where(
+            bets.hand_names.where(), order == order[first], bets.hands == bets.hands[first]
+        )
+        return np.asarray(is_first | ~self.split)
+
+    @lazy
     def hand_count(self) -> Ints:
         """For each row, the fewest hands that its seat can have."""
         bets, rows = self.bets, self._split_with_no_seat & (self.first_values > 0)

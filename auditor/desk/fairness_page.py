@@ -10,13 +10,13 @@ from auditor.base.phrases import say
 from auditor.desk.pages import REFUSED, download, page, period_in, this_desk, this_language
 from auditor.desk.period_pages import last_month
 from auditor.reports import analysis_page
-from auditor.results.analysis import Analysis
+from auditor.results.analysis import AnalysisReport
 
 fairness = Blueprint("fairness", __name__, url_prefix="/fairness")
 _PAGE = "analysis_at_desk.html"
 
 
-def _analysis() -> Analysis:
+def _analysis() -> AnalysisReport:
     from auditor.book.analysis import analyse_days  # It loads SciPy, which no other page needs.
 
     desk, period = this_desk(), period_in(request.args, is_required=True)

@@ -68,6 +68,12 @@ def _dealers_draws(up: int, rules: Rules) -> tuple[NDArray[np.int64], Floats]:
     return _counts_of(finished), orders_by_end
 
 
+@cache
+def fresh_shoe(shoe: Shoe) -> NDArray[np.int64]:
+    """Return how many cards of each value a shoe holds, the aces first."""
+    return np.array([copies_of_value(value, shoe) for value in VALUES])
+
+
 def _counts_of(hands: Iterable[Values]) -> NDArray[np.int64]:
     return np.array([[hand.count(value) for value in VALUES] for hand in hands])
 
@@ -217,8 +223,7 @@ class Strategy:
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
-        shoe = Shoe(rules.decks, rules.missing_ranks)
-        self.shoe = np.array([copies_of_value(value, shoe) for value in VALUES])
+        self.shoe = fresh_shoe(Shoe(rules.decks, rules.missing_ranks))
         self._hands = cache(lambda role: _Hands(role, rules))
         self._solved, self._split = cache(self._solve), cache(self._value_of_split)
         self.edge = self.blackjacks = self.surrenders = 0.0

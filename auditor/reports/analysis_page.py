@@ -15,7 +15,7 @@ from auditor.reports.json_report import safe_json
 from auditor.reports.pages import render
 from auditor.reports.printer import Printer
 from auditor.reports.provenance import NOT_CHECKED
-from auditor.results.analysis import LEAD_TITLES, Analysis, Curve, LeadKind, Result
+from auditor.results.analysis import LEAD_TITLES, AnalysisReport, Curve, HouseResult, LeadKind
 
 TITLE = say("Was the game fair?")
 _PARTS = {
@@ -35,7 +35,7 @@ _MOST_TABLES, _MOST_PLAYERS, _MOST_FILES, _MOST_ROWS = 24, 10, 20, 200_000
 _WIDTH, _HEIGHT = 400, 130
 
 
-def writers(analysis: Analysis, language: Language) -> Writers:
+def writers(analysis: AnalysisReport, language: Language) -> Writers:
     """Return the ways to write the analysis into a file."""
     return {
         ".html": lambda: render("analysis.html", language, **page_content(analysis)),
@@ -44,12 +44,12 @@ def writers(analysis: Analysis, language: Language) -> Writers:
     }
 
 
-def as_json(analysis: Analysis) -> bytes:
+def as_json(analysis: AnalysisReport) -> bytes:
     """Return the analysis as JSON."""
     return f"{safe_json(analysis.model_dump(mode='json'), indent=2)}\n".encode()
 
 
-def show(analysis: Analysis, stream: IO[str], language: Language) -> None:
+def show(analysis: AnalysisReport, stream: IO[str], language: Language) -> None:
     """Print the tables' results and the leads, with the verdict last."""
     parts: list[Part] = [Headline(TITLE)]
     for total in _by(analysis, "all"):
@@ -59,7 +59,7 @@ def show(analysis: Analysis, stream: IO[str], language: Language) -> None:
     Printer(stream, language).show([*parts, EMPTY_LINE, verdict(analysis)])
 
 
-def as_workbook(analysis: Analysis, language: Language) -> bytes:
+def as_workbook(analysis: AnalysisReport, language: Language) -> bytes:
     """Return the analysis as a workbook, with every result and every situation."""
     parts: list[Part] = [verdict(analysis), *_sections(analysis)]
     parts += (_table(by, _by(analysis, by)[:_MOST_ROWS]) for by in _TITLES)
@@ -71,7 +71,7 @@ def as_workbook(analysis: Analysis, language: Language) -> bytes:
     return content.getvalue()
 
 
-def page_content(analysis: Analysis) -> dict[str, Any]:
+def page_content(analysis: AnalysisReport) -> dict[str, Any]:
     """Return what the page shows, in a file or at the desk."""
     tables = _furthest(_by(analysis, "table"), _MOST_TABLES)
     shown = {(each.name, each.currency) for each in tables or _by(analysis, "all")}
@@ -90,12 +90,12 @@ def page_content(analysis: Analysis) -> dict[str, Any]:
         ],
         "tables": _table("table", tables),
         "tables_left_out": len(_by(analysis, "table")) - len(tables),
-        "players": _table("player", players, say("The players who won or lost the most")),
+        "players": _table("player", players, say("Top players")),
         "files": _files(analysis, _MOST_FILES),
     }
 
 
-def verdict(analysis: Analysis) -> Headline:
+def verdict(analysis: AnalysisReport) -> Headline:
     """Return the headline. It never calls a game fair without saying what was not tested."""
     hands = count(sum(each.hands for each in _by(analysis, "all")), "{n} hand", "{n} hands")
     if analysis.leads:
@@ -119,17 +119,17 @@ def verdict(analysis: Analysis) -> Headline:
     )
 
 
-def _by(analysis: Analysis, by: str) -> list[Result]:
+def _by(analysis: AnalysisReport, by: str) -> list[HouseResult]:
     return [each for each in analysis.results if each.by == by]
 
 
-def _furthest(results: list[Result], most: int) -> list[Result]:
+def _furthest(results: list[HouseResult], most: int) -> list[HouseResult]:
     """Return those whose luck is the least usual, in their order."""
     kept = sorted(results, key=lambda each: -abs(each.luck) / (each.deviation or 1))[:most]
     return [each for each in results if each in kept]
 
 
-def _in_a_sentence(total: Result) -> Phrase:
+def _in_a_sentence(total: HouseResult) -> Phrase:
     return say(
         "The house's win is {sum} on a turnover of {turnover}: edge {edge}, the players' mistakes "
         "{mistakes}, wrong settlements {errors}, and luck {luck} (deviation {deviation}).",
@@ -139,7 +139,7 @@ def _in_a_sentence(total: Result) -> Phrase:
 
 
 def _table(
-    by: str, results: Iterable[Result], title: Phrase | None = None, in_full: bool = True
+    by: str, results: Iterable[HouseResult], title: Phrase | None = None, in_full: bool = True
 ) -> ReportTable:
     sums = {"staked": say("Opening bets"), "turnover": say("Turnover")} if in_full else {}
     sums |= {"win": say("House's win")} | {key: each[0] for key, each in _PARTS.items()}
@@ -157,13 +157,13 @@ def _table(
     return ReportTable(headings, rows, left=2)
 
 
-def _rounded(result: Result, key: str) -> Decimal:
+def _rounded(result: HouseResult, key: str) -> Decimal:
     """A screen has no room for the cents of large sums."""
     value: Decimal = getattr(result, key)
     return Decimal(round(value)) if result.deviation > 100 else value
 
 
-def _sections(analysis: Analysis, in_brief: bool = False) -> Iterator[Remarks]:
+def _sections(analysis: AnalysisReport, in_brief: bool = False) -> Iterator[Remarks]:
     leads = (joined([LEAD_TITLES[each.kind], each.message], ": ") for each in analysis.leads)
     never = [each.title for each in analysis.never_occurred]
     coverage = say(
@@ -180,7 +180,7 @@ def _sections(analysis: Analysis, in_brief: bool = False) -> Iterator[Remarks]:
     )
 
 
-def _files(analysis: Analysis, most: int | None = None) -> Remarks:
+def _files(analysis: AnalysisReport, most: int | None = None) -> Remarks:
     lines = [
         joined(
             [each.file, say("rules {name}", name=each.rules), f"SHA-256 {each.sha256 or '-'}"], ", "

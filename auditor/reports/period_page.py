@@ -18,8 +18,8 @@ from auditor.reports.printer import Printer
 from auditor.results.casebook import AgeGroup, DayRate, DealerCard, PeriodReport, Rates, TableMoney
 from auditor.results.codes import code_named
 
-# With so many dealers, and so many lines of each list, a full month prints on two sheets of A4.
-_MOST_DEALERS, _MOST_LINES = 20, 5
+# With so many rows of tables and dealers, and lines of each list, a month prints on two sheets.
+_MOST_ROWS, _MOST_OF_EITHER, _MOST_LINES = 28, 20, 5
 _LONGEST_HOUSE = 80
 _NO_MONEY: Sequence[TableMoney | None] = (None,)
 
@@ -57,7 +57,10 @@ def as_workbook(report: PeriodReport, language: Language) -> bytes:
 
 def as_html(report: PeriodReport, language: Language) -> bytes:
     """Return the report as a page. What would not fit is left to the other formats, and said."""
-    highest = sorted(report.dealers, key=lambda card: -card.per_1000)[:_MOST_DEALERS]
+    tables = by_table(report)
+    shown = tables._replace(rows=tables.rows[:_MOST_OF_EITHER])
+    most_dealers = min(_MOST_ROWS - len(shown.rows), _MOST_OF_EITHER)
+    highest = sorted(report.dealers, key=lambda card: -card.per_1000)[:most_dealers]
     rows = [[card.name, _commonest(card), *wording.rate_cells(card)] for card in highest]
     days = [*report.rates.days, *report.rates_before.days]
     return render(
@@ -66,7 +69,8 @@ def as_html(report: PeriodReport, language: Language) -> bytes:
         report=report,
         money=money_found(report),
         ages=_ages(report),
-        tables=by_table(report),
+        tables=shown,
+        further_tables=len(tables.rows) - len(shown.rows),
         days=_days_beside(report),
         highest_rate=max(day.per_1000 or 0 for day in days) or 1,
         rate_line=_rate_line,

@@ -10,7 +10,7 @@ from typing import Any
 from auditor.base.phrases import Phrase, When, count, joined, say
 from auditor.base.vocabulary import DECISIONS, Decision
 from auditor.reports.document import ReportTable
-from auditor.results.analysis import Analysis
+from auditor.results.analysis import AnalysisReport
 from auditor.results.audit import log_name
 from auditor.results.casebook import STATUS_WORDS, CaseStatus, Owed, PeriodReport
 from auditor.results.codes import Code, Severity
@@ -314,7 +314,7 @@ def lead(pattern: Pattern) -> Phrase:
     return joined([pattern.message, *map(money_line, pattern.money)])
 
 
-def privacy_notes(report: Head | PeriodReport | Analysis) -> Iterator[Phrase]:
+def privacy_notes(report: Head | PeriodReport | AnalysisReport) -> Iterator[Phrase]:
     """Yield what a report leaves out for the sake of the people in it."""
     if report.pseudonymised:
         yield say("People go by aliases. Notes and other free text from the log are withheld.")

@@ -30,7 +30,7 @@ LEAD_TITLES = {
 }
 
 
-class Result(Model):
+class HouseResult(Model):
     """What the house won, and why. Sums are positive where it gains."""
 
     by: Literal["all", "table", "day", "dealer", "player"]
@@ -109,7 +109,7 @@ class AnalysedFile(Model):
     rules: str
 
 
-class Analysis(Model):
+class AnalysisReport(Model):
     """A bj-audit analysis (JSON). Later versions may add keys, leads and situations."""
 
     format_version: Literal[1]
@@ -120,7 +120,7 @@ class Analysis(Model):
     pseudonymised: bool
     leads: list[Lead]
     not_checked: list[Untested]
-    results: list[Result]
+    results: list[HouseResult]
     coverage: list[Situation]
     curves: list[Curve]
 

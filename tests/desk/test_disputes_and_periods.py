@@ -77,3 +77,13 @@ def test_the_seal_has_the_digest_that_is_shown_and_verifies(desk):
         Path("june.zip").write_bytes(download.data)
     assert hashlib.sha256(Path("june.zip").read_bytes()).hexdigest() == digest
     succeed("book", "verify", "june.zip", "--digest", digest)
+
+
+def test_fairness_is_the_commands_analysis_of_the_typed_days(desk):
+    assert "LEAD" not in text(desk.get("/fairness"))
+    # Each night, the players won 20, 50, 10 and 10.
+    page = desk.get("/fairness", **{"from": "2025-06-02", "to": "2025-06-30"})
+    assert "The house's win is -90.00" in text(page)
+    succeed("analyse", *BOOK, *JUNE, "--report", "fair.html")
+    assert desk.get("/fairness/analysis.html", **IN_JUNE).data == Path("fair.html").read_bytes()
+    assert desk.get("/fairness", **{"from": "2024-01-01", "to": "2024-01-02"}).status_code == 422

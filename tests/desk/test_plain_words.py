@@ -85,6 +85,7 @@ def test_no_page_shows_an_identifier(client, language):
     assert len(cases) > 18
     desk = client("house.toml", language)
     starts = ["/", "/periods/report.html?from=2026-03-01&to=2026-03-31", "/disputes?player=P001"]
+    starts.append("/fairness?from=2026-03-01&to=2026-03-31")
     pages = dict(walk(desk, [*starts, *map(path_of, cases.values())]))
     assert {"/logs", "/settings", "/rules/house/bonuses", "/periods"} <= pages.keys()
     assert {page.status_code for page in pages.values()} == {200}
