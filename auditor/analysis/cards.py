@@ -9,20 +9,20 @@ import numpy as np
 from scipy.special import betainc, ndtr
 
 from auditor.analysis.leads import Trial, per_cent, table_named
-from auditor.analysis.play import VALUE_OF_CARD, PlayedRounds
+from auditor.analysis.play import STIFF, VALUE_OF_CARD, PlayedRounds
 from auditor.analysis.totals import Totals
 from auditor.base.cards import ACE, KING, PICTURE, TEN, Card, Values, card_name
 from auditor.base.columns import cases, group, judge, size
 from auditor.base.phrases import say
 from auditor.game.card_tests import SUITS
-from auditor.game.shoe import Shoe
+from auditor.game.rules import Rules
 from auditor.game.strategy import VALUES, Floats, fresh_shoe
 from auditor.game.totals import BEST, is_unlisted, total
 from auditor.logs.cells.card_lists import DECK
 
 _FEWEST_CARDS, _FEWEST_DRAWS = 2_000, 200
 _FEW_TOTALS = 0.002
-"""A log that writes BJ in place of the cards lacks aces and tens."""
+"""With more hands than this share as totals, those that are listed may be a biased sample."""
 _CUT_CARD_EFFECT, _CARDS_ON_THE_TABLE = 0.003, 0.01
 """An honest table may be off by so much of a card's share, and of a draw's chance."""
 
@@ -91,7 +91,10 @@ class CardCounts:
 
     def _usable(self) -> Iterator[tuple[str, Floats, _Seen]]:
         for (table, missing_ranks), seen in self._seen.items():
-            if seen.cards.sum() >= _FEWEST_CARDS and seen.totals[0] <= _FEW_TOTALS * seen.totals[1]:
+            if (
+                seen.cards @ _AMONG[:, 0] >= _FEWEST_CARDS
+                and seen.totals[0] <= _FEW_TOTALS * seen.totals[1]
+            ):
                 yield table, _shares(missing_ranks), seen
 
     def trials(self) -> Iterator[Trial]:
@@ -104,7 +107,9 @@ class CardCounts:
                 n for card, n in zip(DECK, seen.cards, strict=True) if card.rank == PICTURE
             )
             is_told = np.array([has_ranks or not TEN <= card.rank <= KING for card in _COUNTED])
-            tested = np.flatnonzero(is_told & (among >= _FEWEST_CARDS) & (shares > 0))
+            # The cards that lack a suit may not be just any, as where a blackjack is written BJ.
+            is_told &= among >= among[0] * (1 - _FEW_TOTALS)
+            tested = np.flatnonzero(is_told & (shares > 0))
             copies = _copies(seen, shares)[tested]
             hits, misses = found[tested] / copies, (among - found)[tested] / copies
             seldom = betainc(misses, hits + 1, 1 - shares[tested] * (1 - _CUT_CARD_EFFECT))
@@ -118,7 +123,7 @@ class CardCounts:
                 "{expected}%. Have its decks counted.",
                 table=table_named(table),
                 share=per_cent(found[at] / among[at]),
-                card=say("of the card {name}", name=card_name(_COUNTED[at]))
+                card=say('cards of the kind "{name}"', name=card_name(_COUNTED[at]))
                 if at
                 else say("ten-values"),
                 cards=int(among[at]),
@@ -141,30 +146,30 @@ def _copies(seen: _Seen, shares: Floats) -> Floats:
     return np.maximum(seen.squares / np.maximum(independent, 1), 1)
 
 
-_STIFF = range(12, 17)
 _MAKES = np.array(
     [
-        [[points + value in ends for value in VALUES] for points in _STIFF]
+        [[points + value in ends for value in VALUES] for points in STIFF]
         for ends in (range(BEST + 1, 30), (20, BEST))
     ],
     float,
 )
 """Whether a value makes each stiff total bust, and whether it makes it 20 or 21."""
 _ENDINGS = (say("busted"), say("reached 20 or 21"))
-_DRAW_COLUMNS = [*map(str, _STIFF), "made 0", "made 1", "own 0", "own 1"]
+_ON, _MADE, _OWN = list(map(str, STIFF)), ["busts", "highs"], ["own_busts", "own_highs"]
+"""The draws on each total; how they ended; and what the lack of the dealer's own cards adds."""
 
 
 @lru_cache(maxsize=1 << 15)
-def _stiff_draws(hand: Values, shoe: Shoe) -> tuple[float, ...]:
+def _stiff_draws(hand: Values, rules: Rules) -> tuple[float, ...]:
     """Count a dealer's draws on each stiff total, what they made, and what his own cards add."""
-    draws, made, own = np.zeros(len(_STIFF)), np.zeros(2), np.zeros(2)
-    fresh = fresh_shoe(shoe)
+    draws, made, own = np.zeros(len(STIFF)), np.zeros(2), np.zeros(2)
+    fresh = fresh_shoe(rules)
     for held in range(2, 0 if is_unlisted(hand) else len(hand)):
         points, is_soft = total(hand[:held])
-        if points in _STIFF and not is_soft:
-            makes = _MAKES[:, _STIFF.index(points)]
+        if points in STIFF and not is_soft:
+            makes = _MAKES[:, STIFF.index(points)]
             left = fresh - np.bincount(hand[:held], minlength=TEN + 1)[1:]
-            draws[_STIFF.index(points)] += 1
+            draws[STIFF.index(points)] += 1
             made += makes[:, hand[held] - 1]
             own += makes @ (left / left.sum() - fresh / fresh.sum())
     return *draws, *made, *own
@@ -179,12 +184,11 @@ class DealerDraws:
     def add(self, play: PlayedRounds) -> None:
         """Add some rounds."""
         rows = play.first_rows
-        shoes = play.rules.map(lambda rules: Shoe(rules.decks, rules.missing_ranks))
-        counted = judge(_stiff_draws, play.dealer_cards.values.take(rows), shoes.take(rows))
+        counted = judge(_stiff_draws, play.dealer_cards.values.take(rows), play.rules.take(rows))
         columns = np.array(counted.values).T[:, counted.codes]
-        self._draws.add(
-            play.names(rows, "table", "dealer") | dict(zip(_DRAW_COLUMNS, columns, strict=True))
-        )
+        sums = dict(zip([*_ON, *_MADE, *_OWN], columns, strict=True))
+        is_total = play.dealer_cards.values.where(is_unlisted)[rows]
+        self._draws.add(play.names(rows, "table", "dealer") | sums | {"totals": is_total * 1})
 
     def trials(self, cards: dict[str, Floats]) -> Iterator[Trial]:
         """Test each table and each dealer. A table gets one lead: that with the best evidence."""
@@ -203,26 +207,29 @@ class DealerDraws:
 def _trial(rows: list[dict[str, Any]], dealer: str, cards: dict[str, Floats]) -> Trial:
     made, expected, variance = np.zeros((3, 2))
     draws, excesses = 0, {}
-    for row in (row for row in rows if row["table"] in cards):
-        counts, of_table = np.array([row[key] for key in _DRAW_COLUMNS]), cards[row["table"]]
-        on, shares = counts[:-4], of_table / of_table.sum()
+    for row in rows:
+        on, ended, own = (np.array([row[key] for key in keys]) for keys in (_ON, _MADE, _OWN))
+        # A log may give just the dealer's busts as totals.
+        if row["table"] not in cards or row["totals"] > _FEW_TOTALS * on.sum():
+            continue
+        of_table = cards[row["table"]]
+        shares = of_table / of_table.sum()
         chances, by_card = _MAKES @ shares, on @ _MAKES
-        own = chances @ on + counts[-2:]
-        draws, made, expected = draws + int(on.sum()), made + counts[-4:-2], expected + own
+        due = chances @ on + own
+        draws, made, expected = draws + int(on.sum()), made + ended, expected + due
         # The table's shares are themselves measured, with an error of their own.
-        variance += (
-            chances * (1 - chances) @ on
-            + (by_card**2 @ shares - (by_card @ shares) ** 2) / of_table.sum()
-        )
-        excesses[row["table"]] = abs(counts[-4:-2] - own).max()
+        of_shares = (by_card**2 @ shares - (by_card @ shares) ** 2) / of_table.sum()
+        variance += chances * (1 - chances) @ on + of_shares
+        excesses[row["table"]] = abs(ended - due).max()
     if draws < _FEWEST_DRAWS:
         return Trial({"dealer": dealer} if dealer else {"table": rows[0]["table"]})
     beyond = (abs(made - expected) - _CARDS_ON_THE_TABLE * draws) / np.sqrt(variance)
     at, table = int(beyond.argmax()), max(excesses, key=excesses.__getitem__)
     message = say(
         "{who} {ended} on {share}% of {draws} draws to 12 to 16; the cards that table {table} "
-        "deals would give {expected}%. Have the draws watched.",
-        who=say("Dealer {name}", name=dealer) if dealer else say("The dealers"),
+        "deals would give {expected}%. Have the draws watched, unless the log lists his cards out "
+        "of order.",
+        who=say("Dealer {name}", name=dealer) if dealer else say("The dealer"),
         ended=_ENDINGS[at],
         share=per_cent(made[at] / draws),
         draws=draws,

@@ -16,7 +16,10 @@ _NAMES_SHOWN = 4
 _NEEDS = {
     LeadKind.CARDS_MISSING: say("2,000 cards, and no hands that are known only by their totals"),
     LeadKind.SHUFFLE: say("100 cards"),
-    LeadKind.DEALER_DRAWS: say("200 draws on 12 to 16, and the test of the cards in the shoe"),
+    LeadKind.DEALER_DRAWS: say(
+        "200 draws on 12 to 16, the dealer's cards in all rounds, and the test of the cards in "
+        "the shoe"
+    ),
     LeadKind.RESULT: say("the payouts of 30 rounds, and of many more if the bets are uneven"),
     LeadKind.COUNTS_CARDS: say("a player's bets and the cards of 20 numbered shoes"),
     LeadKind.SEES_HOLE_CARD: say(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from auditor.analysis.play import PlayedRounds
+from auditor.analysis.play import STIFF, PlayedRounds
 from auditor.base.cards import ACE, Values
 from auditor.base.columns import Column, Mask, judge, to_mask
 from auditor.base.vocabulary import Decision
@@ -14,6 +14,8 @@ from auditor.game.expected_win import INSURANCE
 from auditor.game.settlement import INSURANCE_PAYS
 from auditor.game.strategy import Floats, Strategy, strategy_for
 from auditor.game.totals import BEST, is_ace_and_ten
+
+_FEWEST_OF_EACH, _CLEAR_LEANING = 30, 0.25
 
 
 class Mistakes(NamedTuple):
@@ -38,6 +40,7 @@ def mistakes_in(play: PlayedRounds) -> Mistakes:
     """Return the mistakes on hands and insurances. A hand that broke the rules has no price."""
     money, further_cards = np.zeros((2, len(play.bets)))
     shown = to_mask(play.array("has_moves")) & (play.up_values > 0) & ~play.cards.unlisted
+    shown &= not _lists_hole_card_first(play, shown & play.is_hand)
     rows = np.flatnonzero(shown & play.is_hand)
     hands = (play.cards.values, Column.of(play.up_values), Column.of(play.split_into))
     strategies = play.rules.map(strategy_for)
@@ -56,6 +59,19 @@ def mistakes_in(play: PlayedRounds) -> Mistakes:
     costs = judge(_of_insurance, *(each.take(rows) for each in (strategies, *hands)))
     money[rows] = stakes[rows] * np.array(costs.values)[costs.codes]
     return Mistakes(money * play.has_result, known, further_cards)
+
+
+def _lists_hole_card_first(play: PlayedRounds, shown: Mask) -> bool:
+    """Players draw on 12 to 16 against a high card. Here they go by the dealer's second."""
+    two_cards = sum(play.cards.nth(at).numbers(lambda card: card.value) for at in (0, 1))
+    rows = shown & np.isin(two_cards, STIFF) & (play.dealer_cards.count > 1)
+    drew, leanings = (play.cards.count > 2)[rows], []
+    for at in (0, 1):
+        is_high = play.dealer_cards.nth(at).where(lambda card: not 2 <= card.value <= 6)[rows]
+        if min(is_high.sum(), (~is_high).sum()) < _FEWEST_OF_EACH:
+            return False
+        leanings.append(drew[is_high].mean() - drew[~is_high].mean())
+    return bool(leanings[1] > max(_CLEAR_LEANING, 3 * leanings[0]))
 
 
 def _of_insurance(strategy: Strategy, hand: Values, up: int, split_into: int) -> float:

@@ -8,14 +8,13 @@ from scipy.special import bdtrc, ndtr
 
 from auditor.analysis.leads import Trial, per_cent
 from auditor.analysis.mistakes import Mistakes
-from auditor.analysis.play import VALUE_OF_CARD, PlayedRounds
+from auditor.analysis.play import STIFF, VALUE_OF_CARD, PlayedRounds
 from auditor.analysis.totals import Totals
 from auditor.base.cards import ACE, TEN
 from auditor.base.columns import Column, Ints, Mask, anywhere, firsts, group, judge, size
 from auditor.base.phrases import say
 from auditor.game.expected_win import INSURANCE
 from auditor.game.rules import Rules
-from auditor.game.shoe import Shoe
 from auditor.game.strategy import VALUES, Floats, fresh_shoe
 from auditor.game.totals import is_ace_and_ten, total
 from auditor.logs.cells.times import HOUR
@@ -24,15 +23,10 @@ from auditor.reports.wording import LABELS
 _HI_LO = np.array([0, -1, 1, 1, 1, 1, 1, 0, 0, 0, -1])
 _FEWEST_SHOES, _FEWEST_ROUNDS_IN_A_SHOE, _FEWEST_HANDS = 20, 3, 50
 _HONEST_CORRELATION = 0.15
-"""Small cards lose hands and raise the count, so a bet that follows losses follows it a little.
-
-Likewise, the cards on the table say a little about the hole card.
-"""
+"""Small cards lose hands and raise the count, so a bet that follows losses follows it a little."""
+_TOLD_BY_THE_TABLE = 0.15
+"""The cards on the table say this much about the hole card, in standard deviations."""
 _FAR_MORE_OFTEN = 2
-
-
-def _fresh(rules: Rules) -> Ints:
-    return fresh_shoe(Shoe(rules.decks, rules.missing_ranks))
 
 
 class Counters:
@@ -97,8 +91,8 @@ def _true_counts(play: PlayedRounds) -> tuple[Ints, Floats, Mask]:
     shoes = np.cumsum(
         np.append(False, (np.diff(named) != 0) | (np.diff(play.numbers("seconds")[rows]) > HOUR))
     )
-    in_shoe = rules.numbers(lambda each: _fresh(each).sum())
-    balance = rules.numbers(lambda each: _fresh(each) @ _HI_LO[1:]) / in_shoe
+    in_shoe = rules.numbers(lambda each: fresh_shoe(each).sum())
+    balance = rules.numbers(lambda each: fresh_shoe(each) @ _HI_LO[1:]) / in_shoe
     cards = np.bincount(dealt.rounds, minlength=len(rows))
     counts = (
         np.bincount(dealt.rounds, _HI_LO[VALUE_OF_CARD[dealt.cards]], len(rows)) - balance * cards
@@ -116,11 +110,11 @@ def _true_counts(play: PlayedRounds) -> tuple[Ints, Floats, Mask]:
 
 def _is_stiff(up: int, hole: int) -> bool:
     points, is_soft = total((up, hole))
-    return 12 <= points <= 16 and not is_soft
+    return points in STIFF and not is_soft
 
 
 def _chance_of_stiff(up: int, rules: Rules) -> float:
-    cards = _fresh(rules) * [not is_ace_and_ten((up, hole)) for hole in VALUES]
+    cards = fresh_shoe(rules) * [not is_ace_and_ten((up, hole)) for hole in VALUES]
     return float(cards @ [_is_stiff(up, hole) for hole in VALUES] / cards.sum())
 
 
@@ -140,16 +134,12 @@ class HoleCards:
             Column.of(play.up_values),
         )
         blackjack = play.dealer_cards.values.where(is_ace_and_ten)
-        # The log does not say which of several players on a hand decided.
-        is_alone = np.bincount(play.hand_ids, play.is_hand)[play.hand_ids] == 1
-        is_played = (
-            play.is_hand & mistakes.known & is_alone & holes.where() & ~blackjack & ~play.is_void
-        )
-        is_insured = (
-            play.column("kind").among(INSURANCE) & (play.up_values == ACE) & play.has_result
-        )
+        is_played = play.is_hand & mistakes.known & holes.where() & ~blackjack & ~play.is_void
+        is_insured = play.column("kind").among(INSURANCE) & (play.up_values == ACE) & ~play.is_void
         of_stiff = judge(_chance_of_stiff, ups, play.rules)
-        of_ten = play.rules.map(lambda rules: float(_fresh(rules)[TEN - 1] / _fresh(rules).sum()))
+        of_ten = play.rules.map(
+            lambda rules: float(fresh_shoe(rules)[TEN - 1] / fresh_shoe(rules).sum())
+        )
         chance = np.where(
             is_insured, *(np.array(each.values)[each.codes] for each in (of_ten, of_stiff))
         )
@@ -164,34 +154,28 @@ class HoleCards:
             "unusual": (weights != 0) * 1,
             "right": (weights != 0) * ((bet_on_it > 0) == came[rows]) * 1,
             "by_chance": (weights != 0) * np.where(bet_on_it > 0, chance[rows], 1 - chance[rows]),
-            "excess": bet_on_it * (came - chance)[rows] - _HONEST_CORRELATION * abs(weights),
+            "excess": bet_on_it * (came - chance)[rows] - _TOLD_BY_THE_TABLE * abs(weights),
             "variance": weights * np.bincount(turns, weights)[turns],
         }
         self._players.add(play.names(rows, "player") | sums)
 
     def trials(self) -> Iterator[Trial]:
-        """Test each player. If most seem to see it, the log has the dealer's cards swapped."""
-        trials = []
+        """Test each player. The log does not say who decided on a hand with a bet behind."""
         for row in (row for row in self._players.rows("player") if row["player"]):
             subject = {"player": row["player"]}
             if row["hands"] < _FEWEST_HANDS:
-                trials.append(Trial(subject))
+                yield Trial(subject)
                 continue
             message = say(
-                "Player {player} departed from the best play {unusual} times, and the dealer's "
-                "hole card proved that right {right} times; chance gives {by_chance}. Have a look "
-                "at how that card is dealt.",
+                "The hands of player {player} departed from the best play {unusual} times, and the "
+                "dealer's hole card proved that right {right} times; chance gives {by_chance}. "
+                "Have a look at how that card is dealt.",
                 player=row["player"],
                 unusual=row["unusual"],
                 right=row["right"],
                 by_chance=round(row["by_chance"]),
             )
-            trials.append(
-                Trial(subject, float(ndtr(-row["excess"] / sqrt(row["variance"] + 1))), message)
-            )
-        seem_to = [trial.p < 0.001 for trial in trials if trial.p is not None]
-        if len(seem_to) < 3 or sum(seem_to) <= len(seem_to) / 2:
-            yield from trials
+            yield Trial(subject, float(ndtr(-row["excess"] / sqrt(row["variance"] + 1))), message)
 
 
 class Voids:
@@ -205,23 +189,26 @@ class Voids:
         for role, totals in self._rounds.items():
             turns = group(play.rounds, play.column(role).codes)
             voided = np.bincount(turns, play.is_void & play.is_hand) > 0
+            hands, rounds = np.bincount(turns, play.is_hand), np.ones(size(turns), np.int64)
             totals.add(
                 play.names(firsts(turns), role)
-                | {"rounds": np.ones(size(turns), np.int64), "voided": voided * 1}
+                | {"rounds": rounds, "hands": hands, "voided": voided * 1}
             )
 
     def trials(self) -> Iterator[Trial]:
-        """Test whether someone's rate is over twice that of the others."""
+        """Test whether someone's rate is over twice that of the others, by rounds and by hands."""
         for role, totals in self._rounds.items():
             rows = [row for row in totals.rows(role) if row[role]]
-            rounds, voided = (sum(row[key] for row in rows) for key in ("rounds", "voided"))
+            rounds, hands, voided = (
+                sum(row[key] for row in rows) for key in ("rounds", "hands", "voided")
+            )
             for row in rows if len(rows) > 1 else ():
-                exposure, others = _FAR_MORE_OFTEN * row["rounds"], rounds - row["rounds"]
-                p = (
-                    bdtrc(row["voided"] - 1, voided, exposure / (exposure + others))
-                    if row["voided"]
-                    else 1
+                share, others = (
+                    max(row["rounds"] / rounds, row["hands"] / hands),
+                    rounds - row["rounds"],
                 )
+                chance = _FAR_MORE_OFTEN * share / (_FAR_MORE_OFTEN * share + 1 - share)
+                p = bdtrc(row["voided"] - 1, voided, chance) if row["voided"] else 1
                 message = say(
                     "Hands were voided in {voided} of {rounds} rounds ({who}); for the others, in "
                     "{rate}% of theirs.",

@@ -32,6 +32,8 @@ from auditor.logs.table.rounds import round_numbers
 
 VALUE_OF_CARD = np.array([card.value for card in DECK])
 """By a card's number. A total has the value 0."""
+STIFF = range(12, 17)
+"""The hard totals on which one card can bust a hand that is too low."""
 _PORTION = 60_000  # Rows.
 
 

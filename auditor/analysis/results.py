@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from decimal import Decimal
 from math import sqrt
 from typing import Any
 
@@ -15,7 +16,7 @@ from auditor.analysis.mistakes import Mistakes
 from auditor.analysis.play import PlayedRounds, time_of
 from auditor.analysis.totals import Totals
 from auditor.analysis.variance import spread_of
-from auditor.base.columns import cases, encode, group, rows_by_group
+from auditor.base.columns import Ints, Mask, cases, encode, group, rows_by_group
 from auditor.base.money import UNIT, in_coins, tidy
 from auditor.base.phrases import count, say
 from auditor.game.expected_win import INSURANCE, rate_of, side_edge, sums_with_a_rate
@@ -47,7 +48,6 @@ class Results:
         self._of_rounds = Totals("currency", "table", "gaming_day", "step", "dealer")
         self._of_players = Totals("currency", "player")
         self._without_edge = Counter[str]()
-        self._without_result = 0
 
     def add(self, play: PlayedRounds, mistakes: Mistakes) -> None:
         """Add some rounds."""
@@ -56,7 +56,6 @@ class Results:
         stakes = np.where(is_hand, play.sums("bet") * is_opening, play.sums("stake") * counts)
         edge = self._edge(play, stakes)
         luck = (play.sums("difference") - play.sums("paid")) * counts - edge - mistakes.money
-        self._without_result += int((~counts & ~play.is_void).sum())
         sums = {
             "hands": is_hand.astype(np.int64),
             "staked": pc.if_else(is_opening, play.array("bet"), ZERO),
@@ -68,6 +67,7 @@ class Results:
             "edge": edge,
             "mistakes": mistakes.money,
             "luck_on_hands": luck * is_hand,
+            "without_result": (~counts & ~play.is_void).astype(np.int64),
             "unpriced": (counts & ~mistakes.known).astype(np.int64),
         }
         every, first = np.arange(len(stakes)), play.first_rows[play.rounds]
@@ -156,11 +156,11 @@ class Results:
 
     def untested(self) -> Iterator[Untested]:
         """Say what the sums leave out."""
-        if self._without_result:
+        if lacking := sum(row["without_result"] for _, row in self._rows("all")):
             reason = count(
-                self._without_result,
-                "{n} bet lacks its stake or its payout, and is in no sum.",
-                "{n} bets lack their stake or their payout, and are in no sum.",
+                lacking,
+                "{n} bet lacks its stake or its payout. What it was paid counts as luck.",
+                "{n} bets lack their stake or their payout. What they were paid counts as luck.",
             )
             yield Untested(check="win", reason=reason)
         if self._without_edge:
@@ -172,10 +172,8 @@ class Results:
         if unpriced := sum(row["unpriced"] for _, row in self._rows("all")):
             reason = count(
                 unpriced,
-                "On {n} hand, the log shows no lawful decisions card by card. Its mistakes count "
-                "as luck.",
-                "On {n} hands, the log shows no lawful decisions card by card. Their mistakes "
-                "count as luck.",
+                "The log does not show how {n} hand was played, so its mistakes count as luck.",
+                "The log does not show how {n} hands were played, so their mistakes count as luck.",
             )
             yield Untested(check="mistakes", reason=reason)
 
@@ -184,18 +182,27 @@ def _variances(play: PlayedRounds, stakes: Floats, luck: Floats) -> list[dict[st
     """Return each stake's share of the variances of its round, and of its player's bets in it."""
     keys = ("variance", "variance_on_hands", "squares")
     shares = [dict(zip(keys, np.zeros((3, len(stakes))), strict=True)) for _ in range(2)]
+    in_play = play.sums("stake") * play.has_result
     for (rules, _), rows in cases(play.rules, play.column("currency")):
         kinds = play.column("kind").take(rows)
         seats, rounds, own = group(play.seats[rows]), group(play.rounds[rows]), stakes[rows]
         spread = spread_of(luck[rows], own, kinds, seats, rounds, rules)
-        for of, groups in zip(
-            shares, (rounds, group(rounds, play.column("player").codes[rows])), strict=True
-        ):
+        players = play.column("player").codes[rows]
+        own = _by_doubles(own, in_play[rows], play.is_hand[rows], group(seats, players))
+        for of, groups in zip(shares, (rounds, group(rounds, players)), strict=True):
             on_hands = spread.variances(own * play.is_hand[rows], kinds.codes, seats, groups)
             of["variance"][rows] = spread.variances(own, kinds.codes, seats, groups)
             of["variance_on_hands"][rows] = on_hands
             of["squares"][rows] = on_hands * np.bincount(groups, on_hands)[groups]
     return shares
+
+
+def _by_doubles(opening: Floats, in_play: Floats, is_hand: Mask, accounts: Ints) -> Floats:
+    """Share out the spread of the hands by what came into play, as some players never double."""
+    before, after = (
+        np.square(np.bincount(accounts, n * is_hand)).sum() for n in (opening, in_play)
+    )
+    return np.where(is_hand, in_play * sqrt(before / (after or 1)), opening)
 
 
 def _trial(subject: dict[str, str], row: dict[str, Any]) -> Trial:
@@ -206,13 +213,17 @@ def _trial(subject: dict[str, str], row: dict[str, Any]) -> Trial:
         return Trial(subject)
     if luck > 0 and row["unpriced"] > _FEW_UNPRICED * row["hands"]:
         return Trial(subject, 1)  # Poor play that the log does not show would look like this.
-    beyond = (abs(luck) - _SHOE_EFFECTS * float(row["staked"])) / sqrt(variance)
+    # The payouts that the log lacks may all be losses, or all wins.
+    hands = row["hands"] - row["without_result"]
+    unknown = float(row["turnover"]) * row["without_result"] / max(hands, 1)
+    beyond = (abs(luck) - _SHOE_EFFECTS * float(row["staked"]) - unknown) / sqrt(variance)
     message = say(
-        "The house's luck on {hands} hands ({who}) is {luck}. Chance nearly always keeps it "
-        "within ±{usual}.",
-        hands=row["hands"],
+        "On {hands} hands ({who}), {side} {luck} more than the rules and the play explain. Chance "
+        "nearly always stays below {usual}.",
+        hands=hands,
         who=next((LABELS[by].filled({"name": name}) for by, name in subject.items()), say("all")),
-        luck=amount(in_coins(luck, currency), currency),
-        usual=in_coins(3 * sqrt(variance), currency),
+        side=say("the house won") if luck > 0 else say("the house lost"),
+        luck=amount(Decimal(f"{abs(luck):.3g}") + 0, currency),
+        usual=Decimal(f"{3 * sqrt(variance):.2g}") + 0,
     )
     return Trial(subject, 2 * float(stdtr(rounds, -beyond)), message)

@@ -17,7 +17,7 @@ from auditor.audit.result import audit as audit_logs
 from auditor.audit.run import Progress
 from auditor.base.columns import give_back_memory
 from auditor.base.errors import AuditError, said_once
-from auditor.base.phrases import count, from_json, joined
+from auditor.base.phrases import count, from_json, joined, say
 from auditor.base.threads import in_threads
 from auditor.config.settings import Settings
 from auditor.notebook.review_files import Reviews
@@ -60,12 +60,13 @@ def analyse(
     counters, hole_cards, voids = Counters(), HoleCards(), Voids()
     parts = parts_of_bets(audit)
     parts = in_portions(parts if settings.staff_statistics else map(_without_dealers, parts))
+    # One thread prices the next portion meanwhile. More would only wait for the interpreter.
     for play, mistakes in in_threads(_priced, parts, min(settings.reading.threads, 1)):
         results.add(play, mistakes)
         hole_cards.add(play, mistakes)
         for test in (cards, draws, shuffles, counters, voids):
             test.add(play)
-    give_back_memory()
+        give_back_memory()
     trials = {
         LeadKind.CARDS_MISSING: cards.trials(),
         LeadKind.SHUFFLE: shuffles.trials(),
@@ -125,5 +126,7 @@ def _of_the_audit(head: Head) -> Iterator[Untested]:
             "{n} bets are unverified, so errors on them count as luck.",
         )
         yield Untested(check="errors", reason=reason)
-    yield from (Untested(check="errors", reason=hint.message) for hint in head.rule_hints)
+    if head.rule_hints:
+        reason = say("The audit suggests that a table has other rules, on which its edge depends.")
+        yield Untested(check="edge", reason=reason)
     yield from (Untested(check="win", reason=each) for each in provenance.skipped_files(head))

@@ -6,6 +6,7 @@ from math import exp
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from auditor.analysis.leads import Trial
 from auditor.analysis.play import VALUE_OF_CARD, PlayedRounds, time_of
@@ -24,7 +25,8 @@ _DEPLETION = 1.1
 _RUN, _KEPT_ONE_IN = 24, 8
 _SAME_VALUE = 0.16
 """Two cards have the same value with less than this chance."""
-_PLACE = ["gaming_day", "seconds", "table", "round"]
+_PLACE = ["gaming_day", "seconds", "table", "shoe", "round"]
+_ROUNDS_APART = 40
 
 
 def _are_neighbours(one: Card, other: Card) -> bool:
@@ -75,7 +77,7 @@ class Shuffles:
             # Equal runs have equal hashes, so both are kept or neither is.
             kept = np.flatnonzero(hashes % _KEPT_ONE_IN == 0)
             self._hashes.append(hashes[kept])
-            self._rounds.append(rounds[kept] + earlier)
+            self._rounds.append((rounds[kept] + earlier).astype(np.int32))
 
     def trials(self) -> Iterator[Trial]:
         """Test each table. Either sign's chance is added up over all places where it may begin."""
@@ -96,8 +98,11 @@ class Shuffles:
         order, places = np.argsort(hashes, kind="stable"), pa.concat_tables(self._places)
         equal = np.flatnonzero(np.diff(hashes[order]) == 0)
         pairs = np.unique(np.column_stack([rounds[order[equal + 1]], rounds[order[equal]]]), axis=0)
-        # A run of equal values repeats within itself.
-        pairs = pairs[pairs[:, 0] != pairs[:, 1]]
+        later, earlier = (places["shoe"].take(rows).fill_null("") for rows in pairs.T)
+        # New decks repeat within their own shoe, which the other test reports.
+        pairs = pairs[
+            ~np.asarray(pc.equal(later, earlier)) | (pairs[:, 0] - pairs[:, 1] > _ROUNDS_APART)
+        ]
         tables = places["table"].take(pairs[:, 0]).combine_chunks().fill_null("")
         for (table,), own in cases(Column.of(tables)):
             later, earlier = pairs[own[0]]

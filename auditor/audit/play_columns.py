@@ -3,8 +3,8 @@
 import numpy as np
 import pyarrow as pa
 
-from auditor.base.cards import PICTURE, TEN
-from auditor.base.columns import Ints, texts_as_array
+from auditor.base.cards import ACE, PICTURE, TEN, Card
+from auditor.base.columns import Column, Ints, texts_as_array
 from auditor.checks.replay import Replay
 from auditor.logs.cells.card_lists import DECK, NUMBERS, CardLists
 from auditor.logs.cells.times import Has
@@ -30,6 +30,8 @@ def play_columns(replay: Replay, own: Ints, hands: Hands, rows: Ints) -> dict[st
         ends = np.append(0, np.cumsum(cards.count[own])).astype(np.int32)
         return pa.ListArray.from_arrays(ends, numbers[cards.flat(own)])
 
+    written_bj = bets.cards.unlisted & bets.values.among((ACE, TEN))
+    cards = bets.cards.replaced(written_bj, Column.repeating((Card(ACE), Card(PICTURE)), len(bets)))
     has_moves = replay.played & replay.log.has("decisions") & ~bets.spoilt("decisions")
     moves = texts_as_array(replay.decisions.take(own).map(" ".join))
     return {
@@ -43,7 +45,7 @@ def play_columns(replay: Replay, own: Ints, hands: Hands, rows: Ints) -> dict[st
         "opens": pa.array(replay.opens_seat[own]),
         "bet": as_decimals(replay.opening_bets[own]),
         "money": as_decimals(replay.settlement.stakes.money[own]),
-        "cards": listed(bets.cards),
+        "cards": listed(cards),
         "cards_of_dealer": listed(bets.dealer_cards),
         "moves": moves,
         "has_moves": pa.array(has_moves[own]),

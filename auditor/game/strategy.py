@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from auditor.base.cards import ACE, TEN, Card, Values
 from auditor.base.money import UNIT
+from auditor.base.threads import in_threads
 from auditor.base.vocabulary import Decision, Decisions
 from auditor.game.bonuses import narrowed
 from auditor.game.card_tests import SUITS, TEN_VALUES, seen
@@ -31,9 +32,9 @@ Floats = NDArray[np.float64]
 VALUES = range(ACE, TEN + 1)
 _ENDS = (*map(End, range(STANDS_ON, LOWEST_BUST + 2)), BLACKJACK)
 _MOVES = (Decision.STAND, Decision.HIT, Decision.DOUBLE)
-_BUST = -1
+_BUST, _ANY_BUST = -1, (TEN,) * 4
 _MOST_HANDS = 8  # Further resplits change no figure that is printed.
-_MOST_WITH_SUITS = 3
+_MOST_WITH_SUITS, _ROWS_AT_ONCE = 3, 32
 _NO_BEARING = {
     "rounding", "chip", "min_bet", "max_bet", "max_box", "bet_step", "unchecked_bets", "side_bets",
     "currencies", "continuous_shuffler", "shared_hands", "cash_out", "insurance", "even_money",
@@ -68,9 +69,10 @@ def _dealers_draws(up: int, rules: Rules) -> tuple[NDArray[np.int64], Floats]:
     return _counts_of(finished), orders_by_end
 
 
-@cache
-def fresh_shoe(shoe: Shoe) -> NDArray[np.int64]:
+@lru_cache(maxsize=1 << 8)
+def fresh_shoe(rules: Rules) -> NDArray[np.int64]:
     """Return how many cards of each value a shoe holds, the aces first."""
+    shoe = Shoe(rules.decks, rules.missing_ranks)
     return np.array([copies_of_value(value, shoe) for value in VALUES])
 
 
@@ -89,8 +91,10 @@ def _dealers_ends(left: NDArray[np.int64], up: int, rules: Rules) -> Floats:
     column, nth = np.nonzero(taken.max(axis=0)[:, None] > np.arange(BEST))
     logarithms = np.log(np.maximum(held[:, column] - nth, 1e-30))
     logarithms[:, column == len(VALUES)] *= -1  # The size of the shoe divides.
-    chances: Floats = np.exp(logarithms @ (taken[:, column] > nth).T.astype(float)) @ orders
-    return chances
+    is_taken = (taken[:, column] > nth).T.astype(float)
+    # A few rows at a time stay in the processor's cache.
+    some_rows = np.array_split(logarithms, len(left) // _ROWS_AT_ONCE + 1)
+    return np.concatenate([np.exp(some @ is_taken) @ orders for some in some_rows])
 
 
 @lru_cache(maxsize=1 << 12)
@@ -137,9 +141,10 @@ class _Hands:
 
     def __init__(self, role: _Role, rules: Rules) -> None:
         self._role, self._rules = role, rules
-        firsts = [ACE] if role.of_aces else VALUES[role.split :]
+        firsts = [ACE] if role.of_aces else VALUES[1:] if role.split else VALUES
         self.rows: dict[Values, int] = {}
         self._hands: list[Values] = []
+        self._lawful: dict[object, bool] = {}
         for hand in product(firsts, VALUES):
             self._row_of(hand)
         # The list grows while it is walked, and keeps each hand in an order that is lawful.
@@ -164,16 +169,22 @@ class _Hands:
         return [self._row_of((*hand, card)) if card <= most else _BUST for card in VALUES]
 
     def _allows(self, hand: Values, move: Decision) -> bool:
-        cards = hand if move is Decision.STAND else (*hand, ACE)
-        fault = follow_play(cards, (*_hits(hand), move), self._role.split, self._rules).fault
-        return fault is None or (move is Decision.HIT and fault is Fault.STOOD_BELOW_12)
+        # Once a hand has drawn lawfully, only its total decides what it may do.
+        case = hand if len(hand) == 2 else (sum(hand), ACE in hand, "drawn"), move
+        if case not in self._lawful:
+            cards = hand if move is Decision.STAND else (*hand, ACE)
+            fault = follow_play(cards, (*_hits(hand), move), self._role.split, self._rules).fault
+            self._lawful[case] = fault is None or (
+                move is Decision.HIT and fault is Fault.STOOD_BELOW_12
+            )
+        return self._lawful[case]
 
     def doubled(self, row: int, card: int) -> list[Floats]:
         """Return a doubled hand's payoffs with its card: if it stands, and if it is rescued."""
         hand, after = self._hands[row], self.after[row, card - 1]
         if len(hand) == 2:  # Only a double on two cards can depend on which they were.
             return self._when_doubled((*hand, card))
-        return self._when_doubled((TEN,) * 4 if after == _BUST else self._hands[after])
+        return self._when_doubled(_ANY_BUST if after == _BUST else self._hands[after])
 
     def _pays_when_doubled(self, hand: Values) -> list[Floats]:
         moves = (*_hits(hand)[1:], Decision.DOUBLE)
@@ -223,11 +234,16 @@ class Strategy:
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
-        self.shoe = fresh_shoe(Shoe(rules.decks, rules.missing_ranks))
+        self.shoe = fresh_shoe(rules)
         self._hands = cache(lambda role: _Hands(role, rules))
         self._solved, self._split = cache(self._solve), cache(self._value_of_split)
         self.edge = self.blackjacks = self.surrenders = 0.0
         """The house edge, and how often the best play wins with a blackjack or surrenders."""
+        pairs = [pair for pair in VALUES if not split_fault([pair], 2, rules)]
+        for pair in (0, *pairs):
+            self._hands(self._role(pair, False))
+        # With the hands known, the rest is NumPy's work, which two threads can share.
+        list(in_threads(lambda case: self._solved(*case), product((0, *pairs), VALUES), 2))
         for hand, up in product(combinations_with_replacement(VALUES, 2), VALUES):
             self._add_deal(hand, up)
 
@@ -263,7 +279,7 @@ class Strategy:
         pair = hand[0] if split else 0
         role = self._role(pair, is_further)
         row = self._hands(role).rows.get(tuple(sorted(hand)))
-        left = self._without(*hand, up, *[pair] * split)
+        left = self._without(*hand, up, pair)
         if row is None or left.min() < 0:
             return {}
         solved = self._solved(pair, up)[is_further]
@@ -272,7 +288,7 @@ class Strategy:
         }
         if len(hand) == 2 and hand[0] == hand[1] and not split_fault(hand, 2 + split, self.rules):
             values[Decision.SPLIT] = self._split(hand[0], up, is_further)
-        ended = self._ended_by_peek((*hand, *[pair] * split), up)
+        ended = self._ended_by_peek((*hand, pair), up)
         gives_up = (Decision.SURRENDER,)
         if len(hand) == 2 and not follow_play(hand, gives_up, split, self.rules).fault:
             pays, blackjack = (
@@ -288,13 +304,15 @@ class Strategy:
         self, hand: Values, up: int, split: bool = False, is_further: bool = False
     ) -> dict[Decision, float]:
         """Return what standing and a rescue are worth on a hand that was lawfully doubled."""
-        hands, seen = self._hands(self._role(hand[0] * split, is_further)), (*hand, *hand[:split])
-        ends = self._ends(self._without(*seen, up)[None], up)[0]
+        pair = hand[0] if split else 0
+        hands = self._hands(self._role(pair, is_further))
+        ends = self._ends(self._without(*hand, up, pair)[None], up)[0]
         payoffs = hands.doubled(hands.rows[tuple(sorted(hand[:-1]))], hand[-1])
         stands, rescued = (float(each @ ends / ends.sum()) for each in payoffs)
         return {Decision.STAND: stands, Decision.SURRENDER: rescued}
 
     def _without(self, *cards: int) -> NDArray[np.int64]:
+        """Return the shoe less some cards. The pair of an unsplit hand is 0, which is no card."""
         return np.asarray(self.shoe - np.bincount(cards, minlength=TEN + 1)[1:])
 
     def _ended_by_peek(self, cards: Values, up: int) -> float:
@@ -312,12 +330,11 @@ class Strategy:
 
     def _solve(self, pair: int, up: int) -> list[Floats]:
         """Return the values of all hands, or of the first and the further hands of a split."""
-        kinds = [
-            self._hands(self._role(pair, further)) for further in (False, True)[: 1 + bool(pair)]
-        ]
+        places = (False, True) if pair else (False,)
+        kinds = [self._hands(self._role(pair, is_further)) for is_further in places]
         counts = kinds[0].counts
         rows = np.flatnonzero(counts[:, pair - 1]) if pair else np.arange(len(counts))
-        left = self._without(up, *[pair] * bool(pair)) - counts[rows]
+        left = self._without(up, pair) - counts[rows]
         ends, solved = self._ends(left, up), {}
         for hands in set(kinds):
             solved[hands] = np.zeros((len(counts), len(_MOVES)))

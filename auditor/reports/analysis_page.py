@@ -55,13 +55,17 @@ def show(analysis: AnalysisReport, stream: IO[str], language: Language) -> None:
     for total in _by(analysis, "all"):
         parts += [EMPTY_LINE, _in_a_sentence(total)]
     tables = _furthest(_by(analysis, "table"), _MOST_TABLES)
-    parts += [_table("table", tables, in_full=False), *_sections(analysis, in_brief=True)]
+    parts += [
+        _table("table", tables, in_full=False),
+        *_leads(analysis),
+        *_sections(analysis, in_brief=True),
+    ]
     Printer(stream, language).show([*parts, EMPTY_LINE, verdict(analysis)])
 
 
 def as_workbook(analysis: AnalysisReport, language: Language) -> bytes:
     """Return the analysis as a workbook, with every result and every situation."""
-    parts: list[Part] = [verdict(analysis), *_sections(analysis)]
+    parts: list[Part] = [verdict(analysis), *_leads(analysis), *_sections(analysis)]
     parts += (_table(by, _by(analysis, by)[:_MOST_ROWS]) for by in _TITLES)
     counts = [[each.title, each.count] for each in analysis.coverage]
     parts += [ReportTable([say("Situation"), say("Count")], counts), _files(analysis)]
@@ -77,14 +81,13 @@ def page_content(analysis: AnalysisReport) -> dict[str, Any]:
     shown = {(each.name, each.currency) for each in tables or _by(analysis, "all")}
     players = sorted(_by(analysis, "player"), key=lambda each: -abs(each.win))[:_MOST_PLAYERS]
     days = [each.name for each in _by(analysis, "day") if each.name]
-    sections = list(_sections(analysis))
     return {
         "verdict": verdict(analysis),
         "days": joined(dict.fromkeys(When(each(days)) for each in (min, max) if days), " – "),
         "totals": _by(analysis, "all"),
         "parts": _PARTS,
-        "leads": sections[: bool(analysis.leads)],
-        "sections": sections[bool(analysis.leads) :],
+        "leads": list(_leads(analysis)),
+        "sections": list(_sections(analysis)),
         "charts": [
             _chart(each) for each in analysis.curves if (each.table, each.currency) in shown
         ],
@@ -163,8 +166,12 @@ def _rounded(result: HouseResult, key: str) -> Decimal:
     return Decimal(round(value)) if result.deviation > 100 else value
 
 
-def _sections(analysis: AnalysisReport, in_brief: bool = False) -> Iterator[Remarks]:
+def _leads(analysis: AnalysisReport) -> Iterator[Remarks]:
     leads = (joined([LEAD_TITLES[each.kind], each.message], ": ") for each in analysis.leads)
+    return remarks((say("Leads"), leads))
+
+
+def _sections(analysis: AnalysisReport, in_brief: bool = False) -> Iterator[Remarks]:
     never = [each.title for each in analysis.never_occurred]
     coverage = say(
         "{n} of the {all} situations that the rules provide for: {titles}",
@@ -173,7 +180,6 @@ def _sections(analysis: AnalysisReport, in_brief: bool = False) -> Iterator[Rema
         titles=joined([*never[:6], "…"] if in_brief and never[6:] else never, "; "),
     )
     return remarks(
-        (say("Leads"), leads),
         (NOT_CHECKED, (each.reason for each in analysis.not_checked)),
         (say("Never occurred"), [coverage] if never else []),
         (say("Notes"), wording.privacy_notes(analysis)),

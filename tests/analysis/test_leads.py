@@ -3,10 +3,10 @@ import json
 import pytest
 
 import auditor
-from tests.analysis.pits import HONEST, RULES, SKILLED, analysed, leads, pit
+from tests.analysis.pits import HONEST, RULES, SKILLED, TWELVE_TENS, analysed, leads, pit
 from tests.helpers import HEADER, SAMPLES
 from tests.simulator import habits
-from tests.simulator.cards import is_natural
+from tests.simulator.cards import is_natural, total
 from tests.simulator.habits import Guest, Rig
 
 KINDS = {
@@ -120,6 +120,26 @@ def hole_card_first(rows):
     return [row | {"dealer_cards": each} for row, each in zip(rows, swapped, strict=True)]
 
 
+def dealers_busts_as_totals(rows):
+    totals = (total(row["dealer_cards"].split()) for row in rows)
+    return [
+        row | {"dealer_total": n} | ({"dealer_cards": ""} if n > 21 else {})
+        for row, n in zip(rows, totals, strict=True)
+    ]
+
+
+def some_losses_left_blank(rows):
+    return [
+        row | {"payout": ""} if row["result"] == "lose" and n % 3 == 0 else row
+        for n, row in enumerate(rows)
+    ]
+
+
+def test_a_short_shoe_shows_although_blackjacks_are_a_word():
+    rows = blackjacks_as_a_word(pit(1, 1_000, Rig(TWELVE_TENS * 2)))
+    assert leads(analysed(rows)) == {("cards-missing", "BJ1", None, None)}
+
+
 def with_crowds_behind(rows):
     crowded = [row | {"player": f"{row['player']}-{n}"} for row in rows for n in range(4)]
     return without(by_value(crowded), "seat")
@@ -133,6 +153,8 @@ def with_crowds_behind(rows):
         blackjacks_as_a_word,
         hole_card_first,
         with_crowds_behind,
+        dealers_busts_as_totals,
+        some_losses_left_blank,
         lambda rows: without(rows, "decisions", "time", "shoe"),
     ],
 )

@@ -10,7 +10,8 @@ import pytest
 import auditor
 from tests.analysis.pits import HONEST, RULES, analysed, pit, result
 from tests.helpers import HEADER, ROOT, SAMPLES
-from tests.simulator import MONEY_FAULTS, simulate, write_csv
+from tests.simulator import MONEY_FAULTS, habits, simulate, write_csv
+from tests.simulator.habits import Guest
 
 BASE = {"extends": "american-s17", "surrender": "none", "resplit_aces": False}
 PARTS = ("edge", "mistakes", "errors", "luck")
@@ -115,6 +116,13 @@ def test_luck_has_no_bias_and_strays_as_far_as_its_deviation_says(rules):
     # Of 300 tables, the mean has an error of 0.06, and the spread one of 4%.
     assert fmean(scores) == pytest.approx(0, abs=0.18)
     assert fmean(each**2 for each in scores) ** 0.5 == pytest.approx(1, abs=0.1)
+
+
+def test_a_player_who_never_doubles_has_the_smaller_deviation():
+    rows = pit(6, 800, regulars={"Timid": Guest(1, lambda *_: 1000, habits.never_busts)})
+    squares = sum(float(row["payout"]) ** 2 for row in rows if row["player"] == "Timid")
+    deviation = float(result(analysed(rows), "player", "Timid")["deviation"])
+    assert deviation == pytest.approx(squares**0.5, rel=0.08)
 
 
 def test_coverage_counts_situations_and_can_be_required(run, write):
