@@ -3,7 +3,7 @@
 import io
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from datetime import date
 from functools import cached_property
@@ -12,11 +12,11 @@ from typing import Any
 
 import pandas as pd
 
-from auditor.audit.result import audit
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Language, joined, say
 from auditor.config.options import Options, choose
 from auditor.config.settings import DAY_STARTS
+from auditor.ledgers.run import audit_with_ledgers, ledgers_in
 from auditor.notebook.review_files import read_review_files
 from auditor.reports import analysis_page, files, frame, json_report, wording
 from auditor.reports.parquet import parts_of_bets
@@ -101,6 +101,10 @@ def check(
     lang: str = "en",
     jobs: int = 1,
     scheduler: str | None = None,
+    wallet: _Log | Sequence[_Log] = (),
+    counts: _Log | Sequence[_Log] = (),
+    wallet_mapping: str | os.PathLike[str] | Mapping[str, Any] | None = None,
+    counts_mapping: str | os.PathLike[str] | Mapping[str, Any] | None = None,
 ) -> Report:
     """Audit a log, or several, each a path or a DataFrame.
 
@@ -113,7 +117,9 @@ def check(
     settings = replace(settings, draw_rounds=True, list_bets=True)
     review_files = [reviewed] if isinstance(reviewed, str | os.PathLike) else reviewed
     reviews = read_review_files(list(map(os.fsdecode, review_files)))
-    result = present(audit(_sources(logs), settings, reviews), settings)
+    result = present(
+        audit_with_ledgers(_sources(logs), ledgers_in(options), settings, reviews), settings
+    )
     if unreadable := result.head.unreadable_files:
         raise AuditError(joined((f"{each.file}: {each.reason}" for each in unreadable), "\n"))
     return Report(result)

@@ -35,7 +35,8 @@ def test_reported_faults_and_lawful_rounds_that_look_like_them():
 
 @pytest.mark.parametrize("code", Code)
 def test_each_example_shows_its_finding_alone(code, write, run):
-    log, rules, arguments, earlier = code.example
+    log, rules, arguments, earlier, ledger = code.example
+    write(ledger, "ledger.csv")
     write(log, "copy.csv")
     flags = ["--rules", write(rules, "rules.toml"), "--payout", "net", "--format", "json"]
     if earlier:

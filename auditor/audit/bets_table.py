@@ -14,14 +14,15 @@ from auditor.base.vocabulary import Basis, Result
 from auditor.checks.checked import Checked, CheckedBets
 from auditor.checks.findings import Collector, Finding, Status
 from auditor.checks.replay import Replay
+from auditor.config.settings import Settings
 from auditor.game.expected_win import HAND
 from auditor.logs.cells.times import Has
 from auditor.logs.fields import is_side_bet, partner_of, side_fields
 from auditor.logs.table.hands import Hands
 from auditor.logs.table.rounds import earliest_in_round
-from auditor.results.bets import FINDINGS_LINE
+from auditor.results.bets import FINDINGS_LINE, FOR_WALLET
 from auditor.results.codes import Code
-from auditor.results.findings import ADDRESS
+from auditor.results.findings import ADDRESS, ON_DAMAGED_ROW
 from auditor.results.sums import as_decimals
 
 _NAMES = ("table", "shoe", "round", "seat", "hand", "player", "dealer")
@@ -152,7 +153,7 @@ def bets_of(
     table: pa.Table,
     days: Ints,
     addresses: Hashes | None,
-    with_play: bool,
+    settings: Settings,
 ) -> pa.Table:
     """Return the stakes that count, in the order of their rows.
 
@@ -193,23 +194,36 @@ def bets_of(
                 }
                 | {"status": _STATUS_NAMES.take(stakes.statuses[own])}
                 | {"finding": table["id"].take(held_by), FINDINGS_LINE: table["line"].take(held_by)}
-                | (play_columns(bets.replay, own, checked.hands, rows) if with_play else {})
+                | (
+                    play_columns(bets.replay, own, checked.hands.rounds[rows])
+                    if settings.for_analysis
+                    else {}
+                )
             )
         )
     listed = pa.concat_tables(kinds).sort_by("at")
     rows = listed["at"].to_numpy()
-    # An analysis has cards and times as numbers, and spelling them out would take long.
-    described = describe_rows(checked, rows, days, _NAMES, with_cards=not with_play)
-    described["line"] = pa.array(checked.hands.lines[rows])
-    if not with_play:
-        described["time"] = _times(checked.hands, rows)
+    # Only a report needs cards and times as text, and spelling them out takes long.
+    hands, as_text = checked.hands, settings.list_bets and not settings.for_analysis
+    earliest = earliest_in_round(hands.times, hands.rounds)
+    timed = np.where(hands.times.has[rows] & Has.CLOCK, rows, earliest[rows])
+    described = describe_rows(checked, rows, days, _NAMES, with_cards=as_text)
+    described |= {"line": pa.array(hands.lines[rows])} | hands.placed.take(timed).in_columns(
+        days[rows]
+    )
+    if as_text:
+        described["time"] = texts_as_array(hands.times.take(timed).as_text()).cast(pa.string())
     if addresses is not None:
         described[ADDRESS] = pa.array(addresses).take(listed["at"])
     return pa.table(described | dict(zip(listed.column_names[1:], listed.columns[1:], strict=True)))
 
 
-def _times(hands: Hands, at: Ints) -> pa.Array:
-    """Return the time of each row, or else that of its round, as findings do."""
-    earliest = earliest_in_round(hands.times, hands.rounds)
-    timed = np.where(hands.times.has[at] & Has.CLOCK, at, earliest[at])
-    return texts_as_array(hands.times.take(timed).as_text()).cast(pa.string())
+def of_unknown_kinds(hands: Hands, days: Ints) -> pa.Table:
+    """Return the bets in the column `unchecked_bet`, whose money a wallet holds and the log not."""
+    every = np.arange(len(hands))
+    names = {field: hands.names(field).at(every) for field in ("table", "round", "player")}
+    known = names | hands.placed.in_columns(days) | {ON_DAMAGED_ROW: pa.repeat(True, len(hands))}
+    return pa.table(
+        [known.get(each.name, pa.nulls(len(hands), each.type)) for each in FOR_WALLET],
+        schema=FOR_WALLET,
+    )

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from auditor.audit.bets_table import of_unknown_kinds
+from auditor.audit.lookup import gaming_days
 from auditor.audit.not_checked import Omission, omissions_in, refuse_misreading
 from auditor.audit.part import PartAudit, check_part, place_overflows
 from auditor.audit.tally import Tally
@@ -17,7 +19,7 @@ from auditor.base.columns import give_back_memory
 from auditor.base.errors import AuditError, broke_off, reason, said_once
 from auditor.base.phrases import Phrase, joined, say
 from auditor.base.threads import in_threads
-from auditor.base.vocabulary import DateOrder
+from auditor.base.vocabulary import DateOrder, LedgerKind
 from auditor.checks.shoes import count_shoes
 from auditor.config.privacy import without_quotations
 from auditor.config.settings import Settings
@@ -44,6 +46,12 @@ _MOST_SAMPLED = 300_000  # Hands.
 Overlaps = Mapping[str | None, Overlap]
 """For each sheet, these are the rounds that other logs hold too."""
 _MAY_NAME_PEOPLE = {section: set(PEOPLE) for section in ("constants", "words")}
+IN_UTC = say(
+    "The log's times are in UTC, and the gaming day depends on the house's clock."
+).with_flag(
+    "Name its zone, as in --timezone Europe/Berlin, or keep them with --timezone UTC.",
+    asks=["timezone"],
+)
 _ORDER_UNCLEAR = say("The dates do not show whether day, month or year comes first.")
 _ASSUMED = {
     DateOrder.DAY_FIRST: _ORDER_UNCLEAR.with_flag(
@@ -71,6 +79,8 @@ class FileAudit:
     not_checked: list[NotChecked] = field(default_factory=list)
     asked_for: list[Facts] = field(default_factory=list)
     bets: list[Spool] = field(default_factory=list)
+    unknown_bets: list[pa.Table] = field(default_factory=list)
+    """For a wallet, the bets of unknown kinds, which the table of bets lacks."""
     stretches: list[pa.Table] = field(default_factory=list)
     """These are the runs of round numbers, if gaps are looked for."""
     indexes: list[pa.Table] = field(default_factory=list)
@@ -221,6 +231,8 @@ def _conclude(
         raise AuditError(say("--from and --to need dates, and the log has none. Leave them out."))
     if settings.is_for_book:
         _refuse_unknown_days(log, tally)
+    elif settings.ledgers:
+        log.notation.refuse_assumed_dates()
     if settings.rulebook.changes and tally.undated == tally.rows:
         raise AuditError(
             say(
@@ -229,17 +241,15 @@ def _conclude(
             )
         )
     if tally.in_utc and settings.needs_the_houses_clock and not settings.reading.timezone:
-        raise AuditError(
-            say(
-                "The log's times are in UTC, and the gaming day depends on the house's clock."
-            ).with_flag(
-                "Name its zone, as in --timezone Europe/Berlin, or keep them with --timezone UTC.",
-                asks=["timezone"],
-            )
-        )
+        raise AuditError(IN_UTC)
     refuse_misreading(log, tally)
     for cells in read.unchecked_bets:
-        tally.unchecked_bets.update(named_in(Hands(log, cells), settings, whole.repeated))
+        rows = Hands(log, cells)
+        tally.unchecked_bets.update(named_in(rows, settings, whole.repeated))
+        if LedgerKind.WALLET in settings.ledgers:
+            whole.unknown_bets.append(
+                of_unknown_kinds(rows, gaming_days(rows, settings.period.day_starts))
+            )
     if not settings.wanted:
         whole.findings.append(tally.unchecked_bets.findings(log, titles))
     if not settings.check_gaps:
@@ -272,6 +282,7 @@ def _add(audit: FileAudit, log: _LogAudit) -> None:
     audit.findings.append(pa.concat_tables(whole.findings))
     audit.asked_for += whole.asked_for
     audit.bets += filter(None, [whole.bets])
+    audit.unknown_bets += whole.unknown_bets
     audit.indexes.append(pa.concat_tables([INDEX.empty_table(), *whole.index]))
     audit.copies.append(whole.copies)
     audit.rows += filter(None, [log.rows])

@@ -18,13 +18,12 @@ from auditor.config.privacy import Aliases, without_literals
 from auditor.config.settings import Period, Wanted
 from auditor.logs.cells.times import (
     DAY,
-    FIRST_DAY,
-    HOUR,
     MINUTE,
     NO_DAY,
     Has,
     Moment,
     Times,
+    gaming_days_of,
     read_time,
     read_times,
 )
@@ -39,9 +38,7 @@ _MOST_NAMED = 10
 
 def gaming_days(hands: Hands, day_starts: int) -> Ints:
     """Return for each row the ordinal of the gaming day on which its round began, or NO_DAY."""
-    times = hands.placed
-    days = (times.seconds - day_starts * HOUR * (times.has & Has.CLOCK != 0)) // DAY + FIRST_DAY
-    return lowest(np.where(times.has & Has.DATE, days, NO_DAY), hands.rounds)[hands.rounds]
+    return lowest(gaming_days_of(hands.placed, day_starts), hands.rounds)[hands.rounds]
 
 
 def in_period(hands: Hands, days: Ints, period: Period) -> Mask:

@@ -18,6 +18,7 @@ from auditor.audit.tally import Tally, count_days, count_part
 from auditor.audit.unchecked_bets import staked_in
 from auditor.base.columns import Column, Hashes, Mask, give_back_memory
 from auditor.base.phrases import to_json
+from auditor.base.vocabulary import LedgerKind
 from auditor.checks.checked import Checked
 from auditor.checks.findings import Finding
 from auditor.checks.former_ids import as_read_for_ids
@@ -55,6 +56,7 @@ class PartAudit:
     """The runs of round numbers, if gaps are looked for."""
     dealt: list[Dealt] = field(default_factory=list)
     bets: Spool | None = None
+    unknown_bets: list[pa.Table] = field(default_factory=list)
 
     def take_over(self, part: "PartAudit") -> None:
         """Add what a further part yields."""
@@ -120,7 +122,7 @@ class _Part:
             findings = [finding for finding in findings if self._own[finding.at]]
         findings += of_overlaps
         table = self.table_of(findings)
-        if settings.list_bets:
+        if settings.list_bets or LedgerKind.WALLET in settings.ledgers:
             result.bets = Spool(pack(self._bets(findings, table)))
         if settings.wanted:
             asker = Asker(settings.wanted, settings.aliases, hands.log)
@@ -161,9 +163,7 @@ class _Part:
         own = np.where(self._own, np.arange(len(self.hands)), -1)
         results = [(checked, own), *([(shares, shares.origins)] if shares else [])]
         addresses = self._addresses if self._settings.is_for_book else None
-        return bets_of(
-            checked, results, findings, table, self._days, addresses, self._settings.for_analysis
-        )
+        return bets_of(checked, results, findings, table, self._days, addresses, self._settings)
 
     def _views(self, rows: Mask, asker: Asker | None = None) -> dict[int, Facts]:
         checked, shares, events = self._checked, self._shares, events_of(self.hands, rows)
@@ -233,7 +233,7 @@ class _Part:
         tally.unchecked_bets = staked_in(hands, checked.replay, staked, self._days)
         if self._settings.for_analysis:
             tally.situations = count_situations(checked, counted, self._of_counted_round)
-        if self._settings.is_for_book:
+        if self._settings.counts_days:
             days = Column.of(self._days).map(day_name)
             tally.daily = count_days(checked, counted, self._of_counted_round, days, statuses)
         return tally

@@ -7,8 +7,6 @@ from auditor.base.cards import ACE, PICTURE, TEN, Card
 from auditor.base.columns import Column, Ints, texts_as_array
 from auditor.checks.replay import Replay
 from auditor.logs.cells.card_lists import DECK, NUMBERS, CardLists
-from auditor.logs.cells.times import Has
-from auditor.logs.table.hands import Hands
 from auditor.results.sums import as_decimals
 
 _AS_WRITTEN = np.arange(len(DECK), dtype=np.uint8)
@@ -18,12 +16,12 @@ _BY_VALUE = np.array(
 """Where a log calls every picture a ten, its tens are cards of no known rank."""
 
 
-def play_columns(replay: Replay, own: Ints, hands: Hands, rows: Ints) -> dict[str, pa.Array]:
-    """Describe some rows of a replay, which stand on these `rows` of a part's hands.
+def play_columns(replay: Replay, own: Ints, rounds: Ints) -> dict[str, pa.Array]:
+    """Describe some rows of a replay, which belong to these `rounds` of a part.
 
     A replay of merged copies numbers its seats anew, so they differ only within a `round_id`.
     """
-    bets, times = replay.bets, hands.placed.take(rows)
+    bets = replay.bets
     numbers = _BY_VALUE if replay.log.notation.tens_by_value else _AS_WRITTEN
 
     def listed(cards: CardLists) -> pa.Array:
@@ -36,7 +34,7 @@ def play_columns(replay: Replay, own: Ints, hands: Hands, rows: Ints) -> dict[st
     moves = texts_as_array(replay.decisions.take(own).map(" ".join))
     return {
         "rules": texts_as_array(replay.rules.take(own).map(lambda rules: rules.as_json)),
-        "round_id": pa.array(hands.rounds[rows], pa.int32()),
+        "round_id": pa.array(rounds, pa.int32()),
         "seat_id": pa.array(replay.dealt_seats[own], pa.int32()),
         "hand_id": pa.array(bets.hands[own], pa.int32()),
         "hand_order": pa.array(bets.hand_order[own], pa.int32()),
@@ -49,5 +47,4 @@ def play_columns(replay: Replay, own: Ints, hands: Hands, rows: Ints) -> dict[st
         "cards_of_dealer": listed(bets.dealer_cards),
         "moves": moves,
         "has_moves": pa.array(has_moves[own]),
-        "seconds": pa.array(times.seconds, mask=times.has & Has.CLOCK == 0),
     }

@@ -28,9 +28,9 @@ from auditor.notebook.reviewing import apply_reviews, note_of
 from auditor.patterns.leads import find_patterns
 from auditor.patterns.rule_hints import rule_hints, unexplained
 from auditor.patterns.scorecards import alike_names, scorecards, table_errors
-from auditor.results.audit import Audit
+from auditor.results.audit import Audit, Reconciled
 from auditor.results.codes import Code, FailOn, Severity
-from auditor.results.findings import in_one_table, with_unique_ids, with_usual_spellings
+from auditor.results.findings import FINDINGS, in_one_table, with_unique_ids, with_usual_spellings
 from auditor.results.report import (
     CodeCount,
     Days,
@@ -55,6 +55,8 @@ ZONE_NOT_NAMED = say(
     asks=["timezone"],
 )
 
+_NO_LEDGERS = Reconciled([], FINDINGS.empty_table(), [])
+
 
 def audit(
     sources: Sequence["str | pd.DataFrame"],
@@ -63,6 +65,16 @@ def audit(
     progress: Progress = lambda _: None,
 ) -> Audit:
     """Audit logs. The result holds facts, which `present` puts into words for a report."""
+    return add_up(*audit_sources(sources, settings, reviews, progress), settings, reviews)
+
+
+def audit_sources(
+    sources: Sequence["str | pd.DataFrame"],
+    settings: Settings,
+    reviews: Reviews,
+    progress: Progress,
+) -> tuple[list[FileAudit], dict[str, Phrase]]:
+    """Return the audit of each file, and why some were skipped unread."""
     for row in reviews.rows:
         note_of(row)  # A row that cannot be read is refused before a long audit.
     names = [source for source in sources if isinstance(source, str)]
@@ -71,7 +83,7 @@ def audit(
     tried = audit_files(in_order, settings, progress)
     if all(file.skipped for file in tried):
         raise AuditError(no_log_found(names))
-    return add_up(tried, skipped, settings, reviews)
+    return tried, skipped
 
 
 def logs_in_order(names: Sequence[str]) -> FoundLogs:
@@ -83,23 +95,27 @@ def logs_in_order(names: Sequence[str]) -> FoundLogs:
 
 
 def add_up(
-    tried: Sequence[FileAudit], skipped: dict[str, Phrase], settings: Settings, reviews: Reviews
+    tried: Sequence[FileAudit],
+    skipped: dict[str, Phrase],
+    settings: Settings,
+    reviews: Reviews,
+    ledgers: Reconciled = _NO_LEDGERS,
 ) -> Audit:
     """Return the result of a run from that of each file. This takes the files' findings away."""
     files = [file for file in tried if not file.refusal and not file.skipped]
     skipped = dict(sorted((skipped | {f.file: f.skipped for f in tried if f.skipped}).items()))
     refused = {file.file: file.refusal for file in tried if file.refusal}
-    if not files:
+    if tried and not files:
         raise AuditError(refusals(tried))
     tally = Tally()
     for of_log in (each for file in files for each in file.tallies):
         tally.add(of_log)
-    if not tally.hands:
+    if files and not tally.hands:
         raise AuditError(
             say("No hand was played on these gaming days.").with_flag("Check --from and --to.")
         )
 
-    found = with_unique_ids(in_one_table([file.findings for file in files]))
+    found = with_unique_ids(in_one_table([*(file.findings for file in files), [ledgers.findings]]))
     found = with_usual_spellings(found, tally.by_table)
     reviewed = apply_reviews(found, reviews.rows)
     found = reviewed.findings
@@ -113,7 +129,7 @@ def add_up(
     head = Head(
         format_version=1,
         tool=Tool(name="bj-audit", version=VERSION),
-        inputs=[file.input for file in files],
+        inputs=[*(file.input for file in files), *ledgers.inputs],
         unreadable_files=_passed_over(refused),
         skipped_files=_passed_over(skipped),
         config=settings.config,
@@ -134,7 +150,7 @@ def add_up(
         unmatched_reviews=list(reviewed.unmatched),
         overruled_reviews=list(reviewed.overruled),
         earlier_payments=list(reviewed.earlier_payments),
-        not_checked=[omission for file in files for omission in file.not_checked],
+        not_checked=[each for file in files for each in file.not_checked] + ledgers.not_checked,
         notes=[*_notes(tally, settings), *reviewed.remarks],
         summary=summary,
         rule_hints=hints,

@@ -22,6 +22,7 @@ from auditor.game.expected_win import HAND, sums_with_a_rate
 from auditor.game.play import State
 from auditor.game.settlement import LOSSES, Outcome, Ruling, Unchecked
 from auditor.game.totals import BEST
+from auditor.logs.cells.flaws import RAGGED
 from auditor.logs.cells.times import STAMPED, Has, day_name
 from auditor.logs.fields import PEOPLE, payout_of, side_field
 
@@ -227,11 +228,18 @@ class Counted(StrEnum):
     AT_STAKE = "at stake"
     """All the players' own money is added up by table and currency, in units. So is the next."""
     WIN = "win"
+    UNSETTLED = "unsettled"
+    """The stakes whose payout is unknown are counted by table and currency."""
+    DROP = "drop"
+    """The counts of chips are added up by table and currency, in units. So is the next."""
+    COUNTED_WIN = "counted win"
+    UNMATCHED = "unmatched"
+    """What was not held against a ledger is counted by the reason."""
     RATED = "rated"
     """The `sums_with_a_rate` are added up by table, currency, their name and the rules in JSON."""
 
 
-OF_TABLES = (Counted.TABLE, Counted.AT_STAKE, Counted.WIN, Counted.RATED)
+OF_TABLES = (Counted.TABLE, Counted.AT_STAKE, Counted.WIN, Counted.UNSETTLED, Counted.RATED)
 
 
 def count_days(
@@ -258,7 +266,7 @@ def count_days(
         for day_and_currency, rows in cases(days, hands.currencies):
             # Python's integers cannot overflow, however many stakes are added.
             counts[Counted.TURNOVER][day_and_currency] = sum(money[rows[staked[rows]]].tolist())
-        counts |= _money_of_tables(checked, sound, days)
+    counts |= _money_of_tables(checked, counted, days)
     return Counter(
         {
             (day, kind, *names): number
@@ -272,8 +280,15 @@ def _money_of_tables(
     checked: Checked, rows: Mask, days: Column[str]
 ) -> dict[Counted, Counter[Any]]:
     replay, hands = checked.replay, checked.hands
-    at_stake, win, rated = Counter[Any](), Counter[Any](), Counter[Any]()
-    places = list(cases(days, hands.names("table").column(), hands.currencies, replay.rules))
+    at_stake, win, unsettled, rated = (Counter[Any]() for _ in range(4))
+    # Any cell of a ragged row may have slipped, so it may be of any table.
+    is_ragged = np.isin(hands.cells["flaw"].to_numpy(), RAGGED)
+    blank = Column.repeating("", int(is_ragged.sum()))
+    names = (
+        each.replaced(is_ragged, blank)
+        for each in (hands.names("table").column(), hands.currencies)
+    )
+    places = [(key, own) for key, own in cases(days, *names, replay.rules) if rows[own].any()]
     opening_bets = replay.opening_bets * replay.opens_seat
     for each in stake_results(checked):
         played = rows & each.stake.known & each.paid.known & ~replay.bets.void
@@ -281,10 +296,18 @@ def _money_of_tables(
         money = replay.settlement.stakes.money if is_hand else stakes
         for (*place, rules), own in places if each.placed.any() else ():
             win[*place] -= sum(each.paid.units[own[rows[own]]].tolist())
+            unsettled[*place] += int(
+                (rows & each.placed & ~each.paid.known & ~replay.bets.void)[own].sum()
+            )
             own = own[played[own]]
             at_stake[*place] += sum(money[own].tolist())
             for name, sums in sums_with_a_rate(
                 each.kind, (opening_bets if is_hand else stakes)[own], rules
             ):
                 rated[*place, name, rules.as_json] += sum(sums.tolist())
-    return {Counted.AT_STAKE: at_stake, Counted.WIN: win, Counted.RATED: rated}
+    return {
+        Counted.AT_STAKE: at_stake,
+        Counted.WIN: win,
+        Counted.UNSETTLED: unsettled,
+        Counted.RATED: rated,
+    }

@@ -59,6 +59,13 @@ STAKE_EVENTS = (Event.BET, Event.INSURANCE, Event.SIDE_BET)
 MONEY_EVENTS = (*STAKE_EVENTS, Event.PAYOUT, Event.INSURANCE_PAYOUT, Event.SIDE_PAYOUT)
 
 
+class LedgerKind(StrEnum):
+    """The second records that a log is held against. Each is given with the flag of its name."""
+
+    WALLET = "wallet"
+    COUNTS = "counts"
+
+
 class Basis(StrEnum):
     """What a log's payout columns hold."""
 

@@ -1,6 +1,7 @@
 """Audit the stored logs of some gaming days, as one `check` of them would."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
 from functools import cache, partial
@@ -23,6 +24,7 @@ from auditor.book.store import Book
 from auditor.book.stored_logs import copy_log, rows_of
 from auditor.copies.changes import log_changed
 from auditor.logs.cells.times import NO_DAY, day_name
+from auditor.logs.files.sources import LogFile
 from auditor.results.codes import Code
 from auditor.results.findings import VIEW, digest
 
@@ -43,6 +45,13 @@ def audit_original(
     log: RecordedLog, unpack: Callable[[IO[bytes]], object], **changes: Any
 ) -> FileAudit:
     """Audit a recorded file from its bytes, which `unpack` takes from a casebook or a seal."""
+    with unpacked(log, unpack) as source:
+        return audit_file(source, log.to_settings(**changes))
+
+
+@contextmanager
+def unpacked(log: RecordedLog, unpack: Callable[[IO[bytes]], object]) -> Iterator[LogFile]:
+    """Yield a temporary copy of a recorded file."""
     with TemporaryDirectory(prefix="bj-audit-") as scratch:
         path = Path(scratch, "log")
         try:
@@ -52,7 +61,7 @@ def audit_original(
             # A failed write names no file, and would be put down to the casebook's own disk.
             error.filename = error.filename or str(path)
             raise
-        return audit_file(log.source_at(path), log.to_settings(**changes))
+        yield log.source_at(path)
 
 
 def audit_together(logs: Iterable[RecordedLog], alone: list[FileAudit], **changes: Any) -> Merged:

@@ -14,10 +14,11 @@ import pyarrow as pa
 from auditor.base.errors import AuditError
 from auditor.base.money import to_text
 from auditor.base.phrases import FreeText, Language, Person, Phrase, Worded, count, joined, say
-from auditor.base.vocabulary import table_key
+from auditor.base.vocabulary import LedgerKind, table_key
 from auditor.book.recorded_logs import (
     days_missing,
     days_recorded,
+    days_without_ledger,
     last_day_due,
     runs_by_number,
     without_folders,
@@ -71,14 +72,24 @@ def findings_where(book: Book, condition: str, *values: object) -> list[StoredFi
     return [StoredFinding(*row) for row in rows]
 
 
-def cases_on(book: Book, days: Iterable[str]) -> dict[CaseKey, StoredFinding]:
-    """Return the latest row of each case of some gaming days."""
-    return {row.key: row for day in sorted(days) for row in findings_where(book, "day = ?", day)}
+def cases_on(
+    book: Book, days: Iterable[str], ledger: LedgerKind | None = None
+) -> dict[CaseKey, StoredFinding]:
+    """Return the latest row of each case of some days: the logs', or one kind of ledger's."""
+    of_kind = "(SELECT kind FROM ledger_days WHERE entry = findings.entry) IS ?"
+    rows = (
+        row
+        for day in sorted(days)
+        for row in findings_where(book, f"day = ? AND {of_kind}", day, ledger)
+    )
+    return {row.key: row for row in rows}
 
 
-def standing_on(book: Book, days: Iterable[str]) -> list[StoredFinding]:
-    """Return the findings of some gaming days that are not superseded."""
-    return [row for row in cases_on(book, days).values() if not row.superseded_by]
+def standing_on(
+    book: Book, days: Iterable[str], ledger: LedgerKind | None = None
+) -> list[StoredFinding]:
+    """Return those of them that are not superseded."""
+    return [row for row in cases_on(book, days, ledger).values() if not row.superseded_by]
 
 
 def store_finding(book: Book, run: int, log: int, finding: dict[str, Any]) -> bool:
@@ -290,6 +301,7 @@ class Overview(NamedTuple):
     recorded: tuple[date, date] | None
     """The first and the last gaming day of the book, unless it has no log."""
     missing: list[date]
+    without_ledger: Mapping[LedgerKind, list[date]] = {}
     is_wanted: Callable[[str], bool] | None = None
     """Whether a player's money counts, if the cases were chosen by their player."""
 
@@ -307,6 +319,7 @@ class Overview(NamedTuple):
             yield say("The casebook runs over {days}.", days=case_wording.span(*self.recorded))
         if self.missing and with_missing:
             yield case_wording.missing_nights(self.missing)
+        yield from case_wording.missing_ledgers(self.without_ledger)
 
 
 class CaseFilter(NamedTuple):
@@ -343,12 +356,17 @@ def overview(folder: Path, period: Period, everything: bool) -> Overview:
     """Return the open cases of a period, or all of them. Its ends default to the book's own."""
     with open_to_read(folder) as book:
         cases, recorded = load_cases(book, *period.bounds), days_recorded(book)
-        missing = []
+        missing, without_ledger = [], {}
         if recorded:
             last = last_day_due(period.last or recorded[1], recorded[1])
-            missing = days_missing(book, period.first or recorded[0], last)
+            first = period.first or recorded[0]
+            missing = days_missing(book, first, last)
+            without_ledger = days_without_ledger(book, first, last)
     return Overview(
-        [case for case in cases if everything or case.status.is_open], recorded, missing
+        [case for case in cases if everything or case.status.is_open],
+        recorded,
+        missing,
+        without_ledger,
     )
 
 

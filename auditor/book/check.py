@@ -15,14 +15,18 @@ from auditor.audit.result import add_up, logs_in_order
 from auditor.audit.run import Progress
 from auditor.base.errors import AuditError, reason
 from auditor.base.phrases import Phrase, joined
+from auditor.base.vocabulary import LedgerKind
 from auditor.book.audit_days import AuditedDays, audit_stored, audit_together
 from auditor.book.cases import CaseKey, StoredFinding, import_notes, load_cases, standing_on
+from auditor.book.ledgers import unmatched_on
 from auditor.book.new_files import BookOptions, prepare_run
 from auditor.book.record import Recorded, record, supersede_days
-from auditor.book.recorded_logs import RecordedLog, all_days_of, logs_numbered
+from auditor.book.recorded_logs import RecordedLog, all_days_of, ledgers_between, logs_numbered
 from auditor.book.store import Book, open_to_read
 from auditor.book.stored_logs import counts_in_full, summary_from_tallies, summary_of
 from auditor.config.settings import Settings
+from auditor.ledgers.reading import LedgerFile
+from auditor.ledgers.run import as_reconciled
 from auditor.notebook.cases import Case, as_reported
 from auditor.notebook.review_files import Reviews, read_review_files
 from auditor.results.audit import Audit
@@ -34,6 +38,7 @@ from auditor.results.report import ReviewFile
 
 def check_into_book(
     names: Sequence[str],
+    ledgers: Sequence[LedgerFile],
     settings: Settings,
     options: BookOptions,
     reviewed: Sequence[str],
@@ -41,13 +46,13 @@ def check_into_book(
 ) -> tuple[Audit, list[Phrase]]:
     """Record logs and then the notes in review files. Return the audit, and the refused rows.
 
-    With no names, the stored logs of the settings' period are recorded anew.
+    With no files, the stored logs of the settings' period are recorded anew.
     """
     review_files, rows = read_review_files(reviewed)
     skipped, refused = dict[str, Phrase](), list[Phrase]()
-    if names:
+    if names or ledgers:
         with ExitStack() as stack:
-            pending = prepare_run(logs_in_order(names), settings, options, progress, stack)
+            pending = prepare_run(logs_in_order(names), settings, options, progress, stack, ledgers)
             recorded, skipped = record(pending, options), pending.skipped
     else:
         recorded = supersede_days(settings, options)
@@ -82,14 +87,28 @@ def report_on(
             files[0].bets.extend(_bets_that_count(book, recorded, settings))
         days = recorded.days | {day for day, _ in rows}
         cases = load_cases(book, min(days), max(days))
-    cases = [each for each in cases if each.day in days and settings.period.includes(each.day)]
+        days = set(filter(settings.period.includes, days))
+        of_ledgers = {row.key for kind in LedgerKind for row in standing_on(book, days, kind)}
+        held = {
+            each.name: each.sha256
+            for each in (
+                *ledgers_between(book, min(recorded.days), max(recorded.days)),
+                *recorded.ledgers,
+            )
+            if not each.replaced_by
+        }
+        unmatched = unmatched_on(book, days)
+    cases = [each for each in cases if each.day in days]
     positions = {each.log.number: at for at, each in reversed(list(enumerate(recorded.files)))}
     shown = {
         case: positions.get(row.entry) for case in cases if (row := rows.get((case.day, case.id)))
     }
-    zone = settings.reading.timezone or recorded.files[0].log.to_settings().reading.timezone
+    first = recorded.files[0].log if recorded.files else recorded.ledgers[0]
+    zone = settings.reading.timezone or first.to_settings().reading.timezone
     settings = replace(settings, reading=replace(settings.reading, timezone=zone))
-    result = add_up(_with_cases(files, shown), skipped, settings, Reviews(reviews, []))
+    findings = [as_reported(case) for case in cases if (case.day, case.id) in of_ledgers]
+    ledgers = as_reconciled(held, findings, unmatched)
+    result = add_up(_with_cases(files, shown), skipped, settings, Reviews(reviews, []), ledgers)
     still_open = {"open_cases": sum(case.status.is_open for case in cases)}
     summary = result.head.summary.model_copy(update=still_open)
     notes = [*result.head.notes, *recorded.remarks]

@@ -24,14 +24,16 @@ from auditor.audit.run import with_findings_in_order
 from auditor.base.errors import AuditError
 from auditor.base.money import to_text
 from auditor.base.phrases import say
-from auditor.base.vocabulary import table_key
+from auditor.base.vocabulary import LedgerKind, table_key
 from auditor.book.audit_days import AuditedDays, audit_stored
 from auditor.book.cases import case_records, load_cases
+from auditor.book.ledgers import counting, read_stored
 from auditor.book.recorded_logs import RecordedLog, days_of, logs_that_count
 from auditor.book.store import Book, open_to_read
 from auditor.book.stored_logs import rows_of
 from auditor.config.settings import Period, Settings, Wanted
 from auditor.copies.agreement import fit
+from auditor.ledgers.disputes import with_transactions
 from auditor.logs.cells.text import trim_all
 from auditor.logs.cells.times import Has, day_name, read_time
 from auditor.logs.events.hands import hands_of
@@ -39,13 +41,13 @@ from auditor.logs.stored_rows import load_rows
 from auditor.notebook.cases import Case
 from auditor.notebook.review_files import Reviews
 from auditor.reports.case_wording import spans
-from auditor.reports.presenting import present
+from auditor.reports.presenting import Presenter, present
 from auditor.results.audit import AskedRound, Audit, Dispute, Facts
 from auditor.results.casebook import CaseStatus
 from auditor.results.codes import Code
 from auditor.results.findings import FINDINGS, FORMER_IDS, PLAIN_MESSAGE
 
-_ABOUT_NO_ROUND = (Code.LOG_CHANGED, Code.ROUND_GAP, Code.UNREADABLE_ROW)
+_ABOUT_NO_ROUND = (Code.LOG_CHANGED, Code.ROUND_GAP, Code.UNREADABLE_ROW, Code.WALLET_ORPHAN)
 _MOST_NAMED = 31
 _PARTLY_REPAID = say("A part of the money for this has been put right since.")
 _CLOSED = {
@@ -196,6 +198,13 @@ def with_cases(dispute: Dispute, folder: Path, wanted: Wanted, settings: Setting
     days = dispute.audit.head.scorecards.gaming_day
     with open_to_read(folder) as book:
         cases = load_cases(book, *([days[0].name, days[-1].name] if days else []))
+        stored = counting(book, [day.name for day in days], LedgerKind.WALLET) if days else []
+        wallets = [read_stored(book, each) for each in stored]
+    if wallets and not dispute.transactions:
+        dispute = with_transactions(
+            _with_wallets_cases(dispute, cases, settings), wallets, settings.aliases
+        )
+        ids = set(dispute.audit.findings["id"].to_pylist())
     of_round = [
         case
         for case in cases
@@ -213,6 +222,20 @@ def with_cases(dispute: Dispute, folder: Path, wanted: Wanted, settings: Setting
         audit = replace(dispute.audit, findings=pa.Table.from_pylist(rows, FINDINGS))
         dispute = dispute._replace(audit=audit)
     return dispute._replace(cases=own)
+
+
+def _with_wallets_cases(dispute: Dispute, cases: Sequence[Case], settings: Settings) -> Dispute:
+    """Add the findings that an audit of the log alone does not show."""
+    standing = (
+        each for each in cases if not each.superseded_by and is_of_round(each, dispute.round)
+    )
+    rows = [each.finding for each in standing if each.finding["code"] == Code.WALLET_MISMATCH]
+    shown = map(
+        Presenter(settings.language, settings.aliases).findings,
+        pa.Table.from_pylist(rows, FINDINGS).to_batches(),
+    )
+    findings = pa.concat_tables([dispute.audit.findings, pa.Table.from_batches(shown, FINDINGS)])
+    return dispute._replace(audit=replace(dispute.audit, findings=findings))
 
 
 def _as_it_stands(finding: dict[str, Any], case: Case | None, settings: Settings) -> dict[str, Any]:

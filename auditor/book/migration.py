@@ -23,6 +23,11 @@ _STATEMENTS = (
     "tables TEXT NOT NULL, PRIMARY KEY (day, entry))",
     "CREATE TABLE summaries (entry INTEGER PRIMARY KEY REFERENCES entries, "
     "version TEXT NOT NULL, content BLOB NOT NULL)",
+    "CREATE TABLE ledger_days (day TEXT NOT NULL, entry INTEGER NOT NULL REFERENCES entries, "
+    "kind TEXT NOT NULL, PRIMARY KEY (day, entry))",
+    "CREATE INDEX ledger_days_by_entry ON ledger_days (entry)",
+    "CREATE TABLE ledger_tallies (day TEXT NOT NULL, kind TEXT NOT NULL, counts BLOB NOT NULL, "
+    "PRIMARY KEY (day, kind))",
     # Format 1 did not note whether gaps were looked for, but only those that were found.
     "UPDATE entries SET gaps_since = "
     "(SELECT min(run) FROM findings WHERE entry = number AND code = 'round-gap')",

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from datetime import date
@@ -9,7 +10,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from auditor.audit.file import FileAudit, refusals
+import pyarrow.compute as pc
+
+from auditor.audit.file import IN_UTC, FileAudit, refusals
 from auditor.audit.run import FileRun, Progress, in_one_currency, is_pipe
 from auditor.audit.workers import workers_for
 from auditor.base.errors import AuditError
@@ -19,6 +22,7 @@ from auditor.book.recorded_logs import AuditSettings, RecordedLog, days_of, logs
 from auditor.book.store import Book, is_started, open_book
 from auditor.book.stored_logs import copy_with_digest
 from auditor.config.settings import Period, Settings
+from auditor.ledgers.reading import Ledger, LedgerFile, read_ledger
 from auditor.logs.files.discovery import FoundLogs, no_log_found
 from auditor.logs.files.sources import STANDARD_INPUT, LogFile, open_bytes
 
@@ -47,6 +51,14 @@ class NewFile(NamedTuple):
     audit: FileAudit
 
 
+class NewLedger(NamedTuple):
+    """A ledger of a run, as it was read."""
+
+    source: LogFile
+    settings: AuditSettings
+    ledger: Ledger
+
+
 class RecordedFile(NamedTuple):
     """A file that a casebook holds. It may have been recorded under another name."""
 
@@ -67,6 +79,7 @@ class PendingRun(NamedTuple):
     given: list[NewFile | RecordedFile]
     skipped: dict[str, Phrase]
     settings: Settings
+    ledgers: Sequence[NewLedger] = ()
 
     @property
     def files(self) -> list[FileAudit]:
@@ -75,7 +88,12 @@ class PendingRun(NamedTuple):
 
 
 def prepare_run(
-    found: FoundLogs, settings: Settings, options: BookOptions, progress: Progress, stack: ExitStack
+    found: FoundLogs,
+    settings: Settings,
+    options: BookOptions,
+    progress: Progress,
+    stack: ExitStack,
+    ledgers: Sequence[LedgerFile] = (),
 ) -> PendingRun:
     """Audit the logs that a casebook lacks. The stack keeps what came through a pipe."""
     options.check()
@@ -103,10 +121,22 @@ def prepare_run(
             given.append(RecordedFile(source, log))
         elif not (file := audits[source]).skipped:
             given.append(NewFile(source, asked.having_read(file.readings), file))
-    if not given:
+    read = [_new_ledger(each, whole, stack) for each in ledgers]
+    if not given and not read:
         raise AuditError(no_log_found([each.name for each in sources]))
     skipped = {file.file: file.skipped for file in files if file.skipped}
-    return PendingRun(given, found.skipped | skipped, whole)
+    return PendingRun(given, found.skipped | skipped, whole, read)
+
+
+def _new_ledger(given: LedgerFile, settings: Settings, stack: ExitStack) -> NewLedger:
+    assert isinstance(given.source, LogFile)
+    source = _rereadable(given.source, stack)
+    ledger = read_ledger(given._replace(source=source), settings)
+    if 0 in pc.unique(ledger.rows["offset"]).to_pylist() and not settings.reading.timezone:
+        raise AuditError(joined([f"{source.name}:", IN_UTC]))
+    reading = replace(settings.reading, mapping=given.mapping, sheets=(), payout=None)
+    stored = AuditSettings.of(replace(settings, reading=reading))
+    return NewLedger(source, stored.model_copy(update={"ledger": given.kind}), ledger)
 
 
 def _checksum(source: LogFile) -> str:

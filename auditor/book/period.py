@@ -29,7 +29,9 @@ from auditor.book.recorded_logs import (
     days_from,
     days_missing,
     days_of,
+    days_without_ledger,
     hands_by_day,
+    ledgers_between,
     logs_between,
     runs_by_number,
     without_folders,
@@ -39,6 +41,7 @@ from auditor.config.privacy import Aliases
 from auditor.config.settings import DAY_STARTS, read_period
 from auditor.game.expected_win import rate_of
 from auditor.game.rules import rules_in
+from auditor.ledgers.outcome import Unmatched, reasons_in_words
 from auditor.notebook.cases import Case, CurrencyAndDirection, Sums, as_money
 from auditor.patterns.leads import find_patterns
 from auditor.patterns.rule_hints import rule_hints, unexplained
@@ -56,6 +59,7 @@ from auditor.results.casebook import (
     Progression,
     Rates,
     Supersession,
+    TableCount,
     TableLine,
     TableMoney,
     Turnover,
@@ -120,11 +124,13 @@ def period_report(
         patterns = find_patterns(unexplained(errors, hints), counted[Counted.DEALT], rounds)
     turnover = sorted(counted[Counted.TURNOVER].items())
     logs, runs = logs_between(book, first, last), runs_by_number(book)
-    superseding = {each.run for each in logs if each.supersedes} | {
-        each.replaced_by for each in logs
-    }
+    files = [*logs, *ledgers_between(book, first, last)]
+    superseding = {n.run for n in files if n.supersedes} | {n.replaced_by for n in files}
     missing = days_missing(book, scope.first, scope.last)
+    unmatched = Counter({Unmatched(why): n for (why,), n in counted[Counted.UNMATCHED].items()})
     statuses = Counter(case.status for case in cases)
+    before = _period_before(scope.first, scope.last)
+    days_before = str(before[0]), str(before[1])
     return PeriodReport(
         format_version=1,
         tool=Tool(name="bj-audit", version=VERSION),
@@ -137,6 +143,9 @@ def period_report(
         days_received=len(days_from(scope.first, scope.last)) - len(missing),
         days_missing=missing,
         tables=list(_tables(book, scope, counted, standing)),
+        counts=list(_counts(counted)),
+        counts_before=list(_counts(counts_between(book, *days_before, ["ledger_tallies"]))),
+        days_without_ledger=days_without_ledger(book, scope.first, scope.last),
         rounds=counted[Counted.ROUNDS].total(),
         hands=hands.total(),
         **{
@@ -145,7 +154,9 @@ def period_report(
         },
         turnover=[Turnover(currency=name or None, amount=to_decimal(n)) for (name,), n in turnover],
         unverified=shown.shown(_why_unverified(book, logs, cases)) if hands["unverified",] else [],
-        not_checked=shown.shown(_omissions(book, logs, "not_checked")),
+        not_checked=shown.shown(
+            [*reasons_in_words(unmatched), *_omissions(book, logs, "not_checked")]
+        ),
         changed_logs=[
             EditedLog(id=case.id, day=case.day, file=without_folders(case.finding["file"]))
             for case in cases
@@ -172,7 +183,7 @@ def period_report(
                 entered=runs[each.run].entered,
                 replaced=each.replaced_by is not None,
             )
-            for each in sorted(logs, key=lambda log: log.number)
+            for each in sorted(files, key=lambda log: log.number)
         ],
     )
 
@@ -215,15 +226,34 @@ def _money_by_table(counted: dict[Counted, Counter[Any]]) -> dict[str, list[Tabl
             sums[table_key(table), currency][kind] += round(units * Fraction(rate))
     money = defaultdict(list)
     for (table, currency), own in sorted(sums.items()):
-        money[table].append(
-            TableMoney(
-                currency=currency or None,
-                turnover=to_decimal(own[Counted.AT_STAKE]),
-                win=to_decimal(own[Counted.WIN]),
-                expected_win=in_coins(own[Counted.RATED] / UNIT, currency),
+        if any(own.values()):
+            money[table].append(
+                TableMoney(
+                    currency=currency or None,
+                    turnover=to_decimal(own[Counted.AT_STAKE]),
+                    win=to_decimal(own[Counted.WIN]),
+                    expected_win=in_coins(own[Counted.RATED] / UNIT, currency),
+                )
             )
-        )
     return money
+
+
+def _counts(counted: dict[Counted, Counter[Any]]) -> Iterator[TableCount]:
+    spellings = usual_spellings(Counter(table for table, _ in counted[Counted.DROP]))
+    sums: dict[tuple[str, str], Counter[Counted]] = defaultdict(Counter)
+    for kind in (Counted.DROP, Counted.COUNTED_WIN):
+        for (table, currency), units in counted[kind].items():
+            sums[spellings[table], currency][kind] += units
+    for (table, currency), own in sorted(sums.items()):
+        drop, win = own[Counted.DROP], own[Counted.COUNTED_WIN]
+        hold = round(100 * win / drop, 1) if drop else None
+        yield TableCount(
+            name=table,
+            currency=currency or None,
+            drop=to_decimal(drop),
+            counted_win=to_decimal(win),
+            hold=hold,
+        )
 
 
 def _why_unverified(book: Book, logs: Sequence[RecordedLog], cases: Sequence[Case]) -> list[Phrase]:
@@ -355,12 +385,13 @@ def money_of(cases: Iterable[Case], currencies: Iterable[str | None]) -> MoneyOf
     return MoneyOfCases(money, as_money(log_errors), as_money(unfounded))
 
 
-def counts_between(book: Book, first: str, last: str) -> dict[Counted, Counter[Any]]:
+def counts_between(
+    book: Book, first: str, last: str, tables: Sequence[str] = ("tallies", "ledger_tallies")
+) -> dict[Counted, Counter[Any]]:
     """Return the counts of some gaming days by their kind, each under its names."""
     counts = {kind: Counter[Any]() for kind in Counted}
-    for day, stored in book.rows(
-        "SELECT day, counts FROM tallies WHERE day BETWEEN ? AND ?", first, last
-    ):
+    queries = (f"SELECT day, counts FROM {each} WHERE day BETWEEN ?1 AND ?2" for each in tables)
+    for day, stored in book.rows(" UNION ALL ".join(queries), first, last):
         for number, kind, *names in from_blob(stored):
             # Whether a rule is the right one is judged day by day.
             if kind == Counted.FOLLOWED:

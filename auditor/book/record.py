@@ -10,7 +10,10 @@ from auditor.audit.file import FileAudit, refusals
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, When, count, joined, say
 from auditor.base.threads import in_threads
+from auditor.base.vocabulary import LedgerKind
 from auditor.book.audit_days import AuditedDays, audit_stored, days_in
+from auditor.book.cases import CaseKey
+from auditor.book.ledgers import days_changed_by, days_in_ledger, read_stored, update_ledger_cases
 from auditor.book.new_files import BookOptions, NewFile, PendingRun, RecordedFile, has_same_rules
 from auditor.book.recorded_logs import (
     AuditSettings,
@@ -19,6 +22,8 @@ from auditor.book.recorded_logs import (
     add_log,
     all_days_of,
     days_of,
+    days_of_ledgers,
+    ledgers_between,
     logs_between,
     logs_numbered,
     logs_of_file,
@@ -37,7 +42,9 @@ from auditor.book.stored_logs import (
 )
 from auditor.book.update_cases import Updated, look_for_gaps, update_cases
 from auditor.config.settings import Period, Settings
+from auditor.ledgers.reading import Ledger
 from auditor.logs.cells.times import day_name
+from auditor.logs.files.sources import LogFile
 from auditor.notebook.notebook import now, storable
 from auditor.reports.wording import some
 from auditor.results.casebook import RecordedRun
@@ -51,13 +58,14 @@ class Recorded(NamedTuple):
     days: set[str]
     audited: AuditedDays | None
     remarks: list[Phrase]
+    ledgers: Sequence[RecordedLog] = ()
 
 
 def record(pending: PendingRun, options: BookOptions) -> Recorded:
     """Record audited logs in a casebook, whole or not at all."""
     days = {each.source: days_in(each.audit) for each in pending.given if each.audit}
     has_the_day = any(str(options.day) in own for own in days.values())
-    if options.day and len(days) == len(pending.given) and not has_the_day:
+    if options.day and len(days) == len(pending.given) and not (has_the_day or pending.ledgers):
         raise AuditError(
             say(
                 "The logs have dates of their own, and no round is of {day}.",
@@ -71,6 +79,9 @@ def record(pending: PendingRun, options: BookOptions) -> Recorded:
                 run.admit(given, days[given.source])
             else:
                 run.recognise(given)
+        for source, settings, ledger in pending.ledgers:
+            store_log(book.folder, source, ledger.sha256 or "")
+            run.admit_ledger(source, settings, ledger)
         run.judge()
         # The originals of known files too, which mends a copy that is damaged.
         originals = {each.log.sha256: each.source for each in run.files}
@@ -94,6 +105,8 @@ class Recording:
         self._alone: dict[int, FileAudit] = {}
         self._updates: list[Updated] = []
         self._remarks: list[Phrase] = []
+        self._ledgers: list[RecordedLog] = []
+        self._of_ledgers = set[CaseKey](), set[CaseKey]()
 
     def admit(self, given: NewFile, days: Days) -> None:
         """Add a file, unless it turns out to be recorded already. Refuse another way to read it."""
@@ -174,6 +187,49 @@ class Recording:
         self._new.append(log)
         self._alone[log.number] = given.audit
 
+    def admit_ledger(
+        self,
+        source: LogFile,
+        settings: AuditSettings,
+        ledger: Ledger,
+        again: RecordedLog | None = None,
+    ) -> None:
+        """Add a ledger, unless the book holds it. Refuse another way to read or judge it.
+
+        One that is only judged `again` gains no precedence over the others.
+        """
+        book, run, days = self._book, self._run, days_in_ledger(ledger)
+        stored = logs_of_file(book, ledger.sha256 or "", ledger.kind)
+        twins = (
+            [again]
+            if again
+            else [n for n in stored if run.supersede or n.settings.day == settings.day]
+        )
+        for twin in twins if not run.supersede or any(n.run == run.number for n in twins) else ():
+            is_read_alike = settings.has_flags_of(twin.settings)
+            places = [
+                (day, table)
+                for day in days
+                for table in days[day]
+                if ledger.kind is LedgerKind.COUNTS
+            ]
+            if not (is_read_alike and settings.has_rules_of(twin.settings, places)):
+                raise AuditError(_refusal(source.name, twin, not is_read_alike))
+            return self._ledgers.append(twin)
+        log = RecordedLog(
+            number=book.next_number("entries"),
+            run=run.number,
+            arrival=min((each.arrival for each in twins), default=run.number),
+            supersedes=again.supersedes if again else bool(run.supersede),
+            replaces=tuple(each.number for each in twins),
+            name=source.name,
+            folders=source.partition_folders(),
+            sha256=ledger.sha256 or "",
+            terms=settings,
+        )
+        add_log(book, log, days)
+        return self._ledgers.append(log)
+
     def judge(self) -> None:
         """Bring the cases of the files' days up to date, or refuse a file that does not fit in."""
         book, run = self._book, self._run
@@ -193,6 +249,11 @@ class Recording:
             update_log(book, log.number, **store_rows(book.folder, file))
             if not self._settings.aliases:
                 store_summary(book, log, file)
+        new = [each for each in self._ledgers if each.run == run.number]
+        days = self._updates[0].audited.days if self._new else set()
+        self._of_ledgers = update_ledger_cases(
+            book, run.number, days | days_changed_by(book, new), [each.number for each in new]
+        )
         unasked = [each.log for each in self.files if not each.log.gaps_since]
         if self._settings.check_gaps and unasked:
             self._updates.append(look_for_gaps(book, run.number, unasked, self._alone))
@@ -203,11 +264,12 @@ class Recording:
     def finish(self) -> Recorded:
         """Note the run, if it has changed anything, and say what it has done."""
         book = self._book
-        opened = sum(len(each.opened) for each in self._updates)
-        superseded = sum(len(each.superseded) for each in self._updates)
-        if self._new or opened or superseded:
+        opened = sum(len(each.opened) for each in self._updates) + len(self._of_ledgers[0])
+        superseded = sum(len(each.superseded) for each in self._updates) + len(self._of_ledgers[1])
+        new = [*self._new, *(each for each in self._ledgers if each.run == self._run.number)]
+        if new or opened or superseded:
             book.insert("runs", [self._run.model_dump()])
-        arrived = sum(each.arrival == each.run for each in self._new)
+        arrived = sum(each.arrival == each.run for each in new)
         summary = say(
             "Recorded in the casebook {folder}: {logs}, {cases}.",
             folder=book.folder,
@@ -215,7 +277,8 @@ class Recording:
             cases=count(opened, "{n} new case", "{n} new cases"),
         )
         remarks = [summary]
-        if known := [each.source.name for each in self.files if each.log.run < self._run.number]:
+        known = [each.source.name for each in self.files if each.log.run < self._run.number]
+        if known := known + [each.name for each in self._ledgers if each not in new]:
             remarks.append(
                 count(
                     len(known),
@@ -234,7 +297,11 @@ class Recording:
         now_stored = {n.number: n for n in logs_numbered(book, (n.log.number for n in self.files))}
         files = [each._replace(log=now_stored[each.log.number]) for each in self.files]
         audited = self._updates[0].audited if self._updates else None
-        return Recorded(files, all_days_of(book, now_stored.values()), audited, remarks)
+        days = all_days_of(book, now_stored.values()) | days_of_ledgers(book, self._ledgers)
+        if not files:
+            # Ledgers that come alone are reported with the logs that they were held against.
+            files = [RecordedFile(n.source_at(Path()), n) for n in logs_that_count(book, days)]
+        return Recorded(files, days, audited, remarks, self._ledgers)
 
 
 def _includes(one: AuditSettings, other: AuditSettings) -> bool:
@@ -372,6 +439,12 @@ def supersede_days(settings: Settings, options: BookOptions) -> Recorded:
             run.add(
                 NewFile(log.source_at(Path()), anew.settings, file), days_in(file), [log], [log]
             )
+        for log in ledgers_between(book, *settings.period.bounds):
+            if not log.replaced_by:
+                anew = log.model_copy(
+                    update={"settings": _with_rules_of(given, log.settings, options)}
+                )
+                run.admit_ledger(log.source_at(Path()), anew.settings, read_stored(book, anew), log)
         run.judge()
         return run.finish()
 
@@ -392,10 +465,16 @@ def _settings_for(log: RecordedLog, given: AuditSettings, options: BookOptions) 
                     flag="--" + name.replace("_", "-"),
                 )
             )
+    return _with_rules_of(given, log.settings, options)
+
+
+def _with_rules_of(
+    given: AuditSettings, stored: AuditSettings, options: BookOptions
+) -> AuditSettings:
     changed = {"rules", "rules_name", "rules_format", "tzdata"}
     changed |= {"timezone"} if given.timezone else set()
     changed |= {"day_starts"} if options.day_starts is not None else set()
-    return log.settings.model_copy(update=given.model_dump(include=changed))
+    return stored.model_copy(update=given.model_dump(include=changed))
 
 
 def _refuse_what_reaches_beyond(

@@ -15,14 +15,14 @@ from pydantic import Field, StringConstraints
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Language, say
 from auditor.base.toml_files import as_toml, parse_toml
-from auditor.base.vocabulary import Basis, CardLetters, DateOrder, DecimalMark
+from auditor.base.vocabulary import Basis, CardLetters, DateOrder, DecimalMark, LedgerKind
 from auditor.book.store import Book
 from auditor.config.rulebook import rulebook_of
 from auditor.config.settings import Period, Settings
 from auditor.game.rulebook import Rulebook
 from auditor.logs.cells.times import TZDATA, zone_named
 from auditor.logs.files.sources import LogFile
-from auditor.logs.mapping import load_mapping
+from auditor.logs.mapping import LedgerMapping, Mapping, load_mapping
 from auditor.logs.options import ReadOptions
 from auditor.reports.rules_files import rules_file
 from auditor.results.casebook import RecordedRun
@@ -75,6 +75,8 @@ class AuditSettings(Model):
     cards: CardLetters | None = None
     sheets: tuple[str, ...] = ()
     fill_down: bool = False
+    ledger: LedgerKind | None = None
+    """The file is no log, but such a ledger."""
 
     @classmethod
     def of(cls, settings: Settings) -> Self:
@@ -107,8 +109,9 @@ class AuditSettings(Model):
 
     def to_settings(self) -> Settings:
         """Return the settings that audit the file as it was audited before."""
+        model = LedgerMapping if self.ledger else Mapping
         options = ReadOptions(
-            mapping=None if self.mapping is None else load_mapping(_from_toml(self.mapping)),
+            mapping=None if self.mapping is None else load_mapping(_from_toml(self.mapping), model),
             timezone=zone_named(self.timezone or ""),
             **{name: getattr(self, name) for name in _PLAIN_OPTIONS},
         )
@@ -276,9 +279,38 @@ def logs_numbered(book: Book, numbers: Iterable[int]) -> list[RecordedLog]:
     return logs_where(book, f"number {_AMONG}", json.dumps(list(numbers)))
 
 
-def logs_of_file(book: Book, sha256: str) -> list[RecordedLog]:
-    """Return the logs of a file that have not been replaced."""
-    return logs_where(book, "sha256 = ? AND replaced_by IS NULL", sha256)
+def logs_of_file(book: Book, sha256: str, ledger: LedgerKind | None = None) -> list[RecordedLog]:
+    """Return the logs of a file that have not been replaced, or its ledgers of one kind."""
+    stored = logs_where(book, "sha256 = ? AND replaced_by IS NULL", sha256)
+    return [each for each in stored if each.settings.ledger == ledger]
+
+
+def ledgers_between(book: Book, first: str, last: str, *kinds: LedgerKind) -> list[RecordedLog]:
+    """Return the ledgers with rows on some gaming days, replaced ones too."""
+    of_days = "SELECT entry FROM ledger_days WHERE day BETWEEN ? AND ?"
+    stored = logs_where(book, f"number IN ({of_days})", first, last)
+    return [each for each in stored if each.settings.ledger in (kinds or list(LedgerKind))]
+
+
+def days_of_ledgers(book: Book, ledgers: Iterable[RecordedLog]) -> set[str]:
+    """Return the gaming days on which any of some ledgers has rows."""
+    numbers = json.dumps([each.number for each in ledgers])
+    return {
+        day for (day,) in book.rows(f"SELECT day FROM ledger_days WHERE entry {_AMONG}", numbers)
+    }
+
+
+def days_without_ledger(book: Book, first: date, last: date) -> dict[LedgerKind, list[date]]:
+    """Return the days that have a log and lack a ledger, from the house's first of its kind on."""
+    query = (
+        "SELECT DISTINCT day FROM tallies WHERE day BETWEEN ?1 AND ?2 "
+        "AND day >= (SELECT min(day) FROM ledger_days WHERE kind = ?3) "
+        "AND day NOT IN (SELECT day FROM ledger_days WHERE kind = ?3) ORDER BY day"
+    )
+    lacking = {kind: book.rows(query, str(first), str(last), kind) for kind in LedgerKind}
+    return {
+        kind: [date.fromisoformat(day) for (day,) in own] for kind, own in lacking.items() if own
+    }
 
 
 def logs_between(book: Book, first: str, last: str) -> list[RecordedLog]:
@@ -315,7 +347,11 @@ def add_log(book: Book, log: RecordedLog, days: Days) -> None:
     """Add a recorded log, and mark those that it replaces."""
     book.insert("entries", [log.as_row()])
     for day, tables in days.items():
-        book.insert("days", [{"day": day, "entry": log.number, "tables": json.dumps(tables)}])
+        row: dict[str, object] = {"day": day, "entry": log.number}
+        if log.settings.ledger:
+            book.insert("ledger_days", [row | {"kind": log.settings.ledger}])
+        else:
+            book.insert("days", [row | {"tables": json.dumps(tables)}])
     for number in log.replaces:
         update_log(book, number, replaced_by=log.run)
 

@@ -50,6 +50,23 @@ CREATE TABLE tallies (
     PRIMARY KEY (day, entry)
 );
 
+-- A ledger is an entry too, whose days stand apart from those of the logs.
+CREATE TABLE ledger_days (
+    day TEXT NOT NULL,
+    entry INTEGER NOT NULL REFERENCES entries,
+    kind TEXT NOT NULL,
+    PRIMARY KEY (day, entry)
+);
+
+CREATE INDEX ledger_days_by_entry ON ledger_days (entry);
+
+CREATE TABLE ledger_tallies (
+    day TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    counts BLOB NOT NULL,           -- As in `tallies`.
+    PRIMARY KEY (day, kind)
+);
+
 -- A finding that comes back after it was superseded gets a further row.
 CREATE TABLE findings (
     day TEXT NOT NULL,

@@ -13,14 +13,17 @@ from pydantic import Field
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Language, say
+from auditor.base.vocabulary import LedgerKind
 from auditor.book.audit_days import AuditedDays, shifted
 from auditor.book.bags import BagWriter, portable_name
 from auditor.book.cases import case_records, findings_where, load_with_linked
+from auditor.book.ledgers import REACH
 from auditor.book.period import ReportScope, period_report
 from auditor.book.recorded_logs import (
     NOT_IN_SEALS,
     RecordedLog,
     all_days_of,
+    ledgers_between,
     logs_between,
     logs_numbered,
     logs_that_count,
@@ -134,6 +137,12 @@ def _logs_for(book: Book, scope: ReportScope, cases: list[Case]) -> list[Recorde
         raise AuditError(
             say("The casebook has no log for these days.").with_flag("Check --from and --to.")
         )
+    for kind, (before, after) in REACH.items():
+        near = shifted(str(scope.first), -before), shifted(str(scope.last), after)
+        numbers |= {each.number for each in ledgers_between(book, *near, kind)}
+        if kind is LedgerKind.WALLET and ledgers_between(book, *near, kind):
+            # Its transactions at the period's ends may belong to the rounds of the days beside it.
+            numbers |= {each.number for each in logs_between(book, *near)}
     for case in cases:
         if not scope.includes(case.day):
             rows = findings_where(book, "day = ? AND id = ?", case.day, case.id)

@@ -176,7 +176,7 @@ def _check(book: Book) -> bool:
     tables = {name for (name,) in book.rows("SELECT name FROM sqlite_master")}
     needed = set(re.findall(r"CREATE TABLE (\w+)", _SCHEMA.read_text("utf-8")))
     if version == 1:
-        needed = needed - {"days", "summaries"} | {"registers"}
+        needed = needed - {"days", "summaries", "ledger_days", "ledger_tallies"} | {"registers"}
     if not tables >= needed:
         raise AuditError(damaged(book.folder, say("a table of its database is missing")))
     if (verdict := book.rows("PRAGMA quick_check(1)")[0][0]) != "ok":

@@ -16,9 +16,10 @@ from packaging.version import Version
 from auditor.audit.file import FileAudit, refusals
 from auditor.base.errors import AuditError, reason
 from auditor.base.phrases import Phrase, When, joined, say
-from auditor.book.audit_days import audit_original, days_in
+from auditor.book.audit_days import audit_original, days_in, unpacked
 from auditor.book.bags import BagReader, no_seal, open_bag
 from auditor.book.cases import CaseKey, case_records, load_cases
+from auditor.book.ledgers import days_changed_by, days_in_ledger, read_stored, update_ledger_cases
 from auditor.book.period import period_report
 from auditor.book.recorded_logs import NOT_IN_SEALS, RecordedLog, add_log, logs_numbered
 from auditor.book.seal import (
@@ -32,7 +33,7 @@ from auditor.book.seal import (
     path_of_log,
 )
 from auditor.book.store import Book, open_book
-from auditor.book.stored_logs import store_rows
+from auditor.book.stored_logs import store_log, store_rows
 from auditor.book.update_cases import look_for_gaps, update_cases
 from auditor.config.privacy import Aliases
 from auditor.logs.cells.times import TZDATA
@@ -42,7 +43,7 @@ from auditor.results.casebook import PeriodReport
 from auditor.version import VERSION
 
 # The period before is not in the seal, and a later version of the tool names itself.
-_NOT_COMPARED = ("rates_before", "tool")
+_NOT_COMPARED = ("rates_before", "counts_before", "days_without_ledger", "tool")
 _IN_WORDS = ("message", "not_checked", "unverified")
 
 _Cases = Mapping[CaseKey, Mapping[str, Any]]
@@ -300,9 +301,14 @@ def _repeat_runs(
         for run in sealed.runs:
             book.insert("runs", [run.model_dump()])
             new = [each for each in logs if each.run == run.number]
-            alone = {each.number: _add(book, bag, each) for each in new}
-            if new:
-                update_cases(book, run.number, logs_numbered(book, alone), alone)
+            alone = {n.number: _add(book, bag, n) for n in new if not n.settings.ledger}
+            ledgers = [_add_ledger(book, bag, each) for each in new if each.settings.ledger]
+            days = days_changed_by(book, ledgers)
+            if alone:
+                days |= update_cases(
+                    book, run.number, logs_numbered(book, alone), alone
+                ).audited.days
+            update_ledger_cases(book, run.number, days)
             if asked := [each.number for each in logs if each.run < run.number == each.gaps_since]:
                 look_for_gaps(book, run.number, logs_numbered(book, asked), {})
         found = {tuple(row) for row in book.rows("SELECT day, id FROM findings")}
@@ -323,3 +329,11 @@ def _add(book: Book, bag: BagReader, sealed: RecordedLog) -> FileAudit:
         raise AuditError(say("A stored log cannot be audited again.\n{why}", why=refusals([file])))
     add_log(book, log.model_copy(update=store_rows(book.folder, file)), days_in(file))
     return file
+
+
+def _add_ledger(book: Book, bag: BagReader, sealed: RecordedLog) -> RecordedLog:
+    log = sealed.model_copy(update={"replaced_by": None})
+    with unpacked(log, partial(bag.copy, path_of_log(log))) as source:
+        store_log(book.folder, source, log.sha256)
+    add_log(book, log, days_in_ledger(read_stored(book, log)))
+    return log

@@ -68,16 +68,18 @@ def check(
     ] = None,
 ) -> None:
     """Audit logs. Exit code 0: passed. 1: findings. 2: could not audit."""
-    from auditor.audit.result import audit
+    from auditor.ledgers.run import audit_with_ledgers, ledgers_in
     from auditor.notebook.review_files import read_review_files
     from auditor.reports import files
     from auditor.reports.presenting import present
 
     if not book and (day or supersede is not None):
         raise AuditError(say("--day and --supersede are for a casebook. Add --book FOLDER."))
-    if not paths and supersede is not None and not (options.first_day and options.last_day):
+    ledgers = ledgers_in(options)
+    has_files = paths or (book and ledgers)
+    if not has_files and supersede is not None and not (options.first_day and options.last_day):
         raise AuditError(say("Name the logs to supersede, or their days with --from and --to."))
-    if not paths and supersede is None:
+    if not has_files and supersede is None:
         _only_import(run, book, reviewed or [])
     paths = paths or []
     reports, reviews = report or [], read_review_files([] if book else reviewed or [])
@@ -90,6 +92,7 @@ def check(
         list_bets=any(path.suffix.lower() == ".parquet" for path in reports),
     )
     inputs = [options.rules, *(_logs_at(paths) if reports and paths else ())]
+    inputs += (each.source.path for each in ledgers)
     for path in reports:
         files.check_target(path, inputs)
         if not book:
@@ -104,11 +107,11 @@ def check(
             hour = options.day_starts if "day_starts" in run.named else None
             book_options = BookOptions(book, read_day(day), supersede, hour)
             result, refused = check_into_book(
-                paths, settings, book_options, reviewed or [], progress
+                paths, ledgers, settings, book_options, reviewed or [], progress
             )
             result = files.write_reports(present(result, settings), reports, kept_in(book))
         else:
-            result, refused = audit(paths, settings, reviews, progress), []
+            result, refused = audit_with_ledgers(paths, ledgers, settings, reviews, progress), []
             result = files.write_reports(present(result, settings), reports)
     _show(result, format, everything, reports, run)
     if open:

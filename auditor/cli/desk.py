@@ -13,7 +13,16 @@ from auditor.cli.options import ON_PRIVACY, BookOption, HouseOption, audit_optio
 from auditor.config.options import Options
 
 
-@audit_options("rules", "day_starts", "check_gaps", "staff_statistics", "jobs", *ON_PRIVACY)
+@audit_options(
+    "rules",
+    "day_starts",
+    "check_gaps",
+    "staff_statistics",
+    "jobs",
+    "wallet_mapping",
+    "counts_mapping",
+    *ON_PRIVACY,
+)
 def desk(
     options: Options,
     run: Run,

@@ -11,6 +11,7 @@ _GROUPS = {
     "What to check": (
         "rules", "first_day", "last_day", "day_starts", "select", "ignore", "check_gaps", "require",
     ),
+    "Ledgers": ("wallet", "counts", "wallet_mapping", "counts_mapping"),
     "Casebook and reviews": ("book", "day", "supersede", "reviewed"),
     "Reading a log": (*ReadingFlags.__annotations__,),
     "Privacy": ("staff_statistics", "pseudonymise", "key_file"),

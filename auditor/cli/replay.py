@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from auditor.results.audit import Audit, Dispute
 
 
-@audit_options("rules", "day_starts", "jobs", *ON_PRIVACY)
+@audit_options("rules", "day_starts", "jobs", "wallet", "wallet_mapping", *ON_PRIVACY)
 def replay(
     options: Options,
     run: Run,
@@ -62,7 +62,7 @@ def replay(
         raise AuditError(say("--open needs a page to open: add --report FILE.html."))
     settings = options.settings(run.language, run.config)
     wanted = Wanted(round, at, table, shoe, seat, player)
-    dispute = _find(log, book, read_day(day), settings, wanted)
+    dispute = _find(log, book, read_day(day), options, settings, wanted)
     with reader_may_leave():
         replay_text.show(dispute, sys.stdout)
         # What goes to standard output may be handed to the guest, and the notes are for staff.
@@ -77,12 +77,18 @@ def replay(
 
 
 def _find(
-    log: str | None, book: Path | None, day: date | None, settings: Settings, wanted: Wanted
+    log: str | None,
+    book: Path | None,
+    day: date | None,
+    options: Options,
+    settings: Settings,
+    wanted: Wanted,
 ) -> "Dispute":
     """Return the wanted round from a log, or else from a casebook, with any cases on it."""
     from auditor.audit.lookup import audit_wanted, check_wanted, find_round
-    from auditor.audit.result import audit
     from auditor.book.lookup import Search, look_up, with_cases
+    from auditor.ledgers.disputes import with_transactions
+    from auditor.ledgers.run import audit_with_ledgers, ledgers_in
     from auditor.notebook.review_files import Reviews
     from auditor.reports.presenting import present
 
@@ -95,9 +101,12 @@ def _find(
     check_wanted(wanted)
 
     def audit_log(meant: Wanted) -> "Audit":
-        return present(audit([log], replace(settings, wanted=meant), Reviews([], [])), settings)
+        asking = replace(settings, wanted=meant)
+        return present(
+            audit_with_ledgers([log], ledgers_in(options), asking, Reviews([], [])), settings
+        )
 
     # A name that is typed loosely takes a second audit, and standard input can be read only once.
     result = audit_log(wanted) if log == "-" else audit_wanted(audit_log, wanted, settings.aliases)
-    dispute = find_round(result, wanted)
+    dispute = with_transactions(find_round(result, wanted), result.wallets, settings.aliases)
     return with_cases(dispute, book, wanted, settings) if book else dispute

@@ -134,6 +134,18 @@ class Options(ReadingFlags):
     ] = None
     pseudonymise: PseudonymiseOption = None
     key_file: KeyOption = None
+    wallet: Annotated[
+        list[str] | None, Option(metavar="FILE", help="The wallet's transactions. Repeatable.")
+    ] = None
+    counts: Annotated[
+        list[str] | None, Option(metavar="FILE", help="The tables' counts of chips. Repeatable.")
+    ] = None
+    wallet_mapping: Annotated[str | None, Option(metavar="FILE", help="The wallet's columns.")] = (
+        None
+    )
+    counts_mapping: Annotated[str | None, Option(metavar="FILE", help="The counts' columns.")] = (
+        None
+    )
 
     def __post_init__(self) -> None:
         # A mapping or a key may come through a pipe, so they are read once. The rules are read for

@@ -64,6 +64,7 @@ _TITLES = {
     "max_bet": say("Maximum bet"),
     "max_box": say("Maximum for a seat"),
     "bet_step": say("Bet step"),
+    "count_tolerance": say("Tolerance of a count"),
     "unchecked_bets": say("Bets that go unchecked"),
     "bonuses": say("Bonuses"),
     "side_bets": say("Side bets"),
@@ -153,7 +154,7 @@ CARDS_READ = {
     "dealer": say("dealer's hand"),
     "last": say("dealer's last card"),
 }
-_AMOUNTS = ("chip", "min_bet", "max_bet", "max_box", "bet_step")
+_AMOUNTS = ("chip", "min_bet", "max_bet", "max_box", "bet_step", "count_tolerance")
 _ALWAYS_STATED = (
     "decks", "hole_card", "dealer_hits_soft_17", "blackjack_pays", "double_on",
     "double_after_split", "split_by", "max_hands", "surrender", "insurance",

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from auditor.base.errors import AuditError
 from auditor.base.phrases import Language, quoted, say
+from auditor.base.vocabulary import LedgerKind
 from auditor.config.privacy import Aliases
 from auditor.game.built_in import SIDE_BETS
 from auditor.logs.options import ReadOptions
@@ -93,6 +94,8 @@ class Settings:
     """Make the table of bets."""
     for_analysis: bool = False
     """Add to the table of bets how each hand was dealt, and count the situations of the rules."""
+    ledgers: frozenset[LedgerKind] = frozenset()
+    """Keep what these ledgers are held against: the bets for a wallet, days' sums for counts."""
     wanted: Wanted | None = None
     arrival: int | None = None
     """For a casebook, the run that brought the log. Of copies that disagree, the earlier counts."""
@@ -105,6 +108,11 @@ class Settings:
         return self.arrival is not None
 
     @property
+    def counts_days(self) -> bool:
+        """Whether each gaming day's sums are needed."""
+        return self.is_for_book or LedgerKind.COUNTS in self.ledgers
+
+    @property
     def report_needs(self) -> dict[str, Any]:
         """The settings that ask more of a log's audit than its findings and its counts."""
         return {n: getattr(self, n) for n in ("draw_rounds", "list_bets", "require", "aliases")}
@@ -112,7 +120,7 @@ class Settings:
     @property
     def needs_the_houses_clock(self) -> bool:
         """Whether the result depends on the gaming day or the hour of a round."""
-        days_matter = self.is_for_book or self.period.is_limited or self.rulebook.changes
+        days_matter = self.counts_days or self.period.is_limited or self.rulebook.changes
         return bool(days_matter) and not self.is_stored
 
     @property

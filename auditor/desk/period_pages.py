@@ -59,7 +59,13 @@ def summary() -> Response:
         "periods.html",
         asked=asked,
         report=report,
-        tables=[period_page.money_found(report), period_page.by_table(report)] if report else [],
+        tables=[
+            period_page.money_found(report),
+            period_page.by_table(report),
+            period_page.by_count(report),
+        ]
+        if report
+        else [],
         seal=next(
             (n for n, (_, sealed) in reversed(this_desk().seals.items()) if sealed == state), None
         ),

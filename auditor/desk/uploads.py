@@ -29,6 +29,7 @@ from auditor.config.settings import read_day
 from auditor.desk.columns import Preview, likeness_of, preview_of
 from auditor.desk.pages import Desk
 from auditor.desk.questions import QUESTIONS, as_flags, questions_raised_by, worth_remembering
+from auditor.ledgers.run import as_ledger
 from auditor.logs.cells.flaws import Flaw
 from auditor.logs.files.discovery import FoundLogs, no_log_found
 from auditor.logs.files.own_reports import is_own_report
@@ -138,7 +139,11 @@ def _record(upload: Upload, found: FoundLogs, desk: Desk) -> Audit | OpenQuestio
     day, supersede = (answers.get(flag) or None for flag in ("day", "supersede"))
     options = BookOptions(desk.folder, read_day(day), supersede)
     with ExitStack() as stack:
-        pending = prepare_run(found, settings, options, advance, stack)
+        ledgers = {
+            file: ledger for file in found.files if (ledger := as_ledger(file, desk.options))
+        }
+        found = found._replace(files=[file for file in found.files if file not in ledgers])
+        pending = prepare_run(found, settings, options, advance, stack, list(ledgers.values()))
         if "payout" in answers.keys() - upload.answers.keys() and _belies_its_payouts(pending):
             return OpenQuestion(_OTHER_PAYOUTS, ["payout"])
         for question in _before_recording(pending):

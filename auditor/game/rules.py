@@ -31,6 +31,7 @@ from auditor.game.values import (
     Ratio,
     Section,
     SparseSection,
+    Tolerance,
     odds,
 )
 
@@ -45,6 +46,7 @@ class CurrencyLimits(SparseSection):
     max_bet: Limit = None
     max_box: Limit = None
     bet_step: BetStep = None
+    count_tolerance: Tolerance = Decimal(0)
     side_bets: dict[str, SideBetLimits] = Field(default_factory=dict)
 
 
@@ -127,6 +129,8 @@ class RuleKeys(Section):
     """The most that all the opening bets on one seat may add up to."""
     bet_step: BetStep = None
     """Every opening bet is a multiple of this amount."""
+    count_tolerance: Tolerance = Decimal(0)
+    """A table's counted win may differ from the log's by this much."""
     unchecked_bets: tuple[str, ...] = ()
     """The house accepts that the bets with these names cannot be checked."""
     bonuses: tuple[BonusLine, ...] = ()

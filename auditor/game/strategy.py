@@ -38,6 +38,7 @@ _MOST_WITH_SUITS, _ROWS_AT_ONCE = 3, 32
 _NO_BEARING = {
     "rounding", "chip", "min_bet", "max_bet", "max_box", "bet_step", "unchecked_bets", "side_bets",
     "currencies", "continuous_shuffler", "shared_hands", "cash_out", "insurance", "even_money",
+    "count_tolerance",
 }  # fmt: skip
 
 

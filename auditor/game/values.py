@@ -112,6 +112,9 @@ _AMOUNT_SCHEMA = WithJsonSchema({"type": ["string", "number"]}, mode="validation
 _Positive = Annotated[Decimal, Field(gt=0, lt=10**15, decimal_places=PLACES)]
 Chip = Annotated[_Positive, Field(le=10**6), _AMOUNT]
 Limit = Annotated[Annotated[_Positive, _AMOUNT] | None, _OR_UNSET, _AMOUNT_SCHEMA]
+Tolerance = Annotated[
+    Decimal, Field(ge=0, lt=10**15, decimal_places=PLACES), _AMOUNT, _AMOUNT_SCHEMA
+]
 BetStep = Annotated[Chip | None, _OR_UNSET, _AMOUNT_SCHEMA]
 CardCount = Annotated[
     Annotated[int, Field(strict=True, ge=3, le=21)] | None,

@@ -337,7 +337,8 @@ def is_vague(title: str) -> bool:
     return squash(title) in _VAGUE
 
 
-def _without_currency(title: str) -> str:
+def without_currency(title: str) -> str:
+    """Return a title such as "Bet (EUR)" without its currency."""
     return _WITH_UNIT.sub(r"\1", trim(title)) if currency_in(title) else title
 
 
@@ -351,7 +352,7 @@ def currency_in(title: str) -> str:
 def field_named(title: str) -> str | None:
     """Return the field that a title names, by its main names alone."""
     # "Einsatz (€)" and "Einsatz in CHF" are the bet; "Payout (gross)" must not pass unnoticed.
-    title = _without_currency(title)
+    title = without_currency(title)
     return as_key(title) if is_side_bet(as_key(title)) else _NAMES.get(squash(title))
 
 
@@ -360,7 +361,7 @@ def side_field_named(title: str, side_bets: Mapping[str, str]) -> str | None:
 
     The side bets come with their titles, by their names. Either will do.
     """
-    title = _without_currency(title)
+    title = without_currency(title)
     # Two bets may have one title, so the names come first.
     for name, called in (*zip(side_bets, side_bets, strict=True), *side_bets.items()):
         for field, words in zip(side_fields(name), (_STAKE_WORDS, PAYOUT_WORDS), strict=True):
@@ -374,7 +375,7 @@ def bets_named_by(titles: Collection[str]) -> dict[str, str]:
     bets: dict[str, str] = {}
     payouts = [title for title in titles if any(word in squash(title) for word in PAYOUT_WORDS)]
     for title in titles if payouts else ():
-        called = _STAKE_ENDING.sub("", _without_currency(title))
+        called = _STAKE_ENDING.sub("", without_currency(title))
         bet, (stake, payout) = {as_key(called): called}, side_fields(as_key(called))
         is_bet = is_side_bet(stake) and squash(called) not in _NO_BETS
         if is_bet and any(side_field_named(each, bet) == payout for each in payouts):

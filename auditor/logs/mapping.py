@@ -13,6 +13,7 @@ from auditor.base.phrases import quoted, say
 from auditor.base.toml_files import read_toml, validate
 from auditor.base.vocabulary import Basis
 from auditor.logs.fields import FIELDS, is_side_bet
+from auditor.logs.ledger_fields import NEEDED, OPTIONAL
 
 SHIPPED_MAPPINGS = {
     path.stem: path for path in sorted((Path(__file__).parent / "mappings").glob("*.toml"))
@@ -75,10 +76,14 @@ class Mapping(_Section):
     def _names_fields(self) -> Self:
         for section in ("columns", "constants", "words"):
             for name in getattr(self, section):
-                if name not in FIELDS and not is_side_bet(name):
+                if name not in self._fields() and not is_side_bet(name):
                     objection = say("{key} is not a field.", key=f"{section}.{name}")
-                    raise ValueError(not_among(objection, name, FIELDS))
+                    raise ValueError(not_among(objection, name, self._fields()))
         return self
+
+    @staticmethod
+    def _fields() -> list[str]:
+        return list(FIELDS)
 
     @model_validator(mode="after")
     def _holds_together(self) -> Self:
@@ -132,13 +137,23 @@ class Mapping(_Section):
         return self.payout_is_seat_sum or bool(one_payout_a_list)
 
 
+class LedgerMapping(Mapping):
+    """The mapping of a wallet or of counts, which have other fields than a log."""
+
+    @staticmethod
+    def _fields() -> list[str]:
+        return [field for kind in NEEDED for field in (*NEEDED[kind], *OPTIONAL[kind])]
+
+
 NO_MAPPING = Mapping()
 
 
-def load_mapping(source: str | os.PathLike[str] | MappingOf[str, Any]) -> Mapping:
+def load_mapping(
+    source: str | os.PathLike[str] | MappingOf[str, Any], model: type[Mapping] = Mapping
+) -> Mapping:
     """Return the mapping given by a dictionary, a built-in mapping's name or a file's path."""
     if isinstance(source, MappingOf):
-        return validate(Mapping, source, "mapping")
+        return validate(model, source, "mapping")
     name = os.fspath(source)
     path = SHIPPED_MAPPINGS.get(name, Path(name))
     if not path.is_file():
@@ -149,4 +164,4 @@ def load_mapping(source: str | os.PathLike[str] | MappingOf[str, Any]) -> Mappin
                 shipped=", ".join(SHIPPED_MAPPINGS),
             )
         )
-    return validate(Mapping, read_toml(path), name)
+    return validate(model, read_toml(path), name)

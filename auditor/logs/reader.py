@@ -13,6 +13,7 @@ from auditor.logs.files.discovery import reason_to_skip
 from auditor.logs.files.sources import LogFile, Source, name_of, open_source
 from auditor.logs.files.starter_mapping import how_to_supply
 from auditor.logs.layout import Layout, find_layout, has_columns
+from auditor.logs.ledger_fields import IsALedgerError, kind_of_ledger, named_as
 from auditor.logs.mapping import NO_MAPPING, Mapping
 from auditor.logs.options import ReadOptions
 from auditor.logs.sheet import HEADER_WITHIN, NOT_AUDITED, NoHandsError, Sheet
@@ -22,6 +23,7 @@ from auditor.logs.table.log import ReadLog, read_log
 T = TypeVar("T")
 
 _OF_A_REPORT = frozenset({"id", "status", "reason", "reviewer", "code"})
+_A_LEDGER = say("a ledger, which is read only if it is given as one")
 
 
 class ReadFile(NamedTuple, Generic[T]):
@@ -47,7 +49,7 @@ def read_file(
 
     def read(tables: dict[str, Sheet]) -> None:
         with (
-            _as_one_sheet(tables, mapping) as sheet,
+            as_one_sheet(tables, mapping) as sheet,
             read_log(name_of(source), sheet, _layout(sheet, options), options, progress) as log,
         ):
             logs.append(use(log))
@@ -59,14 +61,21 @@ def read_file(
                 return ReadFile(opened.sha256, logs, [])
             skipped = _for_each_log(opened.sheets(), options, lambda sheet: read({"log": sheet}))
             return ReadFile(opened.sha256, logs, skipped)
-        except AuditError:
+        except AuditError as error:
+            if (
+                isinstance(error, IsALedgerError)
+                and isinstance(source, LogFile)
+                and source.in_folder
+            ):
+                return ReadFile(opened.sha256, [], [], _A_LEDGER)
             may_be_no_log = isinstance(source, LogFile) and source.may_be_no_log
             if may_be_no_log and (why := reason_to_skip(name_of(source), opened, mapping)):
                 return ReadFile(opened.sha256, [], [], why)
             raise
 
 
-def _as_one_sheet(tables: dict[str, Sheet], mapping: Mapping) -> AbstractContextManager[Sheet]:
+def as_one_sheet(tables: dict[str, Sheet], mapping: Mapping) -> AbstractContextManager[Sheet]:
+    """Return the result of the mapping's query on some tables, or else the one called log."""
     if mapping.query:
         from auditor.logs.formats.queries import run_query
 
@@ -81,6 +90,8 @@ def _layout(sheet: Sheet, options: ReadOptions) -> Layout:
             say("The mapping's key rows needs nested JSON or Parquet. Remove it for this file.")
         )
     layout, missing = find_layout(sheet, mapping, options.results_only, options.side_bets)
+    if missing and (kind := kind_of_ledger(sheet.header)):
+        raise IsALedgerError(named_as(kind))
     if missing:
         raise AuditError(how_to_supply(missing, sheet, mapping, options.results_only))
     return layout

@@ -394,6 +394,14 @@ class RowFilter:
                 )
 
 
+def is_total_or_remark(filled: Sequence[str]) -> bool:
+    """Return whether the filled cells of a ledger's row are its totals, or a line of prose."""
+    is_remark = (
+        len(filled) == 1 and bool(_PROSE.search(filled[0])) and not _BETWEEN_CELLS.search(filled[0])
+    )
+    return is_remark or squash(filled[0]) in _ONLY_TOTALS
+
+
 def _names_total(cell: str) -> bool:
     return _TOTALS.search(fold(cell[:_START])) is not None
 

@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 from auditor.base.money import to_decimal, to_text, to_units
 from auditor.base.phrases import from_json, joined, say
 from auditor.results.casebook import CaseNote, CaseStatus, RecordedRun
+from auditor.results.codes import Code
 from auditor.results.findings import NOTED
 from auditor.results.report import Money
 
@@ -52,6 +53,8 @@ class Case:
 
     def wrong_sums(self) -> Iterator[tuple[str | None, CurrencyAndDirection, int]]:
         """Yield the player, currency and direction, and units of each wrongly paid hand."""
+        if self.finding["code"] == Code.COUNT_MISMATCH:
+            return  # Nobody is owed the chips that a table lacks.
         for hand in self.finding["hands"] or [self.finding]:
             if units := to_units(Decimal(hand.get("difference") or 0)):
                 kind = CurrencyAndDirection(

@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from auditor.base.phrases import Phrase, When, count, joined, say, shortened
+from auditor.base.vocabulary import LedgerKind
 from auditor.reports import wording
 from auditor.results.casebook import STATUS_WORDS, EditedLog, PeriodReport
 from auditor.results.codes import code_named
@@ -13,6 +14,10 @@ from auditor.results.codes import code_named
 _MOST_SPANS = 20
 _MOST_CHANGED_LOGS = 5
 _LONGEST_NAME = 40
+_LACKING = {
+    LedgerKind.WALLET: say("No wallet for: {days}."),
+    LedgerKind.COUNTS: say("No counts for: {days}."),
+}
 
 
 def note_line(note: Mapping[str, Any], currency: str | None) -> Phrase:
@@ -92,6 +97,12 @@ def missing_nights(days: Sequence[date]) -> Phrase:
     return say("No log for: {days}.", days=spans(days))
 
 
+def missing_ledgers(lacking: Mapping[LedgerKind, Sequence[date]]) -> Iterator[Phrase]:
+    """Yield for each kind of ledger the sentence that names the gaming days without one."""
+    for kind, days in lacking.items():
+        yield _LACKING[kind].filled({"days": spans(days)})
+
+
 def title(report: PeriodReport) -> Phrase:
     """Return the house and the period."""
     return joined(filter(None, [report.house, span(report.first_day, report.last_day)]), " · ")
@@ -148,6 +159,7 @@ def coverage(report: PeriodReport) -> Iterator[Phrase]:
     yield joined(
         [received, *([missing_nights(report.days_missing)] if report.days_missing else [])]
     )
+    yield from missing_ledgers(report.days_without_ledger)
     yield joined([count(report.hands, "{n} hand", "{n} hands"), wording.coverage(report)], ", ")
     if report.unverified:
         yield say("Why hands are unverified: {reasons}", reasons=joined(report.unverified))

@@ -35,6 +35,8 @@ def explain_code(out: Printer, code: Code) -> None:
     out.show([Verbatim(say("Example"), code.example.log)])
     if code.example.arguments:
         out.verbatim(f"  bj-audit check log.csv {code.example.arguments}")
+    if code.example.ledger:
+        out.show([Verbatim(joined(["ledger.csv"]), code.example.ledger)])
     if code.example.earlier:
         out.show([Verbatim(say("The log that was checked before"), code.example.earlier)])
     if code.example.rules:

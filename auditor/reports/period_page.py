@@ -8,6 +8,7 @@ from typing import IO
 from markupsafe import Markup
 
 from auditor.base.phrases import Language, Phrase, When, count, joined, say, shortened
+from auditor.base.vocabulary import table_key
 from auditor.reports import case_wording, wording
 from auditor.reports.document import EMPTY_LINE, Headline, Part, Remarks, ReportTable, remarks
 from auditor.reports.excel import Worksheet, workbook
@@ -57,9 +58,11 @@ def as_workbook(report: PeriodReport, language: Language) -> bytes:
 
 def as_html(report: PeriodReport, language: Language) -> bytes:
     """Return the report as a page. What would not fit is left to the other formats, and said."""
-    tables = by_table(report)
-    shown = tables._replace(rows=tables.rows[:_MOST_OF_EITHER])
-    most_dealers = min(_MOST_ROWS - len(shown.rows), _MOST_OF_EITHER)
+    tables = [each for each in (by_table(report), by_count(report)) if each.rows]
+    most = _MOST_OF_EITHER if len(tables) < 2 else _MOST_OF_EITHER // 2 - 2
+    shown = [(each._replace(rows=each.rows[:most]), len(each.rows[most:])) for each in tables]
+    lines = sum(len(each.rows) + 4 * nth for nth, (each, _) in enumerate(shown))
+    most_dealers = min(_MOST_ROWS - lines, _MOST_OF_EITHER)
     highest = sorted(report.dealers, key=lambda card: -card.per_1000)[:most_dealers]
     rows = [[card.name, _commonest(card), *wording.rate_cells(card)] for card in highest]
     days = [*report.rates.days, *report.rates_before.days]
@@ -70,7 +73,6 @@ def as_html(report: PeriodReport, language: Language) -> bytes:
         money=money_found(report),
         ages=_ages(report),
         tables=shown,
-        further_tables=len(tables.rows) - len(shown.rows),
         days=_days_beside(report),
         highest_rate=max(day.per_1000 or 0 for day in days) or 1,
         rate_line=_rate_line,
@@ -105,6 +107,7 @@ def _figures(report: PeriodReport) -> Iterator[Part]:
     yield from case_wording.money_apart(report)
     yield _ages(report)
     yield by_table(report)
+    yield by_count(report)
     yield ReportTable(
         [say("Gaming day"), say("Hands"), say("Errors"), say("Per 1,000"), say("Period before")],
         [
@@ -157,6 +160,21 @@ def by_table(report: PeriodReport) -> ReportTable:
             rows.append([table.name, money and money.currency, *counts, *sums])
             counts = [None] * len(counts)
     return ReportTable(headings, rows, left=2)
+
+
+def by_count(report: PeriodReport) -> ReportTable:
+    """Return what was counted at each table, beside the period before."""
+    before = {(table_key(each.name), each.currency): each for each in report.counts_before}
+    sums = [say("Drop"), say("Counted win"), say("Hold, %")]
+    rows = []
+    for each in report.counts:
+        pair = each, before.get((table_key(each.name), each.currency))
+        figures = (
+            own and getattr(own, key) for own in pair for key in ("drop", "counted_win", "hold")
+        )
+        rows.append([each.name, each.currency, *figures])
+    earlier = [say("{figure} before", figure=each) for each in sums]
+    return ReportTable([say("Counts"), say("Currency"), *sums, *earlier], rows, left=2)
 
 
 def _ages(report: PeriodReport) -> ReportTable:

@@ -55,6 +55,7 @@ def present(audit: Audit, settings: Settings) -> Audit:
         bets=audit.bets,
         players=audit.players,
         situations=audit.situations,
+        wallets=audit.wallets,
         aliases=settings.aliases.of if settings.aliases else None,
     )
 

@@ -260,7 +260,8 @@ def not_checked(head: Head, in_brief: bool = False) -> Iterator[Phrase]:
     for omissions in alike.values():
         reason = added_up([each.phrase for each in omissions])
         names = list(dict.fromkeys(log_name(each.file, each.sheet) for each in omissions))
-        yield reason if len(names) == logs else joined([reason, " (", some(names, 3), ")"], "")
+        is_of_all = len(names) == logs or omissions[0].check == "ledgers"
+        yield reason if is_of_all else joined([reason, " (", some(names, 3), ")"], "")
     if outside := head.gaming_days.hands_outside:
         yield say("Hands outside the gaming days {days}: {n}.", days=_gaming_days(head), n=outside)
     if head.switched_off:

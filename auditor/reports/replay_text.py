@@ -27,6 +27,7 @@ def show(dispute: Dispute, stream: IO[str]) -> None:
             _settlement(out, hand, each)
     if round["rows_left_out"]:
         out.line(round_wording.rows_left_out(round), indent=2)
+    out.show([round_wording.transactions(dispute)])
     for finding in audit.findings.to_pylist():
         show_finding(out, finding)
     for total in round_wording.guests_total(audit.findings) if round["for_guest"] else ():

@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 from auditor.base.cards import CARDS_BY_CODE
 from auditor.base.phrases import Phrase, joined, say
 from auditor.reports import wording
-from auditor.results.audit import AskedRound, RoundView, StakeView, Step
+from auditor.reports.document import ReportTable
+from auditor.results.audit import AskedRound, Dispute, RoundView, StakeView, Step
 from auditor.results.sums import after_repayments, errors_by_hand, money_in_all
 
 GUESTS_PART = say("This shows one guest's part of the round, and the dealer's. Notes are withheld.")
@@ -105,6 +106,12 @@ def guests_total(findings: pa.Table) -> Iterator[Phrase]:
         if money.overpaid:
             excess = wording.amount(money.overpaid, money.currency)
             yield say("In all, this guest got {sum} too much in this round.", sum=excess)
+
+
+def transactions(dispute: Dispute) -> ReportTable:
+    """Return what the wallet booked for the round."""
+    headings = [say("In the wallet"), say("Kind"), say("Line"), say("Time"), say("Currency")]
+    return ReportTable([*headings, say("Amount")], dispute.transactions, left=len(headings))
 
 
 def whose_hand(hand: Mapping[str, Any]) -> Phrase:

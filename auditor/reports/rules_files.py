@@ -26,7 +26,7 @@ _EXAMPLES: dict[str, Any] = {
     "currencies": {"JPY": {"min_bet": "1000"}},
 }
 """What a rules file shows as a comment where a key has no value."""
-_NEVER_DECIDED = ("min_bet", "max_bet", "max_box", "bet_step")
+_NEVER_DECIDED = ("min_bet", "max_bet", "max_box", "bet_step", "count_tolerance")
 _GO_WITH_ANOTHER = ("chip", "three_sevens_pays")
 
 

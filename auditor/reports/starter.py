@@ -22,6 +22,7 @@ from auditor.reports.rules_files import rules_file
 _TO_OWN_FOLDER = 'pushd "%~dp0"'
 _ROWS = 5_000
 _TEXT, _MONEY = "@", "#,##0.00"
+_HEADING = {"bold": True, "font_color": "white", "bg_color": "#1F3A4D"}
 _HIT, _STAND, _DOUBLE, _SPLIT, _SURRENDER, _EVEN_MONEY, _ = DECISIONS.values()
 _PLAYS = (
     [_STAND], [_HIT], [_HIT] * 2, [_HIT] * 3, [_DOUBLE], [_SPLIT], [_SPLIT, _HIT],
@@ -62,6 +63,7 @@ def write_starter_files(folder: Path, language: Language) -> Iterator[Phrase]:
     rules = next((each.name for each in rules_files_in(folder)), RULES_FILES[language])
     contents = {
         sheet: _entry_sheet(language),
+        language.word(say("counts.xlsx")): _sheet_for_counts(language),
         rules: rules_file(load_rulebook(DEFAULT_PRESET), language).encode(),
         launcher: _audit_launcher(rules, language),
         desk: _desk_launcher(rules, language),
@@ -97,7 +99,7 @@ def _entry_sheet(language: Language) -> bytes:
         "result": list(map(word, RESULTS.values())),
     }
     with xlsxwriter.Workbook(content) as book:
-        heading = book.add_format({"bold": True, "font_color": "white", "bg_color": "#1F3A4D"})
+        heading = book.add_format(_HEADING)
         entry, examples = (
             book.add_worksheet(word(name)) for name in (say("Hands"), say("Examples"))
         )
@@ -129,6 +131,19 @@ def _entry_sheet(language: Language) -> bytes:
             examples.write_row(
                 row, 1, [*names, bet, cards, decisions, dealer, payout, word(RESULTS[result])]
             )
+    return content.getvalue()
+
+
+def _sheet_for_counts(language: Language) -> bytes:
+    content, day = io.BytesIO(), "dd.mm.yyyy" if language is Language.GERMAN else "yyyy-mm-dd"
+    sums = (say("Opening"), say("Fills"), say("Credits"), say("Closing"), say("Drop"))
+    formats = {say("Gaming day"): day, say("Table"): _TEXT} | dict.fromkeys(sums, _MONEY)
+    with xlsxwriter.Workbook(content) as book:
+        sheet, heading = book.add_worksheet(language.word(say("Counts"))), book.add_format(_HEADING)
+        for column, (title, shown) in enumerate(formats.items()):
+            sheet.set_column(column, column, 16, book.add_format({"num_format": shown}))
+            sheet.write_string(0, column, language.word(title), heading)
+        sheet.freeze_panes(1, 0)
     return content.getvalue()
 
 

@@ -89,6 +89,8 @@ def _what_was_found(summary: Summary) -> Phrase:
         return say("ERRORS FOUND: {found} in {hands}.", found=found, hands=hands)
     if summary.warnings:
         return say("WARNINGS: {found} and no error in {hands}.", found=warnings, hands=hands)
+    if not summary.hands:
+        return say("NOTHING COMPARED: there is no log of these gaming days yet.")
     if summary.reviewed:
         return say("NOTHING OPEN: every finding in {hands} has been reviewed.", hands=hands)
     if summary.left_out:
@@ -101,7 +103,7 @@ def tone(head: Head) -> str:
     if head.summary.errors or head.unreadable_files:
         return "error"
     is_left = head.summary.warnings or head.summary.unverified_bets or head.summary.open_cases
-    return "warning" if is_left else "clean"
+    return "warning" if is_left or not head.summary.hands else "clean"
 
 
 def subject(head: Head) -> Phrase:

@@ -11,7 +11,7 @@ from auditor.base.phrases import Language, Phrase
 from auditor.game.rulebook import Rulebook
 from auditor.game.rules import Rules
 from auditor.results.bets import Spool
-from auditor.results.report import FindingRecord, Head, Note
+from auditor.results.report import FindingRecord, Head, Input, NotChecked, Note
 
 
 class Step(TypedDict):
@@ -120,6 +120,14 @@ class LeftOver(NamedTuple):
     """The other cells of the note's row."""
 
 
+class Reconciled(NamedTuple):
+    """What ledgers add to the result of a run."""
+
+    inputs: list[Input]
+    findings: pa.Table
+    not_checked: list[NotChecked]
+
+
 @dataclass(frozen=True)
 class Audit:
     """The result of a run: the report's head, and the findings as an Arrow table."""
@@ -139,6 +147,8 @@ class Audit:
     """The real names of all who played."""
     situations: Mapping[tuple[str, str], int] = field(default_factory=dict)
     """See `Tally.situations`."""
+    wallets: Sequence[Any] = ()
+    """The wallets as they were read, if a round is wanted."""
 
     def records(self) -> pa.Table:
         """Return the findings with only the columns that the JSON report has."""
@@ -154,6 +164,8 @@ class Dispute(NamedTuple):
     neighbours: list[Phrase]
     cases: Sequence[dict[str, Any]] = ()
     """A casebook's cases on the round, each with the keys of a `CaseRecord`."""
+    transactions: Sequence[Sequence[object]] = ()
+    """The player, type, place, time, currency and sum of the shown players' rows in the wallet."""
 
 
 class TriedSetting(NamedTuple):

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import pyarrow as pa
 
 from auditor.base.errors import refuse_full_disk
+from auditor.results.findings import ON_DAMAGED_ROW
 from auditor.results.report import Model
 from auditor.results.sums import EXACT
 
@@ -54,6 +55,25 @@ BETS = pa.schema(
     (name, pa.int64() if name == "line" else EXACT if name in SUMS else pa.string())
     for name in BetRecord.model_fields
 )
+FOR_WALLET = pa.schema(
+    [
+        *(
+            BETS.field(name)
+            for name in ("line", "table", "round", "player", "currency", "stake", "paid")
+        ),
+        *(
+            (name, pa.dictionary(pa.int32(), pa.string()))
+            for name in ("file", "sheet", "shoe", "seat")
+        ),
+        *{
+            "day": pa.int32(),
+            "seconds": pa.int64(),
+            "offset": pa.int32(),
+            ON_DAMAGED_ROW: pa.bool_(),
+        }.items(),
+    ]
+)
+"""The columns that a wallet is held against."""
 FINDINGS_LINE = "findings_line"
 """Until the bets are written, this column tells apart the findings that have the same id."""
 

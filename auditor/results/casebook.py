@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import Field
 
 from auditor.base.phrases import say
+from auditor.base.vocabulary import LedgerKind
 from auditor.results.report import (
     AmountText,
     FindingRecord,
@@ -186,6 +187,17 @@ class TableLine(Model):
     money: list[TableMoney]
 
 
+class TableCount(Model):
+    """What was counted at one table in one currency."""
+
+    name: str
+    currency: str | None
+    drop: Sum
+    counted_win: Sum
+    hold: float | None
+    """The counted win in per cent of the drop. Null if there was no drop."""
+
+
 class Owed(Model):
     """What a player is still owed."""
 
@@ -236,6 +248,10 @@ class PeriodReport(Model):
     days_missing: list[date]
     """The gaming days for which the casebook has no log."""
     tables: list[TableLine] = Field(default_factory=list)
+    counts: list[TableCount] = Field(default_factory=list)
+    counts_before: list[TableCount] = Field(default_factory=list)
+    days_without_ledger: dict[LedgerKind, list[date]] = Field(default_factory=dict)
+    """The days with a log that lack a ledger, from the casebook's first of its kind on."""
     rounds: int
     hands: int
     verified_hands: int

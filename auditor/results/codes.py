@@ -32,11 +32,18 @@ class Example(NamedTuple):
     """Further arguments on the command line, after its own file."""
     earlier: str = ""
     """A log that must have been checked before, with the same arguments."""
+    ledger: str = ""
+    """The file ledger.csv, which the arguments name."""
 
 
 def _log(*rows: str, more: str = "", rules: str = "", arguments: str = "") -> Example:
     header = f"round,seat,bet,player_cards,decisions,dealer_cards,payout,{more}".rstrip(",")
     return Example("\n".join([header, *rows, ""]), rules, arguments)
+
+
+def _beside(flag: str, *lines: str) -> Example:
+    log = _log("1,1,10,10 9,,10 8,10,P1,BJ1,2026-03-14", more="player,table,date")
+    return log._replace(arguments=f"--{flag} ledger.csv", ledger="\n".join([*lines, ""]))
 
 
 def _events(*rows: str) -> Example:
@@ -387,6 +394,34 @@ class Code(StrEnum):
         _log("1,1,20,A K,,10 8,30", arguments="--book book --day 2026-03-14")._replace(
             earlier=_log("1,1,10,A K,,10 8,15").log
         ),
+        _Trait.NOT_THE_DEALERS,
+    )
+    WALLET_MISMATCH = (
+        "wallet-mismatch",
+        say("The wallet differs from the log"),
+        say(
+            "Over all his bets in a round, a player's transactions must add up to what the log "
+            "says he won or lost. The wallet's sum is what was paid, and the log's what was due."
+        ),
+        _beside("wallet", "round,player,type,amount", "1,P1,debit,10"),
+        _Trait.NOT_THE_DEALERS,
+    )
+    WALLET_ORPHAN = (
+        "wallet-orphan",
+        say("The wallet moved money without a bet"),
+        say("The wallet has transactions for a round and a player, and the log has no such bet."),
+        _beside("wallet", "round,player,amount", "1,P1,10", "2,P1,5000"),
+        _Trait.NOT_THE_DEALERS,
+    )
+    COUNT_MISMATCH = (
+        "count-mismatch",
+        say("The counted chips differ"),
+        say(
+            "A table's closing, credits and drop, less its opening and fills, must be the win that "
+            "the log gives it, and it must open as it last closed. The difference is positive "
+            "where chips are missing, and is owed to nobody."
+        ),
+        _beside("counts", "date,table,opening,closing,drop", "2026-03-14,BJ1,1000,800,100"),
         _Trait.NOT_THE_DEALERS,
     )
 

@@ -155,7 +155,7 @@ class PassedOver(Model):
 class NotChecked(Model):
     check: str
     """`money`, `decisions`, `splits`, `insurance`, `order`, `cards`, `cash-out`, `shoe`,
-    `side-bets`, `query`, `gaps` or `overlaps`."""
+    `side-bets`, `query`, `gaps`, `overlaps` or `ledgers`."""
     file: str
     sheet: str | None
     missing_columns: list[str]

@@ -42,6 +42,7 @@ def errors_by_hand(findings: pa.Table, *carried: str) -> pa.Table:
     has_own_sum = pc.and_(
         pc.equal(pc.list_value_length(listed), 0), findings["difference"].is_valid()
     )
+    has_own_sum = pc.and_(has_own_sum, pc.invert(_is_of_chips(findings)))
     own, with_sum = np.flatnonzero(has_own_sum.to_numpy()), hands.field("difference").is_valid()
     rows = np.concatenate([own, parents.filter(with_sum).to_numpy()])
 
@@ -58,6 +59,11 @@ def errors_by_hand(findings: pa.Table, *carried: str) -> pa.Table:
             "underpaid": pc.max_element_wise(pc.negate(difference), ZERO),
         }
     )
+
+
+def _is_of_chips(findings: pa.Table) -> pa.ChunkedArray:
+    """Chips that are missing from a table are owed to nobody."""
+    return pc.equal(findings["code"], Code.COUNT_MISMATCH.value)
 
 
 def after_repayments(errors: pa.Table) -> pa.Table:
@@ -133,7 +139,10 @@ def sizes(findings: pa.Table) -> np.ndarray[Any, np.dtype[np.float64]]:
     """Return how much money each finding is about, as floats that are fit only for ranking."""
     errors = errors_by_hand(findings)
     amounts = sum(errors[side].cast(pa.float64()).to_numpy() for side in ("overpaid", "underpaid"))
-    return np.bincount(errors["finding"].to_numpy(), amounts, len(findings)).astype(np.float64)
+    found = np.bincount(errors["finding"].to_numpy(), amounts, len(findings)).astype(np.float64)
+    of_chips = _is_of_chips(findings).to_numpy()
+    found[of_chips] = abs(findings["difference"].filter(of_chips).cast(pa.float64()).to_numpy())
+    return found
 
 
 def ranking(findings: pa.Table) -> np.ndarray[Any, np.dtype[np.intp]]:

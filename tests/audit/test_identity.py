@@ -21,6 +21,7 @@ def ids_of(report):
 @pytest.mark.parametrize("case", PINNED["logs"], ids=lambda case: case["name"])
 def test_ids_stay_as_review_files_know_them(case, write, run):
     write(case["log"], "copy.csv")
+    write(case.get("ledger", ""), "ledger.csv")
     flags = ["--rules", write(case.get("rules", ""), "rules.toml"), "--payout", "net"]
     flags += ["--format", "json", *case.get("arguments", "").split()]
     if "earlier" in case:

@@ -83,7 +83,7 @@ def test_days_that_cannot_be_chosen_are_refused(check, log, day, message):
 @pytest.mark.parametrize("lang", ["en", "de"])
 def test_the_entry_sheet_is_audited_as_typed_and_its_examples_are_not(run, lang):
     assert run("init", "--lang", lang).code == 0
-    sheet, rules = (next(Path().glob(f"*.{end}")) for end in ("xlsx", "toml"))
+    sheet, rules = (next(Path().glob(name)) for name in ("[hp]*.xlsx", "*.toml"))
     assert "holds no hand" in run("check", sheet, "--rules", rules).err
     launchers = b"".join(path.read_bytes() for path in Path().glob("*.cmd"))
     assert f'dropped --rules "{rules}" --lang {lang}'.encode() in launchers

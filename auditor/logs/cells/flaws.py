@@ -104,6 +104,9 @@ class Flaw(IntEnum):
     PAID_IN_OTHER_CURRENCY = say("The payout is not in the currency of the bet.")
     UNREADABLE_EVENT = say("An event of this hand cannot be read.")
     UNREADABLE_CELL_OF_EVENT = say("An event of this hand cannot be read.")
+    # These belong to ledgers.
+    NOT_A_TYPE = say("Column {column}: {cell} is no word for a debit, a credit or a rollback.")
+    OTHER_SIGN = say("Column {column}: {cell} has another sign than the others of its kind.")
 
 
 RAGGED = (Flaw.CUT, Flaw.OVERLONG, Flaw.OPEN_QUOTE, Flaw.NOT_A_ROW, Flaw.NOT_A_RECORD)

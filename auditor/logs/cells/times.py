@@ -157,6 +157,14 @@ class Times:
             *map(Column.of, (self.seconds, self.has, self.offset)),
         )
 
+    def in_columns(self, days: Ints) -> dict[str, pa.Array]:
+        """Return the times with their gaming days for a table. What they do not show is null."""
+        return {
+            "day": pa.array(days * (days != NO_DAY), pa.int32(), mask=days == NO_DAY),
+            "seconds": pa.array(self.seconds, mask=self.has & Has.CLOCK == 0),
+            "offset": pa.array(self.offset, pa.int32(), mask=self.has & Has.ZONE == 0),
+        }
+
     def on(self, dates: "Times") -> "Times":
         """Return these times on the dates of another column, where they have no date themselves."""
         undated = self.has & Has.DATE == 0
@@ -187,6 +195,12 @@ class Times:
         offset[rows] = quarters.numbers(lambda n: _offset_at_instant(house, n * _CHANGES_EVERY))
         moved = offset - self.offset
         return Times(self.seconds + moved, self.has, offset, moved, self.unreadable)
+
+
+def gaming_days_of(times: Times, day_starts: int) -> Ints:
+    """Return the ordinal of the gaming day that each time lies in, or NO_DAY."""
+    days = (times.seconds - day_starts * HOUR * (times.has & Has.CLOCK != 0)) // DAY + FIRST_DAY
+    return np.where(times.has & Has.DATE, days, NO_DAY)
 
 
 class _Shaped:

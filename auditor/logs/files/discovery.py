@@ -101,9 +101,9 @@ def no_log_found(names: Sequence[str]) -> Phrase:
     )
 
 
-def _leniency(verdict: _Verdict) -> tuple[bool, bool]:
+def _leniency(verdict: _Verdict) -> tuple[bool, ...]:
     file, reason = verdict
-    return reason is not None, file.may_be_no_log
+    return reason is not None, file.may_be_no_log, file.in_folder
 
 
 def _expand(given: str) -> Iterator[tuple[str, bool]]:
@@ -166,7 +166,9 @@ def _is_kept_by_casebook(name: str) -> bool:
 
 def _judge(name: str, in_folder: bool) -> _Verdict:
     path = Path(name)
-    file = LogFile(name, may_be_no_log=in_folder and not _has_log_ending(path.name))
+    file = LogFile(
+        name, may_be_no_log=in_folder and not _has_log_ending(path.name), in_folder=in_folder
+    )
     if reason := _why_skip_by_name(path.name, [path.name] if in_folder else []):
         return file, reason
     if holds_casebook(name) or (is_stored_log(path) and in_folder):

@@ -58,6 +58,8 @@ class LogFile(NamedTuple):
     """The file at `path` is a copy, and goes by this name of its original."""
     folders: str = ""
     """A copy's original lay in these folders, whose names stand for columns."""
+    in_folder: bool = False
+    """The file was not named, but only found in a folder."""
 
     @property
     def name(self) -> str:

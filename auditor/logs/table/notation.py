@@ -119,7 +119,7 @@ class FormatDetection:
             self._add_events(block)
         else:
             for name in layout.amounts:
-                self._add_amounts(name, layout.cells(block, name), block["line"])
+                self.add_amounts(name, layout.cells(block, name), block["line"])
             for name in {"player_cards", "dealer_cards", "up_card"} & layout.fields.keys():
                 self.clues += count_clues(layout.cells(block, name))
         for name in {"date", "time"} & layout.fields.keys():
@@ -132,12 +132,13 @@ class FormatDetection:
         self.events.update(events.values)
         self.side_bets.update(filter(is_side_bet, map(field_of_event, written.values)))
         values, money = self.layout.cells(block, "value"), events.where(MONEY_EVENTS.__contains__)
-        self._add_amounts("value", values.filter(money), block["line"].filter(money))
+        self.add_amounts("value", values.filter(money), block["line"].filter(money))
         self.clues += count_clues(values.filter(events.where(lambda event: event is Event.CARD)))
         # An event holds one card, so its D cannot be a second one.
         self.clues[Clue.SPACED_D] += 1
 
-    def _add_amounts(self, name: str, cells: pa.Array, lines: pa.Array) -> None:
+    def add_amounts(self, name: str, cells: pa.Array, lines: pa.Array) -> None:
+        """Add the evidence in a column of amounts."""
         codes, distinct = encode(cells)
         times, written = np.bincount(codes), AmountCells(distinct)
         readings = {mark: written.read(mark) for mark in DecimalMark}

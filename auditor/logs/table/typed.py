@@ -66,6 +66,16 @@ def _damage(flaw: int, title: str, cell: str, fields: tuple[str, ...]) -> Damage
     return Damage(Flaw(flaw), explain(Flaw(flaw), title, trim(cell)), fields)
 
 
+def spoilt_ids(names: pa.Array, field: str) -> Ints:
+    """Return the flaw of each id that a spreadsheet has made a date or rounded, and else 0."""
+    flaws = np.zeros(len(names), np.int64)
+    for flaw, pattern in _SPOILT_IDS.items():
+        if field in ("round", "seat") and flaw is Flaw.MADE_DATE:
+            pattern += f"|{_ISO_DATE}"
+        flaws[to_mask(pc.match_substring_regex(names, pattern))] = flaw
+    return flaws
+
+
 class TypedCells:
     """One part of a log, whose text cells are parsed when they are first asked for."""
 
@@ -175,11 +185,7 @@ class TypedCells:
         found = {}
         for field in filter(self.log.has, _IDS):
             codes, names, _ = self.names(field)
-            flaws = np.zeros(len(names), np.int64)
-            for flaw, pattern in _SPOILT_IDS.items():
-                if field in ("round", "seat") and flaw is Flaw.MADE_DATE:
-                    pattern += f"|{_ISO_DATE}"
-                flaws[to_mask(pc.match_substring_regex(names, pattern))] = flaw
+            flaws = spoilt_ids(names, field)
             found[field] = flaws[codes] if flaws.any() else zeros(len(self))
         return found
 

@@ -1,0 +1,232 @@
+"""Hold a casebook's ledgers against its logs, whichever came first, and keep their cases."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from datetime import date
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+
+from auditor.audit.tally import Counted
+from auditor.base.columns import grouped
+from auditor.base.errors import AuditError, reason
+from auditor.base.money import to_units
+from auditor.base.phrases import joined, say
+from auditor.base.vocabulary import LedgerKind, table_key
+from auditor.book.audit_days import AuditedDays, shifted, unpacked
+from auditor.book.cases import CaseKey, standing_on, store_finding, supersede
+from auditor.book.recorded_logs import (
+    Days,
+    RecordedLog,
+    days_of_ledgers,
+    ledgers_between,
+    logs_numbered,
+)
+from auditor.book.store import Book, as_blob, from_blob
+from auditor.book.stored_logs import copy_log
+from auditor.config.settings import Period
+from auditor.ledgers.counts import MOST_DAYS_CLOSED, counted_win, hold_against_counts
+from auditor.ledgers.outcome import Outcome, Unmatched
+from auditor.ledgers.reading import Ledger, LedgerFile, read_ledger
+from auditor.ledgers.run import bets_for_wallet
+from auditor.ledgers.wallet import MisfitError, hold_against_wallets
+from auditor.logs.cells.times import day_name
+from auditor.results.findings import with_unique_ids
+
+REACH = {LedgerKind.WALLET: (1, 1), LedgerKind.COUNTS: (MOST_DAYS_CLOSED, 0)}
+"""What the book says of a day depends on so many days before it, and after it."""
+
+
+def read_stored(book: Book, log: RecordedLog) -> Ledger:
+    """Read a ledger from the casebook's copy."""
+    assert log.settings.ledger
+    settings = log.to_settings()
+    with unpacked(log, partial(copy_log, book.folder, log)) as source:
+        ledger = read_ledger(
+            LedgerFile(log.settings.ledger, source, settings.reading.mapping), settings
+        )
+    return ledger._replace(supersedes=log.supersedes)
+
+
+def days_in_ledger(ledger: Ledger) -> Days:
+    """Return a ledger's gaming days with their tables. Refuse one that cannot be put on any."""
+    days: Days = defaultdict(list)
+    for row in (
+        ledger.rows.select(["day", "table"])
+        .group_by(["day", "table"])
+        .aggregate([])
+        .drop_null()
+        .to_pylist()
+    ):
+        days[day_name(row["day"])].append(row["table"])
+    if not days:
+        why = say("The ledger has no dates, and the casebook needs its gaming day.")
+        raise AuditError(joined([f"{ledger.file}:", why.with_flag("Add --day DAY.", asks=["day"])]))
+    return dict(days)
+
+
+def days_changed_by(book: Book, new: Sequence[RecordedLog]) -> set[str]:
+    """Return the days of some ledgers that were just added, and of those that they replace."""
+    replaced = logs_numbered(book, (number for each in new for number in each.replaces))
+    return days_of_ledgers(book, [*new, *replaced])
+
+
+def _around(days: Iterable[str], before: int, after: int) -> set[str]:
+    return {shifted(day, step) for day in days for step in range(-before, after + 1)}
+
+
+def counting(book: Book, days: Collection[str], kind: LedgerKind) -> list[RecordedLog]:
+    """Return the ledgers of a kind that bear on some days."""
+    near = _around(days, *REACH[kind])
+    stored = (
+        each for each in ledgers_between(book, min(near), max(near), kind) if not each.replaced_by
+    )
+    own = (each for each in stored if not near.isdisjoint(days_of_ledgers(book, [each])))
+    return sorted(own, key=lambda each: (-each.arrival * each.supersedes, each.arrival))
+
+
+def update_ledger_cases(
+    book: Book, run: int, changed: Collection[str], refusable: Collection[int] = ()
+) -> tuple[set[CaseKey], set[CaseKey]]:
+    """Judge the days that a change on some days bears on. Return the new and superseded cases.
+
+    A wallet that hardly matches is refused if it is among `refusable`, and otherwise left out.
+    """
+    opened, gone = set[CaseKey](), set[CaseKey]()
+    for kind in LedgerKind if changed else ():
+        days = _around(changed, *reversed(REACH[kind]))
+        if not ledgers_between(book, shifted(min(days), -1), shifted(max(days), 1), kind):
+            continue
+        logs, counts = counting(book, days, kind), Counter[tuple[str, ...]]()
+        if kind is LedgerKind.WALLET:
+            outcome = _against_wallets(book, days, logs, refusable)
+        else:
+            outcome = _against_counts(book, days, logs, counts)
+        for (day, why), number in outcome.unmatched.items():
+            counts[day, Counted.UNMATCHED, why] += number
+        _store_tallies(book, kind, days, days_of_ledgers(book, logs), counts)
+        new, superseded = _store_cases(book, run, kind, days, outcome, logs)
+        opened, gone = opened | new, gone | superseded
+    return opened, gone
+
+
+def _against_wallets(
+    book: Book, days: set[str], logs: list[RecordedLog], refusable: Collection[int]
+) -> Outcome:
+    near, wallets, left_out = (
+        _around(days, 1, 1),
+        [read_stored(book, each) for each in logs],
+        Counter[Any](),
+    )
+    period = Period(date.fromisoformat(min(near)), date.fromisoformat(max(near)))
+    audited = AuditedDays(book, days, {}, period=period, ledgers=frozenset([LedgerKind.WALLET]))
+    bets = bets_for_wallet(list(audited.files.values()))
+    positions = list(range(len(logs)))
+    while True:
+        try:
+            outcome = (
+                hold_against_wallets([wallets[at] for at in positions], bets, 1)
+                if positions
+                else Outcome([])
+            )
+        except MisfitError as error:
+            at = positions.pop(error.ledger)
+            if logs[at].number in refusable:
+                raise AuditError(
+                    joined([reason(error), say("Nothing was recorded.")], "\n")
+                ) from error
+            left_out.update(
+                (day_name(day), Unmatched.MISFIT)
+                for day in wallets[at].rows["day"].drop_null().to_pylist()
+            )
+        else:
+            findings = [(positions[at], finding) for at, finding in outcome.findings]
+            return Outcome(wallets, findings, outcome.unmatched + left_out)
+
+
+def _against_counts(
+    book: Book, days: set[str], logs: list[RecordedLog], counts: Counter[tuple[str, ...]]
+) -> Outcome:
+    """The tables' drops and counted wins are added to `counts`."""
+    if not logs:
+        return Outcome([])
+    daily = Counter[tuple[str, ...]]()
+    for day, stored in book.rows(
+        "SELECT day, counts FROM tallies WHERE day BETWEEN ? AND ?", min(days), max(days)
+    ):
+        for number, *names in from_blob(stored):
+            daily[day, *names] += number
+    outcome, rows = hold_against_counts([read_stored(book, each) for each in logs], daily)
+    for row in rows:
+        for kind, amount in ((Counted.DROP, row["drop"]), (Counted.COUNTED_WIN, counted_win(row))):
+            counts[day_name(row["day"]), kind, row["table"], row["currency"]] += to_units(amount)
+    return outcome
+
+
+def _store_tallies(
+    book: Book,
+    kind: LedgerKind,
+    days: set[str],
+    with_rows: set[str],
+    counts: Counter[tuple[str, ...]],
+) -> None:
+    by_day = grouped(sorted(counts), lambda key: key[0])
+    for day in days:
+        book.rows("DELETE FROM ledger_tallies WHERE day = ? AND kind = ?", day, kind)
+        if day in with_rows and (own := [[counts[key], *key[1:]] for key in by_day.get(day, ())]):
+            book.insert("ledger_tallies", [{"day": day, "kind": kind, "counts": as_blob(own)}])
+
+
+def _store_cases(
+    book: Book,
+    run: int,
+    kind: LedgerKind,
+    days: set[str],
+    outcome: Outcome,
+    logs: Sequence[RecordedLog],
+) -> tuple[set[CaseKey], set[CaseKey]]:
+    gone, opened = {row.key: row.finding for row in standing_on(book, days, kind)}, {}
+    first_days = [min(days_of_ledgers(book, [each])) for each in logs]
+    found = [
+        (at, each | {"gaming_day": each["gaming_day"] or first_days[at]})
+        for at, each in outcome.findings
+    ]
+    ids = with_unique_ids(
+        pa.table({"id": pa.array([each["id"] for _, each in found], pa.string())})
+    )
+    for (at, finding), id in zip(found, ids["id"].to_pylist(), strict=True):
+        if (day := finding["gaming_day"]) in days:
+            gone.pop((day, id), None)
+            if store_finding(book, run, logs[at].number, finding | {"id": id}):
+                opened[day, id] = finding
+    supersede(book, run, gone)
+    # What was repaid on a player's round counts for a new sum on it.
+    earlier = grouped(gone, lambda key: _account(gone[key]))
+    links = (
+        {"day": day, "id": id, "earlier_day": before[0], "earlier_id": before[1], "run": run}
+        for (day, id), finding in opened.items()
+        for before in earlier.get(_account(finding), ())
+    )
+    book.insert("successions", links, or_else="IGNORE")
+    return set(opened), set(gone)
+
+
+def _account(finding: dict[str, Any]) -> tuple[object, ...]:
+    names = (finding.get(key) for key in ("gaming_day", "round", "player", "currency"))
+    return *names, table_key(finding.get("table") or "")
+
+
+def unmatched_on(book: Book, days: Iterable[str]) -> Counter[Unmatched]:
+    """Return what was not held against the ledgers of some days."""
+    unmatched = Counter[Unmatched]()
+    for day in days:
+        for (stored,) in book.rows("SELECT counts FROM ledger_tallies WHERE day = ?", day):
+            unmatched.update(
+                {
+                    Unmatched(why): n
+                    for n, kind, why, *_ in from_blob(stored)
+                    if kind == Counted.UNMATCHED
+                }
+            )
+    return unmatched

@@ -1,0 +1,55 @@
+"""Show with a disputed round what the wallet booked for its players."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from auditor.base.money import tidy
+from auditor.base.phrases import When, say
+from auditor.base.vocabulary import table_key
+from auditor.config.privacy import Aliases
+from auditor.copies.agreement import fit
+from auditor.ledgers.outcome import Outcome, time_of
+from auditor.ledgers.reading import Ledger
+from auditor.ledgers.transactions import transactions_in
+from auditor.logs.cells.times import HOUR, Has, read_time
+from auditor.logs.ledger_fields import CREDIT, DEBIT, ROLLBACK
+from auditor.results.audit import Dispute
+from auditor.results.codes import Code
+
+_TYPES = {DEBIT: say("debit"), CREDIT: say("credit"), ROLLBACK: say("rollback"), "": ""}
+_SAME_NIGHT = 12 * HOUR
+
+
+def with_transactions(dispute: Dispute, wallets: Sequence[Ledger], aliases: Aliases) -> Dispute:
+    """Add the rows of the players whom the round shows. Drop the wallet's findings on others."""
+    round, outcome, findings = dispute.round, Outcome(wallets), dispute.audit.findings
+    players = [bet["player"] for hand in round["hands"] for bet in hand["settlements"]]
+    is_anothers = ~pc.field("player").isin(pa.array(players, pa.string()))
+    findings = findings.filter(~((pc.field("code") == Code.WALLET_MISMATCH.value) & is_anothers))
+    of_round = (pc.field("round") == round["round"]) & pc.field("flaw").is_null()
+    rows = transactions_in(outcome).filter(of_round).to_pylist() if wallets else []
+    dealt = read_time(round["time"] or "")
+    transactions = [
+        [
+            aliases.of(row["player"]),
+            _TYPES[row["type"]],
+            outcome.place(row),
+            When(time_of(row) or ""),
+            row["currency"],
+            tidy(row["amount"]),
+        ]
+        for row in sorted(rows, key=lambda row: (row["ledger"], row["line"]))
+        if aliases.of(row["player"]) in players
+        and fit(table_key(row["table"]), table_key(round["table"]))
+        and not (
+            time_of(row)
+            and dealt.has & Has.DATE
+            and abs(row["seconds"] - dealt.seconds) > _SAME_NIGHT
+        )
+    ]
+    return dispute._replace(
+        audit=replace(dispute.audit, findings=findings), transactions=transactions
+    )

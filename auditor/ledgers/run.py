@@ -1,0 +1,148 @@
+"""Audit logs together with the ledgers that were given beside them."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+
+from auditor.audit.file import FileAudit
+from auditor.audit.result import add_up, audit_sources
+from auditor.audit.run import Progress
+from auditor.base.columns import give_back_memory, grouped
+from auditor.base.errors import AuditError, reason
+from auditor.base.vocabulary import LedgerKind
+from auditor.config.options import Options
+from auditor.config.privacy import without_quotations
+from auditor.config.settings import Settings
+from auditor.ledgers.counts import hold_against_counts
+from auditor.ledgers.outcome import Outcome, Row, Unmatched, reasons_in_words
+from auditor.ledgers.reading import Ledger, LedgerFile, is_ledger, read_ledger
+from auditor.ledgers.wallet import MisfitError, hold_against_wallets, refuse_other_clocks
+from auditor.logs.files.discovery import find_logs
+from auditor.logs.files.sources import Source
+from auditor.logs.mapping import LedgerMapping, load_mapping
+from auditor.notebook.review_files import Reviews
+from auditor.results.audit import Audit, Reconciled
+from auditor.results.bets import FOR_WALLET
+from auditor.results.findings import FINDINGS
+from auditor.results.report import Input, NotChecked
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def _ledger_file(kind: LedgerKind, source: Source, options: Options) -> LedgerFile:
+    mapping = getattr(options, f"{kind}_mapping")
+    return LedgerFile(kind, source, load_mapping(mapping, LedgerMapping) if mapping else None)
+
+
+def as_ledger(source: Source, options: Options) -> LedgerFile | None:
+    """Return a file as the ledger that its columns make it, unless it holds a log."""
+    return next(
+        filter(is_ledger, (_ledger_file(kind, source, options) for kind in LedgerKind)), None
+    )
+
+
+def ledgers_in(options: Options) -> list[LedgerFile]:
+    """Return the ledgers that some options name. The API may give DataFrames too."""
+    ledgers: list[LedgerFile] = []
+    for kind in LedgerKind:
+        given = getattr(options, kind)
+        given = given if isinstance(given, list | tuple) else [] if given is None else [given]
+        names = [os.fsdecode(each) for each in given if isinstance(each, str | os.PathLike)]
+        frames = [each for each in given if not isinstance(each, str | os.PathLike)]
+        files = sorted(find_logs(names).files, key=lambda file: file.name)
+        ledgers += (_ledger_file(kind, each, options) for each in (*files, *frames))
+    return ledgers
+
+
+def audit_with_ledgers(
+    sources: Sequence["str | pd.DataFrame"],
+    given: Sequence[LedgerFile],
+    settings: Settings,
+    reviews: Reviews,
+    progress: Progress = lambda _: None,
+) -> Audit:
+    """Audit logs, and hold them against any ledgers."""
+    kinds = {each.kind for each in given}
+    settings = replace(settings, ledgers=frozenset(kinds))
+    files, skipped = audit_sources(sources, settings, reviews, progress)
+    # They are read last, since a long log needs the memory first.
+    ledgers = [read_ledger(each, settings) for each in given]
+    names = {os.path.realpath(each.file) for each in ledgers}
+    files = [each for each in files if not (each.skipped and os.path.realpath(each.file) in names)]
+    if not ledgers or any(file.refusal for file in files):
+        # What an unreadable log holds would be taken for money without a round.
+        unheld = Counter({Unmatched.UNREADABLE_LOG: len(ledgers)})
+        return add_up(files, skipped, settings, reviews, as_reconciled({}, [], unheld))
+    copies = grouped(ledgers, lambda each: (each.kind, each.sha256 or id(each)))
+    distinct = [own[0] for own in copies.values()]
+    wallets, counts = ([each for each in distinct if each.kind is kind] for kind in LedgerKind)
+    outcomes = [_against_wallets(wallets, files, settings)] if wallets else []
+    if counts:
+        daily = Counter[tuple[str, ...]]()
+        for tally in (each for file in files for each in file.tallies):
+            daily.update(tally.daily)
+        outcomes.append(hold_against_counts(counts, daily)[0])
+    period, unmatched = settings.period, Counter[Unmatched]()
+    for (day, why), number in (pair for each in outcomes for pair in each.unmatched.items()):
+        unmatched[why] += number * (not day or period.includes(day))
+    findings = [
+        row
+        for each in outcomes
+        for _, row in each.findings
+        if not row["gaming_day"] or period.includes(row["gaming_day"])
+    ]
+    inputs = {each.file: each.sha256 for each in distinct}
+    result = add_up(files, skipped, settings, reviews, as_reconciled(inputs, findings, unmatched))
+    return replace(result, wallets=wallets if settings.wanted else ())
+
+
+def _against_wallets(
+    wallets: Sequence[Ledger], files: Sequence[FileAudit], settings: Settings
+) -> Outcome:
+    bets = bets_for_wallet(files)
+    for wallet in () if settings.reading.timezone else wallets:
+        refuse_other_clocks(wallet.rows, bets)
+    try:
+        return hold_against_wallets(wallets, bets)
+    except MisfitError as error:
+        raise AuditError(
+            without_quotations(reason(error)) if settings.aliases else reason(error)
+        ) from error
+
+
+def bets_for_wallet(files: Sequence[FileAudit]) -> pa.Table:
+    """Return the columns of some files' bets that a wallet is held against."""
+    give_back_memory()
+    parts = (part for file in files for spool in file.bets for part in spool.tables())
+    return pa.concat_tables(
+        [
+            FOR_WALLET.empty_table(),
+            *(each for file in files for each in file.unknown_bets),
+            *(part.select(FOR_WALLET.names).cast(FOR_WALLET) for part in parts),
+        ]
+    )
+
+
+def as_reconciled(
+    inputs: Mapping[str, str | None], findings: list[Row], unmatched: Counter[Unmatched]
+) -> Reconciled:
+    """Return what some ledgers add to a report. `inputs` gives each one's SHA-256."""
+    in_order = sorted(findings, key=lambda row: (row["file"], row["line"], row["id"]))
+    files = [Input(file=name, sha256=inputs[name], logs=[], skipped_sheets=[]) for name in inputs]
+    omissions = [
+        NotChecked(
+            check="ledgers",
+            file=next(iter(inputs), ""),
+            sheet=None,
+            missing_columns=[],
+            reason=why,
+            phrase=why,
+        )
+        for why in reasons_in_words(unmatched)
+    ]
+    return Reconciled(files, pa.Table.from_pylist(in_order, FINDINGS), omissions)
