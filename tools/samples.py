@@ -5,12 +5,18 @@ from pathlib import Path
 from tests.dialects import write_german_workbook
 from tests.simulator import EVENT_FAULTS, PLAY_FAULTS, Planted, simulate, write_csv
 from tests.simulator.habits import Rig
+from tests.simulator.ledgers import counts_of, wallet_of
 
 FOLDER = Path(__file__).parent.parent / "sample_logs"
 
 
 def write_samples():
-    write_csv(simulate(300, seed=1).rows, FOLDER / "clean-shift.csv")
+    clean = simulate(300, seed=1).rows
+    write_csv(clean, FOLDER / "clean-shift.csv")
+    write_csv(wallet_of(clean, seed=1, fault_rate=0.05)[0], FOLDER / "wallet.csv")
+    write_csv(
+        counts_of(clean, seed=1, missing={("2026-03-14", "BJ2"): 10_000}), FOLDER / "counts.csv"
+    )
     shift = simulate(
         4_500,
         seed=2,

@@ -14,7 +14,7 @@ from auditor.base.toml_files import as_toml, read_toml, toml_in
 from auditor.book.new_files import BookOptions
 from auditor.book.nights import Night, nights_of
 from auditor.book.record import supersede_days
-from auditor.book.recorded_logs import AuditSettings
+from auditor.book.recorded_logs import AuditSettings, days_without_ledger
 from auditor.book.store import forget, is_started, open_to_read, remembered_in
 from auditor.config.settings import read_day
 from auditor.desk.columns import IGNORE, Preview, field_titles
@@ -22,6 +22,7 @@ from auditor.desk.pages import REFUSED, go_on, page, period_in, reading, this_de
 from auditor.desk.questions import QUESTIONS, in_words, mapping_in
 from auditor.desk.uploads import Upload, this_inbox
 from auditor.logs.mapping import SHIPPED_MAPPINGS
+from auditor.reports.case_wording import missing_ledgers
 from auditor.reports.presenting import Presenter
 from auditor.results.audit import Audit
 from auditor.results.report import Head
@@ -42,13 +43,14 @@ def listing(refusal: Phrase | None = None) -> Response:
     uploads = sorted(
         this_inbox().uploads.values(), key=lambda each: (not each.question, -each.number)
     )
-    remembered = remembered_in(this_desk().folder)
+    remembered, nights = remembered_in(this_desk().folder), _nights()
     return page(
         "logs.html",
         REFUSED if refusal else 200,
         uploads=uploads,
         remembered=remembered,
-        nights=_nights(),
+        nights=nights,
+        without_ledger=_without_ledger(nights),
         most_nights=_MOST_NIGHTS,
         typed=request.form,
         refusal=refusal,
@@ -66,6 +68,14 @@ def _nights() -> list[Night]:
         return []  # The page of the house rules says what is wrong with them.
     with open_to_read(desk.folder) as book:
         return nights_of(book, present, read_day(request.args.get("to")) or date.max, _MOST_NIGHTS)
+
+
+def _without_ledger(nights: list[Night]) -> list[Phrase]:
+    if not nights:
+        return []
+    first, last = (date.fromisoformat(nights[at].day) for at in (-1, 0))
+    with open_to_read(this_desk().folder) as book:
+        return list(missing_ledgers(days_without_ledger(book, first, last)))
 
 
 @logs.post("/again")

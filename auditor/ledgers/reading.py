@@ -116,9 +116,12 @@ def _sheets_of(
     kind: LedgerKind, opened: Opened, mapping: Mapping
 ) -> Iterator[tuple[Sheet, Layout]]:
     """Yield the sheets that have a ledger's columns. Refuse a file with none, or with a part."""
-    tables: Iterable[dict[str, Sheet]] = ({"log": each} for each in opened.sheets())
+    tables: Iterable[dict[str, Sheet]]
+    # This look at the file comes first, since it moves the stream that the sheets read on from.
     if opened.is_database and mapping.query:
         tables = [{each.name or "": each for each in opened.sheets()}]
+    else:
+        tables = ({"log": each} for each in opened.sheets())
     refusals, is_found = [], False
     for table in tables:
         with as_one_sheet(table, mapping) as sheet:

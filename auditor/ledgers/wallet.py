@@ -204,7 +204,13 @@ class _Match:
             log.seconds > log.bounds(log.days)[0]
         )
         at_start &= ~self._any(wallet, signs < 0) | self._any(log, began_before)
-        return np.asarray((at_end & ~self._any(wallet, signs > 0)) | at_start)
+        # An export may be cut among one round's debits, which leaves some players with no row.
+        (first, last), (log_first, log_last) = wallet.bounds(log.days), log.bounds(log.days)
+        at_cut = ((log.seconds >= last - MINUTE) & (log_last > last)) | (
+            (log.seconds <= first + MINUTE) & (log_first < first)
+        )
+        is_left_out = self._any(log, at_cut) & ~self._any(wallet)
+        return np.asarray((at_end & ~self._any(wallet, signs > 0)) | at_start | is_left_out)
 
     def report(self, unreadable: list[Row]) -> None:
         log, wallet = self._log, self._wallet

@@ -27,7 +27,7 @@ def test_a_pair_without_suits(check, paid, findings, unverified):
 def test_the_verdict_counts_the_unverified_bets(run, write):
     ran = run("check", write(f"{PAIRS}\n1,1,10,K K,,9 8,10,5,30\n2,1,10,K 9,,9 8,10,5,-5"))
     assert ran.code == 0
-    assert ran.out.startswith("NO FINDINGS in 2 hands. 1 bet is UNVERIFIED.")
+    assert "\nNO FINDINGS in 2 hands. 1 bet is UNVERIFIED." in ran.out
 
 
 def test_a_blackjack_that_is_only_named_is_no_pair(check):

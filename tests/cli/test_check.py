@@ -77,7 +77,7 @@ def test_every_flag_that_a_message_names_exists(run):
 
 
 def test_an_unforeseen_failure_is_exit_2_without_a_traceback(run, write, monkeypatch):
-    monkeypatch.setattr(result, "audit", lambda *_: 1 / 0)
+    monkeypatch.setattr(result, "summarise", lambda *_, **__: 1 / 0)
     ran = run("check", write(CLEAN))
     assert ran.code == 2
     assert "ZeroDivisionError" in ran.err

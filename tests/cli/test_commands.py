@@ -225,5 +225,5 @@ def test_the_edge_is_printed_for_the_house_and_where_it_differs(run, write):
     assert (
         "perfect_pairs 6.1093 21_3 4.6210 twins 11.2540 bust 1.3275 lucky_ladies no figure" in house
     )
-    assert table.startswith("perfect_pairs 4.0964")
+    assert re.match(r"main [\d.]+ perfect_pairs 4.0964", table)
     assert "lucky_ladies" not in table

@@ -16,7 +16,7 @@ from auditor.desk.questions import QUESTIONS, questions_raised_by
 from auditor.logs.cells.flaws import Flaw
 from tests.book.nights import read_book
 from tests.desk.pages import NIGHT, answer, drop, settled, text
-from tests.helpers import HEADER, ROOT
+from tests.helpers import CASES, HEADER, ROOT
 from tools.messages import calls_in_code
 
 WHEN = "2025-06-01 21:00"
@@ -249,3 +249,19 @@ def test_a_message_that_may_reach_the_desk_names_flags_only_in_its_remedy():
     ]
     # Casebooks hold this one, so it cannot be divided. The desk has its own words for it.
     assert others == [Flaw.NO_ROUND.explanation.template]
+
+
+def test_a_dropped_ledger_is_told_from_a_log_and_the_nights_without_one_are_named(client):
+    desk, night = client(), (CASES / "ledgers" / "night.csv").read_text()
+    drop(desk, (CASES / "ledgers" / "wallet-wrong.csv").read_bytes(), "a.csv")
+    drop(desk, night, "b.csv")
+    page = text(drop(desk, (CASES / "ledgers" / "counts-right.csv").read_bytes(), "c.csv"))
+    assert sorted(case["difference"] for case in read_book().cases) == [
+        "-20.00",
+        "50.00",
+        "5000.00",
+    ]
+    assert "No wallet" not in page
+    page = text(drop(desk, night.replace("03-14", "03-17").replace(",g", ",h"), "d.csv"))
+    assert "No wallet for" in page
+    assert "No counts for" in page

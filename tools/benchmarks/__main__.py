@@ -97,6 +97,12 @@ CASES = (
         runs=1,
     ),
     Case(
+        "1 million hands with 2 million transactions; their plain `check`",
+        audit("hands.csv", "--wallet", "wallet.csv"),
+        audit("hands.csv"),
+        runs=3,
+    ),
+    Case(
         "`analyse` on 1 million hands; their `check`",
         analyse("hands.csv"),
         audit("hands.csv"),

@@ -20,6 +20,7 @@ from tests.dialects import Dialect
 from tests.helpers import COMMAND, ROOT
 from tests.simulator import MONEY_FAULTS, PLAY_FAULTS, rules_toml, simulate, write_csv
 from tests.simulator.exports import EVOLUTION_RULES, evolution_games, write_json_lines
+from tests.simulator.ledgers import wallet_of
 
 COLUMNS = (
     "time", "table", "shoe", "round", "dealer", "seat", "hand", "player", "bet", "player_cards",
@@ -59,6 +60,11 @@ def _make_hands(path):
 def _make_events(path):
     """Write the usual play as an event log."""
     write_csv(_play().each_event(), path)
+
+
+def _make_wallet(path):
+    """Write the usual log's wallet, with so many retries that it has two million rows."""
+    write_csv(wallet_of(_usual_rows(path), seed=1, fault_rate=0.002, mishap_rate=0.5)[0], path)
 
 
 def _make_german(path):
@@ -222,6 +228,7 @@ def _make_book_of_exports(folder):
 _MAKERS = {
     "hands.csv": _make_hands,
     "events.csv": _make_events,
+    "wallet.csv": _make_wallet,
     "german.csv": _make_german,
     "wrong.csv": _make_wrong,
     "cents.csv": _make_cents,

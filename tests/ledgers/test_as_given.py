@@ -1,0 +1,138 @@
+"""Ledgers as people hand them over: saved otherwise, damaged, mixed up, early or late."""
+
+import json
+import re
+import shutil
+from decimal import Decimal
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+from tests.helpers import CASES
+
+NIGHT, RIGHT, WRONG = "night.csv", "wallet-right.csv", "wallet-wrong.csv"
+FAULTS = [("wallet-mismatch", -20), ("wallet-mismatch", 50), ("wallet-orphan", 5000)]
+
+
+@pytest.fixture(autouse=True)
+def cases(in_own_folder):
+    shutil.copytree(CASES / "ledgers", ".", dirs_exist_ok=True)
+
+
+@pytest.fixture
+def found(run):
+    def found(*arguments):
+        ran = run("check", *arguments, "--format", "json")
+        assert ran.code in (0, 1), ran.err
+        findings = json.loads(ran.out)["findings"]
+        return sorted((each["code"], Decimal(each["difference"] or 0)) for each in findings)
+
+    return found
+
+
+def edited(name, old, new):
+    text = Path(name).read_text()
+    assert re.search(old, text, re.MULTILINE)
+    Path("edited.csv").write_text(re.sub(old, new, text, flags=re.MULTILINE))
+    return "edited.csv"
+
+
+def test_a_german_wallet_gives_the_same_findings(found):
+    _, *rows = Path(WRONG).read_text().replace(",", ";").splitlines()
+    text = "\r\n".join(["Zeit;Transaktion;Referenz;Runde;Spieler;Art;Betrag", *rows, ""])
+    words = {"debit": "Belastung", "credit": "Gutschrift", "rollback": "Rückbuchung"}
+    for english, german in (words | {"2026-03-14": "14.03.2026", "0\r": "0,00\r"}).items():
+        text = text.replace(english, german)
+    Path("konto.csv").write_bytes(text.encode("cp1252"))
+    assert found(NIGHT, "--wallet", "konto.csv") == FAULTS
+
+
+def test_a_mapping_names_other_columns_and_cents(found, write):
+    wallet = edited(edited(WRONG, r"(it,\d+)$", r"\g<1>00"), "amount", "x")
+    mapping = write('minor_units = true\n[columns]\namount = "x"', "mapping.toml")
+    assert found(NIGHT, "--wallet", wallet, "--wallet-mapping", mapping) == FAULTS
+
+
+@pytest.mark.parametrize("spoilt", ["g1,P1,credit,5O", "g1,P1,gift,50", ",P1,credit,50", "g1,P1"])
+def test_an_unreadable_row_is_a_finding_and_its_round_is_not_accused(found, spoilt):
+    wallet = edited(RIGHT, "g1,P1,credit,50", spoilt)
+    assert found(NIGHT, "--wallet", wallet) == [("unreadable-row", 0)]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "samples"),
+    [(r",g(\d)", r",game-\1", ["game-2 / P1", "g1 / P1"]), (r"(it,\d+)$", r"\g<1>00", ["3,000"])],
+)
+def test_a_wallet_that_hardly_matches_is_refused_with_samples(run, old, new, samples):
+    ran = run("check", NIGHT, "--wallet", edited(RIGHT, old, new))
+    assert ran.code == 2
+    assert all(each in " ".join(ran.err.split()) for each in samples), ran.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "named"),
+    [
+        ([RIGHT], "this is a wallet"),
+        (["counts-right.csv"], "this is the counts of tables"),
+        ([NIGHT, "--wallet", NIGHT], "this is a log of hands"),
+        ([NIGHT, "--counts", RIGHT], "this is a wallet"),
+    ],
+)
+def test_a_file_of_another_kind_is_named_for_what_it_is(run, arguments, named):
+    ran = run("check", *arguments)
+    assert ran.code == 2
+    assert named in " ".join((ran.out + ran.err).split())
+
+
+def test_an_opening_must_be_the_last_closing(found, write):
+    counts = """
+        date,table,opening,closing,drop
+        2026-03-13,BJ1,1000,900,100
+        2026-03-14,BJ1,875,725,100
+        """
+    assert found(NIGHT, "--counts", write(counts, "c.csv")) == [("count-mismatch", 25)]
+
+
+@pytest.mark.parametrize(("language", "name"), [("en", "counts.xlsx"), ("de", "zaehlung.xlsx")])
+def test_the_sheet_from_init_is_read_once_it_is_filled_in(run, found, language, name):
+    run("init", "new", "--lang", language)
+    sheet = openpyxl.load_workbook(path := f"new/{name}")
+    for column, cell in enumerate(["2026-03-14", "BJ1", 10_000, 2_000, 500, 10_350, 1_000], 1):
+        sheet.active.cell(2, column, cell)
+    sheet.save(path)
+    assert found(NIGHT, "--counts", path) == [("count-mismatch", 100)]
+
+
+def test_a_guests_page_shows_his_transactions_and_nobody_elses(run):
+    run("replay", NIGHT, "--round", "g1", "--player", "P1", "--wallet", WRONG, "--report", "p.html")
+    page = Path("p.html").read_text("utf-8")
+    assert "In the wallet" in page
+    assert set(re.findall(r"wallet-wrong.csv:(\d+)", page)) == {"2", "5", "6"}
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_book_takes_them_in_any_order_and_its_seal_verifies(run, step):
+    for given in [[NIGHT], ["--wallet", WRONG], ["--counts", "counts-wrong.csv"]][::step] * 2:
+        ran = run("check", *given, "--book", "B")
+        assert "Traceback" not in ran.err
+    period = ["--book", "B", "--from", "2026-03-14", "--to", "2026-03-14"]
+    report = json.loads(run("book", "report", *period, "--format", "json").out)
+    assert [(each["name"], each["hold"]) for each in report["counts"]] == [
+        ("BJ1", -15.0),
+        ("BJ2", 66.7),
+    ]
+    assert (
+        len(json.loads(run("book", "cases", "--book", "B", "--format", "json").out)["cases"]) == 5
+    )
+    sealed = run("book", "seal", "march.zip", *period)
+    assert sealed.code == 0, sealed.err
+    verified = run("book", "verify", "march.zip")
+    assert verified.code == 0, verified.out + verified.err
+
+
+def test_a_book_names_the_nights_that_lack_a_wallet(run):
+    run("check", NIGHT, "--wallet", RIGHT, "--book", "B")
+    assert "No wallet" not in run("book", "cases", "--book", "B").out
+    run("check", edited(edited(NIGHT, "03-14", "03-17"), ",g", ",h"), "--book", "B")
+    assert re.search(r"No wallet for: .*17", run("book", "cases", "--book", "B").out)

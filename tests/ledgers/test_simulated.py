@@ -1,0 +1,68 @@
+"""Each fault that the simulator plants in a ledger is found with its sum, and nothing else is."""
+
+from collections import Counter
+from datetime import datetime
+from decimal import Decimal
+
+import pytest
+
+import auditor
+from tests.helpers import as_planted
+from tests.simulator import MONEY_FAULTS, simulate, write_csv
+from tests.simulator.ledgers import counts_of, wallet_of
+
+
+def of_the_wallet(findings):
+    return Counter(
+        (each["code"], each["round"], each["player"], Decimal(each["difference"]))
+        for each in findings
+        if each["code"].startswith("wallet")
+    )
+
+
+@pytest.mark.parametrize(
+    ("seed", "pit"),
+    [
+        (1, {}),
+        (2, {"currencies": ("EUR", "CHF"), "side_bets": True}),
+        (3, {"start": datetime(2026, 3, 14, 23, 30)}),
+        (4, {"start": datetime(2026, 3, 15, 5), "tables": 3}),
+    ],
+)
+def test_a_wallets_faults_are_found_and_a_dealers_error_stays_one_finding(seed, pit):
+    shift = simulate(2_000, seed=seed, fault_rate=0.05, faults=MONEY_FAULTS, **pit)
+    wallet, planted = wallet_of(shift.rows, seed=seed, fault_rate=0.08)
+    log, ledger = write_csv(shift.rows, "log.csv"), write_csv(wallet, "wallet.csv")
+    findings = auditor.check(log, wallet=ledger).to_dict()["findings"]
+    assert len(planted) > 20
+    assert of_the_wallet(findings) == Counter(planted)
+    others = (each for each in findings if not each["code"].startswith("wallet"))
+    assert as_planted(others) == as_planted(fault._asdict() for fault in shift.planted)
+
+
+def test_exports_of_a_wallet_that_overlap_count_once():
+    rows = simulate(1_500, seed=5).rows
+    wallet, planted = wallet_of(rows, seed=5, fault_rate=0.05)
+    halves = [write_csv(wallet[:1_500], "a.csv"), write_csv(wallet[800:], "b.csv")]
+    report = auditor.check(write_csv(rows, "log.csv"), wallet=halves)
+    assert of_the_wallet(report.to_dict()["findings"]) == Counter(planted)
+
+
+@pytest.mark.parametrize("cut", [slice(400, None), slice(None, 901), slice(333, 1_204)])
+def test_a_wallet_that_begins_or_ends_in_the_middle_of_the_log_accuses_nobody(cut):
+    rows = simulate(1_500, seed=6).rows
+    wallet, _ = wallet_of(rows, seed=6, mishap_rate=0)
+    report = auditor.check(write_csv(rows, "log.csv"), wallet=write_csv(wallet[cut], "wallet.csv"))
+    assert report.to_dict()["findings"] == []
+
+
+@pytest.mark.parametrize("currencies", [(), ("EUR", "CHF")])
+def test_only_the_tray_that_lacks_chips_is_reported(currencies):
+    rows = simulate(2_000, seed=7, start=datetime(2026, 3, 15, 5), currencies=currencies).rows
+    counts = counts_of(rows, seed=7, missing={("2026-03-14", "BJ2"): 12_550})
+    report = auditor.check(write_csv(rows, "log.csv"), counts=write_csv(counts, "counts.csv"))
+    assert {each["date"] for each in counts} == {"2026-03-14", "2026-03-15"}
+    assert [
+        (each["code"], each["table"], Decimal(each["difference"]))
+        for each in report.to_dict()["findings"]
+    ] == [("count-mismatch", "BJ2", Decimal("125.50"))] * (len(currencies) or 1)
