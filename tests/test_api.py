@@ -9,7 +9,14 @@ from tests.helpers import HEADER, SAMPLES, found
 
 
 def test_the_public_names():
-    assert auditor.__all__ == ["AuditError", "Report", "__version__", "check"]
+    assert auditor.__all__ == [
+        "Analysis",
+        "AuditError",
+        "Report",
+        "__version__",
+        "analyse",
+        "check",
+    ]
 
 
 @pytest.mark.parametrize(

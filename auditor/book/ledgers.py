@@ -27,7 +27,7 @@ from auditor.book.store import Book, as_blob, from_blob
 from auditor.book.stored_logs import copy_log
 from auditor.config.settings import Period
 from auditor.ledgers.counts import MOST_DAYS_CLOSED, counted_win, hold_against_counts
-from auditor.ledgers.outcome import Outcome, Unmatched
+from auditor.ledgers.differences import Differences, Unmatched
 from auditor.ledgers.reading import Ledger, LedgerFile, read_ledger
 from auditor.ledgers.run import bets_for_wallet
 from auditor.ledgers.wallet import MisfitError, hold_against_wallets
@@ -100,20 +100,20 @@ def update_ledger_cases(
             continue
         logs, counts = counting(book, days, kind), Counter[tuple[str, ...]]()
         if kind is LedgerKind.WALLET:
-            outcome = _against_wallets(book, days, logs, refusable)
+            differences = _against_wallets(book, days, logs, refusable)
         else:
-            outcome = _against_counts(book, days, logs, counts)
-        for (day, why), number in outcome.unmatched.items():
+            differences = _against_counts(book, days, logs, counts)
+        for (day, why), number in differences.unmatched.items():
             counts[day, Counted.UNMATCHED, why] += number
         _store_tallies(book, kind, days, days_of_ledgers(book, logs), counts)
-        new, superseded = _store_cases(book, run, kind, days, outcome, logs)
+        new, superseded = _store_cases(book, run, kind, days, differences, logs)
         opened, gone = opened | new, gone | superseded
     return opened, gone
 
 
 def _against_wallets(
     book: Book, days: set[str], logs: list[RecordedLog], refusable: Collection[int]
-) -> Outcome:
+) -> Differences:
     near, wallets, left_out = (
         _around(days, 1, 1),
         [read_stored(book, each) for each in logs],
@@ -125,10 +125,10 @@ def _against_wallets(
     positions = list(range(len(logs)))
     while True:
         try:
-            outcome = (
+            differences = (
                 hold_against_wallets([wallets[at] for at in positions], bets, 1)
                 if positions
-                else Outcome([])
+                else Differences([])
             )
         except MisfitError as error:
             at = positions.pop(error.ledger)
@@ -141,27 +141,27 @@ def _against_wallets(
                 for day in wallets[at].rows["day"].drop_null().to_pylist()
             )
         else:
-            findings = [(positions[at], finding) for at, finding in outcome.findings]
-            return Outcome(wallets, findings, outcome.unmatched + left_out)
+            findings = [(positions[at], finding) for at, finding in differences.findings]
+            return Differences(wallets, findings, differences.unmatched + left_out)
 
 
 def _against_counts(
     book: Book, days: set[str], logs: list[RecordedLog], counts: Counter[tuple[str, ...]]
-) -> Outcome:
+) -> Differences:
     """The tables' drops and counted wins are added to `counts`."""
     if not logs:
-        return Outcome([])
+        return Differences([])
     daily = Counter[tuple[str, ...]]()
     for day, stored in book.rows(
         "SELECT day, counts FROM tallies WHERE day BETWEEN ? AND ?", min(days), max(days)
     ):
         for number, *names in from_blob(stored):
             daily[day, *names] += number
-    outcome, rows = hold_against_counts([read_stored(book, each) for each in logs], daily)
+    differences, rows = hold_against_counts([read_stored(book, each) for each in logs], daily)
     for row in rows:
         for kind, amount in ((Counted.DROP, row["drop"]), (Counted.COUNTED_WIN, counted_win(row))):
             counts[day_name(row["day"]), kind, row["table"], row["currency"]] += to_units(amount)
-    return outcome
+    return differences
 
 
 def _store_tallies(
@@ -183,14 +183,14 @@ def _store_cases(
     run: int,
     kind: LedgerKind,
     days: set[str],
-    outcome: Outcome,
+    differences: Differences,
     logs: Sequence[RecordedLog],
 ) -> tuple[set[CaseKey], set[CaseKey]]:
     gone, opened = {row.key: row.finding for row in standing_on(book, days, kind)}, {}
     first_days = [min(days_of_ledgers(book, [each])) for each in logs]
     found = [
         (at, each | {"gaming_day": each["gaming_day"] or first_days[at]})
-        for at, each in outcome.findings
+        for at, each in differences.findings
     ]
     ids = with_unique_ids(
         pa.table({"id": pa.array([each["id"] for _, each in found], pa.string())})

@@ -41,7 +41,7 @@ from auditor.config.privacy import Aliases
 from auditor.config.settings import DAY_STARTS, read_period
 from auditor.game.expected_win import rate_of
 from auditor.game.rules import rules_in
-from auditor.ledgers.outcome import Unmatched, reasons_in_words
+from auditor.ledgers.differences import Unmatched, reasons_in_words
 from auditor.notebook.cases import Case, CurrencyAndDirection, Sums, as_money
 from auditor.patterns.leads import find_patterns
 from auditor.patterns.rule_hints import rule_hints, unexplained

@@ -13,7 +13,7 @@ from auditor.base.phrases import Phrase, When, say
 from auditor.base.vocabulary import table_key
 from auditor.copies.agreement import fit
 from auditor.game.rulebook import Rulebook, in_currency
-from auditor.ledgers.outcome import Outcome, Row, Unmatched
+from auditor.ledgers.differences import Differences, Row, Unmatched
 from auditor.ledgers.reading import Ledger
 from auditor.logs.cells.times import day_name
 from auditor.results.codes import Code
@@ -33,15 +33,15 @@ def counted_win(row: Row) -> Decimal:
 
 def hold_against_counts(
     ledgers: Sequence[Ledger], daily: Mapping[tuple[str, ...], int]
-) -> tuple[Outcome, list[Row]]:
+) -> tuple[Differences, list[Row]]:
     """Return the differences from the logs' daily sums, and the ledgers' rows that count."""
-    outcome, wins, unsettled = Outcome(ledgers), Counter[Place](), Counter[Place]()
+    differences, wins, unsettled = Differences(ledgers), Counter[Place](), Counter[Place]()
     for (day, kind, *names), number in daily.items():
         if kind in (Counted.WIN, Counted.UNSETTLED):
             place = day, table_key(names[0]), names[1]
             wins[place] += number * (kind == Counted.WIN)
             unsettled[place] += number * (kind == Counted.UNSETTLED)
-    counts, in_doubt = _rows_that_count(outcome)
+    counts, in_doubt = _rows_that_count(differences)
     logged_on, counts_on = (grouped(each, lambda place: place[0]) for each in (wins, counts))
     for place, row in counts.items():
         day = place[0]
@@ -54,59 +54,60 @@ def hold_against_counts(
             if other != place
         )
         if not of_day:
-            outcome.unmatched[day, Unmatched.NO_LOG] += 1
+            differences.unmatched[day, Unmatched.NO_LOG] += 1
         elif (
             is_shared
             or place in in_doubt
             or len({each[2] for each in logged} - {""}) > 1
             or any(unsettled[each] for each in logged)
         ):
-            outcome.unmatched[day, Unmatched.NO_WIN] += 1
+            differences.unmatched[day, Unmatched.NO_WIN] += 1
         else:
-            _compare(outcome, row, to_decimal(sum(wins[each] for each in logged)), bool(logged))
+            _compare(differences, row, to_decimal(sum(wins[each] for each in logged)), bool(logged))
     for place in wins:
-        if (of_day := counts_on.get(place[0], [])) and not any(
-            _fit(place, each) for each in of_day
+        if not any(
+            _fit(place, each) for each in (counts_on.get(place[0], []) if place[0] else counts)
         ):
-            outcome.unmatched[place[0], Unmatched.NO_COUNT] += 1
-    _check_openings(outcome, counts, in_doubt)
-    return outcome, list(counts.values())
+            differences.unmatched[place[0], Unmatched.NO_COUNT] += 1
+    _check_openings(differences, counts, in_doubt)
+    return differences, list(counts.values())
 
 
 def _fit(one: Place, other: Place) -> bool:
     return all(map(fit, one, other))
 
 
-def _rows_that_count(outcome: Outcome) -> tuple[dict[Place, Row], set[Place]]:
+def _rows_that_count(differences: Differences) -> tuple[dict[Place, Row], set[Place]]:
     """Return the first row of each place, and the places for which a file has two, or a bad one."""
     counts, in_doubt, unreadable = dict[Place, Row](), set[Place](), []
-    for row in outcome.all_rows().to_pylist():
+    for row in differences.all_rows().to_pylist():
         place = day_name(row["day"]) if row["day"] else "", table_key(row["table"]), row["currency"]
         if row["flaw"]:
             unreadable.append((place, row))
         elif any((first := counts.setdefault(place, row))[key] != row[key] for key in _SUMS):
-            outcome.report_conflict(row, first)
+            differences.report_conflict(row, first)
             in_doubt |= {place} if first["ledger"] == row["ledger"] else set()
     for place, row in unreadable:
         # A sheet that was typed again mends the row.
         if counts.get(place, row)["ledger"] == row["ledger"]:
-            outcome.report_unreadable(row)
+            differences.report_unreadable(row)
             in_doubt.add(place)
     return counts, in_doubt
 
 
-def _compare(outcome: Outcome, row: Row, logged: Decimal, has_log: bool) -> None:
-    counted, rulebook = counted_win(row), outcome.ledgers[row["ledger"]].rulebook
+def _compare(differences: Differences, row: Row, logged: Decimal, has_log: bool) -> None:
+    counted, rulebook = counted_win(row), differences.ledgers[row["ledger"]].rulebook
     if abs(logged - counted) > _tolerance(rulebook, row):
         message = say(
-            "The count gives a win of {counted}, and {log}. {chips}",
+            "The count of {day} gives a win of {counted}, and {log}. {chips}",
+            day=When(day_name(row["day"])),
             counted=counted,
             log=say("the log one of {win}", win=logged)
             if has_log
             else say("no log has this table"),
             chips=_chips(logged - counted),
         )
-        outcome.report(Code.COUNT_MISMATCH, row, message, (-counted, -logged))
+        differences.report(Code.COUNT_MISMATCH, row, message, (-counted, -logged))
 
 
 def _chips(missing: Decimal) -> Phrase:
@@ -126,21 +127,30 @@ def _tolerance(rulebook: Rulebook, row: Row) -> Decimal:
     return in_currency(rules, row["currency"]).count_tolerance
 
 
-def _check_openings(outcome: Outcome, counts: Mapping[Place, Row], in_doubt: set[Place]) -> None:
+def _check_openings(
+    differences: Differences, counts: Mapping[Place, Row], in_doubt: set[Place]
+) -> None:
     for places in grouped(sorted({*counts, *in_doubt}), lambda place: place[1:]).values():
         for pair in pairwise(places):
             if not in_doubt.isdisjoint(pair):
                 continue
             before, row = map(counts.__getitem__, pair)
             opening, closing = tidy(row["opening"]), tidy(before["closing"])
-            if opening != closing and row["day"] - before["day"] <= MOST_DAYS_CLOSED:
+            # A row whose day or table is unreadable may be that of a day between the two.
+            may_lie_between = any(
+                _fit(each, ("", *pair[0][1:])) for each in in_doubt if "" in each[:2]
+            )
+            most_days = 1 if may_lie_between else MOST_DAYS_CLOSED
+            if opening != closing and row["day"] - before["day"] <= most_days:
                 message = say(
-                    "The table opened with {opening}, and had closed with {closing} on {day} "
+                    "On {date} the table opened with {opening}, and had closed with {closing} on "
+                    "{day}"
                     "({place}). {chips}",
+                    date=When(pair[1][0]),
                     opening=opening,
                     closing=closing,
                     day=When(pair[0][0]),
-                    place=outcome.place(before),
+                    place=differences.place(before),
                     chips=_chips(closing - opening),
                 )
-                outcome.report(Code.COUNT_MISMATCH, row, message, (closing, opening), "opening")
+                differences.report(Code.COUNT_MISMATCH, row, message, (closing, opening), "opening")

@@ -11,32 +11,32 @@ from auditor.base.phrases import When, say
 from auditor.base.vocabulary import table_key
 from auditor.config.privacy import Aliases
 from auditor.copies.agreement import fit
-from auditor.ledgers.outcome import Outcome, time_of
+from auditor.ledgers.differences import Differences, time_of
 from auditor.ledgers.reading import Ledger
 from auditor.ledgers.transactions import transactions_in
-from auditor.logs.cells.times import HOUR, Has, read_time
+from auditor.ledgers.wallet import ANOTHER_NIGHT
+from auditor.logs.cells.times import Has, read_time
 from auditor.logs.ledger_fields import CREDIT, DEBIT, ROLLBACK
 from auditor.results.audit import Dispute
 from auditor.results.codes import Code
 
 _TYPES = {DEBIT: say("debit"), CREDIT: say("credit"), ROLLBACK: say("rollback"), "": ""}
-_SAME_NIGHT = 12 * HOUR
 
 
 def with_transactions(dispute: Dispute, wallets: Sequence[Ledger], aliases: Aliases) -> Dispute:
     """Add the rows of the players whom the round shows. Drop the wallet's findings on others."""
-    round, outcome, findings = dispute.round, Outcome(wallets), dispute.audit.findings
+    round, differences, findings = dispute.round, Differences(wallets), dispute.audit.findings
     players = [bet["player"] for hand in round["hands"] for bet in hand["settlements"]]
     is_anothers = ~pc.field("player").isin(pa.array(players, pa.string()))
     findings = findings.filter(~((pc.field("code") == Code.WALLET_MISMATCH.value) & is_anothers))
     of_round = (pc.field("round") == round["round"]) & pc.field("flaw").is_null()
-    rows = transactions_in(outcome).filter(of_round).to_pylist() if wallets else []
+    rows = transactions_in(differences).filter(of_round).to_pylist() if wallets else []
     dealt = read_time(round["time"] or "")
     transactions = [
         [
             aliases.of(row["player"]),
             _TYPES[row["type"]],
-            outcome.place(row),
+            differences.place(row),
             When(time_of(row) or ""),
             row["currency"],
             tidy(row["amount"]),
@@ -47,7 +47,7 @@ def with_transactions(dispute: Dispute, wallets: Sequence[Ledger], aliases: Alia
         and not (
             time_of(row)
             and dealt.has & Has.DATE
-            and abs(row["seconds"] - dealt.seconds) > _SAME_NIGHT
+            and abs(row["seconds"] - dealt.seconds) > ANOTHER_NIGHT
         )
     ]
     return dispute._replace(

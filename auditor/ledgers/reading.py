@@ -43,7 +43,7 @@ from auditor.logs.mapping import NO_MAPPING, Mapping
 from auditor.logs.options import ReadOptions
 from auditor.logs.reader import as_one_sheet
 from auditor.logs.sheet import MARKS, Sheet, check_cell_lengths
-from auditor.logs.skipping import is_total_or_remark
+from auditor.logs.skipping import ONLY_TOTALS, is_total_or_remark
 from auditor.logs.table.notation import FormatDetection, Notation
 from auditor.logs.table.reshaping import Reshaper
 from auditor.logs.table.typed import spoilt_ids
@@ -105,7 +105,7 @@ def read_ledger(given: LedgerFile, settings: Settings) -> Ledger:
                 for part in _read_sheet(kind, sheet, layout, mapping, settings)
             ]
         if not parts:
-            raise AuditError(say("The ledger has a header, but no row. Export it again."))
+            raise AuditError(say("The ledger has no row. Export it again."))
     except AuditError as error:
         why = without_quotations(reason(error)) if settings.aliases else reason(error)
         raise AuditError(joined([f"{name}:", why])) from error
@@ -137,7 +137,7 @@ def _sheets_of(
             yield sheet, layout
     if not is_found:
         raise (
-            refusals[0] if refusals else AuditError(say("The file is empty. Export the log again."))
+            refusals[0] if refusals else AuditError(say("The ledger has no row. Export it again."))
         )
 
 
@@ -192,10 +192,14 @@ def _layout(kind: LedgerKind, sheet: Sheet, mapping: Mapping) -> Layout:
 def _read_sheet(
     kind: LedgerKind, sheet: Sheet, layout: Layout, mapping: Mapping, settings: Settings
 ) -> Iterator[pa.Table]:
-    sheet.unused.update(set(range(len(layout.header))).difference(*layout.fields.values()))
+    unused = set(range(len(layout.header))).difference(*layout.fields.values())
+    may_lack_sums = kind is LedgerKind.COUNTS and not {"fills", "credits"} <= layout.fields.keys()
+    sheet.unused.update(() if may_lack_sums else unused)
     reshaper, detection, blocks = Reshaper(layout, mapping, False), FormatDetection(layout), []
     for block in map(check_cell_lengths, filter(len, sheet.blocks)):
         if len(block := _without_remarks(block, layout)):
+            if may_lack_sums:
+                _refuse_unknown_sums(block, unused, layout, mapping)
             blocks.append(block := reshaper.reshape(block))
             detection.look_at(block)
             for field in layout.fields.keys() & set(SUMS):
@@ -216,6 +220,22 @@ def _read_sheet(
         )
 
 
+def _refuse_unknown_sums(
+    block: pa.RecordBatch, unused: set[int], layout: Layout, mapping: Mapping
+) -> None:
+    """Fills or credits under an unknown title would be taken for missing chips."""
+    for at in sorted(unused - {position_of(name, layout.header) for name in mapping.ignore}):
+        has_sums = pc.match_substring_regex(block[str(at)], r"^\W*[1-9][\d.,' ]*\W*([A-Z]{3})?$")
+        if not field_of_ledger(layout.header[at]) and pc.any(has_sums).as_py():
+            raise AuditError(
+                say(
+                    "The column {column} holds sums, which may be fills or credits. If so, call it "
+                    "Fills or Credits. If not, add both those columns, and leave them empty.",
+                    column=listed([layout.header[at]]),
+                )
+            )
+
+
 def _without_remarks(block: pa.RecordBatch, layout: Layout) -> pa.RecordBatch:
     """Drop the empty rows, repeated headers, totals and remarks, none of which has every field."""
     used = sorted(set[int]().union(*layout.fields.values()))
@@ -225,7 +245,10 @@ def _without_remarks(block: pa.RecordBatch, layout: Layout) -> pa.RecordBatch:
     )
     is_odd |= to_mask(pc.equal(first, layout.header[used[0]]))
     keep = np.ones(len(block), np.bool_)
-    for row in np.flatnonzero(is_odd).tolist():
+    if named == "date":
+        tables = Column.of(layout.cells(block, "table"))
+        keep = tables.map(lambda cell: squash(cell) in ONLY_TOTALS).among(False)
+    for row in np.flatnonzero(is_odd & keep).tolist():
         cells = [trim(block[str(at)][row].as_py()) for at in used]
         filled, flaw = list(filter(None, cells)), block["flaw"][row].as_py()
         is_header = cells == [layout.header[at] for at in used]

@@ -18,7 +18,7 @@ from auditor.config.options import Options
 from auditor.config.privacy import without_quotations
 from auditor.config.settings import Settings
 from auditor.ledgers.counts import hold_against_counts
-from auditor.ledgers.outcome import Outcome, Row, Unmatched, reasons_in_words
+from auditor.ledgers.differences import Differences, Row, Unmatched, reasons_in_words
 from auditor.ledgers.reading import Ledger, LedgerFile, is_ledger, read_ledger
 from auditor.ledgers.wallet import MisfitError, hold_against_wallets, refuse_other_clocks
 from auditor.logs.files.discovery import find_logs
@@ -81,18 +81,18 @@ def audit_with_ledgers(
     copies = grouped(ledgers, lambda each: (each.kind, each.sha256 or id(each)))
     distinct = [own[0] for own in copies.values()]
     wallets, counts = ([each for each in distinct if each.kind is kind] for kind in LedgerKind)
-    outcomes = [_against_wallets(wallets, files, settings)] if wallets else []
+    results = [_against_wallets(wallets, files, settings)] if wallets else []
     if counts:
         daily = Counter[tuple[str, ...]]()
         for tally in (each for file in files for each in file.tallies):
             daily.update(tally.daily)
-        outcomes.append(hold_against_counts(counts, daily)[0])
+        results.append(hold_against_counts(counts, daily)[0])
     period, unmatched = settings.period, Counter[Unmatched]()
-    for (day, why), number in (pair for each in outcomes for pair in each.unmatched.items()):
+    for (day, why), number in (pair for each in results for pair in each.unmatched.items()):
         unmatched[why] += number * (not day or period.includes(day))
     findings = [
         row
-        for each in outcomes
+        for each in results
         for _, row in each.findings
         if not row["gaming_day"] or period.includes(row["gaming_day"])
     ]
@@ -103,7 +103,7 @@ def audit_with_ledgers(
 
 def _against_wallets(
     wallets: Sequence[Ledger], files: Sequence[FileAudit], settings: Settings
-) -> Outcome:
+) -> Differences:
     bets = bets_for_wallet(files)
     for wallet in () if settings.reading.timezone else wallets:
         refuse_other_clocks(wallet.rows, bets)

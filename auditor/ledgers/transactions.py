@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from auditor.base.columns import (
     Hashes,
+    Ints,
     anywhere,
     encode,
     first_where,
@@ -17,7 +18,8 @@ from auditor.base.columns import (
     highest,
     mix,
 )
-from auditor.ledgers.outcome import Outcome, Row
+from auditor.ledgers.differences import Differences
+from auditor.ledgers.reading import with_columns
 from auditor.logs.ledger_fields import ROLLBACK
 
 _OF_WHAT_IS_UNDONE = ("round", "player", "table", "currency")
@@ -33,21 +35,25 @@ def hashes_of(rows: pa.Table, fields: Iterable[str]) -> Hashes:
     return np.concatenate([np.zeros(0, np.uint64), *parts])
 
 
-def transactions_in(outcome: Outcome) -> pa.Table:
+def transactions_in(differences: Differences) -> pa.Table:
     """Return the rows that count, unreadable ones too."""
-    rows = outcome.all_rows()
-    return _with_rollbacks(_without_copies(rows, outcome) if len(outcome.ledgers) > 1 else rows)
+    rows = differences.all_rows()
+    return _with_rollbacks(
+        _without_copies(rows, differences) if len(differences.ledgers) > 1 else rows
+    )
 
 
-def _without_copies(rows: pa.Table, outcome: Outcome) -> pa.Table:
+def _without_copies(rows: pa.Table, differences: Differences) -> pa.Table:
     """A transaction counts as often as the file that has it most often, and of those the first."""
     files, is_sound = rows["ledger"].to_numpy().astype(np.int64), rows["flaw"].is_null().to_numpy()
     has_id, amounts = pc.not_equal(rows["transaction"], "").to_numpy(), hashes_of(rows, ["amount"])
-    names = hashes_of(rows, ["transaction", "round", "player", "type"])
+    # Ids may start again each night.
+    is_dated = rows["day"].filter(is_sound).null_count == 0
+    names = hashes_of(rows, ["transaction", "round", "player", "type", *["day"] * is_dated])
     same = encode(
         np.where(has_id, names, mix(names, amounts, hashes_of(rows, ["day", "seconds"])))
     )[0]
-    supersedes = np.array([each.supersedes for each in outcome.ledgers])[files]
+    supersedes = np.array([each.supersedes for each in differences.ledgers])[files]
     times = (group_sizes(group(same, files)) + supersedes * len(rows)) * is_sound
     counting = first_where(times == highest(times, same)[same], same)
     is_kept = files == files[counting]
@@ -55,7 +61,7 @@ def _without_copies(rows: pa.Table, outcome: Outcome) -> pa.Table:
     for pair in zip(
         *(rows.take(each).to_pylist() for each in (differing, counting[differing])), strict=True
     ):
-        outcome.report_conflict(*pair)
+        differences.report_conflict(*pair)
     if not is_sound.all():
         # A whole export mends the row that was cut in another.
         ids = encode(hashes_of(rows, ["transaction"]))[0]
@@ -72,29 +78,46 @@ def _with_rollbacks(rows: pa.Table) -> pa.Table:
     if not pc.any(is_rollback).as_py():
         return rows
     rollbacks, others = rows.filter(is_rollback), rows.filter(pc.invert(is_rollback))
-    named = others.filter(pc.is_in(others["transaction"], rollbacks["reference"].combine_chunks()))
-    booked: dict[str, list[Row]] = {}
-    for row in named.filter(
+    is_named = pc.is_in(others["transaction"], rollbacks["reference"].combine_chunks())
+    named = others.filter(is_named).filter(
         pc.field("flaw").is_null() & (pc.field("transaction") != "")
-    ).to_pylist():
-        booked.setdefault(row["transaction"], []).append(row)
-    undoing: dict[tuple[str, ...], list[str]] = {}
-    undone = []
-    for row in rollbacks.to_pylist():
-        # Ids may start again, so the rollback's own round and player choose among them.
-        fitting = [each for each in booked.get(row["reference"], ()) if _fits(row, each)]
-        if fitting:
-            earlier = undoing.setdefault((row["reference"], fitting[0]["round"]), [])
-            # A second rollback finds nothing left, unless it is the first one booked twice.
-            if len(set(earlier)) < len(fitting) or row["transaction"] in earlier:
-                earlier.append(row["transaction"])
-                undone.append(
-                    row
-                    | {key: fitting[0][key] for key in _OF_WHAT_IS_UNDONE}
-                    | {"amount": -fitting[0]["amount"]}
-                )
-    return pa.concat_tables([others, pa.Table.from_pylist(undone, rows.schema)])
+    )
+    undoing, undone = _pairs(rollbacks, named)
+    rollbacks, named = rollbacks.take(undoing), named.take(undone)
+    taken_over = {key: named[key] for key in _OF_WHAT_IS_UNDONE}
+    rollbacks = with_columns(rollbacks, **taken_over, amount=pc.negate(named["amount"]))
+    return pa.concat_tables([others, rollbacks.cast(rows.schema)])
 
 
-def _fits(rollback: Row, booked: Row) -> bool:
-    return all(rollback[key] in ("", booked[key]) for key in ("round", "player"))
+def _pairs(rollbacks: pa.Table, booked: pa.Table) -> tuple[Ints, Ints]:
+    """Return the rollbacks that undo something, and the row that each undoes."""
+    one, other = (
+        with_columns(
+            rows.select(["round", "player", "seconds"]), id=rows[id], at=np.arange(len(rows))
+        )
+        for rows, id in ((rollbacks, "reference"), (booked, "transaction"))
+    )
+    pairs = one.join(other, "id", join_type="inner", right_suffix="_booked", use_threads=False)
+    # Ids may start again, so the rollback's own round, player and time choose among them.
+    for key in ("round", "player"):
+        pairs = pairs.filter((pc.field(key) == "") | (pc.field(key) == pc.field(f"{key}_booked")))
+    undoing, undone = pairs["at"].to_numpy(), pairs["at_booked"].to_numpy()
+    if not len(pairs):
+        return undoing, undone
+    apart = pc.abs(pc.subtract(pairs["seconds"], pairs["seconds_booked"])).fill_null(0).to_numpy()
+    order = np.lexsort((undone, apart, undoing))
+    nearest = order[np.unique(undoing[order], return_index=True)[1]]
+    undoing, undone = undoing[nearest], undone[nearest]
+
+    # A second rollback finds nothing left, unless it is the first one booked twice.
+    same = encode(hashes_of(booked, ["transaction", "round", "player", "day"]))[0]
+    has_id = pc.not_equal(rollbacks["transaction"], "").to_numpy()[undoing]
+    ids = encode(hashes_of(rollbacks, ["transaction"]))[0][undoing]
+    ids = np.where(has_id, ids, len(rollbacks) + undoing)
+    targets = same[undone].astype(np.int64)
+    _, firsts, distinct = np.unique(
+        targets * 2 * len(rollbacks) + ids, return_index=True, return_inverse=True
+    )
+    earlier = distinct - np.searchsorted(targets[firsts], targets)
+    finds_some = earlier < np.bincount(same)[targets]
+    return undoing[finds_some], undone[finds_some]

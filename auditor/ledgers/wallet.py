@@ -26,7 +26,7 @@ from auditor.base.money import tidy
 from auditor.base.phrases import Phrase, joined, quoted, say
 from auditor.base.vocabulary import table_key
 from auditor.game.strategy import Floats
-from auditor.ledgers.outcome import Outcome, Row, Unmatched
+from auditor.ledgers.differences import Differences, Row, Unmatched
 from auditor.ledgers.reading import Ledger, with_columns
 from auditor.ledgers.transactions import hashes_of, transactions_in
 from auditor.logs.cells.times import DAY, FIRST_DAY, HOUR, MINUTE, day_name
@@ -35,7 +35,7 @@ from auditor.results.codes import Code
 from auditor.results.findings import ON_DAMAGED_ROW
 from auditor.results.sums import ZERO
 
-_EDGE, _NEAR, _ANOTHER_NIGHT = 5 * MINUTE, 15 * MINUTE, 12 * HOUR
+_EDGE, _NEAR, ANOTHER_NIGHT = 5 * MINUTE, 15 * MINUTE, 12 * HOUR
 _HARDLY_ANY, _FEWEST_SUMS, _MOST_LISTED = 0.2, 4, 8
 _SECONDS_BITS = 38  # Enough for the year 9999.
 
@@ -94,16 +94,16 @@ class _Side:
 
 def hold_against_wallets(
     ledgers: Sequence[Ledger], bets: pa.Table, most_days_late: int | None = None
-) -> Outcome:
+) -> Differences:
     """Return the differences. A credit may come any time later, unless that is limited."""
-    outcome = Outcome(ledgers)
-    rows = transactions_in(outcome)
+    differences = Differences(ledgers)
+    rows = transactions_in(differences)
     unreadable = rows.filter(rows["flaw"].is_valid()).to_pylist()
     for row in unreadable:
-        outcome.report_unreadable(row)
+        differences.report_unreadable(row)
     sound = rows.filter(rows["flaw"].is_null()) if unreadable else rows
-    _Match(outcome, _Side(bets), _Side(sound), most_days_late).report(unreadable)
-    return outcome
+    _Match(differences, _Side(bets), _Side(sound), most_days_late).report(unreadable)
+    return differences
 
 
 def refuse_other_clocks(rows: pa.Table, bets: pa.Table) -> None:
@@ -124,17 +124,10 @@ class _Match:
     """Puts the rows of both sides into accounts: one for each round, player and currency."""
 
     def __init__(
-        self, outcome: Outcome, log: _Side, wallet: _Side, most_days_late: int | None
+        self, differences: Differences, log: _Side, wallet: _Side, most_days_late: int | None
     ) -> None:
-        self._outcome, self._log, self._wallet = outcome, log, wallet
-        named = [
-            field
-            for field in ("table", "currency")
-            if all(_names_all(each.rows, field) for each in (log, wallet))
-        ]
-        keys, rounds = (
-            self._codes([*fields, *named]) for fields in (["round", "player"], ["round"])
-        )
+        self._differences, self._log, self._wallet = differences, log, wallet
+        keys, rounds = self._codes(["round", "player"]), self._codes(["round"])
         log.accounts = group(keys[0], encode(log.days)[0])
         self._logged = size(log.accounts)
         nearest = _nearest(keys[0], log.moments, keys[1], wallet.moments)
@@ -147,7 +140,7 @@ class _Match:
             nights > (most_days_late or np.inf)
         )
         is_own = (nearest >= 0) & ~((nights > 0) & is_other)
-        wallet.accounts = self._logged + group(keys[1])
+        wallet.accounts = self._logged + _by_night(keys[1], wallet)
         wallet.accounts[is_own] = log.accounts[nearest[is_own]]
         self._count = max(self._logged, size(wallet.accounts))
         same_round = _nearest(rounds[0], log.moments, rounds[1], wallet.moments)
@@ -159,11 +152,14 @@ class _Match:
         self._due = self._sums(log, log.rows["paid"])
 
     def _codes(self, fields: list[str]) -> list[Ints]:
-        sides = [
-            _with_table_keys(each.rows) if "table" in fields else each.rows
-            for each in (self._log, self._wallet)
-        ]
-        codes = encode(np.concatenate([hashes_of(each, fields) for each in sides]))[0]
+        """Tables and currencies tell rows apart too, where all rows with these fields name them."""
+        sides = self._log.rows, self._wallet.rows
+        alike = codes = encode(np.concatenate([hashes_of(each, fields) for each in sides]))[0]
+        for field, key in (("table", table_key), ("currency", str)):
+            cells = [chunk.fill_null("") for rows in sides for chunk in rows[field].chunks]
+            names = Column.of(pa.concat_arrays([each.cast(pa.string()) for each in cells])).map(key)
+            own = encode(texts_as_array(names).cast(pa.string()))[0]
+            codes = group(codes, np.where(anywhere(names.among(""), alike), 0, own + 1))
         return np.split(codes, [len(sides[0])])
 
     def _nights_from(self, bets: Ints) -> Ints:
@@ -172,7 +168,7 @@ class _Match:
         if not len(log.days):
             return np.zeros_like(bets)
         days, seconds = abs(wallet.days - log.days[bets]), abs(wallet.seconds - log.seconds[bets])
-        is_far = np.where(np.isnan(seconds), days > 1, seconds > _ANOTHER_NIGHT)
+        is_far = np.where(np.isnan(seconds), days > 1, seconds > ANOTHER_NIGHT)
         return np.where(
             is_far & (wallet.days > 0) & (log.days[bets] > 0) & (bets >= 0), days.clip(1), 0
         )
@@ -221,7 +217,7 @@ class _Match:
         beyond_wallet = (~is_booked & self._any(log, ~self._in_wallet)) | (
             is_logged & differs & self._cut_off()
         )
-        for at in range(len(self._outcome.ledgers)):
+        for at in range(len(self._differences.ledgers)):
             self._refuse_misfit(
                 at, is_logged & is_booked, ~beyond_logs, ~is_unsettled & ~beyond_wallet, differs
             )
@@ -243,7 +239,7 @@ class _Match:
             own, booked = bets.get(account, []), transactions.get(account, [])
             row = (own or booked)[0]
             if doubts.touch(row):
-                self._outcome.unmatched[
+                self._differences.unmatched[
                     day_name(row["day"]) if row["day"] else "", Unmatched.IN_DOUBT
                 ] += 1
                 continue
@@ -251,7 +247,7 @@ class _Match:
             known["ledger"] = booked[0]["ledger"] if booked else ledger_of_day.get(row["day"], 0)
             sums = tidy(self._paid[account].as_py()), tidy(self._due[account].as_py())
             code = Code.WALLET_MISMATCH if own else Code.WALLET_ORPHAN
-            self._outcome.report(
+            self._differences.report(
                 code,
                 row | known | {"table": known["table"] or ""},
                 self._message(own, booked, *sums),
@@ -275,7 +271,7 @@ class _Match:
     def _leave(self, side: _Side, accounts: Mask, why: Unmatched) -> None:
         rows = one_of_each(side.accounts)
         for day, number in Counter(side.days[rows[accounts[side.accounts[rows]]]].tolist()).items():
-            self._outcome.unmatched[day_name(day) if day else "", why] += number
+            self._differences.unmatched[day_name(day) if day else "", why] += number
 
     def _refuse_misfit(
         self, at: int, matched: Mask, in_logs: Mask, comparable: Mask, differs: Mask
@@ -287,7 +283,7 @@ class _Match:
             log, _Side(wallet.rows.select(["day", "seconds"]).filter(is_own)).covers(log)
         )
         sums = own & matched & comparable & np.asarray(pc.not_equal(self._due, ZERO))
-        facts = {"file": self._outcome.ledgers[at].file}
+        facts = {"file": self._differences.ledgers[at].file}
         if (own & matched).sum() < _HARDLY_ANY * min((own & in_logs).sum(), logged.sum()):
             why = say(
                 "{file}: hardly any round and player of this wallet is in the log. The wallet has "
@@ -317,7 +313,7 @@ class _Match:
 
     def _message(self, bets: list[Row], booked: list[Row], paid: Decimal, due: Decimal) -> Phrase:
         listed = [
-            joined([self._outcome.place(row), ": ", tidy(row["amount"])], "")
+            joined([self._differences.place(row), ": ", tidy(row["amount"])], "")
             for row in booked[:_MOST_LISTED]
         ]
         lines = say(
@@ -406,7 +402,7 @@ class _Doubts:
     def touch(self, row: Row) -> bool:
         """Return whether any of them may belong to the account of a row."""
         for round, player in product((row["round"] or "", ""), (row["player"] or "", "")):
-            reach = _ANOTHER_NIGHT if round else _NEAR
+            reach = ANOTHER_NIGHT if round else _NEAR
             for time in self._times.get((round, player), ()):
                 if None in (time, row["seconds"]) or abs(time - row["seconds"]) <= reach:
                     return True
@@ -417,18 +413,14 @@ def _may_have_slipped(row: Row) -> bool:
     return bool(row.get("is_ragged") or row.get(ON_DAMAGED_ROW))
 
 
-def _names_all(rows: pa.Table, field: str) -> bool:
-    named = (
-        rows.filter(~pc.field(ON_DAMAGED_ROW))[field]
-        if ON_DAMAGED_ROW in rows.column_names
-        else rows[field]
-    )
-    return not {"", None} & set(pc.unique(named).to_pylist())
-
-
-def _with_table_keys(rows: pa.Table) -> pa.Table:
-    tables = Column.of(rows["table"].combine_chunks().fill_null("")).map(table_key)
-    return with_columns(rows, table=texts_as_array(tables))
+def _by_night(keys: Ints, wallet: _Side) -> Ints:
+    """Part the rows of each key where a debit comes a night after the row before it."""
+    order = np.lexsort((wallet.moments, keys))
+    is_later = np.diff(wallet.moments[order], prepend=0) > ANOTHER_NIGHT
+    is_debit = np.asarray(pc.sign(wallet.rows["amount"]))[order] < 0
+    accounts = np.empty_like(order)
+    accounts[order] = np.cumsum((np.diff(keys[order], prepend=-1) != 0) | (is_later & is_debit)) - 1
+    return accounts
 
 
 def _nearest(keys: Ints, moments: Ints, wanted: Ints, wanted_at: Ints) -> Ints:

@@ -30,7 +30,8 @@ _FURTHER_NAMES = {
     "closing": "closer, closing balance, closing float, Endbestand, Ende, Schluss, Schlussbestand",
     "drop": "drop box, Einwurf, Geldeinwurf",
     "fills": "fill, Nachlage, Nachlagen, Auffüllung, Auffüllungen, Nachfüllung, Nachfüllungen",
-    "credits": "credit, Ablage, Ablagen, Abschöpfung, Abschöpfungen, Rückgabe, Rückgaben",
+    "credits": "credit, Ablage, Ablagen, Ablieferung, Ablieferungen, Abschöpfung, Abschöpfungen, "
+    "Rückgabe, Rückgaben",
 }
 _FIELDS = {
     squash(title): field

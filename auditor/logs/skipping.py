@@ -44,7 +44,7 @@ _BETWEEN_WORDS = re.compile(r"[\s,;|=\[\]{}()'\"]+")
 _MOST_LISTED = 1_000
 _MOST_SKIPPED = 1_100_000  # Excel can save a million empty rows.
 _TOTALS = re.compile(r"\b(sub)?(totals?|totaux|sum)\b|summen?\b|\bgesamt|ergebnis\b")
-_ONLY_TOTALS = ("total", "totals", "grandtotal", "summe", "gesamt", "gesamtsumme", "gesamtergebnis")
+ONLY_TOTALS = ("total", "totals", "grandtotal", "summe", "gesamt", "gesamtsumme", "gesamtergebnis")
 _WORD = re.compile(r"[A-Za-z][a-z]{4,}")
 _PROSE = re.compile(r"[^\W\d]{3}.*[\s:]|[\s:].*[^\W\d]{3}|^[-=_*#`]{3}|^\x1a$")
 _START = 100  # Only this many characters of a cell tell what kind of row it is in.
@@ -337,7 +337,7 @@ class RowFilter:
         if holds_cards([cell for cell in cells if not cell.isdigit()]):
             return None
         # A spreadsheet's totals row may add up the numbers of rounds and seats as well.
-        if squash(filled[0]) in _ONLY_TOTALS:
+        if squash(filled[0]) in ONLY_TOTALS:
             return "totals"
         is_placed = any(_is_other_text(self._cell(cells, name)) for name in ("round", "seat"))
         if not is_placed and any(map(_names_total, filled[:3])):
@@ -399,7 +399,7 @@ def is_total_or_remark(filled: Sequence[str]) -> bool:
     is_remark = (
         len(filled) == 1 and bool(_PROSE.search(filled[0])) and not _BETWEEN_CELLS.search(filled[0])
     )
-    return is_remark or squash(filled[0]) in _ONLY_TOTALS
+    return is_remark or squash(filled[0]) in ONLY_TOTALS
 
 
 def _names_total(cell: str) -> bool:

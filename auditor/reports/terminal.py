@@ -38,9 +38,9 @@ def show(audit: Audit, stream: IO[str], everything: bool = False) -> None:
     else:
         out.show([EMPTY_LINE, _whom_to_repay(debts)] if debts else [])
         out.show(map(_cut_short, provenance.sections(head, in_brief=True)))
+    out.show([EMPTY_LINE, say("Whether the game was fair is for `bj-audit analyse` to say.")])
     out.show([EMPTY_LINE, Headline(wording.verdict(head), wording.tone(head))])
     out.show([*wording.money_lines(head), wording.coverage(head.summary), _next_step(head)])
-    out.line(say("Whether the game was fair is for `bj-audit analyse` to say."))
 
 
 def _whom_to_repay(debts: Sequence[Owed]) -> Phrase:
@@ -70,7 +70,7 @@ def _next_step(head: Head) -> Phrase:
         return say("Next: check the video, and close each case with `bj-audit book note ID`.")
     if summary.errors or summary.warnings:
         return say("Next: check the video. --report FILE.xlsx lists all findings, to fill in.")
-    if summary.unverified_bets:
+    if summary.unverified_bets or any(each.check == "ledgers" for each in head.not_checked):
         return say('Next: supply what "Not checked" names, and check again.')
     return say("Nothing is left to do.")
 

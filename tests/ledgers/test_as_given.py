@@ -136,3 +136,69 @@ def test_a_book_names_the_nights_that_lack_a_wallet(run):
     assert "No wallet" not in run("book", "cases", "--book", "B").out
     run("check", edited(edited(NIGHT, "03-14", "03-17"), ",g", ",h"), "--book", "B")
     assert re.search(r"No wallet for: .*17", run("book", "cases", "--book", "B").out)
+
+
+def extended(name, *rows):
+    return edited(name, r"\Z", "".join(f"{row}\n" for row in rows))
+
+
+def test_a_night_whose_ids_start_again_is_no_copy(found):
+    for name in (NIGHT, WRONG):
+        text = Path(name).read_text().replace("03-14", "03-24").replace("03-15", "03-25")
+        Path(f"later-{name}").write_text(text.replace("AS KH", "AD QH").replace("9S 9C", "9D 9H"))
+    wallets = ["--wallet", RIGHT, "--wallet", f"later-{WRONG}"]
+    assert found(NIGHT, f"later-{NIGHT}", *wallets) == FAULTS
+
+
+def test_a_wallet_without_currencies_excuses_none_in_another(found, write):
+    log = write(Path(NIGHT).read_text().replace("\n", ",EUR\n").replace("EUR", "currency", 1))
+    text = Path(RIGHT).read_text().replace("\n", ",EUR\n").replace("EUR", "currency", 1)
+    wallet = write(text.replace("credit,50,EUR", "credit,50,USD"), "a.csv")
+    other = write("time,round,player,amount\n2026-03-20 21:00,h1,P1,-10", "b.csv")
+    assert found(log, "--wallet", wallet, "--wallet", other) == [
+        ("wallet-mismatch", -50),
+        ("wallet-orphan", 50),
+    ]
+
+
+def test_another_nights_debit_excuses_no_orphan(found):
+    rows = "2026-03-14 21:01:10,t90,,g2,P9,credit,500", "2026-03-20 21:01:10,t91,,g2,P9,debit,5"
+    assert found(NIGHT, "--wallet", extended(RIGHT, *rows)) == [("wallet-orphan", 500)]
+
+
+@pytest.mark.parametrize(
+    ("ids", "findings"), [(("", ""), []), (("b", "c"), []), (("b", "b"), [("wallet-orphan", 20)])]
+)
+def test_a_second_rollback_moves_money_only_if_it_is_the_first_again(found, ids, findings):
+    rollbacks = (f"2026-03-14 21:01:05,{each},a,g1,P9,rollback,20" for each in ids)
+    wallet = extended(RIGHT, "2026-03-14 21:01:00,a,,g1,P9,debit,20", *rollbacks)
+    assert found(NIGHT, "--wallet", wallet) == findings
+
+
+def test_an_opening_is_not_held_against_a_closing_beyond_an_unreadable_day(found):
+    rows = "2026-03-1x,BJ1,10450,0,0,9000,1450", "2026-03-16,BJ1,9000,0,0,9000,0"
+    assert found(NIGHT, "--counts", extended("counts-right.csv", *rows)) == [("unreadable-row", 0)]
+
+
+def test_a_days_total_is_no_table(found):
+    counts = extended("counts-right.csv", "2026-03-14,Gesamt,10000,2000,500,10450,1000")
+    assert found(NIGHT, "--counts", counts) == []
+
+
+def test_credits_under_an_unknown_title_are_not_taken_for_missing_chips(run):
+    ran = run("check", NIGHT, "--counts", edited("counts-right.csv", "credits", "To the cage"))
+    assert ran.code == 2
+    assert "To the cage" in " ".join(ran.err.split())
+
+
+def test_a_night_that_has_no_count_is_not_called_done(run):
+    said = run("check", NIGHT, "--counts", edited("counts-right.csv", "03-14", "03-15")).out
+    assert "but no count of it: 1" in said
+    assert "Nothing is left to do" not in said
+
+
+def test_a_book_refuses_a_wallet_in_utc_until_the_houses_zone_is_named(run):
+    wallet = edited(RIGHT, r" (\d\d:\d\d:\d\d)", r"T\1Z")
+    ran = run("check", "--wallet", wallet, "--book", "B")
+    assert ran.code == 2
+    assert "--timezone" in ran.err

@@ -57,7 +57,7 @@ REASONS = {
         "Counts for which the logs lack a payout, or do not tell tables, days or currencies "
         "apart: {n}."
     ),
-    Unmatched.NO_COUNT: say("Tables that have a log but no count, on days with other counts: {n}."),
+    Unmatched.NO_COUNT: say("Tables that have a log of a gaming day, but no count of it: {n}."),
 }
 
 
@@ -67,7 +67,7 @@ def reasons_in_words(unmatched: Counter[Unmatched]) -> Iterator[Phrase]:
 
 
 @dataclass
-class Outcome:
+class Differences:
     """The findings on some ledgers of one kind, and what could not be compared."""
 
     ledgers: Sequence[Ledger]
