@@ -71,6 +71,8 @@ def audit_with_ledgers(
     settings = replace(settings, ledgers=frozenset(kinds))
     files, skipped = audit_sources(sources, settings, reviews, progress)
     # They are read last, since a long log needs the memory first.
+    if given:
+        give_back_memory()
     ledgers = [read_ledger(each, settings) for each in given]
     names = {os.path.realpath(each.file) for each in ledgers}
     files = [each for each in files if not (each.skipped and os.path.realpath(each.file) in names)]

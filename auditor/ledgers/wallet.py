@@ -1,7 +1,7 @@
 """Hold what the wallet booked for each round, player and currency against what the log says."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from itertools import islice, product
 
@@ -10,16 +10,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from auditor.base.columns import (
-    Column,
+    Hashes,
     Ints,
     Mask,
     anywhere,
     encode,
+    give_back_memory,
     group,
     grouped,
+    hash_texts,
+    mix,
     one_of_each,
     size,
-    texts_as_array,
 )
 from auditor.base.errors import AuditError
 from auditor.base.money import tidy
@@ -37,6 +39,7 @@ from auditor.results.sums import ZERO
 
 _EDGE, _NEAR, ANOTHER_NIGHT = 5 * MINUTE, 15 * MINUTE, 12 * HOUR
 _HARDLY_ANY, _FEWEST_SUMS, _MOST_LISTED = 0.2, 4, 8
+_AT_ONCE = 1 << 17
 _SECONDS_BITS = 38  # Enough for the year 9999.
 
 
@@ -102,6 +105,7 @@ def hold_against_wallets(
     for row in unreadable:
         differences.report_unreadable(row)
     sound = rows.filter(rows["flaw"].is_null()) if unreadable else rows
+    give_back_memory()
     _Match(differences, _Side(bets), _Side(sound), most_days_late).report(unreadable)
     return differences
 
@@ -127,7 +131,7 @@ class _Match:
         self, differences: Differences, log: _Side, wallet: _Side, most_days_late: int | None
     ) -> None:
         self._differences, self._log, self._wallet = differences, log, wallet
-        keys, rounds = self._codes(["round", "player"]), self._codes(["round"])
+        keys = self._codes(["round", "player"])
         log.accounts = group(keys[0], encode(log.days)[0])
         self._logged = size(log.accounts)
         nearest = _nearest(keys[0], log.moments, keys[1], wallet.moments)
@@ -140,9 +144,15 @@ class _Match:
             nights > (most_days_late or np.inf)
         )
         is_own = (nearest >= 0) & ~((nights > 0) & is_other)
-        wallet.accounts = self._logged + _by_night(keys[1], wallet)
+        is_debit = np.asarray(pc.sign(wallet.rows["amount"])) < 0
+        wallet.accounts[~is_own] = self._logged + _by_night(
+            keys[1][~is_own], wallet.moments[~is_own], is_debit[~is_own]
+        )
         wallet.accounts[is_own] = log.accounts[nearest[is_own]]
         self._count = max(self._logged, size(wallet.accounts))
+        del keys, nearest, nights
+        give_back_memory()
+        rounds = self._codes(["round"])
         same_round = _nearest(rounds[0], log.moments, rounds[1], wallet.moments)
         self._in_logs = log.covers(wallet) | (
             (same_round >= 0) & (self._nights_from(same_round) == 0)
@@ -154,13 +164,13 @@ class _Match:
     def _codes(self, fields: list[str]) -> list[Ints]:
         """Tables and currencies tell rows apart too, where all rows with these fields name them."""
         sides = self._log.rows, self._wallet.rows
-        alike = codes = encode(np.concatenate([hashes_of(each, fields) for each in sides]))[0]
+        hashes = np.concatenate([hashes_of(each, fields) for each in sides])
+        alike = encode(hashes)[0]
         for field, key in (("table", table_key), ("currency", str)):
-            cells = [chunk.fill_null("") for rows in sides for chunk in rows[field].chunks]
-            names = Column.of(pa.concat_arrays([each.cast(pa.string()) for each in cells])).map(key)
-            own = encode(texts_as_array(names).cast(pa.string()))[0]
-            codes = group(codes, np.where(anywhere(names.among(""), alike), 0, own + 1))
-        return np.split(codes, [len(sides[0])])
+            names = np.concatenate([_hashes_of_names(each[field], key) for each in sides])
+            names[anywhere(names == 0, alike)] = 0
+            hashes = mix(hashes, names)
+        return np.split(encode(hashes)[0], [len(sides[0])])
 
     def _nights_from(self, bets: Ints) -> Ints:
         """Return how many nights lie between each transaction and a bet, or 0 if unknown."""
@@ -174,14 +184,18 @@ class _Match:
         )
 
     def _sums(self, side: _Side, amounts: pa.ChunkedArray) -> pa.Array:
-        sums = (
-            pa.table({"account": side.accounts, "sum": amounts})
-            .group_by("account", use_threads=False)
-            .aggregate([("sum", "sum")])
+        """Return each account's sum. They are added up in portions, to save memory."""
+        every, parts = (
+            pa.table({"account": side.accounts, "sum": amounts}),
+            [amounts[:0].combine_chunks()],
         )
-        rows = np.full(self._count, -1)
-        rows[sums["account"].to_numpy()] = np.arange(len(sums))
-        return sums["sum_sum"].combine_chunks().take(pa.array(rows, mask=rows < 0)).fill_null(ZERO)
+        for first in range(0, self._count, _AT_ONCE):
+            own = every.filter((side.accounts >= first) & (side.accounts < first + _AT_ONCE))
+            sums = own.group_by("account", use_threads=False).aggregate([("sum", "sum")])
+            rows = np.full(min(_AT_ONCE, self._count - first), -1)
+            rows[sums["account"].to_numpy() - first] = np.arange(len(sums))
+            parts.append(sums["sum_sum"].combine_chunks().take(pa.array(rows, mask=rows < 0)))
+        return pa.concat_arrays(parts[1:] or parts).fill_null(ZERO)
 
     def _any(self, side: _Side, rows: Mask | bool = True) -> Mask:
         """Return the accounts that have one of some rows."""
@@ -413,13 +427,21 @@ def _may_have_slipped(row: Row) -> bool:
     return bool(row.get("is_ragged") or row.get(ON_DAMAGED_ROW))
 
 
-def _by_night(keys: Ints, wallet: _Side) -> Ints:
+def _hashes_of_names(cells: pa.ChunkedArray, key: Callable[[str], str]) -> Hashes:
+    """Return a hash for each of a few distinct names, and 0 for none."""
+    distinct = pc.unique(cells)
+    keys = pa.array([key(each or "") for each in distinct.to_pylist()], pa.string())
+    hashes = hash_texts(keys) * pc.not_equal(keys, "").to_numpy(zero_copy_only=False)
+    return np.asarray(hashes[pc.index_in(cells, distinct).to_numpy()])
+
+
+def _by_night(keys: Ints, moments: Ints, is_debit: Mask) -> Ints:
     """Part the rows of each key where a debit comes a night after the row before it."""
-    order = np.lexsort((wallet.moments, keys))
-    is_later = np.diff(wallet.moments[order], prepend=0) > ANOTHER_NIGHT
-    is_debit = np.asarray(pc.sign(wallet.rows["amount"]))[order] < 0
+    order = np.lexsort((moments, keys))
+    is_later = np.diff(moments[order], prepend=0) > ANOTHER_NIGHT
+    begins = (np.diff(keys[order], prepend=-1) != 0) | (is_later & is_debit[order])
     accounts = np.empty_like(order)
-    accounts[order] = np.cumsum((np.diff(keys[order], prepend=-1) != 0) | (is_later & is_debit)) - 1
+    accounts[order] = np.cumsum(begins) - 1
     return accounts
 
 

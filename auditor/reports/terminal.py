@@ -38,7 +38,7 @@ def show(audit: Audit, stream: IO[str], everything: bool = False) -> None:
     else:
         out.show([EMPTY_LINE, _whom_to_repay(debts)] if debts else [])
         out.show(map(_cut_short, provenance.sections(head, in_brief=True)))
-    out.show([EMPTY_LINE, say("Whether the game was fair is for `bj-audit analyse` to say.")])
+    out.line(say("Whether the game was fair is for `bj-audit analyse` to say."))
     out.show([EMPTY_LINE, Headline(wording.verdict(head), wording.tone(head))])
     out.show([*wording.money_lines(head), wording.coverage(head.summary), _next_step(head)])
 
