@@ -158,6 +158,8 @@ class _Match:
             (same_round >= 0) & (self._nights_from(same_round) == 0)
         )
         self._in_wallet = wallet.covers(log)
+        del rounds, same_round
+        give_back_memory()
         self._paid = self._sums(wallet, wallet.rows["amount"])
         self._due = self._sums(log, log.rows["paid"])
 
@@ -223,6 +225,7 @@ class _Match:
         return np.asarray((at_end & ~self._any(wallet, signs > 0)) | at_start | is_left_out)
 
     def report(self, unreadable: list[Row]) -> None:
+        give_back_memory()
         log, wallet = self._log, self._wallet
         is_logged, is_booked = self._any(log), self._any(wallet)
         is_unsettled = self._any(log, log.rows["paid"].is_null().to_numpy())

@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 from auditor.book.store import remember
 from tests.book.nights import BOOK, JUNE, Night, note, read_book, succeed
 from tests.simulator import write_csv
+from tests.simulator.ledgers import counts_of, wallet_of
 
 PART = Decimal("0.50")
 ANSWERS = {"decimal": "comma", "mapping": 'columns = { bet = "Posten" }\n'}
@@ -36,6 +37,9 @@ def record_book(folder):
         succeed(
             "check", write_csv(first.rows_hiding(first.plain_fault), "edited.csv"), *BOOK, code=1
         )
+        wallet = write_csv(wallet_of(first.rows, seed=1, mishap_rate=0)[0], "wallet.csv")
+        counts = write_csv(counts_of(first.rows, seed=1), "counts.csv")
+        succeed("check", "--wallet", wallet, "--counts", counts, *BOOK, "--fail-on", "never")
         case = read_book().case(first.plain_fault)
         part = ("--status", "corrected", "--amount", PART, "--receipt", "R-1")
         succeed(*note(case, "First instalment", *part, reviewer="R1"))

@@ -25,7 +25,8 @@ from tests.released.record_book import PART, REMARK, nights
 from tests.simulator import write_csv
 
 FIRST, SECOND = nights()
-pytestmark = pytest.mark.parametrize("release", [Path(__file__).parent / "1.1.0"], ids=["1.1.0"])
+RELEASES = [Path(__file__).parent / name for name in ("1.1.0", "1.2.0")]
+pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 
 
 def assert_holds(recorded):
