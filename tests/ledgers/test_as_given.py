@@ -17,7 +17,7 @@ FAULTS = [("wallet-mismatch", -20), ("wallet-mismatch", 50), ("wallet-orphan", 5
 
 @pytest.fixture(autouse=True)
 def cases(in_own_folder):
-    shutil.copytree(CASES / "ledgers", ".", dirs_exist_ok=True)
+    shutil.copytree(CASES / "ledgers", ".", dirs_exist_ok=True, copy_function=shutil.copy)
 
 
 @pytest.fixture
