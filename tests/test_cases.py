@@ -29,7 +29,7 @@ MARCH = ("--book", "B", "--from", "2026-03-01", "--to", "2026-03-31", "--format"
 @pytest.mark.parametrize(("folder", "case"), ANSWERS)
 def test_case(folder, case, run, monkeypatch):
     if "folder" in case:
-        folder = shutil.copytree(folder / case["folder"], "case")
+        folder = shutil.copytree(folder / case["folder"], "case", copy_function=shutil.copy)
     monkeypatch.chdir(folder)
     for command in case.get("before", ()):
         assert run(*command.split()).code in (0, 1)
