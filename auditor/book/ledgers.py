@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from auditor.audit.tally import Counted
 from auditor.base.columns import grouped
-from auditor.base.errors import AuditError, reason
+from auditor.base.errors import AuditError
 from auditor.base.money import to_units
 from auditor.base.phrases import joined, say
 from auditor.base.vocabulary import LedgerKind, table_key
@@ -133,9 +133,7 @@ def _against_wallets(
         except MisfitError as error:
             at = positions.pop(error.ledger)
             if logs[at].number in refusable:
-                raise AuditError(
-                    joined([reason(error), say("Nothing was recorded.")], "\n")
-                ) from error
+                raise
             left_out.update(
                 (day_name(day), Unmatched.MISFIT)
                 for day in wallets[at].rows["day"].drop_null().to_pylist()

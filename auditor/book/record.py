@@ -43,6 +43,7 @@ from auditor.book.stored_logs import (
 from auditor.book.update_cases import Updated, look_for_gaps, update_cases
 from auditor.config.settings import Period, Settings
 from auditor.ledgers.reading import Ledger
+from auditor.ledgers.wallet import MisfitError
 from auditor.logs.cells.times import day_name
 from auditor.logs.files.sources import LogFile
 from auditor.notebook.notebook import now, storable
@@ -82,7 +83,11 @@ def record(pending: PendingRun, options: BookOptions) -> Recorded:
         for source, settings, ledger in pending.ledgers:
             store_log(book.folder, source, ledger.sha256 or "")
             run.admit_ledger(source, settings, ledger)
-        run.judge()
+        try:
+            run.judge()
+        except MisfitError as error:
+            why = error.under(pending.settings.aliases)
+            raise AuditError(joined([why, say("Nothing was recorded.")], "\n")) from error
         # The originals of known files too, which mends a copy that is damaged.
         originals = {each.log.sha256: each.source for each in run.files}
         list(in_threads(lambda n: store_log(book.folder, originals[n], n), originals, threads=2))

@@ -12,10 +12,9 @@ from auditor.audit.file import FileAudit
 from auditor.audit.result import add_up, audit_sources
 from auditor.audit.run import Progress
 from auditor.base.columns import give_back_memory, grouped
-from auditor.base.errors import AuditError, reason
+from auditor.base.errors import AuditError
 from auditor.base.vocabulary import LedgerKind
 from auditor.config.options import Options
-from auditor.config.privacy import without_quotations
 from auditor.config.settings import Settings
 from auditor.ledgers.counts import hold_against_counts
 from auditor.ledgers.differences import Differences, Row, Unmatched, reasons_in_words
@@ -112,9 +111,7 @@ def _against_wallets(
     try:
         return hold_against_wallets(wallets, bets)
     except MisfitError as error:
-        raise AuditError(
-            without_quotations(reason(error)) if settings.aliases else reason(error)
-        ) from error
+        raise AuditError(error.under(settings.aliases)) from error
 
 
 def bets_for_wallet(files: Sequence[FileAudit]) -> pa.Table:

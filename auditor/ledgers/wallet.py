@@ -23,10 +23,11 @@ from auditor.base.columns import (
     one_of_each,
     size,
 )
-from auditor.base.errors import AuditError
+from auditor.base.errors import AuditError, reason
 from auditor.base.money import tidy
 from auditor.base.phrases import Phrase, joined, quoted, say
 from auditor.base.vocabulary import table_key
+from auditor.config.privacy import Aliases, without_quotations
 from auditor.game.strategy import Floats
 from auditor.ledgers.differences import Differences, Row, Unmatched
 from auditor.ledgers.reading import Ledger, with_columns
@@ -49,6 +50,10 @@ class MisfitError(AuditError):
     def __init__(self, why: Phrase, ledger: int = 0) -> None:
         super().__init__(why)
         self.ledger = ledger
+
+    def under(self, aliases: Aliases) -> Phrase:
+        """Return the reason. Its samples name players, so aliases leave them out."""
+        return without_quotations(reason(self)) if aliases else reason(self)
 
 
 class _Side:

@@ -202,3 +202,11 @@ def test_a_book_refuses_a_wallet_in_utc_until_the_houses_zone_is_named(run):
     ran = run("check", "--wallet", wallet, "--book", "B")
     assert ran.code == 2
     assert "--timezone" in ran.err
+
+
+@pytest.mark.parametrize("book", [[], ["--book", "B"]])
+def test_under_aliases_the_refusal_of_a_wallet_names_no_player(run, write, book):
+    private = ["--pseudonymise", "--key-file", write("0123456789abcdef" * 4, "key")]
+    ran = run("check", NIGHT, "--wallet", edited(RIGHT, ",g", ",game-"), *private, *book)
+    assert "hardly any round" in ran.err
+    assert not re.search(r"P\d", ran.out + ran.err)
