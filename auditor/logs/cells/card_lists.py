@@ -138,7 +138,7 @@ class CardLists:
     def of_lists(lists: pa.ListArray) -> "CardLists":
         """Return the column whose rows hold these numbers of cards."""
         lengths = lists.value_lengths().to_numpy().astype(np.int64)
-        numbers, nothing = np.append(lists.flatten().to_numpy(), 0), np.zeros_like(lengths)
+        numbers, nothing = np.append(lists.flatten().to_numpy(), [0]), np.zeros_like(lengths)
         starts = np.cumsum(lengths) - lengths
         return CardLists(np.arange(len(lists)), starts, lengths, numbers, nothing, nothing)
 
