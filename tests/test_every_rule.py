@@ -125,8 +125,9 @@ def is_default(key, value):
 
 
 def test_every_key_has_a_case():
-    # The simulator offers no cash-out and no unknown bet, so these have tests of their own.
-    assert {case.key for case in CASES} | {"cash_out", "unchecked_bets"} == DEFAULTS.keys()
+    # These do not change the simulator's play, and have tests of their own.
+    apart = {"cash_out", "unchecked_bets", "count_tolerance"}
+    assert {case.key for case in CASES} | apart == DEFAULTS.keys()
 
 
 @pytest.mark.parametrize("case", CASES, ids=str)

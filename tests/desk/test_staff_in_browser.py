@@ -83,7 +83,7 @@ def test_the_seal_takes_the_typed_days_and_goes_when_the_figures_change(browser,
     case = record_two_nights()[0]
     browser.get(start_desk()[0] + "periods")
     assert "Underpaid, to be repaid 20.00 0.00 0.00 20.00" in texts(browser, "tr")
-    assert "BJ2 2 28 2 2" in texts(browser, "tr")
+    assert "BJ2 2 28 2 2 20.00 -20.00 0.09" in texts(browser, "tr")
     fill_in(browser, to="2025-06-01")
     click(browser, "Seal this period", "Download the seal")
     assert "to=2025-06-01" in one(browser, "#seal a").get_attribute("href")
