@@ -21,7 +21,7 @@ ZONES = (None, HOUSE, "UTC", "America/New_York")
 SPELLINGS = (str, str.lower, lambda table: table.replace("BJ", "BJ "))
 # An event log cannot tell half a lost double from a double that was declined.
 FAULTS = [each for each in MONEY_FAULTS if each != "wrong-amount"]
-SEEDS = range(16)
+SEEDS = range(6)  # Each takes a quarter of a minute, and CI has 25 in all.
 
 
 def round_of(row):
