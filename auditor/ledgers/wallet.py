@@ -138,7 +138,7 @@ class _Match:
         self._differences, self._log, self._wallet = differences, log, wallet
         keys = self._codes(["round", "player"])
         log.accounts = group(keys[0], encode(log.days)[0])
-        self._logged = size(log.accounts)
+        logged = size(log.accounts)
         nearest = _nearest(keys[0], log.moments, keys[1], wallet.moments)
         nights = self._nights_from(nearest)
         # A number may come again on another night, which then has its own debit.
@@ -150,11 +150,11 @@ class _Match:
         )
         is_own = (nearest >= 0) & ~((nights > 0) & is_other)
         is_debit = np.asarray(pc.sign(wallet.rows["amount"])) < 0
-        wallet.accounts[~is_own] = self._logged + _by_night(
+        wallet.accounts[~is_own] = logged + _by_night(
             keys[1][~is_own], wallet.moments[~is_own], is_debit[~is_own]
         )
         wallet.accounts[is_own] = log.accounts[nearest[is_own]]
-        self._count = max(self._logged, size(wallet.accounts))
+        self._count = max(logged, size(wallet.accounts))
         del keys, nearest, nights
         give_back_memory()
         rounds = self._codes(["round"])
@@ -192,17 +192,15 @@ class _Match:
 
     def _sums(self, side: _Side, amounts: pa.ChunkedArray) -> pa.Array:
         """Return each account's sum. They are added up in portions, to save memory."""
-        every, parts = (
-            pa.table({"account": side.accounts, "sum": amounts}),
-            [amounts[:0].combine_chunks()],
-        )
+        every = pa.table({"account": side.accounts, "sum": amounts})
+        parts = []
         for first in range(0, self._count, _AT_ONCE):
             own = every.filter((side.accounts >= first) & (side.accounts < first + _AT_ONCE))
             sums = own.group_by("account", use_threads=False).aggregate([("sum", "sum")])
             rows = np.full(min(_AT_ONCE, self._count - first), -1)
             rows[sums["account"].to_numpy() - first] = np.arange(len(sums))
             parts.append(sums["sum_sum"].combine_chunks().take(pa.array(rows, mask=rows < 0)))
-        return pa.concat_arrays(parts[1:] or parts).fill_null(ZERO)
+        return pa.concat_arrays(parts or [pa.array([], amounts.type)]).fill_null(ZERO)
 
     def _any(self, side: _Side, rows: Mask | bool = True) -> Mask:
         """Return the accounts that have one of some rows."""
@@ -217,12 +215,10 @@ class _Match:
         signs = np.asarray(pc.sign(wallet.rows["amount"]))
         at_end = self._any(wallet, (wallet.seconds >= last - _EDGE) & (log_last > last))
         at_start = self._any(wallet, (wallet.seconds <= first + _EDGE) & (log_first < first))
-        began_before = (log.seconds < wallet.bounds(log.days)[0]) & (
-            log.seconds > log.bounds(log.days)[0]
-        )
+        (first, last), (log_first, log_last) = wallet.bounds(log.days), log.bounds(log.days)
+        began_before = (log.seconds < first) & (log.seconds > log_first)
         at_start &= ~self._any(wallet, signs < 0) | self._any(log, began_before)
         # An export may be cut among one round's debits, which leaves some players with no row.
-        (first, last), (log_first, log_last) = wallet.bounds(log.days), log.bounds(log.days)
         at_cut = ((log.seconds >= last - MINUTE) & (log_last > last)) | (
             (log.seconds <= first + MINUTE) & (log_first < first)
         )
