@@ -55,7 +55,7 @@ ZONE_NOT_NAMED = say(
     asks=["timezone"],
 )
 
-_NO_LEDGERS = Reconciled([], FINDINGS.empty_table(), [])
+_NO_LEDGERS = Reconciled([], FINDINGS.empty_table(), [], [])
 
 
 def audit(
@@ -151,7 +151,7 @@ def add_up(
         overruled_reviews=list(reviewed.overruled),
         earlier_payments=list(reviewed.earlier_payments),
         not_checked=[each for file in files for each in file.not_checked] + ledgers.not_checked,
-        notes=[*_notes(tally, settings), *reviewed.remarks],
+        notes=[*ledgers.notes, *_notes(tally, settings), *reviewed.remarks],
         summary=summary,
         rule_hints=hints,
         patterns=find_patterns(

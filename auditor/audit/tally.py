@@ -233,8 +233,8 @@ class Counted(StrEnum):
     DROP = "drop"
     """The counts of chips are added up by table and currency, in units. So is the next."""
     COUNTED_WIN = "counted win"
-    UNMATCHED = "unmatched"
-    """What was not held against a ledger is counted by the reason."""
+    OUTCOME = "outcome"
+    """What was held against a ledger, or why it was not, is counted by that outcome."""
     RATED = "rated"
     """The `sums_with_a_rate` are added up by table, currency, their name and the rules in JSON."""
 

@@ -364,6 +364,11 @@ def texts_as_array(column: Column[Any]) -> pa.Array:
     return pa.DictionaryArray.from_arrays(codes, values.fill_null(""))
 
 
+def with_columns(rows: pa.Table, **columns: pa.Array) -> pa.Table:
+    """Return a table with some columns replaced or added."""
+    return pa.table(dict(zip(rows.column_names, rows.columns, strict=True)) | columns)
+
+
 def give_back_memory(rows: int | None = None) -> None:
     """Return freed memory to the system, unless a table has too few rows for it to matter.
 

@@ -18,7 +18,7 @@ from auditor.base.phrases import Phrase, joined
 from auditor.base.vocabulary import LedgerKind
 from auditor.book.audit_days import AuditedDays, audit_stored, audit_together
 from auditor.book.cases import CaseKey, StoredFinding, import_notes, load_cases, standing_on
-from auditor.book.ledgers import unmatched_on
+from auditor.book.ledgers import outcomes_on
 from auditor.book.new_files import BookOptions, prepare_run
 from auditor.book.record import Recorded, record, supersede_days
 from auditor.book.recorded_logs import RecordedLog, all_days_of, ledgers_between, logs_numbered
@@ -97,7 +97,7 @@ def report_on(
             )
             if not each.replaced_by
         }
-        unmatched = unmatched_on(book, days)
+        outcomes = outcomes_on(book, days)
     cases = [each for each in cases if each.day in days]
     positions = {each.log.number: at for at, each in reversed(list(enumerate(recorded.files)))}
     shown = {
@@ -107,7 +107,7 @@ def report_on(
     zone = settings.reading.timezone or first.to_settings().reading.timezone
     settings = replace(settings, reading=replace(settings.reading, timezone=zone))
     findings = [as_reported(case) for case in cases if (case.day, case.id) in of_ledgers]
-    ledgers = as_reconciled(held, findings, unmatched)
+    ledgers = as_reconciled(held, findings, outcomes)
     result = add_up(_with_cases(files, shown), skipped, settings, Reviews(reviews, []), ledgers)
     still_open = {"open_cases": sum(case.status.is_open for case in cases)}
     summary = result.head.summary.model_copy(update=still_open)

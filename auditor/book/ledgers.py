@@ -25,12 +25,12 @@ from auditor.book.recorded_logs import (
 )
 from auditor.book.store import Book, as_blob, from_blob
 from auditor.book.stored_logs import copy_log
+from auditor.book.wallet_days import Dated, hold_day
 from auditor.config.settings import Period
 from auditor.ledgers.counts import MOST_DAYS_CLOSED, counted_win, hold_against_counts
-from auditor.ledgers.differences import Differences, Unmatched
+from auditor.ledgers.differences import Differences, Outcome
 from auditor.ledgers.reading import Ledger, LedgerFile, read_ledger
 from auditor.ledgers.run import bets_for_wallet
-from auditor.ledgers.wallet import MisfitError, hold_against_wallets
 from auditor.logs.cells.times import day_name
 from auditor.results.findings import with_unique_ids
 
@@ -52,13 +52,8 @@ def read_stored(book: Book, log: RecordedLog) -> Ledger:
 def days_in_ledger(ledger: Ledger) -> Days:
     """Return a ledger's gaming days with their tables. Refuse one that cannot be put on any."""
     days: Days = defaultdict(list)
-    for row in (
-        ledger.rows.select(["day", "table"])
-        .group_by(["day", "table"])
-        .aggregate([])
-        .drop_null()
-        .to_pylist()
-    ):
+    places = ledger.rows.group_by(["day", "table"], use_threads=False).aggregate([])
+    for row in places.drop_null().to_pylist():
         days[day_name(row["day"])].append(row["table"])
     if not days:
         why = say("The ledger has no dates, and the casebook needs its gaming day.")
@@ -103,8 +98,8 @@ def update_ledger_cases(
             differences = _against_wallets(book, days, logs, refusable)
         else:
             differences = _against_counts(book, days, logs, counts)
-        for (day, why), number in differences.unmatched.items():
-            counts[day, Counted.UNMATCHED, why] += number
+        for (day, why), number in differences.outcomes.items():
+            counts[day, Counted.OUTCOME, why] += number
         _store_tallies(book, kind, days, days_of_ledgers(book, logs), counts)
         new, superseded = _store_cases(book, run, kind, days, differences, logs)
         opened, gone = opened | new, gone | superseded
@@ -114,33 +109,20 @@ def update_ledger_cases(
 def _against_wallets(
     book: Book, days: set[str], logs: list[RecordedLog], refusable: Collection[int]
 ) -> Differences:
-    near, wallets, left_out = (
-        _around(days, 1, 1),
-        [read_stored(book, each) for each in logs],
-        Counter[Any](),
-    )
-    period = Period(date.fromisoformat(min(near)), date.fromisoformat(max(near)))
-    audited = AuditedDays(book, days, {}, period=period, ledgers=frozenset([LedgerKind.WALLET]))
-    bets = bets_for_wallet(list(audited.files.values()))
-    positions = list(range(len(logs)))
-    while True:
-        try:
-            differences = (
-                hold_against_wallets([wallets[at] for at in positions], bets, 1)
-                if positions
-                else Differences([])
-            )
-        except MisfitError as error:
-            at = positions.pop(error.ledger)
-            if logs[at].number in refusable:
-                raise
-            left_out.update(
-                (day_name(day), Unmatched.MISFIT)
-                for day in wallets[at].rows["day"].drop_null().to_pylist()
-            )
-        else:
-            findings = [(positions[at], finding) for at, finding in differences.findings]
-            return Differences(wallets, findings, differences.unmatched + left_out)
+    near = sorted(map(date.fromisoformat, _around(days, 1, 1)))
+    period, kinds = Period(near[0], near[-1]), frozenset([LedgerKind.WALLET])
+    audited = AuditedDays(book, days, {}, period=period, ledgers=kinds)
+    bets = [
+        Dated(file.file, bets_for_wallet([file]), set(audited.days_of[number]))
+        for number, file in audited.files.items()
+    ]
+    wallets = [read_stored(book, each) for each in logs]
+    own = [Dated(each.file, each.rows, set(days_in_ledger(each))) for each in wallets]
+    refused = {at for at, each in enumerate(logs) if each.number in refusable}
+    differences = Differences(wallets)
+    for day in sorted(days):
+        hold_day(differences, day, own, bets, refused)
+    return differences
 
 
 def _against_counts(
@@ -215,16 +197,12 @@ def _account(finding: dict[str, Any]) -> tuple[object, ...]:
     return *names, table_key(finding.get("table") or "")
 
 
-def unmatched_on(book: Book, days: Iterable[str]) -> Counter[Unmatched]:
-    """Return what was not held against the ledgers of some days."""
-    unmatched = Counter[Unmatched]()
+def outcomes_on(book: Book, days: Iterable[str]) -> Counter[Outcome]:
+    """Return how much was held against the ledgers of some days, and why the rest was not."""
+    outcomes = Counter[Outcome]()
     for day in days:
         for (stored,) in book.rows("SELECT counts FROM ledger_tallies WHERE day = ?", day):
-            unmatched.update(
-                {
-                    Unmatched(why): n
-                    for n, kind, why, *_ in from_blob(stored)
-                    if kind == Counted.UNMATCHED
-                }
-            )
-    return unmatched
+            for number, kind, name, *_ in from_blob(stored):
+                if kind == Counted.OUTCOME:
+                    outcomes[Outcome(name)] += number
+    return outcomes

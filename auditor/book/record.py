@@ -42,8 +42,8 @@ from auditor.book.stored_logs import (
 )
 from auditor.book.update_cases import Updated, look_for_gaps, update_cases
 from auditor.config.settings import Period, Settings
+from auditor.ledgers.misfit import MisfitError
 from auditor.ledgers.reading import Ledger
-from auditor.ledgers.wallet import MisfitError
 from auditor.logs.cells.times import day_name
 from auditor.logs.files.sources import LogFile
 from auditor.notebook.notebook import now, storable
@@ -233,6 +233,7 @@ class Recording:
             terms=settings,
         )
         add_log(book, log, days)
+        self._remarks.append(ledger.how_read(self._settings.aliases))
         return self._ledgers.append(log)
 
     def judge(self) -> None:
@@ -274,11 +275,14 @@ class Recording:
         new = [*self._new, *(each for each in self._ledgers if each.run == self._run.number)]
         if new or opened or superseded:
             book.insert("runs", [self._run.model_dump()])
-        arrived = sum(each.arrival == each.run for each in new)
+        arrived = [each for each in new if each.arrival == each.run]
+        ledgers = sum(bool(each.settings.ledger) for each in arrived)
+        parts = [count(len(arrived) - ledgers, "{n} new log", "{n} new logs")]
+        parts += [count(ledgers, "{n} new ledger", "{n} new ledgers")] if ledgers else []
         summary = say(
             "Recorded in the casebook {folder}: {logs}, {cases}.",
             folder=book.folder,
-            logs=count(arrived, "{n} new log", "{n} new logs"),
+            logs=joined(parts, ", "),
             cases=count(opened, "{n} new case", "{n} new cases"),
         )
         remarks = [summary]
@@ -288,7 +292,7 @@ class Recording:
                 count(
                     len(known),
                     "{file} is in the casebook already, and counts once.",
-                    "{n} logs are in the casebook already, and count once: {file}.",
+                    "{n} files are in the casebook already, and count once: {file}.",
                     file=some(known, 3),
                 )
             )

@@ -1,7 +1,7 @@
 """Hold each table's counted win against the log's, and its opening against its last closing."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime, time
 from decimal import Decimal
 from itertools import pairwise
@@ -13,9 +13,8 @@ from auditor.base.phrases import Phrase, When, say
 from auditor.base.vocabulary import table_key
 from auditor.copies.agreement import fit
 from auditor.game.rulebook import Rulebook, in_currency
-from auditor.ledgers.differences import Differences, Row, Unmatched
+from auditor.ledgers.differences import Differences, Outcome, Row, day_of
 from auditor.ledgers.reading import Ledger
-from auditor.logs.cells.times import day_name
 from auditor.results.codes import Code
 
 MOST_DAYS_CLOSED = 31
@@ -35,42 +34,45 @@ def hold_against_counts(
     ledgers: Sequence[Ledger], daily: Mapping[tuple[str, ...], int]
 ) -> tuple[Differences, list[Row]]:
     """Return the differences from the logs' daily sums, and the ledgers' rows that count."""
-    differences, wins, unsettled = Differences(ledgers), Counter[Place](), Counter[Place]()
+    differences, (wins, unsettled) = Differences(ledgers), _logged_wins(daily)
+    counts, in_doubt = _rows_that_count(differences)
+    logged_on, counts_on = _by_day(wins), _by_day(counts)
+
+    def counts_of(logged: Place) -> list[Place]:
+        of_day = counts_on.get(logged[0], []) if logged[0] else counts
+        return [each for each in of_day if _fit(logged, each)]
+
+    for place, row in counts.items():
+        of_day = [*logged_on.get(place[0], ()), *logged_on.get("", ())]
+        logged = [each for each in of_day if _fit(each, place)]
+        is_shared = any(len(counts_of(each)) > 1 for each in logged)
+        is_mixed = len({currency for _, _, currency in logged if currency}) > 1
+        if not of_day:
+            differences.count(row["day"], Outcome.NO_LOG)
+        elif is_shared or is_mixed or place in in_doubt or not unsettled.isdisjoint(logged):
+            differences.count(row["day"], Outcome.NO_WIN)
+        else:
+            differences.count(row["day"], Outcome.HELD_AGAINST_COUNT)
+            _compare(differences, row, to_decimal(sum(wins[each] for each in logged)), bool(logged))
+    differences.outcomes.update((each[0], Outcome.NO_COUNT) for each in wins if not counts_of(each))
+    _check_openings(differences, counts, in_doubt)
+    return differences, list(counts.values())
+
+
+def _logged_wins(daily: Mapping[tuple[str, ...], int]) -> tuple[Counter[Place], set[Place]]:
+    """Return the house's win at each place, in units, and the places that lack a payout."""
+    wins, unsettled = Counter[Place](), set[Place]()
     for (day, kind, *names), number in daily.items():
         if kind in (Counted.WIN, Counted.UNSETTLED):
             place = day, table_key(names[0]), names[1]
-            wins[place] += number * (kind == Counted.WIN)
-            unsettled[place] += number * (kind == Counted.UNSETTLED)
-    counts, in_doubt = _rows_that_count(differences)
-    logged_on, counts_on = (grouped(each, lambda place: place[0]) for each in (wins, counts))
-    for place, row in counts.items():
-        day = place[0]
-        of_day = [*logged_on.get(day, ()), *logged_on.get("", ())]
-        logged = [each for each in of_day if _fit(each, place)]
-        is_shared = any(
-            _fit(each, other)
-            for each in logged
-            for other in (counts_on[day] if each[0] else counts)
-            if other != place
-        )
-        if not of_day:
-            differences.unmatched[day, Unmatched.NO_LOG] += 1
-        elif (
-            is_shared
-            or place in in_doubt
-            or len({each[2] for each in logged} - {""}) > 1
-            or any(unsettled[each] for each in logged)
-        ):
-            differences.unmatched[day, Unmatched.NO_WIN] += 1
-        else:
-            _compare(differences, row, to_decimal(sum(wins[each] for each in logged)), bool(logged))
-    for place in wins:
-        if not any(
-            _fit(place, each) for each in (counts_on.get(place[0], []) if place[0] else counts)
-        ):
-            differences.unmatched[place[0], Unmatched.NO_COUNT] += 1
-    _check_openings(differences, counts, in_doubt)
-    return differences, list(counts.values())
+            wins[place] += number if kind == Counted.WIN else 0
+            if kind == Counted.UNSETTLED and number:
+                unsettled.add(place)
+    return wins, unsettled
+
+
+def _by_day(places: Iterable[Place]) -> dict[str, list[Place]]:
+    return grouped(places, lambda place: place[0])
 
 
 def _fit(one: Place, other: Place) -> bool:
@@ -81,12 +83,15 @@ def _rows_that_count(differences: Differences) -> tuple[dict[Place, Row], set[Pl
     """Return the first row of each place, and the places for which a file has two, or a bad one."""
     counts, in_doubt, unreadable = dict[Place, Row](), set[Place](), []
     for row in differences.all_rows().to_pylist():
-        place = day_name(row["day"]) if row["day"] else "", table_key(row["table"]), row["currency"]
+        place = day_of(row), table_key(row["table"]), row["currency"]
         if row["flaw"]:
             unreadable.append((place, row))
-        elif any((first := counts.setdefault(place, row))[key] != row[key] for key in _SUMS):
+            continue
+        first = counts.setdefault(place, row)
+        if any(first[key] != row[key] for key in _SUMS):
             differences.report_conflict(row, first)
-            in_doubt |= {place} if first["ledger"] == row["ledger"] else set()
+            if first["ledger"] == row["ledger"]:
+                in_doubt.add(place)
     for place, row in unreadable:
         # A sheet that was typed again mends the row.
         if counts.get(place, row)["ledger"] == row["ledger"]:
@@ -98,13 +103,12 @@ def _rows_that_count(differences: Differences) -> tuple[dict[Place, Row], set[Pl
 def _compare(differences: Differences, row: Row, logged: Decimal, has_log: bool) -> None:
     counted, rulebook = counted_win(row), differences.ledgers[row["ledger"]].rulebook
     if abs(logged - counted) > _tolerance(rulebook, row):
+        log = say("the log one of {win}", win=logged) if has_log else say("no log has this table")
         message = say(
             "The count of {day} gives a win of {counted}, and {log}. {chips}",
-            day=When(day_name(row["day"])),
+            day=When(day_of(row)),
             counted=counted,
-            log=say("the log one of {win}", win=logged)
-            if has_log
-            else say("no log has this table"),
+            log=log,
             chips=_chips(logged - counted),
         )
         differences.report(Code.COUNT_MISMATCH, row, message, (-counted, -logged))
@@ -118,10 +122,8 @@ def _chips(missing: Decimal) -> Phrase:
 
 def _tolerance(rulebook: Rulebook, row: Row) -> Decimal:
     """Return the tolerance that holds at a table when the date of its gaming day ends."""
-    ends, rules = (
-        datetime.combine(date.fromordinal(row["day"]), time.max),
-        rulebook.at(row["table"]),
-    )
+    ends = datetime.combine(date.fromordinal(row["day"]), time.max)
+    rules = rulebook.at(row["table"])
     for change in rulebook.changes_at(row["table"]):
         rules = change.rules if change.since.replace(tzinfo=None) <= ends else rules
     return in_currency(rules, row["currency"]).count_tolerance
@@ -144,8 +146,7 @@ def _check_openings(
             if opening != closing and row["day"] - before["day"] <= most_days:
                 message = say(
                     "On {date} the table opened with {opening}, and had closed with {closing} on "
-                    "{day}"
-                    "({place}). {chips}",
+                    "{day} ({place}). {chips}",
                     date=When(pair[1][0]),
                     opening=opening,
                     closing=closing,

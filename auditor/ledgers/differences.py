@@ -1,7 +1,7 @@
 """What comes of holding logs against ledgers, and what both kinds of ledger have in common."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import StrEnum
@@ -10,11 +10,12 @@ from typing import Any
 
 import pyarrow as pa
 
+from auditor.base.columns import with_columns
 from auditor.base.money import sums_as_text, to_units
 from auditor.base.phrases import Phrase, from_json, say
 from auditor.base.vocabulary import table_key
-from auditor.ledgers.reading import Ledger, with_columns
-from auditor.logs.cells.times import Has, Moment, day_name, iso
+from auditor.ledgers.reading import Ledger
+from auditor.logs.cells.times import NO_DAY, Has, Moment, day_name, iso
 from auditor.results.audit import log_name
 from auditor.results.codes import Code
 from auditor.results.findings import ON_DAMAGED_ROW, digest
@@ -22,9 +23,11 @@ from auditor.results.findings import ON_DAMAGED_ROW, digest
 Row = dict[str, Any]
 
 
-class Unmatched(StrEnum):
-    """Why something was not held against the other side. Casebooks store these words."""
+class Outcome(StrEnum):
+    """That something was held against the other side, or why not. Casebooks store these words."""
 
+    HELD_AGAINST_WALLET = "held against the wallet"
+    HELD_AGAINST_COUNT = "held against the count"
     BEYOND_THE_LOGS = "beyond the logs"
     BEYOND_THE_WALLET = "beyond the wallet"
     IN_DOUBT = "in doubt"
@@ -35,35 +38,44 @@ class Unmatched(StrEnum):
     NO_COUNT = "no count"
 
 
-REASONS = {
-    Unmatched.BEYOND_THE_LOGS: say(
+HELD = {
+    Outcome.HELD_AGAINST_WALLET: say("Players' rounds that were held against the wallet: {n}."),
+    Outcome.HELD_AGAINST_COUNT: say("Counts that were held against the logs: {n}."),
+}
+NOT_HELD = {
+    Outcome.BEYOND_THE_LOGS: say(
         "Players' rounds in the wallet that lie outside the logs' times: {n}."
     ),
-    Unmatched.BEYOND_THE_WALLET: say(
+    Outcome.BEYOND_THE_WALLET: say(
         "Players' rounds in the logs that the wallet's times do not cover in full: {n}."
     ),
-    Unmatched.IN_DOUBT: say(
+    Outcome.IN_DOUBT: say(
         "Players' rounds that were not held against the wallet, as a row or a payout is in doubt: "
         "{n}."
     ),
-    Unmatched.MISFIT: say(
+    Outcome.MISFIT: say(
         "Transactions of a wallet that hardly matches the logs, and was left out: {n}."
     ),
-    Unmatched.UNREADABLE_LOG: say(
-        "Ledgers that were left out, since a log cannot be audited: {n}."
-    ),
-    Unmatched.NO_LOG: say("Counts of gaming days that have no log: {n}."),
-    Unmatched.NO_WIN: say(
+    Outcome.UNREADABLE_LOG: say("Ledgers that were left out, since a log cannot be audited: {n}."),
+    Outcome.NO_LOG: say("Counts of gaming days that have no log: {n}."),
+    Outcome.NO_WIN: say(
         "Counts for which the logs lack a payout, or do not tell tables, days or currencies "
         "apart: {n}."
     ),
-    Unmatched.NO_COUNT: say("Tables that have a log of a gaming day, but no count of it: {n}."),
+    Outcome.NO_COUNT: say("Tables that have a log of a gaming day, but no count of it: {n}."),
 }
 
 
-def reasons_in_words(unmatched: Counter[Unmatched]) -> Iterator[Phrase]:
-    """Yield a sentence for each reason that applies."""
-    return (REASONS[why].filled({"n": unmatched[why]}) for why in Unmatched if unmatched[why])
+def in_words(outcomes: Counter[Outcome], sentences: Mapping[Outcome, Phrase]) -> list[Phrase]:
+    """Return those of some sentences that apply, with their numbers."""
+    return [
+        text.filled({"n": outcomes[each]}) for each, text in sentences.items() if outcomes[each]
+    ]
+
+
+def day_of(row: Row) -> str:
+    """Return a row's gaming day in ISO 8601, or an empty text."""
+    return day_name(row["day"] or NO_DAY)
 
 
 @dataclass
@@ -73,8 +85,12 @@ class Differences:
     ledgers: Sequence[Ledger]
     findings: list[tuple[int, Row]] = field(default_factory=list)
     """Each comes with the position of its ledger."""
-    unmatched: Counter[tuple[str, Unmatched]] = field(default_factory=Counter)
+    outcomes: Counter[tuple[str, Outcome]] = field(default_factory=Counter)
     """By gaming day."""
+
+    def count(self, day: int, outcome: Outcome, number: int = 1) -> None:
+        """Count an outcome on a gaming day, which is an ordinal, or 0 for none."""
+        self.outcomes[day_name(day or NO_DAY), outcome] += number
 
     def all_rows(self) -> pa.Table:
         """Return the rows of all the ledgers, each with the position of its `ledger`."""
@@ -97,33 +113,21 @@ class Differences:
         subject: str = "",
     ) -> None:
         """Add a finding on a row of a ledger or of a log. Its `sums` are what was paid and due."""
-        finding = {
-            key: row.get(key) or None
-            for key in ("sheet", "table", "shoe", "round", "player", "currency")
-        }
+        names = ("sheet", "table", "shoe", "round", "player", "currency")
+        finding = {key: row.get(key) or None for key in names}
         finding |= sums_as_text(*map(to_units, sums)) if sums else {}
-        day = day_name(row["day"]) if row["day"] else None
         # A player's name stays out of the id, which reports under aliases show too.
-        parts = (
-            code,
-            day,
-            table_key(row["table"]),
-            finding["round"],
-            row.get("seat"),
-            row.get("transaction"),
-            finding["currency"],
-        )
+        parts: list[object] = [code, day_of(row), table_key(row["table"])]
+        parts += map(row.get, ("round", "seat", "transaction", "currency"))
+        parts += [finding.get("paid"), finding.get("due"), subject]
         finding |= {
-            "id": digest(
-                str(each or "")
-                for each in (*parts, finding.get("paid"), finding.get("due"), subject)
-            ),
+            "id": digest(str(each or "") for each in parts),
             "code": code.value,
             "severity": code.severity.value,
             "file": row.get("file") or self.ledgers[row["ledger"]].file,
             "line": row["line"],
             "time": time_of(row),
-            "gaming_day": day,
+            "gaming_day": day_of(row) or None,
             "message": message.json,
             "hands": [],
             ON_DAMAGED_ROW: code is Code.UNREADABLE_ROW,
@@ -141,7 +145,7 @@ class Differences:
             message = say(
                 "This row also stands at {place}, with other sums. Only that one counts.",
                 place=self.place(counting),
-            )
+            ).with_flag('To correct a casebook, give the right file with --supersede "REASON".')
             self.report(Code.ROUND_CONFLICT, row, message, subject="ledger")
 
 

@@ -13,8 +13,8 @@ from auditor.config.privacy import Aliases
 from auditor.copies.agreement import fit
 from auditor.ledgers.differences import Differences, time_of
 from auditor.ledgers.reading import Ledger
+from auditor.ledgers.sides import ANOTHER_NIGHT
 from auditor.ledgers.transactions import transactions_in
-from auditor.ledgers.wallet import ANOTHER_NIGHT
 from auditor.logs.cells.times import Has, read_time
 from auditor.logs.ledger_fields import CREDIT, DEBIT, ROLLBACK
 from auditor.results.audit import Dispute

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -13,13 +13,15 @@ from auditor.audit.result import add_up, audit_sources
 from auditor.audit.run import Progress
 from auditor.base.columns import give_back_memory, grouped
 from auditor.base.errors import AuditError
+from auditor.base.phrases import Phrase
 from auditor.base.vocabulary import LedgerKind
 from auditor.config.options import Options
 from auditor.config.settings import Settings
 from auditor.ledgers.counts import hold_against_counts
-from auditor.ledgers.differences import Differences, Row, Unmatched, reasons_in_words
+from auditor.ledgers.differences import HELD, NOT_HELD, Differences, Outcome, Row, in_words
+from auditor.ledgers.misfit import MisfitError, refuse_other_zones
 from auditor.ledgers.reading import Ledger, LedgerFile, is_ledger, read_ledger
-from auditor.ledgers.wallet import MisfitError, hold_against_wallets, refuse_other_clocks
+from auditor.ledgers.wallet import hold_against_wallets
 from auditor.logs.files.discovery import find_logs
 from auditor.logs.files.sources import Source
 from auditor.logs.mapping import LedgerMapping, load_mapping
@@ -40,9 +42,8 @@ def _ledger_file(kind: LedgerKind, source: Source, options: Options) -> LedgerFi
 
 def as_ledger(source: Source, options: Options) -> LedgerFile | None:
     """Return a file as the ledger that its columns make it, unless it holds a log."""
-    return next(
-        filter(is_ledger, (_ledger_file(kind, source, options) for kind in LedgerKind)), None
-    )
+    candidates = (_ledger_file(kind, source, options) for kind in LedgerKind)
+    return next(filter(is_ledger, candidates), None)
 
 
 def ledgers_in(options: Options) -> list[LedgerFile]:
@@ -77,7 +78,7 @@ def audit_with_ledgers(
     files = [each for each in files if not (each.skipped and os.path.realpath(each.file) in names)]
     if not ledgers or any(file.refusal for file in files):
         # What an unreadable log holds would be taken for money without a round.
-        unheld = Counter({Unmatched.UNREADABLE_LOG: len(ledgers)})
+        unheld = Counter({Outcome.UNREADABLE_LOG: len(ledgers)})
         return add_up(files, skipped, settings, reviews, as_reconciled({}, [], unheld))
     copies = grouped(ledgers, lambda each: (each.kind, each.sha256 or id(each)))
     distinct = [own[0] for own in copies.values()]
@@ -88,18 +89,25 @@ def audit_with_ledgers(
         for tally in (each for file in files for each in file.tallies):
             daily.update(tally.daily)
         results.append(hold_against_counts(counts, daily)[0])
-    period, unmatched = settings.period, Counter[Unmatched]()
-    for (day, why), number in (pair for each in results for pair in each.unmatched.items()):
-        unmatched[why] += number * (not day or period.includes(day))
-    findings = [
-        row
-        for each in results
-        for _, row in each.findings
-        if not row["gaming_day"] or period.includes(row["gaming_day"])
-    ]
-    inputs = {each.file: each.sha256 for each in distinct}
-    result = add_up(files, skipped, settings, reviews, as_reconciled(inputs, findings, unmatched))
+    reconciled = _in_period(results, distinct, settings)
+    result = add_up(files, skipped, settings, reviews, reconciled)
     return replace(result, wallets=wallets if settings.wanted else ())
+
+
+def _in_period(results: list[Differences], ledgers: list[Ledger], settings: Settings) -> Reconciled:
+    """What has no gaming day is kept, since it may lie in the period."""
+
+    def is_wanted(day: str | None) -> bool:
+        return not day or settings.period.includes(day)
+
+    findings, outcomes = list[Row](), Counter[Outcome]()
+    for result in results:
+        findings += (row for _, row in result.findings if is_wanted(row["gaming_day"]))
+        for (day, outcome), number in result.outcomes.items():
+            outcomes[outcome] += number if is_wanted(day) else 0
+    inputs = {each.file: each.sha256 for each in ledgers}
+    how_read = [each.how_read(settings.aliases) for each in ledgers]
+    return as_reconciled(inputs, findings, outcomes, how_read)
 
 
 def _against_wallets(
@@ -107,7 +115,7 @@ def _against_wallets(
 ) -> Differences:
     bets = bets_for_wallet(files)
     for wallet in () if settings.reading.timezone else wallets:
-        refuse_other_clocks(wallet.rows, bets)
+        refuse_other_zones(wallet.rows, bets)
     try:
         return hold_against_wallets(wallets, bets)
     except MisfitError as error:
@@ -128,7 +136,10 @@ def bets_for_wallet(files: Sequence[FileAudit]) -> pa.Table:
 
 
 def as_reconciled(
-    inputs: Mapping[str, str | None], findings: list[Row], unmatched: Counter[Unmatched]
+    inputs: Mapping[str, str | None],
+    findings: list[Row],
+    outcomes: Counter[Outcome],
+    how_read: Iterable[Phrase] = (),
 ) -> Reconciled:
     """Return what some ledgers add to a report. `inputs` gives each one's SHA-256."""
     in_order = sorted(findings, key=lambda row: (row["file"], row["line"], row["id"]))
@@ -142,6 +153,7 @@ def as_reconciled(
             reason=why,
             phrase=why,
         )
-        for why in reasons_in_words(unmatched)
+        for why in in_words(outcomes, NOT_HELD)
     ]
-    return Reconciled(files, pa.Table.from_pylist(in_order, FINDINGS), omissions)
+    notes = [*in_words(outcomes, HELD), *how_read]
+    return Reconciled(files, pa.Table.from_pylist(in_order, FINDINGS), omissions, notes)

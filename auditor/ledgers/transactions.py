@@ -17,9 +17,10 @@ from auditor.base.columns import (
     hash_texts,
     highest,
     mix,
+    with_columns,
 )
 from auditor.ledgers.differences import Differences
-from auditor.ledgers.reading import with_columns
+from auditor.ledgers.rows import of_type
 from auditor.logs.ledger_fields import ROLLBACK
 
 _OF_WHAT_IS_UNDONE = ("round", "player", "table", "currency")
@@ -45,23 +46,22 @@ def transactions_in(differences: Differences) -> pa.Table:
 
 def _without_copies(rows: pa.Table, differences: Differences) -> pa.Table:
     """A transaction counts as often as the file that has it most often, and of those the first."""
-    files, is_sound = rows["ledger"].to_numpy().astype(np.int64), rows["flaw"].is_null().to_numpy()
-    has_id, amounts = pc.not_equal(rows["transaction"], "").to_numpy(), hashes_of(rows, ["amount"])
-    # Ids may start again each night.
-    is_dated = rows["day"].filter(is_sound).null_count == 0
-    names = hashes_of(rows, ["transaction", "round", "player", "type", *["day"] * is_dated])
-    same = encode(
-        np.where(has_id, names, mix(names, amounts, hashes_of(rows, ["day", "seconds"])))
-    )[0]
+    files, is_sound = np.asarray(rows["ledger"], np.int64), np.asarray(rows["flaw"].is_null())
+    has_id, amounts = np.asarray(pc.not_equal(rows["transaction"], "")), hashes_of(rows, ["amount"])
+    fields = ["transaction", "round", "player", "type"]
+    if not rows["day"].filter(is_sound).null_count:
+        fields.append("day")  # Ids may start again each night.
+    names = hashes_of(rows, fields)
+    without_id = mix(names, amounts, hashes_of(rows, ["day", "seconds"]))
+    same = encode(np.where(has_id, names, without_id))[0]
     supersedes = np.array([each.supersedes for each in differences.ledgers])[files]
     times = (group_sizes(group(same, files)) + supersedes * len(rows)) * is_sound
     counting = first_where(times == highest(times, same)[same], same)
     is_kept = files == files[counting]
     differing = np.flatnonzero(~is_kept & is_sound & (amounts != amounts[counting]))
-    for pair in zip(
-        *(rows.take(each).to_pylist() for each in (differing, counting[differing])), strict=True
-    ):
-        differences.report_conflict(*pair)
+    copies, originals = rows.take(differing), rows.take(counting[differing])
+    for copy, original in zip(copies.to_pylist(), originals.to_pylist(), strict=True):
+        differences.report_conflict(copy, original)
     if not is_sound.all():
         # A whole export mends the row that was cut in another.
         ids = encode(hashes_of(rows, ["transaction"]))[0]
@@ -72,17 +72,15 @@ def _without_copies(rows: pa.Table, differences: Differences) -> pa.Table:
 
 def _with_rollbacks(rows: pa.Table) -> pa.Table:
     """Give each rollback the round, the player and the opposite sum of what it undoes."""
-    is_rollback = pc.and_(
-        pc.equal(rows["type"].cast(pa.string()), ROLLBACK), rows["flaw"].is_null()
-    )
-    if not pc.any(is_rollback).as_py():
+    is_rollback = of_type(rows, ROLLBACK) & np.asarray(rows["flaw"].is_null())
+    if not is_rollback.any():
         return rows
-    rollbacks, others = rows.filter(is_rollback), rows.filter(pc.invert(is_rollback))
+    rollbacks, others = rows.filter(is_rollback), rows.filter(~is_rollback)
     is_named = pc.is_in(others["transaction"], rollbacks["reference"].combine_chunks())
     named = others.filter(is_named).filter(
         pc.field("flaw").is_null() & (pc.field("transaction") != "")
     )
-    undoing, undone = _pairs(rollbacks, named)
+    undoing, undone = _first_rollbacks(rollbacks, named, *_pairs(rollbacks, named))
     rollbacks, named = rollbacks.take(undoing), named.take(undone)
     taken_over = {key: named[key] for key in _OF_WHAT_IS_UNDONE}
     rollbacks = with_columns(rollbacks, **taken_over, amount=pc.negate(named["amount"]))
@@ -90,7 +88,7 @@ def _with_rollbacks(rows: pa.Table) -> pa.Table:
 
 
 def _pairs(rollbacks: pa.Table, booked: pa.Table) -> tuple[Ints, Ints]:
-    """Return the rollbacks that undo something, and the row that each undoes."""
+    """Return the rollbacks that name a booked row, and the row that each names."""
     one, other = (
         with_columns(
             rows.select(["round", "player", "seconds"]), id=rows[id], at=np.arange(len(rows))
@@ -107,9 +105,15 @@ def _pairs(rollbacks: pa.Table, booked: pa.Table) -> tuple[Ints, Ints]:
     apart = pc.abs(pc.subtract(pairs["seconds"], pairs["seconds_booked"])).fill_null(0).to_numpy()
     order = np.lexsort((undone, apart, undoing))
     nearest = order[np.unique(undoing[order], return_index=True)[1]]
-    undoing, undone = undoing[nearest], undone[nearest]
+    return undoing[nearest], undone[nearest]
 
-    # A second rollback finds nothing left, unless it is the first one booked twice.
+
+def _first_rollbacks(
+    rollbacks: pa.Table, booked: pa.Table, undoing: Ints, undone: Ints
+) -> tuple[Ints, Ints]:
+    """Drop each rollback that finds nothing left, unless it is an earlier one booked twice."""
+    if not len(undoing):
+        return undoing, undone
     same = encode(hashes_of(booked, ["transaction", "round", "player", "day"]))[0]
     has_id = pc.not_equal(rollbacks["transaction"], "").to_numpy()[undoing]
     ids = encode(hashes_of(rollbacks, ["transaction"]))[0][undoing]

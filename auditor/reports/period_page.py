@@ -143,7 +143,7 @@ def by_table(report: PeriodReport) -> ReportTable:
     headings += [
         say("Hands"),
         say("Findings"),
-        say("Turnover"),
+        say("Turnover, all bets"),
         say("House's win"),
         say("Expected"),
     ]
@@ -232,5 +232,5 @@ def _imprint(report: PeriodReport) -> Phrase:
         day=When(str(report.made)),
         tool=report.tool.name,
         version=report.tool.version,
-        logs=count(len(report.logs), "{n} stored log", "{n} stored logs"),
+        logs=count(len(report.logs), "{n} stored file", "{n} stored files"),
     )

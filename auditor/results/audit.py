@@ -126,6 +126,7 @@ class Reconciled(NamedTuple):
     inputs: list[Input]
     findings: pa.Table
     not_checked: list[NotChecked]
+    notes: list[Phrase]
 
 
 @dataclass(frozen=True)

@@ -210,3 +210,18 @@ def test_under_aliases_the_refusal_of_a_wallet_names_no_player(run, write, book)
     ran = run("check", NIGHT, "--wallet", edited(RIGHT, ",g", ",game-"), *private, *book)
     assert "hardly any round" in ran.err
     assert not re.search(r"P\d", ran.out + ran.err)
+
+
+def test_an_overlong_row_spares_its_own_round_and_no_other(found):
+    wallet = extended(WRONG, "2026-03-14 21:02:40,t91,,g3,P1,credit,20,50")
+    assert found(NIGHT, "--wallet", wallet) == [("unreadable-row", 0), *FAULTS]
+
+
+def test_the_report_says_what_was_held_against_what_and_names_unread_columns(run):
+    wallet = edited(edited(RIGHT, r"(?<=.)$", ",ok"), "amount,ok", "amount,state")
+    said = " ".join(
+        run("check", NIGHT, "--wallet", wallet, "--counts", "counts-right.csv").out.split()
+    )
+    assert "held against the wallet: 7." in said
+    assert "held against the logs: 1." in said
+    assert "Columns ignored: 'state'" in said.replace('"', "'")

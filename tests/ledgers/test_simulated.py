@@ -1,7 +1,7 @@
 """Each fault that the simulator plants in a ledger is found with its sum, and nothing else is."""
 
 from collections import Counter
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 
 import pytest
@@ -54,6 +54,70 @@ def test_a_wallet_that_begins_or_ends_in_the_middle_of_the_log_accuses_nobody(cu
     wallet, _ = wallet_of(rows, seed=6, mishap_rate=0)
     report = auditor.check(write_csv(rows, "log.csv"), wallet=write_csv(wallet[cut], "wallet.csv"))
     assert report.to_dict()["findings"] == []
+
+
+def later(rows, **by):
+    return [
+        row | {"time": str(datetime.fromisoformat(row["time"]) + timedelta(**by))} for row in rows
+    ]
+
+
+@pytest.mark.parametrize("minutes", [-60, -4, 4, 60, 120])
+def test_a_wallet_whose_clock_is_off_makes_no_orphans_of_the_rounds_beside_the_log(minutes):
+    rows = simulate(3_000, seed=8).rows
+    wallet, planted = wallet_of(rows, seed=8, fault_rate=0.05)
+    times = sorted(row["time"] for row in rows)
+    middle = [row for row in rows if times[300] <= row["time"] <= times[-300]]
+    ledger = write_csv(later(wallet, minutes=minutes), "wallet.csv")
+    report = auditor.check(write_csv(middle, "log.csv"), wallet=ledger)
+    assert of_the_wallet(report.to_dict()["findings"]) == Counter(planted)
+
+
+@pytest.mark.parametrize("lacking", ["log", "wallet"])
+def test_a_night_that_one_side_lacks_accuses_nobody_though_the_night_before_spills_over(lacking):
+    starts = [datetime(2026, 3, 14, 5, 50), datetime(2026, 3, 14, 20), datetime(2026, 3, 15, 20)]
+    nights = [simulate(400, seed=at, start=start).rows for at, start in enumerate(starts)]
+    files = {"log": [], "wallet": []}
+    for at, rows in enumerate(nights):
+        for side, own in {
+            "log": rows,
+            "wallet": wallet_of(rows, seed=at, mishap_rate=0)[0],
+        }.items():
+            if (side, at) != (lacking, 1):
+                files[side].append(write_csv(own, f"{side}-{at}.csv"))
+    assert auditor.check(files["log"], wallet=files["wallet"]).to_dict()["findings"] == []
+
+
+def signed(wallet):
+    return [
+        {key: row[key] for key in ("time", "table", "round", "player")}
+        | {"amount": "-" * (row["type"] == "debit") + row["amount"]}
+        for row in wallet
+    ]
+
+
+@pytest.mark.parametrize("as_exported", [list, signed])
+def test_a_credit_of_the_next_evening_belongs_to_its_round(as_exported):
+    rows = simulate(300, seed=9).rows
+    wallet, _ = wallet_of(rows, seed=9, mishap_rate=0)
+    late = [row for row in wallet if row["type"] == "credit"][40:45]
+    wallet = [row for row in wallet if row not in late] + later(late, hours=20)
+    ledger = write_csv(as_exported(wallet), "wallet.csv")
+    assert auditor.check(write_csv(rows, "log.csv"), wallet=ledger).to_dict()["findings"] == []
+
+
+@pytest.mark.parametrize("days", [-1, 1])
+def test_the_net_sums_of_another_night_with_the_same_numbers_are_no_late_credits(days):
+    rows = simulate(300, seed=10).rows
+    nets = [
+        {key: row[key] for key in ("time", "table", "round", "player")} | {"amount": row["payout"]}
+        for row in rows
+    ]
+    nets += [row | {"amount": row["insurance_payout"]} for row in rows if row["insurance_payout"]]
+    nets = [{key: row[key] for key in nets[0]} for row in nets]
+    other_night = [row | {"amount": "35"} for row in later(nets, days=3 * days)]
+    ledger = write_csv(nets + other_night, "wallet.csv")
+    assert auditor.check(write_csv(rows, "log.csv"), wallet=ledger).to_dict()["findings"] == []
 
 
 @pytest.mark.parametrize("currencies", [(), ("EUR", "CHF")])
