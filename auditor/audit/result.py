@@ -151,7 +151,7 @@ def add_up(
         overruled_reviews=list(reviewed.overruled),
         earlier_payments=list(reviewed.earlier_payments),
         not_checked=[each for file in files for each in file.not_checked] + ledgers.not_checked,
-        notes=[*ledgers.notes, *_notes(tally, settings), *reviewed.remarks],
+        notes=[*_notes(tally, settings), *reviewed.remarks, *ledgers.notes],
         summary=summary,
         rule_hints=hints,
         patterns=find_patterns(

@@ -108,10 +108,17 @@ def report_on(
     settings = replace(settings, reading=replace(settings.reading, timezone=zone))
     findings = [as_reported(case) for case in cases if (case.day, case.id) in of_ledgers]
     ledgers = as_reconciled(held, findings, outcomes)
-    result = add_up(_with_cases(files, shown), skipped, settings, Reviews(reviews, []), ledgers)
+    result = add_up(
+        _with_cases(files, shown),
+        skipped,
+        settings,
+        Reviews(reviews, []),
+        ledgers._replace(notes=[]),
+    )
     still_open = {"open_cases": sum(case.status.is_open for case in cases)}
     summary = result.head.summary.model_copy(update=still_open)
-    notes = [*result.head.notes, *recorded.remarks]
+    # A brief report shows only the first notes, so what was recorded comes before the ledgers'.
+    notes = [*result.head.notes, *recorded.remarks, *ledgers.notes]
     return replace(result, head=result.head.model_copy(update={"notes": notes, "summary": summary}))
 
 

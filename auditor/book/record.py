@@ -233,7 +233,7 @@ class Recording:
             terms=settings,
         )
         add_log(book, log, days)
-        self._remarks.append(ledger.how_read(self._settings.aliases))
+        self._remarks += ledger.ignored_in_words(self._settings.aliases)
         return self._ledgers.append(log)
 
     def judge(self) -> None:

@@ -65,17 +65,14 @@ class Ledger(NamedTuple):
     supersedes: bool = False
     """Where other ledgers differ from it, that is no finding."""
 
-    def how_read(self, aliases: Aliases) -> Phrase:
-        """Return a sentence on what the file was taken for, and on what was not read of it."""
-        facts = {"file": self.file, "ledger": TITLES[self.kind], "n": len(self.rows)}
-        if not self.ignored:
-            return say("{file} was read as {ledger}. Rows: {n}.", **facts)
-        read = say(
-            "{file} was read as {ledger}. Rows: {n}. Columns ignored: {found}.",
+    def ignored_in_words(self, aliases: Aliases) -> list[Phrase]:
+        """Return the sentence that names the columns that were not read, if there are any."""
+        said = say(
+            "Columns of {file} that were ignored: {found}.",
+            file=self.file,
             found=listed(self.ignored),
-            **facts,
         )
-        return without_quotations(read) if aliases else read
+        return [without_quotations(said) if aliases else said] if self.ignored else []
 
 
 def _open(given: LedgerFile, encoding: str | None = None) -> AbstractContextManager[Opened]:

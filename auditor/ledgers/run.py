@@ -106,8 +106,8 @@ def _in_period(results: list[Differences], ledgers: list[Ledger], settings: Sett
         for (day, outcome), number in result.outcomes.items():
             outcomes[outcome] += number if is_wanted(day) else 0
     inputs = {each.file: each.sha256 for each in ledgers}
-    how_read = [each.how_read(settings.aliases) for each in ledgers]
-    return as_reconciled(inputs, findings, outcomes, how_read)
+    remarks = [said for each in ledgers for said in each.ignored_in_words(settings.aliases)]
+    return as_reconciled(inputs, findings, outcomes, remarks)
 
 
 def _against_wallets(
@@ -139,7 +139,7 @@ def as_reconciled(
     inputs: Mapping[str, str | None],
     findings: list[Row],
     outcomes: Counter[Outcome],
-    how_read: Iterable[Phrase] = (),
+    remarks: Iterable[Phrase] = (),
 ) -> Reconciled:
     """Return what some ledgers add to a report. `inputs` gives each one's SHA-256."""
     in_order = sorted(findings, key=lambda row: (row["file"], row["line"], row["id"]))
@@ -155,5 +155,5 @@ def as_reconciled(
         )
         for why in in_words(outcomes, NOT_HELD)
     ]
-    notes = [*in_words(outcomes, HELD), *how_read]
+    notes = [*remarks, *in_words(outcomes, HELD)]
     return Reconciled(files, pa.Table.from_pylist(in_order, FINDINGS), omissions, notes)

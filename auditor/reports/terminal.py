@@ -12,13 +12,14 @@ from auditor.reports.document import EMPTY_LINE, Headline, Part, Remarks, Report
 from auditor.reports.printer import COLOURS, Printer
 from auditor.results.audit import Audit
 from auditor.results.casebook import Owed
-from auditor.results.codes import Severity
+from auditor.results.codes import Code, Severity
 from auditor.results.report import Head
 from auditor.results.sums import owed_to_players, ranking
 
 MOST_FINDINGS = 10
 _MOST_DEALERS, _MOST_PLAYERS, _MOST_REMARKS = 12, 8, 3
 _LONGEST_MESSAGE = 400
+_OF_LEDGERS = {Code.WALLET_MISMATCH, Code.WALLET_ORPHAN, Code.COUNT_MISMATCH}
 
 
 def show(audit: Audit, stream: IO[str], everything: bool = False) -> None:
@@ -66,6 +67,9 @@ def _next_step(head: Head) -> Phrase:
     summary = head.summary
     if head.unreadable_files:
         return say("Next: mend the files that could not be audited, and check them again.")
+    codes = {each.code for each in summary.by_code}
+    if codes and codes <= _OF_LEDGERS and (summary.errors or summary.open_cases):
+        return say("Next: trace each sum with whoever keeps the wallet or counts the chips.")
     if summary.open_cases:
         return say("Next: check the video, and close each case with `bj-audit book note ID`.")
     if summary.errors or summary.warnings:

@@ -224,4 +224,8 @@ def test_the_report_says_what_was_held_against_what_and_names_unread_columns(run
     )
     assert "held against the wallet: 7." in said
     assert "held against the logs: 1." in said
-    assert "Columns ignored: 'state'" in said.replace('"', "'")
+    assert "were ignored: 'state'" in said.replace('"', "'")
+
+
+def test_a_wallets_finding_sends_nobody_to_the_video(run):
+    assert "Next: trace each sum" in run("check", NIGHT, "--wallet", WRONG).out
