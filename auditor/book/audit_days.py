@@ -77,8 +77,8 @@ def days_in(file: FileAudit) -> Days:
     """Return the days of a file that was just audited. Undated rounds go to the first."""
     days: dict[str, set[str]] = {}
     for index in file.indexes:
-        places = index.select(["day", "table"]).unify_dictionaries().group_by(["day", "table"])
-        for each in places.aggregate([]).to_pylist():
+        places = index.select(["day", "table"]).unify_dictionaries()
+        for each in places.group_by(["day", "table"], use_threads=False).aggregate([]).to_pylist():
             days.setdefault(day_name(each["day"]), set()).add(each["table"] or "")
     undated = days.pop("", set())
     days[min(days)] |= undated

@@ -6,8 +6,6 @@ from datetime import date
 from functools import partial
 from typing import Any
 
-import pyarrow as pa
-
 from auditor.audit.tally import Counted
 from auditor.base.columns import grouped
 from auditor.base.errors import AuditError
@@ -25,16 +23,15 @@ from auditor.book.recorded_logs import (
 )
 from auditor.book.store import Book, as_blob, from_blob
 from auditor.book.stored_logs import copy_log
-from auditor.book.wallet_days import Dated, hold_day
+from auditor.book.wallet_days import DAYS_AFTER, DAYS_BEFORE, Dated, hold_day
 from auditor.config.settings import Period
 from auditor.ledgers.counts import MOST_DAYS_CLOSED, counted_win, hold_against_counts
 from auditor.ledgers.differences import Differences, Outcome
 from auditor.ledgers.reading import Ledger, LedgerFile, read_ledger
 from auditor.ledgers.run import bets_for_wallet
 from auditor.logs.cells.times import day_name
-from auditor.results.findings import with_unique_ids
 
-REACH = {LedgerKind.WALLET: (1, 1), LedgerKind.COUNTS: (MOST_DAYS_CLOSED, 0)}
+REACH = {LedgerKind.WALLET: (DAYS_BEFORE, DAYS_AFTER), LedgerKind.COUNTS: (MOST_DAYS_CLOSED, 0)}
 """What the book says of a day depends on so many days before it, and after it."""
 
 
@@ -71,14 +68,14 @@ def _around(days: Iterable[str], before: int, after: int) -> set[str]:
     return {shifted(day, step) for day in days for step in range(-before, after + 1)}
 
 
-def counting(book: Book, days: Collection[str], kind: LedgerKind) -> list[RecordedLog]:
-    """Return the ledgers of a kind that bear on some days."""
+def ledgers_that_count(book: Book, days: Collection[str], kind: LedgerKind) -> list[RecordedLog]:
+    """Return the ledgers of a kind that bear on some days: the latest correction comes first."""
     near = _around(days, *REACH[kind])
     stored = (
         each for each in ledgers_between(book, min(near), max(near), kind) if not each.replaced_by
     )
     own = (each for each in stored if not near.isdisjoint(days_of_ledgers(book, [each])))
-    return sorted(own, key=lambda each: (-each.arrival * each.supersedes, each.arrival))
+    return sorted(own, key=lambda each: -each.arrival if each.supersedes else each.arrival)
 
 
 def update_ledger_cases(
@@ -89,11 +86,13 @@ def update_ledger_cases(
     A wallet that hardly matches is refused if it is among `refusable`, and otherwise left out.
     """
     opened, gone = set[CaseKey](), set[CaseKey]()
-    for kind in LedgerKind if changed else ():
+    if not changed:
+        return opened, gone
+    for kind in LedgerKind:
         days = _around(changed, *reversed(REACH[kind]))
         if not ledgers_between(book, shifted(min(days), -1), shifted(max(days), 1), kind):
             continue
-        logs, counts = counting(book, days, kind), Counter[tuple[str, ...]]()
+        logs, counts = ledgers_that_count(book, days, kind), Counter[tuple[str, ...]]()
         if kind is LedgerKind.WALLET:
             differences = _against_wallets(book, days, logs, refusable)
         else:
@@ -109,9 +108,14 @@ def update_ledger_cases(
 def _against_wallets(
     book: Book, days: set[str], logs: list[RecordedLog], refusable: Collection[int]
 ) -> Differences:
-    near = sorted(map(date.fromisoformat, _around(days, 1, 1)))
+    near = sorted(map(date.fromisoformat, _around(days, DAYS_BEFORE, DAYS_AFTER)))
     period, kinds = Period(near[0], near[-1]), frozenset([LedgerKind.WALLET])
-    audited = AuditedDays(book, days, {}, period=period, ledgers=kinds)
+    # This takes in the logs of one more day on either side.
+    audited = AuditedDays(book, _around(days, DAYS_BEFORE - 1, 0), {}, period=period, ledgers=kinds)
+    if audited.refused and logs:
+        # Its rounds would be taken for money without a bet.
+        why = joined(audited.refused.values(), "\n")
+        raise AuditError(say("A stored log cannot be audited again.\n{why}", why=why))
     bets = [
         Dated(file.file, bets_for_wallet([file]), set(audited.days_of[number]))
         for number, file in audited.files.items()
@@ -168,17 +172,12 @@ def _store_cases(
 ) -> tuple[set[CaseKey], set[CaseKey]]:
     gone, opened = {row.key: row.finding for row in standing_on(book, days, kind)}, {}
     first_days = [min(days_of_ledgers(book, [each])) for each in logs]
-    found = [
-        (at, each | {"gaming_day": each["gaming_day"] or first_days[at]})
-        for at, each in differences.findings
-    ]
-    ids = with_unique_ids(
-        pa.table({"id": pa.array([each["id"] for _, each in found], pa.string())})
-    )
-    for (at, finding), id in zip(found, ids["id"].to_pylist(), strict=True):
-        if (day := finding["gaming_day"]) in days:
+    for at, finding in differences.findings:
+        day, id = finding["gaming_day"] or first_days[at], finding["id"]
+        if day in days:
             gone.pop((day, id), None)
-            if store_finding(book, run, logs[at].number, finding | {"id": id}):
+            finding["gaming_day"] = day
+            if store_finding(book, run, logs[at].number, finding):
                 opened[day, id] = finding
     supersede(book, run, gone)
     # What was repaid on a player's round counts for a new sum on it.

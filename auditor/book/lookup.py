@@ -27,7 +27,7 @@ from auditor.base.phrases import say
 from auditor.base.vocabulary import LedgerKind, table_key
 from auditor.book.audit_days import AuditedDays, audit_stored
 from auditor.book.cases import case_records, load_cases
-from auditor.book.ledgers import counting, read_stored
+from auditor.book.ledgers import ledgers_that_count, read_stored
 from auditor.book.recorded_logs import RecordedLog, days_of, logs_that_count
 from auditor.book.store import Book, open_to_read
 from auditor.book.stored_logs import rows_of
@@ -198,7 +198,9 @@ def with_cases(dispute: Dispute, folder: Path, wanted: Wanted, settings: Setting
     days = dispute.audit.head.scorecards.gaming_day
     with open_to_read(folder) as book:
         cases = load_cases(book, *([days[0].name, days[-1].name] if days else []))
-        stored = counting(book, [day.name for day in days], LedgerKind.WALLET) if days else []
+        stored = (
+            ledgers_that_count(book, [day.name for day in days], LedgerKind.WALLET) if days else []
+        )
         wallets = [read_stored(book, each) for each in stored]
     if wallets and not dispute.transactions:
         dispute = with_transactions(

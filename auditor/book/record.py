@@ -205,19 +205,14 @@ class Recording:
         """
         book, run, days = self._book, self._run, days_in_ledger(ledger)
         stored = logs_of_file(book, ledger.sha256 or "", ledger.kind)
-        twins = (
-            [again]
-            if again
-            else [n for n in stored if run.supersede or n.settings.day == settings.day]
-        )
-        for twin in twins if not run.supersede or any(n.run == run.number for n in twins) else ():
+        twins = [each for each in stored if run.supersede or each.settings.day == settings.day]
+        twins = [again] if again else twins
+        if twins and (not run.supersede or any(each.run == run.number for each in twins)):
+            twin = twins[0]
             is_read_alike = settings.has_flags_of(twin.settings)
-            places = [
-                (day, table)
-                for day in days
-                for table in days[day]
-                if ledger.kind is LedgerKind.COUNTS
-            ]
+            # No rule bears on a wallet.
+            ruled = days if ledger.kind is LedgerKind.COUNTS else {}
+            places = [(day, table) for day, tables in ruled.items() for table in tables]
             if not (is_read_alike and settings.has_rules_of(twin.settings, places)):
                 raise AuditError(_refusal(source.name, twin, not is_read_alike))
             return self._ledgers.append(twin)

@@ -1,4 +1,4 @@
-"""Hold one gaming day against the wallets, with its two neighbours and nothing else.
+"""Hold one gaming day against the wallets, with the days right around it and nothing else.
 
 So a day's cases are the same in whichever run it is judged, and in a seal of it.
 """
@@ -17,6 +17,9 @@ from auditor.ledgers.misfit import MisfitError
 from auditor.ledgers.wallet import hold_against_wallets
 from auditor.results.bets import FOR_WALLET
 from auditor.results.codes import Code
+
+DAYS_BEFORE, DAYS_AFTER = 2, 1
+"""A credit may come by the next day, so yesterday's rows may be of the day before it."""
 
 
 class Dated(NamedTuple):
@@ -43,7 +46,7 @@ def hold_day(
 
     One that hardly matches is refused if its position is `refusable`, and otherwise left out.
     """
-    near = {shifted(day, step) for step in (-1, 0, 1)}
+    near = {shifted(day, step) for step in range(-DAYS_BEFORE, DAYS_AFTER + 1)}
     logs = [each for each in logs if each.days & near]
     bets = pa.concat_tables([FOR_WALLET.empty_table(), *(each.on(near) for each in logs)])
     ledgers = {
@@ -54,7 +57,7 @@ def hold_day(
     found = None
     while ledgers and found is None:
         try:
-            found = hold_against_wallets(list(ledgers.values()), bets)
+            found = hold_against_wallets(list(ledgers.values()), bets, DAYS_AFTER)
         except MisfitError as error:
             del ledgers[at := list(ledgers)[error.ledger]]
             if day in wallets[at].days:
@@ -64,9 +67,10 @@ def hold_day(
     if found is None:
         return
     differences.outcomes += Counter({key: n for key, n in found.outcomes.items() if key[0] == day})
-    positions, days_of = list(ledgers), {each.file: each.days for each in logs}
+    positions = list(ledgers)
     for at, finding in found.findings:
-        days = days_of.get(finding["file"]) or wallets[positions[at]].days
+        of_logs = {day for each in logs if each.file == finding["file"] for day in each.days}
+        days = of_logs or wallets[positions[at]].days
         if (finding["gaming_day"] or min(days)) != day:
             continue
         # A row without a date may have its counterpart on any day of its file.

@@ -1,13 +1,10 @@
 """Put bets and transactions into accounts: one for each round, player and currency."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from auditor.base.columns import (
-    Hashes,
     Ints,
     Mask,
     anywhere,
@@ -15,16 +12,13 @@ from auditor.base.columns import (
     give_back_memory,
     group,
     grouped,
-    hash_texts,
-    mix,
     size,
     with_columns,
 )
-from auditor.base.vocabulary import table_key
 from auditor.ledgers.differences import Row
 from auditor.ledgers.rows import of_type
 from auditor.ledgers.sides import ANOTHER_NIGHT, Side
-from auditor.ledgers.transactions import hashes_of
+from auditor.ledgers.transactions import hashes_of, numbered
 from auditor.logs.cells.times import MINUTE
 from auditor.logs.ledger_fields import ROLLBACK
 from auditor.results.sums import ZERO
@@ -39,7 +33,8 @@ FEWEST = 4
 class Accounts:
     """Numbers the accounts of both sides, and holds what the wallet `paid` and what was `due`."""
 
-    def __init__(self, bets: pa.Table, transactions: pa.Table) -> None:
+    def __init__(self, bets: pa.Table, transactions: pa.Table, most_days_late: float) -> None:
+        self._most_days_late = most_days_late
         self.log, self.wallet = log, wallet = Side(bets), Side(transactions)
         signs = np.asarray(pc.sign(transactions["amount"]))
         self.is_debit, self.is_credit = (signs < 0) & ~of_type(transactions, ROLLBACK), signs > 0
@@ -101,6 +96,7 @@ class Accounts:
         """
         log, wallet = self.log, self.wallet
         is_late = is_far & (wallet.moments() > log.moments()[bets])
+        is_late &= wallet.days - log.days[bets] <= self._most_days_late
         is_late &= ~anywhere(is_far & self.is_debit, keys)
         # With no type, a row may be the net win of such a round. It counts where money is lacking.
         if (may_be_net := is_late & of_type(wallet.rows, "")).any():
@@ -123,28 +119,10 @@ def _among(rows: Mask, chosen: Mask) -> Mask:
 
 
 def _keys(log: Side, wallet: Side, fields: list[str]) -> list[Ints]:
-    """Number the rows of both sides by some fields.
-
-    Tables and currencies tell rows apart too, where all rows with these fields name them.
-    """
+    """Number the rows of both sides by some fields, and by their tables and currencies."""
     sides = log.rows, wallet.rows
-    keys = encode(np.concatenate([hashes_of(each, fields) for each in sides]))[0]
-    further = []
-    for field, key in (("table", table_key), ("currency", str)):
-        names = np.concatenate([_hashes_of_names(each[field], key) for each in sides])
-        names[anywhere(names == 0, keys)] = 0
-        further += [names] if names.any() else []
-    if further:
-        keys = group(keys, encode(mix(*further))[0])
-    return np.split(keys, [len(log.rows)])
-
-
-def _hashes_of_names(cells: pa.ChunkedArray, key: Callable[[str], str]) -> Hashes:
-    """Return a hash for each of a few distinct names, and 0 for none."""
-    distinct = pc.unique(cells)
-    keys = pa.array([key(each or "") for each in distinct.to_pylist()], pa.string())
-    hashes = hash_texts(keys) * pc.not_equal(keys, "").to_numpy(zero_copy_only=False)
-    return np.asarray(hashes[pc.index_in(cells, distinct).to_numpy()])
+    hashes = np.concatenate([hashes_of(each, fields) for each in sides])
+    return np.split(numbered(hashes, *sides), [len(log.rows)])
 
 
 def _nearest_bets(log: Side, wallet: Side, keys: Ints, wanted: Ints) -> tuple[Ints, Mask]:
@@ -164,9 +142,10 @@ def _nearest_bets(log: Side, wallet: Side, keys: Ints, wanted: Ints) -> tuple[In
 
 
 def _by_night(keys: Ints, moments: Ints, is_debit: Mask) -> Ints:
-    """Part the rows of each key where a debit comes a night after the row before it."""
+    """Part the rows of each key where a debit comes a night after a dated row."""
     order = np.lexsort((moments, keys))
-    is_later = np.diff(moments[order], prepend=0) > ANOTHER_NIGHT
+    before = np.roll(moments[order], 1)
+    is_later = (before > 0) & (moments[order] - before > ANOTHER_NIGHT)
     begins = (np.diff(keys[order], prepend=-1) != 0) | (is_later & is_debit[order])
     accounts = np.empty_like(order)
     accounts[order] = np.cumsum(begins) - 1

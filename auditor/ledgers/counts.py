@@ -1,7 +1,7 @@
 """Hold each table's counted win against the log's, and its opening against its last closing."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime, time
 from decimal import Decimal
 from itertools import pairwise
@@ -15,11 +15,11 @@ from auditor.copies.agreement import fit
 from auditor.game.rulebook import Rulebook, in_currency
 from auditor.ledgers.differences import Differences, Outcome, Row, day_of
 from auditor.ledgers.reading import Ledger
+from auditor.logs.ledger_fields import COUNTED
 from auditor.results.codes import Code
 
 MOST_DAYS_CLOSED = 31
 """An opening is held against a closing of at most so many days before."""
-_SUMS = ("opening", "closing", "drop", "fills", "credits")
 
 Place = tuple[str, str, str]
 """A gaming day, a `table_key` and a currency. A log may leave any of them empty."""
@@ -35,7 +35,8 @@ def hold_against_counts(
 ) -> tuple[Differences, list[Row]]:
     """Return the differences from the logs' daily sums, and the ledgers' rows that count."""
     differences, (wins, unsettled) = Differences(ledgers), _logged_wins(daily)
-    counts, in_doubt = _rows_that_count(differences)
+    rows = list(_placed(differences.all_rows().to_pylist()))
+    counts, in_doubt = _rows_that_count(differences, rows)
     logged_on, counts_on = _by_day(wins), _by_day(counts)
 
     def counts_of(logged: Place) -> list[Place]:
@@ -55,8 +56,8 @@ def hold_against_counts(
             differences.count(row["day"], Outcome.HELD_AGAINST_COUNT)
             _compare(differences, row, to_decimal(sum(wins[each] for each in logged)), bool(logged))
     differences.outcomes.update((each[0], Outcome.NO_COUNT) for each in wins if not counts_of(each))
-    _check_openings(differences, counts, in_doubt)
-    return differences, list(counts.values())
+    _check_openings(differences, counts, in_doubt, rows)
+    return differences.with_unique_ids(), list(counts.values())
 
 
 def _logged_wins(daily: Mapping[tuple[str, ...], int]) -> tuple[Counter[Place], set[Place]]:
@@ -79,16 +80,26 @@ def _fit(one: Place, other: Place) -> bool:
     return all(map(fit, one, other))
 
 
-def _rows_that_count(differences: Differences) -> tuple[dict[Place, Row], set[Place]]:
+def _placed(rows: list[Row]) -> Iterator[tuple[Place, Row]]:
+    """A row without a currency has that of the other counts of its table and day, if they agree."""
+    alike = grouped(rows, lambda row: (day_of(row), table_key(row["table"])))
+    for (day, table), own in alike.items():
+        named = {row["currency"] for row in own} - {""}
+        implied = named.pop() if len(named) == 1 else ""
+        yield from (((day, table, row["currency"] or implied), row) for row in own)
+
+
+def _rows_that_count(
+    differences: Differences, rows: list[tuple[Place, Row]]
+) -> tuple[dict[Place, Row], set[Place]]:
     """Return the first row of each place, and the places for which a file has two, or a bad one."""
     counts, in_doubt, unreadable = dict[Place, Row](), set[Place](), []
-    for row in differences.all_rows().to_pylist():
-        place = day_of(row), table_key(row["table"]), row["currency"]
+    for place, row in rows:
         if row["flaw"]:
             unreadable.append((place, row))
             continue
         first = counts.setdefault(place, row)
-        if any(first[key] != row[key] for key in _SUMS):
+        if any(first[key] != row[key] for key in COUNTED):
             differences.report_conflict(row, first)
             if first["ledger"] == row["ledger"]:
                 in_doubt.add(place)
@@ -130,28 +141,42 @@ def _tolerance(rulebook: Rulebook, row: Row) -> Decimal:
 
 
 def _check_openings(
-    differences: Differences, counts: Mapping[Place, Row], in_doubt: set[Place]
+    differences: Differences,
+    counts: Mapping[Place, Row],
+    in_doubt: set[Place],
+    rows: list[tuple[Place, Row]],
 ) -> None:
     for places in grouped(sorted({*counts, *in_doubt}), lambda place: place[1:]).values():
-        for pair in pairwise(places):
-            if not in_doubt.isdisjoint(pair):
-                continue
-            before, row = map(counts.__getitem__, pair)
+        for earlier, later in filter(in_doubt.isdisjoint, pairwise(places)):
+            before, row = counts[earlier], counts[later]
             opening, closing = tidy(row["opening"]), tidy(before["closing"])
-            # A row whose day or table is unreadable may be that of a day between the two.
-            may_lie_between = any(
-                _fit(each, ("", *pair[0][1:])) for each in in_doubt if "" in each[:2]
+            days = row["day"] - before["day"]
+            if opening == closing or days > MOST_DAYS_CLOSED:
+                continue
+            if days > 1 and _may_lie_between(earlier, later, rows):
+                continue
+            message = say(
+                "On {date} the table opened with {opening}, and had closed with {closing} on "
+                "{day} ({place}). {chips}",
+                date=When(later[0]),
+                opening=opening,
+                closing=closing,
+                day=When(earlier[0]),
+                place=differences.place(before),
+                chips=_chips(closing - opening),
             )
-            most_days = 1 if may_lie_between else MOST_DAYS_CLOSED
-            if opening != closing and row["day"] - before["day"] <= most_days:
-                message = say(
-                    "On {date} the table opened with {opening}, and had closed with {closing} on "
-                    "{day} ({place}). {chips}",
-                    date=When(pair[1][0]),
-                    opening=opening,
-                    closing=closing,
-                    day=When(pair[0][0]),
-                    place=differences.place(before),
-                    chips=_chips(closing - opening),
-                )
-                differences.report(Code.COUNT_MISMATCH, row, message, (closing, opening), "opening")
+            differences.report(Code.COUNT_MISMATCH, row, message, (closing, opening), "opening")
+
+
+def _may_lie_between(earlier: Place, later: Place, rows: list[tuple[Place, Row]]) -> bool:
+    """Return whether a row whose day or table is unreadable may be a count between two others."""
+    for place, row in rows:
+        if row["flaw"] and _fit(place, ("", *later[1:])):
+            # A row without a day may be of any that its file's other rows come near.
+            days = {place[0]} - {""}
+            days = days or {each[0] for each, other in rows if other["ledger"] == row["ledger"]} - {
+                ""
+            }
+            if not days or any(earlier[0] <= day <= later[0] for day in days):
+                return True
+    return False

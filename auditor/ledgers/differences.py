@@ -18,7 +18,7 @@ from auditor.ledgers.reading import Ledger
 from auditor.logs.cells.times import NO_DAY, Has, Moment, day_name, iso
 from auditor.results.audit import log_name
 from auditor.results.codes import Code
-from auditor.results.findings import ON_DAMAGED_ROW, digest
+from auditor.results.findings import ON_DAMAGED_ROW, digest, with_unique_ids
 
 Row = dict[str, Any]
 
@@ -28,6 +28,7 @@ class Outcome(StrEnum):
 
     HELD_AGAINST_WALLET = "held against the wallet"
     HELD_AGAINST_COUNT = "held against the count"
+    UNDID_NOTHING = "undid nothing"
     BEYOND_THE_LOGS = "beyond the logs"
     BEYOND_THE_WALLET = "beyond the wallet"
     IN_DOUBT = "in doubt"
@@ -41,6 +42,7 @@ class Outcome(StrEnum):
 HELD = {
     Outcome.HELD_AGAINST_WALLET: say("Players' rounds that were held against the wallet: {n}."),
     Outcome.HELD_AGAINST_COUNT: say("Counts that were held against the logs: {n}."),
+    Outcome.UNDID_NOTHING: say("Rollbacks that found no transaction to undo: {n}."),
 }
 NOT_HELD = {
     Outcome.BEYOND_THE_LOGS: say(
@@ -133,6 +135,15 @@ class Differences:
             ON_DAMAGED_ROW: code is Code.UNREADABLE_ROW,
         }
         self.findings.append((row["ledger"], finding))
+
+    def with_unique_ids(self) -> "Differences":
+        """Number the findings that share an id, by their players and not by the files' order."""
+        self.findings.sort(key=lambda pair: pair[1]["player"] or "")
+        ids = pa.array([each["id"] for _, each in self.findings], pa.string())
+        unique = with_unique_ids(pa.table({"id": ids}))["id"].to_pylist()
+        for (_, finding), id in zip(self.findings, unique, strict=True):
+            finding["id"] = id
+        return self
 
     def report_unreadable(self, row: Row) -> None:
         """Add the finding on a row that has a flaw."""

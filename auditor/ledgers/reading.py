@@ -21,7 +21,15 @@ from auditor.ledgers.rows import LedgerRows, signed
 from auditor.logs.cells.flaws import Flaw
 from auditor.logs.cells.text import is_blank, squash, trim
 from auditor.logs.files.sources import Opened, Source, name_of, open_source
-from auditor.logs.layout import Layout, Positions, clearest, listed, position_of
+from auditor.logs.layout import (
+    Layout,
+    clearest,
+    free_titles,
+    listed,
+    mapped_layout,
+    position_of,
+    recogniser,
+)
 from auditor.logs.ledger_fields import (
     NEEDED,
     OPTIONAL,
@@ -77,13 +85,7 @@ class Ledger(NamedTuple):
 
 def _open(given: LedgerFile, encoding: str | None = None) -> AbstractContextManager[Opened]:
     mapping = given.mapping or NO_MAPPING
-    mapped = {
-        squash(str(title)) for field in mapping.columns for title in mapping.columns_of(field)
-    }
-
-    def recognise(cells: Sequence[str]) -> int:
-        return sum(bool(squash(cell) in mapped or field_of_ledger(cell[:100])) for cell in cells)
-
+    recognise = recogniser(mapping, field_of_ledger)
     options = ReadOptions(encoding=encoding, mapping=mapping)
     return open_source(given.source, options, recognise if mapping.header else None)
 
@@ -142,17 +144,12 @@ def _sheets_of(
 
 
 def _layout(kind: LedgerKind, sheet: Sheet, mapping: Mapping) -> Layout:
-    header = tuple(map(trim, sheet.header))
-    fields: Positions = dict.fromkeys(mapping.constants, ())
-    fields |= {
-        field: tuple(position_of(name, header) for name in mapping.columns_of(field))
-        for field in mapping.columns
-    }
-    taken = {position_of(name, header) for name in mapping.ignore}.union(*fields.values())
+    mapped = mapped_layout(sheet, mapping)
+    header, fields = mapped.header, dict(mapped.fields)
     titles = {
         at: title.removeprefix(f"{mapping.rows}.")
-        for at, title in enumerate(header)
-        if at not in taken | sheet.objects
+        for at, title in free_titles(mapped, mapping).items()
+        if at not in sheet.objects
     }
     for field in {*NEEDED[kind], *OPTIONAL[kind]} - fields.keys():
         claims = clearest(
@@ -169,7 +166,7 @@ def _layout(kind: LedgerKind, sheet: Sheet, mapping: Mapping) -> Layout:
         fields |= {field: tuple(claims)} if claims else {}
     if missing := [field for field in NEEDED[kind] if field not in fields]:
         raise AuditError(_why_not(kind, header, missing))
-    return Layout(header, fields)
+    return replace(mapped, fields=fields)
 
 
 def _why_not(kind: LedgerKind, header: Sequence[str], missing: list[str]) -> Phrase:

@@ -114,8 +114,9 @@ def _against_wallets(
     wallets: Sequence[Ledger], files: Sequence[FileAudit], settings: Settings
 ) -> Differences:
     bets = bets_for_wallet(files)
-    for wallet in () if settings.reading.timezone else wallets:
-        refuse_other_zones(wallet.rows, bets)
+    if not settings.reading.timezone:
+        for wallet in wallets:
+            refuse_other_zones(wallet.rows, bets)
     try:
         return hold_against_wallets(wallets, bets)
     except MisfitError as error:

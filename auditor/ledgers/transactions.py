@@ -1,6 +1,8 @@
 """Work out which rows of some wallets moved money: copies count once, and rollbacks undo."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable
+from decimal import Decimal
 
 import numpy as np
 import pyarrow as pa
@@ -9,6 +11,7 @@ import pyarrow.compute as pc
 from auditor.base.columns import (
     Hashes,
     Ints,
+    Mask,
     anywhere,
     encode,
     first_where,
@@ -17,9 +20,14 @@ from auditor.base.columns import (
     hash_texts,
     highest,
     mix,
+    nth_in_group,
+    one_of_each,
     with_columns,
 )
-from auditor.ledgers.differences import Differences
+from auditor.base.money import tidy
+from auditor.base.phrases import say
+from auditor.base.vocabulary import table_key
+from auditor.ledgers.differences import Differences, Outcome
 from auditor.ledgers.rows import of_type
 from auditor.logs.ledger_fields import ROLLBACK
 
@@ -36,55 +44,109 @@ def hashes_of(rows: pa.Table, fields: Iterable[str]) -> Hashes:
     return np.concatenate([np.zeros(0, np.uint64), *parts])
 
 
+def numbered(hashes: Hashes, *tables: pa.Table) -> Ints:
+    """Number the rows of some tables by their hashes.
+
+    Table and currency tell rows apart too, where all rows with one hash name them.
+    """
+    numbers, further = encode(hashes)[0], []
+    for field, key in (("table", table_key), ("currency", str)):
+        names = np.concatenate([_hashes_of_names(each[field], key) for each in tables])
+        names[anywhere(names == 0, numbers)] = 0
+        further += [names] if names.any() else []
+    return group(numbers, encode(mix(*further))[0]) if further else numbers
+
+
+def _hashes_of_names(cells: pa.ChunkedArray, key: Callable[[str], str]) -> Hashes:
+    """Return a hash for each of a few distinct names, and 0 for none."""
+    distinct = pc.unique(cells)
+    keys = pa.array([key(each or "") for each in distinct.to_pylist()], pa.string())
+    hashes = hash_texts(keys) * pc.not_equal(keys, "").to_numpy(zero_copy_only=False)
+    return np.asarray(hashes[pc.index_in(cells, distinct).to_numpy()])
+
+
 def transactions_in(differences: Differences) -> pa.Table:
     """Return the rows that count, unreadable ones too."""
     rows = differences.all_rows()
-    return _with_rollbacks(
-        _without_copies(rows, differences) if len(differences.ledgers) > 1 else rows
-    )
+    if len(differences.ledgers) > 1:
+        rows = _without_copies(rows, differences)
+    return _with_rollbacks(rows, differences)
 
 
 def _without_copies(rows: pa.Table, differences: Differences) -> pa.Table:
     """A transaction counts as often as the file that has it most often, and of those the first."""
     files, is_sound = np.asarray(rows["ledger"], np.int64), np.asarray(rows["flaw"].is_null())
     has_id, amounts = np.asarray(pc.not_equal(rows["transaction"], "")), hashes_of(rows, ["amount"])
-    fields = ["transaction", "round", "player", "type"]
-    if not rows["day"].filter(is_sound).null_count:
-        fields.append("day")  # Ids may start again each night.
-    names = hashes_of(rows, fields)
-    without_id = mix(names, amounts, hashes_of(rows, ["day", "seconds"]))
-    same = encode(np.where(has_id, names, without_id))[0]
-    supersedes = np.array([each.supersedes for each in differences.ledgers])[files]
-    times = (group_sizes(group(same, files)) + supersedes * len(rows)) * is_sound
+    nights = _nights(differences)  # Ids may start again each night.
+    names = mix(hashes_of(rows, ["transaction", "round", "player", "type"]), nights)
+    without_id = mix(names, amounts, hashes_of(rows, ["seconds"]))
+    same = numbered(np.where(has_id, names, without_id), rows)
+    supersedes = np.array([each.supersedes for each in differences.ledgers])
+    times = (group_sizes(group(same, files)) + supersedes[files] * len(rows)) * is_sound
     counting = first_where(times == highest(times, same)[same], same)
     is_kept = files == files[counting]
+
     differing = np.flatnonzero(~is_kept & is_sound & (amounts != amounts[counting]))
     copies, originals = rows.take(differing), rows.take(counting[differing])
     for copy, original in zip(copies.to_pylist(), originals.to_pylist(), strict=True):
         differences.report_conflict(copy, original)
     if not is_sound.all():
         # A whole export mends the row that was cut in another.
-        ids = encode(hashes_of(rows, ["transaction"]))[0]
-        mended = anywhere(is_sound, ids) & ~anywhere(is_sound, group(ids, files))
-        is_kept &= ~(mended & has_id)
+        ids = encode(mix(hashes_of(rows, ["transaction"]), nights))[0]
+        is_kept &= ~(has_id & anywhere(is_sound, ids) & ~anywhere(is_sound, group(ids, files)))
+    for file in np.flatnonzero(supersedes).tolist():
+        is_kept &= has_id | (files <= file) | ~_corrected_by(files == file, rows, nights)
     return rows.filter(is_kept)
 
 
-def _with_rollbacks(rows: pa.Table) -> pa.Table:
+def _nights(differences: Differences) -> Hashes:
+    """Return each row's gaming day, or else its neighbour's. All are 0 if a file has no dates."""
+    own = (each.rows["day"] for each in differences.ledgers)
+    filled = [
+        np.asarray(pc.fill_null_backward(pc.fill_null_forward(each)).fill_null(0)) for each in own
+    ]
+    days = np.concatenate(filled).astype(np.uint64)
+    return days if days.all() else np.zeros_like(days)
+
+
+def _corrected_by(correction: Mask, rows: pa.Table, nights: Hashes) -> Mask:
+    """Without ids, a file that supersedes stands for its players' rounds within its times."""
+    accounts = numbered(mix(hashes_of(rows, ["round", "player"]), nights), rows)
+    seconds = np.asarray(rows["seconds"].cast(pa.float64()))
+    first, last = np.fmin.reduce(seconds[correction]), np.fmax.reduce(seconds[correction])
+    return np.asarray(anywhere(correction, accounts) & ~(seconds < first) & ~(seconds > last))
+
+
+def _with_rollbacks(rows: pa.Table, differences: Differences) -> pa.Table:
     """Give each rollback the round, the player and the opposite sum of what it undoes."""
     is_rollback = of_type(rows, ROLLBACK) & np.asarray(rows["flaw"].is_null())
     if not is_rollback.any():
         return rows
     rollbacks, others = rows.filter(is_rollback), rows.filter(~is_rollback)
     is_named = pc.is_in(others["transaction"], rollbacks["reference"].combine_chunks())
-    named = others.filter(is_named).filter(
-        pc.field("flaw").is_null() & (pc.field("transaction") != "")
-    )
+    is_sound = pc.field("flaw").is_null() & (pc.field("transaction") != "")
+    named = others.filter(is_named).filter(is_sound)
     undoing, undone = _first_rollbacks(rollbacks, named, *_pairs(rollbacks, named))
+    idle = np.delete(np.asarray(rollbacks["day"].fill_null(0)), undoing)
+    for day, number in Counter(idle.tolist()).items():
+        differences.count(day, Outcome.UNDID_NOTHING, number)
     rollbacks, named = rollbacks.take(undoing), named.take(undone)
+    flaws = map(_other_sum, rollbacks["amount"].to_pylist(), named["amount"].to_pylist())
     taken_over = {key: named[key] for key in _OF_WHAT_IS_UNDONE}
-    rollbacks = with_columns(rollbacks, **taken_over, amount=pc.negate(named["amount"]))
-    return pa.concat_tables([others, rollbacks.cast(rows.schema)])
+    taken_over |= {"amount": pc.negate(named["amount"]), "flaw": pa.array(flaws, pa.string())}
+    return pa.concat_tables([others, with_columns(rollbacks, **taken_over).cast(rows.schema)])
+
+
+def _other_sum(stated: Decimal, undone: Decimal) -> str | None:
+    """Return the flaw of a rollback that states a sum of its own, which may be the one it moved."""
+    if abs(stated) in (0, abs(undone)):
+        return None
+    return say(
+        "This rollback has {sum}, and the transaction that it names has {other}. Ask which sum "
+        "was moved.",
+        sum=tidy(abs(stated)),
+        other=tidy(abs(undone)),
+    ).json
 
 
 def _pairs(rollbacks: pa.Table, booked: pa.Table) -> tuple[Ints, Ints]:
@@ -118,10 +180,8 @@ def _first_rollbacks(
     has_id = pc.not_equal(rollbacks["transaction"], "").to_numpy()[undoing]
     ids = encode(hashes_of(rollbacks, ["transaction"]))[0][undoing]
     ids = np.where(has_id, ids, len(rollbacks) + undoing)
-    targets = same[undone].astype(np.int64)
-    _, firsts, distinct = np.unique(
-        targets * 2 * len(rollbacks) + ids, return_index=True, return_inverse=True
-    )
-    earlier = distinct - np.searchsorted(targets[firsts], targets)
+    targets = same[undone]
+    distinct = group(targets, ids)
+    earlier = nth_in_group(targets[one_of_each(distinct)])[distinct]
     finds_some = earlier < np.bincount(same)[targets]
     return undoing[finds_some], undone[finds_some]

@@ -23,7 +23,9 @@ from auditor.results.codes import Code
 _EDGE = 5 * MINUTE
 
 
-def hold_against_wallets(ledgers: Sequence[Ledger], bets: pa.Table) -> Differences:
+def hold_against_wallets(
+    ledgers: Sequence[Ledger], bets: pa.Table, most_days_late: float = np.inf
+) -> Differences:
     """Return the differences. Raise MisfitError if one of the wallets hardly matches."""
     differences = Differences(ledgers)
     rows = transactions_in(differences)
@@ -31,7 +33,8 @@ def hold_against_wallets(ledgers: Sequence[Ledger], bets: pa.Table) -> Differenc
     for row in unreadable:
         differences.report_unreadable(row)
     give_back_memory()
-    accounts = Accounts(bets, rows.filter(rows["flaw"].is_null()) if unreadable else rows)
+    sound = rows.filter(rows["flaw"].is_null()) if unreadable else rows
+    accounts = Accounts(bets, sound, most_days_late)
     log, wallet = accounts.log, accounts.wallet
 
     beyond_logs, beyond_wallet = _beyond_the_logs(accounts), _beyond_the_wallet(accounts)
@@ -57,7 +60,7 @@ def hold_against_wallets(ledgers: Sequence[Ledger], bets: pa.Table) -> Differenc
     }.items():
         for day, number in Counter(days[own].tolist()).items():
             differences.count(day, outcome, number)
-    return differences
+    return differences.with_unique_ids()
 
 
 def _beyond_the_logs(accounts: Accounts) -> Mask:

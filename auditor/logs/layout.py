@@ -3,7 +3,7 @@
 A field's main names come first. Further names and nested paths fill in what those leave open.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -141,13 +141,15 @@ def side_bets_among(fields: Collection[str]) -> list[str]:
     return [field.removeprefix("side_") for field in stakes]
 
 
-def recogniser(mapping: Mapping) -> Recogniser:
+def recogniser(
+    mapping: Mapping, named: Callable[[str], str | None] = further_field_named
+) -> Recogniser:
     """Return a function that counts the fields which a row names, to find the header by."""
     mapped = {squash(str(name)) for field in mapping.columns for name in mapping.columns_of(field)}
 
     def count_fields(cells: Sequence[str]) -> int:
         titles = [cell[:100] for cell in cells]
-        return len({t if squash(t) in mapped else further_field_named(t) for t in titles} - {None})
+        return len({t if squash(t) in mapped else named(t) for t in titles} - {None})
 
     return count_fields
 
@@ -184,15 +186,21 @@ def has_columns(table: str, header: Sequence[str]) -> Phrase:
     return say("{table} has the columns {found}.", table=quoted(table), found=listed(header))
 
 
-def find_layout(
-    sheet: Sheet, mapping: Mapping, results_only: bool, side_bets: dict[str, str] | None = None
-) -> tuple[Layout, list[str]]:
-    """Return a log's layout and the needed fields that it lacks. Side bets come with titles."""
+def mapped_layout(sheet: Sheet, mapping: Mapping) -> Layout:
+    """Return the layout that has only the fields which a mapping names or makes."""
     header = tuple(map(trim, sheet.header))
     mapped: Positions = dict.fromkeys(mapping.made_fields, ())
     for field in mapping.columns:
         mapped[field] = tuple(position_of(name, header) for name in mapping.columns_of(field))
-    titles = Layout(header, mapped, objects=sheet.objects, paths=sheet.paths)
+    return Layout(header, mapped, objects=sheet.objects, paths=sheet.paths)
+
+
+def find_layout(
+    sheet: Sheet, mapping: Mapping, results_only: bool, side_bets: dict[str, str] | None = None
+) -> tuple[Layout, list[str]]:
+    """Return a log's layout and the needed fields that it lacks. Side bets come with titles."""
+    titles = mapped_layout(sheet, mapping)
+    header, mapped = titles.header, titles.fields
     named = claims_by_main_names(titles, mapping)
     main = _without(named, sheet.objects)
     further = _claims_by_further_names(titles, mapping, side_bets or {})
@@ -216,7 +224,7 @@ def find_layout(
     return layout, [field for field in needed if field not in fields]
 
 
-def _free_titles(layout: Layout, mapping: Mapping) -> dict[int, str]:
+def free_titles(layout: Layout, mapping: Mapping) -> dict[int, str]:
     """Return by position the titles that the mapping neither names nor ignores."""
     header = layout.header
     ignored = {position_of(name, header) for name in mapping.ignore}
@@ -232,7 +240,7 @@ def _free_titles(layout: Layout, mapping: Mapping) -> dict[int, str]:
 def claims_by_main_names(layout: Layout, mapping: Mapping) -> Claims:
     """Return the columns, not nested, that have a main name of a field which is not mapped."""
     claims: Claims = {}
-    for position, title in _free_titles(layout, mapping).items():
+    for position, title in free_titles(layout, mapping).items():
         if position not in layout.paths and (field := field_named(title)):
             claims.setdefault(field, []).append(position)
     return _without(claims, (), {*mapping.columns, *mapping.made_fields})
@@ -240,7 +248,7 @@ def claims_by_main_names(layout: Layout, mapping: Mapping) -> Claims:
 
 def _claims_by_further_names(layout: Layout, mapping: Mapping, side_bets: dict[str, str]) -> Claims:
     claims: Claims = {}
-    titles = _free_titles(layout, mapping)
+    titles = free_titles(layout, mapping)
     unknown = [
         title
         for title in titles.values()

@@ -17,7 +17,8 @@ OPTIONAL = {
     LedgerKind.WALLET: ("type", "transaction", "reference", "time", "date", "table", "currency"),
     LedgerKind.COUNTS: ("fills", "credits", "currency"),
 }
-SUMS = ("amount", "opening", "closing", "drop", "fills", "credits")
+COUNTED = ("opening", "closing", "drop", "fills", "credits")
+SUMS = ("amount", *COUNTED)
 _FURTHER_NAMES = {
     "player": "user, account, customer, Konto, Kunde, Spielerkonto",
     "time": "created, created at, booked at, Buchungszeit",

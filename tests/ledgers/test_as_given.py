@@ -115,7 +115,7 @@ def test_a_guests_page_shows_his_transactions_and_nobody_elses(run):
 def test_a_book_takes_them_in_any_order_and_its_seal_verifies(run, step):
     for given in [[NIGHT], ["--wallet", WRONG], ["--counts", "counts-wrong.csv"]][::step] * 2:
         ran = run("check", *given, "--book", "B")
-        assert "Traceback" not in ran.err
+        assert ran.code in (0, 1), ran.err
     period = ["--book", "B", "--from", "2026-03-14", "--to", "2026-03-14"]
     report = json.loads(run("book", "report", *period, "--format", "json").out)
     assert [(each["name"], each["hold"]) for each in report["counts"]] == [
@@ -143,11 +143,8 @@ def extended(name, *rows):
 
 
 def test_a_night_whose_ids_start_again_is_no_copy(found):
-    for name in (NIGHT, WRONG):
-        text = Path(name).read_text().replace("03-14", "03-24").replace("03-15", "03-25")
-        Path(f"later-{name}").write_text(text.replace("AS KH", "AD QH").replace("9S 9C", "9D 9H"))
-    wallets = ["--wallet", RIGHT, "--wallet", f"later-{WRONG}"]
-    assert found(NIGHT, f"later-{NIGHT}", *wallets) == FAULTS
+    wallets = ["--wallet", RIGHT, "--wallet", another_night(WRONG)]
+    assert found(NIGHT, another_night(NIGHT), *wallets) == FAULTS
 
 
 def test_a_wallet_without_currencies_excuses_none_in_another(found, write):
@@ -229,3 +226,97 @@ def test_the_report_says_what_was_held_against_what_and_names_unread_columns(run
 
 def test_a_wallets_finding_sends_nobody_to_the_video(run):
     assert "Next: trace each sum" in run("check", NIGHT, "--wallet", WRONG).out
+
+
+@pytest.fixture
+def open_cases(run):
+    def open_cases(*runs, book="B"):
+        for given in runs:
+            ran = run("check", *given, "--book", book)
+            assert ran.code in (0, 1), ran.err
+        return json.loads(run("book", "cases", "--book", book, "--format", "json").out)["cases"]
+
+    return open_cases
+
+
+def sums(cases):
+    return sorted((each["code"], Decimal(each["difference"] or 0)) for each in cases)
+
+
+def saved(name, as_name):
+    return str(Path(name).rename(as_name))
+
+
+def another_night(name):
+    text = Path(name).read_text().replace("03-14", "03-24").replace("03-15", "03-25")
+    Path(f"later-{name}").write_text(text.replace("AS KH", "AD QH").replace("9S 9C", "9D 9H"))
+    return f"later-{name}"
+
+
+def test_a_rollback_of_another_sum_is_not_taken_on_trust(found):
+    assert found(NIGHT, "--wallet", edited(RIGHT, "P3,rollback,$", "P3,refund,50")) == []
+    wallet = edited(RIGHT, "P3,rollback,$", "P3,refund,5000")
+    assert found(NIGHT, "--wallet", wallet) == [("unreadable-row", 0)]
+
+
+def test_another_nights_transaction_with_the_same_id_mends_no_row(found):
+    damaged = edited(another_night(RIGHT), "credit,50", "credit,5O")
+    wallets = ["--wallet", RIGHT, "--wallet", damaged]
+    assert found(NIGHT, another_night(NIGHT), *wallets) == [("unreadable-row", 0)]
+
+
+def test_a_blank_time_makes_no_copy_of_another_night(found):
+    wallets = ["--wallet", edited(RIGHT, "^.*,t9,", ",t9,"), "--wallet", another_night(WRONG)]
+    assert found(NIGHT, another_night(NIGHT), *wallets) == FAULTS
+
+
+def test_the_wallets_of_two_tables_are_no_copies(found, write):
+    rows = [f"{table},1,P1,10,KS QH,9D 8C,10" for table in ("BJ1", "BJ2")]
+    log = write("\n".join(["table,round,player,bet,player_cards,dealer_cards,payout", *rows]))
+    a, b = (write(f"table,round,player,amount\nBJ{n},1,P1,10", f"{n}.csv") for n in (1, 2))
+    assert found(log, "--wallet", a, "--wallet", b) == []
+
+
+def test_a_wallet_without_ids_is_corrected_by_one_that_supersedes(open_cases):
+    good = saved(edited(edited(RIGHT, r"^.*,t(8|9|14),.*\n", ""), r",t\d+,", ",,"), "good.csv")
+    bad = edited(good, "credit,50", "credit,55")
+    assert sums(open_cases([NIGHT, "--wallet", bad])) == [("wallet-mismatch", 5)]
+    assert open_cases(["--wallet", good, "--supersede", "Exported again"]) == []
+
+
+def test_a_recount_that_names_its_currency_supersedes(run, open_cases):
+    recount = edited(edited("counts-right.csv", r"(?<=.)$", ",EUR"), r"([a-z]),EUR", r"\1,currency")
+    recount = saved(recount, "recount.csv")
+    assert open_cases([NIGHT, "--counts", edited("counts-right.csv", "10450", "10350")])
+    assert open_cases(["--counts", recount, "--supersede", "Counted again"]) == []
+    period = ["--book", "B", "--from", "2026-03-14", "--to", "2026-03-14", "--format", "json"]
+    assert len(json.loads(run("book", "report", *period).out)["counts"]) == 1
+
+
+def test_orphans_with_one_sum_keep_their_ids_in_any_order(open_cases):
+    rows = [f"2026-03-14 21:01:10,t9{n},,g2,P{n},credit,500" for n in (8, 9)]
+    ids = []
+    for book, step in (("B", 1), ("C", -1)):
+        cases = open_cases([NIGHT, "--wallet", extended(RIGHT, *rows[::step])], book=book)
+        ids.append({each["player"]: each["id"] for each in cases})
+    assert ids[0] == ids[1]
+    assert len(set(ids[0].values())) == 2
+
+
+@pytest.mark.parametrize("late", ["t91,,g1,P1,credit,50", "t91,t4,g1,P1,rollback,"])
+def test_a_book_does_not_lose_what_is_booked_two_days_late(run, late):
+    wallet = edited(RIGHT, "03-14 21:00:40,t4", "03-15 21:00:40,t4")
+    ran = run(
+        "check", NIGHT, "--wallet", extended(wallet, f"2026-03-16 21:00:00,{late}"), "--book", "B"
+    )
+    # The other one is g900.
+    assert "outside the logs' times: 2." in " ".join(ran.out.split())
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_an_unreadable_date_in_a_later_sheet_excuses_no_opening(open_cases, write, step):
+    head = "date,table,opening,closing,drop\n"
+    early = write(head + "2026-03-12,BJ1,1000,900,100\n2026-03-14,BJ1,875,725,100", "x.csv")
+    late = write(head + "2026-03-20,BJ1,725,725,0\n2026-03-2x,BJ1,725,725,0", "y.csv")
+    cases = open_cases(*[["--counts", early], ["--counts", late]][::step])
+    assert sums(cases) == [("count-mismatch", 25), ("unreadable-row", 0)]

@@ -1,5 +1,6 @@
 """Each fault that the simulator plants in a ledger is found with its sum, and nothing else is."""
 
+import re
 from collections import Counter
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -18,6 +19,14 @@ def of_the_wallet(findings):
         for each in findings
         if each["code"].startswith("wallet")
     )
+
+
+def assert_held_and_clean(report, at_least):
+    """A check that compared nothing would find nothing either."""
+    report = report.to_dict()
+    assert report["findings"] == []
+    held = re.search(r"were held against the wallet: ([\d,]+)", " ".join(report["notes"]))
+    assert int(held[1].replace(",", "")) >= at_least
 
 
 @pytest.mark.parametrize(
@@ -53,7 +62,7 @@ def test_a_wallet_that_begins_or_ends_in_the_middle_of_the_log_accuses_nobody(cu
     rows = simulate(1_500, seed=6).rows
     wallet, _ = wallet_of(rows, seed=6, mishap_rate=0)
     report = auditor.check(write_csv(rows, "log.csv"), wallet=write_csv(wallet[cut], "wallet.csv"))
-    assert report.to_dict()["findings"] == []
+    assert_held_and_clean(report, 400)
 
 
 def later(rows, **by):
@@ -85,7 +94,7 @@ def test_a_night_that_one_side_lacks_accuses_nobody_though_the_night_before_spil
         }.items():
             if (side, at) != (lacking, 1):
                 files[side].append(write_csv(own, f"{side}-{at}.csv"))
-    assert auditor.check(files["log"], wallet=files["wallet"]).to_dict()["findings"] == []
+    assert_held_and_clean(auditor.check(files["log"], wallet=files["wallet"]), 250)
 
 
 def signed(wallet):
@@ -103,7 +112,7 @@ def test_a_credit_of_the_next_evening_belongs_to_its_round(as_exported):
     late = [row for row in wallet if row["type"] == "credit"][40:45]
     wallet = [row for row in wallet if row not in late] + later(late, hours=20)
     ledger = write_csv(as_exported(wallet), "wallet.csv")
-    assert auditor.check(write_csv(rows, "log.csv"), wallet=ledger).to_dict()["findings"] == []
+    assert_held_and_clean(auditor.check(write_csv(rows, "log.csv"), wallet=ledger), 250)
 
 
 @pytest.mark.parametrize("days", [-1, 1])
@@ -117,7 +126,7 @@ def test_the_net_sums_of_another_night_with_the_same_numbers_are_no_late_credits
     nets = [{key: row[key] for key in nets[0]} for row in nets]
     other_night = [row | {"amount": "35"} for row in later(nets, days=3 * days)]
     ledger = write_csv(nets + other_night, "wallet.csv")
-    assert auditor.check(write_csv(rows, "log.csv"), wallet=ledger).to_dict()["findings"] == []
+    assert_held_and_clean(auditor.check(write_csv(rows, "log.csv"), wallet=ledger), 250)
 
 
 @pytest.mark.parametrize("currencies", [(), ("EUR", "CHF")])
