@@ -1,5 +1,4 @@
 import compileall
-import gc
 import sys
 from pathlib import Path
 
@@ -7,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import auditor
-from auditor.cli import main
+from auditor.cli import run_command
 from tests.browser import browser  # noqa: F401  (Importing a fixture offers it to every test.)
 from tests.helpers import ROOT, Ran, lines
 
@@ -72,9 +71,7 @@ def run(monkeypatch, capsys):
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["bj-audit", *map(str, arguments)])
         with pytest.raises(SystemExit) as stop:
-            main()
-        # The command freezes the garbage collector, since it takes the process to be ending.
-        gc.unfreeze()
+            run_command()
         return Ran(stop.value.code, *capsys.readouterr())
 
     return run

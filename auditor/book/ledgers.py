@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
 from datetime import date
 from functools import partial
 from typing import Any
@@ -10,7 +11,7 @@ from auditor.audit.tally import Counted
 from auditor.base.columns import grouped
 from auditor.base.errors import AuditError
 from auditor.base.money import to_units
-from auditor.base.phrases import joined, say
+from auditor.base.phrases import Phrase, joined, say
 from auditor.base.vocabulary import LedgerKind, table_key
 from auditor.book.audit_days import AuditedDays, shifted, unpacked
 from auditor.book.cases import CaseKey, standing_on, store_finding, supersede
@@ -27,6 +28,7 @@ from auditor.book.wallet_days import DAYS_AFTER, DAYS_BEFORE, Dated, hold_day
 from auditor.config.settings import Period
 from auditor.ledgers.counts import MOST_DAYS_CLOSED, counted_win, hold_against_counts
 from auditor.ledgers.differences import Differences, Outcome
+from auditor.ledgers.misfit import MisfitError
 from auditor.ledgers.reading import Ledger, LedgerFile, read_ledger
 from auditor.ledgers.run import bets_for_wallet
 from auditor.logs.cells.times import day_name
@@ -78,36 +80,45 @@ def ledgers_that_count(book: Book, days: Collection[str], kind: LedgerKind) -> l
     return sorted(own, key=lambda each: -each.arrival if each.supersedes else each.arrival)
 
 
-def update_ledger_cases(
-    book: Book, run: int, changed: Collection[str], refusable: Collection[int] = ()
-) -> tuple[set[CaseKey], set[CaseKey]]:
-    """Judge the days that a change on some days bears on. Return the new and superseded cases.
+@dataclass
+class LedgerUpdate:
+    """What holding some days against their ledgers has done."""
 
-    A wallet that hardly matches is refused if it is among `refusable`, and otherwise left out.
-    """
-    opened, gone = set[CaseKey](), set[CaseKey]()
+    opened: set[CaseKey] = field(default_factory=set)
+    superseded: set[CaseKey] = field(default_factory=set)
+    remarks: list[Phrase] = field(default_factory=list)
+    left_out: dict[int, MisfitError] = field(default_factory=dict)
+    """The wallets that hardly match, by their numbers."""
+
+
+def update_ledger_cases(book: Book, run: int, changed: Collection[str]) -> LedgerUpdate:
+    """Judge the days that a change on some days bears on."""
+    update = LedgerUpdate()
     if not changed:
-        return opened, gone
+        return update
     for kind in LedgerKind:
         days = _around(changed, *reversed(REACH[kind]))
         if not ledgers_between(book, shifted(min(days), -1), shifted(max(days), 1), kind):
             continue
         logs, counts = ledgers_that_count(book, days, kind), Counter[tuple[str, ...]]()
         if kind is LedgerKind.WALLET:
-            differences = _against_wallets(book, days, logs, refusable)
+            differences = _against_wallets(book, days, logs, update.left_out)
         else:
             differences = _against_counts(book, days, logs, counts)
         for (day, why), number in differences.outcomes.items():
             counts[day, Counted.OUTCOME, why] += number
         _store_tallies(book, kind, days, days_of_ledgers(book, logs), counts)
-        new, superseded = _store_cases(book, run, kind, days, differences, logs)
-        opened, gone = opened | new, gone | superseded
-    return opened, gone
+        opened, superseded = _store_cases(book, run, kind, days, differences, logs)
+        update.opened |= opened
+        update.superseded |= superseded
+        update.remarks += differences.remarks
+    return update
 
 
 def _against_wallets(
-    book: Book, days: set[str], logs: list[RecordedLog], refusable: Collection[int]
+    book: Book, days: set[str], logs: list[RecordedLog], left_out: dict[int, MisfitError]
 ) -> Differences:
+    """The wallets that hardly match are added to `left_out`."""
     near = sorted(map(date.fromisoformat, _around(days, DAYS_BEFORE, DAYS_AFTER)))
     period, kinds = Period(near[0], near[-1]), frozenset([LedgerKind.WALLET])
     # This takes in the logs of one more day on either side.
@@ -122,10 +133,10 @@ def _against_wallets(
     ]
     wallets = [read_stored(book, each) for each in logs]
     own = [Dated(each.file, each.rows, set(days_in_ledger(each))) for each in wallets]
-    refused = {at for at, each in enumerate(logs) if each.number in refusable}
     differences = Differences(wallets)
     for day in sorted(days):
-        hold_day(differences, day, own, bets, refused)
+        for at, error in hold_day(differences, day, own, bets).items():
+            left_out.setdefault(logs[at].number, error)
     return differences
 
 

@@ -11,9 +11,15 @@ from auditor.base.errors import AuditError
 from auditor.base.phrases import Phrase, When, count, joined, say
 from auditor.base.threads import in_threads
 from auditor.base.vocabulary import LedgerKind
-from auditor.book.audit_days import AuditedDays, audit_stored, days_in
-from auditor.book.cases import CaseKey
-from auditor.book.ledgers import days_changed_by, days_in_ledger, read_stored, update_ledger_cases
+from auditor.book.audit_days import AuditedDays, audit_stored, days_in, shifted
+from auditor.book.cases import CaseKey, load_cases
+from auditor.book.ledgers import (
+    LedgerUpdate,
+    days_changed_by,
+    days_in_ledger,
+    read_stored,
+    update_ledger_cases,
+)
 from auditor.book.new_files import BookOptions, NewFile, PendingRun, RecordedFile, has_same_rules
 from auditor.book.recorded_logs import (
     AuditSettings,
@@ -42,7 +48,6 @@ from auditor.book.stored_logs import (
 )
 from auditor.book.update_cases import Updated, look_for_gaps, update_cases
 from auditor.config.settings import Period, Settings
-from auditor.ledgers.misfit import MisfitError
 from auditor.ledgers.reading import Ledger
 from auditor.logs.cells.times import day_name
 from auditor.logs.files.sources import LogFile
@@ -83,11 +88,7 @@ def record(pending: PendingRun, options: BookOptions) -> Recorded:
         for source, settings, ledger in pending.ledgers:
             store_log(book.folder, source, ledger.sha256 or "")
             run.admit_ledger(source, settings, ledger)
-        try:
-            run.judge()
-        except MisfitError as error:
-            why = error.under(pending.settings.aliases)
-            raise AuditError(joined([why, say("Nothing was recorded.")], "\n")) from error
+        run.judge()
         # The originals of known files too, which mends a copy that is damaged.
         originals = {each.log.sha256: each.source for each in run.files}
         list(in_threads(lambda n: store_log(book.folder, originals[n], n), originals, threads=2))
@@ -111,7 +112,8 @@ class Recording:
         self._updates: list[Updated] = []
         self._remarks: list[Phrase] = []
         self._ledgers: list[RecordedLog] = []
-        self._of_ledgers = set[CaseKey](), set[CaseKey]()
+        self._of_ledgers = LedgerUpdate()
+        self._refusable: set[int] = set()
 
     def admit(self, given: NewFile, days: Days) -> None:
         """Add a file, unless it turns out to be recorded already. Refuse another way to read it."""
@@ -228,7 +230,9 @@ class Recording:
             terms=settings,
         )
         add_log(book, log, days)
-        self._remarks += ledger.ignored_in_words(self._settings.aliases)
+        if not again:
+            self._refusable.add(log.number)
+            self._remarks += ledger.ignored_in_words(self._settings.aliases)
         return self._ledgers.append(log)
 
     def judge(self) -> None:
@@ -250,11 +254,7 @@ class Recording:
             update_log(book, log.number, **store_rows(book.folder, file))
             if not self._settings.aliases:
                 store_summary(book, log, file)
-        new = [each for each in self._ledgers if each.run == run.number]
-        days = self._updates[0].audited.days if self._new else set()
-        self._of_ledgers = update_ledger_cases(
-            book, run.number, days | days_changed_by(book, new), [each.number for each in new]
-        )
+        self._hold_against_ledgers(self._updates[0].audited.days if self._new else set())
         unasked = [each.log for each in self.files if not each.log.gaps_since]
         if self._settings.check_gaps and unasked:
             self._updates.append(look_for_gaps(book, run.number, unasked, self._alone))
@@ -262,11 +262,24 @@ class Recording:
             if not has_summary(book, log) and not (file := audit_stored(book.folder, log)).refusal:
                 store_summary(book, log, file)
 
+    def _hold_against_ledgers(self, days: set[str]) -> None:
+        """A new wallet that hardly matches is refused. A stored one must not keep a log out."""
+        book, run = self._book, self._run
+        new = [each for each in self._ledgers if each.run == run.number]
+        self._of_ledgers = update_ledger_cases(book, run.number, days | days_changed_by(book, new))
+        for number, error in self._of_ledgers.left_out.items():
+            why = error.under(self._settings.aliases)
+            if number in self._refusable:
+                raise AuditError(joined([why, say("Nothing was recorded.")], "\n"))
+            left_out = say("It was left out.").with_flag('Give it again with --supersede "REASON".')
+            self._remarks.insert(0, joined([why, left_out]))
+        self._remarks += self._of_ledgers.remarks
+
     def finish(self) -> Recorded:
         """Note the run, if it has changed anything, and say what it has done."""
         book = self._book
-        opened = sum(len(each.opened) for each in self._updates) + len(self._of_ledgers[0])
-        superseded = sum(len(each.superseded) for each in self._updates) + len(self._of_ledgers[1])
+        opened = sum(len(each.opened) for each in self._updates) + len(self._of_ledgers.opened)
+        superseded = self._of_ledgers.superseded.union(*(each.superseded for each in self._updates))
         new = [*self._new, *(each for each in self._ledgers if each.run == self._run.number)]
         if new or opened or superseded:
             book.insert("runs", [self._run.model_dump()])
@@ -280,7 +293,7 @@ class Recording:
             logs=joined(parts, ", "),
             cases=count(opened, "{n} new case", "{n} new cases"),
         )
-        remarks = [summary]
+        remarks = [summary, *_on_repaid_in_vain(book, superseded)]
         known = [each.source.name for each in self.files if each.log.run < self._run.number]
         if known := known + [each.name for each in self._ledgers if each not in new]:
             remarks.append(
@@ -294,7 +307,7 @@ class Recording:
         remarks += self._remarks
         if superseded:
             remarks.append(
-                say("Earlier findings that are now superseded: {n}.", n=superseded).with_flag(
+                say("Earlier findings that are now superseded: {n}.", n=len(superseded)).with_flag(
                     "`bj-audit book cases --all` lists them with their notes."
                 )
             )
@@ -304,6 +317,8 @@ class Recording:
         days = all_days_of(book, now_stored.values()) | days_of_ledgers(book, self._ledgers)
         if not files:
             # Ledgers that come alone are reported with the logs that they were held against.
+            if not logs_that_count(book, days):
+                days |= {shifted(day, -1) for day in days}  # They may hold only late credits.
             files = [RecordedFile(n.source_at(Path()), n) for n in logs_that_count(book, days)]
         return Recorded(files, days, audited, remarks, self._ledgers)
 
@@ -408,6 +423,18 @@ def _on_days_left(
             "{file} no longer counts for {days}.",
             file=name,
             days=joined((When(day) for day in sorted(map(str, days))), ", "),
+        )
+
+
+def _on_repaid_in_vain(book: Book, superseded: set[CaseKey]) -> Iterator[Phrase]:
+    """A credit that comes after the cage has paid it, for one, leaves the player paid twice."""
+    cases = load_cases(book, min(superseded)[0], max(superseded)[0]) if superseded else []
+    gone = (each for each in cases if (each.day, each.id) in superseded)
+    if ids := [each.id for each in gone if each.repaid - each.passed_on]:
+        yield say(
+            "Money was put right on cases that are now gone, and may have to be claimed back: "
+            "{ids}.",
+            ids=some(ids, 8),
         )
 
 

@@ -40,11 +40,10 @@ def hold_day(
     day: str,
     wallets: Sequence[Dated],
     logs: Sequence[Dated],
-    refusable: set[int],
-) -> None:
+) -> dict[int, MisfitError]:
     """Add a day's findings and outcomes. `wallets` are those of `differences`, in their order.
 
-    One that hardly matches is refused if its position is `refusable`, and otherwise left out.
+    Return, by their positions, why some were left out.
     """
     near = {shifted(day, step) for step in range(-DAYS_BEFORE, DAYS_AFTER + 1)}
     logs = [each for each in logs if each.days & near]
@@ -54,19 +53,19 @@ def hold_day(
         for at, each in enumerate(wallets)
         if each.days & near
     }
-    found = None
+    found, left_out = None, dict[int, MisfitError]()
     while ledgers and found is None:
         try:
             found = hold_against_wallets(list(ledgers.values()), bets, DAYS_AFTER)
         except MisfitError as error:
             del ledgers[at := list(ledgers)[error.ledger]]
             if day in wallets[at].days:
-                if at in refusable:
-                    raise
                 differences.outcomes[day, Outcome.MISFIT] += len(wallets[at].on({day}))
+                left_out[at] = error
     if found is None:
-        return
+        return left_out
     differences.outcomes += Counter({key: n for key, n in found.outcomes.items() if key[0] == day})
+    differences.remarks = found.remarks or differences.remarks
     positions = list(ledgers)
     for at, finding in found.findings:
         of_logs = {day for each in logs if each.file == finding["file"] for day in each.days}
@@ -78,3 +77,4 @@ def hold_day(
             differences.findings.append((positions[at], finding | {"gaming_day": day}))
         else:
             differences.outcomes[day, Outcome.IN_DOUBT] += 1
+    return left_out

@@ -3,12 +3,12 @@
 Each command imports what it needs when it runs, so that `--help` answers at once.
 """
 
-import gc
+import atexit
 import io
 import os
 import sys
 from collections.abc import Callable
-from contextlib import redirect_stderr
+from contextlib import redirect_stderr, suppress
 from typing import Annotated, TextIO, cast
 
 import typer
@@ -88,7 +88,26 @@ def _options(
 
 
 def main() -> None:
-    """Run the `bj-audit` command."""
+    """Run the `bj-audit` command as a process of its own."""
+    code = console.CANNOT_AUDIT
+
+    # Registered first, it runs last. Taking Python apart costs time, and a thread of Arrow's that
+    # lets go of a buffer just then would abort the process, with exit code 134.
+    @atexit.register
+    def leave() -> None:
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(AttributeError, OSError, ValueError):
+                stream.flush()
+        os._exit(code)
+
+    try:
+        run_command()
+    except SystemExit as stop:
+        code = int(stop.code or 0)
+
+
+def run_command() -> None:
+    """Run the command that `sys.argv` names. It ends with SystemExit."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A pipe on Windows cannot encode ♠, and such text in a log must not end the run.
@@ -110,6 +129,3 @@ def _run(run: console.Run) -> None:
             raise
         # Python's own exit code would be 1, which a CI job would take for findings.
         run.give_up(broke_off(f"{type(error).__name__}: {error}"))
-    finally:
-        # The process is about to end, and need not search its memory for garbage first.
-        gc.freeze()

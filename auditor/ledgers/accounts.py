@@ -8,6 +8,7 @@ from auditor.base.columns import (
     Ints,
     Mask,
     anywhere,
+    departs,
     encode,
     give_back_memory,
     group,
@@ -18,7 +19,7 @@ from auditor.base.columns import (
 from auditor.ledgers.differences import Row
 from auditor.ledgers.rows import of_type
 from auditor.ledgers.sides import ANOTHER_NIGHT, Side
-from auditor.ledgers.transactions import hashes_of, numbered
+from auditor.ledgers.transactions import hashes_of, hashes_of_names, numbered
 from auditor.logs.cells.times import MINUTE
 from auditor.logs.ledger_fields import ROLLBACK
 from auditor.results.sums import ZERO
@@ -34,7 +35,7 @@ class Accounts:
     """Numbers the accounts of both sides, and holds what the wallet `paid` and what was `due`."""
 
     def __init__(self, bets: pa.Table, transactions: pa.Table, most_days_late: float) -> None:
-        self._most_days_late = most_days_late
+        self.most_days_late = most_days_late
         self.log, self.wallet = log, wallet = Side(bets), Side(transactions)
         signs = np.asarray(pc.sign(transactions["amount"]))
         self.is_debit, self.is_credit = (signs < 0) & ~of_type(transactions, ROLLBACK), signs > 0
@@ -59,6 +60,16 @@ class Accounts:
         rows = accounts[side.accounts]
         listed = with_columns(side.rows.filter(rows), account=side.accounts[rows]).to_pylist()
         return grouped(sorted(listed, key=_order), lambda row: int(row["account"]))
+
+    def of_several_currencies(self) -> Mask:
+        """Return the accounts whose sums cannot be added up, since one side names no currency."""
+        found = np.zeros(self.count, np.bool_)
+        for side in (self.log, self.wallet):
+            if pc.count_distinct(side.rows["currency"]).as_py() > 1:
+                names = hashes_of_names(side.rows["currency"])
+                named = names != 0
+                found[side.accounts[named][departs(names[named], side.accounts[named])]] = True
+        return found
 
     def in_logged_rounds(self, rows: Mask) -> Mask:
         """Return the accounts of those of some transactions whose round is logged, for anybody."""
@@ -96,7 +107,7 @@ class Accounts:
         """
         log, wallet = self.log, self.wallet
         is_late = is_far & (wallet.moments() > log.moments()[bets])
-        is_late &= wallet.days - log.days[bets] <= self._most_days_late
+        is_late &= wallet.days - log.days[bets] <= self.most_days_late
         is_late &= ~anywhere(is_far & self.is_debit, keys)
         # With no type, a row may be the net win of such a round. It counts where money is lacking.
         if (may_be_net := is_late & of_type(wallet.rows, "")).any():

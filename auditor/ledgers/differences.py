@@ -49,11 +49,11 @@ NOT_HELD = {
         "Players' rounds in the wallet that lie outside the logs' times: {n}."
     ),
     Outcome.BEYOND_THE_WALLET: say(
-        "Players' rounds in the logs that the wallet's times do not cover in full: {n}."
+        "Players' rounds in the logs that the wallet does not cover in full: {n}."
     ),
     Outcome.IN_DOUBT: say(
-        "Players' rounds that were not held against the wallet, as a row or a payout is in doubt: "
-        "{n}."
+        "Players' rounds that were not held against the wallet, as a row, a payout or a "
+        "currency is in doubt: {n}."
     ),
     Outcome.MISFIT: say(
         "Transactions of a wallet that hardly matches the logs, and was left out: {n}."
@@ -61,8 +61,8 @@ NOT_HELD = {
     Outcome.UNREADABLE_LOG: say("Ledgers that were left out, since a log cannot be audited: {n}."),
     Outcome.NO_LOG: say("Counts of gaming days that have no log: {n}."),
     Outcome.NO_WIN: say(
-        "Counts for which the logs lack a payout, or do not tell tables, days or currencies "
-        "apart: {n}."
+        "Counts that stand twice, or for which the logs lack a payout or do not tell tables, days "
+        "or currencies apart: {n}."
     ),
     Outcome.NO_COUNT: say("Tables that have a log of a gaming day, but no count of it: {n}."),
 }
@@ -89,6 +89,7 @@ class Differences:
     """Each comes with the position of its ledger."""
     outcomes: Counter[tuple[str, Outcome]] = field(default_factory=Counter)
     """By gaming day."""
+    remarks: list[Phrase] = field(default_factory=list)
 
     def count(self, day: int, outcome: Outcome, number: int = 1) -> None:
         """Count an outcome on a gaming day, which is an ordinal, or 0 for none."""
@@ -152,12 +153,20 @@ class Differences:
 
     def report_conflict(self, row: Row, counting: Row) -> None:
         """Add the finding on a row whose copy has other sums, unless that is its correction."""
-        if row["ledger"] == counting["ledger"] or not self.ledgers[counting["ledger"]].supersedes:
+        if row["ledger"] == counting["ledger"]:
+            message = say(
+                "This table and day also stand at {place}, with other sums, so neither is held "
+                "against the log. Give one row for the whole gaming day.",
+                place=self.place(counting),
+            )
+        elif self.ledgers[counting["ledger"]].supersedes:
+            return
+        else:
             message = say(
                 "This row also stands at {place}, with other sums. Only that one counts.",
                 place=self.place(counting),
             ).with_flag('To correct a casebook, give the right file with --supersede "REASON".')
-            self.report(Code.ROUND_CONFLICT, row, message, subject="ledger")
+        self.report(Code.ROUND_CONFLICT, row, message, subject="ledger")
 
 
 def time_of(row: Row) -> str | None:

@@ -1,7 +1,8 @@
 """Show with a disputed round what the wallet booked for its players."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from operator import itemgetter
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,7 +12,7 @@ from auditor.base.phrases import When, say
 from auditor.base.vocabulary import table_key
 from auditor.config.privacy import Aliases
 from auditor.copies.agreement import fit
-from auditor.ledgers.differences import Differences, time_of
+from auditor.ledgers.differences import Differences, Row, time_of
 from auditor.ledgers.reading import Ledger
 from auditor.ledgers.sides import ANOTHER_NIGHT
 from auditor.ledgers.transactions import transactions_in
@@ -31,7 +32,9 @@ def with_transactions(dispute: Dispute, wallets: Sequence[Ledger], aliases: Alia
     findings = findings.filter(~((pc.field("code") == Code.WALLET_MISMATCH.value) & is_anothers))
     of_round = (pc.field("round") == round["round"]) & pc.field("flaw").is_null()
     rows = transactions_in(differences).filter(of_round).to_pylist() if wallets else []
-    dealt = read_time(round["time"] or "")
+    shown = {each.lower() for each in players if each}
+    rows = [row for row in rows if aliases.of(row["player"]).lower() in shown]
+    rows = [row for row in rows if fit(table_key(row["table"]), table_key(round["table"]))]
     transactions = [
         [
             aliases.of(row["player"]),
@@ -41,15 +44,24 @@ def with_transactions(dispute: Dispute, wallets: Sequence[Ledger], aliases: Alia
             row["currency"],
             tidy(row["amount"]),
         ]
-        for row in sorted(rows, key=lambda row: (row["ledger"], row["line"]))
-        if aliases.of(row["player"]) in players
-        and fit(table_key(row["table"]), table_key(round["table"]))
-        and not (
-            time_of(row)
-            and dealt.has & Has.DATE
-            and abs(row["seconds"] - dealt.seconds) > ANOTHER_NIGHT
-        )
+        for row in sorted(_of_one_round(rows, round["time"]), key=itemgetter("ledger", "line"))
     ]
     return dispute._replace(
         audit=replace(dispute.audit, findings=findings), transactions=transactions
     )
+
+
+def _of_one_round(rows: list[Row], time: str | None) -> Iterator[Row]:
+    """Leave out other nights' rounds with this number. A late credit has no debit of its own."""
+    dealt = read_time(time or "")
+    later = [
+        row["seconds"] - dealt.seconds if time_of(row) and dealt.has & Has.DATE else 0
+        for row in rows
+    ]
+    comes_again = any(
+        abs(seconds) > ANOTHER_NIGHT and row["type"] not in (CREDIT, ROLLBACK)
+        for row, seconds in zip(rows, later, strict=True)
+    )
+    for row, seconds in zip(rows, later, strict=True):
+        if abs(seconds) <= ANOTHER_NIGHT or (seconds > 0 and not comes_again):
+            yield row

@@ -57,7 +57,7 @@ def other_names(accounts: Accounts, rows: Mask, in_logs: Mask) -> Phrase | None:
         return None
     return say(
         "hardly any round and player of this wallet is in the log. The wallet has {found}, and "
-        "the log has {cell}. Export both with the same numbers and names.",
+        "the log has {cell}. Export both with the same rounds, players, tables and currencies.",
         found=_sample(wallet.rows.filter(rows & in_logs[wallet.accounts])),
         cell=_sample(log.rows.filter(logged[log.accounts])),
     )
@@ -82,5 +82,6 @@ def other_sums(accounts: Accounts, rows: Mask, compared: Mask) -> Phrase | None:
 
 
 def _sample(rows: pa.Table) -> str:
-    first = rows.select(["round", "player", "table", "currency"]).slice(0, 3).to_pylist()
-    return "; ".join(quoted(" / ".join(filter(None, row.values()))) for row in first)
+    first = rows.select(["round", "player", "table", "currency"]).slice(0, 50).to_pylist()
+    names = dict.fromkeys(" / ".join(filter(None, row.values())) for row in first)
+    return "; ".join(map(quoted, list(names)[:3]))

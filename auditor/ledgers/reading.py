@@ -1,5 +1,6 @@
 """Read a wallet or the counts of tables, from any container and dialect that a log may have."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
@@ -48,7 +49,10 @@ from auditor.logs.skipping import ONLY_TOTALS, is_total_or_remark
 from auditor.logs.table.notation import FormatDetection, Notation
 from auditor.logs.table.reshaping import Reshaper
 
-_NO_ROW = say("The ledger has no row. Export it again.")
+_FAILED = re.compile(
+    "fail|error|reject|declin|denied|pending|timeout|fehl|abgelehnt|ausstehend", re.IGNORECASE
+)
+_NO_ROW = say("The ledger has no row. Fill it in, or export it again.")
 
 
 class LedgerFile(NamedTuple):
@@ -184,14 +188,17 @@ def _why_not(kind: LedgerKind, header: Sequence[str], missing: list[str]) -> Phr
 def _read_sheet(
     kind: LedgerKind, sheet: Sheet, layout: Layout, mapping: Mapping, settings: Settings
 ) -> Iterator[pa.Table]:
-    unused = set(range(len(layout.header))).difference(*layout.fields.values())
+    ignored = {position_of(name, layout.header) for name in mapping.ignore}
+    unused = set(range(len(layout.header))).difference(ignored, *layout.fields.values())
     may_lack_sums = kind is LedgerKind.COUNTS and not {"fills", "credits"} <= layout.fields.keys()
-    sheet.unused.update(() if may_lack_sums else unused)
+    statuses = {at for at in unused if re.search(r"(status|state)$", squash(layout.header[at]))}
+    sheet.unused.update(ignored, () if may_lack_sums else unused - statuses)
     reshaper, detection, blocks = Reshaper(layout, mapping, False), FormatDetection(layout), []
     for block in map(check_cell_lengths, filter(len, sheet.blocks)):
         if len(block := _without_remarks(block, layout)):
             if may_lack_sums:
-                _refuse_unknown_sums(block, unused, layout, mapping)
+                _refuse_unknown_sums(block, unused, layout)
+            _refuse_failures(block, statuses, layout)
             blocks.append(block := reshaper.reshape(block))
             detection.look_at(block)
             for field in layout.fields.keys() & set(SUMS):
@@ -208,11 +215,9 @@ def _read_sheet(
         yield signed(rows, layout) if kind is LedgerKind.WALLET else rows
 
 
-def _refuse_unknown_sums(
-    block: pa.RecordBatch, unused: set[int], layout: Layout, mapping: Mapping
-) -> None:
+def _refuse_unknown_sums(block: pa.RecordBatch, unused: set[int], layout: Layout) -> None:
     """Fills or credits under an unknown title would be taken for missing chips."""
-    for at in sorted(unused - {position_of(name, layout.header) for name in mapping.ignore}):
+    for at in sorted(unused):
         has_sums = pc.match_substring_regex(block[str(at)], r"^\W*[1-9][\d.,' ]*\W*([A-Z]{3})?$")
         if not field_of_ledger(layout.header[at]) and pc.any(has_sums).as_py():
             raise AuditError(
@@ -221,6 +226,20 @@ def _refuse_unknown_sums(
                     "Fills or Credits. If not, add both those columns, and leave them empty.",
                     column=listed([layout.header[at]]),
                 )
+            )
+
+
+def _refuse_failures(block: pa.RecordBatch, statuses: set[int], layout: Layout) -> None:
+    """A try that failed would be taken for money that was moved."""
+    for at in sorted(statuses):
+        if failed := list(filter(_FAILED.search, pc.unique(block[str(at)]).to_pylist())):
+            raise AuditError(
+                say(
+                    "The column {column} has {cell}, and such rows may have moved no money. "
+                    "Export only what was booked.",
+                    column=listed([layout.header[at]]),
+                    cell=listed(failed[:3]),
+                ).with_flag("If they did, list the column under ignore in a mapping.")
             )
 
 

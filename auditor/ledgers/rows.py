@@ -109,7 +109,7 @@ class LedgerRows:
             amounts = amounts.from_minor_units(currencies) if self._mapping.minor_units else amounts
             self._note(field, amounts.flaws)
             if field != "amount":
-                self._note(field, (amounts.units < 0) * Flaw.OTHER_SIGN)
+                self._note(field, (amounts.units < 0) * Flaw.NEGATIVE_COUNT)
             columns[field] = as_decimals(amounts.units)
         return columns
 

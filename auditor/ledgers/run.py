@@ -107,6 +107,7 @@ def _in_period(results: list[Differences], ledgers: list[Ledger], settings: Sett
             outcomes[outcome] += number if is_wanted(day) else 0
     inputs = {each.file: each.sha256 for each in ledgers}
     remarks = [said for each in ledgers for said in each.ignored_in_words(settings.aliases)]
+    remarks += (said for each in results for said in each.remarks)
     return as_reconciled(inputs, findings, outcomes, remarks)
 
 

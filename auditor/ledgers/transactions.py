@@ -1,7 +1,7 @@
 """Work out which rows of some wallets moved money: copies count once, and rollbacks undo."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from decimal import Decimal
 
 import numpy as np
@@ -34,14 +34,17 @@ from auditor.logs.ledger_fields import ROLLBACK
 _OF_WHAT_IS_UNDONE = ("round", "player", "table", "currency")
 
 
-def hashes_of(rows: pa.Table, fields: Iterable[str]) -> Hashes:
+def hashes_of(rows: pa.Table, fields: list[str]) -> Hashes:
     """Return a hash of some fields for each row. It is taken in batches, to save memory."""
-    batches = rows.select(list(fields)).to_batches(1 << 17)
-    parts = (
-        mix(*(hash_texts(each.cast(pa.string()).fill_null("")) for each in batch.columns))
-        for batch in batches
-    )
+    batches = rows.select(fields).to_batches(1 << 17)
+    parts = (mix(*(hash_texts(_as_text(batch, each)) for each in fields)) for batch in batches)
     return np.concatenate([np.zeros(0, np.uint64), *parts])
+
+
+def _as_text(batch: pa.RecordBatch, field: str) -> pa.Array:
+    cells = batch[field].cast(pa.string()).fill_null("")
+    # Two systems may write one player's name in different cases.
+    return pc.utf8_lower(cells) if field == "player" else cells
 
 
 def numbered(hashes: Hashes, *tables: pa.Table) -> Ints:
@@ -51,13 +54,13 @@ def numbered(hashes: Hashes, *tables: pa.Table) -> Ints:
     """
     numbers, further = encode(hashes)[0], []
     for field, key in (("table", table_key), ("currency", str)):
-        names = np.concatenate([_hashes_of_names(each[field], key) for each in tables])
+        names = np.concatenate([hashes_of_names(each[field], key) for each in tables])
         names[anywhere(names == 0, numbers)] = 0
         further += [names] if names.any() else []
     return group(numbers, encode(mix(*further))[0]) if further else numbers
 
 
-def _hashes_of_names(cells: pa.ChunkedArray, key: Callable[[str], str]) -> Hashes:
+def hashes_of_names(cells: pa.ChunkedArray, key: Callable[[str], str] = str) -> Hashes:
     """Return a hash for each of a few distinct names, and 0 for none."""
     distinct = pc.unique(cells)
     keys = pa.array([key(each or "") for each in distinct.to_pylist()], pa.string())
@@ -78,9 +81,11 @@ def _without_copies(rows: pa.Table, differences: Differences) -> pa.Table:
     files, is_sound = np.asarray(rows["ledger"], np.int64), np.asarray(rows["flaw"].is_null())
     has_id, amounts = np.asarray(pc.not_equal(rows["transaction"], "")), hashes_of(rows, ["amount"])
     nights = _nights(differences)  # Ids may start again each night.
-    names = mix(hashes_of(rows, ["transaction", "round", "player", "type"]), nights)
+    names = mix(hashes_of(rows, ["round", "player", "type"]), nights)
+    own_ids = hashes_of(rows, ["transaction"])
     without_id = mix(names, amounts, hashes_of(rows, ["seconds"]))
-    same = numbered(np.where(has_id, names, without_id), rows)
+    goes_by_id = ~anywhere(~has_id, encode(without_id)[0])
+    same = numbered(np.where(goes_by_id, mix(names, own_ids), without_id), rows)
     supersedes = np.array([each.supersedes for each in differences.ledgers])
     times = (group_sizes(group(same, files)) + supersedes[files] * len(rows)) * is_sound
     counting = first_where(times == highest(times, same)[same], same)
@@ -92,10 +97,10 @@ def _without_copies(rows: pa.Table, differences: Differences) -> pa.Table:
         differences.report_conflict(copy, original)
     if not is_sound.all():
         # A whole export mends the row that was cut in another.
-        ids = encode(mix(hashes_of(rows, ["transaction"]), nights))[0]
+        ids = encode(mix(own_ids, nights))[0]
         is_kept &= ~(has_id & anywhere(is_sound, ids) & ~anywhere(is_sound, group(ids, files)))
     for file in np.flatnonzero(supersedes).tolist():
-        is_kept &= has_id | (files <= file) | ~_corrected_by(files == file, rows, nights)
+        is_kept &= (files <= file) | ~_corrected_by(files == file, rows, nights)
     return rows.filter(is_kept)
 
 
@@ -110,11 +115,13 @@ def _nights(differences: Differences) -> Hashes:
 
 
 def _corrected_by(correction: Mask, rows: pa.Table, nights: Hashes) -> Mask:
-    """Without ids, a file that supersedes stands for its players' rounds within its times."""
+    """A file that supersedes stands for its players' rounds, within its times and types."""
     accounts = numbered(mix(hashes_of(rows, ["round", "player"]), nights), rows)
     seconds = np.asarray(rows["seconds"].cast(pa.float64()))
     first, last = np.fmin.reduce(seconds[correction]), np.fmax.reduce(seconds[correction])
-    return np.asarray(anywhere(correction, accounts) & ~(seconds < first) & ~(seconds > last))
+    is_within = ~(seconds < first) & ~(seconds > last)
+    is_within &= anywhere(correction, encode(hashes_of(rows, ["type"]))[0])
+    return np.asarray(anywhere(correction, accounts) & is_within)
 
 
 def _with_rollbacks(rows: pa.Table, differences: Differences) -> pa.Table:

@@ -7,9 +7,11 @@ import numpy as np
 import pyarrow as pa
 
 from auditor.base.columns import Mask, encode, give_back_memory, one_of_each
+from auditor.base.errors import reason
 from auditor.base.money import tidy
-from auditor.base.phrases import joined
+from auditor.base.phrases import joined, say
 from auditor.ledgers.accounts import Accounts
+from auditor.ledgers.coverage import beyond_the_logs, beyond_the_wallets
 from auditor.ledgers.damaged_rows import DamagedRows
 from auditor.ledgers.differences import Differences, Outcome
 from auditor.ledgers.misfit import MisfitError, other_names, other_sums
@@ -19,8 +21,6 @@ from auditor.ledgers.transactions import transactions_in
 from auditor.ledgers.wallet_wording import difference_in_words
 from auditor.logs.cells.times import MINUTE
 from auditor.results.codes import Code
-
-_EDGE = 5 * MINUTE
 
 
 def hold_against_wallets(
@@ -37,13 +37,19 @@ def hold_against_wallets(
     accounts = Accounts(bets, sound, most_days_late)
     log, wallet = accounts.log, accounts.wallet
 
-    beyond_logs, beyond_wallet = _beyond_the_logs(accounts), _beyond_the_wallet(accounts)
-    in_doubt = accounts.having(log, np.asarray(bets["paid"].is_null())) & ~beyond_wallet
+    beyond_logs, beyond_wallet = beyond_the_logs(accounts), beyond_the_wallets(accounts, ledgers)
+    in_doubt = accounts.having(log, np.asarray(bets["paid"].is_null()))
+    in_doubt = (in_doubt | accounts.of_several_currencies()) & ~(beyond_logs | beyond_wallet)
     compared = ~(beyond_logs | beyond_wallet | in_doubt)
-    for at, ledger in enumerate(ledgers):
-        own = np.asarray(wallet.rows["ledger"]) == at
-        if why := other_names(accounts, own, ~beyond_logs) or other_sums(accounts, own, compared):
-            raise MisfitError(joined([f"{ledger.file}:", why]), at)
+    _refuse_misfits(differences, accounts, ~beyond_logs, compared)
+    if minutes := round(accounts.clock_ahead / MINUTE):
+        differences.remarks.append(
+            say(
+                "The wallet's clock differs from the log's, which was allowed for. Minutes ahead: "
+                "{n}.",
+                n=minutes,
+            )
+        )
 
     damaged = DamagedRows(unreadable, accounts)
     excused = _report(differences, accounts, compared & accounts.differ, damaged)
@@ -63,35 +69,25 @@ def hold_against_wallets(
     return differences.with_unique_ids()
 
 
-def _beyond_the_logs(accounts: Accounts) -> Mask:
-    """Return the accounts that only the wallet has, at a time of which the logs tell nothing."""
-    wallet = accounts.wallet
-    is_outside = ~accounts.is_logged[wallet.accounts] & ~accounts.log.covers(wallet)
-    return accounts.having(wallet, is_outside) & ~accounts.in_logged_rounds(is_outside)
-
-
-def _beyond_the_wallet(accounts: Accounts) -> Mask:
-    """Return the logged accounts whose transactions may lie beyond the wallet, or some of them.
-
-    That is so at an edge of the wallet beyond which the log goes on: a credit may follow the
-    edge, and a debit may come before it.
-    """
-    log, wallet = accounts.log, accounts.wallet
-    at_start, at_end = np.zeros((2, accounts.count), np.bool_)
-    # A bet is near for a shorter time, since all of a round's debits are booked at once.
-    for side, near in ((wallet, _EDGE), (log, MINUTE)):
-        (first, last), (log_first, log_last) = wallet.bounds(side.days), log.bounds(side.days)
-        at_start |= accounts.having(side, (side.seconds <= first + near) & (log_first < first))
-        at_end |= accounts.having(side, (side.seconds >= last - near) & (log_last > last))
-    began_before = accounts.having(log, (log_first < log.seconds) & (log.seconds < first))
-    may_lack_debit = at_start & (began_before | ~accounts.having(wallet, accounts.is_debit))
-    may_lack_credit = at_end & ~accounts.having(wallet, accounts.is_credit)
-    is_covered = wallet.covers(log)
-    is_outside = accounts.having(log, ~is_covered)
-    # Rounds of one day with one number share an account, and the wallet may cover only some.
-    may_lack_round = is_outside & accounts.having(log, is_covered)
-    is_cut = accounts.differ & (may_lack_debit | may_lack_credit | may_lack_round)
-    return np.asarray((accounts.is_logged & is_cut) | (is_outside & ~accounts.is_booked))
+def _refuse_misfits(
+    differences: Differences, accounts: Accounts, in_logs: Mask, compared: Mask
+) -> None:
+    """A misfit spoils the sums of the wallets that it overlaps, so each suspect is tried alone."""
+    ledgers, misfits = differences.ledgers, []
+    in_conflict = {at for at, each in differences.findings if each["code"] == Code.ROUND_CONFLICT}
+    for at, ledger in enumerate(ledgers):
+        own = np.asarray(accounts.wallet.rows["ledger"]) == at
+        why = other_names(accounts, own, in_logs) or other_sums(accounts, own, compared)
+        if len(ledgers) > 1 and (why or at in in_conflict):
+            try:
+                hold_against_wallets([ledger], accounts.log.rows, accounts.most_days_late)
+            except MisfitError as error:
+                raise MisfitError(reason(error), at) from error
+        # The few rows that are left of a copy say nothing about it.
+        if why and (len(ledgers) == 1 or 2 * own.sum() > len(ledger.rows)):
+            misfits.append(MisfitError(joined([f"{ledger.file}:", why]), at))
+    if misfits:
+        raise misfits[-1]
 
 
 def _report(

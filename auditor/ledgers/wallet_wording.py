@@ -38,6 +38,12 @@ def difference_in_words(
 
 def _causes(bets: list[Row], booked: list[Row], difference: Decimal) -> Iterator[Phrase]:
     """Yield each cause that explains a difference exactly, the surest first."""
+    dues = [row["due"] for row in bets]
+    if None not in dues and difference == sum(dues) - sum(row["paid"] for row in bets):
+        yield say(
+            "The wallet booked what the rules give, so this cancels the log's error: nothing is "
+            "to be repaid for either."
+        )
     is_over = difference > 0
     twice = say("A credit was booked twice.") if is_over else say("A debit was booked twice.")
     alike = Counter((row["transaction"], row["amount"]) for row in booked)

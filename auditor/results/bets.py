@@ -59,7 +59,7 @@ FOR_WALLET = pa.schema(
     [
         *(
             BETS.field(name)
-            for name in ("line", "table", "round", "player", "currency", "stake", "paid")
+            for name in ("line", "table", "round", "player", "currency", "stake", "paid", "due")
         ),
         *(
             (name, pa.dictionary(pa.int32(), pa.string()))

@@ -1,6 +1,5 @@
 """Simulate nights, run commands on a casebook, and work out what the book ought to say."""
 
-import gc
 import io
 import json
 import sys
@@ -12,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
 
-from auditor.cli import main
+from auditor.cli import run_command
 from tests.helpers import Ran
 from tests.simulator import MONEY_FAULTS, Planted, simulate, write_csv
 
@@ -27,11 +26,9 @@ def bj_audit(*arguments):
     argv = ["bj-audit", *map(str, arguments)]
     with patch.object(sys, "argv", argv), redirect_stdout(out), redirect_stderr(err):
         try:
-            main()
+            run_command()
         except SystemExit as stop:
             code = stop.code
-    # The command freezes the garbage collector, since it takes the process to be ending.
-    gc.unfreeze()
     return Ran(code, out.buffer.getvalue().decode(), err.buffer.getvalue().decode())
 
 

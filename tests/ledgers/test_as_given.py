@@ -320,3 +320,69 @@ def test_an_unreadable_date_in_a_later_sheet_excuses_no_opening(open_cases, writ
     late = write(head + "2026-03-20,BJ1,725,725,0\n2026-03-2x,BJ1,725,725,0", "y.csv")
     cases = open_cases(*[["--counts", early], ["--counts", late]][::step])
     assert sums(cases) == [("count-mismatch", 25), ("unreadable-row", 0)]
+
+
+@pytest.mark.parametrize("ids", ["t\\1", ""])
+def test_a_wallet_in_cents_is_refused_beside_a_sound_one_too(run, ids):
+    sound = saved(edited(edited(RIGHT, r"^.*,t(8|9|14),.*\n", ""), r"t(\d+)", ids), "sound.csv")
+    cents = saved(edited(sound, r"(it,\d+)$", r"\g<1>00"), "z-cents.csv")
+    ran = run("check", NIGHT, "--wallet", sound, "--wallet", cents)
+    assert ran.code == 2
+    assert "z-cents.csv: hardly any" in ran.err
+
+
+def test_a_stored_wallet_that_is_left_out_is_named_with_its_remedy(run):
+    run("check", "--wallet", edited(RIGHT, r"(it,\d+)$", r"\g<1>00"), "--book", "B")
+    said = " ".join(run("check", NIGHT, "--book", "B").out.split())
+    assert all(each in said for each in ("edited.csv: hardly any", "minor_units", "--supersede"))
+
+
+def test_an_export_without_ids_is_a_copy_of_one_with_them(found):
+    without = edited(edited(RIGHT, r"^.*,t(8|9|14),.*\n", ""), r",t\d+,", ",,")
+    assert found(NIGHT, "--wallet", saved(without, "z.csv"), "--wallet", RIGHT) == []
+
+
+def test_a_wallet_that_supersedes_takes_a_double_booking_away(open_cases):
+    twice = extended(RIGHT, "2026-03-14 21:00:41,t91,,g1,P1,credit,50")
+    assert sums(open_cases([NIGHT, "--wallet", twice])) == [("wallet-mismatch", 50)]
+    assert open_cases(["--wallet", RIGHT, "--supersede", "Exported again"]) == []
+
+
+def test_a_player_may_be_written_in_another_case(found):
+    assert found(NIGHT, "--wallet", edited(WRONG, ",P", ",p")) == FAULTS
+
+
+def test_two_currencies_are_not_added_up_where_the_log_names_none(run):
+    wallet = edited(edited(RIGHT, r"(?<=.)$", ",EUR"), "amount,EUR", "amount,currency")
+    said = run("check", NIGHT, "--wallet", edited(wallet, "credit,50,EUR", "credit,50,USD")).out
+    assert "currency is in doubt: 1." in " ".join(said.split())
+
+
+def test_a_try_that_failed_is_not_taken_for_money(run, found, write):
+    wallet = edited(edited(RIGHT, r"(?<=.)$", ",ok"), "amount,ok", "amount,Status")
+    wallet = edited(wallet, "credit,50,ok", "credit,50,FAILED")
+    ran = run("check", NIGHT, "--wallet", wallet)
+    assert (ran.code, "FAILED" in ran.err) == (2, True)
+    mapping = write('ignore = ["Status"]', "mapping.toml")
+    assert found(NIGHT, "--wallet", wallet, "--wallet-mapping", mapping) == []
+
+
+def test_a_wallet_that_paid_by_the_rules_says_that_it_cancels_the_logs_error(run):
+    said = run("check", edited(NIGHT, ",,,30", ",,,20"), "--wallet", RIGHT).out
+    assert "nothing is to be repaid" in " ".join(said.split())
+
+
+def test_a_credit_that_comes_after_the_repayment_is_pointed_out(run, open_cases, write):
+    (case,) = open_cases([NIGHT, "--wallet", edited(RIGHT, r"^.*,t4,.*\n", "")])
+    note = ["--status", "corrected", "--receipt", "1", "--reason", "Cage", "--reviewer", "R"]
+    assert run("book", "note", case["id"], *note, "--book", "B").code == 0
+    late = write("time,round,player,type,amount\n2026-03-15 20:00,g1,P1,credit,50", "late.csv")
+    said = " ".join(run("check", "--wallet", late, "--book", "B").out.split())
+    assert f"claimed back: {case['id']}" in said
+    assert "in 6 hands" in said
+    assert "late.csv:2" in run("replay", "--book", "B", "--round", "g1", "--player", "P1").out
+
+
+def test_the_same_transactions_under_other_ids_are_refused_and_not_added_up(run):
+    ran = run("check", NIGHT, "--wallet", RIGHT, "--wallet", edited(RIGHT, r",t(\d)", r",u\1"))
+    assert (ran.code, "hardly any" in ran.err) == (2, True)

@@ -97,6 +97,25 @@ def test_a_night_that_one_side_lacks_accuses_nobody_though_the_night_before_spil
     assert_held_and_clean(auditor.check(files["log"], wallet=files["wallet"]), 250)
 
 
+@pytest.mark.parametrize("columns", [(), ("table",), ("time",)])
+def test_a_table_that_the_wallet_leaves_out_accuses_nobody(columns):
+    rows = simulate(1_500, seed=11).rows
+    rows = [row | {"round": f"{row['table']}-{row['round']}"} for row in rows]
+    wallet, planted = wallet_of(
+        [row for row in rows if row["table"] == "BJ1"], seed=11, fault_rate=0.05
+    )
+    wallet = [{key: row[key] for key in row if key not in columns} for row in wallet]
+    report = auditor.check(write_csv(rows, "log.csv"), wallet=write_csv(wallet, "wallet.csv"))
+    assert of_the_wallet(report.to_dict()["findings"]) == Counter(planted) != Counter()
+
+
+def test_a_gap_between_two_exports_accuses_nobody():
+    rows = simulate(1_500, seed=12).rows
+    wallet, _ = wallet_of(rows, seed=12, mishap_rate=0)
+    parts = [write_csv(wallet[:701], "a.csv"), write_csv(wallet[1_203:], "b.csv")]
+    assert_held_and_clean(auditor.check(write_csv(rows, "log.csv"), wallet=parts), 900)
+
+
 def signed(wallet):
     return [
         {key: row[key] for key in ("time", "table", "round", "player")}

@@ -107,6 +107,7 @@ class Flaw(IntEnum):
     # These belong to ledgers.
     NOT_A_TYPE = say("Column {column}: {cell} is no word for a debit, a credit or a rollback.")
     OTHER_SIGN = say("Column {column}: {cell} has another sign than the others of its kind.")
+    NEGATIVE_COUNT = say("Column {column}: {cell} is negative. Write it without a sign.")
 
 
 RAGGED = (Flaw.CUT, Flaw.OVERLONG, Flaw.OPEN_QUOTE, Flaw.NOT_A_ROW, Flaw.NOT_A_RECORD)
