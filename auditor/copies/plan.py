@@ -196,10 +196,10 @@ def _on_copies(plan: CopyPlan, log: int, findings: pa.Table) -> Iterator[tuple[o
     is_own = plan.is_copied & (rounds.log == log)
     is_own[list(plan.changes)] = False
     firsts = dict(zip(rounds["address"][is_own].tolist(), plan.first[is_own].tolist(), strict=True))
-    rows = pc.indices_nonzero(pc.is_in(findings[ADDRESS], pa.array(firsts, pa.uint64())))
-    for row, each in zip(
-        rows.to_pylist(), findings.select(_NEEDED).take(rows).to_pylist(), strict=True
-    ):
+    # Arrow 24 crashes in `indices_nonzero` if a column has no chunk.
+    rows = np.flatnonzero(pc.is_in(findings[ADDRESS], pa.array(firsts, pa.uint64())))
+    copied = findings.select(_NEEDED).take(rows).to_pylist()
+    for row, each in zip(rows.tolist(), copied, strict=True):
         seat, hand = number_of_seat(each["seat"] or ""), (each["hand"] or "1").lstrip("0")
         key = firsts[each[ADDRESS]], each["code"], seat, hand, each["paid"], each["due"]
         yield key, each | {"log": log, "row": row}

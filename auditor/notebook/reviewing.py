@@ -7,6 +7,7 @@ from datetime import date
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -201,8 +202,8 @@ def _named(findings: pa.Table, rows: Sequence[NoteRow]) -> dict[int, dict[str, A
     by_former = pc.list_parent_indices(former).filter(
         pc.is_in(pc.utf8_lower(former.flatten()), ids)
     )
-    by_own = pc.indices_nonzero(pc.is_in(pc.utf8_lower(findings["id"]), ids))
-    positions = sorted({*by_own.to_pylist(), *by_former.to_pylist()})
+    by_own = np.flatnonzero(pc.is_in(pc.utf8_lower(findings["id"]), ids))
+    positions = sorted({*by_own.tolist(), *by_former.to_pylist()})
     return dict(
         zip(positions, findings.take(pa.array(positions, pa.int64())).to_pylist(), strict=True)
     )
