@@ -13,13 +13,14 @@ from auditor.base.columns import (
     give_back_memory,
     group,
     grouped,
+    one_of_each,
     size,
     with_columns,
 )
 from auditor.ledgers.differences import Row
+from auditor.ledgers.keys import hashes_of, hashes_of_names, numbered
 from auditor.ledgers.rows import of_type
 from auditor.ledgers.sides import ANOTHER_NIGHT, Side
-from auditor.ledgers.transactions import hashes_of, hashes_of_names, numbered
 from auditor.logs.cells.times import MINUTE
 from auditor.logs.ledger_fields import ROLLBACK
 from auditor.results.sums import ZERO
@@ -54,6 +55,15 @@ class Accounts:
         found = np.zeros(self.count, np.bool_)
         found[side.accounts[rows]] = True
         return found
+
+    def days(self) -> Ints:
+        """Return each account's gaming day: that of its bets, or else of its first transaction."""
+        days = np.zeros(self.count, np.int64)
+        for side in (self.wallet, self.log):
+            first = one_of_each(side.accounts)
+            first = first[side.days[first] > 0]
+            days[side.accounts[first]] = side.days[first]
+        return days
 
     def rows_of(self, side: Side, accounts: Mask) -> dict[int, list[Row]]:
         """Return the rows of some accounts, in an order that does not depend on the files'."""

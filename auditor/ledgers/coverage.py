@@ -7,9 +7,9 @@ import numpy as np
 from auditor.base.columns import Mask, anywhere, encode, group, members
 from auditor.base.vocabulary import table_key
 from auditor.ledgers.accounts import FEWEST, Accounts
+from auditor.ledgers.keys import hashes_of, hashes_of_names
 from auditor.ledgers.reading import Ledger
 from auditor.ledgers.sides import Side
-from auditor.ledgers.transactions import hashes_of, hashes_of_names
 from auditor.logs.cells.times import MINUTE
 
 _EDGE = 5 * MINUTE

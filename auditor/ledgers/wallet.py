@@ -35,10 +35,9 @@ def hold_against_wallets(
     give_back_memory()
     sound = rows.filter(rows["flaw"].is_null()) if unreadable else rows
     accounts = Accounts(bets, sound, most_days_late)
-    log, wallet = accounts.log, accounts.wallet
 
     beyond_logs, beyond_wallet = beyond_the_logs(accounts), beyond_the_wallets(accounts, ledgers)
-    in_doubt = accounts.having(log, np.asarray(bets["paid"].is_null()))
+    in_doubt = accounts.having(accounts.log, np.asarray(bets["paid"].is_null()))
     in_doubt = (in_doubt | accounts.of_several_currencies()) & ~(beyond_logs | beyond_wallet)
     compared = ~(beyond_logs | beyond_wallet | in_doubt)
     _refuse_misfits(differences, accounts, ~beyond_logs, compared)
@@ -53,11 +52,7 @@ def hold_against_wallets(
 
     damaged = DamagedRows(unreadable, accounts)
     excused = _report(differences, accounts, compared & accounts.differ, damaged)
-    days = np.zeros(accounts.count, np.int64)
-    for side in (wallet, log):
-        first = one_of_each(side.accounts)
-        first = first[side.days[first] > 0]
-        days[side.accounts[first]] = side.days[first]
+    days = accounts.days()
     for outcome, own in {
         Outcome.BEYOND_THE_LOGS: beyond_logs,
         Outcome.BEYOND_THE_WALLET: beyond_wallet,
@@ -104,7 +99,8 @@ def _report(
             spared[account] = True
             continue
         row |= {key: row[key] or other[key] or "" for key in ("table", "currency")}
-        row |= {} if row["day"] else {key: other[key] for key in ("day", "seconds", "offset")}
+        if not row["day"]:
+            row |= {key: other[key] for key in ("day", "seconds", "offset")}
         row["ledger"] = other["ledger"] if booked else ledger_of_day.get(row["day"], 0)
         paid, due = tidy(accounts.paid[account].as_py()), tidy(accounts.due[account].as_py())
         message = difference_in_words(bets, booked, paid, due, differences.place)

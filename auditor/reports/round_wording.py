@@ -5,14 +5,13 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from auditor.base.cards import CARDS_BY_CODE
 from auditor.base.phrases import Phrase, joined, say
 from auditor.reports import wording
 from auditor.reports.document import ReportTable
 from auditor.results.audit import AskedRound, Dispute, RoundView, StakeView, Step
-from auditor.results.sums import after_repayments, errors_by_hand, money_in_all
+from auditor.results.sums import money_in_all, open_with_players
 
 GUESTS_PART = say("This shows one guest's part of the round, and the dealer's. Notes are withheld.")
 
@@ -98,8 +97,7 @@ def no_finding(for_guest: bool) -> Phrase:
 
 def guests_total(findings: pa.Table) -> Iterator[Phrase]:
     """Yield what is still open in all on a guest's own hands."""
-    errors = after_repayments(errors_by_hand(findings, "status", "repaid"))
-    for money in money_in_all(errors.filter(pc.field("status").is_null()), ()):
+    for money in money_in_all(open_with_players(findings), ()):
         if money.underpaid:
             owed = wording.amount(money.underpaid, money.currency)
             yield say("In all, this guest is still owed {sum} for this round.", sum=owed)

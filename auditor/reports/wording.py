@@ -116,7 +116,7 @@ def subject(head: Head) -> Phrase:
 def money_lines(head: Head) -> list[Phrase]:
     """Return the lines on open and reviewed sums, or a note that no sums were checked."""
     if not money_was_checked(head):
-        return [NO_SUMS]
+        return [NO_SUMS] if head.summary.hands else []
     still_open = list(map(money_line, head.summary.money)) if head.summary.findings else []
     return still_open + list(reviewed_lines(head))
 

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.base.columns import Ints, Mask, give_back_memory
+from auditor.base.columns import Ints, Mask, give_back_memory, grouped
 from auditor.base.money import PLACES, tidy, to_decimal
 from auditor.results.casebook import Owed
 from auditor.results.codes import Code
@@ -87,10 +87,44 @@ def after_repayments(errors: pa.Table) -> pa.Table:
     return pa.concat_tables([whole, parts])
 
 
+def open_with_players(findings: pa.Table) -> pa.Table:
+    """Return the rows of `after_repayments` that are still to be settled with the players.
+
+    A wallet shows what a player really got. Where it departs from a wrong log, the two cancel.
+    """
+    carried = "id", "status", "repaid", "code", "gaming_day", "table", "round"
+    errors = after_repayments(errors_by_hand(findings, *carried))
+    of_wallet = errors.filter(pc.equal(errors["code"], Code.WALLET_MISMATCH.value))
+    if len(of_wallet):
+        in_question = pc.is_in(errors["round"], of_wallet["round"].combine_chunks())
+        rows = errors.filter(in_question).to_pylist()
+        for own in grouped(
+            [row for row in rows if row["status"] != "corrected"], _account
+        ).values():
+            if any(row["code"] == Code.WALLET_MISMATCH for row in own):
+                _cancel(own)
+        others = errors.filter(pc.invert(in_question))
+        errors = pa.concat_tables([others, pa.Table.from_pylist(rows, errors.schema)])
+    return errors.filter(errors["status"].is_null())
+
+
+def _account(row: dict[str, Any]) -> tuple[object, ...]:
+    return row["gaming_day"], row["table"], row["round"], row["player"], row["currency"]
+
+
+def _cancel(rows: list[dict[str, Any]]) -> None:
+    sides = "overpaid", "underpaid"
+    both = min(sum(row[side] for row in rows) for side in sides)
+    for side in sides:
+        left = both
+        for row in rows:
+            taken = min(left, row[side])
+            row[side], left = row[side] - taken, left - taken
+
+
 def owed_to_players(findings: pa.Table) -> list[Owed]:
     """Return what each player is still owed, the largest sums first."""
-    errors = after_repayments(errors_by_hand(findings, "id", "status", "repaid"))
-    errors = errors.filter(pc.field("status").is_null() & (pc.field("underpaid") > ZERO))
+    errors = open_with_players(findings).filter(pc.field("underpaid") > ZERO)
     owed: dict[tuple[tuple[str, ...], str], Decimal] = defaultdict(Decimal)
     ids: dict[tuple[tuple[str, ...], str], dict[str, None]] = defaultdict(dict)
     for row in errors.sort_by("finding").to_pylist():
@@ -111,8 +145,8 @@ def owed_to_players(findings: pa.Table) -> list[Owed]:
 
 def money_by(errors: pa.Table, keys: Sequence[str]) -> dict[tuple[Any, ...], list[Money]]:
     """Add up the rows of `errors_by_hand`, for each value of the keys and each currency."""
-    grouped = errors.group_by([*keys, "currency"], use_threads=False)
-    sums = grouped.aggregate([("overpaid", "sum"), ("underpaid", "sum")]).sort_by("currency")
+    groups = errors.group_by([*keys, "currency"], use_threads=False)
+    sums = groups.aggregate([("overpaid", "sum"), ("underpaid", "sum")]).sort_by("currency")
     found: dict[tuple[Any, ...], list[Money]] = {}
     for row in sums.to_pylist():
         found.setdefault(tuple(row[key] for key in keys), []).append(

@@ -367,9 +367,19 @@ def test_a_try_that_failed_is_not_taken_for_money(run, found, write):
     assert found(NIGHT, "--wallet", wallet, "--wallet-mapping", mapping) == []
 
 
-def test_a_wallet_that_paid_by_the_rules_says_that_it_cancels_the_logs_error(run):
-    said = run("check", edited(NIGHT, ",,,30", ",,,20"), "--wallet", RIGHT).out
-    assert "nothing is to be repaid" in " ".join(said.split())
+@pytest.mark.parametrize("logged", [20, 40])
+def test_nobody_is_owed_what_the_wallet_paid_by_the_rules_and_the_log_has_wrong(run, logged):
+    given = edited(NIGHT, ",,,30", f",,,{logged}"), "--wallet", RIGHT
+    said = " ".join(run("check", *given).out.split())
+    assert "nothing is to be repaid" in said
+    assert "To repay" not in said
+    assert "In all" not in run("replay", *given, "--round", "g1", "--player", "P1").out
+
+
+def test_a_player_is_owed_what_log_and_wallet_together_kept_from_him(run):
+    log = saved(edited(NIGHT, ",,,30", ",,,20"), "log.csv")
+    said = run("check", log, "--wallet", edited(RIGHT, "credit,50", "credit,44")).out
+    assert "To repay: P1 6.00." in said
 
 
 def test_a_credit_that_comes_after_the_repayment_is_pointed_out(run, open_cases, write):
