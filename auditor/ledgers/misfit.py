@@ -70,7 +70,9 @@ def other_sums(accounts: Accounts, rows: Mask, compared: Mask) -> Phrase | None:
     samples = np.flatnonzero(own)[:FEWEST]
     paid, due = accounts.paid.take(samples).to_pylist(), accounts.due.take(samples).to_pylist()
     is_in_cents = paid and paid == [100 * each for each in due]
-    hardly_agree = own.sum() >= FEWEST and (own & ~accounts.differ).sum() < _HARDLY_ANY * own.sum()
+    # Without any debit, it has most likely lost its types or its signs.
+    least = _HARDLY_ANY if accounts.is_debit.any() else 0.5
+    hardly_agree = own.sum() >= FEWEST and (own & ~accounts.differ).sum() < least * own.sum()
     if not (is_in_cents or hardly_agree):
         return None
     return say(

@@ -45,7 +45,7 @@ from auditor.logs.mapping import NO_MAPPING, Mapping
 from auditor.logs.options import ReadOptions
 from auditor.logs.reader import as_one_sheet
 from auditor.logs.sheet import Sheet, check_cell_lengths
-from auditor.logs.skipping import ONLY_TOTALS, is_total_or_remark
+from auditor.logs.skipping import ONLY_TOTALS, currencies_as_units, is_total_or_remark
 from auditor.logs.table.notation import FormatDetection, Notation
 from auditor.logs.table.reshaping import Reshaper
 
@@ -244,10 +244,12 @@ def _refuse_failures(block: pa.RecordBatch, statuses: set[int], layout: Layout) 
 
 
 def _without_remarks(block: pa.RecordBatch, layout: Layout) -> pa.RecordBatch:
-    """Drop the empty rows, repeated headers, totals and remarks, none of which has every field."""
+    """Drop the empty rows, repeated headers, units, totals and remarks."""
     used = sorted(set[int]().union(*layout.fields.values()))
+    sums = layout.fields.keys() & set(SUMS)
     names = ("round", "player") if "round" in layout.fields else ("date", "table")
     is_odd = to_mask(pc.equal(block[str(used[0])], layout.header[used[0]]))
+    is_odd = is_odd | (np.arange(len(block)) == 0)  # A row of units stands at the top.
     for field in names:
         is_odd = is_odd | is_blank(layout.cells(block, field))
     keep = np.ones(len(block), np.bool_)
@@ -258,7 +260,9 @@ def _without_remarks(block: pa.RecordBatch, layout: Layout) -> pa.RecordBatch:
         cells = [trim(block[str(at)][row].as_py()) for at in used]
         if filled := list(filter(None, cells)):
             is_header = cells == [layout.header[at] for at in used]
-            keep[row] = not (is_header or is_total_or_remark(filled))
+            amounts = [trim(layout.cells(block, field)[row].as_py()) for field in sums]
+            is_units = currencies_as_units(amounts, cells)
+            keep[row] = not (is_header or is_units or is_total_or_remark(filled))
         else:
             keep[row] = block["flaw"][row].as_py() not in (0, Flaw.CUT)
     return block.filter(keep)

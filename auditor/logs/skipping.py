@@ -359,14 +359,11 @@ class RowFilter:
     def _is_units(self, cells: Sequence[str]) -> bool:
         """Return whether a row has currencies in place of amounts, and no figure or card."""
         amounts = ["value"] if self.layout.of_events else self.layout.amounts
-        units = {self._cell(cells, name).strip("()[]-").removeprefix("in ") for name in amounts}
-        units.discard("")
-        has_figure = any(map(str.isdigit, "".join(cells)))
+        currencies = currencies_as_units([self._cell(cells, name) for name in amounts], cells)
         # A word such as "Karten" can be read as cards, which nobody writes so.
-        has_cards = any(is_a_hand(cell) for cell in cells if not _WORD.fullmatch(cell))
-        if has_figure or has_cards or not any(map(is_currency, units)):
+        if not currencies or any(is_a_hand(cell) for cell in cells if not _WORD.fullmatch(cell)):
             return False
-        self.currencies.update(map(currency_named, filter(is_currency, units)))
+        self.currencies.update(currencies)
         return True
 
     def _is_remark(self, cells: Sequence[str], filled: list[str], flaw: int) -> bool:
@@ -392,6 +389,14 @@ class RowFilter:
                 raise AuditError(
                     say("More than {most} rows hold no hand. Remove them.", most=_MOST_SKIPPED)
                 )
+
+
+def currencies_as_units(amounts: Sequence[str], cells: Sequence[str]) -> set[str]:
+    """Return the currencies that stand in place of a row's amounts, if it has no figure at all."""
+    if any(map(str.isdigit, "".join(cells))):
+        return set()
+    units = (each.strip("()[]-").removeprefix("in ") for each in amounts)
+    return {currency_named(each) for each in units if each and is_currency(each)}
 
 
 def is_total_or_remark(filled: Sequence[str]) -> bool:

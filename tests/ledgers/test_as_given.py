@@ -396,3 +396,12 @@ def test_a_credit_that_comes_after_the_repayment_is_pointed_out(run, open_cases,
 def test_the_same_transactions_under_other_ids_are_refused_and_not_added_up(run):
     ran = run("check", NIGHT, "--wallet", RIGHT, "--wallet", edited(RIGHT, r",t(\d)", r",u\1"))
     assert (ran.code, "hardly any" in ran.err) == (2, True)
+
+
+def test_a_row_of_units_is_no_transaction(found):
+    assert found(NIGHT, "--wallet", edited(WRONG, "amount$", "amount\n,,,,,,EUR")) == FAULTS
+
+
+def test_a_wallet_that_has_lost_its_types_is_refused(run):
+    ran = run("check", NIGHT, "--wallet", edited(WRONG, ",(type|debit|credit|rollback),", ","))
+    assert (ran.code, "signs" in ran.err) == (2, True)
