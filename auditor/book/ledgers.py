@@ -27,7 +27,7 @@ from auditor.book.stored_logs import copy_log
 from auditor.book.wallet_days import DAYS_AFTER, DAYS_BEFORE, Dated, hold_day
 from auditor.config.settings import Period
 from auditor.ledgers.counts import MOST_DAYS_CLOSED, counted_win, hold_against_counts
-from auditor.ledgers.differences import Differences, Outcome
+from auditor.ledgers.differences import Differences, Matching
 from auditor.ledgers.misfit import MisfitError
 from auditor.ledgers.reading import Ledger, LedgerFile, read_ledger
 from auditor.ledgers.run import bets_for_wallet
@@ -207,12 +207,12 @@ def _account(finding: dict[str, Any]) -> tuple[object, ...]:
     return *names, table_key(finding.get("table") or "")
 
 
-def outcomes_on(book: Book, days: Iterable[str]) -> Counter[Outcome]:
+def outcomes_on(book: Book, days: Iterable[str]) -> Counter[Matching]:
     """Return how much was held against the ledgers of some days, and why the rest was not."""
-    outcomes = Counter[Outcome]()
+    outcomes = Counter[Matching]()
     for day in days:
         for (stored,) in book.rows("SELECT counts FROM ledger_tallies WHERE day = ?", day):
             for number, kind, name, *_ in from_blob(stored):
                 if kind == Counted.OUTCOME:
-                    outcomes[Outcome(name)] += number
+                    outcomes[Matching(name)] += number
     return outcomes

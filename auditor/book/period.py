@@ -41,7 +41,7 @@ from auditor.config.privacy import Aliases
 from auditor.config.settings import DAY_STARTS, read_period
 from auditor.game.expected_win import rate_of
 from auditor.game.rules import rules_in
-from auditor.ledgers.differences import NOT_HELD, Outcome, in_words
+from auditor.ledgers.differences import NOT_HELD, Matching, in_words
 from auditor.notebook.cases import Case, CurrencyAndDirection, Sums, as_money
 from auditor.patterns.leads import find_patterns
 from auditor.patterns.rule_hints import rule_hints, unexplained
@@ -127,7 +127,7 @@ def period_report(
     files = [*logs, *ledgers_between(book, first, last)]
     superseding = {n.run for n in files if n.supersedes} | {n.replaced_by for n in files}
     missing = days_missing(book, scope.first, scope.last)
-    outcomes = Counter({Outcome(why): n for (why,), n in counted[Counted.OUTCOME].items()})
+    outcomes = Counter({Matching(why): n for (why,), n in counted[Counted.OUTCOME].items()})
     statuses = Counter(case.status for case in cases)
     before = _period_before(scope.first, scope.last)
     days_before = str(before[0]), str(before[1])

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from auditor.book.audit_days import shifted
-from auditor.ledgers.differences import Differences, Outcome
+from auditor.ledgers.differences import Differences, Matching
 from auditor.ledgers.misfit import MisfitError
 from auditor.ledgers.wallet import hold_against_wallets
 from auditor.results.bets import FOR_WALLET
@@ -60,7 +60,7 @@ def hold_day(
         except MisfitError as error:
             del ledgers[at := list(ledgers)[error.ledger]]
             if day in wallets[at].days:
-                differences.outcomes[day, Outcome.MISFIT] += len(wallets[at].on({day}))
+                differences.outcomes[day, Matching.MISFIT] += len(wallets[at].on({day}))
                 left_out[at] = error
     if found is None:
         return left_out
@@ -76,5 +76,5 @@ def hold_day(
         if finding["gaming_day"] or finding["code"] == Code.UNREADABLE_ROW or days <= near:
             differences.findings.append((positions[at], finding | {"gaming_day": day}))
         else:
-            differences.outcomes[day, Outcome.IN_DOUBT] += 1
+            differences.outcomes[day, Matching.IN_DOUBT] += 1
     return left_out

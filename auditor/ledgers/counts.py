@@ -13,7 +13,7 @@ from auditor.base.phrases import Phrase, When, say
 from auditor.base.vocabulary import table_key
 from auditor.copies.agreement import fit
 from auditor.game.rulebook import Rulebook, in_currency
-from auditor.ledgers.differences import Differences, Outcome, Row, day_of
+from auditor.ledgers.differences import Differences, Matching, Row, day_of
 from auditor.ledgers.reading import Ledger
 from auditor.logs.ledger_fields import COUNTED
 from auditor.results.codes import Code
@@ -49,13 +49,15 @@ def hold_against_counts(
         is_shared = any(len(counts_of(each)) > 1 for each in logged)
         is_mixed = len({currency for _, _, currency in logged if currency}) > 1
         if not of_day:
-            differences.count(row["day"], Outcome.NO_LOG)
+            differences.count(row["day"], Matching.NO_LOG)
         elif is_shared or is_mixed or place in in_doubt or not unsettled.isdisjoint(logged):
-            differences.count(row["day"], Outcome.NO_WIN)
+            differences.count(row["day"], Matching.NO_WIN)
         else:
-            differences.count(row["day"], Outcome.HELD_AGAINST_COUNT)
+            differences.count(row["day"], Matching.HELD_AGAINST_COUNT)
             _compare(differences, row, to_decimal(sum(wins[each] for each in logged)), bool(logged))
-    differences.outcomes.update((each[0], Outcome.NO_COUNT) for each in wins if not counts_of(each))
+    differences.outcomes.update(
+        (each[0], Matching.NO_COUNT) for each in wins if not counts_of(each)
+    )
     _check_openings(differences, counts, in_doubt, rows)
     return differences.with_unique_ids(), list(counts.values())
 

@@ -23,7 +23,7 @@ from auditor.results.findings import ON_DAMAGED_ROW, digest, with_unique_ids
 Row = dict[str, Any]
 
 
-class Outcome(StrEnum):
+class Matching(StrEnum):
     """That something was held against the other side, or why not. Casebooks store these words."""
 
     HELD_AGAINST_WALLET = "held against the wallet"
@@ -40,35 +40,35 @@ class Outcome(StrEnum):
 
 
 HELD = {
-    Outcome.HELD_AGAINST_WALLET: say("Players' rounds that were held against the wallet: {n}."),
-    Outcome.HELD_AGAINST_COUNT: say("Counts that were held against the logs: {n}."),
-    Outcome.UNDID_NOTHING: say("Rollbacks that found no transaction to undo: {n}."),
+    Matching.HELD_AGAINST_WALLET: say("Players' rounds that were held against the wallet: {n}."),
+    Matching.HELD_AGAINST_COUNT: say("Counts that were held against the logs: {n}."),
+    Matching.UNDID_NOTHING: say("Rollbacks that found no transaction to undo: {n}."),
 }
 NOT_HELD = {
-    Outcome.BEYOND_THE_LOGS: say(
+    Matching.BEYOND_THE_LOGS: say(
         "Players' rounds in the wallet that lie outside the logs' times: {n}."
     ),
-    Outcome.BEYOND_THE_WALLET: say(
+    Matching.BEYOND_THE_WALLET: say(
         "Players' rounds in the logs that the wallet does not cover in full: {n}."
     ),
-    Outcome.IN_DOUBT: say(
+    Matching.IN_DOUBT: say(
         "Players' rounds that were not held against the wallet, as a row, a payout or a "
         "currency is in doubt: {n}."
     ),
-    Outcome.MISFIT: say(
+    Matching.MISFIT: say(
         "Transactions of a wallet that hardly matches the logs, and was left out: {n}."
     ),
-    Outcome.UNREADABLE_LOG: say("Ledgers that were left out, since a log cannot be audited: {n}."),
-    Outcome.NO_LOG: say("Counts of gaming days that have no log: {n}."),
-    Outcome.NO_WIN: say(
+    Matching.UNREADABLE_LOG: say("Ledgers that were left out, since a log cannot be audited: {n}."),
+    Matching.NO_LOG: say("Counts of gaming days that have no log: {n}."),
+    Matching.NO_WIN: say(
         "Counts that stand twice, or for which the logs lack a payout or do not tell tables, days "
         "or currencies apart: {n}."
     ),
-    Outcome.NO_COUNT: say("Tables that have a log of a gaming day, but no count of it: {n}."),
+    Matching.NO_COUNT: say("Tables that have a log of a gaming day, but no count of it: {n}."),
 }
 
 
-def in_words(outcomes: Counter[Outcome], sentences: Mapping[Outcome, Phrase]) -> list[Phrase]:
+def in_words(outcomes: Counter[Matching], sentences: Mapping[Matching, Phrase]) -> list[Phrase]:
     """Return those of some sentences that apply, with their numbers."""
     return [
         text.filled({"n": outcomes[each]}) for each, text in sentences.items() if outcomes[each]
@@ -87,11 +87,11 @@ class Differences:
     ledgers: Sequence[Ledger]
     findings: list[tuple[int, Row]] = field(default_factory=list)
     """Each comes with the position of its ledger."""
-    outcomes: Counter[tuple[str, Outcome]] = field(default_factory=Counter)
+    outcomes: Counter[tuple[str, Matching]] = field(default_factory=Counter)
     """By gaming day."""
     remarks: list[Phrase] = field(default_factory=list)
 
-    def count(self, day: int, outcome: Outcome, number: int = 1) -> None:
+    def count(self, day: int, outcome: Matching, number: int = 1) -> None:
         """Count an outcome on a gaming day, which is an ordinal, or 0 for none."""
         self.outcomes[day_name(day or NO_DAY), outcome] += number
 

@@ -17,7 +17,7 @@ from auditor.base.columns import (
 )
 from auditor.base.money import tidy
 from auditor.base.phrases import say
-from auditor.ledgers.differences import Differences, Outcome
+from auditor.ledgers.differences import Differences, Matching
 from auditor.ledgers.keys import hashes_of
 from auditor.ledgers.rows import of_type
 from auditor.logs.ledger_fields import ROLLBACK
@@ -37,7 +37,7 @@ def with_rollbacks(rows: pa.Table, differences: Differences) -> pa.Table:
     undoing, undone = _first_rollbacks(rollbacks, named, *_pairs(rollbacks, named))
     idle = np.delete(np.asarray(rollbacks["day"].fill_null(0)), undoing)
     for day, number in Counter(idle.tolist()).items():
-        differences.count(day, Outcome.UNDID_NOTHING, number)
+        differences.count(day, Matching.UNDID_NOTHING, number)
     rollbacks, named = rollbacks.take(undoing), named.take(undone)
     flaws = map(_other_sum, rollbacks["amount"].to_pylist(), named["amount"].to_pylist())
     taken_over = {key: named[key] for key in _OF_WHAT_IS_UNDONE}

@@ -18,7 +18,7 @@ from auditor.base.vocabulary import LedgerKind
 from auditor.config.options import Options
 from auditor.config.settings import Settings
 from auditor.ledgers.counts import hold_against_counts
-from auditor.ledgers.differences import HELD, NOT_HELD, Differences, Outcome, Row, in_words
+from auditor.ledgers.differences import HELD, NOT_HELD, Differences, Matching, Row, in_words
 from auditor.ledgers.misfit import MisfitError, refuse_other_zones
 from auditor.ledgers.reading import Ledger, LedgerFile, is_ledger, read_ledger
 from auditor.ledgers.wallet import hold_against_wallets
@@ -78,7 +78,7 @@ def audit_with_ledgers(
     files = [each for each in files if not (each.skipped and os.path.realpath(each.file) in names)]
     if not ledgers or any(file.refusal for file in files):
         # What an unreadable log holds would be taken for money without a round.
-        unheld = Counter({Outcome.UNREADABLE_LOG: len(ledgers)})
+        unheld = Counter({Matching.UNREADABLE_LOG: len(ledgers)})
         return add_up(files, skipped, settings, reviews, as_reconciled({}, [], unheld))
     copies = grouped(ledgers, lambda each: (each.kind, each.sha256 or id(each)))
     distinct = [own[0] for own in copies.values()]
@@ -100,7 +100,7 @@ def _in_period(results: list[Differences], ledgers: list[Ledger], settings: Sett
     def is_wanted(day: str | None) -> bool:
         return not day or settings.period.includes(day)
 
-    findings, outcomes = list[Row](), Counter[Outcome]()
+    findings, outcomes = list[Row](), Counter[Matching]()
     for result in results:
         findings += (row for _, row in result.findings if is_wanted(row["gaming_day"]))
         for (day, outcome), number in result.outcomes.items():
@@ -140,7 +140,7 @@ def bets_for_wallet(files: Sequence[FileAudit]) -> pa.Table:
 def as_reconciled(
     inputs: Mapping[str, str | None],
     findings: list[Row],
-    outcomes: Counter[Outcome],
+    outcomes: Counter[Matching],
     remarks: Iterable[Phrase] = (),
 ) -> Reconciled:
     """Return what some ledgers add to a report. `inputs` gives each one's SHA-256."""

@@ -13,7 +13,7 @@ from auditor.base.phrases import joined, say
 from auditor.ledgers.accounts import Accounts
 from auditor.ledgers.coverage import beyond_the_logs, beyond_the_wallets
 from auditor.ledgers.damaged_rows import DamagedRows
-from auditor.ledgers.differences import Differences, Outcome
+from auditor.ledgers.differences import Differences, Matching
 from auditor.ledgers.misfit import MisfitError, other_names, other_sums
 from auditor.ledgers.reading import Ledger
 from auditor.ledgers.sides import Side
@@ -54,10 +54,10 @@ def hold_against_wallets(
     excused = _report(differences, accounts, compared & accounts.differ, damaged)
     days = accounts.days()
     for outcome, own in {
-        Outcome.BEYOND_THE_LOGS: beyond_logs,
-        Outcome.BEYOND_THE_WALLET: beyond_wallet,
-        Outcome.IN_DOUBT: in_doubt | excused,
-        Outcome.HELD_AGAINST_WALLET: compared & ~excused,
+        Matching.BEYOND_THE_LOGS: beyond_logs,
+        Matching.BEYOND_THE_WALLET: beyond_wallet,
+        Matching.IN_DOUBT: in_doubt | excused,
+        Matching.HELD_AGAINST_WALLET: compared & ~excused,
     }.items():
         for day, number in Counter(days[own].tolist()).items():
             differences.count(day, outcome, number)
