@@ -18,7 +18,7 @@ from auditor.base.columns import (
     with_columns,
 )
 from auditor.ledgers.differences import Row
-from auditor.ledgers.keys import hashes_of, hashes_of_names, numbered
+from auditor.ledgers.keys import codes_of_names, hashes_of, told_apart
 from auditor.ledgers.rows import of_type
 from auditor.ledgers.sides import ANOTHER_NIGHT, Side
 from auditor.logs.cells.times import MINUTE
@@ -76,7 +76,7 @@ class Accounts:
         found = np.zeros(self.count, np.bool_)
         for side in (self.log, self.wallet):
             if pc.count_distinct(side.rows["currency"]).as_py() > 1:
-                names = hashes_of_names(side.rows["currency"])
+                names = codes_of_names([side.rows["currency"]])
                 named = names != 0
                 found[side.accounts[named][departs(names[named], side.accounts[named])]] = True
         return found
@@ -93,6 +93,7 @@ class Accounts:
         log, wallet = self.log, self.wallet
         log_keys, keys = _keys(log, wallet, ["round", "player"])
         log.accounts = group(log_keys, encode(log.days)[0])
+        give_back_memory(len(keys))
         nearest, is_far = _nearest_bets(log, wallet, log_keys, keys)
         is_own = (nearest >= 0) & ~is_far
         self._set_clock(is_own & self.is_debit, nearest)
@@ -142,8 +143,8 @@ def _among(rows: Mask, chosen: Mask) -> Mask:
 def _keys(log: Side, wallet: Side, fields: list[str]) -> list[Ints]:
     """Number the rows of both sides by some fields, and by their tables and currencies."""
     sides = log.rows, wallet.rows
-    hashes = np.concatenate([hashes_of(each, fields) for each in sides])
-    return np.split(numbered(hashes, *sides), [len(log.rows)])
+    numbers = encode(np.concatenate([hashes_of(each, fields) for each in sides]))[0]
+    return np.split(told_apart(numbers, *sides), [len(log.rows)])
 
 
 def _nearest_bets(log: Side, wallet: Side, keys: Ints, wanted: Ints) -> tuple[Ints, Mask]:

@@ -7,7 +7,7 @@ import numpy as np
 from auditor.base.columns import Mask, anywhere, encode, group, members
 from auditor.base.vocabulary import table_key
 from auditor.ledgers.accounts import FEWEST, Accounts
-from auditor.ledgers.keys import hashes_of, hashes_of_names
+from auditor.ledgers.keys import codes_of_names, hashes_of
 from auditor.ledgers.reading import Ledger
 from auditor.ledgers.sides import Side
 from auditor.logs.cells.times import MINUTE
@@ -56,7 +56,7 @@ def _at_an_edge(accounts: Accounts) -> Mask:
 def _of_tables_left_out(accounts: Accounts) -> Mask:
     """Return the bets of each table and day of which the wallet has none of several rounds."""
     log = accounts.log
-    tables = encode(hashes_of_names(log.rows["table"], table_key))[0]
+    tables = codes_of_names([log.rows["table"]], table_key).astype(np.int64)
     places = group(tables, encode(log.days)[0])
     is_left_out = ~anywhere(accounts.is_booked[log.accounts], places)
     if is_left_out.any():

@@ -11,9 +11,9 @@ from auditor.base.columns import (
     Ints,
     anywhere,
     encode,
-    group,
     hash_texts,
     mix,
+    size,
 )
 from auditor.base.vocabulary import table_key
 
@@ -31,22 +31,22 @@ def _as_text(batch: pa.RecordBatch, field: str) -> pa.Array:
     return pc.utf8_lower(cells) if field == "player" else cells
 
 
-def numbered(hashes: Hashes, *tables: pa.Table) -> Ints:
-    """Number the rows of some tables by their hashes.
-
-    Table and currency tell rows apart too, where all rows with one hash name them.
-    """
-    numbers, further = encode(hashes)[0], []
+def told_apart(numbers: Ints, *tables: pa.Table) -> Ints:
+    """Part the groups of some tables' rows by table and currency, where all rows name them."""
     for field, key in (("table", table_key), ("currency", str)):
-        names = np.concatenate([hashes_of_names(each[field], key) for each in tables])
+        names = codes_of_names([each[field] for each in tables], key)
         names[anywhere(names == 0, numbers)] = 0
-        further += [names] if names.any() else []
-    return group(numbers, encode(mix(*further))[0]) if further else numbers
+        if names.any():
+            # `group` is quicker, but its look-up table would be the run's largest.
+            numbers = encode(numbers * size(names) + names)[0]
+    return numbers
 
 
-def hashes_of_names(cells: pa.ChunkedArray, key: Callable[[str], str] = str) -> Hashes:
-    """Return a hash for each of a few distinct names, and 0 for none."""
-    distinct = pc.unique(cells)
-    keys = pa.array([key(each or "") for each in distinct.to_pylist()], pa.string())
-    hashes = hash_texts(keys) * pc.not_equal(keys, "").to_numpy(zero_copy_only=False)
-    return np.asarray(hashes[pc.index_in(cells, distinct).to_numpy()])
+def codes_of_names(columns: list[pa.ChunkedArray], key: Callable[[str], str] = str) -> Ints:
+    """Return a code for each cell of some columns with few distinct names, and 0 for none."""
+    codes, parts = {"": 0}, []
+    for cells in columns:
+        distinct = pc.unique(cells)
+        own = [codes.setdefault(key(each or ""), len(codes)) for each in distinct.to_pylist()]
+        parts.append(np.array(own, np.int32)[np.asarray(pc.index_in(cells, distinct))])
+    return np.concatenate(parts)

@@ -16,7 +16,7 @@ from auditor.base.columns import (
     mix,
 )
 from auditor.ledgers.differences import Differences
-from auditor.ledgers.keys import hashes_of, numbered
+from auditor.ledgers.keys import hashes_of, told_apart
 from auditor.ledgers.rollbacks import with_rollbacks
 
 
@@ -37,7 +37,7 @@ def _without_copies(rows: pa.Table, differences: Differences) -> pa.Table:
     own_ids = hashes_of(rows, ["transaction"])
     without_id = mix(names, amounts, hashes_of(rows, ["seconds"]))
     goes_by_id = ~anywhere(~has_id, encode(without_id)[0])
-    same = numbered(np.where(goes_by_id, mix(names, own_ids), without_id), rows)
+    same = told_apart(encode(np.where(goes_by_id, mix(names, own_ids), without_id))[0], rows)
     supersedes = np.array([each.supersedes for each in differences.ledgers])
     times = (group_sizes(group(same, files)) + supersedes[files] * len(rows)) * is_sound
     counting = first_where(times == highest(times, same)[same], same)
@@ -68,7 +68,7 @@ def _nights(differences: Differences) -> Hashes:
 
 def _corrected_by(correction: Mask, rows: pa.Table, nights: Hashes) -> Mask:
     """A file that supersedes stands for its players' rounds, within its times and types."""
-    accounts = numbered(mix(hashes_of(rows, ["round", "player"]), nights), rows)
+    accounts = told_apart(encode(mix(hashes_of(rows, ["round", "player"]), nights))[0], rows)
     seconds = np.asarray(rows["seconds"].cast(pa.float64()))
     first, last = np.fmin.reduce(seconds[correction]), np.fmax.reduce(seconds[correction])
     is_within = ~(seconds < first) & ~(seconds > last)

@@ -6,6 +6,7 @@ import socket
 import subprocess
 import urllib.request
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import psutil
 import pytest
@@ -53,6 +54,9 @@ def test_it_listens_on_loopback_alone_under_a_new_key_and_tidies_up(start_desk, 
     assert re.fullmatch(pattern, address)[1] != re.fullmatch(pattern, other)[1]
     family = [psutil.Process(process.pid), *psutil.Process(process.pid).children()]
     sockets = [each for member in family for each in member.net_connections()]
+    if psutil.WINDOWS and not sockets:  # Wine does not tell whose a socket is.
+        port = urlsplit(address).port
+        sockets = [each for each in psutil.net_connections() if each.laddr.port == port]
     assert {each.laddr.ip for each in sockets} == {"127.0.0.1"}
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with direct.open(other) as response:
