@@ -1,4 +1,4 @@
-from auditor.cli import main
+from auditor.cli import run_as_process
 
 if __name__ == "__main__":
-    main()
+    run_as_process()

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import auditor
-from auditor.cli import run_command
+from auditor.cli import main
 from tests.browser import browser  # noqa: F401  (Importing a fixture offers it to every test.)
 from tests.helpers import ROOT, Ran, lines
 
@@ -71,7 +71,7 @@ def run(monkeypatch, capsys):
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["bj-audit", *map(str, arguments)])
         with pytest.raises(SystemExit) as stop:
-            run_command()
+            main()
         return Ran(stop.value.code, *capsys.readouterr())
 
     return run

@@ -87,8 +87,8 @@ def _options(
     pass
 
 
-def main() -> None:
-    """Run the `bj-audit` command as a process of its own."""
+def run_as_process() -> None:
+    """Run the `bj-audit` command in a process that does nothing else."""
     code = console.CANNOT_AUDIT
 
     # Registered first, it runs last. Taking Python apart costs time, and a thread of Arrow's that
@@ -101,12 +101,13 @@ def main() -> None:
         os._exit(code)
 
     try:
-        run_command()
+        main()
     except SystemExit as stop:
         code = int(stop.code or 0)
+        raise
 
 
-def run_command() -> None:
+def main() -> None:
     """Run the command that `sys.argv` names. It ends with SystemExit."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
 
-from auditor.cli import run_command
+from auditor.cli import main
 from tests.helpers import Ran
 from tests.simulator import MONEY_FAULTS, Planted, simulate, write_csv
 
@@ -26,7 +26,7 @@ def bj_audit(*arguments):
     argv = ["bj-audit", *map(str, arguments)]
     with patch.object(sys, "argv", argv), redirect_stdout(out), redirect_stderr(err):
         try:
-            run_command()
+            main()
         except SystemExit as stop:
             code = stop.code
     return Ran(code, out.buffer.getvalue().decode(), err.buffer.getvalue().decode())
