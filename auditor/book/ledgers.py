@@ -119,11 +119,13 @@ def _against_wallets(
     book: Book, days: set[str], logs: list[RecordedLog], left_out: dict[int, MisfitError]
 ) -> Differences:
     """The wallets that hardly match are added to `left_out`."""
+    if not logs:
+        return Differences([])
     near = sorted(map(date.fromisoformat, _around(days, DAYS_BEFORE, DAYS_AFTER)))
     period, kinds = Period(near[0], near[-1]), frozenset([LedgerKind.WALLET])
     # This takes in the logs of one more day on either side.
     audited = AuditedDays(book, _around(days, DAYS_BEFORE - 1, 0), {}, period=period, ledgers=kinds)
-    if audited.refused and logs:
+    if audited.refused:
         # Its rounds would be taken for money without a bet.
         why = joined(audited.refused.values(), "\n")
         raise AuditError(say("A stored log cannot be audited again.\n{why}", why=why))

@@ -82,7 +82,7 @@ class Accounts:
         return found
 
     def in_logged_rounds(self, rows: Mask) -> Mask:
-        """Return the accounts of those of some transactions whose round is logged, for anybody."""
+        """Return the accounts of some transactions, if the log has their round for any player."""
         some = Side(self.wallet.rows.filter(rows))
         bets = self.log.rows
         log = Side(bets.filter(pc.is_in(bets["round"], pc.unique(some.rows["round"]))))

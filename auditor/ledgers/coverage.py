@@ -1,4 +1,4 @@
-"""Set aside what one side has, where the other tells nothing: it was not exported."""
+"""Find the accounts that cannot be compared, because one side's export does not reach them."""
 
 from collections.abc import Iterator, Sequence
 
@@ -30,6 +30,7 @@ def beyond_the_wallets(accounts: Accounts, ledgers: Sequence[Ledger]) -> Mask:
     # Rounds of one day with one number share an account, and the wallet may cover only some.
     may_lack_rows = (is_outside & accounts.having(log, is_covered)) | _at_an_edge(accounts)
     for ends, begins in _gaps(ledgers):
+        # The gaps are on the wallet's clock.
         seconds = log.seconds + accounts.clock_ahead
         if ((ends < seconds) & (seconds < begins)).any():
             may_lack_rows |= accounts.having(
@@ -40,7 +41,7 @@ def beyond_the_wallets(accounts: Accounts, ledgers: Sequence[Ledger]) -> Mask:
 
 
 def _at_an_edge(accounts: Accounts) -> Mask:
-    """Where the log goes on, a credit may follow the wallet's end, and a debit precede it."""
+    """Return the accounts that the wallet's start or end may have cut, where the log goes on."""
     log, wallet = accounts.log, accounts.wallet
     at_start, at_end = np.zeros((2, accounts.count), np.bool_)
     # A bet is near for a shorter time, since all of a round's debits are booked at once.
@@ -54,7 +55,7 @@ def _at_an_edge(accounts: Accounts) -> Mask:
 
 
 def _of_tables_left_out(accounts: Accounts) -> Mask:
-    """Return the bets of each table and day of which the wallet has none of several rounds."""
+    """Return the bets of tables that dealt several rounds on a day, none of them in the wallet."""
     log = accounts.log
     tables = codes_of_names([log.rows["table"]], table_key).astype(np.int64)
     places = group(tables, encode(log.days)[0])
